@@ -1,0 +1,1 @@
+//! GCN targets, argument layout, register budgets and descriptors.

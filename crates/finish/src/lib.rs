@@ -1,0 +1,1 @@
+//! Adds waits, hazard padding and far branches to allocated GCN code.

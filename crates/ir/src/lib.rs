@@ -1,0 +1,1 @@
+//! SSA form with LLVM's text syntax.

@@ -1,0 +1,1 @@
+//! Encodes, decodes and prints GCN instructions.

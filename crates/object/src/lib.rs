@@ -1,0 +1,1 @@
+//! Writes GCN assembly, ELF objects and HSA code objects.

@@ -1,0 +1,1 @@
+//! Register allocation for GCN, with its checker.

@@ -1,0 +1,1 @@
+//! A code generator for AMD GCN GPUs that needs no LLVM.

@@ -1,0 +1,1 @@
+//! Tables of GCN instructions, formats, processors and hazards.

@@ -1,0 +1,2 @@
+//! Times wavelift beside llc.
+fn main() {}
