@@ -1,0 +1,54 @@
+//! The instruction formats.
+
+/// A layout of instruction bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    Sop1,
+    Sop2,
+    Sopk,
+    Sopc,
+    Sopp,
+    /// Scalar memory, called SMRD before gfx8.
+    Smem,
+    Vop1,
+    Vop2,
+    Vopc,
+    Vop3,
+    Vop3p,
+    Ds,
+    Mubuf,
+    Flat,
+    Global,
+    Scratch,
+}
+
+impl Format {
+    /// Scalar arithmetic. Program control (`Sopp`) is not counted.
+    #[inline]
+    pub const fn is_salu(self) -> bool {
+        matches!(self, Self::Sop1 | Self::Sop2 | Self::Sopk | Self::Sopc)
+    }
+
+    #[inline]
+    pub const fn is_valu(self) -> bool {
+        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p)
+    }
+
+    /// Vector memory. LDS (`Ds`) is not counted.
+    #[inline]
+    pub const fn is_vmem(self) -> bool {
+        matches!(self, Self::Mubuf | Self::Flat | Self::Global | Self::Scratch)
+    }
+
+    /// Whether instructions of this format count on `vmcnt`.
+    #[inline]
+    pub const fn counts_on_vmcnt(self) -> bool {
+        self.is_vmem()
+    }
+
+    /// Whether instructions of this format count on `lgkmcnt`.
+    #[inline]
+    pub const fn counts_on_lgkmcnt(self) -> bool {
+        matches!(self, Self::Smem | Self::Ds | Self::Flat)
+    }
+}
