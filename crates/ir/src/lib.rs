@@ -1,1 +1,29 @@
 //! SSA form with LLVM's text syntax.
+//!
+//! A [`Module`] owns interned [`Types`] and [`Constants`], [`GlobalVariable`]s and [`Function`]s. A function is a
+//! table of blocks; a block has parameters (LLVM's phis), instructions and a [`Terminator`]. Nothing changes a module
+//! once it is verified, so threads can share it.
+
+mod constant;
+mod error;
+mod function;
+mod instruction;
+mod intrinsic;
+mod keyword;
+pub mod limits;
+mod module;
+mod types;
+
+pub use constant::{Const, ConstKind, Constants};
+pub use error::{Error, ErrorKind, Position};
+pub use function::{
+    Block, CallingConvention, Function, Inst, KernelArgInfo, KernelMetadata, List, Param, ParamFlags, Pointee,
+    PointeeKind, Value, ValueDef, ValueRange,
+};
+pub use instruction::{
+    Atomic, AtomicOp, BinaryOp, Case, CastOp, Flags, FloatPredicate, Instruction, IntPredicate, Op, Operand, Ordering,
+    Scope, SyncScope, Target, Terminator, UNDEFINED_LANE,
+};
+pub use intrinsic::Intrinsic;
+pub use module::{Alias, Func, Global, GlobalVariable, Linkage, Module, Visibility};
+pub use types::{AddressSpace, Align, Type, TypeKind, Types};

@@ -1,0 +1,466 @@
+//! Instructions and terminators. Their meaning is LLVM's.
+
+use std::slice;
+
+use crate::keyword::keyword_enum;
+use crate::{Align, Block, Const, Func, Intrinsic, List, Position, Type, Value};
+
+/// An input of an instruction. [`Module::type_of`](crate::Module::type_of) gives its type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Value(Value),
+    Const(Const),
+}
+
+impl From<Value> for Operand {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+impl From<Const> for Operand {
+    fn from(constant: Const) -> Self {
+        Self::Const(constant)
+    }
+}
+
+/// An operation with its result.
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    pub flags: Flags,
+    /// Absent exactly when the result's type is `void`.
+    pub result: Option<Value>,
+    pub position: Position,
+}
+
+/// The element of a shuffle mask that selects nothing.
+pub const UNDEFINED_LANE: u32 = u32::MAX;
+
+/// What an instruction does. Arithmetic, comparisons, casts and `select` work on vectors element by element.
+#[derive(Clone, Debug)]
+pub enum Op {
+    Binary {
+        op: BinaryOp,
+        lhs: Operand,
+        rhs: Operand,
+    },
+    FNeg(Operand),
+    /// Compares integers or pointers.
+    ICmp {
+        predicate: IntPredicate,
+        lhs: Operand,
+        rhs: Operand,
+    },
+    FCmp {
+        predicate: FloatPredicate,
+        lhs: Operand,
+        rhs: Operand,
+    },
+    /// Converts to the result's type.
+    Cast {
+        op: CastOp,
+        value: Operand,
+    },
+    /// The condition may be a scalar when the values are vectors.
+    Select {
+        condition: Operand,
+        if_true: Operand,
+        if_false: Operand,
+    },
+    Freeze(Operand),
+    /// Address arithmetic. The first index steps over whole `element`s and later ones into it. Indices are signed and
+    /// of any width; one into a struct is a constant. If the base or an index is a vector, so is the result.
+    GetElementPtr {
+        element: Type,
+        base: Operand,
+        indices: List<Operand>,
+    },
+    /// Reads a value of the result's type.
+    Load {
+        pointer: Operand,
+        align: Align,
+        atomic: Option<Atomic>,
+    },
+    Store {
+        pointer: Operand,
+        value: Operand,
+        align: Align,
+        atomic: Option<Atomic>,
+    },
+    /// Room on the stack for `count` elements. It may stand in any block, and `count` need not be constant.
+    Alloca {
+        element: Type,
+        count: Operand,
+        align: Align,
+    },
+    /// Gives the old value.
+    AtomicRmw {
+        op: AtomicOp,
+        pointer: Operand,
+        value: Operand,
+        align: Align,
+        atomic: Atomic,
+    },
+    /// Gives `{ old value, i1 success }`. `atomic` holds the ordering on success.
+    CmpXchg {
+        pointer: Operand,
+        expected: Operand,
+        new: Operand,
+        align: Align,
+        atomic: Atomic,
+        failure: Ordering,
+    },
+    Fence(Atomic),
+    /// The index is unsigned and of any width. Out of range, even as a constant, it gives poison.
+    ExtractElement {
+        vector: Operand,
+        index: Operand,
+    },
+    /// The index is as for [`Op::ExtractElement`].
+    InsertElement {
+        vector: Operand,
+        element: Operand,
+        index: Operand,
+    },
+    /// Each mask element indexes `first` and `second` joined, or is [`UNDEFINED_LANE`].
+    ShuffleVector {
+        first: Operand,
+        second: Operand,
+        mask: List<u32>,
+    },
+    ExtractValue {
+        aggregate: Operand,
+        indices: List<u32>,
+    },
+    InsertValue {
+        aggregate: Operand,
+        value: Operand,
+        indices: List<u32>,
+    },
+    /// A direct call that matches the callee's signature. The callee may be only a declaration.
+    Call {
+        callee: Func,
+        args: List<Operand>,
+    },
+    /// `aligns` holds the `align` attributes of the first two arguments, which `memcpy` and its like rely on.
+    Intrinsic {
+        intrinsic: Intrinsic,
+        args: List<Operand>,
+        aligns: [Align; 2],
+    },
+    /// Valid LLVM that cannot be compiled, as a noun phrase such as "inline assembly". It is an error only if reached.
+    Unsupported(Box<str>),
+}
+
+bitflags::bitflags! {
+    /// The keywords and marker metadata of an instruction.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Flags: u32 {
+        const NUW = 1 << 0;
+        const NSW = 1 << 1;
+        const EXACT = 1 << 2;
+        const DISJOINT = 1 << 3;
+        const NNEG = 1 << 4;
+        const SAMESIGN = 1 << 5;
+        const INBOUNDS = 1 << 6;
+        /// On `getelementptr`. `INBOUNDS` implies it, without this bit being set.
+        const NUSW = 1 << 7;
+
+        const NNAN = 1 << 8;
+        const NINF = 1 << 9;
+        const NSZ = 1 << 10;
+        const ARCP = 1 << 11;
+        const CONTRACT = 1 << 12;
+        const AFN = 1 << 13;
+        const REASSOC = 1 << 14;
+        /// All seven fast-math flags.
+        const FAST = 0x7f << 8;
+
+        const WEAK = 1 << 15;
+        const VOLATILE = 1 << 16;
+        /// `!invariant.load`
+        const INVARIANT = 1 << 17;
+        /// `!amdgpu.noclobber`
+        const NOCLOBBER = 1 << 18;
+        /// `!nontemporal`
+        const NONTEMPORAL = 1 << 19;
+        /// `!amdgpu.no.fine.grained.memory`
+        const NO_FINE_GRAINED_MEMORY = 1 << 20;
+        /// `!amdgpu.no.remote.memory`
+        const NO_REMOTE_MEMORY = 1 << 21;
+        /// `!amdgpu.ignore.denormal.mode`
+        const IGNORE_DENORMAL_MODE = 1 << 22;
+    }
+}
+
+keyword_enum! {
+    /// An operation on two values of one type.
+    BinaryOp {
+        Add = "add",
+        Sub = "sub",
+        Mul = "mul",
+        UDiv = "udiv",
+        SDiv = "sdiv",
+        URem = "urem",
+        SRem = "srem",
+        Shl = "shl",
+        LShr = "lshr",
+        AShr = "ashr",
+        And = "and",
+        Or = "or",
+        Xor = "xor",
+        FAdd = "fadd",
+        FSub = "fsub",
+        FMul = "fmul",
+        FDiv = "fdiv",
+        FRem = "frem",
+    }
+}
+
+impl BinaryOp {
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::FAdd | Self::FSub | Self::FMul | Self::FDiv | Self::FRem)
+    }
+}
+
+keyword_enum! {
+    /// A conversion.
+    CastOp {
+        Trunc = "trunc",
+        ZExt = "zext",
+        SExt = "sext",
+        FpTrunc = "fptrunc",
+        FpExt = "fpext",
+        FpToUi = "fptoui",
+        FpToSi = "fptosi",
+        UiToFp = "uitofp",
+        SiToFp = "sitofp",
+        /// Truncates or zero-extends as needed. `ptrtoaddr` reads as this.
+        PtrToInt = "ptrtoint",
+        /// Truncates or zero-extends as needed.
+        IntToPtr = "inttoptr",
+        /// The two types may be the same.
+        Bitcast = "bitcast",
+        AddrSpaceCast = "addrspacecast",
+    }
+}
+
+keyword_enum! {
+    /// The test of an `icmp`.
+    IntPredicate {
+        Eq = "eq",
+        Ne = "ne",
+        Ugt = "ugt",
+        Uge = "uge",
+        Ult = "ult",
+        Ule = "ule",
+        Sgt = "sgt",
+        Sge = "sge",
+        Slt = "slt",
+        Sle = "sle",
+    }
+}
+
+keyword_enum! {
+    /// The test of an `fcmp`. As a number, its bits accept equal (1), greater (2), less (4) and unordered (8).
+    FloatPredicate {
+        False = "false",
+        Oeq = "oeq",
+        Ogt = "ogt",
+        Oge = "oge",
+        Olt = "olt",
+        Ole = "ole",
+        One = "one",
+        Ord = "ord",
+        Uno = "uno",
+        Ueq = "ueq",
+        Ugt = "ugt",
+        Uge = "uge",
+        Ult = "ult",
+        Ule = "ule",
+        Une = "une",
+        True = "true",
+    }
+}
+
+keyword_enum! {
+    /// The operation of an `atomicrmw`.
+    AtomicOp {
+        Xchg = "xchg",
+        Add = "add",
+        Sub = "sub",
+        And = "and",
+        Nand = "nand",
+        Or = "or",
+        Xor = "xor",
+        Max = "max",
+        Min = "min",
+        UMax = "umax",
+        UMin = "umin",
+        UIncWrap = "uinc_wrap",
+        UDecWrap = "udec_wrap",
+        USubCond = "usub_cond",
+        USubSat = "usub_sat",
+        FAdd = "fadd",
+        FSub = "fsub",
+        FMax = "fmax",
+        FMin = "fmin",
+        FMaximum = "fmaximum",
+        FMinimum = "fminimum",
+    }
+}
+
+impl AtomicOp {
+    /// Whether it takes a float or a vector of floats. `Xchg` takes any scalar, and the others an integer.
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::FAdd | Self::FSub | Self::FMax | Self::FMin | Self::FMaximum | Self::FMinimum)
+    }
+}
+
+keyword_enum! {
+    /// How an atomic operation orders the memory accesses around it.
+    Ordering {
+        Unordered = "unordered",
+        Monotonic = "monotonic",
+        Acquire = "acquire",
+        Release = "release",
+        AcqRel = "acq_rel",
+        SeqCst = "seq_cst",
+    }
+}
+
+impl Ordering {
+    pub fn acquires(self) -> bool {
+        matches!(self, Self::Acquire | Self::AcqRel | Self::SeqCst)
+    }
+
+    pub fn releases(self) -> bool {
+        matches!(self, Self::Release | Self::AcqRel | Self::SeqCst)
+    }
+}
+
+keyword_enum! {
+    /// The work-items that an atomic operation synchronises with, from fewest to most.
+    #[derive(PartialOrd, Ord, Default)]
+    Scope {
+        SingleThread = "singlethread",
+        Wavefront = "wavefront",
+        Workgroup = "workgroup",
+        Cluster = "cluster",
+        Agent = "agent",
+        #[default]
+        System = "",
+    }
+}
+
+/// The argument of `syncscope`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SyncScope {
+    pub scope: Scope,
+    /// The `one-as` forms, which order only the address space of the access.
+    pub one_address_space: bool,
+}
+
+/// What makes a memory operation atomic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Atomic {
+    pub ordering: Ordering,
+    pub sync: SyncScope,
+}
+
+/// An edge to a block, with one argument for each of the block's parameters.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub block: Block,
+    pub args: List<Operand>,
+}
+
+/// One arm of a `switch`. The value is a [`ConstKind::Int`](crate::ConstKind::Int).
+#[derive(Clone, Copy, Debug)]
+pub struct Case {
+    pub value: Const,
+    pub target: Target,
+}
+
+/// The end of a block. Several edges may lead to one block, never to the entry block; they then have equal arguments.
+#[derive(Clone, Debug)]
+pub enum Terminator {
+    Return(Option<Operand>),
+    Jump(Target),
+    Branch {
+        condition: Operand,
+        if_true: Target,
+        if_false: Target,
+    },
+    /// The cases have distinct values.
+    Switch {
+        value: Operand,
+        default: Target,
+        cases: Box<[Case]>,
+    },
+    Unreachable,
+}
+
+/// The edges of a terminator in order. A macro, so that one definition serves shared and mutable references.
+macro_rules! targets {
+    ($terminator:expr, $iter:ident, $($borrow:tt)+) => {{
+        let (first, second, cases): (_, _, $($borrow)+ [Case]) = match $terminator {
+            Terminator::Return(_) | Terminator::Unreachable => (None, None, $($borrow)+ []),
+            Terminator::Jump(target) => (Some(target), None, $($borrow)+ []),
+            Terminator::Branch { if_true, if_false, .. } => (Some(if_true), Some(if_false), $($borrow)+ []),
+            Terminator::Switch { default, cases, .. } => (Some(default), None, cases),
+        };
+        first.into_iter().chain(second).chain(cases.$iter().map(|case| $($borrow)+ case.target))
+    }};
+}
+
+impl Terminator {
+    /// Every edge: true before false, the default before the cases.
+    pub fn targets(&self) -> impl Iterator<Item = &Target> {
+        targets!(self, iter, &)
+    }
+
+    pub(crate) fn targets_mut(&mut self) -> impl Iterator<Item = &mut Target> {
+        targets!(self, iter_mut, &mut)
+    }
+
+    /// The returned value, the condition or the value switched on.
+    pub fn operand(&self) -> Option<Operand> {
+        match *self {
+            Self::Return(value) => value,
+            Self::Branch { condition: value, .. } | Self::Switch { value, .. } => Some(value),
+            Self::Jump(_) | Self::Unreachable => None,
+        }
+    }
+}
+
+impl Op {
+    /// Calls `visit` with each operand in turn, given the function's table of operand lists.
+    #[inline]
+    pub(crate) fn visit_operands(&self, pool: &[Operand], visit: impl FnMut(Operand)) {
+        let (fixed, list): (&[Operand], List<Operand>) = match *self {
+            Self::Binary { lhs: a, rhs: b, .. }
+            | Self::ICmp { lhs: a, rhs: b, .. }
+            | Self::FCmp { lhs: a, rhs: b, .. }
+            | Self::Store { pointer: a, value: b, .. }
+            | Self::AtomicRmw { pointer: a, value: b, .. }
+            | Self::ExtractElement { vector: a, index: b }
+            | Self::ShuffleVector { first: a, second: b, .. }
+            | Self::InsertValue { aggregate: a, value: b, .. } => (&[a, b], List::EMPTY),
+            Self::FNeg(ref a)
+            | Self::Freeze(ref a)
+            | Self::Cast { value: ref a, .. }
+            | Self::Load { pointer: ref a, .. }
+            | Self::Alloca { count: ref a, .. }
+            | Self::ExtractValue { aggregate: ref a, .. } => (slice::from_ref(a), List::EMPTY),
+            Self::Select { condition: a, if_true: b, if_false: c }
+            | Self::CmpXchg { pointer: a, expected: b, new: c, .. }
+            | Self::InsertElement { vector: a, element: b, index: c } => (&[a, b, c], List::EMPTY),
+            Self::GetElementPtr { ref base, indices, .. } => (slice::from_ref(base), indices),
+            Self::Call { args, .. } | Self::Intrinsic { args, .. } => (&[], args),
+            Self::Fence(_) | Self::Unsupported(_) => (&[], List::EMPTY),
+        };
+        fixed.iter().chain(&pool[list.range()]).copied().for_each(visit);
+    }
+}

@@ -1,0 +1,145 @@
+//! A module and its symbols.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use crate::keyword::keyword_enum;
+use crate::{AddressSpace, Align, Const, Constants, Function, Operand, Position, Type, Types};
+
+/// A function of a module.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Func(u32);
+entity_impl!(Func, "func");
+
+/// A global variable of a module.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Global(u32);
+entity_impl!(Global, "global");
+
+keyword_enum! {
+    /// How a symbol combines with those of other modules.
+    #[derive(Default)]
+    Linkage {
+        #[default]
+        External = "external",
+        Private = "private",
+        Internal = "internal",
+        AvailableExternally = "available_externally",
+        LinkOnce = "linkonce",
+        LinkOnceOdr = "linkonce_odr",
+        Weak = "weak",
+        WeakOdr = "weak_odr",
+        Common = "common",
+        /// Only lists such as `llvm.compiler.used` have it.
+        Appending = "appending",
+        ExternWeak = "extern_weak",
+    }
+}
+
+impl Linkage {
+    /// Whether other modules cannot see the symbol.
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Private | Self::Internal)
+    }
+}
+
+keyword_enum! {
+    /// The ELF visibility of a symbol.
+    #[derive(Default)]
+    Visibility {
+        #[default]
+        Default = "default",
+        Hidden = "hidden",
+        Protected = "protected",
+    }
+}
+
+/// A variable or constant in memory.
+#[derive(Clone, Debug)]
+pub struct GlobalVariable {
+    /// Without the `@`.
+    pub name: String,
+    pub position: Position,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    pub address_space: AddressSpace,
+    /// The type of the contents.
+    pub ty: Type,
+    pub is_constant: bool,
+    /// The host may change the contents before a kernel runs, even those of a constant.
+    pub externally_initialized: bool,
+    /// Absent for a declaration.
+    pub initializer: Option<Const>,
+    pub align: Option<Align>,
+    pub section: Option<String>,
+}
+
+impl GlobalVariable {
+    /// A declaration of a writable variable.
+    pub fn new(name: impl Into<String>, address_space: AddressSpace, ty: Type) -> Self {
+        Self {
+            name: name.into(),
+            position: Position::default(),
+            linkage: Linkage::default(),
+            visibility: Visibility::default(),
+            address_space,
+            ty,
+            is_constant: false,
+            externally_initialized: false,
+            initializer: None,
+            align: None,
+            section: None,
+        }
+    }
+}
+
+/// A second name for an address. Uses of the name are already replaced by the aliasee.
+#[derive(Clone, Debug)]
+pub struct Alias {
+    pub name: String,
+    pub position: Position,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    pub aliasee: Const,
+}
+
+/// One translation unit. Functions and globals are in the order of the text.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub triple: Option<String>,
+    /// The module flag `amdhsa_code_object_version` (or the older `amdgpu_code_object_version`) as written: 500 for v5.
+    pub code_object_version: Option<u32>,
+    /// The first entry of `opencl.ocl.version`: major and minor.
+    pub opencl_version: Option<[u32; 2]>,
+    /// Whether `llvm.printf.fmts` is present.
+    pub has_printf_formats: bool,
+    pub types: Types,
+    pub constants: Constants,
+    pub globals: PrimaryMap<Global, GlobalVariable>,
+    pub functions: PrimaryMap<Func, Function>,
+    pub aliases: Vec<Alias>,
+}
+
+impl Module {
+    /// The type of an operand of `function`.
+    #[inline]
+    pub fn type_of(&self, function: &Function, operand: Operand) -> Type {
+        match operand {
+            Operand::Value(value) => function.value_type(value),
+            Operand::Const(constant) => self.constants.ty(constant),
+        }
+    }
+
+    /// The value of an operand that is a constant scalar integer, zero-extended.
+    #[inline]
+    pub fn as_int(&self, operand: Operand) -> Option<u128> {
+        match operand {
+            Operand::Value(_) => None,
+            Operand::Const(constant) => self.constants.as_int(constant),
+        }
+    }
+
+    /// The kernels and shaders that the module defines.
+    pub fn entry_points(&self) -> impl Iterator<Item = (Func, &Function)> {
+        self.functions.iter().filter(|(_, function)| function.convention.is_entry() && !function.is_declaration())
+    }
+}
