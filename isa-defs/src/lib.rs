@@ -1,9 +1,25 @@
 //! Tables of GCN instructions, formats, processors and hazards.
+//!
+//! Everything here is constant data. An [`Opcode`] names a [`Row`], which drives encoding, decoding, printing and
+//! checking; a [`Processor`] says which rows and [`Feature`]s exist.
 
+mod behaviour;
 mod format;
+mod hazard;
+mod opcode;
+mod operand;
 mod processor;
 mod register;
+mod row;
+mod table;
+mod waitcnt;
 
+pub use behaviour::{Access, Atomic, Condition, Cost, Flow, Implicit, Memory, Part};
 pub use format::Format;
+pub use hazard::{Cause, HAZARDS, Hazard, MAX_NOP_WAIT_STATES, Need};
+pub use operand::{Class, Field, MAX_OPERANDS, OperandInfo, Type};
 pub use processor::{Feature, Generation, PROCESSORS, Processor};
 pub use register::{Reg, RegRange};
+pub use row::Row;
+pub use table::Opcode;
+pub use waitcnt::Waitcnt;

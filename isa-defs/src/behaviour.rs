@@ -1,0 +1,146 @@
+//! What a row says about an instruction's effects.
+
+use std::cmp::Ordering;
+
+use crate::{Reg, RegRange};
+
+/// A set of registers that an instruction uses without naming them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Implicit(u8);
+
+impl Implicit {
+    pub const NONE: Self = Self(0);
+    pub const SCC: Self = Self(1);
+    pub const VCC: Self = Self(2);
+    pub const EXEC: Self = Self(4);
+    pub const M0: Self = Self(8);
+    pub const FLAT_SCRATCH: Self = Self(16);
+
+    #[inline]
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline]
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    #[inline]
+    pub fn ranges(mut self) -> impl Iterator<Item = RegRange> {
+        const BY_BIT: [RegRange; 5] =
+            [Reg::SCC.tuple(1), Reg::VCC.tuple(2), Reg::EXEC.tuple(2), Reg::M0.tuple(1), Reg::FLAT_SCRATCH.tuple(2)];
+        std::iter::from_fn(move || {
+            let range = *BY_BIT.get(self.0.trailing_zeros() as usize)?;
+            self.0 &= self.0 - 1;
+            Some(range)
+        })
+    }
+}
+
+/// What an instruction of a memory format does. The format tells the address space and the wait counters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Memory {
+    pub access: Access,
+    /// The bytes accessed at each address.
+    pub bytes: u8,
+    /// The part of the register that is loaded or stored.
+    pub part: Part,
+    /// Whether a narrow load fills the rest of that part with its sign.
+    pub sign_extends: bool,
+    /// For LDS instructions with two addresses, the bytes that one unit of either offset stands for.
+    pub pair_stride: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Load,
+    Store,
+    Atomic(Atomic),
+    CacheControl,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Whole,
+    /// Bits 0 to 15. A load keeps the others.
+    Low,
+    /// Bits 16 to 31. A load keeps the others.
+    High,
+}
+
+/// The value that an atomic leaves in memory, given `old` and its `data`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Atomic {
+    Swap,
+    /// LDS takes the expected value first and the new one second. Vector memory takes one tuple, new value first.
+    CompareSwap,
+    Add,
+    Sub,
+    /// `data - old`
+    ReverseSub,
+    SignedMin,
+    UnsignedMin,
+    SignedMax,
+    UnsignedMax,
+    And,
+    Or,
+    Xor,
+    /// `if old >= data { 0 } else { old + 1 }`
+    Inc,
+    /// `if old == 0 || old > data { data } else { old - 1 }`
+    Dec,
+    FloatAdd,
+    FloatMin,
+    FloatMax,
+}
+
+/// Where execution goes after an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Next,
+    /// To the target.
+    Jump,
+    /// To the target or the next instruction.
+    Branch,
+    /// To a function, which comes back to the next instruction.
+    Call,
+    /// To an address in registers.
+    IndirectJump,
+    End,
+}
+
+/// An instruction's class in the cycle model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cost {
+    Simple,
+    Transcendental,
+    /// A 32-bit integer multiplication on the vector unit.
+    Multiply,
+    /// An operation on 64-bit floats.
+    Double,
+}
+
+/// The outcomes for which a comparison is true.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Condition {
+    pub less: bool,
+    pub equal: bool,
+    pub greater: bool,
+    pub unordered: bool,
+    /// Whether integers are compared as signed.
+    pub signed: bool,
+}
+
+impl Condition {
+    /// `None` stands for unordered, as in `partial_cmp`.
+    #[inline]
+    pub const fn holds(self, ordering: Option<Ordering>) -> bool {
+        match ordering {
+            Some(Ordering::Less) => self.less,
+            Some(Ordering::Equal) => self.equal,
+            Some(Ordering::Greater) => self.greater,
+            None => self.unordered,
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Looking up instructions in the table.
+
+use crate::table::{NAMES, OLD_SPELLINGS, ROWS};
+use crate::{Format, Generation, Opcode, Processor, Row};
+
+/// Where each name starts in `NAMES`. Unlike a table of pointers, this needs no relocation at start-up.
+static NAME_STARTS: [u16; Opcode::ALL.len() + 1] = {
+    let mut starts = [0; Opcode::ALL.len() + 1];
+    let (mut at, mut found) = (0, 0);
+    while at < NAMES.len() {
+        at += 1;
+        if NAMES.as_bytes()[at - 1] == b' ' {
+            found += 1;
+            starts[found] = at as u16;
+        }
+    }
+    starts
+};
+
+impl Opcode {
+    #[inline]
+    pub const fn row(self) -> &'static Row {
+        &ROWS[self as usize]
+    }
+
+    /// The variant's name, which is the mnemonic of the newest generation that has the instruction.
+    pub fn name(self) -> &'static str {
+        &NAMES[NAME_STARTS[self as usize].into()..usize::from(NAME_STARTS[self as usize + 1]) - 1]
+    }
+
+    /// How a generation's assembly spells the instruction, without any suffix for the encoding.
+    pub fn mnemonic(self, generation: Generation) -> &'static str {
+        let old = OLD_SPELLINGS.iter().find(|&&(opcode, last, _)| opcode == self && generation <= last);
+        old.map_or_else(|| self.name(), |&(.., spelling)| spelling)
+    }
+
+    /// The inverse of [`Row::encoding`]. It searches the table.
+    pub fn from_encoding(format: Format, number: u16, processor: &Processor) -> Option<Opcode> {
+        Self::ALL.iter().copied().find(|opcode| opcode.row().encoding(processor) == Some((format, number)))
+    }
+}
+
+impl Processor {
+    #[inline]
+    pub const fn supports(&self, opcode: Opcode) -> bool {
+        opcode.row().encoding(self).is_some()
+    }
+}

@@ -1,0 +1,133 @@
+//! What a row says about each operand.
+
+/// The most operands that any instruction has.
+pub const MAX_OPERANDS: usize = 5;
+
+/// How an operand's bits are read. This decides its width, its constants and its modifiers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// An integer in the low half of a register.
+    B16,
+    F16,
+    /// An integer of either sign, or plain bits.
+    B32,
+    F32,
+    /// Two 16-bit integers. A constant is the whole dword, before `op_sel` picks halves.
+    B16x2,
+    /// Two 16-bit floats. A constant is the whole dword, before `op_sel` picks halves.
+    F16x2,
+    /// An unsigned integer, or plain bits.
+    B64,
+    /// A signed integer. It differs from `B64` only in the literals that it takes.
+    I64,
+    F64,
+    /// One bit for each lane, in scalar registers.
+    Mask,
+    B96,
+    B128,
+    B256,
+    B512,
+    /// A 16-bit field of the instruction. The constant is those bits, not extended.
+    Imm16,
+    /// A branch target: a label, or as a constant the 16 bits of the dword distance from the next instruction.
+    Target,
+}
+
+impl Type {
+    pub const fn dwords(self) -> u8 {
+        match self {
+            Self::B16 | Self::F16 | Self::B32 | Self::F32 | Self::B16x2 | Self::F16x2 => 1,
+            Self::B64 | Self::I64 | Self::F64 | Self::Mask => 2,
+            Self::B96 => 3,
+            Self::B128 => 4,
+            Self::B256 => 8,
+            Self::B512 => 16,
+            Self::Imm16 | Self::Target => 0,
+        }
+    }
+
+    /// Whether a source of this type takes `neg` (and `abs`) rather than `sext`.
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::F32 | Self::F64 | Self::F16x2)
+    }
+}
+
+/// What may stand as an operand. An encoding can narrow this further.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Vgpr,
+    /// An SGPR, or another scalar register such as VCC.
+    Sgpr,
+    /// A scalar register or a constant.
+    Scalar,
+    /// Any register or a constant.
+    Any,
+    /// A constant that the instruction always carries.
+    Immediate,
+}
+
+/// An operand's role, and so its place in the encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    /// The result, or the register of a `Sopk` instruction.
+    Dst,
+    /// A VALU instruction's second result, a lane mask.
+    CarryOut,
+    Src0,
+    Src1,
+    Src2,
+    Imm16,
+    /// The dword after the instruction.
+    Literal,
+    /// The part of an address that is in VGPRs.
+    Address,
+    /// What a store or atomic sends to memory.
+    Data0,
+    Data1,
+    /// A scalar base address or a buffer descriptor.
+    Base,
+    /// A scalar byte offset.
+    Offset,
+}
+
+impl Field {
+    pub const COUNT: usize = Self::Offset as usize + 1;
+
+    /// Which bit of `neg`, `abs` and `op_sel` belongs to this field.
+    #[inline]
+    pub const fn source_number(self) -> Option<u8> {
+        match self {
+            Self::Src0 => Some(0),
+            Self::Src1 => Some(1),
+            Self::Src2 => Some(2),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OperandInfo {
+    pub field: Field,
+    pub class: Class,
+    pub ty: Type,
+    /// The width. That of an `Address` depends on the instruction's other operands and modifiers, up to this.
+    pub dwords: u8,
+    pub is_read: bool,
+    pub is_written: bool,
+    /// Whether it can be left out, as `off`.
+    pub is_optional: bool,
+}
+
+impl OperandInfo {
+    pub(crate) const fn source(field: Field, class: Class, ty: Type) -> Self {
+        Self { field, class, ty, dwords: ty.dwords(), is_read: true, is_written: false, is_optional: false }
+    }
+
+    pub(crate) const fn result(field: Field, class: Class, ty: Type) -> Self {
+        Self { is_read: false, is_written: true, ..Self::source(field, class, ty) }
+    }
+
+    pub(crate) const fn optional(self) -> Self {
+        Self { is_optional: true, ..self }
+    }
+}

@@ -1,0 +1,338 @@
+//! The description of one instruction, and the words that the table uses to build it.
+
+use crate::{
+    Access, Atomic, Class, Condition, Cost, Feature, Field, Flow, Format, Implicit, MAX_OPERANDS, Memory, Opcode,
+    OperandInfo, Part, Processor, Type,
+};
+
+/// Stands for the opcode number in a generation that lacks the instruction.
+pub(crate) const ABSENT: u16 = u16::MAX;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Row {
+    /// The format of the newest generation. [`Row::encoding`] has each processor's.
+    pub format: Format,
+    numbers: [u16; 4],
+    requires: Option<Feature>,
+    operands: [OperandInfo; MAX_OPERANDS],
+    operand_count: u8,
+    /// How many of the operands are results. They come first.
+    pub result_count: u8,
+    /// Registers read implicitly on every processor. [`Row::implicit_reads`] is complete.
+    reads: Implicit,
+    pub implicit_writes: Implicit,
+    /// The instruction that gives the same results with `Src0` and `Src1` exchanged. A processor may lack it.
+    pub commuted: Option<Opcode>,
+    pub memory: Option<Memory>,
+    pub condition: Option<Condition>,
+    pub flow: Flow,
+    pub cost: Cost,
+    /// Whether a `Vop1`, `Vop2` or `Vopc` instruction can also be encoded as VOP3.
+    pub has_vop3_form: bool,
+    /// Whether it can be encoded as SDWA and, unless it is a comparison, as DPP.
+    pub has_extended_forms: bool,
+    pub takes_clamp: bool,
+    pub takes_omod: bool,
+    /// A VOP3 instruction with `op_sel` writes a 16-bit result to one half and keeps the other.
+    pub takes_op_sel: bool,
+    /// Whether each source is an f32, or an f16 if its `op_sel_hi` bit is set.
+    pub mixes_precision: bool,
+    /// Whether results must not overlap sources.
+    pub clobbers_early: bool,
+    /// Whether it accesses registers relative to M0, or makes later instructions do so.
+    pub indexes_registers: bool,
+}
+
+impl Row {
+    /// Operands in assembly order.
+    #[inline]
+    pub fn operands(&self) -> &[OperandInfo] {
+        &self.operands[..self.operand_count.into()]
+    }
+
+    /// The index of the operand that has this role.
+    #[inline]
+    pub fn position(&self, field: Field) -> Option<usize> {
+        self.operands().iter().position(|operand| operand.field == field)
+    }
+
+    /// The format and opcode number on a processor that has the instruction.
+    #[inline]
+    pub const fn encoding(&self, processor: &Processor) -> Option<(Format, u16)> {
+        match (self.format, self.numbers[processor.generation as usize], self.requires) {
+            (_, ABSENT, _) => None,
+            (_, _, Some(feature)) if !processor.has(feature) => None,
+            // VOP3's own numbers start above 0xFF; gfx8 moved a dozen instructions there from VOP2.
+            (Format::Vop3, number @ ..=0xFF, _) => Some((Format::Vop2, number)),
+            (format, number, _) => Some((format, number)),
+        }
+    }
+
+    #[inline]
+    pub const fn implicit_reads(&self, processor: &Processor) -> Implicit {
+        if matches!(self.format, Format::Ds) && self.memory.is_some() && processor.has(Feature::LdsNeedsM0) {
+            self.reads.and(Implicit::M0)
+        } else {
+            self.reads
+        }
+    }
+}
+
+/// Building a row. All of this runs at compile time.
+impl Row {
+    /// A memory format's address operands are left out of `sources`, except for a scalar load's base.
+    pub(crate) const fn new(format: Format, numbers: [u16; 4], results: &[Type], sources: &[Type]) -> Self {
+        let short_valu = matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
+        let float_result = format.is_valu() && matches!(results, [ty] if ty.is_float());
+        let row = Row {
+            format,
+            numbers,
+            requires: None,
+            operands: [OperandInfo::source(Field::Imm16, Class::Immediate, Type::Imm16); MAX_OPERANDS],
+            operand_count: 0,
+            result_count: results.len() as u8,
+            reads: match format {
+                Format::Flat | Format::Scratch => Implicit::EXEC.and(Implicit::FLAT_SCRATCH),
+                _ if format.is_valu() || format.is_vmem() || matches!(format, Format::Ds) => Implicit::EXEC,
+                _ => Implicit::NONE,
+            },
+            implicit_writes: Implicit::NONE,
+            commuted: None,
+            memory: None,
+            condition: None,
+            flow: Flow::Next,
+            cost: Cost::Simple,
+            has_vop3_form: short_valu,
+            has_extended_forms: short_valu,
+            takes_clamp: float_result,
+            takes_omod: float_result && !matches!(format, Format::Vop3p),
+            takes_op_sel: matches!(format, Format::Vop3p),
+            mixes_precision: false,
+            clobbers_early: false,
+            indexes_registers: false,
+        };
+        if format.counts_on_vmcnt() || format.counts_on_lgkmcnt() {
+            row.with_memory_operands(results, sources)
+        } else {
+            row.with_alu_operands(results, sources)
+        }
+    }
+
+    const fn push(mut self, operand: OperandInfo) -> Self {
+        self.operands[self.operand_count as usize] = operand;
+        self.operand_count += 1;
+        if matches!(operand.ty, Type::F64) {
+            self.cost = Cost::Double;
+        }
+        if operand.dwords > 1 && !matches!(operand.ty, Type::Mask) {
+            self.has_extended_forms = false;
+        }
+        self
+    }
+
+    const fn with_alu_operands(mut self, results: &[Type], sources: &[Type]) -> Self {
+        let mut i = 0;
+        while i < results.len() {
+            let scalar = !self.format.is_valu() || matches!(results[i], Type::Mask);
+            let class = if scalar { Class::Sgpr } else { Class::Vgpr };
+            self = self.push(OperandInfo::result([Field::Dst, Field::CarryOut][i], class, results[i]));
+            i += 1;
+        }
+        let mut i = 0;
+        while i < sources.len() {
+            let field = [Field::Src0, Field::Src1, Field::Src2][i];
+            let (field, class) = match (sources[i], self.format) {
+                (Type::Imm16 | Type::Target, _) => (Field::Imm16, Class::Immediate),
+                (_, Format::Sopk) => (Field::Dst, Class::Sgpr),
+                (Type::Mask, _) => (field, Class::Scalar),
+                (_, format) if format.is_valu() => (field, Class::Any),
+                _ => (field, Class::Scalar),
+            };
+            self = self.push(OperandInfo::source(field, class, sources[i]));
+            i += 1;
+        }
+        self
+    }
+
+    const fn with_memory_operands(mut self, results: &[Type], sources: &[Type]) -> Self {
+        use {Class::*, Field::*, OperandInfo as Info};
+        if let [ty] = results {
+            self = self.push(Info::result(Dst, if matches!(self.format, Format::Smem) { Sgpr } else { Vgpr }, *ty));
+        }
+        match (self.format, results, sources) {
+            (Format::Smem, _, []) | (_, [], []) => self,
+            (Format::Smem, _, [base, ..]) => {
+                self.push(Info::source(Base, Sgpr, *base)).push(Info::source(Offset, Sgpr, Type::B32).optional())
+            }
+            (Format::Ds, ..) => self.push(Info::source(Address, Vgpr, Type::B32)).with_data(sources),
+            (Format::Mubuf, ..) => self
+                .with_data(sources)
+                .push(Info::source(Address, Vgpr, Type::B64).optional())
+                .push(Info::source(Base, Sgpr, Type::B128))
+                .push(Info::source(Offset, Scalar, Type::B32)),
+            (Format::Flat, ..) => self.push(Info::source(Address, Vgpr, Type::B64)).with_data(sources),
+            (Format::Global, ..) => self
+                .push(Info::source(Address, Vgpr, Type::B64))
+                .with_data(sources)
+                .push(Info::source(Base, Sgpr, Type::B64).optional()),
+            _ => self
+                .push(Info::source(Address, Vgpr, Type::B32).optional())
+                .with_data(sources)
+                .push(Info::source(Base, Sgpr, Type::B32).optional()),
+        }
+    }
+
+    const fn with_data(mut self, data: &[Type]) -> Self {
+        let mut i = 0;
+        while i < data.len() {
+            self = self.push(OperandInfo::source([Field::Data0, Field::Data1][i], Class::Vgpr, data[i]));
+            i += 1;
+        }
+        self
+    }
+
+    pub(crate) const fn requires(self, feature: Feature) -> Self {
+        Self { requires: Some(feature), ..self }
+    }
+
+    pub(crate) const fn reads(self, registers: Implicit) -> Self {
+        Self { reads: self.reads.and(registers), ..self }
+    }
+
+    pub(crate) const fn writes(self, registers: Implicit) -> Self {
+        Self { implicit_writes: self.implicit_writes.and(registers), ..self }
+    }
+
+    pub(crate) const fn saves_exec(self) -> Self {
+        self.reads(Implicit::EXEC).writes(Implicit::EXEC).writes(Implicit::SCC)
+    }
+
+    pub(crate) const fn commutes(self, other: Opcode) -> Self {
+        Self { commuted: Some(other), ..self }
+    }
+
+    pub(crate) const fn flow(self, flow: Flow) -> Self {
+        Self { flow, ..self }
+    }
+
+    pub(crate) const fn cost(self, cost: Cost) -> Self {
+        Self { cost, ..self }
+    }
+
+    /// The result register is read too.
+    pub(crate) const fn updates(mut self) -> Self {
+        self.operands[0].is_read = true;
+        self
+    }
+
+    pub(crate) const fn class(mut self, operand: usize, class: Class) -> Self {
+        self.operands[operand].class = class;
+        self.has_extended_forms = false;
+        self
+    }
+
+    /// The operand is always a literal, and takes no source field from those after it.
+    pub(crate) const fn literal(mut self, operand: usize) -> Self {
+        self.operands[operand + 1].field = self.operands[operand].field;
+        self.operands[operand].field = Field::Literal;
+        self.class(operand, Class::Immediate).short_only()
+    }
+
+    pub(crate) const fn short_only(self) -> Self {
+        Self { has_vop3_form: false, has_extended_forms: false, ..self }
+    }
+
+    pub(crate) const fn ignores_exec(self) -> Self {
+        Self { reads: Implicit::NONE, ..self }
+    }
+
+    pub(crate) const fn saturates(self) -> Self {
+        Self { takes_clamp: true, ..self }
+    }
+
+    pub(crate) const fn no_omod(self) -> Self {
+        Self { takes_omod: false, ..self }
+    }
+
+    /// Both operands are VGPRs that are read and written.
+    pub(crate) const fn exchanges(mut self) -> Self {
+        self.operands[1].is_written = true;
+        self.updates().class(1, Class::Vgpr).short_only()
+    }
+
+    pub(crate) const fn op_sel(self) -> Self {
+        Self { takes_op_sel: true, ..self }
+    }
+
+    pub(crate) const fn mixes(self, feature: Feature) -> Self {
+        Self { mixes_precision: true, ..self.requires(feature) }
+    }
+
+    pub(crate) const fn clobbers_early(self) -> Self {
+        Self { clobbers_early: true, ..self }
+    }
+
+    pub(crate) const fn indexed(self) -> Self {
+        Self { indexes_registers: true, ..self.reads(Implicit::M0) }
+    }
+
+    /// `outcomes` is a set of `<`, `=`, `>` and `?` (unordered), with `s` for a signed comparison.
+    pub(crate) const fn compares(self, outcomes: &str) -> Self {
+        let mut condition = Condition { less: false, equal: false, greater: false, unordered: false, signed: false };
+        let mut outcomes = outcomes.as_bytes();
+        while let [outcome, rest @ ..] = outcomes {
+            match outcome {
+                b'<' => condition.less = true,
+                b'=' => condition.equal = true,
+                b'>' => condition.greater = true,
+                b'?' => condition.unordered = true,
+                b's' => condition.signed = true,
+                _ => panic!("unknown outcome"),
+            }
+            outcomes = rest;
+        }
+        Self { condition: Some(condition), ..self }
+    }
+
+    const fn accesses(self, access: Access, bytes: u8) -> Self {
+        let memory = Memory { access, bytes, part: Part::Whole, sign_extends: false, pair_stride: None };
+        Self { memory: Some(memory), ..self }
+    }
+
+    const fn memory_mut(&mut self) -> &mut Memory {
+        self.memory.as_mut().expect("the access is stated first")
+    }
+
+    pub(crate) const fn load(self, bytes: u8) -> Self {
+        self.accesses(Access::Load, bytes)
+    }
+
+    pub(crate) const fn store(self, bytes: u8) -> Self {
+        self.accesses(Access::Store, bytes)
+    }
+
+    pub(crate) const fn cache_control(self) -> Self {
+        self.accesses(Access::CacheControl, 0)
+    }
+
+    /// In vector memory the old value comes back only with `glc`; a buffer atomic puts it over its data.
+    pub(crate) const fn atomic(mut self, operation: Atomic, bytes: u8) -> Self {
+        self.operands[0].is_optional = matches!(self.format, Format::Flat | Format::Global);
+        self.accesses(Access::Atomic(operation), bytes)
+    }
+
+    pub(crate) const fn signed(mut self) -> Self {
+        self.memory_mut().sign_extends = true;
+        self
+    }
+
+    pub(crate) const fn half(mut self, part: Part) -> Self {
+        self.memory_mut().part = part;
+        self.updates()
+    }
+
+    pub(crate) const fn pair(mut self, stride: u16) -> Self {
+        self.memory_mut().pair_stride = Some(stride);
+        self
+    }
+}
