@@ -4,6 +4,7 @@
 //! checking; a [`Processor`] says which rows and [`Feature`]s exist.
 
 mod behaviour;
+mod constant;
 mod format;
 mod hazard;
 mod opcode;
@@ -15,6 +16,7 @@ mod table;
 mod waitcnt;
 
 pub use behaviour::{Access, Atomic, Condition, Cost, Flow, Implicit, Memory, Part};
+pub use constant::{Constant, LITERAL_CODE};
 pub use format::Format;
 pub use hazard::{Cause, HAZARDS, Hazard, MAX_NOP_WAIT_STATES, Need};
 pub use operand::{Class, Field, MAX_OPERANDS, OperandInfo, Type};

@@ -1,0 +1,163 @@
+//! The choice of encoding, and the fields of an instruction that are not operands.
+
+/// Which encoding an instruction uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    /// The row's own format, unless that is VOP3.
+    Native,
+    /// The general three-address form of a VALU instruction.
+    Vop3,
+    Sdwa(Sdwa),
+    Dpp(Dpp),
+}
+
+/// In the bit sets, bit `n` belongs to source `n`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Modifiers {
+    /// Negates a float source, after `abs`. In packed math it negates the input to the low result.
+    pub neg: u8,
+    pub abs: u8,
+    /// In packed math, negates the input to the high result.
+    pub neg_hi: u8,
+    /// Reads a source's high half (in packed math, for the low result). In VOP3, bit 3 writes the result's high half.
+    pub op_sel: u8,
+    /// `None` is the usual value, which [`Inst::op_sel_hi`](crate::Inst::op_sel_hi) resolves.
+    pub op_sel_hi: Option<u8>,
+    pub clamp: bool,
+    pub omod: Omod,
+    /// Bytes added to a memory address. For an LDS pair it is the first offset, in units of the row's stride.
+    pub offset: i32,
+    /// The second offset of an LDS pair, in units of the row's stride.
+    pub offset1: u8,
+    /// Makes a load or store coherent, and an atomic return the old value.
+    pub glc: bool,
+    pub slc: bool,
+    /// A buffer instruction's address holds a byte offset, after the index if there is one.
+    pub offen: bool,
+    pub idxen: bool,
+    pub addr64: bool,
+    /// Encodes a constant as a literal although it could be inline, as a linker leaves it.
+    pub keep_literal: bool,
+    /// Not encoded: this `flat_*` instruction addresses global memory, so it counts as vector memory only.
+    pub known_global: bool,
+    /// Not encoded: this scalar load reads memory that the wave may store to later. By default it never does.
+    pub may_be_overwritten: bool,
+}
+
+/// Scales a float result, before `clamp`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Omod {
+    #[default]
+    None,
+    Mul2,
+    Mul4,
+    Div2,
+}
+
+impl Omod {
+    /// In the order of their encodings.
+    pub const ALL: [Self; 4] = [Self::None, Self::Mul2, Self::Mul4, Self::Div2];
+}
+
+/// Sub-dword addressing. What an instruction has no use for, such as a comparison's `dst_sel`, stays at its default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sdwa {
+    pub dst_sel: Select,
+    pub dst_unused: Unused,
+    pub src_sel: [Select; 2],
+    /// Bit `n` sign-extends the selected part of integer source `n`. Otherwise it is zero-extended.
+    pub sext: u8,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Select {
+    Byte0,
+    Byte1,
+    Byte2,
+    Byte3,
+    Word0,
+    Word1,
+    #[default]
+    Dword,
+}
+
+impl Select {
+    /// In the order of their encodings.
+    pub const ALL: [Self; 7] =
+        [Self::Byte0, Self::Byte1, Self::Byte2, Self::Byte3, Self::Word0, Self::Word1, Self::Dword];
+}
+
+/// What becomes of the result's bits outside `dst_sel`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Unused {
+    #[default]
+    Pad,
+    /// Those above get the sign, and those below zero.
+    Sext,
+    Preserve,
+}
+
+impl Unused {
+    /// In the order of their encodings.
+    pub const ALL: [Self; 3] = [Self::Pad, Self::Sext, Self::Preserve];
+}
+
+/// Reads the first source from another lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dpp {
+    pub control: DppControl,
+    /// The rows of 16 lanes that are written.
+    pub row_mask: u8,
+    /// The banks of 4 lanes, within each row, that are written.
+    pub bank_mask: u8,
+    /// A lane whose source lane is missing or inactive reads zero. Otherwise it is not written.
+    pub bound_ctrl: bool,
+}
+
+/// Where each lane reads from. A left shift makes lane `i` read lane `i + n`; `n` is from 1 to 15.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DppControl {
+    /// Two bits for each lane of a quad.
+    QuadPerm(u8),
+    RowShl(u8),
+    RowShr(u8),
+    RowRor(u8),
+    WaveShl1,
+    WaveRol1,
+    WaveShr1,
+    WaveRor1,
+    RowMirror,
+    RowHalfMirror,
+    RowBcast15,
+    RowBcast31,
+}
+
+impl DppControl {
+    const FIXED: [(Self, u16); 8] = [
+        (Self::WaveShl1, 0x130),
+        (Self::WaveRol1, 0x134),
+        (Self::WaveShr1, 0x138),
+        (Self::WaveRor1, 0x13C),
+        (Self::RowMirror, 0x140),
+        (Self::RowHalfMirror, 0x141),
+        (Self::RowBcast15, 0x142),
+        (Self::RowBcast31, 0x143),
+    ];
+
+    /// `None` for a shift that is out of range.
+    pub fn to_bits(self) -> Option<u16> {
+        match self {
+            Self::QuadPerm(lanes) => Some(lanes.into()),
+            Self::RowShl(n @ 1..=15) => Some(0x100 + u16::from(n)),
+            Self::RowShr(n @ 1..=15) => Some(0x110 + u16::from(n)),
+            Self::RowRor(n @ 1..=15) => Some(0x120 + u16::from(n)),
+            _ => Self::FIXED.iter().find(|(control, _)| *control == self).map(|&(_, bits)| bits),
+        }
+    }
+
+    pub fn from_bits(bits: u16) -> Option<Self> {
+        let n = bits as u8 & 15;
+        let variable = [Self::QuadPerm(bits as u8), Self::RowShl(n), Self::RowShr(n), Self::RowRor(n)];
+        variable.into_iter().chain(Self::FIXED.map(|(control, _)| control)).find(|c| c.to_bits() == Some(bits))
+    }
+}

@@ -1,0 +1,113 @@
+//! Which constants an operand can hold, and how.
+//!
+//! Selection, sizing and encoding all ask [`Type::encode_constant`], so they cannot disagree.
+
+use crate::{Feature, Processor, Type};
+
+/// How a constant is encoded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Constant {
+    /// By this operand code. It takes no space and does not use the constant bus.
+    Inline(u8),
+    /// By this dword after the instruction.
+    Literal(u32),
+}
+
+/// The operand code of a literal.
+pub const LITERAL_CODE: u8 = 255;
+
+const FIRST_FLOAT_CODE: u8 = 240;
+
+/// The inline floats in the order of their codes: ±0.5, ±1, ±2, ±4 and 1/(2π).
+const HALVES: [u64; 9] = [0x3800, 0xB800, 0x3C00, 0xBC00, 0x4000, 0xC000, 0x4400, 0xC400, 0x3118];
+const FLOATS: [u64; 9] = [
+    0x3F00_0000,
+    0xBF00_0000,
+    0x3F80_0000,
+    0xBF80_0000,
+    0x4000_0000,
+    0xC000_0000,
+    0x4080_0000,
+    0xC080_0000,
+    0x3E22_F983,
+];
+const DOUBLES: [u64; 9] = [
+    0x3FE0 << 48,
+    0xBFE0 << 48,
+    0x3FF0 << 48,
+    0xBFF0 << 48,
+    0x4000 << 48,
+    0xC000 << 48,
+    0x4010 << 48,
+    0xC010 << 48,
+    0x3FC4_5F30_6DC9_C882,
+];
+
+impl Type {
+    /// The bits that a constant of this type has.
+    #[inline]
+    pub const fn constant_mask(self) -> u64 {
+        match self {
+            Self::B16 | Self::F16 | Self::Imm16 | Self::Target => 0xFFFF,
+            Self::B32 | Self::F32 | Self::B16x2 | Self::F16x2 => 0xFFFF_FFFF,
+            _ => u64::MAX,
+        }
+    }
+
+    #[inline]
+    fn inline_floats(self, processor: &Processor) -> &'static [u64] {
+        let all = match self {
+            Self::F16 | Self::F16x2 => &HALVES,
+            Self::B32 | Self::F32 | Self::B16x2 => &FLOATS,
+            Self::B64 | Self::I64 | Self::F64 => &DOUBLES,
+            _ => return &[],
+        };
+        &all[..8 + usize::from(processor.has(Feature::InlineInvTwoPi))]
+    }
+
+    /// How an ALU source of this type holds `bits`, if it can. Bits above the type's width must be zero.
+    #[inline]
+    pub fn encode_constant(self, bits: u64, processor: &Processor) -> Option<Constant> {
+        let mask = self.constant_mask();
+        if bits > mask {
+            return None;
+        } else if bits <= 64 {
+            return Some(Constant::Inline(128 + bits as u8));
+        } else if mask - bits < 16 {
+            return Some(Constant::Inline(193 + (mask - bits) as u8));
+        }
+        match self.inline_floats(processor).iter().position(|&float| float == bits) {
+            Some(index) => Some(Constant::Inline(FIRST_FLOAT_CODE + index as u8)),
+            None => self.literal_for(bits).map(Constant::Literal),
+        }
+    }
+
+    #[inline]
+    pub fn is_inline(self, bits: u64, processor: &Processor) -> bool {
+        matches!(self.encode_constant(bits, processor), Some(Constant::Inline(_)))
+    }
+
+    /// The literal that stands for `bits`, whether or not they could be inline.
+    #[inline]
+    pub fn literal_for(self, bits: u64) -> Option<u32> {
+        match self {
+            Self::F64 => (bits as u32 == 0).then_some((bits >> 32) as u32),
+            // Only literals that mean the same under either extension; see docs/errata.md.
+            Self::I64 => (bits <= i32::MAX as u64).then_some(bits as u32),
+            _ => u32::try_from(bits).ok().filter(|_| bits <= self.constant_mask()),
+        }
+    }
+
+    /// The inverse of [`Type::encode_constant`].
+    pub fn decode_constant(self, constant: Constant, processor: &Processor) -> Option<u64> {
+        match constant {
+            Constant::Literal(dword) if self == Self::F64 => Some(u64::from(dword) << 32),
+            Constant::Literal(dword) => Some(dword.into()),
+            Constant::Inline(code @ 128..=192) => Some(u64::from(code - 128)),
+            Constant::Inline(code @ 193..=208) => Some(self.constant_mask() - u64::from(code - 193)),
+            Constant::Inline(code) => {
+                self.inline_floats(processor).get(usize::from(code.checked_sub(FIRST_FLOAT_CODE)?)).copied()
+            }
+        }
+    }
+}
