@@ -1,1 +1,43 @@
-//! GCN targets, argument layout, register budgets and descriptors.
+//! The contract between GCN code and the runtime that starts it.
+//!
+//! Everything here is a pure function of a signature, its attributes and a [`Target`]:
+//!
+//! 1. [`Target::resolve`] combines options with what a module says.
+//! 2. [`Interface::new`] lays out an entry function's arguments. [`Interface::input_layout`] says which registers
+//!    the [`Input`]s arrive in, and [`Interface::budget`] how many registers there are to allocate.
+//! 3. [`Resources::new`] turns the [`Usage`] of finished code into the counts and the [`KernelDescriptor`] that an
+//!    object file holds, or into the limit that was exceeded.
+
+mod attributes;
+mod budget;
+mod descriptor;
+mod error;
+mod float_mode;
+mod hidden;
+mod input;
+mod interface;
+mod kernarg;
+mod request;
+mod resources;
+mod scratch;
+mod shader;
+mod stage;
+mod target;
+mod triple;
+
+pub use attributes::WorkGroup;
+pub use budget::{Budget, Needs};
+pub use descriptor::{Field, KernelCode, KernelDescriptor};
+pub use error::{Error, Resource, TargetError, Warning};
+pub use float_mode::{Denormals, FloatMode};
+pub use hidden::{Hidden, HiddenArgument};
+pub use input::{Input, InputLayout, Inputs};
+pub use interface::{ApertureSource, Convention, Interface, Source};
+pub use kernarg::{Access, ArgumentKind, Kernarg, KernelArgument, Qualifiers};
+pub use request::TargetRequest;
+pub use resources::{Resources, Usage};
+pub use scratch::{FlatScratchSetup, ScratchSetup};
+pub use shader::{Form, PixelInputs, RegisterFile, ShaderSignature, Slot};
+pub use stage::{ConfigKey, EntryKind, Stage};
+pub use target::{Aperture, CodeObjectVersion, GlobalAccess, Mode, Setting, Target};
+pub use triple::{Os, Triple};

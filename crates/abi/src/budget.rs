@@ -1,0 +1,219 @@
+//! How many registers a wave may have, and how many waves then fit on a SIMD (an "EU" in LLVM's attributes).
+
+use std::ops::RangeInclusive;
+
+use wavelift_isa_defs::{Feature, Generation, Reg};
+
+use crate::{Inputs, Interface, Mode, Target};
+
+const SIMDS_PER_CU: u32 = 4;
+const BARRIERS_PER_CU: u32 = 16;
+const TRAP_HANDLER_SGPRS: u16 = 16;
+/// The count that every entry function has on a processor with the SGPR initialisation bug.
+pub(crate) const INIT_BUG_SGPRS: u16 = 96;
+const CLASSIC_HIGHEST_SGPR_MINIMUM: u16 = 97;
+pub(crate) const VGPR_GRANULE: u16 = 4;
+const DEBUGGER_VGPRS: u16 = 4;
+
+/// The SGPRs of one SIMD.
+struct ScalarFile {
+    total: u16,
+    granule: u16,
+    /// The most that one wave can be given, special registers included.
+    per_wave: u16,
+    /// The highest count that still runs the most waves, then one wave fewer, and so on.
+    occupancy_steps: &'static [u16],
+}
+
+impl Target {
+    fn scalar_file(&self) -> ScalarFile {
+        match self.processor.generation {
+            Generation::Gfx6 | Generation::Gfx7 => {
+                ScalarFile { total: 512, granule: 8, per_wave: 104, occupancy_steps: &[48, 56, 64, 72, 80] }
+            }
+            _ => ScalarFile { total: 800, granule: 16, per_wave: 112, occupancy_steps: &[80, 88, 100] },
+        }
+    }
+
+    /// The most waves that a SIMD holds.
+    pub fn max_waves(&self) -> u16 {
+        10
+    }
+
+    /// The most SGPRs, reserved ones included, with which `waves` waves fit on a SIMD.
+    pub fn max_sgprs(&self, waves: u16) -> u16 {
+        self.sgpr_share(waves).min(self.scalar_file().per_wave)
+    }
+
+    fn sgpr_share(&self, waves: u16) -> u16 {
+        let file = self.scalar_file();
+        let trap = if self.trap_handler && self.mode == Mode::Llvm22 { TRAP_HANDLER_SGPRS } else { 0 };
+        (file.total / waves - trap) / file.granule * file.granule
+    }
+
+    /// The fewest SGPRs with which no more than `waves` waves fit.
+    pub fn min_sgprs(&self, waves: u16) -> u16 {
+        let beyond_next = self.sgpr_share(waves + 1) + 1;
+        match self.mode {
+            Mode::Llvm22 if waves >= self.max_waves() => 0,
+            Mode::Llvm22 => beyond_next.min(self.processor.addressable_sgprs).min(self.init_bug_sgprs()),
+            Mode::Classic if self.max_sgprs(waves) == self.max_sgprs(self.max_waves()) => 0,
+            Mode::Classic => beyond_next.min(CLASSIC_HIGHEST_SGPR_MINIMUM),
+        }
+    }
+
+    /// The most VGPRs with which `waves` waves fit on a SIMD.
+    pub fn max_vgprs(&self, waves: u16) -> u16 {
+        Reg::VGPRS / waves / VGPR_GRANULE * VGPR_GRANULE
+    }
+
+    /// The fewest VGPRs with which no more than `waves` waves fit.
+    pub fn min_vgprs(&self, waves: u16) -> u16 {
+        if waves >= self.max_waves() { 0 } else { self.max_vgprs(waves + 1) + 1 }
+    }
+
+    /// The waves per SIMD that these counts, reserved registers included, leave room for.
+    pub fn occupancy(&self, sgprs: u16, vgprs: u16) -> u16 {
+        let steps_passed = self.scalar_file().occupancy_steps.iter().filter(|step| sgprs > **step).count();
+        let by_vgprs = Reg::VGPRS / vgprs.max(1).next_multiple_of(VGPR_GRANULE);
+        (self.max_waves() - steps_passed as u16).min(by_vgprs).max(1)
+    }
+
+    /// The SGPRs above the numbered ones that hold VCC, the XNACK mask and `flat_scratch`.
+    /// They are stacked in that order, so each brings the ones before it.
+    pub fn special_sgprs(&self, vcc: bool, flat_scratch: bool) -> u16 {
+        match (flat_scratch, self.processor.generation) {
+            (true, Generation::Gfx6 | Generation::Gfx7) => 4,
+            (true, _) => 6,
+            _ if self.xnack_may_be_on() => 4,
+            _ if vcc => 2,
+            _ => 0,
+        }
+    }
+
+    pub(crate) fn reserved_vgprs(&self) -> u16 {
+        if self.debugger_vgprs { DEBUGGER_VGPRS } else { 0 }
+    }
+
+    fn init_bug_sgprs(&self) -> u16 {
+        if self.processor.has(Feature::SgprInitBug) { INIT_BUG_SGPRS } else { u16::MAX }
+    }
+
+    /// Whether LLVM's assembler counts `flat_scratch` in a descriptor although the processor has none.
+    pub(crate) fn assembler_reserves_flat_scratch(&self) -> bool {
+        self.has_descriptors() && !self.processor.has(Feature::Flat)
+    }
+
+    /// The most numbered SGPRs that an entry function can declare.
+    pub(crate) fn declarable_sgprs(&self) -> u16 {
+        let lost = if self.assembler_reserves_flat_scratch() { self.special_sgprs(true, true) } else { 0 };
+        self.processor.addressable_sgprs - lost
+    }
+}
+
+/// What the code needs that bears on its budget.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Needs {
+    pub inputs: Inputs,
+    pub flat_scratch: bool,
+    pub lds_bytes: u32,
+}
+
+/// The registers that an allocator may use: `s0` up to `sgprs` and `v0` up to `vgprs`, exclusive.
+///
+/// VCC and the other special registers come on top. The scratch descriptor and the wave offset do not.
+/// The registers that inputs arrive in are always within it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Budget {
+    pub sgprs: u16,
+    pub vgprs: u16,
+    /// The waves per SIMD that the budget guarantees, up to the most that attributes and LDS allow.
+    pub waves: RangeInclusive<u16>,
+    /// The special SGPRs that were taken off.
+    pub reserved_sgprs: u16,
+}
+
+impl Budget {
+    /// The part of the budget that leaves room for `waves` waves per SIMD.
+    #[must_use]
+    pub fn for_waves(&self, target: &Target, waves: u16) -> Budget {
+        let waves = waves.clamp(*self.waves.start(), *self.waves.end());
+        let fixed_sgprs = target.processor.has(Feature::SgprInitBug);
+        Budget {
+            sgprs: if fixed_sgprs { self.sgprs } else { self.sgprs.min(target.max_sgprs(waves) - self.reserved_sgprs) },
+            vgprs: self.vgprs.min(target.max_vgprs(waves) - target.reserved_vgprs()),
+            waves: waves..=*self.waves.end(),
+            reserved_sgprs: self.reserved_sgprs,
+        }
+    }
+}
+
+impl Interface {
+    pub fn budget(&self, target: &Target, needs: Needs) -> Budget {
+        let waves = self.waves(target, needs.lds_bytes);
+        let preloaded = self.input_layout(target, needs.inputs);
+        let reserved_sgprs = target.special_sgprs(true, needs.flat_scratch);
+        let sgprs = self.sgpr_limit(target, &waves, reserved_sgprs, preloaded.sgprs).saturating_sub(reserved_sgprs);
+        let vgprs = self.vgpr_limit(target, &waves).saturating_sub(target.reserved_vgprs());
+        Budget {
+            sgprs: sgprs.min(target.declarable_sgprs()).max(preloaded.sgprs),
+            vgprs: vgprs.max(preloaded.vgprs),
+            waves,
+            reserved_sgprs,
+        }
+    }
+
+    fn sgpr_limit(&self, target: &Target, waves: &RangeInclusive<u16>, reserved: u16, preloaded: u16) -> u16 {
+        if target.processor.has(Feature::SgprInitBug) {
+            return INIT_BUG_SGPRS;
+        }
+        let allowed = target.min_sgprs(*waves.end())..=target.max_sgprs(*waves.start());
+        let request = self.requests.sgprs.filter(|request| *request > reserved).map(|request| request.max(preloaded));
+        request.filter(|request| allowed.contains(request)).unwrap_or(*allowed.end())
+    }
+
+    fn vgpr_limit(&self, target: &Target, waves: &RangeInclusive<u16>) -> u16 {
+        let (least, most) = (target.min_vgprs(*waves.end()), target.max_vgprs(*waves.start()));
+        match (self.requests.vgprs, target.mode) {
+            (Some(request), Mode::Llvm22) => request.clamp(least, most),
+            (Some(request), Mode::Classic)
+                if request > target.reserved_vgprs() && (least..=most).contains(&request) =>
+            {
+                request
+            }
+            _ => most,
+        }
+    }
+
+    /// The range of waves per SIMD to compile for: `amdgpu-waves-per-eu` where it can be met, else all that can.
+    pub fn waves(&self, target: &Target, lds_bytes: u32) -> RangeInclusive<u16> {
+        let most = match target.mode {
+            Mode::Llvm22 => self.resident_waves(target, lds_bytes),
+            Mode::Classic => target.max_waves(),
+        };
+        let group_waves = self.work_group.flat_size.end().div_ceil(target.processor.wave_size);
+        let least = (group_waves.div_ceil(SIMDS_PER_CU) as u16).min(most);
+        match self.requests.waves.map(|(low, high)| (low, high.unwrap_or(target.max_waves()))) {
+            Some((low, high)) if (least..=most.min(high)).contains(&low) && high <= target.max_waves() => {
+                low..=high.min(most)
+            }
+            _ => least..=most,
+        }
+    }
+
+    /// The most waves per SIMD that LDS and barriers allow, judged as llc does from the smallest and largest group.
+    pub(crate) fn resident_waves(&self, target: &Target, lds_bytes: u32) -> u16 {
+        let slots = u32::from(target.max_waves()) * SIMDS_PER_CU;
+        let by_lds = target.processor.lds_bytes / lds_bytes.max(1);
+        // A group of one wave needs no barrier.
+        let groups = |waves: u32| if waves == 1 { slots } else { BARRIERS_PER_CU.min(slots / waves) }.min(by_lds);
+        let sizes = &self.work_group.flat_size;
+        let [small, large] = [sizes.start(), sizes.end()].map(|size| size.div_ceil(target.processor.wave_size));
+        let per_cu = if large * groups(large) >= small * groups(small) {
+            large * groups(large)
+        } else {
+            groups(small) * large.min(slots / groups(small))
+        };
+        (per_cu.div_ceil(SIMDS_PER_CU) as u16).max(1)
+    }
+}

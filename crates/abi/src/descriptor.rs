@@ -1,0 +1,275 @@
+//! What a runtime reads to start a kernel: the 64-byte descriptor, or the older 256-byte `amd_kernel_code_t`.
+
+use std::ops::Range;
+
+use wavelift_isa_defs::Generation;
+
+use crate::budget::VGPR_GRANULE;
+use crate::{Denormals, FloatMode, Input, InputLayout, Inputs, Os, Target};
+
+/// SGPRs are encoded in blocks of 8, even where they are allocated by 16.
+pub(crate) const SGPR_BLOCK: u16 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Word {
+    Rsrc1,
+    Rsrc2,
+    Properties,
+}
+
+/// Some bits of a [`KernelDescriptor`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Field {
+    word: Word,
+    shift: u32,
+    width: u32,
+}
+
+const fn field(word: Word, shift: u32, width: u32) -> Field {
+    Field { word, shift, width }
+}
+
+impl Field {
+    pub const VGPR_BLOCKS: Field = field(Word::Rsrc1, 0, 6);
+    pub const SGPR_BLOCKS: Field = field(Word::Rsrc1, 6, 4);
+    /// The four fields that follow, as one.
+    pub const FLOAT_MODE: Field = field(Word::Rsrc1, 12, 8);
+    pub const ROUND_32: Field = field(Word::Rsrc1, 12, 2);
+    pub const ROUND_16_64: Field = field(Word::Rsrc1, 14, 2);
+    pub const DENORMALS_32: Field = field(Word::Rsrc1, 16, 2);
+    pub const DENORMALS_16_64: Field = field(Word::Rsrc1, 18, 2);
+    pub const DX10_CLAMP: Field = field(Word::Rsrc1, 21, 1);
+    pub const IEEE: Field = field(Word::Rsrc1, 23, 1);
+    /// It also brings [`Input::ScratchWaveOffset`].
+    pub const SCRATCH: Field = field(Word::Rsrc2, 0, 1);
+    pub const USER_SGPRS: Field = field(Word::Rsrc2, 1, 5);
+    pub const TRAP_HANDLER: Field = field(Word::Rsrc2, 6, 1);
+    /// The highest dimension whose work-item id arrives.
+    pub const WORK_ITEM_IDS: Field = field(Word::Rsrc2, 11, 2);
+    pub const LDS_BLOCKS: Field = field(Word::Rsrc2, 15, 9);
+    /// [`Field::LDS_BLOCKS`] of a pixel shader.
+    pub const PIXEL_LDS_BLOCKS: Field = field(Word::Rsrc2, 8, 8);
+    pub const DYNAMIC_STACK: Field = field(Word::Properties, 11, 1);
+
+    /// The bit that enables an SGPR input of a kernel.
+    pub const fn enabling(input: Input) -> Option<Field> {
+        let (index, first_user, first_system) = (input as u32, Input::USER[0] as u32, Input::SYSTEM[0] as u32);
+        match input {
+            Input::ScratchWaveOffset => Some(Field::SCRATCH),
+            _ if index < first_user || index >= Input::WorkItemIdX as u32 => None,
+            _ if index < first_system => Some(field(Word::Properties, index - first_user, 1)),
+            _ => Some(field(Word::Rsrc2, 7 + index - first_system, 1)),
+        }
+    }
+
+    fn mask(self) -> u32 {
+        ((1 << self.width) - 1) << self.shift
+    }
+}
+
+/// The resources and the starting state of a wave. Shaders have the same registers, but no place to keep the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct KernelDescriptor {
+    pub lds_bytes: u32,
+    /// Per lane.
+    pub scratch_bytes: u32,
+    pub kernarg_bytes: u32,
+    /// From the descriptor to the first instruction.
+    pub entry_offset: i64,
+    pub rsrc1: u32,
+    pub rsrc2: u32,
+    pub rsrc3: u32,
+    pub properties: u16,
+}
+
+impl KernelDescriptor {
+    pub const SIZE: usize = 64;
+    /// Where `entry_offset` is encoded.
+    pub const ENTRY_OFFSET: usize = 16;
+    const RSRC1: usize = 48;
+    const RSRC2: usize = 52;
+    const PROPERTIES: usize = 56;
+
+    pub fn get(&self, field: Field) -> u32 {
+        let word = match field.word {
+            Word::Rsrc1 => self.rsrc1,
+            Word::Rsrc2 => self.rsrc2,
+            Word::Properties => self.properties.into(),
+        };
+        (word & field.mask()) >> field.shift
+    }
+
+    pub fn set(&mut self, field: Field, value: u32) {
+        debug_assert!(value >> field.width == 0, "{value} does not fit {field:?}");
+        let updated = |word: u32| word & !field.mask() | value << field.shift & field.mask();
+        match field.word {
+            Word::Rsrc1 => self.rsrc1 = updated(self.rsrc1),
+            Word::Rsrc2 => self.rsrc2 = updated(self.rsrc2),
+            Word::Properties => self.properties = updated(self.properties.into()) as u16,
+        }
+    }
+
+    pub fn encode(&self) -> [u8; Self::SIZE] {
+        let mut bytes = [0; Self::SIZE];
+        put(&mut bytes, 0, self.lds_bytes.to_le_bytes());
+        put(&mut bytes, 4, self.scratch_bytes.to_le_bytes());
+        put(&mut bytes, 8, self.kernarg_bytes.to_le_bytes());
+        put(&mut bytes, Self::ENTRY_OFFSET, self.entry_offset.to_le_bytes());
+        put(&mut bytes, 44, self.rsrc3.to_le_bytes());
+        put(&mut bytes, Self::RSRC1, self.rsrc1.to_le_bytes());
+        put(&mut bytes, Self::RSRC2, self.rsrc2.to_le_bytes());
+        put(&mut bytes, Self::PROPERTIES, self.properties.to_le_bytes());
+        bytes
+    }
+
+    pub fn decode(bytes: &[u8; Self::SIZE]) -> Self {
+        KernelDescriptor {
+            lds_bytes: u32::from_le_bytes(take(bytes, 0)),
+            scratch_bytes: u32::from_le_bytes(take(bytes, 4)),
+            kernarg_bytes: u32::from_le_bytes(take(bytes, 8)),
+            entry_offset: i64::from_le_bytes(take(bytes, Self::ENTRY_OFFSET)),
+            rsrc3: u32::from_le_bytes(take(bytes, 44)),
+            rsrc1: u32::from_le_bytes(take(bytes, Self::RSRC1)),
+            rsrc2: u32::from_le_bytes(take(bytes, Self::RSRC2)),
+            properties: u16::from_le_bytes(take(bytes, Self::PROPERTIES)),
+        }
+    }
+
+    /// How many VGPRs a wave gets.
+    pub fn granted_vgprs(&self) -> u16 {
+        (self.get(Field::VGPR_BLOCKS) as u16 + 1) * VGPR_GRANULE
+    }
+
+    /// How many SGPRs are asked for, those that [`Target::special_sgprs`] counts included.
+    pub fn granted_sgprs(&self) -> u16 {
+        (self.get(Field::SGPR_BLOCKS) as u16 + 1) * SGPR_BLOCK
+    }
+
+    pub fn float_mode(&self) -> FloatMode {
+        FloatMode {
+            denormals_32: Denormals::from_bits(self.get(Field::DENORMALS_32)),
+            denormals_16_64: Denormals::from_bits(self.get(Field::DENORMALS_16_64)),
+            ieee: self.get(Field::IEEE) != 0,
+            dx10_clamp: self.get(Field::DX10_CLAMP) != 0,
+        }
+    }
+
+    /// Where the inputs of a kernel with this descriptor arrive.
+    pub fn input_layout(&self, target: &Target) -> InputLayout {
+        let enabled = |input: &Input| Field::enabling(*input).is_some_and(|field| self.get(field) != 0);
+        let ids = Input::WORK_ITEM_IDS.into_iter().take(self.get(Field::WORK_ITEM_IDS) as usize + 1);
+        let mut inputs: Inputs = Input::all().filter(enabled).chain(ids).collect();
+        let user_sgprs = self.get(Field::USER_SGPRS) as u16;
+        if matches!(target.os(), Os::Pal | Os::None) {
+            inputs = inputs | unmarked_user_inputs(user_sgprs, target.os() == Os::Pal && self.get(Field::SCRATCH) != 0);
+        }
+        InputLayout::of_kernel(inputs, user_sgprs)
+    }
+}
+
+/// Outside HSA and Mesa, nothing but the number of user SGPRs says what they are.
+fn unmarked_user_inputs(user_sgprs: u16, table: bool) -> Inputs {
+    use Input::*;
+    let inputs: &[Input] = match (table, user_sgprs) {
+        // llc's choice for a kernel without attributes.
+        (_, 8..) => &[DispatchPtr, QueuePtr, KernargPtr, DispatchId],
+        (true, _) => &[GlobalTable, KernargPtr, DispatchId],
+        (false, _) => &[KernargPtr, DispatchId],
+    };
+    inputs.iter().copied().take(usize::from(user_sgprs / 2)).collect()
+}
+
+impl Target {
+    /// The unit of [`Field::LDS_BLOCKS`].
+    pub fn lds_block_bytes(&self) -> u32 {
+        if self.processor.generation == Generation::Gfx6 { 256 } else { 512 }
+    }
+}
+
+/// `amd_kernel_code_t`, which stands just before the code of a kernel on Mesa and in version 2 code objects.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KernelCode {
+    pub descriptor: KernelDescriptor,
+    pub isa_version: [u16; 3],
+    pub xnack: bool,
+    pub sgpr_count: u16,
+    pub vgpr_count: u16,
+    pub debugger_vgprs: Range<u16>,
+    pub kernarg_align_log2: u8,
+}
+
+impl KernelCode {
+    pub const SIZE: usize = 256;
+    /// The least alignment that it can state for a segment.
+    pub const SEGMENT_ALIGN_LOG2: u8 = 4;
+    const USER_INPUTS: u32 = (1 << Input::USER.len()) - 1;
+    const DWORD_PRIVATE_ELEMENTS: u32 = 1 << 17;
+    const POINTERS_64: u32 = 1 << 19;
+    const DYNAMIC_STACK: u32 = 1 << 20;
+    const XNACK: u32 = 1 << 22;
+
+    pub fn encode(&self) -> [u8; Self::SIZE] {
+        let descriptor = &self.descriptor;
+        let properties = u32::from(descriptor.properties) & Self::USER_INPUTS
+            | Self::DWORD_PRIVATE_ELEMENTS
+            | Self::POINTERS_64
+            | (descriptor.get(Field::DYNAMIC_STACK) * Self::DYNAMIC_STACK)
+            | (u32::from(self.xnack) * Self::XNACK);
+        let mut bytes = [0; Self::SIZE];
+        // Format version 1.2, and the machine kind for GPUs.
+        put(&mut bytes, 0, [1, 0, 0, 0, 2, 0, 0, 0, 1, 0]);
+        for (index, number) in self.isa_version.into_iter().enumerate() {
+            put(&mut bytes, 10 + 2 * index, number.to_le_bytes());
+        }
+        put(&mut bytes, KernelDescriptor::ENTRY_OFFSET, (Self::SIZE as i64).to_le_bytes());
+        put(&mut bytes, KernelDescriptor::RSRC1, descriptor.rsrc1.to_le_bytes());
+        put(&mut bytes, KernelDescriptor::RSRC2, descriptor.rsrc2.to_le_bytes());
+        put(&mut bytes, KernelDescriptor::PROPERTIES, properties.to_le_bytes());
+        put(&mut bytes, 60, descriptor.scratch_bytes.to_le_bytes());
+        put(&mut bytes, 64, descriptor.lds_bytes.to_le_bytes());
+        put(&mut bytes, 72, descriptor.kernarg_bytes.to_le_bytes());
+        put(&mut bytes, 84, self.sgpr_count.to_le_bytes());
+        put(&mut bytes, 86, self.vgpr_count.to_le_bytes());
+        put(&mut bytes, 88, self.debugger_vgprs.start.to_le_bytes());
+        put(&mut bytes, 90, (self.debugger_vgprs.len() as u16).to_le_bytes());
+        // The alignments of the kernarg, LDS and scratch segments, and the wave size.
+        put(&mut bytes, 100, [self.kernarg_align_log2, Self::SEGMENT_ALIGN_LOG2, Self::SEGMENT_ALIGN_LOG2, 6]);
+        // No calling convention.
+        put(&mut bytes, 104, (-1i32).to_le_bytes());
+        bytes
+    }
+
+    pub fn decode(bytes: &[u8; Self::SIZE]) -> Self {
+        let short = |at| u16::from_le_bytes(take(bytes, at));
+        let word = |at| u32::from_le_bytes(take(bytes, at));
+        let properties = word(KernelDescriptor::PROPERTIES);
+        let mut descriptor = KernelDescriptor {
+            lds_bytes: word(64),
+            scratch_bytes: word(60),
+            kernarg_bytes: word(72),
+            entry_offset: i64::from_le_bytes(take(bytes, KernelDescriptor::ENTRY_OFFSET)),
+            rsrc1: word(KernelDescriptor::RSRC1),
+            rsrc2: word(KernelDescriptor::RSRC2),
+            rsrc3: 0,
+            properties: (properties & Self::USER_INPUTS) as u16,
+        };
+        descriptor.set(Field::DYNAMIC_STACK, u32::from(properties & Self::DYNAMIC_STACK != 0));
+        KernelCode {
+            descriptor,
+            isa_version: [10, 12, 14].map(short),
+            xnack: properties & Self::XNACK != 0,
+            sgpr_count: short(84),
+            vgpr_count: short(86),
+            debugger_vgprs: short(88)..short(88).saturating_add(short(90)),
+            kernarg_align_log2: bytes[100],
+        }
+    }
+}
+
+fn put<const N: usize>(bytes: &mut [u8], at: usize, value: [u8; N]) {
+    bytes[at..at + N].copy_from_slice(&value);
+}
+
+fn take<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    std::array::from_fn(|index| bytes[at + index])
+}

@@ -1,0 +1,144 @@
+//! The values that a wave finds in its registers when it starts.
+
+use wavelift_isa_defs::Reg;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Input {
+    /// The pointer that Mesa gives a shader.
+    ImplicitBufferPtr,
+    /// The low half of the address of PAL's global information table.
+    GlobalTable,
+    ScratchDescriptor,
+    DispatchPtr,
+    QueuePtr,
+    KernargPtr,
+    DispatchId,
+    FlatScratchInit,
+    PrivateSegmentSize,
+    WorkGroupIdX,
+    WorkGroupIdY,
+    WorkGroupIdZ,
+    WorkGroupInfo,
+    /// The byte offset of this wave's part of scratch memory.
+    ScratchWaveOffset,
+    WorkItemIdX,
+    WorkItemIdY,
+    WorkItemIdZ,
+}
+
+use Input::*;
+
+impl Input {
+    /// What a runtime puts in a kernel's first SGPRs, in order.
+    pub const USER: [Input; 7] =
+        [ScratchDescriptor, DispatchPtr, QueuePtr, KernargPtr, DispatchId, FlatScratchInit, PrivateSegmentSize];
+    /// What the hardware puts in the SGPRs after those, in order.
+    pub const SYSTEM: [Input; 5] = [WorkGroupIdX, WorkGroupIdY, WorkGroupIdZ, WorkGroupInfo, ScratchWaveOffset];
+    pub const WORK_GROUP_IDS: [Input; 3] = [WorkGroupIdX, WorkGroupIdY, WorkGroupIdZ];
+    pub const WORK_ITEM_IDS: [Input; 3] = [WorkItemIdX, WorkItemIdY, WorkItemIdZ];
+    const COUNT: usize = WorkItemIdZ as usize + 1;
+
+    pub fn all() -> impl Iterator<Item = Input> {
+        [ImplicitBufferPtr, GlobalTable].into_iter().chain(Self::USER).chain(Self::SYSTEM).chain(Self::WORK_ITEM_IDS)
+    }
+
+    /// How many consecutive registers it fills.
+    pub const fn dwords(self) -> u8 {
+        match self {
+            ScratchDescriptor => 4,
+            ImplicitBufferPtr | DispatchPtr | QueuePtr | KernargPtr | DispatchId | FlatScratchInit => 2,
+            _ => 1,
+        }
+    }
+}
+
+/// A set of [`Input`]s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Inputs(u32);
+
+impl Inputs {
+    #[must_use]
+    pub const fn with(self, input: Input) -> Inputs {
+        Inputs(self.0 | 1 << input as u32)
+    }
+
+    pub const fn insert(&mut self, input: Input) {
+        *self = self.with(input);
+    }
+
+    pub const fn contains(self, input: Input) -> bool {
+        self.0 >> input as u32 & 1 != 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Input> {
+        Input::all().filter(move |input| self.contains(*input))
+    }
+}
+
+impl std::ops::BitOr for Inputs {
+    type Output = Inputs;
+
+    fn bitor(self, other: Inputs) -> Inputs {
+        Inputs(self.0 | other.0)
+    }
+}
+
+impl FromIterator<Input> for Inputs {
+    fn from_iter<I: IntoIterator<Item = Input>>(inputs: I) -> Inputs {
+        inputs.into_iter().fold(Inputs::default(), Inputs::with)
+    }
+}
+
+/// Where each input arrives. It can hold more inputs than were asked for, since some come only with others.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct InputLayout {
+    registers: [Option<Reg>; Input::COUNT],
+    /// How many SGPRs the runtime fills before the hardware's own begin.
+    pub user_sgprs: u16,
+    /// How many SGPRs, from `s0` up, are filled at the start. A shader's arguments count.
+    pub sgprs: u16,
+    /// How many VGPRs, from `v0` up, are filled at the start.
+    pub vgprs: u16,
+    /// Where a shader's `inreg` arguments begin.
+    pub(crate) first_argument_sgpr: u16,
+}
+
+impl InputLayout {
+    /// The first register of an input.
+    pub fn register(&self, input: Input) -> Option<Reg> {
+        self.registers[input as usize]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Input, Reg)> {
+        Input::all().filter_map(|input| Some((input, self.register(input)?)))
+    }
+
+    /// A kernel's layout, with at least `user_sgprs` SGPRs before the system's.
+    pub(crate) fn of_kernel(inputs: Inputs, user_sgprs: u16) -> InputLayout {
+        let mut layout = InputLayout::default();
+        if inputs.contains(GlobalTable) {
+            layout.push(GlobalTable);
+            // The pointers that follow are pairs.
+            layout.sgprs = 2;
+        }
+        Input::USER.into_iter().filter(|input| inputs.contains(*input)).for_each(|input| layout.push(input));
+        layout.sgprs = layout.sgprs.max(user_sgprs);
+        layout.user_sgprs = layout.sgprs;
+        Input::SYSTEM.into_iter().filter(|input| inputs.contains(*input)).for_each(|input| layout.push(input));
+        let last_id = Input::WORK_ITEM_IDS.iter().rposition(|id| inputs.contains(*id)).unwrap_or(0);
+        for id in &Input::WORK_ITEM_IDS[..=last_id] {
+            layout.registers[*id as usize] = Some(Reg::vgpr(layout.vgprs));
+            layout.vgprs += 1;
+        }
+        layout
+    }
+
+    pub(crate) fn push(&mut self, input: Input) {
+        self.place(input, self.sgprs);
+    }
+
+    pub(crate) fn place(&mut self, input: Input, sgpr: u16) {
+        self.registers[input as usize] = Some(Reg::sgpr(sgpr));
+        self.sgprs = self.sgprs.max(sgpr + u16::from(input.dwords()));
+    }
+}

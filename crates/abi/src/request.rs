@@ -1,0 +1,134 @@
+//! Works out the target from options and from what the module says. Options win.
+
+use wavelift_ir::Module;
+use wavelift_isa_defs::Processor;
+
+use crate::{CodeObjectVersion, Mode, Os, Setting, Target, TargetError, Triple, Warning};
+
+/// What the user asked for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TargetRequest<'a> {
+    /// A name, an alias, or a target id such as `gfx906:xnack-`.
+    pub processor: Option<&'a str>,
+    pub triple: Option<&'a str>,
+    /// Such as `+xnack,-trap-handler`.
+    pub features: &'a str,
+    pub code_object_version: Option<u32>,
+    pub mode: Mode,
+}
+
+/// The features that can be switched. Those that only say what a processor can do follow from its name.
+const SWITCHES: [(&str, Switch); 7] = [
+    ("xnack", Switch::Setting(|target| &mut target.xnack)),
+    ("sramecc", Switch::Setting(|target| &mut target.sramecc)),
+    ("sram-ecc", Switch::Setting(|target| &mut target.sramecc)),
+    ("trap-handler", Switch::Flag(|target| &mut target.trap_handler)),
+    ("flat-for-global", Switch::Flag(|target| &mut target.flat_for_global)),
+    ("unaligned-access-mode", Switch::Flag(|target| &mut target.unaligned_access_mode)),
+    ("amdgpu-debugger-reserve-regs", Switch::Flag(|target| &mut target.debugger_vgprs)),
+];
+
+#[derive(Clone, Copy)]
+enum Switch {
+    Setting(fn(&mut Target) -> &mut Setting),
+    Flag(fn(&mut Target) -> &mut bool),
+}
+
+impl Switch {
+    /// Returns false if the processor lacks the feature.
+    fn turn(self, target: &mut Target, on: bool) -> bool {
+        match self {
+            Switch::Setting(setting) if *setting(target) == Setting::Unsupported => return false,
+            Switch::Setting(setting) => *setting(target) = if on { Setting::On } else { Setting::Off },
+            Switch::Flag(flag) => *flag(target) = on,
+        }
+        true
+    }
+}
+
+fn switch_named(name: &str) -> Option<usize> {
+    SWITCHES.iter().position(|(known, _)| *known == name)
+}
+
+/// Each feature of a list, and whether it is turned on.
+fn features(list: &str) -> impl Iterator<Item = Result<(&str, bool), TargetError>> {
+    list.split(',').map(str::trim).filter(|feature| !feature.is_empty()).map(|feature| match feature {
+        "+wavefrontsize32" | "-wavefrontsize64" => Err(TargetError::Feature(feature.to_owned())),
+        _ => Ok((feature.strip_prefix(['+', '-']).unwrap_or(feature), !feature.starts_with('-'))),
+    })
+}
+
+impl Target {
+    pub fn resolve(module: &Module, request: &TargetRequest) -> Result<(Target, Vec<Warning>), TargetError> {
+        let triple = request.triple.or(module.triple.as_deref().filter(|triple| !triple.is_empty()));
+        let triple = triple.map_or_else(|| Ok(Triple::of(Os::Hsa)), str::parse)?;
+        let mut id = request.processor.map_or_else(|| module_processor(module), Ok)?.split(':');
+        let name = id.next().unwrap_or_default();
+        let processor = Processor::by_name(name).ok_or_else(|| TargetError::UnknownProcessor(name.to_owned()))?;
+
+        let mut target = Target { mode: request.mode, ..Target::new(processor, triple) };
+        let flag = module.code_object_version.map(|flag| if flag % 100 == 0 { flag / 100 } else { flag });
+        if let Some(number) = request.code_object_version.or(flag) {
+            target.version = CodeObjectVersion::from_number(number.into()).ok_or(TargetError::Version(number))?;
+        }
+        target.apply_module_features(module)?;
+        id.try_for_each(|part| target.apply_target_id(part))?;
+        let warnings = target.apply_features(request.features)?;
+
+        if target.os() == Os::Hsa && target.version == CodeObjectVersion::V2 && target.version_2_isa().is_none() {
+            let with = if target.xnack.may_be_on() { " with XNACK" } else { " without XNACK" };
+            return Err(TargetError::NotInVersion2 { processor: processor.name, with });
+        }
+        Ok((target, warnings))
+    }
+
+    fn apply_module_features(&mut self, module: &Module) -> Result<(), TargetError> {
+        let mut chosen = [None; SWITCHES.len()];
+        for (_, function) in module.entry_points() {
+            for feature in features(function.attribute("target-features").unwrap_or_default()) {
+                let (name, on) = feature?;
+                let Some(index) = switch_named(name) else { continue };
+                if chosen[index].replace(on) == Some(!on) {
+                    return Err(TargetError::MixedFeature(SWITCHES[index].0));
+                }
+                SWITCHES[index].1.turn(self, on);
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_target_id(&mut self, part: &str) -> Result<(), TargetError> {
+        match part.strip_suffix(['+', '-']).and_then(switch_named).map(|index| SWITCHES[index].1) {
+            Some(switch @ Switch::Setting(_)) if switch.turn(self, part.ends_with('+')) => Ok(()),
+            _ => Err(TargetError::TargetId { processor: self.processor.name, part: part.to_owned() }),
+        }
+    }
+
+    fn apply_features(&mut self, list: &str) -> Result<Vec<Warning>, TargetError> {
+        let mut warnings = Vec::new();
+        for feature in features(list) {
+            let (name, on) = feature?;
+            match switch_named(name).map(|index| SWITCHES[index]) {
+                Some((feature, switch)) if !switch.turn(self, on) && on => {
+                    warnings.push(Warning::UnsupportedFeature { feature, processor: self.processor.name });
+                }
+                None if !name.starts_with("wavefrontsize") => {
+                    warnings.push(Warning::UnknownFeature(format!("{}{name}", if on { '+' } else { '-' })));
+                }
+                _ => {}
+            }
+        }
+        Ok(warnings)
+    }
+}
+
+/// The `target-cpu` of the entry functions, or of any function if they name none.
+fn module_processor(module: &Module) -> Result<&str, TargetError> {
+    let mut named = module.entry_points().filter_map(|(_, function)| function.attribute("target-cpu"));
+    let first = named.next().or_else(|| module.functions.values().find_map(|f| f.attribute("target-cpu")));
+    let first = first.ok_or(TargetError::NoProcessor)?;
+    match named.find(|name| Processor::by_name(name) != Processor::by_name(first)) {
+        Some(other) => Err(TargetError::MixedProcessors(first.to_owned(), other.to_owned())),
+        None => Ok(first),
+    }
+}

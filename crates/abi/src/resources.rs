@@ -1,0 +1,223 @@
+//! From what finished code uses to what its object file declares.
+
+use std::ops::Range;
+
+use wavelift_isa_defs::{Feature, Reg};
+
+use crate::budget::{INIT_BUG_SGPRS, VGPR_GRANULE};
+use crate::descriptor::SGPR_BLOCK;
+use crate::{
+    ConfigKey, Convention, EntryKind, Error, Field, Input, InputLayout, Inputs, Interface, KernelCode,
+    KernelDescriptor, Mode, Os, Resource, Stage, Target, Warning,
+};
+
+/// The scratch size registers count a wave's bytes in these units, in a field of 13 bits from bit 12.
+const SCRATCH_BLOCK: u32 = 1024;
+const SCRATCH_SHIFT: u32 = 12;
+const MAX_SCRATCH_BLOCKS: u32 = (1 << 13) - 1;
+
+/// What the finished code of an entry function uses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// The set that the code's [`InputLayout`] was made from.
+    pub inputs: Inputs,
+    /// The highest numbered SGPR, plus one.
+    pub sgprs: u16,
+    /// The highest VGPR, plus one.
+    pub vgprs: u16,
+    pub vcc: bool,
+    pub flat_scratch: bool,
+    /// With the padding that dynamic LDS needs after it.
+    pub lds_bytes: u32,
+    /// It uses an LDS variable whose size the launch decides. Pointer arguments need not be counted.
+    pub dynamic_lds: bool,
+    /// Per lane.
+    pub scratch_bytes: u32,
+    pub spilled_sgprs: u32,
+    pub spilled_vgprs: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Resources {
+    pub usage: Usage,
+    /// The count that metadata reports, with the special SGPRs.
+    pub sgpr_count: u16,
+    /// The count that metadata reports, with the debugger's VGPRs.
+    pub vgpr_count: u16,
+    /// The counts that are asked for, raised so that no more waves run than the attributes allow.
+    pub padded_sgprs: u16,
+    pub padded_vgprs: u16,
+    /// `padded_sgprs` without the special ones.
+    pub next_free_sgpr: u16,
+    pub debugger_vgprs: Range<u16>,
+    /// Waves per SIMD.
+    pub occupancy: u16,
+    /// Its entry offset is left for the object writer.
+    pub descriptor: KernelDescriptor,
+    pub warning: Option<Warning>,
+}
+
+impl Resources {
+    pub fn new(target: &Target, interface: &Interface, usage: Usage) -> Result<Resources, Error> {
+        let name = &interface.name;
+        let layout = interface.input_layout(target, usage.inputs);
+        let [numbered_sgprs, used_vgprs] = totals(target, interface, &layout, &usage);
+        let special_sgprs = target.special_sgprs(usage.vcc, usage.flat_scratch);
+        let sgpr_count = sgpr_count(target, name, numbered_sgprs, special_sgprs)?;
+        let debugger_vgprs = match target.reserved_vgprs() {
+            0 => 0..0,
+            count => used_vgprs.max(layout.vgprs)..used_vgprs.max(layout.vgprs) + count,
+        };
+        let vgpr_count = used_vgprs.max(debugger_vgprs.end);
+        Resource::Vgprs.check(name, vgpr_count, Reg::VGPRS)?;
+        Resource::Lds.check(name, usage.lds_bytes, target.processor.lds_bytes)?;
+        Resource::Scratch.check(
+            name,
+            usage.scratch_bytes,
+            target.scratch_bytes(MAX_SCRATCH_BLOCKS << SCRATCH_SHIFT),
+        )?;
+
+        let most_waves = *interface.waves(target, usage.lds_bytes).end();
+        let padding = target.min_sgprs(most_waves).min(target.declarable_sgprs() + special_sgprs);
+        let padded_sgprs = sgpr_count.max(padding).max(1);
+        let padded_vgprs = vgpr_count.max(target.min_vgprs(most_waves)).max(1);
+        let occupancy =
+            target.occupancy(padded_sgprs, padded_vgprs).min(interface.resident_waves(target, usage.lds_bytes));
+        let missed = interface.requests.waves.filter(|(desired, _)| occupancy < *desired);
+        let mut resources = Resources {
+            usage,
+            sgpr_count,
+            vgpr_count,
+            padded_sgprs,
+            padded_vgprs,
+            next_free_sgpr: padded_sgprs - special_sgprs,
+            debugger_vgprs,
+            occupancy,
+            descriptor: KernelDescriptor::default(),
+            warning: missed.map(|(desired, _)| Warning::Occupancy {
+                function: name.clone(),
+                desired,
+                reached: occupancy,
+            }),
+        };
+        resources.descriptor = resources.describe(target, interface, &layout);
+        Ok(resources)
+    }
+
+    fn describe(&self, target: &Target, interface: &Interface, layout: &InputLayout) -> KernelDescriptor {
+        let mut descriptor = KernelDescriptor {
+            lds_bytes: self.usage.lds_bytes,
+            scratch_bytes: self.usage.scratch_bytes,
+            kernarg_bytes: interface.kernarg().map_or(0, |kernarg| kernarg.size),
+            ..KernelDescriptor::default()
+        };
+        let sgprs = match target.assembler_reserves_flat_scratch() {
+            true => self.next_free_sgpr + target.special_sgprs(true, true),
+            false => self.padded_sgprs,
+        };
+        let mode = interface.float_mode;
+        descriptor.set(Field::VGPR_BLOCKS, (self.padded_vgprs.div_ceil(VGPR_GRANULE) - 1).into());
+        descriptor.set(Field::SGPR_BLOCKS, (sgprs.div_ceil(SGPR_BLOCK) - 1).into());
+        descriptor.set(Field::DENORMALS_32, mode.denormals_32.bits());
+        descriptor.set(Field::DENORMALS_16_64, mode.denormals_16_64.bits());
+        descriptor.set(Field::DX10_CLAMP, mode.dx10_clamp.into());
+        descriptor.set(Field::IEEE, mode.ieee.into());
+        descriptor.set(Field::SCRATCH, (self.usage.scratch_bytes > 0).into());
+        for field in layout.iter().filter_map(|(input, _)| Field::enabling(input)) {
+            descriptor.set(field, 1);
+        }
+        let lds_blocks = self.usage.lds_bytes.div_ceil(target.lds_block_bytes());
+        match interface.kind().stage() {
+            Stage::Compute => {
+                descriptor.set(Field::USER_SGPRS, layout.user_sgprs.into());
+                let ids = Input::WORK_ITEM_IDS.iter().rposition(|id| layout.register(*id).is_some());
+                descriptor.set(Field::WORK_ITEM_IDS, ids.unwrap_or(0) as u32);
+                // An HSA runtime fills in these two itself.
+                if target.os() != Os::Hsa {
+                    descriptor.set(Field::TRAP_HANDLER, target.trap_handler.into());
+                    descriptor.set(Field::LDS_BLOCKS, lds_blocks);
+                }
+            }
+            Stage::Pixel => descriptor.set(Field::PIXEL_LDS_BLOCKS, lds_blocks),
+            _ => {}
+        }
+        descriptor
+    }
+
+    /// The header of a kernel on a target that [has them](Target::has_kernel_code_headers).
+    pub fn kernel_code(&self, target: &Target, interface: &Interface) -> KernelCode {
+        let align = interface.kernarg().map_or(1, |kernarg| kernarg.align);
+        KernelCode {
+            descriptor: self.descriptor,
+            isa_version: target.processor.version.map(u16::from),
+            xnack: target.xnack_may_be_on(),
+            sgpr_count: self.sgpr_count,
+            vgpr_count: self.vgpr_count,
+            debugger_vgprs: self.debugger_vgprs.clone(),
+            kernarg_align_log2: KernelCode::SEGMENT_ALIGN_LOG2.max(align.ilog2() as u8),
+        }
+    }
+
+    /// The hardware registers that a driver outside HSA is to set, in the order of `.AMDGPU.config`.
+    pub fn config(&self, target: &Target, interface: &Interface) -> Vec<(ConfigKey, u32)> {
+        let stage = interface.kind().stage();
+        let pal = target.os() == Os::Pal;
+        let mut registers = self.descriptor;
+        if stage != Stage::Compute && !pal {
+            // Mesa chooses the modes of a graphics stage, and enables its scratch.
+            for field in [Field::FLOAT_MODE, Field::DX10_CLAMP, Field::IEEE, Field::SCRATCH] {
+                registers.set(field, 0);
+            }
+        }
+        let scratch_blocks = (self.usage.scratch_bytes * target.processor.wave_size).div_ceil(SCRATCH_BLOCK);
+        let (rsrc1, rsrc2) = ((stage.rsrc1(), registers.rsrc1), (stage.rsrc2(), registers.rsrc2));
+        let scratch = (stage.scratch_size(), scratch_blocks << SCRATCH_SHIFT);
+        let mut config = match stage {
+            _ if pal => vec![rsrc1, rsrc2],
+            Stage::Compute => vec![rsrc1, rsrc2, scratch],
+            Stage::Pixel => vec![rsrc1, scratch, rsrc2],
+            _ => vec![rsrc1, scratch],
+        };
+        if let (Stage::Pixel, Convention::Shader(shader)) = (stage, &interface.convention) {
+            config.push((ConfigKey::PIXEL_INPUT_ENA, shader.pixel_inputs.enabled));
+            config.push((ConfigKey::PIXEL_INPUT_ADDR, shader.pixel_inputs.allocated));
+        }
+        if !pal {
+            config.push((ConfigKey::SPILLED_SGPRS, self.usage.spilled_sgprs));
+            config.push((ConfigKey::SPILLED_VGPRS, self.usage.spilled_vgprs));
+        }
+        config
+    }
+}
+
+impl Target {
+    /// The bytes per lane that a value of [`Stage::scratch_size`] stands for.
+    pub fn scratch_bytes(&self, register: u32) -> u32 {
+        (register >> SCRATCH_SHIFT & MAX_SCRATCH_BLOCKS) * SCRATCH_BLOCK / self.processor.wave_size
+    }
+}
+
+/// The numbered SGPRs and the VGPRs, raised to cover the inputs that were asked for and a shader's arguments.
+fn totals(target: &Target, interface: &Interface, layout: &InputLayout, usage: &Usage) -> [u16; 2] {
+    let reads_ids = Input::WORK_ITEM_IDS.iter().any(|id| usage.inputs.contains(*id));
+    let preloaded_vgprs = if interface.kind() == EntryKind::Kernel && !reads_ids { 0 } else { layout.vgprs };
+    let [sgprs, vgprs] = match &interface.convention {
+        Convention::Shader(shader) if target.mode == Mode::Classic => shader.classic_totals(),
+        _ => [0, 0],
+    };
+    [usage.sgprs.max(layout.sgprs).max(sgprs), usage.vgprs.max(preloaded_vgprs).max(vgprs)]
+}
+
+fn sgpr_count(target: &Target, function: &str, numbered: u16, special: u16) -> Result<u16, Error> {
+    let count = numbered.saturating_add(special);
+    if target.processor.has(Feature::SgprInitBug) {
+        Resource::Sgprs.check(function, count, INIT_BUG_SGPRS)?;
+        return Ok(INIT_BUG_SGPRS);
+    }
+    // From gfx8 the special registers lie beyond the addressable ones.
+    if target.max_sgprs(1) <= target.processor.addressable_sgprs {
+        Resource::Sgprs.check(function, count, target.processor.addressable_sgprs)?;
+    }
+    Resource::AddressableSgprs.check(function, numbered, target.declarable_sgprs())?;
+    Ok(count)
+}

@@ -1,0 +1,261 @@
+//! The registers of a shader's arguments and results.
+//!
+//! A value is taken apart into its scalars, in memory order, and each gets a [`Slot`].
+
+use wavelift_ir::{Block, Function, Module, Operand, ParamFlags, Type, TypeKind, Types};
+use wavelift_isa_defs::{Feature, Generation, Reg};
+
+use crate::{Error, Input, InputLayout, Inputs, Mode, Os, Resource, Stage, Target, attributes};
+
+/// The most registers that arguments can take, and the most that results can.
+const MAX_SGPRS: u32 = 44;
+const MAX_VGPRS: u32 = 136;
+const PIXEL_INPUTS: u32 = 16;
+/// Stages that gfx9 merges with the one before them get these inputs at fixed places.
+const MERGED_WAVE_OFFSET_SGPR: u16 = 5;
+const MERGED_TABLE_SGPR: u16 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RegisterFile {
+    Scalar,
+    Vector,
+}
+
+/// How a scalar lies in its registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// From bit 0 of this many registers. Spare bits are undefined.
+    Bits { dwords: u8 },
+    /// In bits 16 to 31, sharing the register of the element before it.
+    HighHalf,
+    /// A `half` or `bfloat` converted to `float`, on a processor without 16-bit instructions.
+    AsFloat,
+}
+
+/// The place of one scalar. [`InputLayout::argument`] and [`Slot::result`] give its register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot {
+    pub file: RegisterFile,
+    pub form: Form,
+    index: u16,
+}
+
+impl Slot {
+    /// The first register of a result's scalar.
+    pub fn result(self) -> Reg {
+        match self.file {
+            RegisterFile::Scalar => Reg::sgpr(self.index),
+            RegisterFile::Vector => Reg::vgpr(self.index),
+        }
+    }
+}
+
+impl InputLayout {
+    /// The first register of an argument's scalar. It can be the register of an [`Input`] as well.
+    pub fn argument(&self, slot: Slot) -> Reg {
+        match slot.file {
+            RegisterFile::Scalar => slot.result().plus(self.first_argument_sgpr),
+            RegisterFile::Vector => slot.result(),
+        }
+    }
+}
+
+/// Which of a pixel shader's 16 hardware inputs are computed, and which have registers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PixelInputs {
+    pub enabled: u32,
+    pub allocated: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ShaderSignature {
+    pub stage: Stage,
+    /// A slot for each scalar of each parameter. An unused input of a pixel shader may have none at all.
+    pub arguments: Vec<Vec<Slot>>,
+    /// A slot for each scalar of the result.
+    pub results: Vec<Slot>,
+    /// A shader that returns values has no `s_endpgm`: it runs on into the code that a driver appends.
+    pub ends_program: bool,
+    pub pixel_inputs: PixelInputs,
+    /// The SGPRs and VGPRs that the arguments are given.
+    assigned: [u16; 2],
+    /// The same, as the classic rules count them.
+    counted: [u16; 2],
+}
+
+/// Hands out consecutive registers of both files.
+struct Assigner<'a> {
+    types: &'a Types,
+    packs: bool,
+    next: [u32; 2],
+}
+
+impl Assigner<'_> {
+    /// Appends the slots of a scalar or a vector.
+    fn assign(&mut self, ty: Type, file: RegisterFile, slots: &mut Vec<Slot>) {
+        let scalar = self.types.scalar(ty);
+        let bits = self.types.bits(scalar);
+        for element in 0..self.types.vector_length(ty).unwrap_or(1) {
+            let next = &mut self.next[file as usize];
+            let (form, index, dwords) = match bits {
+                16 if self.packs && element % 2 == 1 => (Form::HighHalf, *next - 1, 0),
+                16 if !self.packs && self.types.is_float(scalar) => (Form::AsFloat, *next, 1),
+                _ => (Form::Bits { dwords: bits.div_ceil(32) as u8 }, *next, bits.div_ceil(32)),
+            };
+            *next = next.saturating_add(dwords);
+            slots.push(Slot { file, form, index: index as u16 });
+        }
+    }
+
+    /// The registers taken from each file, unless they are too many.
+    fn finish(self, function: &Function, resources: [Resource; 2]) -> Result<[u16; 2], Error> {
+        resources[0].check(&function.name, self.next[0], MAX_SGPRS)?;
+        resources[1].check(&function.name, self.next[1], MAX_VGPRS)?;
+        Ok(self.next.map(|count| count as u16))
+    }
+}
+
+/// The scalars and vectors that a type is made of.
+fn members(types: &Types, ty: Type) -> Vec<Type> {
+    match types.kind(ty) {
+        TypeKind::Void => Vec::new(),
+        TypeKind::Array { element, length } => members(types, *element).repeat(*length as usize),
+        TypeKind::Struct { fields, .. } => fields.iter().flat_map(|field| members(types, *field)).collect(),
+        _ => vec![ty],
+    }
+}
+
+impl ShaderSignature {
+    pub(crate) fn of(module: &Module, function: &Function, stage: Stage, target: &Target) -> Result<Self, Error> {
+        let types = &module.types;
+        let all_types = function.params.iter().map(|param| param.ty).chain([function.return_type]);
+        if all_types.into_iter().any(|ty| ty != Type::VOID && !types.is_sized(ty)) {
+            return Err(Error::unsupported(module, function, "a shader's argument or result has a type with no size"));
+        }
+        let assigner = || Assigner { types, packs: target.processor.has(Feature::Insts16Bit), next: [0; 2] };
+        let file = |index: usize| match function.params[index].flags.contains(ParamFlags::INREG) {
+            true => RegisterFile::Scalar,
+            false => RegisterFile::Vector,
+        };
+        let mut parts: Vec<Vec<Type>> = function.params.iter().map(|param| members(types, param.ty)).collect();
+
+        let mut arguments = assigner();
+        let mut pixel_inputs = PixelInputs::default();
+        if stage == Stage::Pixel {
+            pixel_inputs = PixelInputs::choose(function, &mut parts)?;
+            arguments.next[RegisterFile::Vector as usize] = pixel_inputs.force_interpolation(target.os());
+        }
+        let mut slots = vec![Vec::new(); parts.len()];
+        let mut counted = [0u16; 2];
+        for (index, members) in parts.iter().enumerate() {
+            members.iter().for_each(|member| arguments.assign(*member, file(index), &mut slots[index]));
+            let dwords = types.store_size(function.params[index].ty).div_ceil(4).min(MAX_VGPRS.into());
+            counted[file(index) as usize] = counted[file(index) as usize].saturating_add(dwords as u16);
+        }
+        let assigned = arguments.finish(function, [Resource::SgprArguments, Resource::VgprArguments])?;
+
+        let (mut returned, mut results) = (assigner(), Vec::new());
+        for member in members(types, function.return_type) {
+            returned.assign(member, result_file(types, member, returned.packs), &mut results);
+        }
+        returned.finish(function, [Resource::SgprResults, Resource::VgprResults])?;
+        let ends_program = results.is_empty();
+        Ok(ShaderSignature { stage, arguments: slots, results, ends_program, pixel_inputs, assigned, counted })
+    }
+
+    pub(crate) fn input_layout(&self, target: &Target, inputs: Inputs) -> InputLayout {
+        let mut layout = InputLayout::default();
+        let always_pointer = target.os() == Os::Mesa && target.mode == Mode::Llvm22;
+        if always_pointer || inputs.contains(Input::ImplicitBufferPtr) {
+            layout.push(Input::ImplicitBufferPtr);
+        }
+        layout.user_sgprs = layout.sgprs;
+        layout.first_argument_sgpr = layout.sgprs;
+        layout.sgprs += self.assigned[RegisterFile::Scalar as usize];
+        layout.vgprs = self.assigned[RegisterFile::Vector as usize];
+
+        let merged =
+            target.processor.generation >= Generation::Gfx9 && matches!(self.stage, Stage::Geometry | Stage::Hull);
+        if inputs.contains(Input::GlobalTable) {
+            layout.place(Input::GlobalTable, if merged { MERGED_TABLE_SGPR } else { 0 });
+        }
+        if inputs.contains(Input::ScratchWaveOffset) {
+            layout.place(Input::ScratchWaveOffset, if merged { MERGED_WAVE_OFFSET_SGPR } else { layout.sgprs });
+        }
+        layout
+    }
+
+    /// The least SGPR and VGPR totals that the classic rules allow for these arguments.
+    pub(crate) fn classic_totals(&self) -> [u16; 2] {
+        self.counted
+    }
+}
+
+fn result_file(types: &Types, member: Type, packs: bool) -> RegisterFile {
+    match types.scalar(member) {
+        // llc passes packed pairs of these as integers.
+        Type::BFLOAT if packs && types.vector_length(member).is_some() => RegisterFile::Scalar,
+        Type::HALF | Type::BFLOAT | Type::FLOAT => RegisterFile::Vector,
+        _ => RegisterFile::Scalar,
+    }
+}
+
+impl PixelInputs {
+    const PERSPECTIVE: u32 = 0xF;
+    const INTERPOLATED: u32 = 0x7F;
+    const POSITION_W: u32 = 1 << 11;
+
+    /// Marks the inputs that are used, and empties the `parts` of each parameter that gets no register.
+    fn choose(function: &Function, parts: &mut [Vec<Type>]) -> Result<PixelInputs, Error> {
+        let allocated = attributes::integer(function, "InitialPSInputAddr")?.unwrap_or(0);
+        let mut inputs = PixelInputs { enabled: 0, allocated };
+        let mut number = 0;
+        for ((param, members), used) in function.params.iter().zip(parts).zip(used_parameters(function)) {
+            if !param.flags.contains(ParamFlags::INREG) {
+                members.retain(|_| {
+                    let bit = if number < PIXEL_INPUTS { 1 << number } else { 0 };
+                    number += 1;
+                    inputs.enabled |= if used { bit } else { 0 };
+                    inputs.allocated |= inputs.enabled;
+                    inputs.allocated & bit == bit
+                });
+            }
+        }
+        Ok(inputs)
+    }
+
+    /// The hardware hangs unless it interpolates something, with perspective if W is wanted.
+    fn hangs(inputs: u32) -> bool {
+        inputs & Self::INTERPOLATED == 0 || (inputs & Self::POSITION_W != 0 && inputs & Self::PERSPECTIVE == 0)
+    }
+
+    /// Adds an input where one must be, and returns how many VGPRs that puts before the arguments.
+    fn force_interpolation(&mut self, os: Os) -> u32 {
+        if Self::hangs(self.allocated) {
+            self.allocated |= 1;
+            self.enabled |= 1;
+            return 2;
+        }
+        // Other drivers do this themselves.
+        if os == Os::Pal && Self::hangs(self.enabled) {
+            self.enabled |= 1 << self.allocated.trailing_zeros();
+        }
+        0
+    }
+}
+
+fn used_parameters(function: &Function) -> impl Iterator<Item = bool> {
+    let mut used = vec![false; function.value_count()];
+    let mut mark = |operand| {
+        if let Operand::Value(value) = operand {
+            used[value.as_u32() as usize] = true;
+        }
+    };
+    for block in function.blocks() {
+        function.block_insts(block).iter().for_each(|inst| function.visit_operands(*inst, &mut mark));
+        let terminator = function.terminator(block);
+        let passed = terminator.targets().flat_map(|target| &function[target.args]).copied();
+        passed.chain(terminator.operand()).for_each(&mut mark);
+    }
+    function.block_params(Block::ENTRY).iter().map(move |value| used[value.as_u32() as usize])
+}

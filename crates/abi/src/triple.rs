@@ -1,0 +1,126 @@
+//! Target triples, in the spellings that llc takes.
+
+use std::fmt;
+use std::str::FromStr;
+
+use target_lexicon::{Architecture, OperatingSystem, Vendor};
+
+use crate::TargetError;
+
+/// The runtime that starts the code, which decides the calling convention and the object's notes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Os {
+    Hsa,
+    Mesa,
+    Pal,
+    /// No OS, or one that has no GPU conventions of its own.
+    None,
+}
+
+impl Os {
+    const ALL: [Os; 4] = [Os::Hsa, Os::Mesa, Os::Pal, Os::None];
+
+    /// target-lexicon knows neither Mesa nor PAL.
+    fn named(name: &str) -> Option<Os> {
+        match (name, name.parse()) {
+            ("mesa3d", _) => Some(Os::Mesa),
+            ("amdpal", _) => Some(Os::Pal),
+            (_, Ok(OperatingSystem::AmdHsa)) => Some(Os::Hsa),
+            _ => None,
+        }
+    }
+
+    /// The `EI_OSABI` byte of an ELF header.
+    pub fn elf_abi(self) -> u8 {
+        match self {
+            Os::Hsa => 64,
+            Os::Pal => 65,
+            Os::Mesa => 66,
+            Os::None => 0,
+        }
+    }
+
+    pub fn from_elf_abi(byte: u8) -> Option<Os> {
+        Self::ALL.into_iter().find(|os| os.elf_abi() == byte)
+    }
+}
+
+/// An `amdgcn` triple. It prints with all four components, as it stands in a target id.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Triple {
+    pub os: Os,
+    /// Vendor, OS and environment as written, since assemblers compare the text.
+    components: [String; 3],
+}
+
+impl Triple {
+    /// The usual triple of an OS.
+    pub fn of(os: Os) -> Triple {
+        let (vendor, name) = match os {
+            Os::Hsa => (Vendor::Amd.as_str(), "amdhsa"),
+            Os::Mesa => ("mesa", "mesa3d"),
+            Os::Pal => (Vendor::Amd.as_str(), "amdpal"),
+            Os::None => (Vendor::Unknown.as_str(), "unknown"),
+        };
+        Triple { os, components: [vendor, name, ""].map(str::to_owned) }
+    }
+
+    pub fn is_opencl(&self) -> bool {
+        self.components[2] == "opencl"
+    }
+}
+
+impl FromStr for Triple {
+    type Err = TargetError;
+
+    fn from_str(text: &str) -> Result<Triple, TargetError> {
+        let mut parts: Vec<&str> = text.split('-').collect();
+        let well_formed = parts.len() <= 4 && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        if !well_formed || parts.remove(0).parse() != Ok(Architecture::AmdGcn) {
+            return Err(TargetError::Triple(text.to_owned()));
+        }
+        if parts.len() < 3 && parts.first().is_some_and(|first| Os::named(first).is_some()) {
+            parts.insert(0, "");
+        }
+        let components = std::array::from_fn(|index| match parts.get(index) {
+            Some(&"") => "unknown".to_owned(),
+            part => part.copied().unwrap_or_default().to_owned(),
+        });
+        Ok(Triple { os: Os::named(&components[1]).unwrap_or(Os::None), components })
+    }
+}
+
+impl fmt::Display for Triple {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [vendor, os, environment] = &self.components;
+        write!(f, "{}-{vendor}-{os}-{environment}", Architecture::AmdGcn)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_are_completed_as_llc_completes_them() {
+        for (text, os, printed) in [
+            ("amdgcn", Os::None, "amdgcn---"),
+            ("amdgcn--", Os::None, "amdgcn-unknown-unknown-"),
+            ("amdgcn-amdhsa", Os::Hsa, "amdgcn-unknown-amdhsa-"),
+            ("amdgcn-amd-amdhsa-opencl", Os::Hsa, "amdgcn-amd-amdhsa-opencl"),
+            ("amdgcn-mesa-mesa3d", Os::Mesa, "amdgcn-mesa-mesa3d-"),
+            ("amdgcn--amdpal", Os::Pal, "amdgcn-unknown-amdpal-"),
+            ("amdgcn-unknown-linux-gnu", Os::None, "amdgcn-unknown-linux-gnu"),
+        ] {
+            let triple: Triple = text.parse().unwrap();
+            assert_eq!((triple.os, triple.to_string().as_str()), (os, printed));
+        }
+    }
+
+    #[test]
+    fn other_architectures_and_stray_text_are_refused() {
+        for text in ["", "r600--", "x86_64-unknown-linux-gnu", "amdgcn-\"-amdhsa", "amdgcn-a-b-c-d"] {
+            assert!(text.parse::<Triple>().is_err(), "{text}");
+        }
+    }
+}
