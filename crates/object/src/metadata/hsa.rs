@@ -1,0 +1,105 @@
+//! HSA metadata from code object version 3 on. Keys are in the sorted order that LLVM's tools give them.
+
+use rmpv::Value;
+use wavelift_abi::{Access, ArgumentKind, CodeObjectVersion, HiddenArgument, KernelArgument, Target};
+use wavelift_ir::AddressSpace;
+
+use super::{Map, filled, items, list, number, triple};
+use crate::{Argument, Entry, KernelInfo, Program};
+
+pub(crate) const DESCRIPTOR_SUFFIX: &str = ".kd";
+pub(super) const OPENCL: &str = "OpenCL C";
+
+pub(super) fn document(program: &Program) -> Value {
+    let target = &program.target;
+    let minor = match target.version {
+        CodeObjectVersion::V2 | CodeObjectVersion::V3 => 0,
+        CodeObjectVersion::V4 => 1,
+        CodeObjectVersion::V5 | CodeObjectVersion::V6 => 2,
+    };
+    Map::default()
+        .with("amdhsa.kernels", list(program.entries.iter().filter_map(|entry| kernel(target, entry))))
+        .with_some("amdhsa.target", (target.version >= CodeObjectVersion::V4).then(|| target.to_string()))
+        .with("amdhsa.version", list([1, minor]))
+        .into()
+}
+
+fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -> Option<Map> {
+    let (kernarg, usage, group) = (interface.kernarg()?, &resources.usage, &interface.work_group);
+    let arguments = kernarg.arguments.iter().map(explicit);
+    let arguments = arguments.chain(kernarg.hidden_arguments(usage.dynamic_lds).map(hidden));
+    let map = Map::default()
+        .with_some(".args", filled(arguments.collect()))
+        .with(".group_segment_fixed_size", usage.lds_bytes)
+        .with(".kernarg_segment_align", kernarg.align)
+        .with(".kernarg_segment_size", kernarg.size)
+        .with_some(".language", interface.opencl_version.map(|_| OPENCL))
+        .with_some(".language_version", interface.opencl_version.map(list))
+        .with(".max_flat_workgroup_size", *group.flat_size.end())
+        .with(".name", symbol.name.as_str())
+        .with(".private_segment_fixed_size", usage.scratch_bytes)
+        .with_some(".reqd_workgroup_size", group.required_size.map(list))
+        .with(".sgpr_count", resources.sgpr_count)
+        .with(".sgpr_spill_count", usage.spilled_sgprs)
+        .with(".symbol", symbol.name.clone() + DESCRIPTOR_SUFFIX)
+        .with_some(".uniform_work_group_size", (group.uniform && target.version >= CodeObjectVersion::V5).then_some(1))
+        .with_some(".uses_dynamic_stack", (target.version >= CodeObjectVersion::V5).then_some(false))
+        .with(".vgpr_count", resources.vgpr_count)
+        .with(".vgpr_spill_count", usage.spilled_vgprs)
+        .with(".wavefront_size", target.processor.wave_size)
+        .with_some(".workgroup_size_hint", group.size_hint.map(list));
+    Some(map)
+}
+
+fn explicit(argument: &KernelArgument) -> Map {
+    let qualifiers = &argument.qualifiers;
+    let is_buffer = matches!(argument.kind, ArgumentKind::GlobalBuffer | ArgumentKind::DynamicSharedPointer);
+    Map::default()
+        .with_some(".access", qualifiers.declared_access.map(Access::name))
+        .with_some(".actual_access", qualifiers.actual_access.map(Access::name))
+        .with_some(".address_space", argument.address_space.filter(|_| is_buffer).and_then(address_space_name))
+        .with_flag(".is_const", qualifiers.is_const)
+        .with_flag(".is_pipe", qualifiers.is_pipe)
+        .with_flag(".is_restrict", qualifiers.is_restrict)
+        .with_flag(".is_volatile", qualifiers.is_volatile)
+        .with_some(".name", qualifiers.name.as_deref())
+        .with(".offset", argument.offset)
+        .with_some(".pointee_align", argument.pointee_align)
+        .with(".size", argument.size)
+        .with_some(".type_name", qualifiers.type_name.as_deref())
+        .with(".value_kind", argument.kind.name())
+}
+
+fn hidden(HiddenArgument { kind, offset }: HiddenArgument) -> Map {
+    Map::default().with(".offset", offset).with(".size", kind.size()).with(".value_kind", kind.name())
+}
+
+pub(super) fn address_space_name(space: AddressSpace) -> Option<&'static str> {
+    ["generic", "global", "region", "local", "constant", "private"].get(space.0 as usize).copied()
+}
+
+/// Each kernel's descriptor symbol, with what is said of the kernel if that is well formed.
+pub(crate) fn kernels(root: &Value) -> impl Iterator<Item = (&str, Option<KernelInfo>)> {
+    items(&root["amdhsa.kernels"]).iter().filter_map(|kernel| Some((kernel[".symbol"].as_str()?, info(kernel))))
+}
+
+fn info(kernel: &Value) -> Option<KernelInfo> {
+    let argument = |argument: &Value| {
+        Some(Argument {
+            name: argument[".name"].as_str().map(str::to_owned),
+            offset: number(&argument[".offset"])?,
+            size: number(&argument[".size"])?,
+            kind: ArgumentKind::all().find(|kind| argument[".value_kind"].as_str() == Some(kind.name()))?,
+            pointee_align: number(&argument[".pointee_align"]),
+        })
+    };
+    Some(KernelInfo {
+        arguments: items(&kernel[".args"]).iter().map(argument).collect::<Option<_>>()?,
+        kernarg_size: number(&kernel[".kernarg_segment_size"])?,
+        kernarg_align: number(&kernel[".kernarg_segment_align"])?,
+        sgpr_count: number(&kernel[".sgpr_count"])?,
+        vgpr_count: number(&kernel[".vgpr_count"])?,
+        max_work_group_size: number(&kernel[".max_flat_workgroup_size"])?,
+        required_work_group_size: triple(&kernel[".reqd_workgroup_size"]),
+    })
+}

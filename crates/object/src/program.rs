@@ -1,0 +1,83 @@
+//! What a compiler hands over to be written.
+
+use wavelift_abi::{Interface, Resources, Target};
+use wavelift_ir::{Align, Linkage, Visibility};
+use wavelift_isa::{EncodeError, Listing};
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub target: Target,
+    pub entries: Vec<Entry>,
+    /// Listings and [`DataPointer`]s name these by index.
+    pub data: Vec<Data>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    pub name: String,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+}
+
+/// A kernel or a shader.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub symbol: Symbol,
+    pub interface: Interface,
+    pub resources: Resources,
+    pub listing: Listing,
+}
+
+/// A variable or a constant in global memory. Code reaches it relative to the program counter, with no offset table,
+/// so default visibility is written as protected.
+#[derive(Clone, Debug)]
+pub struct Data {
+    pub symbol: Symbol,
+    pub align: Align,
+    pub writable: bool,
+    pub contents: Contents,
+}
+
+#[derive(Clone, Debug)]
+pub enum Contents {
+    /// The pointers are in rising order of offset, and their bytes are zero.
+    Bytes {
+        bytes: Vec<u8>,
+        pointers: Vec<DataPointer>,
+    },
+    Zeros(u64),
+    /// A linker or a loader supplies the symbol. A loader can fill in only absolute references.
+    Undefined,
+}
+
+/// Eight bytes that hold the address of [`Program::data`]`[target]` plus `addend`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DataPointer {
+    pub offset: u64,
+    pub target: u32,
+    pub addend: i64,
+}
+
+impl Data {
+    /// A symbol that is defined elsewhere, such as `SCRATCH_RSRC_DWORD0`.
+    pub fn undefined(name: &str) -> Data {
+        let symbol = Symbol { name: name.to_owned(), linkage: Linkage::External, visibility: Visibility::Default };
+        Data { symbol, align: Align::ONE, writable: false, contents: Contents::Undefined }
+    }
+
+    pub(crate) fn size(&self) -> u64 {
+        match &self.contents {
+            Contents::Bytes { bytes, .. } => bytes.len() as u64,
+            Contents::Zeros(size) => *size,
+            Contents::Undefined => 0,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum WriteError {
+    #[error("in function {function}: {cause}")]
+    Encode { function: String, cause: EncodeError },
+    #[error("the symbol {name:?} {problem}")]
+    Symbol { name: String, problem: &'static str },
+}
