@@ -1,0 +1,155 @@
+//! `wavelift compile`, and the flags that it shares with `wavelift run`.
+
+use std::fmt::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use wavelift::{Abi, Format, Options, PassTime};
+
+use crate::failure::{remark, warn};
+use crate::{Failure, files};
+
+const EXAMPLES: &str = "\
+Examples:
+  wavelift compile saxpy.ll --mcpu gfx900 -o saxpy.hsaco   Make a loadable code object
+  wavelift compile saxpy.ll --mcpu fiji                    Print assembly
+
+llc's spellings -mcpu=, -mtriple=, -mattr= and -filetype= work too.";
+
+/// Compile LLVM IR to assembly, an object or a loadable code object
+#[derive(Args)]
+#[command(after_help = EXAMPLES, args_override_self = true)]
+pub struct Arguments {
+    /// LLVM IR text, or - for standard input
+    #[arg(value_name = "IN.ll")]
+    input: PathBuf,
+    /// The file to write, or - for standard output
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+    /// What to write [default: by OUT's extension]
+    #[arg(long, value_name = "KIND")]
+    emit: Option<Emit>,
+    #[command(flatten)]
+    flags: CompileFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Emit {
+    /// Assembly in LLVM's syntax (.s)
+    Asm,
+    /// A relocatable ELF file (.o)
+    Obj,
+    /// A loadable code object (.hsaco)
+    Hsaco,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum AbiName {
+    #[default]
+    Llvm22,
+    Classic,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Compiling")]
+pub struct CompileFlags {
+    /// gfx900, an alias such as fiji, or a target id such as gfx906:xnack- [default: the module's target-cpu]
+    #[arg(long, value_name = "NAME")]
+    mcpu: Option<String>,
+    /// [default: the module's triple, else amdgcn-amd-amdhsa]
+    #[arg(long, value_name = "TRIPLE")]
+    mtriple: Option<String>,
+    /// Target features to turn on or off
+    #[arg(long, value_name = "+A,-B", allow_hyphen_values = true)]
+    mattr: Vec<String>,
+    /// From 2 to 6 [default: the module's flag, else 6]
+    #[arg(long, value_name = "N")]
+    code_object_version: Option<u32>,
+    /// Whose rules decide implicit arguments and register budgets
+    #[arg(long, value_enum, default_value_t)]
+    abi: AbiName,
+    /// The register allocation policy
+    #[arg(long, value_name = "POLICY")]
+    regalloc: Option<String>,
+    /// The most threads to use; the output is the same for every N [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Check the result of each pass, register allocation included
+    #[arg(long)]
+    verify: bool,
+    /// Print the code after a pass, on standard error
+    #[arg(long, value_name = "PASS", value_delimiter = ',')]
+    dump_after: Vec<String>,
+    /// Print the time that each pass took, on standard error
+    #[arg(long)]
+    time_passes: bool,
+}
+
+impl CompileFlags {
+    /// Compiles the `source` that was read from `path`, and prints warnings, dumps and times.
+    pub fn compile(&self, path: &Path, source: &[u8], format: Format) -> Result<Vec<u8>, Failure> {
+        let compilation = wavelift::compile(source, &self.options(path, format));
+        let compilation = compilation.map_err(|error| Failure::compiling(&error, source))?;
+        for dump in &compilation.dumps {
+            remark(format!("; after {}\n{}\n", dump.pass, dump.text.trim_end()));
+        }
+        compilation.warnings.iter().for_each(|warning| warn(warning, source));
+        if self.time_passes {
+            remark(time_table(&compilation.pass_times));
+        }
+        Ok(compilation.bytes)
+    }
+
+    fn options(&self, path: &Path, format: Format) -> Options {
+        let mut options = Options::default();
+        options.format = format;
+        options.processor = self.mcpu.clone();
+        options.triple = self.mtriple.clone();
+        options.features = self.mattr.join(",");
+        options.code_object_version = self.code_object_version;
+        options.abi = match self.abi {
+            AbiName::Llvm22 => Abi::Llvm22,
+            AbiName::Classic => Abi::Classic,
+        };
+        options.regalloc = self.regalloc.clone();
+        options.threads = self.threads;
+        options.verify = self.verify;
+        options.dump_after = self.dump_after.clone();
+        options.file_name = Some(files::name(path));
+        options
+    }
+}
+
+fn time_table(times: &[PassTime]) -> String {
+    let total: Duration = times.iter().map(|pass| pass.time).sum();
+    let rows = times.iter().map(|pass| (pass.pass, pass.time)).chain([("total", total)]);
+    rows.fold(String::new(), |mut table, (pass, time)| {
+        let share = 100.0 * time.div_duration_f64(total);
+        let _ = writeln!(table, "{pass:<16} {:>10.3} ms {share:>5.1}%", time.as_secs_f64() * 1e3);
+        table
+    })
+}
+
+impl Arguments {
+    fn format(&self) -> Result<Format, Failure> {
+        let extension = self.output.extension().map(|extension| extension.to_ascii_lowercase());
+        match (self.emit, extension.as_ref().and_then(|extension| extension.to_str())) {
+            (Some(Emit::Asm), _) | (None, None | Some("s" | "asm")) => Ok(Format::Assembly),
+            (Some(Emit::Obj), _) | (None, Some("o" | "obj")) => Ok(Format::Object),
+            (Some(Emit::Hsaco), _) | (None, Some("hsaco" | "co" | "so")) => Ok(Format::CodeObject),
+            (None, Some(_)) => Err(Failure::wrong_call(format!(
+                "{} does not end in .s, .o or .hsaco; say what to write with --emit",
+                self.output.display()
+            ))),
+        }
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let format = arguments.format()?;
+    let source = files::read(&arguments.input)?;
+    let bytes = arguments.flags.compile(&arguments.input, &source, format)?;
+    files::write(&arguments.output, &bytes)
+}

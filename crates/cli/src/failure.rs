@@ -1,0 +1,80 @@
+//! How a command fails, and how errors and warnings are shown.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use wavelift::{Diagnostic, ErrorKind, Location};
+
+const REFUSED: u8 = 1;
+const WRONG_CALL: u8 = 2;
+
+#[derive(Debug)]
+pub struct Failure {
+    /// Ready for standard error.
+    text: String,
+    status: u8,
+}
+
+impl Failure {
+    /// Input that is refused, a file that cannot be read or written, or a kernel that faults.
+    pub fn refused(message: impl Display) -> Failure {
+        Failure { text: render(Group::with_title(Level::ERROR.primary_title(message.to_string()))), status: REFUSED }
+    }
+
+    /// A mistake on the command line.
+    pub fn wrong_call(message: impl Display) -> Failure {
+        Failure { status: WRONG_CALL, ..Failure::refused(message) }
+    }
+
+    pub fn compiling(error: &wavelift::Error, source: &[u8]) -> Failure {
+        match error.kind {
+            ErrorKind::Options => Failure::wrong_call(&error.diagnostic.message),
+            _ => Failure { text: annotated(Level::ERROR, &error.diagnostic, source), status: REFUSED },
+        }
+    }
+
+    /// Writing to standard output failed. A reader that has seen enough is no error.
+    pub fn printing(error: io::Error) -> Failure {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Failure { text: String::new(), status: 0 },
+            _ => Failure::refused(format!("cannot write to standard output: {error}")),
+        }
+    }
+
+    pub fn report(self) -> ExitCode {
+        remark(self.text);
+        ExitCode::from(self.status)
+    }
+}
+
+pub fn warn(warning: &Diagnostic, source: &[u8]) {
+    remark(annotated(Level::WARNING, warning, source));
+}
+
+/// Writes to standard error. If that fails, there is nowhere left to say so.
+pub fn remark(text: impl AsRef<[u8]>) {
+    let _ = io::stderr().write_all(text.as_ref());
+}
+
+/// The message, and under it the line of source that it is about.
+fn annotated(level: Level, diagnostic: &Diagnostic, source: &[u8]) -> String {
+    let group = Group::with_title(level.primary_title(&diagnostic.message));
+    let file = diagnostic.file.as_deref().unwrap_or_default();
+    let Some(Location { line, column, .. }) = diagnostic.location else {
+        return render(group.element(Origin::path(file)));
+    };
+    let text = String::from_utf8_lossy(source.split(|byte| *byte == b'\n').nth(line as usize - 1).unwrap_or_default());
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\r');
+    let start = text.char_indices().nth(column.saturating_sub(1) as usize).map_or(text.len(), |(at, _)| at);
+    let word = text[start..].find(|c: char| c.is_whitespace() || ",()".contains(c)).unwrap_or(text.len() - start);
+    let snippet = Snippet::source(text).line_start(line as usize).path(file);
+    render(group.element(snippet.annotation(AnnotationKind::Primary.span(start..start + word))))
+}
+
+fn render(group: Group) -> String {
+    let coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
+    renderer.render(&[group]) + "\n"
+}
