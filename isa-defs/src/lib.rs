@@ -7,6 +7,7 @@ mod behaviour;
 mod constant;
 mod format;
 mod hazard;
+mod layout;
 mod opcode;
 mod operand;
 mod processor;
@@ -19,6 +20,7 @@ pub use behaviour::{Access, Atomic, Condition, Cost, Flow, Implicit, Memory, Par
 pub use constant::{Constant, LITERAL_CODE};
 pub use format::Format;
 pub use hazard::{Cause, HAZARDS, Hazard, MAX_NOP_WAIT_STATES, Need};
+pub use layout::{DPP_CODE, Layout, NO_BASE_CODE, SDWA_CODE, Slot, Slots};
 pub use operand::{Class, Field, MAX_OPERANDS, OperandInfo, Type};
 pub use processor::{Feature, Generation, PROCESSORS, Processor};
 pub use register::{Reg, RegRange};

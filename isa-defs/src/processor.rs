@@ -137,9 +137,12 @@ const fn common_features(generation: Generation) -> Features {
         Gfx6 => EARLY.and(&[LdsChecksBaseAlone, StoreHoldsData]),
         Gfx7 => EARLY.and(&[Flat]),
         Gfx8 => LATE.and(&[LdsNeedsM0]),
-        Gfx9 => LATE
-            .and(&[Xnack, FastFmaF32, GlobalAndScratch, ApertureRegisters, ScalarOffsetSum])
-            .and(&[PackedMath, D16, AddWithoutCarry, SdwaScalars]),
+        Gfx9 => LATE.and(&[Xnack, FastFmaF32, GlobalAndScratch, ApertureRegisters, ScalarOffsetSum]).and(&[
+            PackedMath,
+            D16,
+            AddWithoutCarry,
+            SdwaScalars,
+        ]),
     }
 }
 

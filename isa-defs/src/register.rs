@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::Generation;
+
 /// One dword of register state. As an operand, it is the first register of a tuple.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reg(u16);
@@ -43,15 +45,23 @@ impl Reg {
     }
 
     /// A dense index: SGPRs from 0, the other writable scalar registers below 128, and VGPRs from 256.
-    /// It is also the register's operand code, except that `flat_scratch` moves to 102 from gfx8.
     #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
     }
 
-    pub const fn from_index(index: usize) -> Option<Reg> {
-        match index {
-            0..=107 | 124 | 126 | 127 | 235..=238 | 253 | 256..Self::COUNT => Some(Reg(index as u16)),
+    /// The operand code, which is the index except that gfx8 moved `flat_scratch` down over the top two SGPRs.
+    #[inline]
+    pub fn code(self, generation: Generation) -> u32 {
+        let moved = matches!(self, Self::FLAT_SCRATCH | Self::FLAT_SCRATCH_HI) && generation >= Generation::Gfx8;
+        u32::from(self.0) - if moved { 2 } else { 0 }
+    }
+
+    pub fn from_code(code: u32, generation: Generation) -> Option<Reg> {
+        match code {
+            102 | 103 if generation >= Generation::Gfx8 => Some(Reg(code as u16 + 2)),
+            104 | 105 if generation >= Generation::Gfx8 => None,
+            0..=107 | 124 | 126 | 127 | 235..=238 | 253 | 256..512 => Some(Reg(code as u16)),
             _ => None,
         }
     }

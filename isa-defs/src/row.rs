@@ -2,7 +2,7 @@
 
 use crate::{
     Access, Atomic, Class, Condition, Cost, Feature, Field, Flow, Format, Implicit, MAX_OPERANDS, Memory, Opcode,
-    OperandInfo, Part, Processor, Type,
+    OperandInfo, Part, Processor, Reg, RegRange, Type,
 };
 
 /// Stands for the opcode number in a generation that lacks the instruction.
@@ -27,7 +27,7 @@ pub struct Row {
     pub condition: Option<Condition>,
     pub flow: Flow,
     pub cost: Cost,
-    /// Whether a `Vop1`, `Vop2` or `Vopc` instruction can also be encoded as VOP3.
+    /// Whether it can be encoded as VOP3 where its format is `Vop1`, `Vop2` or `Vopc`.
     pub has_vop3_form: bool,
     /// Whether it can be encoded as SDWA and, unless it is a comparison, as DPP.
     pub has_extended_forms: bool,
@@ -76,6 +76,24 @@ impl Row {
             self.reads
         }
     }
+
+    /// The register that a VALU instruction reads over the constant bus without naming it.
+    #[inline]
+    pub const fn implicit_scalar_source(&self) -> Option<RegRange> {
+        if self.reads.contains(Implicit::VCC) {
+            Some(Reg::VCC.tuple(2))
+        } else if self.reads.contains(Implicit::M0) {
+            Some(Reg::M0.tuple(1))
+        } else {
+            None
+        }
+    }
+
+    /// Whether this is a scalar load through a buffer descriptor.
+    #[inline]
+    pub const fn reads_scalar_buffer(&self) -> bool {
+        matches!((self.format, self.operands[1].ty), (Format::Smem, Type::B128))
+    }
 }
 
 /// Building a row. All of this runs at compile time.
@@ -102,7 +120,7 @@ impl Row {
             condition: None,
             flow: Flow::Next,
             cost: Cost::Simple,
-            has_vop3_form: short_valu,
+            has_vop3_form: short_valu || matches!(format, Format::Vop3),
             has_extended_forms: short_valu,
             takes_clamp: float_result,
             takes_omod: float_result && !matches!(format, Format::Vop3p),
@@ -144,7 +162,7 @@ impl Row {
             let (field, class) = match (sources[i], self.format) {
                 (Type::Imm16 | Type::Target, _) => (Field::Imm16, Class::Immediate),
                 (_, Format::Sopk) => (Field::Dst, Class::Sgpr),
-                (Type::Mask, _) => (field, Class::Scalar),
+                (Type::Mask, _) => (field, Class::Sgpr),
                 (_, format) if format.is_valu() => (field, Class::Any),
                 _ => (field, Class::Scalar),
             };
@@ -242,8 +260,9 @@ impl Row {
         Self { has_vop3_form: false, has_extended_forms: false, ..self }
     }
 
-    pub(crate) const fn ignores_exec(self) -> Self {
-        Self { reads: Implicit::NONE, ..self }
+    /// It moves data to or from one lane, whether or not that lane is active.
+    pub(crate) const fn selects_lane(self) -> Self {
+        Self { reads: Implicit::NONE, ..self.short_only() }
     }
 
     pub(crate) const fn saturates(self) -> Self {

@@ -644,8 +644,8 @@ instructions! {
         v_lshl_b64             [0x161 0x161     _     _] (B64 = B64 B32);
         v_lshr_b64             [0x162 0x162     _     _] (B64 = B64 B32);
         v_ashr_i64             [0x163 0x163     _     _] (I64 = I64 B32);
-        v_readlane_b32         [0x001 0x001 0x289 0x289] (B32 = B32 B32) class(0, Sgpr) class(1, Vgpr) class(2, Scalar) ignores_exec();
-        v_writelane_b32        [0x002 0x002 0x28A 0x28A] (B32 = B32 B32) updates() class(1, Scalar) class(2, Scalar) ignores_exec();
+        v_readlane_b32         [0x001 0x001 0x289 0x289] (B32 = B32 B32) class(0, Sgpr) class(1, Vgpr) class(2, Scalar) selects_lane();
+        v_writelane_b32        [0x002 0x002 0x28A 0x28A] (B32 = B32 B32) updates() class(1, Scalar) class(2, Scalar) selects_lane();
         v_add_i32              [    _     _     _ 0x29C] (B32 = B32 B32) saturates() commutes(v_add_i32);
         v_sub_i32              [    _     _     _ 0x29D] (B32 = B32 B32) saturates();
         v_add_i16              [    _     _     _ 0x29E] (B16 = B16 B16) saturates() op_sel();

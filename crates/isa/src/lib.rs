@@ -1,10 +1,22 @@
-//! Encodes, decodes and prints GCN instructions.
+//! Encodes, decodes and prints GCN instructions, all driven by the tables that it re-exports.
+//!
+//! [`Inst`] is one instruction with its registers assigned, and [`Listing`] a finished function.
 
+mod check;
+mod decode;
+mod encode;
+mod hazard;
 mod inst;
+mod listing;
 mod modifiers;
 mod operand;
+mod print;
+mod shorten;
 
+pub use check::Illegal;
+pub use decode::DecodeError;
 pub use inst::Inst;
+pub use listing::{EncodeError, Encoded, Fixup, Listing, branch_distance};
 pub use modifiers::{Dpp, DppControl, Form, Modifiers, Omod, Sdwa, Select, Unused};
 pub use operand::{Label, Operand, Relocation, SymbolRef};
 pub use wavelift_isa_defs::*;

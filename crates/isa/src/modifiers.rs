@@ -36,7 +36,8 @@ pub struct Modifiers {
     pub offen: bool,
     pub idxen: bool,
     pub addr64: bool,
-    /// Encodes a constant as a literal although it could be inline, as a linker leaves it.
+    /// Keeps what other tools encode needlessly: a literal that could be inline, or a scalar load's zero immediate
+    /// beside an SGPR offset.
     pub keep_literal: bool,
     /// Not encoded: this `flat_*` instruction addresses global memory, so it counts as vector memory only.
     pub known_global: bool,

@@ -1,0 +1,315 @@
+//! Decides whether an instruction exists in hardware, as it stands.
+
+use crate::{
+    Class, Constant, Feature, Field, Form, Format, Generation, Inst, Modifiers, Omod, Opcode, Operand, OperandInfo,
+    Processor, Reg, RegRange, Sdwa, Select, SymbolRef, Type, Unused,
+};
+
+/// Why an instruction cannot be encoded. Operands count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Illegal {
+    #[error("the processor lacks this instruction")]
+    Opcode,
+    #[error("the instruction lacks this encoding")]
+    Form,
+    #[error("operand {0} is of the wrong kind")]
+    OperandKind(usize),
+    #[error("operand {0} is misaligned, or names a register that the processor lacks")]
+    Register(usize),
+    #[error("operand {0} cannot hold this constant")]
+    Constant(usize),
+    #[error("the encoding has no room for this literal")]
+    Literal,
+    #[error("more than one scalar value is read")]
+    ConstantBus,
+    #[error("a result overlaps a source")]
+    Overlap,
+    #[error("the instruction lacks one of these modifiers")]
+    Modifier,
+    #[error("the offset is out of range")]
+    Offset,
+    #[error("the operands and modifiers disagree on how memory is accessed")]
+    Addressing,
+    #[error("the target is undefined or out of range")]
+    BranchRange,
+}
+
+/// The contents of the dword after an instruction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Literal {
+    Bits(u32),
+    Symbol(SymbolRef),
+}
+
+/// What checking finds out that encoding needs.
+pub(crate) struct Checked {
+    /// The format whose layout is used, and the opcode number in it.
+    pub format: Format,
+    pub number: u16,
+    pub literal: Option<Literal>,
+}
+
+fn require(holds: bool, otherwise: Illegal) -> Result<(), Illegal> {
+    if holds { Ok(()) } else { Err(otherwise) }
+}
+
+impl Inst {
+    /// Whether the instruction can be encoded in its present form. A branch to any label passes.
+    pub fn check(&self, processor: &Processor) -> Result<(), Illegal> {
+        self.checked(processor).map(drop)
+    }
+
+    pub(crate) fn checked(&self, processor: &Processor) -> Result<Checked, Illegal> {
+        let (format, number) = self.encoding(processor)?;
+        let infos = self.row().operands();
+        let mut literal = None;
+        for (index, info) in infos.iter().enumerate() {
+            if let Some(new) = self.check_operand(index, info, processor)? {
+                require(literal.replace(new).is_none_or(|old| old == new), Illegal::Literal)?;
+            }
+        }
+        if let Some(extra) = (infos.len()..self.operands.len()).find(|&i| !matches!(self.operands[i], Operand::Off)) {
+            return Err(Illegal::OperandKind(extra));
+        }
+        let is_short = matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
+        let has_room = format.is_salu() || is_short && self.form == Form::Native;
+        require(literal.is_none() || has_room, Illegal::Literal)?;
+        if is_short {
+            self.check_short_operands(processor)?;
+        }
+        if format.is_valu() {
+            self.check_vector_sources(literal.is_some())?;
+        } else if format.counts_on_vmcnt() || format.counts_on_lgkmcnt() {
+            self.check_memory(format, processor)?;
+        }
+        require(self.mods == Modifiers::default() || self.mods == self.usable_modifiers(processor), Illegal::Modifier)?;
+        Ok(Checked { format, number, literal })
+    }
+
+    /// The format and opcode number of the present form.
+    pub(crate) fn encoding(&self, processor: &Processor) -> Result<(Format, u16), Illegal> {
+        let row = self.row();
+        let (format, number) = row.encoding(processor).ok_or(Illegal::Opcode)?;
+        let exists = match self.form {
+            Form::Native => format != Format::Vop3,
+            Form::Vop3 => {
+                require(format == Format::Vop3 || row.has_vop3_form, Illegal::Form)?;
+                return Ok((Format::Vop3, number + format.vop3_base(processor.generation)));
+            }
+            Form::Sdwa(sdwa) => row.has_extended_forms && self.takes_sdwa(sdwa, processor),
+            Form::Dpp(dpp) => {
+                let fits = dpp.control.to_bits().is_some() && dpp.row_mask | dpp.bank_mask < 16;
+                row.has_extended_forms && processor.has(Feature::Dpp) && format != Format::Vopc && fits
+            }
+        };
+        require(exists, Illegal::Form).map(|()| (format, number))
+    }
+
+    fn takes_sdwa(&self, sdwa: Sdwa, processor: &Processor) -> bool {
+        let row = self.row();
+        let whole_result = sdwa.dst_sel == Select::Dword;
+        processor.has(Feature::Sdwa)
+            && sdwa.sext & !self.sources(|info| !info.ty.is_float() && info.ty != Type::Mask) == 0
+            && (row.format != Format::Vop1 || sdwa.src_sel[1] == Select::Dword)
+            && (row.format != Format::Vopc || whole_result && sdwa.dst_unused == Unused::Pad)
+            && (!row.operands()[0].is_read || whole_result && processor.generation == Generation::Gfx8)
+    }
+
+    /// The sources that pass a test, as a bit set.
+    fn sources(&self, test: impl Fn(&OperandInfo) -> bool) -> u8 {
+        let numbers =
+            self.row().operands().iter().filter(|info| test(info)).filter_map(|info| info.field.source_number());
+        numbers.fold(0, |set, number| set | 1 << number)
+    }
+
+    /// How a constant operand is encoded. `None` also stands for a field of the instruction.
+    #[inline]
+    pub(crate) fn constant(&self, info: &OperandInfo, bits: u64, processor: &Processor) -> Option<Constant> {
+        if info.field == Field::Imm16 {
+            None
+        } else if info.field == Field::Literal || self.mods.keep_literal && info.field != Field::Offset {
+            info.ty.literal_for(bits).map(Constant::Literal)
+        } else {
+            info.ty.encode_constant(bits, processor)
+        }
+    }
+
+    /// Returns the literal that the operand needs.
+    #[inline]
+    fn check_operand(
+        &self,
+        index: usize,
+        info: &OperandInfo,
+        processor: &Processor,
+    ) -> Result<Option<Literal>, Illegal> {
+        let takes_constant = matches!(info.class, Class::Scalar | Class::Any | Class::Immediate);
+        let kind_fits = match self.operands[index] {
+            Operand::Off => info.is_optional,
+            Operand::Label(_) => info.ty == Type::Target,
+            Operand::Reg(reg) => {
+                require(exists(reg.tuple(self.dwords(index)), processor), Illegal::Register(index))?;
+                match info.class {
+                    Class::Vgpr => reg.is_vgpr(),
+                    Class::Sgpr => !reg.is_vgpr() && !reg.is_read_only(),
+                    Class::Scalar => !reg.is_vgpr(),
+                    Class::Any => true,
+                    Class::Immediate => false,
+                }
+            }
+            Operand::Const(bits) if info.field == Field::Imm16 => {
+                let limit = if self.opcode == Opcode::s_set_gpr_idx_on { 15 } else { 0xFFFF };
+                return require(bits <= limit, Illegal::Constant(index)).map(|()| None);
+            }
+            Operand::Const(bits) if takes_constant => {
+                return match self.constant(info, bits, processor).ok_or(Illegal::Constant(index))? {
+                    Constant::Inline(_) => Ok(None),
+                    Constant::Literal(bits) => Ok(Some(Literal::Bits(bits))),
+                };
+            }
+            Operand::Symbol(symbol) if takes_constant && matches!(info.ty, Type::B32 | Type::F32) => {
+                return Ok(Some(Literal::Symbol(symbol)));
+            }
+            Operand::Const(_) | Operand::Symbol(_) => false,
+        };
+        require(kind_fits, Illegal::OperandKind(index)).map(|()| None)
+    }
+
+    /// VOP1, VOP2 and VOPC have narrow fields, and VCC in place of a field for each lane mask.
+    fn check_short_operands(&self, processor: &Processor) -> Result<(), Illegal> {
+        let free_sdwa = matches!(self.form, Form::Sdwa(_)) && processor.has(Feature::SdwaScalars);
+        for (index, (info, operand)) in self.row().operands().iter().zip(&self.operands).enumerate() {
+            let fits = match (info.class, info.field) {
+                _ if info.ty == Type::Mask => operand.reg() == Some(Reg::VCC) || free_sdwa && index == 0,
+                (Class::Any, Field::Src0) if self.form == Form::Native => true,
+                (Class::Any, _) => operand.is_vgpr() || free_sdwa,
+                _ => true,
+            };
+            require(fits, Illegal::OperandKind(index))?;
+        }
+        Ok(())
+    }
+
+    /// A VALU instruction reads at most one scalar value, though it may read that in several operands.
+    fn check_vector_sources(&self, has_literal: bool) -> Result<(), Illegal> {
+        let row = self.row();
+        let mut on_bus = row.implicit_scalar_source();
+        for (info, operand) in row.operands().iter().zip(&self.operands).skip(row.result_count.into()) {
+            let Operand::Reg(reg) = *operand else { continue };
+            let range = reg.tuple(info.dwords);
+            let m0_selects_lane = self.opcode == Opcode::v_writelane_b32 && info.field == Field::Src1 && reg == Reg::M0;
+            if !reg.is_vgpr() && !m0_selects_lane {
+                require(on_bus.replace(range).is_none_or(|other| other == range), Illegal::ConstantBus)?;
+            }
+            require(!row.clobbers_early || self.writes().all(|result| !result.overlaps(range)), Illegal::Overlap)?;
+        }
+        require(!has_literal || on_bus.is_none(), Illegal::ConstantBus)
+    }
+
+    fn check_memory(&self, format: Format, processor: &Processor) -> Result<(), Illegal> {
+        let mods = &self.mods;
+        let has = |field| self.operand(field) != Operand::Off;
+        let is_pair = self.row().memory.is_some_and(|memory| memory.pair_stride.is_some());
+        let mut offsets = if is_pair { 0..=255 } else { processor.offset_range(format) };
+        let agrees = match format {
+            _ if self.row().operands().is_empty() => true,
+            Format::Smem => {
+                if has(Field::Offset) && !processor.has(Feature::ScalarOffsetSum) {
+                    require(!mods.keep_literal, Illegal::Modifier)?;
+                    offsets = 0..=0;
+                } else if has(Field::Offset) && !self.row().reads_scalar_buffer() {
+                    // Only the sum has to be positive.
+                    offsets = !*offsets.end()..=*offsets.end();
+                }
+                require(mods.offset % 4 == 0 || processor.generation >= Generation::Gfx8, Illegal::Offset)?;
+                require(
+                    !matches!(self.operands[0].reg(), Some(Reg::M0 | Reg::EXEC | Reg::EXEC_HI)),
+                    Illegal::Register(0),
+                )?;
+                true
+            }
+            Format::Mubuf => {
+                let in_buffer = mods.offen || mods.idxen;
+                has(Field::Address) == (in_buffer || mods.addr64) && !(in_buffer && mods.addr64)
+            }
+            Format::Flat | Format::Global => !self.is_atomic() || has(Field::Dst) == mods.glc,
+            Format::Scratch => has(Field::Address) != has(Field::Base),
+            _ => true,
+        };
+        require(agrees, Illegal::Addressing)?;
+        require(offsets.contains(&mods.offset), Illegal::Offset)
+    }
+
+    /// The instruction's modifiers, less those that its row and form have no place for.
+    fn usable_modifiers(&self, processor: &Processor) -> Modifiers {
+        let (row, mods) = (self.row(), self.mods);
+        if row.format.is_valu() {
+            return self.usable_vector_modifiers(processor);
+        }
+        let addressed = row.operands().iter().any(|info| matches!(info.field, Field::Address | Field::Base));
+        let is = |format| addressed && row.format == format;
+        let vector = addressed && row.format.is_vmem();
+        let is_pair = row.memory.is_some_and(|memory| memory.pair_stride.is_some());
+        Modifiers {
+            offset: if addressed { mods.offset } else { 0 },
+            offset1: if is_pair { mods.offset1 } else { 0 },
+            glc: mods.glc && (vector || is(Format::Smem) && processor.generation >= Generation::Gfx8),
+            slc: mods.slc && vector,
+            offen: mods.offen && is(Format::Mubuf),
+            idxen: mods.idxen && is(Format::Mubuf),
+            addr64: mods.addr64 && is(Format::Mubuf) && processor.has(Feature::BufferAddr64),
+            keep_literal: mods.keep_literal,
+            known_global: mods.known_global,
+            may_be_overwritten: mods.may_be_overwritten,
+            ..Modifiers::default()
+        }
+    }
+
+    fn usable_vector_modifiers(&self, processor: &Processor) -> Modifiers {
+        let (row, mods) = (self.row(), self.mods);
+        let is_vop3p = row.format == Format::Vop3p;
+        let is_packed = is_vop3p && !row.mixes_precision;
+        let (has_inputs, has_clamp, has_omod) = match self.form {
+            Form::Native => (is_vop3p, is_vop3p, false),
+            Form::Vop3 => (true, true, true),
+            Form::Sdwa(_) => (true, true, processor.has(Feature::SdwaScalars)),
+            Form::Dpp(_) => (true, false, false),
+        };
+        let floats = if has_inputs { self.sources(|info| info.ty.is_float()) } else { 0 };
+        let selectable = if row.takes_op_sel { self.sources(|_| true) | u8::from(!is_vop3p) << 3 } else { 0 };
+        let can_clamp = |info: &OperandInfo| info.ty.is_float() || processor.has(Feature::IntegerClamp);
+        Modifiers {
+            neg: mods.neg & floats,
+            // A second result takes the place of the `abs` bits.
+            abs: if is_packed || row.result_count == 2 { 0 } else { mods.abs & floats },
+            neg_hi: if is_packed { mods.neg_hi & floats } else { 0 },
+            op_sel: mods.op_sel & selectable,
+            op_sel_hi: mods.op_sel_hi.filter(|_| is_vop3p).map(|bits| bits & selectable),
+            clamp: mods.clamp && has_clamp && row.takes_clamp && can_clamp(&row.operands()[0]),
+            omod: if has_omod && row.takes_omod { mods.omod } else { Omod::None },
+            keep_literal: mods.keep_literal,
+            ..Modifiers::default()
+        }
+    }
+}
+
+/// Whether the processor has these registers as one operand.
+#[inline]
+fn exists(range: RegRange, processor: &Processor) -> bool {
+    let dwords = u16::from(range.dwords);
+    if let Some(first) = range.first.as_vgpr() {
+        return first + dwords <= Reg::VGPRS;
+    }
+    if let Some(first) = range.first.as_sgpr() {
+        return first + dwords <= processor.addressable_sgprs && first & (dwords.clamp(1, 4) - 1) == 0;
+    }
+    match range.first {
+        Reg::VCC | Reg::EXEC => dwords <= 2,
+        Reg::VCC_HI | Reg::EXEC_HI | Reg::M0 | Reg::SCC => dwords == 1,
+        Reg::FLAT_SCRATCH => dwords <= 2 && processor.has(Feature::Flat),
+        Reg::FLAT_SCRATCH_HI => dwords == 1 && processor.has(Feature::Flat),
+        Reg::SHARED_BASE | Reg::SHARED_LIMIT | Reg::PRIVATE_BASE | Reg::PRIVATE_LIMIT => {
+            dwords <= 2 && processor.has(Feature::ApertureRegisters)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,151 @@
+//! Turns a checked instruction into bytes.
+
+use crate::check::{Checked, Literal};
+use crate::{
+    Constant, DPP_CODE, Field, Form, Format, Generation, Illegal, Inst, LITERAL_CODE, Layout, NO_BASE_CODE, Operand,
+    Processor, Reg, SDWA_CODE, Sdwa, Slot, Slots, SymbolRef,
+};
+
+impl Inst {
+    /// Appends the instruction's bytes, or nothing if it is illegal.
+    ///
+    /// A label's distance is left zero. So is a symbol's literal, the second dword; that symbol is returned.
+    pub fn encode(&self, processor: &Processor, out: &mut Vec<u8>) -> Result<Option<SymbolRef>, Illegal> {
+        let Checked { format, number, mut literal } = self.checked(processor)?;
+        let mut slots = Slots::ZERO;
+        slots[Slot::Number] = number.into();
+        self.fill_operands(&mut slots, processor);
+        self.fill_modifiers(&mut slots);
+        if format == Format::Smem && self.row().position(Field::Base).is_some() {
+            literal = self.fill_scalar_offset(&mut slots, processor).map(Literal::Bits);
+        }
+        let extension = self.fill_extension(&mut slots);
+        let layout = Layout::of(format, processor.generation, self.row().result_count == 2);
+        let bits = layout.pack(&slots) | extension.map_or(0, |extension| extension.pack(&slots));
+        out.extend_from_slice(&(bits as u32).to_le_bytes());
+        let (second, symbol) = match literal {
+            Some(Literal::Bits(literal)) => (literal, None),
+            Some(Literal::Symbol(symbol)) => (0, Some(symbol)),
+            None if extension.unwrap_or(layout).dwords == 2 => ((bits >> 32) as u32, None),
+            None => return Ok(None),
+        };
+        out.extend_from_slice(&second.to_le_bytes());
+        Ok(symbol)
+    }
+
+    /// The bytes that a legal instruction takes: 4 or 8.
+    pub fn size(&self, processor: &Processor) -> u32 {
+        let row = self.row();
+        let format = row.encoding(processor).map_or(row.format, |(format, _)| format);
+        let has_literal = || {
+            row.operands().iter().zip(&self.operands).any(|(info, operand)| match *operand {
+                Operand::Const(bits) => matches!(self.constant(info, bits, processor), Some(Constant::Literal(_))),
+                operand => matches!(operand, Operand::Symbol(_)),
+            })
+        };
+        let is_long = self.form != Form::Native
+            || Layout::of(format, processor.generation, false).dwords == 2
+            || format == Format::Smem && self.needs_literal_offset()
+            || has_literal();
+        if is_long { 8 } else { 4 }
+    }
+
+    fn fill_operands(&self, slots: &mut Slots, processor: &Processor) {
+        for (info, operand) in self.row().operands().iter().zip(&self.operands) {
+            *slots.operand(info.field) = match *operand {
+                Operand::Reg(reg) => reg.code(processor.generation),
+                Operand::Const(bits) => match self.constant(info, bits, processor) {
+                    Some(Constant::Inline(code)) => code.into(),
+                    Some(Constant::Literal(_)) => LITERAL_CODE.into(),
+                    None => bits as u32,
+                },
+                Operand::Symbol(_) => LITERAL_CODE.into(),
+                Operand::Off if info.field == Field::Base => NO_BASE_CODE,
+                Operand::Off | Operand::Label(_) => 0,
+            };
+        }
+        if self.row().format == Format::Sopc && self.row().indexes_registers {
+            slots[Slot::Src1] = slots[Slot::Imm16];
+        }
+    }
+
+    fn fill_modifiers(&self, slots: &mut Slots) {
+        let (row, mods) = (self.row(), &self.mods);
+        slots[Slot::Neg] = mods.neg.into();
+        slots[Slot::Abs] = (mods.abs | mods.neg_hi).into();
+        slots[Slot::Clamp] = mods.clamp.into();
+        slots[Slot::Omod] = mods.omod as u32;
+        slots[Slot::OpSel] = mods.op_sel.into();
+        slots[Slot::ImmOffset] = mods.offset as u32 | u32::from(mods.offset1) << 8;
+        slots[Slot::Glc] = mods.glc.into();
+        slots[Slot::Slc] = mods.slc.into();
+        slots[Slot::Offen] = mods.offen.into();
+        slots[Slot::Idxen] = mods.idxen.into();
+        slots[Slot::Addr64] = mods.addr64.into();
+        if row.format == Format::Vop3p {
+            // Assemblers set the bits of the sources that the instruction lacks.
+            slots[Slot::OpSelHi] = u32::from(self.op_sel_hi()) | !0 << (row.operands().len() - 1);
+        }
+    }
+
+    /// Whether a scalar load's offset is past the 8-bit field of gfx6 and gfx7.
+    fn needs_literal_offset(&self) -> bool {
+        self.mods.offset / 4 > 0xFF
+    }
+
+    /// Returns the literal, if the offset needs one.
+    fn fill_scalar_offset(&self, slots: &mut Slots, processor: &Processor) -> Option<u32> {
+        let has_register = self.operand(Field::Offset) != Operand::Off;
+        if has_register && self.mods.offset == 0 && !self.mods.keep_literal {
+            slots[Slot::ImmOffset] = std::mem::take(&mut slots[Slot::Offset]);
+            return None;
+        }
+        if processor.generation < Generation::Gfx8 {
+            slots[Slot::ImmOffset] /= 4;
+            if self.needs_literal_offset() {
+                return Some(std::mem::replace(&mut slots[Slot::ImmOffset], LITERAL_CODE.into()));
+            }
+        }
+        slots[Slot::IsImm] = 1;
+        slots[Slot::HasBoth] = has_register.into();
+        None
+    }
+
+    /// Returns the layout of the SDWA or DPP dword, if there is one.
+    fn fill_extension(&self, slots: &mut Slots) -> Option<&'static Layout> {
+        let (code, layout) = match self.form {
+            Form::Native | Form::Vop3 => return None,
+            Form::Sdwa(sdwa) => {
+                self.fill_sdwa(sdwa, slots);
+                (SDWA_CODE, Layout::SDWA)
+            }
+            Form::Dpp(dpp) => {
+                slots[Slot::DppControl] = dpp.control.to_bits()?.into();
+                slots[Slot::BoundCtrl] = dpp.bound_ctrl.into();
+                slots[Slot::BankMask] = dpp.bank_mask.into();
+                slots[Slot::RowMask] = dpp.row_mask.into();
+                (DPP_CODE, Layout::DPP)
+            }
+        };
+        slots[Slot::ExtendedSrc0] = std::mem::replace(&mut slots[Slot::Src0], code);
+        Some(layout)
+    }
+
+    fn fill_sdwa(&self, sdwa: Sdwa, slots: &mut Slots) {
+        let format = self.row().format;
+        let is_scalar = |field| u32::from(!self.operand(field).is_vgpr());
+        slots[Slot::Sext] = sdwa.sext.into();
+        slots[Slot::Src0Sel] = sdwa.src_sel[0] as u32;
+        slots[Slot::ScalarSources] = is_scalar(Field::Src0);
+        if format != Format::Vop1 {
+            slots[Slot::Src1Sel] = sdwa.src_sel[1] as u32;
+            slots[Slot::ScalarSources] |= is_scalar(Field::Src1) << 1;
+        }
+        if format != Format::Vopc {
+            slots[Slot::DstSel] = sdwa.dst_sel as u32;
+            slots[Slot::DstUnused] = sdwa.dst_unused as u32;
+        } else if self.operands[0] != Operand::Reg(Reg::VCC) {
+            slots[Slot::CompareDst] = 0x80 | slots[Slot::Dst];
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! Where each format keeps its bits. The encoder and the decoder both walk these tables.
+
+use crate::{Field, Format, Generation};
+
+/// A value that an instruction's bits hold. The first few are operand codes, numbered as their [`Field`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Dst = Field::Dst as isize,
+    CarryOut = Field::CarryOut as isize,
+    Src0 = Field::Src0 as isize,
+    Src1 = Field::Src1 as isize,
+    Src2 = Field::Src2 as isize,
+    Imm16 = Field::Imm16 as isize,
+    Address = Field::Address as isize,
+    Data0 = Field::Data0 as isize,
+    Data1 = Field::Data1 as isize,
+    Base = Field::Base as isize,
+    Offset = Field::Offset as isize,
+    Number = Field::COUNT as isize,
+    Neg,
+    /// Also `neg_hi`.
+    Abs,
+    Clamp,
+    Omod,
+    OpSel,
+    OpSelHi,
+    ImmOffset,
+    /// Whether a scalar load's `ImmOffset` is an immediate and not an operand code.
+    IsImm,
+    /// Whether a scalar load has `Offset` as well as an immediate.
+    HasBoth,
+    Glc,
+    Slc,
+    Offen,
+    Idxen,
+    Addr64,
+    /// The first source of SDWA and DPP, whose `Src0` only announces the extension.
+    ExtendedSrc0,
+    /// The SDWA sources that are not VGPRs.
+    ScalarSources,
+    /// An SDWA comparison's result: 0 for VCC, or 0x80 and an operand code.
+    CompareDst,
+    DstSel,
+    DstUnused,
+    Src0Sel,
+    Src1Sel,
+    Sext,
+    DppControl,
+    BoundCtrl,
+    BankMask,
+    RowMask,
+}
+
+/// A value for each [`Slot`].
+#[derive(Clone, Copy, Debug)]
+pub struct Slots([u32; Slot::RowMask as usize + 1]);
+
+impl Slots {
+    pub const ZERO: Self = Self([0; _]);
+
+    #[inline]
+    pub fn operand(&mut self, field: Field) -> &mut u32 {
+        &mut self.0[field as usize]
+    }
+}
+
+impl std::ops::Index<Slot> for Slots {
+    type Output = u32;
+
+    #[inline]
+    fn index(&self, slot: Slot) -> &u32 {
+        &self.0[slot as usize]
+    }
+}
+
+impl std::ops::IndexMut<Slot> for Slots {
+    #[inline]
+    fn index_mut(&mut self, slot: Slot) -> &mut u32 {
+        &mut self.0[slot as usize]
+    }
+}
+
+/// Some of a slot's bits, from bit `from` up, kept at bit `at` of the instruction.
+#[derive(Clone, Copy, Debug)]
+struct Piece {
+    slot: Slot,
+    from: u8,
+    at: u8,
+    mask: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// The bits of the first dword that tell the format, and their value.
+    mask: u32,
+    signature: u32,
+    /// The size without any literal.
+    pub dwords: u8,
+    pieces: &'static [Piece],
+}
+
+/// The code in `Src0` that announces an SDWA dword.
+pub const SDWA_CODE: u32 = 0xF9;
+/// The code in `Src0` that announces a DPP dword.
+pub const DPP_CODE: u32 = 0xFA;
+/// The code in the `Base` of a global or scratch instruction that has none.
+pub const NO_BASE_CODE: u32 = 0x7F;
+
+/// Each piece is `Slot at:width`, with `>> n` if the slot's low `n` bits are elsewhere or implied.
+macro_rules! layouts {
+    ($($visibility:vis $name:ident $dwords:literal $signature:literal / $mask:literal
+        { $($slot:ident $at:literal : $width:literal $(>> $from:literal)?),* })*) => {
+        impl Layout {$(
+            $visibility const $name: &Layout = &Layout {
+                mask: $mask,
+                signature: $signature,
+                dwords: $dwords,
+                pieces: &[$(Piece { slot: Slot::$slot, from: 0 $(+ $from)?, at: $at, mask: (1 << $width) - 1 }),*],
+            };
+        )*}
+    };
+}
+
+// `EARLY` layouts are those of gfx6 and gfx7. VOP3B is VOP3 with a second result.
+layouts! {
+    SOP1 1 0xBE80_0000 / 0xFF80_0000 { Src0 0:8, Number 8:8, Dst 16:7 }
+    SOP2 1 0x8000_0000 / 0xC000_0000 { Src0 0:8, Src1 8:8, Dst 16:7, Number 23:7 }
+    SOPK 1 0xB000_0000 / 0xF000_0000 { Imm16 0:16, Dst 16:7, Number 23:5 }
+    SOPC 1 0xBF00_0000 / 0xFF80_0000 { Src0 0:8, Src1 8:8, Number 16:7 }
+    SOPP 1 0xBF80_0000 / 0xFF80_0000 { Imm16 0:16, Number 16:7 }
+    SMEM_EARLY 1 0xC000_0000 / 0xF800_0000 { ImmOffset 0:8, IsImm 8:1, Base 9:6 >> 1, Dst 15:7, Number 22:5 }
+    SMEM 2 0xC000_0000 / 0xFC00_0000 {
+        Base 0:6 >> 1, Dst 6:7, HasBoth 14:1, Glc 16:1, IsImm 17:1, Number 18:8, ImmOffset 32:21, Offset 57:7
+    }
+    VOP1 1 0x7E00_0000 / 0xFE00_0000 { Src0 0:9, Number 9:8, Dst 17:8 }
+    VOP2 1 0x0000_0000 / 0x8000_0000 { Src0 0:9, Src1 9:8, Dst 17:8, Number 25:6 }
+    VOPC 1 0x7C00_0000 / 0xFE00_0000 { Src0 0:9, Src1 9:8, Number 17:8 }
+    VOP3_EARLY 2 0xD000_0000 / 0xFC00_0000 {
+        Dst 0:8, Abs 8:3, Clamp 11:1, Number 17:9, Src0 32:9, Src1 41:9, Src2 50:9, Omod 59:2, Neg 61:3
+    }
+    VOP3B_EARLY 2 0xD000_0000 / 0xFC00_0000 {
+        Dst 0:8, CarryOut 8:7, Number 17:9, Src0 32:9, Src1 41:9, Src2 50:9, Omod 59:2, Neg 61:3
+    }
+    VOP3 2 0xD000_0000 / 0xFC00_0000 {
+        Dst 0:8, Abs 8:3, OpSel 11:4, Clamp 15:1, Number 16:10, Src0 32:9, Src1 41:9, Src2 50:9, Omod 59:2, Neg 61:3
+    }
+    VOP3B 2 0xD000_0000 / 0xFC00_0000 {
+        Dst 0:8, CarryOut 8:7, Clamp 15:1, Number 16:10, Src0 32:9, Src1 41:9, Src2 50:9, Omod 59:2, Neg 61:3
+    }
+    VOP3P 2 0xD380_0000 / 0xFF80_0000 {
+        Dst 0:8, Abs 8:3, OpSel 11:3, OpSelHi 14:1 >> 2, Clamp 15:1, Number 16:7,
+        Src0 32:9, Src1 41:9, Src2 50:9, OpSelHi 59:2, Neg 61:3
+    }
+    DS_EARLY 2 0xD800_0000 / 0xFC00_0000 { ImmOffset 0:16, Number 18:8, Address 32:8, Data0 40:8, Data1 48:8, Dst 56:8 }
+    DS 2 0xD800_0000 / 0xFC00_0000 { ImmOffset 0:16, Number 17:8, Address 32:8, Data0 40:8, Data1 48:8, Dst 56:8 }
+    MUBUF_EARLY 2 0xE000_0000 / 0xFC00_0000 {
+        ImmOffset 0:12, Offen 12:1, Idxen 13:1, Glc 14:1, Addr64 15:1, Number 18:7,
+        Address 32:8, Dst 40:8, Data0 40:8, Base 48:5 >> 2, Slc 54:1, Offset 56:8
+    }
+    MUBUF 2 0xE000_0000 / 0xFC00_0000 {
+        ImmOffset 0:12, Offen 12:1, Idxen 13:1, Glc 14:1, Slc 17:1, Number 18:7,
+        Address 32:8, Dst 40:8, Data0 40:8, Base 48:5 >> 2, Offset 56:8
+    }
+    FLAT 2 0xDC00_0000 / 0xFC00_C000 {
+        ImmOffset 0:13, Glc 16:1, Slc 17:1, Number 18:7, Address 32:8, Data0 40:8, Base 48:7, Dst 56:8
+    }
+    pub SDWA 2 0 / 0 {
+        ExtendedSrc0 32:8, DstSel 40:3, DstUnused 43:2, CompareDst 40:8, Clamp 45:1, Omod 46:2,
+        Src0Sel 48:3, Sext 51:1, Neg 52:1, Abs 53:1, ScalarSources 55:1,
+        Src1Sel 56:3, Sext 59:1 >> 1, Neg 60:1 >> 1, Abs 61:1 >> 1, ScalarSources 63:1 >> 1
+    }
+    pub DPP 2 0 / 0 {
+        ExtendedSrc0 32:8, DppControl 40:9, BoundCtrl 51:1, Neg 52:1, Abs 53:1, Neg 54:1 >> 1, Abs 55:1 >> 1,
+        BankMask 56:4, RowMask 60:4
+    }
+}
+
+impl Layout {
+    const SCRATCH: &Layout = &Layout { signature: Self::FLAT.signature | 1 << 14, ..*Self::FLAT };
+    const GLOBAL: &Layout = &Layout { signature: Self::FLAT.signature | 2 << 14, ..*Self::FLAT };
+
+    #[inline]
+    pub fn of(format: Format, generation: Generation, two_results: bool) -> &'static Layout {
+        let by_age = |early, late| if generation < Generation::Gfx8 { early } else { late };
+        match format {
+            Format::Sop1 => Self::SOP1,
+            Format::Sop2 => Self::SOP2,
+            Format::Sopk => Self::SOPK,
+            Format::Sopc => Self::SOPC,
+            Format::Sopp => Self::SOPP,
+            Format::Smem => by_age(Self::SMEM_EARLY, Self::SMEM),
+            Format::Vop1 => Self::VOP1,
+            Format::Vop2 => Self::VOP2,
+            Format::Vopc => Self::VOPC,
+            Format::Vop3 if two_results => by_age(Self::VOP3B_EARLY, Self::VOP3B),
+            Format::Vop3 => by_age(Self::VOP3_EARLY, Self::VOP3),
+            Format::Vop3p => Self::VOP3P,
+            Format::Ds => by_age(Self::DS_EARLY, Self::DS),
+            Format::Mubuf => by_age(Self::MUBUF_EARLY, Self::MUBUF),
+            Format::Flat => Self::FLAT,
+            Format::Global => Self::GLOBAL,
+            Format::Scratch => Self::SCRATCH,
+        }
+    }
+
+    #[inline]
+    pub fn pack(&self, slots: &Slots) -> u64 {
+        let place = |piece: &Piece| u64::from(slots[piece.slot] >> piece.from & piece.mask) << piece.at;
+        self.pieces.iter().fold(self.signature.into(), |bits, piece| bits | place(piece))
+    }
+
+    /// Adds this layout's bits to the slots. Pieces that share bits all get them.
+    pub fn unpack(&self, bits: u64, slots: &mut Slots) {
+        for piece in self.pieces {
+            slots[piece.slot] |= ((bits >> piece.at) as u32 & piece.mask) << piece.from;
+        }
+    }
+}
+
+impl Format {
+    /// The format of the instruction that starts with this dword.
+    pub fn of(first_dword: u32, generation: Generation) -> Option<Format> {
+        use Format::*;
+        // A format that is carved out of another's opcode numbers comes before it.
+        let order =
+            [Sop1, Sopc, Sopp, Sopk, Sop2, Smem, Vop1, Vopc, Vop2, Vop3p, Vop3, Ds, Mubuf, Flat, Global, Scratch];
+        order.into_iter().find(|&format| {
+            let layout = Layout::of(format, generation, false);
+            first_dword & layout.mask == layout.signature
+        })
+    }
+
+    /// What is added to an opcode number of this format in the VOP3 encoding.
+    #[inline]
+    pub const fn vop3_base(self, generation: Generation) -> u16 {
+        match (self, generation) {
+            (Self::Vop2, _) => 0x100,
+            (Self::Vop1, Generation::Gfx6 | Generation::Gfx7) => 0x180,
+            (Self::Vop1, _) => 0x140,
+            _ => 0,
+        }
+    }
+}
