@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use wavelift_isa::{Flow, Inst, Label, Processor};
+use wavelift_isa::{Flow, Inst, Label, Opcode, Operand, Processor};
 
 /// One function after register allocation, in final layout order.
 ///
@@ -44,4 +44,24 @@ impl Code {
             Ok(())
         })
     }
+}
+
+/// Inserts each instruction before the one at its index. The indices must not fall.
+pub(crate) fn insert_all(block: &mut Vec<Inst>, insertions: &[(usize, Inst)]) {
+    let mut end = block.len();
+    block.extend(insertions.iter().map(|&(_, inst)| inst));
+    for (earlier, &(index, inst)) in insertions.iter().enumerate().rev() {
+        block.copy_within(index..end, index + earlier + 1);
+        block[index + earlier] = inst;
+        end = index;
+    }
+}
+
+pub(crate) fn jump(opcode: Opcode, target: usize) -> Inst {
+    Inst::new(opcode, &[Label(target as u32).into()])
+}
+
+/// Whether this adds a symbol's distance to the result of `s_getpc_b64`, so that nothing may be inserted before it.
+pub(crate) fn is_pc_relative(inst: &Inst) -> bool {
+    inst.operands.iter().any(|operand| matches!(operand, Operand::Symbol(symbol) if symbol.kind.is_relative()))
 }
