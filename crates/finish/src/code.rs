@@ -7,7 +7,7 @@ use wavelift_isa::{Flow, Inst, Label, Opcode, Operand, Processor};
 /// One function after register allocation, in final layout order.
 ///
 /// Block `i` has `Label(i)`, and block 0 is the entry. Branches stand only at the end of a block, where a conditional
-/// one may be followed by `s_branch`. A block falls through unless it ends in a jump or `s_endpgm`; the last may fall
+/// one may be followed by `s_branch` or `s_endpgm`. A block falls through unless it ends in a jump or `s_endpgm`; the last may fall
 /// off the end. Blocks may be empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Code {

@@ -22,19 +22,21 @@ struct Exit {
     conditional: Option<(Opcode, usize)>,
     /// `None` if the block ends the program or falls off the end.
     otherwise: Option<usize>,
+    ends: bool,
 }
 
-/// Removes a block's branches.
+/// Removes a block's branches and its `s_endpgm`.
 fn take_exit(code: &mut Code, index: usize) -> Exit {
     let next = (index + 1 < code.blocks.len()).then_some(index + 1);
     let block = &mut code.blocks[index];
     let next = next.filter(|_| falls_through(block));
+    let ends = block.pop_if(|inst| inst.opcode == Opcode::s_endpgm).is_some();
     let mut take = |flow| {
         let inst = block.pop_if(|inst| inst.row().flow == flow && inst.target().is_some())?;
         Some((inst.opcode, inst.target()?.index()))
     };
     let otherwise = take(Flow::Jump).map(|(_, target)| target).or(next);
-    Exit { conditional: take(Flow::Branch), otherwise }
+    Exit { conditional: take(Flow::Branch), otherwise, ends }
 }
 
 /// Points every exit past the blocks that do nothing but go on.
@@ -51,7 +53,7 @@ fn thread(code: &Code, exits: &mut [Exit]) {
             destinations[at] = Some(at);
             path.push(at);
             match exits[at] {
-                Exit { conditional: None, otherwise: Some(next) } if code.blocks[at].is_empty() => at = next,
+                Exit { conditional: None, otherwise: Some(next), .. } if code.blocks[at].is_empty() => at = next,
                 _ => break at,
             }
         };
@@ -79,15 +81,19 @@ fn reachable(exits: &[Exit]) -> Vec<bool> {
 /// Empties the unreachable blocks, and gives the others the fewest branches that their layout allows.
 fn restore(code: &mut Code, exits: &[Exit]) {
     let reached = reachable(exits);
-    let only_ends: Vec<bool> =
-        code.blocks.iter().map(|block| matches!(block[..], [Inst { opcode: Opcode::s_endpgm, .. }])).collect();
+    let only_ends: Vec<bool> = code
+        .blocks
+        .iter()
+        .zip(exits)
+        .map(|(block, exit)| block.is_empty() && exit.ends && exit.conditional.is_none())
+        .collect();
     let mut next = None;
     for (index, block) in code.blocks.iter_mut().enumerate().rev() {
         if !reached[index] {
             block.clear();
             continue;
         }
-        let Exit { mut conditional, mut otherwise } = exits[index];
+        let Exit { mut conditional, mut otherwise, ends } = exits[index];
         if let (Some((opcode, target)), Some(other)) = (conditional, otherwise)
             && Some(target) == next
             && let Some(inverse) = inverse(opcode)
@@ -95,9 +101,12 @@ fn restore(code: &mut Code, exits: &[Exit]) {
             (conditional, otherwise) = (Some((inverse, other)), next);
         }
         block.extend(conditional.map(|(opcode, target)| jump(opcode, target)));
-        block.extend(otherwise.filter(|_| otherwise != next).map(|target| {
-            if only_ends[target] { Inst::new(Opcode::s_endpgm, &[]) } else { jump(Opcode::s_branch, target) }
-        }));
+        let jumps_to = otherwise.filter(|_| otherwise != next);
+        if ends || jumps_to.is_some_and(|target| only_ends[target]) {
+            block.push(Inst::new(Opcode::s_endpgm, &[]));
+        } else {
+            block.extend(jumps_to.map(|target| jump(Opcode::s_branch, target)));
+        }
         next = Some(index);
     }
 }
