@@ -48,6 +48,16 @@ impl Error {
         Self(Box::new(Details { kind, position, message: message.into() }))
     }
 
+    /// Places the error in a symbol. Built IR has no positions, so there the message names the symbol instead.
+    #[cold]
+    pub(crate) fn at(mut self, position: Position, symbol: &str) -> Self {
+        self.0.position = position;
+        if position.line == 0 {
+            self.0.message.insert_str(0, &format!("in `@{symbol}`: "));
+        }
+        self
+    }
+
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }

@@ -6,11 +6,10 @@ use std::marker::PhantomData;
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
-use cranelift_entity::{EntityList, Keys, ListPool, PrimaryMap, entity_impl};
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use cranelift_entity::{Keys, entity_impl};
 
-use crate::keyword::keyword_enum;
+use crate::body::Body;
+use crate::keyword::{flag_spellings, keyword_enum};
 use crate::{Align, Instruction, Linkage, Operand, Position, Terminator, Type, Visibility};
 
 /// A basic block of one function.
@@ -113,6 +112,16 @@ bitflags::bitflags! {
     }
 }
 
+flag_spellings!(ParamFlags, KEYWORDS, from_keyword {
+    INREG = "inreg",
+    NOALIAS = "noalias",
+    READONLY = "readonly",
+    WRITEONLY = "writeonly",
+    READNONE = "readnone",
+    SIGNEXT = "signext",
+    ZEROEXT = "zeroext",
+});
+
 keyword_enum! {
     /// How a pointer parameter stands for a value in memory.
     PointeeKind {
@@ -164,6 +173,26 @@ pub struct KernelArgInfo {
     pub type_qualifiers: Option<String>,
 }
 
+impl KernelArgInfo {
+    /// The metadata names of the fields, in the order of [`Self::fields`].
+    pub(crate) const FIELDS: [&str; 5] = [
+        "kernel_arg_name",
+        "kernel_arg_type",
+        "kernel_arg_base_type",
+        "kernel_arg_access_qual",
+        "kernel_arg_type_qual",
+    ];
+
+    pub(crate) fn fields(&self) -> [&Option<String>; 5] {
+        [&self.name, &self.type_name, &self.base_type_name, &self.access_qualifier, &self.type_qualifiers]
+    }
+
+    pub(crate) fn fields_mut(&mut self) -> [&mut Option<String>; 5] {
+        let Self { name, type_name, base_type_name, access_qualifier, type_qualifiers } = self;
+        [name, type_name, base_type_name, access_qualifier, type_qualifiers]
+    }
+}
+
 /// The metadata attached to a kernel.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct KernelMetadata {
@@ -173,27 +202,6 @@ pub struct KernelMetadata {
     pub vec_type_hint: Option<(Type, bool)>,
     /// One for each parameter, or empty.
     pub args: Vec<KernelArgInfo>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct BlockData {
-    pub params: SmallVec<[Value; 4]>,
-    pub insts: EntityList<Inst>,
-    /// Absent only while the function is being made.
-    pub terminator: Option<Terminator>,
-    pub terminator_position: Position,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Body {
-    pub blocks: PrimaryMap<Block, BlockData>,
-    pub insts: PrimaryMap<Inst, Instruction>,
-    pub values: PrimaryMap<Value, (Type, ValueDef)>,
-    pub inst_lists: ListPool<Inst>,
-    pub operands: Vec<Operand>,
-    pub indices: Vec<u32>,
-    pub max_ulps: FxHashMap<Inst, f32>,
-    pub ranges: FxHashMap<Inst, ValueRange>,
 }
 
 /// A definition or a declaration. Intrinsics are not functions.

@@ -1,8 +1,8 @@
 //! Instructions and terminators. Their meaning is LLVM's.
 
-use std::slice;
+use std::{fmt, slice};
 
-use crate::keyword::keyword_enum;
+use crate::keyword::{flag_spellings, keyword_enum};
 use crate::{Align, Block, Const, Func, Intrinsic, List, Position, Type, Value};
 
 /// An input of an instruction. [`Module::type_of`](crate::Module::type_of) gives its type.
@@ -194,6 +194,42 @@ bitflags::bitflags! {
     }
 }
 
+// In the order in which LLVM reads them.
+flag_spellings!(Flags, KEYWORDS, from_keyword {
+    INBOUNDS = "inbounds",
+    NUSW = "nusw",
+    NUW = "nuw",
+    NSW = "nsw",
+    EXACT = "exact",
+    DISJOINT = "disjoint",
+    NNEG = "nneg",
+    SAMESIGN = "samesign",
+    FAST = "fast",
+    REASSOC = "reassoc",
+    NNAN = "nnan",
+    NINF = "ninf",
+    NSZ = "nsz",
+    ARCP = "arcp",
+    CONTRACT = "contract",
+    AFN = "afn",
+    WEAK = "weak",
+    VOLATILE = "volatile",
+});
+
+flag_spellings!(Flags, METADATA_NAMES, from_metadata_name {
+    INVARIANT = "invariant.load",
+    NOCLOBBER = "amdgpu.noclobber",
+    NONTEMPORAL = "nontemporal",
+    NO_FINE_GRAINED_MEMORY = "amdgpu.no.fine.grained.memory",
+    NO_REMOTE_MEMORY = "amdgpu.no.remote.memory",
+    IGNORE_DENORMAL_MODE = "amdgpu.ignore.denormal.mode",
+});
+
+impl Flags {
+    /// The keywords that `getelementptr` takes.
+    pub(crate) const ADDRESSING: Self = Self::INBOUNDS.union(Self::NUSW).union(Self::NUW);
+}
+
 keyword_enum! {
     /// An operation on two values of one type.
     BinaryOp {
@@ -222,6 +258,16 @@ impl BinaryOp {
     pub fn is_float(self) -> bool {
         matches!(self, Self::FAdd | Self::FSub | Self::FMul | Self::FDiv | Self::FRem)
     }
+
+    pub(crate) fn allowed_flags(self) -> Flags {
+        match self {
+            Self::Add | Self::Sub | Self::Mul | Self::Shl => Flags::NUW | Flags::NSW,
+            Self::UDiv | Self::SDiv | Self::LShr | Self::AShr => Flags::EXACT,
+            Self::Or => Flags::DISJOINT,
+            Self::URem | Self::SRem | Self::And | Self::Xor => Flags::empty(),
+            Self::FAdd | Self::FSub | Self::FMul | Self::FDiv | Self::FRem => Flags::FAST,
+        }
+    }
 }
 
 keyword_enum! {
@@ -243,6 +289,17 @@ keyword_enum! {
         /// The two types may be the same.
         Bitcast = "bitcast",
         AddrSpaceCast = "addrspacecast",
+    }
+}
+
+impl CastOp {
+    pub(crate) fn allowed_flags(self) -> Flags {
+        match self {
+            Self::Trunc => Flags::NUW | Flags::NSW,
+            Self::ZExt | Self::UiToFp => Flags::NNEG,
+            Self::FpTrunc | Self::FpExt => Flags::FAST,
+            _ => Flags::empty(),
+        }
     }
 }
 
@@ -360,6 +417,24 @@ pub struct SyncScope {
     pub scope: Scope,
     /// The `one-as` forms, which order only the address space of the access.
     pub one_address_space: bool,
+}
+
+impl SyncScope {
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
+        let scope = if name == "one-as" { Some("") } else { name.strip_suffix("-one-as") };
+        Some(Self { scope: Scope::from_keyword(scope.unwrap_or(name))?, one_address_space: scope.is_some() })
+    }
+}
+
+/// The name, without quotes.
+impl fmt::Display for SyncScope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.scope, self.one_address_space) {
+            (scope, false) => write!(f, "{scope}"),
+            (Scope::System, true) => f.write_str("one-as"),
+            (scope, true) => write!(f, "{scope}-one-as"),
+        }
+    }
 }
 
 /// What makes a memory operation atomic.

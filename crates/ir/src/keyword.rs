@@ -1,4 +1,4 @@
-//! Enums whose variants each stand for one keyword of the text format.
+//! Enums and flags whose members each stand for one keyword of the text format.
 
 /// Defines an enum with `ALL`, `keyword` and `from_keyword`, so that parser and printer share one spelling.
 macro_rules! keyword_enum {
@@ -21,6 +21,7 @@ macro_rules! keyword_enum {
             }
 
             /// The variant with this spelling.
+            #[inline]
             pub fn from_keyword(keyword: &str) -> Option<Self> {
                 match keyword {
                     $($keyword => Some(Self::$variant),)*
@@ -37,4 +38,21 @@ macro_rules! keyword_enum {
     };
 }
 
-pub(crate) use keyword_enum;
+/// Gives a set of flags a constant table of spellings and a function that looks one up.
+macro_rules! flag_spellings {
+    ($name:ident, $table:ident, $lookup:ident { $($flag:ident = $spelling:literal,)* }) => {
+        impl $name {
+            pub(crate) const $table: &[(Self, &str)] = &[$((Self::$flag, $spelling),)*];
+
+            #[inline]
+            pub(crate) fn $lookup(spelling: &str) -> Option<Self> {
+                match spelling {
+                    $($spelling => Some(Self::$flag),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+pub(crate) use {flag_spellings, keyword_enum};

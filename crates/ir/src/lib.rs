@@ -3,7 +3,11 @@
 //! A [`Module`] owns interned [`Types`] and [`Constants`], [`GlobalVariable`]s and [`Function`]s. A function is a
 //! table of blocks; a block has parameters (LLVM's phis), instructions and a [`Terminator`]. Nothing changes a module
 //! once it is verified, so threads can share it.
+//!
+//! A module comes from [`parse`], or from a [`Builder`] followed by [`verify`]. Its `Display` is LLVM's text.
 
+mod body;
+mod builder;
 mod constant;
 mod error;
 mod function;
@@ -12,8 +16,12 @@ mod intrinsic;
 mod keyword;
 pub mod limits;
 mod module;
+mod parse;
+mod print;
 mod types;
+mod verify;
 
+pub use builder::Builder;
 pub use constant::{Const, ConstKind, Constants};
 pub use error::{Error, ErrorKind, Position};
 pub use function::{
@@ -26,4 +34,6 @@ pub use instruction::{
 };
 pub use intrinsic::Intrinsic;
 pub use module::{Alias, Func, Global, GlobalVariable, Linkage, Module, Visibility};
+pub use parse::parse;
 pub use types::{AddressSpace, Align, Type, TypeKind, Types};
+pub use verify::verify;

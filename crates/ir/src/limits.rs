@@ -10,5 +10,7 @@ pub const INTEGER_BITS: u32 = 4096;
 pub const VECTOR_LENGTH: u32 = 4096;
 /// Allocated bytes of a type.
 pub const TYPE_BYTES: u64 = 1 << 40;
+/// Operations in a constant expression.
+pub const EXPRESSION_SIZE: u32 = 4096;
 /// Scalars in the type of an operand, a result or a parameter; see [`crate::Types::scalar_count`].
 pub const VALUE_SCALARS: u64 = 1 << 16;

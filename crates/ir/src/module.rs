@@ -123,10 +123,7 @@ impl Module {
     /// The type of an operand of `function`.
     #[inline]
     pub fn type_of(&self, function: &Function, operand: Operand) -> Type {
-        match operand {
-            Operand::Value(value) => function.value_type(value),
-            Operand::Const(constant) => self.constants.ty(constant),
-        }
+        function.body.type_of(&self.constants, operand)
     }
 
     /// The value of an operand that is a constant scalar integer, zero-extended.

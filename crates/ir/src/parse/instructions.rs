@@ -1,0 +1,312 @@
+//! The operations other than calls, phis and terminators.
+
+use smallvec::SmallVec;
+
+use super::constants::cast_keyword;
+use super::lexer::{Kind, Token};
+use super::{Parser, Result};
+use crate::{
+    AddressSpace, Align, Atomic, AtomicOp, BinaryOp, CastOp, Const, ConstKind, ErrorKind, Flags, FloatPredicate,
+    IntPredicate, List, Op, Operand, Ordering, SyncScope, Type, UNDEFINED_LANE,
+};
+
+/// An operation before its result is named and its metadata read.
+pub(super) struct Parsed {
+    /// Absent for a call that is dropped.
+    pub op: Option<Op>,
+    pub ty: Type,
+    pub flags: Flags,
+    /// Whether the comma before the first attachment has been taken.
+    pub comma: bool,
+}
+
+impl Parsed {
+    pub fn new(op: Op, ty: Type, flags: Flags) -> Self {
+        Self { op: Some(op), ty, flags, comma: false }
+    }
+}
+
+impl Parser<'_> {
+    #[inline]
+    pub(super) fn operation(&mut self) -> Result<Parsed> {
+        if self.lex.token.kind != Kind::Word {
+            return Err(self.lex.expected("an instruction"));
+        }
+        let opcode = self.lex.take();
+        if let Some(op) = BinaryOp::from_keyword(opcode.text) {
+            let flags = self.flags(op.allowed_flags())?;
+            let (ty, lhs, rhs) = self.operand_pair()?;
+            return Ok(Parsed::new(Op::Binary { op, lhs, rhs }, ty, flags));
+        }
+        match opcode.text {
+            "load" => self.load(),
+            "store" => self.store(),
+            "getelementptr" => self.get_element_ptr(),
+            "call" => self.call(),
+            "tail" | "musttail" | "notail" => self.lex.expect_word("call").and_then(|()| self.call()),
+            "icmp" | "fcmp" => self.compare(opcode.text == "fcmp"),
+            "select" => self.select(),
+            "alloca" => self.alloca(),
+            "atomicrmw" => self.atomic_rmw(),
+            "cmpxchg" => self.cmpxchg(),
+            "fence" => Ok(Parsed::new(Op::Fence(self.atomic()?), Type::VOID, Flags::empty())),
+            "fneg" => self.unary(Flags::FAST, Op::FNeg),
+            "freeze" => self.unary(Flags::empty(), Op::Freeze),
+            "extractelement" | "insertelement" | "shufflevector" => self.vector_operation(opcode),
+            "extractvalue" | "insertvalue" => self.aggregate_operation(opcode),
+            "va_arg" => {
+                self.typed_operand_and_comma()?;
+                Ok(Parsed::new(Op::Unsupported("`va_arg`".into()), self.ty()?, Flags::empty()))
+            }
+            "invoke" | "resume" | "landingpad" | "indirectbr" | "callbr" => {
+                Err(opcode.error(ErrorKind::Unsupported, format!("`{}` is not supported", opcode.text)))
+            }
+            word => match cast_keyword(word) {
+                Some(op) => self.cast(op),
+                None => Err(opcode.error(ErrorKind::Syntax, format!("`{word}` is not an instruction"))),
+            },
+        }
+    }
+
+    #[inline]
+    pub(super) fn flags(&mut self, allowed: Flags) -> Result<Flags> {
+        let mut flags = Flags::empty();
+        while let Some(flag) = Flags::from_keyword(self.lex.word()) {
+            let token = self.lex.take();
+            if !allowed.contains(flag) {
+                return Err(token.error(ErrorKind::Syntax, format!("`{}` is not allowed here", token.text)));
+            }
+            flags |= flag;
+        }
+        Ok(flags)
+    }
+
+    #[inline]
+    fn typed_operand(&mut self) -> Result<Operand> {
+        let ty = self.ty()?;
+        self.operand(ty)
+    }
+
+    #[inline]
+    pub(super) fn typed_operand_and_comma(&mut self) -> Result<Operand> {
+        let operand = self.typed_operand()?;
+        self.lex.expect(b',')?;
+        Ok(operand)
+    }
+
+    #[inline]
+    fn operand_pair(&mut self) -> Result<(Type, Operand, Operand)> {
+        let ty = self.ty()?;
+        let lhs = self.operand(ty)?;
+        self.lex.expect(b',')?;
+        Ok((ty, lhs, self.operand(ty)?))
+    }
+
+    #[inline]
+    fn type_of(&self, operand: Operand) -> Type {
+        self.body.type_of(&self.module.constants, operand)
+    }
+
+    /// Finishes an operation whose operands determine its type.
+    fn inferred(&mut self, op: Op, flags: Flags, comma: bool) -> Parsed {
+        let ty = self.body.infer_type(&mut self.module.types, &self.module.constants, &op);
+        Parsed { op: Some(op), ty, flags, comma }
+    }
+
+    fn unary(&mut self, allowed: Flags, op: fn(Operand) -> Op) -> Result<Parsed> {
+        let flags = self.flags(allowed)?;
+        let value = self.typed_operand()?;
+        Ok(self.inferred(op(value), flags, false))
+    }
+
+    fn cast(&mut self, op: CastOp) -> Result<Parsed> {
+        let flags = self.flags(op.allowed_flags())?;
+        let value = self.typed_operand()?;
+        self.lex.expect_word("to")?;
+        Ok(Parsed::new(Op::Cast { op, value }, self.ty()?, flags))
+    }
+
+    fn compare(&mut self, is_float: bool) -> Result<Parsed> {
+        let flags = self.flags(if is_float { Flags::FAST } else { Flags::SAMESIGN })?;
+        let op = if is_float {
+            let predicate = self.lex.expect_keyword("a predicate such as `olt`", FloatPredicate::from_keyword)?;
+            let (_, lhs, rhs) = self.operand_pair()?;
+            Op::FCmp { predicate, lhs, rhs }
+        } else {
+            let predicate = self.lex.expect_keyword("a predicate such as `slt`", IntPredicate::from_keyword)?;
+            let (_, lhs, rhs) = self.operand_pair()?;
+            Op::ICmp { predicate, lhs, rhs }
+        };
+        Ok(self.inferred(op, flags, false))
+    }
+
+    fn select(&mut self) -> Result<Parsed> {
+        let flags = self.flags(Flags::FAST)?;
+        let (condition, if_true) = (self.typed_operand_and_comma()?, self.typed_operand_and_comma()?);
+        let op = Op::Select { condition, if_true, if_false: self.typed_operand()? };
+        Ok(self.inferred(op, flags, false))
+    }
+
+    fn get_element_ptr(&mut self) -> Result<Parsed> {
+        let flags = self.flags(Flags::ADDRESSING)?;
+        let element = self.ty()?;
+        self.lex.expect(b',')?;
+        let base = self.typed_operand()?;
+        let (indices, comma) = self.trailing_items(Self::typed_operand)?;
+        let indices = List::append(&mut self.body.operands, &indices);
+        Ok(self.inferred(Op::GetElementPtr { element, base, indices }, flags, comma))
+    }
+
+    /// Items that each follow a comma, and whether one more comma leads on to metadata.
+    #[inline]
+    fn trailing_items<T>(&mut self, item: impl Fn(&mut Self) -> Result<T>) -> Result<(SmallVec<[T; 4]>, bool)> {
+        let mut items = SmallVec::new();
+        while self.lex.eat(b',') {
+            if self.lex.token.kind == Kind::Meta {
+                return Ok((items, true));
+            }
+            items.push(item(self)?);
+        }
+        Ok((items, false))
+    }
+
+    fn vector_operation(&mut self, opcode: Token) -> Result<Parsed> {
+        let vector = self.typed_operand_and_comma()?;
+        let op = match opcode.text {
+            "extractelement" => Op::ExtractElement { vector, index: self.typed_operand()? },
+            "insertelement" => {
+                Op::InsertElement { vector, element: self.typed_operand_and_comma()?, index: self.typed_operand()? }
+            }
+            _ => Op::ShuffleVector { first: vector, second: self.typed_operand_and_comma()?, mask: self.mask()? },
+        };
+        Ok(self.inferred(op, Flags::empty(), false))
+    }
+
+    fn mask(&mut self) -> Result<List<u32>> {
+        let start = self.lex.token;
+        let mask = self.typed_constant()?;
+        let lanes = self.mask_lanes(mask);
+        let lanes = lanes.ok_or_else(|| start.error(ErrorKind::Type, "a mask must be a vector of i32 numbers"))?;
+        Ok(List::append(&mut self.body.indices, &lanes))
+    }
+
+    fn mask_lanes(&self, mask: Const) -> Option<SmallVec<[u32; 16]>> {
+        let (types, constants) = (&self.module.types, &self.module.constants);
+        let ty = constants.ty(mask);
+        let length = types.vector_length(ty).filter(|_| types.scalar(ty) == Type::I32)? as usize;
+        let lane = |constant| match *constants.kind(constant) {
+            ConstKind::Int(lane) => u32::try_from(lane).ok().filter(|&lane| lane != UNDEFINED_LANE),
+            ConstKind::Zero => Some(0),
+            ConstKind::Undef | ConstKind::Poison => Some(UNDEFINED_LANE),
+            _ => None,
+        };
+        match constants.kind(mask) {
+            ConstKind::Aggregate(lanes) if lanes.len() == length => lanes.iter().copied().map(lane).collect(),
+            &ConstKind::Splat(each) => Some(SmallVec::from_elem(lane(each)?, length)),
+            _ => Some(SmallVec::from_elem(lane(mask)?, length)),
+        }
+    }
+
+    fn aggregate_operation(&mut self, opcode: Token) -> Result<Parsed> {
+        let aggregate = self.typed_operand()?;
+        let value = match opcode.text {
+            "insertvalue" => self.lex.expect(b',').and_then(|()| self.typed_operand()).map(Some)?,
+            _ => None,
+        };
+        let (indices, comma) = self.trailing_items(|p| p.lex.expect_number::<u32>())?;
+        let indices = List::append(&mut self.body.indices, &indices);
+        let op = match value {
+            Some(value) => Op::InsertValue { aggregate, value, indices },
+            None => Op::ExtractValue { aggregate, indices },
+        };
+        Ok(self.inferred(op, Flags::empty(), comma))
+    }
+
+    /// An optional `, align N`, and whether a further comma has been taken.
+    #[inline]
+    fn trailing_alignment(&mut self, default: Align) -> Result<(Align, bool)> {
+        if !self.lex.eat(b',') {
+            Ok((default, false))
+        } else if self.lex.eat_word("align") {
+            Ok((self.alignment()?, false))
+        } else {
+            Ok((default, true))
+        }
+    }
+
+    fn atomic(&mut self) -> Result<Atomic> {
+        let mut sync = SyncScope::default();
+        if self.lex.eat_word("syncscope") {
+            self.lex.expect(b'(')?;
+            let name = self.lex.expect_kind(Kind::String, "a string")?;
+            let unknown = || name.error(ErrorKind::Unsupported, format!("unknown scope \"{}\"", name.text));
+            sync = SyncScope::from_name(name.text).ok_or_else(unknown)?;
+            self.lex.expect(b')')?;
+        }
+        Ok(Atomic { sync, ordering: self.ordering()? })
+    }
+
+    fn ordering(&mut self) -> Result<Ordering> {
+        self.lex.expect_keyword("an ordering such as `monotonic`", Ordering::from_keyword)
+    }
+
+    fn load(&mut self) -> Result<Parsed> {
+        let is_atomic = self.lex.eat_word("atomic");
+        let flags = self.flags(Flags::VOLATILE)?;
+        let ty = self.ty()?;
+        self.lex.expect(b',')?;
+        let pointer = self.typed_operand()?;
+        let atomic = is_atomic.then(|| self.atomic()).transpose()?;
+        let (align, comma) = self.trailing_alignment(self.module.types.align(ty))?;
+        Ok(Parsed { op: Some(Op::Load { pointer, align, atomic }), ty, flags, comma })
+    }
+
+    fn store(&mut self) -> Result<Parsed> {
+        let is_atomic = self.lex.eat_word("atomic");
+        let flags = self.flags(Flags::VOLATILE)?;
+        let (value, pointer) = (self.typed_operand_and_comma()?, self.typed_operand()?);
+        let atomic = is_atomic.then(|| self.atomic()).transpose()?;
+        let (align, comma) = self.trailing_alignment(self.module.types.align(self.type_of(value)))?;
+        Ok(Parsed { op: Some(Op::Store { pointer, value, align, atomic }), ty: Type::VOID, flags, comma })
+    }
+
+    fn atomic_alignment(&mut self, value: Operand) -> Result<(Align, bool)> {
+        self.trailing_alignment(Align::covering(self.module.types.store_size(self.type_of(value))))
+    }
+
+    fn atomic_rmw(&mut self) -> Result<Parsed> {
+        let flags = self.flags(Flags::VOLATILE)?;
+        let op = self.lex.expect_keyword("an atomic operation such as `add`", AtomicOp::from_keyword)?;
+        let (pointer, value, atomic) = (self.typed_operand_and_comma()?, self.typed_operand()?, self.atomic()?);
+        let (align, comma) = self.atomic_alignment(value)?;
+        Ok(self.inferred(Op::AtomicRmw { op, pointer, value, align, atomic }, flags, comma))
+    }
+
+    fn cmpxchg(&mut self) -> Result<Parsed> {
+        let flags = self.flags(Flags::WEAK | Flags::VOLATILE)?;
+        let (pointer, expected) = (self.typed_operand_and_comma()?, self.typed_operand_and_comma()?);
+        let (new, atomic, failure) = (self.typed_operand()?, self.atomic()?, self.ordering()?);
+        let (align, comma) = self.atomic_alignment(new)?;
+        Ok(self.inferred(Op::CmpXchg { pointer, expected, new, align, atomic, failure }, flags, comma))
+    }
+
+    fn alloca(&mut self) -> Result<Parsed> {
+        let element = self.ty()?;
+        let (mut count, mut align, mut space) = (None, self.module.types.align(element), AddressSpace::FLAT);
+        let mut comma = false;
+        while !comma && self.lex.eat(b',') {
+            match self.lex.word() {
+                "align" => align = self.lex.expect_word("align").and_then(|()| self.alignment())?,
+                "addrspace" => space = self.address_space()?,
+                _ if self.lex.token.kind == Kind::Meta => comma = true,
+                _ => count = Some(self.typed_operand()?),
+            }
+        }
+        let count = count.unwrap_or_else(|| self.module.constants.scalar(&self.module.types, Type::I32, 1).into());
+        let op = match space {
+            AddressSpace::PRIVATE => Op::Alloca { element, count, align },
+            _ => Op::Unsupported("an `alloca` without `addrspace(5)`".into()),
+        };
+        Ok(Parsed { op: Some(op), ty: self.module.types.pointer(space), flags: Flags::empty(), comma })
+    }
+}

@@ -1,0 +1,246 @@
+//! Metadata. Nodes are skipped where they stand; the few that matter are read at the end of the module.
+
+use rustc_hash::FxHashMap;
+
+use super::attributes::id;
+use super::lexer::{Kind, Mark, Token};
+use super::{Parser, Result};
+use crate::{Const, ConstKind, Error, ErrorKind, Flags, Func, Inst, KernelArgInfo, Module, Type, ValueRange};
+
+#[derive(Default)]
+pub(super) struct Metadata<'a> {
+    definitions: FxHashMap<u32, Mark>,
+    attachments: Vec<Attachment<'a>>,
+}
+
+/// A use of a node: `!12`, or the first token of a node that is written in place.
+type Node<'a> = Token<'a>;
+
+struct Attachment<'a> {
+    owner: Owner,
+    name: &'a str,
+    node: Node<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Owner {
+    Module,
+    Function(Func),
+    Instruction(Func, Inst),
+}
+
+enum Item<'a> {
+    Constant(Const),
+    String(Token<'a>),
+    Node(Node<'a>),
+    Null,
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn metadata_definition(&mut self) -> Result<()> {
+        let name = self.lex.take();
+        self.lex.expect(b'=')?;
+        self.lex.eat_word("distinct");
+        let node = self.node()?;
+        if self.metadata.definitions.insert(id(name)?, node.mark).is_some() {
+            return Err(name.error(ErrorKind::Name, format!("`!{}` is defined twice", name.text)));
+        }
+        Ok(())
+    }
+
+    pub(super) fn named_metadata(&mut self) -> Result<()> {
+        let name = self.lex.take().text;
+        self.lex.expect(b'=')?;
+        let node = self.node()?;
+        match name {
+            "llvm.printf.fmts" => self.module.has_printf_formats = true,
+            "llvm.module.flags" | "opencl.ocl.version" => self.attach(Owner::Module, name, node),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Skips `!12`, `!{...}` or `!DIName(...)`.
+    fn node(&mut self) -> Result<Node<'a>> {
+        if !matches!(self.lex.token.kind, Kind::MetaId | Kind::Meta | Kind::Punct(b'!')) {
+            return Err(self.lex.expected("metadata"));
+        }
+        let node = self.lex.take();
+        if node.kind != Kind::MetaId {
+            self.lex.skip_brackets()?;
+        }
+        Ok(node)
+    }
+
+    fn attach(&mut self, owner: Owner, name: &'a str, node: Node<'a>) {
+        self.metadata.attachments.push(Attachment { owner, name, node });
+    }
+
+    /// Reads `!name !node`, keeping it if it belongs to the given kernel.
+    pub(super) fn symbol_attachment(&mut self, kernel: Option<Func>) -> Result<()> {
+        let name = self.lex.take().text;
+        let node = self.node()?;
+        if let Some(func) = kernel {
+            self.attach(Owner::Function(func), name, node);
+        }
+        Ok(())
+    }
+
+    /// Reads `!name !node` after the instruction that is being made, and returns the flag that it stands for.
+    pub(super) fn instruction_attachment(&mut self, inst: Option<Inst>) -> Result<Flags> {
+        let name = self.lex.expect_kind(Kind::Meta, "metadata")?.text;
+        let node = self.node()?;
+        if let ("range" | "fpmath", Some(inst)) = (name, inst) {
+            self.attach(Owner::Instruction(self.module.functions.next_key(), inst), name, node);
+        }
+        Ok(Flags::from_metadata_name(name).unwrap_or_default())
+    }
+
+    /// Reads the node's items. One of the debug nodes has none.
+    fn items(&mut self, node: Node<'a>) -> Result<Vec<Item<'a>>> {
+        let mark = match node.kind {
+            Kind::MetaId => *self.metadata.definitions.get(&id(node)?).ok_or_else(|| undefined(node))?,
+            _ => node.mark,
+        };
+        self.at_mark(mark, |p| {
+            let mut items = Vec::new();
+            if p.lex.eat(b'!') {
+                p.lex.expect(b'{')?;
+                p.list(b'}', |p| p.item().map(|item| items.push(item)))?;
+            }
+            Ok(items)
+        })
+    }
+
+    fn item(&mut self) -> Result<Item<'a>> {
+        let first = self.lex.token;
+        Ok(match first.kind {
+            Kind::Punct(b'!') => {
+                self.lex.advance();
+                if self.lex.token.kind == Kind::String {
+                    return Ok(Item::String(self.lex.take()));
+                }
+                self.lex.skip_brackets()?;
+                Item::Node(first)
+            }
+            Kind::MetaId | Kind::Meta => Item::Node(self.node()?),
+            _ if self.lex.eat_word("null") => Item::Null,
+            _ => Item::Constant(self.typed_constant()?),
+        })
+    }
+
+    pub(super) fn resolve_metadata(&mut self) -> Result<()> {
+        for Attachment { owner, name, node } in std::mem::take(&mut self.metadata.attachments) {
+            let understood = match owner {
+                Owner::Module if name == "llvm.module.flags" => self.module_flags(node)?,
+                Owner::Module => self.opencl_version(node)?,
+                Owner::Function(func) => self.kernel_metadata(func, name, node)?,
+                Owner::Instruction(func, inst) => self.instruction_metadata(func, inst, name, node)?,
+            };
+            if !understood {
+                return Err(node.error(ErrorKind::Type, format!("this `!{name}` is malformed")));
+            }
+        }
+        Ok(())
+    }
+
+    fn integers<const N: usize>(&self, items: &[Item]) -> Option<[u32; N]> {
+        let items: &[Item; N] = items.try_into().ok()?;
+        let mut integers = [0; N];
+        for (integer, item) in integers.iter_mut().zip(items) {
+            let Item::Constant(constant) = *item else { return None };
+            *integer = self.module.constants.as_int(constant)?.try_into().ok()?;
+        }
+        Some(integers)
+    }
+
+    fn module_flags(&mut self, list: Node<'a>) -> Result<bool> {
+        for flag in self.items(list)? {
+            let Item::Node(flag) = flag else { return Ok(false) };
+            if let [_, Item::String(key), value @ ..] = &self.items(flag)?[..]
+                && matches!(key.text, "amdhsa_code_object_version" | "amdgpu_code_object_version")
+            {
+                let Some([version]) = self.integers(value) else { return Ok(false) };
+                self.module.code_object_version = Some(version);
+            }
+        }
+        Ok(true)
+    }
+
+    fn opencl_version(&mut self, list: Node<'a>) -> Result<bool> {
+        if let Some(&Item::Node(first)) = self.items(list)?.first() {
+            let items = self.items(first)?;
+            self.module.opencl_version = self.integers(&items);
+        }
+        Ok(true)
+    }
+
+    fn kernel_metadata(&mut self, func: Func, name: &str, node: Node<'a>) -> Result<bool> {
+        if let Some(field) = KernelArgInfo::FIELDS.iter().position(|&field| field == name) {
+            return self.kernel_arg_strings(func, field, node);
+        }
+        if !matches!(name, "reqd_work_group_size" | "work_group_size_hint" | "vec_type_hint") {
+            return Ok(true);
+        }
+        let items = self.items(node)?;
+        let size = self.integers(&items);
+        let Module { functions, constants, .. } = &mut self.module;
+        let metadata = &mut functions[func].metadata;
+        match (name, &items[..]) {
+            ("reqd_work_group_size", _) if size.is_some() => metadata.reqd_work_group_size = size,
+            ("work_group_size_hint", _) if size.is_some() => metadata.work_group_size_hint = size,
+            ("vec_type_hint", &[Item::Constant(example), Item::Constant(signed)]) => {
+                metadata.vec_type_hint = Some((constants.ty(example), constants.as_int(signed) != Some(0)));
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn kernel_arg_strings(&mut self, func: Func, field: usize, node: Node<'a>) -> Result<bool> {
+        let items = self.items(node)?;
+        let function = &mut self.module.functions[func];
+        function.metadata.args.resize_with(function.params.len(), KernelArgInfo::default);
+        for (arg, item) in function.metadata.args.iter_mut().zip(items) {
+            let Item::String(text) = item else { return Ok(false) };
+            *arg.fields_mut()[field] = Some(text.string()?.into_owned());
+        }
+        Ok(true)
+    }
+
+    fn instruction_metadata(&mut self, func: Func, inst: Inst, name: &str, node: Node<'a>) -> Result<bool> {
+        match (name, &self.items(node)?[..]) {
+            ("fpmath", &[Item::Constant(ulps)]) => {
+                let constants = &self.module.constants;
+                let (Type::FLOAT, &ConstKind::Float(bits)) = (constants.ty(ulps), constants.kind(ulps)) else {
+                    return Ok(false);
+                };
+                self.module.functions[func].body.max_ulps.insert(inst, f32::from_bits(bits as u32));
+            }
+            ("range", &[Item::Constant(start), Item::Constant(end)]) => {
+                let function = &self.module.functions[func];
+                if self.module.constants.ty(start) != self.module.types.scalar(function.result_type(inst)) {
+                    return Ok(false);
+                }
+                let range =
+                    self.value_range(start, end).filter(|_| self.module.types.is_int(function.result_type(inst)));
+                self.module.functions[func].body.ranges.extend(range.map(|range| (inst, range)));
+            }
+            // A union of several ranges is only a hint, and is dropped.
+            ("range", items) if items.len() > 2 => {}
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    pub(super) fn value_range(&self, start: Const, end: Const) -> Option<ValueRange> {
+        let Module { constants, types, .. } = &self.module;
+        let bound = |constant| u64::try_from(constants.as_int(constant)?).ok();
+        let range = ValueRange { start: bound(start)?, end: bound(end)? };
+        (range.start != range.end && types.bits(constants.ty(start)) <= 64).then_some(range)
+    }
+}
+
+fn undefined(node: Node) -> Error {
+    node.error(ErrorKind::Name, format!("`!{}` is not defined", node.text))
+}

@@ -1,0 +1,175 @@
+//! The parser for LLVM's text syntax, from LLVM 14's typed pointers to LLVM 22.
+//!
+//! One pass reads the text. Named types, attribute groups and metadata nodes are only marked where they are defined and
+//! read if something needs them; whatever refers ahead is completed at the end of its function or of the module. The
+//! parser checks syntax and names, and leaves the rules for types and dominance to the verifier.
+
+mod attributes;
+mod body;
+mod calls;
+mod constants;
+mod instructions;
+mod lexer;
+mod locals;
+mod metadata;
+mod phis;
+mod symbols;
+mod types;
+
+use crate::body::Body;
+use crate::{Error, ErrorKind, Module, Position, limits, verify};
+use lexer::{Kind, Lexer, Mark};
+
+type Result<T> = std::result::Result<T, Error>;
+
+/// Reads and verifies a module.
+///
+/// ```
+/// let module = wavelift_ir::parse("define amdgpu_kernel void @k() { ret void }")?;
+/// assert_eq!(module.entry_points().count(), 1);
+/// # Ok::<(), wavelift_ir::Error>(())
+/// ```
+pub fn parse(source: impl AsRef<[u8]>) -> Result<Module> {
+    let module = Parser::new(decode(source.as_ref())?).module()?;
+    verify(&module)?;
+    Ok(module)
+}
+
+fn decode(source: &[u8]) -> Result<&str> {
+    let refuse = |kind, message: &str| Err(Error::new(kind, Position { line: 1, column: 1 }, message));
+    match source {
+        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
+            return refuse(ErrorKind::Unsupported, "this is LLVM bitcode; turn it into text with llvm-dis");
+        }
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+            return refuse(ErrorKind::Unsupported, "this is UTF-16; save it as UTF-8");
+        }
+        [0x7f, b'E', b'L', b'F', ..] => return refuse(ErrorKind::Unsupported, "this is an ELF file, not LLVM IR text"),
+        _ if source.len() > limits::SOURCE_BYTES => {
+            return refuse(ErrorKind::Limit, &format!("the text is longer than {} bytes", limits::SOURCE_BYTES));
+        }
+        _ => {}
+    }
+    let source = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
+    str::from_utf8(source).map_err(|error| {
+        let valid = String::from_utf8_lossy(&source[..error.valid_up_to()]);
+        let line = valid.split('\n').count() as u32;
+        let column = valid.chars().rev().take_while(|&c| c != '\n').count() as u32 + 1;
+        Error::new(ErrorKind::Syntax, Position { line, column }, "the text is not UTF-8")
+    })
+}
+
+struct Parser<'a> {
+    lex: Lexer<'a>,
+    module: Module,
+    /// How many types and constants enclose the one being read.
+    nesting: u32,
+    named_types: types::NamedTypes<'a>,
+    symbols: symbols::Symbols<'a>,
+    groups: attributes::Groups,
+    metadata: metadata::Metadata<'a>,
+    /// The function being read.
+    body: Body,
+    locals: locals::Locals<'a>,
+    phis: phis::Phis,
+}
+
+impl<'a> Parser<'a> {
+    fn new(source: &'a str) -> Self {
+        Self {
+            lex: Lexer::new(source),
+            module: Module::default(),
+            nesting: 0,
+            named_types: Default::default(),
+            symbols: Default::default(),
+            groups: Default::default(),
+            metadata: Default::default(),
+            body: Body::default(),
+            locals: Default::default(),
+            phis: Default::default(),
+        }
+    }
+
+    fn module(mut self) -> Result<Module> {
+        while self.lex.token.kind != Kind::End {
+            self.entity()?;
+        }
+        self.resolve_symbols()?;
+        self.resolve_attribute_groups()?;
+        self.resolve_metadata()?;
+        Ok(self.module)
+    }
+
+    fn entity(&mut self) -> Result<()> {
+        match (self.lex.token.kind, self.lex.word()) {
+            (Kind::MetaId, _) => self.metadata_definition(),
+            (Kind::Meta, _) => self.named_metadata(),
+            (Kind::Global | Kind::GlobalId, _) => self.global(),
+            (Kind::Local | Kind::LocalId, _) => self.type_definition(),
+            (Kind::Comdat, _) => self.comdat(),
+            (_, "define" | "declare") => self.function(),
+            (_, "attributes") => self.attribute_group(),
+            (_, "target" | "source_filename") => self.property(),
+            (_, "module") => {
+                Err(self.lex.token.error(ErrorKind::Unsupported, "module-level assembly is not supported"))
+            }
+            _ => Err(self.lex.expected("a function, a global, a type or metadata")),
+        }
+    }
+
+    fn property(&mut self) -> Result<()> {
+        let is_triple = self.lex.take().text == "target"
+            && self.lex.expect_keyword("`triple` or `datalayout`", |word| match word {
+                "triple" => Some(true),
+                "datalayout" => Some(false),
+                _ => None,
+            })?;
+        self.lex.expect(b'=')?;
+        let value = self.lex.expect_kind(Kind::String, "a string")?;
+        if is_triple && !value.text.is_empty() {
+            self.module.triple = Some(value.string()?.into_owned());
+        }
+        Ok(())
+    }
+
+    /// A comdat only matters when modules are linked, so it is dropped.
+    fn comdat(&mut self) -> Result<()> {
+        self.lex.advance();
+        self.lex.expect(b'=')?;
+        self.lex.expect_word("comdat")?;
+        self.lex.expect_kind(Kind::Word, "a selection kind").map(drop)
+    }
+
+    /// Runs `read` at an earlier or later place, then returns here.
+    fn at_mark<T>(&mut self, mark: Mark, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let here = self.lex;
+        self.lex.seek(mark);
+        let result = read(self);
+        self.lex = here;
+        result
+    }
+
+    /// Runs `read` one level deeper. All recursion in the parser passes through here.
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.nesting >= limits::NESTING {
+            return Err(self.lex.token.error(ErrorKind::Limit, format!("nesting is deeper than {}", limits::NESTING)));
+        }
+        self.nesting += 1;
+        let result = read(self);
+        self.nesting -= 1;
+        result
+    }
+
+    /// Reads items separated by commas, and the closing bracket after them.
+    fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        if self.lex.eat(close) {
+            return Ok(());
+        }
+        loop {
+            item(self)?;
+            if !self.lex.eat(b',') {
+                return self.lex.expect(close);
+            }
+        }
+    }
+}

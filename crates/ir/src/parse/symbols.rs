@@ -1,0 +1,305 @@
+//! Globals, aliases and function headers, and the `@` names that refer to them from anywhere in the text.
+
+use std::borrow::Cow;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+
+use super::attributes::FunctionAttributes;
+use super::lexer::{Kind, Token};
+use super::{Parser, Result};
+use crate::{
+    AddressSpace, Alias, CastOp, Const, ConstKind, Error, ErrorKind, Func, Function, GlobalVariable, Inst, Linkage,
+    Param, Position, Type, Visibility, limits,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Symbol(u32);
+entity_impl!(Symbol);
+
+struct SymbolData<'a> {
+    first_mention: Token<'a>,
+    /// The constant that stands for the address, and where it was first needed.
+    address: Option<(Const, Position)>,
+    definition: Option<Definition>,
+}
+
+#[derive(Clone, Copy)]
+enum Definition {
+    Global(crate::Global),
+    Function(Func),
+    Alias(Const),
+}
+
+#[derive(Default)]
+pub(super) struct Symbols<'a> {
+    names: FxHashMap<Cow<'a, str>, Symbol>,
+    table: PrimaryMap<Symbol, SymbolData<'a>>,
+    /// Calls whose callee is still to be filled in.
+    pub calls: Vec<(Func, Inst, Symbol)>,
+    pub variadic: rustc_hash::FxHashSet<Func>,
+}
+
+impl<'a> Symbols<'a> {
+    pub fn mention(&mut self, token: Token<'a>) -> Result<Symbol> {
+        let new = || self.table.push(SymbolData { first_mention: token, address: None, definition: None });
+        Ok(*self.names.entry(symbol_name(token)?).or_insert_with(new))
+    }
+
+    fn define(&mut self, token: Token<'a>, definition: Definition) -> Result<()> {
+        let symbol = self.mention(token)?;
+        match self.table[symbol].definition.replace(definition) {
+            Some(_) => Err(token.error(ErrorKind::Name, format!("`@{}` is defined twice", token.text))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The name in the object file. A leading `\01` only asks LLVM not to decorate it.
+fn symbol_name(token: Token<'_>) -> Result<Cow<'_, str>> {
+    if token.kind == Kind::GlobalId {
+        return Ok(format!("__unnamed_{}", token.text).into());
+    }
+    Token { text: token.text.strip_prefix("\\01").unwrap_or(token.text), ..token }.string()
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn symbol_address(&mut self, ty: Type) -> Result<Const> {
+        let token = self.lex.take();
+        let symbol = self.symbols.mention(token)?;
+        let reserve = || (self.module.constants.reserve(ty), token.position());
+        let (address, _) = *self.symbols.table[symbol].address.get_or_insert_with(reserve);
+        match self.module.constants.ty(address) {
+            known if known == ty => Ok(address),
+            known => Err(self.type_conflict(token.position(), '@', token.text, known, ty)),
+        }
+    }
+
+    #[cold]
+    pub(super) fn type_conflict(&self, position: Position, sigil: char, name: &str, has: Type, used_as: Type) -> Error {
+        let [has, used_as] = [has, used_as].map(|ty| self.module.types.display(ty));
+        Error::new(ErrorKind::Type, position, format!("`{sigil}{name}` has type {has}, but is used as {used_as}"))
+    }
+
+    /// Linkage, visibility and the words around them. The linkage is absent if it is not written.
+    fn symbol_prefix(&mut self) -> Result<(Option<Linkage>, Visibility)> {
+        let (mut linkage, mut visibility) = (None, Visibility::Default);
+        loop {
+            if let Some(found) = self.lex.eat_keyword(Linkage::from_keyword) {
+                linkage = Some(found);
+            } else if let Some(found) = self.lex.eat_keyword(Visibility::from_keyword) {
+                visibility = found;
+            } else if let "dso_local" | "dso_preemptable" | "unnamed_addr" | "local_unnamed_addr" = self.lex.word() {
+                self.lex.advance();
+            } else if self.lex.word() == "thread_local" {
+                return Err(self.lex.token.error(ErrorKind::Unsupported, "thread-local variables are not supported"));
+            } else {
+                return Ok((linkage, visibility));
+            }
+        }
+    }
+
+    pub(super) fn global(&mut self) -> Result<()> {
+        let token = self.lex.take();
+        let (name, position) = (symbol_name(token)?.into_owned(), token.position());
+        self.lex.expect(b'=')?;
+        let (written_linkage, visibility) = self.symbol_prefix()?;
+        let linkage = written_linkage.unwrap_or_default();
+        if self.lex.eat_word("alias") {
+            let aliasee = self.aliasee()?;
+            self.module.aliases.push(Alias { name, position, linkage, visibility, aliasee });
+            return self.symbols.define(token, Definition::Alias(aliasee));
+        }
+        let address_space = self.address_space()?;
+        let externally_initialized = self.lex.eat_word("externally_initialized");
+        let is_constant = self.lex.eat_word("constant");
+        if !is_constant && !self.lex.eat_word("global") {
+            return Err(self.lex.expected("`global`, `constant` or `alias`"));
+        }
+        let ty = self.ty()?;
+        let initializer = match written_linkage {
+            Some(Linkage::External | Linkage::ExternWeak) => None,
+            _ => Some(self.constant(ty)?),
+        };
+        let base = GlobalVariable::new(name, address_space, ty);
+        let mut global =
+            GlobalVariable { position, linkage, visibility, is_constant, externally_initialized, initializer, ..base };
+        self.global_properties(&mut global)?;
+        self.symbols.define(token, Definition::Global(self.module.globals.push(global)))
+    }
+
+    fn aliasee(&mut self) -> Result<Const> {
+        self.ty()?;
+        self.lex.expect(b',')?;
+        if !matches!(self.lex.word(), "bitcast" | "addrspacecast" | "getelementptr" | "inttoptr") {
+            return self.typed_constant();
+        }
+        // Here alone an expression stands without its type, which is that of its target or else of its base.
+        let ty = self.at_mark(self.lex.token.mark, |p| {
+            let is_cast = p.lex.take().text != "getelementptr";
+            while !p.lex.eat(b'(') {
+                p.lex.expect_kind(Kind::Word, "`(`")?;
+            }
+            if is_cast {
+                p.typed_constant()?;
+                p.lex.expect_word("to")?;
+            } else {
+                p.ty()?;
+                p.lex.expect(b',')?;
+            }
+            p.ty()
+        })?;
+        self.constant(ty)
+    }
+
+    fn global_properties(&mut self, global: &mut GlobalVariable) -> Result<()> {
+        while self.lex.eat(b',') {
+            if self.lex.token.kind == Kind::Meta {
+                self.symbol_attachment(None)?;
+                continue;
+            }
+            match self.lex.expect_kind(Kind::Word, "a property of the global")?.text {
+                "align" => global.align = Some(self.alignment()?),
+                "section" => global.section = Some(self.lex.expect_string()?),
+                "partition" | "code_model" => drop(self.lex.expect_string()?),
+                _ => self.lex.skip_argument()?,
+            }
+        }
+        while self.lex.on_same_line() && matches!(self.lex.token.kind, Kind::Group | Kind::String) {
+            self.function_attribute(&mut FunctionAttributes::default())?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn function(&mut self) -> Result<()> {
+        let keyword = self.lex.take();
+        let is_definition = keyword.text == "define";
+        while self.lex.token.kind == Kind::Meta {
+            self.symbol_attachment(None)?;
+        }
+        let (linkage, visibility) = self.symbol_prefix()?;
+        let convention = self.convention()?;
+        self.param_attributes(&mut Param::new(Type::VOID))?;
+        let return_type = self.ty()?;
+        if !matches!(self.lex.token.kind, Kind::Global | Kind::GlobalId) {
+            return Err(self.lex.expected("the function's name"));
+        }
+        let name = self.lex.take();
+        if name.text.starts_with("llvm.") {
+            if is_definition {
+                return Err(name.error(ErrorKind::Name, "names that start with `llvm.` are reserved for intrinsics"));
+            }
+            self.lex.skip_brackets()?;
+            return self.function_suffix(false, None).map(drop);
+        }
+        let func = self.module.functions.next_key();
+        self.symbols.define(name, Definition::Function(func))?;
+        let params = self.params(func, is_definition)?;
+        let attributes = self.function_suffix(is_definition, convention.is_entry().then_some(func))?;
+        self.groups.record_use(func, attributes.groups);
+        let mut function = Function::new(symbol_name(name)?, convention, params, return_type);
+        (function.linkage, function.visibility) = (linkage.unwrap_or_default(), visibility);
+        (function.position, function.align) = (keyword.position(), attributes.align);
+        if !attributes.strings.is_empty() {
+            function.attributes = attributes.strings.into();
+        }
+        if is_definition {
+            function.body = self.function_body()?;
+        }
+        self.module.functions.push(function);
+        Ok(())
+    }
+
+    fn params(&mut self, func: Func, is_definition: bool) -> Result<Vec<Param>> {
+        let mut params = Vec::new();
+        if is_definition {
+            self.start_body();
+        }
+        self.lex.expect(b'(')?;
+        self.list(b')', |p| {
+            if p.lex.eat_word("...") {
+                p.symbols.variadic.insert(func);
+                return Ok(());
+            }
+            let mut param = Param::new(p.ty()?);
+            p.param_attributes(&mut param)?;
+            let name = matches!(p.lex.token.kind, Kind::Local | Kind::LocalId).then(|| p.lex.take());
+            if let Some(name) = name.filter(|name| name.kind == Kind::Local) {
+                param.name = Some(name.string()?.into_owned());
+            }
+            if is_definition {
+                p.block_param(crate::Block::ENTRY, name, param.ty)?;
+            }
+            params.push(param);
+            Ok(())
+        })?;
+        Ok(params)
+    }
+
+    /// A definition's attributes end at its body, and a declaration's with its line.
+    fn function_suffix(&mut self, is_definition: bool, kernel: Option<Func>) -> Result<FunctionAttributes> {
+        let mut attributes = FunctionAttributes::default();
+        while is_definition || (self.lex.on_same_line() && !matches!(self.lex.word(), "define" | "declare")) {
+            if self.lex.token.kind == Kind::Meta {
+                self.symbol_attachment(kernel)?;
+            } else if !self.function_attribute(&mut attributes)? {
+                break;
+            }
+        }
+        Ok(attributes)
+    }
+
+    pub(super) fn resolve_symbols(&mut self) -> Result<()> {
+        let mut aliases = Vec::new();
+        for symbol in self.symbols.table.values() {
+            let name = symbol.first_mention;
+            let undefined = || name.error(ErrorKind::Name, format!("`@{}` is not defined", name.text));
+            let definition = symbol.definition.ok_or_else(undefined)?;
+            let Some((address, position)) = symbol.address else { continue };
+            let ty = match definition {
+                Definition::Global(global) => {
+                    self.module.constants.define(address, ConstKind::Global(global));
+                    self.module.types.pointer(self.module.globals[global].address_space)
+                }
+                Definition::Function(func) => {
+                    self.module.constants.define(address, ConstKind::Function(func));
+                    self.module.types.pointer(AddressSpace::FLAT)
+                }
+                Definition::Alias(aliasee) => {
+                    aliases.push((address, aliasee));
+                    self.module.constants.ty(aliasee)
+                }
+            };
+            if ty != self.module.constants.ty(address) {
+                return Err(self.type_conflict(position, '@', name.text, ty, self.module.constants.ty(address)));
+            }
+        }
+        self.resolve_aliases(aliases.into_iter().collect());
+        self.resolve_calls();
+        Ok(())
+    }
+
+    /// Makes each alias's address a copy of its aliasee. A cycle is left as one, for the verifier to report.
+    fn resolve_aliases(&mut self, aliasees: FxHashMap<Const, Const>) {
+        for (&address, &aliasee) in &aliasees {
+            let chain = std::iter::successors(Some(aliasee), |link| aliasees.get(link).copied());
+            let kind = match chain.take(limits::NESTING as usize).find(|link| !aliasees.contains_key(link)) {
+                Some(end) => self.module.constants.kind(end).clone(),
+                None => ConstKind::Cast(CastOp::Bitcast, address),
+            };
+            self.module.constants.define(address, kind);
+        }
+    }
+
+    /// The function that a symbol names, directly or as an alias.
+    pub(super) fn function_of(&self, symbol: Symbol) -> Option<Func> {
+        match self.symbols.table[symbol].definition? {
+            Definition::Function(func) => Some(func),
+            Definition::Alias(aliasee) => match *self.module.constants.kind(aliasee) {
+                ConstKind::Function(func) => Some(func),
+                _ => None,
+            },
+            Definition::Global(_) => None,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The printer. It writes a verified module in LLVM 22's syntax, with values and blocks numbered in order.
+//!
+//! Parsing the text gives the same module again, but for the numbering of its tables. The one loss is an unsupported
+//! instruction, which is printed as an indirect call under a comment.
+
+mod function;
+mod values;
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display, Formatter};
+
+use crate::{Alias, GlobalVariable, Linkage, Module, Visibility};
+use values::{Name, Quoted, is_named};
+
+impl Display for Module {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if let Some(triple) = &self.triple {
+            writeln!(f, "target triple = {}", Quoted(triple.as_bytes()))?;
+        }
+        for ty in self.types.iter().filter(|&ty| is_named(&self.types, ty)) {
+            writeln!(f, "{} = type {}", self.types.reference(ty), self.types.contents(ty))?;
+        }
+        self.globals.values().try_for_each(|global| self.write_global(f, global))?;
+        self.aliases.iter().try_for_each(|alias| self.write_alias(f, alias))?;
+        let mut declarations = BTreeSet::new();
+        for function in self.functions.values() {
+            writeln!(f)?;
+            function::write(f, self, function, &mut declarations)?;
+        }
+        if !declarations.is_empty() {
+            writeln!(f)?;
+        }
+        declarations.iter().try_for_each(|declaration| writeln!(f, "{declaration}"))?;
+        self.write_metadata(f)
+    }
+}
+
+impl Module {
+    fn write_global(&self, f: &mut Formatter<'_>, global: &GlobalVariable) -> fmt::Result {
+        write!(f, "@{} = ", Name(&global.name))?;
+        if global.initializer.is_none() && global.linkage != Linkage::ExternWeak {
+            f.write_str("external ")?;
+        }
+        write_linkage(f, global.linkage, global.visibility, global.initializer.is_some())?;
+        write!(f, "addrspace({}) ", global.address_space.0)?;
+        if global.externally_initialized {
+            f.write_str("externally_initialized ")?;
+        }
+        write!(f, "{} {}", if global.is_constant { "constant" } else { "global" }, self.types.reference(global.ty))?;
+        if let Some(initializer) = global.initializer {
+            write!(f, " {}", self.constant(initializer))?;
+        }
+        if let Some(section) = &global.section {
+            write!(f, ", section {}", Quoted(section.as_bytes()))?;
+        }
+        if let Some(align) = global.align {
+            write!(f, ", align {}", align.bytes())?;
+        }
+        writeln!(f)
+    }
+
+    fn write_alias(&self, f: &mut Formatter<'_>, alias: &Alias) -> fmt::Result {
+        write!(f, "@{} = ", Name(&alias.name))?;
+        write_linkage(f, alias.linkage, alias.visibility, true)?;
+        writeln!(f, "alias i8, {}", self.typed_constant(alias.aliasee))
+    }
+
+    fn write_metadata(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if let Some(version) = self.code_object_version {
+            writeln!(f, "\n!llvm.module.flags = !{{!0}}")?;
+            writeln!(f, "!0 = !{{i32 1, !\"amdhsa_code_object_version\", i32 {version}}}")?;
+        }
+        if let Some([major, minor]) = self.opencl_version {
+            writeln!(f, "\n!opencl.ocl.version = !{{!1}}\n!1 = !{{i32 {major}, i32 {minor}}}")?;
+        }
+        if self.has_printf_formats {
+            writeln!(f, "\n!llvm.printf.fmts = !{{}}")?;
+        }
+        Ok(())
+    }
+}
+
+/// Writes each word that is not the default, with a space after it. Only one linkage suits a declaration.
+fn write_linkage(f: &mut Formatter<'_>, linkage: Linkage, visibility: Visibility, is_definition: bool) -> fmt::Result {
+    if linkage != Linkage::External && is_definition != (linkage == Linkage::ExternWeak) {
+        write!(f, "{linkage} ")?;
+    }
+    if visibility != Visibility::Default && !linkage.is_local() {
+        write!(f, "{visibility} ")?;
+    }
+    Ok(())
+}
+
+/// The items with commas between them.
+fn commas<I: Iterator<Item: Display> + Clone>(items: I) -> impl Display {
+    fmt::from_fn(move |f| {
+        items.clone().enumerate().try_for_each(|(index, item)| write!(f, "{}{item}", if index > 0 { ", " } else { "" }))
+    })
+}
