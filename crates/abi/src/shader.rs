@@ -125,6 +125,30 @@ fn members(types: &Types, ty: Type) -> Vec<Type> {
     }
 }
 
+impl InputLayout {
+    /// The layout of a shader whose arguments take `assigned` SGPRs and VGPRs.
+    pub fn of_shader(target: &Target, stage: Stage, inputs: Inputs, assigned: [u16; 2]) -> InputLayout {
+        let mut layout = InputLayout::default();
+        let always_pointer = target.os() == Os::Mesa && target.mode == Mode::Llvm22;
+        if always_pointer || inputs.contains(Input::ImplicitBufferPtr) {
+            layout.push(Input::ImplicitBufferPtr);
+        }
+        layout.user_sgprs = layout.sgprs;
+        layout.first_argument_sgpr = layout.sgprs;
+        layout.sgprs += assigned[RegisterFile::Scalar as usize];
+        layout.vgprs = assigned[RegisterFile::Vector as usize];
+
+        let merged = target.processor.generation >= Generation::Gfx9 && matches!(stage, Stage::Geometry | Stage::Hull);
+        if inputs.contains(Input::GlobalTable) {
+            layout.place(Input::GlobalTable, if merged { MERGED_TABLE_SGPR } else { 0 });
+        }
+        if inputs.contains(Input::ScratchWaveOffset) {
+            layout.place(Input::ScratchWaveOffset, if merged { MERGED_WAVE_OFFSET_SGPR } else { layout.sgprs });
+        }
+        layout
+    }
+}
+
 impl ShaderSignature {
     pub(crate) fn of(module: &Module, function: &Function, stage: Stage, target: &Target) -> Result<Self, Error> {
         let types = &module.types;
@@ -164,25 +188,7 @@ impl ShaderSignature {
     }
 
     pub(crate) fn input_layout(&self, target: &Target, inputs: Inputs) -> InputLayout {
-        let mut layout = InputLayout::default();
-        let always_pointer = target.os() == Os::Mesa && target.mode == Mode::Llvm22;
-        if always_pointer || inputs.contains(Input::ImplicitBufferPtr) {
-            layout.push(Input::ImplicitBufferPtr);
-        }
-        layout.user_sgprs = layout.sgprs;
-        layout.first_argument_sgpr = layout.sgprs;
-        layout.sgprs += self.assigned[RegisterFile::Scalar as usize];
-        layout.vgprs = self.assigned[RegisterFile::Vector as usize];
-
-        let merged =
-            target.processor.generation >= Generation::Gfx9 && matches!(self.stage, Stage::Geometry | Stage::Hull);
-        if inputs.contains(Input::GlobalTable) {
-            layout.place(Input::GlobalTable, if merged { MERGED_TABLE_SGPR } else { 0 });
-        }
-        if inputs.contains(Input::ScratchWaveOffset) {
-            layout.place(Input::ScratchWaveOffset, if merged { MERGED_WAVE_OFFSET_SGPR } else { layout.sgprs });
-        }
-        layout
+        InputLayout::of_shader(target, self.stage, inputs, self.assigned)
     }
 
     /// The least SGPR and VGPR totals that the classic rules allow for these arguments.
