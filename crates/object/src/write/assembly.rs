@@ -1,0 +1,180 @@
+//! A program in the syntax of LLVM's assembler. Code object versions 2 and 3 need that of LLVM 14.
+
+use std::fmt::{self, Formatter};
+
+use object::elf;
+use wavelift_abi::{CodeObjectVersion, Os};
+use wavelift_ir::Visibility;
+
+use super::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, Part, PlacedSymbol, Sections};
+use super::{CONFIG_SECTION, KERNEL_CODE_SYMBOL, kernel_directives};
+use crate::metadata::{Dialect, Metadata};
+use crate::{Contents, Data, Entry, Program, note};
+
+const WORDS_PER_LINE: usize = 8;
+
+pub struct Assembly<'a> {
+    program: &'a Program,
+    sections: &'a Sections,
+    /// Each symbol's name, quoted where it needs to be.
+    names: Vec<String>,
+}
+
+/// A name as the assembler reads it. Without quotes, many a name would be a register, a modifier or an expression.
+fn spelling(name: &str) -> String {
+    const REGISTER_PREFIXES: [&str; 18] = [
+        "vcc",
+        "exec",
+        "scc",
+        "m0",
+        "flat_scratch",
+        "xnack_mask",
+        "src_",
+        "shared_",
+        "private_",
+        "pops_",
+        "lds_direct",
+        "tba",
+        "tma",
+        "ttmp",
+        "null",
+        "acc",
+        "lit",
+        "sext",
+    ];
+    let plain = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '.');
+    let numbered_register = name.starts_with(['s', 'v', 'a']) && name[1..].chars().take(1).all(|c| c.is_ascii_digit());
+    let keyword =
+        ["off", "abs", "neg", "pc"].contains(&name) || REGISTER_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    if plain && !numbered_register && !keyword {
+        return name.to_owned();
+    }
+    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+impl<'a> Assembly<'a> {
+    pub fn new(program: &'a Program, sections: &'a Sections) -> Self {
+        Assembly { program, sections, names: sections.symbols.iter().map(|symbol| spelling(&symbol.name)).collect() }
+    }
+
+    fn header(&self, f: &mut Formatter) -> fmt::Result {
+        let target = &self.program.target;
+        if let Some([major, minor, stepping]) = note::version_2_isa(target) {
+            let ([format, revision], [vendor, architecture]) = (note::VERSION_2, note::VENDOR_AND_ARCHITECTURE);
+            writeln!(f, "\t.hsa_code_object_version {format},{revision}")?;
+            return writeln!(f, "\t.hsa_code_object_isa {major},{minor},{stepping},\"{vendor}\",\"{architecture}\"");
+        }
+        if matches!(target.os(), Os::Hsa | Os::Pal) {
+            writeln!(f, "\t.amdgcn_target \"{target}\"")?;
+        }
+        if target.os() == Os::Hsa && target.version >= CodeObjectVersion::V4 {
+            writeln!(f, "\t.amdhsa_code_object_version {}", target.version as u8)?;
+        }
+        Ok(())
+    }
+
+    fn linkage(f: &mut Formatter, name: &str, symbol: &PlacedSymbol, protected: bool) -> fmt::Result {
+        if symbol.visibility == elf::STV_HIDDEN {
+            writeln!(f, "\t.hidden\t{name}")?;
+        } else if protected {
+            writeln!(f, "\t.protected\t{name}")?;
+        }
+        match symbol.binding {
+            elf::STB_GLOBAL => writeln!(f, "\t.globl\t{name}"),
+            elf::STB_WEAK => writeln!(f, "\t.weak\t{name}"),
+            _ => Ok(()),
+        }
+    }
+
+    fn entry(&self, f: &mut Formatter, number: usize, entry: &Entry) -> fmt::Result {
+        let (target, index) = (&self.program.target, self.program.data.len() + number);
+        let (name, symbol) = (&self.names[index], &self.sections.symbols[index]);
+        if matches!(target.os(), Os::Mesa | Os::None) {
+            writeln!(f, "\t.section\t{CONFIG_SECTION},\"\",@progbits")?;
+            for (key, value) in entry.resources.config(target, &entry.interface) {
+                writeln!(f, "\t.long\t{}\n\t.long\t{value}", key.0)?;
+            }
+        }
+        writeln!(f, "\t.text")?;
+        // The assembler protects a kernel itself, after giving its descriptor the visibility that is stated.
+        Self::linkage(f, name, symbol, entry.symbol.visibility == Visibility::Protected)?;
+        writeln!(f, "\t.p2align\t{}\n\t.type\t{name},@function", ENTRY_ALIGN.ilog2())?;
+        if symbol.kind == KERNEL_CODE_SYMBOL {
+            writeln!(f, "\t.amdgpu_hsa_kernel {name}\n{name}:")?;
+            kernel_directives::kernel_code(f, &entry.resources.kernel_code(target, &entry.interface))?;
+        } else {
+            writeln!(f, "{name}:")?;
+        }
+        write!(f, "{}", entry.listing.display(target.processor, &format!(".LBB{number}_"), &self.names))?;
+        if target.has_descriptors() {
+            writeln!(f, "\t.section\t.rodata,\"a\",@progbits\n\t.p2align\t{}, 0x0", DESCRIPTOR_ALIGN.ilog2())?;
+            kernel_directives::descriptor(f, target, name, &entry.resources)?;
+            writeln!(f, "\t.text")?;
+        }
+        writeln!(f, ".Lfunc_end{number}:\n\t.size\t{name}, .Lfunc_end{number}-{name}")?;
+        kernel_directives::summary(f, &entry.resources)
+    }
+
+    fn data(&self, f: &mut Formatter, index: usize, data: &Data) -> fmt::Result {
+        let (name, symbol) = (&self.names[index], &self.sections.symbols[index]);
+        let protected = symbol.visibility == elf::STV_PROTECTED;
+        let Some(part) = Part::of(data) else {
+            return if symbol.binding == elf::STB_WEAK { Self::linkage(f, name, symbol, protected) } else { Ok(()) };
+        };
+        let attributes = match part {
+            Part::Zeroed => "\"aw\",@nobits",
+            Part::Writable => "\"aw\",@progbits",
+            Part::ReadOnly | Part::Text => "\"a\",@progbits",
+        };
+        writeln!(f, "\t.section\t{},{attributes}", part.name())?;
+        Self::linkage(f, name, symbol, protected)?;
+        writeln!(f, "\t.p2align\t{}, 0x0\n\t.type\t{name},@object\n{name}:", data.align.log2())?;
+        if let Contents::Bytes { bytes, pointers } = &data.contents {
+            let mut done = 0;
+            for pointer in pointers {
+                plain_bytes(f, &bytes[done..pointer.offset as usize])?;
+                writeln!(f, "\t.quad\t{}{:+}", self.names[pointer.target as usize], pointer.addend)?;
+                done = pointer.offset as usize + size_of::<u64>();
+            }
+            plain_bytes(f, &bytes[done..])?;
+        } else {
+            writeln!(f, "\t.zero\t{}", data.size())?;
+        }
+        writeln!(f, "\t.size\t{name}, {}\n", data.size())
+    }
+
+    fn notes(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(f, "\t.section\t\".note.GNU-stack\",\"\",@progbits")?;
+        if !self.program.target.has_descriptors() {
+            writeln!(f, "\t.amd_amdgpu_isa \"{}\"", self.program.target)?;
+        }
+        let Some(metadata) = Metadata::of(self.program) else { return Ok(()) };
+        let directive = match metadata.dialect {
+            Dialect::Hsa => "amdgpu_metadata",
+            Dialect::Version2 => "amd_amdgpu_hsa_metadata",
+            Dialect::Pal => "amdgpu_pal_metadata",
+        };
+        writeln!(f, "\t.{directive}\n{metadata}\t.end_{directive}")
+    }
+}
+
+fn plain_bytes(f: &mut Formatter, bytes: &[u8]) -> fmt::Result {
+    let (words, rest) = bytes.as_chunks();
+    for line in words.chunks(WORDS_PER_LINE) {
+        for (index, word) in line.iter().enumerate() {
+            write!(f, "{}{:#010x}", if index == 0 { "\t.long\t" } else { ", " }, u32::from_le_bytes(*word))?;
+        }
+        writeln!(f)?;
+    }
+    rest.iter().try_for_each(|byte| writeln!(f, "\t.byte\t{byte:#04x}"))
+}
+
+impl fmt::Display for Assembly<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        self.header(f)?;
+        self.program.entries.iter().enumerate().try_for_each(|(number, entry)| self.entry(f, number, entry))?;
+        self.program.data.iter().enumerate().try_for_each(|(index, data)| self.data(f, index, data))?;
+        self.notes(f)
+    }
+}

@@ -1,0 +1,177 @@
+//! The parts of ELF that relocatable and loadable files share.
+
+use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, ProgramHeader, SectionHeader, Sym};
+use object::{LittleEndian, elf};
+use wavelift_abi::Target;
+
+use super::CONFIG_SECTION;
+use super::sections::{Part, PlacedSymbol, Section};
+use crate::note;
+
+pub fn encoder() -> Encoder<LittleEndian> {
+    Encoder::new(LittleEndian, true, elf::EM_AMDGPU)
+}
+
+fn add_string(table: &mut Vec<u8>, string: &str) -> u32 {
+    let offset = table.len() as u32;
+    table.extend(string.bytes().chain([0]));
+    offset
+}
+
+/// A symbol table and its names. Local symbols must be added first.
+pub struct SymbolTable {
+    pub symbols: Vec<u8>,
+    pub names: Vec<u8>,
+    pub count: u32,
+    pub local_count: u32,
+}
+
+impl SymbolTable {
+    pub fn new() -> SymbolTable {
+        let mut symbols = Vec::new();
+        encoder().null_symbol(&mut symbols);
+        SymbolTable { symbols, names: vec![0], count: 1, local_count: 1 }
+    }
+
+    /// Returns the symbol's index. `place` is its section's index and its value.
+    pub fn add(&mut self, symbol: &PlacedSymbol, place: Option<(u32, u64)>) -> u32 {
+        let row = Sym {
+            section: place.map(|(section, _)| section),
+            st_name: if symbol.name.is_empty() { 0 } else { add_string(&mut self.names, &symbol.name) },
+            st_info: elf::SymbolInfo::new(symbol.binding, symbol.kind),
+            st_other: symbol.visibility.into(),
+            st_shndx: elf::SHN_UNDEF,
+            st_value: place.map_or(0, |(_, value)| value),
+            st_size: symbol.size,
+        };
+        encoder().symbol(&mut self.symbols, &row);
+        self.local_count += u32::from(symbol.is_local());
+        self.count += 1;
+        self.count - 1
+    }
+}
+
+/// Sections are added in the order of the file, and get their offsets at once.
+pub struct ElfFile {
+    pub bytes: Vec<u8>,
+    /// By section index.
+    pub headers: Vec<SectionHeader>,
+    section_names: Vec<u8>,
+}
+
+impl ElfFile {
+    pub fn new(segment_count: usize) -> ElfFile {
+        let headers_size = encoder().file_header_size() + segment_count as u64 * encoder().program_header_size();
+        ElfFile {
+            bytes: vec![0; headers_size as usize],
+            headers: vec![SectionHeader::default()],
+            section_names: vec![0],
+        }
+    }
+
+    /// The index that the next section will get.
+    pub fn next_index(&self) -> u32 {
+        self.headers.len() as u32
+    }
+
+    /// Returns the section's index. `header` gives the size only of zero fill.
+    pub fn add(&mut self, name: &str, mut header: SectionHeader, contents: &[u8]) -> u32 {
+        header.sh_name = add_string(&mut self.section_names, name);
+        header.sh_offset = (self.bytes.len() as u64).next_multiple_of(header.sh_addralign);
+        if header.sh_type != elf::SHT_NOBITS {
+            header.sh_size = contents.len() as u64;
+            self.bytes.resize(header.sh_offset as usize, 0);
+            self.bytes.extend_from_slice(contents);
+        }
+        self.headers.push(header);
+        self.next_index() - 1
+    }
+
+    pub fn contents_mut(&mut self, index: u32) -> &mut [u8] {
+        let header = &self.headers[index as usize];
+        &mut self.bytes[header.sh_offset as usize..][..header.sh_size as usize]
+    }
+
+    pub fn add_part(&mut self, part: Part, section: &Section) -> u32 {
+        let (sh_type, sh_flags) = match part {
+            Part::Text => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR),
+            Part::ReadOnly => (elf::SHT_PROGBITS, elf::SHF_ALLOC),
+            Part::Writable => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_WRITE),
+            Part::Zeroed => (elf::SHT_NOBITS, elf::SHF_ALLOC | elf::SHF_WRITE),
+        };
+        let header = SectionHeader {
+            sh_type,
+            sh_flags,
+            sh_size: section.size,
+            sh_addralign: section.align,
+            ..SectionHeader::default()
+        };
+        self.add(part.name(), header, &section.bytes)
+    }
+
+    pub fn add_notes(&mut self, notes: &[u8], in_memory: bool) -> u32 {
+        let sh_flags = if in_memory { elf::SHF_ALLOC } else { elf::SectionFlags(0) };
+        let header = SectionHeader {
+            sh_type: elf::SHT_NOTE,
+            sh_flags,
+            sh_addralign: note::ALIGN as u64,
+            ..SectionHeader::default()
+        };
+        self.add(".note", header, notes)
+    }
+
+    /// Adds a section that is not loaded.
+    pub fn add_information(&mut self, name: &str, contents: &[u8]) {
+        self.add(
+            name,
+            SectionHeader { sh_type: elf::SHT_PROGBITS, sh_addralign: 1, ..SectionHeader::default() },
+            contents,
+        );
+    }
+
+    pub fn add_config(&mut self, config: &[u8]) {
+        if !config.is_empty() {
+            self.add_information(CONFIG_SECTION, config);
+        }
+    }
+
+    /// Adds `.symtab` and `.strtab`, and returns the index of the first.
+    pub fn add_symbols(&mut self, table: &SymbolTable) -> u32 {
+        let header = encoder().symtab_section_header(self.next_index() + 1, table.local_count);
+        let index = self.add(".symtab", header, &table.symbols);
+        self.add(".strtab", encoder().strtab_section_header(), &table.names);
+        index
+    }
+
+    /// Ends the file with its section headers, from which the ROCm loader works out its length.
+    pub fn finish(mut self, target: &Target, e_type: elf::FileType, segments: &[ProgramHeader]) -> Vec<u8> {
+        const NAMES: &str = ".shstrtab";
+        let mut names = self.section_names.clone();
+        add_string(&mut names, NAMES);
+        let shstrtab_index = self.add(NAMES, encoder().strtab_section_header(), &names);
+
+        self.bytes.resize(self.bytes.len().next_multiple_of(8), 0);
+        let layout = FileHeaderLayout {
+            e_phoff: if segments.is_empty() { 0 } else { encoder().file_header_size() },
+            segment_num: segments.len() as u32,
+            e_shoff: self.bytes.len() as u64,
+            section_num: self.next_index(),
+            shstrtab_index,
+        };
+        self.headers.iter().for_each(|header| encoder().section_header(&mut self.bytes, header));
+
+        let header = FileHeader {
+            os_abi: elf::OsAbi(target.os().elf_abi()),
+            abi_version: target.elf_abi_version(),
+            e_type,
+            e_machine: elf::EM_AMDGPU,
+            e_entry: 0,
+            e_flags: elf::FileFlags(target.elf_flags()),
+        };
+        let mut start = Vec::new();
+        encoder().file_header(&mut start, &header, &layout).expect("the file has a few sections and segments");
+        segments.iter().for_each(|segment| encoder().program_header(&mut start, segment));
+        self.bytes[..start.len()].copy_from_slice(&start);
+        self.bytes
+    }
+}

@@ -1,0 +1,226 @@
+//! The shared object that a runtime loads, linked here with no linker.
+//!
+//! It has a read-only, an executable and a writable segment. Distances are filled in; addresses are left to the
+//! loader, in `.rela.dyn`. The tables that hold addresses are reserved first and written once the layout is known.
+
+use std::ops::Range;
+
+use object::elf;
+use object::write::elf::{ProgramHeader, Rel, SectionHeader};
+
+use super::elf_file::{ElfFile, SymbolTable, encoder};
+use super::sections::{Part, PlacedSymbol, Reference, Sections};
+use crate::{Program, RelocationKind, WriteError, note};
+
+const PAGE: u64 = 0x1000;
+/// The program headers themselves, three loads, the dynamic table, the stack and the notes.
+const SEGMENTS: usize = 7;
+
+/// The section indices of the tables that a dynamic loader reads.
+#[derive(Default)]
+struct Tables {
+    notes: u32,
+    symbols: u32,
+    hash: u32,
+    names: u32,
+    relocations: Option<u32>,
+    dynamic: u32,
+}
+
+struct Linker {
+    sections: Sections,
+    file: ElfFile,
+    section_index: [u32; Part::ALL.len()],
+    tables: Tables,
+    /// Indices into the symbols, for the rows of `.dynsym` from 1.
+    exported: Vec<usize>,
+}
+
+pub fn write(program: &Program, mut sections: Sections) -> Result<Vec<u8>, WriteError> {
+    // A linker makes hidden symbols local. For a kernel, that would hide it from the runtime.
+    for (index, symbol) in sections.symbols.iter_mut().enumerate() {
+        match symbol.visibility == elf::STV_HIDDEN && symbol.place.is_some() {
+            true if index < program.data.len() => symbol.binding = elf::STB_LOCAL,
+            true => symbol.visibility = elf::STV_PROTECTED,
+            false => {}
+        }
+    }
+    let exported = sections.by_name.iter().copied().filter(|index| !sections.symbols[*index].is_local()).collect();
+    let file = ElfFile::new(SEGMENTS);
+    let mut linker = Linker { sections, file, section_index: Default::default(), tables: Tables::default(), exported };
+    let segments = linker.lay_out(program);
+    linker.resolve_references()?;
+    linker.fill_tables();
+
+    let mut table = SymbolTable::new();
+    let locals = linker.sections.by_name.iter().filter(|index| linker.sections.symbols[**index].is_local());
+    linker.list_symbols(&mut table, locals.chain(&linker.exported));
+    linker.file.add_config(&linker.sections.config);
+    linker.file.add_symbols(&table);
+    Ok(linker.file.finish(&program.target, elf::ET_DYN, &segments))
+}
+
+impl Linker {
+    fn lay_out(&mut self, program: &Program) -> [ProgramHeader; SEGMENTS] {
+        self.tables.notes = self.file.add_notes(&note::section(program), true);
+        self.reserve_tables();
+        self.add_parts(&[Part::ReadOnly]);
+        let text = self.file.next_index();
+        self.add_parts(&[Part::Text]);
+        let dynamic = vec![0; self.dynamic_table().len()];
+        self.tables.dynamic = self.file.add(".dynamic", encoder().dynamic_section_header(self.tables.names), &dynamic);
+        self.add_parts(&[Part::Writable, Part::Zeroed]);
+
+        // Each segment lies one more page above its place in the file, so that no two share a page.
+        let page = self.file.headers.iter().map(|header| header.sh_addralign).fold(PAGE, u64::max);
+        let loads = [0..text, text..text + 1, text + 1..self.file.next_index()];
+        for (number, load) in loads.iter().enumerate() {
+            for header in &mut self.file.headers[load.start as usize..load.end as usize] {
+                header.sh_addr = header.sh_offset + number as u64 * page;
+            }
+        }
+        let [read_only, executable, writable] = loads;
+        let (read, read_write) = (elf::PF_R, elf::PF_R | elf::PF_W);
+        let (start, size) = (encoder().file_header_size(), SEGMENTS as u64 * encoder().program_header_size());
+        let empty = |p_type, p_flags, p_align| self.segment(p_type, p_flags, p_align, 0..1);
+        [
+            ProgramHeader {
+                p_offset: start,
+                p_vaddr: start,
+                p_paddr: start,
+                p_filesz: size,
+                p_memsz: size,
+                ..empty(elf::PT_PHDR, read, 8)
+            },
+            self.segment(elf::PT_LOAD, read, page, read_only),
+            self.segment(elf::PT_LOAD, elf::PF_R | elf::PF_X, page, executable),
+            self.segment(elf::PT_LOAD, read_write, page, writable),
+            self.segment(elf::PT_DYNAMIC, read_write, 8, self.tables.dynamic..self.tables.dynamic + 1),
+            empty(elf::PT_GNU_STACK, read_write, 0),
+            self.segment(elf::PT_NOTE, read, note::ALIGN as u64, self.tables.notes..self.tables.notes + 1),
+        ]
+    }
+
+    fn add_parts(&mut self, parts: &[Part]) {
+        for part in self.sections.present().filter(|part| parts.contains(part)) {
+            self.section_index[part as usize] = self.file.add_part(part, &self.sections[part]);
+        }
+    }
+
+    fn reserve_tables(&mut self) {
+        let table = self.dynamic_symbols();
+        let (symbols, names) = (self.file.next_index(), self.file.next_index() + 2);
+        let mut hash = Vec::new();
+        let name_hash = |row: u32| {
+            Some(elf::hash(self.sections.symbols[self.exported[row.checked_sub(1)? as usize]].name.as_bytes()))
+        };
+        encoder().hash_table(&mut hash, table.count, table.count, name_hash);
+        self.tables.symbols = self.file.add(".dynsym", encoder().dynsym_section_header(names, 1), &table.symbols);
+        self.tables.hash = self.file.add(".hash", encoder().hash_section_header(symbols), &hash);
+        self.tables.names = self.file.add(".dynstr", encoder().dynstr_section_header(), &table.names);
+
+        let references = self.sections.present().flat_map(|part| &self.sections[part].references);
+        let size =
+            references.filter(|reference| !reference.kind.is_distance()).count() * encoder().rel_size(true) as usize;
+        let header =
+            SectionHeader { sh_flags: elf::SHF_ALLOC, sh_link: symbols, ..encoder().relocation_section_header(true) };
+        self.tables.relocations = (size > 0).then(|| self.file.add(".rela.dyn", header, &vec![0; size]));
+    }
+
+    /// The segment that holds a run of sections.
+    fn segment(
+        &self,
+        p_type: elf::ProgramType,
+        p_flags: elf::ProgramFlags,
+        p_align: u64,
+        run: Range<u32>,
+    ) -> ProgramHeader {
+        let headers = &self.file.headers[run.start as usize..run.end as usize];
+        let (p_offset, p_vaddr) = (headers[0].sh_offset, headers[0].sh_addr);
+        let extent = |header: &SectionHeader| header.sh_offset + header.sh_size - p_offset;
+        let p_filesz = headers.iter().rfind(|header| header.sh_type != elf::SHT_NOBITS).map_or(0, extent);
+        let p_memsz = headers.last().map_or(0, extent);
+        ProgramHeader { p_type, p_flags, p_offset, p_vaddr, p_paddr: p_vaddr, p_filesz, p_memsz, p_align }
+    }
+
+    fn address(&self, part: Part, offset: u64) -> u64 {
+        self.file.headers[self.section_index[part as usize] as usize].sh_addr + offset
+    }
+
+    fn resolve_references(&mut self) -> Result<(), WriteError> {
+        let mut rows = Vec::new();
+        for part in self.sections.present() {
+            for reference in &self.sections[part].references {
+                let (Reference { offset, kind, addend, .. }, symbol) =
+                    (*reference, &self.sections.symbols[reference.symbol]);
+                let place = self.address(part, offset);
+                let target = symbol.place.map(|(part, offset)| self.address(part, offset).wrapping_add_signed(addend));
+                let (r_sym, kind, r_addend) = match target {
+                    Some(target) if kind.is_distance() => {
+                        let contents = self.file.contents_mut(self.section_index[part as usize]);
+                        kind.apply(&mut contents[offset as usize..][..kind.size()], place, target);
+                        continue;
+                    }
+                    Some(target) if kind == RelocationKind::Abs64 => (0, RelocationKind::Relative64, target as i64),
+                    _ => (self.dynamic_row(symbol, kind)?, kind, addend),
+                };
+                let r_type = elf::RelocationType(kind as u32);
+                encoder().relocation(&mut rows, true, &Rel { r_offset: place, r_sym, r_type, r_addend });
+            }
+        }
+        if let Some(index) = self.tables.relocations {
+            self.file.contents_mut(index).copy_from_slice(&rows);
+        }
+        Ok(())
+    }
+
+    /// The row of `.dynsym` by which the loader can fill in a reference.
+    fn dynamic_row(&self, symbol: &PlacedSymbol, kind: RelocationKind) -> Result<u32, WriteError> {
+        match self.exported.binary_search_by_key(&&symbol.name, |index| &self.sections.symbols[*index].name) {
+            Ok(row) if !kind.is_distance() && !kind.needs_offset_table() => Ok(row as u32 + 1),
+            _ if symbol.place.is_none() => {
+                Err(symbol.error("is undefined; define it, or make an object and link that"))
+            }
+            _ => Err(symbol.error("is reached in a way that needs a linker")),
+        }
+    }
+
+    fn list_symbols<'a>(&self, table: &mut SymbolTable, indices: impl IntoIterator<Item = &'a usize>) {
+        for symbol in indices.into_iter().map(|index| &self.sections.symbols[*index]) {
+            let place = |(part, offset)| (self.section_index[part as usize], self.address(part, offset));
+            table.add(symbol, symbol.place.map(place));
+        }
+    }
+
+    fn dynamic_symbols(&self) -> SymbolTable {
+        let mut table = SymbolTable::new();
+        self.list_symbols(&mut table, &self.exported);
+        table
+    }
+
+    fn dynamic_table(&self) -> Vec<u8> {
+        let header = |index: u32| &self.file.headers[index as usize];
+        let relocations = self.tables.relocations.map(header).into_iter().flat_map(|table| {
+            [(elf::DT_RELA, table.sh_addr), (elf::DT_RELASZ, table.sh_size), (elf::DT_RELAENT, table.sh_entsize)]
+        });
+        let (symbols, names) = (header(self.tables.symbols), header(self.tables.names));
+        let mut bytes = Vec::new();
+        for (tag, value) in relocations.chain([
+            (elf::DT_SYMTAB, symbols.sh_addr),
+            (elf::DT_SYMENT, symbols.sh_entsize),
+            (elf::DT_STRTAB, names.sh_addr),
+            (elf::DT_STRSZ, names.sh_size),
+            (elf::DT_HASH, header(self.tables.hash).sh_addr),
+            (elf::DT_NULL, 0),
+        ]) {
+            encoder().dynamic(&mut bytes, tag, value).expect("a 64-bit file holds any value");
+        }
+        bytes
+    }
+
+    fn fill_tables(&mut self) {
+        let (symbols, dynamic) = (self.dynamic_symbols().symbols, self.dynamic_table());
+        self.file.contents_mut(self.tables.symbols).copy_from_slice(&symbols);
+        self.file.contents_mut(self.tables.dynamic).copy_from_slice(&dynamic);
+    }
+}
