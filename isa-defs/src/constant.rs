@@ -69,7 +69,7 @@ impl Type {
     #[inline]
     pub fn encode_constant(self, bits: u64, processor: &Processor) -> Option<Constant> {
         let mask = self.constant_mask();
-        if bits > mask {
+        if bits > mask || self == Self::F16 && !processor.has(Feature::Insts16Bit) {
             return None;
         } else if bits <= 64 {
             return Some(Constant::Inline(128 + bits as u8));
@@ -102,7 +102,7 @@ impl Type {
     pub fn decode_constant(self, constant: Constant, processor: &Processor) -> Option<u64> {
         match constant {
             Constant::Literal(dword) if self == Self::F64 => Some(u64::from(dword) << 32),
-            Constant::Literal(dword) => Some(dword.into()),
+            Constant::Literal(dword) => Some(u64::from(dword) & self.constant_mask()),
             Constant::Inline(code @ 128..=192) => Some(u64::from(code - 128)),
             Constant::Inline(code @ 193..=208) => Some(self.constant_mask() - u64::from(code - 193)),
             Constant::Inline(code) => {

@@ -226,7 +226,7 @@ impl Format {
             [Sop1, Sopc, Sopp, Sopk, Sop2, Smem, Vop1, Vopc, Vop2, Vop3p, Vop3, Ds, Mubuf, Flat, Global, Scratch];
         order.into_iter().find(|&format| {
             let layout = Layout::of(format, generation, false);
-            first_dword & layout.mask == layout.signature
+            first_dword & layout.mask == layout.signature && (format != Vop3p || generation >= Generation::Gfx9)
         })
     }
 

@@ -283,6 +283,10 @@ impl Row {
         Self { takes_op_sel: true, ..self }
     }
 
+    pub(crate) const fn no_op_sel(self) -> Self {
+        Self { takes_op_sel: false, ..self }
+    }
+
     pub(crate) const fn mixes(self, feature: Feature) -> Self {
         Self { mixes_precision: true, ..self.requires(feature) }
     }

@@ -697,10 +697,10 @@ instructions! {
         v_dot2_f32_f16   [   _    _    _ 0x23] (F32 = F16x2 F16x2 F32) requires(DeepLearning);
         v_dot2_i32_i16   [   _    _    _ 0x26] (B32 = B16x2 B16x2 B32) saturates() requires(DeepLearning);
         v_dot2_u32_u16   [   _    _    _ 0x27] (B32 = B16x2 B16x2 B32) saturates() requires(DeepLearning);
-        v_dot4_i32_i8    [   _    _    _ 0x28] (B32 = B32 B32 B32) saturates() requires(DeepLearning);
-        v_dot4_u32_u8    [   _    _    _ 0x29] (B32 = B32 B32 B32) saturates() requires(DeepLearning);
-        v_dot8_i32_i4    [   _    _    _ 0x2A] (B32 = B32 B32 B32) saturates() requires(DeepLearning);
-        v_dot8_u32_u4    [   _    _    _ 0x2B] (B32 = B32 B32 B32) saturates() requires(DeepLearning);
+        v_dot4_i32_i8    [   _    _    _ 0x28] (B32 = B32 B32 B32) saturates() requires(DeepLearning) no_op_sel();
+        v_dot4_u32_u8    [   _    _    _ 0x29] (B32 = B32 B32 B32) saturates() requires(DeepLearning) no_op_sel();
+        v_dot8_i32_i4    [   _    _    _ 0x2A] (B32 = B32 B32 B32) saturates() requires(DeepLearning) no_op_sel();
+        v_dot8_u32_u4    [   _    _    _ 0x2B] (B32 = B32 B32 B32) saturates() requires(DeepLearning) no_op_sel();
     }
     Ds {
         ds_read_u8          [0x3A 0x3A 0x3A 0x3A] (B32 =) load(1);

@@ -107,9 +107,10 @@ impl Inst {
 
     fn takes_sdwa(&self, sdwa: Sdwa, processor: &Processor) -> bool {
         let row = self.row();
+        let is_register = |info: &OperandInfo| self.operand(info.field).reg().is_some();
         let whole_result = sdwa.dst_sel == Select::Dword;
         processor.has(Feature::Sdwa)
-            && sdwa.sext & !self.sources(|info| !info.ty.is_float() && info.ty != Type::Mask) == 0
+            && sdwa.sext & !self.sources(|info| !info.ty.is_float() && info.ty != Type::Mask && is_register(info)) == 0
             && (row.format != Format::Vop1 || sdwa.src_sel[1] == Select::Dword)
             && (row.format != Format::Vopc || whole_result && sdwa.dst_unused == Unused::Pad)
             && (!row.operands()[0].is_read || whole_result && processor.generation == Generation::Gfx8)
@@ -150,7 +151,7 @@ impl Inst {
                 require(exists(reg.tuple(self.dwords(index)), processor), Illegal::Register(index))?;
                 match info.class {
                     Class::Vgpr => reg.is_vgpr(),
-                    Class::Sgpr => !reg.is_vgpr() && !reg.is_read_only(),
+                    Class::Sgpr => !reg.is_vgpr() && !reg.is_read_only() && self.takes_special(info, reg),
                     Class::Scalar => !reg.is_vgpr(),
                     Class::Any => true,
                     Class::Immediate => false,
@@ -174,6 +175,16 @@ impl Inst {
         require(kind_fits, Illegal::OperandKind(index)).map(|()| None)
     }
 
+    /// Only the scalar unit writes M0, and EXEC is neither an address nor a scalar load's result.
+    fn takes_special(&self, info: &OperandInfo, reg: Reg) -> bool {
+        let format = self.row().format;
+        match reg {
+            Reg::M0 => !info.is_written || format.is_salu(),
+            Reg::EXEC | Reg::EXEC_HI => info.field != Field::Base && !(info.is_written && format == Format::Smem),
+            _ => true,
+        }
+    }
+
     /// VOP1, VOP2 and VOPC have narrow fields, and VCC in place of a field for each lane mask.
     fn check_short_operands(&self, processor: &Processor) -> Result<(), Illegal> {
         let free_sdwa = matches!(self.form, Form::Sdwa(_)) && processor.has(Feature::SdwaScalars);
@@ -182,6 +193,10 @@ impl Inst {
                 _ if info.ty == Type::Mask => operand.reg() == Some(Reg::VCC) || free_sdwa && index == 0,
                 (Class::Any, Field::Src0) if self.form == Form::Native => true,
                 (Class::Any, _) => operand.is_vgpr() || free_sdwa,
+                (Class::Scalar, Field::Src1) => match *operand {
+                    Operand::Const(bits) => matches!(self.constant(info, bits, processor), Some(Constant::Inline(_))),
+                    _ => operand.reg().is_some(),
+                },
                 _ => true,
             };
             require(fits, Illegal::OperandKind(index))?;
@@ -221,10 +236,6 @@ impl Inst {
                     offsets = !*offsets.end()..=*offsets.end();
                 }
                 require(mods.offset % 4 == 0 || processor.generation >= Generation::Gfx8, Illegal::Offset)?;
-                require(
-                    !matches!(self.operands[0].reg(), Some(Reg::M0 | Reg::EXEC | Reg::EXEC_HI)),
-                    Illegal::Register(0),
-                )?;
                 true
             }
             Format::Mubuf => {
@@ -283,7 +294,7 @@ impl Inst {
             abs: if is_packed || row.result_count == 2 { 0 } else { mods.abs & floats },
             neg_hi: if is_packed { mods.neg_hi & floats } else { 0 },
             op_sel: mods.op_sel & selectable,
-            op_sel_hi: mods.op_sel_hi.filter(|_| is_vop3p).map(|bits| bits & selectable),
+            op_sel_hi: mods.op_sel_hi.filter(|_| is_vop3p && row.takes_op_sel).map(|bits| bits & selectable),
             clamp: mods.clamp && has_clamp && row.takes_clamp && can_clamp(&row.operands()[0]),
             omod: if has_omod && row.takes_omod { mods.omod } else { Omod::None },
             keep_literal: mods.keep_literal,

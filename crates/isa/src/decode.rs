@@ -1,6 +1,7 @@
 //! Turns bytes into an instruction.
 //!
 //! What is decoded must encode to the same bytes again, so an illegal instruction or a stray bit is an error.
+//! The exception is the high half of a 16-bit operand's literal, which hardware ignores and LLVM sometimes fills.
 
 use crate::{
     Class, Constant, DPP_CODE, Dpp, DppControl, Field, Form, Format, Generation, Illegal, Inst, LITERAL_CODE, Layout,
@@ -32,7 +33,8 @@ impl Inst {
 
         let mut again = Vec::with_capacity(8);
         decoder.inst.encode(processor, &mut again).map_err(|cause| DecodeError::Illegal(opcode, cause))?;
-        if bytes.get(..again.len()).ok_or(DecodeError::Truncated)? != again {
+        let compared = again.len() - decoder.ignored_bytes;
+        if bytes.get(..again.len()).ok_or(DecodeError::Truncated)?[..compared] != again[..compared] {
             return Err(DecodeError::Reserved(opcode));
         }
         Ok((decoder.inst, again.len() as u32))
@@ -45,6 +47,8 @@ struct Decoder<'a> {
     bits: u64,
     slots: Slots,
     inst: Inst,
+    /// How many of the last bytes mean nothing.
+    ignored_bytes: usize,
 }
 
 impl<'a> Decoder<'a> {
@@ -68,7 +72,7 @@ impl<'a> Decoder<'a> {
         }?;
         let form = if format == Format::Vop3 { Form::Vop3 } else { Form::Native };
         let inst = Inst { form, ..Inst::new(opcode, &[]) };
-        Some(Self { processor, format, bits, slots: unpack(opcode.row().result_count == 2), inst })
+        Some(Self { processor, format, bits, slots: unpack(opcode.row().result_count == 2), inst, ignored_bytes: 0 })
     }
 
     fn read(&mut self) -> Option<()> {
@@ -209,6 +213,7 @@ impl<'a> Decoder<'a> {
             Some(Reg::vgpr(code as u16 & 0xFF).into())
         } else if info.field == Field::Literal || code == LITERAL_CODE.into() {
             let bits = info.ty.decode_constant(Constant::Literal(self.second_dword()), self.processor)?;
+            self.ignored_bytes = if matches!(info.ty, Type::B16 | Type::F16) { 2 } else { 0 };
             self.inst.mods.keep_literal |= info.field != Field::Literal && info.ty.is_inline(bits, self.processor);
             Some(Operand::Const(bits))
         } else if let Some(reg) = Reg::from_code(code, self.processor.generation) {

@@ -1,0 +1,139 @@
+//! Seeded random instructions: guesses of all kinds, of which those that pass the check are kept.
+
+use fastrand::Rng;
+use wavelift_isa::*;
+
+/// Up to `count` legal instructions for each form of each row that the processor has.
+pub fn legal_instructions(processor: &Processor, count: usize) -> Vec<Inst> {
+    let mut guesser = Guesser { rng: Rng::with_seed(processor.elf_mach.into()), processor };
+    let mut all = Vec::new();
+    for &opcode in Opcode::ALL {
+        let row = opcode.row();
+        let Some((format, _)) = row.encoding(processor) else { continue };
+        let extends = |feature| row.has_extended_forms && processor.has(feature);
+        let forms: [(bool, FormGuess); 4] = [
+            (format != Format::Vop3, |_| Form::Native),
+            (format == Format::Vop3 || row.has_vop3_form, |_| Form::Vop3),
+            (extends(Feature::Sdwa) && (!row.operands()[0].is_read || processor.generation == Generation::Gfx8), sdwa),
+            (extends(Feature::Dpp) && format != Format::Vopc, dpp),
+        ];
+        for (_, form) in forms.into_iter().filter(|(exists, _)| *exists) {
+            let before = all.len();
+            let guesses = (0..20_000).map(|_| guesser.guess(opcode, form));
+            all.extend(guesses.filter(|inst| inst.check(processor).is_ok()).take(count));
+            assert!(all.len() > before, "no legal {opcode:?} in some form on {}", processor.name);
+        }
+    }
+    all
+}
+
+type FormGuess = fn(&mut Rng) -> Form;
+
+fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
+}
+
+fn sometimes<T: Default>(rng: &mut Rng, make: impl FnOnce(&mut Rng) -> T) -> T {
+    if rng.u8(..3) == 0 { make(rng) } else { T::default() }
+}
+
+fn sdwa(rng: &mut Rng) -> Form {
+    Form::Sdwa(Sdwa {
+        dst_sel: sometimes(rng, |rng| pick(rng, &Select::ALL)),
+        dst_unused: sometimes(rng, |rng| pick(rng, &Unused::ALL)),
+        src_sel: [pick(rng, &Select::ALL), sometimes(rng, |rng| pick(rng, &Select::ALL))],
+        sext: sometimes(rng, |rng| rng.u8(..4)),
+    })
+}
+
+fn dpp(rng: &mut Rng) -> Form {
+    let controls = std::iter::repeat_with(|| if rng.u8(..8) == 0 { rng.u16(..0x100) } else { rng.u16(0x100..0x144) });
+    let control = controls.filter_map(DppControl::from_bits).next().unwrap();
+    Form::Dpp(Dpp { control, row_mask: rng.u8(..16), bank_mask: rng.u8(..16), bound_ctrl: rng.bool() })
+}
+
+struct Guesser<'a> {
+    rng: Rng,
+    processor: &'a Processor,
+}
+
+impl Guesser<'_> {
+    fn guess(&mut self, opcode: Opcode, form: FormGuess) -> Inst {
+        let mut inst = Inst { form: form(&mut self.rng), ..Inst::new(opcode, &[]) };
+        for (operand, info) in inst.operands.iter_mut().zip(opcode.row().operands()) {
+            *operand = self.operand(info);
+        }
+        if matches!(opcode, Opcode::v_div_scale_f32 | Opcode::v_div_scale_f64) {
+            inst.operands[3] = inst.operands[2];
+        }
+        let usual_op_sel_hi = inst.op_sel_hi();
+        inst.mods = if opcode.row().format.is_valu() { self.vector_modifiers() } else { self.memory_modifiers() };
+        inst.mods.op_sel_hi.take_if(|bits| *bits == usual_op_sel_hi);
+        inst
+    }
+
+    fn operand(&mut self, info: &OperandInfo) -> Operand {
+        let kind = self.rng.u8(..8);
+        match info.class {
+            _ if info.is_optional && kind < 4 => Operand::Off,
+            _ if info.ty == Type::Mask && kind < 6 => Reg::VCC.into(),
+            Class::Immediate if info.field == Field::Imm16 => {
+                Operand::Const(if kind < 3 { self.rng.u64(..8) } else { self.rng.u64(..0x10000) })
+            }
+            Class::Immediate => self.constant(info.ty),
+            Class::Scalar | Class::Any if kind < 2 => self.constant(info.ty),
+            Class::Any if kind > 2 => Reg::vgpr(self.rng.u16(..256)).into(),
+            Class::Vgpr => Reg::vgpr(self.rng.u16(..256)).into(),
+            _ => self.scalar_register().into(),
+        }
+    }
+
+    fn scalar_register(&mut self) -> Reg {
+        loop {
+            let code = match self.rng.u8(..4) {
+                0 => self.rng.u32(100..256),
+                1 => pick(&mut self.rng, &[102, 104, 106, 107, 124, 126, 127]),
+                _ => self.rng.u32(..104),
+            };
+            if let Some(reg) = Reg::from_code(code, self.processor.generation) {
+                return reg;
+            }
+        }
+    }
+
+    fn constant(&mut self, ty: Type) -> Operand {
+        const EDGES: [u32; 10] =
+            [1, 65, 0x3C00, 0x7FFF, 0xFFEF, 0xFFFF, 0x3E22_F983, 0x8000_0000, 0xFFFF_FFEF, u32::MAX];
+        let constant = match self.rng.u8(..4) {
+            0 => Constant::Inline(self.rng.u8(128..=208)),
+            1 => Constant::Inline(self.rng.u8(240..=248)),
+            2 => Constant::Literal(pick(&mut self.rng, &EDGES)),
+            _ => Constant::Literal(self.rng.u32(..) & ty.constant_mask() as u32),
+        };
+        Operand::Const(ty.decode_constant(constant, self.processor).unwrap_or(0))
+    }
+
+    fn vector_modifiers(&mut self) -> Modifiers {
+        let rng = &mut self.rng;
+        Modifiers {
+            neg: sometimes(rng, |rng| rng.u8(..8)),
+            abs: sometimes(rng, |rng| rng.u8(..8)),
+            neg_hi: sometimes(rng, |rng| rng.u8(..8)),
+            op_sel: sometimes(rng, |rng| rng.u8(..16)),
+            op_sel_hi: sometimes(rng, |rng| Some(rng.u8(..8))),
+            clamp: sometimes(rng, |_| true),
+            omod: sometimes(rng, |rng| pick(rng, &Omod::ALL)),
+            ..Modifiers::default()
+        }
+    }
+
+    fn memory_modifiers(&mut self) -> Modifiers {
+        let rng = &mut self.rng;
+        let limit = pick(rng, &[0, 256, 1024, 4096, 0x10000, 0x10_0000]);
+        let mut flag = || sometimes(rng, |_| true);
+        let (glc, slc, offen, idxen, addr64) = (flag(), flag(), flag(), flag(), flag());
+        let offset = pick(rng, &[limit, limit - 1, limit - 4, -limit, -limit - 1, limit / 7]);
+        let offset1 = sometimes(rng, |rng| rng.u8(..));
+        Modifiers { offset, offset1, glc, slc, offen, idxen, addr64, ..Modifiers::default() }
+    }
+}
