@@ -54,8 +54,9 @@ impl Error {
     }
 }
 
-fn title(_module: &Module, function: &Function) -> String {
-    function.name.clone()
+fn title(module: &Module, function: &Function) -> String {
+    let params: Vec<_> = function.params.iter().map(|param| module.types.display(param.ty).to_string()).collect();
+    format!("{} {} ({})", function.name, module.types.display(function.return_type), params.join(", "))
 }
 
 impl Interface {

@@ -3,6 +3,8 @@
 mod compile;
 mod failure;
 mod files;
+mod golden;
+mod inspect;
 mod llc_spelling;
 
 use std::process::ExitCode;
@@ -23,11 +25,15 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Compile(compile::Arguments),
+    Inspect(inspect::Arguments),
+    Test(golden::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse_from(llc_spelling::translate(std::env::args_os())).command {
         Command::Compile(arguments) => compile::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Test(arguments) => golden::run(&arguments),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -15,3 +15,4 @@ pub use read::{
     Argument, CodeObject, ElfRelocation, ElfSymbol, EntryPoint, KernelInfo, Note, ReadError, Section, Segment,
 };
 pub use relocation::RelocationKind;
+pub use write::KERNEL_CODE_SYMBOL;

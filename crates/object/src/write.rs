@@ -14,7 +14,7 @@ use crate::{Program, WriteError};
 
 pub(crate) const CONFIG_SECTION: &str = ".AMDGPU.config";
 /// The type of a symbol that covers an `amd_kernel_code_t` and its code.
-pub(crate) const KERNEL_CODE_SYMBOL: elf::SymbolType = elf::SymbolType(10);
+pub const KERNEL_CODE_SYMBOL: elf::SymbolType = elf::SymbolType(10);
 
 impl Program {
     /// Text from which LLVM's assembler makes the sections of [`Program::relocatable`].

@@ -1,0 +1,96 @@
+//! `wavelift test`: runs golden files, whose `RUN:` lines say what to run and whose `CHECK:` lines what must come out.
+
+mod bless;
+mod filecheck;
+mod script;
+mod shell;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use self::shell::Shell;
+use crate::{Failure, files};
+
+const EXTENSIONS: [&str; 2] = ["ll", "test"];
+/// The name of folders whose files are read by tests, and are no tests themselves.
+const INPUTS: &str = "Inputs";
+
+const EXAMPLE: &str = "\
+A golden file:
+  ; RUN: wavelift compile %s --mcpu gfx900 | FileCheck %s
+  ; CHECK-LABEL: empty:
+  ; CHECK-NEXT: s_endpgm
+  define amdgpu_kernel void @empty() { ret void }";
+
+/// Run golden files, which have RUN and CHECK lines as LLVM's tests do
+#[derive(Args)]
+#[command(after_help = EXAMPLE)]
+pub struct Arguments {
+    /// Golden files, and folders to search for .ll and .test files
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Rewrite the checks of each `FileCheck --full-output` from what is printed now
+    #[arg(long)]
+    bless: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let tests = find(&arguments.paths)?;
+    let outcomes: Vec<_> = tests.par_iter().map(|path| run_file(path, arguments.bless)).collect();
+    let failed = outcomes.iter().filter(|outcome| outcome.is_err()).count();
+    let mut report = String::new();
+    for (path, outcome) in tests.iter().zip(outcomes) {
+        match outcome {
+            Ok(Outcome::Passed) => {}
+            Ok(Outcome::Blessed) => report += &format!("BLESSED {}\n", path.display()),
+            Err(cause) => report += &format!("FAIL {}\n{}\n\n", path.display(), cause.trim_end()),
+        }
+    }
+    let printed = files::print(format!("{report}{} passed, {failed} failed\n", tests.len() - failed));
+    if failed > 0 { Err(Failure::refused(format!("{failed} of {} golden files failed", tests.len()))) } else { printed }
+}
+
+fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    let mut tests = Vec::new();
+    for path in paths {
+        let before = tests.len();
+        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || entry.file_name() != INPUTS) {
+            let entry = entry.map_err(Failure::refused)?;
+            let is_golden =
+                entry.path().extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known));
+            if entry.file_type().is_file() && (is_golden || entry.depth() == 0) {
+                tests.push(entry.into_path());
+            }
+        }
+        if tests.len() == before {
+            return Err(Failure::refused(format!("{} holds no .ll or .test file", path.display())));
+        }
+    }
+    Ok(tests)
+}
+
+enum Outcome {
+    Passed,
+    Blessed,
+}
+
+fn run_file(path: &Path, bless: bool) -> Result<Outcome, String> {
+    let text = fs::read_to_string(path).map_err(|error| format!("cannot read it: {error}"))?;
+    let mut outcome = Outcome::Passed;
+    if bless {
+        let outputs = Shell::new(path, true)?.run(&text)?;
+        let blessed = outputs.iter().fold(text.clone(), |text, (prefix, output)| bless::rewrite(&text, prefix, output));
+        if blessed != text {
+            files::write(path, blessed.as_bytes()).map_err(|_| "cannot write it".to_owned())?;
+            outcome = Outcome::Blessed;
+        }
+    }
+    // After blessing, this still catches two commands that share their checks and differ.
+    Shell::new(path, false)?.run(&text)?;
+    Ok(outcome)
+}
