@@ -6,6 +6,7 @@ mod files;
 mod golden;
 mod inspect;
 mod llc_spelling;
+mod run;
 
 use std::process::ExitCode;
 
@@ -25,6 +26,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Compile(compile::Arguments),
+    Run(Box<run::Arguments>),
     Inspect(inspect::Arguments),
     Test(golden::Arguments),
 }
@@ -32,6 +34,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Cli::parse_from(llc_spelling::translate(std::env::args_os())).command {
         Command::Compile(arguments) => compile::run(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Test(arguments) => golden::run(&arguments),
     };

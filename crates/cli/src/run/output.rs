@@ -1,0 +1,96 @@
+//! `--print`, `--save` and `--stats`: what is shown or written after a run.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+use wavelift_emu::{Argument, Outcome};
+
+use super::element::Element;
+use super::npy::{self, Layout};
+use crate::{Failure, files};
+
+const VALUES_PER_LINE: usize = 8;
+
+#[derive(Args)]
+#[command(next_help_heading = "Results")]
+pub struct Outputs {
+    /// Print buffer argument I (from 0), as the type it was given in or as TYPE
+    #[arg(long, value_name = "I[:TYPE]", value_parser = parse_print)]
+    print: Vec<(usize, Option<Element>)>,
+    /// Write buffer argument I as raw bytes, or as a NumPy array where PATH ends in .npy
+    #[arg(long, value_name = "I=PATH", value_parser = parse_save)]
+    save: Vec<(usize, PathBuf)>,
+    /// Write the counts of waves, instructions and modelled cycles as JSON; - is standard output
+    #[arg(long, value_name = "PATH")]
+    stats: Option<PathBuf>,
+}
+
+fn parse_index(text: &str) -> Result<usize, String> {
+    text.parse().map_err(|_| format!("`{text}` is not the number of an argument"))
+}
+
+fn parse_print(text: &str) -> Result<(usize, Option<Element>), String> {
+    let (index, element) = Element::split_suffix(text)?;
+    Ok((parse_index(index)?, element))
+}
+
+fn parse_save(text: &str) -> Result<(usize, PathBuf), String> {
+    let (index, path) = text.split_once('=').filter(|(_, path)| !path.is_empty()).ok_or("expected I=PATH")?;
+    Ok((parse_index(index)?, path.into()))
+}
+
+fn buffer(arguments: &[Argument], index: usize) -> Result<&[u8], Failure> {
+    match arguments.get(index) {
+        Some(Argument::Buffer(bytes)) => Ok(bytes),
+        Some(_) => Err(Failure::wrong_call(format!("argument {index} is not a buffer, so it has no result"))),
+        None => Err(Failure::wrong_call(format!("there is no argument {index}; they count from 0"))),
+    }
+}
+
+/// Lines such as `arg0[8] = 1 2 3`, each of which starts with the index of its first element.
+pub fn listing(name: &str, element: Element, bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for (line, bytes) in bytes.chunks(VALUES_PER_LINE * element.size).enumerate() {
+        let values: Vec<_> = bytes.chunks(element.size).map(|bytes| element.format(bytes)).collect();
+        let _ = writeln!(text, "{name}[{}] = {}", line * VALUES_PER_LINE, values.join(" "));
+    }
+    text
+}
+
+impl Outputs {
+    /// Finds mistakes before the run, which may be long.
+    pub fn check(&self, arguments: &[Argument]) -> Result<(), Failure> {
+        self.save.iter().try_for_each(|(index, _)| buffer(arguments, *index).map(drop))?;
+        self.print.iter().try_for_each(|&(index, element)| match (buffer(arguments, index)?.len(), element) {
+            (size, Some(element)) if !size.is_multiple_of(element.size) => Err(Failure::wrong_call(format!(
+                "argument {index} has {size} bytes, which is no whole number of {element}"
+            ))),
+            _ => Ok(()),
+        })
+    }
+
+    /// `layouts` has each argument's type and shape, where that is known.
+    pub fn write(&self, arguments: &[Argument], layouts: &[Option<Layout>], outcome: &Outcome) -> Result<(), Failure> {
+        for (index, path) in &self.save {
+            let bytes = buffer(arguments, *index)?;
+            if npy::is_named_by(path) {
+                let layout = layouts[*index].clone().unwrap_or_else(|| Layout::flat(Element::U8, bytes.len()));
+                let file = layout.file(bytes).map_err(|error| Failure::refused(format!("{}: {error}", path.display())));
+                files::write(path, &file?)?;
+            } else {
+                files::write(path, bytes)?;
+            }
+        }
+        if let Some(path) = &self.stats {
+            let Outcome { waves, instructions, cycles, .. } = outcome;
+            let json = format!("{{\"waves\": {waves}, \"instructions\": {instructions}, \"cycles\": {cycles}}}\n");
+            files::write(path, json.as_bytes())?;
+        }
+        for &(index, element) in &self.print {
+            let element = element.or_else(|| layouts[index].as_ref()?.element()).unwrap_or(Element::U8);
+            files::print(listing(&format!("arg{index}"), element, buffer(arguments, index)?))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,54 @@
+//! The rules about the order and spacing of instructions, which hardware relies on but does not enforce.
+
+mod grant;
+mod hazards;
+mod replay;
+mod waits;
+
+pub(crate) use grant::Grant;
+pub(crate) use hazards::{HazardRoles, Hazards};
+pub(crate) use replay::Replay;
+pub(crate) use waits::{Kind, Request, Waits};
+use wavelift_isa::{Reg, RegRange};
+
+use crate::wave::lanes_of;
+
+/// A set of registers.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RegSet([u64; Reg::COUNT / 64]);
+
+impl RegSet {
+    pub(crate) const ALL: Self = Self([u64::MAX; _]);
+
+    pub(crate) fn insert(&mut self, range: RegRange) {
+        range.indices().for_each(|index| self.0[index / 64] |= 1 << (index % 64));
+    }
+
+    #[inline]
+    pub(crate) fn union(&self, other: &Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    #[inline]
+    pub(crate) fn intersects(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).fold(0, |common, (a, b)| common | a & b) != 0
+    }
+
+    pub(crate) fn contains(&self, reg: Reg) -> bool {
+        self.0[reg.index() / 64] >> (reg.index() % 64) & 1 != 0
+    }
+
+    pub(crate) fn iter(self) -> impl Iterator<Item = Reg> {
+        let indices =
+            self.0.into_iter().enumerate().flat_map(|(word, bits)| lanes_of(bits).map(move |bit| 64 * word + bit));
+        indices.map(|index| Reg::sgpr(0).plus(index as u16))
+    }
+}
+
+impl FromIterator<RegRange> for RegSet {
+    fn from_iter<I: IntoIterator<Item = RegRange>>(ranges: I) -> Self {
+        let mut set = Self::default();
+        ranges.into_iter().for_each(|range| set.insert(range));
+        set
+    }
+}

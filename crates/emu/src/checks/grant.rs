@@ -1,0 +1,51 @@
+//! Checks that the code stays within the registers that its descriptor asks for.
+
+use wavelift_abi::{KernelDescriptor, Target};
+use wavelift_isa::{Inst, Reg, RegRange};
+
+use crate::fault::Cause;
+
+/// VCC and `flat_scratch` take the top of a wave's SGPRs, so the count depends on all the code that has run so far.
+pub(crate) struct Grant<'a> {
+    target: &'a Target,
+    descriptor: &'a KernelDescriptor,
+    sgprs: u32,
+    uses_vcc: bool,
+    uses_flat_scratch: bool,
+}
+
+impl<'a> Grant<'a> {
+    pub(crate) fn new(target: &'a Target, descriptor: &'a KernelDescriptor) -> Self {
+        Self { target, descriptor, sgprs: 0, uses_vcc: false, uses_flat_scratch: false }
+    }
+
+    pub(crate) fn admit(&mut self, inst: &Inst) -> Result<(), Cause> {
+        self.uses_vcc |= inst.reads(self.target.processor).any(|range| range.overlaps(Reg::VCC.tuple(2)));
+        inst.ranges().try_for_each(|range| self.admit_range(range))
+    }
+
+    pub(crate) fn admit_range(&mut self, range: RegRange) -> Result<(), Cause> {
+        self.uses_vcc |= range.overlaps(Reg::VCC.tuple(2));
+        self.uses_flat_scratch |= range.overlaps(Reg::FLAT_SCRATCH.tuple(2));
+        self.displaced(range, 0).map(drop)
+    }
+
+    /// Admits the registers `distance` away from `range`, and gives the first of them.
+    pub(crate) fn displaced(&mut self, range: RegRange, distance: i32) -> Result<Reg, Cause> {
+        let first = |number: u16| u32::from(number).wrapping_add_signed(distance);
+        let within = |file, needed: u32, granted: u16| match u32::from(granted) {
+            granted if needed > granted => Err(Cause::TooFewRegisters { file, needed, granted }),
+            _ => Ok(()),
+        };
+        if let Some(first) = range.first.as_vgpr().map(first) {
+            within("VGPR", first.saturating_add(range.dwords.into()), self.descriptor.granted_vgprs())?;
+            return Ok(Reg::vgpr(first as u16));
+        }
+        let first = range.first.as_sgpr().map(first);
+        self.sgprs = self.sgprs.max(first.map_or(0, |first| first.saturating_add(range.dwords.into())));
+        let special = self.target.special_sgprs(self.uses_vcc, self.uses_flat_scratch);
+        within("SGPR", self.sgprs.saturating_add(special.into()), self.descriptor.granted_sgprs())?;
+        within("SGPR", self.sgprs, self.target.processor.addressable_sgprs)?;
+        Ok(first.map_or(range.first, |first| Reg::sgpr(first as u16)))
+    }
+}

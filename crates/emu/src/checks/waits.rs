@@ -1,0 +1,149 @@
+//! The memory operations that a wave has in flight, and what `s_waitcnt` proves about them.
+//!
+//! An operation takes effect at once here, but its result register stays out of bounds until a wait covers it.
+
+use std::collections::VecDeque;
+
+use wavelift_isa::{Generation, RegRange, Waitcnt};
+
+use super::RegSet;
+use crate::fault::{Access, Cause};
+
+/// More than any counter can count. Hardware would have stalled until an operation this far back had finished.
+const MOST_IN_FLIGHT: usize = 256;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Vector,
+    Lds,
+    Scalar,
+    /// A flat access that reached LDS. It counts twice, and overtakes others on both counters.
+    FlatToLds,
+}
+
+impl Kind {
+    fn is_in_order(self) -> bool {
+        matches!(self, Self::Vector | Self::Lds)
+    }
+
+    /// Modelled cycles from issue to result.
+    fn latency(self) -> u64 {
+        match self {
+            Self::Lds | Self::Scalar => 64,
+            Self::Vector | Self::FlatToLds => 400,
+        }
+    }
+}
+
+/// An operation in flight.
+#[derive(Clone, Copy)]
+pub(crate) struct Request {
+    pub kind: Kind,
+    /// Its result, or on `expcnt` the data that it has yet to read.
+    pub registers: Option<RegRange>,
+    /// The instruction's address, and the wave's step and cycle when it issued.
+    pub address: u64,
+    pub step: u64,
+    pub cycle: u64,
+}
+
+/// One counter's operations, oldest first.
+#[derive(Default)]
+struct Counter(VecDeque<Request>);
+
+impl Counter {
+    /// Returns whether that retired an old operation.
+    fn push(&mut self, request: Request, capacity: usize) -> bool {
+        self.0.push_back(request);
+        self.0.len() > capacity && self.0.pop_front().is_some()
+    }
+
+    /// Waits until at most `count` are left, and gives the cycle at which that is so.
+    fn wait(&mut self, count: Option<u8>) -> u64 {
+        let Some(count) = count else { return 0 };
+        let finished = self.0.len().saturating_sub(count.into());
+        let cycle = self.0.iter().take(finished).map(|request| request.cycle + request.kind.latency()).max();
+        // While one can overtake, a count above zero does not say which have finished.
+        if count == 0 || self.0.iter().all(|request| request.kind.is_in_order()) {
+            self.0.drain(..finished);
+        }
+        cycle.unwrap_or(0)
+    }
+
+    fn registers(&self) -> impl Iterator<Item = (&Request, RegRange)> {
+        self.0.iter().filter_map(|request| Some((request, request.registers?)))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Waits {
+    vm: Counter,
+    lgkm: Counter,
+    exp: Counter,
+    /// Every register in any of the three, so that most instructions need only one test.
+    busy: RegSet,
+}
+
+impl Waits {
+    /// Checks an instruction's registers. A load gives its `kind`, since it may follow another of its kind unwaited.
+    #[inline]
+    pub(crate) fn check(&self, registers: &RegSet, access: Access, kind: Option<Kind>) -> Result<(), Cause> {
+        if self.busy.intersects(registers) { self.find_conflict(registers, access, kind) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn find_conflict(&self, registers: &RegSet, access: Access, kind: Option<Kind>) -> Result<(), Cause> {
+        let common = |range: RegRange| range.regs().find(|reg| registers.contains(*reg));
+        let is_followed = |request: &Request| request.kind.is_in_order() && Some(request.kind) == kind;
+        for (request, range) in self.vm.registers().chain(self.lgkm.registers()) {
+            if let Some(register) = common(range).filter(|_| !is_followed(request)) {
+                return Err(Cause::PendingLoad { access, register, earlier: request.address });
+            }
+        }
+        for (request, range) in self.exp.registers().filter(|_| access == Access::Write) {
+            if let Some(register) = common(range) {
+                return Err(Cause::PendingStoreData { register, earlier: request.address });
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn issue(&mut self, request: Request) {
+        let on_vm = matches!(request.kind, Kind::Vector | Kind::FlatToLds);
+        let retired_vm = on_vm && self.vm.push(request, MOST_IN_FLIGHT);
+        let retired_lgkm = request.kind != Kind::Vector && self.lgkm.push(request, MOST_IN_FLIGHT);
+        request.registers.into_iter().for_each(|range| self.busy.insert(range));
+        if retired_vm || retired_lgkm {
+            self.recount();
+        }
+    }
+
+    /// Notes a store that reads its data after it has issued.
+    pub(crate) fn hold_data(&mut self, request: Request, generation: Generation) {
+        let [_, capacity, _] = Waitcnt::limits(generation);
+        self.exp.push(request, capacity.into());
+        self.recount();
+    }
+
+    /// Carries out an `s_waitcnt`, and gives the cycle until which it stalls.
+    pub(crate) fn wait(&mut self, counts: Waitcnt) -> u64 {
+        self.exp.wait(counts.exp);
+        let cycle = self.vm.wait(counts.vm).max(self.lgkm.wait(counts.lgkm));
+        self.recount();
+        cycle
+    }
+
+    fn recount(&mut self) {
+        let all = self.vm.registers().chain(self.lgkm.registers()).chain(self.exp.registers());
+        self.busy = all.map(|(_, range)| range).collect();
+    }
+
+    pub(crate) fn has_scalar_load(&self) -> bool {
+        self.lgkm.0.iter().any(|request| request.kind == Kind::Scalar)
+    }
+
+    /// The step from which on LDS accesses may not have finished.
+    pub(crate) fn oldest_lds_step(&self) -> Option<u64> {
+        self.lgkm.0.iter().find(|request| request.kind != Kind::Scalar).map(|request| request.step)
+    }
+}

@@ -1,0 +1,239 @@
+//! What a runtime and the hardware do to start a launch: fill memory, and set each wave's first registers.
+
+mod geometry;
+mod image;
+mod kernarg;
+mod shader;
+
+use geometry::Geometry;
+pub(crate) use image::Image;
+use wavelift_abi::{Aperture, Field, FlatScratchSetup, Input, InputLayout, Os, Stage, Target};
+use wavelift_isa::{Reg, RegRange};
+use wavelift_object::EntryPoint;
+
+use crate::checks::Grant;
+use crate::memory::{
+    FLAT_SCRATCH_OFFSET, GlobalMemory, PRIVATE_APERTURE, Region, RegionId, SCRATCH_BASE, SHARED_APERTURE, SWIZZLE,
+    Scratch,
+};
+use crate::noise::Noise;
+use crate::scheduler::Scheduler;
+use crate::wave::{LANES, Mode, Registers, Wave};
+use crate::{Argument, Error, Launch, MEMORY_LIMIT, Outcome};
+
+/// The most scratch for one lane. Hardware's size field ends at half of this, before any dynamic stack.
+const MOST_SCRATCH: u32 = 256 << 10;
+/// Enough for `amd_queue_t`.
+const QUEUE_BYTES: usize = 256;
+
+/// The first two words of the scratch descriptor.
+const SCRATCH_WORDS: u64 = SCRATCH_BASE | (SWIZZLE as u64) << 32;
+
+fn scratch_descriptor(target: &Target) -> u128 {
+    let [records, format] = target.scratch_words_2_3().map(u128::from);
+    u128::from(SCRATCH_WORDS) | records << 64 | format << 96
+}
+
+/// Puts the low `size` bytes of `value` at `offset`, if they lie within `bytes`.
+fn put(bytes: &mut [u8], offset: u32, size: u32, value: impl Into<u128>) {
+    if let Some(place) = bytes.get_mut(offset as usize..offset as usize + size as usize) {
+        place.iter_mut().zip(value.into().to_le_bytes()).for_each(|(byte, value)| *byte = value);
+    }
+}
+
+fn map_constant(global: &mut GlobalMemory, name: &str, bytes: Vec<u8>) -> u64 {
+    let id = global.map(Region { name: name.to_owned(), bytes, alignment: 256, writable: 0..0 });
+    global.base(id)
+}
+
+/// Everything that decides how the waves of one launch begin.
+struct Dispatch<'a> {
+    target: &'a Target,
+    entry: &'a EntryPoint,
+    geometry: Geometry,
+    pc: u64,
+    mode: Mode,
+    lds_bytes: u32,
+    scratch_bytes: u32,
+    layout: InputLayout,
+    /// The inputs that are the same for all waves.
+    common: Vec<(Input, u128)>,
+    /// A shader's arguments: one value for all lanes, or one for each.
+    presets: Vec<(Reg, Vec<u32>)>,
+}
+
+pub(crate) fn run(
+    target: &Target,
+    entry: &EntryPoint,
+    image: &Image,
+    mut global: GlobalMemory,
+    launch: &Launch,
+    arguments: &mut [Argument],
+) -> Result<Outcome, Error> {
+    let buffers = map_buffers(arguments, &mut global)?;
+    let addresses: Vec<_> = buffers.iter().map(|buffer| buffer.map(|id| global.base(id))).collect();
+    let outcome = Dispatch::new(target, entry, image, launch).and_then(|mut dispatch| {
+        if entry.stage != Stage::Compute
+            || launch.shader.is_some()
+            || target.os() == Os::Mesa && entry.kernel_code.is_none()
+        {
+            dispatch.prepare_shader(launch, &addresses, &mut global)?;
+        } else {
+            dispatch.prepare_kernel(launch, arguments, &addresses, image, &mut global)?;
+        }
+        dispatch.execute(launch, image, &mut global)
+    });
+    for (argument, buffer) in arguments.iter_mut().zip(buffers) {
+        if let Some(id) = buffer {
+            *argument = Argument::Buffer(global.take(id));
+        }
+    }
+    outcome
+}
+
+/// Moves the contents of the buffer arguments into global memory.
+fn map_buffers(arguments: &mut [Argument], global: &mut GlobalMemory) -> Result<Vec<Option<RegionId>>, Error> {
+    let size = |argument: &Argument| if let Argument::Buffer(bytes) = argument { bytes.len() } else { 0 };
+    if arguments.iter().map(size).sum::<usize>() > MEMORY_LIMIT {
+        return Err(Error::Launch(format!("the buffers take more than the emulator's {} MiB", MEMORY_LIMIT >> 20)));
+    }
+    let map = |(index, argument): (usize, &mut Argument)| {
+        let Argument::Buffer(bytes) = argument else { return None };
+        let (name, writable) = (format!("argument {index}"), 0..bytes.len());
+        Some(global.map(Region { name, bytes: std::mem::take(bytes), alignment: 256, writable }))
+    };
+    Ok(arguments.iter_mut().enumerate().map(map).collect())
+}
+
+impl<'a> Dispatch<'a> {
+    fn new(target: &'a Target, entry: &'a EntryPoint, image: &Image, launch: &Launch) -> Result<Self, Error> {
+        let descriptor = &entry.descriptor;
+        let stack = if descriptor.get(Field::DYNAMIC_STACK) != 0 { launch.dynamic_stack } else { 0 };
+        let scratch_bytes = descriptor.scratch_bytes.saturating_add(stack);
+        if scratch_bytes > MOST_SCRATCH {
+            let message = format!("each lane needs {scratch_bytes} bytes of scratch, and can have {MOST_SCRATCH}");
+            return Err(Error::Unsupported(message));
+        }
+        Ok(Self {
+            target,
+            entry,
+            geometry: Geometry::new(launch, entry.info.as_ref())?,
+            pc: image.base.wrapping_add(entry.address),
+            mode: Mode::of(descriptor).map_err(|cause| Error::Unsupported(cause.to_string()))?,
+            lds_bytes: descriptor.lds_bytes.saturating_add(launch.dynamic_lds),
+            scratch_bytes,
+            layout: InputLayout::default(),
+            common: vec![(Input::GlobalTable, image.table.into())],
+            presets: Vec::new(),
+        })
+    }
+
+    fn prepare_kernel(
+        &mut self,
+        launch: &Launch,
+        arguments: &[Argument],
+        addresses: &[Option<u64>],
+        image: &Image,
+        global: &mut GlobalMemory,
+    ) -> Result<(), Error> {
+        let mut queue = vec![0; QUEUE_BYTES];
+        put(&mut queue, Aperture::Lds.queue_offset(), 4, SHARED_APERTURE);
+        put(&mut queue, Aperture::Private.queue_offset(), 4, PRIVATE_APERTURE);
+        let queue = map_constant(global, "the queue", queue);
+        let kernarg = self.kernarg_segment(launch, arguments, addresses, queue)?;
+        let kernarg = map_constant(global, "the kernel arguments", kernarg);
+        let descriptor = image.base.wrapping_add(self.entry.descriptor_address.unwrap_or(0));
+        let packet = map_constant(global, "the dispatch packet", self.packet(descriptor, kernarg));
+        let lane_size = self.scratch_bytes.next_multiple_of(4);
+        let flat_scratch = match self.target.flat_scratch_setup() {
+            FlatScratchSetup::Address => SCRATCH_BASE,
+            FlatScratchSetup::SizeAndOffset => u64::from(lane_size) << 32 | u64::from(FLAT_SCRATCH_OFFSET),
+        };
+        self.layout = self.entry.descriptor.input_layout(self.target);
+        self.common.extend([
+            (Input::ScratchDescriptor, scratch_descriptor(self.target)),
+            (Input::DispatchPtr, packet.into()),
+            (Input::QueuePtr, queue.into()),
+            (Input::KernargPtr, kernarg.into()),
+            (Input::DispatchId, 0),
+            (Input::FlatScratchInit, flat_scratch.into()),
+            (Input::PrivateSegmentSize, lane_size.into()),
+        ]);
+        Ok(())
+    }
+
+    /// An `hsa_kernel_dispatch_packet_t`.
+    fn packet(&self, descriptor: u64, kernarg: u64) -> Vec<u8> {
+        const KERNEL_DISPATCH: u16 = 2;
+        let mut packet = vec![0; 64];
+        put(&mut packet, 0, 2, KERNEL_DISPATCH);
+        put(&mut packet, 2, 2, self.geometry.dimensions);
+        for axis in 0..3 {
+            put(&mut packet, 4 + 2 * axis, 2, self.geometry.block[axis as usize]);
+            put(&mut packet, 12 + 4 * axis, 4, self.geometry.grid[axis as usize]);
+        }
+        put(&mut packet, 24, 4, self.scratch_bytes);
+        put(&mut packet, 28, 4, self.lds_bytes);
+        put(&mut packet, 32, 8, descriptor);
+        put(&mut packet, 40, 8, kernarg);
+        packet
+    }
+
+    fn execute(&self, launch: &Launch, image: &Image, global: &mut GlobalMemory) -> Result<Outcome, Error> {
+        let most_lds = self.target.processor.lds_bytes;
+        if self.lds_bytes > most_lds {
+            let (needed, name) = (self.lds_bytes, self.target.processor.name);
+            return Err(Error::Launch(format!("a work-group needs {needed} bytes of LDS, but {name} has {most_lds}")));
+        }
+        let mut grant = Grant::new(self.target, &self.entry.descriptor);
+        for (input, first) in self.layout.iter() {
+            let range = RegRange { first, dwords: input.dwords() };
+            grant.admit_range(range).map_err(|cause| Error::Unsupported(format!("for its inputs alone, {cause}")))?;
+        }
+        let mut scheduler = Scheduler::new(self.target, self.entry, image, global, grant, launch, self.mode);
+        let mut noise = Noise::new(0);
+        let mut outcome = Outcome { waves: 0, instructions: 0, cycles: 0, registers: Registers::noise(0, &mut noise) };
+        for group in self.geometry.groups() {
+            let count = self.geometry.group_size(group).iter().product::<u32>().div_ceil(LANES as u32);
+            let mut waves: Vec<_> = (0..count).map(|number| self.wave(group, number, count, &mut noise)).collect();
+            scheduler.run(group, &mut waves, self.lds_bytes, &mut noise).map_err(Error::Fault)?;
+            for wave in waves {
+                outcome.waves += 1;
+                outcome.instructions += wave.steps;
+                outcome.cycles += wave.cycles;
+                outcome.registers = wave.registers;
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// Wave `number` of the `count` in a work-group.
+    fn wave(&self, group: [u32; 3], number: u32, count: u32, noise: &mut Noise) -> Wave {
+        let scratch = Scratch::new(self.scratch_bytes, number, noise);
+        let mut registers = Registers::noise(self.entry.descriptor.granted_vgprs(), noise);
+        let [x, y, z] = self.geometry.group_size(group);
+        let items = (number * LANES as u32..x * y * z).take(LANES);
+        registers.set_pair(Reg::EXEC, u64::MAX >> (LANES - items.len()));
+
+        let own = Input::WORK_GROUP_IDS.into_iter().zip(group).chain([
+            (Input::WorkGroupInfo, u32::from(number == 0) << 31 | count),
+            (Input::ScratchWaveOffset, scratch.wave_offset),
+        ]);
+        for (input, value) in self.common.iter().copied().chain(own.map(|(input, value)| (input, value.into()))) {
+            let range = self.layout.register(input).map(|first| first.tuple(input.dwords()));
+            for (dword, reg) in range.into_iter().flat_map(RegRange::regs).enumerate() {
+                registers.set(reg, (value >> (32 * dword)) as u32);
+            }
+        }
+        for (axis, input) in Input::WORK_ITEM_IDS.into_iter().enumerate() {
+            if let Some(reg) = self.layout.register(input) {
+                let ids = items.clone().map(|item| [item % x, item / x % y, item / (x * y)][axis]);
+                registers.vgpr_mut(reg).iter_mut().zip(ids).for_each(|(lane, id)| *lane = id);
+            }
+        }
+        for (reg, values) in &self.presets {
+            registers.preset(*reg, values);
+        }
+        Wave::new(number, self.pc, registers, self.mode, scratch)
+    }
+}

@@ -1,0 +1,246 @@
+//! The memory instructions: where each lane's access goes, and which counters it joins.
+
+use wavelift_abi::FlatScratchSetup;
+use wavelift_isa::{Access, Feature, Field, Format, Generation, Inst, Memory, Reg};
+
+use super::Machine;
+use super::transfer::{Place, Transfer};
+use crate::checks::{Kind, Request};
+use crate::fault::{Cause, Step};
+use crate::memory::{FLAT_SCRATCH_OFFSET, PRIVATE_APERTURE, SCRATCH_BASE, SHARED_APERTURE, SWIZZLE};
+use crate::program::Decoded;
+use crate::wave::{LANES, Lanes, M0_LDS_LIMIT, Registers, lanes_of};
+
+/// A buffer descriptor.
+struct Buffer([u32; 4]);
+
+impl Buffer {
+    fn new(registers: &Registers, inst: &Inst) -> Self {
+        let first = inst.operand(Field::Base).reg();
+        Self([0, 1, 2, 3].map(|word| first.map_or(0, |first| registers.get(first.plus(word)))))
+    }
+
+    fn base(&self) -> u64 {
+        u64::from(self.0[1] & 0xffff) << 32 | u64::from(self.0[0])
+    }
+
+    fn stride(&self) -> u64 {
+        (self.0[1] >> 16 & 0x3fff).into()
+    }
+
+    fn is_swizzled(&self) -> bool {
+        self.0[1] & SWIZZLE != 0
+    }
+
+    fn records(&self) -> u64 {
+        self.0[2].into()
+    }
+
+    fn has_data_format(&self) -> bool {
+        self.0[3] >> 15 & 15 != 0
+    }
+
+    /// Whether each lane adds its number to the index, as only scratch does.
+    fn is_per_lane(&self) -> bool {
+        self.0[3] >> 23 & 1 != 0
+    }
+
+    /// The buffer's length in bytes, where there is no index.
+    fn size(&self) -> u64 {
+        self.records() * self.stride().max(1)
+    }
+}
+
+impl Machine<'_> {
+    fn scalar_operand(&self, inst: &Inst, field: Field) -> u64 {
+        let dwords = inst.range_of(field).map_or(1, |range| range.dwords);
+        self.wave.registers.scalar(inst.operand(field), dwords)
+    }
+
+    /// Each lane's address registers as one number; 0 if there are none.
+    fn vector_addresses(&self, inst: &Inst) -> Lanes<u64> {
+        let mut addresses = [0; LANES];
+        for (dword, reg) in inst.range_of(Field::Address).iter().flat_map(|range| range.regs()).enumerate() {
+            for (address, &part) in addresses.iter_mut().zip(self.wave.registers.vgpr(reg)) {
+                *address |= u64::from(part) << (32 * dword);
+            }
+        }
+        addresses
+    }
+
+    pub(super) fn scalar_memory(&mut self, next: &Decoded) -> Step {
+        match (next.inst.access(), next.loaded) {
+            (Some(Access::Load), Some(result)) => {
+                self.scalar_load(next, result.first, usize::from(result.dwords) * 4)?
+            }
+            (None, Some(clock)) => self.wave.registers.set_pair(clock.first, self.wave.cycles),
+            _ => {}
+        }
+        self.issue(Kind::Scalar, next)
+    }
+
+    fn scalar_load(&mut self, next: &Decoded, result: Reg, size: usize) -> Step {
+        let inst = &next.inst;
+        let offset = self.scalar_operand(inst, Field::Offset).wrapping_add_signed(inst.mods.offset.into());
+        let (base, present) = if inst.range_of(Field::Base).is_some_and(|base| base.dwords == 4) {
+            let buffer = Buffer::new(&self.wave.registers, inst);
+            (buffer.base(), (buffer.size().saturating_sub(offset) as usize & !3).min(size))
+        } else {
+            (self.scalar_operand(inst, Field::Base), size)
+        };
+        let address = base.wrapping_add(offset);
+        if !address.is_multiple_of(4) {
+            return Err(Cause::Misaligned { address, alignment: 4 }.into());
+        }
+        if let Some(address) = self.wave.stored.first_among(address, present) {
+            return Err(Cause::StaleScalarLoad { address }.into());
+        }
+        // A load that can span two pages may be replayed after it has written a part of its result.
+        if self.target.xnack_may_be_on()
+            && !address.is_multiple_of(size as u64)
+            && let Some(register) = result.tuple((size / 4) as u8).regs().find(|reg| next.reads.contains(*reg))
+        {
+            return Err(Cause::ReplayClobbersOperand { register }.into());
+        }
+        let words = if present == 0 { &[] } else { self.global.read(address, present)?.as_chunks().0 };
+        for dword in 0..size / 4 {
+            let value = words.get(dword).map_or(0, |bytes| u32::from_le_bytes(*bytes));
+            self.wave.registers.set(result.plus(dword as u16), value);
+        }
+        Ok(())
+    }
+
+    pub(super) fn data_share(&mut self, next: &Decoded) -> Step {
+        let inst = &next.inst;
+        match inst.row().memory {
+            None => self.permute(inst),
+            Some(memory @ Memory { pair_stride: Some(stride), .. }) => {
+                // The first result may overwrite the address.
+                let bases = self.vector_addresses(inst);
+                for (half, offset) in [inst.mods.offset as u32, inst.mods.offset1.into()].into_iter().enumerate() {
+                    self.access_lds(Transfer::of_pair(next, memory, half), &bases, offset * u32::from(stride))?;
+                }
+            }
+            Some(memory) => {
+                self.access_lds(Transfer::new(next, memory), &self.vector_addresses(inst), inst.mods.offset as u32)?;
+            }
+        }
+        self.issue(Kind::Lds, next)
+    }
+
+    fn access_lds(&mut self, transfer: Transfer, bases: &Lanes<u64>, offset: u32) -> Step {
+        let processor = self.target.processor;
+        let limit = processor.has(Feature::LdsNeedsM0).then(|| self.wave.registers.get(Reg::M0) & M0_LDS_LIMIT);
+        let size = u32::from(transfer.memory.bytes);
+        self.transfer(transfer, |lane| {
+            let (offset, is_negative) = (bases[lane] as u32).overflowing_add(offset);
+            match limit {
+                _ if is_negative && processor.has(Feature::LdsChecksBaseAlone) => Err(Cause::NegativeBase),
+                Some(limit) if offset < M0_LDS_LIMIT && offset + size > limit => Err(Cause::BeyondM0 { offset, limit }),
+                _ => Ok(Place::Lds(offset)),
+            }
+        })
+    }
+
+    pub(super) fn vector_memory(&mut self, next: &Decoded) -> Step {
+        let inst = &next.inst;
+        let Some(memory) = inst.row().memory.filter(|memory| memory.access != Access::CacheControl) else {
+            return Ok(());
+        };
+        let (transfer, addresses) = (Transfer::new(next, memory), self.vector_addresses(inst));
+        let offset = i64::from(inst.mods.offset) as u64;
+        let mut kind = Kind::Vector;
+        match inst.row().format {
+            Format::Mubuf => self.access_buffer(inst, transfer, &addresses)?,
+            Format::Flat => kind = self.access_flat(transfer, &addresses, offset)?,
+            Format::Global => {
+                let base = self.scalar_operand(inst, Field::Base).wrapping_add(offset);
+                self.transfer(transfer, |lane| Ok(Place::Global(base.wrapping_add(addresses[lane]))))?;
+            }
+            _ => {
+                let (base, set_up) = (self.scalar_operand(inst, Field::Base).wrapping_add(offset), self.flat_scratch());
+                self.transfer(transfer, |lane| {
+                    set_up.clone().map(|()| Place::Scratch(base.wrapping_add(addresses[lane]) as u32))
+                })?;
+            }
+        }
+        self.issue(kind, next)?;
+        if self.target.processor.has(Feature::StoreHoldsData) && inst.writes_memory() {
+            let request = Request { registers: inst.range_of(Field::Data0), ..self.request(kind, next) };
+            self.wave.waits.hold_data(request, self.target.processor.generation);
+        }
+        Ok(())
+    }
+
+    /// Checks that the code has set `flat_scratch` up.
+    fn flat_scratch(&self) -> Result<(), Cause> {
+        let scratch = &self.wave.scratch;
+        let expected = match self.target.flat_scratch_setup() {
+            FlatScratchSetup::Address => SCRATCH_BASE + u64::from(scratch.wave_offset),
+            FlatScratchSetup::SizeAndOffset => {
+                u64::from((FLAT_SCRATCH_OFFSET + scratch.wave_offset) >> 8) << 32 | u64::from(scratch.lane_size())
+            }
+        };
+        let is_set_up = self.wave.registers.pair(Reg::FLAT_SCRATCH) == expected;
+        if is_set_up { Ok(()) } else { Err(Cause::BadScratchSetUp("flat_scratch")) }
+    }
+
+    fn access_flat(&mut self, transfer: Transfer, addresses: &Lanes<u64>, offset: u64) -> Step<Kind> {
+        // The memory is chosen before the offset is added.
+        let aperture = |lane: usize| (addresses[lane] >> 32) as u32;
+        let reaches_lds = lanes_of(self.wave.registers.exec()).any(|lane| aperture(lane) == SHARED_APERTURE);
+        let set_up = self.flat_scratch();
+        self.transfer(transfer, |lane| {
+            let address = addresses[lane].wrapping_add(offset);
+            match aperture(lane) {
+                SHARED_APERTURE => Ok(Place::Lds(address as u32)),
+                PRIVATE_APERTURE => set_up.clone().map(|()| Place::Scratch(address as u32)),
+                _ => Ok(Place::Global(address)),
+            }
+        })?;
+        Ok(if reaches_lds { Kind::FlatToLds } else { Kind::Vector })
+    }
+
+    fn access_buffer(&mut self, inst: &Inst, transfer: Transfer, addresses: &Lanes<u64>) -> Step {
+        let (buffer, mods) = (Buffer::new(&self.wave.registers, inst), inst.mods);
+        let base = buffer.base() + self.scalar_operand(inst, Field::Offset);
+        if buffer.is_per_lane() && !mods.idxen && !mods.addr64 {
+            return self.access_scratch(&buffer, base, mods.offset as u32, transfer, addresses);
+        }
+        let size = u64::from(transfer.memory.bytes);
+        self.transfer(transfer, |lane| {
+            if buffer.is_per_lane() || buffer.is_swizzled() || !buffer.has_data_format() {
+                return Err(Cause::BadDescriptor);
+            }
+            let (index, offset) =
+                if mods.idxen { (addresses[lane] as u32, addresses[lane] >> 32) } else { (0, addresses[lane]) };
+            let offset = offset.wrapping_add(mods.offset as u64);
+            let is_inside = mods.addr64
+                || if mods.idxen && buffer.stride() != 0 {
+                    u64::from(index) < buffer.records()
+                } else {
+                    offset + size <= buffer.size()
+                };
+            let address = (base + u64::from(index) * buffer.stride()).wrapping_add(offset);
+            Ok(if is_inside { Place::Global(address) } else { Place::Nowhere })
+        })
+    }
+
+    fn access_scratch(
+        &mut self,
+        buffer: &Buffer,
+        base: u64,
+        offset: u32,
+        transfer: Transfer,
+        addresses: &Lanes<u64>,
+    ) -> Step {
+        let is_intact = buffer.is_swizzled() && buffer.0[2..] == self.target.scratch_words_2_3();
+        let frame = self.wave.scratch.lane_offset(base).filter(|_| is_intact);
+        let checks_base_alone = self.target.processor.generation < Generation::Gfx9;
+        self.transfer(transfer, |lane| match (frame, (addresses[lane] as u32).overflowing_add(offset)) {
+            (None, _) => Err(Cause::BadScratchSetUp("the buffer descriptor with its scalar offset")),
+            (_, (_, true)) if checks_base_alone => Err(Cause::NegativeBase),
+            (Some(frame), (offset, _)) => Ok(Place::Scratch(frame.wrapping_add(offset))),
+        })
+    }
+}

@@ -1,0 +1,248 @@
+//! The vector ALU's working storage, and the loops that run an operation over all lanes.
+//!
+//! An operation is a closure, whose parameter and result types say how the bits are read and written.
+
+use std::cmp::Ordering;
+use std::convert::identity;
+
+use half::f16;
+use wavelift_isa::{Condition, Opcode, Processor, Type};
+
+use crate::wave::{LANES, Lanes, Mode};
+
+/// One value of up to 64 bits for each lane.
+#[derive(Clone, Copy)]
+pub(super) struct Column {
+    pub low: Lanes,
+    pub high: Lanes,
+}
+
+impl Column {
+    #[inline(always)]
+    pub(super) fn get<V: Value>(&self, lane: usize) -> V {
+        V::from_register(u64::from(self.high[lane]) << 32 | u64::from(self.low[lane]))
+    }
+
+    #[inline(always)]
+    fn set<V: Value>(&mut self, lane: usize, value: V) {
+        self.low[lane] = value.to_register() as u32;
+        if size_of::<V>() == 8 {
+            self.high[lane] = (value.to_register() >> 32) as u32;
+        }
+    }
+
+    pub(super) fn update<V: Value>(&mut self, function: impl Fn(V) -> V) {
+        for lane in 0..LANES {
+            self.set(lane, function(self.get(lane)));
+        }
+    }
+}
+
+/// All ones in the lanes of `mask`, and zero in the others.
+pub(super) fn expand(mask: u64) -> Lanes {
+    const BITS: [u32; 32] = {
+        let (mut bits, mut bit) = ([0; 32], 0);
+        while bit < 32 {
+            bits[bit] = 1 << bit;
+            bit += 1;
+        }
+        bits
+    };
+    let mut lanes = [0; LANES];
+    for (lanes, half) in lanes.as_chunks_mut::<32>().0.iter_mut().zip([mask as u32, (mask >> 32) as u32]) {
+        for (lane, bit) in lanes.iter_mut().zip(BITS) {
+            *lane = if half & bit != 0 { u32::MAX } else { 0 };
+        }
+    }
+    lanes
+}
+
+/// A type that a lane's registers can hold. A narrow one ignores the bits above it, and writes zeros there.
+pub(super) trait Value: Copy {
+    fn from_register(bits: u64) -> Self;
+    fn to_register(self) -> u64;
+}
+
+macro_rules! values {
+    ($($ty:ty: $from:expr, $to:expr;)*) => {$(
+        impl Value for $ty {
+            #[inline(always)]
+            fn from_register(bits: u64) -> Self {
+                $from(bits as _)
+            }
+
+            #[inline(always)]
+            fn to_register(self) -> u64 {
+                $to(self).into()
+            }
+        }
+    )*};
+}
+
+values! {
+    u8: identity::<u8>, identity::<u8>;
+    u16: identity::<u16>, identity::<u16>;
+    u32: identity::<u32>, identity::<u32>;
+    u64: identity::<u64>, identity::<u64>;
+    i8: u8::cast_signed, i8::cast_unsigned;
+    i16: u16::cast_signed, i16::cast_unsigned;
+    i32: u32::cast_signed, i32::cast_unsigned;
+    i64: u64::cast_signed, i64::cast_unsigned;
+    f16: f16::from_bits, f16::to_bits;
+    f32: f32::from_bits, f32::to_bits;
+    f64: f64::from_bits, f64::to_bits;
+}
+
+impl<V: Value, const N: usize> Value for [V; N] {
+    #[inline(always)]
+    fn from_register(bits: u64) -> Self {
+        std::array::from_fn(|index| V::from_register(bits >> (index * 8 * size_of::<V>())))
+    }
+
+    #[inline(always)]
+    fn to_register(self) -> u64 {
+        self.iter().enumerate().fold(0, |bits, (index, part)| bits | part.to_register() << (index * 8 * size_of::<V>()))
+    }
+}
+
+/// What an operation can give: a value, a bit of a lane mask, or both.
+pub(super) trait Output {
+    fn put(self, alu: &mut Alu, lane: usize);
+}
+
+impl<V: Value> Output for V {
+    #[inline(always)]
+    fn put(self, alu: &mut Alu, lane: usize) {
+        alu.result.set(lane, self);
+    }
+}
+
+impl Output for bool {
+    #[inline(always)]
+    fn put(self, alu: &mut Alu, lane: usize) {
+        alu.flags[lane] = self.into();
+    }
+}
+
+impl<V: Value> Output for (V, bool) {
+    #[inline(always)]
+    fn put(self, alu: &mut Alu, lane: usize) {
+        self.0.put(alu, lane);
+        self.1.put(alu, lane);
+    }
+}
+
+pub(crate) struct Alu {
+    pub(super) sources: [Column; 3],
+    pub(super) result: Column,
+    flags: Lanes<u8>,
+    pub(super) vcc: u64,
+    pub(super) mode: Mode,
+    /// Whether the instruction has `clamp`.
+    pub(super) saturates: bool,
+    /// Whether approximate results are moved by an ulp.
+    pub(super) perturb: bool,
+}
+
+impl Alu {
+    pub(crate) fn new(mode: Mode, perturb: bool) -> Self {
+        let zeros = Column { low: [0; LANES], high: [0; LANES] };
+        Self { sources: [zeros; 3], result: zeros, flags: [0; LANES], vcc: 0, mode, saturates: false, perturb }
+    }
+
+    /// The lane mask that the last operation made.
+    pub(super) fn mask(&self) -> u64 {
+        // The product gathers the low bits of eight bytes in its top byte.
+        let gather = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        self.flags.as_chunks().0.iter().rfold(0, |mask, flags| mask << 8 | gather(flags))
+    }
+
+    #[inline(never)]
+    pub(super) fn by_lane<R: Output>(&mut self, operation: impl Fn(&[Column; 3], usize) -> R) {
+        for lane in 0..LANES {
+            operation(&self.sources, lane).put(self, lane);
+        }
+    }
+
+    pub(super) fn unary<A: Value, R: Output>(&mut self, operation: impl Fn(A) -> R) {
+        self.by_lane(|[a, ..], lane| operation(a.get(lane)));
+    }
+
+    pub(super) fn binary<A: Value, B: Value, R: Output>(&mut self, operation: impl Fn(A, B) -> R) {
+        self.by_lane(|[a, b, _], lane| operation(a.get(lane), b.get(lane)));
+    }
+
+    pub(super) fn ternary<A: Value, B: Value, C: Value, R: Output>(&mut self, operation: impl Fn(A, B, C) -> R) {
+        self.by_lane(|[a, b, c], lane| operation(a.get(lane), b.get(lane), c.get(lane)));
+    }
+
+    /// Runs an instruction's operation, or gives `None` if there is none for it.
+    pub(super) fn operate(&mut self, opcode: Opcode, processor: &Processor) -> Option<()> {
+        let row = opcode.row();
+        if let Some(condition) = row.condition {
+            return self.compare(condition, row.operands()[1].ty);
+        }
+        let Some(narrow) = unpacked(opcode) else {
+            return self.integer(opcode).or_else(|| self.floating(opcode, processor));
+        };
+        self.operate(narrow, processor)?;
+        let low_halves = self.result.low;
+        self.sources.iter_mut().for_each(|source| source.update(|bits: u32| bits >> 16));
+        self.operate(narrow, processor)?;
+        self.result.low.iter_mut().zip(low_halves).for_each(|(high, low)| *high = *high << 16 | low);
+        Some(())
+    }
+
+    fn compare(&mut self, condition: Condition, ty: Type) -> Option<()> {
+        match (ty, condition.signed) {
+            (Type::F16, _) => self.compare_as::<f16>(condition),
+            (Type::F32, _) => self.compare_as::<f32>(condition),
+            (Type::F64, _) => self.compare_as::<f64>(condition),
+            (Type::B16, false) => self.compare_as::<u16>(condition),
+            (Type::B16, true) => self.compare_as::<i16>(condition),
+            (Type::B32, false) => self.compare_as::<u32>(condition),
+            (Type::B32, true) => self.compare_as::<i32>(condition),
+            (Type::B64, _) => self.compare_as::<u64>(condition),
+            (Type::I64, _) => self.compare_as::<i64>(condition),
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn compare_as<V: Value + PartialOrd>(&mut self, condition: Condition) {
+        let outcomes = [Some(Ordering::Less), Some(Ordering::Equal), Some(Ordering::Greater), None];
+        let [less, equal, greater, unordered] = outcomes.map(|outcome| condition.holds(outcome));
+        // No branches, so that the loop can use the host's vector instructions.
+        self.binary(move |a: V, b: V| {
+            let (below, same, above) = (a < b, a == b, a > b);
+            below & less | same & equal | above & greater | !(below | same | above) & unordered
+        });
+    }
+}
+
+/// The 16-bit instruction that a packed one carries out on each half.
+fn unpacked(opcode: Opcode) -> Option<Opcode> {
+    use Opcode::*;
+    Some(match opcode {
+        v_pk_mad_i16 => v_mad_i16,
+        v_pk_mad_u16 => v_mad_u16,
+        v_pk_add_i16 => v_add_i16,
+        v_pk_sub_i16 => v_sub_i16,
+        v_pk_add_u16 => v_add_u16,
+        v_pk_sub_u16 => v_sub_u16,
+        v_pk_mul_lo_u16 => v_mul_lo_u16,
+        v_pk_lshlrev_b16 => v_lshlrev_b16,
+        v_pk_lshrrev_b16 => v_lshrrev_b16,
+        v_pk_ashrrev_i16 => v_ashrrev_i16,
+        v_pk_max_i16 => v_max_i16,
+        v_pk_min_i16 => v_min_i16,
+        v_pk_max_u16 => v_max_u16,
+        v_pk_min_u16 => v_min_u16,
+        v_pk_fma_f16 => v_fma_f16,
+        v_pk_add_f16 => v_add_f16,
+        v_pk_mul_f16 => v_mul_f16,
+        v_pk_min_f16 => v_min_f16,
+        v_pk_max_f16 => v_max_f16,
+        _ => return None,
+    })
+}

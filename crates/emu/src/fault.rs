@@ -1,0 +1,120 @@
+//! What the emulator reports when a wave breaks a rule.
+
+use std::fmt;
+
+use wavelift_isa::{DecodeError, Reg};
+
+/// A broken rule, and where it happened.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fault {
+    pub kernel: String,
+    /// The instruction's address in the code object, as a disassembler shows it.
+    pub address: u64,
+    /// The instruction in assembly syntax, unless it could not be decoded.
+    pub instruction: Option<String>,
+    pub work_group: [u32; 3],
+    /// The wave's number within its work-group.
+    pub wave: u32,
+    /// The first lane at fault, unless the whole wave is.
+    pub lane: Option<u32>,
+    pub cause: Cause,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "`{}` faulted: {}\n  at {:#x}", self.kernel, self.cause, self.address)?;
+        if let Some(instruction) = &self.instruction {
+            write!(f, ": {instruction}")?;
+        }
+        let [x, y, z] = self.work_group;
+        write!(f, "\n  in work-group ({x}, {y}, {z}), wave {}, ", self.wave)?;
+        match self.lane {
+            Some(lane) => write!(f, "lane {lane}"),
+            None => write!(f, "all lanes"),
+        }
+    }
+}
+
+impl std::error::Error for Fault {}
+
+/// Whether memory or a register is read or written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+impl fmt::Display for Access {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if *self == Self::Read { "read" } else { "write" })
+    }
+}
+
+/// The rule that a wave broke. Fields named `earlier` hold another instruction's address in the code object.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Cause {
+    #[error("{access} of {register} without waiting for the load at {earlier:#x}")]
+    PendingLoad { access: Access, register: Reg, earlier: u64 },
+    #[error("write of {register} without waiting on expcnt for the store at {earlier:#x} to read it")]
+    PendingStoreData { register: Reg, earlier: u64 },
+    #[error("read of LDS byte {offset}, which wave {wave} stored without waiting before the barrier")]
+    PendingLdsStore { offset: u32, wave: u32 },
+    #[error("scalar load of {address:#x}, which this wave has stored to; the scalar cache does not see stores")]
+    StaleScalarLoad { address: u64 },
+    #[error("too few wait states, {found} of {needed}, for this hazard: {hazard}")]
+    MissingWaitStates { hazard: &'static str, needed: u32, found: u32 },
+    #[error("branch on VCCZ, which may be stale because {because}")]
+    StaleVccz { because: &'static str },
+    #[error("with XNACK these memory instructions may be replayed, but {register} is both read and written")]
+    ReplayClobbersOperand { register: Reg },
+    #[error("with XNACK these memory instructions may be replayed, but a store follows a load")]
+    ReplayAfterStore,
+    #[error("the code needs {needed} {file}s, but the descriptor grants {granted}")]
+    TooFewRegisters { file: &'static str, needed: u32, granted: u32 },
+    #[error("{access} of {size} bytes at LDS offset {offset}, but the work-group has {granted} bytes")]
+    OutsideLds { access: Access, offset: u32, size: usize, granted: usize },
+    #[error("LDS access at offset {offset}, but M0 limits it to {limit} bytes")]
+    BeyondM0 { offset: u32, limit: u32 },
+    #[error("{access} of {size} bytes at scratch offset {offset}, but a lane has {granted} bytes")]
+    OutsideScratch { access: Access, offset: u32, size: usize, granted: usize },
+    #[error("{0} does not lead to this wave's scratch")]
+    BadScratchSetUp(&'static str),
+    #[error("the buffer descriptor is not valid, or interleaves memory other than scratch")]
+    BadDescriptor,
+    #[error("the register part of this address is negative, which this processor rejects before it adds the offset")]
+    NegativeBase,
+    #[error("{access} of {size} bytes at {address:#x}, {place}")]
+    OutsideBuffers { access: Access, address: u64, size: usize, place: String },
+    #[error("address {address:#x} is not a multiple of {alignment}")]
+    Misaligned { address: u64, alignment: usize },
+    #[error("{0}")]
+    Undecodable(DecodeError),
+    #[error("execution left the code")]
+    OutsideCode,
+    #[error("the emulator does not support {0}")]
+    Unsupported(&'static str),
+    #[error("the code trapped")]
+    Trapped,
+    #[error("the barrier cannot complete, because wave {ended} has ended")]
+    BarrierNeverCompletes { ended: u32 },
+    #[error("the work-group has not finished after {limit} instructions")]
+    TooManySteps { limit: u64 },
+}
+
+impl Cause {
+    pub(crate) fn in_lane(self, lane: usize) -> Stop {
+        Stop(Box::new((self, Some(lane as u32))))
+    }
+}
+
+/// A fault on its way to the scheduler, which knows the place. Boxed to keep every step's result small.
+#[derive(Debug)]
+pub(crate) struct Stop(pub(crate) Box<(Cause, Option<u32>)>);
+
+impl From<Cause> for Stop {
+    fn from(cause: Cause) -> Self {
+        Self(Box::new((cause, None)))
+    }
+}
+
+pub(crate) type Step<T = ()> = Result<T, Stop>;

@@ -1,0 +1,134 @@
+//! Global memory: a few regions, far apart, with nothing between them.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::fault::{Access, Cause};
+use crate::noise::Noise;
+
+/// Each region lies in the middle of its own stretch of this many addresses, so an address names its region.
+const STRETCH: u64 = 1 << 34;
+/// A load may run to the end of a region's last line, because compilers widen aligned loads.
+const LINE: usize = 64;
+
+/// A region to be mapped.
+pub(crate) struct Region {
+    /// What messages call it.
+    pub name: String,
+    pub bytes: Vec<u8>,
+    /// A power of two, at least 64.
+    pub alignment: u64,
+    pub writable: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct RegionId(usize);
+
+struct Mapped {
+    region: Region,
+    base: u64,
+    /// The length before padding to a whole line.
+    size: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct GlobalMemory {
+    regions: Vec<Mapped>,
+}
+
+impl GlobalMemory {
+    /// Places a region above 4 GiB, and across a 4 GiB boundary if it is longer than its alignment.
+    pub(crate) fn map(&mut self, mut region: Region) -> RegionId {
+        let size = region.bytes.len();
+        let middle = (self.regions.len() as u64 + 1) * STRETCH + STRETCH / 2;
+        let base = middle - (size as u64 / 2).next_multiple_of(region.alignment);
+        region.bytes.extend(Noise::new(base).bytes(size.next_multiple_of(LINE) - size));
+        self.regions.push(Mapped { region, base, size });
+        RegionId(self.regions.len() - 1)
+    }
+
+    pub(crate) fn base(&self, id: RegionId) -> u64 {
+        self.regions[id.0].base
+    }
+
+    /// A region's bytes for the host, which may also write to the read-only ones.
+    pub(crate) fn contents(&mut self, id: RegionId) -> &mut [u8] {
+        let mapped = &mut self.regions[id.0];
+        &mut mapped.region.bytes[..mapped.size]
+    }
+
+    /// Takes a region's bytes back when the launch is over.
+    pub(crate) fn take(&mut self, id: RegionId) -> Vec<u8> {
+        let mapped = &mut self.regions[id.0];
+        mapped.region.bytes.truncate(mapped.size);
+        std::mem::take(&mut mapped.region.bytes)
+    }
+
+    fn index(address: u64) -> usize {
+        ((address / STRETCH) as usize).wrapping_sub(1)
+    }
+
+    #[inline]
+    pub(crate) fn read(&self, address: u64, size: usize) -> Result<&[u8], Cause> {
+        let found = self.regions.get(Self::index(address)).and_then(|mapped| {
+            let offset = address.checked_sub(mapped.base)? as usize;
+            mapped.region.bytes.get(offset..offset + size)
+        });
+        found.ok_or_else(|| self.outside(Access::Read, address, size))
+    }
+
+    #[inline]
+    pub(crate) fn write(&mut self, address: u64, size: usize) -> Result<&mut [u8], Cause> {
+        let index = Self::index(address);
+        let found = self.regions.get(index).and_then(|mapped| {
+            let offset = address.checked_sub(mapped.base)? as usize;
+            (offset >= mapped.region.writable.start && offset + size <= mapped.region.writable.end).then_some(offset)
+        });
+        match found {
+            Some(offset) => Ok(&mut self.regions[index].region.bytes[offset..offset + size]),
+            None => Err(self.outside(Access::Write, address, size)),
+        }
+    }
+
+    #[cold]
+    fn outside(&self, access: Access, address: u64, size: usize) -> Cause {
+        let place = match self.regions.get(Self::index(address)) {
+            Some(Mapped { region, base, size: length }) => match address.wrapping_sub(*base) as i64 {
+                offset if offset >= 0 && offset as usize + size <= *length => {
+                    format!("in a read-only part of {}", region.name)
+                }
+                offset => format!("offset {offset} from {}, which has {length} bytes", region.name),
+            },
+            None => "far from every buffer".to_owned(),
+        };
+        Cause::OutsideBuffers { access, address, size, place }
+    }
+}
+
+/// The bytes of global memory that one wave has stored to, as a bit for each byte of each line.
+#[derive(Default)]
+pub(crate) struct StoredBytes(FxHashMap<u64, u64>);
+
+impl StoredBytes {
+    /// The one or two lines that an access of 1 to 64 bytes touches.
+    fn lines(address: u64, size: usize) -> impl Iterator<Item = (u64, u64)> {
+        let line = address / LINE as u64;
+        let mask = ((1u128 << size) - 1) << (address % LINE as u64);
+        [(line, mask as u64), (line + 1, (mask >> LINE) as u64)].into_iter().filter(|&(_, mask)| mask != 0)
+    }
+
+    pub(crate) fn insert(&mut self, address: u64, size: usize) {
+        for (line, mask) in Self::lines(address, size) {
+            *self.0.entry(line).or_default() |= mask;
+        }
+    }
+
+    /// The address of the first stored byte among these.
+    pub(crate) fn first_among(&self, address: u64, size: usize) -> Option<u64> {
+        Self::lines(address, size).find_map(|(line, mask)| {
+            let common = self.0.get(&line)? & mask;
+            (common != 0).then(|| line * LINE as u64 + u64::from(common.trailing_zeros()))
+        })
+    }
+}

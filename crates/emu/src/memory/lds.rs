@@ -1,0 +1,57 @@
+//! A work-group's local data share, which remembers who stored each byte and when.
+
+use std::ops::Range;
+
+use crate::fault::{Access, Cause};
+use crate::noise::Noise;
+
+/// Who makes an access: a wave, and how many instructions it has executed.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Stamp {
+    pub wave: u32,
+    pub step: u64,
+}
+
+pub(crate) struct Lds {
+    bytes: Vec<u8>,
+    last_stores: Vec<Stamp>,
+    /// For each wave that had accesses in flight at the last barrier, the steps that made them.
+    in_flight: Vec<(u32, Range<u64>)>,
+}
+
+impl Lds {
+    pub(crate) fn new(size: usize, noise: &mut Noise) -> Self {
+        Self { bytes: noise.bytes(size), last_stores: vec![Stamp::default(); size], in_flight: Vec::new() }
+    }
+
+    pub(crate) fn pass_barrier(&mut self, in_flight: impl Iterator<Item = (u32, Range<u64>)>) {
+        self.in_flight.clear();
+        self.in_flight.extend(in_flight);
+    }
+
+    #[inline]
+    fn range(&self, access: Access, offset: u32, size: usize) -> Result<Range<usize>, Cause> {
+        let range = offset as usize..offset as usize + size;
+        let granted = self.bytes.len();
+        if range.end <= granted { Ok(range) } else { Err(Cause::OutsideLds { access, offset, size, granted }) }
+    }
+
+    #[inline]
+    pub(crate) fn read(&self, offset: u32, size: usize, reader: Stamp) -> Result<&[u8], Cause> {
+        let range = self.range(Access::Read, offset, size)?;
+        for (wave, steps) in self.in_flight.iter().filter(|(wave, _)| *wave != reader.wave) {
+            let unsettled = |store: &Stamp| store.wave == *wave && steps.contains(&store.step);
+            if let Some(byte) = self.last_stores[range.clone()].iter().position(unsettled) {
+                return Err(Cause::PendingLdsStore { offset: offset + byte as u32, wave: *wave });
+            }
+        }
+        Ok(&self.bytes[range])
+    }
+
+    #[inline]
+    pub(crate) fn write(&mut self, offset: u32, size: usize, writer: Stamp) -> Result<&mut [u8], Cause> {
+        let range = self.range(Access::Write, offset, size)?;
+        self.last_stores[range.clone()].fill(writer);
+        Ok(&mut self.bytes[range])
+    }
+}

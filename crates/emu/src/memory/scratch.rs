@@ -1,0 +1,57 @@
+//! One wave's private memory.
+//!
+//! Hardware interleaves the lanes dword by dword. No correct code can tell, so here each lane's bytes lie together.
+
+use std::ops::Range;
+
+use super::SCRATCH_BASE;
+use crate::fault::{Access, Cause};
+use crate::noise::Noise;
+use crate::wave::LANES;
+
+pub(crate) struct Scratch {
+    bytes: Vec<u8>,
+    lane_size: usize,
+    /// The distance from [`SCRATCH_BASE`] to this wave's share.
+    pub wave_offset: u32,
+}
+
+impl Scratch {
+    pub(crate) fn new(lane_size: u32, wave: u32, noise: &mut Noise) -> Self {
+        let lane_size = lane_size.next_multiple_of(4) as usize;
+        // Not even the first wave starts at 0, so that code which forgets the offset always faults.
+        let wave_offset = (wave + 1) * (lane_size * LANES + 1).next_multiple_of(1024) as u32;
+        Self { bytes: noise.bytes(lane_size * LANES), lane_size, wave_offset }
+    }
+
+    pub(crate) fn lane_size(&self) -> u32 {
+        self.lane_size as u32
+    }
+
+    /// The offset within each lane's bytes that an interleaved address for the whole wave stands for.
+    pub(crate) fn lane_offset(&self, wave_address: u64) -> Option<u32> {
+        let distance = wave_address.checked_sub(SCRATCH_BASE + u64::from(self.wave_offset))?;
+        (distance % (4 * LANES as u64) == 0 && distance <= self.bytes.len() as u64)
+            .then_some((distance / LANES as u64) as u32)
+    }
+
+    #[inline]
+    fn range(&self, access: Access, lane: usize, offset: u32, size: usize) -> Result<Range<usize>, Cause> {
+        if offset as usize + size > self.lane_size {
+            return Err(Cause::OutsideScratch { access, offset, size, granted: self.lane_size });
+        }
+        let start = lane * self.lane_size + offset as usize;
+        Ok(start..start + size)
+    }
+
+    #[inline]
+    pub(crate) fn read(&self, lane: usize, offset: u32, size: usize) -> Result<&[u8], Cause> {
+        Ok(&self.bytes[self.range(Access::Read, lane, offset, size)?])
+    }
+
+    #[inline]
+    pub(crate) fn write(&mut self, lane: usize, offset: u32, size: usize) -> Result<&mut [u8], Cause> {
+        let range = self.range(Access::Write, lane, offset, size)?;
+        Ok(&mut self.bytes[range])
+    }
+}

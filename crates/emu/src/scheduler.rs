@@ -1,0 +1,126 @@
+//! Runs the waves of a work-group in turns, from barrier to barrier.
+
+use wavelift_abi::{Os, Target};
+use wavelift_object::EntryPoint;
+
+use crate::checks::{Grant, RegSet};
+use crate::dispatch::Image;
+use crate::execute::{Alu, Machine};
+use crate::fault::{Access, Cause, Step, Stop};
+use crate::memory::{GlobalMemory, Lds};
+use crate::noise::Noise;
+use crate::program::Program;
+use crate::wave::{Mode, State, Wave};
+use crate::{Fault, Launch};
+
+/// The most instructions in one turn, so that a wave which spins on a flag lets the others run.
+const TURN: u64 = 4096;
+/// The length of `s_barrier`.
+const BARRIER_BYTES: u64 = 4;
+
+pub(crate) struct Scheduler<'a> {
+    target: &'a Target,
+    entry: &'a EntryPoint,
+    global: &'a mut GlobalMemory,
+    program: Program<'a>,
+    grant: Grant<'a>,
+    alu: Alu,
+    max_steps: u64,
+    /// Where a shader that returns values ends, since it has no `s_endpgm`.
+    exit: Option<u64>,
+}
+
+impl<'a> Scheduler<'a> {
+    pub(crate) fn new(
+        target: &'a Target,
+        entry: &'a EntryPoint,
+        image: &'a Image,
+        global: &'a mut GlobalMemory,
+        grant: Grant<'a>,
+        launch: &Launch,
+        mode: Mode,
+    ) -> Self {
+        let exit = image.base.wrapping_add(entry.address).wrapping_add(entry.code_size);
+        Self {
+            target,
+            entry,
+            global,
+            program: Program::new(target.processor, &image.bytes, image.code.clone(), image.base),
+            grant,
+            alu: Alu::new(mode, launch.perturb),
+            max_steps: launch.max_steps,
+            exit: (target.os() != Os::Hsa && entry.kernel_code.is_none() && entry.code_size > 0).then_some(exit),
+        }
+    }
+
+    pub(crate) fn run(
+        &mut self,
+        group: [u32; 3],
+        waves: &mut [Wave],
+        lds_bytes: u32,
+        noise: &mut Noise,
+    ) -> Result<(), Box<Fault>> {
+        let mut lds = Lds::new(lds_bytes as usize, noise);
+        let mut steps_left = self.max_steps;
+        loop {
+            for wave in waves.iter_mut().filter(|wave| wave.state == State::Running) {
+                self.turn(wave, &mut lds, &mut steps_left).map_err(|stop| self.fault(group, wave, wave.pc, stop))?;
+            }
+            let first = |state| waves.iter().find(|wave| wave.state == state);
+            match (first(State::Running), first(State::AtBarrier), first(State::Ended)) {
+                (Some(_), ..) => {}
+                (None, None, _) => return Ok(()),
+                (None, Some(waiting), Some(ended)) => {
+                    let cause = Cause::BarrierNeverCompletes { ended: ended.number };
+                    return Err(self.fault(group, waiting, waiting.pc - BARRIER_BYTES, cause.into()));
+                }
+                (None, Some(_), None) => {
+                    let in_flight = |wave: &Wave| Some((wave.number, wave.waits.oldest_lds_step()?..wave.steps));
+                    lds.pass_barrier(waves.iter().filter_map(in_flight));
+                    waves.iter_mut().for_each(|wave| wave.state = State::Running);
+                }
+            }
+        }
+    }
+
+    /// After a fault, the wave's program counter is at the instruction that caused it.
+    fn turn(&mut self, wave: &mut Wave, lds: &mut Lds, steps_left: &mut u64) -> Step {
+        let mut machine = Machine { target: self.target, wave, lds, global: self.global, alu: &mut self.alu };
+        for _ in 0..TURN {
+            let pc = machine.wave.pc;
+            if Some(pc) == self.exit {
+                // Whatever follows a shader reads its results at once.
+                machine.wave.waits.check(&RegSet::ALL, Access::Read, None)?;
+                machine.wave.state = State::Ended;
+                break;
+            }
+            *steps_left = steps_left.checked_sub(1).ok_or_else(|| Cause::TooManySteps { limit: self.max_steps })?;
+            let next = self.program.fetch(pc, &mut self.grant)?;
+            let outcome = if next.is_indexed(machine.wave) {
+                machine.step(&next.indexed(machine.wave, &mut self.grant, self.target.processor)?)
+            } else {
+                machine.step(next)
+            };
+            outcome.inspect_err(|_| machine.wave.pc = pc)?;
+            if machine.wave.state != State::Running {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn fault(&self, work_group: [u32; 3], wave: &Wave, pc: u64, stop: Stop) -> Box<Fault> {
+        let (address, (cause, lane)) = (self.program.address(pc), *stop.0);
+        let instruction = self.program.decode(address).ok().filter(|_| Some(pc) != self.exit);
+        let instruction = instruction.map(|(inst, _)| inst.display(self.target.processor).to_string());
+        Box::new(Fault {
+            kernel: self.entry.name.clone(),
+            address,
+            instruction,
+            work_group,
+            wave: wave.number,
+            lane,
+            cause,
+        })
+    }
+}

@@ -1,0 +1,230 @@
+//! The state of one wave.
+
+use wavelift_abi::{Denormals, Field, KernelDescriptor};
+use wavelift_isa::{Operand, Reg};
+
+use crate::checks::{Hazards, Replay, Waits};
+use crate::fault::Cause;
+use crate::memory::{PRIVATE_APERTURE, SHARED_APERTURE, Scratch, Stamp, StoredBytes};
+use crate::noise::Noise;
+
+/// The lanes in a wave.
+pub const LANES: usize = 64;
+
+/// One value for each lane.
+pub(crate) type Lanes<T = u32> = [T; LANES];
+
+/// The bits of M0 that bound LDS accesses on older processors.
+pub(crate) const M0_LDS_LIMIT: u32 = 0x1_ffff;
+
+/// The lanes that a mask holds, in rising order.
+pub(crate) fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % LANES)?;
+        mask &= mask - 1;
+        Some(lane)
+    })
+}
+
+/// The hardware register MODE.
+#[derive(Clone, Copy)]
+pub(crate) struct Mode(u32);
+
+impl Mode {
+    const ROUNDING: u32 = 0xf;
+    const DX10_CLAMP: u32 = 1 << 8;
+    const IEEE: u32 = 1 << 9;
+    const GPR_INDEXING: u32 = 1 << 27;
+
+    pub(crate) fn new(bits: u32) -> Result<Self, Cause> {
+        if bits & Self::ROUNDING != 0 {
+            return Err(Cause::Unsupported("rounding modes other than to nearest"));
+        }
+        Ok(Self(bits))
+    }
+
+    pub(crate) fn of(descriptor: &KernelDescriptor) -> Result<Self, Cause> {
+        let flags = descriptor.get(Field::DX10_CLAMP) * Self::DX10_CLAMP + descriptor.get(Field::IEEE) * Self::IEEE;
+        Self::new(descriptor.get(Field::FLOAT_MODE) | flags)
+    }
+
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
+
+    pub(crate) fn denormals_32(self) -> Denormals {
+        Denormals::from_bits(self.0 >> 4)
+    }
+
+    pub(crate) fn denormals_16_64(self) -> Denormals {
+        Denormals::from_bits(self.0 >> 6)
+    }
+
+    pub(crate) fn dx10_clamp(self) -> bool {
+        self.0 & Self::DX10_CLAMP != 0
+    }
+
+    pub(crate) fn ieee(self) -> bool {
+        self.0 & Self::IEEE != 0
+    }
+
+    pub(crate) fn gpr_indexing(self) -> bool {
+        self.0 & Self::GPR_INDEXING != 0
+    }
+
+    pub(crate) fn set_gpr_indexing(&mut self, on: bool) {
+        self.0 = self.0 & !Self::GPR_INDEXING | if on { Self::GPR_INDEXING } else { 0 };
+    }
+}
+
+/// The registers of a wave.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Registers {
+    /// Every register below the VGPRs, by [`Reg::index`].
+    scalars: [u32; Reg::vgpr(0).index()],
+    vectors: Vec<Lanes>,
+}
+
+impl Registers {
+    pub(crate) fn noise(vgprs: u16, noise: &mut Noise) -> Self {
+        let mut registers = Self {
+            scalars: std::array::from_fn(|_| noise.word()),
+            vectors: (0..vgprs).map(|_| std::array::from_fn(|_| noise.word())).collect(),
+        };
+        registers.set_scc(noise.word() & 1 != 0);
+        // Code that forgets to set M0 for LDS must not get away with it by luck.
+        registers.set(Reg::M0, noise.word() & !M0_LDS_LIMIT);
+        registers
+    }
+
+    /// A scalar register's value, or a VGPR's in every lane. `None` for a VGPR that the wave was not granted.
+    pub fn values(&self, reg: Reg) -> Option<&[u32]> {
+        match reg.as_vgpr() {
+            Some(number) => self.vectors.get(usize::from(number)).map(|lanes| &lanes[..]),
+            None => Some(std::slice::from_ref(&self.scalars[reg.index()])),
+        }
+    }
+
+    /// Gives a register one value, or a VGPR's first lanes one each.
+    pub(crate) fn preset(&mut self, reg: Reg, values: &[u32]) {
+        match (values, reg.is_vgpr()) {
+            ([value], false) => self.set(reg, *value),
+            ([value], true) => self.vgpr_mut(reg).fill(*value),
+            _ => self.vgpr_mut(reg)[..values.len()].copy_from_slice(values),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, reg: Reg) -> u32 {
+        if reg.is_read_only() { self.pair(reg) as u32 } else { self.scalars[reg.index()] }
+    }
+
+    #[inline]
+    pub(crate) fn pair(&self, reg: Reg) -> u64 {
+        let join = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
+        match reg {
+            Reg::SHARED_BASE => join(0, SHARED_APERTURE),
+            Reg::SHARED_LIMIT => join(u32::MAX, SHARED_APERTURE),
+            Reg::PRIVATE_BASE => join(0, PRIVATE_APERTURE),
+            Reg::PRIVATE_LIMIT => join(u32::MAX, PRIVATE_APERTURE),
+            Reg::SCC => self.scc().into(),
+            _ => join(self.scalars[reg.index()], self.scalars[reg.index() + 1]),
+        }
+    }
+
+    /// The value of a constant, or of one or two scalar registers. An absent operand counts as 0.
+    #[inline]
+    pub(crate) fn scalar(&self, operand: Operand, dwords: u8) -> u64 {
+        match operand {
+            Operand::Reg(reg) if dwords == 2 => self.pair(reg),
+            Operand::Reg(reg) => self.get(reg).into(),
+            Operand::Const(bits) => bits,
+            _ => 0,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, reg: Reg, value: u32) {
+        self.scalars[reg.index()] = value;
+    }
+
+    #[inline]
+    pub(crate) fn set_pair(&mut self, reg: Reg, value: u64) {
+        self.set(reg, value as u32);
+        self.set(reg.plus(1), (value >> 32) as u32);
+    }
+
+    #[inline]
+    pub(crate) fn scc(&self) -> bool {
+        self.scalars[Reg::SCC.index()] != 0
+    }
+
+    #[inline]
+    pub(crate) fn set_scc(&mut self, value: bool) {
+        self.set(Reg::SCC, value.into());
+    }
+
+    /// The active lanes.
+    #[inline]
+    pub fn exec(&self) -> u64 {
+        self.pair(Reg::EXEC)
+    }
+
+    #[inline]
+    pub(crate) fn vgpr(&self, reg: Reg) -> &Lanes {
+        &self.vectors[reg.index() - Reg::vgpr(0).index()]
+    }
+
+    #[inline]
+    pub(crate) fn vgpr_mut(&mut self, reg: Reg) -> &mut Lanes {
+        &mut self.vectors[reg.index() - Reg::vgpr(0).index()]
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum State {
+    Running,
+    AtBarrier,
+    Ended,
+}
+
+pub(crate) struct Wave {
+    /// Its number within the work-group.
+    pub number: u32,
+    pub state: State,
+    pub pc: u64,
+    pub registers: Registers,
+    pub mode: Mode,
+    pub scratch: Scratch,
+    /// How many instructions it has executed.
+    pub steps: u64,
+    /// Its time in the cycle model.
+    pub cycles: u64,
+    pub waits: Waits,
+    pub hazards: Hazards,
+    pub replay: Replay,
+    pub stored: StoredBytes,
+}
+
+impl Wave {
+    pub(crate) fn new(number: u32, pc: u64, registers: Registers, mode: Mode, scratch: Scratch) -> Self {
+        Self {
+            number,
+            state: State::Running,
+            pc,
+            registers,
+            mode,
+            scratch,
+            steps: 0,
+            cycles: 0,
+            waits: Waits::default(),
+            hazards: Hazards::default(),
+            replay: Replay::default(),
+            stored: StoredBytes::default(),
+        }
+    }
+
+    pub(crate) fn stamp(&self) -> Stamp {
+        Stamp { wave: self.number, step: self.steps }
+    }
+}

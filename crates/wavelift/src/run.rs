@@ -1,0 +1,115 @@
+//! Runs a code object on the emulator.
+
+use std::fmt;
+
+use wavelift_emu as emu;
+use wavelift_object::CodeObject;
+
+/// One explicit argument of a kernel. Hidden arguments are filled in from the code object's metadata.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Argument<'a> {
+    /// Passed by value: the bytes in memory order, as many as the parameter takes.
+    Value(&'a [u8]),
+    /// A buffer in global memory. After a successful run it holds what the kernel left there.
+    Buffer(&'a mut [u8]),
+    /// This many bytes of LDS; or a null pointer, where the kernel takes a global one.
+    Local(u32),
+}
+
+/// Which kernel to run, and on how many work-items.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Launch {
+    /// Needed only if the code object has several kernels.
+    pub kernel: Option<String>,
+    /// The work-items in each of up to three dimensions. Empty means one work-group.
+    pub grid: Vec<u32>,
+    /// The size of a work-group. Empty means the one that the kernel requires, or else up to 64 that divides the grid.
+    pub block: Vec<u32>,
+    /// OpenCL's global offset.
+    pub global_offset: Vec<u64>,
+    /// Bytes of LDS for a variable without a size.
+    pub dynamic_lds: u32,
+    /// The most instructions that one work-group may execute before it faults.
+    pub max_steps: u64,
+}
+
+impl Default for Launch {
+    fn default() -> Self {
+        let emu::Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps, .. } = emu::Launch::default();
+        Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps }
+    }
+}
+
+/// What a run cost, summed over its waves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RunStats {
+    /// How many waves ran.
+    pub waves: u64,
+    /// How many instructions they executed.
+    pub instructions: u64,
+    /// Modelled cycles. They compare two compilations of one kernel, and predict no running time.
+    pub cycles: u64,
+}
+
+/// The broad cause of a [`RunError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RunErrorKind {
+    /// The bytes are not a code object that the emulator can load.
+    Object,
+    /// The launch or its arguments do not suit the kernel.
+    Launch,
+    /// The kernel broke a rule of the hardware, or ran too long.
+    Fault,
+}
+
+/// Why a run did not finish. It displays as its message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RunError {
+    /// The broad cause.
+    pub kind: RunErrorKind,
+    /// The exact cause; for a fault, with the instruction, work-group and lane.
+    pub message: String,
+}
+
+impl fmt::Display for RunError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for RunError {}
+
+fn run_error(error: emu::Error) -> RunError {
+    let kind = match error {
+        emu::Error::Object(_) | emu::Error::Unsupported(_) => RunErrorKind::Object,
+        emu::Error::Launch(_) => RunErrorKind::Launch,
+        emu::Error::Fault(_) => RunErrorKind::Fault,
+    };
+    RunError { kind, message: error.to_string() }
+}
+
+/// Runs a kernel from any compiler's code object on the emulator. After an error, the buffers are as they were.
+pub fn run(code_object: &[u8], launch: &Launch, arguments: &mut [Argument]) -> Result<RunStats, RunError> {
+    let object = CodeObject::parse(code_object).map_err(|error| run_error(error.into()))?;
+    let Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps } = launch.clone();
+    let launch = emu::Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps, ..emu::Launch::default() };
+    let copy = |argument: &Argument| match argument {
+        Argument::Value(bytes) => emu::Argument::Value(bytes.to_vec()),
+        Argument::Buffer(bytes) => emu::Argument::Buffer(bytes.to_vec()),
+        Argument::Local(size) => emu::Argument::Local(*size),
+    };
+    let mut copies: Vec<_> = arguments.iter().map(copy).collect();
+    let emu::Outcome { waves, instructions, cycles, .. } =
+        emu::run(&object, &launch, &mut copies).map_err(run_error)?;
+    for pair in arguments.iter_mut().zip(copies) {
+        if let (Argument::Buffer(bytes), emu::Argument::Buffer(result)) = pair {
+            bytes.copy_from_slice(&result);
+        }
+    }
+    Ok(RunStats { waves, instructions, cycles })
+}
