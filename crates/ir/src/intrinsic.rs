@@ -8,7 +8,7 @@ use crate::{AddressSpace, Type};
 
 /// The types that an overload accepts.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Class {
+pub enum Class {
     /// An integer or a vector of them.
     Ints,
     /// A float or a vector of them.
@@ -24,7 +24,7 @@ pub(crate) enum Class {
 
 /// The type of a parameter or result.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Slot {
+pub enum Slot {
     Fixed(Type),
     /// The same, and the argument must be a constant integer.
     Immediate(Type),
@@ -39,8 +39,9 @@ pub(crate) enum Slot {
     Pair(&'static Slot, &'static Slot),
 }
 
+/// The types that an intrinsic takes and gives.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Signature {
+pub struct Signature {
     pub overloads: &'static [Class],
     pub params: &'static [Slot],
     pub result: Slot,
@@ -97,7 +98,7 @@ macro_rules! intrinsics {
                 }
             }
 
-            pub(crate) fn signature(self) -> &'static Signature {
+            pub fn signature(self) -> &'static Signature {
                 const SIGNATURES: &[Signature] =
                     &[$(Signature { overloads: &[$(Class::$class),*], params: &[$($param),*], result: $result },)*];
                 &SIGNATURES[self as usize]

@@ -199,12 +199,18 @@ impl<'a> Lexer<'a> {
     }
 
     /// Moves past white space and comments, and returns the byte after them.
-    #[inline]
+    #[inline(always)]
     fn skip_blanks(&mut self) -> Option<u8> {
+        // Most tokens follow one space or none, and which of the two is hard to predict.
+        self.offset += usize::from(self.byte_at(self.offset) == b' ');
         loop {
             match *self.source.as_bytes().get(self.offset)? {
-                b' ' | b'\t' | b'\r' => self.offset += 1,
-                b'\n' => self.pass_newline(),
+                byte @ b'!'.. if byte != b';' => return Some(byte),
+                b'\n' => {
+                    self.pass_newline();
+                    self.offset += if self.rest().starts_with(b"  ") { 2 } else { 0 };
+                }
+                b' ' | b'\t' | b'\r' => self.offset += self.rest()[1..].iter().take_while(|&&b| b == b' ').count() + 1,
                 b';' => self.offset += memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len()),
                 byte => return Some(byte),
             }
@@ -219,17 +225,22 @@ impl<'a> Lexer<'a> {
     }
 
     /// Moves past `length` bytes of one line and returns them.
-    #[inline]
+    #[inline(always)]
     fn pass(&mut self, length: usize) -> &'a str {
         let text = &self.source[self.offset..self.offset + length];
         self.offset += length;
         if !self.is_ascii {
-            self.column_origin += length - text.chars().count();
+            self.count_characters(text);
         }
         text
     }
 
-    #[inline]
+    #[cold]
+    fn count_characters(&mut self, text: &str) {
+        self.column_origin += text.len() - text.chars().count();
+    }
+
+    #[inline(always)]
     fn name(&mut self) -> &'a str {
         let rest = self.rest();
         self.pass(rest.iter().position(|&byte| !NAME_BYTES[usize::from(byte)]).unwrap_or(rest.len()))
@@ -242,7 +253,7 @@ impl<'a> Lexer<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     fn sigil(&mut self, named: Kind, numbered: Kind) -> (Kind, &'a str) {
         self.offset += 1;
         if self.byte_at(self.offset) == b'"' {
@@ -272,6 +283,7 @@ impl<'a> Lexer<'a> {
         (kind, text)
     }
 
+    #[inline(never)]
     fn quoted(&mut self, kind: Kind) -> (Kind, &'a str) {
         self.offset += 1;
         let start = self.offset;
@@ -308,6 +320,15 @@ impl<'a> Lexer<'a> {
         }
         self.advance();
         Ok(())
+    }
+
+    /// Takes a word together with a `(7)` right after it, which saves three tokens on every pointer type.
+    #[inline]
+    pub fn take_digit_argument(&mut self) -> Option<u32> {
+        let &[b'(', digit @ b'0'..=b'9', b')', ..] = self.rest() else { return None };
+        self.offset += 3;
+        self.advance();
+        Some((digit - b'0').into())
     }
 
     /// Skips the parenthesised argument of an attribute, if there is one.

@@ -104,9 +104,13 @@ impl<'a> Parser<'a> {
     /// An optional `addrspace(N)`.
     #[inline]
     pub(super) fn address_space(&mut self) -> Result<AddressSpace> {
-        if !self.lex.eat_word("addrspace") {
+        if self.lex.word() != "addrspace" {
             return Ok(AddressSpace::FLAT);
         }
+        if let Some(space) = self.lex.take_digit_argument() {
+            return Ok(AddressSpace(space));
+        }
+        self.lex.advance();
         self.lex.expect(b'(')?;
         let space = AddressSpace(self.lex.expect_number()?);
         self.lex.expect(b')')?;

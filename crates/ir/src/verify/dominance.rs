@@ -19,6 +19,7 @@ pub(super) fn check(function: &Function) -> Result {
     let subtrees = subtrees(&immediate_dominators(&search));
     // Preorder visits a dominator first, so a dominating definition has been seen when its use is reached.
     let mut defined_in = vec![NONE; function.value_count()];
+    let mut last_edge_from = vec![NONE; function.block_count()];
     for (number, &block) in (0..).zip(&search.blocks) {
         let here = subtrees[number as usize].start;
         let check_use = |defined_in: &[u32], first_bad: &mut Option<Value>, operand| {
@@ -40,10 +41,12 @@ pub(super) fn check(function: &Function) -> Result {
         let (terminator, position) = (function.terminator(block), function.terminator_position(block));
         terminator.operand().into_iter().for_each(|operand| check_use(&defined_in, &mut bad, operand));
         report(function, bad, position, "here")?;
-        let mut args: smallvec::SmallVec<[_; 2]> = terminator.targets().map(|t| (t.block, t.args)).collect();
-        args.sort_unstable_by_key(|&(block, _)| block);
-        args.dedup_by_key(|&mut (block, _)| block);
-        args.iter().flat_map(|&(_, args)| &function[args]).for_each(|&arg| check_use(&defined_in, &mut bad, arg));
+        for target in terminator.targets() {
+            // Edges to one block have equal arguments, so the first stands for all.
+            if std::mem::replace(&mut last_edge_from[target.block.index()], number) != number {
+                function[target.args].iter().for_each(|&arg| check_use(&defined_in, &mut bad, arg));
+            }
+        }
         report(function, bad, position, "by a phi after this branch")?;
     }
     Ok(())
@@ -72,8 +75,14 @@ struct Search {
 
 impl Search {
     fn new(function: &Function) -> Self {
-        let mut search = Self { blocks: Vec::new(), parents: Vec::new(), edges: Vec::new() };
+        let count = function.block_count();
+        let mut search = Self {
+            blocks: Vec::with_capacity(count),
+            parents: Vec::with_capacity(count),
+            edges: Vec::with_capacity(2 * count),
+        };
         let mut numbers = SecondaryMap::with_default(NONE);
+        numbers.resize(count);
         let mut stack = vec![(Block::ENTRY, 0)];
         while let Some((block, from)) = stack.pop() {
             if numbers[block] == NONE {

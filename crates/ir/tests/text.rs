@@ -1,0 +1,148 @@
+//! What the parser makes of sound text, and what the printer makes of that.
+
+use wavelift_ir::{
+    AddressSpace, Block, CallingConvention, ConstKind, Function, Intrinsic, Module, Op, Operand, Position, Terminator,
+    ValueRange, parse,
+};
+
+const CANONICAL: &str = include_str!("inputs/canonical.ll");
+const LOOSE: &str = include_str!("inputs/loose.ll");
+
+fn function<'m>(module: &'m Module, name: &str) -> &'m Function {
+    module.functions.values().find(|function| function.name == name).unwrap()
+}
+
+#[test]
+fn canonical_text_prints_as_it_reads() {
+    assert_eq!(parse(CANONICAL).unwrap().to_string(), CANONICAL.replace("\r\n", "\n"));
+}
+
+#[test]
+fn line_ends_tabs_and_a_byte_order_mark_change_nothing() {
+    for text in [CANONICAL, LOOSE] {
+        let saved = format!("\u{feff}{}", text.replace('\n', "\r\n").replace("  ", "\t"));
+        assert_eq!(parse(saved).unwrap().to_string(), parse(text).unwrap().to_string());
+    }
+}
+
+#[test]
+fn non_ascii_names_read_alike_in_every_spelling() {
+    for name in ["größe", "\"größe\"", "\"gr\\C3\\B6\\C3\\9Fe\""] {
+        let module = parse(format!("define void @{name}(i32 %{name}) {{ ret void }}")).unwrap();
+        assert_eq!(function(&module, "größe").params[0].name.as_deref(), Some("größe"));
+    }
+}
+
+#[test]
+fn old_and_loose_text_is_understood() {
+    let module = parse(LOOSE).unwrap();
+    let kernel = function(&module, "old");
+    assert_eq!(kernel.convention, CallingConvention::Kernel);
+    assert_eq!(
+        ["own", "target-cpu", "flag", "nounwind"].map(|key| kernel.attribute(key)),
+        [Some("1"), Some("gfx803"), Some(""), None]
+    );
+    assert_eq!(kernel.metadata.work_group_size_hint, Some([8, 4, 2]));
+    assert_eq!(kernel.metadata.args[2].name.as_deref(), Some("n"));
+    assert!(module.has_printf_formats);
+
+    let &[id] = kernel.block_insts(Block::ENTRY) else { panic!("the debug calls should be dropped") };
+    assert!(matches!(kernel[id].op, Op::Intrinsic { intrinsic: Intrinsic::WorkitemIdX, .. }));
+    assert_eq!(kernel.range(id), Some(ValueRange { start: 0, end: 256 }));
+    assert_eq!(kernel[id].position, Position { line: 18, column: 3 });
+
+    let printed = module.to_string();
+    for line in [
+        "type { ptr addrspace(1), { i8, float }, ptr }",
+        "@llvm.memcpy.p1.p4.i32(ptr addrspace(1) align 2 %5, ptr addrspace(4) align 2 getelementptr ({ i8, float }, \
+         ptr addrspace(4) @__unnamed_0, i32 0, i32 0), i32 4, i1 false)",
+        "%7 = atomicrmw uinc_wrap ptr addrspace(1) %6, i32 9 syncscope(\"agent\") seq_cst, align 4",
+        "store i32 %7, ptr addrspace(1) %6, align 4",
+    ] {
+        assert!(printed.contains(line), "{line}\nis not in\n{printed}");
+    }
+}
+
+#[test]
+fn what_cannot_be_compiled_is_described() {
+    let module = parse(LOOSE).unwrap();
+    let descriptions = function(&module, "unsupported").instructions().map(|instruction| match &instruction.op {
+        Op::Unsupported(what) => &**what,
+        op => panic!("{op:?}"),
+    });
+    let expected = [
+        "inline assembly",
+        "an indirect call",
+        "a call to the variadic function `printf`",
+        "the image intrinsic `llvm.amdgcn.image.load.1d.v4f32.i32`",
+        "the intrinsic `llvm.amdgcn.rcp.legacy`",
+        "a call that does not match the signature of `inline`",
+    ];
+    assert_eq!(descriptions.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn constants_have_the_bits_that_llvm_gives_them() {
+    for (ty, text, expected) in [
+        ("i8", "-1", ConstKind::Int(255)),
+        ("i1", "true", ConstKind::Int(1)),
+        ("i65", "-1", ConstKind::Int((1 << 65) - 1)),
+        ("i64", "18446744073709551615", ConstKind::Int(u64::MAX.into())),
+        ("i32", "u0xff", ConstKind::Int(255)),
+        ("i32", "zeroinitializer", ConstKind::Int(0)),
+        ("float", "-2.500000e-01", ConstKind::Float(0xbe80_0000)),
+        ("float", "0x36A0000000000000", ConstKind::Float(1)),
+        ("float", "0xFFF4000000000000", ConstKind::Float(0xffa0_0000)),
+        ("half", "1.0", ConstKind::Float(0x3c00)),
+        ("bfloat", "1.0", ConstKind::Float(0x3f80)),
+        ("double", "0x1", ConstKind::Float(1)),
+        ("ptr", "zeroinitializer", ConstKind::Zero),
+    ] {
+        let module = parse(format!("define {ty} @f() {{ ret {ty} {text} }}")).unwrap();
+        let Terminator::Return(Some(Operand::Const(constant))) = *function(&module, "f").terminator(Block::ENTRY)
+        else {
+            panic!("{text} is not a constant");
+        };
+        assert_eq!(*module.constants.kind(constant), expected, "{ty} {text}");
+    }
+}
+
+#[test]
+fn types_follow_the_data_layout() {
+    for (text, store_size, alloc_size, align) in [
+        ("i1", 1, 1, 1),
+        ("i24", 3, 4, 4),
+        ("i48", 6, 8, 8),
+        ("i65", 9, 16, 8),
+        ("i128", 16, 16, 8),
+        ("ptr addrspace(3)", 4, 4, 4),
+        ("ptr addrspace(4)", 8, 8, 8),
+        ("<3 x i8>", 3, 4, 4),
+        ("<5 x i32>", 20, 32, 32),
+        ("<9 x i1>", 2, 2, 2),
+        ("<16 x i64>", 128, 128, 128),
+        ("[3 x i16]", 6, 6, 2),
+        ("[2 x <3 x float>]", 32, 32, 16),
+        ("{ i64, i8 }", 16, 16, 8),
+        ("<{ i8, i64 }>", 9, 9, 1),
+        ("{}", 0, 0, 1),
+    ] {
+        let module = parse(format!("@g = external addrspace(1) global {text}")).unwrap();
+        let global = module.globals.values().next().unwrap();
+        let (types, ty) = (&module.types, global.ty);
+        assert_eq!(global.address_space, AddressSpace::GLOBAL);
+        assert_eq!(
+            (types.store_size(ty), types.alloc_size(ty), types.align(ty).bytes()),
+            (store_size, alloc_size, align),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn every_intrinsic_is_found_by_its_name() {
+    for &intrinsic in Intrinsic::ALL {
+        assert_eq!(Intrinsic::from_name(intrinsic.name()), Some(intrinsic));
+        assert_eq!(Intrinsic::from_name(&format!("{}.v2bf16.p1i8", intrinsic.name())), Some(intrinsic));
+    }
+}
