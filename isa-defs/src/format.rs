@@ -23,6 +23,8 @@ pub enum Format {
 }
 
 impl Format {
+    pub(crate) const COUNT: usize = Self::Scratch as usize + 1;
+
     /// Scalar arithmetic. Program control (`Sopp`) is not counted.
     #[inline]
     pub const fn is_salu(self) -> bool {

@@ -17,6 +17,20 @@ static NAME_STARTS: [u16; Opcode::ALL.len() + 1] = {
     starts
 };
 
+/// By generation, format and the low byte of an opcode number, the first row that can match.
+static FIRST_ROWS: [[[u16; 256]; Format::COUNT]; Generation::ALL.len()] = {
+    let mut first = [[[u16::MAX; _]; _]; _];
+    let mut index = ROWS.len() * Generation::ALL.len();
+    while index > 0 {
+        index -= 1;
+        let (row, generation) = (index / Generation::ALL.len(), index % Generation::ALL.len());
+        if let Some((format, number)) = ROWS[row].encoding_in(Generation::ALL[generation]) {
+            first[generation][format as usize][number as u8 as usize] = row as u16;
+        }
+    }
+    first
+};
+
 impl Opcode {
     #[inline]
     pub const fn row(self) -> &'static Row {
@@ -34,9 +48,14 @@ impl Opcode {
         old.map_or_else(|| self.name(), |&(.., spelling)| spelling)
     }
 
-    /// The inverse of [`Row::encoding`]. It searches the table.
+    /// The inverse of [`Row::encoding`].
     pub fn from_encoding(format: Format, number: u16, processor: &Processor) -> Option<Opcode> {
-        Self::ALL.iter().copied().find(|opcode| opcode.row().encoding(processor) == Some((format, number)))
+        if number > 0xFF && format != Format::Vop3 {
+            return None;
+        }
+        let first = FIRST_ROWS[processor.generation as usize][format as usize][usize::from(number as u8)];
+        let candidates = Self::ALL.get(first.into()..)?;
+        candidates.iter().copied().find(|opcode| opcode.row().encoding(processor) == Some((format, number)))
     }
 }
 

@@ -1,8 +1,8 @@
 //! The description of one instruction, and the words that the table uses to build it.
 
 use crate::{
-    Access, Atomic, Class, Condition, Cost, Feature, Field, Flow, Format, Implicit, MAX_OPERANDS, Memory, Opcode,
-    OperandInfo, Part, Processor, Reg, RegRange, Type,
+    Access, Atomic, Class, Condition, Cost, Feature, Field, Flow, Format, Generation, Implicit, MAX_OPERANDS, Memory,
+    Opcode, OperandInfo, Part, Processor, Reg, RegRange, Type,
 };
 
 /// Stands for the opcode number in a generation that lacks the instruction.
@@ -59,12 +59,19 @@ impl Row {
     /// The format and opcode number on a processor that has the instruction.
     #[inline]
     pub const fn encoding(&self, processor: &Processor) -> Option<(Format, u16)> {
-        match (self.format, self.numbers[processor.generation as usize], self.requires) {
-            (_, ABSENT, _) => None,
-            (_, _, Some(feature)) if !processor.has(feature) => None,
+        match self.requires {
+            Some(feature) if !processor.has(feature) => None,
+            _ => self.encoding_in(processor.generation),
+        }
+    }
+
+    #[inline]
+    pub(crate) const fn encoding_in(&self, generation: Generation) -> Option<(Format, u16)> {
+        match (self.format, self.numbers[generation as usize]) {
+            (_, ABSENT) => None,
             // VOP3's own numbers start above 0xFF; gfx8 moved a dozen instructions there from VOP2.
-            (Format::Vop3, number @ ..=0xFF, _) => Some((Format::Vop2, number)),
-            (format, number, _) => Some((format, number)),
+            (Format::Vop3, number @ ..=0xFF) => Some((Format::Vop2, number)),
+            encoding => Some(encoding),
         }
     }
 

@@ -4,14 +4,11 @@
 //! hazard row's two instructions are far enough apart, and that every memory clause can be replayed. Later steps may
 //! add instructions that touch no register, but must remove none.
 
-use wavelift_isa::{
-    Access, Format, HAZARDS, Hazard, Inst, MAX_NOP_WAIT_STATES, Opcode, Operand, Processor, Reg, RegRange,
-};
+use wavelift_isa::{Access, Format, Hazard, Inst, MAX_NOP_WAIT_STATES, Opcode, Operand, Processor, Reg, RegRange};
 
 use crate::code::{Code, Machine, falls_through, insert_all};
 
 pub fn pad_hazards(code: &mut Code, machine: Machine) {
-    let hazards: Vec<&Hazard> = HAZARDS.iter().filter(|hazard| hazard.wait_states(machine.processor) > 0).collect();
     let edges = incoming_edges(code);
     let mut clause = Clause::default();
     let mut padding = Vec::new();
@@ -21,8 +18,8 @@ pub fn pad_hazards(code: &mut Code, machine: Machine) {
         nops.clear();
         for (position, inst) in code.blocks[index].iter().enumerate() {
             let search = Search { code, edges: &edges, processor: machine.processor, block: index, padding: &padding };
-            let applicable = hazards.iter().filter(|hazard| inst.has_need(hazard.need));
-            let mut missing = applicable.map(|hazard| search.missing(hazard, inst)).max().unwrap_or(0);
+            let mut missing =
+                inst.hazards(machine.processor).fold(0, |worst, hazard| search.missing(hazard, inst).max(worst));
             if machine.xnack && clause.must_end_before(inst, missing > 0, machine.processor) {
                 missing = 1;
             }

@@ -22,7 +22,10 @@ const BRANCH_BYTES: u32 = 4;
 pub fn relax_branches(code: Code, machine: Machine) -> Listing {
     let mut listing = flatten(code);
     // No instruction is longer than 8 bytes.
-    if listing.insts.len() * 8 > REACH as usize {
+    let may_be_far = |(index, inst): (usize, &Inst)| {
+        inst.target().is_some_and(|label| listing.labels[label.index()].abs_diff(index as u32) >= REACH / 8)
+    };
+    if listing.insts.len() >= (REACH / 8) as usize && listing.insts.iter().enumerate().any(may_be_far) {
         let mut plan = Plan::new(&listing, machine.processor);
         while plan.reroute() {}
         plan.apply(&mut listing);

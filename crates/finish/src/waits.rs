@@ -67,7 +67,9 @@ fn plan_block(block: &[Inst], leaves: bool, board: &mut Scoreboard, machine: Mac
                 let additions = block[index + 1..].iter().take_while(|inst| is_pc_relative(inst));
                 wait = additions.map(|inst| board.needed_by(inst)).fold(wait, stricter);
             }
-            if let Some(wait) = settle(wait, board) {
+            if wait != Waitcnt::NONE
+                && let Some(wait) = settle(wait, board)
+            {
                 plan.push((position, wait));
             }
         }

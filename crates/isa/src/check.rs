@@ -63,7 +63,16 @@ impl Inst {
         let (format, number) = self.encoding(processor)?;
         let infos = self.row().operands();
         let mut literal = None;
-        for (index, info) in infos.iter().enumerate() {
+        let mut has_scalars = false;
+        for (index, (info, operand)) in infos.iter().zip(&self.operands).enumerate() {
+            // Most operands are VGPRs that are plainly right.
+            if let Some(first) = operand.reg().and_then(Reg::as_vgpr)
+                && matches!(info.class, Class::Vgpr | Class::Any)
+                && first + u16::from(info.dwords) <= Reg::VGPRS
+            {
+                continue;
+            }
+            has_scalars = true;
             if let Some(new) = self.check_operand(index, info, processor)? {
                 require(literal.replace(new).is_none_or(|old| old == new), Illegal::Literal)?;
             }
@@ -74,10 +83,10 @@ impl Inst {
         let is_short = matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
         let has_room = format.is_salu() || is_short && self.form == Form::Native;
         require(literal.is_none() || has_room, Illegal::Literal)?;
-        if is_short {
+        if is_short && has_scalars {
             self.check_short_operands(processor)?;
         }
-        if format.is_valu() {
+        if format.is_valu() && (has_scalars || self.row().clobbers_early) {
             self.check_vector_sources(literal.is_some())?;
         } else if format.counts_on_vmcnt() || format.counts_on_lgkmcnt() {
             self.check_memory(format, processor)?;
@@ -208,7 +217,7 @@ impl Inst {
     fn check_vector_sources(&self, has_literal: bool) -> Result<(), Illegal> {
         let row = self.row();
         let mut on_bus = row.implicit_scalar_source();
-        for (info, operand) in row.operands().iter().zip(&self.operands).skip(row.result_count.into()) {
+        for (info, operand) in row.operands().iter().zip(&self.operands).filter(|(info, _)| !info.is_written) {
             let Operand::Reg(reg) = *operand else { continue };
             let range = reg.tuple(info.dwords);
             let m0_selects_lane = self.opcode == Opcode::v_writelane_b32 && info.field == Field::Src1 && reg == Reg::M0;

@@ -1,25 +1,61 @@
-//! Matches instructions against the two sides of a [`Hazard`](crate::Hazard) row.
+//! Matches instructions against the two sides of a [`Hazard`] row.
 
-use crate::{Cause, Field, Form, Format, Implicit, Inst, Need, Opcode, Operand, Processor, Reg, RegRange};
+use crate::{
+    Cause, Field, Form, Format, HAZARDS, Hazard, Implicit, Inst, Need, Opcode, Operand, Processor, Reg, RegRange,
+};
+
+/// Whether instructions with this opcode have a need, in DPP form or in the others.
+const fn has_need(opcode: Opcode, is_dpp: bool, need: Need) -> bool {
+    let row = opcode.row();
+    match need {
+        Need::ScalarLoadReads => matches!(row.format, Format::Smem),
+        Need::ScalarBufferLoadReads => row.reads_scalar_buffer(),
+        Need::VectorMemoryReadsScalar => row.format.is_vmem(),
+        Need::DivFmasReadsVcc => matches!(opcode, Opcode::v_div_fmas_f32 | Opcode::v_div_fmas_f64),
+        Need::SelectsLane => matches!(opcode, Opcode::v_readlane_b32 | Opcode::v_writelane_b32),
+        Need::GetsHardwareRegister => matches!(opcode, Opcode::s_getreg_b32),
+        Need::SetsHardwareRegister => sets_hardware_register(opcode),
+        Need::ValuWritesVgpr => row.format.is_valu(),
+        Need::DppReadsVgpr | Need::DppReadsExec => is_dpp,
+        Need::MessageReadsM0 => matches!(opcode, Opcode::s_sendmsg),
+        Need::ScalarMoveRelativeReadsM0 => matches!(row.format, Format::Sop1) && row.indexes_registers,
+    }
+}
+
+const fn sets_hardware_register(opcode: Opcode) -> bool {
+    matches!(opcode, Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32)
+}
+
+/// For each opcode, without DPP and with it, a bit for each row of `HAZARDS` whose need it has.
+static ROWS_NEEDED: [[u32; 2]; Opcode::ALL.len()] = {
+    let mut table = [[0; 2]; _];
+    let mut index = 0;
+    while index < table.len() * HAZARDS.len() {
+        let (opcode, row) = (index / HAZARDS.len(), index % HAZARDS.len());
+        table[opcode][0] |= (has_need(Opcode::ALL[opcode], false, HAZARDS[row].need) as u32) << row;
+        table[opcode][1] |= (has_need(Opcode::ALL[opcode], true, HAZARDS[row].need) as u32) << row;
+        index += 1;
+    }
+    table
+};
 
 impl Inst {
     /// Whether this can be the second instruction of a hazard with this need. It looks at no register.
     #[inline]
     pub fn has_need(&self, need: Need) -> bool {
-        let row = self.row();
-        match need {
-            Need::ScalarLoadReads => row.format == Format::Smem,
-            Need::ScalarBufferLoadReads => row.reads_scalar_buffer(),
-            Need::VectorMemoryReadsScalar => row.format.is_vmem(),
-            Need::DivFmasReadsVcc => matches!(self.opcode, Opcode::v_div_fmas_f32 | Opcode::v_div_fmas_f64),
-            Need::SelectsLane => matches!(self.opcode, Opcode::v_readlane_b32 | Opcode::v_writelane_b32),
-            Need::GetsHardwareRegister => self.opcode == Opcode::s_getreg_b32,
-            Need::SetsHardwareRegister => self.has_cause(Cause::SetsHardwareRegister),
-            Need::ValuWritesVgpr => row.format.is_valu(),
-            Need::DppReadsVgpr | Need::DppReadsExec => matches!(self.form, Form::Dpp(_)),
-            Need::MessageReadsM0 => self.opcode == Opcode::s_sendmsg,
-            Need::ScalarMoveRelativeReadsM0 => row.format == Format::Sop1 && row.indexes_registers,
-        }
+        has_need(self.opcode, matches!(self.form, Form::Dpp(_)), need)
+    }
+
+    /// The hazards of a processor that this can be the second instruction of.
+    #[inline]
+    pub fn hazards(&self, processor: &Processor) -> impl Iterator<Item = &'static Hazard> {
+        let mut rows = ROWS_NEEDED[self.opcode as usize][usize::from(matches!(self.form, Form::Dpp(_)))];
+        let needed = std::iter::from_fn(move || {
+            let hazard = HAZARDS.get(rows.trailing_zeros() as usize)?;
+            rows &= rows - 1;
+            Some(hazard)
+        });
+        needed.filter(|hazard| hazard.wait_states(processor) > 0)
     }
 
     /// Whether this can be the first instruction of a hazard with this cause.
@@ -30,7 +66,7 @@ impl Inst {
             Cause::ValuWritesScalar => format.is_valu(),
             Cause::SaluWritesScalar => format.is_salu(),
             Cause::WritesVgpr => true,
-            Cause::SetsHardwareRegister => matches!(self.opcode, Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32),
+            Cause::SetsHardwareRegister => sets_hardware_register(self.opcode),
             Cause::SendsWideData => {
                 format.is_vmem()
                     && self.range_of(Field::Data0).is_some_and(|data| data.dwords > 2)
@@ -40,10 +76,12 @@ impl Inst {
     }
 
     /// Whether `self` with this cause, and then `second` with this need, meet at some register.
+    #[inline]
     pub fn endangers(&self, cause: Cause, second: &Inst, need: Need, processor: &Processor) -> bool {
-        if !self.has_cause(cause) || !second.has_need(need) {
-            return false;
-        }
+        self.has_cause(cause) && second.has_need(need) && self.meets(cause, second, need, processor)
+    }
+
+    fn meets(&self, cause: Cause, second: &Inst, need: Need, processor: &Processor) -> bool {
         let is_needed = |range| second.needs(need, range, processor);
         match cause {
             Cause::ValuWritesScalar | Cause::SaluWritesScalar => {

@@ -27,6 +27,8 @@ pub(super) struct Scoreboard {
     /// The counters and registers that have been busy in this block, perhaps with repeats.
     touched: Vec<(u8, u16)>,
     facts: Facts,
+    /// Whether any scalar load so far went to a register, such as VCC, that instructions use implicitly.
+    loads_special: bool,
 }
 
 impl Scoreboard {
@@ -39,6 +41,7 @@ impl Scoreboard {
             last_access: [[0; COUNTERS]; Reg::COUNT],
             touched: Vec::new(),
             facts: Facts::NONE,
+            loads_special: false,
         }
     }
 
@@ -93,6 +96,26 @@ impl Scoreboard {
         if drains || row.indexes_registers || matches!(row.flow, Flow::Call | Flow::IndirectJump) {
             return Waitcnt::ALL;
         }
+        let is_vmem_write = row.format.is_vmem() && inst.writes_memory();
+        let overtakes = is_vmem_write && self.facts.any_of(Facts::SCALAR_MAY_BE_OVERWRITTEN);
+        let corrupts = tests_vccz(inst) && self.scalar_load_corrupts_vccz();
+        let wait = if self.may_use_busy_register(inst) { self.needed_by_registers(inst) } else { Waitcnt::NONE };
+        if overtakes || corrupts { Waitcnt { lgkm: Some(0), ..wait } } else { wait }
+    }
+
+    /// A quick test that rules out most instructions.
+    fn may_use_busy_register(&self, inst: &Inst) -> bool {
+        let is_busy = |index: usize| {
+            let accesses = self.last_access[index % Reg::COUNT];
+            (0..COUNTERS).fold(false, |busy, counter| busy | (accesses[counter] > self.complete[counter]))
+        };
+        let mut operands = inst.row().operands().iter().zip(&inst.operands);
+        self.loads_special
+            || operands
+                .any(|(info, operand)| operand.reg().is_some_and(|reg| reg.tuple(info.dwords).indices().any(is_busy)))
+    }
+
+    fn needed_by_registers(&self, inst: &Inst) -> Waitcnt {
         let mut newest = [0; COUNTERS];
         let mut depend = |range: RegRange, exempt: Option<usize>| {
             for accesses in self.last_access.get(range.indices()).unwrap_or_default() {
@@ -109,10 +132,7 @@ impl Scoreboard {
         let [vm, exp, lgkm] = std::array::from_fn(|counter| {
             self.issued_since(counter, newest[counter]).map(|since| if self.is_in_order(counter) { since } else { 0 })
         });
-        let overtakes =
-            self.facts.any_of(Facts::SCALAR_MAY_BE_OVERWRITTEN) && row.format.is_vmem() && inst.writes_memory();
-        let corrupts = tests_vccz(inst) && self.scalar_load_corrupts_vccz();
-        Waitcnt { vm, exp, lgkm: if overtakes || corrupts { Some(0) } else { lgkm } }
+        Waitcnt { vm, exp, lgkm }
     }
 
     /// The counter on which a load lands after every earlier load into VGPRs, so that it may overwrite their results.
@@ -135,9 +155,6 @@ impl Scoreboard {
 
     /// Applies a wait, and returns the part of it that is not already met, if any.
     pub fn wait(&mut self, wait: Waitcnt) -> Option<Waitcnt> {
-        if wait == Waitcnt::NONE {
-            return None;
-        }
         let wait = Waitcnt {
             vm: wait.vm.and_then(|count| self.wait_on(VM, count)),
             exp: wait.exp.and_then(|count| self.wait_on(EXP, count)),
@@ -164,6 +181,7 @@ impl Scoreboard {
         let format = inst.row().format;
         if format == Format::Smem || inst.opcode == Opcode::s_sendmsg {
             self.count(LGKM, inst.writes());
+            self.loads_special |= inst.writes().any(|range| range.first.as_sgpr().is_none());
             self.note(Facts::SCALAR, true);
             self.note(Facts::SCALAR_MAY_BE_OVERWRITTEN, inst.mods.may_be_overwritten);
             self.note(Facts::STALE_VCCZ, self.scalar_load_corrupts_vccz());

@@ -135,6 +135,12 @@ fn vccz_is_refreshed() {
 }
 
 #[test]
+fn an_implicit_read_waits_too() {
+    let to_vcc = Inst::new(s_load_dwordx2, &[VCC, s(40)]);
+    assert_eq!(straight(&[to_vcc, Inst::new(v_div_fmas_f32, &[v(0), v(1), v(2), v(3)])]), ". lgkmcnt(0) .");
+}
+
+#[test]
 fn nothing_comes_between_the_program_counter_and_its_offset() {
     assert_eq!(straight(&[scalar(4), Inst::new(s_getpc_b64, &[s(0)]), add_symbol(s(4))]), ". lgkmcnt(0) . .");
 }
