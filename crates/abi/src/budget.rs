@@ -165,7 +165,9 @@ impl Interface {
 
     fn sgpr_limit(&self, target: &Target, waves: &RangeInclusive<u16>, reserved: u16, preloaded: u16) -> u16 {
         if target.processor.has(Feature::SgprInitBug) {
-            return INIT_BUG_SGPRS;
+            // llc still keeps the numbered ones within the share of the waves, though that gains no wave.
+            let share = if target.mode == Mode::Llvm22 { target.max_sgprs(*waves.start()) } else { INIT_BUG_SGPRS };
+            return INIT_BUG_SGPRS.min(share + reserved);
         }
         let allowed = target.min_sgprs(*waves.end())..=target.max_sgprs(*waves.start());
         let request = self.requests.sgprs.filter(|request| *request > reserved).map(|request| request.max(preloaded));

@@ -1,7 +1,7 @@
 //! HSA metadata from code object version 3 on. Keys are in the sorted order that LLVM's tools give them.
 
 use rmpv::Value;
-use wavelift_abi::{Access, ArgumentKind, CodeObjectVersion, HiddenArgument, KernelArgument, Target};
+use wavelift_abi::{Access, ArgumentKind, CodeObjectVersion, Hidden, HiddenArgument, KernelArgument, Target};
 use wavelift_ir::AddressSpace;
 
 use super::{Map, filled, items, list, number, triple};
@@ -27,7 +27,8 @@ pub(super) fn document(program: &Program) -> Value {
 fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -> Option<Map> {
     let (kernarg, usage, group) = (interface.kernarg()?, &resources.usage, &interface.work_group);
     let arguments = kernarg.arguments.iter().map(explicit);
-    let arguments = arguments.chain(kernarg.hidden_arguments(usage.dynamic_lds).map(hidden));
+    let arguments =
+        arguments.chain(kernarg.hidden_arguments(usage.dynamic_lds).map(|argument| hidden(target, argument)));
     let map = Map::default()
         .with_some(".args", filled(arguments.collect()))
         .with(".group_segment_fixed_size", usage.lds_bytes)
@@ -70,8 +71,19 @@ fn explicit(argument: &KernelArgument) -> Map {
         .with(".value_kind", argument.kind.name())
 }
 
-fn hidden(HiddenArgument { kind, offset }: HiddenArgument) -> Map {
-    Map::default().with(".offset", offset).with(".size", kind.size()).with(".value_kind", kind.name())
+fn hidden(target: &Target, HiddenArgument { kind, offset }: HiddenArgument) -> Map {
+    let address_space = hidden_address_space(kind).filter(|_| target.version == CodeObjectVersion::V3);
+    Map::default()
+        .with_some(".address_space", address_space)
+        .with(".offset", offset)
+        .with(".size", kind.size())
+        .with(".value_kind", kind.name())
+}
+
+/// Up to version 3, every hidden argument but the offsets is described as a pointer.
+pub(super) fn hidden_address_space(kind: Hidden) -> Option<&'static str> {
+    let is_offset = matches!(kind, Hidden::GlobalOffsetX | Hidden::GlobalOffsetY | Hidden::GlobalOffsetZ);
+    address_space_name(AddressSpace::GLOBAL).filter(|_| !is_offset)
 }
 
 pub(super) fn address_space_name(space: AddressSpace) -> Option<&'static str> {

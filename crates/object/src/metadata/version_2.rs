@@ -1,9 +1,9 @@
 //! HSA metadata in code object version 2. It gives each argument's alignment in place of its offset.
 
 use rmpv::Value;
-use wavelift_abi::{Access, ArgumentKind, Hidden, HiddenArgument, KernelArgument, Target};
+use wavelift_abi::{Access, ArgumentKind, HiddenArgument, KernelArgument, Target};
 
-use super::hsa::{OPENCL, address_space_name};
+use super::hsa::{OPENCL, address_space_name, hidden_address_space};
 use super::{Map, filled, items, list, number, triple};
 use crate::{Argument, Entry, KernelInfo, Program};
 
@@ -62,12 +62,11 @@ fn explicit(argument: &KernelArgument) -> Map {
 }
 
 fn hidden(HiddenArgument { kind, .. }: HiddenArgument) -> Map {
-    let is_pointer = !matches!(kind, Hidden::GlobalOffsetX | Hidden::GlobalOffsetY | Hidden::GlobalOffsetZ);
     Map::default()
         .with("Size", kind.size())
         .with("Align", kind.size())
         .with("ValueKind", kind_name(ArgumentKind::Hidden(kind)))
-        .with_some("AddrSpaceQual", is_pointer.then_some("Global"))
+        .with_some("AddrSpaceQual", hidden_address_space(kind).map(camel_case))
 }
 
 fn kind_name(kind: ArgumentKind) -> String {

@@ -1,0 +1,118 @@
+//! A program with every kind of symbol, section and reference.
+
+use wavelift_abi::{Input, Inputs, Interface, Os, Resources, Target, TargetRequest, Usage};
+use wavelift_ir::{Align, Linkage, Visibility};
+use wavelift_isa::{Inst, Listing, Opcode, Operand, Reg, Relocation, SymbolRef};
+use wavelift_object::{Contents, Data, DataPointer, Entry, Program, Symbol};
+
+/// Triple, processor and code object version.
+pub const TARGETS: [(&str, &str, u32); 12] = [
+    ("amdgcn-amd-amdhsa", "gfx900", 5),
+    ("amdgcn-amd-amdhsa", "gfx906:sramecc+:xnack-", 6),
+    ("amdgcn-amd-amdhsa-opencl", "gfx803", 4),
+    ("amdgcn-amd-amdhsa", "gfx802", 5),
+    ("amdgcn-amd-amdhsa", "gfx700", 5),
+    ("amdgcn-amd-amdhsa", "gfx600", 5),
+    ("amdgcn-amd-amdhsa", "gfx906", 3),
+    ("amdgcn-amd-amdhsa", "gfx900", 2),
+    ("amdgcn-amd-amdhsa", "gfx803", 2),
+    ("amdgcn-mesa-mesa3d", "gfx900", 6),
+    ("amdgcn-amd-amdpal", "gfx803", 6),
+    ("amdgcn--", "gfx600", 6),
+];
+
+const KERNELS: &str = r#"
+define amdgpu_kernel void @first(ptr addrspace(1) noalias readonly %true, ptr addrspace(3) align 8 %"12", i8 %"a;b#c'é") { ret void }
+define weak protected amdgpu_kernel void @nan(<3 x i64> %n, i32 %"1e3") "amdgpu-waves-per-eu"="4,4" { ret void }
+"#;
+const SHADERS: &str = "
+define amdgpu_ps float @pixel(i32 inreg %s, float %a, float %b) { ret float %b }
+define amdgpu_vs void @vertex(<3 x float> %a) { ret void }
+";
+/// The data objects that the first kernel takes the addresses of, in order.
+pub const REACHED: [&str; 4] = ["table", "s0", "vcc list", "counter"];
+
+pub fn program((triple, processor, version): (&str, &str, u32)) -> Program {
+    let module = wavelift_ir::parse([KERNELS, if triple.contains("amdhsa") { "" } else { SHADERS }].concat()).unwrap();
+    let request = TargetRequest {
+        triple: Some(triple),
+        processor: Some(processor),
+        code_object_version: Some(version),
+        ..TargetRequest::default()
+    };
+    let (target, _) = Target::resolve(&module, &request).unwrap();
+    let entry = |function: &wavelift_ir::Function| {
+        let interface = Interface::new(&module, function, &target).unwrap();
+        let mut usage = Usage { sgprs: 14, vgprs: 5, ..Usage::default() };
+        if function.name == "first" {
+            let inputs = Inputs::from_iter([Input::KernargPtr, Input::WorkGroupIdY, Input::WorkItemIdY]);
+            let inputs = inputs | interface.scratch_setup(&target).inputs();
+            usage = Usage { inputs, vcc: true, lds_bytes: 1000, scratch_bytes: 48, spilled_vgprs: 3, ..usage };
+        }
+        Entry {
+            symbol: Symbol { name: function.name.clone(), linkage: function.linkage, visibility: function.visibility },
+            resources: Resources::new(&target, &interface, usage).unwrap(),
+            listing: listing(function.name == "first", target.os() == Os::None),
+            interface,
+        }
+    };
+    let entries = module.functions.values().map(entry).collect();
+    Program { target, entries, data: data() }
+}
+
+fn data() -> Vec<Data> {
+    let object = |name: &str, linkage, align, writable, contents| Data {
+        symbol: Symbol { name: name.to_owned(), linkage, visibility: Visibility::Default },
+        align: Align::new(align).unwrap(),
+        writable,
+        contents,
+    };
+    let plain = |bytes: Vec<u8>| Contents::Bytes { bytes, pointers: Vec::new() };
+    let pointers =
+        vec![DataPointer { offset: 0, target: 0, addend: 3 }, DataPointer { offset: 12, target: 1, addend: -1 }];
+    vec![
+        object(REACHED[0], Linkage::External, 4, false, plain((1..=43).collect())),
+        object(REACHED[1], Linkage::Internal, 128, false, plain(vec![7; 5])),
+        object(REACHED[2], Linkage::WeakOdr, 8, false, Contents::Bytes { bytes: vec![0; 22], pointers }),
+        object(REACHED[3], Linkage::External, 16, true, Contents::Zeros(5000)),
+        Data::undefined("SCRATCH_RSRC_DWORD0"),
+    ]
+}
+
+fn listing(reaches_data: bool, reaches_undefined: bool) -> Listing {
+    let [low, high] = [12, 13].map(|number| Operand::Reg(Reg::sgpr(number)));
+    let symbol = |symbol, kind, addend| Operand::Symbol(SymbolRef { symbol, kind, addend });
+    let mut insts = Vec::new();
+    for index in (0..REACHED.len() as u32).filter(|_| reaches_data) {
+        insts.push(Inst::new(Opcode::s_getpc_b64, &[low]));
+        insts.push(Inst::new(Opcode::s_add_u32, &[low, low, symbol(index, Relocation::Rel32Lo, 4)]));
+        insts.push(Inst::new(Opcode::s_addc_u32, &[high, high, symbol(index, Relocation::Rel32Hi, 12)]));
+    }
+    if reaches_undefined {
+        insts.push(Inst::new(Opcode::s_mov_b32, &[low, symbol(REACHED.len() as u32, Relocation::Abs32Lo, 0)]));
+    }
+    insts.push(Inst::new(Opcode::s_endpgm, &[]));
+    Listing { insts, labels: Vec::new() }
+}
+
+/// Loads a file, and checks that the code and the pointers in its data lead to the right symbols.
+pub fn check_loaded_addresses(file: &[u8]) {
+    const BASE: u64 = 0x7_FFFF_F000;
+    let object = wavelift_object::CodeObject::parse(file).unwrap();
+    let image = object.load(BASE, |name| (name == "SCRATCH_RSRC_DWORD0").then_some(0x1234)).unwrap();
+    let address = |name: &str| object.symbols.iter().find(|symbol| symbol.name == name).unwrap().address;
+    let word = |at: u64| u64::from(u32::from_le_bytes(*image[at as usize..].first_chunk().unwrap()));
+
+    let mut code = address("first") + if object.target.has_kernel_code_headers() { 256 } else { 0 };
+    for name in REACHED {
+        assert_eq!((code + 4).wrapping_add(word(code + 8) | word(code + 16) << 32), address(name), "{name}");
+        code += 20;
+    }
+    if object.target.os() == Os::None {
+        assert_eq!(word(code + 4), 0x1234);
+    }
+    let pointer = |offset| word(address("vcc list") + offset) | word(address("vcc list") + offset + 4) << 32;
+    assert_eq!([pointer(0), pointer(12)], [BASE + address("table") + 3, BASE + address("s0") - 1]);
+    assert_eq!((word(address("table")), address("s0") % 128), (0x0403_0201, 0));
+    assert_eq!(image[address("counter") as usize..][..5000], [0; 5000]);
+}
