@@ -1,0 +1,118 @@
+//! Compiles a program, runs it on the emulator and compares the result with the interpreter's.
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::Command;
+
+use wavelift_emu::{Argument, Launch};
+use wavelift_object::CodeObject;
+
+use crate::Program;
+
+#[derive(Clone, Debug)]
+pub enum Compiler {
+    /// With its verifiers on, and with this register allocation policy.
+    Wavelift { regalloc: Option<String> },
+    /// `llc-22` and `ld.lld-22`, to test the generator, the interpreter and the emulator.
+    Llc,
+}
+
+/// Where a check failed. Shrinking keeps this the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// The program is ill-formed or undefined: a fault of this tool.
+    Reference,
+    Compile,
+    /// The compiler panicked.
+    Panic,
+    /// The emulator reported a fault.
+    Run,
+    Compare,
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub stage: Stage,
+    pub message: String,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let stage = match self.stage {
+            Stage::Reference => "the generated program is unsound",
+            Stage::Compile => "compiling failed",
+            Stage::Panic => "the compiler panicked",
+            Stage::Run => "the run failed",
+            Stage::Compare => "wrong result",
+        };
+        write!(f, "{stage}: {}", self.message)
+    }
+}
+
+fn failure<E: ToString>(stage: Stage) -> impl Fn(E) -> Failure {
+    move |error| Failure { stage, message: error.to_string() }
+}
+
+pub fn check(program: &Program, compiler: &Compiler, processor: &str) -> Result<(), Failure> {
+    check_text(program, &program.module.to_string(), compiler, processor)
+}
+
+/// As [`check`], but compiles `text` in place of the program's own.
+pub fn check_text(program: &Program, text: &str, compiler: &Compiler, processor: &str) -> Result<(), Failure> {
+    let expected = program.expected_output().map_err(failure(Stage::Reference))?;
+    let code = match compiler {
+        Compiler::Wavelift { regalloc } => compile_with_wavelift(text, processor, regalloc.clone())?,
+        Compiler::Llc => compile_with_llc(text, processor).map_err(failure(Stage::Compile))?,
+    };
+    let object = CodeObject::parse(&code).map_err(failure(Stage::Run))?;
+    let (grid, block) = (program.grid.work_items().into(), program.grid.block.into());
+    let launch = Launch { grid, block, perturb: true, ..Launch::default() };
+    let mut arguments = program.arguments.clone();
+    wavelift_emu::run(&object, &launch, &mut arguments).map_err(failure(Stage::Run))?;
+    compare(program, output(&arguments), &expected).map_err(failure(Stage::Compare))
+}
+
+/// The contents of the one buffer that holds results.
+pub(crate) fn output(arguments: &[Argument]) -> &[u8] {
+    match &arguments[0] {
+        Argument::Buffer(bytes) => bytes,
+        other => panic!("the first argument should be a buffer, not {other:?}"),
+    }
+}
+
+fn compile_with_wavelift(text: &str, processor: &str, regalloc: Option<String>) -> Result<Vec<u8>, Failure> {
+    let mut options = wavelift::Options::default();
+    (options.processor, options.regalloc, options.verify) = (Some(processor.into()), regalloc, true);
+    match catch_unwind(AssertUnwindSafe(|| wavelift::compile(text, &options))) {
+        Ok(compiled) => compiled.map(|compilation| compilation.bytes).map_err(failure(Stage::Compile)),
+        Err(panic) => {
+            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(failure(Stage::Panic)(message.unwrap_or("no message")))
+        }
+    }
+}
+
+fn compile_with_llc(text: &str, processor: &str) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("k.ll"), text)?;
+    let llc = ["llc-22", "-O2", "-mcpu", processor, "-filetype=obj", "k.ll", "-o", "k.o"];
+    for command in [&llc[..], &["ld.lld-22", "-shared", "k.o", "-o", "k.hsaco"]] {
+        let mut tool = Command::new(command[0]);
+        tool.args(&command[1..]).current_dir(&folder).env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        let result = tool.output().map_err(|error| format!("{}: {error}", command[0]))?;
+        if !result.status.success() {
+            let complaint = String::from_utf8_lossy(&result.stderr);
+            return Err(format!("{}: {}", command[0], complaint.lines().next().unwrap_or_default()).into());
+        }
+    }
+    Ok(std::fs::read(folder.path().join("k.hsaco"))?)
+}
+
+fn compare(program: &Program, found: &[u8], expected: &[u8]) -> Result<(), String> {
+    let Some(offset) = found.iter().zip(expected).position(|(a, b)| a != b) else { return Ok(()) };
+    let column = program.columns.iter().rfind(|column| column.start <= offset).expect("a column starts at 0");
+    let index = (offset - column.start) / column.stride;
+    let cell = column.start + index * column.stride..column.start + (index + 1) * column.stride;
+    let hex = |bytes: &[u8]| bytes[cell.clone()].iter().map(|byte| format!("{byte:02x}")).collect::<String>();
+    Err(format!("at byte {offset}, entry {index} of {} holds {} instead of {}", column.name, hex(found), hex(expected)))
+}

@@ -1,0 +1,116 @@
+//! Memory as separate objects. An address is an object's index and a 64-bit offset, in every address space.
+
+use wavelift_ir::{Align, Type, Types};
+
+use super::{Result, Scalars};
+
+#[derive(Default)]
+pub(super) struct Memory {
+    /// A byte is absent until it is written.
+    objects: Vec<Vec<Option<u8>>>,
+}
+
+pub(super) fn displace(address: u128, bytes: u64) -> u128 {
+    address >> 64 << 64 | u128::from((address as u64).wrapping_add(bytes))
+}
+
+/// Each object is taken to be aligned well enough.
+pub(super) fn aligned(address: u128, align: Align) -> Result<u128> {
+    address.is_multiple_of(align.bytes().into()).then_some(address).ok_or_else(|| "a misaligned access".into())
+}
+
+impl Memory {
+    pub fn allocate(&mut self, size: u64) -> u128 {
+        self.objects.push(vec![None; size as usize]);
+        (self.objects.len() as u128) << 64
+    }
+
+    pub fn allocate_with(&mut self, bytes: &[u8]) -> u128 {
+        self.objects.push(bytes.iter().copied().map(Some).collect());
+        (self.objects.len() as u128) << 64
+    }
+
+    /// Makes the whole object at `address` uninitialised again.
+    pub fn forget(&mut self, address: u128) {
+        self.objects[(address >> 64) as usize - 1].fill(None);
+    }
+
+    fn span(&mut self, address: u128, length: usize) -> Result<&mut [Option<u8>]> {
+        let object = self.objects.get_mut(((address >> 64) as usize).wrapping_sub(1));
+        let span = object.and_then(|object| object.get_mut(address as u64 as usize..)?.get_mut(..length));
+        span.ok_or_else(|| "an access out of bounds".into())
+    }
+
+    pub fn read(&mut self, address: u128, length: usize) -> Result<Vec<u8>> {
+        self.span(address, length)?.iter().copied().collect::<Option<_>>().ok_or_else(|| "an uninitialised read".into())
+    }
+
+    pub fn write(&mut self, address: u128, bytes: &[u8]) -> Result<()> {
+        self.span(address, bytes.len())?.iter_mut().zip(bytes).for_each(|(cell, &byte)| *cell = Some(byte));
+        Ok(())
+    }
+
+    pub fn load(&mut self, types: &Types, ty: Type, address: u128) -> Result<Scalars> {
+        let mut value = Scalars::new();
+        for (ty, offset) in pieces(types, ty)? {
+            let bytes = self.read(displace(address, offset), types.store_size(ty) as usize)?;
+            value.extend(unpack(&bytes, types.bits(types.scalar(ty)), types.scalar_count(ty) as usize));
+        }
+        Ok(value)
+    }
+
+    pub fn store(&mut self, types: &Types, ty: Type, address: u128, mut value: &[u128]) -> Result<()> {
+        for (ty, offset) in pieces(types, ty)? {
+            let own;
+            (own, value) = value.split_at(types.scalar_count(ty) as usize);
+            self.write(displace(address, offset), &pack(own, types.bits(types.scalar(ty))))?;
+        }
+        Ok(())
+    }
+}
+
+/// The scalars and vectors in a type, with their offsets.
+fn pieces(types: &Types, ty: Type) -> Result<Vec<(Type, u64)>> {
+    if types.address_space(types.scalar(ty)).is_some() {
+        return Err("pointers in memory are not interpreted".into());
+    }
+    if !types.is_aggregate(ty) {
+        return Ok(vec![(ty, 0)]);
+    }
+    let mut all = Vec::new();
+    for (member, index) in (0..).map_while(|index| types.member(ty, index)).zip(0..) {
+        let start = member_offset(types, ty, member, index);
+        all.extend(pieces(types, member)?.into_iter().map(|(piece, offset)| (piece, start + offset)));
+    }
+    Ok(all)
+}
+
+pub(super) fn member_offset(types: &Types, outer: Type, member: Type, index: u64) -> u64 {
+    types.field_offsets(outer).get(index as usize).copied().unwrap_or(types.alloc_size(member).wrapping_mul(index))
+}
+
+/// The scalars end to end, least significant bit first.
+pub(super) fn pack(scalars: &[u128], bits: u32) -> Vec<u8> {
+    let bits = bits as usize;
+    if bits.is_multiple_of(8) {
+        return scalars.iter().flat_map(|scalar| scalar.to_le_bytes().into_iter().take(bits / 8)).collect();
+    }
+    let mut bytes = vec![0; (scalars.len() * bits).div_ceil(8)];
+    for bit in 0..scalars.len() * bits {
+        bytes[bit / 8] |= ((scalars[bit / bits] >> (bit % bits)) as u8 & 1) << (bit % 8);
+    }
+    bytes
+}
+
+pub(super) fn unpack(bytes: &[u8], bits: u32, count: usize) -> Scalars {
+    let bits = bits as usize;
+    if bits.is_multiple_of(8) {
+        let scalar = |bytes: &[u8]| bytes.iter().rfold(0, |value, &byte| value << 8 | u128::from(byte));
+        return bytes.chunks(bits / 8).map(scalar).collect();
+    }
+    let scalar = |index| {
+        (index * bits..(index + 1) * bits)
+            .rfold(0, |value, bit: usize| value << 1 | u128::from(bytes[bit / 8] >> (bit % 8) & 1))
+    };
+    (0..count).map(scalar).collect()
+}

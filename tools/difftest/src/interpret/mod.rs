@@ -1,0 +1,258 @@
+//! The reference: runs a kernel one work-item at a time, each up to its next barrier.
+//!
+//! It covers what the generator makes, and refuses the rest. It also refuses what would make a comparison meaningless:
+//! poison from an operation, division by zero, a bad address, an uninitialised read, or a barrier that some miss.
+//! A value is the list of its scalars' bits.
+
+mod floats;
+mod integers;
+mod memory;
+mod operations;
+
+use smallvec::{SmallVec, smallvec};
+use wavelift_emu::Argument;
+use wavelift_ir::{
+    Block, Const, ConstKind, Func, Function, Intrinsic, Module, Op, Operand, PointeeKind, Target, Terminator, Type,
+    Value,
+};
+
+use memory::Memory;
+
+type Scalars = SmallVec<[u128; 1]>;
+type Result<T> = std::result::Result<T, String>;
+
+/// The most instructions that a work-item may execute between two barriers.
+const MOST_STEPS: u32 = 10_000_000;
+
+/// A row of two-dimensional work-groups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    pub block: [u32; 2],
+    pub groups: u32,
+}
+
+impl Grid {
+    /// The size in each dimension.
+    pub fn work_items(self) -> [u32; 2] {
+        [self.block[0] * self.groups, self.block[1]]
+    }
+
+    pub fn group_size(self) -> usize {
+        (self.block[0] * self.block[1]) as usize
+    }
+
+    pub fn count(self) -> usize {
+        self.group_size() * self.groups as usize
+    }
+}
+
+/// Runs the only kernel of a verified module, and leaves its results in the buffer arguments.
+pub fn interpret(module: &Module, grid: Grid, arguments: &mut [Argument]) -> Result<()> {
+    let (kernel, function) = module.entry_points().next().ok_or("the module has no kernel")?;
+    if function.params.len() != arguments.len() {
+        return Err(format!("the kernel takes {} arguments", function.params.len()));
+    }
+    let mut machine = Machine { module, memory: Memory::default(), globals: Vec::new(), constants: Vec::new() };
+    machine.place_globals()?;
+    let mut values = Vec::new();
+    for (param, argument) in function.params.iter().zip(arguments.iter()) {
+        values.push(match argument {
+            Argument::Value(bytes) if param.pointee.is_none() => {
+                let address = machine.memory.allocate_with(bytes);
+                machine.memory.load(&module.types, param.ty, address)?
+            }
+            Argument::Value(bytes) | Argument::Buffer(bytes) => smallvec![machine.memory.allocate_with(bytes)],
+            Argument::Local(_) => return Err("dynamic LDS is not interpreted".into()),
+        });
+    }
+    (0..grid.groups).try_for_each(|group| machine.run_group(kernel, &values, grid, group))?;
+    for (argument, value) in arguments.iter_mut().zip(values) {
+        if let Argument::Buffer(bytes) = argument {
+            *bytes = machine.memory.read(value[0], bytes.len())?;
+        }
+    }
+    Ok(())
+}
+
+struct Machine<'m> {
+    module: &'m Module,
+    memory: Memory,
+    /// The address of each global.
+    globals: Vec<u128>,
+    /// The value of each constant, once it has been needed.
+    constants: Vec<Option<Scalars>>,
+}
+
+struct WorkItem<'m> {
+    /// The work-item's x and y, and its group.
+    ids: [u32; 3],
+    frames: Vec<Frame<'m>>,
+}
+
+struct Frame<'m> {
+    function: &'m Function,
+    block: Block,
+    /// The index in the block of the next instruction.
+    next: usize,
+    values: Vec<Scalars>,
+    /// Where the caller wants the result.
+    result: Option<Value>,
+}
+
+impl<'m> Frame<'m> {
+    fn new(function: &'m Function, args: Vec<Scalars>, result: Option<Value>) -> Self {
+        let values = vec![Scalars::new(); function.value_count()];
+        let mut frame = Self { function, block: Block::ENTRY, next: 0, values, result };
+        frame.enter(Block::ENTRY, args);
+        frame
+    }
+
+    fn enter(&mut self, block: Block, args: Vec<Scalars>) {
+        (self.block, self.next) = (block, 0);
+        self.function.block_params(block).iter().zip(args).for_each(|(&param, arg)| self.set(Some(param), arg));
+    }
+
+    fn set(&mut self, value: Option<Value>, scalars: Scalars) {
+        if let Some(value) = value {
+            self.values[value.as_u32() as usize] = scalars;
+        }
+    }
+}
+
+impl<'m> Machine<'m> {
+    fn place_globals(&mut self) -> Result<()> {
+        let Module { globals, types, constants, .. } = self.module;
+        self.constants = constants.iter().map(|_| None).collect();
+        self.globals = globals.values().map(|global| self.memory.allocate(types.alloc_size(global.ty))).collect();
+        for (global, address) in globals.values().zip(self.globals.clone()) {
+            if let Some(initializer) =
+                global.initializer.filter(|&constant| *constants.kind(constant) != ConstKind::Poison)
+            {
+                let value = self.constant(initializer)?;
+                self.memory.store(types, global.ty, address, &value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn run_group(&mut self, kernel: Func, args: &[Scalars], grid: Grid, group: u32) -> Result<()> {
+        for (global, &address) in self.module.globals.values().zip(&self.globals) {
+            if global.address_space == wavelift_ir::AddressSpace::LOCAL {
+                self.memory.forget(address);
+            }
+        }
+        let items = (0..grid.group_size() as u32).map(|index| WorkItem {
+            ids: [index % grid.block[0], index / grid.block[0], group],
+            frames: vec![Frame::new(&self.module.functions[kernel], args.to_vec(), None)],
+        });
+        let mut items: Vec<_> = items.collect();
+        while items.iter().any(|item| !item.frames.is_empty()) {
+            for item in &mut items {
+                self.run_to_barrier(item).map_err(|cause| format!("work-item {:?}: {cause}", item.ids))?;
+            }
+            let place = |item: &WorkItem| item.frames.last().map(|frame| (frame.block, frame.next));
+            if items.iter().any(|item| place(item) != place(&items[0])) {
+                return Err("the work-items of a group do not meet at one barrier".into());
+            }
+        }
+        Ok(())
+    }
+
+    fn run_to_barrier(&mut self, item: &mut WorkItem<'m>) -> Result<()> {
+        for _ in 0..MOST_STEPS {
+            let Some(frame) = item.frames.last_mut() else { return Ok(()) };
+            let function = frame.function;
+            let Some(&inst) = function.block_insts(frame.block).get(frame.next) else {
+                self.terminator(&mut item.frames)?;
+                continue;
+            };
+            frame.next += 1;
+            match function[inst].op {
+                Op::Intrinsic { intrinsic: Intrinsic::Barrier, .. } => return Ok(()),
+                Op::Call { callee, args } => {
+                    let args = self.operands(frame, &function[args])?;
+                    let callee = self.call(&self.module.functions[callee], args, function[inst].result)?;
+                    item.frames.push(callee);
+                }
+                _ => {
+                    let result = self.execute(frame, inst, item.ids)?;
+                    frame.set(function[inst].result, result);
+                }
+            }
+        }
+        Err(format!("no end after {MOST_STEPS} steps"))
+    }
+
+    fn call(&mut self, callee: &'m Function, mut args: Vec<Scalars>, result: Option<Value>) -> Result<Frame<'m>> {
+        if callee.is_declaration() {
+            return Err(format!("`{}` is not defined", callee.name));
+        }
+        for (param, arg) in callee.params.iter().zip(&mut args) {
+            if let Some(pointee) = param.pointee.filter(|pointee| pointee.kind == PointeeKind::ByVal) {
+                let bytes = self.memory.read(arg[0], self.module.types.alloc_size(pointee.ty) as usize)?;
+                arg[0] = self.memory.allocate_with(&bytes);
+            }
+        }
+        Ok(Frame::new(callee, args, result))
+    }
+
+    fn terminator(&mut self, frames: &mut Vec<Frame<'m>>) -> Result<()> {
+        let frame = frames.last_mut().ok_or("nothing is running")?;
+        let terminator = frame.function.terminator(frame.block);
+        let value = terminator.operand().map(|operand| self.operand(frame, operand)).transpose()?.unwrap_or_default();
+        let target: &Target = match terminator {
+            Terminator::Jump(target) => target,
+            Terminator::Branch { if_true, if_false, .. } => [if_false, if_true][value[0] as usize],
+            Terminator::Switch { default, cases, .. } => {
+                let case = cases.iter().find(|case| self.module.constants.as_int(case.value) == Some(value[0]));
+                case.map_or(default, |case| &case.target)
+            }
+            Terminator::Unreachable => return Err("`unreachable` is reached".into()),
+            Terminator::Return(_) => {
+                let result = frames.pop().and_then(|frame| frame.result);
+                frames.last_mut().into_iter().for_each(|caller| caller.set(result, value.clone()));
+                return Ok(());
+            }
+        };
+        let args = self.operands(frame, &frame.function[target.args])?;
+        frame.enter(target.block, args);
+        Ok(())
+    }
+
+    fn operands(&mut self, frame: &Frame, operands: &[Operand]) -> Result<Vec<Scalars>> {
+        operands.iter().map(|&operand| self.operand(frame, operand)).collect()
+    }
+
+    fn operand(&mut self, frame: &Frame, operand: Operand) -> Result<Scalars> {
+        match operand {
+            Operand::Value(value) => Ok(Scalars::from_slice(&frame.values[value.as_u32() as usize])),
+            Operand::Const(constant) => self.constant(constant),
+        }
+    }
+
+    /// A `poison` constant reads as zero: the generator uses one only for parts that it overwrites or ignores.
+    fn constant(&mut self, constant: Const) -> Result<Scalars> {
+        if let Some(known) = &self.constants[constant.as_u32() as usize] {
+            return Ok(Scalars::from_slice(known));
+        }
+        let count = self.count(self.module.constants.ty(constant));
+        let value: Scalars = match self.module.constants.kind(constant) {
+            &ConstKind::Int(bits) => smallvec![bits],
+            &ConstKind::Float(bits) => smallvec![bits.into()],
+            ConstKind::Zero | ConstKind::Poison => smallvec![0; count],
+            &ConstKind::Splat(element) => smallvec![self.constant(element)?[0]; count],
+            ConstKind::Aggregate(members) => {
+                let members = members.iter().map(|&member| self.constant(member)).collect::<Result<Vec<_>>>()?;
+                members.into_iter().flatten().collect()
+            }
+            &ConstKind::Global(global) => smallvec![self.globals[global.as_u32() as usize]],
+            other => return Err(format!("{other:?} is not interpreted")),
+        };
+        self.constants[constant.as_u32() as usize] = Some(value.clone());
+        Ok(value)
+    }
+
+    fn count(&self, ty: Type) -> usize {
+        self.module.types.scalar_count(ty) as usize
+    }
+}

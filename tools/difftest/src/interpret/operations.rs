@@ -1,0 +1,229 @@
+//! The instructions other than calls and barriers.
+
+use smallvec::{SmallVec, smallvec};
+use wavelift_ir::{Align, AtomicOp, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Type, TypeKind, UNDEFINED_LANE};
+
+use super::floats::Float;
+use super::integers::Int;
+use super::memory::{aligned, displace, member_offset, pack, unpack};
+use super::{Frame, Machine, Result, Scalars};
+
+/// An evaluated operand.
+struct Arg {
+    ty: Type,
+    scalars: Scalars,
+}
+
+impl Arg {
+    /// An element of a vector, or the scalar itself for every lane.
+    fn lane(&self, lane: usize) -> u128 {
+        self.scalars[lane.min(self.scalars.len() - 1)]
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn execute(&mut self, frame: &Frame, inst: Inst, ids: [u32; 3]) -> Result<Scalars> {
+        let (function, types) = (frame.function, &self.module.types);
+        let (mut operands, mut args) = (SmallVec::<[_; 4]>::new(), SmallVec::<[Arg; 4]>::new());
+        function.visit_operands(inst, |operand| operands.push(operand));
+        for operand in operands {
+            args.push(Arg { ty: self.module.type_of(function, operand), scalars: self.operand(frame, operand)? });
+        }
+        let (result, flags) = (function.result_type(inst), function[inst].flags);
+        let lanes = 0..self.count(result);
+        match (&function[inst].op, &args[..]) {
+            (&Op::Binary { op, .. }, [a, b]) if op.is_float() => {
+                lanes.map(|lane| self.float(result).binary(op, a.lane(lane), b.lane(lane))).collect()
+            }
+            (&Op::Binary { op, .. }, [a, b]) => {
+                lanes.map(|lane| self.int(result).binary(op, flags, a.lane(lane), b.lane(lane))).collect()
+            }
+            (Op::FNeg(_), [a]) => Ok(lanes.map(|lane| a.lane(lane) ^ self.float(result).sign_bit()).collect()),
+            (&Op::ICmp { predicate, .. }, [a, b]) => {
+                Ok(lanes.map(|lane| self.int(a.ty).compare(predicate, a.lane(lane), b.lane(lane)).into()).collect())
+            }
+            (&Op::FCmp { predicate, .. }, [a, b]) => {
+                Ok(lanes.map(|lane| self.float(a.ty).compare(predicate, a.lane(lane), b.lane(lane)).into()).collect())
+            }
+            (Op::Cast { op: CastOp::Bitcast, .. }, [a]) => {
+                Ok(unpack(&pack(&a.scalars, self.int(a.ty).0), self.int(result).0, lanes.len()))
+            }
+            (&Op::Cast { op, .. }, [a]) => lanes.map(|lane| self.cast(op, a.lane(lane), a.ty, result)).collect(),
+            (Op::Select { .. }, [test, a, b]) => {
+                Ok(lanes.map(|lane| [b, a][test.lane(lane) as usize].lane(lane)).collect())
+            }
+            (Op::Freeze(_), [a]) => Ok(a.scalars.clone()),
+            (&Op::GetElementPtr { element, .. }, [base, indices @ ..]) => {
+                Ok(smallvec![self.address(element, base, indices)])
+            }
+            (&Op::Load { align, .. }, [pointer]) => self.memory.load(types, result, aligned(pointer.lane(0), align)?),
+            (&Op::Store { align, .. }, [pointer, value]) => self
+                .memory
+                .store(types, value.ty, aligned(pointer.lane(0), align)?, &value.scalars)
+                .map(|()| smallvec![]),
+            (&Op::Alloca { element, .. }, [count]) => {
+                Ok(smallvec![self.memory.allocate(types.alloc_size(element) * count.lane(0) as u64)])
+            }
+            (&Op::AtomicRmw { op, align, .. }, [pointer, value]) => {
+                self.atomic(op, aligned(pointer.lane(0), align)?, value)
+            }
+            (&Op::CmpXchg { align, .. }, [pointer, expected, new]) => {
+                let old = self.memory.load(types, new.ty, aligned(pointer.lane(0), align)?)?[0];
+                let matches = old == expected.lane(0);
+                self.memory.store(types, new.ty, pointer.lane(0), &[if matches { new.lane(0) } else { old }])?;
+                Ok(smallvec![old, matches.into()])
+            }
+            (Op::Fence(_), []) => Ok(smallvec![]),
+            (Op::ExtractElement { .. }, [vector, index]) => Ok(smallvec![vector.scalars[element(vector, index)?]]),
+            (Op::InsertElement { .. }, [vector, value, index]) => Ok(replace(vector, element(vector, index)?, value)),
+            (&Op::ShuffleVector { mask, .. }, [a, b]) if !function[mask].contains(&UNDEFINED_LANE) => {
+                let both = [&a.scalars[..], &b.scalars].concat();
+                Ok(function[mask].iter().map(|&lane| both[lane as usize]).collect())
+            }
+            (&Op::ExtractValue { indices, .. }, [whole]) => {
+                Ok(whole.scalars[self.first_scalar(whole.ty, &function[indices])..][..lanes.len()].into())
+            }
+            (&Op::InsertValue { indices, .. }, [whole, value]) => {
+                Ok(replace(whole, self.first_scalar(whole.ty, &function[indices]), value))
+            }
+            (&Op::Intrinsic { intrinsic, aligns, .. }, args) => self.intrinsic(intrinsic, args, aligns, result, ids),
+            (op, _) => Err(format!("{op:?} is not interpreted")),
+        }
+    }
+
+    fn int(&self, ty: Type) -> Int {
+        Int(self.module.types.bits(self.module.types.scalar(ty)))
+    }
+
+    fn float(&self, ty: Type) -> Float {
+        Float(self.int(ty).0)
+    }
+
+    fn cast(&self, op: CastOp, value: u128, from: Type, to: Type) -> Result<u128> {
+        use CastOp::*;
+        Ok(match op {
+            Trunc | ZExt => self.int(to).wrap(value),
+            SExt => self.int(to).wrap(self.int(from).signed(value) as u128),
+            FpTrunc | FpExt => self.float(to).round(self.float(from).value(value)),
+            UiToFp if self.int(from).0 < 128 => self.float(to).round_integer(value as i128),
+            SiToFp => self.float(to).round_integer(self.int(from).signed(value)),
+            FpToUi | FpToSi => match self.float(from).to_integer(value, self.int(to), op == FpToSi) {
+                (integer, true) => integer,
+                (_, false) => return Err(format!("`{op}` of {} gives poison", self.float(from).value(value))),
+            },
+            AddrSpaceCast => value,
+            _ => return Err(format!("this `{op}` is not interpreted")),
+        })
+    }
+
+    fn address(&self, element: Type, base: &Arg, indices: &[Arg]) -> u128 {
+        let types = &self.module.types;
+        let (mut address, mut outer) = (base.lane(0), None);
+        for index in indices {
+            let index = self.int(index.ty).signed(index.lane(0)) as u64;
+            let member = match outer.map(|outer| types.kind(outer)) {
+                Some(TypeKind::Struct { fields, .. }) => fields[index as usize],
+                Some(&(TypeKind::Array { element, .. } | TypeKind::Vector { element, .. })) => element,
+                _ => element,
+            };
+            address = displace(address, member_offset(types, outer.unwrap_or(Type::VOID), member, index));
+            outer = Some(member);
+        }
+        address
+    }
+
+    /// Where a member of an aggregate starts among its scalars.
+    fn first_scalar(&self, mut ty: Type, path: &[u32]) -> usize {
+        let mut first = 0;
+        for &index in path {
+            let mut members = (0..).map_while(|index| self.module.types.member(ty, index));
+            first += members.by_ref().take(index as usize).map(|member| self.count(member)).sum::<usize>();
+            ty = members.next().unwrap_or(ty);
+        }
+        first
+    }
+
+    fn atomic(&mut self, op: AtomicOp, address: u128, value: &Arg) -> Result<Scalars> {
+        let old = self.memory.load(&self.module.types, value.ty, address)?;
+        let new = match op {
+            AtomicOp::FAdd => self.float(value.ty).binary(BinaryOp::FAdd, old[0], value.lane(0))?,
+            _ => self.int(value.ty).atomic(op, old[0], value.lane(0))?,
+        };
+        self.memory.store(&self.module.types, value.ty, address, &[new]).map(|()| old)
+    }
+
+    fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        args: &[Arg],
+        aligns: [Align; 2],
+        result: Type,
+        ids: [u32; 3],
+    ) -> Result<Scalars> {
+        use Intrinsic::*;
+        match (intrinsic, args) {
+            (WorkitemIdX, []) => Ok(smallvec![ids[0].into()]),
+            (WorkitemIdY, []) => Ok(smallvec![ids[1].into()]),
+            (WorkgroupIdX, []) => Ok(smallvec![ids[2].into()]),
+            (Memcpy | Memmove | Memset, [to, from, length, _]) => {
+                let bytes = match intrinsic {
+                    Memset => vec![from.lane(0) as u8; length.lane(0) as usize],
+                    _ => self.memory.read(aligned(from.lane(0), aligns[1])?, length.lane(0) as usize)?,
+                };
+                self.memory.write(aligned(to.lane(0), aligns[0])?, &bytes).map(|()| smallvec![])
+            }
+            (SAddWithOverflow | UAddWithOverflow, [a, b]) => {
+                self.checked(BinaryOp::Add, intrinsic == SAddWithOverflow, a, b)
+            }
+            (SSubWithOverflow | USubWithOverflow, [a, b]) => {
+                self.checked(BinaryOp::Sub, intrinsic == SSubWithOverflow, a, b)
+            }
+            (SMulWithOverflow | UMulWithOverflow, [a, b]) => {
+                self.checked(BinaryOp::Mul, intrinsic == SMulWithOverflow, a, b)
+            }
+            (Frexp, [a]) => {
+                let parts = a.scalars.iter().map(|&bits| libm::frexp(self.float(a.ty).value(bits)));
+                let fractions = parts.clone().map(|(fraction, _)| self.float(a.ty).round(fraction));
+                Ok(fractions.chain(parts.map(|(_, exponent)| (exponent as u32).into())).collect())
+            }
+            (_, [first, ..]) if intrinsic.name().starts_with("llvm.vector.reduce") => {
+                let mut scalars = args.iter().flat_map(|arg| &arg.scalars).skip(1);
+                let step = |total, &next| self.scalar_intrinsic(intrinsic, first.ty, result, [total, next, 0]);
+                Ok(smallvec![scalars.try_fold(first.lane(0), step)?])
+            }
+            (_, [first, ..]) => {
+                let lane = |lane| std::array::from_fn(|index| args.get(index).map_or(0, |arg| arg.lane(lane)));
+                (0..self.count(result))
+                    .map(|index| self.scalar_intrinsic(intrinsic, first.ty, result, lane(index)))
+                    .collect()
+            }
+            _ => Err(format!("`{}` is not interpreted", intrinsic.name())),
+        }
+    }
+
+    fn scalar_intrinsic(&self, intrinsic: Intrinsic, first: Type, result: Type, args: [u128; 3]) -> Result<u128> {
+        if self.module.types.is_float(self.module.types.scalar(first)) {
+            self.float(first).intrinsic(intrinsic, self.int(result), args)
+        } else {
+            self.int(first).intrinsic(intrinsic, args).map(|value| self.int(result).wrap(value))
+        }
+    }
+
+    /// The wrapped results, followed by the overflow bits.
+    fn checked(&self, op: BinaryOp, is_signed: bool, a: &Arg, b: &Arg) -> Result<Scalars> {
+        let (int, pairs) = (self.int(a.ty), a.scalars.iter().zip(&b.scalars));
+        let results = pairs.clone().map(|(&a, &b)| int.binary(op, Flags::empty(), a, b));
+        results.chain(pairs.map(|(&a, &b)| Ok(int.overflows(op, is_signed, a, b).into()))).collect()
+    }
+}
+
+fn element(vector: &Arg, index: &Arg) -> Result<usize> {
+    let index = usize::try_from(index.lane(0)).ok().filter(|&index| index < vector.scalars.len());
+    index.ok_or_else(|| "a vector index out of range".into())
+}
+
+fn replace(whole: &Arg, start: usize, part: &Arg) -> Scalars {
+    let mut scalars = whole.scalars.clone();
+    scalars[start..][..part.scalars.len()].copy_from_slice(&part.scalars);
+    scalars
+}

@@ -1,0 +1,118 @@
+//! The `difftest` command.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use clap::Parser;
+use rayon::prelude::*;
+use wavelift_difftest::{Compiler, Failure, Feature, Plan, Program, Stage, check, shrink, write_reproduction};
+
+/// Compiles random programs, runs them on the emulator and compares the results with an interpreter's.
+#[derive(Parser)]
+struct Options {
+    /// One seed, or a range such as 0..1000
+    #[arg(long, default_value = "0..100", value_parser = parse_seeds)]
+    seeds: Range<u64>,
+    /// The processors, which take the seeds in turn
+    #[arg(long, default_value = "gfx803,gfx900", value_delimiter = ',')]
+    mcpu: Vec<String>,
+    /// About how many statements a kernel has
+    #[arg(long, default_value_t = 30)]
+    size: usize,
+    /// Constructs to leave out
+    #[arg(long, value_delimiter = ',')]
+    without: Vec<Feature>,
+    /// The register allocation policy
+    #[arg(long)]
+    regalloc: Option<String>,
+    /// Compile with llc-22 and ld.lld-22 instead
+    #[arg(long, conflicts_with = "regalloc")]
+    llc: bool,
+    /// Stop after this many failures
+    #[arg(long, default_value_t = 5)]
+    max_failures: usize,
+    /// Write failing programs as they are
+    #[arg(long)]
+    no_shrink: bool,
+    /// Where to write failing programs
+    #[arg(long, default_value = "target/difftest")]
+    out: PathBuf,
+    /// Only print the programs
+    #[arg(long)]
+    print: bool,
+}
+
+fn parse_seeds(text: &str) -> Result<Range<u64>, std::num::ParseIntError> {
+    match text.split_once("..") {
+        Some((start, end)) => Ok(start.parse()?..end.parse()?),
+        None => text.parse().map(|seed: u64| seed..seed.saturating_add(1)),
+    }
+}
+
+thread_local! {
+    /// Shrinking repeats a panic many times, and one report is enough.
+    static SHRINKING: Cell<bool> = const { Cell::new(false) };
+}
+
+impl Options {
+    fn processor(&self, seed: u64) -> &str {
+        &self.mcpu[(seed % self.mcpu.len() as u64) as usize]
+    }
+
+    fn plan(&self, seed: u64) -> Plan {
+        let lacking = self.processor(seed).starts_with("gfx6").then_some(Feature::Flat);
+        Plan::generate(seed, self.size, &self.without.iter().copied().chain(lacking).collect::<Vec<_>>())
+    }
+
+    /// Checks one seed, reports a failure, and returns whether it passed.
+    fn test(&self, seed: u64) -> bool {
+        let compiler = if self.llc { Compiler::Llc } else { Compiler::Wavelift { regalloc: self.regalloc.clone() } };
+        let (mut plan, processor) = (self.plan(seed), self.processor(seed));
+        let failure_of = |plan: &Plan| check(&Program::new(plan), &compiler, processor).err();
+        let Some(first) = failure_of(&plan) else { return true };
+        SHRINKING.set(true);
+        if !self.no_shrink {
+            plan = shrink(plan, |plan| failure_of(plan).is_some_and(|failure| is_alike(&failure, &first)));
+        }
+        let failure = failure_of(&plan).unwrap_or(first);
+        SHRINKING.set(false);
+        let folder = self.out.join(format!("{seed}-{}", processor.replace(':', "_")));
+        let place = match write_reproduction(&folder, &Program::new(&plan), &compiler, processor, &failure) {
+            Ok(path) => path.display().to_string(),
+            Err(error) => format!("cannot write to {}: {error}", folder.display()),
+        };
+        println!("seed {seed} on {processor}: {failure}\n    {place}");
+        false
+    }
+}
+
+/// Whether two failures may have one cause. A compiler's messages must agree but for their numbers.
+fn is_alike(a: &Failure, b: &Failure) -> bool {
+    let words = |failure: &Failure| failure.message.chars().filter(|c| c.is_alphabetic()).take(24).collect::<String>();
+    a.stage == b.stage && (!matches!(a.stage, Stage::Compile | Stage::Panic) || words(a) == words(b))
+}
+
+fn main() -> ExitCode {
+    let options = Options::parse();
+    if options.print {
+        options.seeds.clone().for_each(|seed| print!("{}", Program::new(&options.plan(seed)).module));
+        return ExitCode::SUCCESS;
+    }
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !SHRINKING.get() {
+            report_panic(panic);
+        }
+    }));
+    let (passed, failed) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let seeds = options.seeds.clone().take_while(|_| failed.load(Ordering::Relaxed) < options.max_failures);
+    seeds.par_bridge().for_each(|seed| {
+        (if options.test(seed) { &passed } else { &failed }).fetch_add(1, Ordering::Relaxed);
+    });
+    let (passed, failed) = (passed.into_inner(), failed.into_inner());
+    println!("{passed} programs passed, {failed} failed");
+    if failed == 0 && passed > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

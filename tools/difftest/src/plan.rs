@@ -1,0 +1,273 @@
+//! The outline of a random program: its variables, statements and control flow.
+//!
+//! The details of each statement come from a seed of its own, so removing one leaves the others as they were.
+
+use fastrand::Rng;
+
+use crate::Grid;
+
+/// A family of constructs. Each program leaves out some at random, so that the rest occur more densely.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Feature {
+    /// Integers whose width is not 1, 8, 16, 32 or 64
+    OddWidths,
+    /// Integers of 65 to 128 bits
+    Wide,
+    Half,
+    Float,
+    Double,
+    Vectors,
+    Aggregates,
+    /// Integer division and remainder
+    Division,
+    /// LDS and private arrays, stores to them, and copies
+    Memory,
+    /// Flat pointers, which gfx6 lacks
+    Flat,
+    Atomics,
+    Barriers,
+    Calls,
+    Branches,
+    Loops,
+    Irreducible,
+    /// Tight limits on the number of registers
+    Budgets,
+}
+
+/// Among which work-items a value is meant to be equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Level {
+    /// Certainly equal in the whole work-group, so a barrier may depend on it.
+    Group,
+    /// Made from uniform values, though divergent control flow may have set them apart.
+    Uniform,
+    Divergent,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Statement {
+    pub kind: Kind,
+    pub seed: u64,
+    /// The depth of its expressions.
+    pub depth: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Assign {
+        variable: usize,
+    },
+    Call {
+        routine: usize,
+        variable: usize,
+    },
+    Store,
+    /// `memcpy`, `memmove` or `memset`.
+    Copy,
+    /// Any atomic operation on the work-item's own memory.
+    OwnAtomic {
+        variable: usize,
+    },
+    /// A commutative one on memory that all work-items share.
+    SharedAtomic,
+    /// Passes values between work-items across barriers.
+    Exchange {
+        variable: usize,
+    },
+    /// Perhaps jumps forward in an enclosing graph.
+    Escape,
+    /// Perhaps returns.
+    Return,
+    Graph {
+        level: Level,
+        nodes: Vec<Node>,
+    },
+    Output {
+        variable: usize,
+    },
+    /// Writes out the work-item's LDS and private arrays.
+    OutputMemory,
+}
+
+/// A node of a control-flow graph that is entered at node 0 and left at the index past its last node.
+///
+/// Every cycle holds an edge that is not the first of a guarded node, so every graph ends.
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub body: Vec<Statement>,
+    pub targets: Vec<usize>,
+    /// Whether all targets but the first are closed once the graph's counter reaches a small limit.
+    pub guarded: bool,
+}
+
+/// The kernel or a function that it calls.
+#[derive(Clone, Debug)]
+pub(crate) struct Routine {
+    /// Gives the signature, and the variables' types and first values.
+    pub seed: u64,
+    pub variables: usize,
+    pub body: Vec<Statement>,
+}
+
+/// Everything that determines a [`Program`](crate::Program).
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub(crate) seed: u64,
+    pub(crate) features: Vec<Feature>,
+    pub(crate) grid: Grid,
+    /// Function attributes that limit registers.
+    pub(crate) budgets: Vec<(&'static str, u32)>,
+    /// The kernel comes first. A routine calls only later ones.
+    pub(crate) routines: Vec<Routine>,
+}
+
+impl Plan {
+    /// A plan of about `size` statements that uses none of the features in `without`.
+    pub fn generate(seed: u64, size: usize, without: &[Feature]) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let mut features = <Feature as clap::ValueEnum>::value_variants().to_vec();
+        features.retain(|feature| {
+            let percent = if matches!(feature, Feature::Wide | Feature::Budgets) { 30 } else { 70 };
+            rng.u8(..100) < percent && !without.contains(feature)
+        });
+        let mut budgets = Vec::new();
+        if features.contains(&Feature::Budgets) {
+            budgets.push(("amdgpu-num-vgpr", pick(&mut rng, &[24, 24, 32, 48])));
+            budgets.push(("amdgpu-num-sgpr", pick(&mut rng, &[32, 32, 40, 48])));
+        }
+        let block = pick(&mut rng, &[[64, 1], [64, 1], [37, 1], [96, 1], [8, 8], [20, 5]]);
+        let grid = Grid { block, groups: rng.u32(1..=2) };
+        let count = if features.contains(&Feature::Calls) { rng.usize(2..=4) } else { 1 };
+        let routines = (0..count).map(|index| {
+            let is_crowded = index == 0 && (!budgets.is_empty() || rng.u8(..8) == 0);
+            let variables = rng.usize(if is_crowded { 16..48 } else { 2..10 });
+            let mut planner = Planner { rng: rng.fork(), features: &features, variables, callees: index + 1..count };
+            planner.routine(index == 0, if index == 0 { size } else { size / 6 })
+        });
+        Self { seed, routines: routines.collect(), features, grid, budgets }
+    }
+
+    pub(crate) fn has(&self, feature: Feature) -> bool {
+        self.features.contains(&feature)
+    }
+}
+
+pub(crate) fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
+}
+
+struct Planner<'a> {
+    rng: Rng,
+    features: &'a [Feature],
+    variables: usize,
+    callees: std::ops::Range<usize>,
+}
+
+/// How many graphs enclose a statement, and whether all of the work-group reaches it together.
+#[derive(Clone, Copy)]
+struct Place {
+    nesting: u32,
+    convergent: bool,
+}
+
+impl Planner<'_> {
+    const MOST_NESTING: u32 = 4;
+
+    fn has(&self, feature: Feature) -> bool {
+        self.features.contains(&feature)
+    }
+
+    fn routine(&mut self, is_kernel: bool, size: usize) -> Routine {
+        // A called function starts deeper, since loops around the call multiply its own.
+        let place = Place { nesting: if is_kernel { 0 } else { 2 }, convergent: is_kernel };
+        let mut body = self.statements(size, place);
+        if is_kernel {
+            let outputs = (0..self.variables).map(|variable| Kind::Output { variable });
+            let outputs: Vec<_> = outputs.chain(self.has(Feature::Memory).then_some(Kind::OutputMemory)).collect();
+            body.extend(outputs.into_iter().map(|kind| self.statement(kind)));
+        }
+        Routine { seed: self.rng.u64(..), variables: self.variables, body }
+    }
+
+    fn statement(&mut self, kind: Kind) -> Statement {
+        Statement { kind, seed: self.rng.u64(..), depth: self.rng.u32(1..=3) }
+    }
+
+    fn statements(&mut self, mut size: usize, place: Place) -> Vec<Statement> {
+        let mut statements = Vec::new();
+        while size > 0 {
+            size -= 1;
+            let kind = if place.nesting < Self::MOST_NESTING && self.has(Feature::Branches) && self.rng.u8(..4) == 0 {
+                let inner = self.rng.usize(size.min(2)..=size.min(24));
+                size -= inner;
+                self.graph(inner, place)
+            } else {
+                self.simple(place)
+            };
+            statements.push(self.statement(kind));
+        }
+        statements
+    }
+
+    fn simple(&mut self, place: Place) -> Kind {
+        let variable = self.rng.usize(..self.variables);
+        match self.rng.u8(..100) {
+            0..14 if self.has(Feature::Memory) => Kind::Store,
+            14..19 if self.has(Feature::Memory) => Kind::Copy,
+            19..23 if self.has(Feature::Atomics) => Kind::OwnAtomic { variable },
+            23..27 if self.has(Feature::Atomics) => Kind::SharedAtomic,
+            27..34 if self.has(Feature::Barriers) && place.convergent => Kind::Exchange { variable },
+            34..40 if !self.callees.is_empty() => {
+                Kind::Call { routine: self.rng.usize(self.callees.clone()), variable }
+            }
+            40..50 if place.nesting > 0 && self.has(Feature::Branches) => Kind::Escape,
+            50..52 if self.has(Feature::Branches) => Kind::Return,
+            52..55 => Kind::Output { variable },
+            _ => Kind::Assign { variable },
+        }
+    }
+
+    fn graph(&mut self, size: usize, place: Place) -> Kind {
+        let level = match self.rng.u8(..6) {
+            0 => Level::Group,
+            1 => Level::Uniform,
+            _ => Level::Divergent,
+        };
+        let place = Place { nesting: place.nesting + 1, convergent: place.convergent && level == Level::Group };
+        let shape = self.shape();
+        let mut sizes = vec![0; shape.len()];
+        (0..size).for_each(|_| sizes[self.rng.usize(..shape.len())] += 1);
+        let nodes =
+            shape.into_iter().zip(sizes).map(|(node, size)| Node { body: self.statements(size, place), ..node });
+        Kind::Graph { level, nodes: nodes.collect() }
+    }
+
+    fn shape(&mut self) -> Vec<Node> {
+        let node = |targets: &[usize], guarded| Node { body: Vec::new(), targets: targets.to_vec(), guarded };
+        let (loops, irreducible) =
+            (self.has(Feature::Loops), self.has(Feature::Loops) && self.has(Feature::Irreducible));
+        match self.rng.u8(..12) {
+            0 | 1 if loops => vec![node(&[1, 0], true)],
+            2 if loops => vec![node(&[2, 1], true), node(&[0], false)],
+            3 if loops => vec![node(&[1, 3], false), node(&[2], false), node(&[3, 0], true)],
+            4 if irreducible => vec![node(&[1, 2], false), node(&[2], false), node(&[3, 1], true)],
+            5 | 6 => self.tangle(irreducible),
+            7 => vec![node(&[4, 1, 2, 3, 1], false), node(&[2], false), node(&[4], false), node(&[4], false)],
+            8 | 9 => vec![node(&[1, 2], false), node(&[3], false), node(&[3], false)],
+            _ => vec![node(&[1, 2], false), node(&[2], false)],
+        }
+    }
+
+    /// Edges at random, each node's first leading forward.
+    fn tangle(&mut self, cyclic: bool) -> Vec<Node> {
+        let count = self.rng.usize(3..=6);
+        let nodes = (0..count).map(|index| {
+            let mut targets = vec![self.rng.usize(index + 1..=count.min(index + 2))];
+            for _ in 0..pick(&mut self.rng, &[0, 1, 1, 1, 2, 3]) {
+                targets.push(self.rng.usize(if cyclic { 0 } else { index + 1 }..=count));
+            }
+            Node { body: Vec::new(), guarded: targets.iter().any(|&target| target <= index), targets }
+        });
+        nodes.collect()
+    }
+}

@@ -1,0 +1,54 @@
+//! Writes a failing program, with all that it takes to run it again.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use wavelift_emu::Argument;
+
+use crate::{Compiler, Failure, Program};
+
+/// Fills `folder` and returns the path of the `.ll` file, whose first lines give the failure and the commands.
+pub fn write_reproduction(
+    folder: &Path,
+    program: &Program,
+    compiler: &Compiler,
+    processor: &str,
+    failure: &Failure,
+) -> io::Result<PathBuf> {
+    fs::create_dir_all(folder)?;
+    let compile = match compiler {
+        Compiler::Wavelift { regalloc } => {
+            let policy = regalloc.as_ref().map(|name| format!(" --regalloc {name}")).unwrap_or_default();
+            format!("wavelift compile kernel.ll --mcpu {processor} --verify{policy} -o kernel.hsaco")
+        }
+        Compiler::Llc => format!(
+            "llc-22 -O2 -mcpu={processor} -filetype=obj kernel.ll -o kernel.o && ld.lld-22 -shared kernel.o -o kernel.hsaco"
+        ),
+    };
+    let ([grid_x, grid_y], [block_x, block_y]) = (program.grid.work_items(), program.grid.block);
+    let mut run = format!("wavelift run kernel.hsaco --perturb --grid {grid_x},{grid_y} --block {block_x},{block_y}");
+    for (index, argument) in program.arguments.iter().enumerate() {
+        run += &match argument {
+            Argument::Buffer(bytes) => {
+                fs::write(folder.join(format!("arg{index}.bin")), bytes)?;
+                format!(" --arg file=arg{index}.bin")
+            }
+            Argument::Value(bytes) => {
+                format!(" --arg hex={}", bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>())
+            }
+            Argument::Local(bytes) => format!(" --arg local={bytes}"),
+        };
+    }
+    if let Ok(expected) = program.expected_output() {
+        fs::write(folder.join("expected.bin"), expected)?;
+    }
+    let commands = format!("{compile}\n{run} --save 0=found.bin\ncmp found.bin expected.bin");
+    let mut text = String::new();
+    for line in format!("{failure}\n\nIn this folder:\n{commands}").lines() {
+        writeln!(text, "; {line}").map_err(io::Error::other)?;
+    }
+    let path = folder.join("kernel.ll");
+    fs::write(&path, format!("{text}\n{}", program.module))?;
+    Ok(path)
+}

@@ -1,0 +1,85 @@
+//! Tests of the generator, the interpreter and the shrinker, without a compiler.
+
+use wavelift_difftest::{Grid, Plan, Program, interpret, shrink};
+use wavelift_emu::Argument;
+use wavelift_ir::parse;
+
+/// The two words that two work-items leave after running `body`, which may use `%id` and `%own`, its word's address.
+fn run(body: &str) -> Result<[u32; 2], String> {
+    let module = parse(format!(
+        "@lds = addrspace(3) global [2 x i32] poison
+        define amdgpu_kernel void @k(ptr addrspace(1) %out) {{
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          %own = getelementptr i32, ptr addrspace(1) %out, i32 %id
+          {body}
+          store i32 %result, ptr addrspace(1) %own
+          ret void
+        }}"
+    ));
+    let mut arguments = [Argument::Buffer(vec![0; 8])];
+    interpret(&module.unwrap(), Grid { block: [2, 1], groups: 1 }, &mut arguments)?;
+    let [Argument::Buffer(bytes)] = arguments else { unreachable!() };
+    Ok([0, 4].map(|start| u32::from_le_bytes(bytes[start..start + 4].try_into().unwrap())))
+}
+
+#[test]
+fn work_items_meet_at_a_barrier() {
+    let swap = "%mine = getelementptr i32, ptr addrspace(3) @lds, i32 %id
+        %value = add i32 %id, 10
+        store i32 %value, ptr addrspace(3) %mine
+        call void @llvm.amdgcn.s.barrier()
+        %other = xor i32 %id, 1
+        %theirs = getelementptr i32, ptr addrspace(3) @lds, i32 %other
+        %result = load i32, ptr addrspace(3) %theirs";
+    assert_eq!(run(swap), Ok([11, 10]));
+    assert!(run(&swap.replace("call void @llvm.amdgcn.s.barrier()", "")).unwrap_err().contains("uninitialised"));
+}
+
+#[test]
+fn a_double_is_rounded_to_half_only_once() {
+    // Just above the midpoint of 1 and the next half, by less than a float can hold.
+    let body =
+        "%h = fptrunc double 0x3FF0020000000001 to half\n%b = bitcast half %h to i16\n%result = zext i16 %b to i32";
+    assert_eq!(run(body), Ok([0x3c01; 2]));
+}
+
+#[test]
+fn undefined_behaviour_is_refused() {
+    for (body, cause) in [
+        ("%result = udiv i32 1, %id", "undefined or poison"),
+        ("%result = shl i32 1, 32", "undefined or poison"),
+        ("%result = add nsw i32 2147483647, %id", "undefined or poison"),
+        ("%result = fptosi float 3.0e9 to i32", "poison"),
+        ("%result = load i32, ptr addrspace(1) %own, align 8", "misaligned"),
+        ("%wide = load i64, ptr addrspace(1) %own, align 4\n%result = trunc i64 %wide to i32", "out of bounds"),
+        (
+            "%result = add i32 0, 0\n%odd = trunc i32 %id to i1\nbr i1 %odd, label %a, label %b
+            a: call void @llvm.amdgcn.s.barrier()\nbr label %b\nb:",
+            "barrier",
+        ),
+    ] {
+        assert!(run(body).unwrap_err().contains(cause), "{body}");
+    }
+}
+
+#[test]
+fn generated_programs_are_defined_and_repeatable() {
+    for seed in 0..40 {
+        let [program, again] = [seed; 2].map(|seed| Program::new(&Plan::generate(seed, 30, &[])));
+        let text = program.module.to_string();
+        assert_eq!((&text, &program.arguments), (&again.module.to_string(), &again.arguments));
+        let mut reread = again;
+        reread.module = parse(&text).unwrap();
+        assert_eq!(reread.expected_output(), Ok(program.expected_output().unwrap()), "seed {seed}");
+    }
+}
+
+#[test]
+fn shrinking_keeps_the_failure_and_drops_the_rest() {
+    let text = |plan: &Plan| Program::new(plan).module.to_string();
+    let fails = |plan: &Plan| text(plan).contains("switch");
+    let plan = (0..).map(|seed| Plan::generate(seed, 60, &[])).find(fails).unwrap();
+    let small = shrink(plan.clone(), fails);
+    assert!(fails(&small) && Program::new(&small).expected_output().is_ok());
+    assert!(text(&small).len() * 10 < text(&plan).len(), "{}", text(&small));
+}
