@@ -13,8 +13,15 @@ use crate::Program;
 pub enum Compiler {
     /// With its verifiers on, and with this register allocation policy.
     Wavelift { regalloc: Option<String> },
-    /// `llc-22` and `ld.lld-22`, to test the generator, the interpreter and the emulator.
-    Llc,
+    /// `llc-22` and `ld.lld-22`, to test the generator, the interpreter and the emulator. It holds the optimisation level.
+    Llc(u8),
+}
+
+impl Compiler {
+    /// LLVM 22's division of 24-bit integers is wrong if `v_rcp_f32` is off by the one ulp that the hardware allows.
+    pub(crate) fn tolerates_rough_reciprocals(&self) -> bool {
+        matches!(self, Self::Wavelift { .. })
+    }
 }
 
 /// Where a check failed. Shrinking keeps this the same.
@@ -62,11 +69,11 @@ pub fn check_text(program: &Program, text: &str, compiler: &Compiler, processor:
     let expected = program.expected_output().map_err(failure(Stage::Reference))?;
     let code = match compiler {
         Compiler::Wavelift { regalloc } => compile_with_wavelift(text, processor, regalloc.clone())?,
-        Compiler::Llc => compile_with_llc(text, processor).map_err(failure(Stage::Compile))?,
+        &Compiler::Llc(level) => compile_with_llc(text, processor, level).map_err(failure(Stage::Compile))?,
     };
     let object = CodeObject::parse(&code).map_err(failure(Stage::Run))?;
     let (grid, block) = (program.grid.work_items().into(), program.grid.block.into());
-    let launch = Launch { grid, block, perturb: true, ..Launch::default() };
+    let launch = Launch { grid, block, perturb: compiler.tolerates_rough_reciprocals(), ..Launch::default() };
     let mut arguments = program.arguments.clone();
     wavelift_emu::run(&object, &launch, &mut arguments).map_err(failure(Stage::Run))?;
     compare(program, output(&arguments), &expected).map_err(failure(Stage::Compare))
@@ -92,10 +99,10 @@ fn compile_with_wavelift(text: &str, processor: &str, regalloc: Option<String>) 
     }
 }
 
-fn compile_with_llc(text: &str, processor: &str) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+fn compile_with_llc(text: &str, processor: &str, level: u8) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
     let folder = tempfile::tempdir()?;
     std::fs::write(folder.path().join("k.ll"), text)?;
-    let llc = ["llc-22", "-O2", "-mcpu", processor, "-filetype=obj", "k.ll", "-o", "k.o"];
+    let llc = ["llc-22", &format!("-O{level}"), "-mcpu", processor, "-filetype=obj", "k.ll", "-o", "k.o"];
     for command in [&llc[..], &["ld.lld-22", "-shared", "k.o", "-o", "k.hsaco"]] {
         let mut tool = Command::new(command[0]);
         tool.args(&command[1..]).current_dir(&folder).env("LLVM_DISABLE_SYMBOLIZATION", "1");

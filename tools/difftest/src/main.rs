@@ -28,9 +28,9 @@ struct Options {
     /// The register allocation policy
     #[arg(long)]
     regalloc: Option<String>,
-    /// Compile with llc-22 and ld.lld-22 instead
-    #[arg(long, conflicts_with = "regalloc")]
-    llc: bool,
+    /// Compile with llc-22 and ld.lld-22 instead, at this optimisation level
+    #[arg(long, value_name = "LEVEL", num_args = 0..=1, default_missing_value = "2", conflicts_with = "regalloc")]
+    llc: Option<u8>,
     /// Stop after this many failures
     #[arg(long, default_value_t = 5)]
     max_failures: usize,
@@ -69,7 +69,7 @@ impl Options {
 
     /// Checks one seed, reports a failure, and returns whether it passed.
     fn test(&self, seed: u64) -> bool {
-        let compiler = if self.llc { Compiler::Llc } else { Compiler::Wavelift { regalloc: self.regalloc.clone() } };
+        let compiler = self.llc.map_or(Compiler::Wavelift { regalloc: self.regalloc.clone() }, Compiler::Llc);
         let (mut plan, processor) = (self.plan(seed), self.processor(seed));
         let failure_of = |plan: &Plan| check(&Program::new(plan), &compiler, processor).err();
         let Some(first) = failure_of(&plan) else { return true };

@@ -22,12 +22,15 @@ pub fn write_reproduction(
             let policy = regalloc.as_ref().map(|name| format!(" --regalloc {name}")).unwrap_or_default();
             format!("wavelift compile kernel.ll --mcpu {processor} --verify{policy} -o kernel.hsaco")
         }
-        Compiler::Llc => format!(
-            "llc-22 -O2 -mcpu={processor} -filetype=obj kernel.ll -o kernel.o && ld.lld-22 -shared kernel.o -o kernel.hsaco"
+        Compiler::Llc(level) => format!(
+            "llc-22 -O{level} -mcpu={processor} -filetype=obj kernel.ll -o kernel.o && ld.lld-22 -shared kernel.o -o kernel.hsaco"
         ),
     };
     let ([grid_x, grid_y], [block_x, block_y]) = (program.grid.work_items(), program.grid.block);
-    let mut run = format!("wavelift run kernel.hsaco --perturb --grid {grid_x},{grid_y} --block {block_x},{block_y}");
+    let mut run = format!("wavelift run kernel.hsaco --grid {grid_x},{grid_y} --block {block_x},{block_y}");
+    if compiler.tolerates_rough_reciprocals() {
+        run += " --perturb";
+    }
     for (index, argument) in program.arguments.iter().enumerate() {
         run += &match argument {
             Argument::Buffer(bytes) => {

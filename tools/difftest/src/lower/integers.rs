@@ -113,7 +113,12 @@ impl Lowerer<'_, '_> {
             3..5 => (self.pick(&[Ctpop, BitReverse]), vec![a]),
             5 if bits.is_multiple_of(16) => (Bswap, vec![a]),
             6 | 7 => {
-                let amount = if self.chance(50) { self.random_constant(ty).into() } else { self.expression(ty, depth) };
+                // LLVM 22 cannot reduce an amount modulo a width of 65 to 127 at run time.
+                let amount = if self.chance(50) || (65..128).contains(&bits) {
+                    self.random_constant(ty).into()
+                } else {
+                    self.expression(ty, depth)
+                };
                 (
                     self.pick(&[Fshl, Fshr]),
                     vec![a, if self.chance(30) { a } else { self.expression(ty, depth) }, amount],

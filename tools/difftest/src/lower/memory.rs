@@ -116,7 +116,7 @@ impl Lowerer<'_, '_> {
             AddressSpace::GLOBAL => self.once("row", |s| s.column_entry(SHARED_BYTES, REGION_BYTES)),
             AddressSpace::PRIVATE => self.once("private", |s| {
                 let ty = s.types().array(Type::I32, REGION_BYTES as u64 / 4);
-                let array = s.b.alloca(ty, region_align());
+                let array = s.alloca(ty, region_align());
                 s.initialise(array)
             }),
             _ if !self.is_kernel() => self.b.param(BUFFERS),
@@ -249,7 +249,7 @@ impl Lowerer<'_, '_> {
                 let id = self.global_id();
                 self.step(self.b.param(SCRAP), SCRAP_BYTES, id)
             }
-            _ => self.in_entry(0, self.level, |s| s.b.alloca(ty, align)),
+            _ => self.alloca(ty, align),
         };
         let flags = self.pick(&[Flags::empty(), Flags::VOLATILE]);
         self.b.with_flags(flags).store(value, pointer, align, None);

@@ -15,8 +15,8 @@ mod types;
 use fastrand::Rng;
 use wavelift_emu::Argument;
 use wavelift_ir::{
-    AddressSpace, BinaryOp, Block, Builder, CallingConvention, Func, Function, Global, Intrinsic, Linkage, Module,
-    Operand, Param, Pointee, PointeeKind, Terminator, Type,
+    AddressSpace, Align, BinaryOp, Block, Builder, CallingConvention, Func, Function, Global, Intrinsic, Linkage,
+    Module, Operand, Param, Pointee, PointeeKind, Terminator, Type, Types,
 };
 
 use crate::plan::{Level, pick};
@@ -137,9 +137,15 @@ fn declare(module: &mut Module, shared: &Shared, index: usize) -> Func {
         1 if plan.has(Feature::Flat) => Some(region(AddressSpace::FLAT, None)),
         _ => Some(region(pick(&mut rng, &[AddressSpace::PRIVATE, AddressSpace::LOCAL]), None)),
     });
-    params.extend((0..rng.usize(1..6)).map(|_| Param::new(shared.palette.any(&mut rng, types))));
+    let passable = |rng: &mut Rng, types: &mut Types| loop {
+        let ty = shared.palette.any(rng, types);
+        if index == 0 || types::survives_llvm_calls(types, ty) {
+            return ty;
+        }
+    };
+    params.extend((0..rng.usize(1..6)).map(|_| Param::new(passable(&mut rng, types))));
     if index > 0 {
-        let result = shared.palette.any(&mut rng, types);
+        let result = passable(&mut rng, types);
         let mut function = Function::new(format!("routine{index}"), CallingConvention::Callable, params, result);
         function.linkage = Linkage::Internal;
         return module.functions.push(function);
@@ -155,7 +161,7 @@ struct Variable {
     ty: Type,
     level: Level,
     seed: u64,
-    /// Made in the entry block when first needed.
+    /// Made in the top block when first needed.
     initial: Option<Operand>,
 }
 
@@ -169,14 +175,16 @@ struct Lowerer<'m, 'p> {
     rng: Rng,
     /// What the expression being made may depend on.
     level: Level,
-    /// Set while code goes into the entry block out of turn, where variables and writable memory must not be read.
+    /// Set while code goes into the top block out of turn, where variables and writable memory must not be read.
     hoisting: bool,
+    /// The block after the entry block, which holds only `alloca`s so that LLVM keeps them static.
+    top: Block,
     block: Block,
     variables: Vec<Variable>,
     /// The value of each variable, absent while it has its first one, and then the counter of each enclosing graph.
     values: Vec<Option<Operand>>,
     flow: control::Flow,
-    /// Values in the entry block, by name.
+    /// Values in the top block, by name.
     hoisted: Vec<(&'static str, Operand)>,
 }
 
@@ -194,8 +202,12 @@ impl<'m, 'p> Lowerer<'m, 'p> {
             Variable { ty: shared.palette.any(&mut rng, &mut module.types), level, seed, initial: None }
         });
         let variables: Vec<_> = variables.collect();
+        let mut b = Builder::new(module, func);
+        let top = b.add_block(&[]);
+        b.jump(top, &[]);
+        b.switch_to(top);
         Self {
-            b: Builder::new(module, func),
+            b,
             shared,
             plan,
             index,
@@ -203,7 +215,8 @@ impl<'m, 'p> Lowerer<'m, 'p> {
             rng,
             level: Level::Divergent,
             hoisting: false,
-            block: Block::ENTRY,
+            top,
+            block: top,
             values: vec![None; variables.len()],
             variables,
             flow: control::Flow::default(),
@@ -244,23 +257,30 @@ impl<'m, 'p> Lowerer<'m, 'p> {
         result
     }
 
-    /// Runs `make` at the end of the entry block, whose values are available everywhere.
-    fn in_entry(&mut self, seed: u64, level: Level, make: impl FnOnce(&mut Self) -> Operand) -> Operand {
-        let saved = (std::mem::replace(&mut self.block, Block::ENTRY), std::mem::replace(&mut self.hoisting, true));
+    fn alloca(&mut self, ty: Type, align: Align) -> Operand {
         self.b.switch_to(Block::ENTRY);
+        let address = self.b.alloca(ty, align);
+        self.b.switch_to(self.block);
+        address
+    }
+
+    /// Runs `make` at the end of the top block, whose values are available everywhere.
+    fn at_top(&mut self, seed: u64, level: Level, make: impl FnOnce(&mut Self) -> Operand) -> Operand {
+        let saved = (std::mem::replace(&mut self.block, self.top), std::mem::replace(&mut self.hoisting, true));
+        self.b.switch_to(self.top);
         let result = self.scoped(Rng::with_seed(seed), level, make);
         (self.block, self.hoisting) = saved;
         self.b.switch_to(self.block);
         result
     }
 
-    /// The value of this name, which `make` puts in the entry block the first time.
+    /// The value of this name, which `make` puts in the top block the first time.
     fn once(&mut self, name: &'static str, make: impl FnOnce(&mut Self) -> Operand) -> Operand {
         if let Some(&(_, value)) = self.hoisted.iter().find(|(known, _)| *known == name) {
             return value;
         }
         let seed = self.plan.routines[self.index].seed.wrapping_add(name.bytes().map(u64::from).sum());
-        let value = self.in_entry(seed, Level::Divergent, make);
+        let value = self.at_top(seed, Level::Divergent, make);
         self.hoisted.push((name, value));
         value
     }
@@ -271,7 +291,7 @@ impl<'m, 'p> Lowerer<'m, 'p> {
             return known;
         }
         let Variable { ty, level, seed, .. } = self.variables[slot];
-        let initial = self.in_entry(seed, level, |s| s.fresh(ty));
+        let initial = self.at_top(seed, level, |s| s.fresh(ty));
         *self.variables[slot].initial.insert(initial)
     }
 

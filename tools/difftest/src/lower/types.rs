@@ -84,6 +84,14 @@ pub(super) fn is_storable(types: &Types, ty: Type) -> bool {
     is_number && bits.is_multiple_of(8) && (scalar == ty || bits.is_power_of_two()) && types.bits(ty) <= 512
 }
 
+/// LLVM 22 passes only 32 bits of each element in a vector of `i33` to `i63`.
+pub(super) fn survives_llvm_calls(types: &Types, ty: Type) -> bool {
+    if types.is_aggregate(ty) {
+        return (0..).map_while(|index| types.member(ty, index)).all(|member| survives_llvm_calls(types, member));
+    }
+    types.scalar(ty) == ty || !(33..64).contains(&types.bits(types.scalar(ty)))
+}
+
 /// An integer that is often at an edge: of its range, of the inline constants or of a power of two.
 fn int_bits(rng: &mut Rng, bits: u32) -> u128 {
     let near = |rng: &mut Rng, value: u128| value.wrapping_add_signed(rng.i128(-1..=1));
