@@ -11,8 +11,6 @@ pub(crate) use replay::Replay;
 pub(crate) use waits::{Kind, Request, Waits};
 use wavelift_isa::{Reg, RegRange};
 
-use crate::wave::lanes_of;
-
 /// A set of registers.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RegSet([u64; Reg::COUNT / 64]);
@@ -34,14 +32,19 @@ impl RegSet {
         self.0.iter().zip(&other.0).fold(0, |common, (a, b)| common | a & b) != 0
     }
 
+    pub(crate) fn first_common(&self, other: &Self) -> Option<Reg> {
+        let (word, common) =
+            (0..).zip(self.0.iter().zip(&other.0).map(|(a, b)| a & b)).find(|(_, common)| *common != 0)?;
+        Some(Reg::sgpr(0).plus(64 * word + common.trailing_zeros() as u16))
+    }
+
     pub(crate) fn contains(&self, reg: Reg) -> bool {
         self.0[reg.index() / 64] >> (reg.index() % 64) & 1 != 0
     }
 
-    pub(crate) fn iter(self) -> impl Iterator<Item = Reg> {
-        let indices =
-            self.0.into_iter().enumerate().flat_map(|(word, bits)| lanes_of(bits).map(move |bit| 64 * word + bit));
-        indices.map(|index| Reg::sgpr(0).plus(index as u16))
+    /// Whether it holds any register below the VGPRs.
+    pub(crate) fn has_scalars(&self) -> bool {
+        self.0[..Reg::vgpr(0).index() / 64].iter().any(|word| *word != 0)
     }
 }
 

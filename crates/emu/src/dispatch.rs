@@ -11,7 +11,6 @@ use wavelift_abi::{Aperture, Field, FlatScratchSetup, Input, InputLayout, Os, St
 use wavelift_isa::{Reg, RegRange};
 use wavelift_object::EntryPoint;
 
-use crate::checks::Grant;
 use crate::memory::{
     FLAT_SCRATCH_OFFSET, GlobalMemory, PRIVATE_APERTURE, Region, RegionId, SCRATCH_BASE, SHARED_APERTURE, SWIZZLE,
     Scratch,
@@ -185,12 +184,7 @@ impl<'a> Dispatch<'a> {
             let (needed, name) = (self.lds_bytes, self.target.processor.name);
             return Err(Error::Launch(format!("a work-group needs {needed} bytes of LDS, but {name} has {most_lds}")));
         }
-        let mut grant = Grant::new(self.target, &self.entry.descriptor);
-        for (input, first) in self.layout.iter() {
-            let range = RegRange { first, dwords: input.dwords() };
-            grant.admit_range(range).map_err(|cause| Error::Unsupported(format!("for its inputs alone, {cause}")))?;
-        }
-        let mut scheduler = Scheduler::new(self.target, self.entry, image, global, grant, launch, self.mode);
+        let mut scheduler = Scheduler::new(self.target, self.entry, image, global, launch, self.mode);
         let mut noise = Noise::new(0);
         let mut outcome = Outcome { waves: 0, instructions: 0, cycles: 0, registers: Registers::noise(0, &mut noise) };
         for group in self.geometry.groups() {

@@ -33,7 +33,7 @@ impl Machine<'_> {
         if next.loaded.is_none() {
             wave.waits.check(&next.writes, Access::Write, None)?;
         }
-        wave.hazards.step(&next.hazards)?;
+        wave.hazards.step(&next.inst, &next.hazards, self.target.processor)?;
         wave.hazards.track_vccz(&next.hazards, self.target.processor, || wave.waits.has_scalar_load())?;
         if self.target.xnack_may_be_on() {
             wave.replay.step(next)?;

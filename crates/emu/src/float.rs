@@ -106,14 +106,8 @@ impl Float for f32 {
         value as f32
     }
 
-    #[inline]
     fn fused(self, b: Self, c: Self) -> Self {
-        // `mul_add` is a library call. The product is exact in f64, so the sum can only round wrongly from a tie
-        // or among the denormals.
-        let sum = self.widen() * b.widen() + c.widen();
-        let is_tie = sum.to_bits() & 0x1fff_ffff == 0x1000_0000;
-        let is_tiny = sum.abs() < Self::MIN_POSITIVE.widen() && sum != 0.0;
-        if is_tie || is_tiny { self.mul_add(b, c) } else { sum as f32 }
+        self.mul_add(b, c)
     }
 }
 
@@ -140,6 +134,17 @@ impl Float for f64 {
     fn fused(self, b: Self, c: Self) -> Self {
         self.mul_add(b, c)
     }
+}
+
+/// `a * b + c` without the library call behind `mul_add`, and whether that may have rounded wrongly.
+///
+/// The product is exact in f64, so the two roundings of the sum only matter at a tie or among the denormals.
+#[inline(always)]
+pub(crate) fn quick_fma(a: f32, b: f32, c: f32) -> (f32, bool) {
+    let sum = a.widen() * b.widen() + c.widen();
+    let is_tie = sum.to_bits() as u32 & 0x1fff_ffff == 0x1000_0000;
+    let is_tiny = (sum.abs() < f32::MIN_POSITIVE.widen()) & (sum != 0.0);
+    (sum as f32, is_tie | is_tiny)
 }
 
 /// Applies an operation that is exact, or correctly rounded, in f64.
@@ -251,14 +256,15 @@ mod tests {
     }
 
     #[test]
-    fn fused_agrees_with_the_library() {
+    fn the_quick_fma_is_right_unless_it_says_otherwise() {
         let a = 1.0 + 2f32.powi(-12);
-        assert_eq!(a.fused(a, 2f32.powi(-80)), a.mul_add(a, 2f32.powi(-80)));
+        let (sum, is_doubtful) = quick_fma(a, a, 2f32.powi(-80));
+        assert!(is_doubtful && sum != a.mul_add(a, 2f32.powi(-80)));
         let mut noise = Noise::new(1);
         for _ in 0..100_000 {
             let [a, b, c] = [(); 3].map(|()| f32::from_bits(noise.word()));
-            let (ours, theirs) = (a.fused(b, c), a.mul_add(b, c));
-            assert!(ours.to_bits() == theirs.to_bits() || (ours.is_nan() && theirs.is_nan()), "{a} {b} {c}");
+            let ((quick, is_doubtful), exact) = (quick_fma(a, b, c), a.mul_add(b, c));
+            assert!(is_doubtful || quick.to_bits() == exact.to_bits() || exact.is_nan(), "{a} {b} {c}");
         }
     }
 

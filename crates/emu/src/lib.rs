@@ -13,6 +13,8 @@ mod memory;
 mod noise;
 mod program;
 mod scheduler;
+#[cfg(test)]
+mod tests;
 mod wave;
 
 pub use fault::{Access, Cause, Fault};

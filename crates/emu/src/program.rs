@@ -38,7 +38,7 @@ pub(crate) struct Decoded {
 }
 
 impl Decoded {
-    fn new(inst: Inst, address: u64, size: u64, processor: &Processor) -> Self {
+    fn new(inst: Inst, address: u64, size: u64, processor: &Processor, grant: &mut Grant) -> Result<Self, Cause> {
         let row = inst.row();
         let unit = match row.format {
             Format::Sopp => Unit::Control,
@@ -49,21 +49,27 @@ impl Decoded {
             _ => Unit::VectorMemory,
         };
         let is_memory = matches!(unit, Unit::ScalarMemory | Unit::VectorMemory | Unit::Lds);
-        let loaded = inst.writes().next().filter(|_| is_memory);
-        // A load into half a register lists it as read, but does not look at it.
-        let only_merges = usize::from(is_memory && row.result_count > 0 && inst.is_read(0));
-        let hazards = HazardRoles::of(&inst, processor);
-        Self {
-            inst,
-            address,
-            size,
-            unit,
-            cycles: if row.cost == Cost::Simple { FAST_CYCLES * u64::from(hazards.gives) } else { SLOW_CYCLES },
-            reads: inst.reads(processor).skip(only_merges).collect(),
-            writes: inst.writes().collect(),
-            loaded,
-            hazards,
+        let (mut reads, mut writes, mut loaded) = (RegSet::default(), RegSet::default(), None);
+        for index in 0..row.operands().len() {
+            let Some(range) = inst.range(index) else { continue };
+            grant.admit(range)?;
+            // A load into half a register lists it as read, but does not look at it.
+            if inst.is_read(index) && !(is_memory && index < row.result_count.into()) {
+                reads.insert(range);
+            }
+            if inst.is_written(index) {
+                writes.insert(range);
+                loaded = is_memory.then_some(range);
+            }
         }
+        row.implicit_reads(processor).ranges().for_each(|range| reads.insert(range));
+        row.implicit_writes.ranges().for_each(|range| writes.insert(range));
+        if reads.contains(Reg::VCC) {
+            grant.admit(Reg::VCC.tuple(2))?;
+        }
+        let hazards = HazardRoles::of(&inst, &writes, processor);
+        let cycles = if row.cost == Cost::Simple { FAST_CYCLES * u64::from(hazards.gives) } else { SLOW_CYCLES };
+        Ok(Self { inst, address, size, unit, cycles, reads, writes, loaded, hazards })
     }
 
     /// Whether the registers that it touches depend on M0.
@@ -91,7 +97,7 @@ impl Decoded {
             };
             inst.operands[index] = grant.displaced(range, distance)?.into();
         }
-        Ok(Self::new(inst, self.address, self.size, processor))
+        Self::new(inst, self.address, self.size, processor, grant)
     }
 }
 
@@ -138,8 +144,7 @@ impl<'a> Program<'a> {
     fn add(&mut self, slot: usize, grant: &mut Grant) -> Result<(), Cause> {
         let address = self.code.start + 4 * slot as u64;
         let (inst, size) = self.decode(address)?;
-        grant.admit(&inst)?;
-        self.decoded.push(Decoded::new(inst, address, size, self.processor));
+        self.decoded.push(Decoded::new(inst, address, size, self.processor, grant)?);
         self.slots[slot] = self.decoded.len() as u32;
         Ok(())
     }

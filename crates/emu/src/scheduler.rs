@@ -36,7 +36,6 @@ impl<'a> Scheduler<'a> {
         entry: &'a EntryPoint,
         image: &'a Image,
         global: &'a mut GlobalMemory,
-        grant: Grant<'a>,
         launch: &Launch,
         mode: Mode,
     ) -> Self {
@@ -46,7 +45,7 @@ impl<'a> Scheduler<'a> {
             entry,
             global,
             program: Program::new(target.processor, &image.bytes, image.code.clone(), image.base),
-            grant,
+            grant: Grant::new(target, &entry.descriptor),
             alu: Alu::new(mode, launch.perturb),
             max_steps: launch.max_steps,
             exit: (target.os() != Os::Hsa && entry.kernel_code.is_none() && entry.code_size > 0).then_some(exit),

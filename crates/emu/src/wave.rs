@@ -17,13 +17,31 @@ pub(crate) type Lanes<T = u32> = [T; LANES];
 /// The bits of M0 that bound LDS accesses on older processors.
 pub(crate) const M0_LDS_LIMIT: u32 = 0x1_ffff;
 
-/// The lanes that a mask holds, in rising order.
-pub(crate) fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
+/// The positions of the ones in a mask, in rising order.
+pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % LANES)?;
+        let position = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
         mask &= mask - 1;
-        Some(lane)
+        Some(position)
     })
+}
+
+/// All ones in the lanes of `mask`, and zero in the others.
+#[inline]
+pub(crate) fn expand(mask: u64) -> Lanes {
+    const QUADS: [[u32; 4]; 16] = {
+        let (mut quads, mut index) = ([[0; 4]; 16], 0);
+        while index < 64 {
+            quads[index / 4][index % 4] = ((index / 4) as u32 >> (index % 4) & 1).wrapping_neg();
+            index += 1;
+        }
+        quads
+    };
+    let mut lanes = [0; LANES];
+    for (index, quad) in lanes.as_chunks_mut().0.iter_mut().enumerate() {
+        *quad = QUADS[(mask >> (4 * index)) as usize & 15];
+    }
+    lanes
 }
 
 /// The hardware register MODE.
@@ -173,6 +191,19 @@ impl Registers {
     #[inline]
     pub(crate) fn vgpr(&self, reg: Reg) -> &Lanes {
         &self.vectors[reg.index() - Reg::vgpr(0).index()]
+    }
+
+    /// Writes the given lanes of a VGPR.
+    pub(crate) fn write_lanes(&mut self, reg: Reg, values: &Lanes, lanes: u64) {
+        let register = self.vgpr_mut(reg);
+        if lanes == u64::MAX {
+            *register = *values;
+            return;
+        }
+        let kept = expand(!lanes);
+        for lane in 0..LANES {
+            register[lane] = register[lane] & kept[lane] | values[lane] & !kept[lane];
+        }
     }
 
     #[inline]

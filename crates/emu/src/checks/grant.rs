@@ -1,11 +1,12 @@
 //! Checks that the code stays within the registers that its descriptor asks for.
 
 use wavelift_abi::{KernelDescriptor, Target};
-use wavelift_isa::{Inst, Reg, RegRange};
+use wavelift_isa::{Reg, RegRange};
 
 use crate::fault::Cause;
 
 /// VCC and `flat_scratch` take the top of a wave's SGPRs, so the count depends on all the code that has run so far.
+/// An input that the code never reads does not count: LLVM lets VCC take its place.
 pub(crate) struct Grant<'a> {
     target: &'a Target,
     descriptor: &'a KernelDescriptor,
@@ -19,12 +20,8 @@ impl<'a> Grant<'a> {
         Self { target, descriptor, sgprs: 0, uses_vcc: false, uses_flat_scratch: false }
     }
 
-    pub(crate) fn admit(&mut self, inst: &Inst) -> Result<(), Cause> {
-        self.uses_vcc |= inst.reads(self.target.processor).any(|range| range.overlaps(Reg::VCC.tuple(2)));
-        inst.ranges().try_for_each(|range| self.admit_range(range))
-    }
-
-    pub(crate) fn admit_range(&mut self, range: RegRange) -> Result<(), Cause> {
+    /// Takes note of registers that an instruction names.
+    pub(crate) fn admit(&mut self, range: RegRange) -> Result<(), Cause> {
         self.uses_vcc |= range.overlaps(Reg::VCC.tuple(2));
         self.uses_flat_scratch |= range.overlaps(Reg::FLAT_SCRATCH.tuple(2));
         self.displaced(range, 0).map(drop)

@@ -1,24 +1,15 @@
 //! Counts the wait states between the instructions of each hazard, along the path that a wave really takes.
 
-use wavelift_isa::{
-    Cause as Trigger, Feature, Field, HAZARDS, Implicit, Inst, Need, Opcode, Operand, Processor, Reg, RegRange,
-};
+use std::collections::VecDeque;
+
+use wavelift_isa::{Feature, HAZARDS, Hazard, Inst, MAX_NOP_WAIT_STATES, Opcode, Operand, Processor, Reg};
 
 use super::RegSet;
 use crate::fault::Cause;
+use crate::wave::set_bits;
 
-/// A register together with a way to touch it. For `s_setreg`, the hardware register's number stands in.
-type Slot = u16;
-
-fn slot(trigger: Trigger, register: usize) -> Slot {
-    (trigger as usize * Reg::COUNT + register) as Slot
-}
-
-struct Exposure {
-    slot: Slot,
-    wait_states: u8,
-    hazard: &'static str,
-}
+/// More than any hazard's wait states, and so the most instructions worth remembering.
+const MEMORY: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum VccUse {
@@ -30,98 +21,75 @@ enum VccUse {
 
 /// The parts that one instruction can play in hazards.
 pub(crate) struct HazardRoles {
-    starts: Vec<Slot>,
-    ends: Vec<Exposure>,
+    /// A bit for each row of [`HAZARDS`] in which it can come first, and second.
+    starts: u32,
+    ends: u32,
     vcc: VccUse,
     /// The wait states that it gives to others.
     pub gives: u8,
 }
 
 impl HazardRoles {
-    pub(crate) fn of(inst: &Inst, processor: &Processor) -> Self {
-        let (mut starts, mut ends) = (Vec::new(), Vec::new());
-        for hazard in HAZARDS.iter().filter(|hazard| hazard.wait_states(processor) > 0) {
-            if inst.has_cause(hazard.cause) {
-                starts.extend(at_stake(inst, hazard.cause, triggered(inst, hazard.cause)));
-            }
-            if inst.has_need(hazard.need) {
-                let (wait_states, touched) = (hazard.wait_states(processor), needed(inst, hazard.need, processor));
-                let exposure = |slot| Exposure { slot, wait_states, hazard: hazard.description };
-                ends.extend(at_stake(inst, hazard.cause, touched).map(exposure));
-            }
+    pub(crate) fn of(inst: &Inst, writes: &RegSet, processor: &Processor) -> Self {
+        let (mut starts, mut ends) = (0, 0);
+        for (row, hazard) in HAZARDS.iter().enumerate().filter(|(_, hazard)| hazard.wait_states(processor) > 0) {
+            // Most VALU instructions write no scalar register, and would only slow the search down.
+            let is_idle = hazard.cause == wavelift_isa::Cause::ValuWritesScalar && !writes.has_scalars();
+            starts |= u32::from(inst.has_cause(hazard.cause) && !is_idle) << row;
+            ends |= u32::from(inst.has_need(hazard.need)) << row;
         }
-        starts.sort_unstable();
-        starts.dedup();
-        let vcc = match inst.writes().find(|range| range.overlaps(Reg::VCC.tuple(2))) {
-            Some(RegRange { dwords: 1, .. }) => VccUse::WritesHalf,
-            Some(_) => VccUse::WritesWhole,
-            None if matches!(inst.opcode, Opcode::s_cbranch_vccz | Opcode::s_cbranch_vccnz) => VccUse::TestsZero,
-            None => VccUse::None,
+        let vcc = match (writes.contains(Reg::VCC), writes.contains(Reg::VCC_HI)) {
+            (true, true) => VccUse::WritesWhole,
+            (true, false) | (false, true) => VccUse::WritesHalf,
+            _ if matches!(inst.opcode, Opcode::s_cbranch_vccz | Opcode::s_cbranch_vccnz) => VccUse::TestsZero,
+            _ => VccUse::None,
         };
         let gives = match (inst.opcode, inst.operands[0]) {
-            (Opcode::s_nop, Operand::Const(count)) => count as u8 % wavelift_isa::MAX_NOP_WAIT_STATES + 1,
+            (Opcode::s_nop, Operand::Const(count)) => count as u8 % MAX_NOP_WAIT_STATES + 1,
             _ => 1,
         };
         Self { starts, ends, vcc, gives }
     }
 }
 
-/// The registers at which a hazard with this trigger can arise, from among those that an instruction touches.
-fn at_stake(inst: &Inst, trigger: Trigger, touched: RegSet) -> impl Iterator<Item = Slot> {
-    let is_vector = matches!(trigger, Trigger::WritesVgpr | Trigger::SendsWideData);
-    let hardware_register = match (trigger, inst.operand(Field::Imm16)) {
-        (Trigger::SetsHardwareRegister, Operand::Const(bits)) => Some(bits as usize & 63),
-        _ => None,
-    };
-    let registers = touched.iter().filter(move |reg| hardware_register.is_none() && reg.is_vgpr() == is_vector);
-    registers.map(Reg::index).chain(hardware_register).map(move |register| slot(trigger, register))
-}
-
-fn triggered(inst: &Inst, trigger: Trigger) -> RegSet {
-    match trigger {
-        Trigger::SendsWideData => inst.range_of(Field::Data0).into_iter().collect(),
-        _ => inst.writes().collect(),
-    }
-}
-
-fn needed(inst: &Inst, need: Need, processor: &Processor) -> RegSet {
-    match need {
-        Need::ValuWritesVgpr => inst.writes().collect(),
-        Need::SelectsLane => inst.range_of(Field::Src1).into_iter().collect(),
-        Need::DivFmasReadsVcc => Implicit::VCC.ranges().collect(),
-        Need::DppReadsExec => Implicit::EXEC.ranges().collect(),
-        Need::MessageReadsM0 | Need::ScalarMoveRelativeReadsM0 => Implicit::M0.ranges().collect(),
-        _ => inst.reads(processor).collect(),
-    }
-}
-
-/// One wave's recent history.
+/// One wave's recent history. Time is counted in wait states.
+#[derive(Default)]
 pub(crate) struct Hazards {
-    /// The wait states so far. It starts high enough that untouched slots lie far in the past.
     now: u64,
-    touched: Vec<u64>,
+    /// The latest instructions that can start a hazard, each with the time just after it.
+    recent: VecDeque<(Inst, u64)>,
+    /// For each row, the time from which no instruction so far can matter.
+    clear_at: [u64; HAZARDS.len()],
     /// Why the flag that says whether VCC is zero cannot be trusted.
     stale_vccz: Option<&'static str>,
-}
-
-impl Default for Hazards {
-    fn default() -> Self {
-        Self { now: u8::MAX.into(), touched: vec![0; Trigger::COUNT * Reg::COUNT], stale_vccz: None }
-    }
 }
 
 impl Hazards {
     /// Checks the next instruction and adds it to the history.
     #[inline]
-    pub(crate) fn step(&mut self, roles: &HazardRoles) -> Result<(), Cause> {
-        for &Exposure { slot, wait_states, hazard } in &roles.ends {
-            let found = self.now - self.touched[usize::from(slot)];
-            if found < wait_states.into() {
-                return Err(Cause::MissingWaitStates { hazard, needed: wait_states.into(), found: found as u32 });
-            }
+    pub(crate) fn step(&mut self, inst: &Inst, roles: &HazardRoles, processor: &Processor) -> Result<(), Cause> {
+        for row in set_bits(roles.ends.into()).filter(|&row| self.now < self.clear_at[row]) {
+            self.search(&HAZARDS[row], inst, processor)?;
         }
         self.now += u64::from(roles.gives);
-        roles.starts.iter().for_each(|&slot| self.touched[usize::from(slot)] = self.now);
+        for row in set_bits(roles.starts.into()) {
+            self.clear_at[row] = self.now + u64::from(HAZARDS[row].wait_states(processor));
+        }
+        if roles.starts != 0 {
+            self.recent.truncate(MEMORY - 1);
+            self.recent.push_front((*inst, self.now));
+        }
+        Ok(())
+    }
+
+    fn search(&self, hazard: &Hazard, second: &Inst, processor: &Processor) -> Result<(), Cause> {
+        let needed = hazard.wait_states(processor).into();
+        for (first, time) in self.recent.iter().take_while(|(_, time)| self.now - time < u64::from(needed)) {
+            if first.endangers(hazard.cause, second, hazard.need, processor) {
+                let found = (self.now - time) as u32;
+                return Err(Cause::MissingWaitStates { hazard: hazard.description, needed, found });
+            }
+        }
         Ok(())
     }
 

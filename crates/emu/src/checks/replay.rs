@@ -33,9 +33,7 @@ impl Replay {
             }
             let (reads, writes) = (self.run.iter())
                 .fold((next.reads, next.writes), |(reads, writes), inst| (reads.union(&inst.0), writes.union(&inst.1)));
-            if reads.intersects(&writes)
-                && let Some(register) = writes.iter().find(|reg| reads.contains(*reg))
-            {
+            if let Some(register) = reads.first_common(&writes) {
                 return Err(Cause::ReplayClobbersOperand { register });
             }
         }

@@ -9,7 +9,7 @@ use crate::checks::{Kind, Request};
 use crate::fault::{Cause, Step};
 use crate::memory::{FLAT_SCRATCH_OFFSET, PRIVATE_APERTURE, SCRATCH_BASE, SHARED_APERTURE, SWIZZLE};
 use crate::program::Decoded;
-use crate::wave::{LANES, Lanes, M0_LDS_LIMIT, Registers, lanes_of};
+use crate::wave::{LANES, Lanes, M0_LDS_LIMIT, Registers, set_bits};
 
 /// A buffer descriptor.
 struct Buffer([u32; 4]);
@@ -188,7 +188,7 @@ impl Machine<'_> {
     fn access_flat(&mut self, transfer: Transfer, addresses: &Lanes<u64>, offset: u64) -> Step<Kind> {
         // The memory is chosen before the offset is added.
         let aperture = |lane: usize| (addresses[lane] >> 32) as u32;
-        let reaches_lds = lanes_of(self.wave.registers.exec()).any(|lane| aperture(lane) == SHARED_APERTURE);
+        let reaches_lds = set_bits(self.wave.registers.exec()).any(|lane| aperture(lane) == SHARED_APERTURE);
         let set_up = self.flat_scratch();
         self.transfer(transfer, |lane| {
             let address = addresses[lane].wrapping_add(offset);

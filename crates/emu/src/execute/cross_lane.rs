@@ -3,7 +3,7 @@
 use wavelift_isa::{Dpp, DppControl, Field, Inst, Opcode};
 
 use super::Machine;
-use crate::wave::{LANES, Lanes, lanes_of};
+use crate::wave::{LANES, Lanes, set_bits};
 
 fn quad_source(lane: usize, pattern: usize) -> usize {
     lane & !3 | pattern >> (lane % 4 * 2) & 3
@@ -31,7 +31,7 @@ fn dpp_source(control: DppControl, lane: usize) -> Option<usize> {
 /// Rearranges a DPP instruction's first source, and gives the lanes that it writes.
 pub(super) fn apply_dpp(dpp: Dpp, values: &mut Lanes, exec: u64) -> u64 {
     let (original, mut written) = (*values, 0);
-    for lane in lanes_of(exec) {
+    for lane in set_bits(exec) {
         let source = dpp_source(dpp.control, lane).filter(|&source| exec >> source & 1 != 0);
         values[lane] = source.map_or(0, |source| original[source]);
         let is_enabled = dpp.row_mask >> (lane / 16) & dpp.bank_mask >> (lane / 4 % 4) & 1 != 0;
@@ -56,7 +56,7 @@ impl Machine<'_> {
         let exec = registers.exec();
         match (inst.opcode, result.reg(), source.reg()) {
             (Opcode::v_readfirstlane_b32, Some(result), Some(source)) => {
-                registers.set(result, registers.vgpr(source)[lanes_of(exec).next().unwrap_or(0)]);
+                registers.set(result, registers.vgpr(source)[set_bits(exec).next().unwrap_or(0)]);
             }
             (Opcode::v_readlane_b32, Some(result), Some(source)) => {
                 registers.set(result, registers.vgpr(source)[registers.scalar(selector, 1) as usize % LANES]);
@@ -65,10 +65,11 @@ impl Machine<'_> {
                 let (value, lane) = (registers.scalar(source, 1), registers.scalar(selector, 1));
                 registers.vgpr_mut(result)[lane as usize % LANES] = value as u32;
             }
-            (Opcode::v_swap_b32, Some(first), Some(second)) => lanes_of(exec).for_each(|lane| {
-                let values = (registers.vgpr(second)[lane], registers.vgpr(first)[lane]);
-                (registers.vgpr_mut(first)[lane], registers.vgpr_mut(second)[lane]) = values;
-            }),
+            (Opcode::v_swap_b32, Some(first), Some(second)) => {
+                let values = (*registers.vgpr(first), *registers.vgpr(second));
+                registers.write_lanes(first, &values.1, exec);
+                registers.write_lanes(second, &values.0, exec);
+            }
             (opcode, ..) => return opcode == Opcode::v_nop,
         }
         true
@@ -82,7 +83,7 @@ impl Machine<'_> {
         let selected = |lane: usize| address[lane].wrapping_add_signed(inst.mods.offset) as usize / 4 % LANES;
         let active = |values: &Lanes, lane: usize| if exec >> lane & 1 != 0 { values[lane] } else { 0 };
         let mut moved = [0; LANES];
-        for lane in lanes_of(exec) {
+        for lane in set_bits(exec) {
             match inst.opcode {
                 Opcode::ds_permute_b32 => moved[selected(lane)] = data[lane],
                 Opcode::ds_bpermute_b32 => moved[lane] = active(&data, selected(lane)),
@@ -90,7 +91,7 @@ impl Machine<'_> {
             }
         }
         if let Some(result) = inst.operands[0].reg() {
-            lanes_of(exec).for_each(|lane| registers.vgpr_mut(result)[lane] = moved[lane]);
+            registers.write_lanes(result, &moved, exec);
         }
     }
 }

@@ -1,12 +1,13 @@
 //! Loads, stores and atomics between VGPRs and any of the memories, lane by lane in rising order.
 
+use wavelift_abi::Denormals;
 use wavelift_isa::{Access, Atomic, Field, Format, Memory, Part, Reg};
 
 use super::Machine;
 use crate::fault::{Cause, Step};
 use crate::float::{self, Float};
 use crate::program::Decoded;
-use crate::wave::{Mode, lanes_of};
+use crate::wave::{LANES, Lanes, Mode, set_bits};
 
 /// The most bytes that one lane moves at once.
 const WIDEST: usize = 16;
@@ -52,125 +53,147 @@ impl Transfer {
     }
 }
 
-/// Up to [`WIDEST`] bytes as a number. The fixed lengths spare a call to `memcpy` in each lane.
-#[inline(always)]
-fn read_bytes(bytes: &[u8]) -> u128 {
-    match bytes.as_chunks() {
-        ([word], []) => u32::from_le_bytes(*word).into(),
-        (words, rest) => {
-            let narrow = rest.iter().rfold(0, |value, &byte| value << 8 | u128::from(byte));
-            words.iter().rfold(narrow, |value, word| value << 32 | u128::from(u32::from_le_bytes(*word)))
-        }
-    }
-}
+/// The dwords that one lane moves.
+type Dwords = [u32; WIDEST / 4];
 
-#[inline(always)]
-fn write_bytes(bytes: &mut [u8], value: u128) {
-    let all: [u8; WIDEST] = value.to_le_bytes();
-    match bytes.len() {
-        4 => bytes.copy_from_slice(&all[..4]),
-        size => bytes.copy_from_slice(&all[..size]),
-    }
+fn to_number(dwords: Dwords) -> u64 {
+    u64::from(dwords[1]) << 32 | u64::from(dwords[0])
 }
 
 impl Machine<'_> {
     /// Carries out an access in every active lane.
-    #[inline(always)]
     pub(super) fn transfer(&mut self, transfer: Transfer, place: impl Fn(usize) -> Result<Place, Cause>) -> Step {
-        for lane in lanes_of(self.wave.registers.exec()) {
-            place(lane).and_then(|place| self.in_lane(&transfer, lane, place)).map_err(|cause| cause.in_lane(lane))?;
+        let mut places = [Place::Nowhere; LANES];
+        let [global, lds, scratch] = self.alignments(&transfer);
+        for lane in set_bits(self.wave.registers.exec()) {
+            places[lane] = place(lane).map_err(|cause| cause.in_lane(lane))?;
+            let (address, alignment) = match places[lane] {
+                Place::Global(address) => (address, global),
+                Place::Lds(offset) => (offset.into(), lds),
+                Place::Scratch(offset) => (offset.into(), scratch),
+                Place::Nowhere => continue,
+            };
+            if address as usize & (alignment - 1) != 0 {
+                return Err(Cause::Misaligned { address, alignment }.in_lane(lane));
+            }
         }
-        Ok(())
+        // A size that is known at compile time turns each lane's copy into a single move.
+        match transfer.memory.bytes {
+            1 => self.move_bytes::<1>(&transfer, &places),
+            2 => self.move_bytes::<2>(&transfer, &places),
+            4 => self.move_bytes::<4>(&transfer, &places),
+            8 => self.move_bytes::<8>(&transfer, &places),
+            12 => self.move_bytes::<12>(&transfer, &places),
+            _ => self.move_bytes::<WIDEST>(&transfer, &places),
+        }
     }
 
-    #[inline(always)]
-    fn in_lane(&mut self, transfer: &Transfer, lane: usize, place: Place) -> Result<(), Cause> {
-        let size = usize::from(transfer.memory.bytes);
-        self.check_alignment(transfer, place)?;
-        let old = if transfer.memory.access == Access::Store { 0 } else { self.read(place, lane, size)? };
-        if let Some(data) = transfer.data {
-            let mut value = self.lane_value(data, lane, size);
-            if let Access::Atomic(operation) = transfer.memory.access {
-                let expected = transfer.expected.map_or(0, |reg| self.lane_value(reg, lane, size));
-                value = atomic(operation, [old, value, expected].map(|bits| bits as u64), size, self.wave.mode).into();
+    /// What the address must be a multiple of in global memory, LDS and scratch.
+    fn alignments(&self, transfer: &Transfer) -> [usize; 3] {
+        let (target, size) = (self.target, usize::from(transfer.memory.bytes));
+        [target.unaligned_global_access(), target.unaligned_lds_access(), target.unaligned_scratch_access()].map(
+            |is_lenient| match transfer.memory.access {
+                Access::Atomic(_) => size,
+                _ if is_lenient => 1,
+                _ if transfer.is_lds_instruction => size.next_power_of_two(),
+                _ => size.min(4),
+            },
+        )
+    }
+
+    fn move_bytes<const SIZE: usize>(&mut self, transfer: &Transfer, places: &Lanes<Place>) -> Step {
+        let (memory, exec) = (&transfer.memory, self.wave.registers.exec());
+        let mut values = [Dwords::default(); LANES];
+        self.gather::<SIZE>(transfer.data, &mut values);
+        match memory.access {
+            Access::Store => {
+                if memory.part == Part::High {
+                    values.iter_mut().for_each(|value| value[0] >>= 16);
+                }
+                each_lane(exec, |lane| self.write::<SIZE>(places[lane], lane, values[lane]))?;
             }
-            self.write(place, lane, size, if transfer.memory.part == Part::High { value >> 16 } else { value })?;
+            Access::Atomic(operation) => {
+                let mut expected = values;
+                self.gather::<SIZE>(transfer.expected, &mut expected);
+                each_lane(exec, |lane| {
+                    let old = self.read::<SIZE>(places[lane], lane)?;
+                    let new =
+                        atomic(operation, [old, values[lane], expected[lane]].map(to_number), SIZE, self.wave.mode);
+                    values[lane] = old;
+                    self.write::<SIZE>(places[lane], lane, [new as u32, (new >> 32) as u32, 0, 0])
+                })?;
+            }
+            _ => each_lane(exec, |lane| self.read::<SIZE>(places[lane], lane).map(|value| values[lane] = value))?,
         }
         if let Some(result) = transfer.result {
-            self.deliver(&transfer.memory, result, lane, old);
+            self.deliver::<SIZE>(memory, result, &values);
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn check_alignment(&self, transfer: &Transfer, place: Place) -> Result<(), Cause> {
-        let size = usize::from(transfer.memory.bytes);
-        let (address, is_lenient) = match place {
-            Place::Global(address) => (address, self.target.unaligned_global_access()),
-            Place::Lds(offset) => (offset.into(), self.target.unaligned_lds_access()),
-            Place::Scratch(offset) => (offset.into(), self.target.unaligned_scratch_access()),
-            Place::Nowhere => return Ok(()),
-        };
-        let alignment = match transfer.memory.access {
-            Access::Atomic(_) => size,
-            _ if is_lenient => 1,
-            _ if transfer.is_lds_instruction => size.next_power_of_two(),
-            _ => size.min(4),
-        };
-        if address as usize & (alignment - 1) == 0 { Ok(()) } else { Err(Cause::Misaligned { address, alignment }) }
+    fn read<const SIZE: usize>(&self, place: Place, lane: usize) -> Result<Dwords, Cause> {
+        let mut bytes = [[0; 4]; WIDEST / 4];
+        bytes.as_flattened_mut()[..SIZE].copy_from_slice(match place {
+            Place::Global(address) => self.global.read(address, SIZE)?,
+            Place::Lds(offset) => self.lds.read(offset, SIZE, self.wave.stamp())?,
+            Place::Scratch(offset) => self.wave.scratch.read(lane, offset, SIZE)?,
+            Place::Nowhere => &[0; SIZE],
+        });
+        Ok(bytes.map(u32::from_le_bytes))
     }
 
     #[inline(always)]
-    fn read(&self, place: Place, lane: usize, size: usize) -> Result<u128, Cause> {
-        Ok(read_bytes(match place {
-            Place::Global(address) => self.global.read(address, size)?,
-            Place::Lds(offset) => self.lds.read(offset, size, self.wave.stamp())?,
-            Place::Scratch(offset) => self.wave.scratch.read(lane, offset, size)?,
-            Place::Nowhere => &[],
-        }))
-    }
-
-    #[inline(always)]
-    fn write(&mut self, place: Place, lane: usize, size: usize, value: u128) -> Result<(), Cause> {
+    fn write<const SIZE: usize>(&mut self, place: Place, lane: usize, value: Dwords) -> Result<(), Cause> {
         let bytes = match place {
             Place::Global(address) => {
-                self.wave.stored.insert(address, size);
-                self.global.write(address, size)?
+                self.wave.stored.insert(address, SIZE);
+                self.global.write(address, SIZE)?
             }
-            Place::Lds(offset) => self.lds.write(offset, size, self.wave.stamp())?,
-            Place::Scratch(offset) => self.wave.scratch.write(lane, offset, size)?,
-            Place::Nowhere => &mut [],
+            Place::Lds(offset) => self.lds.write(offset, SIZE, self.wave.stamp())?,
+            Place::Scratch(offset) => self.wave.scratch.write(lane, offset, SIZE)?,
+            Place::Nowhere => return Ok(()),
         };
-        write_bytes(bytes, value);
+        bytes.copy_from_slice(&value.map(u32::to_le_bytes).as_flattened()[..SIZE]);
         Ok(())
     }
 
-    #[inline(always)]
-    fn lane_value(&self, first: Reg, lane: usize, size: usize) -> u128 {
-        let dword = |index: usize| self.wave.registers.vgpr(first.plus(index as u16))[lane];
-        (0..size.div_ceil(4)).rfold(0, |value, index| value << 32 | u128::from(dword(index)))
+    fn gather<const SIZE: usize>(&self, first: Option<Reg>, values: &mut Lanes<Dwords>) {
+        let Some(first) = first else { return };
+        for dword in 0..SIZE.div_ceil(4) {
+            let register = self.wave.registers.vgpr(first.plus(dword as u16));
+            values.iter_mut().zip(register).for_each(|(value, part)| value[dword] = *part);
+        }
     }
 
-    #[inline(always)]
-    fn deliver(&mut self, memory: &Memory, first: Reg, lane: usize, mut value: u128) {
-        let registers = &mut self.wave.registers;
-        if memory.bytes >= 4 {
-            for dword in 0..memory.bytes / 4 {
-                registers.vgpr_mut(first.plus(dword.into()))[lane] = value as u32;
-                value >>= 32;
-            }
-            return;
-        }
-        let unused = 32 - 8 * memory.bytes;
-        let value = if memory.sign_extends { ((value as i32) << unused >> unused) as u32 } else { value as u32 };
-        let register = &mut registers.vgpr_mut(first)[lane];
+    fn deliver<const SIZE: usize>(&mut self, memory: &Memory, first: Reg, values: &Lanes<Dwords>) {
         // With error-correcting registers, hardware cannot write half of one, and clears the other half.
-        let kept = if self.target.sramecc.may_be_on() { 0 } else { *register };
-        *register = match memory.part {
-            Part::Whole => value,
-            Part::Low => kept & 0xffff_0000 | value & 0xffff,
-            Part::High => kept & 0xffff | value << 16,
-        };
+        let keeps_half = !self.target.sramecc.may_be_on();
+        for dword in 0..SIZE.div_ceil(4) {
+            let reg = first.plus(dword as u16);
+            let mut column: Lanes = std::array::from_fn(|lane| values[lane][dword]);
+            if SIZE < 4 {
+                let pairs = column.iter_mut().zip(self.wave.registers.vgpr(reg));
+                pairs.for_each(|(value, old)| *value = widen(memory, *value, if keeps_half { *old } else { 0 }));
+            }
+            self.wave.registers.write_lanes(reg, &column, self.wave.registers.exec());
+        }
+    }
+}
+
+#[inline(always)]
+fn each_lane(exec: u64, mut access: impl FnMut(usize) -> Result<(), Cause>) -> Step {
+    set_bits(exec).try_for_each(|lane| access(lane).map_err(|cause| cause.in_lane(lane)))
+}
+
+/// A register after a load of one or two bytes.
+fn widen(memory: &Memory, value: u32, old: u32) -> u32 {
+    let unused = 32 - 8 * memory.bytes;
+    let value = if memory.sign_extends { ((value as i32) << unused >> unused) as u32 } else { value };
+    match memory.part {
+        Part::Whole => value,
+        Part::Low => old & 0xffff_0000 | value & 0xffff,
+        Part::High => old & 0xffff | value << 16,
     }
 }
 
@@ -199,7 +222,7 @@ fn atomic(operation: Atomic, [old, data, expected]: [u64; 3], size: usize, mode:
     }
 }
 
-fn float_atomic<F: Float>(operation: Atomic, old: u64, data: u64, denormals: wavelift_abi::Denormals) -> u64 {
+fn float_atomic<F: Float>(operation: Atomic, old: u64, data: u64, denormals: Denormals) -> u64 {
     let flush = |value: F, flushes: bool| if flushes { value.flushed() } else { value };
     let [old, data] = [old, data].map(|bits| flush(F::with_bits(bits), denormals.flush_inputs));
     let value = match operation {

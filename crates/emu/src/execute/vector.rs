@@ -8,7 +8,7 @@ mod floating;
 mod integer;
 
 pub(crate) use alu::Alu;
-use alu::{Column, expand};
+use alu::Column;
 use half::f16;
 use wavelift_abi::Denormals;
 use wavelift_isa::{
@@ -18,7 +18,7 @@ use wavelift_isa::{
 use super::{Machine, cross_lane};
 use crate::fault::{Cause, Step};
 use crate::float::{self, Float};
-use crate::wave::{LANES, Lanes};
+use crate::wave::{LANES, Lanes, expand};
 
 /// Applies a function that is generic over [`Float`] to every number in a column of the given type.
 macro_rules! update_floats {
@@ -81,16 +81,6 @@ fn result_part(inst: &Inst, ty: Type) -> Option<(Select, Unused)> {
     }
 }
 
-fn write_lanes(register: &mut Lanes, values: &Lanes, lanes: u64) {
-    if lanes == u64::MAX {
-        *register = *values;
-        return;
-    }
-    for ((old, new), keep) in register.iter_mut().zip(values).zip(expand(!lanes)) {
-        *old = *old & keep | new & !keep;
-    }
-}
-
 impl Machine<'_> {
     pub(super) fn vector(&mut self, inst: &Inst) -> Step {
         if self.lane_move(inst) {
@@ -98,13 +88,16 @@ impl Machine<'_> {
         }
         let row = inst.row();
         let mut lanes = self.wave.registers.exec();
-        let sources = row.operands().iter().zip(inst.operands).skip(row.result_count.into());
-        for (slot, (info, operand)) in sources.enumerate() {
-            self.load(slot, operand, info.ty);
+        let (first, mods) = (usize::from(row.result_count), &inst.mods);
+        let is_modified =
+            mods.abs | mods.neg | mods.op_sel != 0 || row.format == Format::Vop3p || matches!(inst.form, Form::Sdwa(_));
+        for (slot, info) in row.operands()[first..].iter().enumerate() {
+            self.load(slot, inst.operands[first + slot], info.ty);
             if let (Form::Dpp(dpp), 0) = (inst.form, slot) {
                 lanes = cross_lane::apply_dpp(dpp, &mut self.alu.sources[0].low, lanes);
             }
-            self.modify_source(inst, slot, info);
+            let ty = if is_modified { self.modify_source(inst, slot, info) } else { info.ty };
+            self.flush_source(inst, slot, ty);
         }
         let result = &row.operands()[0];
         if result.is_read && !row.mixes_precision {
@@ -140,8 +133,8 @@ impl Machine<'_> {
         }
     }
 
-    /// Picks the part of a source that the instruction wants, and applies `abs`, `neg` and the denormal mode.
-    fn modify_source(&mut self, inst: &Inst, slot: usize, info: &OperandInfo) {
+    /// Picks the part of a source that the instruction wants, and applies `abs` and `neg`. Gives its type after that.
+    fn modify_source(&mut self, inst: &Inst, slot: usize, info: &OperandInfo) -> Type {
         let (row, mods, column) = (inst.row(), &inst.mods, &mut self.alu.sources[slot]);
         let number = info.field.source_number();
         let has = |bits: u8| number.is_some_and(|number| bits >> number & 1 != 0);
@@ -172,7 +165,7 @@ impl Machine<'_> {
             let signed_word = if ty == Type::F64 { &mut column.high } else { &mut column.low };
             signed_word.iter_mut().for_each(|word| *word = *word & !cleared ^ flipped);
         }
-        self.flush_source(inst, slot, ty);
+        ty
     }
 
     fn denormals(&self, inst: &Inst, ty: Type) -> Denormals {
@@ -180,6 +173,7 @@ impl Machine<'_> {
         floating::denormals(inst, ty, mode, self.target.processor)
     }
 
+    #[inline]
     fn flush_source(&mut self, inst: &Inst, slot: usize, ty: Type) {
         if ty.is_float() && self.denormals(inst, ty).flush_inputs {
             update_floats!(self.alu.sources[slot], ty, Float::flushed);
@@ -211,8 +205,8 @@ impl Machine<'_> {
 
     fn write_results(&mut self, inst: &Inst, lanes: u64) {
         let (row, registers) = (inst.row(), &mut self.wave.registers);
-        for (info, operand) in row.operands().iter().zip(inst.operands).take(row.result_count.into()) {
-            let Operand::Reg(reg) = operand else { continue };
+        for (info, operand) in row.operands().iter().zip(&inst.operands[..row.result_count.into()]) {
+            let Operand::Reg(reg) = *operand else { continue };
             if info.ty == Type::Mask {
                 let mask = self.alu.mask() & lanes;
                 registers.set_pair(reg, mask);
@@ -225,9 +219,9 @@ impl Machine<'_> {
             if let Some((select, unused)) = result_part(inst, info.ty) {
                 place(&mut result.low, registers.vgpr(reg), select, unused);
             }
-            write_lanes(registers.vgpr_mut(reg), &result.low, lanes);
+            registers.write_lanes(reg, &result.low, lanes);
             if info.dwords == 2 {
-                write_lanes(registers.vgpr_mut(reg.plus(1)), &result.high, lanes);
+                registers.write_lanes(reg.plus(1), &result.high, lanes);
             }
         }
     }

@@ -39,13 +39,21 @@ impl Lds {
     #[inline]
     pub(crate) fn read(&self, offset: u32, size: usize, reader: Stamp) -> Result<&[u8], Cause> {
         let range = self.range(Access::Read, offset, size)?;
+        if !self.in_flight.is_empty() {
+            self.check_settled(range.clone(), reader)?;
+        }
+        Ok(&self.bytes[range])
+    }
+
+    #[cold]
+    fn check_settled(&self, range: Range<usize>, reader: Stamp) -> Result<(), Cause> {
         for (wave, steps) in self.in_flight.iter().filter(|(wave, _)| *wave != reader.wave) {
             let unsettled = |store: &Stamp| store.wave == *wave && steps.contains(&store.step);
             if let Some(byte) = self.last_stores[range.clone()].iter().position(unsettled) {
-                return Err(Cause::PendingLdsStore { offset: offset + byte as u32, wave: *wave });
+                return Err(Cause::PendingLdsStore { offset: (range.start + byte) as u32, wave: *wave });
             }
         }
-        Ok(&self.bytes[range])
+        Ok(())
     }
 
     #[inline]

@@ -38,25 +38,6 @@ impl Column {
     }
 }
 
-/// All ones in the lanes of `mask`, and zero in the others.
-pub(super) fn expand(mask: u64) -> Lanes {
-    const BITS: [u32; 32] = {
-        let (mut bits, mut bit) = ([0; 32], 0);
-        while bit < 32 {
-            bits[bit] = 1 << bit;
-            bit += 1;
-        }
-        bits
-    };
-    let mut lanes = [0; LANES];
-    for (lanes, half) in lanes.as_chunks_mut::<32>().0.iter_mut().zip([mask as u32, (mask >> 32) as u32]) {
-        for (lane, bit) in lanes.iter_mut().zip(BITS) {
-            *lane = if half & bit != 0 { u32::MAX } else { 0 };
-        }
-    }
-    lanes
-}
-
 /// A type that a lane's registers can hold. A narrow one ignores the bits above it, and writes zeros there.
 pub(super) trait Value: Copy {
     fn from_register(bits: u64) -> Self;

@@ -8,6 +8,7 @@ use wavelift_isa::{Generation, Inst, Opcode, Processor, Type};
 
 use super::alu::{Alu, Value};
 use crate::float::{self, Float, approximate, division, via_f64};
+use crate::wave::set_bits;
 
 /// Which denormals of type `ty` an instruction flushes, where the wave's mode says `mode`.
 pub(super) fn denormals(inst: &Inst, ty: Type, mode: Denormals, processor: &Processor) -> Denormals {
@@ -82,7 +83,7 @@ impl Alu {
             v_sub_f16 | v_sub_f32 => self.binary(|a: F, b: F| a - b),
             v_subrev_f16 | v_subrev_f32 => self.binary(|a: F, b: F| b - a),
             v_mul_f16 | v_mul_f32 | v_mul_f64 => self.binary(|a: F, b: F| a * b),
-            v_fma_f16 | v_fma_legacy_f16 | v_fma_f32 | v_fmac_f32 | v_fma_f64 => self.ternary(F::fused),
+            v_fma_f16 | v_fma_legacy_f16 | v_fma_f64 => self.ternary(F::fused),
             v_mad_f16 | v_mad_legacy_f16 | v_mac_f16 | v_madmk_f16 | v_madak_f16 | v_mad_f32 | v_mac_f32
             | v_madmk_f32 | v_madak_f32 => self.ternary(unfused::<F>),
             v_min_f16 | v_min_f32 | v_min_f64 => self.binary(|a: F, b| float::min(a, b, ieee)),
@@ -178,7 +179,13 @@ impl Alu {
         use Opcode::*;
         match opcode {
             v_mad_mix_f32 => self.ternary(unfused::<f32>),
-            v_fma_mix_f32 => self.ternary(f32::fused),
+            v_fma_f32 | v_fmac_f32 | v_fma_mix_f32 => {
+                self.ternary(float::quick_fma);
+                for lane in set_bits(self.mask()) {
+                    let [a, b, c] = [0, 1, 2].map(|source| self.sources[source].get::<f32>(lane));
+                    self.result.low[lane] = a.fused(b, c).to_bits();
+                }
+            }
             v_mad_mixlo_f16 | v_mad_mixhi_f16 => self.ternary(|a, b, c| f16::from_f32(unfused(a, b, c))),
             v_fma_mixlo_f16 | v_fma_mixhi_f16 => self.ternary(|a: f32, b, c| f16::from_f32(a.fused(b, c))),
             v_dot2_f32_f16 => self.ternary(|a: [f16; 2], b: [f16; 2], c: f32| {

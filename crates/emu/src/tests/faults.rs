@@ -1,0 +1,301 @@
+//! Each check fires on code that breaks its rule, and not on the nearest code that keeps it.
+
+use wavelift_abi::Setting;
+use wavelift_isa::Opcode::*;
+use wavelift_isa::{DecodeError, Dpp, DppControl, Form, HAZARDS};
+
+use super::*;
+use crate::Access::{Read, Write};
+use crate::Cause::*;
+
+macro_rules! assert_matches {
+    ($value:expr, $pattern:pat) => {
+        let value = $value;
+        assert!(matches!(value, $pattern), "{value:?}");
+    };
+}
+
+fn load(result: u16) -> Inst {
+    op(global_load_dword, [v(result), v(1), BUFFER])
+}
+
+fn copy(from: Operand) -> Inst {
+    op(v_mov_b32, [v(15), from])
+}
+
+fn nop(count: u32) -> Inst {
+    op(s_nop, [c(count)])
+}
+
+/// Puts the buffer's address in `v[2:3]`.
+fn flat_address() -> [Inst; 2] {
+    [op(v_mov_b32, [v(2), BUFFER]), op(v_mov_b32, [v(3), s(11)])]
+}
+
+#[test]
+fn a_fault_names_its_place() {
+    let mut rig = Rig::new("gfx900");
+    rig.launch.grid = vec![128];
+    let offset = [op(s_lshl_b32, [s(12), s(8), c(8)]), op(v_add_u32, [v(1), s(12), v(1)])];
+    let fault = rig.fault(&[offset[0], offset[1], op(global_store_dword, [v(1), v(0), BUFFER])]);
+    assert_eq!(
+        fault.to_string(),
+        "`test` faulted: write of 4 bytes at 0xa0000002c, offset 300 from argument 0, which has 300 bytes\n  \
+         at 0x2c: global_store_dword v1, v0, s[10:11]\n  in work-group (1, 0, 0), wave 0, lane 11"
+    );
+}
+
+#[test]
+fn results_need_a_wait() {
+    let mut rig = Rig::new("gfx900");
+    let (vm, lgkm) = (rig.wait(Some(0), None), rig.wait(None, Some(0)));
+    assert_matches!(rig.without(1, &[load(2), vm, copy(v(2))]), PendingLoad { access: Read, .. });
+    assert_matches!(rig.without(1, &[load(15), vm, copy(v(0))]), PendingLoad { access: Write, .. });
+    assert_matches!(rig.without(1, &[op(ds_read_b64, [v(2), v(1)]), lgkm, copy(v(3))]), PendingLoad { .. });
+    assert_matches!(rig.without(1, &[op(s_load_dword, [s(12), BUFFER]), lgkm, copy(s(12))]), PendingLoad { .. });
+    assert_matches!(rig.fault(&[load(2), lgkm, copy(v(2))]).cause, PendingLoad { .. });
+}
+
+#[test]
+fn vector_memory_counts_in_order_with_its_stores() {
+    let mut rig = Rig::new("gfx900");
+    let (all_but_one, store) = (rig.wait(Some(1), None), op(global_store_dword, [v(1), v(0), BUFFER]));
+    assert_matches!(rig.without(2, &[load(2), nop(0), store, all_but_one, copy(v(2))]), PendingLoad { .. });
+    assert_matches!(rig.fault(&[load(2), load(3), all_but_one, copy(v(3))]).cause, PendingLoad { .. });
+}
+
+#[test]
+fn a_pending_scalar_load_spoils_counted_waits() {
+    let mut rig = Rig::new("gfx900");
+    let (all_but_one, read) = (rig.wait(None, Some(1)), |result| op(ds_read_b32, [v(result), v(1)]));
+    let scalar = |result| op(s_load_dword, [s(result), BUFFER]);
+    rig.passes(&[read(2), read(3), all_but_one, copy(v(2))]);
+    assert_matches!(rig.fault(&[scalar(12), scalar(13), all_but_one, copy(s(12))]).cause, PendingLoad { .. });
+    assert_matches!(rig.fault(&[read(2), scalar(13), all_but_one, copy(v(2))]).cause, PendingLoad { .. });
+}
+
+#[test]
+fn only_an_in_order_load_of_the_same_kind_may_overwrite_a_result() {
+    let mut rig = Rig::new("gfx900");
+    rig.passes(&[load(2), load(2)]);
+    assert_matches!(rig.fault(&[load(2), op(ds_read_b32, [v(2), v(1)])]).cause, PendingLoad { access: Write, .. });
+    assert_matches!(rig.fault(&[op(s_load_dword, [s(12), BUFFER]); 2]).cause, PendingLoad { access: Write, .. });
+}
+
+#[test]
+fn a_flat_load_from_lds_needs_both_counters() {
+    let mut rig = Rig::new("gfx900");
+    let aperture = op(s_mov_b64, [s(12), Reg::SHARED_BASE.into()]);
+    let start = [aperture, op(v_mov_b32, [v(2), s(13)]), op(flat_load_dword, [v(3), v(1)])];
+    let code = [&start[..], &[rig.wait(Some(0), None), rig.wait(None, Some(0)), copy(v(3))]].concat();
+    assert_matches!(rig.without(3, &code), PendingLoad { .. });
+    assert_matches!(rig.without(4, &code), PendingLoad { .. });
+}
+
+#[test]
+fn a_gfx6_store_holds_its_data() {
+    let mut rig = Rig::new("gfx600");
+    let code = [op(buffer_store_dword, [v(15), OFF, SCRATCH, c(0)]), rig.wait_all(), copy(v(0))];
+    assert_matches!(rig.without(1, &code), PendingStoreData { .. });
+    Rig::new("gfx700").passes(&[code[0], code[2]]);
+}
+
+#[test]
+fn an_lds_store_must_finish_before_the_barrier() {
+    let mut rig = Rig::new("gfx900");
+    rig.launch.block = vec![128];
+    let (write, wait, barrier) = (op(ds_write_b32, [v(1), v(0)]), rig.wait(None, Some(0)), op(s_barrier, []));
+    let (read, other_wave) = (op(ds_read_b32, [v(2), v(1)]), op(v_xor_b32, [v(1), s(12), v(1)]));
+    let code = [op(s_mov_b32, [s(12), c(256)]), write, wait, barrier, wait, other_wave, read];
+    assert_eq!(rig.without(2, &code), PendingLdsStore { offset: 256, wave: 1 });
+    rig.passes(&[write, barrier, read]);
+}
+
+#[test]
+fn a_scalar_load_must_not_follow_a_store_to_its_bytes() {
+    let mut rig = Rig::new("gfx900");
+    let (store, wait) = (op(global_store_byte, [v(1), v(0), BUFFER]), rig.wait_all());
+    let load = |offset| op(s_load_dword, [s(12), BUFFER]).with(at(offset));
+    rig.passes(&[store, wait, load(256)]);
+    assert_matches!(rig.fault(&[store, wait, load(252)]).cause, StaleScalarLoad { .. });
+}
+
+#[test]
+fn every_hazard_needs_all_of_its_wait_states() {
+    let to_sgpr = |sgpr| op(v_readfirstlane_b32, [sgpr, v(0)]);
+    let compare = |result| op(v_cmp_eq_u32, [result, v(0), v(0)]);
+    let dpp = Dpp { control: DppControl::RowMirror, row_mask: 15, bank_mask: 15, bound_ctrl: true };
+    let mirror = Inst { form: Form::Dpp(dpp), ..op(v_mov_b32, [v(2), v(15)]) };
+    let (set_mode, set_m0) = (op(s_setreg_imm32_b32, [c(0x901), c(3)]), op(s_mov_b32, [M0, c(0)]));
+    let empty_buffer = op(s_mov_b32, [s(14), c(0)]);
+    let pairs = [
+        ("gfx600", to_sgpr(s(12)), op(s_load_dword, [s(13), BUFFER, s(12)])),
+        ("gfx600", empty_buffer, op(s_buffer_load_dword, [s(16), s(12)])),
+        ("gfx803", to_sgpr(s(12)), op(buffer_load_dword, [v(2), OFF, SCRATCH, s(12)])),
+        ("gfx900", compare(VCC), op(v_div_fmas_f32, [v(2), v(0), v(0), v(0)])),
+        ("gfx900", to_sgpr(s(12)), op(v_readlane_b32, [s(13), v(0), s(12)])),
+        ("gfx900", set_mode, op(s_getreg_b32, [s(12), c(0x901)])),
+        ("gfx900", set_mode, set_mode),
+        ("gfx900", op(global_store_dwordx4, [v(1), v(12), BUFFER]), copy(v(0))),
+        ("gfx900", copy(v(0)), mirror),
+        ("gfx900", op(v_cmpx_eq_u32, [VCC, v(0), v(0)]), mirror),
+        ("gfx900", set_m0, op(s_sendmsg, [c(1)])),
+        ("gfx900", set_m0, op(s_movrels_b32, [s(12), s(13)])),
+    ];
+    assert_eq!(pairs.len(), HAZARDS.len());
+    for ((processor, first, second), row) in pairs.into_iter().zip(HAZARDS) {
+        let mut rig = Rig::new(processor);
+        let needed = u32::from(row.wait_states(rig.target.processor));
+        rig.passes(&[first, nop(needed - 1), second]);
+        let spaced = [vec![first], vec![nop(0); needed as usize], vec![second]].concat();
+        assert_eq!(rig.without(1, &spaced), MissingWaitStates { hazard: row.description, needed, found: needed - 1 });
+    }
+}
+
+#[test]
+fn a_hazard_follows_a_branch() {
+    let (compare, divide) = (op(v_cmp_eq_u32, [VCC, v(0), v(0)]), op(v_div_fmas_f32, [v(2), v(0), v(0), v(0)]));
+    let code = |skipped| [compare, op(s_branch, [c(skipped)]), nop(2), divide];
+    Rig::new("gfx803").passes(&code(0));
+    assert_matches!(Rig::new("gfx803").fault(&code(1)).cause, MissingWaitStates { found: 1, .. });
+}
+
+#[test]
+fn vccz_must_be_refreshed() {
+    let (refresh, branch) = (op(s_mov_b64, [VCC, VCC]), op(s_cbranch_vccz, [c(0)]));
+    assert_matches!(Rig::new("gfx900").without(1, &[op(s_mov_b32, [VCC, c(0)]), refresh, branch]), StaleVccz { .. });
+    let mut rig = Rig::new("gfx700");
+    let code = [op(s_load_dword, [s(12), BUFFER]), op(s_mov_b64, [VCC, c(0)]), rig.wait_all(), refresh, branch];
+    assert_matches!(rig.without(3, &code), StaleVccz { .. });
+}
+
+#[test]
+fn xnack_restricts_runs_of_memory_instructions() {
+    let mut rig = Rig::new("gfx900");
+    let (store, onto_address) = (op(global_store_dword, [v(1), v(0), BUFFER]), load(1));
+    assert_eq!(rig.without(1, &[load(2), nop(0), onto_address]), ReplayClobbersOperand { register: Reg::vgpr(1) });
+    assert_eq!(rig.without(1, &[load(2), nop(0), store]), ReplayAfterStore);
+    let onto_base = |offset| [op(s_load_dwordx2, [BUFFER, BUFFER]).with(at(offset))];
+    rig.passes(&onto_base(8));
+    assert_matches!(rig.fault(&onto_base(4)).cause, ReplayClobbersOperand { .. });
+    rig.target.xnack = Setting::Off;
+    rig.passes(&[load(2), store, onto_address]);
+}
+
+#[test]
+fn registers_end_where_the_descriptor_says() {
+    let mut rig = Rig::new("gfx803");
+    let too_few = |file, needed, granted| TooFewRegisters { file, needed, granted };
+    rig.passes(&[op(v_lshlrev_b64, [v(14), c(1), v(0)]), copy(s(31))]);
+    assert_eq!(rig.fault(&[op(v_lshlrev_b64, [v(15), c(1), v(0)])]).cause, too_few("VGPR", 17, 16));
+    assert_eq!(rig.fault(&[copy(s(32))]).cause, too_few("SGPR", 33, 32));
+    assert_eq!(rig.fault(&[copy(s(30)), copy(VCC)]).cause, too_few("SGPR", 33, 32));
+    assert_eq!(rig.fault(&[copy(s(26)), copy(Reg::FLAT_SCRATCH.into())]).cause, too_few("SGPR", 33, 32));
+    assert_eq!(Rig::new("gfx900").fault(&[copy(s(28))]).cause, too_few("SGPR", 33, 32));
+    let indexed = |index| [op(s_mov_b32, [M0, c(index)]), op(v_movrels_b32, [v(2), v(10)])];
+    rig.passes(&indexed(5));
+    assert_eq!(rig.fault(&indexed(6)).cause, too_few("VGPR", 17, 16));
+}
+
+#[test]
+fn lds_ends_where_the_descriptor_says() {
+    let mut rig = Rig::new("gfx803");
+    let write = |offset| [op(ds_write_b32, [v(1), v(0)]).with(at(offset))];
+    rig.passes(&write(256));
+    assert_eq!(rig.fault(&write(260)).cause, OutsideLds { access: Write, offset: 512, size: 4, granted: 512 });
+    assert_eq!(rig.fault(&write(2)).cause, Misaligned { address: 2, alignment: 4 });
+    Rig::new("gfx900").passes(&write(2));
+}
+
+#[test]
+fn older_processors_need_m0_for_lds() {
+    let code = [op(v_mov_b32, [v(1), c(0)]), op(ds_read_b32, [v(2), v(1)]), op(s_endpgm, [])];
+    let run = |mut rig: Rig| rig.run_bytes(rig.encode(&code));
+    assert!(run(Rig::new("gfx900")).is_ok());
+    assert!(matches!(run(Rig::new("gfx803")), Err(Error::Fault(fault)) if matches!(fault.cause, BeyondM0 { .. })));
+}
+
+#[test]
+fn older_processors_reject_a_negative_base() {
+    let minus_four = op(v_mov_b32, [v(1), c(-4i32 as u32)]);
+    let lds = [minus_four, op(ds_read_b32, [v(2), v(1)]).with(at(8))];
+    let scratch =
+        [minus_four, op(buffer_load_dword, [v(2), v(1), SCRATCH, c(0)]).with(Modifiers { offen: true, ..at(8) })];
+    Rig::new("gfx700").passes(&lds);
+    assert_eq!(Rig::new("gfx600").fault(&lds).cause, NegativeBase);
+    Rig::new("gfx900").passes(&scratch);
+    assert_eq!(Rig::new("gfx803").fault(&scratch).cause, NegativeBase);
+}
+
+#[test]
+fn scratch_must_be_set_up_and_ends_where_the_descriptor_says() {
+    let mut rig = Rig::new("gfx803");
+    let store = |offset| op(buffer_store_dword, [v(0), OFF, SCRATCH, c(0)]).with(at(offset));
+    rig.passes(&[store(12)]);
+    assert_eq!(rig.fault(&[store(16)]).cause, OutsideScratch { access: Write, offset: 16, size: 4, granted: 16 });
+    let lose_carry = op(s_sub_u32, [s(1), s(1), c(1)]);
+    assert_matches!(rig.fault(&[lose_carry, store(0)]).cause, BadScratchSetUp(_));
+    assert_matches!(rig.fault(&[op(s_sub_u32, [s(0), s(0), WAVE_OFFSET]), store(0)]).cause, BadScratchSetUp(_));
+}
+
+#[test]
+fn loads_may_reach_the_end_of_a_line_and_stores_only_the_end_of_a_buffer() {
+    let mut rig = Rig::new("gfx900");
+    let store = |offset| [op(global_store_dword, [v(1), v(0), BUFFER]).with(at(offset))];
+    rig.passes(&store(44));
+    assert_matches!(rig.fault(&store(45)).cause, OutsideBuffers { access: Write, .. });
+    rig.passes(&[load(2).with(at(64))]);
+    assert_matches!(rig.fault(&[load(2).with(at(65))]).cause, OutsideBuffers { access: Read, .. });
+    assert_matches!(rig.fault(&[load(2).with(at(-1))]).cause, OutsideBuffers { access: Read, .. });
+    let into_kernarg = [op(v_mov_b32, [v(1), c(0)]), op(global_store_dword, [v(1), v(0), KERNARG])];
+    assert!(rig.fault(&into_kernarg).to_string().contains("read-only part of the kernel arguments"));
+}
+
+#[test]
+fn a_lost_carry_leaves_the_buffer() {
+    let add = [op(v_add_co_u32, [v(2), VCC, s(12), v(2)]), op(v_addc_co_u32, [v(3), VCC, c(0), v(3), VCC])];
+    let code =
+        [&[op(s_mov_b32, [s(12), c(296)])][..], &flat_address(), &add, &[op(flat_load_dword, [v(4), v(2)])]].concat();
+    assert_matches!(Rig::new("gfx803").without(4, &code), OutsideBuffers { .. });
+}
+
+#[test]
+fn scalar_loads_and_atomics_must_be_aligned() {
+    let mut rig = Rig::new("gfx900");
+    assert_matches!(rig.fault(&[op(s_load_dword, [s(12), BUFFER]).with(at(2))]).cause, Misaligned { alignment: 4, .. });
+    let atomic = op(global_atomic_add_x2, [OFF, v(1), v(2), BUFFER]);
+    assert_matches!(rig.fault(&[atomic]).cause, Misaligned { alignment: 8, .. });
+}
+
+#[test]
+fn control_must_stay_on_known_instructions() {
+    let mut rig = Rig::new("gfx900");
+    let mut cause = |bytes| match rig.run_bytes(bytes) {
+        Err(Error::Fault(fault)) => fault.cause,
+        _ => panic!("expected a fault"),
+    };
+    assert_eq!(cause(vec![0xff; 4]), Undecodable(DecodeError::Unknown(u32::MAX)));
+    assert_eq!(cause(Rig::new("gfx900").encode(&[nop(0)])), OutsideCode);
+    assert_eq!(rig.fault(&[op(s_setpc_b64, [BUFFER])]).cause, OutsideCode);
+    assert_eq!(rig.fault(&[op(s_trap, [c(2)])]).cause, Trapped);
+    assert_matches!(rig.fault(&[op(s_setreg_imm32_b32, [c(0x801), c(3)])]).cause, Unsupported(_));
+}
+
+#[test]
+fn a_barrier_needs_every_wave() {
+    let mut rig = Rig::new("gfx900");
+    let is_first_wave = [op(v_readfirstlane_b32, [s(12), v(0)]), op(s_cmp_eq_u32, [s(12), c(0)])];
+    let code = [is_first_wave[0], is_first_wave[1], op(s_cbranch_scc0, [c(1)]), op(s_barrier, [])];
+    rig.passes(&code);
+    rig.launch.block = vec![65];
+    let fault = rig.fault(&code);
+    assert_eq!((fault.cause, fault.instruction), (BarrierNeverCompletes { ended: 1 }, Some("s_barrier".to_owned())));
+}
+
+#[test]
+fn an_endless_loop_is_stopped() {
+    let mut rig = Rig::new("gfx900");
+    rig.launch.max_steps = 7;
+    rig.passes(&[]);
+    assert_eq!(rig.fault(&[op(s_branch, [c(0xffff)])]).cause, TooManySteps { limit: 7 });
+}
