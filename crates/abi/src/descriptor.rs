@@ -172,7 +172,8 @@ fn unmarked_user_inputs(user_sgprs: u16, table: bool) -> Inputs {
     use Input::*;
     let inputs: &[Input] = match (table, user_sgprs) {
         // llc's choice for a kernel without attributes.
-        (_, 8..) => &[DispatchPtr, QueuePtr, KernargPtr, DispatchId],
+        (true, 8..) => &[GlobalTable, QueuePtr, KernargPtr, DispatchId],
+        (false, 8..) => &[DispatchPtr, QueuePtr, KernargPtr, DispatchId],
         (true, _) => &[GlobalTable, KernargPtr, DispatchId],
         (false, _) => &[KernargPtr, DispatchId],
     };
