@@ -1,2 +1,148 @@
-//! Times wavelift beside llc.
-fn main() {}
+//! Times wavelift beside llc and ld.lld on the same files, and then each of wavelift's passes.
+
+mod process;
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+use process::{Cost, PATIENCE, measure};
+use wavelift::{Options, PassTime};
+
+/// Time wavelift beside llc -O2 and ld.lld, from LLVM IR to a loadable code object
+#[derive(Parser)]
+#[command(after_help = "Example:\n  cargo build --release && target/release/wavelift-bench examples/*.ll")]
+struct Arguments {
+    /// LLVM IR for amdhsa
+    #[arg(value_name = "FILE.ll", required = true)]
+    files: Vec<PathBuf>,
+    /// The processor to compile for
+    #[arg(long, default_value = "gfx900")]
+    mcpu: String,
+    /// The most runs of each command; the cheapest counts
+    #[arg(long, default_value_t = 10)]
+    runs: u32,
+    /// Time only the passes, which needs no LLVM
+    #[arg(long)]
+    passes_only: bool,
+    /// The wavelift command [default: the one beside this program]
+    #[arg(long)]
+    wavelift: Option<PathBuf>,
+    /// LLVM's compiler
+    #[arg(long, default_value = "llc-22")]
+    llc: PathBuf,
+    /// LLVM's linker
+    #[arg(long, default_value = "ld.lld-22")]
+    lld: PathBuf,
+}
+
+struct Row {
+    wavelift: Cost,
+    llc: Cost,
+    lld: Cost,
+}
+
+impl Row {
+    fn speedup(&self) -> f64 {
+        (self.llc.cpu + self.lld.cpu).div_duration_f64(self.wavelift.cpu)
+    }
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
+
+impl Arguments {
+    fn llc(&self, file: &Path, object: &Path) -> Result<Cost, String> {
+        let flags = ["-O2", &format!("-mcpu={}", self.mcpu), "-filetype=obj", "-o"];
+        measure(Command::new(&self.llc).args(flags).args([object, file]), self.runs)
+    }
+
+    fn compare_processes(&self) -> Result<(), String> {
+        let beside = || std::env::current_exe().map(|bench| bench.with_file_name("wavelift"));
+        let wavelift = self.wavelift.clone().map_or_else(beside, Ok).map_err(|error| error.to_string())?;
+        let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
+        let [empty, object, output] = ["empty.ll", "llc.o", "out.hsaco"].map(|name| folder.path().join(name));
+        fs::write(&empty, "target triple = \"amdgcn-amd-amdhsa\"").map_err(|error| error.to_string())?;
+        let start_up = self.llc(&empty, &object)?.cpu;
+
+        println!("Whole processes on {}: CPU time in ms, and peak memory in MiB", self.mcpu);
+        println!(
+            "{:<32} {:>9} {:>9} {:>7} {:>8} {:>9} {:>7}",
+            "file", "wavelift", "llc", "ld.lld", "speed-up", "wavelift", "llc"
+        );
+        let mut rows = Vec::new();
+        for file in &self.files {
+            let compile = ["compile", "--mcpu", &self.mcpu, "-o"];
+            let row = Row {
+                wavelift: measure(Command::new(&wavelift).args(compile).args([&output, file]), self.runs)?,
+                llc: self.llc(file, &object)?,
+                lld: measure(Command::new(&self.lld).args(["-shared", "-o"]).args([&output, &object]), self.runs)?,
+            };
+            let name = file.file_stem().unwrap_or_default().to_string_lossy();
+            let [ours, llc, lld] = [row.wavelift, row.llc, row.lld].map(|cost| milliseconds(cost.cpu));
+            let [our_peak, llc_peak] = [row.wavelift, row.llc].map(|cost| cost.peak_bytes as f64 / f64::from(1 << 20));
+            println!(
+                "{name:<32.32} {ours:>9.2} {llc:>9.1} {lld:>7.1} {:>8.1} {our_peak:>9.1} {llc_peak:>7.1}",
+                row.speedup()
+            );
+            rows.push(row);
+        }
+
+        let whole = (rows.iter().map(|row| row.speedup().ln()).sum::<f64>() / rows.len() as f64).exp();
+        let llc_work: Duration = rows.iter().map(|row| row.llc.cpu.saturating_sub(start_up)).sum();
+        let net = llc_work.div_duration_f64(rows.iter().map(|row| row.wavelift.cpu).sum());
+        println!("whole {whole:.1}: the geometric mean of the speed-ups over llc and ld.lld together");
+        println!("net {net:.1}: the totals, against llc alone less its start-up of {:.1} ms\n", milliseconds(start_up));
+        Ok(())
+    }
+
+    /// The pass times of the quickest compilation of a file.
+    fn pass_times(&self, file: &Path) -> Result<Vec<PassTime>, String> {
+        let source = fs::read(file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
+        let mut options = Options::default();
+        options.processor = Some(self.mcpu.clone());
+        options.threads = Some(NonZeroUsize::MIN);
+        options.file_name = Some(file.display().to_string());
+        let start = Instant::now();
+        let runs = (0..self.runs.max(1)).take_while(|run| *run == 0 || start.elapsed() < PATIENCE);
+        let runs: Result<Vec<_>, _> =
+            runs.map(|_| wavelift::compile(&source, &options).map(|done| done.pass_times)).collect();
+        let total = |times: &Vec<PassTime>| times.iter().map(|pass| pass.time).sum::<Duration>();
+        Ok(runs.map_err(|error| error.to_string())?.into_iter().min_by_key(total).unwrap_or_default())
+    }
+
+    fn time_passes(&self) -> Result<(), String> {
+        let mut totals: Vec<PassTime> = Vec::new();
+        for file in &self.files {
+            for pass in self.pass_times(file)? {
+                match totals.iter_mut().find(|total| total.pass == pass.pass) {
+                    Some(total) => total.time += pass.time,
+                    None => totals.push(pass),
+                }
+            }
+        }
+        let all: Duration = totals.iter().map(|total| total.time).sum();
+        println!("Passes through the library, on one thread: ms over all files");
+        for (pass, time) in totals.iter().map(|total| (total.pass, total.time)).chain([("total", all)]) {
+            println!("{pass:<16} {:>10.3} {:>5.1}%", milliseconds(time), 100.0 * time.div_duration_f64(all));
+        }
+        Ok(())
+    }
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    // The processes go first: a child's peak memory is never counted below that of the process that starts it.
+    let compared = if arguments.passes_only { Ok(()) } else { arguments.compare_processes() };
+    match compared.and_then(|()| arguments.time_passes()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(cause) => {
+            eprintln!("error: {cause}");
+            ExitCode::FAILURE
+        }
+    }
+}
