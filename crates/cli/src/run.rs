@@ -90,8 +90,11 @@ impl Arguments {
     /// The bytes of an ELF file: FILE's own, or what it compiles to.
     fn object(&self) -> Result<Vec<u8>, Failure> {
         let bytes = files::read(&self.input)?;
-        // The emulator loads a relocatable object too, and only that format suits every system.
-        if bytes.starts_with(b"\x7fELF") { Ok(bytes) } else { self.flags.compile(&self.input, &bytes, Format::Object) }
+        if bytes.starts_with(b"\x7fELF") {
+            Ok(bytes)
+        } else {
+            self.flags.compile(&self.input, &bytes, Format::CodeObject)
+        }
     }
 }
 

@@ -12,7 +12,8 @@ use alu::Column;
 use half::f16;
 use wavelift_abi::Denormals;
 use wavelift_isa::{
-    Field, Form, Format, Implicit, Inst, Omod, Opcode, Operand, OperandInfo, Reg, Sdwa, Select, Type, Unused,
+    Field, Form, Format, Generation, Implicit, Inst, Omod, Opcode, Operand, OperandInfo, Reg, Sdwa, Select, Type,
+    Unused,
 };
 
 use super::{Machine, cross_lane};
@@ -69,7 +70,7 @@ fn place(result: &mut Lanes, old: &Lanes, select: Select, unused: Unused) {
 }
 
 /// The part of its register that a result goes to, unless that is all of it.
-fn result_part(inst: &Inst, ty: Type) -> Option<(Select, Unused)> {
+fn result_part(inst: &Inst, ty: Type, generation: Generation) -> Option<(Select, Unused)> {
     let half = |high| Some((if high { Select::Word1 } else { Select::Word0 }, Unused::Preserve));
     match (inst.form, ty) {
         (Form::Sdwa(Sdwa { dst_sel, dst_unused, .. }), _) => Some((dst_sel, dst_unused)),
@@ -77,6 +78,11 @@ fn result_part(inst: &Inst, ty: Type) -> Option<(Select, Unused)> {
             half(matches!(inst.opcode, Opcode::v_mad_mixhi_f16 | Opcode::v_fma_mixhi_f16))
         }
         (_, Type::F16 | Type::B16) if inst.row().takes_op_sel => half(inst.mods.op_sel & 8 != 0),
+        _ if matches!(inst.opcode, Opcode::v_mac_f16 | Opcode::v_madak_f16 | Opcode::v_madmk_f16)
+            && generation >= Generation::Gfx9 =>
+        {
+            half(false)
+        }
         _ => None,
     }
 }
@@ -216,7 +222,7 @@ impl Machine<'_> {
                 continue;
             }
             let result = &mut self.alu.result;
-            if let Some((select, unused)) = result_part(inst, info.ty) {
+            if let Some((select, unused)) = result_part(inst, info.ty, self.target.processor.generation) {
                 place(&mut result.low, registers.vgpr(reg), select, unused);
             }
             registers.write_lanes(reg, &result.low, lanes);

@@ -299,3 +299,29 @@ fn an_endless_loop_is_stopped() {
     rig.passes(&[]);
     assert_eq!(rig.fault(&[op(s_branch, [c(0xffff)])]).cause, TooManySteps { limit: 7 });
 }
+
+#[test]
+fn arbitrary_instructions_fault_or_run_but_never_panic() {
+    let mut noise = crate::noise::Noise::new(3);
+    for processor in ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906"] {
+        let mut rig = Rig::new(processor);
+        rig.entry.descriptor.set(Field::VGPR_BLOCKS, 7);
+        rig.entry.descriptor.set(Field::SGPR_BLOCKS, 15);
+        rig.launch.max_steps = 20;
+        let (prologue, end) = (rig.encode(&rig.prologue()), rig.encode(&[op(s_endpgm, [])]));
+        let (mut tried, mut finished) = (0, 0);
+        while tried < 4000 {
+            // Sparse bits make low register numbers and few modifiers, so that more of the words are legal.
+            let mut sparse = || noise.word() & noise.word() & noise.word();
+            let words = [sparse() | sparse() << 10, sparse()];
+            let bytes = [words[0] ^ noise.word() << 17, words[1]].map(u32::to_le_bytes).concat();
+            let Ok((_, size)) = Inst::decode(&bytes, rig.target.processor) else { continue };
+            tried += 1;
+            match rig.run_bytes([&prologue, &bytes[..size as usize], &end].concat()) {
+                Ok(_) => finished += 1,
+                Err(error) => assert!(matches!(error, Error::Fault(_)), "{error}"),
+            }
+        }
+        assert!((1..tried).contains(&finished));
+    }
+}

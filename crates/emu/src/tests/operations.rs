@@ -253,6 +253,7 @@ fn halves_of_registers() {
             (v_add_u16, &[0x1_0001, 2], 3),
             (v_mad_legacy_u16, &[2, 3, 4], 10),
             (v_mad_u16, &[2, 3, 4], 0xaaaa_000a),
+            (v_madak_f16, &[0x4000, 0x4000, 0x4400], 0xaaaa_4800),
             (v_mad_mixhi_f16, &[f(2.0), f(3.0), f(1.0)], halves(0.0, 7.0) | 0xbbbb),
         ],
     );

@@ -1,0 +1,170 @@
+//! `wavelift run`: its flags, its files and its messages, on code that is put together here instruction by instruction.
+
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+use wavelift_abi::{Input, Inputs, Interface, Resources, Target, TargetRequest, Usage};
+use wavelift_isa::Opcode::*;
+use wavelift_isa::{Generation, Inst, Listing, Modifiers, Operand, Reg, Waitcnt};
+use wavelift_object::{Entry, Program, Symbol};
+
+fn s(number: u16) -> Operand {
+    Reg::sgpr(number).into()
+}
+
+fn v(number: u16) -> Operand {
+    Reg::vgpr(number).into()
+}
+
+/// An object whose one function has the signature in `source` and the code in `insts`.
+fn object(triple: &str, source: &str, inputs: Inputs, insts: Vec<Inst>) -> Vec<u8> {
+    let module = wavelift_ir::parse(source).unwrap();
+    let request = TargetRequest { triple: Some(triple), processor: Some("gfx900"), ..TargetRequest::default() };
+    let (target, _) = Target::resolve(&module, &request).unwrap();
+    let function = module.functions.values().next().unwrap();
+    let interface = Interface::new(&module, function, &target).unwrap();
+    let entry = Entry {
+        symbol: Symbol { name: function.name.clone(), linkage: function.linkage, visibility: function.visibility },
+        resources: Resources::new(&target, &interface, Usage { sgprs: 8, vgprs: 4, inputs, ..Usage::default() })
+            .unwrap(),
+        listing: Listing { insts, labels: Vec::new() },
+        interface,
+    };
+    Program { target, entries: vec![entry], data: Vec::new() }.relocatable().unwrap()
+}
+
+/// Adds `step` to the float of each work-item in one work-group.
+fn kernel() -> Vec<u8> {
+    let source = "define amdgpu_kernel void @add(ptr addrspace(1) %values, float %step) { ret void }";
+    let wait = Inst::waitcnt(Waitcnt::ALL, Generation::Gfx9);
+    let insts = vec![
+        Inst::new(s_load_dwordx2, &[s(2), s(0)]),
+        Inst::new(s_load_dword, &[s(4), s(0)]).with(Modifiers { offset: 8, ..Modifiers::default() }),
+        Inst::new(v_lshlrev_b32, &[v(0), Operand::Const(2), v(0)]),
+        wait,
+        Inst::new(global_load_dword, &[v(1), v(0), s(2)]),
+        wait,
+        Inst::new(v_add_f32, &[v(1), s(4), v(1)]),
+        Inst::new(global_store_dword, &[v(0), v(1), s(2)]),
+        Inst::new(s_endpgm, &[]),
+    ];
+    object("amdgcn-amd-amdhsa", source, Inputs::default().with(Input::KernargPtr), insts)
+}
+
+/// Gives `x + a`, and twice `b`.
+fn shader() -> Vec<u8> {
+    let source = "define amdgpu_cs { float, i32 } @main(float inreg %a, i32 inreg %b, float %x) { unreachable }";
+    let insts = vec![Inst::new(v_add_f32, &[v(0), s(0), v(0)]), Inst::new(s_add_u32, &[s(0), s(1), s(1)])];
+    object("amdgcn--amdpal", source, Inputs::default(), insts)
+}
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Folder {
+        let folder = Folder(TempDir::new().unwrap());
+        folder.write("kernel.o", &kernel());
+        folder.write("shader.o", &shader());
+        folder
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) {
+        fs::write(self.0.path().join(name), bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    /// The exit status, and standard output followed by standard error.
+    fn run(&self, arguments: &str) -> (i32, String) {
+        let mut wavelift = Command::new(env!("CARGO_BIN_EXE_wavelift"));
+        let output = wavelift.arg("run").args(arguments.split(' ')).current_dir(&self.0).output().unwrap();
+        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    }
+
+    #[track_caller]
+    fn prints(&self, arguments: &str, expected: &str) {
+        assert_eq!(self.run(arguments), (0, expected.to_owned()));
+    }
+}
+
+/// A NumPy file with this header.
+fn npy(header: &str, data: &[u8]) -> Vec<u8> {
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16 + 1).to_le_bytes()[..], header.as_bytes(), b"\n", data].concat()
+}
+
+#[test]
+fn results_are_printed_in_their_type() {
+    let folder = Folder::new();
+    let expected = "arg0[0] = 0.5 1.5 2.5 3.5 4.5 5.5 6.5 7.5\narg0[8] = 8.5 9.0\n";
+    folder.prints("kernel.o --grid 9 --arg f32[10]=iota --arg f32=0.5 --print 0", expected);
+    folder.prints("kernel.o --grid 1 --arg f32[1] --arg hex=0000803f --print 0:u16", "arg0[0] = 0 16256\n");
+    let stats = "{\"waves\": 2, \"instructions\": 18, \"cycles\": 960}\n";
+    folder.prints("kernel.o --kernel add --block 128 --arg f32[128] --arg f32=1 --stats -", stats);
+}
+
+#[test]
+fn files_go_in_and_come_out() {
+    let folder = Folder::new();
+    let floats = |values: [f32; 2]| values.map(f32::to_le_bytes).concat();
+    folder.write("in.npy", &npy("{'descr': '<f4', 'fortran_order': False, 'shape': (2, 1), }", &floats([1.0, 2.0])));
+    folder.prints("kernel.o --grid 2 --arg file=in.npy --arg f32=1 --save 0=out.npy --save 0=raw", "");
+    assert_eq!(folder.read("raw"), floats([2.0, 3.0]));
+    assert!(String::from_utf8_lossy(&folder.read("out.npy")).contains("'shape': (2, 1"));
+    folder.prints("kernel.o --grid 2 --arg file=out.npy --arg f32=1 --print 0", "arg0[0] = 3.0 4.0\n");
+    folder.prints("kernel.o --grid 1 --arg file=raw --arg f32=1 --print 0:f32", "arg0[0] = 3.0 3.0\n");
+}
+
+#[test]
+fn a_shader_takes_and_gives_registers() {
+    let arguments =
+        "shader.o --grid 3 --sgpr 0=f32=0.5 --sgpr 1=-2 --vgpr 0=f32[3]=iota --print-reg v0:f32 --print-reg s0:i32";
+    Folder::new().prints(arguments, "v0[0] = 0.5 1.5 2.5\ns0 = -4\n");
+}
+
+#[test]
+fn a_failure_names_its_cause_and_writes_nothing() {
+    let folder = Folder::new();
+    folder.write("cut.o", &kernel()[..200]);
+    folder.write("short.npy", &npy("{'descr': '<f4', 'fortran_order': False, 'shape': (2,), }", &[0; 4]));
+    folder.write("big.npy", &npy("{'descr': '>f4', 'fortran_order': False, 'shape': (1,), }", &[0; 4]));
+    folder.write("out", b"old");
+    for (arguments, status, cause) in [
+        ("kernel.o --arg f32[4] --arg f32=1", 1, "lane 16"),
+        ("kernel.o --arg f32[64] --arg f32=1 --max-steps 3", 1, "not finished after 3 instructions"),
+        ("cut.o --arg f32[4]", 1, "cut.o: the file is damaged"),
+        ("missing.o --arg f32[4]", 1, "cannot read missing.o"),
+        ("kernel.o --arg file=short.npy", 1, "promises 8 bytes of data, but 4 follow"),
+        ("kernel.o --arg file=big.npy", 1, "big-endian"),
+        ("kernel.o --arg f32[4]", 2, "1: a value of 4 bytes (`step`)"),
+        ("kernel.o --arg f32[4] --arg f64=1", 2, "argument 1 of `add` must be a value of 4 bytes"),
+        ("kernel.o --arg f32[4] --arg f32=one", 2, "in --arg f32=one: `one` is not a number"),
+        ("kernel.o --arg f32[4] --arg f32=1 --kernel ad", 2, "no kernel `ad`; the object has: add"),
+        ("kernel.o --arg f32[4] --arg f32=1 --grid 0", 2, "the grid must be at least 1"),
+        ("kernel.o --arg f32[4] --arg f32=1 --block 64,64", 2, "allows 1024 work-items"),
+        ("kernel.o --arg f32[4] --arg f32=1 --print 1", 2, "argument 1 is not a buffer"),
+        ("kernel.o --arg u8[3] --arg f32=1 --print 0:f32", 2, "no whole number of f32"),
+        ("shader.o --arg f32[4] --sgpr 0=u32[2]", 2, "s0 cannot hold 2 values"),
+        ("shader.o --arg f32[4] --sgpr 0=arg1", 2, "argument 1, but there is none"),
+        ("shader.o --arg f32[4] --shader --print-reg v9", 2, "no register v9"),
+    ] {
+        let (found, said) = folder.run(&format!("{arguments} --save 0=out"));
+        assert!(found == status && said.contains(cause), "{arguments}: {found}, {said}");
+        assert_eq!(folder.read("out"), b"old");
+    }
+}
+
+#[test]
+fn the_library_runs_the_same_object() {
+    use wavelift::{Argument, Launch, RunErrorKind};
+    let (mut values, step, mut launch) = ([0; 8], 2f32.to_le_bytes(), Launch::default());
+    let mut run = |launch: &Launch| {
+        wavelift::run(&kernel(), launch, &mut [Argument::Buffer(&mut values), Argument::Value(&step)])
+    };
+    assert_eq!(run(&launch).unwrap_err().kind, RunErrorKind::Fault);
+    launch.grid = vec![2];
+    assert_eq!(run(&launch).unwrap().instructions, 9);
+    assert_eq!(values[..], step.repeat(2));
+}
