@@ -188,7 +188,7 @@ impl Interface {
     }
 
     /// The range of waves per SIMD to compile for: `amdgpu-waves-per-eu` where it can be met, else all that can.
-    pub fn waves(&self, target: &Target, lds_bytes: u32) -> RangeInclusive<u16> {
+    fn waves(&self, target: &Target, lds_bytes: u32) -> RangeInclusive<u16> {
         let most = match target.mode {
             Mode::Llvm22 => self.resident_waves(target, lds_bytes),
             Mode::Classic => target.max_waves(),

@@ -7,8 +7,8 @@ use wavelift_isa_defs::{Feature, Reg};
 use crate::budget::{INIT_BUG_SGPRS, VGPR_GRANULE};
 use crate::descriptor::SGPR_BLOCK;
 use crate::{
-    ConfigKey, Convention, EntryKind, Error, Field, Input, InputLayout, Inputs, Interface, KernelCode,
-    KernelDescriptor, Mode, Os, Resource, Stage, Target, Warning,
+    Budget, ConfigKey, Convention, EntryKind, Error, Field, Input, InputLayout, Inputs, Interface, KernelCode,
+    KernelDescriptor, Mode, Needs, Os, Resource, Stage, Target, Warning,
 };
 
 /// The scratch size registers count a wave's bytes in these units, in a field of 13 bits from bit 12.
@@ -40,6 +40,8 @@ pub struct Usage {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Resources {
     pub usage: Usage,
+    /// What the code was allowed.
+    pub budget: Budget,
     /// The count that metadata reports, with the special SGPRs.
     pub sgpr_count: u16,
     /// The count that metadata reports, with the debugger's VGPRs.
@@ -77,7 +79,9 @@ impl Resources {
             target.scratch_bytes(MAX_SCRATCH_BLOCKS << SCRATCH_SHIFT),
         )?;
 
-        let most_waves = *interface.waves(target, usage.lds_bytes).end();
+        let Usage { inputs, flat_scratch, lds_bytes, .. } = usage;
+        let budget = interface.budget(target, Needs { inputs, flat_scratch, lds_bytes });
+        let most_waves = *budget.waves.end();
         let padding = target.min_sgprs(most_waves).min(target.declarable_sgprs() + special_sgprs);
         let padded_sgprs = sgpr_count.max(padding).max(1);
         let padded_vgprs = vgpr_count.max(target.min_vgprs(most_waves)).max(1);
@@ -86,6 +90,7 @@ impl Resources {
         let missed = interface.requests.waves.filter(|(desired, _)| occupancy < *desired);
         let mut resources = Resources {
             usage,
+            budget,
             sgpr_count,
             vgpr_count,
             padded_sgprs,

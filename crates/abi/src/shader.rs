@@ -173,6 +173,10 @@ impl ShaderSignature {
         let mut counted = [0u16; 2];
         for (index, members) in parts.iter().enumerate() {
             members.iter().for_each(|member| arguments.assign(*member, file(index), &mut slots[index]));
+            if members.len() < self::members(types, function.params[index].ty).len() {
+                // It is unused, and the registers that it has in part are only skipped.
+                slots[index].clear();
+            }
             let dwords = types.store_size(function.params[index].ty).div_ceil(4).min(MAX_VGPRS.into());
             counted[file(index) as usize] = counted[file(index) as usize].saturating_add(dwords as u16);
         }

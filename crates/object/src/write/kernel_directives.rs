@@ -106,7 +106,7 @@ pub fn kernel_code(f: &mut Formatter, header: &KernelCode) -> fmt::Result {
     writeln!(f, "\t.end_amd_kernel_code_t")
 }
 
-/// The labels are llc's, so that what reads its comments can read these.
+/// Where llc has the same figure, the label is llc's, so that what reads its comments can read these.
 pub fn summary(f: &mut Formatter, resources: &Resources) -> fmt::Result {
     let mut line = |label: &str, value: u32| writeln!(f, "; {label}: {value}");
     line("TotalNumSgprs", resources.sgpr_count.into())?;
@@ -122,5 +122,7 @@ pub fn summary(f: &mut Formatter, resources: &Resources) -> fmt::Result {
         line("ReservedVGPRCount", resources.debugger_vgprs.len() as u32)?;
     }
     line("Occupancy", resources.occupancy.into())?;
+line("AllocatableSGPRs", resources.budget.sgprs.into())?;
+line("AllocatableVGPRs", resources.budget.vgprs.into())?;
     writeln!(f)
 }
