@@ -93,7 +93,10 @@ impl<'a> Scheduler<'a> {
                 machine.wave.state = State::Ended;
                 break;
             }
-            *steps_left = steps_left.checked_sub(1).ok_or_else(|| Cause::TooManySteps { limit: self.max_steps })?;
+            if *steps_left == 0 {
+                return Err(Cause::TooManySteps { limit: self.max_steps }.into());
+            }
+            *steps_left -= 1;
             let next = self.program.fetch(pc, &mut self.grant)?;
             let outcome = if next.is_indexed(machine.wave) {
                 machine.step(&next.indexed(machine.wave, &mut self.grant, self.target.processor)?)

@@ -5,12 +5,6 @@ use wavelift_isa::{Implicit, Inst, Opcode, Reg, Type};
 use super::Machine;
 use crate::fault::{Cause, Step};
 
-/// What SCC becomes, in an instruction that writes it.
-enum Flag {
-    ResultIsNonZero,
-    Is(bool),
-}
-
 impl Machine<'_> {
     pub(super) fn scalar(&mut self, inst: &Inst) -> Step {
         use Opcode::*;
@@ -21,13 +15,13 @@ impl Machine<'_> {
             |index: usize| operands.get(index).map_or(0, |info| registers.scalar(inst.operands[index], info.dwords));
         let (old, a, b) = (read(0), read(first), read(first + 1));
         let (value, flag) = match inst.opcode {
-            s_getpc_b64 => (self.wave.pc, Flag::ResultIsNonZero),
+            s_getpc_b64 => (self.wave.pc, None),
             s_setpc_b64 | s_swappc_b64 => {
                 let next = self.wave.pc;
                 self.jump(a)?;
-                (next, Flag::ResultIsNonZero)
+                (next, None)
             }
-            s_getreg_b32 => (self.get_hardware_register(inst)?.into(), Flag::ResultIsNonZero),
+            s_getreg_b32 => (self.get_hardware_register(inst)?.into(), None),
             s_setreg_b32 | s_setreg_imm32_b32 => return self.set_hardware_register(inst, b as u32),
             s_set_gpr_idx_on => {
                 registers.set(Reg::M0, registers.get(Reg::M0) & !0xf0ff | a as u32 & 0xff | (b as u32 & 15) << 12);
@@ -38,18 +32,19 @@ impl Machine<'_> {
                 let saved = registers.exec();
                 let exec = bitwise(opcode, a, saved).ok_or(Cause::Unsupported("this instruction"))?;
                 registers.set_pair(Reg::EXEC, exec);
-                (saved, Flag::Is(exec != 0))
+                (saved, Some(exec != 0))
             }
-            _ if row.condition.is_some() => (0, Flag::Is(compare(inst, a, b))),
-            opcode => (with_flag(opcode, old, a, b, registers.scc()).map(|(value, flag)| (value, Flag::Is(flag))))
-                .or_else(|| Some((plain(opcode, old, a, b, registers.scc())?, Flag::ResultIsNonZero)))
+            _ if row.condition.is_some() => (0, Some(compare(inst, a, b))),
+            opcode => (with_flag(opcode, old, a, b, registers.scc()).map(|(value, flag)| (value, Some(flag))))
+                .or_else(|| Some((plain(opcode, old, a, b, registers.scc())?, None)))
                 .ok_or(Cause::Unsupported("this instruction"))?,
         };
         self.write_scalar_results(inst, value, flag);
         Ok(())
     }
 
-    fn write_scalar_results(&mut self, inst: &Inst, mut value: u64, flag: Flag) {
+    /// Without a `flag`, an instruction that writes SCC says there whether its result is not zero.
+    fn write_scalar_results(&mut self, inst: &Inst, mut value: u64, flag: Option<bool>) {
         let (row, registers) = (inst.row(), &mut self.wave.registers);
         match inst.range(0).filter(|_| row.result_count > 0) {
             Some(result) if result.dwords == 2 => registers.set_pair(result.first, value),
@@ -60,7 +55,7 @@ impl Machine<'_> {
             None => {}
         }
         if row.implicit_writes.contains(Implicit::SCC) {
-            registers.set_scc(if let Flag::Is(flag) = flag { flag } else { value != 0 });
+            registers.set_scc(flag.unwrap_or(value != 0));
         }
     }
 }

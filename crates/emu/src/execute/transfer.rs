@@ -171,7 +171,7 @@ impl Machine<'_> {
         let keeps_half = !self.target.sramecc.may_be_on();
         for dword in 0..SIZE.div_ceil(4) {
             let reg = first.plus(dword as u16);
-            let mut column: Lanes = std::array::from_fn(|lane| values[lane][dword]);
+            let mut column: Lanes = values.each_ref().map(|value| value[dword]);
             if SIZE < 4 {
                 let pairs = column.iter_mut().zip(self.wave.registers.vgpr(reg));
                 pairs.for_each(|(value, old)| *value = widen(memory, *value, if keeps_half { *old } else { 0 }));
