@@ -18,7 +18,6 @@ Examples:
 
 llc's spellings -mcpu=, -mtriple=, -mattr= and -filetype= work too.";
 
-/// Compile LLVM IR to assembly, an object or a loadable code object
 #[derive(Args)]
 #[command(after_help = EXAMPLES, args_override_self = true)]
 pub struct Arguments {

@@ -50,7 +50,8 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
         return print(bytes);
     }
     let written = match fs::symlink_metadata(path) {
-        Ok(link) if link.is_symlink() && path.is_file() => {
+        // A link such as /dev/stdout stands for an open file, which its owner goes on using.
+        Ok(link) if link.is_symlink() && path.is_file() && !path.starts_with("/dev") => {
             fs::canonicalize(path).and_then(|file| replace(&file, bytes))
         }
         // A device or a pipe must stay what it is.

@@ -26,7 +26,6 @@ A golden file:
   ; CHECK-NEXT: s_endpgm
   define amdgpu_kernel void @empty() { ret void }";
 
-/// Run golden files, which have RUN and CHECK lines as LLVM's tests do
 #[derive(Args)]
 #[command(after_help = EXAMPLE)]
 pub struct Arguments {

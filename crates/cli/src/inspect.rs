@@ -11,7 +11,6 @@ use wavelift_object::{CodeObject, ElfSymbol, EntryPoint, RelocationKind};
 
 use crate::{Failure, files};
 
-/// List the contents of an object or a code object
 #[derive(Args)]
 #[command(after_help = "With no flag, every part is listed.")]
 pub struct Arguments {

@@ -23,11 +23,17 @@ struct Cli {
     command: Command,
 }
 
+// Only the chosen command's flags are built, which shortens the start.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Compile LLVM IR to assembly, an object or a loadable code object
     Compile(compile::Arguments),
+    /// Run a kernel or a shader on the emulator
     Run(Box<run::Arguments>),
+    /// List the contents of an object or a code object
     Inspect(inspect::Arguments),
+    /// Run golden files, which have RUN and CHECK lines as LLVM's tests do
     Test(golden::Arguments),
 }
 

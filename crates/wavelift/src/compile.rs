@@ -1,8 +1,17 @@
 //! From text to bytes.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use crate::{Diagnostic, Error, ErrorKind, Options};
+use wavelift_abi::{Mode, Os, Target, TargetError, TargetRequest};
+use wavelift_codegen::{self as codegen, Policy};
+use wavelift_ir::{self as ir, Module, Position};
+use wavelift_object::{Program, WriteError};
+
+use crate::{Abi, Diagnostic, Error, ErrorKind, Format, Location, Options};
+
+/// The passes before and after those of the code generator.
+const PARSE: &str = "parse";
+const WRITE: &str = "write";
 
 /// What a successful compilation gives.
 #[derive(Clone, Debug)]
@@ -39,8 +48,151 @@ pub struct PassTime {
 }
 
 /// Compiles the text of an LLVM IR module.
-pub fn compile(_source: impl AsRef<[u8]>, options: &Options) -> Result<Compilation, Error> {
-    let message = "the parser and the code generator are not connected yet".to_owned();
-    let diagnostic = Diagnostic { file: options.file_name.clone(), location: None, message };
-    Err(Error { kind: ErrorKind::Internal, diagnostic })
+///
+/// ```
+/// let mut options = wavelift::Options::default();
+/// options.processor = Some("gfx900".to_owned());
+/// let compilation = wavelift::compile("define amdgpu_kernel void @k() { ret void }", &options)?;
+/// assert!(compilation.bytes.starts_with(b"\x7fELF"));
+///
+/// let error = wavelift::compile("define amdgpu_kernel void @k() { ret i32 0 }", &options).unwrap_err();
+/// assert_eq!(error.kind, wavelift::ErrorKind::Invalid);
+/// # Ok::<(), wavelift::Error>(())
+/// ```
+pub fn compile(source: impl AsRef<[u8]>, options: &Options) -> Result<Compilation, Error> {
+    options.compile(source.as_ref())
+}
+
+impl Options {
+    fn compile(&self, source: &[u8]) -> Result<Compilation, Error> {
+        let codegen_options = self.for_codegen()?;
+        let (module, parse_time) = timed(PARSE, || ir::parse(source));
+        let module = module.map_err(|error| self.parse_error(&error))?;
+        let target = Target::resolve(&module, &self.target_request());
+        let (target, target_warnings) = target.map_err(|error| self.target_error(&error))?;
+        let output = codegen::compile(&module, &target, &codegen_options).map_err(|error| self.codegen_error(error))?;
+        let (bytes, write_time) = timed(WRITE, || match self.format {
+            Format::Assembly => output.program.assembly().map(String::into_bytes),
+            Format::Object => output.program.relocatable(),
+            Format::CodeObject => output.program.loadable(),
+        });
+        let bytes = bytes.map_err(|error| self.write_error(&module, &error))?;
+
+        let mut warnings: Vec<_> =
+            target_warnings.iter().map(|warning| self.diagnostic(Position::default(), warning)).collect();
+        warnings.extend(output.warnings.iter().map(|(position, warning)| self.diagnostic(*position, warning)));
+        warnings.extend(self.undescribed_entries(&module, &output.program));
+        let parsed =
+            self.dump_after.iter().any(|pass| pass == PARSE).then(|| Dump { pass: PARSE, text: module.to_string() });
+        let dumps =
+            parsed.into_iter().chain(output.dumps.into_iter().map(|(pass, text)| Dump { pass, text })).collect();
+        let codegen_times = codegen::PASSES.into_iter().zip(output.times).map(|(pass, time)| PassTime { pass, time });
+        let pass_times = [parse_time].into_iter().chain(codegen_times).chain([write_time]).collect();
+        Ok(Compilation { bytes, warnings, dumps, pass_times })
+    }
+
+    fn target_request(&self) -> TargetRequest<'_> {
+        TargetRequest {
+            processor: self.processor.as_deref(),
+            triple: self.triple.as_deref(),
+            features: &self.features,
+            code_object_version: self.code_object_version,
+            mode: match self.abi {
+                Abi::Llvm22 => Mode::Llvm22,
+                Abi::Classic => Mode::Classic,
+            },
+        }
+    }
+
+    fn for_codegen(&self) -> Result<codegen::Options, Error> {
+        let unknown = |what: &str, name: &str, known: &[&str]| {
+            let message = format!("'{name}' is not {what}; these are: {}", known.join(", "));
+            self.error(ErrorKind::Options, Position::default(), message)
+        };
+        let passes = [&[PARSE][..], &codegen::PASSES].concat();
+        if let Some(name) = self.dump_after.iter().find(|name| !passes.contains(&name.as_str())) {
+            return Err(unknown("a pass", name, &passes));
+        }
+        let policy = self.regalloc.as_deref().map_or(Ok(Policy::default()), |name| {
+            Policy::from_name(name).ok_or_else(|| unknown("an allocation policy", name, &Policy::ALL.map(Policy::name)))
+        })?;
+        Ok(codegen::Options { verify: self.verify, threads: self.threads, policy, dump_after: self.dump_after.clone() })
+    }
+
+    fn undescribed_entries(&self, module: &Module, program: &Program) -> impl Iterator<Item = Diagnostic> {
+        let entries = module.entry_points().zip(&program.entries).filter(|_| program.target.os() == Os::Pal);
+        entries.filter_map(|((_, function), entry)| {
+            let stage = entry.interface.kind().stage();
+            let described = program.pal_entry(stage).filter(|last| last.symbol.name != entry.symbol.name)?;
+            let message = format!(
+                "PAL's metadata has room for one {} function, and describes '{}'",
+                stage.name(),
+                described.symbol.name
+            );
+            Some(self.diagnostic(function.position, message))
+        })
+    }
+
+    fn diagnostic(&self, Position { line, column }: Position, message: impl ToString) -> Diagnostic {
+        let location = (line > 0).then_some(Location { line, column });
+        Diagnostic { file: self.file_name.clone(), location, message: message.to_string() }
+    }
+
+    fn error(&self, kind: ErrorKind, position: Position, message: impl ToString) -> Error {
+        Error { kind, diagnostic: self.diagnostic(position, message) }
+    }
+
+    fn parse_error(&self, error: &ir::Error) -> Error {
+        let kind = match error.kind() {
+            ir::ErrorKind::Syntax | ir::ErrorKind::Name | ir::ErrorKind::Type | ir::ErrorKind::Structure => {
+                ErrorKind::Invalid
+            }
+            ir::ErrorKind::Limit => ErrorKind::Limit,
+            ir::ErrorKind::Unsupported => ErrorKind::Unsupported,
+        };
+        self.error(kind, error.position(), error.message())
+    }
+
+    fn target_error(&self, error: &TargetError) -> Error {
+        let from_options = match error {
+            TargetError::NoProcessor => true,
+            TargetError::Triple(_) => self.triple.is_some(),
+            TargetError::UnknownProcessor(_) | TargetError::TargetId { .. } => self.processor.is_some(),
+            TargetError::Feature(feature) => self.features.contains(feature),
+            TargetError::Version(_) => self.code_object_version.is_some(),
+            TargetError::MixedProcessors(..) | TargetError::MixedFeature(_) | TargetError::NotInVersion2 { .. } => {
+                false
+            }
+        };
+        self.error(if from_options { ErrorKind::Options } else { ErrorKind::Unsupported }, Position::default(), error)
+    }
+
+    fn codegen_error(&self, error: codegen::Error) -> Error {
+        let kind = match error.kind {
+            codegen::ErrorKind::Unsupported => ErrorKind::Unsupported,
+            codegen::ErrorKind::Limit => ErrorKind::Limit,
+            codegen::ErrorKind::Internal => ErrorKind::Internal,
+        };
+        self.error(kind, error.position, error.message)
+    }
+
+    fn write_error(&self, module: &Module, error: &WriteError) -> Error {
+        let (kind, name) = match error {
+            WriteError::Encode { function, .. } => (ErrorKind::Internal, function),
+            WriteError::Symbol { name, .. } => (ErrorKind::Unsupported, name),
+        };
+        let globals = module.globals.values().map(|global| (&global.name, global.position));
+        let mut symbols = globals.chain(module.functions.values().map(|function| (&function.name, function.position)));
+        self.error(
+            kind,
+            symbols.find(|(known, _)| *known == name).map(|(_, position)| position).unwrap_or_default(),
+            error,
+        )
+    }
+}
+
+fn timed<T>(pass: &'static str, work: impl FnOnce() -> T) -> (T, PassTime) {
+    let start = Instant::now();
+    let result = work();
+    (result, PassTime { pass, time: start.elapsed() })
 }
