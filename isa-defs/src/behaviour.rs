@@ -70,7 +70,7 @@ pub enum Part {
 }
 
 /// The value that an atomic leaves in memory, given `old` and its `data`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Atomic {
     Swap,
     /// LDS takes the expected value first and the new one second. Vector memory takes one tuple, new value first.

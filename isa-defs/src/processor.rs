@@ -65,6 +65,10 @@ pub enum Feature {
     DeepLearning,
     /// A vector store reads its data after it issues, and holds `expcnt` until then.
     StoreHoldsData,
+    /// `v_frexp_mant` and `v_frexp_exp` give wrong results for infinity and NaN.
+    FrexpNeedsFinite,
+    /// The mask that `v_div_scale_f64` gives cannot be used.
+    DivScaleMaskIsWrong,
     /// A scalar load that returns can corrupt VCCZ.
     ScalarLoadCorruptsVccz,
     /// The hardware does not wait for memory at `s_barrier`, and cannot replay an access from there.
@@ -134,7 +138,7 @@ const fn common_features(generation: Generation) -> Features {
     const EARLY: Features = ALL.and(&[BufferAddr64, LdsNeedsM0, ScalarLoadCorruptsVccz]);
     const LATE: Features = ALL.and(&[Flat, Insts16Bit, IntegerClamp, InlineInvTwoPi, Sdwa, Dpp]);
     match generation {
-        Gfx6 => EARLY.and(&[LdsChecksBaseAlone, StoreHoldsData]),
+        Gfx6 => EARLY.and(&[LdsChecksBaseAlone, StoreHoldsData, FrexpNeedsFinite, DivScaleMaskIsWrong]),
         Gfx7 => EARLY.and(&[Flat]),
         Gfx8 => LATE.and(&[LdsNeedsM0]),
         Gfx9 => LATE.and(&[Xnack, FastFmaF32, GlobalAndScratch, ApertureRegisters, ScalarOffsetSum]).and(&[

@@ -75,6 +75,12 @@ impl Row {
         }
     }
 
+    /// The registers that it reads implicitly on every processor.
+    #[inline]
+    pub const fn always_reads(&self) -> Implicit {
+        self.reads
+    }
+
     #[inline]
     pub const fn implicit_reads(&self, processor: &Processor) -> Implicit {
         if matches!(self.format, Format::Ds) && self.memory.is_some() && processor.has(Feature::LdsNeedsM0) {

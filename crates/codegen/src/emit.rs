@@ -1,0 +1,88 @@
+//! Turns machine IR with all its registers allocated into plain instructions in blocks.
+
+use cranelift_entity::EntityRef;
+use wavelift_finish::Code;
+use wavelift_isa::Opcode::*;
+use wavelift_isa::{Inst, Label, Operand, Processor, Relocation, SymbolRef, Type};
+use wavelift_mir::{self as mir, Arg, Block, Condition, Function, Op, Terminator};
+
+fn operand(arg: Arg) -> Result<Operand, &'static str> {
+    match arg {
+        Arg::Off => Ok(Operand::Off),
+        Arg::Reg(reg) => Ok(reg.into()),
+        Arg::Const(low, high) => Ok(Operand::Const(u64::from(high) << 32 | u64::from(low))),
+        Arg::Symbol(symbol) => Ok(Operand::Symbol(symbol)),
+        _ => Err("an operand has no register"),
+    }
+}
+
+/// With `ends_program` false, every exit runs on into whatever follows the function.
+pub fn emit(function: Function, processor: &Processor, ends_program: bool) -> Result<Code, &'static str> {
+    let label = |block: Block| Operand::Label(Label(block.index() as u32));
+    let after_last = label(function.blocks.next_key());
+    let mut blocks = Vec::with_capacity(function.blocks.len() + 1);
+    for (_, data) in function.blocks {
+        let mut insts = Vec::with_capacity(data.insts.len() + 2);
+        data.insts.iter().try_for_each(|inst| append(inst, processor, &mut insts))?;
+        match data.terminator {
+            Terminator::Jump(to) => insts.push(Inst::new(s_branch, &[label(to)])),
+            Terminator::Exit if ends_program => insts.push(Inst::new(s_endpgm, &[])),
+            Terminator::Exit => insts.push(Inst::new(s_branch, &[after_last])),
+            Terminator::Branch { condition, taken, otherwise } => {
+                let opcode = if condition == Condition::Scc { s_cbranch_scc1 } else { s_cbranch_execz };
+                insts.extend([Inst::new(opcode, &[label(taken)]), Inst::new(s_branch, &[label(otherwise)])]);
+            }
+        }
+        blocks.push(insts);
+    }
+    blocks.push(Vec::new());
+    Ok(Code { blocks })
+}
+
+fn append(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst>) -> Result<(), &'static str> {
+    match (source.op, source.args) {
+        (Op::Machine(s_mov_b64), [to, from, ..]) if to == from => {}
+        (Op::Machine(opcode), args) => {
+            let mut inst = Inst::new(opcode, &[]).with(source.mods);
+            for (place, arg) in inst.operands.iter_mut().zip(args).take(opcode.row().operands().len()) {
+                *place = operand(arg)?;
+            }
+            match insts.last_mut() {
+                Some(last) if let Some(both) = paired_move(last, &inst, processor) => *last = both,
+                _ => insts.push(inst),
+            }
+        }
+        (Op::Address, [Arg::Reg(low), Arg::Symbol(symbol), ..]) => {
+            // Each literal counts from its own place, which is this far past the address that was read.
+            let part = |kind, addend| Operand::Symbol(SymbolRef { kind, addend, ..symbol });
+            insts.extend([
+                Inst::new(s_getpc_b64, &[low.into()]),
+                Inst::new(s_add_u32, &[low.into(), low.into(), part(Relocation::Rel32Lo, 4)]),
+                Inst::new(s_addc_u32, &[low.plus(1).into(), low.plus(1).into(), part(Relocation::Rel32Hi, 12)]),
+            ]);
+        }
+        (Op::Fence, _) => {}
+        _ => return Err("a move was not lowered"),
+    }
+    Ok(())
+}
+
+/// One instruction for two moves that fill an aligned pair of SGPRs.
+#[inline]
+fn paired_move(first: &Inst, second: &Inst, processor: &Processor) -> Option<Inst> {
+    let is_pair = |low: Operand, high: Operand| {
+        let numbers = [low, high].map(|half| half.reg().and_then(|reg| reg.as_sgpr()));
+        matches!(numbers, [Some(low), Some(high)] if low % 2 == 0 && high == low + 1)
+    };
+    if (first.opcode, second.opcode) != (s_mov_b32, s_mov_b32) || !is_pair(first.operands[0], second.operands[0]) {
+        return None;
+    }
+    let source = match (first.operands[1], second.operands[1]) {
+        (Operand::Const(low), Operand::Const(high)) if Type::B64.is_inline(high << 32 | low, processor) => {
+            Operand::Const(high << 32 | low)
+        }
+        (low, high) if is_pair(low, high) => low,
+        _ => return None,
+    };
+    Some(Inst::new(s_mov_b64, &[first.operands[0], source]))
+}

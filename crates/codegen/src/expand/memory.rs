@@ -1,0 +1,167 @@
+//! Loads and stores of any size and alignment.
+//!
+//! They become accesses of at most one dword. A later pass merges neighbours, once it is known which are dead and
+//! which the scalar unit makes.
+
+use smallvec::smallvec;
+use wavelift_abi::Target;
+use wavelift_ir::Align;
+use wavelift_isa::{Opcode, Waitcnt};
+
+use super::Words;
+use crate::lir::{Access, Builder, Op, Pair, Sign, Space, Stability, Value};
+
+/// An address with what is known of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Pointer {
+    pub space: Space,
+    /// The second word is unused in a space of 32 bits.
+    pub base: Pair,
+    pub offset: i32,
+    pub align: Align,
+    pub stability: Stability,
+    pub is_nontemporal: bool,
+}
+
+impl Pointer {
+    pub fn new(space: Space, words: &[Value], align: Align) -> Self {
+        let base = [words[0], words.get(1).copied().unwrap_or(Value::ZERO)];
+        Self { space, base, offset: 0, align, stability: Stability::Plain, is_nontemporal: false }
+    }
+
+    pub fn address(&self) -> &[Value] {
+        &self.base[..self.space.pointer_dwords()]
+    }
+
+    #[must_use]
+    pub fn plus(self, bytes: u32) -> Self {
+        Self { offset: self.offset.wrapping_add_unsigned(bytes), align: self.align.at_offset(bytes.into()), ..self }
+    }
+
+    pub fn access(&self, bytes: u32) -> Access {
+        let streams = self.is_nontemporal && self.space != Space::Lds;
+        let access = Access::new(self.space, bytes as u8, self.align);
+        Access { offset: self.offset, stability: self.stability, glc: streams, slc: streams, ..access }
+    }
+}
+
+/// Builds memory operations for one target.
+pub struct Memory<'b, 'a> {
+    pub builder: &'b mut Builder<'a>,
+    pub target: &'b Target,
+}
+
+/// Constant offsets stay below this, so that no sum of them with a size overflows.
+const OFFSET_LIMIT: i64 = 1 << 30;
+
+impl Builder<'_> {
+    /// The address of an access without any constant that was added to it, which moves into the access.
+    pub fn split_address(&mut self, access: &mut Access, address: &[Value]) -> Pair {
+        let mut base = [address[0], address.get(1).copied().unwrap_or(Value::ZERO)];
+        if access.space == Space::Flat
+            && let Some(origin) = self.flat_origin(base, 8)
+        {
+            (access.space, base) = origin;
+        }
+        let (rest, offset) = if access.space.pointer_dwords() == 2 {
+            self.split_offset64(base)
+        } else {
+            let (rest, offset) = self.split_offset(base[0]);
+            ([rest, Value::ZERO], (offset as i32).into())
+        };
+        let total = offset.saturating_add(access.offset.into());
+        if (-OFFSET_LIMIT..OFFSET_LIMIT).contains(&total) {
+            (base, access.offset) = (rest, total as i32);
+        }
+        let base_align = Align::covering(1 << self.function.facts(base[0]).trailing_zeros().min(8));
+        access.align = access.align.max(base_align.at_offset(u64::from(access.offset as u32)));
+        base
+    }
+
+    pub fn wait(&mut self, wait: Waitcnt) {
+        if wait != Waitcnt::NONE {
+            self.push(Op::Effect(Opcode::s_waitcnt, wait.to_bits(self.processor.generation)), &[]);
+        }
+    }
+}
+
+impl Memory<'_, '_> {
+    /// The same pointer, in the space that it came from and with its constant part as the offset.
+    pub fn resolve(&mut self, pointer: Pointer) -> Pointer {
+        let mut access = pointer.access(1);
+        let base = self.builder.split_address(&mut access, pointer.address());
+        Pointer { space: access.space, base, offset: access.offset, align: access.align, ..pointer }
+    }
+
+    /// The widest access that the pointer's alignment allows, up to a dword.
+    pub fn widest(&self, pointer: Pointer) -> u32 {
+        let (global, lds, scratch) = (
+            self.target.unaligned_global_access(),
+            self.target.unaligned_lds_access(),
+            self.target.unaligned_scratch_access(),
+        );
+        let is_free = match pointer.space {
+            Space::Global => global,
+            Space::Lds => lds,
+            Space::Private => scratch,
+            Space::Flat => global && lds && scratch,
+        };
+        if is_free { 4 } else { pointer.align.bytes().min(4) as u32 }
+    }
+
+    /// The offset and size of each access that covers `size` bytes. None crosses a multiple of 4 in the offsets.
+    fn pieces(&self, pointer: Pointer, size: u32) -> impl Iterator<Item = (u32, u32)> + use<> {
+        let (widest, mut at) = (self.widest(pointer), 0);
+        std::iter::from_fn(move || {
+            let bytes = widest.min(1 << (size - at).checked_ilog2()?);
+            at += bytes;
+            Some((at - bytes, bytes))
+        })
+    }
+
+    /// A volatile access reaches memory before the wave goes on.
+    fn complete(&mut self, pointer: Pointer) {
+        if pointer.stability == Stability::Ordered && pointer.space != Space::Lds {
+            self.builder.wait(Waitcnt { vm: Some(0), ..Waitcnt::NONE });
+        }
+    }
+
+    /// The bytes as dwords. Bits past the last byte are undefined.
+    pub fn load(&mut self, pointer: Pointer, size: u32) -> Words {
+        let pointer = self.resolve(pointer);
+        let mut words: Words = smallvec![Value::ZERO; size.div_ceil(4) as usize];
+        for (at, bytes) in self.pieces(pointer, size) {
+            let loaded = self.load_piece(pointer.plus(at), bytes, size - at > bytes);
+            let placed = self.builder.shl(loaded, 8 * (at % 4));
+            words[at as usize / 4] = self.builder.or(placed, words[at as usize / 4]);
+        }
+        self.complete(pointer);
+        words
+    }
+
+    fn load_piece(&mut self, pointer: Pointer, bytes: u32, needs_zeros: bool) -> Value {
+        let mut access = pointer.access(bytes);
+        access.glc |= pointer.stability == Stability::Ordered && pointer.space != Space::Lds;
+        // The scalar unit loads only whole dwords, so take the enclosing one where its place is known.
+        let has_aligned_base = self.builder.function.facts(pointer.base[0]).trailing_zeros() >= 2;
+        let skipped = if has_aligned_base { pointer.offset as u32 % 4 } else { 0 };
+        let whole = Access { bytes: 4, offset: access.offset - skipped as i32, align: Align::covering(4), ..access };
+        let is_placed = has_aligned_base || pointer.align.bytes() >= 4;
+        if bytes < 4 && is_placed && skipped + bytes <= 4 && whole.suits_scalar_load() {
+            let dword = self.builder.op(Op::Load(whole), pointer.address());
+            let shifted = self.builder.lshr(dword, 8 * skipped);
+            return if needs_zeros { self.builder.extend(Sign::Unsigned, shifted, 8 * bytes) } else { shifted };
+        }
+        self.builder.op(Op::Load(access), pointer.address())
+    }
+
+    pub fn store(&mut self, pointer: Pointer, words: &[Value], size: u32) {
+        let pointer = self.resolve(pointer);
+        for (at, bytes) in self.pieces(pointer, size) {
+            let mut args = Words::from_slice(pointer.address());
+            args.push(self.builder.lshr(words[at as usize / 4], 8 * (at % 4)));
+            self.builder.push(Op::Store(pointer.plus(at).access(bytes)), &args);
+        }
+        self.complete(pointer);
+    }
+}

@@ -1,0 +1,71 @@
+//! Orders and dominators of a control-flow graph whose entry is node 0.
+
+use smallvec::SmallVec;
+
+/// The reachable nodes, each after all that lead to it other than round a cycle. A node's first successor comes first.
+pub fn reverse_postorder<I: Iterator<Item = usize>>(count: usize, successors: impl Fn(usize) -> I) -> Vec<usize> {
+    let mut order = Vec::with_capacity(count);
+    let mut is_seen = vec![false; count];
+    is_seen[0] = true;
+    let mut path: Vec<(usize, SmallVec<[usize; 2]>)> = vec![(0, successors(0).collect())];
+    while let Some((node, unvisited)) = path.last_mut() {
+        match unvisited.pop() {
+            Some(next) if !std::mem::replace(&mut is_seen[next], true) => path.push((next, successors(next).collect())),
+            Some(_) => {}
+            None => {
+                order.push(*node);
+                path.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}
+
+/// The dominator tree of a graph whose nodes are numbered in a reverse postorder.
+pub struct Dominators {
+    /// The entry is its own.
+    pub parents: Vec<usize>,
+    /// For each node, the preorder numbers of its subtree.
+    subtrees: Vec<std::ops::Range<usize>>,
+}
+
+impl Dominators {
+    /// By the iteration of Cooper, Harvey and Kennedy.
+    pub fn new(predecessors: &[SmallVec<[usize; 2]>]) -> Self {
+        let count = predecessors.len();
+        let mut parents = vec![usize::MAX; count];
+        parents[0] = 0;
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for node in 1..count {
+                // Going from the last predecessor to the first climbs a chain of branches only once.
+                let known = predecessors[node].iter().rev().copied().filter(|&before| parents[before] != usize::MAX);
+                let common = known.reduce(|mut a, mut b| {
+                    while a != b {
+                        (a, b) = (parents[a.max(b)], a.min(b));
+                    }
+                    a
+                });
+                changed |= std::mem::replace(&mut parents[node], common.unwrap_or(0)) != parents[node];
+            }
+        }
+        let mut sizes = vec![1; count];
+        (1..count).rev().for_each(|node| sizes[parents[node]] += sizes[node]);
+        let mut subtrees = vec![0..count; count];
+        let mut next_free = vec![1; count];
+        for node in 1..count {
+            let start = next_free[parents[node]];
+            subtrees[node] = start..start + sizes[node];
+            next_free[parents[node]] += sizes[node];
+            next_free[node] = start + 1;
+        }
+        Self { parents, subtrees }
+    }
+
+    /// A node dominates itself.
+    #[inline]
+    pub fn dominates(&self, above: usize, below: usize) -> bool {
+        self.subtrees[above].contains(&self.subtrees[below].start)
+    }
+}

@@ -1,0 +1,371 @@
+//! The low IR: SSA in which every value is one dword or one boolean.
+//!
+//! An operation on 64 bits takes and gives pairs of values, low word first. Floats are plain bits. Constants are
+//! values that belong to no block. Each value carries what is known of its bits and how it varies between lanes.
+
+mod builder;
+mod facts;
+mod fold;
+mod op;
+mod print;
+mod verify;
+
+use std::slice;
+
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+use wavelift_ir::Align;
+
+pub use builder::{Builder, Pair};
+pub use facts::{Facts, Variance};
+pub use op::{Access, Op, Relation, Sign, Space, Stability};
+pub use verify::verify;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Value(u32);
+entity_impl!(Value);
+
+impl Value {
+    pub const FALSE: Self = Self(0);
+    pub const TRUE: Self = Self(1);
+    pub const ZERO: Self = Self(2);
+
+    pub fn boolean(truth: bool) -> Self {
+        Self(truth.into())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Inst(u32);
+entity_impl!(Inst);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+pub struct Block(u32);
+entity_impl!(Block, "b");
+
+impl Block {
+    pub const ENTRY: Self = Self(0);
+}
+
+/// A variable in LDS or on the stack that has no address yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Object(u32);
+entity_impl!(Object);
+
+#[derive(Clone, Copy, Debug)]
+pub struct ObjectData {
+    pub space: Space,
+    /// Absent for LDS whose size the launch decides.
+    pub size: Option<u64>,
+    pub align: Align,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Def {
+    /// A boolean constant is 0 or all ones.
+    Const(u32),
+    Param,
+    Result(Inst),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ValueData {
+    pub def: Def,
+    pub facts: Facts,
+    /// Another value that its uses are to take instead, or itself.
+    replacement: Value,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct InstData {
+    pub op: Op,
+    first_arg: u32,
+    arg_count: u8,
+    result_count: u8,
+    first_result: Value,
+}
+
+impl InstData {
+    #[inline]
+    pub fn results(&self) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + use<> {
+        (self.first_result.0..self.first_result.0 + u32::from(self.result_count)).map(Value)
+    }
+
+    #[inline]
+    pub fn result(&self, index: u32) -> Value {
+        Value(self.first_result.0 + index)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub to: Block,
+    pub args: Vec<Value>,
+}
+
+impl Edge {
+    pub fn plain(to: Block) -> Self {
+        Self { to, args: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Terminator {
+    Jump(Edge),
+    /// Takes the first edge if the condition holds.
+    Branch(Value, [Edge; 2]),
+    /// With a value for each of a shader's result registers.
+    Return(Vec<Value>),
+}
+
+impl Default for Terminator {
+    fn default() -> Self {
+        Self::Return(Vec::new())
+    }
+}
+
+impl Terminator {
+    #[inline]
+    pub fn edges(&self) -> &[Edge] {
+        match self {
+            Self::Jump(edge) => slice::from_ref(edge),
+            Self::Branch(_, edges) => edges,
+            Self::Return(_) => &[],
+        }
+    }
+
+    #[inline]
+    pub fn edges_mut(&mut self) -> &mut [Edge] {
+        match self {
+            Self::Jump(edge) => slice::from_mut(edge),
+            Self::Branch(_, edges) => edges,
+            Self::Return(_) => &mut [],
+        }
+    }
+
+    /// What it reads itself, rather than passes along an edge.
+    pub fn operands(&self) -> &[Value] {
+        match self {
+            Self::Jump(_) => &[],
+            Self::Branch(condition, _) => slice::from_ref(condition),
+            Self::Return(values) => values,
+        }
+    }
+
+    /// Replaces its operands and the arguments of its edges.
+    pub fn map_values(&mut self, mut new: impl FnMut(Value) -> Value) {
+        match self {
+            Self::Jump(_) => {}
+            Self::Branch(condition, _) => *condition = new(*condition),
+            Self::Return(values) => values.iter_mut().for_each(|value| *value = new(*value)),
+        }
+        self.edges_mut().iter_mut().flat_map(|edge| &mut edge.args).for_each(|value| *value = new(*value));
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    pub params: Vec<Value>,
+    pub insts: Vec<Inst>,
+    pub terminator: Terminator,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub insts: PrimaryMap<Inst, InstData>,
+    pub values: PrimaryMap<Value, ValueData>,
+    pub objects: PrimaryMap<Object, ObjectData>,
+    /// Whether [`Function::replace`] was called since the uses were last rewritten.
+    pub has_replacements: bool,
+    args: Vec<Value>,
+    constants: FxHashMap<u32, Value>,
+}
+
+impl Function {
+    /// A function with an empty entry block.
+    pub fn new() -> Self {
+        let mut function = Self {
+            blocks: PrimaryMap::new(),
+            insts: PrimaryMap::new(),
+            values: PrimaryMap::new(),
+            objects: PrimaryMap::new(),
+            has_replacements: false,
+            args: Vec::new(),
+            constants: FxHashMap::default(),
+        };
+        function.new_block();
+        function.new_value(Def::Const(0), Facts::BOOLEAN);
+        function.new_value(Def::Const(u32::MAX), Facts::BOOLEAN);
+        function.constant(0);
+        function
+    }
+
+    #[inline]
+    fn new_value(&mut self, def: Def, facts: Facts) -> Value {
+        self.values.push(ValueData { def, facts, replacement: self.values.next_key() })
+    }
+
+    #[inline]
+    pub fn constant(&mut self, bits: u32) -> Value {
+        let next = self.values.next_key();
+        let value = *self.constants.entry(bits).or_insert(next);
+        if value == next { self.new_value(Def::Const(bits), Facts::of_constant(bits)) } else { value }
+    }
+
+    pub fn new_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default())
+    }
+
+    /// A parameter that is not yet in any block's list.
+    pub fn new_param(&mut self, is_boolean: bool) -> Value {
+        self.new_value(Def::Param, if is_boolean { Facts::BOOLEAN } else { Facts::UNKNOWN })
+    }
+
+    pub fn add_param(&mut self, block: Block, is_boolean: bool) -> Value {
+        let param = self.new_param(is_boolean);
+        self.blocks[block].params.push(param);
+        param
+    }
+
+    /// An instruction that is not yet in any block's list.
+    #[inline]
+    pub fn new_inst(&mut self, op: Op, args: &[Value]) -> Inst {
+        let (first_arg, first_result) = (self.args.len() as u32, self.values.next_key());
+        self.args.extend_from_slice(args);
+        let result_count = op.result_count();
+        let inst = self.insts.push(InstData { op, first_arg, arg_count: args.len() as u8, result_count, first_result });
+        for index in 0..result_count {
+            self.new_value(Def::Result(inst), facts::of_result(self, op, args, index));
+        }
+        inst
+    }
+
+    /// Gives an instruction another operation and arguments. It keeps its results.
+    pub fn redefine(&mut self, inst: Inst, op: Op, args: &[Value]) {
+        let data = &mut self.insts[inst];
+        (data.op, data.first_arg, data.arg_count) = (op, self.args.len() as u32, args.len() as u8);
+        self.args.extend_from_slice(args);
+    }
+
+    /// Makes one of an instruction's results its only one.
+    pub fn keep_only_result(&mut self, inst: Inst, result: Value) {
+        let data = &mut self.insts[inst];
+        (data.first_result, data.result_count) = (result, 1);
+    }
+
+    /// Derives the facts of an instruction's results anew from its arguments.
+    pub fn update_facts(&mut self, inst: Inst) {
+        let data = self.insts[inst];
+        for (index, result) in (0..).zip(data.results()) {
+            self.values[result].facts = facts::of_result(self, data.op, self.args(inst), index);
+        }
+    }
+
+    /// The least variance that an instruction's results have, given its arguments.
+    #[inline]
+    pub fn variance_from_args(&self, inst: Inst) -> Variance {
+        facts::variance(self, self.insts[inst].op, self.args(inst))
+    }
+
+    #[inline]
+    pub fn update_variance(&mut self, inst: Inst) {
+        let variance = self.variance_from_args(inst);
+        self.insts[inst].results().for_each(|result| self.values[result].facts.variance = variance);
+    }
+
+    #[inline]
+    pub fn args(&self, inst: Inst) -> &[Value] {
+        let data = &self.insts[inst];
+        &self.args[data.first_arg as usize..][..data.arg_count.into()]
+    }
+
+    #[inline]
+    pub fn args_mut(&mut self, inst: Inst) -> &mut [Value] {
+        let data = &self.insts[inst];
+        &mut self.args[data.first_arg as usize..][..data.arg_count.into()]
+    }
+
+    #[inline]
+    pub fn facts(&self, value: Value) -> Facts {
+        self.values[value].facts
+    }
+
+    #[inline]
+    pub fn as_constant(&self, value: Value) -> Option<u32> {
+        if let Def::Const(bits) = self.values[value].def { Some(bits) } else { None }
+    }
+
+    #[inline]
+    pub fn as_constant64(&self, [low, high]: Pair) -> Option<u64> {
+        Some(u64::from(self.as_constant(high)?) << 32 | u64::from(self.as_constant(low)?))
+    }
+
+    /// The operation and arguments that give a value, whichever result it is.
+    #[inline]
+    pub fn source(&self, value: Value) -> Option<(Op, &[Value])> {
+        if let Def::Result(inst) = self.values[value].def { Some((self.insts[inst].op, self.args(inst))) } else { None }
+    }
+
+    /// The operation and arguments whose two results are this pair.
+    #[inline]
+    pub fn source64(&self, [low, high]: Pair) -> Option<(Op, &[Value])> {
+        self.source(low).filter(|_| high.index() == low.index() + 1 && self.values[high].def == self.values[low].def)
+    }
+
+    /// `(x, c)` if the value is `op(x, c)` for a constant `c`.
+    #[inline]
+    pub fn with_constant(&self, op: Op, value: Value) -> Option<(Value, u32)> {
+        match self.source(value)? {
+            (found, &[x, c]) if found == op => Some((x, self.as_constant(c)?)),
+            _ => None,
+        }
+    }
+
+    /// Notes that uses of `old` are to take `new`. The next simplification rewrites them.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        self.values[old].replacement = self.resolve(new);
+        self.has_replacements = true;
+    }
+
+    #[inline]
+    pub fn resolve(&mut self, mut value: Value) -> Value {
+        while self.values[value].replacement != value {
+            let further = self.values[self.values[value].replacement].replacement;
+            self.values[value].replacement = further;
+            value = further;
+        }
+        value
+    }
+
+    /// Applies the replacements to an instruction's arguments, and tells whether there were any.
+    #[inline]
+    pub fn resolve_args(&mut self, inst: Inst) -> bool {
+        let data = self.insts[inst];
+        let mut changed = false;
+        for at in data.first_arg as usize..data.first_arg as usize + usize::from(data.arg_count) {
+            let new = self.resolve(self.args[at]);
+            changed |= std::mem::replace(&mut self.args[at], new) != new;
+        }
+        changed
+    }
+
+    pub fn resolve_terminator(&mut self, block: Block) {
+        let mut terminator = std::mem::take(&mut self.blocks[block].terminator);
+        terminator.map_values(|value| self.resolve(value));
+        self.blocks[block].terminator = terminator;
+    }
+
+    pub fn successors(&self, block: Block) -> impl DoubleEndedIterator<Item = Block> {
+        self.blocks[block].terminator.edges().iter().map(|edge| edge.to)
+    }
+
+    /// Keeps only these blocks, numbered in this order.
+    pub fn reorder(&mut self, order: &[Block]) {
+        let mut numbers = vec![Block::ENTRY; self.blocks.len()];
+        order.iter().enumerate().for_each(|(new, old)| numbers[old.index()] = Block::new(new));
+        self.blocks = order.iter().map(|&old| std::mem::take(&mut self.blocks[old])).collect();
+        let edges = self.blocks.values_mut().flat_map(|data| data.terminator.edges_mut());
+        edges.for_each(|edge| edge.to = numbers[edge.to.index()]);
+    }
+}

@@ -1,0 +1,356 @@
+//! Local simplification: constants, identities, and what the known bits allow.
+//!
+//! Each rule gives the results of an operation without it, or by cheaper ones. A constant ends up as the second
+//! argument, and subtracting one becomes adding.
+
+use super::Sign::{Signed, Unsigned};
+use super::{Builder, Op, Pair, Relation, Sign, Space, Value};
+
+fn extended(sign: Sign, bits: u32) -> i64 {
+    if sign == Signed { (bits as i32).into() } else { bits.into() }
+}
+
+fn evaluate_binary(op: Op, a: u32, b: u32) -> Option<u32> {
+    Some(match op {
+        Op::Add => a.wrapping_add(b),
+        Op::Sub => a.wrapping_sub(b),
+        Op::Mul => a.wrapping_mul(b),
+        Op::MulHigh(sign) => (extended(sign, a).wrapping_mul(extended(sign, b)) >> 32) as u32,
+        Op::And => a & b,
+        Op::Or => a | b,
+        Op::Xor => a ^ b,
+        Op::Shl => a << (b & 31),
+        Op::Shr(sign) => (extended(sign, a) >> (b & 31)) as u32,
+        Op::Min(sign) => extended(sign, a).min(extended(sign, b)) as u32,
+        Op::Max(sign) => extended(sign, a).max(extended(sign, b)) as u32,
+        _ => return None,
+    })
+}
+
+fn evaluate_unary(op: Op, a: u32) -> Option<u32> {
+    Some(match op {
+        Op::Extract { sign, offset, width } => (extended(sign, a << (32 - offset - width)) >> (32 - width)) as u32,
+        Op::CountOnes => a.count_ones(),
+        Op::LeadingZeros | Op::TrailingZeros if a == 0 => u32::MAX,
+        Op::LeadingZeros => a.leading_zeros(),
+        Op::TrailingZeros => a.trailing_zeros(),
+        Op::ReverseBits => a.reverse_bits(),
+        Op::PreferScalar => a,
+        _ => return None,
+    })
+}
+
+impl Builder<'_> {
+    /// The results of the operation, if a rule applies. The second is zero where there is only one.
+    pub fn fold(&mut self, op: Op, args: &[Value]) -> Option<Pair> {
+        let single = match (op, args) {
+            (Op::Machine(_) | Op::Store(_) | Op::Load(_) | Op::Atomic(..) | Op::ToFlat(_), _) => None,
+            (Op::Add64 | Op::Sub64, &[a, b, c, d]) => return self.fold_sum64(op, [a, b], [c, d]),
+            (Op::Shl64 | Op::Shr64(_), &[low, high, amount]) => return self.fold_shift64(op, [low, high], amount),
+            (Op::MulWide(sign), &[a, b]) => return self.fold_product(sign, a, b),
+            (Op::Compare64(relation), &[a, b, c, d]) => self.fold_compare64(relation, [a, b], [c, d]),
+            (Op::Compare(relation), &[a, b]) => self.fold_compare(relation, a, b),
+            (Op::Select, &[condition, a, b]) => self.fold_select(condition, a, b),
+            (Op::FunnelRight, &[high, low, amount]) => self.fold_funnel(high, low, amount),
+            (_, &[a, b]) if self.function.facts(a).is_boolean => self.fold_logic(op, a, b),
+            (_, &[a, b]) => self.fold_binary(op, a, b),
+            (_, &[a]) => self.fold_unary(op, a),
+            _ => None,
+        };
+        single.map(|value| [value, Value::ZERO])
+    }
+
+    fn fold_unary(&mut self, op: Op, a: Value) -> Option<Value> {
+        if let Some(bits) = self.function.as_constant(a) {
+            return evaluate_unary(op, bits).map(|bits| self.constant(bits));
+        }
+        let Op::Extract { sign, offset, width } = op else { return None };
+        let (facts, end) = (self.function.facts(a), u32::from(offset + width));
+        if facts.width(sign) <= end {
+            return Some(self.shift_right(sign, a, offset.into()));
+        } else if sign == Signed && facts.zeros >> (end - 1) & 1 == 1 {
+            return Some(self.op(Op::Extract { sign: Unsigned, offset, width }, &[a]));
+        }
+        // A field of a field, or of a shifted or masked value, is a field of the value itself.
+        let (inner, skipped, kept) = match self.function.source(a)? {
+            (Op::Extract { offset, width, .. }, &[inner]) => (inner, offset.into(), width.into()),
+            (Op::Shr(_), &[inner, by]) => self.function.as_constant(by).map(|by| (inner, by & 31, 32 - (by & 31)))?,
+            (Op::And, &[inner, mask]) => (inner, 0, self.function.as_constant(mask)?.trailing_ones()),
+            _ => return None,
+        };
+        (end <= kept).then(|| self.op(Op::Extract { sign, offset: offset + skipped as u8, width }, &[inner]))
+    }
+
+    fn shift_right(&mut self, sign: Sign, value: Value, by: u32) -> Value {
+        let by = self.constant(by);
+        self.op(Op::Shr(sign), &[value, by])
+    }
+
+    #[inline]
+    fn fold_binary(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
+        match (self.function.as_constant(a), self.function.as_constant(b)) {
+            (Some(a), Some(b)) => evaluate_binary(op, a, b).map(|bits| self.constant(bits)),
+            (Some(_), None) if op.is_commutative() => Some(self.op(op, &[b, a])),
+            (Some(0), None) if matches!(op, Op::Shl | Op::Shr(_)) => Some(a),
+            (None, Some(bits)) => self.fold_with_constant(op, a, bits),
+            _ => match op {
+                Op::Sub | Op::Xor if a == b => Some(Value::ZERO),
+                Op::And | Op::Or | Op::Min(_) | Op::Max(_) if a == b => Some(a),
+                Op::Shl | Op::Shr(_) => self.unmasked_amount(b, 31).map(|amount| self.op(op, &[a, amount])),
+                _ => None,
+            },
+        }
+    }
+
+    /// The amount without a mask that the shift applies anyway.
+    fn unmasked_amount(&self, amount: Value, read: u32) -> Option<Value> {
+        match self.function.source(amount)? {
+            (Op::Extract { offset: 0, width, .. }, &[inner]) if read >> width == 0 => Some(inner),
+            _ => None,
+        }
+    }
+
+    fn fold_with_constant(&mut self, op: Op, a: Value, bits: u32) -> Option<Value> {
+        let facts = self.function.facts(a);
+        let inner = self.function.with_constant(op, a);
+        Some(match (op, bits, inner) {
+            (Op::Shl | Op::Shr(_), 32.., _) => {
+                let by = self.constant(bits & 31);
+                self.op(op, &[a, by])
+            }
+            (Op::Add | Op::Or | Op::Xor | Op::Shl | Op::Shr(_) | Op::Max(Unsigned), 0, _) | (Op::Mul, 1, _) => a,
+            (Op::Mul | Op::MulHigh(_), 0, _) => Value::ZERO,
+            (Op::Sub, ..) => self.add(a, bits.wrapping_neg()),
+            (Op::Mul, u32::MAX, _) => self.sub(Value::ZERO, a),
+            (Op::Mul, ..) if bits.is_power_of_two() => self.shl(a, bits.trailing_zeros()),
+            (Op::MulHigh(Unsigned), 2.., _) if bits.is_power_of_two() => self.lshr(a, 32 - bits.trailing_zeros()),
+            (Op::And, ..) if facts.max() & bits == 0 => Value::ZERO,
+            (Op::And, ..) if facts.max() & !bits == 0 => a,
+            (Op::Min(Unsigned), ..) if facts.max() <= bits => a,
+            (Op::Or, ..) if facts.max() & !bits == 0 => self.constant(bits),
+            (Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor, _, Some((x, first))) => {
+                let both = self.constant(evaluate_binary(op, first, bits)?);
+                self.op(op, &[x, both])
+            }
+            (Op::And, ..) if bits.wrapping_add(1).is_power_of_two() => self.extend(Unsigned, a, bits.count_ones()),
+            (Op::Shl | Op::Shr(Unsigned), _, Some((_, first))) if first + bits >= 32 => Value::ZERO,
+            (Op::Shl | Op::Shr(_), _, Some((x, first))) => {
+                let both = self.constant((first + bits).min(31));
+                self.op(op, &[x, both])
+            }
+            (Op::Shr(Signed), ..) if facts.is_non_negative() => self.lshr(a, bits),
+            (Op::Shr(Signed), ..) if facts.sign_bits == 32 => a,
+            (Op::Shr(sign), ..) => match (self.function.source(a)?, self.function.with_constant(Op::Shl, a)) {
+                ((Op::Extract { sign: own, offset, width }, &[x]), _) if own == sign && bits < width.into() => {
+                    self.op(Op::Extract { sign, offset: offset + bits as u8, width: width - bits as u8 }, &[x])
+                }
+                (_, Some((x, up))) if up <= bits => {
+                    self.op(Op::Extract { sign, offset: (bits - up) as u8, width: (32 - bits) as u8 }, &[x])
+                }
+                _ => return None,
+            },
+            (Op::Shl, ..) => match self.function.source(a)? {
+                (Op::Extract { offset: 0, width, .. }, &[x]) if bits + u32::from(width) >= 32 => self.shl(x, bits),
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    fn fold_logic(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
+        Some(match (op, b) {
+            (Op::Xor, _) if a == b => Value::FALSE,
+            _ if a == b => a,
+            (Op::And, Value::TRUE) | (Op::Or | Op::Xor, Value::FALSE) => a,
+            (Op::And, Value::FALSE) | (Op::Or, Value::TRUE) => b,
+            (Op::Xor, Value::TRUE) if a == Value::FALSE => b,
+            _ if a <= Value::TRUE => self.op(op, &[b, a]),
+            (Op::Xor, Value::TRUE) => match self.function.source(a)? {
+                (Op::Xor, &[inner, Value::TRUE]) => inner,
+                (Op::Compare(relation), &[x, y]) => self.compare(relation.inverse(), x, y),
+                (Op::Compare64(relation), &[p, q, r, s]) => self.op(Op::Compare64(relation.inverse()), &[p, q, r, s]),
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    fn fold_select(&mut self, condition: Value, a: Value, b: Value) -> Option<Value> {
+        Some(match (condition, a, b) {
+            (Value::TRUE, ..) => a,
+            (Value::FALSE, ..) => b,
+            _ if a == b => a,
+            (_, Value::TRUE, _) => self.or(condition, b),
+            (_, _, Value::FALSE) => self.and(condition, a),
+            _ if self.function.facts(a).is_boolean => {
+                let inverse = self.not(condition);
+                let (a, b) = (self.and(condition, a), self.and(inverse, b));
+                self.or(a, b)
+            }
+            _ => match self.function.source(condition)? {
+                (Op::Xor, &[inverse, Value::TRUE]) => self.select(inverse, b, a),
+                _ => return None,
+            },
+        })
+    }
+
+    fn fold_funnel(&mut self, high: Value, low: Value, amount: Value) -> Option<Value> {
+        if let Some(amount) = self.unmasked_amount(amount, 31) {
+            return Some(self.op(Op::FunnelRight, &[high, low, amount]));
+        } else if high == Value::ZERO {
+            return Some(self.lshr(low, amount));
+        }
+        let by = self.function.as_constant(amount)? & 31;
+        let is_constant = |value| self.function.as_constant(value).is_some();
+        if by == 0 {
+            Some(low)
+        } else if low == Value::ZERO || is_constant(high) && is_constant(low) {
+            let (high, low) = (self.shl(high, 32 - by), self.lshr(low, by));
+            Some(self.or(high, low))
+        } else {
+            None
+        }
+    }
+
+    fn fold_compare(&mut self, relation: Relation, a: Value, b: Value) -> Option<Value> {
+        let sign = relation.sign();
+        let holds = |a: u32, b: u32| relation.holds(extended(sign, a).cmp(&extended(sign, b)));
+        let facts = self.function.facts(a);
+        let bits = match (self.function.as_constant(a), self.function.as_constant(b)) {
+            (Some(a), Some(b)) => return Some(Value::boolean(holds(a, b))),
+            (Some(_), None) => return Some(self.compare(relation.mirrored(), b, a)),
+            (None, None) => return (a == b).then(|| Value::boolean(holds(0, 0))),
+            (None, Some(bits)) => bits,
+        };
+        // It lies between 0 and its maximum; equality may still hold strictly between the two.
+        let is_decided = holds(0, bits) == holds(facts.max(), bits)
+            && (bits > facts.max() || !matches!(relation, Relation::Equal | Relation::Unequal));
+        if is_decided && (sign == Unsigned || facts.is_non_negative()) {
+            return Some(Value::boolean(holds(0, bits)));
+        }
+        let (Op::Select, &[condition, x, y]) = self.function.source(a)? else { return None };
+        let outcome = |value| self.function.as_constant(value).map(|value| Value::boolean(holds(value, bits)));
+        let (x, y) = (outcome(x)?, outcome(y)?);
+        Some(self.select(condition, x, y))
+    }
+
+    /// Whether the high word is only the low one's extension.
+    pub fn is_extended(&self, sign: Sign, [low, high]: Pair) -> bool {
+        match (sign, self.function.as_constant(high)) {
+            (Unsigned, _) => high == Value::ZERO,
+            (Signed, Some(0)) => self.function.facts(low).is_non_negative(),
+            (Signed, Some(u32::MAX)) => self.function.as_constant(low).is_some_and(|bits| bits >> 31 == 1),
+            (Signed, _) => self.function.with_constant(Op::Shr(Signed), high) == Some((low, 31)),
+        }
+    }
+
+    fn fold_compare64(&mut self, relation: Relation, a: Pair, b: Pair) -> Option<Value> {
+        let ignores_low = match relation {
+            Relation::Less(_) | Relation::AtLeast(_) => b[0] == Value::ZERO,
+            Relation::Greater(_) | Relation::AtMost(_) => self.function.as_constant(b[0]) == Some(u32::MAX),
+            Relation::Equal | Relation::Unequal => false,
+        };
+        let high_words_differ =
+            matches!((self.function.as_constant(a[1]), self.function.as_constant(b[1])), (Some(a), Some(b)) if a != b);
+        if a[1] == b[1] {
+            Some(self.compare(relation.unsigned(), a[0], b[0]))
+        } else if self.is_extended(Signed, a) && self.is_extended(Signed, b) {
+            Some(self.compare(relation, a[0], b[0]))
+        } else if a[0] == b[0] || ignores_low || high_words_differ {
+            Some(self.compare(relation, a[1], b[1]))
+        } else {
+            None
+        }
+    }
+
+    fn fold_sum64(&mut self, op: Op, a: Pair, b: Pair) -> Option<Pair> {
+        let low_max = |pair: Pair| self.function.facts(pair[0]).max();
+        let cannot_carry = low_max(a).checked_add(low_max(b)).is_some();
+        Some(match (op, self.function.as_constant64(a), self.function.as_constant64(b)) {
+            (Op::Sub64, _, Some(b)) => self.offset64(a, b.wrapping_neg() as i64),
+            (Op::Sub64, ..) if b[0] == Value::ZERO => [a[0], self.sub(a[1], b[1])],
+            (Op::Sub64, ..) => return None,
+            (_, Some(a), Some(b)) => self.constant64(a.wrapping_add(b)),
+            (_, Some(_), None) => self.add64(b, a),
+            (_, _, Some(0)) => a,
+            // A sum that may be an address stays whole, so that its offset can be split off.
+            _ if a[0] == Value::ZERO || b[0] == Value::ZERO || cannot_carry && a[1] == b[1] => {
+                [self.add(a[0], b[0]), self.add(a[1], b[1])]
+            }
+            (_, _, Some(second)) => {
+                let (base, first) = self.split_offset64(a);
+                (first != 0).then(|| self.offset64(base, first.wrapping_add(second as i64)))?
+            }
+            _ => return None,
+        })
+    }
+
+    /// The pair as another plus a constant.
+    pub fn split_offset64(&self, pair: Pair) -> (Pair, i64) {
+        match self.function.source64(pair) {
+            Some((Op::Add64, &[a, b, c, d])) if let Some(offset) = self.function.as_constant64([c, d]) => {
+                ([a, b], offset as i64)
+            }
+            _ => (pair, 0),
+        }
+    }
+
+    /// The value as another plus a constant, modulo 2^32.
+    pub fn split_offset(&self, value: Value) -> (Value, u32) {
+        let function = &*self.function;
+        let disjoint = function.with_constant(Op::Or, value).filter(|&(x, bits)| function.facts(x).max() & bits == 0);
+        let whole = function.as_constant(value).map_or((value, 0), |bits| (Value::ZERO, bits));
+        function.with_constant(Op::Add, value).or(disjoint).unwrap_or(whole)
+    }
+
+    /// The space and the pointer that a flat pointer was made from, with whatever was added to it since.
+    pub fn flat_origin(&mut self, pointer: Pair, depth: u32) -> Option<(Space, Pair)> {
+        match self.function.source64(pointer)? {
+            (Op::ToFlat(space), &[low, high]) => Some((space, [low, high])),
+            (Op::Add64, &[a, b, c, d]) if depth > 0 => Some(match self.flat_origin([a, b], depth - 1)? {
+                (Space::Global, base) => (Space::Global, self.add64(base, [c, d])),
+                (space, [base, _]) => (space, [self.add(base, c), Value::ZERO]),
+            }),
+            _ => None,
+        }
+    }
+
+    fn fold_shift64(&mut self, op: Op, [low, high]: Pair, amount: Value) -> Option<Pair> {
+        let Some(by) = self.function.as_constant(amount).map(|by| by & 63) else {
+            return self.unmasked_amount(amount, 63).map(|amount| self.op64(op, &[low, high, amount]));
+        };
+        let extension = [Unsigned, Signed].into_iter().find(|&sign| self.is_extended(sign, [low, high]));
+        Some(match (op, by, self.function.as_constant64([low, high]), extension) {
+            (_, 0, ..) => [low, high],
+            (Op::Shl64, 32.., ..) => [Value::ZERO, self.shl(low, by - 32)],
+            (Op::Shr64(Unsigned), 32.., ..) => [self.lshr(high, by - 32), Value::ZERO],
+            (_, 32.., ..) => [self.ashr(high, by - 32), self.ashr(high, 31)],
+            (Op::Shl64, _, Some(bits), _) => self.constant64(bits << by),
+            (Op::Shl64, _, _, Some(sign)) => [self.shl(low, by), self.shift_right(sign, low, 32 - by)],
+            (Op::Shr64(Unsigned), _, Some(bits), _) => self.constant64(bits >> by),
+            (_, _, Some(bits), _) => self.constant64((bits as i64 >> by) as u64),
+            (_, _, _, Some(Unsigned)) => [self.lshr(low, by), high],
+            (Op::Shr64(Signed), _, _, Some(Signed)) => [self.ashr(low, by), high],
+            (Op::Shr64(Signed), ..) if low == Value::ZERO => [self.shl(high, 32 - by), self.ashr(high, by)],
+            _ => return None,
+        })
+    }
+
+    fn fold_product(&mut self, sign: Sign, a: Value, b: Value) -> Option<Pair> {
+        let width = self.function.facts(a).width(sign) + self.function.facts(b).width(sign);
+        Some(match (self.function.as_constant(a), self.function.as_constant(b)) {
+            (Some(a), Some(b)) => self.constant64(extended(sign, a).wrapping_mul(extended(sign, b)) as u64),
+            (Some(_), None) => self.op64(Op::MulWide(sign), &[b, a]),
+            (_, Some(0)) => [Value::ZERO; 2],
+            _ if width <= 32 => {
+                let low = self.mul(a, b);
+                [low, if sign == Signed { self.ashr(low, 31) } else { Value::ZERO }]
+            }
+            (_, Some(1)) if sign == Unsigned => [a, Value::ZERO],
+            (_, Some(bits @ 2..0x8000_0000)) if bits.is_power_of_two() => {
+                [self.shl(a, bits.trailing_zeros()), self.shift_right(sign, a, 32 - bits.trailing_zeros())]
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,298 @@
+//! The operations of the low IR.
+
+use wavelift_abi::Input;
+use wavelift_ir::Align;
+use wavelift_isa::{Atomic, Opcode, Reg, Type};
+
+use super::Object;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sign {
+    Unsigned,
+    Signed,
+}
+
+/// A test of two integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    Equal,
+    Unequal,
+    Less(Sign),
+    AtMost(Sign),
+    Greater(Sign),
+    AtLeast(Sign),
+}
+
+impl Relation {
+    /// The test that holds exactly when this one fails.
+    pub fn inverse(self) -> Self {
+        match self {
+            Self::Equal => Self::Unequal,
+            Self::Unequal => Self::Equal,
+            Self::Less(sign) => Self::AtLeast(sign),
+            Self::AtMost(sign) => Self::Greater(sign),
+            Self::Greater(sign) => Self::AtMost(sign),
+            Self::AtLeast(sign) => Self::Less(sign),
+        }
+    }
+
+    /// The same test of the operands in the other order.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Equal | Self::Unequal => self,
+            Self::Less(sign) => Self::Greater(sign),
+            Self::AtMost(sign) => Self::AtLeast(sign),
+            Self::Greater(sign) => Self::Less(sign),
+            Self::AtLeast(sign) => Self::AtMost(sign),
+        }
+    }
+
+    pub fn sign(self) -> Sign {
+        match self {
+            Self::Equal | Self::Unequal => Sign::Unsigned,
+            Self::Less(sign) | Self::AtMost(sign) | Self::Greater(sign) | Self::AtLeast(sign) => sign,
+        }
+    }
+
+    pub fn unsigned(self) -> Self {
+        match self {
+            Self::Equal | Self::Unequal => self,
+            Self::Less(_) => Self::Less(Sign::Unsigned),
+            Self::AtMost(_) => Self::AtMost(Sign::Unsigned),
+            Self::Greater(_) => Self::Greater(Sign::Unsigned),
+            Self::AtLeast(_) => Self::AtLeast(Sign::Unsigned),
+        }
+    }
+
+    pub fn holds(self, ordering: std::cmp::Ordering) -> bool {
+        match self {
+            Self::Equal => ordering.is_eq(),
+            Self::Unequal => ordering.is_ne(),
+            Self::Less(_) => ordering.is_lt(),
+            Self::AtMost(_) => ordering.is_le(),
+            Self::Greater(_) => ordering.is_gt(),
+            Self::AtLeast(_) => ordering.is_ge(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Space {
+    Global,
+    Flat,
+    Lds,
+    Private,
+}
+
+impl Space {
+    pub fn pointer_dwords(self) -> usize {
+        if matches!(self, Self::Global | Self::Flat) { 2 } else { 1 }
+    }
+
+    pub fn may_overlap(self, other: Self) -> bool {
+        self == other || self == Self::Flat || other == Self::Flat
+    }
+}
+
+/// What is known of the other accesses to the same memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Stability {
+    /// Nothing writes it while the kernel runs.
+    Invariant,
+    /// The kernel has not written it yet, so the scalar cache is not stale.
+    Unwritten,
+    Plain,
+    /// Volatile or atomic: it must happen as it stands, in order with every other access.
+    Ordered,
+}
+
+/// The arguments of a memory operation are the address, then any data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub space: Space,
+    /// 1, 2, or a multiple of 4. A narrow load extends with zeros.
+    pub bytes: u8,
+    /// Of the address plus the offset.
+    pub align: Align,
+    pub offset: i32,
+    /// In LDS, the second half of the bytes can lie at an offset of its own.
+    pub second_offset: Option<u16>,
+    /// A third argument is an unsigned dword that is added to the 64-bit address.
+    pub is_indexed: bool,
+    pub stability: Stability,
+    pub glc: bool,
+    pub slc: bool,
+}
+
+impl Access {
+    pub fn new(space: Space, bytes: u8, align: Align) -> Self {
+        let stability = Stability::Plain;
+        Self {
+            space,
+            bytes,
+            align,
+            offset: 0,
+            second_offset: None,
+            is_indexed: false,
+            stability,
+            glc: false,
+            slc: false,
+        }
+    }
+
+    pub fn dwords(&self) -> u8 {
+        self.bytes.div_ceil(4)
+    }
+
+    pub fn address_len(&self) -> usize {
+        self.space.pointer_dwords() + usize::from(self.is_indexed)
+    }
+
+    /// Whether the scalar unit can load it, given a scalar address.
+    pub fn suits_scalar_load(&self) -> bool {
+        self.space == Space::Global
+            && self.stability <= Stability::Unwritten
+            && self.bytes >= 4
+            && self.align.bytes() >= 4
+    }
+}
+
+/// Shift amounts count modulo the width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Add,
+    Sub,
+    Mul,
+    MulHigh(Sign),
+    /// The three bitwise operations also take booleans.
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr(Sign),
+    Min(Sign),
+    Max(Sign),
+    /// A field of bits, extended. It lies within the dword.
+    Extract {
+        sign: Sign,
+        offset: u8,
+        width: u8,
+    },
+    /// The low word of `(high, low) >> amount`, with the arguments in that order.
+    FunnelRight,
+    CountOnes,
+    /// All ones for zero.
+    LeadingZeros,
+    /// All ones for zero.
+    TrailingZeros,
+    ReverseBits,
+    /// `(condition, if true, if false)`, on dwords.
+    Select,
+    Compare(Relation),
+
+    Compare64(Relation),
+    Add64,
+    Sub64,
+    /// The amount is one dword.
+    Shl64,
+    Shr64(Sign),
+    /// The 64-bit product of two dwords.
+    MulWide(Sign),
+
+    /// A vector instruction without effects. It has a value for each dword or mask of its row's operands.
+    Machine(Opcode),
+    /// The argument, moved to an SGPR if it is uniform.
+    PreferScalar,
+    /// The argument, in a VGPR that each lane keeps for itself.
+    PerLane,
+
+    Input(Input),
+    /// A work-item id with the highest value that it can have.
+    WorkItemId {
+        dimension: u8,
+        max: u16,
+    },
+    /// A register in which a shader gets an argument.
+    Argument(Reg),
+    /// The high half of an aperture's address, from this register.
+    Aperture(Reg),
+    /// The address of the program's data object with this index.
+    Symbol(u32, Align),
+    /// The address of an object.
+    Object(Object),
+    /// The LDS that is not dynamic, in bytes.
+    StaticLdsSize,
+    /// The flat form of a pointer: from its two words if it is global, else from its word and the aperture.
+    ToFlat(Space),
+
+    Load(Access),
+    Store(Access),
+    /// Gives the old value. A compare-and-swap takes the new value, then the expected one.
+    Atomic(Access, Atomic),
+    /// A scalar instruction that has an effect or reads a clock, with its immediate. No access moves across it.
+    Effect(Opcode, u16),
+    /// No instruction, but no access moves across it.
+    Fence,
+}
+
+/// How many values stand for an operand of this type.
+fn value_count(ty: Type) -> u8 {
+    if ty == Type::Mask { 1 } else { ty.dwords() }
+}
+
+impl Op {
+    #[inline]
+    pub fn result_count(self) -> u8 {
+        match self {
+            Self::Add64 | Self::Sub64 | Self::Shl64 | Self::Shr64(_) | Self::MulWide(_) => 2,
+            Self::Symbol(..) | Self::ToFlat(_) => 2,
+            Self::Machine(opcode) | Self::Effect(opcode, _) => {
+                let row = opcode.row();
+                row.operands()[..row.result_count.into()].iter().map(|result| value_count(result.ty)).sum()
+            }
+            Self::Input(input) => input.dwords(),
+            Self::Load(access) | Self::Atomic(access, _) => access.dwords(),
+            Self::Store(_) | Self::Fence => 0,
+            _ => 1,
+        }
+    }
+
+    #[inline]
+    pub fn access(self) -> Option<Access> {
+        if let Self::Load(access) | Self::Store(access) | Self::Atomic(access, _) = self { Some(access) } else { None }
+    }
+
+    #[must_use]
+    pub fn with_access(self, access: Access) -> Self {
+        match self {
+            Self::Load(_) => Self::Load(access),
+            Self::Store(_) => Self::Store(access),
+            Self::Atomic(_, operation) => Self::Atomic(access, operation),
+            _ => self,
+        }
+    }
+
+    /// Whether it must run even if its results are unused.
+    #[inline]
+    pub fn has_effect(self) -> bool {
+        match self {
+            Self::Load(access) => access.stability == Stability::Ordered,
+            _ => matches!(self, Self::Store(_) | Self::Atomic(..) | Self::Effect(..) | Self::Fence),
+        }
+    }
+
+    /// Whether equal arguments always give equal results.
+    #[inline]
+    pub fn is_repeatable(self) -> bool {
+        match self {
+            Self::Load(access) => access.stability == Stability::Invariant,
+            _ => self != Self::PerLane && !self.has_effect(),
+        }
+    }
+
+    #[inline]
+    pub fn is_commutative(self) -> bool {
+        use Op::*;
+        matches!(self, Add | Mul | MulHigh(_) | MulWide(_) | And | Or | Xor | Min(_) | Max(_))
+    }
+}

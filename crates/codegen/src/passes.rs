@@ -1,0 +1,12 @@
+//! The passes over the low IR. The `pipeline` module gives their order.
+
+pub mod addressing;
+pub mod dead_code;
+pub mod merge;
+pub mod place;
+pub mod promote;
+pub mod simplify;
+pub mod stability;
+pub mod structure;
+pub mod tidy;
+pub mod uniformity;

@@ -1,0 +1,162 @@
+//! Fits each access to an address mode of the instruction that will make it, and spells out casts to flat pointers.
+//!
+//! Assumes known variance, and applies pending replacements. Ensures that every offset can be encoded. An offset is
+//! kept apart from its base only where the hardware gives the same result as adding it: scratch, and LDS on gfx6,
+//! check the base alone, and a flat access picks its memory by the base alone.
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use wavelift_abi::{Aperture, GlobalAccess, Target};
+use wavelift_isa::{Feature, Format};
+
+use super::merge::pair_stride;
+use super::structure::Structure;
+use crate::lir::{Access, Block, Builder, Def, Inst, Op, Pair, Space, Value, Variance};
+
+struct Addressing<'b, 'a> {
+    builder: &'b mut Builder<'a>,
+    target: &'b Target,
+    structure: &'b Structure,
+    /// For the instructions seen so far.
+    homes: SecondaryMap<Inst, Option<Block>>,
+    /// The sums that were made in this block.
+    sums: FxHashMap<[Pair; 2], Pair>,
+}
+
+/// Tells whether a flat pointer to the stack is made.
+pub fn choose_address_modes(builder: &mut Builder, target: &Target, structure: &Structure) -> bool {
+    let mut pass = Addressing { builder, target, structure, homes: SecondaryMap::new(), sums: FxHashMap::default() };
+    let mut has_flat_stack = false;
+    for block in pass.builder.function.blocks.keys() {
+        pass.builder.block = block;
+        pass.sums.clear();
+        for inst in std::mem::take(&mut pass.builder.function.blocks[block].insts) {
+            pass.builder.function.resolve_args(inst);
+            let op = pass.builder.function.insts[inst].op;
+            if let Op::ToFlat(space) = op {
+                has_flat_stack |= space == Space::Private;
+                pass.expand_cast(inst, space);
+                continue;
+            } else if let Some(access) = op.access() {
+                pass.fit(inst, access);
+            }
+            pass.homes[inst] = Some(block);
+            pass.builder.function.blocks[block].insts.push(inst);
+        }
+        pass.builder.function.resolve_terminator(block);
+    }
+    builder.function.has_replacements = false;
+    has_flat_stack
+}
+
+impl Addressing<'_, '_> {
+    fn is_scalar(&self, words: &[Value]) -> bool {
+        words.iter().all(|&word| self.builder.function.facts(word).variance == Variance::Scalar)
+    }
+
+    fn expand_cast(&mut self, inst: Inst, space: Space) {
+        let builder = &mut *self.builder;
+        let mut words = [builder.function.args(inst)[0], builder.function.args(inst)[1]];
+        if space != Space::Global {
+            let is_null = builder.equal(words[0], Aperture::NULL);
+            words = words.map(|word| builder.select(is_null, 0, word));
+        }
+        for (old, mut new) in builder.function.insts[inst].results().zip(words) {
+            // Later instructions were told which file to expect.
+            if builder.function.facts(old).variance != Variance::Scalar
+                && builder.function.facts(new).variance == Variance::Scalar
+            {
+                new = builder.op(Op::PerLane, &[new]);
+            }
+            builder.function.replace(old, new);
+        }
+    }
+
+    fn sum(&mut self, space: Space, a: Pair, b: Pair) -> Pair {
+        let builder = &mut *self.builder;
+        let add =
+            || if space.pointer_dwords() == 2 { builder.add64(a, b) } else { [builder.add(a[0], b[0]), Value::ZERO] };
+        *self.sums.entry([a, b]).or_insert_with(add)
+    }
+
+    fn fit(&mut self, inst: Inst, mut access: Access) {
+        let function = &*self.builder.function;
+        let (data, args) = (function.insts[inst], SmallVec::<[Value; 8]>::from_slice(function.args(inst)));
+        let (address, stored) = args.split_at(access.address_len());
+        let mut base = [address[0], address.get(1).copied().unwrap_or(Value::ZERO)];
+        let is_scalar_load = matches!(data.op, Op::Load(_)) && self.is_scalar(&[data.result(0)]);
+        let mut index = None;
+        if access.space == Space::Global
+            && !is_scalar_load
+            && self.target.global_access() == GlobalAccess::Global
+            && let Some((scalar, rest)) = self.scalar_base(base)
+        {
+            (base, index) = (scalar, Some(rest));
+        }
+        let kept = self.encodable_part(access, base, is_scalar_load);
+        if kept == access.offset && index.is_none() {
+            return;
+        }
+        let moved = self.builder.constant64(i64::from(access.offset - kept) as u64);
+        base = self.sum(access.space, base, moved);
+        (access.offset, access.is_indexed) = (kept, index.is_some());
+        let args: SmallVec<[Value; 8]> = base[..address.len()].iter().chain(&index).chain(stored).copied().collect();
+        self.builder.function.redefine(inst, data.op.with_access(access), &args);
+    }
+
+    /// The part of the offset that stays in the instruction. The rest is round, so that neighbours can share it.
+    fn encodable_part(&self, access: Access, base: Pair, is_scalar_load: bool) -> i32 {
+        let (processor, offset) = (self.target.processor, access.offset);
+        let may_be_negative = !self.builder.function.facts(base[0]).is_non_negative();
+        let format = match (access.space, self.target.global_access()) {
+            (Space::Flat, _) => return 0,
+            (Space::Private, _) if may_be_negative => return 0,
+            (Space::Lds, _) if may_be_negative && processor.has(Feature::LdsChecksBaseAlone) => return 0,
+            (Space::Global, _) if is_scalar_load && offset % 4 != 0 => return 0,
+            (Space::Global, _) if is_scalar_load => Format::Smem,
+            (Space::Global, GlobalAccess::Global) => Format::Global,
+            (Space::Global, GlobalAccess::Flat) => Format::Flat,
+            (Space::Global | Space::Private, _) => Format::Mubuf,
+            (Space::Lds, _) => Format::Ds,
+        };
+        if let Some(distance) = access.second_offset.map(i32::from) {
+            let stride = pair_stride(u32::from(access.bytes) / 2, distance as u32).unwrap_or(1) as i32;
+            let fits = |kept: i32| kept >= 0 && kept % stride == 0 && (kept + distance) / stride <= u8::MAX.into();
+            return [offset, offset % (128 * stride) / stride * stride]
+                .into_iter()
+                .find(|&kept| fits(kept))
+                .unwrap_or(0);
+        }
+        let range = processor.offset_range(format);
+        match offset {
+            _ if range.contains(&offset) => offset,
+            ..0 if *range.start() == 0 => 0,
+            _ => offset % (*range.end() as u32 + 1).next_power_of_two() as i32,
+        }
+    }
+
+    /// The address as a scalar base plus an unsigned dword, if it is a sum of that kind.
+    fn scalar_base(&mut self, address: Pair) -> Option<(Pair, Value)> {
+        let mut terms = SmallVec::<[Pair; 8]>::from_slice(&[address]);
+        let mut index = None;
+        let mut scalars = SmallVec::<[Pair; 4]>::new();
+        while let Some(term) = terms.pop() {
+            let function = &*self.builder.function;
+            match (function.source64(term), function.values[term[0]].def) {
+                _ if self.is_scalar(&term) => scalars.push(term),
+                _ if term[1] == Value::ZERO && index.is_none() => index = Some(term[0]),
+                // The scalar terms of a sum that was made in a loop have moved on by the time the loop is left.
+                (Some((Op::Add64, &[a, b, c, d])), Def::Result(inst))
+                    if terms.len() + scalars.len() < 4
+                        && self.homes[inst].is_some_and(|home| self.structure.can_share(home, self.builder.block)) =>
+                {
+                    terms.extend([[c, d], [a, b]]);
+                }
+                _ => return None,
+            }
+        }
+        let base = scalars.into_iter().reduce(|a, b| self.sum(Space::Global, a, b))?;
+        Some((base, index.unwrap_or(Value::ZERO)))
+    }
+}

@@ -1,0 +1,340 @@
+//! Finds how each value varies between lanes, and which loops lanes leave at different times.
+//!
+//! Variance spreads along data flow, and from control flow in two ways. Both are read off the path that the wave
+//! will take, which runs the blocks in order while lanes wait for later ones:
+//! - a block for which lanes wait gets its lanes over several edges at once, so its parameters are divergent;
+//! - a loop that the wave stays in while lanes wait outside it is divergent, and so is any later use of its values.
+//!
+//! Assumes structured control flow. Ensures that what crosses either way does so in a VGPR, booleans included, where
+//! each lane keeps its own copy. Scalar parameters are left only where the whole wave comes over one edge.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::structure::Structure;
+use crate::lir::{Block, Builder, Def, Function, Inst, Op, Relation, Terminator, Value, Variance};
+
+pub struct Uniformity {
+    /// By header: for a divergent loop, the blocks that its exits lead to.
+    pub divergent_exits: Vec<Option<Vec<usize>>>,
+}
+
+#[derive(Clone, Copy)]
+enum User {
+    Inst(Inst),
+    Param(Value),
+}
+
+/// The users of each value with their blocks, as linked lists in one table.
+struct Uses {
+    first: Vec<u32>,
+    entries: Vec<(User, Block, u32)>,
+}
+
+impl Uses {
+    const END: u32 = u32::MAX;
+
+    fn new(function: &Function) -> Self {
+        let mut uses = Self { first: vec![Self::END; function.values.len()], entries: Vec::new() };
+        for (block, data) in &function.blocks {
+            let mut add = |value: Value, user: User| {
+                if function.as_constant(value).is_none() {
+                    let next = std::mem::replace(&mut uses.first[value.index()], uses.entries.len() as u32);
+                    uses.entries.push((user, block, next));
+                }
+            };
+            for &inst in data.insts.iter().filter(|&&inst| can_rise(function, inst)) {
+                function.args(inst).iter().for_each(|&arg| add(arg, User::Inst(inst)));
+            }
+            for edge in data.terminator.edges() {
+                edge.args
+                    .iter()
+                    .zip(&function.blocks[edge.to].params)
+                    .for_each(|(&arg, &param)| add(arg, User::Param(param)));
+            }
+        }
+        uses
+    }
+
+    fn of(&self, value: Value) -> impl Iterator<Item = (User, Block)> {
+        let entry = |index: u32| self.entries.get(index as usize);
+        std::iter::successors(entry(self.first[value.index()]), move |found| entry(found.2))
+            .map(|found| (found.0, found.1))
+    }
+}
+
+fn can_rise(function: &Function, inst: Inst) -> bool {
+    function.insts[inst].results().any(|result| function.facts(result).variance != Variance::Divergent)
+}
+
+struct Analysis<'a> {
+    function: &'a mut Function,
+    structure: &'a Structure,
+    uses: &'a Uses,
+    homes: SecondaryMap<Value, Block>,
+    exits: Vec<Option<Vec<usize>>>,
+    is_waited_for: Vec<bool>,
+    changed: bool,
+}
+
+pub fn find_uniformity(builder: &mut Builder, structure: &Structure) -> Uniformity {
+    let function = &mut *builder.function;
+    let (count, mut homes) = (function.blocks.len(), SecondaryMap::with_capacity(function.values.len()));
+    for block in function.blocks.keys() {
+        function.blocks[block].params.iter().for_each(|&param| homes[param] = block);
+        for index in 0..function.blocks[block].insts.len() {
+            let inst = function.blocks[block].insts[index];
+            function.update_variance(inst);
+            function.insts[inst].results().for_each(|result| homes[result] = block);
+        }
+    }
+    let uses = Uses::new(function);
+    let mut analysis = Analysis {
+        function,
+        structure,
+        uses: &uses,
+        homes,
+        exits: vec![None; count],
+        is_waited_for: vec![false; count],
+        changed: true,
+    };
+    analysis.raise_params_to_args();
+    while std::mem::take(&mut analysis.changed) {
+        analysis.follow_wave();
+    }
+    let Analysis { homes, exits, is_waited_for, .. } = analysis;
+    let uniformity = Uniformity { divergent_exits: exits };
+    if uniformity.divergent_exits.iter().any(Option::is_some) {
+        copy_out_of_loops(builder, structure, &uniformity, &homes);
+    }
+    pass_booleans_as_dwords(builder, structure, &is_waited_for);
+    copy_args_before_branches(builder, structure);
+    uniformity
+}
+
+impl Analysis<'_> {
+    fn raise(&mut self, value: Value, variance: Variance) {
+        let mut waiting = SmallVec::<[(Value, Variance); 16]>::from_slice(&[(value, variance)]);
+        while let Some((value, variance)) = waiting.pop() {
+            let own = &mut self.function.values[value].facts.variance;
+            if *own >= variance {
+                continue;
+            }
+            (*own, self.changed) = (variance, true);
+            for (user, _) in self.uses.of(value) {
+                match user {
+                    User::Param(param) => waiting.push((param, variance)),
+                    User::Inst(inst) => {
+                        let variance = self.function.variance_from_args(inst);
+                        waiting.extend(self.function.insts[inst].results().map(|result| (result, variance)));
+                    }
+                }
+            }
+        }
+    }
+
+    fn raise_params_to_args(&mut self) {
+        for block in self.function.blocks.keys() {
+            let Terminator::Jump(edge) = self.function.blocks[block].terminator.clone() else { continue };
+            for (index, arg) in edge.args.into_iter().enumerate() {
+                self.raise(self.function.blocks[edge.to].params[index], self.function.facts(arg).variance);
+            }
+        }
+    }
+
+    /// Walks the wave's path once, carrying to each block the sorted list of blocks that lanes may be waiting for.
+    fn follow_wave(&mut self) {
+        let mut arriving = vec![SmallVec::<[usize; 4]>::new(); self.exits.len()];
+        for block in 0..arriving.len() {
+            let mut waiting = std::mem::take(&mut arriving[block]);
+            waiting.extend(self.exits[block].iter().flatten().copied());
+            waiting.sort_unstable();
+            waiting.dedup();
+            if waiting.first() == Some(&block) {
+                waiting.remove(0);
+                self.mark_waited_for(block);
+            }
+            let successors: SmallVec<[usize; 2]> =
+                self.function.successors(Block::new(block)).map(Block::index).filter(|&to| to > block).collect();
+            let splits = self.splits_lanes(block);
+            // One way on for each group of lanes that can take the wave with it.
+            for group in successors.chunks(if splits { 2 } else { 1 }).chain(successors.is_empty().then_some(&[][..])) {
+                let Some(&next) = group.iter().chain(waiting.first()).min() else { continue };
+                arriving[next].extend_from_slice(&waiting);
+                for &to in group.iter().filter(|&&to| to != next) {
+                    arriving[next].push(to);
+                    let structure = self.structure;
+                    structure
+                        .loops_left(block, to)
+                        .filter(|&header| next <= structure.latch(header))
+                        .for_each(|header| self.mark_divergent(header));
+                }
+            }
+        }
+    }
+
+    fn splits_lanes(&self, block: usize) -> bool {
+        let Terminator::Branch(condition, _) = self.function.blocks[Block::new(block)].terminator else { return false };
+        let mut left = self.structure.loops_left(self.homes[condition].index(), block);
+        self.function.facts(condition).variance == Variance::Divergent
+            || left.any(|header| self.exits[header].is_some())
+    }
+
+    fn mark_waited_for(&mut self, block: usize) {
+        if !std::mem::replace(&mut self.is_waited_for[block], true) {
+            for param in self.function.blocks[Block::new(block)].params.clone() {
+                self.raise(param, Variance::Divergent);
+            }
+        }
+    }
+
+    fn mark_divergent(&mut self, header: usize) {
+        if self.exits[header].is_some() {
+            return;
+        }
+        let (latch, function) = (self.structure.latch(header), &*self.function);
+        let blocks = || (header..=latch).map(Block::new);
+        let exits =
+            blocks().flat_map(|block| function.successors(block)).map(Block::index).filter(|&to| to > latch).collect();
+        let values = blocks().flat_map(|block| {
+            let data = &function.blocks[block];
+            data.params.iter().copied().chain(data.insts.iter().flat_map(|&inst| function.insts[inst].results()))
+        });
+        let later_users: Vec<_> =
+            values.flat_map(|value| self.uses.of(value)).filter(|(_, block)| block.index() > latch).collect();
+        (self.exits[header], self.changed) = (Some(exits), true);
+        for (user, _) in later_users {
+            match user {
+                User::Param(param) => self.raise(param, Variance::Divergent),
+                User::Inst(inst) => {
+                    self.function.insts[inst].results().for_each(|result| self.raise(result, Variance::Divergent))
+                }
+            }
+        }
+    }
+}
+
+/// A new instruction whose result is divergent, and that result.
+fn divergent(function: &mut Function, op: Op, args: &[Value]) -> (Inst, Value) {
+    let inst = function.new_inst(op, args);
+    let result = function.insts[inst].result(0);
+    function.values[result].facts.variance = Variance::Divergent;
+    (inst, result)
+}
+
+/// Copies a value to a VGPR, where a boolean is 1 or 0.
+fn to_vgpr(function: &mut Function, value: Value) -> (Inst, Value) {
+    let one = function.constant(1);
+    match function.as_constant(value) {
+        Some(bits) if function.facts(value).is_boolean => {
+            divergent(function, Op::PerLane, &[if bits == 0 { Value::ZERO } else { one }])
+        }
+        _ if function.facts(value).is_boolean => divergent(function, Op::Select, &[value, one, Value::ZERO]),
+        _ => divergent(function, Op::PerLane, &[value]),
+    }
+}
+
+/// Makes the uses of a value after its divergent loop take a copy that was made inside.
+fn copy_out_of_loops(
+    builder: &mut Builder,
+    structure: &Structure,
+    uniformity: &Uniformity,
+    homes: &SecondaryMap<Value, Block>,
+) {
+    let function = &mut *builder.function;
+    let mut copies = FxHashMap::<Value, Value>::default();
+    let mut additions: Vec<(Block, Inst)> = Vec::new();
+    for block in function.blocks.keys() {
+        let mut insts = Vec::with_capacity(function.blocks[block].insts.len());
+        let mut carried = |function: &mut Function, insts: &mut Vec<Inst>, value: Value| {
+            let (home, facts) = (homes[value], function.facts(value));
+            let mut left = structure.loops_left(home.index(), block.index());
+            if facts.variance == Variance::Divergent && !facts.is_boolean
+                || !left.any(|header| uniformity.divergent_exits[header].is_some())
+            {
+                return value;
+            }
+            let copy = *copies.entry(value).or_insert_with(|| {
+                let (inst, copy) = to_vgpr(function, value);
+                additions.push((home, inst));
+                copy
+            });
+            if !facts.is_boolean {
+                return copy;
+            }
+            let (inst, test) = divergent(function, Op::Compare(Relation::Unequal), &[copy, Value::ZERO]);
+            insts.push(inst);
+            test
+        };
+        for inst in std::mem::take(&mut function.blocks[block].insts) {
+            for index in 0..function.args(inst).len() {
+                function.args_mut(inst)[index] = carried(function, &mut insts, function.args(inst)[index]);
+            }
+            insts.push(inst);
+        }
+        let mut terminator = std::mem::take(&mut function.blocks[block].terminator);
+        terminator.map_values(|value| carried(function, &mut insts, value));
+        (function.blocks[block].insts, function.blocks[block].terminator) = (insts, terminator);
+    }
+    additions.into_iter().for_each(|(home, inst)| function.blocks[home].insts.push(inst));
+}
+
+/// A mask cannot be merged by writing it on each edge, as a VGPR can.
+fn pass_booleans_as_dwords(builder: &mut Builder, structure: &Structure, is_waited_for: &[bool]) {
+    let function = &mut *builder.function;
+    for block in function.blocks.keys().filter(|block| is_waited_for[block.index()]) {
+        for index in 0..function.blocks[block].params.len() {
+            let boolean = function.blocks[block].params[index];
+            if !function.facts(boolean).is_boolean {
+                continue;
+            }
+            let dword = function.new_param(false);
+            function.values[dword].facts.variance = Variance::Divergent;
+            function.blocks[block].params[index] = dword;
+            let (test, _) = divergent(function, Op::Compare(Relation::Unequal), &[dword, Value::ZERO]);
+            function.keep_only_result(test, boolean);
+            function.values[boolean].def = Def::Result(test);
+            function.blocks[block].insts.insert(0, test);
+            for from in structure.predecessors[block.index()].iter().map(|&from| Block::new(from)) {
+                let (copy, arg) = to_vgpr(function, function.blocks[from].terminator.edges()[0].args[index]);
+                let place = branch_before(function, structure, from).unwrap_or(from);
+                function.blocks[place].insts.push(copy);
+                function.blocks[from].terminator.edges_mut()[0].args[index] = arg;
+            }
+        }
+    }
+}
+
+/// For an empty block on one side of a divergent branch, the block that branches.
+fn branch_before(function: &Function, structure: &Structure, block: Block) -> Option<Block> {
+    let data = &function.blocks[block];
+    let (&[from], [], []) = (&structure.predecessors[block.index()][..], &data.insts[..], &data.params[..]) else {
+        return None;
+    };
+    let Terminator::Branch(condition, _) = function.blocks[Block::new(from)].terminator else { return None };
+    (function.facts(condition).variance == Variance::Divergent).then_some(Block::new(from))
+}
+
+/// Moves scalars into VGPRs ahead of a divergent branch, so that an edge needs no turn of its own under EXEC.
+fn copy_args_before_branches(builder: &mut Builder, structure: &Structure) {
+    let function = &mut *builder.function;
+    for block in function.blocks.keys() {
+        let (Some(from), Terminator::Jump(edge)) =
+            (branch_before(function, structure, block), &function.blocks[block].terminator)
+        else {
+            continue;
+        };
+        let mut edge = edge.clone();
+        for (arg, param) in edge.args.iter_mut().zip(function.blocks[edge.to].params.clone()) {
+            let in_vgpr =
+                |value| function.facts(value).variance != Variance::Scalar && !function.facts(value).is_boolean;
+            if in_vgpr(param) && !in_vgpr(*arg) {
+                let (inst, copy) = to_vgpr(function, *arg);
+                function.blocks[from].insts.push(inst);
+                *arg = copy;
+            }
+        }
+        function.blocks[block].terminator = Terminator::Jump(edge);
+    }
+}

@@ -1,0 +1,276 @@
+//! The steps that take one entry function from IR to finished instructions.
+
+use std::fmt::Display;
+use std::time::{Duration, Instant};
+
+use wavelift_abi::{Budget, Convention, Needs, Resources, Usage};
+use wavelift_finish::{self as finish, Machine};
+use wavelift_ir::{self as ir, Position};
+use wavelift_isa::Listing;
+use wavelift_mir::{self as mir, File};
+use wavelift_regalloc::{self as regalloc, Outcome, Request};
+
+use crate::lir::{self, Builder};
+use crate::passes::place::Footprint;
+use crate::passes::structure::Structure;
+use crate::passes::uniformity::Uniformity;
+use crate::passes::{addressing, dead_code, merge, place, promote, simplify, stability, structure, tidy, uniformity};
+use crate::prologue::Prologue;
+use crate::translate::{Context, translate};
+use crate::{Error, Options, emit, linearise, schedule, select};
+
+/// The steps by name, in order.
+pub const PASSES: [&str; 14] = [
+    "translate",
+    "promote",
+    "structure",
+    "simplify",
+    "uniformity",
+    "memory",
+    "select",
+    "schedule",
+    "allocate-vgprs",
+    "linearise",
+    "allocate-sgprs",
+    "waits",
+    "hazards",
+    "branches",
+];
+
+/// Promoting an object can free the pointers that were stored in it, and so others. This bounds the rounds.
+const MOST_PROMOTION_ROUNDS: usize = 8;
+
+pub struct Pipeline<'a> {
+    context: Context<'a>,
+    options: &'a Options,
+    position: Position,
+    scratch_symbols: u32,
+    lap: Instant,
+    /// By the index in [`PASSES`].
+    pub times: [Duration; PASSES.len()],
+    pub dumps: Vec<(&'static str, String)>,
+}
+
+/// The low IR when it is ready for selection, with what was found out about it.
+struct Prepared {
+    function: lir::Function,
+    structure: Structure,
+    uniformity: Uniformity,
+    footprint: Footprint,
+    has_flat_stack: bool,
+}
+
+impl<'a> Pipeline<'a> {
+    pub fn new(context: Context<'a>, options: &'a Options, position: Position, scratch_symbols: u32) -> Self {
+        Self {
+            context,
+            options,
+            position,
+            scratch_symbols,
+            lap: Instant::now(),
+            times: Default::default(),
+            dumps: Vec::new(),
+        }
+    }
+
+    /// Ends a step: records its time, and the code if that was asked for.
+    fn done(&mut self, pass: &'static str, code: impl Display) {
+        if let Some(index) = PASSES.iter().position(|&name| name == pass) {
+            self.times[index] += self.lap.elapsed();
+        }
+        if self.options.dump_after.iter().any(|name| name == pass) {
+            self.dumps.push((pass, format!("; {} after {pass}\n{code}", self.context.interface.name.escape_debug())));
+        }
+        self.lap = Instant::now();
+    }
+
+    fn internal(&self, fault: impl Display) -> Error {
+        Error::internal(self.position, format_args!("in function '{}': {fault}", self.context.interface.name))
+    }
+
+    pub fn run(&mut self, id: ir::Func) -> Result<(Listing, Resources), Error> {
+        let prepared = self.prepare(id)?;
+        let (function, usage) = self.allocate(&prepared)?;
+        drop(prepared);
+        self.finish(function, usage)
+    }
+
+    fn done_with_low_ir(&mut self, pass: &'static str, function: &lir::Function) -> Result<(), Error> {
+        self.done(pass, function);
+        if self.options.verify {
+            lir::verify(function).map_err(|fault| self.internal(format_args!("after {pass}: {fault}")))?;
+            self.lap = Instant::now();
+        }
+        Ok(())
+    }
+
+    fn prepare(&mut self, id: ir::Func) -> Result<Prepared, Error> {
+        let Context { target, interface, .. } = self.context;
+        let mut function = translate(self.context, id)?;
+        let builder = &mut Builder::new(&mut function, target.processor);
+        tidy::tidy(builder.function);
+        self.done("translate", &builder.function);
+
+        let has_stack = builder.function.objects.values().any(|object| object.space == lir::Space::Private);
+        for _ in (0..MOST_PROMOTION_ROUNDS).take_while(|_| has_stack) {
+            simplify::simplify(builder, None);
+            dead_code::remove_dead_code(builder.function);
+            let has_promoted = promote::promote(builder);
+            tidy::tidy(builder.function);
+            if !has_promoted {
+                break;
+            }
+        }
+        if !builder.function.objects.is_empty() {
+            simplify::simplify(builder, None);
+            dead_code::remove_dead_code(builder.function);
+        }
+        let footprint = place::place_objects(builder.function);
+        self.done("promote", &builder.function);
+
+        let structure = structure::structure(builder);
+        self.done("structure", &builder.function);
+
+        simplify::simplify(builder, Some(&structure));
+        dead_code::remove_dead_code(builder.function);
+        self.done_with_low_ir("simplify", builder.function)?;
+
+        stability::mark_unwritten_loads(builder.function, &structure);
+        let uniformity = uniformity::find_uniformity(builder, &structure);
+        self.done_with_low_ir("uniformity", builder.function)?;
+
+        let sgprs = interface.budget(target, Needs { lds_bytes: footprint.lds_bytes, ..Needs::default() }).sgprs;
+        merge::merge_accesses(builder.function, target, usize::from(sgprs / 4));
+        let has_flat_stack = addressing::choose_address_modes(builder, target, &structure);
+        dead_code::remove_dead_code(builder.function);
+        self.done_with_low_ir("memory", builder.function)?;
+        Ok(Prepared { function, structure, uniformity, footprint, has_flat_stack })
+    }
+
+    /// SGPRs spill to the VGPRs above the others. If those are not there, it all runs again with them set aside.
+    fn allocate(&mut self, prepared: &Prepared) -> Result<(mir::Function, Usage), Error> {
+        let Context { target, interface, .. } = self.context;
+        let Prepared { structure, uniformity, footprint, has_flat_stack, .. } = prepared;
+        let budget = |inputs| {
+            interface.budget(target, Needs { inputs, flat_scratch: *has_flat_stack, lds_bytes: footprint.lds_bytes })
+        };
+        let mut set_aside = 0;
+        loop {
+            let (mut function, mut inputs) = select::select(&prepared.function, structure, target, interface);
+            inputs.bind(File::Vector, &mut function, target, interface);
+            self.done("select", &function);
+
+            let limits: Budget = budget(inputs.used());
+            schedule::schedule(&mut function, target, &limits);
+            self.done("schedule", &function);
+
+            let vgprs = u32::from(limits.vgprs);
+            let vector = self.allocate_file(&mut function, File::Vector, [vgprs, set_aside], footprint.stack_bytes)?;
+            self.done("allocate-vgprs", &function);
+
+            linearise::linearise(&mut function, structure, uniformity, target.processor)
+                .map_err(|fault| self.internal(fault))?;
+            let (scratch_symbols, has_flat_stack) = (self.scratch_symbols, *has_flat_stack);
+            Prologue {
+                function: &mut function,
+                inputs: &mut inputs,
+                target,
+                interface,
+                scratch_symbols,
+                has_flat_stack,
+            }
+            .insert();
+            inputs
+                .used()
+                .iter()
+                .try_for_each(|input| interface.check_input(target, input))
+                .map_err(|error| Error::of_abi(self.position, error))?;
+            inputs.bind(File::Scalar, &mut function, target, interface);
+            self.done("linearise", &function);
+
+            regalloc::assign_vcc(&mut function);
+            let scalar = self.allocate_file(
+                &mut function,
+                File::Scalar,
+                [budget(inputs.used()).sgprs.into(), 0],
+                vector.registers,
+            )?;
+            self.done("allocate-sgprs", &function);
+
+            let lane_vgprs = scalar.slots.div_ceil(target.processor.wave_size);
+            if vector.registers + lane_vgprs <= vgprs {
+                let usage = Usage {
+                    inputs: inputs.used(),
+                    flat_scratch: has_flat_stack,
+                    lds_bytes: footprint.lds_bytes,
+                    dynamic_lds: footprint.has_dynamic_lds,
+                    scratch_bytes: footprint.stack_bytes.saturating_add(4 * vector.slots),
+                    spilled_sgprs: scalar.slots,
+                    spilled_vgprs: vector.slots,
+                    ..Usage::default()
+                };
+                return Ok((function, usage));
+            }
+            set_aside = lane_vgprs;
+        }
+    }
+
+    fn allocate_file(
+        &self,
+        function: &mut mir::Function,
+        file: File,
+        [budget, set_aside]: [u32; 2],
+        spill_base: u32,
+    ) -> Result<Outcome, Error> {
+        let Options { policy, verify, .. } = *self.options;
+        let request = Request {
+            processor: self.context.target.processor,
+            file,
+            budget: budget.saturating_sub(set_aside),
+            spill_base,
+            policy,
+            verify,
+        };
+        let too_few = |needed: u32| {
+            let (name, registers) =
+                (&self.context.interface.name, if file == File::Vector { "VGPRs" } else { "SGPRs" });
+            Error::limit(
+                self.position,
+                format!("function '{name}' needs at least {needed} {registers}, but its budget is {budget}"),
+            )
+        };
+        regalloc::allocate(function, &request).map_err(|error| match error {
+            regalloc::Error::BudgetTooSmall { needed } => too_few(needed + set_aside),
+            regalloc::Error::Internal(fault) => self.internal(fault),
+        })
+    }
+
+    fn finish(&mut self, function: mir::Function, usage: Usage) -> Result<(Listing, Resources), Error> {
+        let Context { target, interface, .. } = self.context;
+        let (processor, machine) =
+            (target.processor, Machine { processor: target.processor, xnack: target.xnack_may_be_on() });
+        let ends_program = !matches!(&interface.convention, Convention::Shader(signature) if !signature.ends_program);
+        let mut code = emit::emit(function, processor, ends_program).map_err(|fault| self.internal(fault))?;
+        finish::tidy_branches(&mut code);
+        finish::shorten(&mut code, machine);
+        finish::insert_waits(&mut code, machine);
+        self.done("waits", code.display(processor));
+
+        finish::pad_hazards(&mut code, machine);
+        self.done("hazards", code.display(processor));
+
+        let listing = finish::relax_branches(code, machine);
+        let used = finish::count_registers(&listing, processor);
+        self.done(
+            "branches",
+            std::fmt::from_fn(|f| {
+                listing.insts.iter().try_for_each(|inst| writeln!(f, "\t{}", inst.display(processor)))
+            }),
+        );
+
+        let usage = Usage { sgprs: used.sgprs as u16, vgprs: used.vgprs as u16, vcc: used.vcc, ..usage };
+        let resources =
+            Resources::new(target, interface, usage).map_err(|error| Error::of_abi(self.position, error))?;
+        Ok((listing, resources))
+    }
+}

@@ -1,0 +1,266 @@
+//! Chooses machine instructions for the low IR, block for block.
+//!
+//! Assumes structured control flow, known variance and fitted address modes. A scalar dword gets an SGPR, any other a
+//! VGPR, and a boolean a pair of SGPRs whose bits matter only for active lanes. The result keeps the graph that a
+//! single lane follows. Instructions that a pattern absorbed are made all the same, and removed at the end.
+
+mod arithmetic;
+mod condition;
+mod memory;
+mod operands;
+mod unused;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashMap;
+use wavelift_abi::{Convention, Form, Input, Interface, Target};
+use wavelift_isa::{Opcode, Processor, Reg, Relocation, SymbolRef};
+use wavelift_mir::{self as mir, Arg, File, Var};
+
+use self::operands::Copies;
+use crate::lir::{self, Def, Op, Terminator, Value, Variance};
+use crate::passes::structure::Structure;
+use crate::prologue::InputVars;
+
+struct Selector<'a> {
+    source: &'a lir::Function,
+    target: &'a Target,
+    processor: &'static Processor,
+    structure: &'a Structure,
+    function: mir::Function,
+    inputs: InputVars,
+    /// For each value, its variable or pair, once it has one.
+    registers: Vec<Arg>,
+    use_counts: Vec<u32>,
+    homes: SecondaryMap<lir::Inst, lir::Block>,
+    block: lir::Block,
+    insts: Vec<mir::Inst>,
+    copies: Copies,
+    /// The boolean that SCC holds.
+    in_scc: Option<Value>,
+    /// Where in `insts` each load of less than a dword is.
+    narrow_loads: FxHashMap<Value, usize>,
+    memory_opcodes: Vec<(memory::Wanted, Opcode)>,
+}
+
+/// The registers in which a shader leaves its results.
+pub fn result_registers(interface: &Interface) -> Vec<Reg> {
+    let Convention::Shader(signature) = &interface.convention else { return Vec::new() };
+    let registers = |slot: &wavelift_abi::Slot| {
+        let dwords = match slot.form {
+            Form::Bits { dwords } => dwords,
+            Form::HighHalf => 0,
+            Form::AsFloat => 1,
+        };
+        slot.result().tuple(dwords).regs()
+    };
+    signature.results.iter().flat_map(registers).collect()
+}
+
+pub fn select(
+    source: &lir::Function,
+    structure: &Structure,
+    target: &Target,
+    interface: &Interface,
+) -> (mir::Function, InputVars) {
+    let mut selector = Selector {
+        source,
+        target,
+        processor: target.processor,
+        structure,
+        function: mir::Function::default(),
+        inputs: InputVars::default(),
+        registers: vec![Arg::Off; source.values.len()],
+        use_counts: vec![0; source.values.len()],
+        homes: SecondaryMap::with_capacity(source.insts.len()),
+        block: lir::Block::ENTRY,
+        insts: Vec::new(),
+        copies: Copies::default(),
+        in_scc: None,
+        narrow_loads: FxHashMap::default(),
+        memory_opcodes: Vec::new(),
+    };
+    selector.function.outputs = result_registers(interface);
+    selector.count_uses();
+    source.blocks.keys().for_each(|block| selector.select_block(block));
+    unused::remove_unused(&mut selector.function);
+    (selector.function, selector.inputs)
+}
+
+fn machine_block(block: lir::Block) -> mir::Block {
+    mir::Block::new(block.index())
+}
+
+impl<'a> Selector<'a> {
+    fn count_uses(&mut self) {
+        for (block, data) in &self.source.blocks {
+            data.insts.iter().for_each(|&inst| self.homes[inst] = block);
+            let passed = data.terminator.edges().iter().flat_map(|edge| &edge.args);
+            let read = data.insts.iter().flat_map(|&inst| self.source.args(inst)).chain(data.terminator.operands());
+            read.chain(passed).for_each(|value| self.use_counts[value.index()] += 1);
+        }
+    }
+
+    #[inline]
+    fn is_scalar(&self, value: Value) -> bool {
+        self.source.facts(value).variance == Variance::Scalar
+    }
+
+    /// The variable of a dword, or the pair of a boolean.
+    #[inline]
+    fn register(&mut self, value: Value) -> Arg {
+        if self.registers[value.index()] == Arg::Off {
+            self.registers[value.index()] = if self.source.facts(value).is_boolean {
+                Arg::Pair(self.function.new_pair(File::Scalar))
+            } else {
+                self.function.new_var(if self.is_scalar(value) { File::Scalar } else { File::Vector }).into()
+            };
+        }
+        self.registers[value.index()]
+    }
+
+    #[inline]
+    fn var(&mut self, dword: Value) -> Var {
+        let register = self.register(dword);
+        self.function.vars(&register)[0]
+    }
+
+    /// Dword results as one operand.
+    fn tuple(&mut self, results: impl Iterator<Item = Value>) -> Arg {
+        let vars: smallvec::SmallVec<[Var; 16]> = results.map(|result| self.var(result)).collect();
+        self.function.tuple(&vars)
+    }
+
+    /// Lets a value live where another does.
+    fn alias(&mut self, value: Value, other: Arg) {
+        self.registers[value.index()] = other;
+    }
+
+    /// What gives a value, if that is in this block and nothing else uses it, so that a pattern can absorb it.
+    #[inline]
+    fn absorbable(&self, value: Value) -> Option<(Op, &'a [Value])> {
+        let Def::Result(inst) = self.source.values[value].def else { return None };
+        (self.use_counts[value.index()] == 1 && self.homes[inst] == self.block)
+            .then(|| (self.source.insts[inst].op, self.source.args(inst)))
+    }
+
+    #[inline]
+    fn push(&mut self, inst: mir::Inst) {
+        if inst.writes_scc() {
+            self.in_scc = None;
+        }
+        self.insts.push(inst);
+    }
+
+    #[inline]
+    fn emit(&mut self, opcode: Opcode, args: &[Arg]) {
+        self.push(mir::Inst::new(opcode, args));
+    }
+
+    fn select_block(&mut self, block: lir::Block) {
+        let data = &self.source.blocks[block];
+        (self.block, self.in_scc) = (block, None);
+        self.copies.start_block();
+        self.narrow_loads.clear();
+        self.insts.reserve(data.insts.len() + data.insts.len() / 4);
+        let mut params = Vec::with_capacity(data.params.len());
+        for &param in &data.params {
+            let register = self.register(param);
+            params.extend(self.function.vars(&register));
+        }
+        data.insts.iter().for_each(|&inst| self.select_inst(inst));
+        let mut args = Vec::new();
+        let terminator = match &data.terminator {
+            Terminator::Jump(edge) => {
+                edge.args.iter().for_each(|&arg| self.pass(arg, &mut args));
+                mir::Terminator::Jump(machine_block(edge.to))
+            }
+            Terminator::Branch(condition, edges) => {
+                self.branch(*condition, edges.each_ref().map(|edge| machine_block(edge.to)))
+            }
+            Terminator::Return(values) => {
+                for (&value, reg) in values.iter().zip(self.function.outputs.clone()) {
+                    args.push(if reg.is_vgpr() || self.is_scalar(value) {
+                        self.plain(value)
+                    } else {
+                        self.first_lane(value)
+                    });
+                }
+                mir::Terminator::Exit
+            }
+        };
+        self.function.blocks.push(mir::BlockData { params, insts: std::mem::take(&mut self.insts), terminator, args });
+    }
+
+    fn pass(&mut self, value: Value, args: &mut Vec<Arg>) {
+        match self.plain(value) {
+            Arg::Pair(pair) => args.extend(pair.map(Arg::Var)),
+            Arg::Const(low, high) if self.source.facts(value).is_boolean => args.extend([low, high].map(Arg::dword)),
+            arg => args.push(arg),
+        }
+    }
+
+    fn first_lane(&mut self, value: Value) -> Arg {
+        let (scalar, vector) = (self.function.new_var(File::Scalar).into(), self.register(value));
+        self.emit(Opcode::v_readfirstlane_b32, &[scalar, vector]);
+        scalar
+    }
+
+    fn select_inst(&mut self, inst: lir::Inst) {
+        let (data, args) = (self.source.insts[inst], self.source.args(inst));
+        let result = data.result(0);
+        match data.op {
+            Op::Load(access) => self.load(data, access, args),
+            Op::Store(access) => self.store(access, args),
+            Op::Atomic(access, operation) => self.atomic(data, access, operation, args),
+            Op::Effect(opcode, immediate) => {
+                let mut operands = smallvec::SmallVec::<[Arg; 2]>::new();
+                operands.extend((data.results().len() > 0).then(|| self.tuple(data.results())));
+                operands
+                    .extend((opcode.row().operands().len() > operands.len()).then_some(Arg::dword(immediate.into())));
+                self.push(mir::Inst::new(opcode, &operands).ordered());
+            }
+            Op::Fence => self.push(mir::Inst::pseudo(mir::Op::Fence, 0, &[]).ordered()),
+            Op::Input(input) => {
+                let vars = self.inputs.of(input, &mut self.function);
+                data.results().zip(vars).for_each(|(result, var)| self.alias(result, var.into()));
+            }
+            Op::WorkItemId { dimension, .. } => {
+                let var = self.inputs.of(Input::WORK_ITEM_IDS[usize::from(dimension)], &mut self.function)[0];
+                self.alias(result, var.into());
+            }
+            Op::Argument(reg) => {
+                let var = self.var(result);
+                self.inputs.add_argument(reg, var);
+            }
+            Op::Aperture(reg) => {
+                let pair = self.function.new_pair(File::Scalar);
+                self.emit(Opcode::s_mov_b64, &[Arg::Pair(pair), Arg::Reg(reg)]);
+                self.alias(result, pair[1].into());
+            }
+            Op::Symbol(symbol, _) => {
+                let args = [
+                    self.tuple(data.results()),
+                    Arg::Symbol(SymbolRef { symbol, kind: Relocation::Rel32Lo, addend: 0 }),
+                ];
+                self.push(mir::Inst::pseudo(mir::Op::Address, 1, &args));
+            }
+            Op::PreferScalar | Op::PerLane => self.change_file(result, args[0]),
+            Op::Machine(opcode) => self.machine(data, opcode, args),
+            _ if self.source.facts(result).is_boolean => self.boolean(result, data.op, args),
+            _ if self.is_scalar(result) => self.scalar_arithmetic(data, args),
+            _ => self.vector_arithmetic(data, args),
+        }
+    }
+
+    fn change_file(&mut self, result: Value, arg: Value) {
+        let register = match (self.is_scalar(result), self.is_scalar(arg)) {
+            (true, false) => self.first_lane(arg),
+            (false, true) => {
+                let operands = [self.register(result), self.plain(arg)];
+                return self.emit(Opcode::v_mov_b32, &operands);
+            }
+            _ => self.register(arg),
+        };
+        self.alias(result, register);
+    }
+}

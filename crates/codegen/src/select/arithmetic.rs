@@ -1,0 +1,304 @@
+//! Integer arithmetic on the scalar and the vector unit.
+
+use smallvec::SmallVec;
+use wavelift_isa::Feature;
+use wavelift_isa::Opcode::{self, *};
+use wavelift_mir::{self as mir, Arg, File};
+
+use super::Selector;
+use crate::lir::Sign::{Signed, Unsigned};
+use crate::lir::{InstData, Op, Sign, Value};
+
+fn by_sign<T>(sign: Sign, unsigned: T, signed: T) -> T {
+    if sign == Signed { signed } else { unsigned }
+}
+
+/// The scalar and the vector instruction of an operation that is one instruction with the same operands on both.
+fn direct(op: Op) -> Option<(Opcode, Opcode)> {
+    Some(match op {
+        Op::Add => (s_add_i32, v_add_u32),
+        Op::Sub => (s_sub_i32, v_sub_u32),
+        Op::Mul => (s_mul_i32, v_mul_lo_u32),
+        Op::MulHigh(sign) => by_sign(sign, (s_mul_hi_u32, v_mul_hi_u32), (s_mul_hi_i32, v_mul_hi_i32)),
+        Op::And => (s_and_b32, v_and_b32),
+        Op::Or => (s_or_b32, v_or_b32),
+        Op::Xor => (s_xor_b32, v_xor_b32),
+        Op::Min(sign) => by_sign(sign, (s_min_u32, v_min_u32), (s_min_i32, v_min_i32)),
+        Op::Max(sign) => by_sign(sign, (s_max_u32, v_max_u32), (s_max_i32, v_max_i32)),
+        Op::LeadingZeros => (s_flbit_i32_b32, v_ffbh_u32),
+        Op::TrailingZeros => (s_ff1_i32_b32, v_ffbl_b32),
+        Op::ReverseBits => (s_brev_b32, v_bfrev_b32),
+        _ => return None,
+    })
+}
+
+/// The vector instruction that computes `outer(inner(a, b), c)`.
+fn fused(outer: Op, inner: Op) -> Option<Opcode> {
+    Some(match (outer, inner) {
+        (Op::Add, Op::Add) => v_add3_u32,
+        (Op::Add, Op::Shl) => v_lshl_add_u32,
+        (Op::Add, Op::Xor) => v_xad_u32,
+        (Op::Shl, Op::Add) => v_add_lshl_u32,
+        (Op::Or, Op::Or) => v_or3_b32,
+        (Op::Or, Op::Shl) => v_lshl_or_b32,
+        (Op::Or, Op::And) => v_and_or_b32,
+        (Op::Min(sign), _) if inner == outer => by_sign(sign, v_min3_u32, v_min3_i32),
+        (Op::Max(sign), _) if inner == outer => by_sign(sign, v_max3_u32, v_max3_i32),
+        _ => return None,
+    })
+}
+
+impl Selector<'_> {
+    fn spare_mask(&mut self) -> Arg {
+        Arg::Pair(self.function.new_pair(File::Scalar))
+    }
+
+    fn complement_of(&self, value: Value) -> Option<Value> {
+        self.source.with_constant(Op::Xor, value).filter(|&(_, bits)| bits == u32::MAX).map(|(inner, _)| inner)
+    }
+
+    pub(super) fn scalar_arithmetic(&mut self, data: InstData, args: &[Value]) {
+        let result = self.register(data.result(0));
+        match (data.op, args) {
+            (Op::MulHigh(sign), &[a, b]) => self.scalar_high_product(sign, result, a, b),
+            (Op::MulWide(sign), &[a, b]) => {
+                let high = self.register(data.result(1));
+                self.scalar(s_mul_i32, &[result], a, b);
+                self.scalar_high_product(sign, high, a, b);
+            }
+            (Op::And, &[a, b]) if let Some(inner) = self.complement_of(b) => {
+                self.scalar(s_andn2_b32, &[result], a, inner)
+            }
+            (Op::And, &[a, b]) if let Some(inner) = self.complement_of(a) => {
+                self.scalar(s_andn2_b32, &[result], b, inner)
+            }
+            (Op::Shl, &[a, b]) => self.scalar(s_lshl_b32, &[result], a, b),
+            (Op::Shr(sign), &[a, b]) => self.scalar(by_sign(sign, s_lshr_b32, s_ashr_i32), &[result], a, b),
+            (Op::Extract { sign, offset, width }, &[a]) => {
+                let a = self.in_file(File::Scalar, a).into();
+                match (sign, offset, width) {
+                    (Signed, 0, 8) => self.emit(s_sext_i32_i8, &[result, a]),
+                    (Signed, 0, 16) => self.emit(s_sext_i32_i16, &[result, a]),
+                    (Unsigned, 0, _) => self.emit(s_and_b32, &[result, a, Arg::dword((1 << width) - 1)]),
+                    _ => self.emit(
+                        by_sign(sign, s_bfe_u32, s_bfe_i32),
+                        &[result, a, Arg::dword(u32::from(width) << 16 | u32::from(offset))],
+                    ),
+                }
+            }
+            (Op::FunnelRight, &[high, low, amount]) => {
+                let amount = self.source.as_constant(amount).map(|bits| Arg::dword(bits & 31)).unwrap_or_else(|| {
+                    let operands = [self.function.new_var(File::Scalar).into(), self.plain(amount), Arg::dword(31)];
+                    self.emit(s_and_b32, &operands);
+                    operands[0]
+                });
+                let wide = [self.var(data.result(0)), self.function.new_var(File::Scalar)];
+                let operands = [Arg::Pair(wide), self.scalar64(low, high), amount];
+                self.emit(s_lshr_b64, &operands);
+            }
+            (Op::Select, &[condition, a, b]) => {
+                self.set_scc(condition);
+                self.scalar(s_cselect_b32, &[result], a, b);
+            }
+            (Op::Add64 | Op::Sub64, &[a, b, c, d]) => {
+                let (first, second) =
+                    if data.op == Op::Add64 { (s_add_u32, s_addc_u32) } else { (s_sub_u32, s_subb_u32) };
+                let high = self.register(data.result(1));
+                self.scalar(first, &[result], a, c);
+                self.scalar(second, &[high], b, d);
+            }
+            (op, &[low, high, amount]) => {
+                let opcode = if let Op::Shr64(sign) = op { by_sign(sign, s_lshr_b64, s_ashr_i64) } else { s_lshl_b64 };
+                let operands = [self.tuple(data.results()), self.scalar64(low, high), self.plain(amount)];
+                self.emit(opcode, &operands);
+            }
+            (op, &[a, b]) if let Some((opcode, _)) = direct(op) => self.scalar(opcode, &[result], a, b),
+            (op, _) => {
+                let a = self.plain(args[0]);
+                self.emit(direct(op).map_or(s_bcnt1_i32_b32, |(opcode, _)| opcode), &[result, a]);
+            }
+        }
+    }
+
+    /// Before gfx9 only the vector unit has this.
+    fn scalar_high_product(&mut self, sign: Sign, result: Arg, a: Value, b: Value) {
+        if self.processor.supports(s_mul_hi_u32) {
+            return self.scalar(by_sign(sign, s_mul_hi_u32, s_mul_hi_i32), &[result], a, b);
+        }
+        let product = self.function.new_var(File::Vector).into();
+        self.vector(by_sign(sign, v_mul_hi_u32, v_mul_hi_i32), &[product], &[a, b]);
+        self.emit(v_readfirstlane_b32, &[result, product]);
+    }
+
+    pub(super) fn machine(&mut self, data: InstData, opcode: Opcode, args: &[Value]) {
+        // A mask is the last result, if there is one.
+        let mask = data.results().next_back().filter(|&last| self.source.facts(last).is_boolean);
+        let dwords = data.results().len() - usize::from(mask.is_some());
+        let mut results = SmallVec::<[Arg; 2]>::new();
+        results.extend((dwords > 0).then(|| self.tuple(data.results().take(dwords))));
+        results.extend(mask.map(|mask| self.register(mask)));
+        let inst = self.vector_inst(opcode, &results, args);
+        if matches!(opcode, v_div_fmas_f32 | v_div_fmas_f64) {
+            let is_scaled = self.plain(args[args.len() - 1]);
+            self.emit(s_mov_b64, &[Arg::VCC, is_scaled]);
+        }
+        self.push(inst);
+    }
+
+    /// The extension by which both factors fit in 24 bits.
+    fn short_factors(&self, factors: &[Value]) -> Option<Sign> {
+        [Unsigned, Signed]
+            .into_iter()
+            .find(|&sign| factors.iter().all(|&factor| self.source.facts(factor).width(sign) <= 24))
+    }
+
+    pub(super) fn vector_arithmetic(&mut self, data: InstData, args: &[Value]) {
+        if data.results().len() == 2 {
+            return self.vector_arithmetic64(data, args);
+        } else if let Op::Extract { sign: Signed, offset: 0, width } = data.op
+            && self.extend_load(data.result(0), args[0], width)
+        {
+            return;
+        }
+        let result = [self.register(data.result(0))];
+        if let Some((opcode, operands)) = self.three_operand_form(data.op, args) {
+            return self.vector(opcode, &result, &operands);
+        }
+        match (data.op, args) {
+            (Op::Add | Op::Sub, _) if !self.processor.has(Feature::AddWithoutCarry) => {
+                self.vector(if data.op == Op::Add { v_add_co_u32 } else { v_sub_co_u32 }, &[result[0], Arg::VCC], args);
+            }
+            (Op::Mul, _) if let Some(sign) = self.short_factors(args) => {
+                self.vector(by_sign(sign, v_mul_u32_u24, v_mul_i32_i24), &result, args)
+            }
+            (Op::MulHigh(sign), _) if self.short_factors(args) == Some(sign) => {
+                self.vector(by_sign(sign, v_mul_hi_u32_u24, v_mul_hi_i32_i24), &result, args);
+            }
+            (Op::Shl, &[a, b]) => self.vector(v_lshlrev_b32, &result, &[b, a]),
+            (Op::Shr(sign), &[a, b]) => self.vector(by_sign(sign, v_lshrrev_b32, v_ashrrev_i32), &result, &[b, a]),
+            (Op::Extract { sign, offset, width }, &[a]) => {
+                let a = self.in_file(File::Vector, a).into();
+                match (sign, offset) {
+                    (Unsigned, 0) => self.emit(v_and_b32, &[result[0], Arg::dword((1 << width) - 1), a]),
+                    _ => self.emit(
+                        by_sign(sign, v_bfe_u32, v_bfe_i32),
+                        &[result[0], a, Arg::dword(offset.into()), Arg::dword(width.into())],
+                    ),
+                }
+            }
+            (Op::FunnelRight, _) => self.vector(v_alignbit_b32, &result, args),
+            (Op::Select, &[condition, a, b]) => self.vector(v_cndmask_b32, &result, &[b, a, condition]),
+            (op, _) if let Some((_, opcode)) = direct(op) => self.vector(opcode, &result, args),
+            _ => self.vector(v_bcnt_u32_b32, &result, &[args[0], Value::ZERO]),
+        }
+    }
+
+    /// One instruction for this operation and one that feeds it.
+    fn three_operand_form(&self, op: Op, args: &[Value]) -> Option<(Opcode, [Value; 3])> {
+        let &[first, second] = args else { return None };
+        let form = |(inner, c): (Value, Value)| {
+            let (inner_op, inner_args) = self.absorbable(inner).filter(|_| !self.is_scalar(inner))?;
+            let found = match (op, inner_op, inner_args) {
+                (Op::Add, Op::CountOnes, &[a]) => (v_bcnt_u32_b32, [a, c, c]),
+                (Op::Add, Op::Mul, &[a, b]) => {
+                    (by_sign(self.short_factors(inner_args)?, v_mad_u32_u24, v_mad_i32_i24), [a, b, c])
+                }
+                (Op::Or | Op::Xor, ..) if let Some(operands) = self.bit_selection(op, inner, c) => {
+                    return Some((v_bfi_b32, operands));
+                }
+                (Op::And, Op::Xor, _) => (v_bfi_b32, [self.complement_of(inner)?, Value::ZERO, c]),
+                (_, _, &[a, b]) => (fused(op, inner_op)?, [a, b, c]),
+                _ => return None,
+            };
+            (self.processor.supports(found.0) && self.fits_one_instruction(&found.1)).then_some(found)
+        };
+        form((first, second)).or_else(|| form((second, first)).filter(|_| op.is_commutative()))
+    }
+
+    /// The two arguments of an `and`, in both orders.
+    fn masked(&self, value: Value) -> Option<[(Value, Value); 2]> {
+        match self.absorbable(value)? {
+            (Op::And, &[a, b]) => Some([(a, b), (b, a)]),
+            _ => None,
+        }
+    }
+
+    /// `[mask, a, b]` if `op(left, right)` takes the bits of `a` where the mask is set and those of `b` elsewhere.
+    fn bit_selection(&self, op: Op, left: Value, right: Value) -> Option<[Value; 3]> {
+        let constant = |value| self.source.as_constant(value);
+        self.masked(left)?.into_iter().find_map(|(x, mask)| match (op, self.absorbable(x), self.absorbable(right)) {
+            // ((a ^ b) & mask) ^ b
+            (Op::Xor, Some((Op::Xor, &[a, b])), _) if a == right || b == right => {
+                Some([mask, if a == right { b } else { a }, right])
+            }
+            (_, _, Some((Op::Extract { sign: Unsigned, offset: 0, width }, &[other]))) => {
+                (constant(mask) == Some(u32::MAX << width)).then_some([mask, x, other])
+            }
+            _ => self.masked(right)?.into_iter().find_map(|(other, inverse)| {
+                let is_inverse = self.complement_of(inverse) == Some(mask)
+                    || constant(mask).is_some_and(|bits| constant(inverse) == Some(!bits));
+                is_inverse.then_some([mask, x, other])
+            }),
+        })
+    }
+
+    fn vector_arithmetic64(&mut self, data: InstData, args: &[Value]) {
+        let (both, [low, high]) = (self.tuple(data.results()), [0, 1].map(|index| self.register(data.result(index))));
+        match (data.op, args) {
+            (Op::Add64, &[a, b, c, d])
+                if self.multiply_add([a, b], [c, d], both) || self.multiply_add([c, d], [a, b], both) => {}
+            (Op::Add64 | Op::Sub64, &[a, b, c, d]) => {
+                let (first, second) =
+                    if data.op == Op::Add64 { (v_add_co_u32, v_addc_co_u32) } else { (v_sub_co_u32, v_subb_co_u32) };
+                // Both are built before either is pushed, so that no copy comes between them.
+                let carry = Arg::VCC;
+                let first = self.vector_inst(first, &[low, carry], &[a, c]);
+                let inline_or_vgpr = |this: &mut Self, word: Value| {
+                    if this.source.as_constant(word).is_some() && !this.is_literal(word) {
+                        this.plain(word)
+                    } else {
+                        this.in_file(File::Vector, word).into()
+                    }
+                };
+                let second =
+                    mir::Inst::new(second, &[high, carry, inline_or_vgpr(self, b), inline_or_vgpr(self, d), carry]);
+                self.insts.extend([first, second]);
+            }
+            (Op::MulWide(sign), _) if self.short_factors(args) == Some(sign) => {
+                self.vector(by_sign(sign, v_mul_u32_u24, v_mul_i32_i24), &[low], args);
+                self.vector(by_sign(sign, v_mul_hi_u32_u24, v_mul_hi_i32_i24), &[high], args);
+            }
+            (Op::MulWide(sign), &[a, b]) if self.processor.supports(v_mad_u64_u32) => {
+                let results = [both, self.spare_mask()];
+                self.vector(by_sign(sign, v_mad_u64_u32, v_mad_i64_i32), &results, &[a, b, Value::ZERO, Value::ZERO]);
+            }
+            (Op::MulWide(sign), _) => {
+                self.vector(v_mul_lo_u32, &[low], args);
+                self.vector(by_sign(sign, v_mul_hi_u32, v_mul_hi_i32), &[high], args);
+            }
+            (op, _) => {
+                let (reversed, plain) = match op {
+                    Op::Shr64(sign) => by_sign(sign, (v_lshrrev_b64, v_lshr_b64), (v_ashrrev_i64, v_ashr_i64)),
+                    _ => (v_lshlrev_b64, v_lshl_b64),
+                };
+                if self.processor.supports(reversed) {
+                    self.vector(reversed, &[both], &[args[2], args[0], args[1]]);
+                } else {
+                    self.vector(plain, &[both], args);
+                }
+            }
+        }
+    }
+
+    /// Emits `product + addend` as one instruction, if it can.
+    fn multiply_add(&mut self, product: [Value; 2], addend: [Value; 2], result: Arg) -> bool {
+        let Some((Op::MulWide(sign), &[a, b])) = self.source.source64(product) else { return false };
+        let is_free = product.iter().all(|&word| self.absorbable(word).is_some() && !self.is_scalar(word));
+        if !is_free || !self.processor.supports(v_mad_u64_u32) {
+            return false;
+        }
+        let results = [result, self.spare_mask()];
+        self.vector(by_sign(sign, v_mad_u64_u32, v_mad_i64_i32), &results, &[a, b, addend[0], addend[1]]);
+        true
+    }
+}

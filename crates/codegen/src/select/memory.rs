@@ -1,0 +1,183 @@
+//! Loads, stores and atomics. The instruction is looked up in the table by what it does.
+
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+use wavelift_abi::GlobalAccess;
+use wavelift_isa::{self as isa, Atomic, Format, Modifiers, Opcode, Part};
+use wavelift_mir::{self as mir, Arg, File};
+
+use super::Selector;
+use crate::lir::{Access, InstData, Space, Stability, Value};
+use crate::passes::merge::pair_stride;
+
+/// The operands that say where an access goes.
+struct Address {
+    format: Format,
+    vector: Arg,
+    scalar: Arg,
+    mods: Modifiers,
+    pair_stride: Option<u16>,
+}
+
+/// What tells one memory instruction of a format from another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Wanted {
+    format: Format,
+    memory: isa::Memory,
+    /// Only LDS has separate instructions for atomics that give nothing back.
+    returns: bool,
+}
+
+impl Selector<'_> {
+    fn find_opcode(&mut self, wanted: Wanted) -> Opcode {
+        if let Some(&(_, opcode)) = self.memory_opcodes.iter().find(|(known, _)| *known == wanted) {
+            return opcode;
+        }
+        let candidates = Opcode::ALL
+            .iter()
+            .copied()
+            .filter(|opcode| opcode.row().format == wanted.format && opcode.row().memory == Some(wanted.memory));
+        let opcode = candidates.min_by_key(|opcode| (opcode.row().result_count > 0) != wanted.returns);
+        let opcode = opcode.expect("only accesses that the hardware has reach selection");
+        self.memory_opcodes.push((wanted, opcode));
+        opcode
+    }
+
+    fn opcode_for(&mut self, kind: isa::Access, access: Access, address: &Address, returns: bool) -> Opcode {
+        let (bytes, pair_stride) = (access.bytes >> usize::from(address.pair_stride.is_some()), address.pair_stride);
+        let memory = isa::Memory { access: kind, bytes, part: Part::Whole, sign_extends: false, pair_stride };
+        self.find_opcode(Wanted { format: address.format, memory, returns })
+    }
+
+    fn address(&mut self, access: Access, words: &[Value]) -> Address {
+        let mods = Modifiers { offset: access.offset, glc: access.glc, slc: access.slc, ..Modifiers::default() };
+        let mut address = Address { format: Format::Flat, vector: Arg::Off, scalar: Arg::Off, mods, pair_stride: None };
+        let vector = if access.is_indexed { &words[2..] } else { words };
+        match (access.space, self.target.global_access()) {
+            (Space::Flat, _) => {}
+            (Space::Global, GlobalAccess::Flat) => address.mods.known_global = true,
+            (Space::Global, GlobalAccess::Global) => {
+                address.format = Format::Global;
+                address.scalar = self.tuple_in(File::Scalar, &words[..words.len() - vector.len()]);
+            }
+            (Space::Global, GlobalAccess::Addr64 { words_2_3 }) => {
+                (address.format, address.mods.addr64) = (Format::Mubuf, true);
+                address.scalar = self.inputs.addr64_descriptor(words_2_3, &mut self.function);
+            }
+            (Space::Private, _) => {
+                (address.format, address.mods.offen) = (Format::Mubuf, words != [Value::ZERO]);
+                address.scalar = self.function.use_scratch_descriptor();
+                if !address.mods.offen {
+                    return address;
+                }
+            }
+            (Space::Lds, _) => {
+                (address.format, address.mods.glc) = (Format::Ds, false);
+                if let Some(distance) = access.second_offset {
+                    let stride = pair_stride(u32::from(access.bytes) / 2, distance.into()).unwrap_or(1) as i32;
+                    (address.mods.offset, address.mods.offset1) =
+                        (access.offset / stride, ((access.offset + i32::from(distance)) / stride) as u8);
+                    address.pair_stride = Some(stride as u16);
+                }
+            }
+        }
+        address.vector = self.tuple_in(File::Vector, vector);
+        address
+    }
+
+    /// `result` is absent for an instruction that has no such operand.
+    fn access_inst(opcode: Opcode, access: Access, address: &Address, result: Option<Arg>, data: &[Arg]) -> mir::Inst {
+        let mut args = SmallVec::<[Arg; 5]>::new();
+        if address.format == Format::Mubuf {
+            args.extend([
+                data.first().copied().or(result).unwrap_or_default(),
+                address.vector,
+                address.scalar,
+                Arg::ZERO,
+            ]);
+        } else {
+            args.extend(result.into_iter().chain([address.vector]).chain(data.iter().copied()).chain([address.scalar]));
+        }
+        let (is_ordered, is_invariant) =
+            (access.stability == Stability::Ordered, access.stability == Stability::Invariant);
+        mir::Inst { is_ordered, is_invariant, ..mir::Inst::new(opcode, &args).with(address.mods) }
+    }
+
+    pub(super) fn load(&mut self, data: InstData, access: Access, args: &[Value]) {
+        let result = self.tuple(data.results());
+        if self.is_scalar(data.result(0)) {
+            let mods = Modifiers {
+                offset: access.offset,
+                may_be_overwritten: access.stability != Stability::Invariant,
+                ..Modifiers::default()
+            };
+            let address = Address {
+                format: Format::Smem,
+                vector: self.tuple_in(File::Scalar, args),
+                scalar: Arg::Off,
+                mods,
+                pair_stride: None,
+            };
+            let opcode = self.opcode_for(isa::Access::Load, access, &address, true);
+            // A load that is replayed after a page fault reads its address again.
+            let clobbers_early = self.target.xnack_may_be_on();
+            return self
+                .push(mir::Inst { clobbers_early, ..Self::access_inst(opcode, access, &address, Some(result), &[]) });
+        }
+        let address = self.address(access, args);
+        let opcode = self.opcode_for(isa::Access::Load, access, &address, true);
+        if access.bytes < 4 {
+            self.narrow_loads.insert(data.result(0), self.insts.len());
+        }
+        self.push(Self::access_inst(opcode, access, &address, Some(result), &[]));
+    }
+
+    /// Makes the load of `loaded` extend its sign and stand for `result`, if nothing else needs it as it is.
+    pub(super) fn extend_load(&mut self, result: Value, loaded: Value, width: u8) -> bool {
+        let Some(&position) = self.narrow_loads.get(&loaded).filter(|_| self.use_counts[loaded.index()] == 1) else {
+            return false;
+        };
+        let Some(row) = self.insts[position].opcode().map(Opcode::row) else { return false };
+        let Some(memory) = row.memory.filter(|memory| 8 * memory.bytes == width) else { return false };
+        let memory = isa::Memory { sign_extends: true, ..memory };
+        self.insts[position].op =
+            mir::Op::Machine(self.find_opcode(Wanted { format: row.format, memory, returns: true }));
+        self.insts[position].args[0] = self.register(result);
+        true
+    }
+
+    pub(super) fn store(&mut self, access: Access, args: &[Value]) {
+        let (words, stored) = args.split_at(access.address_len());
+        let address = self.address(access, words);
+        let parts = stored.chunks(stored.len() >> usize::from(address.pair_stride.is_some()));
+        let data: SmallVec<[Arg; 2]> = parts.map(|part| self.tuple_in(File::Vector, part)).collect();
+        let opcode = self.opcode_for(isa::Access::Store, access, &address, false);
+        self.push(Self::access_inst(opcode, access, &address, None, &data));
+    }
+
+    pub(super) fn atomic(&mut self, inst: InstData, access: Access, operation: Atomic, args: &[Value]) {
+        let (words, sent) = args.split_at(access.address_len());
+        let mut address = self.address(access, words);
+        let is_used = inst.results().any(|result| self.use_counts[result.index()] > 0);
+        let opcode = self.opcode_for(isa::Access::Atomic(operation), access, &address, is_used);
+        let mut old: SmallVec<[mir::Var; 4]> = inst.results().map(|result| self.var(result)).collect();
+        let machine = if address.format == Format::Ds {
+            // Here the expected value of a compare-and-swap comes first.
+            let data: SmallVec<[Arg; 2]> =
+                sent.rchunks(old.len()).map(|part| self.tuple_in(File::Vector, part)).collect();
+            let result = (opcode.row().result_count > 0).then(|| self.function.tuple(&old));
+            Self::access_inst(opcode, access, &address, result, &data)
+        } else if address.format == Format::Mubuf && is_used {
+            address.mods.glc = true;
+            old.resize_with(sent.len(), || self.function.new_var(File::Vector));
+            let (result, data) = (self.function.tuple(&old), self.tuple_in(File::Vector, sent));
+            Self::access_inst(opcode, access, &address, Some(result), &[]).tied_to(data)
+        } else {
+            address.mods.glc = is_used;
+            let (result, data) =
+                (if is_used { self.function.tuple(&old) } else { Arg::Off }, self.tuple_in(File::Vector, sent));
+            Self::access_inst(opcode, access, &address, Some(result), &[data])
+        };
+        self.push(machine);
+    }
+}

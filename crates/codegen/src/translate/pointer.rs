@@ -1,0 +1,178 @@
+//! Address arithmetic, address spaces and stack objects.
+
+use smallvec::{SmallVec, smallvec};
+use wavelift_abi::{Aperture, ApertureSource};
+use wavelift_ir::{self as ir, AddressSpace, Align, Operand, Type, TypeKind, Types};
+use wavelift_isa::Reg;
+
+use super::{Origin, Translator};
+use crate::Error;
+use crate::expand::Words;
+use crate::lir::Sign::{Signed, Unsigned};
+use crate::lir::{ObjectData, Op, Space, Value};
+
+/// Follows the indices of a `getelementptr` into its type.
+pub struct Steps<'a> {
+    types: &'a Types,
+    ty: Type,
+    is_inside: bool,
+}
+
+impl<'a> Steps<'a> {
+    pub fn new(types: &'a Types, element: Type) -> Self {
+        Self { types, ty: element, is_inside: false }
+    }
+
+    /// The bytes that the next index adds: a fixed number, and a number for each unit of the index.
+    pub fn next(&mut self, field: Option<u64>) -> (u64, u64) {
+        let outer = self.ty;
+        match *self.types.kind(outer) {
+            _ if !std::mem::replace(&mut self.is_inside, true) => {}
+            TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => self.ty = element,
+            _ => {
+                let field = field.unwrap_or(0);
+                self.ty = self.types.member(outer, field).unwrap_or(Type::VOID);
+                return (self.types.field_offsets(outer).get(field as usize).copied().unwrap_or(0), 0);
+            }
+        }
+        (0, self.types.alloc_size(self.ty))
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn address_space(&self, pointer: Type) -> AddressSpace {
+        self.module.types.address_space(self.module.types.scalar(pointer)).unwrap_or(AddressSpace::FLAT)
+    }
+
+    pub(super) fn space(&self, pointer: Type) -> Result<Space, Error> {
+        match self.address_space(pointer) {
+            AddressSpace::FLAT => Ok(Space::Flat),
+            AddressSpace::GLOBAL | AddressSpace::CONSTANT => Ok(Space::Global),
+            AddressSpace::LOCAL => Ok(Space::Lds),
+            AddressSpace::PRIVATE => Ok(Space::Private),
+            other => Err(self.unsupported(format_args!("a pointer into address space {}", other.0))),
+        }
+    }
+
+    /// The constant parts are summed and added last, where an access can take them as its offset.
+    pub(super) fn element_pointer(
+        &mut self,
+        ty: Type,
+        element: Type,
+        base: Operand,
+        indices: &[Operand],
+    ) -> Result<Words, Error> {
+        let (lanes, module) = (self.lane_count(ty), self.module);
+        self.space(ty)?;
+        let mut operands: SmallVec<[Words; 4]> = SmallVec::new();
+        for &operand in [base].iter().chain(indices) {
+            operands.push(self.get_lanes(operand, lanes)?);
+        }
+        let operands: SmallVec<[&[Value]; 4]> = operands.iter().map(Words::as_slice).collect();
+        self.each_lane(lanes, &operands, |this, args| {
+            let (mut address, mut offset) = this.split_constant(args[0]);
+            let mut steps = Steps::new(&module.types, element);
+            for (&index, words) in indices.iter().zip(&args[1..]) {
+                let field =
+                    if let Operand::Const(index) = index { module.constants.as_field_index(index) } else { None };
+                let (fixed, stride) = steps.next(field);
+                let count = this.resize(Signed, words, this.width(this.type_of(index)), this.width(ty));
+                let (count, constant) = this.split_constant(&count);
+                offset = offset.wrapping_add(fixed).wrapping_add(constant.wrapping_mul(stride));
+                let stride = this.builder.constant_words(stride.into(), count.len());
+                let bytes = this.builder.mul_words(&count, &stride);
+                address = this.builder.add_words(&address, &bytes);
+            }
+            let offset = this.builder.constant_words(offset.into(), address.len());
+            Ok(this.builder.add_words(&address, &offset))
+        })
+    }
+
+    /// An integer of one or two words as another plus a constant.
+    fn split_constant(&mut self, words: &[Value]) -> (Words, u64) {
+        let builder = &self.builder;
+        let (rest, constant) = builder.split_offset(words[0]);
+        match *words {
+            [low, high] if let Some(bits) = builder.function.as_constant64([low, high]) => {
+                (smallvec![Value::ZERO; 2], bits)
+            }
+            [_, Value::ZERO] if builder.function.facts(rest).max().checked_add(constant).is_some() => {
+                (smallvec![rest, Value::ZERO], constant.into())
+            }
+            [low, high] => {
+                let (rest, constant) = builder.split_offset64([low, high]);
+                (Words::from_slice(&rest), constant as u64)
+            }
+            _ => (smallvec![rest], constant.into()),
+        }
+    }
+
+    /// The high word of every flat pointer into LDS or the stack.
+    pub(super) fn aperture(&mut self, space: Space) -> Result<Value, Error> {
+        let (aperture, register) = if space == Space::Lds {
+            (Aperture::Lds, Reg::SHARED_BASE)
+        } else {
+            (Aperture::Private, Reg::PRIVATE_BASE)
+        };
+        let source = self.context.interface.aperture(self.context.target, aperture);
+        Ok(match source.map_err(|error| Error::of_abi(self.position, error))? {
+            ApertureSource::Register => self.builder.op(Op::Aperture(register), &[]),
+            ApertureSource::Memory { base, offset } => {
+                let pointer = self.input_pointer(base, offset);
+                self.memory().load(pointer, 4)[0]
+            }
+        })
+    }
+
+    pub(super) fn cast_pointer(&mut self, pointer: &[Value], from: Type, to: Type) -> Result<Words, Error> {
+        let (from, to) = (self.space(from)?, self.space(to)?);
+        match (from, to) {
+            _ if from == to => Ok(Words::from_slice(pointer)),
+            (_, Space::Flat) => self.flatten(pointer, from),
+            (Space::Flat, _) => {
+                let pair = [pointer[0], pointer[1]];
+                let origin = self.builder.flat_origin(pair, 0).filter(|&(space, _)| space == to);
+                Ok(match (to, origin) {
+                    (_, Some((_, original))) => Words::from_slice(&original[..to.pointer_dwords()]),
+                    (Space::Global, None) => Words::from_slice(&pair),
+                    // An aperture's high word is never zero.
+                    (_, None) => {
+                        let is_null = self.builder.equal(pair[1], 0);
+                        smallvec![self.builder.select(is_null, Aperture::NULL, pair[0])]
+                    }
+                })
+            }
+            _ => Err(self.unsupported("a cast between two address spaces of which neither is flat")),
+        }
+    }
+
+    pub(super) fn flatten(&mut self, pointer: &[Value], space: Space) -> Result<Words, Error> {
+        let second = match space {
+            Space::Flat => return Ok(Words::from_slice(pointer)),
+            Space::Global => pointer[1],
+            Space::Lds | Space::Private => self.aperture(space)?,
+        };
+        Ok(Words::from_slice(&self.builder.op64(Op::ToFlat(space), &[pointer[0], second])))
+    }
+
+    pub(super) fn alloca(
+        &mut self,
+        inst: ir::Inst,
+        element: Type,
+        count: Operand,
+        align: Align,
+    ) -> Result<Words, Error> {
+        let words = self.get(count)?;
+        let words = self.resize(Unsigned, &words, self.width(self.type_of(count)), 128);
+        let count =
+            self.builder.as_u128(&words).ok_or_else(|| self.unsupported("an alloca whose size is not constant"))?;
+        let size = u64::try_from(count).unwrap_or(u64::MAX).saturating_mul(self.module.types.alloc_size(element));
+        let object = ObjectData { space: Space::Private, size: Some(size), align };
+        let address = [self.object(Origin::Alloca(self.frame.id, inst), object)];
+        match self.space(self.frame.function.result_type(inst))? {
+            Space::Private => Ok(Words::from_slice(&address)),
+            Space::Flat => self.flatten(&address, Space::Private),
+            _ => Err(self.unsupported("an alloca outside address space 5")),
+        }
+    }
+}

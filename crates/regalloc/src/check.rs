@@ -1,0 +1,191 @@
+//! Proves that allocated code has the data flow of the code that went in.
+//!
+//! It shares nothing with the allocator but the two functions. Walking backwards, it keeps for each register and slot
+//! the one value that later code expects there: a source adds an expectation, a move hands it to its source, a jump
+//! replaces a parameter by its argument, and a result must meet it. It fails if
+//! - one place is expected to hold two values, or is overwritten by another value than the one expected;
+//! - a value is expected anywhere before its definition, or at the entry where it does not arrive;
+//! - an instruction is lost, added or changed, or a tuple is misaligned or beyond the budget.
+//!
+//! On an edge that skips a definition, the value is not expected: no lane that needs it comes that way.
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+use wavelift_mir::{Arg, Block, Function, Inst, Op, Terminator, Var};
+
+use crate::{Request, number_in};
+
+/// For each register or slot, the variable or constant that it must hold.
+type Expectations = FxHashMap<Arg, Arg>;
+
+#[derive(Clone, Copy)]
+enum Definition {
+    Param(Block, usize),
+    Result(Block, Option<u32>),
+}
+
+struct Checker<'a> {
+    before: &'a Function,
+    after: &'a Function,
+    request: &'a Request,
+    definitions: FxHashMap<Var, Definition>,
+}
+
+pub fn check(before: &Function, after: &Function, request: &Request) -> Result<(), String> {
+    let mut definitions = FxHashMap::default();
+    for (block, data) in &before.blocks {
+        definitions.extend(data.params.iter().enumerate().map(|(index, &var)| (var, Definition::Param(block, index))));
+        for inst in &data.insts {
+            let definition = Definition::Result(block, inst.as_constant().map(|(_, bits)| bits));
+            before.visit_vars(request.file, inst.results(), |var| _ = definitions.insert(var, definition));
+        }
+    }
+    let checker = Checker { before, after, request, definitions };
+    let mut at_starts = SecondaryMap::<Block, Expectations>::new();
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for block in before.blocks.keys().rev() {
+            let found = checker.walk(block, &at_starts).map_err(|fault| format!("in {block}: {fault}"))?;
+            changed |= found.len() != at_starts[block].len();
+            at_starts[block] = found;
+        }
+    }
+    let inputs = || before.inputs.iter().zip(&before.blocks[Block::ENTRY].params);
+    for (&place, &value) in &at_starts[Block::ENTRY] {
+        if !inputs().any(|(&reg, &param)| (Arg::Reg(reg), Arg::Var(param)) == (place, value)) {
+            return Err(checker.describe(place, value, "nothing at the entry"));
+        }
+    }
+    Ok(())
+}
+
+impl Checker<'_> {
+    fn describe(&self, place: Arg, expected: Arg, found: impl std::fmt::Display) -> String {
+        let (place, expected) = (self.after.display_arg(place), self.before.display_arg(expected));
+        format!("{place} must hold {expected}, but has {found}")
+    }
+
+    fn expect(&self, expectations: &mut Expectations, place: Arg, value: Arg) -> Result<(), String> {
+        match expectations.insert(place, value) {
+            Some(other) if other != value => Err(self.describe(place, other, self.before.display_arg(value))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Accounts for `place` being given `value`.
+    fn write(&self, expectations: &mut Expectations, place: Arg, value: Arg) -> Result<(), String> {
+        let Some(expected) = expectations.remove(&place) else { return Ok(()) };
+        let is_made_again = matches!((expected, value), (Arg::Var(var), Arg::Const(bits, _))
+            if matches!(self.definitions.get(&var), Some(&Definition::Result(_, Some(own))) if own == bits));
+        if expected == value || is_made_again {
+            return Ok(());
+        }
+        Err(self.describe(place, expected, self.before.display_arg(value)))
+    }
+
+    /// What is expected at the start of a block.
+    fn walk(&self, block: Block, at_starts: &SecondaryMap<Block, Expectations>) -> Result<Expectations, String> {
+        let mut expectations = self.at_end(block, at_starts)?;
+        let mut originals = self.before.blocks[block].insts.iter().rev();
+        for inst in self.after.blocks[block].insts.iter().rev() {
+            let outcome = match inst.op {
+                Op::Move | Op::Swap => self.undo_move(&mut expectations, inst),
+                _ => match originals.next() {
+                    Some(original) => self.undo_inst(&mut expectations, original, inst),
+                    None => Err("it was not there before".into()),
+                },
+            };
+            outcome.map_err(|fault| format!("at `{}`: {fault}", self.after.display_inst(inst)))?;
+        }
+        if let Some(lost) = originals.next() {
+            return Err(format!("`{}` is lost", self.before.display_inst(lost)));
+        }
+        let is_made_here =
+            |value: &Arg| matches!(self.definition(*value), Some(Definition::Result(home, _)) if home == block);
+        match expectations.iter().find(|(_, value)| is_made_here(value)) {
+            Some((&place, &value)) => Err(self.describe(place, value, "not been given it")),
+            None => Ok(expectations),
+        }
+    }
+
+    fn definition(&self, value: Arg) -> Option<Definition> {
+        if let Arg::Var(var) = value { self.definitions.get(&var).copied() } else { None }
+    }
+
+    fn at_end(&self, block: Block, at_starts: &SecondaryMap<Block, Expectations>) -> Result<Expectations, String> {
+        let data = &self.before.blocks[block];
+        let mut expectations = Expectations::default();
+        if data.terminator != self.after.blocks[block].terminator {
+            return Err("the terminator has changed".into());
+        } else if data.terminator == Terminator::Exit {
+            let outputs = self.before.outputs.iter().zip(&data.args);
+            let own = outputs.filter(|&(&reg, _)| number_in(self.request.file, reg).is_some());
+            expectations.extend(own.map(|(&reg, &value)| (Arg::Reg(reg), value)));
+        }
+        for to in data.terminator.successors() {
+            for (&place, &value) in &at_starts[to] {
+                match self.definition(value) {
+                    Some(Definition::Param(home, index)) if home == to => {
+                        self.expect(&mut expectations, place, data.args[index])?;
+                    }
+                    Some(Definition::Param(home, _) | Definition::Result(home, _)) if home > block => {}
+                    _ => self.expect(&mut expectations, place, value)?,
+                }
+            }
+        }
+        Ok(expectations)
+    }
+
+    fn undo_move(&self, expectations: &mut Expectations, inst: &Inst) -> Result<(), String> {
+        let [to, from, ..] = inst.args;
+        self.check_bounds(to, 1)?;
+        if inst.op == Op::Swap {
+            let exchanged = [(from, expectations.remove(&to)), (to, expectations.remove(&from))];
+            expectations.extend(exchanged.into_iter().filter_map(|(place, value)| Some((place, value?))));
+            Ok(())
+        } else if matches!(from, Arg::Reg(_) | Arg::Slot(_)) {
+            expectations.remove(&to).map_or(Ok(()), |value| self.expect(expectations, from, value))
+        } else {
+            self.write(expectations, to, from)
+        }
+    }
+
+    fn undo_inst(&self, expectations: &mut Expectations, original: &Inst, inst: &Inst) -> Result<(), String> {
+        if (original.op, original.mods) != (inst.op, inst.mods) || inst.is_tied && inst.args[Inst::TIED] != inst.args[0]
+        {
+            return Err(format!("it stands for `{}`", self.before.display_inst(original)));
+        }
+        let mut written = Vec::new();
+        for (operand, (old, &new)) in original.args.iter().zip(&inst.args).enumerate() {
+            let vars = self.before.vars_of(self.request.file, old);
+            let first = match new {
+                _ if vars.is_empty() && *old == new => continue,
+                Arg::Reg(first) if !vars.is_empty() => first,
+                _ => return Err(format!("operand {operand} was {}", self.before.display_arg(*old))),
+            };
+            self.check_bounds(new, vars.len() as u8)?;
+            for (place, &var) in first.tuple(vars.len() as u8).regs().map(Arg::Reg).zip(vars) {
+                let is_result = operand < inst.result_count.into();
+                if written.contains(&place) && (is_result || original.clobbers_early) {
+                    return Err(format!("{} overlaps a result", self.after.display_arg(place)));
+                } else if is_result {
+                    written.push(place);
+                    self.write(expectations, place, var.into())?;
+                } else {
+                    self.expect(expectations, place, var.into())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_bounds(&self, place: Arg, dwords: u8) -> Result<(), String> {
+        let Arg::Reg(first) = place else { return Ok(()) };
+        let tuple = first.tuple(dwords);
+        match number_in(self.request.file, first) {
+            Some(number) if number % u32::from(tuple.alignment()) != 0 => Err(format!("{tuple} is misaligned")),
+            Some(number) if number + u32::from(dwords) <= self.request.budget => Ok(()),
+            _ => Err(format!("{tuple} is beyond the budget of {}", self.request.budget)),
+        }
+    }
+}

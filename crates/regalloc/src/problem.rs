@@ -1,0 +1,99 @@
+//! What a policy solves: give each web a first register, so that no two pieces in one register overlap.
+
+use crate::liveness::Range;
+use crate::{Error, first_fit, windows};
+
+/// How webs get their registers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Policy {
+    /// regalloc2's Ion, over windows of at most 64 registers.
+    #[default]
+    Windows,
+    /// The longest-lived web takes the lowest registers that are free.
+    FirstFit,
+}
+
+impl Policy {
+    pub const ALL: [Self; 2] = [Self::Windows, Self::FirstFit];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Windows => "windows",
+            Self::FirstFit => "first-fit",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|policy| policy.name() == name)
+    }
+
+    /// The first register of each web. It may be beyond the budget, which the caller checks.
+    pub(crate) fn solve(self, problem: &Problem) -> Result<Vec<u32>, Error> {
+        match self {
+            Self::Windows => windows::solve(problem),
+            Self::FirstFit => {
+                let mut firsts = vec![0; problem.webs.len()];
+                first_fit::place(problem, (0..problem.webs.len()).collect(), &mut firsts);
+                Ok(firsts)
+            }
+        }
+    }
+}
+
+/// A web's first register must be `phase` more than a multiple of `step`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Alignment {
+    pub step: u8,
+    pub phase: u8,
+}
+
+impl Alignment {
+    pub const ANY: Self = Self { step: 1, phase: 0 };
+
+    pub fn allows(self, first: u32) -> bool {
+        first % u32::from(self.step) == self.phase.into()
+    }
+
+    /// The same demand, for a first register that lies `columns` lower.
+    pub fn lowered(self, columns: i32) -> Self {
+        Self { phase: (i32::from(self.phase) - columns).rem_euclid(self.step.into()) as u8, ..self }
+    }
+
+    /// Both demands, unless they contradict each other.
+    pub fn and(self, other: Self) -> Option<Self> {
+        let (fine, coarse) = if self.step <= other.step { (self, other) } else { (other, self) };
+        fine.allows(coarse.phase.into()).then_some(coarse)
+    }
+}
+
+/// A time during which a web occupies its register number `column`.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    pub column: u32,
+    pub range: Range,
+}
+
+/// Variables whose registers are fixed relative to each other.
+#[derive(Clone, Debug)]
+pub struct Web {
+    pub pieces: std::ops::Range<u32>,
+    pub width: u8,
+    pub alignment: Alignment,
+    /// The first register that saves a move at the function's entry or exit.
+    pub hint: Option<u16>,
+}
+
+#[derive(Debug, Default)]
+pub struct Problem {
+    pub webs: Vec<Web>,
+    pub pieces: Vec<Piece>,
+    pub point_count: usize,
+}
+
+impl Problem {
+    #[inline]
+    pub fn pieces(&self, web: usize) -> &[Piece] {
+        let pieces = &self.webs[web].pieces;
+        &self.pieces[pieces.start as usize..pieces.end as usize]
+    }
+}

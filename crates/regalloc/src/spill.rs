@@ -1,0 +1,277 @@
+//! Brings the number of live variables under a limit, keeping SSA form.
+//!
+//! Within a block, the variable whose next use is furthest leaves its register: it is stored the first time and
+//! reloaded under a new name before a use. A constant is made again instead. If that variable lives beyond the block it
+//! is *banished*: it crosses every block boundary in its slot, so no reload is ever needed in another block and no
+//! new parameters arise. Banishing changes earlier blocks, so the walk repeats until it banishes nothing more.
+//!
+//! The original instructions stay in order. One that needs more than the limit for itself gets it.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use smallvec::SmallVec;
+use wavelift_mir::{Arg, Block, BlockData, File, Function, Inst, Loop, Var};
+
+use crate::liveness::{Liveness, Point};
+
+/// Added to the distance of a use after the current loop, to make it further than any use inside.
+const LEAVING_LOOP: u32 = 1 << 28;
+
+/// What does not change between walks.
+struct Facts<'a> {
+    function: &'a Function,
+    liveness: &'a Liveness,
+    file: File,
+    limit: usize,
+    /// By variable, in rising order.
+    uses: Vec<SmallVec<[Point; 4]>>,
+    constants: Vec<Option<u32>>,
+    /// Without the parameters.
+    live_in: SecondaryMap<Block, Vec<Var>>,
+    loops: SecondaryMap<Block, Option<Loop>>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct State {
+    /// The name under which it is in a register now.
+    name: Option<Var>,
+    /// Where it is stored. For a variable that is not banished this holds in `slot_block` only.
+    slot: Option<Var>,
+    slot_block: Option<Block>,
+    /// The last block that it was seen to outlive.
+    outlives: Option<Block>,
+    /// The point of the next use, or for one in another block an estimate past this block's end.
+    next_use: Point,
+}
+
+struct Walk<'a> {
+    facts: &'a Facts<'a>,
+    banished: &'a mut [bool],
+    banished_more: bool,
+    /// Later walks banish only where nothing else can leave, so that they come to an end quickly.
+    is_first: bool,
+    output: Function,
+    states: Vec<State>,
+    /// The original variables that are in registers.
+    held: Vec<Var>,
+    block: Block,
+    insts: Vec<Inst>,
+}
+
+pub fn spill(function: &Function, liveness: &Liveness, file: File, limit: usize) -> Function {
+    let facts = Facts::new(function, liveness, file, limit);
+    let mut banished = vec![false; liveness.var_count()];
+    let mut is_first = true;
+    loop {
+        let mut walk = Walk {
+            facts: &facts,
+            banished: &mut banished,
+            banished_more: false,
+            is_first,
+            output: function.without_blocks(),
+            states: vec![State::default(); liveness.var_count()],
+            held: Vec::new(),
+            block: Block::ENTRY,
+            insts: Vec::new(),
+        };
+        function.blocks.keys().for_each(|block| walk.rewrite_block(block));
+        if !walk.banished_more {
+            return walk.output;
+        }
+        is_first = false;
+    }
+}
+
+impl<'a> Facts<'a> {
+    fn new(function: &'a Function, liveness: &'a Liveness, file: File, limit: usize) -> Self {
+        let mut uses = vec![SmallVec::new(); liveness.var_count()];
+        let mut constants = vec![None; liveness.var_count()];
+        for (block, data) in &function.blocks {
+            for (index, inst) in data.insts.iter().enumerate() {
+                function.visit_vars(file, inst.sources(), |var| uses[var.index()].push(liveness.reading(block, index)));
+                if let Some((var, bits)) = inst.as_constant().filter(|(var, _)| var.file() == file) {
+                    constants[var.index()] = Some(bits);
+                }
+            }
+            function.visit_vars(file, &data.args, |var| uses[var.index()].push(liveness.block_end(block) - 1));
+        }
+        let mut live_in = SecondaryMap::<Block, Vec<Var>>::new();
+        for var in 0..liveness.var_count() {
+            for (index, range) in liveness.ranges(var).iter().enumerate() {
+                let first = liveness.block_at(range.start).index() + usize::from(index == 0);
+                for block in first..=liveness.block_at(range.end - 1).index() {
+                    live_in[Block::new(block)].push(Var::new(file, var));
+                }
+            }
+        }
+        Self { function, liveness, file, limit, uses, constants, live_in, loops: function.loops() }
+    }
+
+    /// When a variable is next wanted after `point`, following the back edge of the loop around `block`.
+    fn next_use(&self, var: Var, block: Block, point: Point) -> Point {
+        let uses = &self.uses[var.index()];
+        let after = |point: Point| uses.get(uses.partition_point(|&used| used <= point)).copied();
+        let ahead = after(point);
+        let Some(inner) = self.loops[block] else { return ahead.unwrap_or(Point::MAX) };
+        let (start, end) = (self.liveness.block_start(inner.header), self.liveness.block_end(inner.latch));
+        let is_invariant = self.liveness.ranges(var.index())[0].start < start;
+        match (ahead, after(start)) {
+            (Some(used), _) if used < end => used,
+            (_, Some(used)) if used < end && is_invariant => end + (used - start),
+            _ => ahead.map_or(Point::MAX, |used| used + LEAVING_LOOP),
+        }
+    }
+}
+
+impl Walk<'_> {
+    fn rewrite_block(&mut self, block: Block) {
+        let Facts { function, liveness, file, .. } = *self.facts;
+        let data = &function.blocks[block];
+        self.block = block;
+        for var in data.terminator.successors().flat_map(|to| &self.facts.live_in[to]) {
+            self.states[var.index()].outlives = Some(block);
+        }
+        let params = data.params.iter().filter(|param| param.file() == file);
+        for &var in self.facts.live_in[block].iter().chain(params) {
+            if !self.banished[var.index()] {
+                self.hold(var, var, liveness.block_start(block));
+            }
+        }
+        while self.held.len() > self.facts.limit {
+            let Some(index) = self.choose_victim(&[]) else { break };
+            self.banish(self.held[index]);
+            self.release(index);
+        }
+        let is_banished = |walk: &Self, var: Var| var.file() == file && walk.banished[var.index()];
+        let params = data.params.iter().map(|&var| if is_banished(self, var) { self.slot(var) } else { var }).collect();
+        for (index, inst) in data.insts.iter().enumerate() {
+            self.rewrite_inst(*inst, liveness.reading(block, index));
+        }
+        let args =
+            data.args.iter().map(|arg| function.vars_of(file, arg).first().map_or(*arg, |&var| self.source(var)));
+        let args = args.collect();
+        while let Some(&var) = self.held.last() {
+            if self.banished[var.index()] && self.outlives_block(var) {
+                self.store(var);
+            }
+            self.release(self.held.len() - 1);
+        }
+        let insts = std::mem::take(&mut self.insts);
+        self.output.blocks.push(BlockData { params, insts, terminator: data.terminator, args });
+    }
+
+    fn rewrite_inst(&mut self, mut inst: Inst, point: Point) {
+        let Facts { function, file, .. } = *self.facts;
+        let (mut sources, mut results) = (SmallVec::<[Var; 16]>::new(), SmallVec::<[Var; 16]>::new());
+        function.visit_vars(file, inst.sources(), |var| sources.push(var));
+        function.visit_vars(file, inst.results(), |var| results.push(var));
+        for &var in &sources {
+            if self.states[var.index()].name.is_none() {
+                self.make_room(1, &sources);
+                let (name, from) = (self.output.new_var(file), self.source(var));
+                self.insts.push(Inst::copy(name.into(), from));
+                self.hold(var, name, point);
+            }
+        }
+        for arg in &mut inst.args[inst.result_count.into()..] {
+            let vars = function.vars_of(file, arg);
+            let names: SmallVec<[Var; 16]> = vars.iter().filter_map(|var| self.states[var.index()].name).collect();
+            if names.as_slice() != vars {
+                *arg = self.output.tuple(&names);
+            }
+        }
+        if inst.clobbers_early {
+            self.make_room(results.len(), &sources);
+        }
+        sources.iter().for_each(|&var| self.pass(var, point));
+        self.make_room(results.len(), &[]);
+        self.insts.push(inst);
+        for &var in &results {
+            self.hold(var, var, point);
+            self.pass(var, point);
+        }
+    }
+
+    fn hold(&mut self, var: Var, name: Var, point: Point) {
+        let state = &mut self.states[var.index()];
+        state.name = Some(name);
+        state.next_use = self.facts.next_use(var, self.block, point);
+        self.held.push(var);
+    }
+
+    fn release(&mut self, index: usize) {
+        let var = self.held.swap_remove(index);
+        self.states[var.index()].name = None;
+    }
+
+    /// Moves past a mention of the variable, and frees its register if nothing more needs it there.
+    fn pass(&mut self, var: Var, point: Point) {
+        let next_use = self.facts.next_use(var, self.block, point);
+        self.states[var.index()].next_use = next_use;
+        let is_done_here = next_use >= self.facts.liveness.block_end(self.block);
+        let is_safe = !self.outlives_block(var) || self.banished[var.index()] && self.is_stored(var);
+        if let (true, Some(index)) = (is_done_here && is_safe, self.held.iter().rposition(|&held| held == var)) {
+            self.release(index);
+        }
+    }
+
+    fn outlives_block(&self, var: Var) -> bool {
+        self.states[var.index()].outlives == Some(self.block)
+    }
+
+    fn make_room(&mut self, count: usize, keep: &[Var]) {
+        while count > 0 && self.held.len() + count > self.facts.limit {
+            let Some(index) = self.choose_victim(keep) else { return };
+            let var = self.held[index];
+            if self.outlives_block(var) {
+                self.banish(var);
+            }
+            self.store(var);
+            self.release(index);
+        }
+    }
+
+    /// The index in `held` of the variable that is best out of its register.
+    fn choose_victim(&self, keep: &[Var]) -> Option<usize> {
+        let candidates = self.held.iter().enumerate().filter(|(_, var)| !keep.contains(var));
+        let preference = |&(_, &var): &(usize, &Var)| {
+            let is_settled = self.is_first || self.banished[var.index()] || !self.outlives_block(var);
+            (is_settled, self.states[var.index()].next_use)
+        };
+        candidates.max_by_key(preference).map(|(index, _)| index)
+    }
+
+    fn banish(&mut self, var: Var) {
+        self.banished_more |= !std::mem::replace(&mut self.banished[var.index()], true);
+    }
+
+    fn is_stored(&self, var: Var) -> bool {
+        let state = &self.states[var.index()];
+        self.facts.constants[var.index()].is_some()
+            || state.slot.is_some() && (self.banished[var.index()] || state.slot_block == Some(self.block))
+    }
+
+    fn slot(&mut self, var: Var) -> Var {
+        let known = self.states[var.index()].slot.filter(|_| self.is_stored(var));
+        let slot = known.unwrap_or_else(|| self.output.new_var(File::Slot));
+        let state = &mut self.states[var.index()];
+        (state.slot, state.slot_block) = (Some(slot), Some(self.block));
+        slot
+    }
+
+    fn store(&mut self, var: Var) {
+        if !self.is_stored(var) {
+            let from = self.source(var);
+            let slot = self.slot(var);
+            self.insts.push(Inst::copy(slot.into(), from));
+        }
+    }
+
+    /// The cheapest place from which the variable can be had now.
+    fn source(&mut self, var: Var) -> Arg {
+        match (self.states[var.index()].name, self.facts.constants[var.index()]) {
+            (Some(name), _) => name.into(),
+            (None, Some(bits)) => Arg::dword(bits),
+            (None, None) => self.slot(var).into(),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Gives VCC to short-lived lane masks, so that their instructions can take the short encodings.
+//!
+//! Runs before SGPRs are allocated. A mask qualifies if it lives within one block, is only ever named as a whole, and
+//! no instruction names VCC during its life. Of those that overlap, the one that ends first wins.
+
+use wavelift_isa::{Opcode, Type};
+use wavelift_mir::{Arg, File, Function, Inst, Var};
+
+/// A mask whose uses are still being met.
+struct Candidate {
+    pair: [Var; 2],
+    defined_at: usize,
+    mentions_left: u32,
+}
+
+pub fn assign_vcc(function: &mut Function) {
+    let mut mentions = vec![0u32; function.var_count(File::Scalar)];
+    for data in function.blocks.values() {
+        for args in data.insts.iter().map(Inst::sources).chain([data.args.as_slice()]) {
+            function.visit_vars(File::Scalar, args, |var| mentions[var.index()] += 1);
+        }
+    }
+    let mut open: Vec<Candidate> = Vec::new();
+    for data in function.blocks.values_mut() {
+        open.clear();
+        for index in 0..data.insts.len() {
+            let inst = data.insts[index];
+            for candidate in &mut open {
+                candidate.mentions_left -=
+                    inst.sources().iter().filter(|&&arg| arg == Arg::Pair(candidate.pair)).count() as u32;
+            }
+            if inst.reads_vcc() {
+                open.clear();
+            }
+            settle(&mut open, &mut data.insts[..=index]);
+            if inst.results().contains(&Arg::VCC) {
+                open.clear();
+            } else if let Some(pair @ [low, high]) = mask_result(&inst)
+                && mentions[low.index()] == mentions[high.index()]
+            {
+                open.push(Candidate { pair, defined_at: index, mentions_left: mentions[low.index()] });
+                settle(&mut open, &mut data.insts[..=index]);
+                // Old candidates rarely win, and the list is searched for every instruction.
+                open.drain(..open.len().saturating_sub(8));
+            }
+        }
+    }
+}
+
+/// Gives VCC to a candidate that has met its last use, which rules out all the others.
+fn settle(open: &mut Vec<Candidate>, insts: &mut [Inst]) {
+    let Some(winner) = open.iter().find(|candidate| candidate.mentions_left == 0) else { return };
+    let args = insts[winner.defined_at..].iter_mut().flat_map(|inst| &mut inst.args);
+    args.filter(|arg| **arg == Arg::Pair(winner.pair)).for_each(|arg| *arg = Arg::VCC);
+    open.clear();
+}
+
+/// The pair that an instruction writes a lane mask to.
+fn mask_result(inst: &Inst) -> Option<[Var; 2]> {
+    let opcode = inst.opcode()?;
+    let is_logic = matches!(
+        opcode,
+        Opcode::s_and_b64 | Opcode::s_or_b64 | Opcode::s_xor_b64 | Opcode::s_andn2_b64 | Opcode::s_cselect_b64
+    );
+    inst.results().iter().zip(opcode.row().operands()).find_map(|(arg, info)| match arg {
+        Arg::Pair(pair) if is_logic || info.ty == Type::Mask => Some(*pair),
+        _ => None,
+    })
+}
