@@ -15,14 +15,14 @@ const PIXEL_INPUTS: u32 = 16;
 const MERGED_WAVE_OFFSET_SGPR: u16 = 5;
 const MERGED_TABLE_SGPR: u16 = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum RegisterFile {
     Scalar,
     Vector,
 }
 
 /// How a scalar lies in its registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
     /// From bit 0 of this many registers. Spare bits are undefined.
     Bits { dwords: u8 },
@@ -33,7 +33,7 @@ pub enum Form {
 }
 
 /// The place of one scalar. [`InputLayout::argument`] and [`Slot::result`] give its register.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
     pub file: RegisterFile,
     pub form: Form,
@@ -52,6 +52,8 @@ impl Slot {
 
 impl InputLayout {
     /// The first register of an argument's scalar. It can be the register of an [`Input`] as well.
+    ///
+    /// Ask the final layout: under the classic rules, a Mesa shader's SGPR arguments move once it needs scratch.
     pub fn argument(&self, slot: Slot) -> Reg {
         match slot.file {
             RegisterFile::Scalar => slot.result().plus(self.first_argument_sgpr),

@@ -1,0 +1,159 @@
+//! `wavelift compile` as a shell sees it: statuses, messages, and what becomes of the output file.
+
+use std::fs;
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+use tempfile::TempDir;
+
+const KERNEL: &str =
+    "define amdgpu_kernel void @k(ptr addrspace(1) %out) {\n  store i32 7, ptr addrspace(1) %out\n  ret void\n}\n";
+
+/// A folder that holds `k.ll`.
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(source: impl AsRef<[u8]>) -> Folder {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("k.ll"), source).unwrap();
+        Folder(folder)
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_wavelift"));
+        command.args(arguments.split(' ')).current_dir(&self.0);
+        command
+    }
+
+    fn succeeds(&self, arguments: &str) -> Output {
+        let output = self.command(arguments).output().unwrap();
+        assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
+        output
+    }
+
+    /// The status and the message.
+    fn fails(&self, arguments: &str) -> (i32, String) {
+        let output = self.command(arguments).output().unwrap();
+        assert!(output.stdout.is_empty(), "{arguments}");
+        (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+}
+
+#[test]
+fn the_format_follows_the_extension_unless_it_is_named() {
+    let folder = Folder::with(KERNEL);
+    let [assembly, object, code_object] = ["asm", "obj", "hsaco"]
+        .map(|kind| folder.succeeds(&format!("compile k.ll --mcpu gfx900 --emit {kind}")).stdout);
+    assert_eq!((&assembly[..8], object[16], code_object[16]), (&b"\t.amdgcn"[..], 1, 3));
+    assert_eq!(folder.succeeds("compile k.ll --mcpu gfx900").stdout, assembly);
+    for (name, flags, expected) in [
+        ("a.s", "", &assembly),
+        ("a.o", "", &object),
+        ("A.HSACO", "", &code_object),
+        ("b.s", " -filetype=obj", &object),
+    ] {
+        folder.succeeds(&format!("compile -mcpu=gfx900 k.ll -o {name}{flags}"));
+        assert_eq!(&folder.read(name), expected, "{name}");
+    }
+}
+
+#[test]
+fn the_output_is_the_same_however_the_source_is_saved_or_compiled() {
+    let kernels: String = (0..40).map(|number| KERNEL.replace("@k", &format!("@k{number}"))).collect();
+    let compile = |source: &str, flags| {
+        Folder::with(source).succeeds(&format!("compile k.ll --mcpu fiji --emit hsaco {flags}")).stdout
+    };
+    let expected = compile(&kernels, "--threads 1");
+    assert_eq!(compile(&kernels, "--threads 3"), expected);
+    assert_eq!(
+        compile(&format!("\u{feff}{}", kernels.replace('\n', "\r\n").replace("  ", "\t")), "--verify"),
+        expected
+    );
+}
+
+#[test]
+fn an_error_shows_its_line_and_leaves_the_output_alone() {
+    let expected = " --> k.ll:2:33
+  |
+2 |   store i32 7, ptr addrspace(1) %\"größe\"
+  |                                 ^^^^^^^^
+";
+    for newline in ["\n", "\r\n"] {
+        let folder = Folder::with(KERNEL.replace("%out\n", "%\"größe\"\n").replace('\n', newline));
+        fs::write(folder.0.path().join("k.hsaco"), "before").unwrap();
+        let (status, message) = folder.fails("compile k.ll --mcpu gfx900 -o k.hsaco");
+        assert!(status == 1 && message.starts_with("error: ") && message.ends_with(expected), "{message}");
+        assert_eq!(folder.read("k.hsaco"), b"before");
+        assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 2);
+    }
+}
+
+#[test]
+fn a_wrong_call_exits_with_2_and_refused_input_with_1() {
+    let folder = Folder::with(KERNEL);
+    for (arguments, status, cause) in [
+        ("compile k.ll", 2, "no processor is named"),
+        ("compile k.ll --mcpu gfx1030", 2, "'gfx1030' is not a supported processor; these are: gfx600,"),
+        ("compile k.ll --mcpu gfx803:xnack+", 2, "'xnack+' cannot be part of a target id for gfx803"),
+        ("compile k.ll --mcpu gfx900 --mtriple x86_64-linux", 2, "is not a triple for amdgcn"),
+        ("compile k.ll --mcpu gfx900 --mattr +wavefrontsize32", 2, "'+wavefrontsize32' is not supported"),
+        ("compile k.ll --mcpu gfx900 --code-object-version 7", 2, "versions 2 to 6"),
+        ("compile k.ll --mcpu gfx900 --regalloc nonesuch", 2, "nonesuch"),
+        ("compile k.ll --mcpu gfx900 --dump-after nonesuch", 2, "nonesuch"),
+        ("compile k.ll --mcpu gfx900 --threads 0", 2, "--threads"),
+        ("compile k.ll --mcpu gfx900 -o k.ll", 2, "say what to write with --emit"),
+        ("compile none.ll --mcpu gfx900", 1, "cannot read none.ll"),
+        ("compile . --mcpu gfx900", 1, "cannot read ."),
+        ("compile k.ll --mcpu gfx900 -o none/k.s", 1, "cannot write none/k.s"),
+        ("inspect k.ll", 1, "k.ll: not an ELF file for AMD GPUs"),
+    ] {
+        let failure = folder.fails(arguments);
+        assert!(failure.0 == status && failure.1.contains(cause), "{arguments}: {failure:?}");
+    }
+    // The same fault is the input's where the module names the target.
+    for header in [
+        "target triple = \"x86_64-linux\"\n",
+        "define amdgpu_kernel void @a() \"target-cpu\"=\"gfx1030\" { ret void }\n",
+    ] {
+        assert_eq!(
+            Folder::with(header.to_owned() + &KERNEL.replace(") {", ") \"target-cpu\"=\"gfx900\" {"))
+                .fails("compile k.ll")
+                .0,
+            1
+        );
+    }
+}
+
+#[test]
+fn dumps_and_times_go_to_standard_error() {
+    let output = Folder::with(KERNEL).succeeds("compile k.ll --mcpu gfx900 -o k.s --dump-after parse --time-passes");
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(output.stdout.is_empty() && said.starts_with("; after parse\n") && said.contains("store i32 7"), "{said}");
+    assert!(["parse", "write", "total"].iter().all(|pass| said.contains(&format!("\n{pass} "))), "{said}");
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let folder = Folder::with("");
+    let mut command = folder.command("compile - --mcpu gfx900");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    child.stdin.take().unwrap().write_all(KERNEL.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[cfg(unix)]
+#[test]
+fn links_and_pipes_stay_what_they_are() {
+    let folder = Folder::with(KERNEL);
+    fs::write(folder.0.path().join("real.s"), "before").unwrap();
+    std::os::unix::fs::symlink("real.s", folder.0.path().join("link.s")).unwrap();
+    folder.succeeds("compile k.ll --mcpu gfx900 -o link.s");
+    assert!(folder.0.path().join("link.s").is_symlink());
+    assert_eq!(folder.succeeds("compile k.ll --mcpu gfx900 -o /dev/stdout").stdout, folder.read("real.s"));
+}
