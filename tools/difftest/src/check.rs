@@ -1,9 +1,12 @@
 //! Compiles a program, runs it on the emulator and compares the result with the interpreter's.
 
-use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
+use std::{fmt, fs};
 
+use wait_timeout::ChildExt;
 use wavelift_emu::{Argument, Launch};
 use wavelift_object::CodeObject;
 
@@ -101,18 +104,39 @@ fn compile_with_wavelift(text: &str, processor: &str, regalloc: Option<String>) 
 
 fn compile_with_llc(text: &str, processor: &str, level: u8) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
     let folder = tempfile::tempdir()?;
-    std::fs::write(folder.path().join("k.ll"), text)?;
-    let llc = ["llc-22", &format!("-O{level}"), "-mcpu", processor, "-filetype=obj", "k.ll", "-o", "k.o"];
-    for command in [&llc[..], &["ld.lld-22", "-shared", "k.o", "-o", "k.hsaco"]] {
-        let mut tool = Command::new(command[0]);
-        tool.args(&command[1..]).current_dir(&folder).env("LLVM_DISABLE_SYMBOLIZATION", "1");
-        let result = tool.output().map_err(|error| format!("{}: {error}", command[0]))?;
-        if !result.status.success() {
-            let complaint = String::from_utf8_lossy(&result.stderr);
-            return Err(format!("{}: {}", command[0], complaint.lines().next().unwrap_or_default()).into());
+    fs::write(folder.path().join("kernel.ll"), text)?;
+    for command in llvm_commands(processor, level) {
+        run_tool(&command, folder.path()).map_err(|error| format!("{}: {error}", command[0]))?;
+    }
+    Ok(fs::read(folder.path().join("kernel.hsaco"))?)
+}
+
+/// The commands that turn `kernel.ll` into `kernel.hsaco`.
+pub(crate) fn llvm_commands(processor: &str, level: u8) -> [Vec<String>; 2] {
+    // From version 5, a function that LLVM 22 compiles for gfx8 looks for the flat apertures at address 0xc0.
+    let version = "--amdhsa-code-object-version=4";
+    let llc =
+        ["llc-22", &format!("-O{level}"), "-mcpu", processor, version, "-filetype=obj", "kernel.ll", "-o", "kernel.o"];
+    [&llc[..], &["ld.lld-22", "-shared", "kernel.o", "-o", "kernel.hsaco"]]
+        .map(|words| words.iter().map(|&word| word.into()).collect())
+}
+
+fn run_tool(command: &[String], folder: &Path) -> Result<(), Box<dyn std::error::Error>> {
+    // llc never finishes some of the programs.
+    const PATIENCE: Duration = Duration::from_secs(20);
+    let log = folder.join("log");
+    let mut tool = Command::new(&command[0]);
+    tool.args(&command[1..]).current_dir(folder).env("LLVM_DISABLE_SYMBOLIZATION", "1").stderr(fs::File::create(&log)?);
+    let mut child = tool.spawn()?;
+    match child.wait_timeout(PATIENCE)? {
+        Some(status) if status.success() => Ok(()),
+        Some(_) => Err(String::from_utf8_lossy(&fs::read(log)?).lines().next().unwrap_or_default().into()),
+        None => {
+            child.kill()?;
+            child.wait()?;
+            Err(format!("not finished after {PATIENCE:?}").into())
         }
     }
-    Ok(std::fs::read(folder.path().join("k.hsaco"))?)
 }
 
 fn compare(program: &Program, found: &[u8], expected: &[u8]) -> Result<(), String> {

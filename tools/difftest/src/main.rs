@@ -63,8 +63,10 @@ impl Options {
     }
 
     fn plan(&self, seed: u64) -> Plan {
-        let lacking = self.processor(seed).starts_with("gfx6").then_some(Feature::Flat);
-        Plan::generate(seed, self.size, &self.without.iter().copied().chain(lacking).collect::<Vec<_>>())
+        let mut without = self.without.clone();
+        without.extend(self.processor(seed).starts_with("gfx6").then_some(Feature::Flat));
+        without.extend(self.llc.map(|_| Feature::OddElements));
+        Plan::generate(seed, self.size, &without)
     }
 
     /// Checks one seed, reports a failure, and returns whether it passed.
@@ -89,10 +91,10 @@ impl Options {
     }
 }
 
-/// Whether two failures may have one cause. A compiler's messages must agree but for their numbers.
+/// Whether two failures may have one cause. Their messages must start alike, but for numbers.
 fn is_alike(a: &Failure, b: &Failure) -> bool {
     let words = |failure: &Failure| failure.message.chars().filter(|c| c.is_alphabetic()).take(24).collect::<String>();
-    a.stage == b.stage && (!matches!(a.stage, Stage::Compile | Stage::Panic) || words(a) == words(b))
+    a.stage == b.stage && (a.stage == Stage::Compare || words(a) == words(b))
 }
 
 fn main() -> ExitCode {

@@ -17,6 +17,8 @@ pub enum Feature {
     Float,
     Double,
     Vectors,
+    /// Vectors of integers of odd widths, which LLVM 22 often crashes on or gets wrong
+    OddElements,
     Aggregates,
     /// Integer division and remainder
     Division,

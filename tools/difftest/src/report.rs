@@ -6,6 +6,7 @@ use std::{fs, io};
 
 use wavelift_emu::Argument;
 
+use crate::check::llvm_commands;
 use crate::{Compiler, Failure, Program};
 
 /// Fills `folder` and returns the path of the `.ll` file, whose first lines give the failure and the commands.
@@ -22,9 +23,7 @@ pub fn write_reproduction(
             let policy = regalloc.as_ref().map(|name| format!(" --regalloc {name}")).unwrap_or_default();
             format!("wavelift compile kernel.ll --mcpu {processor} --verify{policy} -o kernel.hsaco")
         }
-        Compiler::Llc(level) => format!(
-            "llc-22 -O{level} -mcpu={processor} -filetype=obj kernel.ll -o kernel.o && ld.lld-22 -shared kernel.o -o kernel.hsaco"
-        ),
+        &Compiler::Llc(level) => llvm_commands(processor, level).map(|words| words.join(" ")).join("\n"),
     };
     let ([grid_x, grid_y], [block_x, block_y]) = (program.grid.work_items(), program.grid.block);
     let mut run = format!("wavelift run kernel.hsaco --grid {grid_x},{grid_y} --block {block_x},{block_y}");

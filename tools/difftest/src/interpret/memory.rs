@@ -69,6 +69,14 @@ impl Memory {
     }
 }
 
+/// The bytes of a value that holds no pointer, with zeros for every bit that is not part of it.
+pub(crate) fn without_padding(types: &Types, ty: Type, bytes: &[u8]) -> Vec<u8> {
+    let mut memory = Memory::default();
+    let (from, to) = (memory.allocate_with(bytes), memory.allocate_with(&vec![0; bytes.len()]));
+    let copied = memory.load(types, ty, from).and_then(|value| memory.store(types, ty, to, &value));
+    copied.and_then(|()| memory.read(to, bytes.len())).expect("the bytes should hold the type")
+}
+
 /// The scalars and vectors in a type, with their offsets.
 fn pieces(types: &Types, ty: Type) -> Result<Vec<(Type, u64)>> {
     if types.address_space(types.scalar(ty)).is_some() {

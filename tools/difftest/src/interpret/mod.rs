@@ -17,6 +17,7 @@ use wavelift_ir::{
 };
 
 use memory::Memory;
+pub(crate) use memory::without_padding;
 
 type Scalars = SmallVec<[u128; 1]>;
 type Result<T> = std::result::Result<T, String>;

@@ -44,8 +44,7 @@ impl Lowerer<'_, '_> {
             _ if is_aggregate => self.insert_member(ty, depth),
             21..26 => self.reinterpreted(ty, depth),
             26..34 => {
-                let from = self.random_type(Palette::scalar);
-                let from = self.types().shaped_like(ty, from);
+                let from = self.random_type(|palette, rng, types| palette.shaped_like(rng, types, ty));
                 let value = self.expression(from, depth);
                 self.convert(value, ty)
             }
@@ -154,11 +153,11 @@ impl Lowerer<'_, '_> {
     fn reinterpreted(&mut self, ty: Type, depth: u32) -> Operand {
         let (bits, element) = (self.types().bits(ty), self.random_type(Palette::scalar));
         let length = bits / self.width(element);
+        let has_vector =
+            self.plan.has(Feature::Vectors) && self.shared.palette.is_element(&self.b.module.types, element);
         let from = match length {
             1 if bits == self.width(element) => element,
-            2..=16 if bits.is_multiple_of(self.width(element)) && self.plan.has(Feature::Vectors) => {
-                self.types().vector(element, length)
-            }
+            2..=16 if bits.is_multiple_of(self.width(element)) && has_vector => self.types().vector(element, length),
             _ if bits <= 64 && (bits >= 8 && bits.is_power_of_two() || self.plan.has(Feature::OddWidths)) => {
                 self.types().int(bits)
             }

@@ -120,7 +120,9 @@ impl Lowerer<'_, '_> {
                 self.b.cast(op, value, to)
             }
             (true, false) => {
-                let ints = self.float_to_int(value, self.width(to).min(64), signed);
+                // LLVM 22 converts to `i1` by testing for equality, so it gets 1.5 wrong.
+                let bits = if self.width(to) == 1 { 8 } else { self.width(to).min(64) };
+                let ints = self.float_to_int(value, bits, signed);
                 self.resize(ints, to, signed)
             }
             (false, _) => {

@@ -3,7 +3,7 @@
 use wavelift_ir::{BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Operand, Type};
 
 use super::Lowerer;
-use super::types::Palette;
+
 use crate::Feature;
 
 impl Lowerer<'_, '_> {
@@ -30,8 +30,7 @@ impl Lowerer<'_, '_> {
 
     /// An `i1`, or a vector of them.
     pub(super) fn comparison(&mut self, result: Type, depth: u32) -> Operand {
-        let scalar = self.random_type(Palette::scalar);
-        let ty = self.types().shaped_like(result, scalar);
+        let ty = self.random_type(|palette, rng, types| palette.shaped_like(rng, types, result));
         if self.is_floats(ty) {
             return self.float_test(ty, depth);
         }

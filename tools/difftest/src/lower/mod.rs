@@ -16,7 +16,7 @@ use fastrand::Rng;
 use wavelift_emu::Argument;
 use wavelift_ir::{
     AddressSpace, Align, BinaryOp, Block, Builder, CallingConvention, Func, Function, Global, Intrinsic, Linkage,
-    Module, Operand, Param, Pointee, PointeeKind, Terminator, Type, Types,
+    Module, Operand, Param, Pointee, PointeeKind, Terminator, Type,
 };
 
 use crate::plan::{Level, pick};
@@ -41,8 +41,7 @@ pub(crate) struct Column {
 
 impl Program {
     pub fn new(plan: &Plan) -> Self {
-        let mut module = Module::default();
-        module.triple = Some("amdgcn-amd-amdhsa".into());
+        let mut module = Module { triple: Some("amdgcn-amd-amdhsa".into()), ..Module::default() };
         let mut shared = Shared::new(plan);
         let kernel = declare(&mut module, &shared, 0);
         shared.funcs[0] = Some(kernel);
@@ -58,8 +57,9 @@ impl Program {
         let scrap = vec![0; plan.grid.count() * SCRAP_BYTES];
         let mut arguments = [output, types::data(&mut rng, INPUT_BYTES), scrap].map(Argument::Buffer).to_vec();
         for param in &module.functions[kernel].params[BUFFERS..] {
-            let size = module.types.alloc_size(param.pointee.map_or(param.ty, |pointee| pointee.ty));
-            arguments.push(Argument::Value(types::data(&mut rng, size as usize)));
+            let ty = param.pointee.map_or(param.ty, |pointee| pointee.ty);
+            let bytes = types::data(&mut rng, module.types.alloc_size(ty) as usize);
+            arguments.push(Argument::Value(interpret::without_padding(&module.types, ty, &bytes)));
         }
         Self { module, grid: plan.grid, arguments, columns: shared.columns }
     }
@@ -137,15 +137,9 @@ fn declare(module: &mut Module, shared: &Shared, index: usize) -> Func {
         1 if plan.has(Feature::Flat) => Some(region(AddressSpace::FLAT, None)),
         _ => Some(region(pick(&mut rng, &[AddressSpace::PRIVATE, AddressSpace::LOCAL]), None)),
     });
-    let passable = |rng: &mut Rng, types: &mut Types| loop {
-        let ty = shared.palette.any(rng, types);
-        if index == 0 || types::survives_llvm_calls(types, ty) {
-            return ty;
-        }
-    };
-    params.extend((0..rng.usize(1..6)).map(|_| Param::new(passable(&mut rng, types))));
+    params.extend((0..rng.usize(1..6)).map(|_| Param::new(shared.palette.any(&mut rng, types))));
     if index > 0 {
-        let result = passable(&mut rng, types);
+        let result = shared.palette.any(&mut rng, types);
         let mut function = Function::new(format!("routine{index}"), CallingConvention::Callable, params, result);
         function.linkage = Linkage::Internal;
         return module.functions.push(function);

@@ -13,6 +13,7 @@ pub(super) struct Palette {
     floats: Vec<Type>,
     /// Empty if the program has no vectors.
     lengths: Vec<u32>,
+    odd_elements: bool,
     aggregates: bool,
 }
 
@@ -31,6 +32,7 @@ impl Palette {
             widths,
             floats: floats.into_iter().filter(|&(feature, _)| plan.has(feature)).map(|(_, ty)| ty).collect(),
             lengths: lengths.into_iter().filter(|_| plan.has(Feature::Vectors)).collect(),
+            odd_elements: plan.has(Feature::OddElements),
             aggregates: plan.has(Feature::Aggregates),
         }
     }
@@ -47,8 +49,19 @@ impl Palette {
         self.float(rng).filter(|_| rng.u8(..10) < 3).unwrap_or_else(|| self.int(rng, types))
     }
 
+    pub fn is_element(&self, types: &Types, scalar: Type) -> bool {
+        matches!(types.bits(scalar), 1 | 8 | 16 | 32 | 64) || (self.odd_elements && types.bits(scalar) < 64)
+    }
+
+    /// A scalar, or a vector as long as `shape` if that is one.
+    pub fn shaped_like(&self, rng: &mut Rng, types: &mut Types, shape: Type) -> Type {
+        let scalar = self.scalar(rng, types);
+        let fits = types.vector_length(shape).is_none() || self.is_element(types, scalar);
+        types.shaped_like(shape, if fits { scalar } else { Type::I32 })
+    }
+
     pub fn vector_of(&self, rng: &mut Rng, types: &mut Types, element: Type) -> Option<Type> {
-        let length = *rng.choice(&self.lengths).filter(|_| types.bits(element) <= 64)?;
+        let length = *rng.choice(&self.lengths).filter(|_| self.is_element(types, element))?;
         Some(types.vector(element, length.min(Self::MOST_VECTOR_BITS / types.bits(element))))
     }
 
@@ -82,14 +95,6 @@ pub(super) fn is_storable(types: &Types, ty: Type) -> bool {
     let (scalar, bits) = (types.scalar(ty), types.bits(types.scalar(ty)));
     let is_number = types.is_int(scalar) || types.is_float(scalar);
     is_number && bits.is_multiple_of(8) && (scalar == ty || bits.is_power_of_two()) && types.bits(ty) <= 512
-}
-
-/// LLVM 22 passes only 32 bits of each element in a vector of `i33` to `i63`.
-pub(super) fn survives_llvm_calls(types: &Types, ty: Type) -> bool {
-    if types.is_aggregate(ty) {
-        return (0..).map_while(|index| types.member(ty, index)).all(|member| survives_llvm_calls(types, member));
-    }
-    types.scalar(ty) == ty || !(33..64).contains(&types.bits(types.scalar(ty)))
 }
 
 /// An integer that is often at an edge: of its range, of the inline constants or of a power of two.
