@@ -57,7 +57,7 @@ pub struct CompileFlags {
     /// gfx900, an alias such as fiji, or a target id such as gfx906:xnack- [default: the module's target-cpu]
     #[arg(long, value_name = "NAME")]
     mcpu: Option<String>,
-    /// [default: the module's triple, else amdgcn-amd-amdhsa]
+    /// The system to compile for [default: the module's triple, else amdgcn-amd-amdhsa]
     #[arg(long, value_name = "TRIPLE")]
     mtriple: Option<String>,
     /// Target features to turn on or off
@@ -69,7 +69,7 @@ pub struct CompileFlags {
     /// Whose rules decide implicit arguments and register budgets
     #[arg(long, value_enum, default_value_t)]
     abi: AbiName,
-    /// The register allocation policy
+    /// The register allocation policy; a wrong name lists them
     #[arg(long, value_name = "POLICY")]
     regalloc: Option<String>,
     /// The most threads to use; the output is the same for every N [default: one for each core]
@@ -78,7 +78,7 @@ pub struct CompileFlags {
     /// Check the result of each pass, register allocation included
     #[arg(long)]
     verify: bool,
-    /// Print the code after a pass, on standard error
+    /// Print the code after a pass, on standard error; a wrong name lists the passes
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     dump_after: Vec<String>,
     /// Print the time that each pass took, on standard error

@@ -62,7 +62,8 @@ pub fn remark(text: impl AsRef<[u8]>) {
 fn annotated(level: Level, diagnostic: &Diagnostic, source: &[u8]) -> String {
     let group = Group::with_title(level.primary_title(&diagnostic.message));
     let file = diagnostic.file.as_deref().unwrap_or_default();
-    let Some(Location { line, column, .. }) = diagnostic.location else {
+    // A binary file has no lines to show.
+    let Some(Location { line, column, .. }) = diagnostic.location.filter(|_| !source.contains(&0)) else {
         return render(group.element(Origin::path(file)));
     };
     let text = String::from_utf8_lossy(source.split(|byte| *byte == b'\n').nth(line as usize - 1).unwrap_or_default());

@@ -21,6 +21,11 @@ impl Program {
     pub fn assembly(&self) -> Result<String, WriteError> {
         // What cannot be encoded must not be printed either.
         let sections = Sections::of(self)?;
+        // The assembler reads no escapes in the directives that name a kernel.
+        if let Some(entry) = self.entries.iter().find(|entry| entry.symbol.name.contains(['"', '\\'])) {
+            let problem = "has a quote or a backslash in its name, which only an object can hold";
+            return Err(WriteError::Symbol { name: entry.symbol.name.clone(), problem });
+        }
         Ok(assembly::Assembly::new(self, &sections).to_string())
     }
 

@@ -81,6 +81,10 @@ fn symbols_that_a_file_cannot_hold_are_refused() {
         assert!(refusal(&|data| data.symbol.name = name.to_owned()).contains(problem), "{name}");
     }
     assert!(refusal(&|data| data.contents = Contents::Zeros(1 << 40)).contains("limit of 1 GiB"));
+
+    let mut program = sample::program(sample::TARGETS[0]);
+    program.entries[0].symbol.name = "a\"b".to_owned();
+    assert!(program.loadable().is_ok() && program.assembly().unwrap_err().to_string().contains("has a quote"));
 }
 
 #[test]

@@ -32,7 +32,7 @@ pub fn measure(command: &mut Command, runs: u32) -> Result<Cost, String> {
 
 fn once(command: &mut Command) -> Result<Cost, String> {
     let program = command.get_program().display().to_string();
-    let used = command.stdout(Stdio::null()).spawn().and_then(|mut child| child.wait4());
+    let used = command.stdout(Stdio::null()).spawn().and_then(|child| child.wait4());
     let used = used.map_err(|error| format!("cannot run {program}: {error}"))?;
     if !used.status.success() {
         return Err(format!("{program} failed ({}): {command:?}", used.status));

@@ -18,44 +18,35 @@ pub struct Assembly<'a> {
     sections: &'a Sections,
     /// Each symbol's name, quoted where it needs to be.
     names: Vec<String>,
+    /// Those of the data objects, as operands.
+    operands: Vec<String>,
 }
 
-/// A name as the assembler reads it. Without quotes, many a name would be a register, a modifier or an expression.
+fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// A name as a label or in a directive.
 fn spelling(name: &str) -> String {
-    const REGISTER_PREFIXES: [&str; 18] = [
-        "vcc",
-        "exec",
-        "scc",
-        "m0",
-        "flat_scratch",
-        "xnack_mask",
-        "src_",
-        "shared_",
-        "private_",
-        "pops_",
-        "lds_direct",
-        "tba",
-        "tma",
-        "ttmp",
-        "null",
-        "acc",
-        "lit",
-        "sext",
-    ];
     let plain = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '.');
-    let numbered_register = name.starts_with(['s', 'v', 'a']) && name[1..].chars().take(1).all(|c| c.is_ascii_digit());
-    let keyword =
-        ["off", "abs", "neg", "pc"].contains(&name) || REGISTER_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-    if plain && !numbered_register && !keyword {
-        return name.to_owned();
-    }
-    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
+    if plain { name.to_owned() } else { quoted(name) }
+}
+
+/// A name as an operand, where some would be read as a register or a modifier.
+fn operand_spelling(name: &str) -> String {
+    const RESERVED: &str = "s v a acc ttmp m vcc vccz exec execz scc pc null tba tma flat_scratch xnack_mask lds_direct \
+        shared_base shared_limit private_base private_limit pops_exiting_wave_id flat_scratch_base off abs neg sext lit";
+    let stem = name.split('.').next().unwrap_or(name).trim_end_matches(|c: char| c.is_ascii_digit());
+    let stem = stem.trim_start_matches("src_").trim_end_matches("_lo").trim_end_matches("_hi");
+    if RESERVED.split(' ').any(|word| word == stem) { quoted(name) } else { spelling(name) }
 }
 
 impl<'a> Assembly<'a> {
     pub fn new(program: &'a Program, sections: &'a Sections) -> Self {
-        Assembly { program, sections, names: sections.symbols.iter().map(|symbol| spelling(&symbol.name)).collect() }
+        let names = sections.symbols.iter().map(|symbol| spelling(&symbol.name)).collect();
+        let operands = program.data.iter().map(|data| operand_spelling(&data.symbol.name)).collect();
+        Assembly { program, sections, names, operands }
     }
 
     fn header(&self, f: &mut Formatter) -> fmt::Result {
@@ -106,7 +97,7 @@ impl<'a> Assembly<'a> {
         } else {
             writeln!(f, "{name}:")?;
         }
-        write!(f, "{}", entry.listing.display(target.processor, &format!(".LBB{number}_"), &self.names))?;
+        write!(f, "{}", entry.listing.display(target.processor, &format!(".LBB{number}_"), &self.operands))?;
         if target.has_descriptors() {
             writeln!(f, "\t.section\t.rodata,\"a\",@progbits\n\t.p2align\t{}, 0x0", DESCRIPTOR_ALIGN.ilog2())?;
             kernel_directives::descriptor(f, target, name, &entry.resources)?;

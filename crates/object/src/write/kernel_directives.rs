@@ -122,7 +122,7 @@ pub fn summary(f: &mut Formatter, resources: &Resources) -> fmt::Result {
         line("ReservedVGPRCount", resources.debugger_vgprs.len() as u32)?;
     }
     line("Occupancy", resources.occupancy.into())?;
-line("AllocatableSGPRs", resources.budget.sgprs.into())?;
-line("AllocatableVGPRs", resources.budget.vgprs.into())?;
+    line("AllocatableSGPRs", resources.budget.sgprs.into())?;
+    line("AllocatableVGPRs", resources.budget.vgprs.into())?;
     writeln!(f)
 }
