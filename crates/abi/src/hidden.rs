@@ -90,10 +90,6 @@ const SHORT_BLOCK: &[(Hidden, u32)] = &[
 ];
 
 impl Hidden {
-    pub fn by_name(name: &str) -> Option<Hidden> {
-        Self::ALL.iter().copied().find(|kind| kind.name() == name)
-    }
-
     pub fn size(self) -> u32 {
         match self {
             GroupSizeX | GroupSizeY | GroupSizeZ | RemainderX | RemainderY | RemainderZ | GridDims => 2,

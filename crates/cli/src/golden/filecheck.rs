@@ -117,7 +117,7 @@ impl FileCheck {
         let unused = |prefix: &&String| directives.iter().all(|directive| directive.prefix != **prefix);
         match self.check_prefixes.iter().find(unused) {
             Some(prefix) if directives.is_empty() || !self.allow_unused_prefixes => Err(format!(
-                "{} has no checks with the prefix {prefix}; write some, or give FileCheck --full-output and use --bless",
+                "{} has no checks with the prefix {prefix}; write some, or use FileCheck --full-output and --bless",
                 self.check_file.display()
             )),
             _ => Ok(()),

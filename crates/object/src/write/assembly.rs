@@ -35,8 +35,9 @@ fn spelling(name: &str) -> String {
 
 /// A name as an operand, where some would be read as a register or a modifier.
 fn operand_spelling(name: &str) -> String {
-    const RESERVED: &str = "s v a acc ttmp m vcc vccz exec execz scc pc null tba tma flat_scratch xnack_mask lds_direct \
-        shared_base shared_limit private_base private_limit pops_exiting_wave_id flat_scratch_base off abs neg sext lit";
+    const RESERVED: &str = "s v a acc ttmp m vcc vccz exec execz scc pc null tba tma flat_scratch xnack_mask \
+        lds_direct shared_base shared_limit private_base private_limit pops_exiting_wave_id flat_scratch_base \
+        off abs neg sext lit";
     let stem = name.split('.').next().unwrap_or(name).trim_end_matches(|c: char| c.is_ascii_digit());
     let stem = stem.trim_start_matches("src_").trim_end_matches("_lo").trim_end_matches("_hi");
     if RESERVED.split(' ').any(|word| word == stem) { quoted(name) } else { spelling(name) }

@@ -22,7 +22,9 @@ pub const TARGETS: [(&str, &str, u32); 12] = [
 ];
 
 const KERNELS: &str = r#"
-define amdgpu_kernel void @first(ptr addrspace(1) noalias readonly %true, ptr addrspace(3) align 8 %"12", i8 %"a;b#c'é") { ret void }
+define amdgpu_kernel void @first(ptr addrspace(1) noalias readonly %true, ptr addrspace(3) align 8 %"12", i8 %"a;b#c'é") {
+  ret void
+}
 define weak protected amdgpu_kernel void @nan(<3 x i64> %n, i32 %"1e3") "amdgpu-waves-per-eu"="4,4" { ret void }
 "#;
 const SHADERS: &str = "
