@@ -1,0 +1,31 @@
+; y[i] = a * x[i] + y[i] for each i below n, in work-groups of 64.
+;
+; RUN: wavelift run %s --mcpu gfx900 --arg f32=2.5 --arg f32[8]=iota --arg f32[8]=1 --arg u32=8 --print 2 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx803 --arg f32=2.5 --arg f32[8]=iota --arg f32[8]=1 --arg u32=8 --print 2 | FileCheck %s
+; CHECK: arg2[0] = 1.0 3.5 6.0 8.5 11.0 13.5 16.0 18.5
+
+target triple = "amdgcn-amd-amdhsa"
+
+define amdgpu_kernel void @saxpy(float %a, ptr addrspace(1) %x, ptr addrspace(1) %y, i32 %n) !reqd_work_group_size !0 {
+entry:
+  %group = call i32 @llvm.amdgcn.workgroup.id.x()
+  %item = call i32 @llvm.amdgcn.workitem.id.x()
+  %first = mul i32 %group, 64
+  %i = add i32 %first, %item
+  %inside = icmp ult i32 %i, %n
+  br i1 %inside, label %update, label %done
+
+update:
+  %x.at = getelementptr float, ptr addrspace(1) %x, i32 %i
+  %y.at = getelementptr float, ptr addrspace(1) %y, i32 %i
+  %x.i = load float, ptr addrspace(1) %x.at
+  %y.i = load float, ptr addrspace(1) %y.at
+  %result = call float @llvm.fma.f32(float %a, float %x.i, float %y.i)
+  store float %result, ptr addrspace(1) %y.at
+  br label %done
+
+done:
+  ret void
+}
+
+!0 = !{i32 64, i32 1, i32 1}
