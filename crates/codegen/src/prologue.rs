@@ -1,7 +1,7 @@
 //! Binds the values that a wave starts with, and sets up what memory instructions rely on.
 
 use smallvec::SmallVec;
-use wavelift_abi::{FlatScratchSetup, Input, Inputs, Interface, ScratchSetup, Target};
+use wavelift_abi::{FlatScratchSetup, Input, Inputs, Interface, ScratchSetup, Slot, Target};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Feature, Format, Modifiers, Reg, Relocation, SymbolRef};
 use wavelift_mir::{Arg, Block, File, Function, Inst, Var};
@@ -12,7 +12,7 @@ type Vars = SmallVec<[Var; 4]>;
 #[derive(Default)]
 pub struct InputVars {
     inputs: Vec<(Input, Vars)>,
-    arguments: Vec<(Reg, Var)>,
+    arguments: Vec<(Slot, u8, Var)>,
     addr64_descriptor: Option<([Var; 4], [u32; 2])>,
 }
 
@@ -27,8 +27,8 @@ impl InputVars {
         vars
     }
 
-    pub fn add_argument(&mut self, reg: Reg, var: Var) {
-        self.arguments.push((reg, var));
+    pub fn add_argument(&mut self, slot: Slot, dword: u8, var: Var) {
+        self.arguments.push((slot, dword, var));
     }
 
     /// The descriptor with a base of zero through which `addr64` instructions reach all of memory.
@@ -49,7 +49,9 @@ impl InputVars {
             let first = layout.register(*input).expect("a layout has the inputs that it was made for");
             first.tuple(input.dwords()).regs().zip(vars.iter().copied())
         });
-        for (reg, var) in placed.chain(self.arguments.iter().copied()).filter(|(_, var)| var.file() == file) {
+        let arguments =
+            self.arguments.iter().map(|&(slot, dword, var)| (layout.argument(slot).plus(dword.into()), var));
+        for (reg, var) in placed.chain(arguments).filter(|(_, var)| var.file() == file) {
             function.inputs.push(reg);
             function.blocks[Block::ENTRY].params.push(var);
         }

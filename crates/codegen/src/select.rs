@@ -228,9 +228,9 @@ impl<'a> Selector<'a> {
                 let var = self.inputs.of(Input::WORK_ITEM_IDS[usize::from(dimension)], &mut self.function)[0];
                 self.alias(result, var.into());
             }
-            Op::Argument(reg) => {
+            Op::Argument(slot, dword) => {
                 let var = self.var(result);
-                self.inputs.add_argument(reg, var);
+                self.inputs.add_argument(slot, dword, var);
             }
             Op::Aperture(reg) => {
                 let pair = self.function.new_pair(File::Scalar);

@@ -79,7 +79,7 @@ pub enum Op {
     Machine(Opcode),
     /// Puts a symbol's address in a pair and overwrites SCC. The three instructions that do so must stay adjacent.
     Address,
-    /// No instruction, but no memory access moves across it.
+    /// No instruction. It keeps its sources live, and if it is ordered, no memory access moves across it.
     Fence,
     /// A copy made by the allocator, between registers, slots and constants. It leaves SCC alone.
     Move,

@@ -16,6 +16,7 @@ mod first_fit;
 mod liveness;
 mod lower;
 mod moves;
+mod pressure;
 mod problem;
 mod rewrite;
 mod spill;
@@ -27,6 +28,7 @@ use wavelift_isa::{Processor, Reg};
 use wavelift_mir::{File, Function};
 
 use crate::liveness::Liveness;
+pub use crate::pressure::Pressure;
 pub use crate::problem::Policy;
 use crate::rewrite::Assignment;
 pub use crate::vcc::assign_vcc;

@@ -146,18 +146,23 @@ impl Liveness {
         self.block_starts.last().map_or(0, |&end| end as usize)
     }
 
-    /// The most variables that live at one point.
+    /// How many variables live at each point.
+    pub fn counts(&self) -> Vec<u32> {
+        coverage(self.point_count(), self.ranges.iter().copied())
+    }
+
     pub fn peak(&self) -> u32 {
-        peak(self.point_count(), self.ranges.iter().copied())
+        self.counts().into_iter().max().unwrap_or(0)
     }
 }
 
-/// The most ranges that cover one point.
-pub fn peak(point_count: usize, ranges: impl Iterator<Item = Range>) -> u32 {
-    let mut changes = vec![0i32; point_count + 1];
+/// How many ranges cover each point.
+pub fn coverage(point_count: usize, ranges: impl Iterator<Item = Range>) -> Vec<u32> {
+    let mut counts = vec![0u32; point_count + 1];
     for range in ranges {
-        changes[range.start as usize] += 1;
-        changes[range.end as usize] -= 1;
+        counts[range.start as usize] = counts[range.start as usize].wrapping_add(1);
+        counts[range.end as usize] = counts[range.end as usize].wrapping_sub(1);
     }
-    changes.iter().fold((0, 0), |(live, most), change| (live + change, most.max(live + change))).1 as u32
+    (1..counts.len()).for_each(|point| counts[point] = counts[point].wrapping_add(counts[point - 1]));
+    counts
 }

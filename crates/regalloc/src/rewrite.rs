@@ -125,7 +125,9 @@ impl Rewriter<'_> {
             {
                 let first = registers.number(anchor as usize);
                 inst.args[operand] = self.register(first);
-                for (to, var) in (first..).zip(vars) {
+                let is_repeat = inst.args[old.result_count.into()..operand].contains(&inst.args[operand])
+                    && old.args[old.result_count.into()..operand].iter().any(|other| function.vars(other) == vars);
+                for (to, var) in (first..).zip(vars).filter(|_| !is_repeat) {
                     let from = registers.number(var.index());
                     if from != to {
                         self.insts.push(Inst::copy(self.register(to), self.register(from)));

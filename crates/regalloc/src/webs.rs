@@ -139,13 +139,19 @@ impl Builder<'_> {
         for (index, inst) in function.blocks[block].insts.iter().enumerate() {
             for operand in inst.result_count.into()..inst.args.len() - usize::from(inst.is_tied) {
                 let vars = function.vars_of(self.file, &inst.args[operand]);
-                if vars.len() > 1 && !self.is_in_place(vars) {
+                let point = self.liveness.reading(block, index);
+                // The same tuple twice must be the same registers, or it would count twice on the constant bus.
+                let twin = (inst.result_count.into()..operand)
+                    .find(|&other| vars.len() > 1 && function.vars(&inst.args[other]) == vars);
+                if let Some(&anchor) = twin.and_then(|other| self.gathered.get(&(point, other as u8))) {
+                    self.gathered.insert((point, operand as u8), anchor);
+                } else if vars.len() > 1 && !self.is_in_place(vars) {
                     let (anchor, mut group) =
                         (self.places.len() as Node, Group::empty(vars.len(), self.tuple_alignment(vars.len())));
                     group.members.push(anchor);
                     self.places.push(Some((self.groups.len() as u32, 0)));
                     self.groups.push(group);
-                    self.gather(vars, anchor, self.liveness.reading(block, index), operand);
+                    self.gather(vars, anchor, point, operand);
                 }
             }
         }

@@ -31,7 +31,8 @@ pub fn solve(problem: &Problem) -> Result<Vec<u32>, Error> {
     let mut firsts = vec![0; problem.webs.len()];
     first_fit::place(problem, shaped.clone(), &mut firsts);
     let taken = taken_ranges(problem, &shaped, &firsts);
-    let peak = liveness::peak(problem.point_count, problem.pieces.iter().map(|piece| piece.range));
+    let counts = liveness::coverage(problem.point_count, problem.pieces.iter().map(|piece| piece.range));
+    let peak = counts.into_iter().max().unwrap_or(0);
     let expected = peak.max(taken.last().map_or(0, |&(register, _)| register + 1));
 
     let mut context = Ctx::default();

@@ -22,8 +22,11 @@ pub enum Compiler {
 
 impl Compiler {
     /// LLVM 22's division of 24-bit integers is wrong if `v_rcp_f32` is off by the one ulp that the hardware allows.
-    pub(crate) fn tolerates_rough_reciprocals(&self) -> bool {
-        matches!(self, Self::Wavelift { .. })
+    ///
+    /// Nor can any Newton iteration round a float quotient correctly from such a start, when the divisor's mantissa is
+    /// all ones.
+    pub(crate) fn tolerates_rough_reciprocals(&self, text: &str) -> bool {
+        matches!(self, Self::Wavelift { .. }) && !text.contains(" fdiv ")
     }
 }
 
@@ -76,7 +79,7 @@ pub fn check_text(program: &Program, text: &str, compiler: &Compiler, processor:
     };
     let object = CodeObject::parse(&code).map_err(failure(Stage::Run))?;
     let (grid, block) = (program.grid.work_items().into(), program.grid.block.into());
-    let launch = Launch { grid, block, perturb: compiler.tolerates_rough_reciprocals(), ..Launch::default() };
+    let launch = Launch { grid, block, perturb: compiler.tolerates_rough_reciprocals(text), ..Launch::default() };
     let mut arguments = program.arguments.clone();
     wavelift_emu::run(&object, &launch, &mut arguments).map_err(failure(Stage::Run))?;
     compare(program, output(&arguments), &expected).map_err(failure(Stage::Compare))

@@ -27,7 +27,7 @@ pub fn write_reproduction(
     };
     let ([grid_x, grid_y], [block_x, block_y]) = (program.grid.work_items(), program.grid.block);
     let mut run = format!("wavelift run kernel.hsaco --grid {grid_x},{grid_y} --block {block_x},{block_y}");
-    if compiler.tolerates_rough_reciprocals() {
+    if compiler.tolerates_rough_reciprocals(&program.module.to_string()) {
         run += " --perturb";
     }
     for (index, argument) in program.arguments.iter().enumerate() {

@@ -79,11 +79,6 @@ impl Memory<'_, '_> {
         result
     }
 
-    fn single_access(&mut self, op: Op, pointer: Pointer, data: &[Value]) -> Words {
-        let inst = self.builder.push(op, &[pointer.address(), data].concat());
-        self.builder.function.insts[inst].results().collect()
-    }
-
     pub fn atomic_load(&mut self, pointer: Pointer, bytes: u32, sync: Synchronisation) -> Words {
         let pointer = self.resolve(pointer);
         if pointer.space == Space::Private {

@@ -6,7 +6,7 @@
 use smallvec::smallvec;
 use wavelift_abi::Target;
 use wavelift_ir::Align;
-use wavelift_isa::{Opcode, Waitcnt};
+use wavelift_isa::{Feature, Opcode, Waitcnt};
 
 use super::Words;
 use crate::lir::{Access, Builder, Op, Pair, Sign, Space, Stability, Value};
@@ -39,7 +39,7 @@ impl Pointer {
     }
 
     pub fn access(&self, bytes: u32) -> Access {
-        let streams = self.is_nontemporal && self.space != Space::Lds;
+        let streams = self.is_nontemporal;
         let access = Access::new(self.space, bytes as u8, self.align);
         Access { offset: self.offset, stability: self.stability, glc: streams, slc: streams, ..access }
     }
@@ -126,9 +126,33 @@ impl Memory<'_, '_> {
         }
     }
 
+    /// Whether this is a volatile access of several dwords that one instruction can make, so that it is never torn.
+    fn stays_whole(&self, pointer: Pointer, size: u32) -> bool {
+        let widest = match pointer.space {
+            Space::Global => 16,
+            Space::Lds => 8,
+            Space::Flat if self.target.processor.has(Feature::GlobalAndScratch) => 8,
+            Space::Flat | Space::Private => 4,
+        };
+        pointer.stability == Stability::Ordered
+            && matches!(size, 8 | 16)
+            && size <= widest
+            && pointer.align.bytes() >= size.into()
+    }
+
+    pub(super) fn single_access(&mut self, op: Op, pointer: Pointer, data: &[Value]) -> Words {
+        let inst = self.builder.push(op, &[pointer.address(), data].concat());
+        self.builder.function.insts[inst].results().collect()
+    }
+
     /// The bytes as dwords. Bits past the last byte are undefined.
     pub fn load(&mut self, pointer: Pointer, size: u32) -> Words {
         let pointer = self.resolve(pointer);
+        if self.stays_whole(pointer, size) {
+            let words = self.single_access(Op::Load(Access { glc: true, ..pointer.access(size) }), pointer, &[]);
+            self.complete(pointer);
+            return words;
+        }
         let mut words: Words = smallvec![Value::ZERO; size.div_ceil(4) as usize];
         for (at, bytes) in self.pieces(pointer, size) {
             let loaded = self.load_piece(pointer.plus(at), bytes, size - at > bytes);
@@ -141,7 +165,7 @@ impl Memory<'_, '_> {
 
     fn load_piece(&mut self, pointer: Pointer, bytes: u32, needs_zeros: bool) -> Value {
         let mut access = pointer.access(bytes);
-        access.glc |= pointer.stability == Stability::Ordered && pointer.space != Space::Lds;
+        access.glc |= pointer.stability == Stability::Ordered;
         // The scalar unit loads only whole dwords, so take the enclosing one where its place is known.
         let has_aligned_base = self.builder.function.facts(pointer.base[0]).trailing_zeros() >= 2;
         let skipped = if has_aligned_base { pointer.offset as u32 % 4 } else { 0 };
@@ -157,6 +181,10 @@ impl Memory<'_, '_> {
 
     pub fn store(&mut self, pointer: Pointer, words: &[Value], size: u32) {
         let pointer = self.resolve(pointer);
+        if self.stays_whole(pointer, size) {
+            self.single_access(Op::Store(pointer.access(size)), pointer, words);
+            return self.complete(pointer);
+        }
         for (at, bytes) in self.pieces(pointer, size) {
             let mut args = Words::from_slice(pointer.address());
             args.push(self.builder.lshr(words[at as usize / 4], 8 * (at % 4)));

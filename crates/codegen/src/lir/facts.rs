@@ -1,6 +1,6 @@
 //! What is known of a value, derived from the operation that gives it.
 
-use wavelift_abi::{Input, Kernarg};
+use wavelift_abi::{Input, Kernarg, RegisterFile};
 use wavelift_isa::{Opcode, Type};
 
 use super::{Function, Op, Sign, Space, Value};
@@ -100,7 +100,7 @@ pub(super) fn variance(function: &Function, op: Op, args: &[Value]) -> Variance 
     let highest = args.iter().map(of_arg).max().unwrap_or(Variance::Scalar);
     match op {
         Op::WorkItemId { .. } | Op::PerLane | Op::Atomic(..) => Variance::Divergent,
-        Op::Argument(reg) if reg.is_vgpr() => Variance::Divergent,
+        Op::Argument(slot, _) if slot.file == RegisterFile::Vector => Variance::Divergent,
         Op::Load(access) if access.space.may_overlap(Space::Private) => Variance::Divergent,
         Op::Load(access) if !access.suits_scalar_load() => highest.max(Variance::Uniform),
         Op::Machine(_) => highest.max(Variance::Uniform),

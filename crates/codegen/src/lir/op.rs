@@ -1,6 +1,6 @@
 //! The operations of the low IR.
 
-use wavelift_abi::Input;
+use wavelift_abi::{Input, Slot};
 use wavelift_ir::Align;
 use wavelift_isa::{Atomic, Opcode, Reg, Type};
 
@@ -212,8 +212,8 @@ pub enum Op {
         dimension: u8,
         max: u16,
     },
-    /// A register in which a shader gets an argument.
-    Argument(Reg),
+    /// A dword of a shader's argument.
+    Argument(Slot, u8),
     /// The high half of an aperture's address, from this register.
     Aperture(Reg),
     /// The address of the program's data object with this index.

@@ -83,6 +83,11 @@ impl Addressing<'_, '_> {
     fn fit(&mut self, inst: Inst, mut access: Access) {
         let function = &*self.builder.function;
         let (data, args) = (function.insts[inst], SmallVec::<[Value; 8]>::from_slice(function.args(inst)));
+        // With no apertures, a flat pointer can only lead to global memory.
+        let is_redirected = access.space == Space::Flat && !self.target.processor.has(Feature::Flat);
+        if is_redirected {
+            access.space = Space::Global;
+        }
         let (address, stored) = args.split_at(access.address_len());
         let mut base = [address[0], address.get(1).copied().unwrap_or(Value::ZERO)];
         let is_scalar_load = matches!(data.op, Op::Load(_)) && self.is_scalar(&[data.result(0)]);
@@ -95,7 +100,7 @@ impl Addressing<'_, '_> {
             (base, index) = (scalar, Some(rest));
         }
         let kept = self.encodable_part(access, base, is_scalar_load);
-        if kept == access.offset && index.is_none() {
+        if kept == access.offset && index.is_none() && !is_redirected {
             return;
         }
         let moved = self.builder.constant64(i64::from(access.offset - kept) as u64);

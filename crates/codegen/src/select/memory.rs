@@ -72,7 +72,7 @@ impl Selector<'_> {
                 }
             }
             (Space::Lds, _) => {
-                (address.format, address.mods.glc) = (Format::Ds, false);
+                (address.format, address.mods.glc, address.mods.slc) = (Format::Ds, false, false);
                 if let Some(distance) = access.second_offset {
                     let stride = pair_stride(u32::from(access.bytes) / 2, distance.into()).unwrap_or(1) as i32;
                     (address.mods.offset, address.mods.offset1) =

@@ -1,7 +1,7 @@
 //! The arguments and results of kernels and shaders, and what the launch tells them.
 
 use smallvec::smallvec;
-use wavelift_abi::{Convention, Form, Input, Inputs, Kernarg, ShaderSignature, Source};
+use wavelift_abi::{Convention, Form, Input, Kernarg, ShaderSignature, Source};
 use wavelift_ir::{Align, Type};
 
 use super::Translator;
@@ -80,13 +80,13 @@ impl Translator<'_> {
     }
 
     fn shader_arguments(&mut self, signature: &ShaderSignature) -> Vec<Words> {
-        let layout = self.context.interface.input_layout(self.context.target, Inputs::default());
         let mut args = Vec::new();
         for (param, slots) in self.frame.function.params.iter().zip(&signature.arguments) {
             let mut words = if slots.is_empty() { self.zero(param.ty) } else { Words::new() };
             for (ty, &slot) in self.scalars(param.ty).into_iter().zip(slots) {
-                let registers = layout.argument(slot).tuple(self.word_count(ty) as u8).regs();
-                let raw: Words = registers.map(|reg| self.builder.op(Op::Argument(reg), &[])).collect();
+                let raw: Words = (0..self.word_count(ty) as u8)
+                    .map(|dword| self.builder.op(Op::Argument(slot, dword), &[]))
+                    .collect();
                 let format = self.format(ty);
                 words.extend(match slot.form {
                     Form::Bits { .. } => self.of_integers(raw, self.width(ty)),
