@@ -69,6 +69,8 @@ pub enum Feature {
     FrexpNeedsFinite,
     /// The mask that `v_div_scale_f64` gives cannot be used.
     DivScaleMaskIsWrong,
+    /// The trap handler finds the queue only through its address in `s[0:1]`.
+    TrapNeedsQueue,
     /// A scalar load that returns can corrupt VCCZ.
     ScalarLoadCorruptsVccz,
     /// The hardware does not wait for memory at `s_barrier`, and cannot replay an access from there.
@@ -135,12 +137,12 @@ pub static PROCESSORS: &[Processor] = &[
 /// What every processor of a generation has.
 const fn common_features(generation: Generation) -> Features {
     const ALL: Features = Features(0).and(&[BarrierNeedsWait]);
-    const EARLY: Features = ALL.and(&[BufferAddr64, LdsNeedsM0, ScalarLoadCorruptsVccz]);
+    const EARLY: Features = ALL.and(&[BufferAddr64, LdsNeedsM0, ScalarLoadCorruptsVccz, TrapNeedsQueue]);
     const LATE: Features = ALL.and(&[Flat, Insts16Bit, IntegerClamp, InlineInvTwoPi, Sdwa, Dpp]);
     match generation {
         Gfx6 => EARLY.and(&[LdsChecksBaseAlone, StoreHoldsData, FrexpNeedsFinite, DivScaleMaskIsWrong]),
         Gfx7 => EARLY.and(&[Flat]),
-        Gfx8 => LATE.and(&[LdsNeedsM0]),
+        Gfx8 => LATE.and(&[LdsNeedsM0, TrapNeedsQueue]),
         Gfx9 => LATE.and(&[Xnack, FastFmaF32, GlobalAndScratch, ApertureRegisters, ScalarOffsetSum]).and(&[
             PackedMath,
             D16,

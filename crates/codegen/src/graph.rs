@@ -63,6 +63,32 @@ impl Dominators {
         Self { parents, subtrees }
     }
 
+    /// The nodes, each followed by those that it dominates.
+    pub fn preorder(&self) -> Vec<usize> {
+        let mut order = vec![0; self.parents.len()];
+        self.subtrees.iter().enumerate().for_each(|(node, subtree)| order[subtree.start] = node);
+        order
+    }
+
+    /// For each node, the joins at which its dominance ends.
+    pub fn frontiers(&self, predecessors: &[SmallVec<[usize; 2]>]) -> Vec<SmallVec<[usize; 2]>> {
+        let mut frontiers = vec![SmallVec::new(); predecessors.len()];
+        for (join, sources) in predecessors.iter().enumerate() {
+            for mut node in sources.iter().copied() {
+                while node != self.parents[join] && frontiers[node].last() != Some(&join) {
+                    frontiers[node].push(join);
+                    node = self.parents[node];
+                }
+            }
+        }
+        frontiers
+    }
+
+    /// How many nodes this one dominates.
+    pub fn size(&self, node: usize) -> usize {
+        self.subtrees[node].len()
+    }
+
     /// A node dominates itself.
     #[inline]
     pub fn dominates(&self, above: usize, below: usize) -> bool {

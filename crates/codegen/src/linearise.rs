@@ -71,6 +71,7 @@ pub fn linearise(
     structure: &Structure,
     uniformity: &Uniformity,
     processor: &Processor,
+    ends_program: bool,
 ) -> Result<(), &'static str> {
     let source: Vec<BlockData> = std::mem::take(&mut function.blocks).into_iter().map(|(_, data)| data).collect();
     let count = source.len();
@@ -87,7 +88,7 @@ pub fn linearise(
         loops: Vec::new(),
         current: Block::ENTRY,
     };
-    this.bypass_empty_blocks();
+    this.bypass_empty_blocks(ends_program);
     for block in 0..count {
         if block == 0 || !this.routes[block].is_empty() {
             this.build(block)?;
@@ -113,11 +114,12 @@ impl Lineariser<'_> {
         block != self.end() && self.equivalent(block).is_none()
     }
 
-    fn bypass_empty_blocks(&mut self) {
+    /// Code that runs on after the function needs all its lanes back, so they are not simply dropped at an exit.
+    fn bypass_empty_blocks(&mut self, ends_program: bool) {
         for (block, data) in self.source.iter().enumerate().skip(1).rev() {
             let is_empty = data.insts.is_empty() && data.args.is_empty() && data.params.is_empty();
             self.destinations[block] = match data.terminator {
-                Terminator::Exit if is_empty => self.end(),
+                Terminator::Exit if is_empty && ends_program => self.end(),
                 Terminator::Jump(next) if is_empty && next.index() > block => {
                     let (next, last) = (next.index(), self.destinations[next.index()]);
                     let is_anchor = self.structure.header(next) == Some(next) || self.equivalent(next) == Some(block);
@@ -211,6 +213,7 @@ impl Lineariser<'_> {
             Terminator::Jump(to) if to.index() <= block => return self.close_loop(&parked, data.args),
             Terminator::Jump(to) => self.leave(false, self.destinations[to.index()], parked, exec, data.args),
             Terminator::Exit if data.args.is_empty() => self.leave(false, self.end(), parked, exec, Vec::new()),
+            Terminator::Exit if !parked.is_empty() => return Err("lanes are still waiting when the shader returns"),
             Terminator::Exit => self.function.blocks[self.current].args = data.args,
             Terminator::Branch { condition, taken, otherwise } => {
                 let sides = [taken, otherwise].map(|side| self.destinations[side.index()]);

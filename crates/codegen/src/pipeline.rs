@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
-use wavelift_abi::{Budget, Convention, Needs, Resources, Usage};
+use wavelift_abi::{Budget, Needs, Resources, Usage};
 use wavelift_finish::{self as finish, Machine};
 use wavelift_ir::{self as ir, Position};
 use wavelift_isa::Listing;
@@ -98,7 +98,8 @@ impl<'a> Pipeline<'a> {
     fn done_with_low_ir(&mut self, pass: &'static str, function: &lir::Function) -> Result<(), Error> {
         self.done(pass, function);
         if self.options.verify {
-            lir::verify(function).map_err(|fault| self.internal(format_args!("after {pass}: {fault}")))?;
+            lir::verify(function, pass != "simplify")
+                .map_err(|fault| self.internal(format_args!("after {pass}: {fault}")))?;
             self.lap = Instant::now();
         }
         Ok(())
@@ -168,7 +169,7 @@ impl<'a> Pipeline<'a> {
             let vector = self.allocate_file(&mut function, File::Vector, [vgprs, set_aside], footprint.stack_bytes)?;
             self.done("allocate-vgprs", &function);
 
-            linearise::linearise(&mut function, structure, uniformity, target.processor)
+            linearise::linearise(&mut function, structure, uniformity, target.processor, self.context.ends_program())
                 .map_err(|fault| self.internal(fault))?;
             let (scratch_symbols, has_flat_stack) = (self.scratch_symbols, *has_flat_stack);
             Prologue {
@@ -234,9 +235,10 @@ impl<'a> Pipeline<'a> {
         let too_few = |needed: u32| {
             let (name, registers) =
                 (&self.context.interface.name, if file == File::Vector { "VGPRs" } else { "SGPRs" });
+            let cause = if set_aside > 0 { format!(" ({set_aside} of them for spilled SGPRs)") } else { String::new() };
             Error::limit(
                 self.position,
-                format!("function '{name}' needs at least {needed} {registers}, but its budget is {budget}"),
+                format!("function '{name}' needs at least {needed} {registers}{cause}, but its budget is {budget}"),
             )
         };
         regalloc::allocate(function, &request).map_err(|error| match error {
@@ -249,8 +251,9 @@ impl<'a> Pipeline<'a> {
         let Context { target, interface, .. } = self.context;
         let (processor, machine) =
             (target.processor, Machine { processor: target.processor, xnack: target.xnack_may_be_on() });
-        let ends_program = !matches!(&interface.convention, Convention::Shader(signature) if !signature.ends_program);
-        let mut code = emit::emit(function, processor, ends_program).map_err(|fault| self.internal(fault))?;
+
+        let mut code =
+            emit::emit(function, processor, self.context.ends_program()).map_err(|fault| self.internal(fault))?;
         finish::tidy_branches(&mut code);
         finish::shorten(&mut code, machine);
         finish::insert_waits(&mut code, machine);

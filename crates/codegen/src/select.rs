@@ -213,6 +213,11 @@ impl<'a> Selector<'a> {
             Op::Store(access) => self.store(access, args),
             Op::Atomic(access, operation) => self.atomic(data, access, operation, args),
             Op::Effect(opcode, immediate) => {
+                // Only a trap has arguments. The wave does not come back from it, so any register may be overwritten.
+                if !args.is_empty() {
+                    let operands = [Arg::Reg(Reg::sgpr(0)), self.tuple_in(File::Scalar, args)];
+                    self.push(mir::Inst::new(Opcode::s_mov_b64, &operands).ordered());
+                }
                 let mut operands = smallvec::SmallVec::<[Arg; 2]>::new();
                 operands.extend((data.results().len() > 0).then(|| self.tuple(data.results())));
                 operands
@@ -244,7 +249,17 @@ impl<'a> Selector<'a> {
                 ];
                 self.push(mir::Inst::pseudo(mir::Op::Address, 1, &args));
             }
-            Op::PreferScalar | Op::PerLane => self.change_file(result, args[0]),
+            Op::PreferScalar | Op::PerLane | Op::FirstLane => self.change_file(result, args[0]),
+            Op::ReadLane => {
+                let (scalar, vector) = (self.function.new_var(File::Scalar), self.in_file(File::Vector, args[0]));
+                let lane = if self.is_scalar(args[1]) {
+                    self.in_file(File::Scalar, args[1]).into()
+                } else {
+                    self.first_lane(args[1])
+                };
+                self.emit(Opcode::v_readlane_b32, &[scalar.into(), vector.into(), lane]);
+                self.alias(result, scalar.into());
+            }
             Op::Machine(opcode) => self.machine(data, opcode, args),
             _ if self.source.facts(result).is_boolean => self.boolean(result, data.op, args),
             _ if self.is_scalar(result) => self.scalar_arithmetic(data, args),

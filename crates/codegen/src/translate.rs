@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
-use wavelift_abi::{Interface, Target};
+use wavelift_abi::{Convention, Interface, Target};
 use wavelift_ir::{self as ir, Module, Operand, Position, Type};
 
 pub use self::pointer::Steps;
@@ -33,6 +33,13 @@ pub struct Context<'a> {
     pub target: &'a Target,
     pub data: &'a DataIndices,
     pub interface: &'a Interface,
+}
+
+impl Context<'_> {
+    /// False for a shader that returns values, which runs on into whatever follows it.
+    pub fn ends_program(&self) -> bool {
+        !matches!(&self.interface.convention, Convention::Shader(signature) if !signature.ends_program)
+    }
 }
 
 /// The most low instructions that one entry function may have, with everything inlined.

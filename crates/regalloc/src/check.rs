@@ -189,3 +189,68 @@ impl Checker<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use wavelift_isa::{Opcode, Processor, Reg};
+    use wavelift_mir::{BlockData, File};
+
+    use super::*;
+    use crate::Policy;
+
+    /// `a = 1; b = 2; jump next(b); next(p): store (a, p)`, with these operands for `a`, `b` and the pair.
+    fn program(function: &Function, [a, b, pair]: [Arg; 3], param: Option<Var>, moves: &[Inst]) -> Function {
+        let mut function = function.without_blocks();
+        let mut insts =
+            vec![Inst::new(Opcode::v_not_b32, &[a, Arg::dword(1)]), Inst::new(Opcode::v_not_b32, &[b, Arg::dword(2)])];
+        insts.extend(moves);
+        let (terminator, args) = (Terminator::Jump(Block::from_u32(1)), param.map(|_| b).into_iter().collect());
+        function.blocks.push(BlockData { params: Vec::new(), insts, terminator, args });
+        let insts = vec![Inst::new(Opcode::flat_store_dwordx2, &[Arg::Off, pair])];
+        function.blocks.push(BlockData { params: param.into_iter().collect(), insts, ..BlockData::default() });
+        function
+    }
+
+    fn v(number: u16) -> Arg {
+        Arg::Reg(Reg::vgpr(number))
+    }
+
+    fn verdict(registers: [u16; 3], moves: &[Inst]) -> Result<(), String> {
+        let mut blank = Function::default();
+        let [a, b, p] = std::array::from_fn(|_| blank.new_var(File::Vector));
+        let before = program(&blank, [a.into(), b.into(), Arg::Pair([a, p])], Some(p), &[]);
+        let processor = Processor::by_name("gfx900").unwrap();
+        let request =
+            Request { processor, file: File::Vector, budget: 4, spill_base: 0, policy: Policy::Windows, verify: true };
+        check(&before, &program(&blank, registers.map(v), None, moves), &request)
+    }
+
+    #[test]
+    fn right_assignments_pass() {
+        assert_eq!(verdict([0, 1, 0], &[]), Ok(()));
+        assert_eq!(verdict([1, 0, 0], &[Inst::pseudo(Op::Swap, 2, &[v(0), v(1)])]), Ok(()));
+        assert_eq!(verdict([0, 3, 0], &[Inst::copy(Arg::Slot(0), v(3)), Inst::copy(v(1), Arg::Slot(0))]), Ok(()));
+    }
+
+    #[test]
+    fn two_live_values_in_one_register_are_named() {
+        let fault = verdict([0, 0, 0], &[Inst::copy(v(1), v(0))]).unwrap_err();
+        assert!(fault.ends_with("v0 must hold %v0, but has %v1"), "{fault}");
+    }
+
+    #[test]
+    fn a_missing_edge_move_is_found() {
+        assert_eq!(verdict([0, 3, 0], &[]), Err("in b0: v1 must hold %v1, but has not been given it".into()));
+    }
+
+    #[test]
+    fn a_reload_from_the_wrong_slot_is_found() {
+        let fault = verdict([0, 3, 0], &[Inst::copy(Arg::Slot(0), v(3)), Inst::copy(v(1), Arg::Slot(1))]);
+        assert!(fault.unwrap_err().contains("slot1 must hold %v1"));
+    }
+
+    #[test]
+    fn a_tuple_past_the_budget_is_found() {
+        assert!(verdict([3, 4, 3], &[]).unwrap_err().ends_with("v[3:4] is beyond the budget of 4"));
+    }
+}

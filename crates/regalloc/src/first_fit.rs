@@ -38,11 +38,12 @@ impl Occupancy {
     }
 }
 
-/// Sets `firsts` for these webs, as if there were no others. Those with hints go first, then the longest-lived.
+/// Sets `firsts` for these webs, as if there were no others. Those with hints go first, then the widest, then the
+/// longest-lived.
 pub fn place(problem: &Problem, mut webs: Vec<usize>, firsts: &mut [u32]) {
     webs.sort_by_cached_key(|&web| {
         let area: u32 = problem.pieces(web).iter().map(|piece| piece.range.end - piece.range.start).sum();
-        Reverse((problem.webs[web].hint.is_some(), area))
+        Reverse((problem.webs[web].hint.is_some(), problem.webs[web].width, area))
     });
     let mut occupancy = Occupancy { words_per_register: problem.point_count.div_ceil(64), words: Vec::new() };
     for index in webs {

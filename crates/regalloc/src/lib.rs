@@ -19,6 +19,7 @@ mod moves;
 mod pressure;
 mod problem;
 mod rewrite;
+mod slots;
 mod spill;
 mod vcc;
 mod webs;
@@ -87,6 +88,9 @@ fn fit(function: &mut Function, liveness: &Liveness, request: &Request) -> Resul
             return Ok(assignment);
         }
         limit = limit.min(peak.saturating_sub(assignment.registers() - request.budget));
+    } else if peak > request.budget + request.budget / 4 {
+        // The file will be full for long stretches, which no policy packs without gaps.
+        limit -= limit / 8;
     }
     let mut least_step = 1;
     loop {
@@ -99,7 +103,7 @@ fn fit(function: &mut Function, liveness: &Liveness, request: &Request) -> Resul
         } else if limit == 0 {
             return Err(Error::BudgetTooSmall { needed });
         }
-        limit = limit.saturating_sub(least_step.max((needed - request.budget).div_ceil(2)));
+        limit = limit.saturating_sub(least_step.max(needed - request.budget));
         least_step += least_step.div_ceil(2);
     }
 }

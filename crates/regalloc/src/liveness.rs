@@ -97,7 +97,13 @@ impl Liveness {
                         reach(&mut blocks, before, self.block_end(before));
                     }
                 }
-                blocks.sort_unstable();
+                let span = home.index()..=blocks.iter().max().map_or(0, |last| last.index());
+                if span.size_hint().0 <= 4 * blocks.len() {
+                    blocks.clear();
+                    blocks.extend(span.filter(|&block| ends[block] > 0).map(Block::new));
+                } else {
+                    blocks.sort_unstable();
+                }
                 for block in blocks.drain(..) {
                     let (start, end) = (self.block_start(block), std::mem::take(&mut ends[block.index()]));
                     match self.ranges.last_mut() {

@@ -9,7 +9,7 @@ pub enum Policy {
     /// regalloc2's Ion, over windows of at most 64 registers.
     #[default]
     Windows,
-    /// The longest-lived web takes the lowest registers that are free.
+    /// Each web, widest and longest-lived first, takes the lowest registers that are free.
     FirstFit,
 }
 
@@ -91,6 +91,26 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// Adds a web with these ranges in each column, and gives its index.
+    pub fn add_web<'a>(&mut self, columns: impl IntoIterator<Item = &'a [Range]>, alignment: Alignment) -> u32 {
+        let (start, mut width) = (self.pieces.len() as u32, 0);
+        for ranges in columns {
+            self.pieces.extend(ranges.iter().map(|&range| Piece { column: width, range }));
+            width += 1;
+        }
+        self.webs.push(Web { pieces: start..self.pieces.len() as u32, width: width as u8, alignment, hint: None });
+        self.webs.len() as u32 - 1
+    }
+
+    /// Extends a web of one piece by one range that follows on.
+    pub fn prolong(&mut self, web: u32, ranges: &[Range]) -> bool {
+        let own = &mut self.pieces[self.webs[web as usize].pieces.start as usize].range;
+        let fits = matches!(ranges, [next] if next.start == own.end );
+        if fits {
+            own.end = ranges[0].end;
+        }
+        fits
+    }
     #[inline]
     pub fn pieces(&self, web: usize) -> &[Piece] {
         let pieces = &self.webs[web].pieces;

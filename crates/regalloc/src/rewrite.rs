@@ -7,7 +7,7 @@ use wavelift_mir::{Arg, Block, File, Function, Inst, Terminator, Var};
 use crate::liveness::{Liveness, Point};
 use crate::moves::{self, Spares};
 use crate::webs::{self, Webs};
-use crate::{Error, Outcome, Policy, Request, number_in, register};
+use crate::{Error, Outcome, Request, number_in, register, slots};
 
 /// The webs of one file, with a first register or slot for each.
 struct Placed {
@@ -18,11 +18,9 @@ struct Placed {
 }
 
 impl Placed {
-    fn new(function: &Function, liveness: &Liveness, file: File, policy: Policy) -> Result<Self, Error> {
-        let webs = webs::build(function, liveness, file);
-        let firsts = policy.solve(&webs.problem)?;
+    fn new(webs: Webs, firsts: Vec<u32>) -> Self {
         let ends = webs.problem.webs.iter().zip(&firsts).map(|(web, first)| first + u32::from(web.width));
-        Ok(Self { count: ends.max().unwrap_or(0), webs, firsts })
+        Self { count: ends.max().unwrap_or(0), webs, firsts }
     }
 
     #[inline]
@@ -34,37 +32,44 @@ impl Placed {
 
 pub struct Assignment {
     registers: Placed,
-    slots: Option<Placed>,
+    has_slots: bool,
     /// The registers that webs, inputs and outputs take.
     taken: u32,
 }
 
 impl Assignment {
     pub fn new(function: &Function, liveness: &Liveness, request: &Request) -> Result<Self, Error> {
-        let registers = Placed::new(function, liveness, request.file, request.policy)?;
-        let place_slots = || Placed::new(function, &Liveness::new(function, File::Slot), File::Slot, Policy::FirstFit);
-        let slots = (function.var_count(File::Slot) > 0).then(place_slots).transpose()?;
+        let webs = webs::build(function, liveness, request.file);
+        let firsts = request.policy.solve(&webs.problem)?;
+        let registers = Placed::new(webs, firsts);
+
         let boundary = function.inputs.iter().chain(&function.outputs).filter_map(|&reg| number_in(request.file, reg));
         let taken = boundary.fold(registers.count, |taken, number| taken.max(number + 1));
-        Ok(Self { registers, slots, taken })
+        Ok(Self { registers, has_slots: function.var_count(File::Slot) > 0, taken })
     }
 
     /// The registers needed, with the spare one that moves between slots pass through.
     pub fn registers(&self) -> u32 {
-        self.taken + u32::from(self.slots.is_some())
+        self.taken + u32::from(self.has_slots)
     }
 }
 
 struct Rewriter<'a> {
     assignment: &'a Assignment,
+    slots: Option<Placed>,
     file: File,
     spares: Option<Spares>,
     insts: Vec<Inst>,
 }
 
 pub fn rewrite(function: &mut Function, assignment: &Assignment, file: File) -> Outcome {
-    let spare = |slots: &Placed| Spares::new(register(file, assignment.taken), slots.count);
-    let mut rewriter = Rewriter { assignment, file, spares: assignment.slots.as_ref().map(spare), insts: Vec::new() };
+    let slots = assignment.has_slots.then(|| {
+        let webs = webs::build(function, &Liveness::new(function, File::Slot), File::Slot);
+        let firsts = slots::solve(&webs.problem);
+        Placed::new(webs, firsts)
+    });
+    let spares = slots.as_ref().map(|slots| Spares::new(register(file, assignment.taken), slots.count));
+    let mut rewriter = Rewriter { assignment, slots, file, spares, insts: Vec::new() };
     let mut destinations = SecondaryMap::<Block, Vec<Option<Arg>>>::new();
     for (block, data) in function.blocks.iter_mut().filter(|(_, data)| !data.params.is_empty()) {
         destinations[block] = data.params.iter().map(|&param| rewriter.locate(param)).collect();
@@ -101,7 +106,7 @@ impl Rewriter<'_> {
     /// The register or slot of a variable, unless it belongs to the other file.
     #[inline]
     fn locate(&self, var: Var) -> Option<Arg> {
-        match (var.file(), &self.assignment.slots) {
+        match (var.file(), &self.slots) {
             (File::Slot, Some(slots)) => Some(Arg::Slot(slots.number(var.index()))),
             (file, _) if file == self.file => Some(self.register(self.assignment.registers.number(var.index()))),
             _ => None,

@@ -15,6 +15,9 @@ use crate::liveness::{Liveness, Point};
 
 /// Added to the distance of a use after the current loop, to make it further than any use inside.
 const LEAVING_LOOP: u32 = 1 << 28;
+const NEVER: u32 = 1 << 30;
+/// Added to the distance of a variable that can leave without another walk being needed.
+const SETTLED: u32 = 1 << 31;
 
 /// What does not change between walks.
 struct Facts<'a> {
@@ -39,8 +42,8 @@ struct State {
     slot_block: Option<Block>,
     /// The last block that it was seen to outlive.
     outlives: Option<Block>,
-    /// The point of the next use, or for one in another block an estimate past this block's end.
-    next_use: Point,
+    /// Its index in `Walk::held`, while it has a name.
+    held_at: usize,
 }
 
 struct Walk<'a> {
@@ -53,6 +56,8 @@ struct Walk<'a> {
     states: Vec<State>,
     /// The original variables that are in registers.
     held: Vec<Var>,
+    /// For each of those, how gladly it leaves: the point of its next use, or an estimate past this block's end.
+    distances: Vec<u32>,
     block: Block,
     insts: Vec<Inst>,
 }
@@ -70,6 +75,7 @@ pub fn spill(function: &Function, liveness: &Liveness, file: File, limit: usize)
             output: function.without_blocks(),
             states: vec![State::default(); liveness.var_count()],
             held: Vec::new(),
+            distances: Vec::new(),
             block: Block::ENTRY,
             insts: Vec::new(),
         };
@@ -111,13 +117,13 @@ impl<'a> Facts<'a> {
         let uses = &self.uses[var.index()];
         let after = |point: Point| uses.get(uses.partition_point(|&used| used <= point)).copied();
         let ahead = after(point);
-        let Some(inner) = self.loops[block] else { return ahead.unwrap_or(Point::MAX) };
+        let Some(inner) = self.loops[block] else { return ahead.unwrap_or(NEVER) };
         let (start, end) = (self.liveness.block_start(inner.header), self.liveness.block_end(inner.latch));
         let is_invariant = self.liveness.ranges(var.index())[0].start < start;
         match (ahead, after(start)) {
             (Some(used), _) if used < end => used,
             (_, Some(used)) if used < end && is_invariant => end + (used - start),
-            _ => ahead.map_or(Point::MAX, |used| used + LEAVING_LOOP),
+            _ => ahead.map_or(NEVER, |used| used + LEAVING_LOOP),
         }
     }
 }
@@ -193,24 +199,36 @@ impl Walk<'_> {
 
     fn hold(&mut self, var: Var, name: Var, point: Point) {
         let state = &mut self.states[var.index()];
-        state.name = Some(name);
-        state.next_use = self.facts.next_use(var, self.block, point);
+        (state.name, state.held_at) = (Some(name), self.held.len());
         self.held.push(var);
+        self.distances.push(0);
+        self.look_ahead(var, point);
+    }
+
+    /// Updates the distance of a variable in a register, and gives its next use.
+    fn look_ahead(&mut self, var: Var, point: Point) -> Point {
+        let next_use = self.facts.next_use(var, self.block, point);
+        let is_settled = self.is_first || self.banished[var.index()] || !self.outlives_block(var);
+        self.distances[self.states[var.index()].held_at] = next_use + if is_settled { SETTLED } else { 0 };
+        next_use
     }
 
     fn release(&mut self, index: usize) {
         let var = self.held.swap_remove(index);
+        self.distances.swap_remove(index);
         self.states[var.index()].name = None;
+        if let Some(moved) = self.held.get(index) {
+            self.states[moved.index()].held_at = index;
+        }
     }
 
     /// Moves past a mention of the variable, and frees its register if nothing more needs it there.
     fn pass(&mut self, var: Var, point: Point) {
-        let next_use = self.facts.next_use(var, self.block, point);
-        self.states[var.index()].next_use = next_use;
-        let is_done_here = next_use >= self.facts.liveness.block_end(self.block);
-        let is_safe = !self.outlives_block(var) || self.banished[var.index()] && self.is_stored(var);
-        if let (true, Some(index)) = (is_done_here && is_safe, self.held.iter().rposition(|&held| held == var)) {
-            self.release(index);
+        if self.states[var.index()].name.is_some()
+            && self.look_ahead(var, point) >= self.facts.liveness.block_end(self.block)
+            && (!self.outlives_block(var) || self.banished[var.index()] && self.is_stored(var))
+        {
+            self.release(self.states[var.index()].held_at);
         }
     }
 
@@ -231,13 +249,13 @@ impl Walk<'_> {
     }
 
     /// The index in `held` of the variable that is best out of its register.
-    fn choose_victim(&self, keep: &[Var]) -> Option<usize> {
-        let candidates = self.held.iter().enumerate().filter(|(_, var)| !keep.contains(var));
-        let preference = |&(_, &var): &(usize, &Var)| {
-            let is_settled = self.is_first || self.banished[var.index()] || !self.outlives_block(var);
-            (is_settled, self.states[var.index()].next_use)
-        };
-        candidates.max_by_key(preference).map(|(index, _)| index)
+    fn choose_victim(&mut self, keep: &[Var]) -> Option<usize> {
+        // These get new distances when the instruction at hand is passed.
+        for state in keep.iter().map(|var| self.states[var.index()]).filter(|state| state.name.is_some()) {
+            self.distances[state.held_at] = 0;
+        }
+        let furthest = self.distances.iter().copied().max().filter(|&distance| distance > 0)?;
+        self.distances.iter().position(|&distance| distance == furthest)
     }
 
     fn banish(&mut self, var: Var) {

@@ -3,6 +3,9 @@
 //! The results of one instruction are always joined. Every other join is a wish, tried in the deepest loops first and
 //! given up where ranges would overlap; a move then stands in for it. A tuple source always gets adjacent registers,
 //! with room kept in them for the dwords that must be moved in.
+//!
+//! A result that is otherwise on its own takes over from a source that dies. That suits the two-address encodings, and
+//! leaves a policy far fewer webs to place.
 
 use std::cmp::Reverse;
 
@@ -13,7 +16,7 @@ use wavelift_mir::{Arg, Block, File, Function, Inst, Terminator, Var};
 
 use crate::liveness::{Liveness, Point, Range};
 use crate::number_in;
-use crate::problem::{Alignment, Piece, Problem, Web};
+use crate::problem::{Alignment, Problem};
 
 /// A join may widen a web up to this, beyond the wider of the two.
 const FREE_WIDTH: usize = 4;
@@ -236,27 +239,31 @@ impl Builder<'_> {
 
     fn finish(self) -> Webs {
         let mut problem = Problem { point_count: self.liveness.point_count(), ..Problem::default() };
-        let mut add_web = |columns: &mut dyn Iterator<Item = &[Range]>, alignment: Alignment| {
-            let (start, mut width) = (problem.pieces.len() as u32, 0);
-            for ranges in columns {
-                problem.pieces.extend(ranges.iter().map(|&range| Piece { column: width, range }));
-                width += 1;
-            }
-            let pieces = start..problem.pieces.len() as u32;
-            problem.webs.push(Web { pieces, width: width as u8, alignment, hint: None });
-            problem.webs.len() as u32 - 1
-        };
         let mut places = vec![Place::default(); self.places.len()];
         for group in self.groups.iter().filter(|group| !group.members.is_empty()) {
-            let web = add_web(&mut group.columns.iter().map(Column::as_slice), group.alignment);
+            let web = problem.add_web(group.columns.iter().map(Column::as_slice), group.alignment);
             for &node in &group.members {
                 let column = self.places[node as usize].map_or(0, |(_, column)| column as u32);
                 places[node as usize] = Place { web, column };
             }
         }
-        for var in (0..self.liveness.var_count()).filter(|&var| self.places[var].is_none()) {
-            if let ranges @ [_, ..] = self.liveness.ranges(var) {
-                places[var].web = add_web(&mut std::iter::once(ranges), Alignment::ANY);
+        let mut is_placed: Vec<bool> = self.places.iter().map(Option::is_some).collect();
+        let mut add_single = |problem: &mut Problem, var: Var, heir_to: Option<Var>| {
+            let ranges = self.liveness.ranges(var.index());
+            if std::mem::replace(&mut is_placed[var.index()], true) {
+                return;
+            }
+            let chained = heir_to.map(|source| places[source.index()].web).filter(|&web| problem.prolong(web, ranges));
+            places[var.index()].web = chained.unwrap_or_else(|| problem.add_web([ranges], Alignment::ANY));
+        };
+        for (block, data) in &self.function.blocks {
+            data.params
+                .iter()
+                .filter(|param| param.file() == self.file)
+                .for_each(|&param| add_single(&mut problem, param, None));
+            for (index, inst) in data.insts.iter().enumerate() {
+                let dying = self.dying_source(inst, self.liveness.reading(block, index));
+                self.function.visit_vars(self.file, inst.results(), |var| add_single(&mut problem, var, dying));
             }
         }
         for (var, reg) in self.boundary() {
@@ -267,6 +274,15 @@ impl Builder<'_> {
             }
         }
         Webs { problem, places, gathered: self.gathered }
+    }
+
+    /// The last source that is read for the last time here and is in no group. The last is an accumulator's place.
+    fn dying_source(&self, inst: &Inst, point: Point) -> Option<Var> {
+        inst.sources().iter().rev().find_map(|&arg| {
+            let Arg::Var(var) = arg else { return None };
+            let is_single = var.file() == self.file && self.places[var.index()].is_none();
+            (is_single && matches!(self.liveness.ranges(var.index()), [only] if only.end == point + 1)).then_some(var)
+        })
     }
 
     /// The variables that arrive in a register or must be left in one.

@@ -5,10 +5,10 @@
 
 ; Vector loads return in order. With XNACK, a run of them must not overwrite its own addresses.
 ; CHECK-LABEL: vector_loads:
-; CHECK:      _load_dword v0, v[0:1]
-; XNACK-NEXT: s_nop 0
-; PLAIN-NOT:  s_nop
-; CHECK:      _load_dword
+; PLAIN:      _load_dword
+; PLAIN-NEXT: _load_dword
+; XNACK:      _load_dword v{{[4-9]}}, v[0:1]
+; XNACK-NEXT: _load_dword v{{[4-9]}}, v[2:3]
 ; CHECK-NEXT: s_waitcnt vmcnt(1)
 ; CHECK-NEXT: v_mul_f32
 ; CHECK-NEXT: s_waitcnt vmcnt(0)

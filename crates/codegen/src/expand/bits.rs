@@ -6,6 +6,21 @@ use super::Words;
 use crate::lir::Sign::Unsigned;
 use crate::lir::{Builder, Op, Value};
 
+/// The bits in memory that one register's worth of a value has.
+struct Part {
+    position: u32,
+    bits: u32,
+}
+
+/// Recovers the place and size in memory of each part of `count` elements of `width` bits. Every part has a dword to
+/// itself in registers, but only its own bits in memory, as in a kernel's argument segment.
+fn parts_in_memory(width: u32, count: u32) -> impl Iterator<Item = Part> {
+    let of_element = move |index| {
+        (0..width).step_by(32).map(move |at| Part { position: index * width + at, bits: (width - at).min(32) })
+    };
+    (0..count).flat_map(of_element)
+}
+
 impl Builder<'_> {
     pub fn count_ones(&mut self, words: &[Value], width: u32) -> Value {
         self.normalise(Unsigned, words, width).iter().fold(Value::ZERO, |sum, &word| {
@@ -118,15 +133,13 @@ impl Builder<'_> {
             }
             return packed;
         }
-        for (start, element) in (0..).step_by(width as usize).zip(elements.chunks(per_element)) {
-            for (position, word) in (start..).step_by(32).zip(self.normalise(Unsigned, element, width)) {
-                let by = self.constant(position % 32);
-                let parts = self.op64(Op::Shl64, &[word, Value::ZERO, by]);
-                packed[position as usize / 32..]
-                    .iter_mut()
-                    .zip(parts)
-                    .for_each(|(word, part)| *word = self.or(part, *word));
-            }
+        for (Part { position, bits }, &word) in parts_in_memory(width, total / width).zip(elements) {
+            let (word, by) = (self.extend(Unsigned, word, bits), self.constant(position % 32));
+            let halves = self.op64(Op::Shl64, &[word, Value::ZERO, by]);
+            packed[position as usize / 32..]
+                .iter_mut()
+                .zip(halves)
+                .for_each(|(word, half)| *word = self.or(half, *word));
         }
         packed
     }
@@ -143,15 +156,38 @@ impl Builder<'_> {
         if width.is_multiple_of(32) || count == 1 {
             return Words::from_slice(packed);
         }
-        let mut elements = Words::new();
-        for (start, offset) in
-            (0..count).flat_map(|index| (0..width).step_by(32).map(move |offset| (index * width, offset)))
-        {
-            let (word, skipped) = ((start + offset) as usize / 32, (start + offset) % 32);
-            let high = if skipped + (width - offset).min(32) > 32 { packed[word + 1] } else { Value::ZERO };
+        let take = |Part { position, bits }| {
+            let (word, skipped) = (position as usize / 32, position % 32);
+            let high = if skipped + bits > 32 { packed[word + 1] } else { Value::ZERO };
             let by = self.constant(skipped);
-            elements.push(self.op(Op::FunnelRight, &[high, packed[word], by]));
-        }
-        elements
+            self.op(Op::FunnelRight, &[high, packed[word], by])
+        };
+        parts_in_memory(width, count).map(take).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parts_in_memory;
+
+    fn parts(width: u32, count: u32) -> Vec<(u32, u32)> {
+        parts_in_memory(width, count).map(|part| (part.position, part.bits)).collect()
+    }
+
+    #[test]
+    fn a_vector_split_into_scalars_keeps_the_size_of_its_elements() {
+        assert_eq!(parts(8, 4), [(0, 8), (8, 8), (16, 8), (24, 8)]);
+    }
+
+    #[test]
+    fn promoted_elements_keep_their_places() {
+        assert_eq!(parts(16, 3), [(0, 16), (16, 16), (32, 16)]);
+        assert_eq!(parts(1, 2), [(0, 1), (1, 1)]);
+    }
+
+    #[test]
+    fn a_long_vector_is_cut_into_consecutive_slices() {
+        assert_eq!(parts(64, 16), (0..32).map(|word| (32 * word, 32)).collect::<Vec<_>>());
+        assert_eq!(parts(48, 2), [(0, 32), (32, 16), (48, 32), (80, 16)]);
     }
 }

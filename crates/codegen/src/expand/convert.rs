@@ -67,12 +67,11 @@ impl Floats<'_, '_> {
                 let high = self.ldexp_by(&high, 32);
                 self.add(&high, &low)
             }
-            (Float::Single | Float::Double, _) if sign == Signed => {
-                let (magnitude, mask) = self.builder.magnitude(&words);
-                let float = self.of_long_integer(&magnitude);
-                self.copy_sign(&float, &[mask])
+            (Float::Single | Float::Double, _) => self.of_long_integer(sign, &words, self.format.dwords()),
+            (Float::BFloat, [_, _, ..]) => {
+                let exact = self.in_format(Float::Double).of_long_integer(sign, &words, 1);
+                self.in_format(Float::Double).convert(&exact, Float::BFloat)
             }
-            (Float::Single | Float::Double, _) => self.of_long_integer(&words),
             // Whatever `f32` has to round is infinite as a half.
             (format, _) => {
                 let mut wide = self.in_format(if format == Float::Half { Float::Single } else { Float::Double });
@@ -82,9 +81,14 @@ impl Floats<'_, '_> {
         }
     }
 
-    /// Converts the leading words of an unsigned integer, with all the others folded into their last bit.
-    fn of_long_integer(&mut self, words: &[Value]) -> Words {
-        let (kept, builder) = (self.format.dwords(), &mut *self.builder);
+    /// Converts the `kept` leading words of the magnitude, with all the others folded into their last bit.
+    fn of_long_integer(&mut self, sign: Sign, words: &[Value], kept: usize) -> Words {
+        if sign == Signed {
+            let (magnitude, mask) = self.builder.magnitude(words);
+            let float = self.of_long_integer(Unsigned, &magnitude, kept);
+            return self.copy_sign(&float, &[mask]);
+        }
+        let builder = &mut *self.builder;
         let dropped = 32 * (words.len() - kept) as u32;
         let zeros = builder.leading_zeros(&words[kept..], dropped, true);
         let mut shifted = builder.shift_left(words, zeros);

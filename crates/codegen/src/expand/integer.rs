@@ -214,9 +214,10 @@ impl Builder<'_> {
             (&[a], &[b]) => self.compare(relation, a, b),
             (&[a, b], &[c, d]) => self.op(Op::Compare64(relation), &[a, b, c, d]),
             _ => {
-                let by_low = self.compare_words(relation.unsigned(), &a[..2], &b[..2]);
-                let by_high = self.compare_words(relation, &a[2..], &b[2..]);
-                let is_tied = self.compare_words(Relation::Equal, &a[2..], &b[2..]);
+                let top = (a.len() - 1) / 2 * 2;
+                let by_low = self.compare_words(relation.unsigned(), &a[..top], &b[..top]);
+                let by_high = self.compare_words(relation, &a[top..], &b[top..]);
+                let is_tied = self.compare_words(Relation::Equal, &a[top..], &b[top..]);
                 self.select(is_tied, by_low, by_high)
             }
         }

@@ -117,7 +117,9 @@ impl Floats<'_, '_> {
         if matches!(self.format, Float::Half | Float::BFloat) {
             return self.widened(Float::Single, &[a, b], |wide, args| wide.remainder(args[0], args[1]));
         }
-        let (start, divisor, nan) = (self.abs(a), self.abs(b), self.constant(f64::NAN));
+        // A divisor that arithmetic flushes must compare as zero too, or the loop would make no progress.
+        let divisor = self.canonicalize(b);
+        let (start, divisor, nan) = (self.abs(a), self.abs(&divisor), self.constant(f64::NAN));
         let (is_finite, divides) = (self.is_of_class(a, class::FINITE), self.compare_with(Ogt, &divisor, 0.0));
         let is_defined = self.builder.and(is_finite, divides);
         let start = self.select(is_defined, &start, &nan);
@@ -160,7 +162,8 @@ impl Floats<'_, '_> {
             }
             Float::Single if accuracy.is_approximate || is_loose && !self.keeps_denormals() => return native(self, x),
             Float::Single if is_loose => ((-126, 32), native),
-            Float::Single => ((-96, 32), Self::rounded_root),
+            // From here up the residuals are normal numbers, so they count in every mode.
+            Float::Single => ((-64, 96), Self::rounded_root),
             Float::Double => ((-767, 256), Self::double_root),
         };
         let (root, was_small) = self.lifted(x, scaling, root);

@@ -60,6 +60,8 @@ impl Builder<'_> {
         let mut base = [address[0], address.get(1).copied().unwrap_or(Value::ZERO)];
         if access.space == Space::Flat
             && let Some(origin) = self.flat_origin(base, 8)
+            // The dwords of a lane's stack are not adjacent in memory.
+            && (origin.0 != Space::Private || access.bytes <= 4)
         {
             (access.space, base) = origin;
         }

@@ -103,6 +103,7 @@ pub(super) fn variance(function: &Function, op: Op, args: &[Value]) -> Variance 
         Op::Argument(slot, _) if slot.file == RegisterFile::Vector => Variance::Divergent,
         Op::Load(access) if access.space.may_overlap(Space::Private) => Variance::Divergent,
         Op::Load(access) if !access.suits_scalar_load() => highest.max(Variance::Uniform),
+        Op::FirstLane | Op::ReadLane => Variance::Scalar,
         Op::Machine(_) => highest.max(Variance::Uniform),
         Op::PreferScalar if highest == Variance::Uniform => Variance::Scalar,
         _ => highest,
@@ -147,7 +148,7 @@ fn bits(function: &Function, op: Op, args: &[Value], index: u8) -> Facts {
         }
         (Op::Extract { sign: Signed, width, .. }, _) => Facts::with(0, 33 - u32::from(width)),
         (Op::CountOnes, _) => Facts::at_most(32, 0, 32),
-        (Op::PreferScalar | Op::PerLane, _) => arg(0),
+        (Op::PreferScalar | Op::PerLane | Op::FirstLane, _) => arg(0),
         (Op::WorkItemId { max, .. }, _) => Facts::at_most(max.into(), 0, 32),
         (Op::Input(Input::KernargPtr), 0) => Facts::with(Kernarg::SEGMENT_ALIGN - 1, 1),
         (Op::Input(Input::DispatchPtr | Input::QueuePtr), 0) => Facts::with(3, 1),

@@ -35,7 +35,7 @@ fn evaluate_unary(op: Op, a: u32) -> Option<u32> {
         Op::LeadingZeros => a.leading_zeros(),
         Op::TrailingZeros => a.trailing_zeros(),
         Op::ReverseBits => a.reverse_bits(),
-        Op::PreferScalar => a,
+        Op::PreferScalar | Op::FirstLane => a,
         _ => return None,
     })
 }

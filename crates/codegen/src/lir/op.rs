@@ -206,6 +206,11 @@ pub enum Op {
     /// The argument, in a VGPR that each lane keeps for itself.
     PerLane,
 
+    /// The argument's value in the first active lane.
+    FirstLane,
+    /// The first argument's value in the lane that the second names.
+    ReadLane,
+
     Input(Input),
     /// A work-item id with the highest value that it can have.
     WorkItemId {
@@ -286,7 +291,9 @@ impl Op {
     pub fn is_repeatable(self) -> bool {
         match self {
             Self::Load(access) => access.stability == Stability::Invariant,
-            _ => self != Self::PerLane && !self.has_effect(),
+            // These depend on which lanes are active.
+            Self::PerLane | Self::FirstLane | Self::ReadLane => false,
+            _ => !self.has_effect(),
         }
     }
 

@@ -2,7 +2,8 @@
 //!
 //! With no replacements pending and blocks numbered so that dominators come first:
 //! - every value is defined once, and its definition dominates its uses;
-//! - an edge has an argument of the right kind for each parameter.
+//! - an edge has an argument of the right kind for each parameter;
+//! - once variance is known, no result has less than its arguments give it.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
@@ -10,7 +11,7 @@ use super::{Block, Function, Value};
 use crate::graph::Dominators;
 use crate::passes::tidy::predecessors;
 
-pub fn verify(function: &Function) -> Result<(), String> {
+pub fn verify(function: &Function, has_variance: bool) -> Result<(), String> {
     let dominators = Dominators::new(&predecessors(function));
     let mut homes = SecondaryMap::<Value, Option<Block>>::new();
     for (block, data) in &function.blocks {
@@ -30,6 +31,12 @@ pub fn verify(function: &Function) -> Result<(), String> {
         for &inst in &data.insts {
             function.args(inst).iter().try_for_each(|arg| check_use(&homes, arg))?;
             function.insts[inst].results().try_for_each(|result| define(&mut homes, result))?;
+            let least = function.variance_from_args(inst);
+            if let Some(result) =
+                function.insts[inst].results().find(|&result| has_variance && function.facts(result).variance < least)
+            {
+                return Err(format!("value {} varies more than is recorded", result.index()));
+            }
         }
         data.terminator.operands().iter().try_for_each(|operand| check_use(&homes, operand))?;
         for edge in data.terminator.edges() {

@@ -25,6 +25,8 @@ struct Member {
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Key {
     is_store: bool,
+    /// Of a load. Its users were told which register file to expect.
+    variance: Option<Variance>,
     base: [Value; 2],
     /// With no offset or alignment.
     access: Access,
@@ -76,7 +78,8 @@ impl Merger<'_> {
         };
         let args = self.function.args(inst);
         let base = [args[0], args[access.address_len() - 1]];
-        let key = Key { is_store, base, access: Access { offset: 0, align: Align::ONE, ..access } };
+        let variance = self.function.insts[inst].results().next().map(|result| self.function.facts(result).variance);
+        let key = Key { is_store, variance, base, access: Access { offset: 0, align: Align::ONE, ..access } };
         let overlaps = |member: &Member| member.access.offset.abs_diff(access.offset) < 4;
         self.close(|group| {
             let other = group.key;
@@ -146,12 +149,11 @@ impl Merger<'_> {
     /// Whether one instruction can access this many dwords, starting as `first` does.
     fn allows(&self, key: Key, first: Access, dwords: usize) -> bool {
         let processor = self.target.processor;
-        let is_scalar = !key.is_store
-            && first.suits_scalar_load()
-            && key.base.iter().all(|&word| self.function.facts(word).variance == Variance::Scalar);
         let is_natural = first.align.bytes() >= 4 * dwords.next_power_of_two() as u64;
         match (first.space, dwords) {
-            _ if is_scalar => dwords.is_power_of_two() && dwords <= self.most_scalar_dwords,
+            _ if key.variance == Some(Variance::Scalar) => {
+                dwords.is_power_of_two() && dwords <= self.most_scalar_dwords
+            }
             (Space::Global, 2 | 4) => true,
             (Space::Global, 3) => processor.supports(Opcode::flat_load_dwordx3),
             // Before gfx9 a flat access to the stack must not span dwords.
@@ -178,6 +180,7 @@ impl Merger<'_> {
         );
         let merged = self.function.new_inst(if key.is_store { Op::Store(access) } else { Op::Load(access) }, &args);
         for (member, result) in members().zip(self.function.insts[merged].results()) {
+            self.function.values[result].facts.variance = key.variance.unwrap_or(Variance::Divergent);
             self.function.replace(self.function.insts[member.inst].result(0), result);
         }
         members().for_each(|member| self.insts[member.position] = None);

@@ -9,18 +9,22 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::tidy;
-use crate::lir::{Access, Block, Builder, Function, Object, Op, Sign, Space, Stability, Value};
+use crate::graph::Dominators;
+use crate::lir::{Access, Block, Builder, Function, Inst, Object, Op, Sign, Space, Stability, Value};
 
-/// An object and the index of one of its dwords.
-type Cell = (Object, u32);
+/// One dword of an object, numbered as it is first met.
+type Cell = usize;
 
 struct Promoter<'b, 'a> {
     builder: &'b mut Builder<'a>,
-    predecessors: Vec<SmallVec<[usize; 2]>>,
-    /// What each cell holds at the end of a block, or so far in the block at hand.
-    contents: FxHashMap<(Cell, Block), Value>,
-    /// Parameters that were added for cells, in order, and still need their arguments.
-    unfilled: Vec<(Cell, Block)>,
+    qualifies: SecondaryMap<Object, Option<bool>>,
+    cells: FxHashMap<(Object, u32), Cell>,
+    /// What each cell holds now.
+    contents: Vec<Value>,
+    /// The contents that were overwritten on the way down the dominator tree.
+    overwritten: Vec<(Cell, Value)>,
+    /// For each block, the cells that its last parameters stand for.
+    merged: Vec<Vec<Cell>>,
 }
 
 fn object_at(function: &Function, address: Value) -> Option<Object> {
@@ -59,88 +63,132 @@ pub fn promote(builder: &mut Builder) -> bool {
         return false;
     }
     let predecessors = tidy::predecessors(builder.function);
-    let mut promoter = Promoter { builder, predecessors, contents: FxHashMap::default(), unfilled: Vec::new() };
-    for block in promoter.builder.function.blocks.keys() {
-        promoter.builder.block = block;
-        for inst in std::mem::take(&mut promoter.builder.function.blocks[block].insts) {
-            let function = &mut *promoter.builder.function;
-            let data = function.insts[inst];
-            let object = data.op.access().and_then(|_| object_at(function, function.args(inst)[0]));
-            match (data.op, object.filter(|&object| qualifies[object] == Some(true))) {
-                (Op::Load(access), Some(object)) => {
-                    let value = promoter.load(object, access);
-                    promoter.builder.function.replace(data.result(0), value);
-                }
-                (Op::Store(access), Some(object)) => {
-                    let value = function.resolve(function.args(inst)[1]);
-                    promoter.store(object, access, value);
-                }
-                _ => function.blocks[block].insts.push(inst),
-            }
+    let dominators = Dominators::new(&predecessors);
+    let merged = vec![Vec::new(); predecessors.len()];
+    let mut promoter = Promoter {
+        builder,
+        qualifies,
+        cells: FxHashMap::default(),
+        contents: Vec::new(),
+        overwritten: Vec::new(),
+        merged,
+    };
+    promoter.add_params(&dominators.frontiers(&predecessors));
+    // For each block on the path from the entry, how much had been overwritten before it.
+    let mut path: Vec<(usize, usize)> = Vec::new();
+    for block in dominators.preorder() {
+        while let Some((_, kept)) = path.pop_if(|&mut (above, _)| above != dominators.parents[block]) {
+            promoter.overwritten.drain(kept..).rev().for_each(|(cell, value)| promoter.contents[cell] = value);
         }
+        path.push((block, promoter.overwritten.len()));
+        promoter.rewrite(Block::new(block));
     }
-    promoter.fill_params();
     true
 }
 
 impl Promoter<'_, '_> {
-    /// What a cell holds in a block that is done or at hand. Blocks with one predecessor come after it.
-    fn read(&mut self, cell: Cell, block: Block) -> Value {
-        let mut passed = SmallVec::<[Block; 4]>::new();
-        let mut at = block;
-        let value = loop {
-            if let Some(&value) = self.contents.get(&(cell, at)) {
-                break value;
-            }
-            passed.push(at);
-            match self.predecessors[at.index()][..] {
-                [] => break Value::ZERO,
-                [only] => at = Block::new(only),
-                _ => {
-                    self.unfilled.push((cell, at));
-                    break self.builder.function.add_param(at, false);
-                }
-            }
-        };
-        self.contents.extend(passed.into_iter().map(|block| ((cell, block), value)));
-        value
+    /// The object and the access, if this instruction is to go.
+    fn promoted(&self, inst: Inst) -> Option<(Object, Access)> {
+        let function = &*self.builder.function;
+        let access = function.insts[inst].op.access()?;
+        Some((
+            object_at(function, function.args(inst)[0]).filter(|&object| self.qualifies[object] == Some(true))?,
+            access,
+        ))
     }
 
-    fn fill_params(&mut self) {
-        let mut next = 0;
-        while let Some(&(cell, block)) = self.unfilled.get(next) {
-            next += 1;
-            let mut predecessors = self.predecessors[block.index()].clone();
-            predecessors.dedup();
-            for from in predecessors.into_iter().map(Block::new) {
-                let value = self.read(cell, from);
-                let edges = self.builder.function.blocks[from].terminator.edges_mut().iter_mut();
-                edges.filter(|edge| edge.to == block).for_each(|edge| edge.args.push(value));
+    fn cell(&mut self, object: Object, index: u32) -> Cell {
+        *self.cells.entry((object, index)).or_insert_with(|| {
+            self.contents.push(Value::ZERO);
+            self.contents.len() - 1
+        })
+    }
+
+    /// Gives a cell a parameter wherever different stores to it meet, unless it never outlives a block.
+    fn add_params(&mut self, frontiers: &[SmallVec<[usize; 2]>]) {
+        // For each cell: the blocks that store to it, and whether a block reads what it did not store.
+        let mut uses: Vec<(Vec<usize>, bool)> = Vec::new();
+        for block in self.builder.function.blocks.keys() {
+            for index in 0..self.builder.function.blocks[block].insts.len() {
+                let inst = self.builder.function.blocks[block].insts[index];
+                let Some((object, access)) = self.promoted(inst) else { continue };
+                let is_store = matches!(self.builder.function.insts[inst].op, Op::Store(_));
+                for (dword, mask) in touched(access) {
+                    let cell = self.cell(object, dword);
+                    uses.resize(self.contents.len(), (Vec::new(), false));
+                    let (stores, is_carried) = &mut uses[cell];
+                    let is_first = stores.last() != Some(&block.index());
+                    *is_carried |= is_first && !(is_store && mask == u32::MAX);
+                    stores.extend((is_store && is_first).then_some(block.index()));
+                }
             }
+        }
+        for (cell, (mut waiting, _)) in uses.into_iter().enumerate().filter(|(_, (_, is_carried))| *is_carried) {
+            while let Some(block) = waiting.pop() {
+                for &join in &frontiers[block] {
+                    if self.merged[join].last() != Some(&cell) {
+                        self.merged[join].push(cell);
+                        self.builder.function.add_param(Block::new(join), false);
+                        waiting.push(join);
+                    }
+                }
+            }
+        }
+    }
+
+    fn write(&mut self, cell: Cell, value: Value) {
+        self.overwritten.push((cell, std::mem::replace(&mut self.contents[cell], value)));
+    }
+
+    fn rewrite(&mut self, block: Block) {
+        self.builder.block = block;
+        for back in 1..=self.merged[block.index()].len() {
+            let (cells, params) = (&self.merged[block.index()], &self.builder.function.blocks[block].params);
+            self.write(cells[cells.len() - back], params[params.len() - back]);
+        }
+        for inst in std::mem::take(&mut self.builder.function.blocks[block].insts) {
+            let data = self.builder.function.insts[inst];
+            match (data.op, self.promoted(inst)) {
+                (Op::Load(_), Some((object, access))) => {
+                    let value = self.load(object, access);
+                    self.builder.function.replace(data.result(0), value);
+                }
+                (_, Some((object, access))) => {
+                    let value = self.builder.function.resolve(self.builder.function.args(inst)[1]);
+                    self.store(object, access, value);
+                }
+                (_, None) => self.builder.function.blocks[block].insts.push(inst),
+            }
+        }
+        for edge in self.builder.function.blocks[block].terminator.edges_mut() {
+            edge.args.extend(self.merged[edge.to.index()].iter().map(|&cell| self.contents[cell]));
         }
     }
 
     fn load(&mut self, object: Object, access: Access) -> Value {
-        let (index, skipped, width) =
-            (access.offset as u32 / 4, access.offset as u32 % 4 * 8, u32::from(access.bytes) * 8);
-        let low = self.read((object, index), self.builder.block);
-        let high = if skipped + width > 32 { self.read((object, index + 1), self.builder.block) } else { Value::ZERO };
-        let skipped = self.builder.constant(skipped);
-        let bits = self.builder.op(Op::FunnelRight, &[high, low, skipped]);
-        self.builder.extend(Sign::Unsigned, bits, width)
+        let mut words = [Value::ZERO; 2];
+        for (word, (dword, _)) in words.iter_mut().zip(touched(access)) {
+            *word = self.contents[self.cells[&(object, dword)]];
+        }
+        let skipped = self.builder.constant(access.offset as u32 % 4 * 8);
+        let bits = self.builder.op(Op::FunnelRight, &[words[1], words[0], skipped]);
+        self.builder.extend(Sign::Unsigned, bits, 8 * u32::from(access.bytes))
     }
 
     fn store(&mut self, object: Object, access: Access, value: Value) {
-        let (index, skipped, block) = (access.offset as u32 / 4, access.offset as u32 % 4 * 8, self.builder.block);
-        let mask = ((1u64 << (8 * access.bytes)) - 1) << skipped;
-        for (index, mask, is_high) in [(index, mask as u32, false), (index + 1, (mask >> 32) as u32, true)] {
-            if mask != 0 {
-                let placed =
-                    if is_high { self.builder.lshr(value, 32 - skipped) } else { self.builder.shl(value, skipped) };
-                let old = if mask == u32::MAX { Value::ZERO } else { self.read((object, index), block) };
-                let new = self.builder.blend(mask, placed, old);
-                self.contents.insert(((object, index), block), new);
-            }
+        let skipped = access.offset as u32 % 4 * 8;
+        for (part, (dword, mask)) in touched(access).enumerate() {
+            let placed =
+                if part == 0 { self.builder.shl(value, skipped) } else { self.builder.lshr(value, 32 - skipped) };
+            let cell = self.cells[&(object, dword)];
+            let new = self.builder.blend(mask, placed, self.contents[cell]);
+            self.write(cell, new);
         }
     }
+}
+
+/// The one or two dwords of an object that an access touches, each with the mask of its bits.
+fn touched(access: Access) -> impl Iterator<Item = (u32, u32)> {
+    let mask = ((1u64 << (8 * access.bytes)) - 1) << (access.offset % 4 * 8);
+    (access.offset as u32 / 4..).zip([mask as u32, (mask >> 32) as u32]).filter(|&(_, mask)| mask != 0)
 }

@@ -1,31 +1,40 @@
 //! Marks the loads of global memory that no write can precede, so that the scalar unit may make them.
 //!
-//! Assumes structured control flow. Other waves run the same code, so their writes come later too; anything that could
-//! make another kernel's writes visible counts as a write.
+//! Assumes structured control flow. Whatever could make another wave's writes visible counts as a write. A barrier that
+//! all lanes of all waves reach does not, as the other waves have then run only the code before it.
 
 use cranelift_entity::EntityRef;
+use wavelift_isa::Opcode;
 
 use super::structure::Structure;
 use crate::lir::{Access, Function, Op, Space, Stability};
 
-fn may_write(op: Op) -> bool {
+fn may_write(op: Op, is_always_reached: bool) -> bool {
     match op {
-        Op::Effect(opcode, _) => opcode.row().memory.is_some(),
-        _ => op.has_effect() && op.access().is_some_and(|access| access.space.may_overlap(Space::Global)),
+        Op::Effect(opcode, _) => opcode.row().memory.is_some() || opcode == Opcode::s_barrier && !is_always_reached,
+        Op::Store(access) if access.space.may_overlap(Space::Global) => true,
+        _ => op.access().is_some_and(|access| access.stability == Stability::Ordered),
     }
 }
 
 pub fn mark_unwritten_loads(function: &mut Function, structure: &Structure) {
-    let first_write =
-        function.blocks.iter().find(|(_, data)| data.insts.iter().any(|&inst| may_write(function.insts[inst].op)));
+    let mut is_always_reached = vec![true; function.blocks.len()];
+    for block in 1..is_always_reached.len() {
+        is_always_reached[block] = structure.equivalents[block].is_some_and(|earlier| is_always_reached[earlier]);
+    }
+    let first_write = function.blocks.iter().find(|(block, data)| {
+        data.insts.iter().any(|&inst| may_write(function.insts[inst].op, is_always_reached[block.index()]))
+    });
     let repeated_from = first_write.and_then(|(block, _)| structure.loops_left(block.index(), usize::MAX).last());
-    for &inst in function.blocks.values().take(repeated_from.unwrap_or(usize::MAX)).flat_map(|data| &data.insts) {
-        match &mut function.insts[inst].op {
-            Op::Load(Access { space: Space::Global, stability: stability @ Stability::Plain, .. }) => {
-                *stability = Stability::Unwritten
+    for (block, data) in function.blocks.iter().take(repeated_from.unwrap_or(usize::MAX)) {
+        for &inst in &data.insts {
+            match &mut function.insts[inst].op {
+                Op::Load(Access { space: Space::Global, stability: stability @ Stability::Plain, .. }) => {
+                    *stability = Stability::Unwritten;
+                }
+                op if may_write(*op, is_always_reached[block.index()]) => return,
+                _ => {}
             }
-            op if may_write(*op) => return,
-            _ => {}
         }
     }
 }

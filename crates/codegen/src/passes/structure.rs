@@ -12,7 +12,7 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
 use super::tidy::{predecessors, renumber};
-use crate::graph::Dominators;
+use crate::graph::{Dominators, reverse_postorder};
 use crate::lir::{Block, Builder, Edge, Function, Terminator, Value};
 
 pub struct Structure {
@@ -126,10 +126,25 @@ pub fn structure(builder: &mut Builder) -> Structure {
     give_loops_one_way_in_and_back(function);
     split_branch_edges(function);
     renumber(function);
+    put_short_sides_first(function);
     function.reorder(&Structure::new(function).layout());
     let mut structure = Structure::new(function);
     structure.find_equivalents(function);
     structure
+}
+
+/// Lanes wait for the second side of a branch all through the first. In a long chain of tests they would wait for
+/// every link at once, each with a mask, so a side that is far smaller than the other goes first.
+fn put_short_sides_first(function: &mut Function) {
+    let dominators = Dominators::new(&predecessors(function));
+    let order = reverse_postorder(function.blocks.len(), |block| {
+        let mut sides: SmallVec<[usize; 2]> = function.successors(Block::new(block)).map(Block::index).collect();
+        if matches!(sides[..], [first, second] if dominators.size(first) > 4 * dominators.size(second)) {
+            sides.reverse();
+        }
+        sides.into_iter()
+    });
+    function.reorder(&order.into_iter().map(Block::new).collect::<Vec<_>>());
 }
 
 /// The entries of an irreducible loop are siblings in the dominator tree, and some edge leads from within a later

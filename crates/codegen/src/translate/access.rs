@@ -4,11 +4,11 @@ use smallvec::smallvec;
 use wavelift_ir::{
     self as ir, AddressSpace, Align, AtomicOp, Flags, Instruction, Operand, Ordering, ParamFlags, Type, ValueDef,
 };
-use wavelift_isa::{Atomic, Opcode};
+use wavelift_isa::{Atomic, Feature, Opcode};
 
 use super::Translator;
 use crate::Error;
-use crate::expand::{Float, FloatOp, Floats, Overflowing, Pointer, Synchronisation, Update, Words};
+use crate::expand::{Float, FloatOp, Floats, Memory, Overflowing, Pointer, Synchronisation, Update, Words};
 use crate::lir::Sign::{Signed, Unsigned};
 use crate::lir::{Builder, Op, Relation, Space, Stability, Value};
 
@@ -96,6 +96,31 @@ impl Translator<'_> {
         Ok((Pointer { stability: Stability::Plain, ..self.pointer(pointer, align, Flags::empty())? }, bytes as u32))
     }
 
+    /// Makes an atomic access that gives `dwords` words. One of 8 bytes does not work on the stack, so a flat pointer
+    /// that may lead there is tested first.
+    fn atomically(
+        &mut self,
+        pointer: Pointer,
+        [bytes, dwords]: [u32; 2],
+        access: impl Fn(&mut Memory, Pointer) -> Words,
+    ) -> Result<Words, Error> {
+        let (pointer, target) = (self.memory().resolve(pointer), self.context.target);
+        let has_stack = self.builder.function.objects.values().any(|object| object.space == Space::Private);
+        if pointer.space != Space::Flat || bytes < 8 || !has_stack || !target.processor.has(Feature::Flat) {
+            return Ok(access(&mut self.memory(), pointer));
+        }
+        let (aperture, address) =
+            (self.aperture(Space::Private)?, self.builder.offset64(pointer.base, pointer.offset.into()));
+        let is_private = self.builder.equal(address[1], aperture);
+        let is_shared = self.builder.not(is_private);
+        let sides = [(is_private, Pointer::new(Space::Private, &address[..1], pointer.align)), (is_shared, pointer)];
+        let results = sides.into_iter().fold(vec![Value::ZERO; dwords as usize], |otherwise, (applies, pointer)| {
+            self.builder
+                .when(applies, &otherwise, |builder| access(&mut Memory { builder, target }, pointer).into_vec())
+        });
+        Ok(results.into())
+    }
+
     fn get_packed(&mut self, operand: Operand) -> Result<Words, Error> {
         let words = self.get(operand)?;
         Ok(self.pack(&words, self.type_of(operand)))
@@ -110,7 +135,8 @@ impl Translator<'_> {
             }
             ir::Op::Load { pointer, align, atomic: Some(sync) } => {
                 let (pointer, bytes) = self.atomic_pointer(pointer, align, ty)?;
-                let packed = self.memory().atomic_load(pointer, bytes, sync);
+                let packed =
+                    self.atomically(pointer, [bytes, 2], |memory, pointer| memory.atomic_load(pointer, bytes, sync))?;
                 return Ok(self.unpack(&packed, ty));
             }
             ir::Op::Store { pointer, value, align, atomic: None } => {
@@ -120,10 +146,13 @@ impl Translator<'_> {
             ir::Op::Store { pointer, value, align, atomic: Some(sync) } => {
                 let ((pointer, bytes), packed) =
                     (self.atomic_pointer(pointer, align, self.type_of(value))?, self.get_packed(value)?);
-                self.memory().atomic_store(pointer, &packed, bytes, sync);
+                return self.atomically(pointer, [bytes, 0], |memory, pointer| {
+                    memory.atomic_store(pointer, &packed, bytes, sync);
+                    Words::new()
+                });
             }
             ir::Op::AtomicRmw { op, pointer, value, align, atomic } => {
-                return self.read_modify_write(op, pointer, value, align, atomic);
+                return self.read_modify_write(op, [pointer, value], align, atomic, instruction.flags);
             }
             ir::Op::CmpXchg { pointer, expected, new, align, atomic, failure } => {
                 // One instruction serves both outcomes, so it takes the stronger ordering of each kind.
@@ -163,7 +192,8 @@ impl Translator<'_> {
         };
         let data = [&new[..], &expected].concat();
         let update = Update { bytes, native: Some((Atomic::CompareSwap, &data)), compute: &compute };
-        let mut words = self.memory().atomic_update(pointer, &update, sync);
+        let mut words =
+            self.atomically(pointer, [bytes, 2], |memory, pointer| memory.atomic_update(pointer, &update, sync))?;
         words.push(matches(&mut self.builder, &words));
         Ok(words)
     }
@@ -171,10 +201,10 @@ impl Translator<'_> {
     fn read_modify_write(
         &mut self,
         op: AtomicOp,
-        pointer: Operand,
-        value: Operand,
+        [pointer, value]: [Operand; 2],
         align: Align,
         sync: Synchronisation,
+        flags: Flags,
     ) -> Result<Words, Error> {
         let ty = self.type_of(value);
         let ((pointer, bytes), data) = (self.atomic_pointer(pointer, align, ty)?, self.get_packed(value)?);
@@ -193,9 +223,13 @@ impl Translator<'_> {
         let adds_in_lds = pointer.space == Space::Lds
             && (format, lanes) == (Float::Single, 1)
             && self.builder.processor.supports(Opcode::ds_add_f32);
+        // Fine-grained memory across PCIe takes only exchanges, additions and compare-and-swap.
+        let is_near = self.memory().resolve(pointer).space == Space::Lds
+            || flags.intersects(Flags::NO_REMOTE_MEMORY | Flags::NO_FINE_GRAINED_MEMORY);
         let native = match op {
             AtomicOp::Xchg => Some(Atomic::Swap),
             AtomicOp::Add => Some(Atomic::Add),
+            _ if !is_near => None,
             AtomicOp::Sub => Some(Atomic::Sub),
             AtomicOp::And => Some(Atomic::And),
             AtomicOp::Or => Some(Atomic::Or),
@@ -210,7 +244,8 @@ impl Translator<'_> {
             _ => None,
         };
         let update = Update { bytes, native: native.map(|operation| (operation, &data[..])), compute: &compute };
-        let old = self.memory().atomic_update(pointer, &update, sync);
+        let old =
+            self.atomically(pointer, [bytes, 2], |memory, pointer| memory.atomic_update(pointer, &update, sync))?;
         Ok(self.unpack(&old, ty))
     }
 }

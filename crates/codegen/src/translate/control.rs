@@ -47,21 +47,18 @@ impl Translator<'_> {
     }
 
     /// An alloca in a loop would have to give new memory each time round.
-    fn refuse_repeated_allocas(&self, order: &[usize]) -> Result<(), Error> {
+    fn refuse_repeated_allocas(&mut self, order: &[usize]) -> Result<(), Error> {
         let function = self.frame.function;
-        let mut ranks = vec![0; function.block_count()];
-        order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
-        let mut earliest_target = usize::MAX;
-        for (rank, block) in order.iter().map(|&block| ir::Block::new(block)).enumerate().rev() {
-            earliest_target = function
-                .terminator(block)
-                .targets()
-                .map(|target| ranks[target.block.index()])
-                .fold(earliest_target, usize::min);
-            let mut insts = function.block_insts(block).iter().map(|&inst| &function[inst]);
-            if earliest_target <= rank
-                && let Some(alloca) = insts.find(|inst| matches!(inst.op, ir::Op::Alloca { .. }))
-            {
+        let successors =
+            |block| function.terminator(ir::Block::new(block)).targets().map(|target| target.block.index());
+        for &block in &order[1..] {
+            let mut insts = function.block_insts(ir::Block::new(block)).iter().map(|&inst| &function[inst]);
+            let Some(alloca) = insts.find(|inst| matches!(inst.op, ir::Op::Alloca { .. })) else { continue };
+            self.spend(order.len())?;
+            // No edge leads to the entry, so it can stand in for the block as the root.
+            let reached =
+                reverse_postorder(function.block_count(), |node| successors(if node == 0 { block } else { node }));
+            if reached.contains(&block) {
                 return Err(Error::unsupported(alloca.position, "an alloca in a loop; move it to the entry block"));
             }
         }

@@ -58,7 +58,8 @@ impl Translator<'_> {
         }
     }
 
-    /// Each argument is loaded as its own type from the place that the type gives it, and only then split into parts.
+    /// Each argument is loaded as its own type from the place that the type gives it, and only then split into parts,
+    /// each of which takes the bits that `parts_in_memory` recovers for it.
     fn kernel_arguments(&mut self, kernarg: &Kernarg) -> Result<Vec<Words>, Error> {
         let params = self.frame.function.params.iter().zip(&kernarg.arguments);
         let argument = |(param, argument): (&wavelift_ir::Param, &wavelift_abi::KernelArgument)| {

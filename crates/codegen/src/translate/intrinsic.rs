@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 use wavelift_ir::{self as ir, Align, BinaryOp, Flags, Intrinsic, Operand, Type};
+use wavelift_isa::Feature;
 use wavelift_isa::Opcode::{self, *};
 
 use super::Translator;
@@ -91,14 +92,18 @@ impl Translator<'_> {
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => {
                 return self.transfer(intrinsic, operands, aligns);
             }
+            ReadFirstLane | ReadLane => return self.read_lane(operands, ty),
             IsShared | IsPrivate => {
                 let aperture = self.aperture(if intrinsic == IsShared { Space::Lds } else { Space::Private })?;
                 let pointer = self.get(operands[0])?;
                 return Ok(smallvec![self.builder.equal(pointer[1], aperture)]);
             }
+            EndPgm | Trap if !self.context.ends_program() => {
+                return Err(self.refuse_intrinsic(intrinsic, " in a shader that returns values"));
+            }
             EndPgm | Trap => {
                 if intrinsic == Trap && self.context.target.trap_handler {
-                    self.builder.push(Op::Effect(s_trap, TRAP), &[]);
+                    self.trap();
                 }
                 self.builder.terminate(Terminator::default());
                 self.builder.block = self.builder.function.new_block();
@@ -121,6 +126,27 @@ impl Translator<'_> {
         };
         let inst = self.builder.push(op, &[]);
         Ok(self.builder.function.insts[inst].results().collect())
+    }
+
+    /// Reads the lane that a second operand names, or else the first active one.
+    fn read_lane(&mut self, operands: &[Operand], ty: Type) -> Result<Words, Error> {
+        let (words, lane) = (self.get(operands[0])?, operands.get(1).map(|&lane| self.get(lane)).transpose()?);
+        let mut words = self.pack(&words, ty);
+        for word in &mut words {
+            *word = match &lane {
+                Some(lane) => self.builder.op(Op::ReadLane, &[*word, lane[0]]),
+                None => self.builder.op(Op::FirstLane, &[*word]),
+            };
+        }
+        Ok(self.unpack(&words, ty))
+    }
+
+    /// A handler that cannot ask the hardware for the queue is given it, if the kernel has it.
+    fn trap(&mut self) {
+        let source = self.context.interface.source(self.context.target, Intrinsic::QueuePtr).ok().flatten();
+        let source = source.filter(|_| self.builder.processor.has(Feature::TrapNeedsQueue));
+        let queue = source.map(|source| self.launch_value(source)).unwrap_or_default();
+        self.builder.push(Op::Effect(s_trap, TRAP), &queue);
     }
 
     fn transfer(&mut self, intrinsic: Intrinsic, operands: &[Operand], aligns: [Align; 2]) -> Result<Words, Error> {
