@@ -24,6 +24,13 @@ fn has_data(variable: &GlobalVariable) -> bool {
 
 pub fn collect(module: &Module) -> Result<(Vec<Data>, DataIndices), Error> {
     let variables = || module.globals.iter().filter(|(_, variable)| has_data(variable));
+    let runs_code = |variable: &&GlobalVariable| {
+        matches!(variable.name.as_str(), "llvm.global_ctors" | "llvm.global_dtors")
+            && module.types.alloc_size(variable.ty) > 0
+    };
+    if let Some(list) = module.globals.values().find(runs_code) {
+        return Err(Error::unsupported(list.position, "global constructors and destructors; call them from a kernel"));
+    }
     let mut indices = DataIndices::new();
     (0..).zip(variables()).for_each(|(index, (global, _))| indices[global] = Some(index));
     let mut room = MOST_BYTES;

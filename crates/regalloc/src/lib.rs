@@ -88,9 +88,6 @@ fn fit(function: &mut Function, liveness: &Liveness, request: &Request) -> Resul
             return Ok(assignment);
         }
         limit = limit.min(peak.saturating_sub(assignment.registers() - request.budget));
-    } else if peak > request.budget + request.budget / 4 {
-        // The file will be full for long stretches, which no policy packs without gaps.
-        limit -= limit / 8;
     }
     let mut least_step = 1;
     loop {

@@ -1,5 +1,6 @@
 ; A Mesa shader that reads the implicit buffer pointer gets it in s[0:1].
 ; RUN: wavelift run %s --mcpu gfx803 --mtriple amdgcn--mesa3d --sgpr 0=u32=5,0,7 --print-reg s0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx803 --mtriple amdgcn--mesa3d --abi classic --sgpr 0=u32=5,0,7 --print-reg s0 | FileCheck %s
 
 ; CHECK: s0{{.*}} = 12{{$}}
 define amdgpu_vs i32 @f(i32 inreg %first) {

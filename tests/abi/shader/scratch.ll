@@ -11,6 +11,8 @@
 ; RUN:   --print-reg v0 | FileCheck %s --check-prefix=RESULT
 ; RUN: wavelift run %s --mcpu gfx803 --mtriple amdgcn--mesa3d --kernel geometry --grid 2 --sgpr 2=3 --vgpr 0=u32[2]=5,6 \
 ; RUN:   --print-reg v0 | FileCheck %s --check-prefix=RESULT
+; RUN: wavelift run %s --mcpu gfx803 --mtriple amdgcn--mesa3d --abi classic --kernel geometry --grid 2 --sgpr 2=3 --vgpr 0=u32[2]=5,6 \
+; RUN:   --print-reg v0 | FileCheck %s --check-prefix=RESULT
 
 ; RESULT: v0{{.*}} = 5 6{{$}}
 ; ELF: .rel.text {{.*}} R_AMDGPU_ABS32_LO symbol {{.*}} SCRATCH_RSRC_DWORD0

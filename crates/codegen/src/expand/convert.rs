@@ -14,10 +14,10 @@ impl Floats<'_, '_> {
         match (self.format, to) {
             (from, to) if from == to => Words::from_slice(x),
             (Float::Half, Float::Single) => smallvec![self.builder.machine(v_cvt_f32_f16, x)],
-            (Float::BFloat, Float::Single) => smallvec![self.builder.shl(x[0], 16)],
+            (Float::Brain, Float::Single) => smallvec![self.builder.shl(x[0], 16)],
             (Float::Double, Float::Single) => smallvec![self.builder.machine(v_cvt_f32_f64, x)],
             (Float::Single, Float::Half) => smallvec![self.builder.machine(v_cvt_f16_f32, x)],
-            (Float::Single, Float::BFloat) => smallvec![self.round_to_bfloat(x[0])],
+            (Float::Single, Float::Brain) => smallvec![self.round_to_bfloat(x[0])],
             (Float::Single, _) => self.in_format(to).machine(v_cvt_f64_f32, &[x]),
             (from, _) => {
                 let single = if from == Float::Double { self.round_to_odd(x) } else { self.convert(x, Float::Single) };
@@ -68,9 +68,9 @@ impl Floats<'_, '_> {
                 self.add(&high, &low)
             }
             (Float::Single | Float::Double, _) => self.of_long_integer(sign, &words, self.format.dwords()),
-            (Float::BFloat, [_, _, ..]) => {
+            (Float::Brain, [_, _, ..]) => {
                 let exact = self.in_format(Float::Double).of_long_integer(sign, &words, 1);
-                self.in_format(Float::Double).convert(&exact, Float::BFloat)
+                self.in_format(Float::Double).convert(&exact, Float::Brain)
             }
             // Whatever `f32` has to round is infinite as a half.
             (format, _) => {
@@ -104,7 +104,7 @@ impl Floats<'_, '_> {
     /// Rounds toward zero. A result outside the range of `width` bits is undefined.
     pub fn truncate_to_integer(&mut self, sign: Sign, x: &[Value], width: u32) -> Words {
         let count = width.div_ceil(32) as usize;
-        if matches!(self.format, Float::Half | Float::BFloat) {
+        if matches!(self.format, Float::Half | Float::Brain) {
             let single = self.convert(x, Float::Single);
             return self.in_format(Float::Single).truncate_to_integer(sign, &single, width);
         } else if count == 1 {
@@ -133,7 +133,7 @@ impl Floats<'_, '_> {
 
     /// Rounds toward zero and stays within the range of `width` bits. NaN gives zero.
     pub fn saturate_to_integer(&mut self, sign: Sign, x: &[Value], width: u32) -> Words {
-        if matches!(self.format, Float::Half | Float::BFloat) {
+        if matches!(self.format, Float::Half | Float::Brain) {
             let single = self.convert(x, Float::Single);
             return self.in_format(Float::Single).saturate_to_integer(sign, &single, width);
         }

@@ -15,7 +15,8 @@ use crate::lir::{Builder, Op, Relation, Sign, Value};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Float {
     Half,
-    BFloat,
+    /// `bfloat`
+    Brain,
     Single,
     Double,
 }
@@ -23,7 +24,7 @@ pub enum Float {
 impl Float {
     /// The sign bit within the last word.
     pub fn sign_bit(self) -> u32 {
-        if matches!(self, Self::Half | Self::BFloat) { 1 << 15 } else { 1 << 31 }
+        if matches!(self, Self::Half | Self::Brain) { 1 << 15 } else { 1 << 31 }
     }
 
     pub fn dwords(self) -> usize {
@@ -109,14 +110,14 @@ impl<'a> Floats<'_, 'a> {
     }
 
     pub fn keeps_denormals(&self) -> bool {
-        let is_single = matches!(self.format, Float::Single | Float::BFloat);
+        let is_single = matches!(self.format, Float::Single | Float::Brain);
         (if is_single { self.mode.denormals_32 } else { self.mode.denormals_16_64 }) != Denormals::FLUSH
     }
 
     pub fn constant(&mut self, number: f64) -> Words {
         let bits = match self.format {
             Float::Half => half::f16::from_f64(number).to_bits().into(),
-            Float::BFloat => half::bf16::from_f64(number).to_bits().into(),
+            Float::Brain => half::bf16::from_f64(number).to_bits().into(),
             Float::Single => (number as f32).to_bits().into(),
             Float::Double => number.to_bits().into(),
         };

@@ -36,7 +36,7 @@ impl Floats<'_, '_> {
     pub fn divide(&mut self, a: &[Value], b: &[Value], accuracy: Accuracy) -> Words {
         let is_reciprocal = *self.constant(1.0) == *a;
         match self.format {
-            Float::Half | Float::BFloat => {
+            Float::Half | Float::Brain => {
                 self.widened(Float::Single, &[a, b], |wide, args| wide.divide(args[0], args[1], accuracy))
             }
             Float::Single
@@ -114,7 +114,7 @@ impl Floats<'_, '_> {
 
     /// The exact remainder, with the sign of `a`. Each round subtracts the largest `|b| * 2^k` that fits.
     pub fn remainder(&mut self, a: &[Value], b: &[Value]) -> Words {
-        if matches!(self.format, Float::Half | Float::BFloat) {
+        if matches!(self.format, Float::Half | Float::Brain) {
             return self.widened(Float::Single, &[a, b], |wide, args| wide.remainder(args[0], args[1]));
         }
         // A divisor that arithmetic flushes must compare as zero too, or the loop would make no progress.
@@ -157,7 +157,7 @@ impl Floats<'_, '_> {
         let native = |floats: &mut Self, x: &[Value]| floats.apply(FloatOp::Sqrt, &[x]);
         let is_loose = accuracy.ulps >= 1.0;
         let (scaling, root): (_, fn(&mut Self, &[Value]) -> Words) = match self.format {
-            Float::Half | Float::BFloat => {
+            Float::Half | Float::Brain => {
                 return self.widened(Float::Single, &[x], |wide, x| wide.sqrt(x[0], accuracy));
             }
             Float::Single if accuracy.is_approximate || is_loose && !self.keeps_denormals() => return native(self, x),

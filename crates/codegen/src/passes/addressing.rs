@@ -14,14 +14,17 @@ use super::merge::pair_stride;
 use super::structure::Structure;
 use crate::lir::{Access, Block, Builder, Def, Inst, Op, Pair, Space, Value, Variance};
 
+/// A sum that has gone unused for this many instructions is made again rather than kept in registers.
+const SUM_LIFETIME: usize = 64;
+
 struct Addressing<'b, 'a> {
     builder: &'b mut Builder<'a>,
     target: &'b Target,
     structure: &'b Structure,
     /// For the instructions seen so far.
     homes: SecondaryMap<Inst, Option<Block>>,
-    /// The sums that were made in this block.
-    sums: FxHashMap<[Pair; 2], Pair>,
+    /// The sums that were made in this block, each with the position of its last use.
+    sums: FxHashMap<[Pair; 2], (Pair, usize)>,
 }
 
 /// Tells whether a flat pointer to the stack is made.
@@ -75,9 +78,14 @@ impl Addressing<'_, '_> {
 
     fn sum(&mut self, space: Space, a: Pair, b: Pair) -> Pair {
         let builder = &mut *self.builder;
-        let add =
-            || if space.pointer_dwords() == 2 { builder.add64(a, b) } else { [builder.add(a[0], b[0]), Value::ZERO] };
-        *self.sums.entry([a, b]).or_insert_with(add)
+        let now = builder.function.blocks[builder.block].insts.len();
+        let sum = match self.sums.get(&[a, b]) {
+            Some(&(sum, last_use)) if now - last_use <= SUM_LIFETIME => sum,
+            _ if space.pointer_dwords() == 2 => builder.add64(a, b),
+            _ => [builder.add(a[0], b[0]), Value::ZERO],
+        };
+        self.sums.insert([a, b], (sum, now));
+        sum
     }
 
     fn fit(&mut self, inst: Inst, mut access: Access) {

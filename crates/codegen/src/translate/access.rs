@@ -22,7 +22,7 @@ impl Translator<'_> {
             || self.is_read_only(operand)
         {
             Stability::Invariant
-        } else if flags.contains(Flags::NOCLOBBER) {
+        } else if flags.contains(Flags::NOCLOBBER) && self.callers.is_empty() {
             Stability::Unwritten
         } else {
             Stability::Plain
@@ -31,7 +31,7 @@ impl Translator<'_> {
         let is_shared = matches!(pointer.space, Space::Global) || stability == Stability::Ordered;
         Ok(Pointer {
             stability: if is_shared { stability } else { Stability::Plain },
-            is_nontemporal: flags.contains(Flags::NONTEMPORAL),
+            is_nontemporal: flags.contains(Flags::NONTEMPORAL) && stability != Stability::Ordered,
             ..pointer
         })
     }

@@ -29,7 +29,7 @@ impl Translator<'_> {
     pub(super) fn format(&self, ty: Type) -> Float {
         match self.module.types.scalar(ty) {
             Type::HALF => Float::Half,
-            Type::BFLOAT => Float::BFloat,
+            Type::BFLOAT => Float::Brain,
             Type::DOUBLE => Float::Double,
             _ => Float::Single,
         }

@@ -38,6 +38,8 @@ impl Translator<'_> {
                 self.element_pointer(ty, element, base.into(), &indices)?
             }
             ConstKind::Cast(op, value) => self.cast(op, value.into(), ty)?,
+            ConstKind::ICmp(predicate, a, b) => self.compare_integers(predicate, a.into(), b.into())?,
+            ConstKind::Select(condition, a, b) => self.select(condition.into(), a.into(), b.into())?,
             ConstKind::Binary(op, a, b) => {
                 let (a, b) = (self.constant(a)?, self.constant(b)?);
                 self.binary(op, ty, [&a, &b], Accuracy::default())?

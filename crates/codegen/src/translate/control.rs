@@ -149,8 +149,8 @@ impl Translator<'_> {
             return Err(self.unsupported(format_args!(
                 "a call to '{name}', which the module does not define; link its definition in first"
             )));
-        } else if callee.convention.is_entry() {
-            return Err(self.unsupported(format_args!("a call to '{name}', which is a kernel or a shader")));
+        } else if callee.convention.is_shader() {
+            return Err(self.unsupported(format_args!("a call to '{name}', which is a shader")));
         } else if id == self.frame.id || self.callers.contains(&id) {
             return Err(
                 self.unsupported(format_args!("recursion through '{name}', as every call is inlined; use a loop"))
