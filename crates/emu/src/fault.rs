@@ -95,8 +95,8 @@ pub enum Cause {
     Unsupported(&'static str),
     #[error("the code trapped")]
     Trapped,
-    #[error("the barrier cannot complete, because wave {ended} has ended")]
-    BarrierNeverCompletes { ended: u32 },
+    #[error("the work-group has not finished after {limit} instructions, and wave {waiting} waits at a barrier")]
+    BarrierNeverCompletes { waiting: u32, limit: u64 },
     #[error("the work-group has not finished after {limit} instructions")]
     TooManySteps { limit: u64 },
 }

@@ -15,8 +15,6 @@ use crate::{Fault, Launch};
 
 /// The most instructions in one turn, so that a wave which spins on a flag lets the others run.
 const TURN: u64 = 4096;
-/// The length of `s_barrier`.
-const BARRIER_BYTES: u64 = 4;
 
 pub(crate) struct Scheduler<'a> {
     target: &'a Target,
@@ -62,28 +60,26 @@ impl<'a> Scheduler<'a> {
         let mut lds = Lds::new(lds_bytes as usize, noise);
         let mut steps_left = self.max_steps;
         loop {
+            let waiting = waves.iter().find(|wave| wave.state == State::AtBarrier).map(|wave| wave.number);
             for wave in waves.iter_mut().filter(|wave| wave.state == State::Running) {
-                self.turn(wave, &mut lds, &mut steps_left).map_err(|stop| self.fault(group, wave, wave.pc, stop))?;
+                self.turn(wave, waiting, &mut lds, &mut steps_left).map_err(|stop| self.fault(group, wave, stop))?;
             }
-            let first = |state| waves.iter().find(|wave| wave.state == state);
-            match (first(State::Running), first(State::AtBarrier), first(State::Ended)) {
-                (Some(_), ..) => {}
-                (None, None, _) => return Ok(()),
-                (None, Some(waiting), Some(ended)) => {
-                    let cause = Cause::BarrierNeverCompletes { ended: ended.number };
-                    return Err(self.fault(group, waiting, waiting.pc - BARRIER_BYTES, cause.into()));
-                }
-                (None, Some(_), None) => {
-                    let in_flight = |wave: &Wave| Some((wave.number, wave.waits.oldest_lds_step()?..wave.steps));
-                    lds.pass_barrier(waves.iter().filter_map(in_flight));
-                    waves.iter_mut().for_each(|wave| wave.state = State::Running);
-                }
+            if waves.iter().all(|wave| wave.state == State::Ended) {
+                return Ok(());
+            }
+            // As on hardware, a barrier does not wait for a wave that has ended, whose accesses have all finished.
+            if waves.iter().all(|wave| wave.state != State::Running) {
+                let is_waiting = |wave: &&mut Wave| wave.state == State::AtBarrier;
+                let in_flight = |wave: &mut Wave| Some((wave.number, wave.waits.oldest_lds_step()?..wave.steps));
+                lds.pass_barrier(waves.iter_mut().filter(is_waiting).filter_map(in_flight));
+                waves.iter_mut().filter(is_waiting).for_each(|wave| wave.state = State::Running);
             }
         }
     }
 
     /// After a fault, the wave's program counter is at the instruction that caused it.
-    fn turn(&mut self, wave: &mut Wave, lds: &mut Lds, steps_left: &mut u64) -> Step {
+    /// `waiting` is the number of a wave that is at a barrier.
+    fn turn(&mut self, wave: &mut Wave, waiting: Option<u32>, lds: &mut Lds, steps_left: &mut u64) -> Step {
         let mut machine = Machine { target: self.target, wave, lds, global: self.global, alu: &mut self.alu };
         for _ in 0..TURN {
             let pc = machine.wave.pc;
@@ -94,7 +90,9 @@ impl<'a> Scheduler<'a> {
                 break;
             }
             if *steps_left == 0 {
-                return Err(Cause::TooManySteps { limit: self.max_steps }.into());
+                let limit = self.max_steps;
+                let blocked = waiting.map(|waiting| Cause::BarrierNeverCompletes { waiting, limit });
+                return Err(blocked.unwrap_or(Cause::TooManySteps { limit }).into());
             }
             *steps_left -= 1;
             let next = self.program.fetch(pc, &mut self.grant)?;
@@ -111,7 +109,8 @@ impl<'a> Scheduler<'a> {
         Ok(())
     }
 
-    fn fault(&self, work_group: [u32; 3], wave: &Wave, pc: u64, stop: Stop) -> Box<Fault> {
+    fn fault(&self, work_group: [u32; 3], wave: &Wave, stop: Stop) -> Box<Fault> {
+        let pc = wave.pc;
         let (address, (cause, lane)) = (self.program.address(pc), *stop.0);
         let instruction = self.program.decode(address).ok().filter(|_| Some(pc) != self.exit);
         let instruction = instruction.map(|(inst, _)| inst.display(self.target.processor).to_string());

@@ -282,14 +282,13 @@ fn control_must_stay_on_known_instructions() {
 }
 
 #[test]
-fn a_barrier_needs_every_wave() {
+fn a_barrier_needs_every_wave_that_has_not_ended() {
     let mut rig = Rig::new("gfx900");
-    let is_first_wave = [op(v_readfirstlane_b32, [s(12), v(0)]), op(s_cmp_eq_u32, [s(12), c(0)])];
-    let code = [is_first_wave[0], is_first_wave[1], op(s_cbranch_scc0, [c(1)]), op(s_barrier, [])];
-    rig.passes(&code);
-    rig.launch.block = vec![65];
-    let fault = rig.fault(&code);
-    assert_eq!((fault.cause, fault.instruction), (BarrierNeverCompletes { ended: 1 }, Some("s_barrier".to_owned())));
+    (rig.launch.block, rig.launch.max_steps) = (vec![65], 20_000);
+    let [read, is_first_wave] = [op(v_readfirstlane_b32, [s(12), v(0)]), op(s_cmp_eq_u32, [s(12), c(0)])];
+    let unless_first = |offset| [read, is_first_wave, op(s_cbranch_scc0, [c(offset)]), op(s_barrier, [])];
+    rig.passes(&unless_first(1));
+    assert_eq!(rig.fault(&unless_first(0xffff)).cause, BarrierNeverCompletes { waiting: 0, limit: 20_000 });
 }
 
 #[test]
