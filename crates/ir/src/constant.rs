@@ -3,7 +3,7 @@
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use crate::{BinaryOp, CastOp, Flags, Func, Global, Type, Types};
+use crate::{BinaryOp, CastOp, Flags, Func, Global, IntPredicate, Type, Types};
 
 /// A handle into [`Constants`]. Equal handles have equal values; the reverse does not hold for addresses and aggregates.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,6 +41,10 @@ pub enum ConstKind {
     /// A conversion to the constant's type.
     Cast(CastOp, Const),
     Binary(BinaryOp, Const, Const),
+    /// Compares integers or pointers. LLVM 18 was the last to write it.
+    ICmp(IntPredicate, Const, Const),
+    /// A condition and two choices. LLVM 16 was the last to write it.
+    Select(Const, Const, Const),
 }
 
 /// The constants of a module.

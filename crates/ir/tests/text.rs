@@ -18,6 +18,16 @@ fn canonical_text_prints_as_it_reads() {
 }
 
 #[test]
+fn old_constant_comparisons_and_selections_are_read_and_checked() {
+    let module = |value| format!("@g = addrspace(3) global i8 undef\ndefine i32 @f() {{ ret i32 {value} }}");
+    let value = "select (i1 icmp eq (ptr addrspace(3) @g, ptr addrspace(3) null), i32 1, i32 2)";
+    assert!(parse(module(value)).unwrap().to_string().contains(value));
+    for wrong in ["icmp eq (i32 1, i32 2)", "select (i8 1, i32 1, i32 2)", "select (i1 true, i8 1, i32 2)"] {
+        assert!(parse(module(wrong)).is_err(), "{wrong}");
+    }
+}
+
+#[test]
 fn line_ends_tabs_and_a_byte_order_mark_change_nothing() {
     for text in [CANONICAL, LOOSE] {
         let saved = format!("\u{feff}{}", text.replace('\n', "\r\n").replace("  ", "\t"));

@@ -4,7 +4,7 @@ use half::{bf16, f16};
 
 use super::lexer::{Kind, Token};
 use super::{Parser, Result};
-use crate::{BinaryOp, CastOp, Const, ConstKind, Error, ErrorKind, Flags, Type, TypeKind};
+use crate::{BinaryOp, CastOp, Const, ConstKind, Error, ErrorKind, Flags, IntPredicate, Type, TypeKind};
 
 impl Parser<'_> {
     pub(super) fn typed_constant(&mut self) -> Result<Const> {
@@ -127,12 +127,14 @@ impl Parser<'_> {
             ConstKind::Cast(op, value)
         } else if let Some(op) = self.lex.eat_keyword(BinaryOp::from_keyword) {
             self.flags(op.allowed_flags())?;
-            self.lex.expect(b'(')?;
-            let lhs = self.typed_constant()?;
-            self.lex.expect(b',')?;
-            ConstKind::Binary(op, lhs, self.typed_constant()?)
-        } else if let word @ ("icmp" | "fcmp" | "select" | "extractelement" | "insertelement" | "shufflevector"
-        | "blockaddress") = self.lex.word()
+            ConstKind::Binary(op, self.constant_after(b'(')?, self.constant_after(b',')?)
+        } else if self.lex.eat_word("icmp") {
+            let predicate = self.lex.expect_keyword("a predicate such as `slt`", IntPredicate::from_keyword)?;
+            ConstKind::ICmp(predicate, self.constant_after(b'(')?, self.constant_after(b',')?)
+        } else if self.lex.eat_word("select") {
+            ConstKind::Select(self.constant_after(b'(')?, self.constant_after(b',')?, self.constant_after(b',')?)
+        } else if let word @ ("fcmp" | "extractelement" | "insertelement" | "shufflevector" | "blockaddress") =
+            self.lex.word()
         {
             return Err(token.error(ErrorKind::Unsupported, format!("`{word}` is not supported in a constant")));
         } else {
@@ -140,6 +142,11 @@ impl Parser<'_> {
         };
         self.lex.expect(b')')?;
         Ok(kind)
+    }
+
+    fn constant_after(&mut self, punctuation: u8) -> Result<Const> {
+        self.lex.expect(punctuation)?;
+        self.typed_constant()
     }
 
     fn constant_address(&mut self) -> Result<ConstKind> {

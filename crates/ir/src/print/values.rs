@@ -152,6 +152,10 @@ impl Module {
             }
             ConstKind::Cast(op, value) => write!(f, "{op} ({} to {})", typed(value), self.types.reference(ty)),
             ConstKind::Binary(op, lhs, rhs) => write!(f, "{op} ({}, {})", typed(lhs), typed(rhs)),
+            ConstKind::ICmp(predicate, lhs, rhs) => write!(f, "icmp {predicate} ({}, {})", typed(lhs), typed(rhs)),
+            ConstKind::Select(condition, if_true, if_false) => {
+                write!(f, "select ({}, {}, {})", typed(condition), typed(if_true), typed(if_false))
+            }
         }
     }
 }

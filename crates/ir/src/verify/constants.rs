@@ -39,7 +39,8 @@ impl<'a> Checked<'a> {
             ConstKind::Aggregate(ref members) => (members, &[]),
             ConstKind::Splat(member) => (&[member], &[]),
             ConstKind::Cast(_, value) => (&[], &[value]),
-            ConstKind::Binary(_, lhs, rhs) => (&[], &[lhs, rhs]),
+            ConstKind::Binary(_, lhs, rhs) | ConstKind::ICmp(_, lhs, rhs) => (&[], &[lhs, rhs]),
+            ConstKind::Select(condition, if_true, if_false) => (&[], &[condition, if_true, if_false]),
             ConstKind::GetElementPtr { base, ref indices, .. } => (indices, &[base]),
             _ => (&[], &[]),
         };
@@ -89,6 +90,14 @@ impl<'a> Checked<'a> {
             ConstKind::Binary(op, lhs, rhs) => {
                 rules::binary(types, op, constants.ty(lhs), constants.ty(rhs))?;
                 constants.ty(lhs) == ty
+            }
+            ConstKind::ICmp(_, lhs, rhs) => {
+                rules::compare_integers(types, constants.ty(lhs), constants.ty(rhs))?;
+                types.scalar(ty) == Type::I1 && types.vector_length(ty) == types.vector_length(constants.ty(lhs))
+            }
+            ConstKind::Select(condition, if_true, if_false) => {
+                rules::select(types, constants.ty(condition), constants.ty(if_false), ty)?;
+                constants.ty(if_true) == ty
             }
         };
         ensure!(fits, "this constant cannot have type {}", types.display(ty));

@@ -26,23 +26,14 @@ impl Verifier<'_> {
         match *op {
             Op::Binary { op, lhs, rhs } => rules::binary(types, op, type_of(lhs), type_of(rhs)),
             Op::FNeg(value) => rules::floats(types, "fneg", type_of(value)),
-            Op::ICmp { lhs, rhs, .. } => {
-                let scalar = types.scalar(type_of(lhs));
-                let comparable = types.is_int(scalar) || types.address_space(scalar).is_some();
-                ensure!(comparable, "`icmp` needs integers or pointers, not {}", types.display(type_of(lhs)));
-                rules::same(types, "the second operand", type_of(rhs), type_of(lhs))
-            }
+            Op::ICmp { lhs, rhs, .. } => rules::compare_integers(types, type_of(lhs), type_of(rhs)),
             Op::FCmp { lhs, rhs, .. } => {
                 rules::floats(types, "fcmp", type_of(lhs))?;
                 rules::same(types, "the second operand", type_of(rhs), type_of(lhs))
             }
             Op::Cast { op, value } => rules::cast(types, op, type_of(value), result),
             Op::Select { condition, if_false, .. } => {
-                let condition = type_of(condition);
-                let lanes_fit = types.vector_length(condition).is_none_or(|n| types.vector_length(result) == Some(n));
-                let fits = types.scalar(condition) == Type::I1 && lanes_fit;
-                ensure!(fits, "{} cannot select among {}", types.display(condition), types.display(result));
-                rules::same(types, "the second choice", type_of(if_false), result)
+                rules::select(types, type_of(condition), type_of(if_false), result)
             }
             Op::GetElementPtr { element, base, indices } => {
                 let indices = function[indices].iter().map(|&index| (index, type_of(index)));

@@ -50,6 +50,20 @@ pub(super) fn binary(types: &Types, op: BinaryOp, lhs: Type, rhs: Type) -> Resul
     Ok(())
 }
 
+pub(super) fn compare_integers(types: &Types, lhs: Type, rhs: Type) -> Result {
+    let scalar = types.scalar(lhs);
+    let comparable = types.is_int(scalar) || types.address_space(scalar).is_some();
+    ensure!(comparable, "`icmp` needs integers or pointers, not {}", types.display(lhs));
+    same(types, "the second operand", rhs, lhs)
+}
+
+pub(super) fn select(types: &Types, condition: Type, if_false: Type, result: Type) -> Result {
+    let lanes_fit = types.vector_length(condition).is_none_or(|n| types.vector_length(result) == Some(n));
+    let fits = types.scalar(condition) == Type::I1 && lanes_fit;
+    ensure!(fits, "{} cannot select among {}", types.display(condition), types.display(result));
+    same(types, "the second choice", if_false, result)
+}
+
 pub(super) fn cast(types: &Types, op: CastOp, from: Type, to: Type) -> Result {
     let (source, result) = (types.scalar(from), types.scalar(to));
     let ints = types.is_int(source) && types.is_int(result);
