@@ -1,8 +1,11 @@
 //! Times wavelift beside llc and ld.lld on the same files, and then each of wavelift's passes.
+//! Or shows how wavelift's cost grows with its input.
 
 mod process;
+mod scaling;
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -17,7 +20,7 @@ use wavelift::{Options, PassTime};
 #[command(after_help = "Example:\n  cargo build --release && target/release/wavelift-bench examples/*.ll")]
 struct Arguments {
     /// LLVM IR for amdhsa
-    #[arg(value_name = "FILE.ll", required = true)]
+    #[arg(value_name = "FILE.ll", required_unless_present = "scaling")]
     files: Vec<PathBuf>,
     /// The processor to compile for
     #[arg(long, default_value = "gfx900")]
@@ -28,6 +31,10 @@ struct Arguments {
     /// Time only the passes, which needs no LLVM
     #[arg(long)]
     passes_only: bool,
+    /// In place of files, generate inputs of about this many instructions and ten times as many, and compare their costs
+    #[arg(long, value_name = "SIZE", num_args = 0..=1, default_missing_value = "10000")]
+    #[arg(value_parser = clap::value_parser!(u32).range(100..=1_000_000), conflicts_with_all = ["files", "passes_only"])]
+    scaling: Option<u32>,
     /// The wavelift command [default: the one beside this program]
     #[arg(long)]
     wavelift: Option<PathBuf>,
@@ -55,15 +62,45 @@ fn milliseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1e3
 }
 
+fn mebibytes(cost: Cost) -> f64 {
+    cost.peak_bytes as f64 / f64::from(1 << 20)
+}
+
 impl Arguments {
     fn llc(&self, file: &Path, object: &Path) -> Result<Cost, String> {
         let flags = ["-O2", &format!("-mcpu={}", self.mcpu), "-filetype=obj", "-o"];
         measure(Command::new(&self.llc).args(flags).args([object, file]), self.runs)
     }
 
-    fn compare_processes(&self) -> Result<(), String> {
+    fn wavelift(&self, file: &Path, output: &Path) -> Result<Cost, String> {
         let beside = || std::env::current_exe().map(|bench| bench.with_file_name("wavelift"));
         let wavelift = self.wavelift.clone().map_or_else(beside, Ok).map_err(|error| error.to_string())?;
+        measure(Command::new(wavelift).args(["compile", "--mcpu", &self.mcpu, "-o"]).args([output, file]), self.runs)
+    }
+
+    fn compare_sizes(&self, size: u32) -> Result<(), String> {
+        let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
+        let [input, output] = ["scaling.ll", "out.hsaco"].map(|name| folder.path().join(name));
+        println!("About {size} instructions and ten times as many, on {}", self.mcpu);
+        println!("{:<16} {:>26} {:>26}", "", "CPU time in ms", "peak memory in MiB");
+        println!("{:<16}{}", "shape", format!(" {:>9} {:>9} {:>6}", "small", "large", "ratio").repeat(2));
+        for (shape, generate) in scaling::SHAPES {
+            let cost = |size| {
+                // Straight to the file, since memory used here would count towards the child's peak.
+                let written = File::create(&input).map(BufWriter::new);
+                let written = written.and_then(|mut file| generate(&mut file, size).and_then(|()| file.flush()));
+                written.map_err(|error| format!("cannot write {}: {error}", input.display()))?;
+                self.wavelift(&input, &output).map_err(|cause| format!("{shape}, {size} instructions: {cause}"))
+            };
+            let costs = [cost(size)?, cost(10 * size)?];
+            let columns = |[small, large]: [f64; 2]| format!("{small:>9.1} {large:>9.1} {:>6.1}", large / small);
+            let (times, peaks) = (costs.map(|cost| milliseconds(cost.cpu)), costs.map(mebibytes));
+            println!("{shape:<16} {} {}", columns(times), columns(peaks));
+        }
+        Ok(())
+    }
+
+    fn compare_processes(&self) -> Result<(), String> {
         let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
         let [empty, object, output] = ["empty.ll", "llc.o", "out.hsaco"].map(|name| folder.path().join(name));
         fs::write(&empty, "target triple = \"amdgcn-amd-amdhsa\"").map_err(|error| error.to_string())?;
@@ -76,15 +113,14 @@ impl Arguments {
         );
         let mut rows = Vec::new();
         for file in &self.files {
-            let compile = ["compile", "--mcpu", &self.mcpu, "-o"];
             let row = Row {
-                wavelift: measure(Command::new(&wavelift).args(compile).args([&output, file]), self.runs)?,
+                wavelift: self.wavelift(file, &output)?,
                 llc: self.llc(file, &object)?,
                 lld: measure(Command::new(&self.lld).args(["-shared", "-o"]).args([&output, &object]), self.runs)?,
             };
             let name = file.file_stem().unwrap_or_default().to_string_lossy();
             let [ours, llc, lld] = [row.wavelift, row.llc, row.lld].map(|cost| milliseconds(cost.cpu));
-            let [our_peak, llc_peak] = [row.wavelift, row.llc].map(|cost| cost.peak_bytes as f64 / f64::from(1 << 20));
+            let [our_peak, llc_peak] = [row.wavelift, row.llc].map(mebibytes);
             println!(
                 "{name:<32.32} {ours:>9.2} {llc:>9.1} {lld:>7.1} {:>8.1} {our_peak:>9.1} {llc_peak:>7.1}",
                 row.speedup()
@@ -136,9 +172,13 @@ impl Arguments {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    // The processes go first: a child's peak memory is never counted below that of the process that starts it.
-    let compared = if arguments.passes_only { Ok(()) } else { arguments.compare_processes() };
-    match compared.and_then(|()| arguments.time_passes()) {
+    let outcome = match arguments.scaling {
+        Some(size) => arguments.compare_sizes(size),
+        None if arguments.passes_only => arguments.time_passes(),
+        // The processes go first: a child's peak memory is never counted below that of the process that starts it.
+        None => arguments.compare_processes().and_then(|()| arguments.time_passes()),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(cause) => {
             eprintln!("error: {cause}");

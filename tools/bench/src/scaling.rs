@@ -1,0 +1,133 @@
+//! Inputs that grow in one way each, to show how cost grows with size.
+
+use std::io::{self, Write};
+
+/// Writes a module of about this many instructions.
+type Generator = fn(&mut dyn Write, u32) -> io::Result<()>;
+
+pub const SHAPES: [(&str, Generator); 5] = [
+    ("one long block", long_block),
+    ("many blocks", many_blocks),
+    ("nested branches", nested_branches),
+    ("nested loops", nested_loops),
+    ("many kernels", many_kernels),
+];
+
+/// Starts a kernel in which `%p` and `%v0` differ from lane to lane.
+fn begin(out: &mut dyn Write, number: u32) -> io::Result<()> {
+    if number == 0 {
+        writeln!(out, "declare i32 @llvm.amdgcn.workitem.id.x()")?;
+    }
+    writeln!(
+        out,
+        "define amdgpu_kernel void @kernel{number}(ptr addrspace(1) %buffer, i32 %n) {{
+b0:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %p = getelementptr i32, ptr addrspace(1) %buffer, i32 %id
+  %v0 = load i32, ptr addrspace(1) %p"
+    )
+}
+
+fn end(out: &mut dyn Write, last: u32) -> io::Result<()> {
+    writeln!(out, "  store i32 %v{last}, ptr addrspace(1) %p\n  ret void\n}}")
+}
+
+/// A kernel of loads, arithmetic and stores, with some values that live for 16 steps.
+fn straight_kernel(out: &mut dyn Write, number: u32, steps: u32) -> io::Result<()> {
+    begin(out, number)?;
+    for i in 1..=steps {
+        let (previous, old) = (i - 1, i.saturating_sub(16));
+        writeln!(
+            out,
+            "  %p{i} = getelementptr i32, ptr addrspace(1) %p, i32 {i}
+  %l{i} = load i32, ptr addrspace(1) %p{i}
+  %m{i} = mul i32 %l{i}, %v{previous}
+  %v{i} = xor i32 %m{i}, %v{old}
+  store i32 %v{i}, ptr addrspace(1) %p{i}"
+        )?;
+    }
+    end(out, steps)
+}
+
+fn long_block(out: &mut dyn Write, size: u32) -> io::Result<()> {
+    straight_kernel(out, 0, size / 5)
+}
+
+fn many_kernels(out: &mut dyn Write, size: u32) -> io::Result<()> {
+    (0..size / 50).try_for_each(|number| straight_kernel(out, number, 9))
+}
+
+/// One `if` after another, divergent and uniform by turns.
+fn many_blocks(out: &mut dyn Write, size: u32) -> io::Result<()> {
+    let count = size / 6;
+    begin(out, 0)?;
+    for i in 1..=count {
+        let previous = i - 1;
+        let tested = if i % 2 == 0 { "%n".to_owned() } else { format!("%v{previous}") };
+        writeln!(
+            out,
+            "  %c{i} = icmp ugt i32 {tested}, {i}
+  br i1 %c{i}, label %then{i}, label %b{i}
+then{i}:
+  %m{i} = mul i32 %v{previous}, %n
+  store i32 %m{i}, ptr addrspace(1) %p
+  br label %b{i}
+b{i}:
+  %v{i} = phi i32 [ %m{i}, %then{i} ], [ %v{previous}, %b{previous} ]"
+        )?;
+    }
+    end(out, count)
+}
+
+/// The outermost levels diverge. The others are uniform, since each divergent level keeps a mask in registers.
+fn tested_at(level: u32) -> &'static str {
+    if level <= 8 { "%id" } else { "%n" }
+}
+
+fn nested_branches(out: &mut dyn Write, size: u32) -> io::Result<()> {
+    let depth = size / 6;
+    begin(out, 0)?;
+    for i in 1..=depth {
+        let (outer, tested) = (i - 1, tested_at(i));
+        writeln!(
+            out,
+            "  %c{i} = icmp ugt i32 {tested}, {i}
+  br i1 %c{i}, label %b{i}, label %join{i}
+b{i}:
+  %v{i} = mul i32 %v{outer}, %n"
+        )?;
+    }
+    for i in (1..=depth).rev() {
+        let inner = if i == depth { format!("%v{i}, %b{i}") } else { format!("%r{0}, %join{0}", i + 1) };
+        writeln!(
+            out,
+            "  br label %join{i}
+join{i}:
+  %r{i} = phi i32 [ {inner} ], [ %v{outer}, %b{outer} ]
+  store i32 %r{i}, ptr addrspace(1) %p",
+            outer = i - 1
+        )?;
+    }
+    end(out, 0)
+}
+
+/// Each loop runs until a value in memory says otherwise, so no counter lives across the inner ones.
+fn nested_loops(out: &mut dyn Write, size: u32) -> io::Result<()> {
+    let depth = size / 6;
+    begin(out, 0)?;
+    for i in 1..=depth {
+        writeln!(out, "  br label %b{i}\nb{i}:\n  store i32 {i}, ptr addrspace(1) %p")?;
+    }
+    for i in (1..=depth).rev() {
+        writeln!(
+            out,
+            "  %l{i} = load i32, ptr addrspace(1) %buffer
+  %m{i} = xor i32 %l{i}, {tested}
+  %c{i} = icmp ugt i32 %m{i}, {i}
+  br i1 %c{i}, label %b{i}, label %exit{i}
+exit{i}:",
+            tested = tested_at(i)
+        )?;
+    }
+    end(out, 0)
+}
