@@ -31,25 +31,39 @@ pub struct Dominators {
 }
 
 impl Dominators {
-    /// By the iteration of Cooper, Harvey and Kennedy.
+    /// By the iteration of Cooper, Harvey and Kennedy. Its first round is exact unless a loop has several entries.
     pub fn new(predecessors: &[SmallVec<[usize; 2]>]) -> Self {
-        let count = predecessors.len();
-        let mut parents = vec![usize::MAX; count];
+        let mut parents = vec![usize::MAX; predecessors.len()];
         parents[0] = 0;
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for node in 1..count {
-                // Going from the last predecessor to the first climbs a chain of branches only once.
-                let known = predecessors[node].iter().rev().copied().filter(|&before| parents[before] != usize::MAX);
-                let common = known.reduce(|mut a, mut b| {
-                    while a != b {
-                        (a, b) = (parents[a.max(b)], a.min(b));
-                    }
-                    a
-                });
-                changed |= std::mem::replace(&mut parents[node], common.unwrap_or(0)) != parents[node];
-            }
+        Self::refine(&mut parents, predecessors);
+        let mut tree = Self::of_parents(parents);
+        let leads_to_dominator = |(to, sources): (usize, &SmallVec<[usize; 2]>)| sources.iter().all(|&from| from < to || tree.dominates(to, from));
+        if predecessors.iter().enumerate().all(leads_to_dominator) {
+            return tree;
         }
+        while Self::refine(&mut tree.parents, predecessors) {}
+        Self::of_parents(tree.parents)
+    }
+
+    /// One round over the nodes. Tells whether it changed anything.
+    fn refine(parents: &mut [usize], predecessors: &[SmallVec<[usize; 2]>]) -> bool {
+        let mut changed = false;
+        for node in 1..parents.len() {
+            // Going from the last predecessor to the first climbs a chain of branches only once.
+            let known = predecessors[node].iter().rev().copied().filter(|&before| parents[before] != usize::MAX);
+            let common = known.reduce(|mut a, mut b| {
+                while a != b {
+                    (a, b) = (parents[a.max(b)], a.min(b));
+                }
+                a
+            });
+            changed |= std::mem::replace(&mut parents[node], common.unwrap_or(0)) != parents[node];
+        }
+        changed
+    }
+
+    fn of_parents(parents: Vec<usize>) -> Self {
+        let count = parents.len();
         let mut sizes = vec![1; count];
         (1..count).rev().for_each(|node| sizes[parents[node]] += sizes[node]);
         let mut subtrees = vec![0..count; count];

@@ -20,13 +20,19 @@ pub struct Structure {
     dominators: Dominators,
     /// For each block, the header of the innermost loop around it.
     headers: Vec<Option<usize>>,
-    /// For each block that all the lanes of an earlier one reach, and no others: that earlier block.
+    /// By header.
+ has_inner_loop: Vec<bool>,
+/// For each block that all the lanes of an earlier one reach, and no others: that earlier block.
     pub equivalents: Vec<Option<usize>>,
 }
 
 impl Structure {
     pub fn header(&self, block: usize) -> Option<usize> {
         self.headers[block]
+    }
+
+    pub fn has_inner_loop(&self, header: usize) -> bool {
+        self.has_inner_loop[header]
     }
 
     pub fn preheader(&self, header: usize) -> usize {
@@ -55,7 +61,7 @@ impl Structure {
         let predecessors = predecessors(function);
         let (count, dominators) = (predecessors.len(), Dominators::new(&predecessors));
         let mut structure =
-            Self { predecessors, dominators, headers: vec![None; count], equivalents: vec![None; count] };
+            Self { predecessors, dominators, headers: vec![None; count], has_inner_loop: vec![false; count], equivalents: vec![None; count] };
         (0..count).rev().for_each(|block| structure.find_loop(block));
         structure
     }
@@ -73,7 +79,7 @@ impl Structure {
                     self.headers[block] = Some(header);
                     waiting.extend(&self.predecessors[block]);
                 }
-                Some(inner) if inner != header => waiting.push(self.preheader(inner)),
+                Some(inner) if inner != header => { self.has_inner_loop[header] = true; waiting.push(self.preheader(inner)); }
                 Some(_) => {}
             }
         }
