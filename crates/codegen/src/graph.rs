@@ -37,7 +37,9 @@ impl Dominators {
         parents[0] = 0;
         Self::refine(&mut parents, predecessors);
         let mut tree = Self::of_parents(parents);
-        let leads_to_dominator = |(to, sources): (usize, &SmallVec<[usize; 2]>)| sources.iter().all(|&from| from < to || tree.dominates(to, from));
+        let leads_to_dominator = |(to, sources): (usize, &SmallVec<[usize; 2]>)| {
+            sources.iter().all(|&from| from < to || tree.dominates(to, from))
+        };
         if predecessors.iter().enumerate().all(leads_to_dominator) {
             return tree;
         }

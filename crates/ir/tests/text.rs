@@ -81,10 +81,10 @@ fn what_cannot_be_compiled_is_described() {
         op => panic!("{op:?}"),
     });
     let expected = [
-        "inline assembly",
-        "an indirect call",
-        "a call to the variadic function `printf`",
-        "the image intrinsic `llvm.amdgcn.image.load.1d.v4f32.i32`",
+        "inline assembly; use the llvm.amdgcn intrinsics",
+        "an indirect call; use a switch over direct calls",
+        "a call to the variadic function `printf`; pass the values in a buffer",
+        "the image intrinsic `llvm.amdgcn.image.load.1d.v4f32.i32`; keep the pixels in a buffer",
         "the intrinsic `llvm.amdgcn.rcp.legacy`",
         "a call that does not match the signature of `inline`",
     ];
@@ -155,4 +155,10 @@ fn every_intrinsic_is_found_by_its_name() {
         assert_eq!(Intrinsic::from_name(intrinsic.name()), Some(intrinsic));
         assert_eq!(Intrinsic::from_name(&format!("{}.v2bf16.p1i8", intrinsic.name())), Some(intrinsic));
     }
+}
+
+#[test]
+fn a_comment_ends_at_a_carriage_return() {
+    let module = wavelift_ir::parse(b"; a comment\rdefine amdgpu_kernel void @k() {\r  ret void\r}\r").unwrap();
+    assert_eq!(module.entry_points().count(), 1);
 }

@@ -81,6 +81,10 @@ impl Options {
         let mut warnings: Vec<_> =
             target_warnings.iter().map(|warning| self.diagnostic(Position::default(), warning)).collect();
         warnings.extend(output.warnings.iter().map(|(position, warning)| self.diagnostic(*position, warning)));
+        if output.program.entries.is_empty() && module.functions.values().any(|function| !function.is_declaration()) {
+            let message = "the module has no kernel or shader, and other functions are compiled only into those";
+            warnings.push(self.diagnostic(Position::default(), message));
+        }
         warnings.extend(self.undescribed_entries(&module, &output.program));
         let parsed =
             self.dump_after.iter().any(|pass| pass == PARSE).then(|| Dump { pass: PARSE, text: module.to_string() });

@@ -21,8 +21,8 @@ pub struct Structure {
     /// For each block, the header of the innermost loop around it.
     headers: Vec<Option<usize>>,
     /// By header.
- has_inner_loop: Vec<bool>,
-/// For each block that all the lanes of an earlier one reach, and no others: that earlier block.
+    has_inner_loop: Vec<bool>,
+    /// For each block that all the lanes of an earlier one reach, and no others: that earlier block.
     pub equivalents: Vec<Option<usize>>,
 }
 
@@ -60,8 +60,13 @@ impl Structure {
     fn new(function: &Function) -> Self {
         let predecessors = predecessors(function);
         let (count, dominators) = (predecessors.len(), Dominators::new(&predecessors));
-        let mut structure =
-            Self { predecessors, dominators, headers: vec![None; count], has_inner_loop: vec![false; count], equivalents: vec![None; count] };
+        let mut structure = Self {
+            predecessors,
+            dominators,
+            headers: vec![None; count],
+            has_inner_loop: vec![false; count],
+            equivalents: vec![None; count],
+        };
         (0..count).rev().for_each(|block| structure.find_loop(block));
         structure
     }
@@ -79,7 +84,10 @@ impl Structure {
                     self.headers[block] = Some(header);
                     waiting.extend(&self.predecessors[block]);
                 }
-                Some(inner) if inner != header => { self.has_inner_loop[header] = true; waiting.push(self.preheader(inner)); }
+                Some(inner) if inner != header => {
+                    self.has_inner_loop[header] = true;
+                    waiting.push(self.preheader(inner));
+                }
                 Some(_) => {}
             }
         }

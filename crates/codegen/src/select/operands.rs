@@ -86,7 +86,8 @@ impl Selector<'_> {
 
     /// The header of the loop around this small block, if it is an innermost one and the value does not change in it.
     fn loop_that_keeps(&self, value: Value) -> Option<usize> {
-        let header = self.structure.header(self.block.index()).filter(|&header| !self.structure.has_inner_loop(header))?;
+        let header =
+            self.structure.header(self.block.index()).filter(|&header| !self.structure.has_inner_loop(header))?;
         let is_invariant = match self.source.values[value].def {
             Def::Const(_) => true,
             Def::Result(inst) => self.homes[inst].index() < header,

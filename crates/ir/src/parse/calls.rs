@@ -12,7 +12,7 @@ use crate::{
     SyncScope, Type,
 };
 
-const INDIRECT_CALL: &str = "an indirect call";
+const INDIRECT_CALL: &str = "an indirect call; use a switch over direct calls";
 
 enum Callee {
     Function(Symbol),
@@ -73,7 +73,7 @@ impl Parser<'_> {
                 self.lex.expect_kind(Kind::String, "the assembly text")?;
                 self.lex.expect(b',')?;
                 self.lex.expect_kind(Kind::String, "the constraints")?;
-                Ok(Callee::Unsupported("inline assembly".into()))
+                Ok(Callee::Unsupported("inline assembly; use the llvm.amdgcn intrinsics".into()))
             }
             _ => {
                 let ty = self.module.types.pointer(AddressSpace::FLAT);
@@ -151,7 +151,7 @@ impl Parser<'_> {
         let func = self.function_of(symbol).ok_or(INDIRECT_CALL)?;
         let (caller, callee) = (&self.module.functions[caller], &self.module.functions[func]);
         if self.symbols.variadic.contains(&func) {
-            return Err(format!("a call to the variadic function `{}`", callee.name));
+            return Err(format!("a call to the variadic function `{}`; pass the values in a buffer", callee.name));
         }
         let mut params = callee.params.iter();
         let mut matches = caller.result_type(inst) == callee.return_type;
@@ -204,7 +204,7 @@ fn classify_intrinsic(name: &str, stem: &str) -> Callee {
     } else if let Some(&(_, op)) = OLD_ATOMICS.iter().find(|(family, _)| is_in(family)) {
         Callee::OldAtomic(op)
     } else if is_in("amdgcn.image") {
-        Callee::Unsupported(format!("the image intrinsic `{name}`"))
+        Callee::Unsupported(format!("the image intrinsic `{name}`; keep the pixels in a buffer"))
     } else if is_in("amdgcn.mfma") || is_in("amdgcn.smfmac") {
         Callee::Unsupported(format!("the matrix (MFMA) intrinsic `{name}`"))
     } else {

@@ -211,7 +211,7 @@ impl<'a> Lexer<'a> {
                     self.offset += if self.rest().starts_with(b"  ") { 2 } else { 0 };
                 }
                 b' ' | b'\t' | b'\r' => self.offset += self.rest()[1..].iter().take_while(|&&b| b == b' ').count() + 1,
-                b';' => self.offset += memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len()),
+                b';' => self.offset += memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len()),
                 byte => return Some(byte),
             }
         }
