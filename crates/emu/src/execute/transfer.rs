@@ -120,7 +120,13 @@ impl Machine<'_> {
                     let new =
                         atomic(operation, [old, values[lane], expected[lane]].map(to_number), SIZE, self.wave.mode);
                     values[lane] = old;
-                    self.write::<SIZE>(places[lane], lane, [new as u32, (new >> 32) as u32, 0, 0])
+                    match places[lane] {
+                        Place::Global(address) if SIZE == 4 => {
+                            self.wave.stored.insert(address, SIZE);
+                            self.global.update_dword(address, old[0], new as u32)
+                        }
+                        place => self.write::<SIZE>(place, lane, [new as u32, (new >> 32) as u32, 0, 0]),
+                    }
                 })?;
             }
             _ => each_lane(exec, |lane| self.read::<SIZE>(places[lane], lane).map(|value| values[lane] = value))?,

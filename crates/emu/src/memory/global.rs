@@ -91,6 +91,13 @@ impl GlobalMemory {
         }
     }
 
+    /// Stores an atomic's result. The dword may reach past what is writable if it changes nothing there, because
+    /// compilers update a byte or two by way of the dword around them.
+    pub(crate) fn update_dword(&mut self, address: u64, old: u32, new: u32) -> Result<(), Cause> {
+        let changed = (4 - (old ^ new).leading_zeros() as usize / 8).max(1);
+        self.write(address, changed).map(|bytes| bytes.copy_from_slice(&new.to_le_bytes()[..changed]))
+    }
+
     #[cold]
     fn outside(&self, access: Access, address: u64, size: usize) -> Cause {
         let place = match self.regions.get(Self::index(address)) {

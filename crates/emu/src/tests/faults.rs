@@ -252,6 +252,21 @@ fn loads_may_reach_the_end_of_a_line_and_stores_only_the_end_of_a_buffer() {
 }
 
 #[test]
+fn an_atomic_may_cover_but_not_change_the_bytes_after_a_buffer() {
+    let mut rig = Rig::new("gfx900");
+    rig.arguments = vec![Argument::Buffer(vec![0; 2])];
+    rig.launch.block = vec![1];
+    let flip = |bits, offset| {
+        let atomic = op(global_atomic_xor, [OFF, v(1), v(2), BUFFER]).with(at(offset));
+        [op(s_mov_b32, [s(12), c(bits)]), op(v_mov_b32, [v(2), s(12)]), atomic]
+    };
+    assert_matches!(rig.fault(&flip(0x1_0000, 0)).cause, OutsideBuffers { access: Write, .. });
+    assert_matches!(rig.fault(&flip(0, 4)).cause, OutsideBuffers { access: Write, .. });
+    rig.passes(&flip(0x8001, 0));
+    assert!(matches!(&rig.arguments[0], Argument::Buffer(bytes) if bytes == &[1, 0x80]));
+}
+
+#[test]
 fn a_lost_carry_leaves_the_buffer() {
     let add = [op(v_add_co_u32, [v(2), VCC, s(12), v(2)]), op(v_addc_co_u32, [v(3), VCC, c(0), v(3), VCC])];
     let code =
