@@ -8,7 +8,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavelift_abi::{Aperture, GlobalAccess, Target};
-use wavelift_isa::{Feature, Format};
+use wavelift_isa::{Feature, Format, Opcode};
 
 use super::merge::pair_stride;
 use super::structure::Structure;
@@ -70,7 +70,7 @@ impl Addressing<'_, '_> {
             if builder.function.facts(old).variance != Variance::Scalar
                 && builder.function.facts(new).variance == Variance::Scalar
             {
-                new = builder.op(Op::PerLane, &[new]);
+                new = builder.machine(Opcode::v_mov_b32, &[new]);
             }
             builder.function.replace(old, new);
         }
