@@ -22,8 +22,34 @@ fn has_data(variable: &GlobalVariable) -> bool {
         && variable.section.as_deref() != Some("llvm.metadata")
 }
 
+/// Marks the module's own variables that hold the address of a function, or of another such variable. They cannot be
+/// written, but a linked library often has some that no kernel uses.
+fn function_tables(module: &Module) -> SecondaryMap<Global, bool> {
+    let mut holders = SecondaryMap::<Global, Vec<Global>>::new();
+    let mut waiting = Vec::new();
+    for (global, variable) in module.globals.iter().filter(|(_, variable)| variable.linkage.is_local()) {
+        let mut parts = Vec::from_iter(variable.initializer);
+        while let Some(part) = parts.pop() {
+            match *module.constants.kind(part) {
+                ConstKind::Function(_) => waiting.push(global),
+                ConstKind::Global(held) => holders[held].push(global),
+                ConstKind::Aggregate(ref members) => parts.extend(members),
+                ConstKind::Cast(_, inner) | ConstKind::GetElementPtr { base: inner, .. } => parts.push(inner),
+                _ => {}
+            }
+        }
+    }
+    let mut is_marked = SecondaryMap::<Global, bool>::new();
+    while let Some(global) = waiting.pop() {
+        is_marked[global] = true;
+        waiting.append(&mut holders[global]);
+    }
+    is_marked
+}
+
 pub fn collect(module: &Module) -> Result<(Vec<Data>, DataIndices), Error> {
-    let variables = || module.globals.iter().filter(|(_, variable)| has_data(variable));
+    let is_left_out = function_tables(module);
+    let variables = || module.globals.iter().filter(|&(global, variable)| has_data(variable) && !is_left_out[global]);
     let runs_code = |variable: &&GlobalVariable| {
         matches!(variable.name.as_str(), "llvm.global_ctors" | "llvm.global_dtors")
             && module.types.alloc_size(variable.ty) > 0

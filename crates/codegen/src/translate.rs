@@ -69,6 +69,7 @@ struct Translator<'a> {
     callers: Vec<ir::Func>,
     words: Vec<Value>,
     objects: FxHashMap<Origin, Object>,
+    inlined_sizes: FxHashMap<ir::Func, usize>,
     position: Position,
     /// Counts input instructions, so that code that folds to nothing is bounded too.
     work: usize,
@@ -88,6 +89,7 @@ pub fn translate(context: Context, id: ir::Func) -> Result<lir::Function, Error>
         callers: Vec::new(),
         words: Vec::new(),
         objects: FxHashMap::default(),
+        inlined_sizes: FxHashMap::default(),
         work: 0,
     };
     translator.entry_function()?;

@@ -64,6 +64,13 @@ impl Translator<'_> {
                 (_, None) => {
                     return Err(self.unsupported(format_args!("variable '{name}', which the module does not define")));
                 }
+                (AddressSpace::FLAT | AddressSpace::GLOBAL | AddressSpace::CONSTANT, _)
+                    if variable.linkage.is_local() =>
+                {
+                    return Err(
+                        self.unsupported(format_args!("variable '{name}', which leads to the address of a function"))
+                    );
+                }
                 (space, _) => {
                     return Err(self.unsupported(format_args!("variable '{name}' in address space {}", space.0)));
                 }

@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use wavelift_ir::{self as ir, Align, Operand, PointeeKind};
 
-use super::{Frame, Origin, Translator};
+use super::{Frame, MOST_INSTS, Origin, Translator};
 use crate::Error;
 use crate::expand::{Pointer, Words};
 use crate::graph::reverse_postorder;
@@ -158,6 +158,10 @@ impl Translator<'_> {
         } else if self.callers.len() >= MOST_NESTED_CALLS {
             return Err(Error::limit(self.position, format!("calls nest more than {MOST_NESTED_CALLS} deep")));
         }
+        let size = self.inlined_size(id, MOST_NESTED_CALLS);
+        if size > MOST_INSTS {
+            self.spend(size)?;
+        }
         let mut values = Vec::with_capacity(args.len());
         for (index, (&arg, param)) in args.iter().zip(&callee.params).enumerate() {
             values.push(match param.pointee {
@@ -176,6 +180,22 @@ impl Translator<'_> {
         self.words.truncate(words_in_use);
         self.frame = caller;
         Ok(self.builder.enter(exit).into())
+    }
+
+    /// A function's instructions with its calls inlined, so that too many are refused before the work is done. Calls
+    /// that recurse or nest past `depth` count as nothing, since they are refused on their own.
+    fn inlined_size(&mut self, id: ir::Func, depth: usize) -> usize {
+        if let Some(&size) = self.inlined_sizes.get(&id).or((depth == 0).then_some(&0)) {
+            return size;
+        }
+        self.inlined_sizes.insert(id, 0);
+        let size = self.module.functions[id].instructions().fold(0, |size, instruction| {
+            let callee =
+                if let ir::Op::Call { callee, .. } = instruction.op { self.inlined_size(callee, depth - 1) } else { 0 };
+            (size + 1 + callee).min(2 * MOST_INSTS)
+        });
+        self.inlined_sizes.insert(id, size);
+        size
     }
 
     /// The pointer that a callee gets for a `byval` argument.
