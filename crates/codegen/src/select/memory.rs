@@ -142,7 +142,9 @@ impl Selector<'_> {
         let memory = isa::Memory { sign_extends: true, ..memory };
         self.insts[position].op =
             mir::Op::Machine(self.find_opcode(Wanted { format: row.format, memory, returns: true }));
-        self.insts[position].args[0] = self.register(result);
+        // The loaded value keeps its register, as an operand that reads only the low bits may look through the extension.
+ let register = self.register(loaded);
+ self.alias(result, register);
         true
     }
 
