@@ -112,11 +112,22 @@ join{i}:
 }
 
 /// Each loop runs until a value in memory says otherwise, so no counter lives across the inner ones.
+/// The bodies are long enough to keep the depth under the limit on far branches that cross one place.
 fn nested_loops(out: &mut dyn Write, size: u32) -> io::Result<()> {
-    let depth = size / 6;
+    let depth = size / 18;
     begin(out, 0)?;
     for i in 1..=depth {
-        writeln!(out, "  br label %b{i}\nb{i}:\n  store i32 {i}, ptr addrspace(1) %p")?;
+        writeln!(out, "  br label %b{i}\nb{i}:")?;
+        for step in 0..4 {
+            writeln!(
+                out,
+                "  %q{i}.{step} = getelementptr i32, ptr addrspace(1) %p, i32 {offset}
+  %l{i}.{step} = load i32, ptr addrspace(1) %q{i}.{step}
+  store i32 %l{i}.{step}, ptr addrspace(1) %p",
+                offset = 64 * (step + 1)
+            )?;
+        }
+        writeln!(out, "  store i32 {i}, ptr addrspace(1) %p")?;
     }
     for i in (1..=depth).rev() {
         writeln!(

@@ -143,8 +143,8 @@ impl Selector<'_> {
         self.insts[position].op =
             mir::Op::Machine(self.find_opcode(Wanted { format: row.format, memory, returns: true }));
         // The loaded value keeps its register, as an operand that reads only the low bits may look through the extension.
- let register = self.register(loaded);
- self.alias(result, register);
+        let register = self.register(loaded);
+        self.alias(result, register);
         true
     }
 
