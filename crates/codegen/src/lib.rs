@@ -29,6 +29,7 @@ pub use wavelift_regalloc::Policy;
 pub use crate::error::{Error, ErrorKind};
 pub use crate::pipeline::PASSES;
 use crate::pipeline::Pipeline;
+pub use crate::schedule::Balance;
 use crate::translate::Context;
 
 /// With fewer instructions than this to share out, starting threads costs more than it saves.
@@ -41,6 +42,7 @@ pub struct Options {
     /// Without a number, as many as are worth starting.
     pub threads: Option<NonZeroUsize>,
     pub policy: Policy,
+    pub balance: Balance,
     /// Names out of [`PASSES`].
     pub dump_after: Vec<String>,
 }

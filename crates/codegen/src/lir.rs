@@ -72,6 +72,8 @@ pub enum Def {
 pub struct ValueData {
     pub def: Def,
     pub facts: Facts,
+    /// The line of the input that it comes from.
+    pub line: u32,
     /// Another value that its uses are to take instead, or itself.
     replacement: Value,
 }
@@ -79,6 +81,7 @@ pub struct ValueData {
 #[derive(Clone, Copy, Debug)]
 pub struct InstData {
     pub op: Op,
+    pub line: u32,
     first_arg: u32,
     arg_count: u8,
     result_count: u8,
@@ -178,6 +181,8 @@ pub struct Function {
     pub objects: PrimaryMap<Object, ObjectData>,
     /// Whether [`Function::replace`] was called since the uses were last rewritten.
     pub has_replacements: bool,
+    /// The line of the input that new instructions and parameters come from.
+    pub line: u32,
     args: Vec<Value>,
     constants: FxHashMap<u32, Value>,
 }
@@ -191,6 +196,7 @@ impl Function {
             values: PrimaryMap::new(),
             objects: PrimaryMap::new(),
             has_replacements: false,
+            line: 0,
             args: Vec::new(),
             constants: FxHashMap::default(),
         };
@@ -203,7 +209,7 @@ impl Function {
 
     #[inline]
     fn new_value(&mut self, def: Def, facts: Facts) -> Value {
-        self.values.push(ValueData { def, facts, replacement: self.values.next_key() })
+        self.values.push(ValueData { def, facts, line: self.line, replacement: self.values.next_key() })
     }
 
     #[inline]
@@ -228,17 +234,29 @@ impl Function {
         param
     }
 
+    pub fn add_param_like(&mut self, block: Block, value: Value) -> Value {
+        self.line = self.values[value].line;
+        self.add_param(block, self.facts(value).is_boolean)
+    }
+
     /// An instruction that is not yet in any block's list.
     #[inline]
     pub fn new_inst(&mut self, op: Op, args: &[Value]) -> Inst {
         let (first_arg, first_result) = (self.args.len() as u32, self.values.next_key());
         self.args.extend_from_slice(args);
         let result_count = op.result_count();
-        let inst = self.insts.push(InstData { op, first_arg, arg_count: args.len() as u8, result_count, first_result });
+        let (line, arg_count) = (self.line, args.len() as u8);
+        let inst = self.insts.push(InstData { op, line, first_arg, arg_count, result_count, first_result });
         for index in 0..result_count {
             self.new_value(Def::Result(inst), facts::of_result(self, op, args, index));
         }
         inst
+    }
+
+    /// Lets what is made next come from the same line as this instruction.
+    #[inline]
+    pub fn stand_in_for(&mut self, inst: Inst) {
+        self.line = self.insts[inst].line;
     }
 
     /// Gives an instruction another operation and arguments. It keeps its results.

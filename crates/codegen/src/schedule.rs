@@ -18,6 +18,18 @@ const MOST_CARRIED: usize = 24;
 /// SGPRs left for the masks of control flow, which do not exist yet.
 const MASK_ALLOWANCE: u32 = 12;
 
+/// What the scheduler gives up for what.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Balance {
+    /// As few registers as it can, whatever the waiting.
+    Pressure,
+    /// Hides latency with the registers that cost no wave.
+    #[default]
+    Occupancy,
+    /// Hides latency with the whole budget.
+    Latency,
+}
+
 /// A number of SGPRs and of VGPRs.
 type Counts = [u32; 2];
 
@@ -50,21 +62,25 @@ struct Scheduler<'a> {
 }
 
 /// The most registers to have live, so that the waves which the unscheduled code allows still fit after allocation.
-fn limits(target: &Target, budget: &Budget, peaks: Counts) -> Counts {
+fn limits(target: &Target, budget: &Budget, balance: Balance, peaks: Counts) -> Counts {
     let with_slack = |count: u32| count + count / 16 + 1;
     let waves = target.occupancy(0, with_slack(peaks[1]).min(budget.vgprs.into()) as u16);
-    let room = budget.for_waves(target, waves.min(*budget.waves.end()));
+    let room = match balance {
+        Balance::Pressure => return peaks,
+        Balance::Occupancy => budget.for_waves(target, waves.min(*budget.waves.end())),
+        Balance::Latency => budget.clone(),
+    };
     [u32::from(room.sgprs).saturating_sub(MASK_ALLOWANCE), (u32::from(room.vgprs) * 15 / 16).saturating_sub(1)]
 }
 
-pub fn schedule(function: &mut Function, target: &Target, budget: &Budget) {
+pub fn schedule(function: &mut Function, target: &Target, budget: &Budget, balance: Balance) {
     let pressures = FILES.map(|file| Pressure::new(function, file));
     let mut use_counts = FILES.map(|file| vec![0; function.var_count(file)]);
     for data in function.blocks.values() {
         let args = data.insts.iter().flat_map(Inst::sources).chain(&data.args);
         args.flat_map(|arg| function.vars(arg)).for_each(|var| use_counts[var.file() as usize][var.index()] += 1);
     }
-    let limits = limits(target, budget, pressures.each_ref().map(Pressure::peak));
+    let limits = limits(target, budget, balance, pressures.each_ref().map(Pressure::peak));
     let mut is_loaded = FILES.map(|file| vec![false; function.var_count(file)]);
     for block in function.blocks.keys() {
         let data = &function.blocks[block];

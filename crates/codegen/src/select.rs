@@ -110,9 +110,9 @@ impl<'a> Selector<'a> {
     fn register(&mut self, value: Value) -> Arg {
         if self.registers[value.index()] == Arg::Off {
             self.registers[value.index()] = if self.source.facts(value).is_boolean {
-                Arg::Pair(self.function.new_pair(File::Scalar))
+                Arg::Pair([(); 2].map(|()| self.new_var_for(File::Scalar, value)))
             } else {
-                self.function.new_var(if self.is_scalar(value) { File::Scalar } else { File::Vector }).into()
+                self.new_var_for(if self.is_scalar(value) { File::Scalar } else { File::Vector }, value).into()
             };
         }
         self.registers[value.index()]
@@ -122,6 +122,13 @@ impl<'a> Selector<'a> {
     fn var(&mut self, dword: Value) -> Var {
         let register = self.register(dword);
         self.function.vars(&register)[0]
+    }
+
+    #[inline]
+    fn new_var_for(&mut self, file: File, value: Value) -> Var {
+        let var = self.function.new_var(file);
+        self.function.set_line_of(var, self.source.values[value].line);
+        var
     }
 
     /// Dword results as one operand.
@@ -167,7 +174,11 @@ impl<'a> Selector<'a> {
             let register = self.register(param);
             params.extend(self.function.vars(&register));
         }
-        data.insts.iter().for_each(|&inst| self.select_inst(inst));
+        for &inst in &data.insts {
+            let first = self.insts.len();
+            self.select_inst(inst);
+            self.insts[first..].iter_mut().for_each(|made| made.line = self.source.insts[inst].line);
+        }
         let mut args = Vec::new();
         let terminator = match &data.terminator {
             Terminator::Jump(edge) => {
@@ -227,10 +238,14 @@ impl<'a> Selector<'a> {
             Op::Fence => self.push(mir::Inst::pseudo(mir::Op::Fence, 0, &[]).ordered()),
             Op::Input(input) => {
                 let vars = self.inputs.of(input, &mut self.function);
-                data.results().zip(vars).for_each(|(result, var)| self.alias(result, var.into()));
+                for (result, var) in data.results().zip(vars) {
+                    self.function.set_line_of(var, data.line);
+                    self.alias(result, var.into());
+                }
             }
             Op::WorkItemId { dimension, .. } => {
                 let var = self.inputs.of(Input::WORK_ITEM_IDS[usize::from(dimension)], &mut self.function)[0];
+                self.function.set_line_of(var, data.line);
                 self.alias(result, var.into());
             }
             Op::Argument(slot, dword) => {

@@ -1,7 +1,7 @@
 //! Translates one entry function to the low IR, inlining its calls and splitting its values into dwords.
 //!
 //! Assumes a verified module. A value becomes the [`Words`] of its scalars in order; an `i1` is one boolean. Undefined
-//! and poison values become zero. Whatever cannot be compiled is refused here, so later passes need no positions.
+//! and poison values become zero. Whatever cannot be compiled is refused here, so later passes keep lines only for reports.
 
 mod access;
 mod arithmetic;
@@ -92,6 +92,7 @@ pub fn translate(context: Context, id: ir::Func) -> Result<lir::Function, Error>
         inlined_sizes: FxHashMap::default(),
         work: 0,
     };
+    translator.move_to(translator.position);
     translator.entry_function()?;
     Ok(output)
 }
@@ -106,6 +107,11 @@ impl<'a> Frame<'a> {
 impl<'a> Translator<'a> {
     fn unsupported(&self, what: impl std::fmt::Display) -> Error {
         Error::unsupported(self.position, what)
+    }
+
+    #[inline]
+    fn move_to(&mut self, position: Position) {
+        (self.position, self.builder.function.line) = (position, position.line);
     }
 
     fn type_of(&self, operand: Operand) -> Type {
@@ -151,7 +157,7 @@ impl<'a> Translator<'a> {
     fn instruction(&mut self, inst: ir::Inst) -> Result<(), Error> {
         let function = self.frame.function;
         let instruction = &function[inst];
-        self.position = instruction.position;
+        self.move_to(instruction.position);
         self.spend(1)?;
         let ty = function.result_type(inst);
         let words = match instruction.op {

@@ -12,6 +12,8 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BlockData {
     pub params: SmallVec<[Value; 4]>,
+    /// For each parameter, if they were parsed from phis.
+    pub phi_lines: SmallVec<[u32; 4]>,
     pub insts: EntityList<Inst>,
     /// Absent only while the function is being made.
     pub terminator: Option<Terminator>,

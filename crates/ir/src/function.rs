@@ -282,6 +282,11 @@ impl Function {
         self.body.blocks[block].terminator.as_ref().unwrap_or(&Terminator::Unreachable)
     }
 
+    /// The line of the phi that stands for a block's parameter, or 0 if there is none.
+    pub fn phi_line(&self, block: Block, index: usize) -> u32 {
+        self.body.blocks[block].phi_lines.get(index).copied().unwrap_or(0)
+    }
+
     pub fn terminator_position(&self, block: Block) -> Position {
         self.body.blocks[block].terminator_position
     }

@@ -89,6 +89,8 @@ pub struct Function {
     pub outputs: Vec<Reg>,
     /// The four words through which scratch memory is reached, once something uses it.
     pub scratch_descriptor: Option<[Var; 4]>,
+    /// The line of the input that defines a variable, where selection made it for a value.
+    lines: [Vec<u32>; 2],
     var_counts: [u32; 3],
     tuples: Vec<Var>,
 }
@@ -101,6 +103,7 @@ impl Function {
             inputs: self.inputs.clone(),
             outputs: self.outputs.clone(),
             tuples: self.tuples.clone(),
+            lines: self.lines.clone(),
             ..*self
         }
     }
@@ -124,6 +127,19 @@ impl Function {
     /// Starts a file's numbering afresh, once none of its variables is left.
     pub fn forget_vars(&mut self, file: File) {
         self.var_counts[file as usize] = 0;
+        self.lines.get_mut(file as usize).into_iter().for_each(Vec::clear);
+    }
+
+    /// The line of the input that defines the value in a variable, or 0 for one that stands for none.
+    pub fn line_of(&self, var: Var) -> u32 {
+        self.lines.get(var.file() as usize).and_then(|lines| lines.get(var.index())).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn set_line_of(&mut self, var: Var, line: u32) {
+        let Some(lines) = self.lines.get_mut(var.file() as usize) else { return };
+        lines.resize(lines.len().max(var.index() + 1), 0);
+        lines[var.index()] = line;
     }
 
     /// The operand that has these variables in adjacent registers.

@@ -102,6 +102,8 @@ pub struct Inst {
     /// A load from memory that nothing writes while the kernel runs.
     pub is_invariant: bool,
     pub mods: Modifiers,
+    /// The line of the input that it comes from, or 0.
+    pub line: u32,
 }
 
 impl Inst {
@@ -127,6 +129,7 @@ impl Inst {
             is_ordered: false,
             is_invariant: false,
             mods,
+            line: 0,
         }
     }
 

@@ -120,7 +120,13 @@ impl Options {
         let policy = self.regalloc.as_deref().map_or(Ok(Policy::default()), |name| {
             Policy::from_name(name).ok_or_else(|| unknown("an allocation policy", name, &Policy::ALL.map(Policy::name)))
         })?;
-        Ok(codegen::Options { verify: self.verify, threads: self.threads, policy, dump_after: self.dump_after.clone() })
+        Ok(codegen::Options {
+            verify: self.verify,
+            threads: self.threads,
+            policy,
+            dump_after: self.dump_after.clone(),
+            ..Default::default()
+        })
     }
 
     fn undescribed_entries(&self, module: &Module, program: &Program) -> impl Iterator<Item = Diagnostic> {

@@ -36,6 +36,7 @@ pub fn choose_address_modes(builder: &mut Builder, target: &Target, structure: &
         pass.sums.clear();
         for inst in std::mem::take(&mut pass.builder.function.blocks[block].insts) {
             pass.builder.function.resolve_args(inst);
+            pass.builder.function.stand_in_for(inst);
             let op = pass.builder.function.insts[inst].op;
             if let Op::ToFlat(space) = op {
                 has_flat_stack |= space == Space::Private;

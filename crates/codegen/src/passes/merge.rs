@@ -178,8 +178,10 @@ impl Merger<'_> {
         args.extend(
             members().flat_map(|member| self.function.args(member.inst)[access.address_len()..].iter().copied()),
         );
+        self.function.stand_in_for(first[0].inst);
         let merged = self.function.new_inst(if key.is_store { Op::Store(access) } else { Op::Load(access) }, &args);
         for (member, result) in members().zip(self.function.insts[merged].results()) {
+            self.function.values[result].line = self.function.insts[member.inst].line;
             self.function.values[result].facts.variance = key.variance.unwrap_or(Variance::Divergent);
             self.function.replace(self.function.insts[member.inst].result(0), result);
         }

@@ -108,6 +108,7 @@ impl Promoter<'_, '_> {
     fn add_params(&mut self, frontiers: &[SmallVec<[usize; 2]>]) {
         // For each cell: the blocks that store to it, and whether a block reads what it did not store.
         let mut uses: Vec<(Vec<usize>, bool)> = Vec::new();
+        let mut lines = Vec::new();
         for block in self.builder.function.blocks.keys() {
             for index in 0..self.builder.function.blocks[block].insts.len() {
                 let inst = self.builder.function.blocks[block].insts[index];
@@ -116,6 +117,7 @@ impl Promoter<'_, '_> {
                 for (dword, mask) in touched(access) {
                     let cell = self.cell(object, dword);
                     uses.resize(self.contents.len(), (Vec::new(), false));
+                    lines.resize(self.contents.len(), self.builder.function.insts[inst].line);
                     let (stores, is_carried) = &mut uses[cell];
                     let is_first = stores.last() != Some(&block.index());
                     *is_carried |= is_first && !(is_store && mask == u32::MAX);
@@ -124,6 +126,7 @@ impl Promoter<'_, '_> {
             }
         }
         for (cell, (mut waiting, _)) in uses.into_iter().enumerate().filter(|(_, (_, is_carried))| *is_carried) {
+            self.builder.function.line = lines[cell];
             while let Some(block) = waiting.pop() {
                 for &join in &frontiers[block] {
                     if self.merged[join].last() != Some(&cell) {
@@ -148,6 +151,7 @@ impl Promoter<'_, '_> {
         }
         for inst in std::mem::take(&mut self.builder.function.blocks[block].insts) {
             let data = self.builder.function.insts[inst];
+            self.builder.function.stand_in_for(inst);
             match (data.op, self.promoted(inst)) {
                 (Op::Load(_), Some((object, access))) => {
                     let value = self.load(object, access);

@@ -44,6 +44,7 @@ pub fn simplify(builder: &mut Builder, structure: Option<&Structure>) {
 /// Looks at an instruction whose arguments have changed, and tells whether it is no longer needed.
 fn refold(builder: &mut Builder, inst: Inst) -> bool {
     let data = builder.function.insts[inst];
+    builder.function.stand_in_for(inst);
     let mut args: SmallVec<[Value; 8]> = builder.function.args(inst).into();
     if let Some(results) = builder.fold(data.op, &args) {
         data.results().zip(results).for_each(|(old, new)| builder.function.replace(old, new));

@@ -261,8 +261,7 @@ fn give_loops_one_way_in_and_back(function: &mut Function) {
         for sources in [entering, returning].into_iter().filter(|sources| sources.len() > 1 && !returning.is_empty()) {
             let gather = function.new_block();
             let params = function.blocks[header].params.clone();
-            let args =
-                params.into_iter().map(|param| function.add_param(gather, function.facts(param).is_boolean)).collect();
+            let args = params.into_iter().map(|param| function.add_param_like(gather, param)).collect();
             function.blocks[gather].terminator = Terminator::Jump(Edge { to: header, args });
             for &from in sources {
                 let edges = function.blocks[Block::new(from)].terminator.edges_mut().iter_mut();

@@ -227,6 +227,7 @@ fn divergent(function: &mut Function, op: Op, args: &[Value]) -> (Inst, Value) {
 /// Copies a value to a VGPR, where a boolean is 1 or 0.
 fn to_vgpr(function: &mut Function, value: Value) -> (Inst, Value) {
     let one = function.constant(1);
+    function.line = function.values[value].line;
     match function.as_constant(value) {
         Some(bits) if function.facts(value).is_boolean => {
             divergent(function, Op::PerLane, &[if bits == 0 { Value::ZERO } else { one }])
@@ -290,6 +291,7 @@ fn pass_booleans_as_dwords(builder: &mut Builder, structure: &Structure, is_wait
             if !function.facts(boolean).is_boolean {
                 continue;
             }
+            function.line = function.values[boolean].line;
             let dword = function.new_param(false);
             function.values[dword].facts.variance = Variance::Divergent;
             function.blocks[block].params[index] = dword;

@@ -66,6 +66,7 @@ impl Selector<'_> {
             let function = &mut self.function;
             return *self.copies.before_loops.entry((value, file, header)).or_insert_with(|| {
                 let copy = function.new_var(file);
+                function.set_line_of(copy, self.source.values[value].line);
                 let preheader = mir::Block::new(self.structure.preheader(header));
                 function.blocks[preheader].insts.push(mir::Inst::new(opcode, &[copy.into(), arg]));
                 copy
@@ -75,7 +76,7 @@ impl Selector<'_> {
         let copy = match self.copies.in_block.get(&(value, file)) {
             Some(&(copy, last_use)) if now - last_use <= COPY_LIFETIME => copy,
             _ => {
-                let copy = self.function.new_var(file);
+                let copy = self.new_var_for(file, value);
                 self.emit(opcode, &[copy.into(), arg]);
                 copy
             }

@@ -28,7 +28,8 @@ impl Translator<'_> {
         let mut blocks = vec![self.builder.block; function.block_count()];
         for &index in &order[1..] {
             blocks[index] = self.builder.function.new_block();
-            for &param in function.block_params(ir::Block::new(index)) {
+            for (number, &param) in function.block_params(ir::Block::new(index)).iter().enumerate() {
+                self.builder.function.line = function.phi_line(ir::Block::new(index), number);
                 let mut words = self.zero(function.value_type(param));
                 words
                     .iter_mut()
@@ -40,7 +41,7 @@ impl Translator<'_> {
         for block in order.into_iter().map(ir::Block::new) {
             self.builder.block = blocks[block.index()];
             function.block_insts(block).iter().try_for_each(|&inst| self.instruction(inst))?;
-            self.position = function.terminator_position(block);
+            self.move_to(function.terminator_position(block));
             self.terminator(function.terminator(block), &blocks, exit)?;
         }
         Ok(())

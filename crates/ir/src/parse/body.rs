@@ -121,6 +121,7 @@ impl<'a> Parser<'a> {
         self.flags(Flags::FAST)?;
         let ty = self.ty()?;
         self.block_param(block, name, ty)?;
+        self.body.blocks[block].phi_lines.push(position.line);
         let comma = self.phi_incoming(block, ty, position)?;
         self.attachments(comma, None).map(drop)
     }
