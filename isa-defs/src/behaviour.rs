@@ -91,6 +91,8 @@ pub enum Atomic {
     /// `if old == 0 || old > data { data } else { old - 1 }`
     Dec,
     FloatAdd,
+    /// Adds two pairs of f16.
+    PackedHalfAdd,
     FloatMin,
     FloatMax,
 }

@@ -49,7 +49,7 @@ impl Type {
     pub const fn constant_mask(self) -> u64 {
         match self {
             Self::B16 | Self::F16 | Self::Imm16 | Self::Target => 0xFFFF,
-            Self::B32 | Self::F32 | Self::B16x2 | Self::F16x2 => 0xFFFF_FFFF,
+            Self::B32 | Self::F32 | Self::B16x2 | Self::F16x2 | Self::F32x2 => 0xFFFF_FFFF,
             _ => u64::MAX,
         }
     }
@@ -58,7 +58,7 @@ impl Type {
     fn inline_floats(self, processor: &Processor) -> &'static [u64] {
         let all = match self {
             Self::F16 | Self::F16x2 => &HALVES,
-            Self::B32 | Self::F32 | Self::B16x2 => &FLOATS,
+            Self::B32 | Self::F32 | Self::B16x2 | Self::F32x2 => &FLOATS,
             Self::B64 | Self::I64 | Self::F64 => &DOUBLES,
             _ => return &[],
         };

@@ -31,6 +31,11 @@ pub enum Slot {
     HasBoth,
     Glc,
     Slc,
+    Sc1,
+    /// Whether a memory instruction's result and data are AGPRs.
+    Acc,
+    /// With architected scratch, whether a scratch instruction has an `Address`.
+    HasAddress,
     Offen,
     Idxen,
     Addr64,
@@ -152,17 +157,20 @@ layouts! {
         Src0 32:9, Src1 41:9, Src2 50:9, OpSelHi 59:2, Neg 61:3
     }
     DS_EARLY 2 0xD800_0000 / 0xFC00_0000 { ImmOffset 0:16, Number 18:8, Address 32:8, Data0 40:8, Data1 48:8, Dst 56:8 }
-    DS 2 0xD800_0000 / 0xFC00_0000 { ImmOffset 0:16, Number 17:8, Address 32:8, Data0 40:8, Data1 48:8, Dst 56:8 }
+    DS 2 0xD800_0000 / 0xFC00_0000 {
+        ImmOffset 0:16, Number 17:8, Acc 25:1, Address 32:8, Data0 40:8, Data1 48:8, Dst 56:8
+    }
     MUBUF_EARLY 2 0xE000_0000 / 0xFC00_0000 {
         ImmOffset 0:12, Offen 12:1, Idxen 13:1, Glc 14:1, Addr64 15:1, Number 18:7,
         Address 32:8, Dst 40:8, Data0 40:8, Base 48:5 >> 2, Slc 54:1, Offset 56:8
     }
     MUBUF 2 0xE000_0000 / 0xFC00_0000 {
-        ImmOffset 0:12, Offen 12:1, Idxen 13:1, Glc 14:1, Slc 17:1, Number 18:7,
-        Address 32:8, Dst 40:8, Data0 40:8, Base 48:5 >> 2, Offset 56:8
+        ImmOffset 0:12, Offen 12:1, Idxen 13:1, Glc 14:1, Sc1 15:1, Slc 17:1, Number 18:7,
+        Address 32:8, Dst 40:8, Data0 40:8, Base 48:5 >> 2, Acc 55:1, Offset 56:8
     }
     FLAT 2 0xDC00_0000 / 0xFC00_C000 {
-        ImmOffset 0:13, Glc 16:1, Slc 17:1, Number 18:7, Address 32:8, Data0 40:8, Base 48:7, Dst 56:8
+        ImmOffset 0:13, HasAddress 13:1, Glc 16:1, Slc 17:1, Number 18:7, Sc1 25:1,
+        Address 32:8, Data0 40:8, Base 48:7, Acc 55:1, Dst 56:8
     }
     pub SDWA 2 0 / 0 {
         ExtendedSrc0 32:8, DstSel 40:3, DstUnused 43:2, CompareDst 40:8, Clamp 45:1, Omod 46:2,

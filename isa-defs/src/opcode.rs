@@ -1,7 +1,7 @@
 //! Looking up instructions in the table.
 
 use crate::table::{NAMES, OLD_SPELLINGS, ROWS};
-use crate::{Format, Generation, Opcode, Processor, Row};
+use crate::{Feature, Format, Generation, Opcode, Processor, Row};
 
 /// Where each name starts in `NAMES`. Unlike a table of pointers, this needs no relocation at start-up.
 static NAME_STARTS: [u16; Opcode::ALL.len() + 1] = {
@@ -26,6 +26,9 @@ static FIRST_ROWS: [[[u16; 256]; Format::COUNT]; Generation::ALL.len()] = {
         let (row, generation) = (index / Generation::ALL.len(), index % Generation::ALL.len());
         if let Some((format, number)) = ROWS[row].encoding_in(Generation::ALL[generation]) {
             first[generation][format as usize][number as u8 as usize] = row as u16;
+        }
+        if let Some((_, number)) = ROWS[row].moved_to_vop3 {
+            first[generation][Format::Vop3 as usize][number as u8 as usize] = row as u16;
         }
     }
     first
@@ -63,5 +66,11 @@ impl Processor {
     #[inline]
     pub const fn supports(&self, opcode: Opcode) -> bool {
         opcode.row().encoding(self).is_some()
+    }
+
+    /// Whether a vector memory atomic that the processor has can give back the old value.
+    pub const fn atomic_returns(&self, opcode: Opcode) -> bool {
+        !matches!(opcode, Opcode::global_atomic_add_f32 | Opcode::global_atomic_pk_add_f16)
+            || self.has(Feature::GlobalFloatAddReturns)
     }
 }

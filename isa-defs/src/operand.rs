@@ -16,6 +16,8 @@ pub enum Type {
     B16x2,
     /// Two 16-bit floats. A constant is the whole dword, before `op_sel` picks halves.
     F16x2,
+    /// Two 32-bit floats in a pair of registers. A constant is the low one alone, so `op_sel_hi` must pick that.
+    F32x2,
     /// An unsigned integer, or plain bits.
     B64,
     /// A signed integer. It differs from `B64` only in the literals that it takes.
@@ -37,7 +39,7 @@ impl Type {
     pub const fn dwords(self) -> u8 {
         match self {
             Self::B16 | Self::F16 | Self::B32 | Self::F32 | Self::B16x2 | Self::F16x2 => 1,
-            Self::B64 | Self::I64 | Self::F64 | Self::Mask => 2,
+            Self::B64 | Self::I64 | Self::F64 | Self::F32x2 | Self::Mask => 2,
             Self::B96 => 3,
             Self::B128 => 4,
             Self::B256 => 8,
@@ -48,19 +50,21 @@ impl Type {
 
     /// Whether a source of this type takes `neg` (and `abs`) rather than `sext`.
     pub const fn is_float(self) -> bool {
-        matches!(self, Self::F16 | Self::F32 | Self::F64 | Self::F16x2)
+        matches!(self, Self::F16 | Self::F32 | Self::F64 | Self::F16x2 | Self::F32x2)
     }
 }
 
 /// What may stand as an operand. An encoding can narrow this further.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
+    /// With a unified file, a memory instruction's result and data can instead all be AGPRs.
     Vgpr,
+    Agpr,
     /// An SGPR, or another scalar register such as VCC.
     Sgpr,
     /// A scalar register or a constant.
     Scalar,
-    /// Any register or a constant.
+    /// Any register but an AGPR, or a constant.
     Any,
     /// A constant that the instruction always carries.
     Immediate,

@@ -1,8 +1,8 @@
-//! One row per processor, and the facts that follow from its generation.
+//! One row per processor, and the facts that follow from its design.
 
 use std::ops::RangeInclusive;
 
-use crate::Format;
+use crate::{Format, RegRange};
 
 /// A family of processors that number and encode their instructions alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,11 +17,37 @@ impl Generation {
     pub const ALL: [Generation; 4] = [Self::Gfx6, Self::Gfx7, Self::Gfx8, Self::Gfx9];
 }
 
+/// Processors that have the same hazards and nearly the same features. The CDNA ones belong to [`Generation::Gfx9`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Design {
+    Gfx6,
+    Gfx7,
+    Gfx8,
+    Gfx9,
+    Cdna1,
+    Cdna2,
+    Cdna3,
+}
+
+impl Design {
+    pub const COUNT: usize = Self::Cdna3 as usize + 1;
+
+    const fn generation(self) -> Generation {
+        match self {
+            Gfx6 => Generation::Gfx6,
+            Gfx7 => Generation::Gfx7,
+            Gfx8 => Generation::Gfx8,
+            Gfx9 | Cdna1 | Cdna2 | Cdna3 => Generation::Gfx9,
+        }
+    }
+}
+
 /// Something that only some processors have. Whether one instruction exists is [`Processor::supports`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
     /// Memory instructions can be replayed after a page fault.
     Xnack,
+    /// Registers can have error correction. While it is on, a load into half a register clears the other half.
     Sramecc,
     /// A kernel must declare a fixed number of SGPRs.
     SgprInitBug,
@@ -75,6 +101,47 @@ pub enum Feature {
     ScalarLoadCorruptsVccz,
     /// The hardware does not wait for memory at `s_barrier`, and cannot replay an access from there.
     BarrierNeedsWait,
+    /// A second set of vector registers, which only `v_accvgpr_*` reaches unless the file is unified.
+    Agprs,
+    /// A wave's VGPRs and AGPRs share one allocation, and the data of a memory instruction can be in either.
+    UnifiedVectorFile,
+    /// A tuple of vector registers starts at an even one.
+    AlignedVectorTuples,
+    /// The three work-item ids arrive together in `v0`.
+    PackedWorkItemIds,
+    /// The hardware sets `flat_scratch`, and gives neither a scratch descriptor nor a wave offset.
+    /// A `scratch_*` instruction can have both an address and a base, or neither.
+    ArchitectedScratch,
+    /// `v_dot*c_*` and `v_pk_fmac_f16`, which add to their result.
+    AccumulatingDots,
+    /// Dot products cannot choose halves with `op_sel`.
+    DotsLackOpSel,
+    /// `v_fmac_f64`, which takes the VOP2 number of `v_mul_legacy_f32`.
+    FmacF64,
+    /// `v_fmaak_f32` and `v_fmamk_f32` exist, and `v_mad_f32` and its variants do not.
+    FmaReplacesMad,
+    /// `v_pk_*` instructions on pairs of dwords.
+    PackedF32,
+    /// `v_mov_b64` and `v_lshl_add_u64`.
+    MoveAndAdd64,
+    /// DPP can give one lane of each row to that whole row.
+    DppRowBroadcast,
+    /// `global_atomic_add_f32` and `global_atomic_pk_add_f16`.
+    GlobalFloatAdd,
+    /// Those two can return the old value.
+    GlobalFloatAddReturns,
+    /// Atomic addition of f64 in every memory, and its minimum and maximum in global memory.
+    DoubleAtomics,
+    /// Atomic addition of f32 through a flat pointer, and of two f16 through a flat pointer or in LDS.
+    FlatFloatAdd,
+    /// The L2 cache is not coherent with the host, and `buffer_wbl2` writes it back.
+    L2WriteBack,
+    /// Vector memory instructions name a scope with `sc0` and `sc1`, and `buffer_inv` invalidates caches.
+    ScopeBits,
+    /// A 64-bit shift goes wrong if its amount is in the last VGPR that the wave was given.
+    ShiftAmountBug,
+    /// Instructions are fetched far ahead, so valid ones must follow the last function.
+    PrefetchesCode,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -105,11 +172,12 @@ pub struct Processor {
     pub wave_size: u32,
     /// How many SGPRs an instruction can name, from `s0` up.
     pub addressable_sgprs: u16,
+    pub(crate) design: Design,
     features: Features,
 }
 
+use Design::*;
 use Feature::*;
-use Generation::*;
 
 pub static PROCESSORS: &[Processor] = &[
     row("gfx600", Gfx6, 0x20, &["tahiti"], &[FastFmaF32]),
@@ -130,31 +198,44 @@ pub static PROCESSORS: &[Processor] = &[
     row("gfx902", Gfx9, 0x2D, &[], &[MadMix]),
     row("gfx904", Gfx9, 0x2E, &[], &[FmaMix]),
     row("gfx906", Gfx9, 0x2F, &[], &[Sramecc, FmaMix, DeepLearning]),
+    row("gfx908", Cdna1, 0x30, &[], &[]),
     row("gfx909", Gfx9, 0x31, &[], &[MadMix]),
+    row("gfx90a", Cdna2, 0x3F, &[], &[]),
     row("gfx90c", Gfx9, 0x32, &[], &[MadMix]),
+    row("gfx942", Cdna3, 0x4C, &[], &[]),
 ];
 
-/// What every processor of a generation has.
-const fn common_features(generation: Generation) -> Features {
-    const ALL: Features = Features(0).and(&[BarrierNeedsWait]);
-    const EARLY: Features = ALL.and(&[BufferAddr64, LdsNeedsM0, ScalarLoadCorruptsVccz, TrapNeedsQueue]);
-    const LATE: Features = ALL.and(&[Flat, Insts16Bit, IntegerClamp, InlineInvTwoPi, Sdwa, Dpp]);
-    match generation {
+/// What every processor of a design has.
+const fn common_features(design: Design) -> Features {
+    const EARLY: Features =
+        Features(0).and(&[BufferAddr64, LdsNeedsM0, ScalarLoadCorruptsVccz, TrapNeedsQueue, BarrierNeedsWait]);
+    const LATE: Features = Features(0).and(&[Flat, Insts16Bit, IntegerClamp, InlineInvTwoPi, Sdwa, Dpp]);
+    const GFX9: Features = LATE.and(&[Xnack, FastFmaF32, GlobalAndScratch, ApertureRegisters, ScalarOffsetSum]).and(&[
+        PackedMath,
+        D16,
+        AddWithoutCarry,
+        SdwaScalars,
+    ]);
+    const CDNA: Features = GFX9.and(&[Sramecc, FmaMix, DeepLearning, Agprs, AccumulatingDots, GlobalFloatAdd]);
+    const UNIFIED: Features = CDNA
+        .and(&[UnifiedVectorFile, AlignedVectorTuples, PackedWorkItemIds, FmacF64, PackedF32, DppRowBroadcast])
+        .and(&[GlobalFloatAddReturns, DoubleAtomics, L2WriteBack, PrefetchesCode]);
+    match design {
         Gfx6 => EARLY.and(&[LdsChecksBaseAlone, StoreHoldsData, FrexpNeedsFinite, DivScaleMaskIsWrong]),
         Gfx7 => EARLY.and(&[Flat]),
-        Gfx8 => LATE.and(&[LdsNeedsM0, TrapNeedsQueue]),
-        Gfx9 => LATE.and(&[Xnack, FastFmaF32, GlobalAndScratch, ApertureRegisters, ScalarOffsetSum]).and(&[
-            PackedMath,
-            D16,
-            AddWithoutCarry,
-            SdwaScalars,
-        ]),
+        Gfx8 => LATE.and(&[LdsNeedsM0, TrapNeedsQueue, BarrierNeedsWait]),
+        Gfx9 => GFX9.and(&[BarrierNeedsWait]),
+        Cdna1 => CDNA.and(&[BarrierNeedsWait]),
+        Cdna2 => UNIFIED.and(&[ShiftAmountBug]),
+        Cdna3 => {
+            UNIFIED.and(&[ArchitectedScratch, DotsLackOpSel, FmaReplacesMad, MoveAndAdd64, FlatFloatAdd, ScopeBits])
+        }
     }
 }
 
 const fn row(
     name: &'static str,
-    generation: Generation,
+    design: Design,
     elf_mach: u8,
     aliases: &'static [&'static str],
     features: &[Feature],
@@ -165,13 +246,14 @@ const fn row(
     Processor {
         name,
         aliases,
-        generation,
+        generation: design.generation(),
         version: [digit(name, 3), digit(name, 4), digit(name, 5)],
         elf_mach,
-        lds_bytes: if matches!(generation, Gfx6) { 32 << 10 } else { 64 << 10 },
+        lds_bytes: if matches!(design, Gfx6) { 32 << 10 } else { 64 << 10 },
         wave_size: 64,
-        addressable_sgprs: if matches!(generation, Gfx6 | Gfx7) { 104 } else { 102 },
-        features: common_features(generation).and(features),
+        addressable_sgprs: if matches!(design, Gfx6 | Gfx7) { 104 } else { 102 },
+        design,
+        features: common_features(design).and(features),
     }
 }
 
@@ -190,10 +272,22 @@ impl Processor {
         self.features.0 >> feature as u32 & 1 != 0
     }
 
+    /// What the number of a tuple's first register must be a multiple of.
+    #[inline]
+    pub const fn tuple_alignment(&self, tuple: RegRange) -> u8 {
+        match tuple.dwords {
+            0 | 1 => 1,
+            _ if tuple.first.is_vector() => 1 + self.has(AlignedVectorTuples) as u8,
+            2 => 2,
+            _ => 4,
+        }
+    }
+
     /// The immediate byte offsets that a memory format can add to an address.
     ///
     /// A scalar load's offset must also be a multiple of 4 before gfx8. On gfx7 it takes a literal from 1024 up.
     pub const fn offset_range(&self, format: Format) -> RangeInclusive<i32> {
+        use Generation::*;
         match (format, self.generation) {
             (Format::Smem, Gfx6) => 0..=1020,
             (Format::Smem, Gfx7) => 0..=i32::MAX - 3,

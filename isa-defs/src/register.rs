@@ -28,9 +28,11 @@ impl Reg {
     /// The most SGPRs that any processor can name.
     pub const SGPRS: u16 = 104;
     pub const VGPRS: u16 = 256;
+    pub const AGPRS: u16 = 256;
     /// Every [`Reg::index`] is below this.
-    pub const COUNT: usize = 512;
+    pub const COUNT: usize = (Self::FIRST_AGPR + Self::AGPRS) as usize;
     const FIRST_VGPR: u16 = 256;
+    const FIRST_AGPR: u16 = Self::FIRST_VGPR + Self::VGPRS;
 
     #[inline]
     pub const fn sgpr(number: u16) -> Reg {
@@ -44,17 +46,24 @@ impl Reg {
         Reg(Self::FIRST_VGPR + number)
     }
 
-    /// A dense index: SGPRs from 0, the other writable scalar registers below 128, and VGPRs from 256.
+    #[inline]
+    pub const fn agpr(number: u16) -> Reg {
+        assert!(number < Self::AGPRS);
+        Reg(Self::FIRST_AGPR + number)
+    }
+
+    /// A dense index: SGPRs from 0, the other writable scalar registers below 128, VGPRs from 256 and AGPRs from 512.
     #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
     }
 
     /// The operand code, which is the index except that gfx8 moved `flat_scratch` down over the top two SGPRs.
+    /// An AGPR has the code of the VGPR with its number.
     #[inline]
     pub fn code(self, generation: Generation) -> u32 {
         let moved = matches!(self, Self::FLAT_SCRATCH | Self::FLAT_SCRATCH_HI) && generation >= Generation::Gfx8;
-        u32::from(self.0) - if moved { 2 } else { 0 }
+        u32::from(self.0 - if self.is_agpr() { Self::VGPRS } else { 2 * u16::from(moved) })
     }
 
     pub fn from_code(code: u32, generation: Generation) -> Option<Reg> {
@@ -81,18 +90,35 @@ impl Reg {
     /// `n` for `v<n>`.
     #[inline]
     pub const fn as_vgpr(self) -> Option<u16> {
-        self.0.checked_sub(Self::FIRST_VGPR)
+        if self.is_vgpr() { Some(self.0 - Self::FIRST_VGPR) } else { None }
+    }
+
+    /// `n` for `a<n>`.
+    #[inline]
+    pub const fn as_agpr(self) -> Option<u16> {
+        self.0.checked_sub(Self::FIRST_AGPR)
     }
 
     #[inline]
     pub const fn is_vgpr(self) -> bool {
+        self.is_vector() && !self.is_agpr()
+    }
+
+    #[inline]
+    pub const fn is_agpr(self) -> bool {
+        self.0 >= Self::FIRST_AGPR
+    }
+
+    /// Whether it holds a dword for each lane: a VGPR or an AGPR.
+    #[inline]
+    pub const fn is_vector(self) -> bool {
         self.0 >= Self::FIRST_VGPR
     }
 
     /// Whether this is a source, such as an aperture, that no operand can write.
     #[inline]
     pub const fn is_read_only(self) -> bool {
-        self.0 > Self::EXEC_HI.0 && !self.is_vgpr()
+        self.0 > Self::EXEC_HI.0 && !self.is_vector()
     }
 
     #[inline]
@@ -156,7 +182,11 @@ impl fmt::Display for RegRange {
             (Reg::PRIVATE_LIMIT, _) => "src_private_limit",
             (Reg::SCC, _) => "src_scc",
             (reg, dwords) => {
-                let (file, number) = reg.as_vgpr().map_or(('s', reg.0), |number| ('v', number));
+                let (file, number) = match (reg.as_vgpr(), reg.as_agpr()) {
+                    (Some(number), _) => ('v', number),
+                    (_, Some(number)) => ('a', number),
+                    _ => ('s', reg.0),
+                };
                 return match dwords {
                     0 | 1 => write!(f, "{file}{number}"),
                     _ => write!(f, "{file}[{number}:{}]", number + u16::from(dwords) - 1),

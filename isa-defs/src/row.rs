@@ -14,6 +14,9 @@ pub struct Row {
     pub format: Format,
     numbers: [u16; 4],
     requires: Option<Feature>,
+    removed_by: Option<Feature>,
+    /// With this feature it has only the VOP3 form, under this number.
+    pub(crate) moved_to_vop3: Option<(Feature, u16)>,
     operands: [OperandInfo; MAX_OPERANDS],
     operand_count: u8,
     /// How many of the operands are results. They come first.
@@ -37,6 +40,8 @@ pub struct Row {
     pub takes_op_sel: bool,
     /// Whether each source is an f32, or an f16 if its `op_sel_hi` bit is set.
     pub mixes_precision: bool,
+    /// Whether it is a dot product. Its result then comes late, except to the next one's accumulator.
+    pub is_dot: bool,
     /// Whether results must not overlap sources.
     pub clobbers_early: bool,
     /// Whether it accesses registers relative to M0, or makes later instructions do so.
@@ -59,8 +64,10 @@ impl Row {
     /// The format and opcode number on a processor that has the instruction.
     #[inline]
     pub const fn encoding(&self, processor: &Processor) -> Option<(Format, u16)> {
-        match self.requires {
-            Some(feature) if !processor.has(feature) => None,
+        match (self.requires, self.removed_by, self.moved_to_vop3) {
+            (Some(feature), _, _) if !processor.has(feature) => None,
+            (_, Some(feature), _) if processor.has(feature) => None,
+            (_, _, Some((feature, number))) if processor.has(feature) => Some((Format::Vop3, number)),
             _ => self.encoding_in(processor.generation),
         }
     }
@@ -119,6 +126,8 @@ impl Row {
             format,
             numbers,
             requires: None,
+            removed_by: None,
+            moved_to_vop3: None,
             operands: [OperandInfo::source(Field::Imm16, Class::Immediate, Type::Imm16); MAX_OPERANDS],
             operand_count: 0,
             result_count: results.len() as u8,
@@ -139,6 +148,7 @@ impl Row {
             takes_omod: float_result && !matches!(format, Format::Vop3p),
             takes_op_sel: matches!(format, Format::Vop3p),
             mixes_precision: false,
+            is_dot: false,
             clobbers_early: false,
             indexes_registers: false,
         };
@@ -226,6 +236,18 @@ impl Row {
         Self { requires: Some(feature), ..self }
     }
 
+    pub(crate) const fn removed_by(self, feature: Feature) -> Self {
+        Self { removed_by: Some(feature), ..self }
+    }
+
+    pub(crate) const fn moved_to_vop3(self, feature: Feature, number: u16) -> Self {
+        Self { moved_to_vop3: Some((feature, number)), ..self }
+    }
+
+    pub(crate) const fn dot(self, feature: Feature) -> Self {
+        Self { is_dot: true, ..self.requires(feature) }
+    }
+
     pub(crate) const fn reads(self, registers: Implicit) -> Self {
         Self { reads: self.reads.and(registers), ..self }
     }
@@ -280,6 +302,10 @@ impl Row {
 
     pub(crate) const fn saturates(self) -> Self {
         Self { takes_clamp: true, ..self }
+    }
+
+    pub(crate) const fn no_clamp(self) -> Self {
+        Self { takes_clamp: false, ..self }
     }
 
     pub(crate) const fn no_omod(self) -> Self {

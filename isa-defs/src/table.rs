@@ -4,9 +4,9 @@
 //! and calls to the builder methods of [`Row`] for whatever its format does not imply.
 
 use crate::Atomic::*;
-use crate::Class::{Any, Scalar, Sgpr, Vgpr};
+use crate::Class::{Agpr, Any, Scalar, Sgpr, Vgpr};
 use crate::Cost::{Multiply, Transcendental};
-use crate::Feature::{DeepLearning, FmaMix, MadMix};
+use crate::Feature::*;
 use crate::Flow::{Branch, Call, End, IndirectJump, Jump};
 use crate::Generation::{self, Gfx7, Gfx8};
 use crate::Part::{High, Low};
@@ -265,6 +265,8 @@ instructions! {
         v_ffbh_i32          [0x3B 0x3B 0x2F 0x2F] (B32 = B32);
         v_readfirstlane_b32 [0x02 0x02 0x02 0x02] (B32 = B32) class(0, Sgpr) class(1, Vgpr) short_only();
         v_swap_b32          [   _    _    _ 0x51] (B32 = B32) exchanges();
+        v_mov_b64           [   _    _    _ 0x38] (B64 = B64) requires(MoveAndAdd64);
+        v_accvgpr_mov_b32   [   _    _    _ 0x52] (B32 = B32) class(0, Agpr) class(1, Agpr) short_only() requires(UnifiedVectorFile);
         v_movreld_b32       [0x42 0x42 0x36    _] (B32 = B32) class(1, Any) indexed();
         v_movrels_b32       [0x43 0x43 0x37    _] (B32 = B32) class(1, Vgpr) indexed();
         v_movrelsd_b32      [0x44 0x44 0x38    _] (B32 = B32) class(1, Vgpr) indexed();
@@ -344,9 +346,9 @@ instructions! {
         v_max_f32        [0x10 0x10 0x0B 0x0B] (F32 = F32 F32) commutes(v_max_f32);
         v_sub_f32        [0x04 0x04 0x02 0x02] (F32 = F32 F32) commutes(v_subrev_f32);
         v_subrev_f32     [0x05 0x05 0x03 0x03] (F32 = F32 F32) commutes(v_sub_f32);
-        v_mac_f32        [0x1F 0x1F 0x16 0x16] (F32 = F32 F32) updates() commutes(v_mac_f32);
-        v_madmk_f32      [0x20 0x20 0x17 0x17] (F32 = F32 F32 F32) literal(2);
-        v_madak_f32      [0x21 0x21 0x18 0x18] (F32 = F32 F32 F32) literal(3) commutes(v_madak_f32);
+        v_mac_f32        [0x1F 0x1F 0x16 0x16] (F32 = F32 F32) updates() commutes(v_mac_f32) removed_by(FmaReplacesMad);
+        v_madmk_f32      [0x20 0x20 0x17 0x17] (F32 = F32 F32 F32) literal(2) removed_by(FmaReplacesMad);
+        v_madak_f32      [0x21 0x21 0x18 0x18] (F32 = F32 F32 F32) literal(3) commutes(v_madak_f32) removed_by(FmaReplacesMad);
         v_add_f16        [   _    _ 0x1F 0x1F] (F16 = F16 F16) commutes(v_add_f16);
         v_mul_f16        [   _    _ 0x22 0x22] (F16 = F16 F16) commutes(v_mul_f16);
         v_min_f16        [   _    _ 0x2E 0x2E] (F16 = F16 F16) commutes(v_min_f16);
@@ -357,7 +359,15 @@ instructions! {
         v_madmk_f16      [   _    _ 0x24 0x24] (F16 = F16 F16 F16) literal(2);
         v_madak_f16      [   _    _ 0x25 0x25] (F16 = F16 F16 F16) literal(3) commutes(v_madak_f16);
         v_fmac_f32       [   _    _    _ 0x3B] (F32 = F32 F32) updates() commutes(v_fmac_f32) requires(DeepLearning);
-        v_mul_legacy_f32 [0x07 0x07 0x04 0x04] (F32 = F32 F32) commutes(v_mul_legacy_f32);
+        v_fmamk_f32      [   _    _    _ 0x17] (F32 = F32 F32 F32) literal(2) requires(FmaReplacesMad);
+        v_fmaak_f32      [   _    _    _ 0x18] (F32 = F32 F32 F32) literal(3) commutes(v_fmaak_f32) requires(FmaReplacesMad);
+        v_fmac_f64       [   _    _    _ 0x04] (F64 = F64 F64) updates() commutes(v_fmac_f64) requires(FmacF64);
+        v_pk_fmac_f16    [   _    _    _ 0x3C] (F16x2 = F16x2 F16x2) updates() short_only() requires(AccumulatingDots);
+        v_dot2c_f32_f16  [   _    _    _ 0x37] (F32 = F16x2 F16x2) updates() dot(AccumulatingDots);
+        v_dot2c_i32_i16  [   _    _    _ 0x38] (B32 = B16x2 B16x2) updates() dot(AccumulatingDots);
+        v_dot4c_i32_i8   [   _    _    _ 0x39] (B32 = B32 B32) updates() dot(AccumulatingDots);
+        v_dot8c_i32_i4   [   _    _    _ 0x3A] (B32 = B32 B32) updates() dot(AccumulatingDots);
+        v_mul_legacy_f32 [0x07 0x07 0x04 0x04] (F32 = F32 F32) commutes(v_mul_legacy_f32) moved_to_vop3(FmacF64, 0x2A1);
         v_min_legacy_f32 [0x0D 0x0D    _    _] (F32 = F32 F32);
         v_max_legacy_f32 [0x0E 0x0E    _    _] (F32 = F32 F32);
         v_ldexp_f16      [   _    _ 0x33 0x33] (F16 = F16 B16);
@@ -565,8 +575,8 @@ instructions! {
         v_cmpx_ge_u64    [0xF6 0xF6 0xFE 0xFE] (Mask = B64 B64) compares("=>") commutes(v_cmpx_le_u64) writes(EXEC);
     }
     Vop3 {
-        v_mad_f32              [0x141 0x141 0x1C1 0x1C1] (F32 = F32 F32 F32) commutes(v_mad_f32);
-        v_mad_legacy_f32       [0x140 0x140 0x1C0 0x1C0] (F32 = F32 F32 F32) commutes(v_mad_legacy_f32);
+        v_mad_f32              [0x141 0x141 0x1C1 0x1C1] (F32 = F32 F32 F32) commutes(v_mad_f32) removed_by(FmaReplacesMad);
+        v_mad_legacy_f32       [0x140 0x140 0x1C0 0x1C0] (F32 = F32 F32 F32) commutes(v_mad_legacy_f32) removed_by(FmaReplacesMad);
         v_fma_f32              [0x14B 0x14B 0x1CB 0x1CB] (F32 = F32 F32 F32) commutes(v_fma_f32);
         v_fma_f64              [0x14C 0x14C 0x1CC 0x1CC] (F64 = F64 F64 F64) commutes(v_fma_f64);
         v_mad_legacy_f16       [    _     _ 0x1EA 0x1EA] (F16 = F16 F16 F16) commutes(v_mad_legacy_f16);
@@ -616,6 +626,7 @@ instructions! {
         v_med3_u32             [0x159 0x159 0x1D8 0x1D8] (B32 = B32 B32 B32);
         v_xad_u32              [    _     _     _ 0x1F3] (B32 = B32 B32 B32);
         v_lshl_add_u32         [    _     _     _ 0x1FD] (B32 = B32 B32 B32);
+        v_lshl_add_u64         [    _     _     _ 0x208] (B64 = B64 B32 B64) requires(MoveAndAdd64);
         v_add_lshl_u32         [    _     _     _ 0x1FE] (B32 = B32 B32 B32);
         v_add3_u32             [    _     _     _ 0x1FF] (B32 = B32 B32 B32);
         v_lshl_or_b32          [    _     _     _ 0x200] (B32 = B32 B32 B32);
@@ -694,13 +705,19 @@ instructions! {
         v_fma_mix_f32    [   _    _    _ 0x20] (F32 = F16x2 F16x2 F16x2) mixes(FmaMix);
         v_fma_mixlo_f16  [   _    _    _ 0x21] (F16 = F16x2 F16x2 F16x2) mixes(FmaMix) updates();
         v_fma_mixhi_f16  [   _    _    _ 0x22] (F16 = F16x2 F16x2 F16x2) mixes(FmaMix) updates();
-        v_dot2_f32_f16   [   _    _    _ 0x23] (F32 = F16x2 F16x2 F32) requires(DeepLearning);
-        v_dot2_i32_i16   [   _    _    _ 0x26] (B32 = B16x2 B16x2 B32) saturates() requires(DeepLearning);
-        v_dot2_u32_u16   [   _    _    _ 0x27] (B32 = B16x2 B16x2 B32) saturates() requires(DeepLearning);
-        v_dot4_i32_i8    [   _    _    _ 0x28] (B32 = B32 B32 B32) saturates() requires(DeepLearning) no_op_sel();
-        v_dot4_u32_u8    [   _    _    _ 0x29] (B32 = B32 B32 B32) saturates() requires(DeepLearning) no_op_sel();
-        v_dot8_i32_i4    [   _    _    _ 0x2A] (B32 = B32 B32 B32) saturates() requires(DeepLearning) no_op_sel();
-        v_dot8_u32_u4    [   _    _    _ 0x2B] (B32 = B32 B32 B32) saturates() requires(DeepLearning) no_op_sel();
+        v_dot2_f32_f16   [   _    _    _ 0x23] (F32 = F16x2 F16x2 F32) dot(DeepLearning);
+        v_dot2_i32_i16   [   _    _    _ 0x26] (B32 = B16x2 B16x2 B32) saturates() dot(DeepLearning);
+        v_dot2_u32_u16   [   _    _    _ 0x27] (B32 = B16x2 B16x2 B32) saturates() dot(DeepLearning);
+        v_dot4_i32_i8    [   _    _    _ 0x28] (B32 = B32 B32 B32) saturates() dot(DeepLearning) no_op_sel();
+        v_dot4_u32_u8    [   _    _    _ 0x29] (B32 = B32 B32 B32) saturates() dot(DeepLearning) no_op_sel();
+        v_dot8_i32_i4    [   _    _    _ 0x2A] (B32 = B32 B32 B32) saturates() dot(DeepLearning) no_op_sel();
+        v_dot8_u32_u4    [   _    _    _ 0x2B] (B32 = B32 B32 B32) saturates() dot(DeepLearning) no_op_sel();
+        v_pk_fma_f32     [   _    _    _ 0x30] (F32x2 = F32x2 F32x2 F32x2) requires(PackedF32);
+        v_pk_mul_f32     [   _    _    _ 0x31] (F32x2 = F32x2 F32x2) requires(PackedF32);
+        v_pk_add_f32     [   _    _    _ 0x32] (F32x2 = F32x2 F32x2) requires(PackedF32);
+        v_pk_mov_b32     [   _    _    _ 0x33] (F32x2 = F32x2 F32x2) no_clamp() requires(PackedF32);
+        v_accvgpr_read_b32 [   _    _    _ 0x58] (B32 = B32) class(1, Agpr) no_op_sel() requires(Agprs);
+        v_accvgpr_write_b32 [   _    _    _ 0x59] (B32 = B32) class(0, Agpr) no_op_sel() requires(Agprs);
     }
     Ds {
         ds_read_u8          [0x3A 0x3A 0x3A 0x3A] (B32 =) load(1);
@@ -797,6 +814,10 @@ instructions! {
         ds_min_rtn_f64      [0x72 0x72 0x72 0x72] (B64 = B64) atomic(FloatMin, 8);
         ds_max_f64          [0x53 0x53 0x53 0x53] (= B64) atomic(FloatMax, 8);
         ds_max_rtn_f64      [0x73 0x73 0x73 0x73] (B64 = B64) atomic(FloatMax, 8);
+        ds_add_f64          [   _    _    _ 0x5C] (= B64) atomic(FloatAdd, 8) requires(DoubleAtomics);
+        ds_add_rtn_f64      [   _    _    _ 0x7C] (B64 = B64) atomic(FloatAdd, 8) requires(DoubleAtomics);
+        ds_pk_add_f16       [   _    _    _ 0x17] (= B32) atomic(PackedHalfAdd, 4) requires(FlatFloatAdd);
+        ds_pk_add_rtn_f16   [   _    _    _ 0xB7] (B32 = B32) atomic(PackedHalfAdd, 4) requires(FlatFloatAdd);
         ds_swizzle_b32      [0x35 0x35 0x3D 0x3D] (B32 =);
         ds_permute_b32      [   _    _ 0x3E 0x3E] (B32 = B32);
         ds_bpermute_b32     [   _    _ 0x3F 0x3F] (B32 = B32);
@@ -854,8 +875,11 @@ instructions! {
         buffer_atomic_dec_x2      [0x5D 0x5D 0x6C 0x6C] (= B64) atomic(Dec, 8);
         buffer_atomic_fmin_x2     [0x5F 0x5F    _    _] (= B64) atomic(FloatMin, 8);
         buffer_atomic_fmax_x2     [0x60 0x60    _    _] (= B64) atomic(FloatMax, 8);
-        buffer_wbinvl1            [0x71 0x71 0x3E 0x3E] (=) cache_control();
-        buffer_wbinvl1_vol        [   _ 0x70 0x3F 0x3F] (=) cache_control();
+        buffer_wbinvl1            [0x71 0x71 0x3E 0x3E] (=) cache_control() removed_by(ScopeBits);
+        buffer_wbinvl1_vol        [   _ 0x70 0x3F 0x3F] (=) cache_control() removed_by(ScopeBits);
+        buffer_wbl2               [   _    _    _ 0x28] (=) cache_control() requires(L2WriteBack);
+        buffer_invl2              [   _    _    _ 0x29] (=) cache_control() requires(L2WriteBack) removed_by(ScopeBits);
+        buffer_inv                [   _    _    _ 0x29] (=) cache_control() requires(ScopeBits);
     }
     Flat {
         flat_load_ubyte         [   _ 0x08 0x10 0x10] (B32 =) load(1);
@@ -910,6 +934,11 @@ instructions! {
         flat_atomic_dec_x2      [   _ 0x5D 0x6C 0x6C] (B64 = B64) atomic(Dec, 8);
         flat_atomic_fmin_x2     [   _ 0x5F    _    _] (B64 = B64) atomic(FloatMin, 8);
         flat_atomic_fmax_x2     [   _ 0x60    _    _] (B64 = B64) atomic(FloatMax, 8);
+        flat_atomic_add_f32     [   _    _    _ 0x4D] (B32 = B32) atomic(FloatAdd, 4) requires(FlatFloatAdd);
+        flat_atomic_pk_add_f16  [   _    _    _ 0x4E] (B32 = B32) atomic(PackedHalfAdd, 4) requires(FlatFloatAdd);
+        flat_atomic_add_f64     [   _    _    _ 0x4F] (B64 = B64) atomic(FloatAdd, 8) requires(DoubleAtomics);
+        flat_atomic_min_f64     [   _    _    _ 0x50] (B64 = B64) atomic(FloatMin, 8) requires(DoubleAtomics);
+        flat_atomic_max_f64     [   _    _    _ 0x51] (B64 = B64) atomic(FloatMax, 8) requires(DoubleAtomics);
     }
     Global {
         global_load_ubyte         [   _    _    _ 0x10] (B32 =) load(1);
@@ -960,6 +989,11 @@ instructions! {
         global_atomic_xor_x2      [   _    _    _ 0x6A] (B64 = B64) atomic(Xor, 8);
         global_atomic_inc_x2      [   _    _    _ 0x6B] (B64 = B64) atomic(Inc, 8);
         global_atomic_dec_x2      [   _    _    _ 0x6C] (B64 = B64) atomic(Dec, 8);
+        global_atomic_add_f32     [   _    _    _ 0x4D] (B32 = B32) atomic(FloatAdd, 4) requires(GlobalFloatAdd);
+        global_atomic_pk_add_f16  [   _    _    _ 0x4E] (B32 = B32) atomic(PackedHalfAdd, 4) requires(GlobalFloatAdd);
+        global_atomic_add_f64     [   _    _    _ 0x4F] (B64 = B64) atomic(FloatAdd, 8) requires(DoubleAtomics);
+        global_atomic_min_f64     [   _    _    _ 0x50] (B64 = B64) atomic(FloatMin, 8) requires(DoubleAtomics);
+        global_atomic_max_f64     [   _    _    _ 0x51] (B64 = B64) atomic(FloatMax, 8) requires(DoubleAtomics);
     }
     Scratch {
         scratch_load_ubyte         [   _    _    _ 0x10] (B32 =) load(1);

@@ -8,11 +8,14 @@ use crate::{Inputs, Interface, Mode, Target};
 
 const SIMDS_PER_CU: u32 = 4;
 const BARRIERS_PER_CU: u32 = 16;
+/// The most waves that any SIMD has SGPRs for.
+const WAVES_BY_SGPRS: u16 = 10;
 const TRAP_HANDLER_SGPRS: u16 = 16;
 /// The count that every entry function has on a processor with the SGPR initialisation bug.
 pub(crate) const INIT_BUG_SGPRS: u16 = 96;
 const CLASSIC_HIGHEST_SGPR_MINIMUM: u16 = 97;
-pub(crate) const VGPR_GRANULE: u16 = 4;
+/// In a unified file, the AGPRs start at a multiple of this.
+pub(crate) const ACCUM_GRANULE: u16 = 4;
 const DEBUGGER_VGPRS: u16 = 4;
 
 /// The SGPRs of one SIMD.
@@ -21,7 +24,7 @@ struct ScalarFile {
     granule: u16,
     /// The most that one wave can be given, special registers included.
     per_wave: u16,
-    /// The highest count that still runs the most waves, then one wave fewer, and so on.
+    /// The highest count that still runs [`WAVES_BY_SGPRS`], then one wave fewer, and so on.
     occupancy_steps: &'static [u16],
 }
 
@@ -37,7 +40,38 @@ impl Target {
 
     /// The most waves that a SIMD holds.
     pub fn max_waves(&self) -> u16 {
-        10
+        if self.has_unified_file() { 8 } else { 10 }
+    }
+
+    pub(crate) fn has_unified_file(&self) -> bool {
+        self.processor.has(Feature::UnifiedVectorFile)
+    }
+
+    /// The vector registers that a SIMD has for each lane. AGPRs count only in a unified file.
+    pub(crate) fn vector_file(&self) -> u16 {
+        if self.has_unified_file() { Reg::VGPRS + Reg::AGPRS } else { Reg::VGPRS }
+    }
+
+    /// The unit in which vector registers are given to a wave.
+    pub fn vgpr_granule(&self) -> u16 {
+        if self.has_unified_file() { 8 } else { 4 }
+    }
+
+    /// What VGPRs and AGPRs together count as, in a descriptor and for [`Target::occupancy`].
+    pub fn vector_count(&self, vgprs: u16, agprs: u16) -> u16 {
+        if self.has_unified_file() && agprs > 0 { accum_offset(vgprs) + agprs } else { vgprs.max(agprs) }
+    }
+
+    /// The most VGPRs and AGPRs within a [`Target::vector_count`]. VGPRs come first, as they can do more.
+    fn split_vector_count(&self, count: u16) -> (u16, u16) {
+        let vgprs = count.min(Reg::VGPRS);
+        let agprs = match self.has_unified_file() {
+            // Only a descriptor can say where the AGPRs start.
+            true if self.has_descriptors() => count - vgprs,
+            false if self.processor.has(Feature::Agprs) => count,
+            _ => 0,
+        };
+        (vgprs.saturating_sub(self.reserved_vgprs()), agprs)
     }
 
     /// The most SGPRs, reserved ones included, with which `waves` waves fit on a SIMD.
@@ -62,12 +96,12 @@ impl Target {
         }
     }
 
-    /// The most VGPRs with which `waves` waves fit on a SIMD.
+    /// The highest [`Target::vector_count`] with which `waves` waves fit on a SIMD.
     pub fn max_vgprs(&self, waves: u16) -> u16 {
-        Reg::VGPRS / waves / VGPR_GRANULE * VGPR_GRANULE
+        self.vector_file() / waves / self.vgpr_granule() * self.vgpr_granule()
     }
 
-    /// The fewest VGPRs with which no more than `waves` waves fit.
+    /// The lowest [`Target::vector_count`] with which no more than `waves` waves fit.
     pub fn min_vgprs(&self, waves: u16) -> u16 {
         if waves >= self.max_waves() { 0 } else { self.max_vgprs(waves + 1) + 1 }
     }
@@ -75,14 +109,14 @@ impl Target {
     /// The waves per SIMD that these counts, reserved registers included, leave room for.
     pub fn occupancy(&self, sgprs: u16, vgprs: u16) -> u16 {
         let steps_passed = self.scalar_file().occupancy_steps.iter().filter(|step| sgprs > **step).count();
-        let by_vgprs = Reg::VGPRS / vgprs.max(1).next_multiple_of(VGPR_GRANULE);
-        (self.max_waves() - steps_passed as u16).min(by_vgprs).max(1)
+        let by_vgprs = self.vector_file() / vgprs.max(1).next_multiple_of(self.vgpr_granule());
+        (WAVES_BY_SGPRS - steps_passed as u16).min(by_vgprs).min(self.max_waves()).max(1)
     }
 
     /// The SGPRs above the numbered ones that hold VCC, the XNACK mask and `flat_scratch`.
     /// They are stacked in that order, so each brings the ones before it.
     pub fn special_sgprs(&self, vcc: bool, flat_scratch: bool) -> u16 {
-        match (flat_scratch, self.processor.generation) {
+        match (flat_scratch || self.processor.has(Feature::ArchitectedScratch), self.processor.generation) {
             (true, Generation::Gfx6 | Generation::Gfx7) => 4,
             (true, _) => 6,
             _ if self.xnack_may_be_on() => 4,
@@ -111,6 +145,11 @@ impl Target {
     }
 }
 
+/// Where the AGPRs start in a unified file.
+pub(crate) fn accum_offset(vgprs: u16) -> u16 {
+    vgprs.max(1).next_multiple_of(ACCUM_GRANULE)
+}
+
 /// What the code needs that bears on its budget.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Needs {
@@ -119,7 +158,7 @@ pub struct Needs {
     pub lds_bytes: u32,
 }
 
-/// The registers that an allocator may use: `s0` up to `sgprs` and `v0` up to `vgprs`, exclusive.
+/// The registers that an allocator may use: `s0` up to `sgprs`, `v0` up to `vgprs` and `a0` up to `agprs`, exclusive.
 ///
 /// VCC and the other special registers come on top. The scratch descriptor and the wave offset do not.
 /// The registers that inputs arrive in are always within it.
@@ -127,6 +166,7 @@ pub struct Needs {
 pub struct Budget {
     pub sgprs: u16,
     pub vgprs: u16,
+    pub agprs: u16,
     /// The waves per SIMD that the budget guarantees, up to the most that attributes and LDS allow.
     pub waves: RangeInclusive<u16>,
     /// The special SGPRs that were taken off.
@@ -138,10 +178,12 @@ impl Budget {
     #[must_use]
     pub fn for_waves(&self, target: &Target, waves: u16) -> Budget {
         let waves = waves.clamp(*self.waves.start(), *self.waves.end());
+        let (vgprs, agprs) = target.split_vector_count(target.max_vgprs(waves));
         let fixed_sgprs = target.processor.has(Feature::SgprInitBug);
         Budget {
             sgprs: if fixed_sgprs { self.sgprs } else { self.sgprs.min(target.max_sgprs(waves) - self.reserved_sgprs) },
-            vgprs: self.vgprs.min(target.max_vgprs(waves) - target.reserved_vgprs()),
+            vgprs: self.vgprs.min(vgprs),
+            agprs: self.agprs.min(agprs),
             waves: waves..=*self.waves.end(),
             reserved_sgprs: self.reserved_sgprs,
         }
@@ -154,10 +196,11 @@ impl Interface {
         let preloaded = self.input_layout(target, needs.inputs);
         let reserved_sgprs = target.special_sgprs(true, needs.flat_scratch);
         let sgprs = self.sgpr_limit(target, &waves, reserved_sgprs, preloaded.sgprs).saturating_sub(reserved_sgprs);
-        let vgprs = self.vgpr_limit(target, &waves).saturating_sub(target.reserved_vgprs());
+        let (vgprs, agprs) = target.split_vector_count(self.vgpr_limit(target, &waves));
         Budget {
             sgprs: sgprs.min(target.declarable_sgprs()).max(preloaded.sgprs),
             vgprs: vgprs.max(preloaded.vgprs),
+            agprs,
             waves,
             reserved_sgprs,
         }
@@ -176,7 +219,9 @@ impl Interface {
 
     fn vgpr_limit(&self, target: &Target, waves: &RangeInclusive<u16>) -> u16 {
         let (least, most) = (target.min_vgprs(*waves.end()), target.max_vgprs(*waves.start()));
-        match (self.requests.vgprs, target.mode) {
+        // In a unified file the request stands for as many AGPRs again.
+        let request = self.requests.vgprs.map(|vgprs| vgprs.saturating_mul(target.vector_file() / Reg::VGPRS));
+        match (request, target.mode) {
             (Some(request), Mode::Llvm22) => request.clamp(least, most),
             (Some(request), Mode::Classic)
                 if request > target.reserved_vgprs() && (least..=most).contains(&request) =>

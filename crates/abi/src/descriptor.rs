@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use wavelift_isa_defs::Generation;
+use wavelift_isa_defs::{Feature, Generation, Reg};
 
-use crate::budget::VGPR_GRANULE;
+use crate::budget::ACCUM_GRANULE;
 use crate::{Denormals, FloatMode, Input, InputLayout, Inputs, Os, Target};
 
 /// SGPRs are encoded in blocks of 8, even where they are allocated by 16.
@@ -14,6 +14,7 @@ pub(crate) const SGPR_BLOCK: u16 = 8;
 enum Word {
     Rsrc1,
     Rsrc2,
+    Rsrc3,
     Properties,
 }
 
@@ -40,7 +41,7 @@ impl Field {
     pub const DENORMALS_16_64: Field = field(Word::Rsrc1, 18, 2);
     pub const DX10_CLAMP: Field = field(Word::Rsrc1, 21, 1);
     pub const IEEE: Field = field(Word::Rsrc1, 23, 1);
-    /// It also brings [`Input::ScratchWaveOffset`].
+    /// It also brings [`Input::ScratchWaveOffset`], unless scratch is architected.
     pub const SCRATCH: Field = field(Word::Rsrc2, 0, 1);
     pub const USER_SGPRS: Field = field(Word::Rsrc2, 1, 5);
     pub const TRAP_HANDLER: Field = field(Word::Rsrc2, 6, 1);
@@ -49,6 +50,10 @@ impl Field {
     pub const LDS_BLOCKS: Field = field(Word::Rsrc2, 15, 9);
     /// [`Field::LDS_BLOCKS`] of a pixel shader.
     pub const PIXEL_LDS_BLOCKS: Field = field(Word::Rsrc2, 8, 8);
+    /// In a unified file, the VGPRs before the first AGPR: in fours, less one.
+    pub const ACCUM_OFFSET: Field = field(Word::Rsrc3, 0, 6);
+    /// The waves of a work-group may run on different compute units.
+    pub const SPLIT_GROUPS: Field = field(Word::Rsrc3, 16, 1);
     pub const DYNAMIC_STACK: Field = field(Word::Properties, 11, 1);
 
     /// The bit that enables an SGPR input of a kernel.
@@ -94,6 +99,7 @@ impl KernelDescriptor {
         let word = match field.word {
             Word::Rsrc1 => self.rsrc1,
             Word::Rsrc2 => self.rsrc2,
+            Word::Rsrc3 => self.rsrc3,
             Word::Properties => self.properties.into(),
         };
         (word & field.mask()) >> field.shift
@@ -105,6 +111,7 @@ impl KernelDescriptor {
         match field.word {
             Word::Rsrc1 => self.rsrc1 = updated(self.rsrc1),
             Word::Rsrc2 => self.rsrc2 = updated(self.rsrc2),
+            Word::Rsrc3 => self.rsrc3 = updated(self.rsrc3),
             Word::Properties => self.properties = updated(self.properties.into()) as u16,
         }
     }
@@ -136,8 +143,25 @@ impl KernelDescriptor {
     }
 
     /// How many VGPRs a wave gets.
-    pub fn granted_vgprs(&self) -> u16 {
-        (self.get(Field::VGPR_BLOCKS) as u16 + 1) * VGPR_GRANULE
+    pub fn granted_vgprs(&self, target: &Target) -> u16 {
+        let divides_file = target.has_unified_file() && target.has_descriptors();
+        self.vector_count(target).min(if divides_file { self.accum_offset() } else { Reg::VGPRS })
+    }
+
+    /// How many AGPRs a wave gets.
+    pub fn granted_agprs(&self, target: &Target) -> u16 {
+        let vgprs = if target.has_unified_file() { self.granted_vgprs(target) } else { 0 };
+        if target.processor.has(Feature::Agprs) { (self.vector_count(target) - vgprs).min(Reg::AGPRS) } else { 0 }
+    }
+
+    /// The [`Target::vector_count`] that a wave gets.
+    pub fn vector_count(&self, target: &Target) -> u16 {
+        (self.get(Field::VGPR_BLOCKS) as u16 + 1) * target.vgpr_granule()
+    }
+
+    /// Where the AGPRs start in a unified file.
+    pub fn accum_offset(&self) -> u16 {
+        (self.get(Field::ACCUM_OFFSET) as u16 + 1) * ACCUM_GRANULE
     }
 
     /// How many SGPRs are asked for, those that [`Target::special_sgprs`] counts included.
@@ -158,12 +182,15 @@ impl KernelDescriptor {
     pub fn input_layout(&self, target: &Target) -> InputLayout {
         let enabled = |input: &Input| Field::enabling(*input).is_some_and(|field| self.get(field) != 0);
         let ids = Input::WORK_ITEM_IDS.into_iter().take(self.get(Field::WORK_ITEM_IDS) as usize + 1);
-        let mut inputs: Inputs = Input::all().filter(enabled).chain(ids).collect();
+        let architected = target.processor.has(Feature::ArchitectedScratch);
+        let arrives = |input: &Input| !(architected && *input == Input::ScratchWaveOffset);
+        let mut inputs: Inputs = Input::all().filter(enabled).filter(arrives).chain(ids).collect();
         let user_sgprs = self.get(Field::USER_SGPRS) as u16;
         if matches!(target.os(), Os::Pal | Os::None) {
-            inputs = inputs | unmarked_user_inputs(user_sgprs, target.os() == Os::Pal && self.get(Field::SCRATCH) != 0);
+            let table = target.os() == Os::Pal && inputs.contains(Input::ScratchWaveOffset);
+            inputs = inputs | unmarked_user_inputs(user_sgprs, table);
         }
-        InputLayout::of_kernel(inputs, user_sgprs)
+        InputLayout::of_kernel(target, inputs, user_sgprs)
     }
 }
 

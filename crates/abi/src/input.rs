@@ -1,6 +1,12 @@
 //! The values that a wave finds in its registers when it starts.
 
-use wavelift_isa_defs::Reg;
+use std::ops::Range;
+
+use wavelift_isa_defs::{Feature, Reg};
+
+use crate::Target;
+
+const PACKED_ID_BITS: u32 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Input {
@@ -49,6 +55,15 @@ impl Input {
             ImplicitBufferPtr | DispatchPtr | QueuePtr | KernargPtr | DispatchId | FlatScratchInit => 2,
             _ => 1,
         }
+    }
+}
+
+impl Target {
+    /// The bits of `v0` that hold an input, if it is a packed work-item id. Those of ids that are not enabled are zero.
+    pub fn packed_bits(&self, input: Input) -> Option<Range<u32>> {
+        let dimension = Input::WORK_ITEM_IDS.iter().position(|id| *id == input)? as u32;
+        let bits = dimension * PACKED_ID_BITS..(dimension + 1) * PACKED_ID_BITS;
+        self.processor.has(Feature::PackedWorkItemIds).then_some(bits)
     }
 }
 
@@ -114,7 +129,7 @@ impl InputLayout {
     }
 
     /// A kernel's layout, with at least `user_sgprs` SGPRs before the system's.
-    pub(crate) fn of_kernel(inputs: Inputs, user_sgprs: u16) -> InputLayout {
+    pub(crate) fn of_kernel(target: &Target, inputs: Inputs, user_sgprs: u16) -> InputLayout {
         let mut layout = InputLayout::default();
         if inputs.contains(GlobalTable) {
             layout.push(GlobalTable);
@@ -126,9 +141,10 @@ impl InputLayout {
         layout.user_sgprs = layout.sgprs;
         Input::SYSTEM.into_iter().filter(|input| inputs.contains(*input)).for_each(|input| layout.push(input));
         let last_id = Input::WORK_ITEM_IDS.iter().rposition(|id| inputs.contains(*id)).unwrap_or(0);
-        for id in &Input::WORK_ITEM_IDS[..=last_id] {
-            layout.registers[*id as usize] = Some(Reg::vgpr(layout.vgprs));
-            layout.vgprs += 1;
+        for (dimension, id) in (0..).zip(&Input::WORK_ITEM_IDS[..=last_id]) {
+            let vgpr = if target.processor.has(Feature::PackedWorkItemIds) { 0 } else { dimension };
+            layout.registers[*id as usize] = Some(Reg::vgpr(vgpr));
+            layout.vgprs = vgpr + 1;
         }
         layout
     }

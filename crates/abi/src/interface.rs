@@ -193,7 +193,7 @@ impl Interface {
                 if matches!(target.os(), Os::Pal | Os::None) && inputs.contains(Input::DispatchId) {
                     inputs.insert(Input::KernargPtr);
                 }
-                InputLayout::of_kernel(inputs, 0)
+                InputLayout::of_kernel(target, inputs, 0)
             }
         }
     }

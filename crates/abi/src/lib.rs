@@ -39,5 +39,5 @@ pub use resources::{Resources, Usage};
 pub use scratch::{FlatScratchSetup, ScratchSetup};
 pub use shader::{Form, PixelInputs, RegisterFile, ShaderSignature, Slot};
 pub use stage::{ConfigKey, EntryKind, Stage};
-pub use target::{Aperture, CodeObjectVersion, GlobalAccess, Mode, Setting, Target};
+pub use target::{Aperture, CodeEnd, CodeObjectVersion, GlobalAccess, Mode, Setting, Target};
 pub use triple::{Os, Triple};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use wavelift_isa_defs::{Feature, Reg};
 
-use crate::budget::{INIT_BUG_SGPRS, VGPR_GRANULE};
+use crate::budget::{ACCUM_GRANULE, INIT_BUG_SGPRS, accum_offset};
 use crate::descriptor::SGPR_BLOCK;
 use crate::{
     Budget, ConfigKey, Convention, EntryKind, Error, Field, Input, InputLayout, Inputs, Interface, KernelCode,
@@ -25,6 +25,8 @@ pub struct Usage {
     pub sgprs: u16,
     /// The highest VGPR, plus one.
     pub vgprs: u16,
+    /// The highest AGPR, plus one.
+    pub agprs: u16,
     pub vcc: bool,
     pub flat_scratch: bool,
     /// With the padding that dynamic LDS needs after it.
@@ -44,7 +46,7 @@ pub struct Resources {
     pub budget: Budget,
     /// The count that metadata reports, with the special SGPRs.
     pub sgpr_count: u16,
-    /// The count that metadata reports, with the debugger's VGPRs.
+    /// The count that metadata reports, with the debugger's VGPRs: a [`Target::vector_count`].
     pub vgpr_count: u16,
     /// The counts that are asked for, raised so that no more waves run than the attributes allow.
     pub padded_sgprs: u16,
@@ -70,8 +72,9 @@ impl Resources {
             0 => 0..0,
             count => used_vgprs.max(layout.vgprs)..used_vgprs.max(layout.vgprs) + count,
         };
-        let vgpr_count = used_vgprs.max(debugger_vgprs.end);
-        Resource::Vgprs.check(name, vgpr_count, Reg::VGPRS)?;
+        let vgprs = used_vgprs.max(debugger_vgprs.end);
+        Resource::Vgprs.check(name, vgprs, Reg::VGPRS)?;
+        let vgpr_count = target.vector_count(vgprs, usage.agprs);
         Resource::Lds.check(name, usage.lds_bytes, target.processor.lds_bytes)?;
         Resource::Scratch.check(
             name,
@@ -106,6 +109,9 @@ impl Resources {
             }),
         };
         resources.descriptor = resources.describe(target, interface, &layout);
+        if target.has_unified_file() {
+            resources.descriptor.set(Field::ACCUM_OFFSET, (accum_offset(vgprs) / ACCUM_GRANULE - 1).into());
+        }
         Ok(resources)
     }
 
@@ -121,7 +127,7 @@ impl Resources {
             false => self.padded_sgprs,
         };
         let mode = interface.float_mode;
-        descriptor.set(Field::VGPR_BLOCKS, (self.padded_vgprs.div_ceil(VGPR_GRANULE) - 1).into());
+        descriptor.set(Field::VGPR_BLOCKS, (self.padded_vgprs.div_ceil(target.vgpr_granule()) - 1).into());
         descriptor.set(Field::SGPR_BLOCKS, (sgprs.div_ceil(SGPR_BLOCK) - 1).into());
         descriptor.set(Field::DENORMALS_32, mode.denormals_32.bits());
         descriptor.set(Field::DENORMALS_16_64, mode.denormals_16_64.bits());

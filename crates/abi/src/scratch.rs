@@ -1,13 +1,15 @@
 //! How an entry function gets access to its private memory.
 
-use wavelift_isa_defs::Generation;
+use wavelift_isa_defs::{Feature, Generation};
 
 use crate::{EntryKind, Input, Inputs, Interface, Os, Stage, Target};
 
-/// Where the scratch buffer descriptor comes from. In every case the prologue then adds
+/// Where the scratch buffer descriptor comes from. If there is one, the prologue then adds
 /// [`Input::ScratchWaveOffset`] to the address in words 0 and 1, with carry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScratchSetup {
+    /// There is none: `scratch_*` instructions work from the start.
+    Architected,
     /// All four words arrive as [`Input::ScratchDescriptor`].
     Preloaded,
     /// Words 0 and 1 are loaded from the address in [`Input::ImplicitBufferPtr`].
@@ -28,6 +30,7 @@ impl ScratchSetup {
     pub fn inputs(self) -> Inputs {
         let offset = Inputs::default().with(Input::ScratchWaveOffset);
         match self {
+            Self::Architected => Inputs::default(),
             Self::Preloaded => offset.with(Input::ScratchDescriptor),
             Self::LoadedBase { .. } | Self::PointerAsBase { .. } => offset.with(Input::ImplicitBufferPtr),
             Self::RelocatedBase { .. } => offset,
@@ -40,6 +43,7 @@ impl ScratchSetup {
         let words_2_3 = target.scratch_words_2_3();
         let compute_shader = kind == EntryKind::Shader(Stage::Compute);
         match (target.os(), kind) {
+            _ if target.processor.has(Feature::ArchitectedScratch) => Self::Architected,
             (Os::Hsa, _) | (Os::Mesa, EntryKind::Kernel) => Self::Preloaded,
             (Os::Mesa, _) if compute_shader => Self::PointerAsBase { words_2_3 },
             (Os::Mesa, _) => Self::LoadedBase { words_2_3 },
@@ -76,10 +80,12 @@ impl Target {
         [u32::MAX, word_3]
     }
 
-    pub fn flat_scratch_setup(&self) -> FlatScratchSetup {
+    /// `None` where the hardware sets `flat_scratch` itself.
+    pub fn flat_scratch_setup(&self) -> Option<FlatScratchSetup> {
         match self.processor.generation {
-            Generation::Gfx9 => FlatScratchSetup::Address,
-            _ => FlatScratchSetup::SizeAndOffset,
+            _ if self.processor.has(Feature::ArchitectedScratch) => None,
+            Generation::Gfx9 => Some(FlatScratchSetup::Address),
+            _ => Some(FlatScratchSetup::SizeAndOffset),
         }
     }
 }

@@ -79,6 +79,13 @@ impl Aperture {
     }
 }
 
+/// The padding after the last function: up to a multiple of `align`, and then `bytes` more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CodeEnd {
+    pub align: u64,
+    pub bytes: u64,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
     pub processor: &'static Processor,
@@ -133,6 +140,12 @@ impl Target {
     /// Whether kernels start with an `amd_kernel_code_t`.
     pub fn has_kernel_code_headers(&self) -> bool {
         self.os() == Os::Mesa || (self.os() == Os::Hsa && !self.has_descriptors())
+    }
+
+    /// Other drivers than HSA and PAL place the code themselves, and so pad it themselves.
+    pub fn code_end(&self) -> Option<CodeEnd> {
+        let is_needed = self.processor.has(Feature::PrefetchesCode) && matches!(self.os(), Os::Hsa | Os::Pal);
+        is_needed.then_some(CodeEnd { align: 64, bytes: 1024 })
     }
 
     pub fn global_access(&self) -> GlobalAccess {

@@ -66,7 +66,7 @@ fn descriptors_and_headers_decode_to_what_was_encoded() {
     let resources = Resources::new(&target, &interface, usage).unwrap();
     let descriptor = resources.descriptor;
     assert_eq!((descriptor.rsrc1, descriptor.rsrc2, descriptor.properties), (0xAF_013F, 0x179F, 0x7F));
-    assert_eq!((descriptor.get(Field::USER_SGPRS), descriptor.granted_vgprs()), (15, 256));
+    assert_eq!((descriptor.get(Field::USER_SGPRS), descriptor.granted_vgprs(&target)), (15, 256));
     assert_eq!(KernelDescriptor::decode(&descriptor.encode()), descriptor);
     assert_eq!(descriptor.input_layout(&target), interface.input_layout(&target, inputs));
 

@@ -158,7 +158,10 @@ fn descriptors(f: &mut Formatter, object: &CodeObject) -> fmt::Result {
         writeln!(f, "    rsrc1 {:#x}\n    rsrc2 {:#x}", descriptor.rsrc1, descriptor.rsrc2)?;
         let mut line = |key: &str, value: u32| writeln!(f, "    {key} {value}");
         line("granted-sgprs", descriptor.granted_sgprs().into())?;
-        line("granted-vgprs", descriptor.granted_vgprs().into())?;
+        line("granted-vgprs", descriptor.granted_vgprs(&object.target).into())?;
+        if let agprs @ 1.. = descriptor.granted_agprs(&object.target) {
+            line("granted-agprs", agprs.into())?;
+        }
         line("lds-bytes", descriptor.lds_bytes)?;
         line("scratch-bytes", descriptor.scratch_bytes)?;
         if entry.descriptor_address.is_some() {

@@ -172,7 +172,13 @@ impl<'a> Pipeline<'a> {
             }),
         );
 
-        let usage = Usage { sgprs: used.sgprs as u16, vgprs: used.vgprs as u16, vcc: used.vcc, ..usage };
+        let usage = Usage {
+            sgprs: used.sgprs as u16,
+            vgprs: used.vgprs as u16,
+            agprs: used.agprs as u16,
+            vcc: used.vcc,
+            ..usage
+        };
         let resources =
             Resources::new(target, interface, usage).map_err(|error| Error::of_abi(self.position, error))?;
         Ok((listing, resources))

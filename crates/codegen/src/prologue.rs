@@ -75,8 +75,8 @@ impl Prologue<'_> {
         if let Some(descriptor) = self.function.scratch_descriptor {
             self.set_up_scratch(descriptor, &mut insts);
         }
-        if self.has_flat_stack {
-            self.set_up_flat_scratch(&mut insts);
+        if let Some(setup) = self.target.flat_scratch_setup().filter(|_| self.has_flat_stack) {
+            self.set_up_flat_scratch(setup, &mut insts);
         }
         if let Some((vars, [third, fourth])) = self.inputs.addr64_descriptor {
             insts.extend(
@@ -120,6 +120,7 @@ impl Prologue<'_> {
     fn set_up_scratch(&mut self, [low, high, third, fourth]: [Var; 4], insts: &mut Vec<Inst>) {
         let base = self.function.new_pair(File::Scalar);
         let (base, rest) = match self.interface.scratch_setup(self.target) {
+            ScratchSetup::Architected => return,
             ScratchSetup::Preloaded => {
                 self.inputs.inputs.push((Input::ScratchDescriptor, Vars::from_buf([base[0], base[1], third, fourth])));
                 (base, None)
@@ -159,10 +160,10 @@ impl Prologue<'_> {
         self.add_wave_offset([low.into(), high.into()], base.map(Arg::Var), insts);
     }
 
-    fn set_up_flat_scratch(&mut self, insts: &mut Vec<Inst>) {
+    fn set_up_flat_scratch(&mut self, setup: FlatScratchSetup, insts: &mut Vec<Inst>) {
         let (init, [low, high]) =
             (self.input(Input::FlatScratchInit), [Reg::FLAT_SCRATCH, Reg::FLAT_SCRATCH_HI].map(Arg::Reg));
-        match self.target.flat_scratch_setup() {
+        match setup {
             FlatScratchSetup::Address => self.add_wave_offset([low, high], [init[0].into(), init[1].into()], insts),
             FlatScratchSetup::SizeAndOffset => {
                 let (offset, sum) = (self.input(Input::ScratchWaveOffset)[0], self.function.new_var(File::Scalar));

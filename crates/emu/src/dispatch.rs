@@ -145,8 +145,8 @@ impl<'a> Dispatch<'a> {
         let packet = map_constant(global, "the dispatch packet", self.packet(descriptor, kernarg));
         let lane_size = self.scratch_bytes.next_multiple_of(4);
         let flat_scratch = match self.target.flat_scratch_setup() {
-            FlatScratchSetup::Address => SCRATCH_BASE,
-            FlatScratchSetup::SizeAndOffset => u64::from(lane_size) << 32 | u64::from(FLAT_SCRATCH_OFFSET),
+            None | Some(FlatScratchSetup::Address) => SCRATCH_BASE,
+            Some(FlatScratchSetup::SizeAndOffset) => u64::from(lane_size) << 32 | u64::from(FLAT_SCRATCH_OFFSET),
         };
         self.layout = self.entry.descriptor.input_layout(self.target);
         self.common.extend([
@@ -204,7 +204,7 @@ impl<'a> Dispatch<'a> {
     /// Wave `number` of the `count` in a work-group.
     fn wave(&self, group: [u32; 3], number: u32, count: u32, noise: &mut Noise) -> Wave {
         let scratch = Scratch::new(self.scratch_bytes, number, noise);
-        let mut registers = Registers::noise(self.entry.descriptor.granted_vgprs(), noise);
+        let mut registers = Registers::noise(self.entry.descriptor.granted_vgprs(self.target), noise);
         let [x, y, z] = self.geometry.group_size(group);
         let items = (number * LANES as u32..x * y * z).take(LANES);
         registers.set_pair(Reg::EXEC, u64::MAX >> (LANES - items.len()));

@@ -8,6 +8,8 @@ pub struct RegisterUse {
     pub sgprs: u32,
     /// The highest VGPR plus one.
     pub vgprs: u32,
+    /// The highest AGPR plus one.
+    pub agprs: u32,
     pub vcc: bool,
     /// Whether an operand names `flat_scratch`, as the code that sets it up does. A `flat_*` access alone does not.
     pub flat_scratch: bool,
@@ -21,6 +23,8 @@ pub fn count_registers(listing: &Listing, processor: &Processor) -> RegisterUse 
             let end = |first: u16| u32::from(first) + u32::from(range.dwords);
             if let Some(first) = range.first.as_vgpr() {
                 used.vgprs = used.vgprs.max(end(first));
+            } else if let Some(first) = range.first.as_agpr() {
+                used.agprs = used.agprs.max(end(first));
             } else if let Some(first) = range.first.as_sgpr() {
                 used.sgprs = used.sgprs.max(end(first));
             } else {

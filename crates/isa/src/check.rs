@@ -69,6 +69,7 @@ impl Inst {
             if let Some(first) = operand.reg().and_then(Reg::as_vgpr)
                 && matches!(info.class, Class::Vgpr | Class::Any)
                 && first + u16::from(info.dwords) <= Reg::VGPRS
+                && (info.dwords == 1 || first % 2 == 0)
             {
                 continue;
             }
@@ -100,15 +101,16 @@ impl Inst {
         let row = self.row();
         let (format, number) = row.encoding(processor).ok_or(Illegal::Opcode)?;
         let exists = match self.form {
-            Form::Native => format != Format::Vop3,
             Form::Vop3 => {
                 require(format == Format::Vop3 || row.has_vop3_form, Illegal::Form)?;
                 return Ok((Format::Vop3, number + format.vop3_base(processor.generation)));
             }
+            _ if format == Format::Vop3 => false,
+            Form::Native => true,
             Form::Sdwa(sdwa) => row.has_extended_forms && self.takes_sdwa(sdwa, processor),
             Form::Dpp(dpp) => {
-                let fits = dpp.control.to_bits().is_some() && dpp.row_mask | dpp.bank_mask < 16;
-                row.has_extended_forms && processor.has(Feature::Dpp) && format != Format::Vopc && fits
+                let fits = dpp.control.exists_on(processor) && dpp.row_mask | dpp.bank_mask < 16;
+                row.has_extended_forms && format != Format::Vopc && fits
             }
         };
         require(exists, Illegal::Form).map(|()| (format, number))
@@ -159,10 +161,18 @@ impl Inst {
             Operand::Reg(reg) => {
                 require(exists(reg.tuple(self.dwords(index)), processor), Illegal::Register(index))?;
                 match info.class {
+                    Class::Vgpr if reg.is_agpr() => {
+                        let is_data = !self.row().format.is_valu() && info.field != Field::Address;
+                        is_data && processor.has(Feature::UnifiedVectorFile) && self.data_registers().all(Reg::is_agpr)
+                    }
                     Class::Vgpr => reg.is_vgpr(),
-                    Class::Sgpr => !reg.is_vgpr() && !reg.is_read_only() && self.takes_special(info, reg),
-                    Class::Scalar => !reg.is_vgpr(),
-                    Class::Any => true,
+                    Class::Agpr => reg.is_agpr(),
+                    Class::Any if self.opcode == Opcode::v_accvgpr_write_b32 && !reg.is_vector() => {
+                        processor.has(Feature::UnifiedVectorFile)
+                    }
+                    Class::Sgpr => !reg.is_vector() && !reg.is_read_only() && self.takes_special(info, reg),
+                    Class::Scalar => !reg.is_vector(),
+                    Class::Any => !reg.is_agpr(),
                     Class::Immediate => false,
                 }
             }
@@ -221,7 +231,7 @@ impl Inst {
             let Operand::Reg(reg) = *operand else { continue };
             let range = reg.tuple(info.dwords);
             let m0_selects_lane = self.opcode == Opcode::v_writelane_b32 && info.field == Field::Src1 && reg == Reg::M0;
-            if !reg.is_vgpr() && !m0_selects_lane {
+            if !reg.is_vector() && !m0_selects_lane {
                 require(on_bus.replace(range).is_none_or(|other| other == range), Illegal::ConstantBus)?;
             }
             require(!row.clobbers_early || self.writes().all(|result| !result.overlaps(range)), Illegal::Overlap)?;
@@ -251,8 +261,10 @@ impl Inst {
                 let in_buffer = mods.offen || mods.idxen;
                 has(Field::Address) == (in_buffer || mods.addr64) && !(in_buffer && mods.addr64)
             }
-            Format::Flat | Format::Global => !self.is_atomic() || has(Field::Dst) == mods.glc,
-            Format::Scratch => has(Field::Address) != has(Field::Base),
+            Format::Flat | Format::Global if self.is_atomic() => {
+                has(Field::Dst) == mods.glc && (!mods.glc || processor.atomic_returns(self.opcode))
+            }
+            Format::Scratch => has(Field::Address) != has(Field::Base) || processor.has(Feature::ArchitectedScratch),
             _ => true,
         };
         require(agrees, Illegal::Addressing)?;
@@ -268,12 +280,14 @@ impl Inst {
         let addressed = row.operands().iter().any(|info| matches!(info.field, Field::Address | Field::Base));
         let is = |format| addressed && row.format == format;
         let vector = addressed && row.format.is_vmem();
+        let has_scope = row.format.is_vmem() && processor.has(Feature::ScopeBits);
         let is_pair = row.memory.is_some_and(|memory| memory.pair_stride.is_some());
         Modifiers {
             offset: if addressed { mods.offset } else { 0 },
             offset1: if is_pair { mods.offset1 } else { 0 },
-            glc: mods.glc && (vector || is(Format::Smem) && processor.generation >= Generation::Gfx8),
+            glc: mods.glc && (vector || has_scope || is(Format::Smem) && processor.generation >= Generation::Gfx8),
             slc: mods.slc && vector,
+            sc1: mods.sc1 && has_scope,
             offen: mods.offen && is(Format::Mubuf),
             idxen: mods.idxen && is(Format::Mubuf),
             addr64: mods.addr64 && is(Format::Mubuf) && processor.has(Feature::BufferAddr64),
@@ -295,7 +309,8 @@ impl Inst {
             Form::Dpp(_) => (true, false, false),
         };
         let floats = if has_inputs { self.sources(|info| info.ty.is_float()) } else { 0 };
-        let selectable = if row.takes_op_sel { self.sources(|_| true) | u8::from(!is_vop3p) << 3 } else { 0 };
+        let takes_op_sel = row.takes_op_sel && !(row.is_dot && processor.has(Feature::DotsLackOpSel));
+        let selectable = if takes_op_sel { self.sources(|_| true) | u8::from(!is_vop3p) << 3 } else { 0 };
         let can_clamp = |info: &OperandInfo| info.ty.is_float() || processor.has(Feature::IntegerClamp);
         Modifiers {
             neg: mods.neg & floats,
@@ -303,7 +318,7 @@ impl Inst {
             abs: if is_packed || row.result_count == 2 { 0 } else { mods.abs & floats },
             neg_hi: if is_packed { mods.neg_hi & floats } else { 0 },
             op_sel: mods.op_sel & selectable,
-            op_sel_hi: mods.op_sel_hi.filter(|_| is_vop3p && row.takes_op_sel).map(|bits| bits & selectable),
+            op_sel_hi: mods.op_sel_hi.filter(|_| is_vop3p && takes_op_sel).map(|bits| bits & selectable),
             clamp: mods.clamp && has_clamp && row.takes_clamp && can_clamp(&row.operands()[0]),
             omod: if has_omod && row.takes_omod { mods.omod } else { Omod::None },
             keep_literal: mods.keep_literal,
@@ -316,11 +331,16 @@ impl Inst {
 #[inline]
 fn exists(range: RegRange, processor: &Processor) -> bool {
     let dwords = u16::from(range.dwords);
+    let fits =
+        |first: u16, count| first + dwords <= count && first & u16::from(processor.tuple_alignment(range) - 1) == 0;
     if let Some(first) = range.first.as_vgpr() {
-        return first + dwords <= Reg::VGPRS;
+        return fits(first, Reg::VGPRS);
+    }
+    if let Some(first) = range.first.as_agpr() {
+        return fits(first, Reg::AGPRS) && processor.has(Feature::Agprs);
     }
     if let Some(first) = range.first.as_sgpr() {
-        return first + dwords <= processor.addressable_sgprs && first & (dwords.clamp(1, 4) - 1) == 0;
+        return fits(first, processor.addressable_sgprs);
     }
     match range.first {
         Reg::VCC | Reg::EXEC => dwords <= 2,

@@ -4,9 +4,9 @@
 //! The exception is the high half of a 16-bit operand's literal, which hardware ignores and LLVM sometimes fills.
 
 use crate::{
-    Class, Constant, DPP_CODE, Dpp, DppControl, Field, Form, Format, Generation, Illegal, Inst, LITERAL_CODE, Layout,
-    Modifiers, NO_BASE_CODE, Omod, Opcode, Operand, OperandInfo, Processor, Reg, SDWA_CODE, Sdwa, Select, Slot, Slots,
-    Type, Unused,
+    Class, Constant, DPP_CODE, Dpp, DppControl, Feature, Field, Form, Format, Generation, Illegal, Inst, LITERAL_CODE,
+    Layout, Modifiers, NO_BASE_CODE, Omod, Opcode, Operand, OperandInfo, Processor, Reg, SDWA_CODE, Sdwa, Select, Slot,
+    Slots, Type, Unused,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -169,6 +169,7 @@ impl<'a> Decoder<'a> {
             offset1,
             glc: flag(Slot::Glc),
             slc: flag(Slot::Slc),
+            sc1: flag(Slot::Sc1),
             offen: flag(Slot::Offen),
             idxen: flag(Slot::Idxen),
             addr64: flag(Slot::Addr64),
@@ -197,6 +198,7 @@ impl<'a> Decoder<'a> {
         match (field, self.format) {
             (Field::Dst, _) => !mods.glc,
             (Field::Address, Format::Mubuf) => !(mods.offen || mods.idxen || mods.addr64),
+            (Field::Address, _) if self.processor.has(Feature::ArchitectedScratch) => self.slots[Slot::HasAddress] == 0,
             (Field::Address, _) => has_base,
             (Field::Base, _) => !has_base,
             _ => self.slots[Slot::HasBoth] == 0,
@@ -209,6 +211,10 @@ impl<'a> Decoder<'a> {
             Some(Operand::Off)
         } else if matches!(info.ty, Type::Imm16 | Type::Target) {
             Some(Operand::Const(code.into()))
+        } else if info.class == Class::Agpr
+            || info.class == Class::Vgpr && info.field != Field::Address && self.slots[Slot::Acc] != 0
+        {
+            Some(Reg::agpr(code as u16 & 0xFF).into())
         } else if info.class == Class::Vgpr {
             Some(Reg::vgpr(code as u16 & 0xFF).into())
         } else if info.field == Field::Literal || code == LITERAL_CODE.into() {

@@ -2,8 +2,8 @@
 
 use crate::check::{Checked, Literal};
 use crate::{
-    Constant, DPP_CODE, Field, Form, Format, Generation, Illegal, Inst, LITERAL_CODE, Layout, NO_BASE_CODE, Operand,
-    Processor, Reg, SDWA_CODE, Sdwa, Slot, Slots, SymbolRef,
+    Constant, DPP_CODE, Feature, Field, Form, Format, Generation, Illegal, Inst, LITERAL_CODE, Layout, NO_BASE_CODE,
+    Operand, Processor, Reg, SDWA_CODE, Sdwa, Slot, Slots, SymbolRef,
 };
 
 impl Inst {
@@ -18,6 +18,11 @@ impl Inst {
         self.fill_modifiers(&mut slots);
         if format == Format::Smem && self.row().position(Field::Base).is_some() {
             literal = self.fill_scalar_offset(&mut slots, processor).map(Literal::Bits);
+        }
+        if format.is_vmem() || format == Format::Ds {
+            let marks_address = format == Format::Scratch && processor.has(Feature::ArchitectedScratch);
+            slots[Slot::HasAddress] = (marks_address && self.operand(Field::Address) != Operand::Off).into();
+            slots[Slot::Acc] = self.data_registers().next().is_some_and(Reg::is_agpr).into();
         }
         let extension = self.fill_extension(&mut slots);
         let layout = Layout::of(format, processor.generation, self.row().result_count == 2);
@@ -79,6 +84,7 @@ impl Inst {
         slots[Slot::ImmOffset] = mods.offset as u32 | u32::from(mods.offset1) << 8;
         slots[Slot::Glc] = mods.glc.into();
         slots[Slot::Slc] = mods.slc.into();
+        slots[Slot::Sc1] = mods.sc1.into();
         slots[Slot::Offen] = mods.offen.into();
         slots[Slot::Idxen] = mods.idxen.into();
         slots[Slot::Addr64] = mods.addr64.into();

@@ -1,8 +1,8 @@
 //! A machine instruction, and the registers that it reads and writes.
 
 use crate::{
-    Access, Dpp, Field, Form, Format, Generation, Label, MAX_OPERANDS, Modifiers, Opcode, Operand, Processor, RegRange,
-    Row, Sdwa, Type, Unused, Waitcnt,
+    Access, Dpp, Field, Form, Format, Generation, Label, MAX_OPERANDS, Modifiers, Opcode, Operand, Processor, Reg,
+    RegRange, Row, Sdwa, Type, Unused, Waitcnt,
 };
 
 /// Operands stand in the order of the opcode's row, which is the order of the assembly:
@@ -14,9 +14,9 @@ use crate::{
 /// | `Ds` | result if any, address, data if any |
 /// | `Mubuf` | result or data, address or `Off`, descriptor, scalar offset |
 /// | `Flat` | result if any (`Off` for an atomic without `glc`), address, data if any |
-/// | `Global`, `Scratch` | as `Flat`, then a scalar base or `Off`; `Scratch` has an address or a base, never both |
+/// | `Global`, `Scratch` | as `Flat`, then a scalar base or `Off`; `Scratch` has an address or a base |
 ///
-/// Immediate memory offsets are in [`Modifiers::offset`].
+/// With architected scratch, `Scratch` can also have both or neither. Immediate memory offsets are in [`Modifiers::offset`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Inst {
     pub opcode: Opcode,
@@ -134,6 +134,11 @@ impl Inst {
     #[inline]
     pub fn is_atomic(&self) -> bool {
         matches!(self.access(), Some(Access::Atomic(_)))
+    }
+
+    /// The registers that a vector memory or LDS instruction loads into or takes its data from.
+    pub(crate) fn data_registers(&self) -> impl Iterator<Item = Reg> {
+        [Field::Dst, Field::Data0, Field::Data1].into_iter().filter_map(|field| self.operand(field).reg())
     }
 
     /// Whether this is a store or an atomic.

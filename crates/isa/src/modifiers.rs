@@ -1,5 +1,7 @@
 //! The choice of encoding, and the fields of an instruction that are not operands.
 
+use crate::{Feature, Processor};
+
 /// Which encoding an instruction uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
@@ -29,9 +31,12 @@ pub struct Modifiers {
     pub offset: i32,
     /// The second offset of an LDS pair, in units of the row's stride.
     pub offset1: u8,
-    /// Makes a load or store coherent, and an atomic return the old value.
+    /// Makes a load or store coherent, and an atomic return the old value. With scope bits it is `sc0`.
     pub glc: bool,
+    /// The data is not expected to be used again. With scope bits it is `nt`.
     pub slc: bool,
+    /// The high bit of the scope, which counts up from wave through work-group and device to system.
+    pub sc1: bool,
     /// A buffer instruction's address holds a byte offset, after the index if there is one.
     pub offen: bool,
     pub idxen: bool,
@@ -131,6 +136,8 @@ pub enum DppControl {
     RowHalfMirror,
     RowBcast15,
     RowBcast31,
+    /// Every lane reads this lane, from 0 to 15, of its own row.
+    RowNewBcast(u8),
 }
 
 impl DppControl {
@@ -152,13 +159,20 @@ impl DppControl {
             Self::RowShl(n @ 1..=15) => Some(0x100 + u16::from(n)),
             Self::RowShr(n @ 1..=15) => Some(0x110 + u16::from(n)),
             Self::RowRor(n @ 1..=15) => Some(0x120 + u16::from(n)),
+            Self::RowNewBcast(lane @ ..=15) => Some(0x150 + u16::from(lane)),
             _ => Self::FIXED.iter().find(|(control, _)| *control == self).map(|&(_, bits)| bits),
         }
     }
 
+    pub fn exists_on(self, processor: &Processor) -> bool {
+        let feature = if matches!(self, Self::RowNewBcast(_)) { Feature::DppRowBroadcast } else { Feature::Dpp };
+        processor.has(feature) && self.to_bits().is_some()
+    }
+
     pub fn from_bits(bits: u16) -> Option<Self> {
         let n = bits as u8 & 15;
-        let variable = [Self::QuadPerm(bits as u8), Self::RowShl(n), Self::RowShr(n), Self::RowRor(n)];
+        let variable =
+            [Self::QuadPerm(bits as u8), Self::RowShl(n), Self::RowShr(n), Self::RowRor(n), Self::RowNewBcast(n)];
         variable.into_iter().chain(Self::FIXED.map(|(control, _)| control)).find(|c| c.to_bits() == Some(bits))
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Formatter};
 
 use crate::{
-    Constant, Dpp, DppControl, Field, Form, Format, Generation, Inst, Opcode, Operand, OperandInfo, Processor,
+    Constant, Dpp, DppControl, Feature, Field, Form, Format, Generation, Inst, Opcode, Operand, OperandInfo, Processor,
     Relocation, Sdwa, SymbolRef, Type, Waitcnt,
 };
 
@@ -117,7 +117,7 @@ impl Printer<'_> {
             Some(Constant::Inline(..=192)) => write!(f, "{bits}"),
             Some(Constant::Inline(code @ ..=208)) => write!(f, "-{}", code - 192),
             Some(Constant::Inline(code @ 240..=247)) => f.write_str(FLOATS[usize::from(code - 240)]),
-            Some(Constant::Inline(_)) if info.dwords == 2 => f.write_str("0.15915494309189532"),
+            Some(Constant::Inline(_)) if info.ty.constant_mask() == u64::MAX => f.write_str("0.15915494309189532"),
             Some(Constant::Inline(_)) => f.write_str("0.15915494"),
             // Without `lit`, an assembler would make these inline.
             Some(Constant::Literal(dword))
@@ -165,7 +165,11 @@ impl Printer<'_> {
                 write!(f, " {name}:{offset}")?;
             }
         }
-        flags(&[(mods.glc, " glc"), (mods.slc, " slc")], f)
+        if row.format.is_vmem() && self.processor.has(Feature::ScopeBits) {
+            flags(&[(mods.glc, " sc0"), (mods.slc, " nt"), (mods.sc1, " sc1")], f)
+        } else {
+            flags(&[(mods.glc, " glc"), (mods.slc, " slc")], f)
+        }
     }
 
     fn vector_modifiers(&self, f: &mut Formatter) -> fmt::Result {
@@ -229,6 +233,7 @@ fn dpp_modifiers(dpp: Dpp, f: &mut Formatter) -> fmt::Result {
         DppControl::RowHalfMirror => f.write_str(" row_half_mirror"),
         DppControl::RowBcast15 => f.write_str(" row_bcast:15"),
         DppControl::RowBcast31 => f.write_str(" row_bcast:31"),
+        DppControl::RowNewBcast(lane) => write!(f, " row_newbcast:{lane}"),
     }?;
     write!(f, " row_mask:{:#x} bank_mask:{:#x}", dpp.row_mask, dpp.bank_mask)?;
     flags(&[(dpp.bound_ctrl, " bound_ctrl:1")], f)

@@ -66,7 +66,8 @@ impl Inst {
             v_mad_legacy_f16 if processor.generation == Generation::Gfx8 => {
                 (v_mac_f16, Some(v_madak_f16), Some(v_madmk_f16))
             }
-            v_fma_f32 => (v_fmac_f32, None, None),
+            v_fma_f32 => (v_fmac_f32, Some(v_fmaak_f32), Some(v_fmamk_f32)),
+            v_fma_f64 => (v_fmac_f64, None, None),
             _ => return,
         };
         let ty = self.row().operands()[0].ty;
@@ -147,7 +148,7 @@ const IMMEDIATE_COMPARISONS: [Opcode; 12] = [
 /// The operand's bits, if it is a constant that needs a literal.
 fn literal(operand: Operand, ty: Type, processor: &Processor) -> Option<u32> {
     match operand {
-        Operand::Const(bits) if !ty.is_inline(bits, processor) => bits.try_into().ok(),
+        Operand::Const(bits) if !ty.is_inline(bits, processor) => ty.literal_for(bits),
         _ => None,
     }
 }

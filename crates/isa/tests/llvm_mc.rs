@@ -40,7 +40,8 @@ fn assemble(processor: &Processor, lines: &[String]) -> Vec<Result<Vec<u8>, Stri
 fn our_text_assembles_to_our_bytes() {
     let mut differences = Vec::new();
     for processor in PROCESSORS {
-        let is_representative = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906"].contains(&processor.name);
+        let is_representative =
+            ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942"].contains(&processor.name);
         let insts = samples::legal_instructions(processor, if is_representative { 24 } else { 1 });
         let lines: Vec<_> = insts.iter().map(|inst| inst.display(processor).to_string()).collect();
         for ((inst, line), theirs) in insts.iter().zip(&lines).zip(assemble(processor, &lines)) {

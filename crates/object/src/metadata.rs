@@ -8,7 +8,8 @@ pub(crate) mod version_2;
 mod yaml;
 
 use rmpv::Value;
-use wavelift_abi::Os;
+use wavelift_abi::{Os, Resources, Target};
+use wavelift_isa::Feature;
 
 use crate::Program;
 
@@ -117,4 +118,9 @@ pub(crate) fn number(value: &Value) -> Option<u32> {
 
 fn triple(value: &Value) -> Option<[u32; 3]> {
     Some([number(&value[0])?, number(&value[1])?, number(&value[2])?])
+}
+
+/// It is stated only for a processor that has AGPRs.
+fn agpr_count(target: &Target, resources: &Resources) -> Option<u16> {
+    target.processor.has(Feature::Agprs).then_some(resources.usage.agprs)
 }

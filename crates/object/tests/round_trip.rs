@@ -33,8 +33,8 @@ fn entries_come_back_with_their_descriptors_and_arguments() {
                     written.listing.encode(program.target.processor).unwrap().bytes.len() as u64
                 );
                 assert_eq!(
-                    (read.descriptor.granted_vgprs(), read.descriptor.scratch_bytes),
-                    (descriptor.granted_vgprs(), descriptor.scratch_bytes)
+                    (read.descriptor.granted_vgprs(&program.target), read.descriptor.scratch_bytes),
+                    (descriptor.granted_vgprs(&program.target), descriptor.scratch_bytes)
                 );
                 let Some(kernarg) = written.interface.kernarg() else { continue };
                 let layout = written.interface.input_layout(&program.target, written.resources.usage.inputs);

@@ -35,7 +35,7 @@ impl<'a> Grant<'a> {
             _ => Ok(()),
         };
         if let Some(first) = range.first.as_vgpr().map(first) {
-            within("VGPR", first.saturating_add(range.dwords.into()), self.descriptor.granted_vgprs())?;
+            within("VGPR", first.saturating_add(range.dwords.into()), self.descriptor.granted_vgprs(self.target))?;
             return Ok(Reg::vgpr(first as u16));
         }
         let first = range.first.as_sgpr().map(first);

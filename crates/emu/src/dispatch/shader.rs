@@ -52,7 +52,7 @@ impl Dispatch<'_> {
     fn preset(&mut self, reg: Reg, values: Vec<u32>) -> Result<(), Error> {
         let descriptor = &self.entry.descriptor;
         let (number, granted) = match reg.as_vgpr() {
-            Some(number) => (Some(number), descriptor.granted_vgprs()),
+            Some(number) => (Some(number), descriptor.granted_vgprs(self.target)),
             None => (reg.as_sgpr(), descriptor.granted_sgprs()),
         };
         if number.is_none_or(|number| number >= granted) {

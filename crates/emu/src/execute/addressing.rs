@@ -176,8 +176,9 @@ impl Machine<'_> {
     fn flat_scratch(&self) -> Result<(), Cause> {
         let scratch = &self.wave.scratch;
         let expected = match self.target.flat_scratch_setup() {
-            FlatScratchSetup::Address => SCRATCH_BASE + u64::from(scratch.wave_offset),
-            FlatScratchSetup::SizeAndOffset => {
+            None => return Ok(()),
+            Some(FlatScratchSetup::Address) => SCRATCH_BASE + u64::from(scratch.wave_offset),
+            Some(FlatScratchSetup::SizeAndOffset) => {
                 u64::from((FLAT_SCRATCH_OFFSET + scratch.wave_offset) >> 8) << 32 | u64::from(scratch.lane_size())
             }
         };

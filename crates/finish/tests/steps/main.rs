@@ -115,5 +115,5 @@ fn registers_are_counted_to_the_top_of_each_tuple() {
     assert_eq!(count(&[load]), RegisterUse { sgprs: 8, vgprs: 21, ..RegisterUse::default() });
     assert_eq!(count(&[branch(Opcode::s_cbranch_vccz, 0)]), RegisterUse { vcc: true, ..RegisterUse::default() });
     let halves = [write(Reg::VCC_HI.into()), write(Reg::FLAT_SCRATCH_HI.into()), write(Reg::M0.into())];
-    assert_eq!(count(&halves), RegisterUse { vcc: true, flat_scratch: true, sgprs: 0, vgprs: 0 });
+    assert_eq!(count(&halves), RegisterUse { vcc: true, flat_scratch: true, ..RegisterUse::default() });
 }

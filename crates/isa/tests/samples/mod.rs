@@ -10,7 +10,7 @@ pub fn legal_instructions(processor: &Processor, count: usize) -> Vec<Inst> {
     for &opcode in Opcode::ALL {
         let row = opcode.row();
         let Some((format, _)) = row.encoding(processor) else { continue };
-        let extends = |feature| row.has_extended_forms && processor.has(feature);
+        let extends = |feature| row.has_extended_forms && format != Format::Vop3 && processor.has(feature);
         let forms: [(bool, FormGuess); 4] = [
             (format != Format::Vop3, |_| Form::Native),
             (format == Format::Vop3 || row.has_vop3_form, |_| Form::Vop3),
@@ -47,7 +47,7 @@ fn sdwa(rng: &mut Rng) -> Form {
 }
 
 fn dpp(rng: &mut Rng) -> Form {
-    let controls = std::iter::repeat_with(|| if rng.u8(..8) == 0 { rng.u16(..0x100) } else { rng.u16(0x100..0x144) });
+    let controls = std::iter::repeat_with(|| if rng.u8(..8) == 0 { rng.u16(..0x100) } else { rng.u16(0x100..0x160) });
     let control = controls.filter_map(DppControl::from_bits).next().unwrap();
     Form::Dpp(Dpp { control, row_mask: rng.u8(..16), bank_mask: rng.u8(..16), bound_ctrl: rng.bool() })
 }
@@ -83,6 +83,8 @@ impl Guesser<'_> {
             Class::Immediate => self.constant(info.ty),
             Class::Scalar | Class::Any if kind < 2 => self.constant(info.ty),
             Class::Any if kind > 2 => Reg::vgpr(self.rng.u16(..256)).into(),
+            Class::Agpr => Reg::agpr(self.rng.u16(..256)).into(),
+            Class::Vgpr if kind == 7 => Reg::agpr(self.rng.u16(..256)).into(),
             Class::Vgpr => Reg::vgpr(self.rng.u16(..256)).into(),
             _ => self.scalar_register().into(),
         }
@@ -131,9 +133,9 @@ impl Guesser<'_> {
         let rng = &mut self.rng;
         let limit = pick(rng, &[0, 256, 1024, 4096, 0x10000, 0x10_0000]);
         let mut flag = || sometimes(rng, |_| true);
-        let (glc, slc, offen, idxen, addr64) = (flag(), flag(), flag(), flag(), flag());
+        let (glc, slc, sc1, offen, idxen, addr64) = (flag(), flag(), flag(), flag(), flag(), flag());
         let offset = pick(rng, &[limit, limit - 1, limit - 4, -limit, -limit - 1, limit / 7]);
         let offset1 = sometimes(rng, |rng| rng.u8(..));
-        Modifiers { offset, offset1, glc, slc, offen, idxen, addr64, ..Modifiers::default() }
+        Modifiers { offset, offset1, glc, slc, sc1, offen, idxen, addr64, ..Modifiers::default() }
     }
 }

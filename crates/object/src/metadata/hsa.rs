@@ -4,7 +4,7 @@ use rmpv::Value;
 use wavelift_abi::{Access, ArgumentKind, CodeObjectVersion, Hidden, HiddenArgument, KernelArgument, Target};
 use wavelift_ir::AddressSpace;
 
-use super::{Map, filled, items, list, number, triple};
+use super::{Map, agpr_count, filled, items, list, number, triple};
 use crate::{Argument, Entry, KernelInfo, Program};
 
 pub(crate) const DESCRIPTOR_SUFFIX: &str = ".kd";
@@ -30,6 +30,7 @@ fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -
     let arguments =
         arguments.chain(kernarg.hidden_arguments(usage.dynamic_lds).map(|argument| hidden(target, argument)));
     let map = Map::default()
+        .with_some(".agpr_count", agpr_count(target, resources))
         .with_some(".args", filled(arguments.collect()))
         .with(".group_segment_fixed_size", usage.lds_bytes)
         .with(".kernarg_segment_align", kernarg.align)

@@ -3,7 +3,7 @@
 use rmpv::Value;
 use wavelift_abi::{ConfigKey, Stage};
 
-use super::{Map, items, list, number};
+use super::{Map, agpr_count, items, list, number};
 use crate::{Entry, Program};
 
 const SCRATCH_ALIGN: u32 = 16;
@@ -20,6 +20,7 @@ pub(super) fn document(program: &Program) -> Value {
     for stage in Stage::ALL {
         let Some(Entry { symbol, interface, resources, .. }) = program.pal_entry(stage) else { continue };
         let description = Map::default()
+            .with_some(".agpr_count", agpr_count(&program.target, resources))
             .with(".entry_point", format!("_amdgpu_{}_main", stage.name()))
             .with(".entry_point_symbol", symbol.name.as_str())
             .with(".scratch_memory_size", resources.usage.scratch_bytes.next_multiple_of(SCRATCH_ALIGN))

@@ -3,10 +3,10 @@
 use std::fmt::{self, Formatter};
 
 use object::elf;
-use wavelift_abi::{CodeObjectVersion, Os};
+use wavelift_abi::{CodeEnd, CodeObjectVersion, Os};
 use wavelift_ir::Visibility;
 
-use super::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, Part, PlacedSymbol, Sections};
+use super::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, Part, PlacedSymbol, Sections, filler};
 use super::{CONFIG_SECTION, KERNEL_CODE_SYMBOL, kernel_directives};
 use crate::metadata::{Dialect, Metadata};
 use crate::{Contents, Data, Entry, Program, note};
@@ -105,7 +105,7 @@ impl<'a> Assembly<'a> {
             writeln!(f, "\t.text")?;
         }
         writeln!(f, ".Lfunc_end{number}:\n\t.size\t{name}, .Lfunc_end{number}-{name}")?;
-        kernel_directives::summary(f, &entry.resources)
+        kernel_directives::summary(f, target, &entry.resources)
     }
 
     fn data(&self, f: &mut Formatter, index: usize, data: &Data) -> fmt::Result {
@@ -166,6 +166,10 @@ impl fmt::Display for Assembly<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         self.header(f)?;
         self.program.entries.iter().enumerate().try_for_each(|(number, entry)| self.entry(f, number, entry))?;
+        if let Some(CodeEnd { align, bytes }) = self.program.target.code_end() {
+            let nop = u32::from_le_bytes(filler(&self.program.target));
+            writeln!(f, "\t.text\n\t.p2alignl\t{}, {nop:#x}\n\t.fill\t{}, 4, {nop:#x}", align.ilog2(), bytes / 4)?;
+        }
         self.program.data.iter().enumerate().try_for_each(|(index, data)| self.data(f, index, data))?;
         self.notes(f)
     }

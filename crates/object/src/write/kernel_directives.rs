@@ -27,6 +27,7 @@ fn enabled(descriptor: &KernelDescriptor, input: Input) -> u32 {
 
 pub fn descriptor(f: &mut Formatter, target: &Target, name: &str, resources: &Resources) -> fmt::Result {
     let (descriptor, usage) = (&resources.descriptor, &resources.usage);
+    let architected = target.processor.has(Feature::ArchitectedScratch);
     writeln!(f, "\t.amdhsa_kernel {name}")?;
     let mut line = |key: &str, value: u32| writeln!(f, "\t\t.amdhsa_{key} {value}");
     line("group_segment_fixed_size", descriptor.lds_bytes)?;
@@ -37,13 +38,20 @@ pub fn descriptor(f: &mut Formatter, target: &Target, name: &str, resources: &Re
         if input == Input::ScratchWaveOffset && target.version >= CodeObjectVersion::V5 {
             line("uses_dynamic_stack", descriptor.get(Field::DYNAMIC_STACK))?;
         }
-        line(key, enabled(descriptor, input))?;
+        match input {
+            Input::ScratchDescriptor | Input::FlatScratchInit if architected => {}
+            Input::ScratchWaveOffset if architected => line("enable_private_segment", descriptor.get(Field::SCRATCH))?,
+            _ => line(key, enabled(descriptor, input))?,
+        }
     }
     line("system_vgpr_workitem_id", descriptor.get(Field::WORK_ITEM_IDS))?;
     line("next_free_vgpr", resources.padded_vgprs.into())?;
     line("next_free_sgpr", resources.next_free_sgpr.into())?;
+    if target.processor.has(Feature::UnifiedVectorFile) {
+        line("accum_offset", descriptor.accum_offset().into())?;
+    }
     line("reserve_vcc", usage.vcc.into())?;
-    if target.processor.has(Feature::Flat) {
+    if target.processor.has(Feature::Flat) && !architected {
         line("reserve_flat_scratch", usage.flat_scratch.into())?;
     }
     if target.processor.has(Feature::Xnack) {
@@ -107,10 +115,16 @@ pub fn kernel_code(f: &mut Formatter, header: &KernelCode) -> fmt::Result {
 }
 
 /// Where llc has the same figure, the label is llc's, so that what reads its comments can read these.
-pub fn summary(f: &mut Formatter, resources: &Resources) -> fmt::Result {
+pub fn summary(f: &mut Formatter, target: &Target, resources: &Resources) -> fmt::Result {
     let mut line = |label: &str, value: u32| writeln!(f, "; {label}: {value}");
     line("TotalNumSgprs", resources.sgpr_count.into())?;
-    line("NumVgprs", resources.vgpr_count.into())?;
+    if target.processor.has(Feature::Agprs) {
+        line("NumVgprs", resources.usage.vgprs.into())?;
+        line("NumAgprs", resources.usage.agprs.into())?;
+        line("TotalNumVgprs", resources.vgpr_count.into())?;
+    } else {
+        line("NumVgprs", resources.vgpr_count.into())?;
+    }
     line("ScratchSize", resources.usage.scratch_bytes)?;
     line("LDSByteSize", resources.usage.lds_bytes)?;
     line("SGPRBlocks", resources.descriptor.get(Field::SGPR_BLOCKS))?;
@@ -124,5 +138,8 @@ pub fn summary(f: &mut Formatter, resources: &Resources) -> fmt::Result {
     line("Occupancy", resources.occupancy.into())?;
     line("AllocatableSGPRs", resources.budget.sgprs.into())?;
     line("AllocatableVGPRs", resources.budget.vgprs.into())?;
+    if target.processor.has(Feature::Agprs) {
+        line("AllocatableAGPRs", resources.budget.agprs.into())?;
+    }
     writeln!(f)
 }

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use object::elf;
-use wavelift_abi::{KernelDescriptor, Os};
+use wavelift_abi::{CodeEnd, KernelDescriptor, Os, Target};
 use wavelift_ir::{Linkage, Visibility};
 use wavelift_isa::{Inst, Opcode, Operand};
 
@@ -131,6 +131,13 @@ impl IndexMut<Part> for Sections {
     }
 }
 
+/// What stands between functions and after the last: `s_nop 0`.
+pub fn filler(target: &Target) -> [u8; 4] {
+    let mut bytes = Vec::new();
+    Inst::new(Opcode::s_nop, &[Operand::Const(0)]).encode(target.processor, &mut bytes).expect("s_nop always exists");
+    bytes.try_into().expect("s_nop is one dword")
+}
+
 impl Sections {
     pub fn of(program: &Program) -> Result<Sections, WriteError> {
         let mut sections = Sections::default();
@@ -140,6 +147,9 @@ impl Sections {
         sections.symbols = data.chain(entries).collect();
         for (index, entry) in program.entries.iter().enumerate() {
             sections.add_entry(program, entry, program.data.len() + index)?;
+        }
+        if let Some(CodeEnd { align, bytes }) = program.target.code_end() {
+            sections.pad_text(&program.target, align, bytes);
         }
         for (index, data) in program.data.iter().enumerate() {
             sections.add_data(data, index)?;
@@ -172,18 +182,20 @@ impl Sections {
         offset
     }
 
+    /// Fills the code up to a multiple of `align`, and then for `bytes` more.
+    fn pad_text(&mut self, target: &Target, align: u64, bytes: u64) {
+        let end = self[Part::Text].size as usize;
+        self.reserve(Part::Text, align, bytes);
+        self[Part::Text].bytes[end..].as_chunks_mut().0.fill(filler(target));
+    }
+
     fn add_entry(&mut self, program: &Program, entry: &Entry, symbol: usize) -> Result<(), WriteError> {
         let (target, is_kernel) = (&program.target, entry.interface.kernarg().is_some());
         let unencodable = |cause| WriteError::Encode { function: entry.symbol.name.clone(), cause };
         let code = entry.listing.encode(target.processor).map_err(unencodable)?;
 
-        let nop = Inst::new(Opcode::s_nop, &[Operand::Const(0)]);
-        let text = &mut self[Part::Text];
-        while !(text.bytes.len() as u64).is_multiple_of(ENTRY_ALIGN) {
-            nop.encode(target.processor, &mut text.bytes).expect("every processor has s_nop");
-        }
-        text.size = text.bytes.len() as u64;
-        let start = self.reserve(Part::Text, ENTRY_ALIGN, 0);
+        self.pad_text(target, ENTRY_ALIGN, 0);
+        let start = self[Part::Text].size;
         if is_kernel && target.has_kernel_code_headers() {
             self.append(Part::Text, 1, &entry.resources.kernel_code(target, &entry.interface).encode());
             self.symbols[symbol].kind = KERNEL_CODE_SYMBOL;
