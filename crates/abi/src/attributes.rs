@@ -21,6 +21,8 @@ pub struct WorkGroup {
 }
 
 impl WorkGroup {
+    pub const MAX_SIZE: u32 = MAX_WORK_GROUP_SIZE;
+
     /// The highest work-item id in a dimension.
     pub fn max_id(&self, dimension: usize) -> u32 {
         let size = self.required_size.map_or(*self.flat_size.end(), |size| size[dimension]);

@@ -1,14 +1,14 @@
 //! Makes function bodies by calls rather than from text.
 
 use crate::{
-    Align, Atomic, AtomicOp, BinaryOp, Block, Case, CastOp, Const, Flags, FloatPredicate, Func, Instruction,
+    Align, Atomic, AtomicOp, BinaryOp, Block, Case, CastOp, Const, Error, Flags, FloatPredicate, Func, Instruction,
     IntPredicate, Intrinsic, List, Module, Op, Operand, Position, Target, Terminator, Type, Value, ValueDef,
-    body::Body,
+    body::Body, verify::Verifier,
 };
 
 /// Appends blocks and instructions to one function of a module.
 ///
-/// Nothing is checked on the way: call [`verify`](crate::verify) on the finished module.
+/// Only the `try_` methods check anything on the way: call [`verify`](crate::verify) on the finished module.
 ///
 /// ```
 /// use wavelift_ir::{BinaryOp, Builder, CallingConvention, Function, Module, Param, Terminator, Type};
@@ -40,10 +40,14 @@ impl<'m> Builder<'m> {
     pub fn new(module: &'m mut Module, func: Func) -> Self {
         let params: Vec<Type> = module.functions[func].params.iter().map(|param| param.ty).collect();
         module.functions[func].body = Body::default();
-        let mut builder =
-            Self { module, func, block: Block::ENTRY, position: Position::default(), flags: Flags::empty() };
+        let mut builder = Self::resume(module, func, Block::ENTRY);
         builder.add_block(&params);
         builder
+    }
+
+    /// Goes on with a body that was started earlier.
+    pub fn resume(module: &'m mut Module, func: Func, block: Block) -> Self {
+        Self { module, func, block, position: Position::default(), flags: Flags::empty() }
     }
 
     fn body(&mut self) -> &mut Body {
@@ -65,10 +69,42 @@ impl<'m> Builder<'m> {
 
     /// A new block with parameters of these types.
     pub fn add_block(&mut self, params: &[Type]) -> Block {
-        let body = self.body();
-        let block = body.add_block();
-        body.blocks[block].params = params.iter().map(|&ty| body.values.push((ty, ValueDef::Param(block)))).collect();
+        let block = self.body().add_block();
+        for &ty in params {
+            self.add_block_param(block, ty);
+        }
         block
+    }
+
+    pub fn add_block_param(&mut self, block: Block, ty: Type) -> Value {
+        let body = self.body();
+        let value = body.values.push((ty, ValueDef::Param(block)));
+        body.blocks[block].params.push(value);
+        value
+    }
+
+    /// Whether the current block has its terminator.
+    pub fn is_terminated(&self) -> bool {
+        self.module.functions[self.func].body.blocks[self.block].terminator.is_some()
+    }
+
+    /// Appends `op` if its types are right. `stated` is the result's type where the operands do not determine it.
+    pub fn try_append(&mut self, op: Op, stated: Option<Type>) -> Result<Option<Operand>, Error> {
+        let ty = stated.unwrap_or_else(|| self.infer_type(&op));
+        Verifier::new(self.module).operation(&self.module.functions[self.func], &op, ty)?;
+        Ok(self.perhaps_valued(op, ty))
+    }
+
+    /// Ends the current block if the terminator's types and edges are right.
+    pub fn try_terminate(&mut self, terminator: Terminator) -> Result<(), Error> {
+        Verifier::new(self.module).terminator(&self.module.functions[self.func], &terminator)?;
+        self.terminate(terminator);
+        Ok(())
+    }
+
+    /// Checks the finished function, but not its name or the rest of the module.
+    pub fn verify(&self) -> Result<(), Error> {
+        Verifier::new(self.module).function(&self.module.functions[self.func])
     }
 
     /// Continues at the end of `block`, before its terminator.
@@ -99,9 +135,13 @@ impl<'m> Builder<'m> {
         value.into()
     }
 
-    fn inferred(&mut self, op: Op) -> Operand {
+    fn infer_type(&mut self, op: &Op) -> Type {
         let Module { functions, types, constants, .. } = self.module;
-        let ty = functions[self.func].body.infer_type(types, constants, &op);
+        functions[self.func].body.infer_type(types, constants, op)
+    }
+
+    fn inferred(&mut self, op: Op) -> Operand {
+        let ty = self.infer_type(&op);
         self.valued(op, ty)
     }
 
@@ -121,11 +161,11 @@ impl<'m> Builder<'m> {
         body.blocks[block].insts.push(inst, &mut body.inst_lists);
     }
 
-    fn operands(&mut self, operands: &[Operand]) -> List<Operand> {
+    pub fn operands(&mut self, operands: &[Operand]) -> List<Operand> {
         List::append(&mut self.body().operands, operands)
     }
 
-    fn indices(&mut self, indices: &[u32]) -> List<u32> {
+    pub fn indices(&mut self, indices: &[u32]) -> List<u32> {
         List::append(&mut self.body().indices, indices)
     }
 
@@ -176,7 +216,8 @@ impl<'m> Builder<'m> {
         self.inferred(Op::Alloca { element, count, align })
     }
 
-    fn natural_alignment(&self, value: Operand) -> Align {
+    /// What an atomic access of `value` needs.
+    pub fn natural_alignment(&self, value: Operand) -> Align {
         Align::covering(self.module.types.store_size(self.type_of(value)))
     }
 
@@ -186,11 +227,7 @@ impl<'m> Builder<'m> {
 
     /// On failure it has the strongest ordering that `atomic` implies for a load.
     pub fn cmpxchg(&mut self, pointer: Operand, expected: Operand, new: Operand, atomic: Atomic) -> Operand {
-        let failure = match atomic.ordering {
-            crate::Ordering::Release => crate::Ordering::Monotonic,
-            crate::Ordering::AcqRel => crate::Ordering::Acquire,
-            ordering => ordering,
-        };
+        let failure = atomic.ordering.of_load();
         self.inferred(Op::CmpXchg { pointer, expected, new, align: self.natural_alignment(new), atomic, failure })
     }
 

@@ -392,6 +392,15 @@ impl Ordering {
         matches!(self, Self::Acquire | Self::AcqRel | Self::SeqCst)
     }
 
+    /// The strongest ordering that this one implies for a load.
+    pub fn of_load(self) -> Self {
+        match self {
+            Self::Release => Self::Monotonic,
+            Self::AcqRel => Self::Acquire,
+            ordering => ordering,
+        }
+    }
+
     pub fn releases(self) -> bool {
         matches!(self, Self::Release | Self::AcqRel | Self::SeqCst)
     }

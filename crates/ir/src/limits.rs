@@ -1,5 +1,7 @@
 //! Limits on input, well above real use. They bound every recursion and every loop over a type or a constant.
 
+use crate::{Error, ErrorKind, Position};
+
 /// Bytes of IR text.
 pub const SOURCE_BYTES: usize = 1 << 30;
 /// Depth of a type, of a constant, and of brackets in the text.
@@ -14,3 +16,22 @@ pub const TYPE_BYTES: u64 = 1 << 40;
 pub const EXPRESSION_SIZE: u32 = 4096;
 /// Scalars in the type of an operand, a result or a parameter; see [`crate::Types::scalar_count`].
 pub const VALUE_SCALARS: u64 = 1 << 16;
+
+pub fn check_integer(bits: u32) -> Result<(), Error> {
+    check_count("an integer", bits, INTEGER_BITS, "bits")
+}
+
+pub fn check_vector(length: u32) -> Result<(), Error> {
+    check_count("a vector", length, VECTOR_LENGTH, "elements")
+}
+
+fn check_count(whole: &str, count: u32, most: u32, parts: &str) -> Result<(), Error> {
+    if !(1..=most).contains(&count) {
+        return Err(Error::new(
+            ErrorKind::Limit,
+            Position::default(),
+            format!("{whole} must have 1 to {most} {parts}"),
+        ));
+    }
+    Ok(())
+}

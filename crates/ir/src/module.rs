@@ -1,6 +1,6 @@
 //! A module and its symbols.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 
 use crate::keyword::keyword_enum;
 use crate::{AddressSpace, Align, Const, Constants, Function, Operand, Position, Type, Types};
@@ -133,6 +133,17 @@ impl Module {
             Operand::Value(_) => None,
             Operand::Const(constant) => self.constants.as_int(constant),
         }
+    }
+
+    /// Keeps only the first so many functions and globals, which must not refer to the others.
+    pub fn truncate(&mut self, functions: usize, globals: usize) {
+        fn truncate<K: EntityRef, V>(table: &mut PrimaryMap<K, V>, length: usize) {
+            let mut rows = Vec::from(std::mem::take(table));
+            rows.truncate(length);
+            *table = rows.into();
+        }
+        truncate(&mut self.functions, functions);
+        truncate(&mut self.globals, globals);
     }
 
     /// The kernels and shaders that the module defines.

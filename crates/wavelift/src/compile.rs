@@ -1,4 +1,4 @@
-//! From text to bytes.
+//! From a module to bytes.
 
 use std::time::{Duration, Instant};
 
@@ -7,7 +7,7 @@ use wavelift_codegen::{self as codegen, Policy};
 use wavelift_ir::{self as ir, Module, Position};
 use wavelift_object::{Program, WriteError};
 
-use crate::{Abi, Diagnostic, Error, ErrorKind, Format, Location, Options};
+use crate::{Abi, Diagnostic, Error, ErrorKind, Format, Kernel, Location, Options};
 
 /// The passes before and after those of the code generator.
 const PARSE: &str = "parse";
@@ -19,11 +19,13 @@ const WRITE: &str = "write";
 pub struct Compilation {
     /// The output, in the [`Format`](crate::Format) that was asked for. Assembly is UTF-8.
     pub bytes: Vec<u8>,
+    /// Each kernel, in the order of the module. Shaders are not listed.
+    pub kernels: Vec<Kernel>,
     /// What was ignored or could not be met.
     pub warnings: Vec<Diagnostic>,
     /// What [`Options::dump_after`] asked for.
     pub dumps: Vec<Dump>,
-    /// Each pass in order, from parsing to writing.
+    /// Each pass in order, from parsing, where there was text, to writing.
     pub pass_times: Vec<PassTime>,
 }
 
@@ -60,23 +62,24 @@ pub struct PassTime {
 /// # Ok::<(), wavelift::Error>(())
 /// ```
 pub fn compile(source: impl AsRef<[u8]>, options: &Options) -> Result<Compilation, Error> {
-    options.compile(source.as_ref())
+    let (module, parse_time) = timed(PARSE, || ir::parse(source.as_ref()));
+    let mut compilation = options.compile(&module.map_err(|error| options.parse_error(&error))?)?;
+    compilation.pass_times.insert(0, parse_time);
+    Ok(compilation)
 }
 
 impl Options {
-    fn compile(&self, source: &[u8]) -> Result<Compilation, Error> {
+    pub(crate) fn compile(&self, module: &Module) -> Result<Compilation, Error> {
         let codegen_options = self.for_codegen()?;
-        let (module, parse_time) = timed(PARSE, || ir::parse(source));
-        let module = module.map_err(|error| self.parse_error(&error))?;
-        let target = Target::resolve(&module, &self.target_request());
+        let target = Target::resolve(module, &self.target_request());
         let (target, target_warnings) = target.map_err(|error| self.target_error(&error))?;
-        let output = codegen::compile(&module, &target, &codegen_options).map_err(|error| self.codegen_error(error))?;
+        let output = codegen::compile(module, &target, &codegen_options).map_err(|error| self.codegen_error(error))?;
         let (bytes, write_time) = timed(WRITE, || match self.format {
             Format::Assembly => output.program.assembly().map(String::into_bytes),
             Format::Object => output.program.relocatable(),
             Format::CodeObject => output.program.loadable(),
         });
-        let bytes = bytes.map_err(|error| self.write_error(&module, &error))?;
+        let bytes = bytes.map_err(|error| self.write_error(module, &error))?;
 
         let mut warnings: Vec<_> =
             target_warnings.iter().map(|warning| self.diagnostic(Position::default(), warning)).collect();
@@ -85,14 +88,15 @@ impl Options {
             let message = "the module has no kernel or shader, and other functions are compiled only into those";
             warnings.push(self.diagnostic(Position::default(), message));
         }
-        warnings.extend(self.undescribed_entries(&module, &output.program));
+        warnings.extend(self.undescribed_entries(module, &output.program));
         let parsed =
             self.dump_after.iter().any(|pass| pass == PARSE).then(|| Dump { pass: PARSE, text: module.to_string() });
         let dumps =
             parsed.into_iter().chain(output.dumps.into_iter().map(|(pass, text)| Dump { pass, text })).collect();
         let codegen_times = codegen::PASSES.into_iter().zip(output.times).map(|(pass, time)| PassTime { pass, time });
-        let pass_times = [parse_time].into_iter().chain(codegen_times).chain([write_time]).collect();
-        Ok(Compilation { bytes, warnings, dumps, pass_times })
+        let pass_times = codegen_times.chain([write_time]).collect();
+        let kernels = output.program.entries.iter().filter_map(Kernel::of).collect();
+        Ok(Compilation { bytes, kernels, warnings, dumps, pass_times })
     }
 
     fn target_request(&self) -> TargetRequest<'_> {
@@ -152,7 +156,7 @@ impl Options {
         Error { kind, diagnostic: self.diagnostic(position, message) }
     }
 
-    fn parse_error(&self, error: &ir::Error) -> Error {
+    pub(crate) fn parse_error(&self, error: &ir::Error) -> Error {
         let kind = match error.kind() {
             ir::ErrorKind::Syntax | ir::ErrorKind::Name | ir::ErrorKind::Type | ir::ErrorKind::Structure => {
                 ErrorKind::Invalid

@@ -1,15 +1,65 @@
-//! A code generator for AMD GCN GPUs: LLVM IR text in; assembly, an ELF object or a loadable code object out.
+//! A code generator for AMD GCN GPUs (gfx6 to gfx9) that needs neither LLVM nor a linker.
+//!
+//! A [`Module`] is [built](build) by calls or [parsed](Module::parse) from LLVM IR text. It compiles to assembly, an ELF
+//! object or a loadable HSA code object, in memory and with each [`Kernel`]'s argument layout and resource use.
+//! [`compile()`] goes from text to bytes in one step. With the feature `emulator`, which is on by default, `run` executes
+//! a code object without a GPU. Nothing has run on a real one.
+//!
+//! ```
+//! use wavelift::build::{AddressSpace, Axis, IntPredicate, Type};
+//!
+//! // y[i] = a * x[i] + y[i] for each i below n.
+//! let mut module = wavelift::Module::new();
+//! let mut b = module.build_kernel("saxpy")?;
+//! let buffer = Type::pointer(AddressSpace::Global);
+//! let (a, x, y) = (b.param("a", Type::F32)?, b.param("x", buffer)?, b.param("y", buffer)?);
+//! let (n, i) = (b.param("n", Type::I32)?, b.global_id(Axis::X)?);
+//! let (update, done) = (b.block(), b.block());
+//! let inside = b.icmp(IntPredicate::Ult, i, n)?;
+//! b.branch(inside, update, &[], done, &[])?;
+//! b.switch_to(update)?;
+//! let (x_at, y_at) = (b.offset(Type::F32, x, i)?, b.offset(Type::F32, y, i)?);
+//! let factors = [a, b.load(Type::F32, x_at)?, b.load(Type::F32, y_at)?];
+//! let [result] = b.intrinsic("llvm.fma", &factors, [Type::F32])?;
+//! b.store(y_at, result)?;
+//! b.jump(done, &[])?;
+//! b.switch_to(done)?;
+//! b.ret(None)?;
+//! b.finish()?;
+//!
+//! let mut options = wavelift::Options::default();
+//! options.processor = Some("gfx900".into());
+//! let compiled = module.compile(&options)?;
+//! assert_eq!(compiled.kernels[0].parameters[2].offset, 16);
+//!
+//! # #[cfg(feature = "emulator")] {
+//! use wavelift::Argument::{Buffer, Value};
+//! let (a, n) = (2.5f32.to_le_bytes(), 2u32.to_le_bytes());
+//! let [mut x, mut y] = [[2.0, 4.0], [1.0, 1.0]].map(|floats| floats.map(f32::to_le_bytes).concat());
+//! wavelift::run(&compiled.bytes, &Default::default(), &mut [Value(&a), Buffer(&mut x), Buffer(&mut y), Value(&n)])?;
+//! assert_eq!(y, [6.0, 11.0].map(f32::to_le_bytes).concat());
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The crate has no global state and leaves no threads behind. Its types are `Send` and `Sync`, and the same module and
+//! options give the same bytes every time.
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 
+pub mod build;
 mod compile;
 mod diagnostic;
+mod kernel;
+mod module;
 mod options;
 #[cfg(feature = "emulator")]
 mod run;
 
 pub use compile::{Compilation, Dump, PassTime, compile};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Location};
+pub use kernel::{Kernel, Parameter, ParameterKind, Resources};
+pub use module::Module;
 pub use options::{Abi, Format, Options};
 #[cfg(feature = "emulator")]
 pub use run::{Argument, Launch, RunError, RunErrorKind, RunStats, run};

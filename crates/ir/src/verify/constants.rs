@@ -25,7 +25,14 @@ impl<'a> Checked<'a> {
 
     #[inline]
     pub fn check(&mut self, constant: Const) -> Result {
-        if self.extents[constant].depth > 0 { Ok(()) } else { self.visit(constant, 0).map(drop) }
+        if self.extents[constant].depth > 0 {
+            return Ok(());
+        }
+        match self.module.constants.kind(constant) {
+            // Not recorded, so that checking one number does not cost a table of all the constants.
+            ConstKind::Int(_) | ConstKind::Float(_) => self.check_type(constant),
+            _ => self.visit(constant, 0).map(drop),
+        }
     }
 
     fn visit(&mut self, constant: Const, enclosing: u32) -> Result<Extent> {

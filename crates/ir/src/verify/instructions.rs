@@ -20,7 +20,7 @@ impl Verifier<'_> {
         self.operation(function, &function[inst].op, result)
     }
 
-    fn operation(&self, function: &Function, op: &Op, result: Type) -> Result {
+    pub fn operation(&self, function: &Function, op: &Op, result: Type) -> Result {
         let types = self.types;
         let type_of = |operand| self.module.type_of(function, operand);
         match *op {

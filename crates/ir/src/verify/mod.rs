@@ -53,7 +53,7 @@ type Result<T = ()> = std::result::Result<T, Error>;
 pub fn verify(module: &Module) -> Result {
     module.types.iter().try_for_each(|ty| check_type(&module.types, ty, Position::default()))?;
     check_names(module)?;
-    let mut verifier = Verifier { module, types: &module.types, constants: constants::Checked::new(module) };
+    let mut verifier = Verifier::new(module);
     for global in module.globals.values() {
         verifier.global(global).map_err(|error| error.at(global.position, &global.name))?;
     }
@@ -67,13 +67,9 @@ pub fn verify(module: &Module) -> Result {
 pub(crate) fn check_type(types: &Types, ty: Type, position: Position) -> Result {
     let check = || {
         match *types.kind(ty) {
-            TypeKind::Int(bits) => {
-                let most = limits::INTEGER_BITS;
-                ensure!((1..=most).contains(&bits), Limit, "an integer must have 1 to {most} bits");
-            }
+            TypeKind::Int(bits) => limits::check_integer(bits)?,
             TypeKind::Vector { element, length } => {
-                let most = limits::VECTOR_LENGTH;
-                ensure!((1..=most).contains(&length), Limit, "a vector must have 1 to {most} elements");
+                limits::check_vector(length)?;
                 ensure!(rules::is_scalar(types, element), "a vector must hold integers, floats or pointers");
             }
             TypeKind::Array { element, .. } => ensure!(element != Type::VOID, "an array cannot hold `void`"),
@@ -99,13 +95,17 @@ fn check_names(module: &Module) -> Result {
     Ok(())
 }
 
-struct Verifier<'a> {
+pub(crate) struct Verifier<'a> {
     module: &'a Module,
     types: &'a Types,
     constants: constants::Checked<'a>,
 }
 
-impl Verifier<'_> {
+impl<'a> Verifier<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        Self { module, types: &module.types, constants: constants::Checked::new(module) }
+    }
+
     fn global(&mut self, global: &GlobalVariable) -> Result {
         ensure!(!global.name.is_empty(), Name, "a global needs a name");
         ensure!(global.ty != Type::VOID, "a global cannot have type void");
@@ -120,7 +120,7 @@ impl Verifier<'_> {
         self.constants.check(aliasee)
     }
 
-    fn function(&mut self, function: &Function) -> Result {
+    pub fn function(&mut self, function: &Function) -> Result {
         let at = |position| move |error: Error| error.at(position, &function.name);
         self.signature(function).map_err(at(function.position))?;
         for block in function.blocks() {
@@ -131,7 +131,9 @@ impl Verifier<'_> {
             for &inst in function.block_insts(block) {
                 self.instruction(function, inst).map_err(at(function[inst].position))?;
             }
-            self.terminator(function, block).map_err(at(end))?;
+            let terminator = function.body.blocks[block].terminator.as_ref();
+            let terminator = terminator.ok_or_else(|| problem!(Structure, "block {block} has no terminator"));
+            terminator.and_then(|terminator| self.terminator(function, terminator)).map_err(at(end))?;
         }
         dominance::check(function)
     }
@@ -186,9 +188,7 @@ impl Verifier<'_> {
         }
     }
 
-    fn terminator(&mut self, function: &Function, block: Block) -> Result {
-        ensure!(function.body.blocks[block].terminator.is_some(), Structure, "block {block} has no terminator");
-        let terminator = function.terminator(block);
+    pub fn terminator(&mut self, function: &Function, terminator: &Terminator) -> Result {
         let ty = terminator.operand().map_or(Ok(Type::VOID), |operand| self.operand(function, operand))?;
         match terminator {
             Terminator::Return(_) => rules::same(self.types, "the returned value", ty, function.return_type)?,

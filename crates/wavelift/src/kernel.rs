@@ -1,0 +1,121 @@
+//! What a host must know to launch a compiled kernel.
+
+use wavelift_abi as abi;
+use wavelift_object::Entry;
+
+/// A compiled kernel: how to pass its arguments, and what it takes from the GPU.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Kernel {
+    /// Its name. From code object version 3, an HSA runtime knows it as this name followed by `.kd`.
+    pub name: String,
+    /// Its own parameters in order, and then the hidden ones that a runtime fills in.
+    pub parameters: Vec<Parameter>,
+    /// The size of the argument segment.
+    pub kernarg_bytes: u32,
+    /// The alignment that the arguments need, in bytes. HSA asks for at least 16 besides.
+    pub kernarg_align: u32,
+    /// The most work-items that a work-group may have.
+    pub max_work_group_size: u32,
+    /// The size that every work-group must have.
+    pub required_work_group_size: Option<[u32; 3]>,
+    /// What it takes from the GPU.
+    pub resources: Resources,
+}
+
+/// A place in a kernel's argument segment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Absent if it is unnamed or hidden.
+    pub name: Option<String>,
+    /// What to put there.
+    pub kind: ParameterKind,
+    /// In bytes, from the start of the segment.
+    pub offset: u32,
+    /// In bytes.
+    pub size: u32,
+}
+
+/// What a [`Parameter`] holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ParameterKind {
+    /// A number, a vector or a struct, by value.
+    Value,
+    /// The address of a buffer in global memory.
+    Buffer,
+    /// An offset in LDS, at or after [`Resources::lds_bytes`], of room that the launch adds.
+    Local {
+        /// The offset must be a multiple of this.
+        align: u64,
+    },
+    /// OpenCL's `image`, `sampler`, `pipe` or `queue`, by that name.
+    Handle(&'static str),
+    /// Something about the launch, by its name in a code object's metadata, such as `hidden_block_count_x`.
+    Hidden(&'static str),
+}
+
+/// What a kernel takes from the GPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resources {
+    /// Scalar registers for each wave, with VCC and the other special ones.
+    pub sgprs: u32,
+    /// Vector registers for each work-item.
+    pub vgprs: u32,
+    /// Scalar registers that were spilled to lanes of vector ones.
+    pub spilled_sgprs: u32,
+    /// Vector registers that were spilled to scratch.
+    pub spilled_vgprs: u32,
+    /// LDS for each work-group, without what the launch adds: HSA's group segment.
+    pub lds_bytes: u32,
+    /// Scratch memory for each work-item: HSA's private segment.
+    pub scratch_bytes: u32,
+    /// How many waves fit on a SIMD at once: the occupancy.
+    pub waves_per_simd: u32,
+}
+
+impl Kernel {
+    /// Absent for a shader.
+    pub(crate) fn of(entry: &Entry) -> Option<Self> {
+        let (kernarg, work_group) = (entry.interface.kernarg()?, &entry.interface.work_group);
+        let hidden = kernarg.hidden_arguments(entry.resources.usage.dynamic_lds).map(Parameter::hidden);
+        Some(Self {
+            name: entry.symbol.name.clone(),
+            parameters: kernarg.arguments.iter().map(Parameter::explicit).chain(hidden).collect(),
+            kernarg_bytes: kernarg.size,
+            kernarg_align: kernarg.align,
+            max_work_group_size: *work_group.flat_size.end(),
+            required_work_group_size: work_group.required_size,
+            resources: Resources::of(&entry.resources),
+        })
+    }
+}
+
+impl Parameter {
+    fn explicit(argument: &abi::KernelArgument) -> Self {
+        let kind = match argument.kind {
+            abi::ArgumentKind::ByValue => ParameterKind::Value,
+            abi::ArgumentKind::GlobalBuffer => ParameterKind::Buffer,
+            abi::ArgumentKind::DynamicSharedPointer => {
+                ParameterKind::Local { align: argument.pointee_align.unwrap_or(1) }
+            }
+            handle => ParameterKind::Handle(handle.name()),
+        };
+        Self { name: argument.qualifiers.name.clone(), kind, offset: argument.offset, size: argument.size }
+    }
+
+    fn hidden(abi::HiddenArgument { kind, offset }: abi::HiddenArgument) -> Self {
+        Self { name: None, kind: ParameterKind::Hidden(kind.name()), offset, size: kind.size() }
+    }
+}
+
+impl Resources {
+    pub(crate) fn of(resources: &abi::Resources) -> Self {
+        let abi::Usage { spilled_sgprs, spilled_vgprs, lds_bytes, scratch_bytes, .. } = resources.usage;
+        let [sgprs, vgprs, waves_per_simd] =
+            [resources.sgpr_count, resources.vgpr_count, resources.occupancy].map(u32::from);
+        Self { sgprs, vgprs, spilled_sgprs, spilled_vgprs, lds_bytes, scratch_bytes, waves_per_simd }
+    }
+}
