@@ -48,7 +48,7 @@ impl WorkGroup {
 
 /// Wishes that are weighed once the code's needs are known.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Requests {
+pub struct Requests {
     pub waves: Option<(u16, Option<u16>)>,
     pub sgprs: Option<u16>,
     pub vgprs: Option<u16>,

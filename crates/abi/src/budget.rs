@@ -125,7 +125,7 @@ impl Target {
         }
     }
 
-    pub(crate) fn reserved_vgprs(&self) -> u16 {
+    pub fn reserved_vgprs(&self) -> u16 {
         if self.debugger_vgprs { DEBUGGER_VGPRS } else { 0 }
     }
 

@@ -94,4 +94,6 @@ pub enum Warning {
          desired occupancy was {desired}, final occupancy is {reached}"
     )]
     Occupancy { function: String, desired: u16, reached: u16 },
+    #[error("'{function}' cannot have {wanted} waves per SIMD: its LDS, work-group size and attributes allow {most}")]
+    WavesOutOfReach { function: String, wanted: u16, most: u16 },
 }

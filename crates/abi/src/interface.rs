@@ -24,7 +24,7 @@ pub struct Interface {
     pub float_mode: FloatMode,
     /// The version of OpenCL C that it was written in.
     pub opencl_version: Option<[u32; 2]>,
-    pub(crate) requests: Requests,
+    pub requests: Requests,
     /// The name and the type, for messages.
     title: String,
 }

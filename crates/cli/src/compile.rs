@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use wavelift::{Abi, Format, Options, PassTime};
 
+use crate::allocation::AllocationFlags;
 use crate::failure::{remark, warn};
 use crate::{Failure, files};
 
@@ -69,9 +70,6 @@ pub struct CompileFlags {
     /// Whose rules decide implicit arguments and register budgets
     #[arg(long, value_enum, default_value_t)]
     abi: AbiName,
-    /// The register allocation policy; a wrong name lists them
-    #[arg(long, value_name = "POLICY")]
-    regalloc: Option<String>,
     /// The most threads to use; the output is the same for every N [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -84,6 +82,8 @@ pub struct CompileFlags {
     /// Print the time that each pass took, on standard error
     #[arg(long)]
     time_passes: bool,
+    #[command(flatten)]
+    allocation: AllocationFlags,
 }
 
 impl CompileFlags {
@@ -112,7 +112,7 @@ impl CompileFlags {
             AbiName::Llvm22 => Abi::Llvm22,
             AbiName::Classic => Abi::Classic,
         };
-        options.regalloc = self.regalloc.clone();
+        self.allocation.apply(&mut options);
         options.threads = self.threads;
         options.verify = self.verify;
         options.dump_after = self.dump_after.clone();

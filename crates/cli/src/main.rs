@@ -1,5 +1,6 @@
 //! The `wavelift` command.
 
+mod allocation;
 mod compile;
 mod failure;
 mod files;
@@ -33,6 +34,8 @@ enum Command {
     Run(Box<run::Arguments>),
     /// List the contents of an object or a code object
     Inspect(inspect::Arguments),
+    /// List the register allocation policies
+    Policies,
     /// Run golden files, which have RUN and CHECK lines as LLVM's tests do
     Test(golden::Arguments),
 }
@@ -42,6 +45,7 @@ fn main() -> ExitCode {
         Command::Compile(arguments) => compile::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Policies => allocation::list_policies(),
         Command::Test(arguments) => golden::run(&arguments),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

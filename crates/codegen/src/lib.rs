@@ -8,6 +8,7 @@ mod emit;
 mod error;
 mod expand;
 mod graph;
+mod limits;
 mod linearise;
 mod lir;
 mod passes;
@@ -24,9 +25,10 @@ use rayon::prelude::*;
 use wavelift_abi::{Interface, ScratchSetup, Target, Warning};
 use wavelift_ir::{Func, Module, Position};
 use wavelift_object::{Data, Entry, Program, Symbol};
-pub use wavelift_regalloc::Policy;
+pub use wavelift_regalloc as regalloc;
 
 pub use crate::error::{Error, ErrorKind};
+pub use crate::limits::{Limits, Rule};
 pub use crate::pipeline::PASSES;
 use crate::pipeline::Pipeline;
 pub use crate::schedule::Balance;
@@ -41,7 +43,8 @@ pub struct Options {
     pub verify: bool,
     /// Without a number, as many as are worth starting.
     pub threads: Option<NonZeroUsize>,
-    pub policy: Policy,
+    pub strategy: regalloc::Strategy,
+    pub limits: Limits,
     pub balance: Balance,
     /// Names out of [`PASSES`].
     pub dump_after: Vec<String>,
@@ -60,6 +63,12 @@ pub struct Output {
 
 /// Compiles a verified module. The output is the same for any number of threads.
 pub fn compile(module: &Module, target: &Target, options: &Options) -> Result<Output, Error> {
+    options.limits.check(target)?;
+    let attempt = |options: &Options| compile_entries(module, target, options);
+    attempt(options).map_err(|error| limits::name_least_budget(error, options, |eased| attempt(eased).err()))
+}
+
+fn compile_entries(module: &Module, target: &Target, options: &Options) -> Result<Output, Error> {
     let (mut data, indices) = data::collect(module)?;
     let scratch_symbols = data.len() as u32;
     let compile_entry = |&id: &Func| {
@@ -83,7 +92,8 @@ pub fn compile(module: &Module, target: &Target, options: &Options) -> Result<Ou
         (Vec::new(), Vec::new(), Vec::new(), [Duration::ZERO; PASSES.len()]);
     for (&id, outcome) in ids.iter().zip(compiled) {
         let (entry, own_times, own_dumps) = outcome?;
-        warnings.extend(entry.resources.warning.clone().map(|warning| (module.functions[id].position, warning)));
+        let own_warnings = entry.resources.warning.clone().into_iter().chain(options.limits.warning(&entry));
+        warnings.extend(own_warnings.map(|warning| (module.functions[id].position, warning)));
         times.iter_mut().zip(own_times).for_each(|(total, own)| *total += own);
         dumps.extend(own_dumps);
         entries.push(entry);

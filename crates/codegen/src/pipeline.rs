@@ -106,7 +106,7 @@ impl<'a> Pipeline<'a> {
     }
 
     fn prepare(&mut self, id: ir::Func) -> Result<Prepared, Error> {
-        let Context { target, interface, .. } = self.context;
+        let target = self.context.target;
         let mut function = translate(self.context, id)?;
         let builder = &mut Builder::new(&mut function, target.processor);
         tidy::tidy(builder.function);
@@ -140,7 +140,7 @@ impl<'a> Pipeline<'a> {
         let uniformity = uniformity::find_uniformity(builder, &structure);
         self.done_with_low_ir("uniformity", builder.function)?;
 
-        let sgprs = interface.budget(target, Needs { lds_bytes: footprint.lds_bytes, ..Needs::default() }).sgprs;
+        let sgprs = self.budget(Needs { lds_bytes: footprint.lds_bytes, ..Needs::default() }).sgprs;
         merge::merge_accesses(builder.function, target, usize::from(sgprs / 4));
         let has_flat_stack = addressing::choose_address_modes(builder, target, &structure);
         dead_code::remove_dead_code(builder.function);

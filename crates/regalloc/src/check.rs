@@ -27,7 +27,7 @@ enum Definition {
 struct Checker<'a> {
     before: &'a Function,
     after: &'a Function,
-    request: &'a Request,
+    request: &'a Request<'a>,
     definitions: FxHashMap<Var, Definition>,
 }
 
@@ -196,7 +196,7 @@ mod tests {
     use wavelift_mir::{BlockData, File};
 
     use super::*;
-    use crate::Policy;
+    use crate::Strategy;
 
     /// `a = 1; b = 2; jump next(b); next(p): store (a, p)`, with these operands for `a`, `b` and the pair.
     fn program(function: &Function, [a, b, pair]: [Arg; 3], param: Option<Var>, moves: &[Inst]) -> Function {
@@ -220,8 +220,15 @@ mod tests {
         let [a, b, p] = std::array::from_fn(|_| blank.new_var(File::Vector));
         let before = program(&blank, [a.into(), b.into(), Arg::Pair([a, p])], Some(p), &[]);
         let processor = Processor::by_name("gfx900").unwrap();
-        let request =
-            Request { processor, file: File::Vector, budget: 4, spill_base: 0, policy: Policy::Windows, verify: true };
+        let request = Request {
+            processor,
+            file: File::Vector,
+            budget: 4,
+            spill_base: 0,
+            strategy: &Strategy::default(),
+            verify: true,
+            record: false,
+        };
         check(&before, &program(&blank, registers.map(v), None, moves), &request)
     }
 

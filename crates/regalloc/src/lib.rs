@@ -11,32 +11,53 @@
 //! 6. `check` proves the result against the input, on request.
 //! 7. `lower` turns the moves into instructions.
 
+mod assignment;
 mod check;
-mod first_fit;
 mod liveness;
 mod lower;
 mod moves;
+mod policy;
 mod pressure;
 mod problem;
+pub mod record;
 mod rewrite;
 mod slots;
 mod spill;
 mod vcc;
 mod webs;
-mod windows;
 
 use wavelift_isa::{Processor, Reg};
-use wavelift_mir::{File, Function};
+pub use wavelift_mir::File;
+use wavelift_mir::Function;
 
+use crate::assignment::{Assignment, Placed};
 use crate::liveness::Liveness;
+pub use crate::policy::{BUILTIN_POLICIES, Builtin, Custom, Policy};
 pub use crate::pressure::Pressure;
-pub use crate::problem::Policy;
-use crate::rewrite::Assignment;
+pub use crate::problem::Problem;
+use crate::record::{Record, Recorder};
+use crate::spill::Origins;
+pub use crate::spill::SpillHeuristic;
 pub use crate::vcc::assign_vcc;
+
+/// The choices that bear on how good an allocation is, but never on whether it is right.
+#[derive(Clone, Debug)]
+pub struct Strategy {
+    pub policy: Policy,
+    pub spill: SpillHeuristic,
+    /// Whether a constant is made again rather than stored and reloaded.
+    pub rematerialises: bool,
+}
+
+impl Default for Strategy {
+    fn default() -> Self {
+        Self { policy: Policy::Builtin(&BUILTIN_POLICIES[0]), spill: SpillHeuristic::default(), rematerialises: true }
+    }
+}
 
 /// What to allocate, and within which limits.
 #[derive(Clone, Copy, Debug)]
-pub struct Request {
+pub struct Request<'a> {
     pub processor: &'static Processor,
     pub file: File,
     /// Registers `0..budget` may be used.
@@ -44,59 +65,73 @@ pub struct Request {
     /// Where the spill area starts: a byte of each lane's scratch for VGPRs, a VGPR for SGPRs. The caller must check
     /// that it has room for [`Outcome::slots`], and drop the code if not.
     pub spill_base: u32,
-    pub policy: Policy,
+    pub strategy: &'a Strategy,
+    /// Whether to run the checker. It always runs for a custom policy.
     pub verify: bool,
+    /// Whether to fill in [`Outcome::record`].
+    pub record: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outcome {
     /// The highest register used, plus one.
     pub registers: u32,
     /// The dwords of the spill area.
     pub slots: u32,
+    pub record: Option<Record>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error {
     /// Even with everything spilled, the code needs this many registers.
     BudgetTooSmall { needed: u32 },
+    /// A custom policy's answer is wrong. The line is that of a value at fault, or 0.
+    Policy { line: u32, fault: String },
     /// regalloc2 or the checker found a fault, which is never the input's.
     Internal(String),
 }
 
 /// Replaces every variable of one file by a register.
 pub fn allocate(function: &mut Function, request: &Request) -> Result<Outcome, Error> {
-    let original = request.verify.then(|| function.clone());
+    let original = (request.verify || matches!(request.strategy.policy, Policy::Custom(_))).then(|| function.clone());
     let liveness = Liveness::new(function, request.file);
-    let assignment = fit(function, &liveness, request)?;
-    let outcome = rewrite::rewrite(function, &assignment, request.file);
+    let mut recorder = request.record.then(|| Recorder::new(function, &liveness, request.file));
+    let (registers, origins) = fit(function, liveness, request)?;
+    let assignment = Assignment::new(function, registers);
+    if let Some(recorder) = &mut recorder {
+        recorder.add_assignment(function, &origins, &assignment);
+    }
+    let mut record = recorder.map(|recorder| recorder.record);
+    let slots =
+        rewrite::rewrite(function, &assignment, request.file, record.as_mut().map(|record| &mut record.insertions));
     if let Some(original) = original {
         check::check(&original, function, request).map_err(Error::Internal)?;
     }
-    lower::lower_moves(function, request, outcome.slots);
-    Ok(outcome)
+    lower::lower_moves(function, request, slots);
+    Ok(Outcome { registers: assignment.registers.count + u32::from(assignment.slots.is_some()), slots, record })
 }
 
-/// Finds an assignment within the budget, replacing the function by one with spill code if need be.
-fn fit(function: &mut Function, liveness: &Liveness, request: &Request) -> Result<Assignment, Error> {
+/// Places the variables within the budget, replacing the function by one with spill code if need be.
+fn fit(function: &mut Function, mut liveness: Liveness, request: &Request) -> Result<(Placed, Origins), Error> {
     let peak = liveness.peak();
     // Moves between slots pass through a register, which the spilled code must leave free.
     let mut limit = request.budget.saturating_sub(1);
     if peak <= request.budget {
-        let assignment = Assignment::new(function, liveness, request)?;
-        if assignment.registers() <= request.budget {
-            return Ok(assignment);
+        let placed = Placed::in_registers(function, liveness, request)?;
+        if placed.count <= request.budget {
+            return Ok((placed, Origins::default()));
         }
-        limit = limit.min(peak.saturating_sub(assignment.registers() - request.budget));
+        limit = limit.min(peak.saturating_sub(placed.count - request.budget));
+        liveness = placed.liveness;
     }
     let mut least_step = 1;
     loop {
-        let spilled = spill::spill(function, liveness, request.file, limit as usize);
-        let assignment = Assignment::new(&spilled, &Liveness::new(&spilled, request.file), request)?;
-        let needed = assignment.registers();
+        let (spilled, origins) = spill::spill(function, &liveness, request, limit as usize);
+        let placed = Placed::in_registers(&spilled, Liveness::new(&spilled, request.file), request)?;
+        let needed = placed.count + u32::from(spilled.var_count(File::Slot) > 0);
         if needed <= request.budget {
             *function = spilled;
-            return Ok(assignment);
+            return Ok((placed, origins));
         } else if limit == 0 {
             return Err(Error::BudgetTooSmall { needed });
         }

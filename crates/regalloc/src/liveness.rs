@@ -20,6 +20,10 @@ impl Range {
     pub fn at(point: Point) -> Self {
         Self { start: point, end: point + 1 }
     }
+
+    pub fn contains(self, point: Point) -> bool {
+        (self.start..self.end).contains(&point)
+    }
 }
 
 pub struct Liveness {

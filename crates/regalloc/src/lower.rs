@@ -16,6 +16,7 @@ pub fn lower_moves(function: &mut Function, request: &Request, slots: u32) {
         let mut insts = Vec::with_capacity(data.insts.len());
         for inst in &data.insts {
             let [to, from, ..] = inst.args;
+            let start = insts.len();
             match (inst.op, to, from) {
                 (Op::Swap, ..) => swap(request, to, from, &mut insts),
                 (Op::Move, Arg::Slot(slot), data) if is_vector => {
@@ -36,6 +37,7 @@ pub fn lower_moves(function: &mut Function, request: &Request, slots: u32) {
                 (Op::Move, ..) => insts.push(Inst::new(Opcode::s_mov_b32, &[to, from])),
                 _ => insts.push(*inst),
             }
+            insts[start..].iter_mut().for_each(|lowered| lowered.line = inst.line);
         }
         data.insts = insts;
     }

@@ -1,44 +1,6 @@
 //! What a policy solves: give each web a first register, so that no two pieces in one register overlap.
 
 use crate::liveness::Range;
-use crate::{Error, first_fit, windows};
-
-/// How webs get their registers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Policy {
-    /// regalloc2's Ion, over windows of at most 64 registers.
-    #[default]
-    Windows,
-    /// Each web, widest and longest-lived first, takes the lowest registers that are free.
-    FirstFit,
-}
-
-impl Policy {
-    pub const ALL: [Self; 2] = [Self::Windows, Self::FirstFit];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Windows => "windows",
-            Self::FirstFit => "first-fit",
-        }
-    }
-
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|policy| policy.name() == name)
-    }
-
-    /// The first register of each web. It may be beyond the budget, which the caller checks.
-    pub(crate) fn solve(self, problem: &Problem) -> Result<Vec<u32>, Error> {
-        match self {
-            Self::Windows => windows::solve(problem),
-            Self::FirstFit => {
-                let mut firsts = vec![0; problem.webs.len()];
-                first_fit::place(problem, (0..problem.webs.len()).collect(), &mut firsts);
-                Ok(firsts)
-            }
-        }
-    }
-}
 
 /// A web's first register must be `phase` more than a multiple of `step`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +45,20 @@ pub struct Web {
     pub hint: Option<u16>,
 }
 
+impl Web {
+    /// The hinted first register if that fits, or else the lowest that does.
+    #[inline]
+    pub(crate) fn choose(&self, mut fits: impl FnMut(u32) -> bool) -> u32 {
+        self.hint.map(u32::from).filter(|&first| fits(first)).unwrap_or_else(|| {
+            let mut first = self.alignment.phase.into();
+            while !fits(first) {
+                first += u32::from(self.alignment.step);
+            }
+            first
+        })
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Problem {
     pub webs: Vec<Web>,
@@ -105,12 +81,13 @@ impl Problem {
     /// Extends a web of one piece by one range that follows on.
     pub fn prolong(&mut self, web: u32, ranges: &[Range]) -> bool {
         let own = &mut self.pieces[self.webs[web as usize].pieces.start as usize].range;
-        let fits = matches!(ranges, [next] if next.start == own.end );
+        let fits = matches!(ranges, [next] if next.start == own.end);
         if fits {
             own.end = ranges[0].end;
         }
         fits
     }
+
     #[inline]
     pub fn pieces(&self, web: usize) -> &[Piece] {
         let pieces = &self.webs[web].pieces;

@@ -4,72 +4,24 @@ use cranelift_entity::SecondaryMap;
 use wavelift_isa::Reg;
 use wavelift_mir::{Arg, Block, File, Function, Inst, Terminator, Var};
 
-use crate::liveness::{Liveness, Point};
+use crate::assignment::Assignment;
+use crate::liveness::Point;
 use crate::moves::{self, Spares};
-use crate::webs::{self, Webs};
-use crate::{Error, Outcome, Request, number_in, register, slots};
-
-/// The webs of one file, with a first register or slot for each.
-struct Placed {
-    webs: Webs,
-    firsts: Vec<u32>,
-    /// The highest number used, plus one.
-    count: u32,
-}
-
-impl Placed {
-    fn new(webs: Webs, firsts: Vec<u32>) -> Self {
-        let ends = webs.problem.webs.iter().zip(&firsts).map(|(web, first)| first + u32::from(web.width));
-        Self { count: ends.max().unwrap_or(0), webs, firsts }
-    }
-
-    #[inline]
-    fn number(&self, node: usize) -> u32 {
-        let place = self.webs.places[node];
-        self.firsts[place.web as usize] + place.column
-    }
-}
-
-pub struct Assignment {
-    registers: Placed,
-    has_slots: bool,
-    /// The registers that webs, inputs and outputs take.
-    taken: u32,
-}
-
-impl Assignment {
-    pub fn new(function: &Function, liveness: &Liveness, request: &Request) -> Result<Self, Error> {
-        let webs = webs::build(function, liveness, request.file);
-        let firsts = request.policy.solve(&webs.problem)?;
-        let registers = Placed::new(webs, firsts);
-
-        let boundary = function.inputs.iter().chain(&function.outputs).filter_map(|&reg| number_in(request.file, reg));
-        let taken = boundary.fold(registers.count, |taken, number| taken.max(number + 1));
-        Ok(Self { registers, has_slots: function.var_count(File::Slot) > 0, taken })
-    }
-
-    /// The registers needed, with the spare one that moves between slots pass through.
-    pub fn registers(&self) -> u32 {
-        self.taken + u32::from(self.has_slots)
-    }
-}
+use crate::record::{Cause, Insertion};
+use crate::{number_in, register};
 
 struct Rewriter<'a> {
     assignment: &'a Assignment,
-    slots: Option<Placed>,
     file: File,
     spares: Option<Spares>,
     insts: Vec<Inst>,
+    log: Option<&'a mut Vec<Insertion>>,
 }
 
-pub fn rewrite(function: &mut Function, assignment: &Assignment, file: File) -> Outcome {
-    let slots = assignment.has_slots.then(|| {
-        let webs = webs::build(function, &Liveness::new(function, File::Slot), File::Slot);
-        let firsts = slots::solve(&webs.problem);
-        Placed::new(webs, firsts)
-    });
-    let spares = slots.as_ref().map(|slots| Spares::new(register(file, assignment.taken), slots.count));
-    let mut rewriter = Rewriter { assignment, slots, file, spares, insts: Vec::new() };
+/// Returns the size of the spill area.
+pub fn rewrite(function: &mut Function, assignment: &Assignment, file: File, log: Option<&mut Vec<Insertion>>) -> u32 {
+    let spares = assignment.spares().map(|(spare, slot)| Spares::new(register(file, spare), slot));
+    let mut rewriter = Rewriter { assignment, file, spares, insts: Vec::new(), log };
     let mut destinations = SecondaryMap::<Block, Vec<Option<Arg>>>::new();
     for (block, data) in function.blocks.iter_mut().filter(|(_, data)| !data.params.is_empty()) {
         destinations[block] = data.params.iter().map(|&param| rewriter.locate(param)).collect();
@@ -80,7 +32,7 @@ pub fn rewrite(function: &mut Function, assignment: &Assignment, file: File) -> 
     function.outputs.retain(|reg| own_register(reg).is_none());
 
     let inputs = destinations[Block::ENTRY].iter().zip(&function.inputs);
-    rewriter.move_all(inputs.filter_map(|(&to, &from)| Some((to?, Arg::Reg(from)))).collect());
+    rewriter.move_all(inputs.filter_map(|(&to, &from)| Some((to?, Arg::Reg(from)))).collect(), Cause::Input);
     function.inputs.retain(|reg| own_register(reg).is_none());
 
     let mut point = 0;
@@ -94,22 +46,23 @@ pub fn rewrite(function: &mut Function, assignment: &Assignment, file: File) -> 
         }
         point += 1;
         let data = &mut function.blocks[block];
-        let targets = if let Terminator::Jump(to) = data.terminator { &destinations[to] } else { &outputs };
-        rewriter.pass_args(&mut data.args, targets);
+        match data.terminator {
+            Terminator::Jump(to) => rewriter.pass_args(&mut data.args, &destinations[to], Cause::Edge),
+            _ => rewriter.pass_args(&mut data.args, &outputs, Cause::Output),
+        }
         data.insts = std::mem::take(&mut rewriter.insts);
     }
     function.forget_vars(File::Slot);
-    Outcome { registers: assignment.registers(), slots: rewriter.spares.map_or(0, |spares| spares.slots_used()) }
+    rewriter.spares.map_or(0, |spares| spares.slots_used())
 }
 
 impl Rewriter<'_> {
     /// The register or slot of a variable, unless it belongs to the other file.
     #[inline]
     fn locate(&self, var: Var) -> Option<Arg> {
-        match (var.file(), &self.slots) {
-            (File::Slot, Some(slots)) => Some(Arg::Slot(slots.number(var.index()))),
-            (file, _) if file == self.file => Some(self.register(self.assignment.registers.number(var.index()))),
-            _ => None,
+        match var.file() {
+            File::Slot => self.assignment.slots.as_ref().map(|slots| Arg::Slot(slots.number(var.index()))),
+            file => (file == self.file).then(|| self.register(self.assignment.registers.number(var.index()))),
         }
     }
 
@@ -135,7 +88,11 @@ impl Rewriter<'_> {
                 for (to, var) in (first..).zip(vars).filter(|_| !is_repeat) {
                     let from = registers.number(var.index());
                     if from != to {
-                        self.insts.push(Inst::copy(self.register(to), self.register(from)));
+                        self.insts.push(Inst { line: old.line, ..Inst::copy(self.register(to), self.register(from)) });
+                        self.note(
+                            self.insts.len() - 1,
+                            if old.is_tied && operand == Inst::TIED { Cause::Tied } else { Cause::Tuple },
+                        );
                     }
                 }
             }
@@ -144,7 +101,7 @@ impl Rewriter<'_> {
     }
 
     /// Moves the arguments that have a target, and leaves the others in the list.
-    fn pass_args(&mut self, args: &mut Vec<Arg>, targets: &[Option<Arg>]) {
+    fn pass_args(&mut self, args: &mut Vec<Arg>, targets: &[Option<Arg>], cause: Cause) {
         let mut moves = Vec::new();
         let mut targets = targets.iter();
         args.retain(|&arg| {
@@ -152,10 +109,19 @@ impl Rewriter<'_> {
             moves.push((to, if let Arg::Var(var) = arg { self.locate(var).unwrap_or(arg) } else { arg }));
             false
         });
-        self.move_all(moves);
+        self.move_all(moves, cause);
     }
 
-    fn move_all(&mut self, moves: Vec<(Arg, Arg)>) {
+    fn move_all(&mut self, moves: Vec<(Arg, Arg)>, cause: Cause) {
+        let start = self.insts.len();
         moves::sequence(moves, self.spares.as_mut(), &mut self.insts);
+        self.note(start, cause);
+    }
+
+    /// Logs the moves from this index on.
+    fn note(&mut self, start: usize, cause: Cause) {
+        if let Some(log) = &mut self.log {
+            log.extend(self.insts[start..].iter().map(|inst| Insertion::new(inst, cause)));
+        }
     }
 }

@@ -11,6 +11,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 use wavelift_mir::{Arg, Block, BlockData, File, Function, Inst, Loop, Var};
 
+use crate::Request;
 use crate::liveness::{Liveness, Point};
 
 /// Added to the distance of a use after the current loop, to make it further than any use inside.
@@ -18,6 +19,33 @@ const LEAVING_LOOP: u32 = 1 << 28;
 const NEVER: u32 = 1 << 30;
 /// Added to the distance of a variable that can leave without another walk being needed.
 const SETTLED: u32 = 1 << 31;
+
+/// Which variable leaves its register when there is no room.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SpillHeuristic {
+    /// The one whose next use is furthest away.
+    #[default]
+    Furthest,
+    /// The one with the fewest uses for the length of its life, where a use in a loop counts eight times.
+    Rarest,
+}
+
+/// The variable that each reload and each slot stands for.
+#[derive(Default)]
+pub struct Origins {
+    first_reload: usize,
+    reloads: Vec<Var>,
+    slots: Vec<Var>,
+}
+
+impl Origins {
+    pub fn of(&self, var: Var) -> Var {
+        match var.file() {
+            File::Slot => self.slots[var.index()],
+            _ => *var.index().checked_sub(self.first_reload).and_then(|index| self.reloads.get(index)).unwrap_or(&var),
+        }
+    }
+}
 
 /// What does not change between walks.
 struct Facts<'a> {
@@ -28,6 +56,8 @@ struct Facts<'a> {
     /// By variable, in rising order.
     uses: Vec<SmallVec<[Point; 4]>>,
     constants: Vec<Option<u32>>,
+    /// For [`SpillHeuristic::Rarest`], by variable: the points of its life for each use.
+    rarities: Option<Vec<u32>>,
     /// Without the parameters.
     live_in: SecondaryMap<Block, Vec<Var>>,
     loops: SecondaryMap<Block, Option<Loop>>,
@@ -53,6 +83,9 @@ struct Walk<'a> {
     /// Later walks banish only where nothing else can leave, so that they come to an end quickly.
     is_first: bool,
     output: Function,
+    origins: Origins,
+    /// Of the instruction at hand.
+    line: u32,
     states: Vec<State>,
     /// The original variables that are in registers.
     held: Vec<Var>,
@@ -62,8 +95,8 @@ struct Walk<'a> {
     insts: Vec<Inst>,
 }
 
-pub fn spill(function: &Function, liveness: &Liveness, file: File, limit: usize) -> Function {
-    let facts = Facts::new(function, liveness, file, limit);
+pub fn spill(function: &Function, liveness: &Liveness, request: &Request, limit: usize) -> (Function, Origins) {
+    let facts = Facts::new(function, liveness, request, limit);
     let mut banished = vec![false; liveness.var_count()];
     let mut is_first = true;
     loop {
@@ -73,6 +106,8 @@ pub fn spill(function: &Function, liveness: &Liveness, file: File, limit: usize)
             banished_more: false,
             is_first,
             output: function.without_blocks(),
+            origins: Origins { first_reload: liveness.var_count(), ..Origins::default() },
+            line: 0,
             states: vec![State::default(); liveness.var_count()],
             held: Vec::new(),
             distances: Vec::new(),
@@ -81,20 +116,23 @@ pub fn spill(function: &Function, liveness: &Liveness, file: File, limit: usize)
         };
         function.blocks.keys().for_each(|block| walk.rewrite_block(block));
         if !walk.banished_more {
-            return walk.output;
+            return (walk.output, walk.origins);
         }
         is_first = false;
     }
 }
 
 impl<'a> Facts<'a> {
-    fn new(function: &'a Function, liveness: &'a Liveness, file: File, limit: usize) -> Self {
+    fn new(function: &'a Function, liveness: &'a Liveness, request: &Request, limit: usize) -> Self {
+        let Request { file, strategy, .. } = *request;
         let mut uses = vec![SmallVec::new(); liveness.var_count()];
         let mut constants = vec![None; liveness.var_count()];
         for (block, data) in &function.blocks {
             for (index, inst) in data.insts.iter().enumerate() {
                 function.visit_vars(file, inst.sources(), |var| uses[var.index()].push(liveness.reading(block, index)));
-                if let Some((var, bits)) = inst.as_constant().filter(|(var, _)| var.file() == file) {
+                if let Some((var, bits)) =
+                    inst.as_constant().filter(|(var, _)| var.file() == file && strategy.rematerialises)
+                {
                     constants[var.index()] = Some(bits);
                 }
             }
@@ -109,7 +147,19 @@ impl<'a> Facts<'a> {
                 }
             }
         }
-        Self { function, liveness, file, limit, uses, constants, live_in, loops: function.loops() }
+        let mut facts =
+            Self { function, liveness, file, limit, uses, constants, rarities: None, live_in, loops: function.loops() };
+        if strategy.spill == SpillHeuristic::Rarest {
+            facts.rarities = Some((0..liveness.var_count()).map(|var| facts.rarity(var)).collect());
+        }
+        facts
+    }
+
+    fn rarity(&self, var: usize) -> u32 {
+        let depth = |point: Point| self.loops[self.liveness.block_at(point)].map_or(0, |inner| inner.depth.min(8));
+        let weight: u64 = self.uses[var].iter().map(|&point| 1 << (3 * depth(point))).sum();
+        let length: u64 = self.liveness.ranges(var).iter().map(|range| u64::from(range.end - range.start)).sum();
+        (64 * length / weight.max(1)).clamp(1, NEVER.into()) as u32
     }
 
     /// When a variable is next wanted after `point`, following the back edge of the loop around `block`.
@@ -152,6 +202,7 @@ impl Walk<'_> {
         for (index, inst) in data.insts.iter().enumerate() {
             self.rewrite_inst(*inst, liveness.reading(block, index));
         }
+        self.line = 0;
         let args =
             data.args.iter().map(|arg| function.vars_of(file, arg).first().map_or(*arg, |&var| self.source(var)));
         let args = args.collect();
@@ -167,6 +218,7 @@ impl Walk<'_> {
 
     fn rewrite_inst(&mut self, mut inst: Inst, point: Point) {
         let Facts { function, file, .. } = *self.facts;
+        self.line = inst.line;
         let (mut sources, mut results) = (SmallVec::<[Var; 16]>::new(), SmallVec::<[Var; 16]>::new());
         function.visit_vars(file, inst.sources(), |var| sources.push(var));
         function.visit_vars(file, inst.results(), |var| results.push(var));
@@ -174,7 +226,9 @@ impl Walk<'_> {
             if self.states[var.index()].name.is_none() {
                 self.make_room(1, &sources);
                 let (name, from) = (self.output.new_var(file), self.source(var));
-                self.insts.push(Inst::copy(name.into(), from));
+                self.origins.reloads.push(var);
+                self.output.set_line_of(name, function.line_of(var));
+                self.copy(name, from);
                 self.hold(var, name, point);
             }
         }
@@ -197,6 +251,10 @@ impl Walk<'_> {
         }
     }
 
+    fn copy(&mut self, to: Var, from: Arg) {
+        self.insts.push(Inst { line: self.line, ..Inst::copy(to.into(), from) });
+    }
+
     fn hold(&mut self, var: Var, name: Var, point: Point) {
         let state = &mut self.states[var.index()];
         (state.name, state.held_at) = (Some(name), self.held.len());
@@ -209,7 +267,8 @@ impl Walk<'_> {
     fn look_ahead(&mut self, var: Var, point: Point) -> Point {
         let next_use = self.facts.next_use(var, self.block, point);
         let is_settled = self.is_first || self.banished[var.index()] || !self.outlives_block(var);
-        self.distances[self.states[var.index()].held_at] = next_use + if is_settled { SETTLED } else { 0 };
+        let distance = self.facts.rarities.as_ref().map_or(next_use, |rarities| rarities[var.index()]);
+        self.distances[self.states[var.index()].held_at] = distance + if is_settled { SETTLED } else { 0 };
         next_use
     }
 
@@ -270,7 +329,10 @@ impl Walk<'_> {
 
     fn slot(&mut self, var: Var) -> Var {
         let known = self.states[var.index()].slot.filter(|_| self.is_stored(var));
-        let slot = known.unwrap_or_else(|| self.output.new_var(File::Slot));
+        let slot = known.unwrap_or_else(|| {
+            self.origins.slots.push(var);
+            self.output.new_var(File::Slot)
+        });
         let state = &mut self.states[var.index()];
         (state.slot, state.slot_block) = (Some(slot), Some(self.block));
         slot
@@ -280,7 +342,7 @@ impl Walk<'_> {
         if !self.is_stored(var) {
             let from = self.source(var);
             let slot = self.slot(var);
-            self.insts.push(Inst::copy(slot.into(), from));
+            self.copy(slot, from);
         }
     }
 

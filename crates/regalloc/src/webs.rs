@@ -269,8 +269,9 @@ impl Builder<'_> {
         for (var, reg) in self.boundary() {
             if let (true, Some(number)) = (var.file() == self.file, number_in(self.file, reg)) {
                 let Place { web, column } = places[var.index()];
-                let hint = &mut problem.webs[web as usize].hint;
-                *hint = hint.or(number.checked_sub(column).map(|first| first as u16));
+                let web = &mut problem.webs[web as usize];
+                let first = number.checked_sub(column).filter(|&first| web.alignment.allows(first));
+                web.hint = web.hint.or(first.map(|first| first as u16));
             }
         }
         Webs { problem, places, gathered: self.gathered }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use wavelift_abi::{Mode, Os, Target, TargetError, TargetRequest};
-use wavelift_codegen::{self as codegen, Policy};
+use wavelift_codegen as codegen;
 use wavelift_ir::{self as ir, Module, Position};
 use wavelift_object::{Program, WriteError};
 
@@ -121,15 +121,15 @@ impl Options {
         if let Some(name) = self.dump_after.iter().find(|name| !passes.contains(&name.as_str())) {
             return Err(unknown("a pass", name, &passes));
         }
-        let policy = self.regalloc.as_deref().map_or(Ok(Policy::default()), |name| {
-            Policy::from_name(name).ok_or_else(|| unknown("an allocation policy", name, &Policy::ALL.map(Policy::name)))
-        })?;
         Ok(codegen::Options {
             verify: self.verify,
             threads: self.threads,
-            policy,
+            strategy: self
+                .strategy()
+                .map_err(|message| self.error(ErrorKind::Options, Position::default(), message))?,
+            limits: self.limits(),
+            balance: self.balance.for_codegen(),
             dump_after: self.dump_after.clone(),
-            ..Default::default()
         })
     }
 
@@ -185,6 +185,8 @@ impl Options {
         let kind = match error.kind {
             codegen::ErrorKind::Unsupported => ErrorKind::Unsupported,
             codegen::ErrorKind::Limit => ErrorKind::Limit,
+            codegen::ErrorKind::Options => ErrorKind::Options,
+            codegen::ErrorKind::Policy => ErrorKind::Policy,
             codegen::ErrorKind::Internal => ErrorKind::Internal,
         };
         self.error(kind, error.position, error.message)

@@ -48,6 +48,8 @@ pub enum ErrorKind {
     Unsupported,
     /// The source, or the code made from it, is too large for wavelift or for the hardware.
     Limit,
+    /// A custom [`Policy`](crate::policy::Policy) gave a wrong answer.
+    Policy,
     /// A fault in wavelift, which one of its own checks caught.
     Internal,
 }

@@ -53,6 +53,7 @@ mod diagnostic;
 mod kernel;
 mod module;
 mod options;
+pub mod policy;
 #[cfg(feature = "emulator")]
 mod run;
 
@@ -60,6 +61,6 @@ pub use compile::{Compilation, Dump, PassTime, compile};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Location};
 pub use kernel::{Kernel, Parameter, ParameterKind, Resources};
 pub use module::Module;
-pub use options::{Abi, Format, Options};
+pub use options::{Abi, Balance, Format, Options, Rematerialisation, Spill};
 #[cfg(feature = "emulator")]
 pub use run::{Argument, Launch, RunError, RunErrorKind, RunStats, run};

@@ -1,6 +1,11 @@
 //! The choices of one compilation.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use wavelift_codegen::{self as codegen, regalloc};
+
+use crate::policy::{self, Policy};
 
 /// What to make.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,6 +31,41 @@ pub enum Abi {
     Classic,
 }
 
+/// Which value leaves its register when there is no room.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Spill {
+    /// The one whose next use is furthest away.
+    #[default]
+    Furthest,
+    /// The one with the fewest uses for the length of its life. Uses in loops count for more.
+    Rarest,
+}
+
+/// Whether a constant that must leave its register is made again, or stored and reloaded like any other value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rematerialisation {
+    /// It is made again.
+    #[default]
+    On,
+    /// It is stored and reloaded.
+    Off,
+}
+
+/// How many registers the scheduler may spend on hiding latency.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Balance {
+    /// None.
+    Pressure,
+    /// Those that cost no wave.
+    #[default]
+    Occupancy,
+    /// The whole budget.
+    Latency,
+}
+
 /// Start from [`Options::default`], which makes a code object for the target that the module names.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -43,8 +83,23 @@ pub struct Options {
     pub code_object_version: Option<u32>,
     /// Whose rules decide implicit arguments and register budgets.
     pub abi: Abi,
-    /// The name of a register allocation policy.
+    /// The name of a [built-in](crate::policy::builtins) register allocation policy.
     pub regalloc: Option<String>,
+    /// Your own policy, which takes the place of [`regalloc`](Self::regalloc).
+    pub custom_policy: Option<Arc<dyn Policy>>,
+    /// The most VGPRs that a kernel may take. Like the next two, it can only lower the budget that the hardware and
+    /// the kernel's attributes give. If it is too low, the error names the least that works.
+    pub max_vgprs: Option<u32>,
+    /// The most SGPRs that a kernel may take, VCC and the other reserved ones included.
+    pub max_sgprs: Option<u32>,
+    /// The waves per SIMD to leave registers for. A kernel that can never have so many gets a warning.
+    pub waves: Option<u32>,
+    /// Which value leaves its register when there is no room.
+    pub spill: Spill,
+    /// Whether constants are made again rather than spilled.
+    pub rematerialisation: Rematerialisation,
+    /// How many registers the scheduler may spend on hiding latency.
+    pub balance: Balance,
     /// The most threads to compile functions on. The default is one for each processor core.
     /// The output does not depend on it.
     pub threads: Option<NonZeroUsize>,
@@ -54,4 +109,38 @@ pub struct Options {
     pub dump_after: Vec<String>,
     /// The name that errors and warnings give to the source.
     pub file_name: Option<String>,
+}
+
+impl Options {
+    pub(crate) fn strategy(&self) -> Result<regalloc::Strategy, String> {
+        let builtins = &regalloc::BUILTIN_POLICIES;
+        let name = self.regalloc.as_deref().unwrap_or(builtins[0].name);
+        let builtin = builtins.iter().find(|policy| policy.name == name).ok_or_else(|| {
+            let names = builtins.each_ref().map(|policy| policy.name).join(", ");
+            format!("'{name}' is not an allocation policy; these are: {names}")
+        })?;
+        Ok(regalloc::Strategy {
+            policy: self.custom_policy.clone().map_or(regalloc::Policy::Builtin(builtin), policy::adapt),
+            spill: match self.spill {
+                Spill::Furthest => regalloc::SpillHeuristic::Furthest,
+                Spill::Rarest => regalloc::SpillHeuristic::Rarest,
+            },
+            rematerialises: self.rematerialisation == Rematerialisation::On,
+        })
+    }
+
+    pub(crate) fn limits(&self) -> codegen::Limits {
+        let narrow = |limit: Option<u32>| limit.map(|limit| u16::try_from(limit).unwrap_or(u16::MAX));
+        codegen::Limits { vgprs: narrow(self.max_vgprs), sgprs: narrow(self.max_sgprs), waves: narrow(self.waves) }
+    }
+}
+
+impl Balance {
+    pub(crate) fn for_codegen(self) -> codegen::Balance {
+        match self {
+            Self::Pressure => codegen::Balance::Pressure,
+            Self::Occupancy => codegen::Balance::Occupancy,
+            Self::Latency => codegen::Balance::Latency,
+        }
+    }
 }

@@ -1,71 +1,73 @@
 //! The steps from selection to the last register, which depend on the budget.
 
 use wavelift_abi::{Budget, Needs, Usage};
+use wavelift_ir::Position;
 use wavelift_mir::{self as mir, File};
 use wavelift_regalloc::{self as regalloc, Outcome, Request};
 
 use super::{Pipeline, Prepared};
-use crate::prologue::Prologue;
+use crate::prologue::{InputVars, Prologue};
 use crate::translate::Context;
-use crate::{Error, Options, linearise, schedule, select};
+use crate::{Error, ErrorKind, limits, linearise, schedule, select};
+
+/// The least budget is sought one register at a time, from at most this far below what a failed attempt needed.
+const SEARCH_WIDTH: u32 = 16;
+
+/// What one file is allocated within.
+#[derive(Clone, Copy)]
+struct Share {
+    file: File,
+    needs: Needs,
+    /// Registers of the budget that are kept for spilled SGPRs.
+    set_aside: u32,
+    spill_base: u32,
+}
+
+impl Prepared {
+    fn needs(&self, inputs: &InputVars) -> Needs {
+        Needs { inputs: inputs.used(), flat_scratch: self.has_flat_stack, lds_bytes: self.footprint.lds_bytes }
+    }
+}
 
 impl Pipeline<'_> {
+    pub(super) fn budget(&self, needs: Needs) -> Budget {
+        self.options.limits.budget(self.context.interface, self.context.target, needs)
+    }
+
     /// SGPRs spill to the VGPRs above the others. If those are not there, it all runs again with them set aside.
     pub(super) fn allocate(&mut self, prepared: &Prepared) -> Result<(mir::Function, Usage), Error> {
         let Context { target, interface, .. } = self.context;
-        let Prepared { structure, uniformity, footprint, has_flat_stack, .. } = prepared;
-        let budget = |inputs| {
-            interface.budget(target, Needs { inputs, flat_scratch: *has_flat_stack, lds_bytes: footprint.lds_bytes })
-        };
+        let Prepared { structure, footprint, .. } = prepared;
         let mut set_aside = 0;
         loop {
             let (mut function, mut inputs) = select::select(&prepared.function, structure, target, interface);
             inputs.bind(File::Vector, &mut function, target, interface);
             self.done("select", &function);
 
-            let limits: Budget = budget(inputs.used());
-            schedule::schedule(&mut function, target, &limits, self.options.balance);
+            let needs = prepared.needs(&inputs);
+            let budget = self.budget(needs);
+            schedule::schedule(&mut function, target, &budget, self.options.balance);
             self.done("schedule", &function);
 
-            let vgprs = u32::from(limits.vgprs);
-            let vector = self.allocate_file(&mut function, File::Vector, [vgprs, set_aside], footprint.stack_bytes)?;
+            let share = Share { file: File::Vector, needs, set_aside, spill_base: footprint.stack_bytes };
+            let vector = self.allocate_file(&mut function, share)?;
             self.done("allocate-vgprs", &function);
 
-            linearise::linearise(&mut function, structure, uniformity, target.processor, self.context.ends_program())
-                .map_err(|fault| self.internal(fault))?;
-            let (scratch_symbols, has_flat_stack) = (self.scratch_symbols, *has_flat_stack);
-            Prologue {
-                function: &mut function,
-                inputs: &mut inputs,
-                target,
-                interface,
-                scratch_symbols,
-                has_flat_stack,
-            }
-            .insert();
-            inputs
-                .used()
-                .iter()
-                .try_for_each(|input| interface.check_input(target, input))
-                .map_err(|error| Error::of_abi(self.position, error))?;
-            inputs.bind(File::Scalar, &mut function, target, interface);
+            self.linearise(prepared, &mut function, &mut inputs)?;
             self.done("linearise", &function);
 
             regalloc::assign_vcc(&mut function);
-            let scalar = self.allocate_file(
-                &mut function,
-                File::Scalar,
-                [budget(inputs.used()).sgprs.into(), 0],
-                vector.registers,
-            )?;
+            let needs = prepared.needs(&inputs);
+            let share = Share { file: File::Scalar, needs, set_aside: 0, spill_base: vector.registers };
+            let scalar = self.allocate_file(&mut function, share)?;
             self.done("allocate-sgprs", &function);
 
-            let lane_vgprs = scalar.slots.div_ceil(target.processor.wave_size);
-            if vector.registers + lane_vgprs <= vgprs {
+            set_aside = scalar.slots.div_ceil(target.processor.wave_size);
+            if vector.registers + set_aside <= budget.vgprs.into() {
                 let usage = Usage {
-                    inputs: inputs.used(),
-                    flat_scratch: has_flat_stack,
-                    lds_bytes: footprint.lds_bytes,
+                    inputs: needs.inputs,
+                    flat_scratch: needs.flat_scratch,
+                    lds_bytes: needs.lds_bytes,
                     dynamic_lds: footprint.has_dynamic_lds,
                     scratch_bytes: footprint.stack_bytes.saturating_add(4 * vector.slots),
                     spilled_sgprs: scalar.slots,
@@ -74,38 +76,73 @@ impl Pipeline<'_> {
                 };
                 return Ok((function, usage));
             }
-            set_aside = lane_vgprs;
         }
     }
 
-    fn allocate_file(
+    /// Lays the wave's path and puts the prologue before it.
+    fn linearise(
         &self,
+        prepared: &Prepared,
         function: &mut mir::Function,
-        file: File,
-        [budget, set_aside]: [u32; 2],
-        spill_base: u32,
-    ) -> Result<Outcome, Error> {
-        let Options { policy, verify, .. } = *self.options;
+        inputs: &mut InputVars,
+    ) -> Result<(), Error> {
+        let Context { target, interface, .. } = self.context;
+        let Prepared { ref structure, ref uniformity, has_flat_stack, .. } = *prepared;
+        linearise::linearise(function, structure, uniformity, target.processor, self.context.ends_program())
+            .map_err(|fault| self.internal(fault))?;
+        Prologue { function, inputs, target, interface, scratch_symbols: self.scratch_symbols, has_flat_stack }
+            .insert();
+        for input in inputs.used().iter() {
+            interface.check_input(target, input).map_err(|error| Error::of_abi(self.position, error))?;
+        }
+        inputs.bind(File::Scalar, function, target, interface);
+        Ok(())
+    }
+
+    fn allocate_file(&self, function: &mut mir::Function, share: Share) -> Result<Outcome, Error> {
+        let Context { target, interface, .. } = self.context;
+        let budget = limits::registers(&self.budget(share.needs), share.file);
+        // Inputs arrive whether or not the code reads them.
+        let layout = interface.input_layout(target, share.needs.inputs);
+        let preloaded = if share.file == File::Vector { layout.vgprs } else { layout.sgprs }.into();
+        if preloaded > budget {
+            return Err(self.too_few(share, preloaded));
+        }
         let request = Request {
-            processor: self.context.target.processor,
-            file,
-            budget: budget.saturating_sub(set_aside),
-            spill_base,
-            policy,
-            verify,
-        };
-        let too_few = |needed: u32| {
-            let (name, registers) =
-                (&self.context.interface.name, if file == File::Vector { "VGPRs" } else { "SGPRs" });
-            let cause = if set_aside > 0 { format!(" ({set_aside} of them for spilled SGPRs)") } else { String::new() };
-            Error::limit(
-                self.position,
-                format!("function '{name}' needs at least {needed} {registers}{cause}, but its budget is {budget}"),
-            )
+            processor: target.processor,
+            file: share.file,
+            budget: budget.saturating_sub(share.set_aside),
+            spill_base: share.spill_base,
+            strategy: &self.options.strategy,
+            verify: self.options.verify,
+            record: false,
         };
         regalloc::allocate(function, &request).map_err(|error| match error {
-            regalloc::Error::BudgetTooSmall { needed } => too_few(needed + set_aside),
+            regalloc::Error::BudgetTooSmall { needed } => self.too_few(share, needed + share.set_aside),
+            regalloc::Error::Policy { line, fault } => Error::new(
+                ErrorKind::Policy,
+                if line == 0 { self.position } else { Position { line, column: 1 } },
+                format!("the allocation policy is wrong in function '{}': {fault}", interface.name),
+            ),
             regalloc::Error::Internal(fault) => self.internal(fault),
         })
+    }
+
+    fn too_few(&self, Share { file, needs, set_aside, .. }: Share, needed: u32) -> Error {
+        let (Context { target, interface, .. }, limits) = (self.context, self.options.limits);
+        let budget = limits::registers(&self.budget(needs), file);
+        let ease = |file, step: u32| limits.eased(limits.rule(interface, target, needs, file), file, step as u16);
+        let eased_limits = ease(file, needed.saturating_sub(budget + SEARCH_WIDTH).clamp(1, 256))
+            .or_else(|| ease(File::Scalar, 1).filter(|_| set_aside > 0));
+        let registers = if file == File::Vector { "VGPRs" } else { "SGPRs" };
+        let cause = match self.options.strategy.policy {
+            _ if set_aside > 0 => format!(" ({set_aside} of them for spilled SGPRs)"),
+            regalloc::Policy::Custom(_) => " with this policy".to_owned(),
+            regalloc::Policy::Builtin(_) => String::new(),
+        };
+        let name = &interface.name;
+        let message =
+            format!("function '{name}' needs at least {needed} {registers}{cause}, but its budget is {budget}");
+        Error { eased_limits, ..Error::limit(self.position, message) }
     }
 }

@@ -13,9 +13,10 @@ use regalloc2::{
     PRegSet, RegClass, RegallocOptions, VReg,
 };
 
+use super::first_fit;
+use crate::Error;
 use crate::liveness::{self, Range};
 use crate::problem::Problem;
-use crate::{Error, first_fit};
 
 /// The only class in which all 64 registers are valid.
 const CLASS: RegClass = RegClass::Float;

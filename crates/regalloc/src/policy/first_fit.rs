@@ -38,6 +38,12 @@ impl Occupancy {
     }
 }
 
+pub fn solve(problem: &Problem) -> Vec<u32> {
+    let mut firsts = vec![0; problem.webs.len()];
+    place(problem, (0..problem.webs.len()).collect(), &mut firsts);
+    firsts
+}
+
 /// Sets `firsts` for these webs, as if there were no others. Those with hints go first, then the widest, then the
 /// longest-lived.
 pub fn place(problem: &Problem, mut webs: Vec<usize>, firsts: &mut [u32]) {
@@ -48,14 +54,7 @@ pub fn place(problem: &Problem, mut webs: Vec<usize>, firsts: &mut [u32]) {
     let mut occupancy = Occupancy { words_per_register: problem.point_count.div_ceil(64), words: Vec::new() };
     for index in webs {
         let (web, pieces) = (&problem.webs[index], problem.pieces(index));
-        let hint = web.hint.map(u32::from).filter(|&first| web.alignment.allows(first));
-        let first = hint.filter(|&first| occupancy.is_free(first, pieces)).unwrap_or_else(|| {
-            let mut first = web.alignment.phase.into();
-            while !occupancy.is_free(first, pieces) {
-                first += u32::from(web.alignment.step);
-            }
-            first
-        });
+        let first = web.choose(|first| occupancy.is_free(first, pieces));
         occupancy.take(first, pieces);
         firsts[index] = first;
     }

@@ -1,0 +1,88 @@
+//! The flags that steer register allocation, and `wavelift policies`.
+
+use std::io::{self, Write};
+
+use clap::{Args, ValueEnum};
+use wavelift::{Balance, Options, Rematerialisation, Spill};
+
+use crate::Failure;
+
+#[derive(Args)]
+#[command(next_help_heading = "Allocating registers")]
+pub struct AllocationFlags {
+    /// The policy that chooses registers; `wavelift policies` lists them [default: windows]
+    #[arg(long, value_name = "POLICY")]
+    regalloc: Option<String>,
+    /// The most VGPRs that a kernel may take
+    #[arg(long, value_name = "N")]
+    max_vgprs: Option<u32>,
+    /// The most SGPRs that a kernel may take, VCC and the other reserved ones included
+    #[arg(long, value_name = "N")]
+    max_sgprs: Option<u32>,
+    /// Use few enough registers for N waves per SIMD
+    #[arg(long, value_name = "N")]
+    waves: Option<u32>,
+    /// Which value leaves its register when there is no room
+    #[arg(long, value_enum, default_value_t, value_name = "HEURISTIC")]
+    spill: SpillName,
+    /// Whether constants are made again rather than spilled
+    #[arg(long, value_enum, default_value_t, value_name = "SWITCH")]
+    remat: Switch,
+    /// How many registers the scheduler may spend on hiding latency
+    #[arg(long, value_enum, default_value_t, value_name = "BALANCE")]
+    schedule: BalanceName,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum SpillName {
+    /// The one whose next use is furthest away
+    #[default]
+    Furthest,
+    /// The one with the fewest uses for the length of its life
+    Rarest,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Switch {
+    #[default]
+    On,
+    Off,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum BalanceName {
+    /// None
+    Pressure,
+    /// Those that cost no wave
+    #[default]
+    Occupancy,
+    /// The whole budget
+    Latency,
+}
+
+impl AllocationFlags {
+    pub fn apply(&self, options: &mut Options) {
+        options.regalloc = self.regalloc.clone();
+        (options.max_vgprs, options.max_sgprs, options.waves) = (self.max_vgprs, self.max_sgprs, self.waves);
+        options.spill = match self.spill {
+            SpillName::Furthest => Spill::Furthest,
+            SpillName::Rarest => Spill::Rarest,
+        };
+        options.rematerialisation = match self.remat {
+            Switch::On => Rematerialisation::On,
+            Switch::Off => Rematerialisation::Off,
+        };
+        options.balance = match self.schedule {
+            BalanceName::Pressure => Balance::Pressure,
+            BalanceName::Occupancy => Balance::Occupancy,
+            BalanceName::Latency => Balance::Latency,
+        };
+    }
+}
+
+pub fn list_policies() -> Result<(), Failure> {
+    let mut output = io::stdout().lock();
+    wavelift::policy::builtins()
+        .try_for_each(|policy| writeln!(output, "{:<12} {}", policy.name, policy.summary))
+        .map_err(Failure::printing)
+}

@@ -1,0 +1,130 @@
+//! The user's limits on registers, and the rules that set a budget.
+
+use std::fmt;
+
+use wavelift_abi::{Budget, Interface, Needs, Target, Warning};
+use wavelift_ir::Position;
+use wavelift_mir::File;
+use wavelift_object::Entry;
+
+use crate::{Error, ErrorKind, Options};
+
+/// Each can only lower the budget that the hardware and the function's attributes give.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Limits {
+    /// Reserved ones included.
+    pub vgprs: Option<u16>,
+    /// Reserved ones included.
+    pub sgprs: Option<u16>,
+    /// The waves per SIMD to leave room for, as far as LDS and the attributes allow that many.
+    pub waves: Option<u16>,
+}
+
+/// What set the budget of one register file. Of several that give the same number, it is the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rule {
+    /// All that one wave can have.
+    Hardware,
+    /// The waves of the largest work-group must fit on a compute unit.
+    WorkGroupSize,
+    /// `amdgpu-waves-per-eu`.
+    WavesAttribute,
+    /// `amdgpu-num-vgpr` or `amdgpu-num-sgpr`.
+    CountAttribute,
+    /// [`Limits::waves`].
+    WavesLimit,
+    /// [`Limits::vgprs`] or [`Limits::sgprs`].
+    CountLimit,
+}
+
+pub(crate) fn registers(budget: &Budget, file: File) -> u32 {
+    if file == File::Vector { budget.vgprs } else { budget.sgprs }.into()
+}
+
+impl Limits {
+    pub fn budget(self, interface: &Interface, target: &Target, needs: Needs) -> Budget {
+        let mut budget = interface.budget(target, needs);
+        if let Some(waves) = self.waves {
+            budget = budget.for_waves(target, waves);
+        }
+        let lower =
+            |own: u16, limit: Option<u16>, reserved| limit.map_or(own, |limit| own.min(limit.saturating_sub(reserved)));
+        budget.vgprs = lower(budget.vgprs, self.vgprs, target.reserved_vgprs());
+        budget.sgprs = lower(budget.sgprs, self.sgprs, budget.reserved_sgprs);
+        budget
+    }
+
+    /// The rule behind one file of [`Limits::budget`], found by lifting the rules until the budget grows.
+    pub fn rule(self, interface: &Interface, target: &Target, needs: Needs, file: File) -> Rule {
+        let own = registers(&self.budget(interface, target, needs), file);
+        let grows =
+            |limits: Self, interface: &Interface| registers(&limits.budget(interface, target, needs), file) > own;
+        let mut lifted = interface.clone();
+        if grows(Self { waves: self.waves, ..Self::default() }, &lifted) {
+            return Rule::CountLimit;
+        } else if grows(Self::default(), &lifted) {
+            return Rule::WavesLimit;
+        }
+        (lifted.requests.vgprs, lifted.requests.sgprs) = (None, None);
+        if grows(Self::default(), &lifted) {
+            return Rule::CountAttribute;
+        }
+        lifted.requests.waves = None;
+        if grows(Self::default(), &lifted) {
+            return Rule::WavesAttribute;
+        }
+        lifted.work_group.flat_size = 1..=1;
+        if grows(Self::default(), &lifted) { Rule::WorkGroupSize } else { Rule::Hardware }
+    }
+
+    pub(crate) fn check(self, target: &Target) -> Result<(), Error> {
+        let most = target.max_waves();
+        if self.waves.is_none_or(|waves| (1..=most).contains(&waves)) {
+            return Ok(());
+        }
+        let message = format!("the waves per SIMD must be from 1 to {most} on {}", target.processor.name);
+        Err(Error::new(ErrorKind::Options, Position::default(), message))
+    }
+
+    pub(crate) fn warning(self, entry: &Entry) -> Option<Warning> {
+        let most = *entry.resources.budget.waves.end();
+        let wanted = self.waves.filter(|&wanted| wanted > most)?;
+        Some(Warning::WavesOutOfReach { function: entry.symbol.name.clone(), wanted, most })
+    }
+
+    /// The limits with one rule eased by `step` registers or one wave, if that rule is one of them.
+    pub(crate) fn eased(mut self, rule: Rule, file: File, step: u16) -> Option<Self> {
+        match (rule, file) {
+            (Rule::CountLimit, File::Vector) => self.vgprs = Some(self.vgprs? + step),
+            (Rule::CountLimit, _) => self.sgprs = Some(self.sgprs? + step),
+            (Rule::WavesLimit, _) => self.waves = Some(self.waves? - 1),
+            _ => return None,
+        }
+        Some(self)
+    }
+
+    /// Those that differ from `other`, in words.
+    fn unlike(self, other: Self) -> impl fmt::Display {
+        let rows = [
+            (self.vgprs, other.vgprs, "VGPRs"),
+            (self.sgprs, other.sgprs, "SGPRs"),
+            (self.waves, other.waves, "waves"),
+        ];
+        let words =
+            rows.into_iter().filter_map(|(own, other, unit)| Some(format!("{} {unit}", own.filter(|_| own != other)?)));
+        words.collect::<Vec<_>>().join(" and ")
+    }
+}
+
+/// If the limits are what made a compilation fail, eases them until the whole module compiles, and says where that is.
+/// Nothing short of trying can tell, since every step from selection on depends on the budget.
+pub(crate) fn name_least_budget(first: Error, options: &Options, attempt: impl Fn(&Options) -> Option<Error>) -> Error {
+    let Some(limits) = first.eased_limits else { return first };
+    let mut eased = Options { limits, dump_after: Vec::new(), ..options.clone() };
+    while let Some(error) = attempt(&eased) {
+        let Some(limits) = error.eased_limits else { return error };
+        eased.limits = limits;
+    }
+    let (asked, least) = (options.limits.unlike(eased.limits), eased.limits.unlike(options.limits));
+    Error::limit(first.position, format!("a budget of {asked} is too small; the least that works is {least}"))
+}
