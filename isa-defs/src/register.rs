@@ -141,17 +141,6 @@ impl RegRange {
         self.first.index()..self.first.index() + self.dwords as usize
     }
 
-    /// What the first register's number must be a multiple of.
-    #[inline]
-    pub const fn alignment(self) -> u8 {
-        match self.dwords {
-            _ if self.first.is_vgpr() => 1,
-            0 | 1 => 1,
-            2 => 2,
-            _ => 4,
-        }
-    }
-
     #[inline]
     pub fn regs(self) -> impl Iterator<Item = Reg> {
         (0..self.dwords.into()).map(move |dword| self.first.plus(dword))

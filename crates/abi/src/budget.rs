@@ -63,7 +63,7 @@ impl Target {
     }
 
     /// The most VGPRs and AGPRs within a [`Target::vector_count`]. VGPRs come first, as they can do more.
-    fn split_vector_count(&self, count: u16) -> (u16, u16) {
+    pub fn split_vector_count(&self, count: u16) -> (u16, u16) {
         let vgprs = count.min(Reg::VGPRS);
         let agprs = match self.has_unified_file() {
             // Only a descriptor can say where the AGPRs start.
@@ -125,7 +125,7 @@ impl Target {
         }
     }
 
-    pub fn reserved_vgprs(&self) -> u16 {
+    pub(crate) fn reserved_vgprs(&self) -> u16 {
         if self.debugger_vgprs { DEBUGGER_VGPRS } else { 0 }
     }
 

@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind, Options};
 /// Each can only lower the budget that the hardware and the function's attributes give.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Limits {
-    /// Reserved ones included.
+    /// A [`Target::vector_count`], reserved ones included.
     pub vgprs: Option<u16>,
     /// Reserved ones included.
     pub sgprs: Option<u16>,
@@ -47,10 +47,11 @@ impl Limits {
         if let Some(waves) = self.waves {
             budget = budget.for_waves(target, waves);
         }
-        let lower =
-            |own: u16, limit: Option<u16>, reserved| limit.map_or(own, |limit| own.min(limit.saturating_sub(reserved)));
-        budget.vgprs = lower(budget.vgprs, self.vgprs, target.reserved_vgprs());
-        budget.sgprs = lower(budget.sgprs, self.sgprs, budget.reserved_sgprs);
+        if let Some(count) = self.vgprs {
+            let (vgprs, agprs) = target.split_vector_count(count);
+            (budget.vgprs, budget.agprs) = (budget.vgprs.min(vgprs), budget.agprs.min(agprs));
+        }
+        budget.sgprs = budget.sgprs.min(self.sgprs.unwrap_or(u16::MAX).saturating_sub(budget.reserved_sgprs));
         budget
     }
 

@@ -26,14 +26,14 @@ impl Placed {
 
     /// Asks the policy, whose answer may be beyond the budget.
     pub fn in_registers(function: &Function, liveness: Liveness, request: &Request) -> Result<Self, Error> {
-        let webs = webs::build(function, &liveness, request.file);
+        let webs = webs::build(function, &liveness, request.file, request.processor);
         let firsts = request.strategy.policy.solve(function, &liveness, &webs, request)?;
         Ok(Self::new(function, request.file, liveness, webs, firsts))
     }
 
-    fn in_slots(function: &Function) -> Self {
+    fn in_slots(function: &Function, request: &Request) -> Self {
         let liveness = Liveness::new(function, File::Slot);
-        let webs = webs::build(function, &liveness, File::Slot);
+        let webs = webs::build(function, &liveness, File::Slot, request.processor);
         let firsts = slots::solve(&webs.problem);
         Self::new(function, File::Slot, liveness, webs, firsts)
     }
@@ -57,8 +57,8 @@ pub struct Assignment {
 }
 
 impl Assignment {
-    pub fn new(function: &Function, registers: Placed) -> Self {
-        Self { registers, slots: (function.var_count(File::Slot) > 0).then(|| Placed::in_slots(function)) }
+    pub fn new(function: &Function, registers: Placed, request: &Request) -> Self {
+        Self { registers, slots: (function.var_count(File::Slot) > 0).then(|| Placed::in_slots(function, request)) }
     }
 
     /// For code that spills, a register and a slot that no variable has.

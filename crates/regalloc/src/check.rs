@@ -183,7 +183,9 @@ impl Checker<'_> {
         let Arg::Reg(first) = place else { return Ok(()) };
         let tuple = first.tuple(dwords);
         match number_in(self.request.file, first) {
-            Some(number) if number % u32::from(tuple.alignment()) != 0 => Err(format!("{tuple} is misaligned")),
+            Some(number) if number % u32::from(self.request.processor.tuple_alignment(tuple)) != 0 => {
+                Err(format!("{tuple} is misaligned"))
+            }
             Some(number) if number + u32::from(dwords) <= self.request.budget => Ok(()),
             _ => Err(format!("{tuple} is beyond the budget of {}", self.request.budget)),
         }
@@ -225,6 +227,7 @@ mod tests {
             file: File::Vector,
             budget: 4,
             spill_base: 0,
+            agprs: 0,
             strategy: &Strategy::default(),
             verify: true,
             record: false,

@@ -65,6 +65,8 @@ pub struct Request<'a> {
     /// Where the spill area starts: a byte of each lane's scratch for VGPRs, a VGPR for SGPRs. The caller must check
     /// that it has room for [`Outcome::slots`], and drop the code if not.
     pub spill_base: u32,
+    /// The first slots of VGPRs are this many AGPRs, and only the others are in scratch.
+    pub agprs: u32,
     pub strategy: &'a Strategy,
     /// Whether to run the checker. It always runs for a custom policy.
     pub verify: bool,
@@ -76,7 +78,7 @@ pub struct Request<'a> {
 pub struct Outcome {
     /// The highest register used, plus one.
     pub registers: u32,
-    /// The dwords of the spill area.
+    /// The dwords of the spill area, AGPRs included.
     pub slots: u32,
     pub record: Option<Record>,
 }
@@ -97,7 +99,7 @@ pub fn allocate(function: &mut Function, request: &Request) -> Result<Outcome, E
     let liveness = Liveness::new(function, request.file);
     let mut recorder = request.record.then(|| Recorder::new(function, &liveness, request.file));
     let (registers, origins) = fit(function, liveness, request)?;
-    let assignment = Assignment::new(function, registers);
+    let assignment = Assignment::new(function, registers, request);
     if let Some(recorder) = &mut recorder {
         recorder.add_assignment(function, &origins, &assignment);
     }

@@ -1,79 +1,107 @@
 //! Turns the allocator's moves into instructions.
 //!
-//! An SGPR's slot is a lane of a VGPR that is set aside for the whole function, and a VGPR's slot is a dword of
-//! scratch. No move disturbs SCC, VCC or EXEC.
+//! An SGPR's slot is a lane of a VGPR that is set aside for the whole function, and a VGPR's slot is an AGPR or a dword
+//! of scratch. No move disturbs SCC, VCC or EXEC.
 
-use wavelift_isa::{Feature, Format, Modifiers, Opcode, Reg};
+use wavelift_isa::Opcode::*;
+use wavelift_isa::{Feature, Format, Modifiers, Reg};
 use wavelift_mir::{Arg, File, Function, Inst, Op};
 
 use crate::Request;
 
+struct Lowerer<'a> {
+    request: &'a Request<'a>,
+    /// Through which scratch is reached, where the hardware needs one.
+    descriptor: Option<Arg>,
+    insts: Vec<Inst>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    Store,
+    Reload,
+}
+
 pub fn lower_moves(function: &mut Function, request: &Request, slots: u32) {
-    let is_vector = request.file == File::Vector;
-    let descriptor = if is_vector && slots > 0 { function.use_scratch_descriptor() } else { Arg::Off };
+    let uses_scratch = request.file == File::Vector && slots > request.agprs;
+    let needs_descriptor = uses_scratch && !request.processor.has(Feature::ArchitectedScratch);
+    let descriptor = needs_descriptor.then(|| function.use_scratch_descriptor());
     let is_move = |inst: &Inst| matches!(inst.op, Op::Move | Op::Swap);
     for data in function.blocks.values_mut().filter(|data| data.insts.iter().any(is_move)) {
-        let mut insts = Vec::with_capacity(data.insts.len());
-        for inst in &data.insts {
-            let [to, from, ..] = inst.args;
-            let start = insts.len();
-            match (inst.op, to, from) {
-                (Op::Swap, ..) => swap(request, to, from, &mut insts),
-                (Op::Move, Arg::Slot(slot), data) if is_vector => {
-                    access_scratch(request, Opcode::buffer_store_dword, data, descriptor, slot, &mut insts);
-                }
-                (Op::Move, data, Arg::Slot(slot)) if is_vector => {
-                    access_scratch(request, Opcode::buffer_load_dword, data, descriptor, slot, &mut insts);
-                }
-                (Op::Move, Arg::Slot(slot), _) => {
-                    let (vgpr, lane) = lane_of(request, slot);
-                    insts.push(Inst::new(Opcode::v_writelane_b32, &[vgpr, from, lane]));
-                }
-                (Op::Move, _, Arg::Slot(slot)) => {
-                    let (vgpr, lane) = lane_of(request, slot);
-                    insts.push(Inst::new(Opcode::v_readlane_b32, &[to, vgpr, lane]));
-                }
-                (Op::Move, ..) if is_vector => insts.push(Inst::new(Opcode::v_mov_b32, &[to, from])),
-                (Op::Move, ..) => insts.push(Inst::new(Opcode::s_mov_b32, &[to, from])),
-                _ => insts.push(*inst),
-            }
-            insts[start..].iter_mut().for_each(|lowered| lowered.line = inst.line);
+        let mut lowerer = Lowerer { request, descriptor, insts: Vec::with_capacity(data.insts.len()) };
+        data.insts.iter().for_each(|inst| lowerer.lower(inst));
+        data.insts = lowerer.insts;
+    }
+}
+
+impl Lowerer<'_> {
+    fn lower(&mut self, inst: &Inst) {
+        let start = self.insts.len();
+        let copy = if self.request.file == File::Vector { v_mov_b32 } else { s_mov_b32 };
+        match (inst.op, inst.args) {
+            (Op::Swap, [a, b, ..]) => self.swap(a, b),
+            (Op::Move, [Arg::Slot(slot), data, ..]) => self.access(Direction::Store, data, slot),
+            (Op::Move, [data, Arg::Slot(slot), ..]) => self.access(Direction::Reload, data, slot),
+            (Op::Move, [to, from, ..]) => self.insts.push(Inst::new(copy, &[to, from])),
+            _ => return self.insts.push(*inst),
         }
-        data.insts = insts;
+        self.insts[start..].iter_mut().for_each(|lowered| lowered.line = inst.line);
     }
-}
 
-fn swap(request: &Request, a: Arg, b: Arg, insts: &mut Vec<Inst>) {
-    if request.file == File::Vector && request.processor.supports(Opcode::v_swap_b32) {
-        insts.push(Inst::new(Opcode::v_swap_b32, &[a, b]));
-    } else {
-        let xor = if request.file == File::Vector { Opcode::v_xor_b32 } else { Opcode::s_xor_b32 };
-        insts.extend([a, b, a].map(|to| Inst::new(xor, &[to, a, b])));
+    fn swap(&mut self, a: Arg, b: Arg) {
+        let is_vector = self.request.file == File::Vector;
+        if is_vector && self.request.processor.supports(v_swap_b32) {
+            self.insts.push(Inst::new(v_swap_b32, &[a, b]));
+        } else {
+            self.insts
+                .extend([a, b, a].map(|to| Inst::new(if is_vector { v_xor_b32 } else { s_xor_b32 }, &[to, a, b])));
+        }
     }
-}
 
-fn lane_of(request: &Request, slot: u32) -> (Arg, Arg) {
-    let lanes = request.processor.wave_size;
-    (
-        Arg::Reg(Reg::vgpr((request.spill_base + slot / lanes).min(u32::from(Reg::VGPRS) - 1) as u16)),
-        Arg::dword(slot % lanes),
-    )
-}
-
-/// An offset too large for the instruction goes through M0, which is never allocated and only ever holds all ones.
-fn access_scratch(request: &Request, opcode: Opcode, data: Arg, descriptor: Arg, slot: u32, insts: &mut Vec<Inst>) {
-    let address = request.spill_base.saturating_add(4 * slot);
-    let near = address % (*request.processor.offset_range(Format::Mubuf).end() as u32 + 1);
-    let mods = Modifiers { offset: near as i32, ..Modifiers::default() };
-    let access = |far: Arg| Inst::new(opcode, &[data, Arg::Off, descriptor, far]).with(mods);
-    let m0 = Arg::Reg(Reg::M0);
-    if near == address {
-        return insts.push(access(Arg::ZERO));
+    fn access(&mut self, direction: Direction, data: Arg, slot: u32) {
+        let Request { processor, file, spill_base, agprs, .. } = *self.request;
+        let inst = if file == File::Scalar {
+            let number = (spill_base + slot / processor.wave_size).min(u32::from(Reg::VGPRS) - 1);
+            let (vgpr, lane) = (Arg::Reg(Reg::vgpr(number as u16)), Arg::dword(slot % processor.wave_size));
+            match direction {
+                Direction::Store => Inst::new(v_writelane_b32, &[vgpr, data, lane]),
+                Direction::Reload => Inst::new(v_readlane_b32, &[data, vgpr, lane]),
+            }
+        } else if slot < agprs {
+            let agpr = Arg::Reg(Reg::agpr(slot as u16));
+            match direction {
+                Direction::Store => Inst::new(v_accvgpr_write_b32, &[agpr, data]),
+                Direction::Reload => Inst::new(v_accvgpr_read_b32, &[data, agpr]),
+            }
+        } else {
+            return self.access_scratch(direction, data, spill_base.saturating_add(4 * (slot - agprs)));
+        };
+        self.insts.push(inst);
     }
-    // The scalar offset counts the bytes of all lanes.
-    let far = (address - near).wrapping_mul(request.processor.wave_size);
-    insts.extend([Inst::new(Opcode::s_mov_b32, &[m0, Arg::dword(far)]), access(m0)]);
-    if request.processor.has(Feature::LdsNeedsM0) {
-        insts.push(Inst::new(Opcode::s_mov_b32, &[m0, Arg::dword(u32::MAX)]));
+
+    /// An offset too large for the instruction goes through M0, which is never allocated and only ever holds all ones.
+    fn access_scratch(&mut self, direction: Direction, data: Arg, address: u32) {
+        let processor = self.request.processor;
+        // A buffer's scalar offset counts the bytes of all lanes.
+        let (format, scale, no_base) = match self.descriptor {
+            Some(_) => (Format::Mubuf, processor.wave_size, Arg::ZERO),
+            None => (Format::Scratch, 1, Arg::Off),
+        };
+        let near = address % (*processor.offset_range(format).end() as u32 + 1);
+        let (is_far, m0) = (near != address, Arg::Reg(Reg::M0));
+        let base = if is_far { m0 } else { no_base };
+        let access = match (self.descriptor, direction) {
+            (Some(descriptor), Direction::Store) => Inst::new(buffer_store_dword, &[data, Arg::Off, descriptor, base]),
+            (Some(descriptor), Direction::Reload) => Inst::new(buffer_load_dword, &[data, Arg::Off, descriptor, base]),
+            (None, Direction::Store) => Inst::new(scratch_store_dword, &[Arg::Off, data, base]),
+            (None, Direction::Reload) => Inst::new(scratch_load_dword, &[data, Arg::Off, base]),
+        };
+        if is_far {
+            self.insts.push(Inst::new(s_mov_b32, &[m0, Arg::dword((address - near).wrapping_mul(scale))]));
+        }
+        self.insts.push(access.with(Modifiers { offset: near as i32, ..Modifiers::default() }));
+        if is_far && processor.has(Feature::LdsNeedsM0) {
+            self.insts.push(Inst::new(s_mov_b32, &[m0, Arg::dword(u32::MAX)]));
+        }
     }
 }

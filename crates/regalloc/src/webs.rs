@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
-use wavelift_isa::Reg;
+use wavelift_isa::{Processor, Reg};
 use wavelift_mir::{Arg, Block, File, Function, Inst, Terminator, Var};
 
 use crate::liveness::{Liveness, Point, Range};
@@ -78,15 +78,17 @@ struct Builder<'a> {
     function: &'a Function,
     liveness: &'a Liveness,
     file: File,
+    processor: &'a Processor,
     groups: Vec<Group>,
     /// By node: its group and column. A variable gets one only when it takes part in a join.
     places: Vec<Option<(u32, i32)>>,
     gathered: FxHashMap<(Point, u8), Node>,
 }
 
-pub fn build(function: &Function, liveness: &Liveness, file: File) -> Webs {
+pub fn build(function: &Function, liveness: &Liveness, file: File, processor: &Processor) -> Webs {
     let places = vec![None; liveness.var_count()];
-    let mut builder = Builder { function, liveness, file, groups: Vec::new(), places, gathered: FxHashMap::default() };
+    let mut builder =
+        Builder { function, liveness, file, processor, groups: Vec::new(), places, gathered: FxHashMap::default() };
     for (block, data) in &function.blocks {
         for (index, inst) in data.insts.iter().enumerate() {
             builder.join_results(inst, liveness.reading(block, index));
@@ -107,7 +109,7 @@ pub fn build(function: &Function, liveness: &Liveness, file: File) -> Webs {
 impl Builder<'_> {
     fn tuple_alignment(&self, dwords: usize) -> Alignment {
         let first = if self.file == File::Scalar { Reg::sgpr(0) } else { Reg::vgpr(0) };
-        Alignment { step: first.tuple(dwords as u8).alignment(), phase: 0 }
+        Alignment { step: self.processor.tuple_alignment(first.tuple(dwords as u8)), phase: 0 }
     }
 
     fn new_group(&mut self, vars: &[Var]) -> u32 {

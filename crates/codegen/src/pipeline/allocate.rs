@@ -69,7 +69,9 @@ impl Pipeline<'_> {
                     flat_scratch: needs.flat_scratch,
                     lds_bytes: needs.lds_bytes,
                     dynamic_lds: footprint.has_dynamic_lds,
-                    scratch_bytes: footprint.stack_bytes.saturating_add(4 * vector.slots),
+                    scratch_bytes: footprint
+                        .stack_bytes
+                        .saturating_add(4 * vector.slots.saturating_sub(budget.agprs.into())),
                     spilled_sgprs: scalar.slots,
                     spilled_vgprs: vector.slots,
                     ..Usage::default()
@@ -113,6 +115,7 @@ impl Pipeline<'_> {
             file: share.file,
             budget: budget.saturating_sub(share.set_aside),
             spill_base: share.spill_base,
+            agprs: self.budget(share.needs).agprs.into(),
             strategy: &self.options.strategy,
             verify: self.options.verify,
             record: false,
