@@ -249,7 +249,7 @@ impl Interface {
     }
 
     /// The most waves per SIMD that LDS and barriers allow, judged as llc does from the smallest and largest group.
-    pub(crate) fn resident_waves(&self, target: &Target, lds_bytes: u32) -> u16 {
+    pub fn resident_waves(&self, target: &Target, lds_bytes: u32) -> u16 {
         let slots = u32::from(target.max_waves()) * SIMDS_PER_CU;
         let by_lds = target.processor.lds_bytes / lds_bytes.max(1);
         // A group of one wave needs no barrier.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use wavelift::{Abi, Format, Options, PassTime};
+use wavelift::{Abi, Compilation, Format, Options, PassTime};
 
 use crate::allocation::AllocationFlags;
 use crate::failure::{remark, warn};
@@ -89,8 +89,11 @@ pub struct CompileFlags {
 impl CompileFlags {
     /// Compiles the `source` that was read from `path`, and prints warnings, dumps and times.
     pub fn compile(&self, path: &Path, source: &[u8], format: Format) -> Result<Vec<u8>, Failure> {
-        let compilation = wavelift::compile(source, &self.options(path, format));
-        let compilation = compilation.map_err(|error| Failure::compiling(&error, source))?;
+        Ok(self.compile_with(source, &self.options(path, format))?.bytes)
+    }
+
+    pub fn compile_with(&self, source: &[u8], options: &Options) -> Result<Compilation, Failure> {
+        let compilation = wavelift::compile(source, options).map_err(|error| Failure::compiling(&error, source))?;
         for dump in &compilation.dumps {
             remark(format!("; after {}\n{}\n", dump.pass, dump.text.trim_end()));
         }
@@ -98,10 +101,10 @@ impl CompileFlags {
         if self.time_passes {
             remark(time_table(&compilation.pass_times));
         }
-        Ok(compilation.bytes)
+        Ok(compilation)
     }
 
-    fn options(&self, path: &Path, format: Format) -> Options {
+    pub fn options(&self, path: &Path, format: Format) -> Options {
         let mut options = Options::default();
         options.format = format;
         options.processor = self.mcpu.clone();

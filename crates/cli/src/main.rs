@@ -5,9 +5,12 @@ mod compile;
 mod failure;
 mod files;
 mod golden;
+mod html;
 mod inspect;
 mod llc_spelling;
+mod report;
 mod run;
+mod sweep;
 
 use std::process::ExitCode;
 
@@ -34,6 +37,10 @@ enum Command {
     Run(Box<run::Arguments>),
     /// List the contents of an object or a code object
     Inspect(inspect::Arguments),
+    /// Say why each kernel spills, and what would gain it a wave
+    Report(Box<report::Arguments>),
+    /// Compare register allocation policies and occupancy targets
+    Sweep(Box<sweep::Arguments>),
     /// List the register allocation policies
     Policies,
     /// Run golden files, which have RUN and CHECK lines as LLVM's tests do
@@ -45,6 +52,8 @@ fn main() -> ExitCode {
         Command::Compile(arguments) => compile::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Report(arguments) => report::run(&arguments),
+        Command::Sweep(arguments) => sweep::run(&arguments),
         Command::Policies => allocation::list_policies(),
         Command::Test(arguments) => golden::run(&arguments),
     };

@@ -39,7 +39,7 @@ pub fn emit(function: Function, processor: &Processor, ends_program: bool) -> Re
     Ok(Code { blocks })
 }
 
-fn append(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst>) -> Result<(), &'static str> {
+pub fn append(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst>) -> Result<(), &'static str> {
     match (source.op, source.args) {
         (Op::Machine(s_mov_b64), [to, from, ..]) if to == from => {}
         (Op::Machine(opcode), args) => {

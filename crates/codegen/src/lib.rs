@@ -14,6 +14,7 @@ mod lir;
 mod passes;
 mod pipeline;
 mod prologue;
+mod report;
 mod schedule;
 mod select;
 mod translate;
@@ -31,6 +32,7 @@ pub use crate::error::{Error, ErrorKind};
 pub use crate::limits::{Limits, Rule};
 pub use crate::pipeline::PASSES;
 use crate::pipeline::Pipeline;
+pub use crate::report::{Allocation, Trace};
 pub use crate::schedule::Balance;
 use crate::translate::Context;
 
@@ -48,6 +50,8 @@ pub struct Options {
     pub balance: Balance,
     /// Names out of [`PASSES`].
     pub dump_after: Vec<String>,
+    /// Fills in [`Output::traces`].
+    pub trace: bool,
 }
 
 #[derive(Debug)]
@@ -59,6 +63,8 @@ pub struct Output {
     pub dumps: Vec<(&'static str, String)>,
     /// For each of [`PASSES`], summed over the functions.
     pub times: [Duration; PASSES.len()],
+    /// One for each entry, if they were asked for.
+    pub traces: Vec<Trace>,
 }
 
 /// Compiles a verified module. The output is the same for any number of threads.
@@ -78,9 +84,9 @@ fn compile_entries(module: &Module, target: &Target, options: &Options) -> Resul
         let context = Context { module, target, data: &indices, interface: &interface };
         let mut pipeline = Pipeline::new(context, options, function.position, scratch_symbols);
         let (listing, resources) = pipeline.run(id)?;
-        let Pipeline { times, dumps, .. } = pipeline;
+        let Pipeline { times, dumps, trace, .. } = pipeline;
         let symbol = Symbol { name: function.name.clone(), linkage: function.linkage, visibility: function.visibility };
-        Ok((Entry { symbol, interface, resources, listing }, times, dumps))
+        Ok((Entry { symbol, interface, resources, listing }, times, dumps, trace))
     };
     let ids: Vec<Func> = module.entry_points().map(|(id, _)| id).collect();
     let compiled: Vec<Result<_, Error>> = match thread_pool(module, ids.len(), options.threads) {
@@ -90,8 +96,10 @@ fn compile_entries(module: &Module, target: &Target, options: &Options) -> Resul
 
     let (mut entries, mut warnings, mut dumps, mut times) =
         (Vec::new(), Vec::new(), Vec::new(), [Duration::ZERO; PASSES.len()]);
+    let mut traces = Vec::new();
     for (&id, outcome) in ids.iter().zip(compiled) {
-        let (entry, own_times, own_dumps) = outcome?;
+        let (entry, own_times, own_dumps, trace) = outcome?;
+        traces.extend(trace.map(|trace| *trace));
         let own_warnings = entry.resources.warning.clone().into_iter().chain(options.limits.warning(&entry));
         warnings.extend(own_warnings.map(|warning| (module.functions[id].position, warning)));
         times.iter_mut().zip(own_times).for_each(|(total, own)| *total += own);
@@ -105,7 +113,7 @@ fn compile_entries(module: &Module, target: &Target, options: &Options) -> Resul
     if entries.iter().any(names_scratch) {
         data.extend(ScratchSetup::SYMBOLS.map(Data::undefined));
     }
-    Ok(Output { program: Program { target: target.clone(), entries, data }, warnings, dumps, times })
+    Ok(Output { program: Program { target: target.clone(), entries, data }, warnings, dumps, times, traces })
 }
 
 /// A pool of this call's own, so that the library leaves no threads behind. Without one, the caller's thread works.

@@ -21,9 +21,10 @@ pub struct Limits {
 }
 
 /// What set the budget of one register file. Of several that give the same number, it is the first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Rule {
     /// All that one wave can have.
+    #[default]
     Hardware,
     /// The waves of the largest work-group must fit on a compute unit.
     WorkGroupSize,

@@ -17,7 +17,7 @@ use crate::passes::structure::Structure;
 use crate::passes::uniformity::Uniformity;
 use crate::passes::{addressing, dead_code, merge, place, promote, simplify, stability, structure, tidy, uniformity};
 use crate::translate::{Context, translate};
-use crate::{Error, Options, emit};
+use crate::{Error, Options, Trace, emit};
 
 /// The steps by name, in order.
 pub const PASSES: [&str; 14] = [
@@ -49,6 +49,7 @@ pub struct Pipeline<'a> {
     /// By the index in [`PASSES`].
     pub times: [Duration; PASSES.len()],
     pub dumps: Vec<(&'static str, String)>,
+    pub trace: Option<Box<Trace>>,
 }
 
 /// The low IR when it is ready for selection, with what was found out about it.
@@ -70,6 +71,7 @@ impl<'a> Pipeline<'a> {
             lap: Instant::now(),
             times: Default::default(),
             dumps: Vec::new(),
+            trace: options.trace.then(|| Box::new(Trace::new(position.line))),
         }
     }
 
@@ -153,6 +155,9 @@ impl<'a> Pipeline<'a> {
         let (processor, machine) =
             (target.processor, Machine { processor: target.processor, xnack: target.xnack_may_be_on() });
 
+        if let Some(trace) = &mut self.trace {
+            trace.note_emitted(&function, processor).map_err(|fault| self.internal(fault))?;
+        }
         let mut code =
             emit::emit(function, processor, self.context.ends_program()).map_err(|fault| self.internal(fault))?;
         finish::tidy_branches(&mut code);
@@ -164,6 +169,7 @@ impl<'a> Pipeline<'a> {
         self.done("hazards", code.display(processor));
 
         let listing = finish::relax_branches(code, machine);
+        self.trace.iter_mut().for_each(|trace| trace.note_listing(&listing));
         let used = finish::count_registers(&listing, processor);
         self.done(
             "branches",

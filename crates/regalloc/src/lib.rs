@@ -23,6 +23,7 @@ pub mod record;
 mod rewrite;
 mod slots;
 mod spill;
+mod trail;
 mod vcc;
 mod webs;
 
@@ -38,6 +39,7 @@ pub use crate::problem::Problem;
 use crate::record::{Record, Recorder};
 use crate::spill::Origins;
 pub use crate::spill::SpillHeuristic;
+pub use crate::trail::Origin;
 pub use crate::vcc::assign_vcc;
 
 /// The choices that bear on how good an allocation is, but never on whether it is right.
@@ -102,6 +104,7 @@ pub fn allocate(function: &mut Function, request: &Request) -> Result<Outcome, E
     let assignment = Assignment::new(function, registers, request);
     if let Some(recorder) = &mut recorder {
         recorder.add_assignment(function, &origins, &assignment);
+        trail::number(function);
     }
     let mut record = recorder.map(|recorder| recorder.record);
     let slots =
@@ -109,6 +112,7 @@ pub fn allocate(function: &mut Function, request: &Request) -> Result<Outcome, E
     if let Some(original) = original {
         check::check(&original, function, request).map_err(Error::Internal)?;
     }
+    record.iter_mut().for_each(|record| trail::note_origins(function, record));
     lower::lower_moves(function, request, slots);
     Ok(Outcome { registers: assignment.registers.count + u32::from(assignment.slots.is_some()), slots, record })
 }

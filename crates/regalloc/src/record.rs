@@ -19,6 +19,7 @@ pub struct Record {
     pub peak: Peak,
     pub tenancies: Vec<Tenancy>,
     pub insertions: Vec<Insertion>,
+    pub(crate) origins: Vec<crate::Origin>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

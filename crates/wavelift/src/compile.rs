@@ -7,6 +7,7 @@ use wavelift_codegen as codegen;
 use wavelift_ir::{self as ir, Module, Position};
 use wavelift_object::{Program, WriteError};
 
+use crate::report::{self, Report};
 use crate::{Abi, Diagnostic, Error, ErrorKind, Format, Kernel, Location, Options};
 
 /// The passes before and after those of the code generator.
@@ -25,6 +26,8 @@ pub struct Compilation {
     pub warnings: Vec<Diagnostic>,
     /// What [`Options::dump_after`] asked for.
     pub dumps: Vec<Dump>,
+    /// If [`Options::report`] is set, one for each kernel and shader, in the order of the module.
+    pub reports: Vec<Report>,
     /// Each pass in order, from parsing, where there was text, to writing.
     pub pass_times: Vec<PassTime>,
 }
@@ -96,7 +99,8 @@ impl Options {
         let codegen_times = codegen::PASSES.into_iter().zip(output.times).map(|(pass, time)| PassTime { pass, time });
         let pass_times = codegen_times.chain([write_time]).collect();
         let kernels = output.program.entries.iter().filter_map(Kernel::of).collect();
-        Ok(Compilation { bytes, kernels, warnings, dumps, pass_times })
+        let reports = report::reports(&output.program, &output.traces);
+        Ok(Compilation { bytes, kernels, warnings, dumps, reports, pass_times })
     }
 
     fn target_request(&self) -> TargetRequest<'_> {
@@ -130,6 +134,7 @@ impl Options {
             limits: self.limits(),
             balance: self.balance.for_codegen(),
             dump_after: self.dump_after.clone(),
+            trace: self.report,
         })
     }
 

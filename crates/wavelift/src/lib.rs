@@ -54,6 +54,7 @@ mod kernel;
 mod module;
 mod options;
 pub mod policy;
+pub mod report;
 #[cfg(feature = "emulator")]
 mod run;
 

@@ -107,6 +107,8 @@ pub struct Options {
     pub verify: bool,
     /// The passes whose results are to be kept as text in [`Compilation::dumps`](crate::Compilation::dumps).
     pub dump_after: Vec<String>,
+    /// Whether to fill in [`Compilation::reports`](crate::Compilation::reports). The output does not depend on it.
+    pub report: bool,
     /// The name that errors and warnings give to the source.
     pub file_name: Option<String>,
 }

@@ -101,7 +101,7 @@ impl Pipeline<'_> {
         Ok(())
     }
 
-    fn allocate_file(&self, function: &mut mir::Function, share: Share) -> Result<Outcome, Error> {
+    fn allocate_file(&mut self, function: &mut mir::Function, share: Share) -> Result<Outcome, Error> {
         let Context { target, interface, .. } = self.context;
         let budget = limits::registers(&self.budget(share.needs), share.file);
         // Inputs arrive whether or not the code reads them.
@@ -118,9 +118,9 @@ impl Pipeline<'_> {
             agprs: self.budget(share.needs).agprs.into(),
             strategy: &self.options.strategy,
             verify: self.options.verify,
-            record: false,
+            record: self.trace.is_some(),
         };
-        regalloc::allocate(function, &request).map_err(|error| match error {
+        let mut outcome = regalloc::allocate(function, &request).map_err(|error| match error {
             regalloc::Error::BudgetTooSmall { needed } => self.too_few(share, needed + share.set_aside),
             regalloc::Error::Policy { line, fault } => Error::new(
                 ErrorKind::Policy,
@@ -128,7 +128,12 @@ impl Pipeline<'_> {
                 format!("the allocation policy is wrong in function '{}': {fault}", interface.name),
             ),
             regalloc::Error::Internal(fault) => self.internal(fault),
-        })
+        })?;
+        if let (Some(trace), Some(record)) = (&mut self.trace, outcome.record.take()) {
+            let rule = self.options.limits.rule(interface, target, share.needs, share.file);
+            trace.note_allocation(share.file, budget, rule, record);
+        }
+        Ok(outcome)
     }
 
     fn too_few(&self, Share { file, needs, set_aside, .. }: Share, needed: u32) -> Error {

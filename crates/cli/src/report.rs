@@ -1,0 +1,115 @@
+//! `wavelift report`.
+
+mod json;
+mod page;
+mod source;
+pub mod table;
+mod text;
+
+use std::path::PathBuf;
+
+use clap::Args;
+use wavelift::report::{MoveKind, Registers, Report};
+use wavelift::{Format, Options};
+
+use self::source::Source;
+use crate::{CompileFlags, Failure, files, html};
+
+const EXAMPLES: &str = "\
+Examples:
+  wavelift report tile.ll --mcpu gfx900                    Say why it spills, and what would gain a wave
+  wavelift report tile.ll --mcpu gfx900 --html tile.html   Draw the pressure and the registers too";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES, args_override_self = true)]
+pub struct Arguments {
+    /// LLVM IR text, or - for standard input
+    #[arg(value_name = "IN.ll")]
+    input: PathBuf,
+    /// Report on this kernel only
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// Print JSON in place of text
+    #[arg(long)]
+    json: bool,
+    /// Write a page with pictures; without PATH, print it in place of text
+    #[arg(long, value_name = "PATH", num_args = 0..=1, default_missing_value = "-", value_parser = output_path)]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    flags: CompileFlags,
+}
+
+/// A flag whose value is optional would otherwise take an input that follows it for the file to overwrite.
+pub fn output_path(text: &str) -> Result<PathBuf, &'static str> {
+    match text.to_ascii_lowercase().ends_with(".ll") {
+        true => Err("this would overwrite an input; name the inputs before the flag"),
+        false => Ok(text.into()),
+    }
+}
+
+/// Keeps only the kernel with this name, if one is given.
+pub fn keep_kernel(reports: &mut Vec<Report>, name: Option<&str>) -> Result<(), Failure> {
+    let Some(name) = name else { return Ok(()) };
+    if reports.iter().all(|report| report.name != name) {
+        let names: Vec<_> = reports.iter().map(|report| report.name.as_str()).collect();
+        return Err(Failure::wrong_call(format!("there is no kernel `{name}`; the module has: {}", names.join(", "))));
+    }
+    reports.retain(|report| report.name == name);
+    Ok(())
+}
+
+pub fn reporting(mut options: Options) -> Options {
+    options.report = true;
+    options
+}
+
+/// Both register files, each with the name of one of its registers.
+fn register_files(report: &Report) -> [(&'static str, &Registers); 2] {
+    [("VGPR", &report.vgprs), ("SGPR", &report.sgprs)]
+}
+
+fn count_moves(registers: &Registers, kind: MoveKind) -> u32 {
+    registers.moves.iter().filter(|moves| moves.kind == kind).map(|moves| moves.count).sum()
+}
+
+/// The stores and reloads in the code.
+pub fn count_spills(registers: &Registers) -> u32 {
+    count_moves(registers, MoveKind::Store) + count_moves(registers, MoveKind::Reload)
+}
+
+fn count_reserved(registers: &Registers) -> u32 {
+    registers.reserved.iter().map(|(_, count)| count).sum()
+}
+
+fn kind_name(kind: MoveKind) -> &'static str {
+    match kind {
+        MoveKind::Store => "store",
+        MoveKind::Reload => "reload",
+        MoveKind::Constant => "constant",
+        _ => "copy",
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let prints_page = arguments.html.as_deref().is_some_and(files::is_standard_stream);
+    if prints_page && arguments.json {
+        return Err(Failure::wrong_call("--json takes standard output, so --html needs a PATH"));
+    }
+    let bytes = files::read(&arguments.input)?;
+    let options = reporting(arguments.flags.options(&arguments.input, Format::CodeObject));
+    let mut reports = arguments.flags.compile_with(&bytes, &options)?.reports;
+    keep_kernel(&mut reports, arguments.kernel.as_deref())?;
+
+    let text = String::from_utf8_lossy(&bytes);
+    let source = Source::new(files::name(&arguments.input), &text);
+    if let Some(path) = &arguments.html {
+        files::write(path, html::page(html::REPORT, &page::data(&reports, &source)).as_bytes())?;
+    }
+    if arguments.json {
+        files::print(format!("{:#}\n", json::document(&reports, &source)))
+    } else if prints_page {
+        Ok(())
+    } else {
+        files::print(reports.iter().map(|report| text::render(report, &source)).collect::<Vec<_>>().join("\n"))
+    }
+}

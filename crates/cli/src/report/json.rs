@@ -1,0 +1,58 @@
+//! `--json`. Programs read these fields, so each keeps its name and meaning; docs/workbench.md lists them.
+
+use serde_json::{Value as Json, json};
+use wavelift::report::{Limit, Moves, Reason, Registers, Report, Resource, Value};
+
+use super::kind_name;
+use super::source::Source;
+use super::text::limiters;
+
+pub fn document(reports: &[Report], source: &Source) -> Json {
+    json!({ "file": source.file, "kernels": Json::from_iter(reports.iter().map(|report| kernel(report, source))) })
+}
+
+fn kernel(report: &Report, source: &Source) -> Json {
+    let limit = |limit: &Limit| json!({ "resource": resource(limit), "waves": limit.waves, "excess": limit.excess });
+    json!({
+        "name": report.name,
+        "line": report.line,
+        "processor": report.processor,
+        "code_bytes": report.code_bytes,
+        "lds_bytes": report.resources.lds_bytes,
+        "scratch_bytes": report.resources.scratch_bytes,
+        "waves": report.resources.waves_per_simd,
+        "limited_by": Json::from_iter(limiters(report).into_iter().map(resource)),
+        "limits": Json::from_iter(report.limits.iter().map(limit)),
+        "vgprs": registers(&report.vgprs, source),
+        "sgprs": registers(&report.sgprs, source),
+    })
+}
+
+fn resource(limit: &Limit) -> &'static str {
+    match limit.resource {
+        Resource::Vgprs => "vgprs",
+        Resource::Sgprs => "sgprs",
+        Resource::Lds => "lds",
+        Resource::WorkGroup => "work_group",
+        Resource::Attribute => "attribute",
+        _ => "processor",
+    }
+}
+
+fn registers(registers: &Registers, source: &Source) -> Json {
+    let reserved = |(cause, count): &(Reason, u32)| json!({ "cause": cause.key, "count": count });
+    let moves =
+        |moves: &Moves| json!({ "kind": kind_name(moves.kind), "cause": moves.cause.key, "count": moves.count });
+    let value = |&Value { line, registers, .. }| json!({ "name": line.and_then(|line| source.name(line)), "line": line, "registers": registers });
+    json!({
+        "used": registers.used,
+        "reserved": Json::from_iter(registers.reserved.iter().map(reserved)),
+        "budget": registers.budget,
+        "budget_rule": registers.budget_rule.key,
+        "peak": registers.peak,
+        "peak_line": registers.peak_line,
+        "live": Json::from_iter(registers.live.iter().map(value)),
+        "spilled": Json::from_iter(registers.spilled.iter().map(value)),
+        "moves": Json::from_iter(registers.moves.iter().map(moves)),
+    })
+}

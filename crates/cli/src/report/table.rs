@@ -1,0 +1,94 @@
+//! Tables and paragraphs for a terminal. A page shows the same tables.
+
+use std::fmt::Display;
+
+use serde_json::{Value, json};
+
+/// The columns that prose is wrapped to.
+const WIDTH: usize = 100;
+const LEAST_WRAPPED_WIDTH: usize = 40;
+const GAP: &str = "  ";
+
+pub struct Table {
+    head: Vec<&'static str>,
+    /// By column. Numbers stand to the right.
+    numeric: Vec<bool>,
+    /// The last cell of a row is wrapped, and runs on over any columns that the row lacks.
+    pub rows: Vec<Vec<String>>,
+}
+
+/// The head of a column.
+#[derive(Clone, Copy)]
+pub enum Column {
+    Words(&'static str),
+    Numbers(&'static str),
+}
+
+impl Table {
+    pub fn new(columns: &[Column], rows: impl IntoIterator<Item = Vec<String>>) -> Self {
+        let head = columns.iter().map(|&(Column::Words(name) | Column::Numbers(name))| name).collect();
+        let numeric = columns.iter().map(|column| matches!(column, Column::Numbers(_))).collect();
+        Self { head, numeric, rows: rows.into_iter().collect() }
+    }
+
+    pub fn json(&self) -> Value {
+        json!({ "head": self.head, "numeric": self.numeric, "rows": self.rows })
+    }
+
+    pub fn text(&self) -> String {
+        let head = self.head.iter().map(|name| name.to_string()).collect();
+        let rows: Vec<&Vec<String>> = [&head].into_iter().chain(&self.rows).collect();
+        let runs_on = |row: &[String], column: usize| {
+            column + 1 == row.len() && (row.len() < self.head.len() || !self.numeric[column])
+        };
+        let width = |column| {
+            let cells = rows.iter().filter(|row| !runs_on(row, column)).filter_map(|row| row.get(column));
+            cells.map(|cell| printable(cell).chars().count()).max().unwrap_or(0)
+        };
+        let widths: Vec<usize> = (0..self.head.len()).map(width).collect();
+        let line = |row: &&Vec<String>| {
+            let mut line = String::new();
+            for (column, (cell, &width)) in row.iter().zip(&widths).enumerate() {
+                line += GAP;
+                line += &match self.numeric[column] {
+                    _ if runs_on(row, column) => wrap(cell, line.chars().count()),
+                    true => format!("{cell:>width$}"),
+                    false => format!("{:<width$}", printable(cell)),
+                };
+            }
+            line.trim_end().to_owned() + "\n"
+        };
+        rows.iter().map(line).collect()
+    }
+}
+
+/// Breaks text that starts at column `indent` into lines that all do.
+pub fn wrap(text: &str, indent: usize) -> String {
+    let room = WIDTH.saturating_sub(indent).max(LEAST_WRAPPED_WIDTH);
+    let mut lines: Vec<String> = Vec::new();
+    for word in printable(text).split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.chars().count() < room => line.extend([" ", word]),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines.join(&format!("\n{:indent$}", ""))
+}
+
+/// Spells out control characters, which a terminal would obey.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() }).collect()
+}
+
+/// Such as `1 wave` and `2 waves`.
+pub fn plural(count: u32, noun: impl Display) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Such as `a, b and c`.
+pub fn listed(items: &[String]) -> String {
+    match items {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}

@@ -1,0 +1,231 @@
+//! Where a kernel's registers go, why it spills, and what holds back its occupancy.
+//!
+//! [`Options::report`](crate::Options::report) asks for a [`Report`] on each kernel and shader. Lines are those of the
+//! source, from 1. A value is named by the line that defines it: an argument has its function's line, and what the
+//! compiler needs for itself, such as a constant or a lane mask, has none.
+//!
+//! ```
+//! let mut options = wavelift::Options::default();
+//! options.processor = Some("gfx900".to_owned());
+//! options.report = true;
+//! let source = "define amdgpu_kernel void @k(ptr addrspace(1) %p) {\n store i32 7, ptr addrspace(1) %p\n ret void\n}";
+//! let report = &wavelift::compile(source, &options)?.reports[0];
+//! assert!(report.vgprs.peak <= report.vgprs.budget && report.vgprs.spilled.is_empty());
+//! # Ok::<(), wavelift::Error>(())
+//! ```
+
+mod occupancy;
+mod registers;
+
+use std::ops::Range;
+
+use wavelift_codegen::Trace;
+use wavelift_object::{Entry, Program};
+
+use crate::Resources;
+
+/// One kernel or shader, as it was compiled.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// Its symbol.
+    pub name: String,
+    /// The line of its definition.
+    pub line: Option<u32>,
+    /// The processor, such as `gfx900`.
+    pub processor: &'static str,
+    /// The size of its instructions.
+    pub code_bytes: u32,
+    /// What it takes from the GPU, and its occupancy.
+    pub resources: Resources,
+    /// What each resource would allow by itself. The lowest decides the occupancy.
+    pub limits: Vec<Limit>,
+    /// The vector registers.
+    pub vgprs: Registers,
+    /// The scalar registers.
+    pub sgprs: Registers,
+    /// The final instructions.
+    pub code: Vec<Instruction>,
+}
+
+/// Something that bounds occupancy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Resource {
+    /// Vector registers.
+    Vgprs,
+    /// Scalar registers.
+    Sgprs,
+    /// Bytes of LDS.
+    Lds,
+    /// A compute unit holds only whole work-groups, and has only so many barriers.
+    WorkGroup,
+    /// The maximum in `amdgpu-waves-per-eu`.
+    Attribute,
+    /// The most waves that a SIMD ever holds.
+    Processor,
+}
+
+/// The bound that one resource puts on occupancy.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Limit {
+    /// Which one.
+    pub resource: Resource,
+    /// The waves per SIMD that it leaves room for.
+    pub waves: u32,
+    /// The registers or bytes that must go before it leaves room for more, where using less can do that.
+    pub excess: Option<u32>,
+}
+
+/// The use of one register file. Every count is of 32-bit registers.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Registers {
+    /// The count that the code object declares, with the reserved ones.
+    pub used: u32,
+    /// The part of [`used`](Self::used) that is not for values.
+    pub reserved: Vec<(Reason, u32)>,
+    /// The most numbered registers that the code was allowed.
+    pub budget: u32,
+    /// The rule that set the budget.
+    pub budget_rule: Reason,
+    /// Each occupancy that this file can cause, in rising order, with the highest `used` that reaches it.
+    pub thresholds: Vec<(u32, u32)>,
+    /// The most that values need at once, before any is spilled.
+    pub peak: u32,
+    /// The first place where they do, as an index into [`Report::code`].
+    pub peak_instruction: usize,
+    /// The line of that place, or else of the nearest instruction that has one.
+    pub peak_line: Option<u32>,
+    /// What is live there, in order of line.
+    pub live: Vec<Value>,
+    /// What spends some of its life in a spill slot, in order of line.
+    pub spilled: Vec<Value>,
+    /// What the allocator added.
+    pub moves: Vec<Moves>,
+    /// For each of [`Report::code`], the registers that values need there before any is spilled.
+    pub pressure: Vec<u32>,
+    /// For each of [`Report::code`], its purpose if the allocator added it for this file.
+    pub added: Vec<Option<MoveKind>>,
+    /// Which value holds which register, in order of register and then of place.
+    pub holdings: Vec<Holding>,
+}
+
+/// Why something is so.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reason {
+    /// A short name for programs, such as `vcc`. A name keeps its meaning, and new ones can appear.
+    pub key: &'static str,
+    /// A phrase for people. It can change in any release.
+    pub text: String,
+}
+
+/// The registers that stand for one line's result, or for steps on the way to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Value {
+    /// The line that defines it.
+    pub line: Option<u32>,
+    /// How many.
+    pub registers: u32,
+}
+
+/// What a move that the allocator added does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MoveKind {
+    /// From a register to a spill slot.
+    Store,
+    /// From a spill slot to a register.
+    Reload,
+    /// Puts a constant in a register.
+    Constant,
+    /// From one register to another.
+    Copy,
+}
+
+/// The moves of one kind that have one cause.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Moves {
+    /// What they do.
+    pub kind: MoveKind,
+    /// Why they are there.
+    pub cause: Reason,
+    /// How many stand in the code, however often each runs.
+    pub count: u32,
+}
+
+/// A stretch of the code over which a register holds one value.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Holding {
+    /// The register's number.
+    pub register: u32,
+    /// Indices into [`Report::code`], from the instruction that writes it up to but excluding the last that reads it.
+    pub instructions: Range<usize>,
+    /// The line that defines the value.
+    pub line: Option<u32>,
+}
+
+/// One of the final instructions.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Instruction {
+    /// The labels that stand before it.
+    pub labels: Vec<String>,
+    /// As the assembly has it.
+    pub text: String,
+    /// The line that it comes from or serves.
+    pub line: Option<u32>,
+}
+
+impl Reason {
+    fn new(key: &'static str, text: impl Into<String>) -> Self {
+        Self { key, text: text.into() }
+    }
+}
+
+/// The compiler writes 0 for no line.
+fn known(line: u32) -> Option<u32> {
+    (line > 0).then_some(line)
+}
+
+/// A report for each entry that has a trace.
+pub(crate) fn reports(program: &Program, traces: &[Trace]) -> Vec<Report> {
+    let target = &program.target;
+    let data = program.data.iter().filter(|_| !traces.is_empty());
+    let symbols: Vec<_> = data.map(|data| data.symbol.name.escape_debug().to_string()).collect();
+    let report = |(number, (entry, trace)): (usize, (&Entry, &Trace))| {
+        let Entry { listing, resources, .. } = entry;
+        let assembly = listing.display(target.processor, &format!(".LBB{number}_"), &symbols).to_string();
+        Report {
+            name: entry.symbol.name.clone(),
+            line: known(trace.line),
+            processor: target.processor.name,
+            code_bytes: listing.insts.iter().map(|inst| inst.size(target.processor)).sum(),
+            resources: Resources::of(resources),
+            limits: occupancy::limits(target, entry),
+            vgprs: registers::vector(target, entry, trace),
+            sgprs: registers::scalar(target, entry, trace),
+            code: instructions(&assembly, &trace.lines),
+        }
+    };
+    program.entries.iter().zip(traces).enumerate().map(report).collect()
+}
+
+fn instructions(assembly: &str, lines: &[u32]) -> Vec<Instruction> {
+    let (mut code, mut labels) = (Vec::with_capacity(lines.len()), Vec::new());
+    for row in assembly.lines() {
+        match row.strip_prefix('\t') {
+            Some(text) => {
+                let line = known(lines[code.len()]);
+                code.push(Instruction { labels: std::mem::take(&mut labels), text: text.to_owned(), line });
+            }
+            None => labels.push(row.trim_end_matches(':').to_owned()),
+        }
+    }
+    code
+}

@@ -1,0 +1,170 @@
+//! A report must describe the code that was really made.
+
+use std::fs;
+use std::path::Path;
+
+use wavelift::report::{MoveKind, Registers, Report, Resource};
+use wavelift::{Format, Options};
+
+const PROCESSORS: [&str; 5] = ["gfx600", "gfx802", "gfx900", "gfx908", "gfx942"];
+
+fn options(processor: &str) -> Options {
+    let mut options = Options::default();
+    (options.processor, options.format, options.report) = (Some(processor.to_owned()), Format::Assembly, true);
+    options
+}
+
+fn example(name: &str) -> String {
+    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(name)).unwrap()
+}
+
+fn report(source: &str, options: &Options) -> Report {
+    wavelift::compile(source, options).unwrap().reports.remove(0)
+}
+
+/// The examples on each processor, with room to spare and with little.
+fn cases() -> impl Iterator<Item = (String, Options)> {
+    let sources = ["tile.ll", "collatz.ll", "reduce.ll", "saxpy.ll"].map(example).into_iter().chain([many_scalars()]);
+    sources.flat_map(|source| {
+        PROCESSORS.into_iter().flat_map(move |processor| {
+            let mut tight = options(processor);
+            (tight.max_vgprs, tight.max_sgprs) = (Some(16), Some(32));
+            [(source.clone(), options(processor)), (source.clone(), tight)]
+        })
+    })
+}
+
+/// Keeps 48 uniform values live.
+fn many_scalars() -> String {
+    "define amdgpu_kernel void @k(ptr addrspace(1) %out, <48 x i32> %a, i32 %n) {
+    entry:
+      br label %loop
+    loop:
+      %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+      %v = phi <48 x i32> [ %a, %entry ], [ %w, %loop ]
+      %w = mul <48 x i32> %v, %v
+      %next = add i32 %i, 1
+      %more = icmp ult i32 %next, %n
+      br i1 %more, label %loop, label %done
+    done:
+      store <48 x i32> %w, ptr addrspace(1) %out
+      ret void
+    }"
+    .to_owned()
+}
+
+fn count(registers: &Registers, kind: MoveKind) -> usize {
+    registers.moves.iter().filter(|moves| moves.kind == kind).map(|moves| moves.count as usize).sum()
+}
+
+#[test]
+fn asking_changes_nothing_and_the_listing_is_the_assembly() {
+    for (source, mut options) in cases() {
+        let asked = wavelift::compile(&source, &options).unwrap();
+        options.report = false;
+        let plain = wavelift::compile(&source, &options).unwrap();
+        assert!(plain.reports.is_empty() && plain.bytes == asked.bytes);
+        let mut listing = String::new();
+        for inst in &asked.reports[0].code {
+            listing.extend(inst.labels.iter().map(|label| format!("{label}:\n")));
+            listing += &format!("\t{}\n", inst.text);
+        }
+        assert!(String::from_utf8(plain.bytes).unwrap().contains(&listing), "{listing}");
+    }
+}
+
+#[test]
+fn spill_code_is_marked_where_it_stands() {
+    let mut found = [0; 2];
+    for (source, options) in cases() {
+        let report = report(&source, &options);
+        let files = [
+            (&report.vgprs, [&["_store_dword ", "accvgpr_write"][..], &["_load_dword ", "accvgpr_read"]]),
+            (&report.sgprs, [&["v_writelane"], &["v_readlane"]]),
+        ];
+        for ((registers, spellings), found) in files.into_iter().zip(&mut found) {
+            for (kind, spellings) in [MoveKind::Store, MoveKind::Reload].into_iter().zip(spellings) {
+                let marked = report.code.iter().zip(&registers.added).filter(|(_, added)| **added == Some(kind));
+                let marked: Vec<_> = marked.map(|(inst, _)| &inst.text).collect();
+                assert!(marked.iter().all(|text| spellings.iter().any(|word| text.contains(word))), "{marked:?}");
+                assert_eq!(marked.len(), count(registers, kind));
+                assert_eq!(marked.is_empty(), registers.spilled.is_empty());
+                *found += marked.len();
+            }
+        }
+    }
+    assert!(found.iter().all(|&count| count > 0), "both files must spill somewhere");
+}
+
+#[test]
+fn the_figures_agree_with_each_other() {
+    for (source, options) in cases() {
+        let report = report(&source, &options);
+        assert_eq!(report.limits.iter().map(|limit| limit.waves).min(), Some(report.resources.waves_per_simd));
+        for registers in [&report.vgprs, &report.sgprs] {
+            assert_eq!(registers.live.iter().map(|value| value.registers).sum::<u32>(), registers.peak);
+            assert_eq!(registers.pressure.len(), report.code.len());
+            assert_eq!(registers.pressure.iter().max(), Some(&registers.peak));
+            assert_eq!(registers.pressure[registers.peak_instruction], registers.peak);
+            let values = registers.used - registers.reserved.iter().map(|(_, count)| count).sum::<u32>();
+            assert!(registers.holdings.iter().all(|holding| holding.register < values.min(registers.budget)));
+            for [a, b] in registers.holdings.array_windows() {
+                assert!(a.register < b.register || a.instructions.end <= b.instructions.start, "{a:?} {b:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn each_sum_is_held_in_the_register_that_its_instruction_writes() {
+    let source = example("tile.ll");
+    for processor in PROCESSORS {
+        let report = report(&source, &options(processor));
+        let sums: Vec<_> = report.code.iter().enumerate().filter(|(_, inst)| inst.text.starts_with("v_fma")).collect();
+        assert!(sums.len() >= 32, "{processor}");
+        for (at, inst) in sums {
+            assert!(source.lines().nth(inst.line.unwrap() as usize - 1).unwrap().contains("@llvm.fma"));
+            let holding = report.vgprs.holdings.iter().find(|holding| holding.instructions.start == at).unwrap();
+            assert_eq!(inst.text.split([' ', ',']).nth(1), Some(format!("v{}", holding.register).as_str()));
+            assert_eq!(holding.line, inst.line);
+        }
+    }
+}
+
+#[test]
+fn losing_the_excess_gains_a_wave_and_losing_less_does_not() {
+    let with_lds = |bytes: u32| {
+        let source = format!(
+            "@lds = addrspace(3) global [{bytes} x i8] poison
+            define amdgpu_kernel void @k() \"amdgpu-flat-work-group-size\"=\"256,256\" {{
+              store volatile i8 0, ptr addrspace(3) @lds
+              ret void
+            }}"
+        );
+        report(&source, &options("gfx900"))
+    };
+    let excess = |report: &Report, resource| report.limits.iter().find(|limit| limit.resource == resource)?.excess;
+    let bytes = 20_000 - excess(&with_lds(20_000), Resource::Lds).unwrap();
+    assert_eq!([20_000, bytes + 1, bytes].map(|bytes| with_lds(bytes).resources.waves_per_simd), [3, 3, 4]);
+
+    let (source, mut options) = (example("tile.ll"), options("gfx900"));
+    let before = report(&source, &options);
+    options.max_vgprs = Some(before.vgprs.used - excess(&before, Resource::Vgprs).unwrap());
+    assert_eq!((before.resources.waves_per_simd, options.max_vgprs), (4, Some(48)));
+    assert_eq!(report(&source, &options).resources.waves_per_simd, 5);
+}
+
+#[test]
+fn attributes_are_named_as_rules_and_as_limits() {
+    for (attribute, rule, limit) in [
+        ("", "work_group_size", (Resource::Processor, 10)),
+        (r#""amdgpu-flat-work-group-size"="64,64""#, "hardware", (Resource::Processor, 10)),
+        (r#""amdgpu-flat-work-group-size"="1024,1024""#, "work_group_size", (Resource::WorkGroup, 8)),
+        (r#""amdgpu-waves-per-eu"="5,6""#, "waves_attribute", (Resource::Attribute, 6)),
+        (r#""amdgpu-num-vgpr"="32""#, "count_attribute", (Resource::Processor, 10)),
+    ] {
+        let report = report(&format!("define amdgpu_kernel void @k() {attribute} {{ ret void }}"), &options("gfx900"));
+        assert_eq!((report.vgprs.budget_rule.key, report.resources.waves_per_simd), (rule, limit.1), "{attribute}");
+        assert!(report.limits.iter().any(|own| (own.resource, own.waves) == limit), "{attribute}");
+    }
+}
