@@ -15,6 +15,7 @@ function filled(node, attributes, children) {
 const element = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
 const panel = (...children) => element("section", { class: "panel stack" }, ...children);
 const bar = (...children) => element("div", { class: "bar" }, ...children);
+const hint = text => element("span", { class: "hint" }, text);
 const key = (symbol, colour, text) =>
   element("span", { class: "key" }, element("i", { style: `color: ${colour}` }, symbol), text);
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count == 1 ? "" : "s"}`;

@@ -3,6 +3,7 @@
 
 const LEFT = 42, RIGHT = 92, ROW = 18, FEWEST_SHOWN = 8;
 const ROLES = { store: "--bad", reload: "--warm", copy: "--good", constant: "--faint" };
+const HUES = [215, 32, 155, 285, 350, 55, 185];
 const colour = name => getComputedStyle(document.body).getPropertyValue(name);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const nameOf = line => data.source[line]?.name ?? "a value of the compiler's own";
@@ -40,81 +41,102 @@ function prepare(canvas, view, height) {
   return { pen, right, x, box, text, rule, cursor };
 }
 
+// The first and last instruction of each loop, read off the branches that go back.
+function findLoops({ code, labels }) {
+  const places = new Map(Object.entries(labels).flatMap(([index, names]) => names.map(name => [name, +index])));
+  const spans = code.map((text, index) => [places.get(text.split(" ")[1]), index]);
+  return [...new Map(spans.filter(([first, last]) => first <= last))];
+}
+
 function drawPressure(canvas, view) {
-  const { file } = view, height = 240, top = 14, bottom = height - 20;
-  const { pen, right, x, box, text, rule, cursor } = prepare(canvas, view, height);
+  const { file } = view, height = 240, top = 14, bottom = height - 20, paper = prepare(canvas, view, height);
+  const { x, box, text, rule, cursor } = paper;
   // The thresholds count reserved registers, and the pressure does not.
   const rooms = file.steps.map(([waves, registers]) => [waves, registers - file.reserved]);
-  const used = file.used - file.reserved, most = Math.max(file.peak, used);
-  const next = rooms.findLast(([, registers]) => registers >= most);
-  const ceiling = 1.06 * Math.max(most, Math.min(next?.[1] ?? 0, 2 * most + 16), 4);
-  const y = count => bottom - (bottom - top) * count / ceiling;
+  const most = Math.max(file.peak, file.used - file.reserved);
+  const next = rooms.findLast(([, registers]) => registers >= most)?.[1] ?? 0;
+  const ceiling = 1.06 * Math.max(most, Math.min(next, 2 * most + 16), 4);
+  const y = count => bottom - (bottom - top) * count / ceiling, faint = colour("--faint");
 
-  // Each step is at least a pixel wide, and shows the highest count in it.
-  const stride = Math.ceil((view.to - view.from) / (right - LEFT));
-  let outline = "";
-  for (let index = view.from; index < view.to; index += stride) {
-    const level = y(Math.max(...file.pressure.slice(index, index + stride)));
-    outline += `${outline ? "L" : "M"}${x(index)} ${level}H${x(index + stride)}`;
-  }
-  for (const [fill, from, to] of [["--bad", 0, y(file.budget)], ["--accent", y(file.budget), height]]) {
-    pen.save();
-    pen.clip(new Path2D(`M0 ${from}H${right}V${to}H0Z`));
-    pen.fillStyle = pen.strokeStyle = colour(fill);
-    pen.lineWidth = 1.5;
-    pen.stroke(new Path2D(outline));
-    pen.globalAlpha = .2;
-    pen.fill(new Path2D(`${outline}V${bottom}H${LEFT}Z`));
-    pen.restore();
-  }
-
+  for (const [first, last] of view.loops) box(faint, .09, x(first), top, x(last + 1) - x(first), bottom - top);
+  drawCurve(paper, view, y);
+  drawThresholds(paper, file, rooms.filter(([, registers]) => registers <= ceiling), y);
   rule(bottom, "--rule", []);
   for (const count of ticks(0, ceiling, 5)) text(count, LEFT - 6, y(count), "right");
-  const labelled = [];
-  const label = (words, count, fill) => {
-    if (labelled.some(level => Math.abs(level - y(count)) < 12)) return;
-    labelled.push(y(count));
-    text(words, right + 8, y(count), "left", fill);
-  };
-  const steps = rooms.filter(([, registers]) => registers <= ceiling);
   if (file.budget <= ceiling) {
     rule(y(file.budget), "--bad", []);
-    text(`budget ${file.budget}`, right - 2, y(file.budget) - 7, "right", "--bad");
+    text(`budget ${file.budget}`, paper.right - 2, y(file.budget) - 7, "right", "--bad");
   }
-  // The step that the kernel is on is labelled first, and then the one that would gain a wave.
-  const own = steps.findLastIndex(([, registers]) => registers >= used);
-  for (const step of new Set([steps[own], steps[own + 1], steps.at(-1), ...steps].filter(Boolean))) {
-    const [waves, registers] = step;
-    if (registers != file.budget) rule(y(registers), "--faint", [2, 4]);
-    label(`${plural(waves, "wave")} ≤ ${registers}`, registers, step == steps[own] ? "--ink" : "--faint");
-  }
-
   Object.entries(ROLES).forEach(([role, name], lane) => {
-    const fill = colour(name);
+    const fill = colour(name), width = Math.max(1, x(view.from + 1) - LEFT);
     for (let index = view.from; index < view.to; index++) {
-      if (file.roles[index] != role) continue;
-      box(fill, 1, x(index), bottom + 3 + 4 * lane, Math.max(1, x(index + 1) - x(index)), 4);
+      if (file.roles[index] == role) box(fill, 1, x(index), bottom + 3 + 4 * lane, width, 4);
     }
   });
   cursor(top, height);
 }
 
+// Each step is at least a pixel wide, and shows the highest count in it. What is over the budget is red.
+function drawCurve({ pen, right, x }, { file, from, to }, y) {
+  const stride = Math.ceil((to - from) / (right - LEFT));
+  let outline = "";
+  for (let index = from; index < to; index += stride) {
+    const level = y(Math.max(...file.pressure.slice(index, index + stride)));
+    outline += `${outline ? "L" : "M"}${x(index)} ${level}H${x(index + stride)}`;
+  }
+  const edge = Math.max(0, y(file.budget) - 1);
+  for (const [fill, top, bottom] of [["--bad", 0, edge], ["--accent", edge, y(0) + 1]]) {
+    pen.save();
+    pen.clip(new Path2D(`M0 ${top}H${right}V${bottom}H0Z`));
+    pen.fillStyle = pen.strokeStyle = colour(fill);
+    pen.lineWidth = 1.5;
+    pen.stroke(new Path2D(outline));
+    pen.globalAlpha = .2;
+    pen.fill(new Path2D(`${outline}V${y(0)}H${LEFT}Z`));
+    pen.restore();
+  }
+}
+
+// Where they crowd, the step that the kernel is on comes first, and then the one that would gain a wave.
+function drawThresholds({ right, text, rule }, file, steps, y) {
+  const own = steps.findLastIndex(([, registers]) => registers >= file.used - file.reserved), drawn = [];
+  for (const step of [steps[own], steps[own + 1], steps.at(-1), ...steps].filter(Boolean)) {
+    const [waves, registers] = step, level = y(registers);
+    if (drawn.some(other => Math.abs(other - level) < 12)) continue;
+    drawn.push(level);
+    if (registers != file.budget) rule(level, "--faint", [2, 4]);
+    text(`${plural(waves, "wave")} ≤ ${registers}`, right + 8, level, "left", step == steps[own] ? "--ink" : "--faint");
+  }
+}
+
+// A hue for each of the operations whose values hold the most registers for the longest.
+function chooseHues(file) {
+  const areas = new Map();
+  for (const [, start, end, line] of file.holdings) {
+    if (line) areas.set(data.source[line].operation, end - start + (areas.get(data.source[line].operation) ?? 0));
+  }
+  const largest = [...areas].sort((a, b) => b[1] - a[1]).slice(0, HUES.length);
+  return new Map(largest.map(([operation], rank) => [operation, HUES[rank]]));
+}
+
+const shade = (hue, lightness) => `hsl(${hue ?? 220} ${hue == null ? 8 : 58}% ${lightness})`;
+
 const mapScale = file => {
   const count = file.holdings.reduce((count, [register]) => Math.max(count, register + 1), 1);
-  const step = clamp(Math.floor(400 / count), 2, 20);
+  const step = clamp(Math.floor(400 / count), 2, 26);
   return { count, step, top: 6, bottom: 6 + count * step };
 };
 
 function drawMap(canvas, view) {
   const { file } = view, { count, step, top, bottom } = mapScale(file);
   const { pen, right, x, box, text, rule, cursor } = prepare(canvas, view, bottom + 22);
-  const y = register => bottom - (register + 1) * step, lightness = colour("--fill");
+  const y = register => bottom - (register + 1) * step, lightness = parseInt(colour("--fill"));
   box(colour("--page"), 1, LEFT, top, right - LEFT, bottom - top);
   for (const [register, start, end, line] of file.holdings) {
     if (end <= view.from || start >= view.to) continue;
     const width = x(end) - x(start), alpha = view.value == null || view.value == line ? 1 : .18;
-    // Steps of the golden angle keep the colours of neighbouring lines apart.
-    const fill = `hsl(${line * 137.5} ${line ? 55 : 0}% ${lightness})`;
+    // Lightness tells the values of one operation apart.
+    const fill = shade(view.hues.get(data.source[line]?.operation), `${lightness + line * 3 % 5 * 3 - 6}%`);
     box(fill, alpha, x(start), y(register), width > 4 ? width - 1 : Math.max(width, .6), step - (step > 3));
     const name = step >= 12 && width > 18 && data.source[line]?.name;
     if (name && pen.measureText(name).width < width - 6) {
@@ -160,6 +182,7 @@ function makeListing(kernel, view, choose) {
     if (top < node.scrollTop || top > node.scrollTop + node.clientHeight - 2 * ROW) {
       node.scrollTop = top - node.clientHeight / 2;
     }
+    draw();
   }
   return { node, draw, reveal };
 }
@@ -195,7 +218,7 @@ function listen(canvas, view, { describe, click, draw }) {
 
 function overview(kernel) {
   const figure = ([number, caption]) =>
-    element("div", {}, element("b", {}, number), element("span", { class: "hint" }, caption));
+    element("div", {}, element("b", {}, number), hint(caption));
   return element("div", { class: "split" },
     panel(kernel.summary.map(sentences => element("p", {}, sentences))),
     element("section", { class: "panel figures" }, kernel.figures.map(figure)));
@@ -203,15 +226,15 @@ function overview(kernel) {
 
 start("report", (kernel, main) => {
   const count = kernel.code.length;
-  const view = { file: kernel.files[0], from: 0, to: count, at: kernel.files[0].peakAt, value: null, drag: null };
+  const view = { loops: findLoops(kernel), from: 0, to: count, file: null, hues: null, at: 0, value: null, drag: null };
   const pressure = element("canvas", { role: "img", "aria-label": "Register pressure along the program" });
   const map = element("canvas", { role: "img", "aria-label": "Which value holds which register" });
   const source = element("p", { class: "source" }), listing = makeListing(kernel, view, choose);
   const button = (text, onclick) => element("button", { onclick }, text);
   const whole = button("Zoom out", () => { [view.from, view.to] = [0, count]; draw(); });
   const peak = button("Go to the peak", () => choose(view.file.peakAt));
-  const tabs = kernel.files.map(file => button(file.name, () => { view.file = file; choose(file.peakAt); }));
-  let isNew = true;
+  const tabs = kernel.files.map(file => button(file.name, () => showFile(file)));
+  const legend = bar();
 
   function draw() {
     tabs.forEach((tab, index) => tab.setAttribute("aria-pressed", kernel.files[index] == view.file));
@@ -219,18 +242,23 @@ start("report", (kernel, main) => {
     drawPressure(pressure, view);
     drawMap(map, view);
     source.textContent = quote(view.value ?? kernel.lines[view.at]) ?? "No line of the input asks for this.";
-    if (isNew) listing.reveal();
-    isNew = false;
     listing.draw();
   }
   function choose(index, value = null) {
-    [view.at, view.value, isNew] = [clamp(index, 0, count - 1), value, true];
+    [view.at, view.value] = [clamp(index, 0, count - 1), value];
     const span = view.to - view.from;
     if (view.at < view.from || view.at >= view.to) {
       view.from = clamp(view.at - (span >> 1), 0, count - span);
       view.to = view.from + span;
     }
     draw();
+    listing.reveal();
+  }
+  function showFile(file) {
+    [view.file, view.hues] = [file, chooseHues(file)];
+    const keys = [...view.hues, ["other"]].map(([operation, hue]) => key("■", shade(hue, "var(--fill)"), operation));
+    legend.replaceChildren(hint("Made by"), ...keys);
+    choose(file.peakAt);
   }
   function holdingAt(index, event) {
     const { step, bottom } = mapScale(view.file), wanted = Math.floor((bottom - event.offsetY) / step);
@@ -252,20 +280,22 @@ start("report", (kernel, main) => {
     },
   });
 
-  const hint = text => element("span", { class: "hint" }, text);
   const keys = Object.entries(ROLES).map(([role, name]) => key("■", `var(${name})`, role));
   main.append(
     overview(kernel),
     element("div", { class: "split" },
       panel(
-        bar(element("h2", {}, "Pressure before spilling"), keys, element("span", { class: "push" }), tabs, peak, whole),
+        bar(element("h2", {}, "Pressure before spilling"), element("span", { class: "push" }), tabs, peak, whole),
         pressure,
+        bar(hint("Loops are shaded. Under the curve, what the allocator added:"), keys),
         bar(element("h2", {}, "Which value holds which register"),
           hint("Point for its name, click to follow it, drag to zoom.")),
-        map),
+        map,
+        legend),
       element("section", { class: "panel stack code" },
         bar(element("h2", {}, "Assembly"), hint("Input line, pressure, instruction")), listing.node, source)),
     element("div", { class: "halves" },
       kernel.sections.map(section => panel(element("h2", {}, section.title), table(section.table)))));
-  return draw;
+  if (count) showFile(kernel.files[0]);
+  return count ? draw : () => {};
 });

@@ -16,7 +16,7 @@ pub fn data(reports: &[Report], source: &Source) -> Value {
     let lines: BTreeSet<u32> = reports.iter().flat_map(mentioned_lines).collect();
     let quote = |line: u32| {
         let text: String = source.text(line).chars().take(MOST_QUOTED_CHARS).collect();
-        (line.to_string(), json!({ "name": source.label(Some(line)), "text": text }))
+        (line.to_string(), json!({ "name": source.label(Some(line)), "operation": source.operation(line), "text": text }))
     };
     json!({
         "kernels": Value::from_iter(reports.iter().map(|report| kernel(report, source))),

@@ -54,7 +54,7 @@ fn budget_rule(rule: Rule, register: &str, interface: &Interface) -> Reason {
         Rule::Hardware => Reason::new("hardware", "the hardware's limit for one wave"),
         Rule::WorkGroupSize => Reason::new(
             "work_group_size",
-            format!("the largest work-group, of {items} work-items (amdgpu-flat-work-group-size)"),
+            format!("the need to fit {items} work-items (amdgpu-flat-work-group-size) on one compute unit"),
         ),
         Rule::WavesAttribute => Reason::new("waves_attribute", "the minimum in amdgpu-waves-per-eu"),
         Rule::CountAttribute => Reason::new("count_attribute", format!("the attribute amdgpu-num-{register}")),
