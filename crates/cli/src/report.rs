@@ -1,18 +1,24 @@
 //! `wavelift report`.
 
+pub mod facts;
 mod json;
 mod page;
+mod sections;
 mod source;
+mod summary;
 pub mod table;
-mod text;
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use clap::Args;
-use wavelift::report::{MoveKind, Registers, Report};
+use wavelift::report::Report;
 use wavelift::{Format, Options};
 
+use self::sections::sections;
 use self::source::Source;
+use self::summary::Trials;
+use self::table::{printable, wrap};
 use crate::{CompileFlags, Failure, files, html};
 
 const EXAMPLES: &str = "\
@@ -63,31 +69,11 @@ pub fn reporting(mut options: Options) -> Options {
     options
 }
 
-/// Both register files, each with the name of one of its registers.
-fn register_files(report: &Report) -> [(&'static str, &Registers); 2] {
-    [("VGPR", &report.vgprs), ("SGPR", &report.sgprs)]
-}
-
-fn count_moves(registers: &Registers, kind: MoveKind) -> u32 {
-    registers.moves.iter().filter(|moves| moves.kind == kind).map(|moves| moves.count).sum()
-}
-
-/// The stores and reloads in the code.
-pub fn count_spills(registers: &Registers) -> u32 {
-    count_moves(registers, MoveKind::Store) + count_moves(registers, MoveKind::Reload)
-}
-
-fn count_reserved(registers: &Registers) -> u32 {
-    registers.reserved.iter().map(|(_, count)| count).sum()
-}
-
-fn kind_name(kind: MoveKind) -> &'static str {
-    match kind {
-        MoveKind::Store => "store",
-        MoveKind::Reload => "reload",
-        MoveKind::Constant => "constant",
-        _ => "copy",
-    }
+fn text(report: &Report, summary: &[String], source: &Source) -> String {
+    let mut text = printable(&format!("{} ({})", report.name, source.place(report))) + "\n";
+    text.extend(summary.iter().map(|paragraph| format!("\n{}\n", wrap(paragraph, 0))));
+    text.extend(sections(report, source).iter().map(|(title, table)| format!("\n{title}\n{}", table.text())));
+    text
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
@@ -100,16 +86,22 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let mut reports = arguments.flags.compile_with(&bytes, &options)?.reports;
     keep_kernel(&mut reports, arguments.kernel.as_deref())?;
 
-    let text = String::from_utf8_lossy(&bytes);
-    let source = Source::new(files::name(&arguments.input), &text);
+    let input = String::from_utf8_lossy(&bytes);
+    let source = Source::new(files::name(&arguments.input), &input);
+    // Their trials take time, which JSON alone has no need of.
+    let summaries = LazyCell::new(|| {
+        let mut trials = Trials::new(&bytes, options);
+        Vec::from_iter(reports.iter().map(|report| summary::paragraphs(report, &source, &mut trials)))
+    });
     if let Some(path) = &arguments.html {
-        files::write(path, html::page(html::REPORT, &page::data(&reports, &source)).as_bytes())?;
+        files::write(path, html::page(html::REPORT, &page::data(&reports, &summaries, &source)).as_bytes())?;
     }
     if arguments.json {
         files::print(format!("{:#}\n", json::document(&reports, &source)))
     } else if prints_page {
         Ok(())
     } else {
-        files::print(reports.iter().map(|report| text::render(report, &source)).collect::<Vec<_>>().join("\n"))
+        let texts = reports.iter().zip(summaries.iter()).map(|(report, summary)| text(report, summary, &source));
+        files::print(Vec::from_iter(texts).join("\n"))
     }
 }

@@ -67,6 +67,15 @@ fn a_report_names_the_values_at_the_peak_however_the_file_was_saved() {
 }
 
 #[test]
+fn a_report_gives_the_real_price_of_one_more_wave() {
+    let folder = Folder::with(TILE);
+    let tried = &variants(&folder.prints("sweep k.ll --waves 5 --json"))[0];
+    let spills = tried["vgpr_spills"].as_u64().unwrap() + tried["sgpr_spills"].as_u64().unwrap();
+    let text = folder.prints("report k.ll").replace('\n', " ");
+    assert!(text.contains(&format!("--waves 5 does that with {spills} stores and reloads.")), "{text}");
+}
+
+#[test]
 fn users_text_stays_text() {
     const NAME: &str = "</script><!--<script>alert(1)</script>, \"größe\" 'π' \\";
     let spelt = NAME.replace('\\', "\\5C").replace('"', "\\22");

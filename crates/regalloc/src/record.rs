@@ -106,8 +106,9 @@ impl Insertion {
         let kind = match inst.args {
             [Arg::Slot(_), ..] => Kind::Store,
             [Arg::Var(to), ..] if to.file() == File::Slot => Kind::Store,
-            [_, Arg::Slot(_) | Arg::Var(_), ..] => Kind::Reload,
-            [_, Arg::Reg(_), ..] => Kind::Copy,
+            [_, Arg::Slot(_), ..] => Kind::Reload,
+            [_, Arg::Var(from), ..] if from.file() == File::Slot => Kind::Reload,
+            [_, Arg::Reg(_) | Arg::Var(_), ..] => Kind::Copy,
             _ => Kind::Rematerialisation,
         };
         Self { kind, cause, line: inst.line, value: None }

@@ -24,7 +24,10 @@ fn report(source: &str, options: &Options) -> Report {
 
 /// The examples on each processor, with room to spare and with little.
 fn cases() -> impl Iterator<Item = (String, Options)> {
-    let sources = ["tile.ll", "collatz.ll", "reduce.ll", "saxpy.ll"].map(example).into_iter().chain([many_scalars()]);
+    let sources = ["tile.ll", "collatz.ll", "reduce.ll", "saxpy.ll"]
+        .map(example)
+        .into_iter()
+        .chain([MANY_SCALARS, UNIFORM_INTO_PHI].map(String::from));
     sources.flat_map(|source| {
         PROCESSORS.into_iter().flat_map(move |processor| {
             let mut tight = options(processor);
@@ -34,9 +37,8 @@ fn cases() -> impl Iterator<Item = (String, Options)> {
     })
 }
 
-/// Keeps 48 uniform values live.
-fn many_scalars() -> String {
-    "define amdgpu_kernel void @k(ptr addrspace(1) %out, <48 x i32> %a, i32 %n) {
+const MANY_SCALARS: &str = "
+    define amdgpu_kernel void @k(ptr addrspace(1) %out, <48 x i32> %a, i32 %n) {
     entry:
       br label %loop
     loop:
@@ -49,9 +51,22 @@ fn many_scalars() -> String {
     done:
       store <48 x i32> %w, ptr addrspace(1) %out
       ret void
-    }"
-    .to_owned()
-}
+    }";
+
+const UNIFORM_INTO_PHI: &str = "
+    define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %a, i32 %n) {
+    entry:
+      %item = call i32 @llvm.amdgcn.workitem.id.x()
+      br label %loop
+    loop:
+      %v = phi i32 [ %a, %entry ], [ %w, %loop ]
+      %w = add i32 %v, %item
+      %more = icmp ult i32 %w, %n
+      br i1 %more, label %loop, label %done
+    done:
+      store i32 %w, ptr addrspace(1) %out
+      ret void
+    }";
 
 fn count(registers: &Registers, kind: MoveKind) -> usize {
     registers.moves.iter().filter(|moves| moves.kind == kind).map(|moves| moves.count as usize).sum()

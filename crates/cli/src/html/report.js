@@ -34,7 +34,6 @@ function prepare(canvas, view, height) {
     pen.setLineDash([]);
   };
   const cursor = (top, bottom) => {
-    if (view.drag) box(colour("--accent"), .2, x(view.drag[0]), top, x(view.drag[1]) - x(view.drag[0]), bottom - top);
     if (view.at < view.from || view.at >= view.to) return;
     box(colour("--ink"), .8, Math.round(x(view.at + .5)), top, 1, bottom - top);
   };
@@ -193,25 +192,29 @@ function listen(canvas, view, { describe, click, draw }) {
     const share = (event.offsetX - LEFT) / (canvas.clientWidth - LEFT - RIGHT);
     return clamp(Math.floor(view.from + share * (view.to - view.from)), view.from, view.to - 1);
   };
+  const band = element("div", { class: "band" });
   let pressed = null;
   canvas.onpointerdown = event => {
     pressed = { index: indexAt(event), left: event.clientX };
     canvas.setPointerCapture(event.pointerId);
   };
   canvas.onpointermove = event => {
-    const index = indexAt(event);
-    showTip(event, describe(index, event));
-    if (!pressed || !view.drag && Math.abs(event.clientX - pressed.left) < 5) return;
-    view.drag = [Math.min(pressed.index, index), Math.max(pressed.index, index) + 1];
-    draw();
+    showTip(event, describe(indexAt(event), event));
+    if (!pressed || !band.isConnected && Math.abs(event.clientX - pressed.left) < 5) return;
+    const { top, height } = canvas.getBoundingClientRect();
+    const left = Math.min(pressed.left, event.clientX), width = Math.abs(event.clientX - pressed.left);
+    band.style = `top: ${top}px; height: ${height}px; left: ${left}px; width: ${width}px`;
+    document.body.append(band);
   };
   canvas.onpointerup = event => {
-    if (!view.drag) click(indexAt(event), event);
-    else if (view.drag[1] - view.drag[0] >= FEWEST_SHOWN) [view.from, view.to] = view.drag;
+    if (!band.isConnected) return click(indexAt(event), event);
+    const [first, last] = [pressed.index, indexAt(event)].sort((a, b) => a - b);
+    if (last - first >= FEWEST_SHOWN) [view.from, view.to] = [first, last + 1];
+    draw();
   };
   canvas.onlostpointercapture = () => {
-    pressed = view.drag = null;
-    draw();
+    pressed = null;
+    band.remove();
   };
   canvas.onpointerleave = hideTip;
 }
@@ -226,7 +229,7 @@ function overview(kernel) {
 
 start("report", (kernel, main) => {
   const count = kernel.code.length;
-  const view = { loops: findLoops(kernel), from: 0, to: count, file: null, hues: null, at: 0, value: null, drag: null };
+  const view = { loops: findLoops(kernel), from: 0, to: count, file: null, hues: null, at: 0, value: null };
   const pressure = element("canvas", { role: "img", "aria-label": "Register pressure along the program" });
   const map = element("canvas", { role: "img", "aria-label": "Which value holds which register" });
   const source = element("p", { class: "source" }), listing = makeListing(kernel, view, choose);

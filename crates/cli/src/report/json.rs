@@ -3,9 +3,8 @@
 use serde_json::{Value as Json, json};
 use wavelift::report::{Limit, Moves, Reason, Registers, Report, Resource, Value};
 
-use super::kind_name;
+use super::facts::{kind_name, limiters};
 use super::source::Source;
-use super::text::limiters;
 
 pub fn document(reports: &[Report], source: &Source) -> Json {
     json!({ "file": source.file, "kernels": Json::from_iter(reports.iter().map(|report| kernel(report, source))) })

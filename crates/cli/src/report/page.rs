@@ -5,21 +5,25 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 use wavelift::report::{Holding, Instruction, Registers, Report};
 
+use super::facts::{count_all_spills, count_reserved, kind_name, register_files};
+use super::sections::sections;
 use super::source::Source;
 use super::table::Table;
-use super::{count_reserved, count_spills, kind_name, register_files, text};
 
 /// Of a line of the input. A constant vector can go on for pages.
 const MOST_QUOTED_CHARS: usize = 300;
 
-pub fn data(reports: &[Report], source: &Source) -> Value {
+pub fn data(reports: &[Report], summaries: &[Vec<String>], source: &Source) -> Value {
     let lines: BTreeSet<u32> = reports.iter().flat_map(mentioned_lines).collect();
     let quote = |line: u32| {
         let text: String = source.text(line).chars().take(MOST_QUOTED_CHARS).collect();
-        (line.to_string(), json!({ "name": source.label(Some(line)), "operation": source.operation(line), "text": text }))
+        (
+            line.to_string(),
+            json!({ "name": source.label(Some(line)), "operation": source.operation(line), "text": text }),
+        )
     };
     json!({
-        "kernels": Value::from_iter(reports.iter().map(|report| kernel(report, source))),
+        "kernels": Value::from_iter(reports.iter().zip(summaries).map(|(report, summary)| kernel(report, summary, source))),
         "source": Value::from_iter(lines.into_iter().map(quote)),
     })
 }
@@ -29,21 +33,21 @@ fn mentioned_lines(report: &Report) -> impl Iterator<Item = u32> {
     report.code.iter().map(|inst| inst.line).chain(holdings.map(|holding| holding.line)).flatten()
 }
 
-fn kernel(report: &Report, source: &Source) -> Value {
+fn kernel(report: &Report, summary: &[String], source: &Source) -> Value {
     let section = |(title, table): (String, Table)| json!({ "title": title, "table": table.json() });
     let labels =
         |(at, inst): (usize, &Instruction)| (!inst.labels.is_empty()).then(|| (at.to_string(), json!(inst.labels)));
     json!({
         "name": report.name,
         "place": source.place(report),
-        "summary": text::summary(report, source),
+        "summary": summary,
         "figures": [
             [report.resources.waves_per_simd, "waves per SIMD"],
             [report.vgprs.used, "VGPRs"],
             [report.sgprs.used, "SGPRs"],
-            [count_spills(&report.vgprs) + count_spills(&report.sgprs), "spill moves"],
+            [count_all_spills(report), "spill moves"],
         ],
-        "sections": Value::from_iter(text::sections(report, source).into_iter().map(section)),
+        "sections": Value::from_iter(sections(report, source).into_iter().map(section)),
         "code": Value::from_iter(report.code.iter().map(|inst| inst.text.as_str())),
         "lines": Value::from_iter(report.code.iter().map(|inst| inst.line.unwrap_or(0))),
         "labels": Value::from_iter(report.code.iter().enumerate().filter_map(labels)),

@@ -48,7 +48,7 @@ impl<'a> Source<'a> {
             None => "the compiler's own values".to_owned(),
             Some((_, Some(name))) => name.to_owned(),
             Some((line, None)) if self.operation(line) == "argument" => "arguments".to_owned(),
-            Some((line, None)) => format!("temporaries of line {line}"),
+            Some((line, None)) => format!("an unnamed value of line {line}"),
         }
     }
 
@@ -67,6 +67,6 @@ mod tests {
         let text = "\u{feff}define void @f(i32 %a) {\r\n\t%b=add i32 %a, 1\r\n  %\"c = é\" = tail call i32 @g(i32 %b)\n store i32 0, ptr %p";
         let source = Source::new(String::new(), text);
         let found = [1, 2, 3, 4].map(|line| format!("{}: {}", source.label(Some(line)), source.operation(line)));
-        assert_eq!(found, ["arguments: argument", "%b: add", "%\"c = é\": @g", "temporaries of line 4: store"]);
+        assert_eq!(found, ["arguments: argument", "%b: add", "%\"c = é\": @g", "an unnamed value of line 4: store"]);
     }
 }

@@ -118,7 +118,7 @@ fn notes(was_run: bool) -> Vec<&'static str> {
         true => "* No other variant does as well on both waves and cycles, and better on one.",
         false => "* No other variant does as well on waves, spills and code, and better on one.",
     }];
-    notes.push("Spills are the stores and reloads in the code. Scratch and code are in bytes; ms compiles the file.");
+    notes.push("Spills count stores and reloads, scratch and code count bytes, and ms is the file's compile time.");
     notes.extend(was_run.then_some(
         "Every variant with figures gave the same results. Cycles are modelled, each wave alone, so they leave out the \
          latency that more waves would hide.",

@@ -8,7 +8,7 @@ use wavelift::report::Report;
 
 use super::Target;
 use super::runner::Cost;
-use crate::report::count_spills;
+use crate::report::facts::count_spills;
 
 pub struct Kernel {
     pub file: String,

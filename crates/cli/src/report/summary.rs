@@ -1,0 +1,120 @@
+//! The first lines of a report, in plain words.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use wavelift::Options;
+use wavelift::report::{Limit, MoveKind, Registers, Report, Resource};
+
+use super::facts::{
+    amount, count_all_spills, count_moves, count_reserved, count_spills, kind_name, limiters, register_files,
+    resource_name,
+};
+use super::source::Source;
+use super::table::{listed, plural};
+
+/// The most spilled values that a sentence names.
+const MOST_CULPRITS: usize = 4;
+
+/// Paragraphs that say why the kernel spills, and what would gain a wave.
+pub fn paragraphs(report: &Report, source: &Source, trials: &mut Trials) -> Vec<String> {
+    let mut paragraphs = Vec::new();
+    for (name, registers) in register_files(report).into_iter().filter(|(_, registers)| count_spills(registers) > 0) {
+        let place = match name {
+            "SGPR" => " to lanes of VGPRs",
+            _ if report.resources.scratch_bytes == 0 => " to AGPRs",
+            _ => "",
+        };
+        paragraphs.push(why_it_spills(name, registers, source) + " " + &what_spills(registers, place, source));
+    }
+    if paragraphs.is_empty() {
+        let (demand, budget) = (demand("VGPR", &report.vgprs, source), report.vgprs.budget);
+        paragraphs.push(format!("It does not spill. It needs {demand}, and the budget is {budget}."));
+    }
+    paragraphs.push(what_gains_a_wave(report, trials));
+    paragraphs
+}
+
+/// Such as `84 VGPRs at line 31 (%b)`.
+fn demand(name: &str, registers: &Registers, source: &Source) -> String {
+    let place = match registers.peak_line.map(|line| (line, source.name(line))) {
+        Some((line, Some(value))) => format!("line {line} ({value})"),
+        Some((line, None)) => format!("line {line}"),
+        None => "its peak".to_owned(),
+    };
+    format!("{} at {place}", plural(registers.peak, name))
+}
+
+fn why_it_spills(name: &str, registers: &Registers, source: &Source) -> String {
+    let Registers { peak, budget, budget_rule, .. } = registers;
+    let (demand, budget) = (demand(name, registers, source), format!("{budget}, set by {}", budget_rule.text));
+    if *peak <= registers.budget {
+        let cause = "Reserved registers and gaps in the allocation take the rest";
+        return format!("It spills {name}s, though it needs only {demand} and the budget is {budget}. {cause}.");
+    }
+    let needed = peak + count_reserved(registers);
+    let remedy = match registers.thresholds.iter().rfind(|&&(_, most)| most >= needed) {
+        Some(&(waves, _)) if budget_rule.key != "hardware" => {
+            format!("Easing that would let the peak fit, with at most {} per SIMD", plural(waves, "wave"))
+        }
+        _ => "No budget is that large, so only fewer live values would help".to_owned(),
+    };
+    format!("It spills {name}s. It needs {demand}, but the budget is {budget}. {remedy}.")
+}
+
+fn what_spills(registers: &Registers, place: &str, source: &Source) -> String {
+    let mut spilled = registers.spilled.clone();
+    spilled.sort_by_key(|value| Reverse(value.registers));
+    let mut culprits: Vec<_> = spilled.iter().take(MOST_CULPRITS).map(|value| source.label(value.line)).collect();
+    culprits.extend((spilled.len() > MOST_CULPRITS).then(|| format!("{} more", spilled.len() - MOST_CULPRITS)));
+    let [stores, reloads] =
+        [MoveKind::Store, MoveKind::Reload].map(|kind| plural(count_moves(registers, kind), kind_name(kind)));
+    format!("Spilling {}{place} takes {stores} and {reloads}.", listed(&culprits))
+}
+
+fn what_gains_a_wave(report: &Report, trials: &mut Trials) -> String {
+    let (limiters, runs) =
+        (limiters(report), format!("It runs {} per SIMD", plural(report.resources.waves_per_simd, "wave")));
+    if limiters.iter().any(|limit| limit.resource == Resource::Processor) {
+        return format!("{runs}, the most that {} holds.", report.processor);
+    }
+    let names: Vec<_> = limiters.iter().map(|limit| resource_name(limit.resource).to_owned()).collect();
+    let limited = format!("{runs}, limited by {}.", listed(&names));
+    let cut = |limit: &&Limit| {
+        let ((unit, used), excess) = (amount(report, limit.resource)?, limit.excess?);
+        Some(format!("{} (from {used} to {})", plural(excess, unit), used - excess))
+    };
+    let Some(cuts) = limiters.iter().map(cut).collect::<Option<Vec<_>>>() else {
+        return format!("{limited} Using fewer registers would not gain a wave.");
+    };
+    let advice = format!("{limited} To gain a wave, {} must go.", listed(&cuts));
+    match limiters.iter().any(|limit| limit.resource == Resource::Lds) {
+        true => advice,
+        false => advice + " " + &trials.one_more_wave(report),
+    }
+}
+
+/// Compilations for other occupancies. The scheduler adapts to the budget, so only trying tells what a wave costs.
+pub struct Trials<'a> {
+    source: &'a [u8],
+    options: Options,
+    by_waves: HashMap<u32, Vec<Report>>,
+}
+
+impl<'a> Trials<'a> {
+    pub fn new(source: &'a [u8], options: Options) -> Self {
+        Self { source, options, by_waves: HashMap::new() }
+    }
+
+    fn one_more_wave(&mut self, report: &Report) -> String {
+        let waves = report.resources.waves_per_simd + 1;
+        self.options.waves = Some(waves);
+        let compile = || wavelift::compile(self.source, &self.options).map(|done| done.reports).unwrap_or_default();
+        let trial = self.by_waves.entry(waves).or_insert_with(compile).iter().find(|trial| trial.name == report.name);
+        match trial.filter(|trial| trial.resources.waves_per_simd >= waves).map(count_all_spills) {
+            Some(0) => format!("--waves {waves} does that without spilling."),
+            Some(spills) => format!("--waves {waves} does that with {spills} stores and reloads."),
+            None => format!("--waves {waves} cannot do that."),
+        }
+    }
+}
