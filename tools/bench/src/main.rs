@@ -1,6 +1,7 @@
 //! Times wavelift beside llc and ld.lld on the same files, and then each of wavelift's passes.
 //! Or shows how wavelift's cost grows with its input.
 
+mod emulator;
 mod process;
 mod scaling;
 
@@ -35,6 +36,9 @@ struct Arguments {
     #[arg(long, value_name = "SIZE", num_args = 0..=1, default_missing_value = "10000")]
     #[arg(value_parser = clap::value_parser!(u32).range(100..=1_000_000), conflicts_with_all = ["files", "passes_only"])]
     scaling: Option<u32>,
+    /// Time the emulator, on kernels with `launch` and `arg` comments; the code for X.cl is X.ll
+    #[arg(long, conflicts_with_all = ["scaling", "passes_only"])]
+    emulator: bool,
     /// The wavelift command [default: the one beside this program]
     #[arg(long)]
     wavelift: Option<PathBuf>,
@@ -174,6 +178,7 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match arguments.scaling {
         Some(size) => arguments.compare_sizes(size),
+        None if arguments.emulator => emulator::report(&arguments.files, &arguments.mcpu, arguments.runs),
         None if arguments.passes_only => arguments.time_passes(),
         // The processes go first: a child's peak memory is never counted below that of the process that starts it.
         None => arguments.compare_processes().and_then(|()| arguments.time_passes()),
