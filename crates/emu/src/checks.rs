@@ -2,12 +2,14 @@
 
 mod grant;
 mod hazards;
+mod history;
 mod replay;
 mod waits;
 
 pub(crate) use grant::Grant;
 pub(crate) use hazards::{HazardRoles, Hazards};
-pub(crate) use replay::Replay;
+pub(crate) use history::History;
+pub(crate) use replay::check_replay;
 pub(crate) use waits::{Kind, Request, Waits};
 use wavelift_isa::{Reg, RegRange};
 

@@ -8,7 +8,7 @@ mod shader;
 use geometry::Geometry;
 pub(crate) use image::Image;
 use wavelift_abi::{Aperture, Field, FlatScratchSetup, Input, InputLayout, Os, Stage, Target};
-use wavelift_isa::{Reg, RegRange};
+use wavelift_isa::{Feature, Reg, RegRange};
 use wavelift_object::EntryPoint;
 
 use crate::memory::{
@@ -18,7 +18,7 @@ use crate::memory::{
 use crate::noise::Noise;
 use crate::scheduler::Scheduler;
 use crate::wave::{LANES, Mode, Registers, Wave};
-use crate::{Argument, Error, Launch, MEMORY_LIMIT, Outcome};
+use crate::{Argument, Error, Launch, MEMORY_LIMIT, Outcome, Trace};
 
 /// The most scratch for one lane. Hardware's size field ends at half of this, before any dynamic stack.
 const MOST_SCRATCH: u32 = 256 << 10;
@@ -68,6 +68,7 @@ pub(crate) fn run(
     mut global: GlobalMemory,
     launch: &Launch,
     arguments: &mut [Argument],
+    trace: Option<Trace>,
 ) -> Result<Outcome, Error> {
     let buffers = map_buffers(arguments, &mut global)?;
     let addresses: Vec<_> = buffers.iter().map(|buffer| buffer.map(|id| global.base(id))).collect();
@@ -80,7 +81,7 @@ pub(crate) fn run(
         } else {
             dispatch.prepare_kernel(launch, arguments, &addresses, image, &mut global)?;
         }
-        dispatch.execute(launch, image, &mut global)
+        dispatch.execute(launch, image, &mut global, trace)
     });
     for (argument, buffer) in arguments.iter_mut().zip(buffers) {
         if let Some(id) = buffer {
@@ -108,7 +109,9 @@ impl<'a> Dispatch<'a> {
     fn new(target: &'a Target, entry: &'a EntryPoint, image: &Image, launch: &Launch) -> Result<Self, Error> {
         let descriptor = &entry.descriptor;
         let stack = if descriptor.get(Field::DYNAMIC_STACK) != 0 { launch.dynamic_stack } else { 0 };
-        let scratch_bytes = descriptor.scratch_bytes.saturating_add(stack);
+        let is_off = target.processor.has(Feature::ArchitectedScratch) && descriptor.get(Field::SCRATCH) == 0;
+        let scratch_bytes =
+            if is_off && entry.stage == Stage::Compute { 0 } else { descriptor.scratch_bytes.saturating_add(stack) };
         if scratch_bytes > MOST_SCRATCH {
             let message = format!("each lane needs {scratch_bytes} bytes of scratch, and can have {MOST_SCRATCH}");
             return Err(Error::Unsupported(message));
@@ -178,7 +181,14 @@ impl<'a> Dispatch<'a> {
         packet
     }
 
-    fn execute(&self, launch: &Launch, image: &Image, global: &mut GlobalMemory) -> Result<Outcome, Error> {
+    fn execute(
+        &self,
+        launch: &Launch,
+        image: &Image,
+        global: &mut GlobalMemory,
+        mut trace: Option<Trace>,
+    ) -> Result<Outcome, Error> {
+        trace.iter().try_for_each(|trace| self.geometry.check_wave(trace.work_group, trace.wave))?;
         let most_lds = self.target.processor.lds_bytes;
         if self.lds_bytes > most_lds {
             let (needed, name) = (self.lds_bytes, self.target.processor.name);
@@ -186,11 +196,13 @@ impl<'a> Dispatch<'a> {
         }
         let mut scheduler = Scheduler::new(self.target, self.entry, image, global, launch, self.mode);
         let mut noise = Noise::new(0);
-        let mut outcome = Outcome { waves: 0, instructions: 0, cycles: 0, registers: Registers::noise(0, &mut noise) };
+        let mut outcome =
+            Outcome { waves: 0, instructions: 0, cycles: 0, registers: Registers::noise(0, 0, &mut noise) };
         for group in self.geometry.groups() {
-            let count = self.geometry.group_size(group).iter().product::<u32>().div_ceil(LANES as u32);
+            let count = self.geometry.waves(group);
             let mut waves: Vec<_> = (0..count).map(|number| self.wave(group, number, count, &mut noise)).collect();
-            scheduler.run(group, &mut waves, self.lds_bytes, &mut noise).map_err(Error::Fault)?;
+            let trace = trace.as_mut().filter(|trace| trace.work_group == group);
+            scheduler.run(group, &mut waves, self.lds_bytes, &mut noise, trace).map_err(Error::Fault)?;
             for wave in waves {
                 outcome.waves += 1;
                 outcome.instructions += wave.steps;
@@ -204,7 +216,11 @@ impl<'a> Dispatch<'a> {
     /// Wave `number` of the `count` in a work-group.
     fn wave(&self, group: [u32; 3], number: u32, count: u32, noise: &mut Noise) -> Wave {
         let scratch = Scratch::new(self.scratch_bytes, number, noise);
-        let mut registers = Registers::noise(self.entry.descriptor.granted_vgprs(self.target), noise);
+        let (descriptor, target) = (&self.entry.descriptor, self.target);
+        let mut registers = Registers::noise(descriptor.granted_vgprs(target), descriptor.granted_agprs(target), noise);
+        if target.flat_scratch_setup().is_none() {
+            registers.set_pair(Reg::FLAT_SCRATCH, scratch.address());
+        }
         let [x, y, z] = self.geometry.group_size(group);
         let items = (number * LANES as u32..x * y * z).take(LANES);
         registers.set_pair(Reg::EXEC, u64::MAX >> (LANES - items.len()));
@@ -222,7 +238,10 @@ impl<'a> Dispatch<'a> {
         for (axis, input) in Input::WORK_ITEM_IDS.into_iter().enumerate() {
             if let Some(reg) = self.layout.register(input) {
                 let ids = items.clone().map(|item| [item % x, item / x % y, item / (x * y)][axis]);
-                registers.vgpr_mut(reg).iter_mut().zip(ids).for_each(|(lane, id)| *lane = id);
+                let shift = target.packed_bits(input).map_or(0, |bits| bits.start);
+                for (lane, id) in registers.vector_mut(reg).iter_mut().zip(ids) {
+                    *lane = if shift == 0 { id } else { *lane | id << shift };
+                }
             }
         }
         for (reg, values) in &self.presets {

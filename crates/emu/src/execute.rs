@@ -7,13 +7,13 @@ mod scalar;
 mod transfer;
 mod vector;
 
-pub(crate) use vector::Alu;
+pub(crate) use vector::{Staging, VectorPlan};
 use wavelift_abi::Target;
 
-use crate::checks::{Kind, Request};
+use crate::checks::{Kind, Request, check_replay};
 use crate::fault::{Access, Step};
 use crate::memory::{GlobalMemory, Lds};
-use crate::program::{Decoded, Unit};
+use crate::program::{Decoded, InstId, Program, Unit};
 use crate::wave::Wave;
 
 /// A wave with everything that it can reach.
@@ -22,28 +22,33 @@ pub(crate) struct Machine<'a> {
     pub wave: &'a mut Wave,
     pub lds: &'a mut Lds,
     pub global: &'a mut GlobalMemory,
-    pub alu: &'a mut Alu,
+    pub staging: &'a mut Staging,
+    /// Where the code object lies in global memory.
+    pub code_base: u64,
+    /// Whether approximate results are moved by an ulp.
+    pub perturb: bool,
 }
 
 impl Machine<'_> {
     #[inline]
-    pub(crate) fn step(&mut self, next: &Decoded) -> Step {
-        let wave = &mut *self.wave;
+    pub(crate) fn step(&mut self, program: &Program, id: InstId) -> Step {
+        let (wave, next, processor) = (&mut *self.wave, &program[id], self.target.processor);
         wave.waits.check(&next.reads, Access::Read, None)?;
         if next.loaded.is_none() {
             wave.waits.check(&next.writes, Access::Write, None)?;
         }
-        wave.hazards.step(&next.inst, &next.hazards, self.target.processor)?;
-        wave.hazards.track_vccz(&next.hazards, self.target.processor, || wave.waits.has_scalar_load())?;
-        if self.target.xnack_may_be_on() {
-            wave.replay.step(next)?;
+        wave.hazards.step(next, wave.history.newest_first(program), processor)?;
+        wave.hazards.track_vccz(&next.hazards, processor, || wave.waits.has_scalar_load())?;
+        if matches!(next.unit, Unit::ScalarMemory | Unit::VectorMemory) && self.target.xnack_may_be_on() {
+            check_replay(next, wave.history.newest_first(program))?;
         }
+        wave.history.push(id);
         wave.steps += 1;
-        wave.pc += next.size;
+        wave.pc += u64::from(next.size);
         match next.unit {
             Unit::Control => self.control(&next.inst)?,
             Unit::Scalar => self.scalar(&next.inst)?,
-            Unit::Vector => self.vector(&next.inst)?,
+            Unit::Vector => self.vector(next)?,
             Unit::ScalarMemory => self.scalar_memory(next)?,
             Unit::VectorMemory => self.vector_memory(next)?,
             Unit::Lds => self.data_share(next)?,
@@ -53,7 +58,8 @@ impl Machine<'_> {
     }
 
     fn request(&self, kind: Kind, next: &Decoded) -> Request {
-        Request { kind, registers: next.loaded, address: next.address, step: self.wave.steps, cycle: self.wave.cycles }
+        let address = self.wave.pc - u64::from(next.size) - self.code_base;
+        Request { kind, registers: next.loaded, address, step: self.wave.steps, cycle: self.wave.cycles }
     }
 
     /// Puts a memory instruction on its counters.

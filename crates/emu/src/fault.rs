@@ -71,6 +71,10 @@ pub enum Cause {
     ReplayAfterStore,
     #[error("the code needs {needed} {file}s, but the descriptor grants {granted}")]
     TooFewRegisters { file: &'static str, needed: u32, granted: u32 },
+    #[error("a 64-bit shift takes its amount from {register}, the wave's last VGPR, which this processor gets wrong")]
+    ShiftAmountInLastVgpr { register: Reg },
+    #[error("v_lshl_add_u64 cannot shift by more than 4")]
+    ShiftTooFar,
     #[error("{access} of {size} bytes at LDS offset {offset}, but the work-group has {granted} bytes")]
     OutsideLds { access: Access, offset: u32, size: usize, granted: usize },
     #[error("LDS access at offset {offset}, but M0 limits it to {limit} bytes")]

@@ -19,9 +19,18 @@ impl Noise {
         self.next() as u32
     }
 
+    /// Many words for the price of one draw.
+    pub(crate) fn words<const N: usize>(&mut self) -> [u32; N] {
+        let drawn = self.next();
+        let (first, step) = (drawn as u32, (drawn >> 32) as u32 | 1);
+        std::array::from_fn(|index| first.wrapping_add(step.wrapping_mul(index as u32)))
+    }
+
     pub(crate) fn bytes(&mut self, count: usize) -> Vec<u8> {
-        let mut bytes = vec![0; count.next_multiple_of(8)];
-        bytes.as_chunks_mut().0.fill_with(|| self.next().to_le_bytes());
+        let mut bytes = vec![0; count.next_multiple_of(64)];
+        for line in bytes.as_chunks_mut::<64>().0 {
+            line.copy_from_slice(self.words::<16>().map(u32::to_le_bytes).as_flattened());
+        }
         bytes.truncate(count);
         bytes
     }

@@ -1,12 +1,16 @@
-//! The code being run. Each instruction is decoded and analysed once, when a wave first reaches it.
+//! The code being run. An instruction is decoded and analysed when a wave first reaches it, and then serves for every
+//! other one with the same bits.
 
-use std::ops::Range;
+use std::ops::{Index, Range};
 
+use rustc_hash::FxHashMap;
 use wavelift_isa::{Cost, Field, Format, Inst, Opcode, Processor, Reg, RegRange};
 
 use crate::checks::{Grant, HazardRoles, RegSet};
+use crate::dispatch::Image;
+use crate::execute::VectorPlan;
 use crate::fault::Cause;
-use crate::wave::Wave;
+use crate::wave::{Mode, Wave};
 
 /// Modelled cycles of an ordinary instruction, and of a slow one or a taken branch.
 pub(crate) const FAST_CYCLES: u64 = 4;
@@ -23,11 +27,23 @@ pub(crate) enum Unit {
     Lds,
 }
 
+impl Unit {
+    fn of(format: Format) -> Self {
+        match format {
+            Format::Sopp => Self::Control,
+            Format::Smem => Self::ScalarMemory,
+            Format::Ds => Self::Lds,
+            format if format.is_salu() => Self::Scalar,
+            format if format.is_valu() => Self::Vector,
+            _ => Self::VectorMemory,
+        }
+    }
+}
+
 pub(crate) struct Decoded {
     pub inst: Inst,
-    /// Its address in the code object, and its length.
-    pub address: u64,
-    pub size: u64,
+    /// Its length in bytes.
+    pub size: u8,
     pub unit: Unit,
     pub cycles: u64,
     pub reads: RegSet,
@@ -35,24 +51,119 @@ pub(crate) struct Decoded {
     /// The registers that a memory instruction fills later.
     pub loaded: Option<RegRange>,
     pub hazards: HazardRoles,
+    pub vector: VectorPlan,
+    always_indexed: bool,
 }
 
 impl Decoded {
-    fn new(inst: Inst, address: u64, size: u64, processor: &Processor, grant: &mut Grant) -> Result<Self, Cause> {
-        let row = inst.row();
-        let unit = match row.format {
-            Format::Sopp => Unit::Control,
-            Format::Smem => Unit::ScalarMemory,
-            Format::Ds => Unit::Lds,
-            format if format.is_salu() => Unit::Scalar,
-            format if format.is_valu() => Unit::Vector,
-            _ => Unit::VectorMemory,
+    /// Whether the registers that it touches depend on M0.
+    #[inline]
+    fn is_indexed(&self, wave: &Wave) -> bool {
+        self.always_indexed || (wave.mode.gpr_indexing() && self.unit == Unit::Vector)
+    }
+}
+
+/// Names a [`Decoded`] in a [`Program`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct InstId(u32);
+
+pub(crate) struct Program<'a> {
+    processor: &'static Processor,
+    /// The mode that waves start in.
+    mode: Mode,
+    grant: Grant<'a>,
+    /// The loaded code object, the part of it that is code, and where it lies in global memory.
+    image: &'a [u8],
+    code: Range<u64>,
+    base: u64,
+    /// The instruction at each dword of code.
+    slots: Vec<Option<InstId>>,
+    /// The instructions by their one or two dwords.
+    by_bits: FxHashMap<(u32, Option<u32>), InstId>,
+    /// What indexed instructions have turned into.
+    by_registers: FxHashMap<Inst, InstId>,
+    decoded: Vec<Decoded>,
+}
+
+impl Index<InstId> for Program<'_> {
+    type Output = Decoded;
+
+    #[inline]
+    fn index(&self, id: InstId) -> &Decoded {
+        &self.decoded[id.0 as usize]
+    }
+}
+
+impl<'a> Program<'a> {
+    pub(crate) fn new(processor: &'static Processor, image: &'a Image, grant: Grant<'a>, mode: Mode) -> Self {
+        Self {
+            processor,
+            mode,
+            grant,
+            image: &image.bytes,
+            code: image.code.clone(),
+            base: image.base,
+            slots: vec![None; (image.code.end - image.code.start) as usize / 4],
+            by_bits: FxHashMap::default(),
+            by_registers: FxHashMap::default(),
+            decoded: Vec::new(),
+        }
+    }
+
+    /// A program counter as an address in the code object.
+    pub(crate) fn address(&self, pc: u64) -> u64 {
+        pc.wrapping_sub(self.base)
+    }
+
+    fn bytes_from(&self, address: u64) -> Result<&'a [u8], Cause> {
+        let bytes = self.image.get(address as usize..self.code.end as usize);
+        bytes.filter(|_| address >= self.code.start).ok_or(Cause::OutsideCode)
+    }
+
+    /// The instruction at an address in the code object, in assembly syntax.
+    pub(crate) fn disassemble(&self, address: u64) -> Option<String> {
+        let (inst, _) = Inst::decode(self.bytes_from(address).ok()?, self.processor).ok()?;
+        Some(inst.display(self.processor).to_string())
+    }
+
+    /// The instruction that a wave executes next, on the registers that it really touches.
+    #[inline]
+    pub(crate) fn fetch(&mut self, wave: &Wave) -> Result<InstId, Cause> {
+        let slot = (self.address(wave.pc).wrapping_sub(self.code.start) / 4) as usize;
+        let id = match self.slots.get(slot) {
+            Some(&Some(id)) => id,
+            Some(None) => self.fill(slot)?,
+            None => return Err(Cause::OutsideCode),
         };
+        if self[id].is_indexed(wave) { self.indexed(id, wave) } else { Ok(id) }
+    }
+
+    #[inline(never)]
+    fn fill(&mut self, slot: usize) -> Result<InstId, Cause> {
+        let bytes = self.bytes_from(self.code.start + 4 * slot as u64)?;
+        let dword = |index: usize| bytes.as_chunks().0.get(index).map(|dword| u32::from_le_bytes(*dword));
+        let first = dword(0).ok_or(Cause::OutsideCode)?;
+        let (short, long) = ((first, None), (first, dword(1)));
+        let id = match self.by_bits.get(&short).or_else(|| self.by_bits.get(&long)) {
+            Some(&id) => id,
+            None => {
+                let (inst, size) = Inst::decode(bytes, self.processor).map_err(Cause::Undecodable)?;
+                let id = self.add(inst, size as u8)?;
+                self.by_bits.insert(if size == 4 { short } else { long }, id);
+                id
+            }
+        };
+        Ok(*self.slots[slot].insert(id))
+    }
+
+    fn add(&mut self, inst: Inst, size: u8) -> Result<InstId, Cause> {
+        let (row, processor) = (inst.row(), self.processor);
+        let unit = Unit::of(row.format);
         let is_memory = matches!(unit, Unit::ScalarMemory | Unit::VectorMemory | Unit::Lds);
         let (mut reads, mut writes, mut loaded) = (RegSet::default(), RegSet::default(), None);
         for index in 0..row.operands().len() {
             let Some(range) = inst.range(index) else { continue };
-            grant.admit(range)?;
+            self.grant.admit(range)?;
             // A load into half a register lists it as read, but does not look at it.
             if inst.is_read(index) && !(is_memory && index < row.result_count.into()) {
                 reads.insert(range);
@@ -65,24 +176,22 @@ impl Decoded {
         row.implicit_reads(processor).ranges().for_each(|range| reads.insert(range));
         row.implicit_writes.ranges().for_each(|range| writes.insert(range));
         if reads.contains(Reg::VCC) {
-            grant.admit(Reg::VCC.tuple(2))?;
+            self.grant.admit(Reg::VCC.tuple(2))?;
         }
+        self.grant.check_shift_amount(&inst)?;
         let hazards = HazardRoles::of(&inst, &writes, processor);
         let cycles = if row.cost == Cost::Simple { FAST_CYCLES * u64::from(hazards.gives) } else { SLOW_CYCLES };
-        Ok(Self { inst, address, size, unit, cycles, reads, writes, loaded, hazards })
-    }
-
-    /// Whether the registers that it touches depend on M0.
-    #[inline]
-    pub(crate) fn is_indexed(&self, wave: &Wave) -> bool {
-        self.inst.row().indexes_registers || (self.unit == Unit::Vector && wave.mode.gpr_indexing())
+        let vector = if unit == Unit::Vector { VectorPlan::new(&inst, self.mode, processor) } else { VectorPlan::NONE };
+        let always_indexed = row.indexes_registers;
+        self.decoded.push(Decoded { inst, size, unit, cycles, reads, writes, loaded, hazards, vector, always_indexed });
+        Ok(InstId(self.decoded.len() as u32 - 1))
     }
 
     /// The same instruction on the registers that M0 selects.
-    pub(crate) fn indexed(&self, wave: &Wave, grant: &mut Grant, processor: &Processor) -> Result<Self, Cause> {
+    #[inline(never)]
+    fn indexed(&mut self, id: InstId, wave: &Wave) -> Result<InstId, Cause> {
         use Opcode::*;
-        let m0 = wave.registers.get(Reg::M0);
-        let mut inst = self.inst;
+        let (m0, mut inst, size) = (wave.registers.get(Reg::M0), self[id].inst, self[id].size);
         for (index, info) in inst.row().operands().iter().enumerate() {
             let Some(range) = inst.range(index) else { continue };
             let distance = match (inst.opcode, info.field, range.first.as_vgpr()) {
@@ -95,57 +204,13 @@ impl Decoded {
                 }
                 _ => 0,
             };
-            inst.operands[index] = grant.displaced(range, distance)?.into();
+            inst.operands[index] = self.grant.displaced(range, distance)?.into();
         }
-        Self::new(inst, self.address, self.size, processor, grant)
-    }
-}
-
-pub(crate) struct Program<'a> {
-    processor: &'static Processor,
-    /// The loaded code object, the part of it that is code, and where it lies in global memory.
-    image: &'a [u8],
-    code: Range<u64>,
-    base: u64,
-    /// For each dword of code, one more than its index in `decoded`, or 0.
-    slots: Vec<u32>,
-    decoded: Vec<Decoded>,
-}
-
-impl<'a> Program<'a> {
-    pub(crate) fn new(processor: &'static Processor, image: &'a [u8], code: Range<u64>, base: u64) -> Self {
-        let slots = vec![0; (code.end - code.start) as usize / 4];
-        Self { processor, image, code, base, slots, decoded: Vec::new() }
-    }
-
-    /// A program counter as an address in the code object.
-    pub(crate) fn address(&self, pc: u64) -> u64 {
-        pc.wrapping_sub(self.base)
-    }
-
-    /// The instruction at an address in the code object, and its length.
-    pub(crate) fn decode(&self, address: u64) -> Result<(Inst, u64), Cause> {
-        let bytes = self.image.get(address as usize..self.code.end as usize).filter(|_| address >= self.code.start);
-        let (inst, size) =
-            Inst::decode(bytes.ok_or(Cause::OutsideCode)?, self.processor).map_err(Cause::Undecodable)?;
-        Ok((inst, size.into()))
-    }
-
-    #[inline]
-    pub(crate) fn fetch(&mut self, pc: u64, grant: &mut Grant) -> Result<&Decoded, Cause> {
-        let slot = (self.address(pc).wrapping_sub(self.code.start) / 4) as usize;
-        if *self.slots.get(slot).ok_or(Cause::OutsideCode)? == 0 {
-            self.add(slot, grant)?;
+        if let Some(&known) = self.by_registers.get(&inst) {
+            return Ok(known);
         }
-        Ok(&self.decoded[self.slots[slot] as usize - 1])
-    }
-
-    #[cold]
-    fn add(&mut self, slot: usize, grant: &mut Grant) -> Result<(), Cause> {
-        let address = self.code.start + 4 * slot as u64;
-        let (inst, size) = self.decode(address)?;
-        self.decoded.push(Decoded::new(inst, address, size, self.processor, grant)?);
-        self.slots[slot] = self.decoded.len() as u32;
-        Ok(())
+        let id = self.add(inst, size)?;
+        self.by_registers.insert(inst, id);
+        Ok(id)
     }
 }

@@ -1,28 +1,38 @@
 //! Runs the waves of a work-group in turns, from barrier to barrier.
 
 use wavelift_abi::{Os, Target};
+use wavelift_isa::Field;
 use wavelift_object::EntryPoint;
 
 use crate::checks::{Grant, RegSet};
 use crate::dispatch::Image;
-use crate::execute::{Alu, Machine};
+use crate::execute::{Machine, Staging};
 use crate::fault::{Access, Cause, Step, Stop};
 use crate::memory::{GlobalMemory, Lds};
 use crate::noise::Noise;
 use crate::program::Program;
 use crate::wave::{Mode, State, Wave};
-use crate::{Fault, Launch};
+use crate::{Executed, Fault, Launch, Trace};
 
 /// The most instructions in one turn, so that a wave which spins on a flag lets the others run.
 const TURN: u64 = 4096;
+
+/// What the waves of a work-group have in common.
+struct Shared {
+    lds: Lds,
+    steps_left: u64,
+    /// The number of a wave that is at a barrier.
+    waiting: Option<u32>,
+}
 
 pub(crate) struct Scheduler<'a> {
     target: &'a Target,
     entry: &'a EntryPoint,
     global: &'a mut GlobalMemory,
     program: Program<'a>,
-    grant: Grant<'a>,
-    alu: Alu,
+    staging: Staging,
+    code_base: u64,
+    perturb: bool,
     max_steps: u64,
     /// Where a shader that returns values ends, since it has no `s_endpgm`.
     exit: Option<u64>,
@@ -42,9 +52,10 @@ impl<'a> Scheduler<'a> {
             target,
             entry,
             global,
-            program: Program::new(target.processor, &image.bytes, image.code.clone(), image.base),
-            grant: Grant::new(target, &entry.descriptor),
-            alu: Alu::new(mode, launch.perturb),
+            program: Program::new(target.processor, image, Grant::new(target, &entry.descriptor), mode),
+            staging: Staging::EMPTY,
+            code_base: image.base,
+            perturb: launch.perturb,
             max_steps: launch.max_steps,
             exit: (target.os() != Os::Hsa && entry.kernel_code.is_none() && entry.code_size > 0).then_some(exit),
         }
@@ -56,13 +67,17 @@ impl<'a> Scheduler<'a> {
         waves: &mut [Wave],
         lds_bytes: u32,
         noise: &mut Noise,
+        mut trace: Option<&mut Trace>,
     ) -> Result<(), Box<Fault>> {
-        let mut lds = Lds::new(lds_bytes as usize, noise);
-        let mut steps_left = self.max_steps;
+        let mut shared = Shared { lds: Lds::new(lds_bytes as usize, noise), steps_left: self.max_steps, waiting: None };
         loop {
-            let waiting = waves.iter().find(|wave| wave.state == State::AtBarrier).map(|wave| wave.number);
+            shared.waiting = waves.iter().find(|wave| wave.state == State::AtBarrier).map(|wave| wave.number);
             for wave in waves.iter_mut().filter(|wave| wave.state == State::Running) {
-                self.turn(wave, waiting, &mut lds, &mut steps_left).map_err(|stop| self.fault(group, wave, stop))?;
+                let outcome = match trace.as_mut().filter(|trace| trace.wave == wave.number) {
+                    Some(trace) => self.traced_turn(wave, &mut shared, trace),
+                    None => self.turn(wave, &mut shared, TURN),
+                };
+                outcome.map_err(|stop| self.fault(group, wave, stop))?;
             }
             if waves.iter().all(|wave| wave.state == State::Ended) {
                 return Ok(());
@@ -71,17 +86,43 @@ impl<'a> Scheduler<'a> {
             if waves.iter().all(|wave| wave.state != State::Running) {
                 let is_waiting = |wave: &&mut Wave| wave.state == State::AtBarrier;
                 let in_flight = |wave: &mut Wave| Some((wave.number, wave.waits.oldest_lds_step()?..wave.steps));
-                lds.pass_barrier(waves.iter_mut().filter(is_waiting).filter_map(in_flight));
+                shared.lds.pass_barrier(waves.iter_mut().filter(is_waiting).filter_map(in_flight));
                 waves.iter_mut().filter(is_waiting).for_each(|wave| wave.state = State::Running);
             }
         }
     }
 
-    /// After a fault, the wave's program counter is at the instruction that caused it.
-    /// `waiting` is the number of a wave that is at a barrier.
-    fn turn(&mut self, wave: &mut Wave, waiting: Option<u32>, lds: &mut Lds, steps_left: &mut u64) -> Step {
-        let mut machine = Machine { target: self.target, wave, lds, global: self.global, alu: &mut self.alu };
+    /// A turn that stops after each instruction, so that other waves pay nothing for tracing.
+    fn traced_turn(&mut self, wave: &mut Wave, shared: &mut Shared, trace: &mut Trace) -> Step {
         for _ in 0..TURN {
+            let (address, exec, steps) = (self.program.address(wave.pc), wave.registers.exec(), wave.steps);
+            self.turn(wave, shared, 1)?;
+            if let Some(last) = wave.history.newest_first(&self.program).next().filter(|_| wave.steps > steps) {
+                let data = [Field::Data0, Field::Data1].into_iter().filter_map(|field| last.inst.range_of(field));
+                (trace.observer)(&Executed {
+                    address,
+                    instruction: self.program.disassemble(address).unwrap_or_default(),
+                    exec,
+                    written: last.inst.writes().collect(),
+                    stored: data.filter(|_| last.inst.access() == Some(wavelift_isa::Access::Store)).collect(),
+                    registers: &wave.registers,
+                });
+            }
+            if wave.state != State::Running {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Executes up to `length` instructions. After a fault, the wave's program counter is at the one that caused it.
+    #[inline(never)]
+    fn turn(&mut self, wave: &mut Wave, shared: &mut Shared, length: u64) -> Step {
+        let Shared { lds, steps_left, waiting } = shared;
+        let Self { target, code_base, perturb, .. } = *self;
+        let mut machine =
+            Machine { target, wave, lds, global: self.global, staging: &mut self.staging, code_base, perturb };
+        for _ in 0..length {
             let pc = machine.wave.pc;
             if Some(pc) == self.exit {
                 // Whatever follows a shader reads its results at once.
@@ -95,13 +136,8 @@ impl<'a> Scheduler<'a> {
                 return Err(blocked.unwrap_or(Cause::TooManySteps { limit }).into());
             }
             *steps_left -= 1;
-            let next = self.program.fetch(pc, &mut self.grant)?;
-            let outcome = if next.is_indexed(machine.wave) {
-                machine.step(&next.indexed(machine.wave, &mut self.grant, self.target.processor)?)
-            } else {
-                machine.step(next)
-            };
-            outcome.inspect_err(|_| machine.wave.pc = pc)?;
+            let id = self.program.fetch(machine.wave)?;
+            machine.step(&self.program, id).inspect_err(|_| machine.wave.pc = pc)?;
             if machine.wave.state != State::Running {
                 break;
             }
@@ -112,8 +148,7 @@ impl<'a> Scheduler<'a> {
     fn fault(&self, work_group: [u32; 3], wave: &Wave, stop: Stop) -> Box<Fault> {
         let pc = wave.pc;
         let (address, (cause, lane)) = (self.program.address(pc), *stop.0);
-        let instruction = self.program.decode(address).ok().filter(|_| Some(pc) != self.exit);
-        let instruction = instruction.map(|(inst, _)| inst.display(self.target.processor).to_string());
+        let instruction = self.program.disassemble(address).filter(|_| Some(pc) != self.exit);
         Box::new(Fault {
             kernel: self.entry.name.clone(),
             address,

@@ -1,12 +1,13 @@
 //! Runs small programs that are built from instructions, with no compiler and no object file.
 
+mod cdna;
 mod faults;
 mod launches;
 mod memory;
 mod operations;
 
 use wavelift_abi::{Denormals, Field, Input, KernelDescriptor, Os, Stage, Target, Triple};
-use wavelift_isa::{Inst, Modifiers, Opcode, Operand, Processor, Reg, Waitcnt};
+use wavelift_isa::{Form, Inst, Modifiers, Opcode, Operand, Processor, Reg, Waitcnt};
 use wavelift_object::EntryPoint;
 
 use crate::dispatch::{self, Image};
@@ -34,6 +35,10 @@ const fn v(number: u16) -> Operand {
     Operand::Reg(Reg::vgpr(number))
 }
 
+const fn a(number: u16) -> Operand {
+    Operand::Reg(Reg::agpr(number))
+}
+
 const fn c(bits: u32) -> Operand {
     Operand::Const(bits as u64)
 }
@@ -46,7 +51,8 @@ fn at(offset: i32) -> Modifiers {
     Modifiers { offset, ..Modifiers::default() }
 }
 
-/// A kernel with 32 SGPRs, 16 VGPRs, 512 bytes of LDS, 16 of scratch, and one buffer of 300 bytes that count up.
+/// A kernel with 32 SGPRs, 16 VGPRs, 16 AGPRs if there are any, 512 bytes of LDS, 16 of scratch, and one buffer of
+/// 300 bytes that count up.
 struct Rig {
     target: Target,
     entry: EntryPoint,
@@ -62,6 +68,7 @@ impl Rig {
         inputs.into_iter().filter_map(Field::enabling).for_each(|field| descriptor.set(field, 1));
         descriptor.set(Field::SGPR_BLOCKS, 3);
         descriptor.set(Field::VGPR_BLOCKS, 3);
+        descriptor.set(Field::ACCUM_OFFSET, 3);
         descriptor.set(Field::DENORMALS_32, Denormals::KEEP.bits());
         descriptor.set(Field::DENORMALS_16_64, Denormals::KEEP.bits());
         descriptor.set(Field::DX10_CLAMP, 1);
@@ -117,7 +124,7 @@ impl Rig {
         let id =
             global.map(Region { name: "the code".to_owned(), bytes: bytes.clone(), alignment: 256, writable: 0..0 });
         let image = Image { base: global.base(id), code: 0..bytes.len() as u64, bytes, table: 0 };
-        dispatch::run(&self.target, &self.entry, &image, global, &self.launch, &mut self.arguments)
+        dispatch::run(&self.target, &self.entry, &image, global, &self.launch, &mut self.arguments, None)
     }
 
     /// Runs the prologue, then `code`, then `s_endpgm`.

@@ -3,7 +3,7 @@
 use wavelift_abi::{Denormals, Field, KernelDescriptor};
 use wavelift_isa::{Operand, Reg};
 
-use crate::checks::{Hazards, Replay, Waits};
+use crate::checks::{Hazards, History, Waits};
 use crate::fault::Cause;
 use crate::memory::{PRIVATE_APERTURE, SHARED_APERTURE, Scratch, Stamp, StoredBytes};
 use crate::noise::Noise;
@@ -26,17 +26,19 @@ pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// For each mask of four lanes, all ones in its lanes and zero in the others.
+const QUADS: [[u32; 4]; 16] = {
+    let (mut quads, mut index) = ([[0; 4]; 16], 0);
+    while index < 64 {
+        quads[index / 4][index % 4] = ((index / 4) as u32 >> (index % 4) & 1).wrapping_neg();
+        index += 1;
+    }
+    quads
+};
+
 /// All ones in the lanes of `mask`, and zero in the others.
 #[inline]
 pub(crate) fn expand(mask: u64) -> Lanes {
-    const QUADS: [[u32; 4]; 16] = {
-        let (mut quads, mut index) = ([[0; 4]; 16], 0);
-        while index < 64 {
-            quads[index / 4][index % 4] = ((index / 4) as u32 >> (index % 4) & 1).wrapping_neg();
-            index += 1;
-        }
-        quads
-    };
     let mut lanes = [0; LANES];
     for (index, quad) in lanes.as_chunks_mut().0.iter_mut().enumerate() {
         *quad = QUADS[(mask >> (4 * index)) as usize & 15];
@@ -44,8 +46,17 @@ pub(crate) fn expand(mask: u64) -> Lanes {
     lanes
 }
 
+/// Copies the lanes of `mask`.
+#[inline(never)]
+fn blend(to: &mut Lanes, from: &Lanes, mask: u64) {
+    for (index, (to, from)) in to.as_chunks_mut::<4>().0.iter_mut().zip(from.as_chunks::<4>().0).enumerate() {
+        let taken = &QUADS[(mask >> (4 * index)) as usize & 15];
+        *to = std::array::from_fn(|lane| to[lane] ^ (to[lane] ^ from[lane]) & taken[lane]);
+    }
+}
+
 /// The hardware register MODE.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Mode(u32);
 
 impl Mode {
@@ -100,26 +111,27 @@ impl Mode {
 pub struct Registers {
     /// Every register below the VGPRs, by [`Reg::index`].
     scalars: [u32; Reg::vgpr(0).index()],
+    /// The VGPRs, and after them the AGPRs.
     vectors: Vec<Lanes>,
+    vgprs: u16,
 }
 
 impl Registers {
-    pub(crate) fn noise(vgprs: u16, noise: &mut Noise) -> Self {
-        let mut registers = Self {
-            scalars: std::array::from_fn(|_| noise.word()),
-            vectors: (0..vgprs).map(|_| std::array::from_fn(|_| noise.word())).collect(),
-        };
+    pub(crate) fn noise(vgprs: u16, agprs: u16, noise: &mut Noise) -> Self {
+        let mut registers =
+            Self { scalars: noise.words(), vectors: (0..vgprs + agprs).map(|_| noise.words()).collect(), vgprs };
         registers.set_scc(noise.word() & 1 != 0);
         // Code that forgets to set M0 for LDS must not get away with it by luck.
         registers.set(Reg::M0, noise.word() & !M0_LDS_LIMIT);
         registers
     }
 
-    /// A scalar register's value, or a VGPR's in every lane. `None` for a VGPR that the wave was not granted.
+    /// A scalar register's value, or a vector register's in every lane. `None` for one that the wave was not granted.
     pub fn values(&self, reg: Reg) -> Option<&[u32]> {
         match reg.as_vgpr() {
-            Some(number) => self.vectors.get(usize::from(number)).map(|lanes| &lanes[..]),
-            None => Some(std::slice::from_ref(&self.scalars[reg.index()])),
+            Some(number) if number >= self.vgprs => None,
+            _ if reg.is_vector() => self.vectors.get(self.row(reg)).map(|lanes| &lanes[..]),
+            _ => Some(std::slice::from_ref(&self.scalars[reg.index()])),
         }
     }
 
@@ -127,8 +139,8 @@ impl Registers {
     pub(crate) fn preset(&mut self, reg: Reg, values: &[u32]) {
         match (values, reg.is_vgpr()) {
             ([value], false) => self.set(reg, *value),
-            ([value], true) => self.vgpr_mut(reg).fill(*value),
-            _ => self.vgpr_mut(reg)[..values.len()].copy_from_slice(values),
+            ([value], true) => self.vector_mut(reg).fill(*value),
+            _ => self.vector_mut(reg)[..values.len()].copy_from_slice(values),
         }
     }
 
@@ -188,27 +200,30 @@ impl Registers {
         self.pair(Reg::EXEC)
     }
 
+    /// A vector register's place in `vectors`.
     #[inline]
-    pub(crate) fn vgpr(&self, reg: Reg) -> &Lanes {
-        &self.vectors[reg.index() - Reg::vgpr(0).index()]
+    fn row(&self, reg: Reg) -> usize {
+        reg.index() - if reg.is_agpr() { Reg::agpr(0).index() - usize::from(self.vgprs) } else { Reg::vgpr(0).index() }
     }
 
-    /// Writes the given lanes of a VGPR.
+    #[inline]
+    pub(crate) fn vector(&self, reg: Reg) -> &Lanes {
+        &self.vectors[self.row(reg)]
+    }
+
+    #[inline]
+    pub(crate) fn vector_mut(&mut self, reg: Reg) -> &mut Lanes {
+        let row = self.row(reg);
+        &mut self.vectors[row]
+    }
+
+    /// Writes the given lanes of a vector register.
+    #[inline]
     pub(crate) fn write_lanes(&mut self, reg: Reg, values: &Lanes, lanes: u64) {
-        let register = self.vgpr_mut(reg);
-        if lanes == u64::MAX {
-            *register = *values;
-            return;
+        match lanes {
+            u64::MAX => *self.vector_mut(reg) = *values,
+            _ => blend(self.vector_mut(reg), values, lanes),
         }
-        let kept = expand(!lanes);
-        for lane in 0..LANES {
-            register[lane] = register[lane] & kept[lane] | values[lane] & !kept[lane];
-        }
-    }
-
-    #[inline]
-    pub(crate) fn vgpr_mut(&mut self, reg: Reg) -> &mut Lanes {
-        &mut self.vectors[reg.index() - Reg::vgpr(0).index()]
     }
 }
 
@@ -233,7 +248,7 @@ pub(crate) struct Wave {
     pub cycles: u64,
     pub waits: Waits,
     pub hazards: Hazards,
-    pub replay: Replay,
+    pub history: History,
     pub stored: StoredBytes,
 }
 
@@ -250,12 +265,12 @@ impl Wave {
             cycles: 0,
             waits: Waits::default(),
             hazards: Hazards::default(),
-            replay: Replay::default(),
+            history: History::default(),
             stored: StoredBytes::default(),
         }
     }
 
     pub(crate) fn stamp(&self) -> Stamp {
-        Stamp { wave: self.number, step: self.steps }
+        Stamp::new(self.number, self.steps)
     }
 }

@@ -1,7 +1,7 @@
 //! Checks that the code stays within the registers that its descriptor asks for.
 
 use wavelift_abi::{KernelDescriptor, Target};
-use wavelift_isa::{Reg, RegRange};
+use wavelift_isa::{Feature, Field, Inst, Opcode, Reg, RegRange};
 
 use crate::fault::Cause;
 
@@ -10,6 +10,7 @@ use crate::fault::Cause;
 pub(crate) struct Grant<'a> {
     target: &'a Target,
     descriptor: &'a KernelDescriptor,
+    granted_vgprs: u16,
     sgprs: u32,
     uses_vcc: bool,
     uses_flat_scratch: bool,
@@ -17,7 +18,8 @@ pub(crate) struct Grant<'a> {
 
 impl<'a> Grant<'a> {
     pub(crate) fn new(target: &'a Target, descriptor: &'a KernelDescriptor) -> Self {
-        Self { target, descriptor, sgprs: 0, uses_vcc: false, uses_flat_scratch: false }
+        let granted_vgprs = descriptor.granted_vgprs(target);
+        Self { target, descriptor, granted_vgprs, sgprs: 0, uses_vcc: false, uses_flat_scratch: false }
     }
 
     /// Takes note of registers that an instruction names.
@@ -25,6 +27,19 @@ impl<'a> Grant<'a> {
         self.uses_vcc |= range.overlaps(Reg::VCC.tuple(2));
         self.uses_flat_scratch |= range.overlaps(Reg::FLAT_SCRATCH.tuple(2));
         self.displaced(range, 0).map(drop)
+    }
+
+    /// Checks for a 64-bit shift by the last VGPR of a block, where the next one is not the wave's.
+    pub(crate) fn check_shift_amount(&self, inst: &Inst) -> Result<(), Cause> {
+        const ALLOCATION_BLOCK: u16 = 8;
+        let is_exposed = matches!(inst.opcode, Opcode::v_lshlrev_b64 | Opcode::v_lshrrev_b64 | Opcode::v_ashrrev_i64)
+            && self.target.processor.has(Feature::ShiftAmountBug)
+            && self.granted_vgprs.is_multiple_of(ALLOCATION_BLOCK);
+        let register = Reg::vgpr(self.granted_vgprs - 1);
+        if is_exposed && inst.operand(Field::Src0).reg() == Some(register) {
+            return Err(Cause::ShiftAmountInLastVgpr { register });
+        }
+        Ok(())
     }
 
     /// Admits the registers `distance` away from `range`, and gives the first of them.
@@ -35,8 +50,12 @@ impl<'a> Grant<'a> {
             _ => Ok(()),
         };
         if let Some(first) = range.first.as_vgpr().map(first) {
-            within("VGPR", first.saturating_add(range.dwords.into()), self.descriptor.granted_vgprs(self.target))?;
+            within("VGPR", first.saturating_add(range.dwords.into()), self.granted_vgprs)?;
             return Ok(Reg::vgpr(first as u16));
+        }
+        if let Some(first) = range.first.as_agpr() {
+            within("AGPR", u32::from(first) + u32::from(range.dwords), self.descriptor.granted_agprs(self.target))?;
+            return Ok(range.first);
         }
         let first = range.first.as_sgpr().map(first);
         self.sgprs = self.sgprs.max(first.map_or(0, |first| first.saturating_add(range.dwords.into())));

@@ -1,15 +1,32 @@
 //! Counts the wait states between the instructions of each hazard, along the path that a wave really takes.
 
-use std::collections::VecDeque;
-
 use wavelift_isa::{Feature, HAZARDS, Hazard, Inst, MAX_NOP_WAIT_STATES, Opcode, Operand, Processor, Reg};
 
 use super::RegSet;
 use crate::fault::Cause;
+use crate::program::Decoded;
 use crate::wave::set_bits;
 
-/// More than any hazard's wait states, and so the most instructions worth remembering.
-const MEMORY: usize = 8;
+/// For each of the next eight wait states, the rows of [`HAZARDS`] that can still end there.
+///
+/// Rows whose numbers are 16 apart share a bit, so this only says when the history is worth searching.
+#[derive(Clone, Copy, Default)]
+struct Window(u128);
+
+impl Window {
+    const ROWS: u32 = 16;
+
+    fn open(&mut self, row: usize, wait_states: u8) {
+        const FIRST_ROW: u128 = u128::MAX / 0xffff;
+        self.0 |=
+            FIRST_ROW.unbounded_shr(u128::BITS - Self::ROWS * u32::from(wait_states)) << (row as u32 % Self::ROWS);
+    }
+
+    /// A bit for each row that may be open now.
+    fn rows(self) -> u64 {
+        u64::from(self.0 as u16) * 0x0001_0001_0001_0001
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum VccUse {
@@ -21,9 +38,10 @@ enum VccUse {
 
 /// The parts that one instruction can play in hazards.
 pub(crate) struct HazardRoles {
-    /// A bit for each row of [`HAZARDS`] in which it can come first, and second.
-    starts: u32,
-    ends: u32,
+    /// The rows in which it can come first.
+    opens: Window,
+    /// A bit for each row in which it can come second.
+    ends: u64,
     vcc: VccUse,
     /// The wait states that it gives to others.
     pub gives: u8,
@@ -31,12 +49,14 @@ pub(crate) struct HazardRoles {
 
 impl HazardRoles {
     pub(crate) fn of(inst: &Inst, writes: &RegSet, processor: &Processor) -> Self {
-        let (mut starts, mut ends) = (0, 0);
+        let (mut opens, mut ends) = (Window::default(), 0);
         for (row, hazard) in HAZARDS.iter().enumerate().filter(|(_, hazard)| hazard.wait_states(processor) > 0) {
             // Most VALU instructions write no scalar register, and would only slow the search down.
             let is_idle = hazard.cause == wavelift_isa::Cause::ValuWritesScalar && !writes.has_scalars();
-            starts |= u32::from(inst.has_cause(hazard.cause) && !is_idle) << row;
-            ends |= u32::from(inst.has_need(hazard.need)) << row;
+            if inst.has_cause(hazard.cause) && !is_idle {
+                opens.open(row, hazard.wait_states(processor));
+            }
+            ends |= u64::from(inst.has_need(hazard.need)) << row;
         }
         let vcc = match (writes.contains(Reg::VCC), writes.contains(Reg::VCC_HI)) {
             (true, true) => VccUse::WritesWhole,
@@ -48,48 +68,32 @@ impl HazardRoles {
             (Opcode::s_nop, Operand::Const(count)) => count as u8 % MAX_NOP_WAIT_STATES + 1,
             _ => 1,
         };
-        Self { starts, ends, vcc, gives }
+        Self { opens, ends, vcc, gives }
     }
 }
 
-/// One wave's recent history. Time is counted in wait states.
+/// The hazards that one wave is exposed to.
 #[derive(Default)]
 pub(crate) struct Hazards {
-    now: u64,
-    /// The latest instructions that can start a hazard, each with the time just after it.
-    recent: VecDeque<(Inst, u64)>,
-    /// For each row, the time from which no instruction so far can matter.
-    clear_at: [u64; HAZARDS.len()],
+    window: Window,
     /// Why the flag that says whether VCC is zero cannot be trusted.
     stale_vccz: Option<&'static str>,
 }
 
 impl Hazards {
-    /// Checks the next instruction and adds it to the history.
+    /// Checks the next instruction against the `earlier` ones, newest first.
     #[inline]
-    pub(crate) fn step(&mut self, inst: &Inst, roles: &HazardRoles, processor: &Processor) -> Result<(), Cause> {
-        for row in set_bits(roles.ends.into()).filter(|&row| self.now < self.clear_at[row]) {
-            self.search(&HAZARDS[row], inst, processor)?;
+    pub(crate) fn step<'a>(
+        &mut self,
+        next: &Decoded,
+        earlier: impl Iterator<Item = &'a Decoded> + Clone,
+        processor: &Processor,
+    ) -> Result<(), Cause> {
+        let roles = &next.hazards;
+        for row in set_bits(roles.ends & self.window.rows()) {
+            search(&HAZARDS[row], &next.inst, earlier.clone(), processor)?;
         }
-        self.now += u64::from(roles.gives);
-        for row in set_bits(roles.starts.into()) {
-            self.clear_at[row] = self.now + u64::from(HAZARDS[row].wait_states(processor));
-        }
-        if roles.starts != 0 {
-            self.recent.truncate(MEMORY - 1);
-            self.recent.push_front((*inst, self.now));
-        }
-        Ok(())
-    }
-
-    fn search(&self, hazard: &Hazard, second: &Inst, processor: &Processor) -> Result<(), Cause> {
-        let needed = hazard.wait_states(processor).into();
-        for (first, time) in self.recent.iter().take_while(|(_, time)| self.now - time < u64::from(needed)) {
-            if first.endangers(hazard.cause, second, hazard.need, processor) {
-                let found = (self.now - time) as u32;
-                return Err(Cause::MissingWaitStates { hazard: hazard.description, needed, found });
-            }
-        }
+        self.window.0 = self.window.0.unbounded_shr(Window::ROWS * u32::from(roles.gives)) | roles.opens.0;
         Ok(())
     }
 
@@ -110,4 +114,24 @@ impl Hazards {
         };
         Ok(())
     }
+}
+
+#[inline(never)]
+fn search<'a>(
+    hazard: &Hazard,
+    second: &Inst,
+    earlier: impl Iterator<Item = &'a Decoded>,
+    processor: &Processor,
+) -> Result<(), Cause> {
+    let (needed, mut found) = (hazard.wait_states(processor).into(), 0);
+    for first in earlier {
+        if found >= needed {
+            break;
+        }
+        if first.inst.endangers(hazard.cause, second, hazard.need, processor) {
+            return Err(Cause::MissingWaitStates { hazard: hazard.description, needed, found });
+        }
+        found += u32::from(first.hazards.gives);
+    }
+    Ok(())
 }

@@ -82,13 +82,19 @@ pub(crate) struct Waits {
     exp: Counter,
     /// Every register in any of the three, so that most instructions need only one test.
     busy: RegSet,
+    /// Whether `busy` holds any.
+    is_busy: bool,
 }
 
 impl Waits {
     /// Checks an instruction's registers. A load gives its `kind`, since it may follow another of its kind unwaited.
     #[inline]
     pub(crate) fn check(&self, registers: &RegSet, access: Access, kind: Option<Kind>) -> Result<(), Cause> {
-        if self.busy.intersects(registers) { self.find_conflict(registers, access, kind) } else { Ok(()) }
+        if self.is_busy && self.busy.intersects(registers) {
+            self.find_conflict(registers, access, kind)
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]
@@ -113,6 +119,7 @@ impl Waits {
         let retired_vm = on_vm && self.vm.push(request, MOST_IN_FLIGHT);
         let retired_lgkm = request.kind != Kind::Vector && self.lgkm.push(request, MOST_IN_FLIGHT);
         request.registers.into_iter().for_each(|range| self.busy.insert(range));
+        self.is_busy |= request.registers.is_some();
         if retired_vm || retired_lgkm {
             self.recount();
         }
@@ -135,7 +142,8 @@ impl Waits {
 
     fn recount(&mut self) {
         let all = self.vm.registers().chain(self.lgkm.registers()).chain(self.exp.registers());
-        self.busy = all.map(|(_, range)| range).collect();
+        let mut ranges = all.map(|(_, range)| range).peekable();
+        (self.is_busy, self.busy) = (ranges.peek().is_some(), ranges.collect());
     }
 
     pub(crate) fn has_scalar_load(&self) -> bool {

@@ -15,6 +15,10 @@ pub(super) struct Geometry {
     pub offset: [u64; 3],
 }
 
+fn show([x, y, z]: [u32; 3]) -> String {
+    format!("{x},{y},{z}")
+}
+
 fn padded<T: Copy>(what: &str, given: &[T], padding: T) -> Result<[T; 3], Error> {
     if given.len() > 3 {
         return Err(Error::Launch(format!("the {what} has {} dimensions, and can have three at most", given.len())));
@@ -38,7 +42,6 @@ impl Geometry {
         let divides = |size: &u32| grid.is_none_or(|[width, ..]| width.is_multiple_of(*size));
         let widest = (1..=largest.min(LANES as u32)).rfind(divides).unwrap_or(1);
         let block = extent("block", &launch.block)?.or(required).unwrap_or([widest, 1, 1]);
-        let show = |[x, y, z]: [u32; 3]| format!("{x},{y},{z}");
         if let Some(required) = required.filter(|required| *required != block) {
             return Err(Error::Launch(format!(
                 "the kernel requires a block of {}, not {}",
@@ -68,6 +71,23 @@ impl Geometry {
     pub(super) fn groups(&self) -> impl Iterator<Item = [u32; 3]> {
         let [width, height, depth] = self.group_counts();
         (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
+    }
+
+    pub(super) fn waves(&self, group: [u32; 3]) -> u32 {
+        self.group_size(group).iter().product::<u32>().div_ceil(LANES as u32)
+    }
+
+    /// Checks that the launch has a wave that is to be traced.
+    pub(super) fn check_wave(&self, group: [u32; 3], wave: u32) -> Result<(), Error> {
+        let last = self.group_counts().map(|count| count - 1);
+        let message = if group.iter().zip(last).any(|(index, last)| *index > last) {
+            format!("there is no work-group {} to trace; the last is {}", show(group), show(last))
+        } else if wave >= self.waves(group) {
+            format!("there is no wave {wave} to trace; the last in its work-group is {}", self.waves(group) - 1)
+        } else {
+            return Ok(());
+        };
+        Err(Error::Launch(message))
     }
 
     /// The block, or less of it at the far edges of the grid.

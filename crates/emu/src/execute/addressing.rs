@@ -1,13 +1,13 @@
 //! The memory instructions: where each lane's access goes, and which counters it joins.
 
 use wavelift_abi::FlatScratchSetup;
-use wavelift_isa::{Access, Feature, Field, Format, Generation, Inst, Memory, Reg};
+use wavelift_isa::{Access, Feature, Field, Format, Generation, Inst, Memory, Opcode, Reg};
 
 use super::Machine;
 use super::transfer::{Place, Transfer};
 use crate::checks::{Kind, Request};
 use crate::fault::{Cause, Step};
-use crate::memory::{FLAT_SCRATCH_OFFSET, PRIVATE_APERTURE, SCRATCH_BASE, SHARED_APERTURE, SWIZZLE};
+use crate::memory::{FLAT_SCRATCH_OFFSET, PRIVATE_APERTURE, SHARED_APERTURE, SWIZZLE};
 use crate::program::Decoded;
 use crate::wave::{LANES, Lanes, M0_LDS_LIMIT, Registers, set_bits};
 
@@ -59,15 +59,13 @@ impl Machine<'_> {
 
     /// Each lane's address registers as one number; 0 if there are none.
     fn vector_addresses(&self, inst: &Inst) -> Lanes<u64> {
-        let mut addresses = [0; LANES];
-        for (dword, reg) in inst.range_of(Field::Address).iter().flat_map(|range| range.regs()).enumerate() {
-            for (address, &part) in addresses.iter_mut().zip(self.wave.registers.vgpr(reg)) {
-                *address |= u64::from(part) << (32 * dword);
-            }
-        }
-        addresses
+        let Some(range) = inst.range_of(Field::Address) else { return [0; LANES] };
+        let low = self.wave.registers.vector(range.first);
+        let high = if range.dwords == 2 { self.wave.registers.vector(range.first.plus(1)) } else { &[0; LANES] };
+        std::array::from_fn(|lane| u64::from(high[lane]) << 32 | u64::from(low[lane]))
     }
 
+    #[inline(never)]
     pub(super) fn scalar_memory(&mut self, next: &Decoded) -> Step {
         match (next.inst.access(), next.loaded) {
             (Some(Access::Load), Some(result)) => {
@@ -110,6 +108,7 @@ impl Machine<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn data_share(&mut self, next: &Decoded) -> Step {
         let inst = &next.inst;
         match inst.row().memory {
@@ -142,10 +141,12 @@ impl Machine<'_> {
         })
     }
 
+    #[inline(never)]
     pub(super) fn vector_memory(&mut self, next: &Decoded) -> Step {
         let inst = &next.inst;
         let Some(memory) = inst.row().memory.filter(|memory| memory.access != Access::CacheControl) else {
-            return Ok(());
+            // A write-back is waited for like a store.
+            return if inst.opcode == Opcode::buffer_wbl2 { self.issue(Kind::Vector, next) } else { Ok(()) };
         };
         let (transfer, addresses) = (Transfer::new(next, memory), self.vector_addresses(inst));
         let offset = i64::from(inst.mods.offset) as u64;
@@ -158,9 +159,10 @@ impl Machine<'_> {
                 self.transfer(transfer, |lane| Ok(Place::Global(base.wrapping_add(addresses[lane]))))?;
             }
             _ => {
-                let (base, set_up) = (self.scalar_operand(inst, Field::Base).wrapping_add(offset), self.flat_scratch());
-                self.transfer(transfer, |lane| {
-                    set_up.clone().map(|()| Place::Scratch(base.wrapping_add(addresses[lane]) as u32))
+                let (base, set_up) = (self.scalar_operand(inst, Field::Base), self.flat_scratch());
+                self.transfer(transfer, |lane| match (base | addresses[lane]) as i32 {
+                    ..0 => Err(Cause::NegativeBase),
+                    _ => set_up.clone().map(|()| Place::Scratch((base + addresses[lane]).wrapping_add(offset) as u32)),
                 })?;
             }
         }
@@ -172,12 +174,11 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Checks that the code has set `flat_scratch` up.
+    /// Checks that the code has set `flat_scratch` up, or has left it alone where the hardware does that.
     fn flat_scratch(&self) -> Result<(), Cause> {
         let scratch = &self.wave.scratch;
         let expected = match self.target.flat_scratch_setup() {
-            None => return Ok(()),
-            Some(FlatScratchSetup::Address) => SCRATCH_BASE + u64::from(scratch.wave_offset),
+            None | Some(FlatScratchSetup::Address) => scratch.address(),
             Some(FlatScratchSetup::SizeAndOffset) => {
                 u64::from((FLAT_SCRATCH_OFFSET + scratch.wave_offset) >> 8) << 32 | u64::from(scratch.lane_size())
             }

@@ -1,6 +1,6 @@
 //! Moving values between lanes.
 
-use wavelift_isa::{Dpp, DppControl, Field, Inst, Opcode};
+use wavelift_isa::{Dpp, DppControl, Field, Generation, Inst, Opcode};
 
 use super::Machine;
 use crate::wave::{LANES, Lanes, set_bits};
@@ -29,66 +29,83 @@ fn dpp_source(control: DppControl, lane: usize) -> Option<usize> {
     }
 }
 
-/// Rearranges a DPP instruction's first source, and gives the lanes that it writes.
-pub(super) fn apply_dpp(dpp: Dpp, values: &mut Lanes, exec: u64) -> u64 {
-    let (original, mut written) = (*values, 0);
-    for lane in set_bits(exec) {
-        let source = dpp_source(dpp.control, lane).filter(|&source| exec >> source & 1 != 0);
-        values[lane] = source.map_or(0, |source| original[source]);
-        let is_enabled = dpp.row_mask >> (lane / 16) & dpp.bank_mask >> (lane / 4 % 4) & 1 != 0;
-        written |= u64::from(is_enabled && (source.is_some() || dpp.bound_ctrl)) << lane;
+/// Rearranges the two dwords of a DPP instruction's first source, and gives the lanes that it writes.
+///
+/// An inactive lane is no source. A lane without a source reads zero with `bound_ctrl`, and is not written without.
+pub(super) fn apply_dpp(dpp: Dpp, dwords: [&mut Lanes; 2], exec: u64) -> u64 {
+    let source = |lane| dpp_source(dpp.control, lane).filter(|&source| exec >> source & 1 != 0);
+    let sources: Lanes<Option<usize>> = std::array::from_fn(source);
+    for values in dwords {
+        *values = sources.map(|source| source.map_or(0, |source| values[source]));
     }
-    written
+    let is_enabled = |lane: usize| dpp.row_mask >> (lane / 16) & dpp.bank_mask >> (lane / 4 % 4) & 1 != 0;
+    let written = set_bits(exec).filter(|&lane| is_enabled(lane) && (sources[lane].is_some() || dpp.bound_ctrl));
+    written.fold(0, |mask, lane| mask | 1 << lane)
 }
 
-fn swizzle_source(lane: usize, pattern: usize) -> usize {
-    if pattern & 0x8000 != 0 {
-        return quad_source(lane, pattern);
-    }
-    let (and, or, xor) = (pattern & 31, pattern >> 5 & 31, pattern >> 10 & 31);
-    lane & 32 | (lane & and | or) ^ xor
+/// The lane that `lane` reads from. It is always in the same half of the wave.
+fn swizzle_source(lane: usize, pattern: usize, generation: Generation) -> usize {
+    const QUADS: usize = 0x8000;
+    const ROTATION: usize = 0xc000;
+    const FFT: usize = 0xe000;
+    let [first, second, third] = [0, 5, 10].map(|shift| pattern >> shift & 31);
+    let source = match pattern {
+        FFT.. if generation >= Generation::Gfx9 => {
+            usize::from((lane as u8).reverse_bits() >> 3) >> first.count_ones() | lane & first
+        }
+        ROTATION.. if generation >= Generation::Gfx9 => {
+            lane & first | (lane + if third & 1 == 0 { second } else { 32 - second }) & !first
+        }
+        QUADS.. => quad_source(lane, pattern),
+        _ => (lane & first | second) ^ third,
+    };
+    lane & 32 | source & 31
+}
+
+/// Whether a VALU instruction does something other than work out a result for each lane.
+pub(super) fn moves_lanes(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(opcode, v_readfirstlane_b32 | v_readlane_b32 | v_writelane_b32 | v_swap_b32 | v_nop)
 }
 
 impl Machine<'_> {
-    /// Executes `inst` if it is a VALU instruction that does not simply work lane by lane.
-    pub(super) fn lane_move(&mut self, inst: &Inst) -> bool {
+    pub(super) fn move_lanes(&mut self, inst: &Inst) {
         let registers = &mut self.wave.registers;
         let [result, source, selector, ..] = inst.operands;
         let exec = registers.exec();
         match (inst.opcode, result.reg(), source.reg()) {
             (Opcode::v_readfirstlane_b32, Some(result), Some(source)) => {
-                registers.set(result, registers.vgpr(source)[set_bits(exec).next().unwrap_or(0)]);
+                registers.set(result, registers.vector(source)[set_bits(exec).next().unwrap_or(0)]);
             }
             (Opcode::v_readlane_b32, Some(result), Some(source)) => {
-                registers.set(result, registers.vgpr(source)[registers.scalar(selector, 1) as usize % LANES]);
+                registers.set(result, registers.vector(source)[registers.scalar(selector, 1) as usize % LANES]);
             }
             (Opcode::v_writelane_b32, Some(result), _) => {
                 let (value, lane) = (registers.scalar(source, 1), registers.scalar(selector, 1));
-                registers.vgpr_mut(result)[lane as usize % LANES] = value as u32;
+                registers.vector_mut(result)[lane as usize % LANES] = value as u32;
             }
             (Opcode::v_swap_b32, Some(first), Some(second)) => {
-                let values = (*registers.vgpr(first), *registers.vgpr(second));
+                let values = (*registers.vector(first), *registers.vector(second));
                 registers.write_lanes(first, &values.1, exec);
                 registers.write_lanes(second, &values.0, exec);
             }
-            (opcode, ..) => return opcode == Opcode::v_nop,
+            _ => {}
         }
-        true
     }
 
     /// The instructions that use the wiring of LDS but not its memory. Inactive lanes supply zeros.
     pub(super) fn permute(&mut self, inst: &Inst) {
         let registers = &mut self.wave.registers;
-        let column = |field| inst.operand(field).reg().map_or([0; LANES], |reg| *registers.vgpr(reg));
+        let column = |field| inst.operand(field).reg().map_or([0; LANES], |reg| *registers.vector(reg));
         let (address, data, exec) = (column(Field::Address), column(Field::Data0), registers.exec());
         let selected = |lane: usize| address[lane].wrapping_add_signed(inst.mods.offset) as usize / 4 % LANES;
         let active = |values: &Lanes, lane: usize| if exec >> lane & 1 != 0 { values[lane] } else { 0 };
-        let mut moved = [0; LANES];
+        let (mut moved, generation) = ([0; LANES], self.target.processor.generation);
         for lane in set_bits(exec) {
             match inst.opcode {
                 Opcode::ds_permute_b32 => moved[selected(lane)] = data[lane],
                 Opcode::ds_bpermute_b32 => moved[lane] = active(&data, selected(lane)),
-                _ => moved[lane] = active(&address, swizzle_source(lane, inst.mods.offset as usize)),
+                _ => moved[lane] = active(&address, swizzle_source(lane, inst.mods.offset as usize, generation)),
             }
         }
         if let Some(result) = inst.operands[0].reg() {

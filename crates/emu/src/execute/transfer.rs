@@ -1,16 +1,18 @@
 //! Loads, stores and atomics between VGPRs and any of the memories, lane by lane in rising order.
 
-use wavelift_abi::Denormals;
-use wavelift_isa::{Access, Atomic, Field, Format, Memory, Part, Reg};
+use half::f16;
+use wavelift_abi::{Denormals, Setting};
+use wavelift_isa::{Access, Atomic, Feature, Field, Format, Memory, Part, Reg};
 
 use super::Machine;
 use crate::fault::{Cause, Step};
 use crate::float::{self, Float};
 use crate::program::Decoded;
-use crate::wave::{LANES, Lanes, Mode, set_bits};
+use crate::wave::{LANES, Lanes, set_bits};
 
 /// The most bytes that one lane moves at once.
 const WIDEST: usize = 16;
+const NEITHER_KEPT_NOR_CLEARED: u32 = 0xdead_beef;
 
 /// Where one lane's access goes.
 #[derive(Clone, Copy)]
@@ -117,8 +119,8 @@ impl Machine<'_> {
                 self.gather::<SIZE>(transfer.expected, &mut expected);
                 each_lane(exec, |lane| {
                     let old = self.read::<SIZE>(places[lane], lane)?;
-                    let new =
-                        atomic(operation, [old, values[lane], expected[lane]].map(to_number), SIZE, self.wave.mode);
+                    let denormals = self.atomic_denormals(operation, SIZE, places[lane]);
+                    let new = atomic(operation, [old, values[lane], expected[lane]].map(to_number), SIZE, denormals);
                     values[lane] = old;
                     match places[lane] {
                         Place::Global(address) if SIZE == 4 => {
@@ -135,6 +137,20 @@ impl Machine<'_> {
             self.deliver::<SIZE>(memory, result, &values);
         }
         Ok(())
+    }
+
+    /// The L2 cache adds floats without knowing the wave's mode. Before it took flat addresses, it flushed f32.
+    fn atomic_denormals(&self, operation: Atomic, size: usize, place: Place) -> Denormals {
+        match (operation, size, place) {
+            (Atomic::FloatAdd, 4, Place::Global(_)) if !self.target.processor.has(Feature::FlatFloatAdd) => {
+                Denormals::FLUSH
+            }
+            (Atomic::FloatAdd | Atomic::PackedHalfAdd, _, Place::Global(_)) | (Atomic::FloatAdd, 8, _) => {
+                Denormals::KEEP
+            }
+            (Atomic::PackedHalfAdd, ..) | (_, 8, _) => self.wave.mode.denormals_16_64(),
+            _ => self.wave.mode.denormals_32(),
+        }
     }
 
     #[inline(always)]
@@ -167,20 +183,26 @@ impl Machine<'_> {
     fn gather<const SIZE: usize>(&self, first: Option<Reg>, values: &mut Lanes<Dwords>) {
         let Some(first) = first else { return };
         for dword in 0..SIZE.div_ceil(4) {
-            let register = self.wave.registers.vgpr(first.plus(dword as u16));
+            let register = self.wave.registers.vector(first.plus(dword as u16));
             values.iter_mut().zip(register).for_each(|(value, part)| value[dword] = *part);
         }
     }
 
     fn deliver<const SIZE: usize>(&mut self, memory: &Memory, first: Reg, values: &Lanes<Dwords>) {
+        let sramecc = self.target.sramecc;
         // With error-correcting registers, hardware cannot write half of one, and clears the other half.
-        let keeps_half = !self.target.sramecc.may_be_on();
+        // Code that is to run either way can rely on neither.
+        let other_half = |old: u32| match sramecc {
+            Setting::On => 0,
+            setting if setting.may_be_on() => NEITHER_KEPT_NOR_CLEARED,
+            _ => old,
+        };
         for dword in 0..SIZE.div_ceil(4) {
             let reg = first.plus(dword as u16);
-            let mut column: Lanes = values.each_ref().map(|value| value[dword]);
+            let mut column: Lanes = std::array::from_fn(|lane| values[lane][dword]);
             if SIZE < 4 {
-                let pairs = column.iter_mut().zip(self.wave.registers.vgpr(reg));
-                pairs.for_each(|(value, old)| *value = widen(memory, *value, if keeps_half { *old } else { 0 }));
+                let pairs = column.iter_mut().zip(self.wave.registers.vector(reg));
+                pairs.for_each(|(value, old)| *value = widen(memory, *value, other_half(*old)));
             }
             self.wave.registers.write_lanes(reg, &column, self.wave.registers.exec());
         }
@@ -204,7 +226,7 @@ fn widen(memory: &Memory, value: u32, old: u32) -> u32 {
 }
 
 /// The value that an atomic of `size` bytes leaves in memory.
-fn atomic(operation: Atomic, [old, data, expected]: [u64; 3], size: usize, mode: Mode) -> u64 {
+fn atomic(operation: Atomic, [old, data, expected]: [u64; 3], size: usize, denormals: Denormals) -> u64 {
     let signed = |bits: &u64| (*bits as i64) << (64 - 8 * size);
     match operation {
         Atomic::Swap => data,
@@ -223,8 +245,12 @@ fn atomic(operation: Atomic, [old, data, expected]: [u64; 3], size: usize, mode:
         Atomic::Inc => old + 1,
         Atomic::Dec if old == 0 || old > data => data,
         Atomic::Dec => old - 1,
-        _ if size == 4 => float_atomic::<f32>(operation, old, data, mode.denormals_32()),
-        _ => float_atomic::<f64>(operation, old, data, mode.denormals_16_64()),
+        Atomic::PackedHalfAdd => {
+            let sum = |shift: u32| float_atomic::<f16>(operation, old >> shift, data >> shift, denormals) << shift;
+            sum(0) | sum(16)
+        }
+        _ if size == 4 => float_atomic::<f32>(operation, old, data, denormals),
+        _ => float_atomic::<f64>(operation, old, data, denormals),
     }
 }
 

@@ -1,234 +1,177 @@
 //! The vector ALU.
 //!
-//! An instruction's sources are copied into the [`Alu`] with their modifiers applied, its operation runs over all
-//! lanes, and the active lanes' results go back. So an operation is written once, whatever the encoding.
+//! A source that is not simply a vector register is laid out in a [`Staging`] column, with its modifiers applied. The
+//! operation runs over all lanes, and the active lanes' results go back. So an operation is written once, whatever the
+//! encoding.
 
 mod alu;
 mod floating;
 mod integer;
+mod modifiers;
 
-pub(crate) use alu::Alu;
-use alu::Column;
-use half::f16;
-use wavelift_abi::Denormals;
-use wavelift_isa::{
-    Field, Form, Format, Generation, Implicit, Inst, Omod, Opcode, Operand, OperandInfo, Reg, Sdwa, Select, Type,
-    Unused,
-};
+use alu::{Alu, Column, Source};
+use modifiers::Modifiers;
+use wavelift_isa::{Field, Form, Implicit, Inst, Opcode, Operand, Processor, Reg, Type};
 
 use super::{Machine, cross_lane};
 use crate::fault::{Cause, Step};
-use crate::float::{self, Float};
-use crate::wave::{LANES, Lanes, expand};
+use crate::program::Decoded;
+use crate::wave::{LANES, Mode, Registers, expand, set_bits};
 
-/// Applies a function that is generic over [`Float`] to every number in a column of the given type.
-macro_rules! update_floats {
-    ($column:expr, $ty:expr, $function:expr) => {
-        match $ty {
-            Type::F16 => $column.update::<f16>($function),
-            Type::F16x2 => $column.update(|pair: [f16; 2]| pair.map($function)),
-            Type::F32 => $column.update::<f32>($function),
-            Type::F64 => $column.update::<f64>($function),
-            _ => {}
-        }
-    };
+/// Room for an instruction's sources and result.
+pub(crate) struct Staging {
+    sources: [Column; 3],
+    result: Column,
 }
 
-/// The position and width of the bits that SDWA selects.
-fn selected_bits(select: Select) -> (u32, u32) {
-    match select {
-        Select::Byte0 => (0, 8),
-        Select::Byte1 => (8, 8),
-        Select::Byte2 => (16, 8),
-        Select::Byte3 => (24, 8),
-        Select::Word0 => (0, 16),
-        Select::Word1 => (16, 16),
-        Select::Dword => (0, 32),
+impl Staging {
+    pub(crate) const EMPTY: Self = Self { sources: [Column::ZERO; 3], result: Column::ZERO };
+}
+
+/// Where a source comes from.
+#[derive(Clone, Copy)]
+struct Input {
+    operand: Operand,
+    field: Field,
+    ty: Type,
+    /// The registers with its low and high dwords, if they are vector registers.
+    vectors: Option<[Reg; 2]>,
+}
+
+/// What decoding works out for a VALU instruction.
+pub(crate) struct VectorPlan {
+    /// An instruction that adds to its result has that as its third source.
+    inputs: [Option<Input>; 3],
+    /// The first register of its result, and whether there is a second.
+    result: Option<(Reg, bool)>,
+    /// Where its lane mask goes.
+    mask: Option<Reg>,
+    moves_lanes: bool,
+    /// A mode in which it has no modifier and flushes nothing.
+    plain_in: Option<Mode>,
+}
+
+impl VectorPlan {
+    pub(crate) const NONE: Self =
+        Self { inputs: [None; 3], result: None, mask: None, moves_lanes: false, plain_in: None };
+
+    pub(crate) fn new(inst: &Inst, mode: Mode, processor: &Processor) -> Self {
+        let (row, mut plan) = (inst.row(), Self::NONE);
+        if cross_lane::moves_lanes(inst.opcode) {
+            return Self { moves_lanes: true, ..plan };
+        }
+        for (index, (info, &operand)) in row.operands().iter().zip(&inst.operands).enumerate() {
+            let is_wide = info.dwords == 2;
+            let vectors = operand.reg().filter(|reg| reg.is_vector()).map(|reg| [reg, reg.plus(is_wide.into())]);
+            let input = Some(Input { operand, field: info.field, ty: info.ty, vectors });
+            match index.checked_sub(row.result_count.into()) {
+                Some(slot) => plan.inputs[slot] = input,
+                None if info.ty == Type::Mask => plan.mask = operand.reg(),
+                None => {
+                    plan.result = operand.reg().map(|reg| (reg, is_wide));
+                    plan.inputs[2] = input.filter(|_| info.is_read);
+                }
+            }
+        }
+        Self { plain_in: Modifiers { inst, mode, processor }.change_nothing().then_some(mode), ..plan }
     }
 }
 
-fn select(column: &mut Column, select: Select, sign_extend: bool) {
-    let (shift, width) = selected_bits(select);
-    let unused = 32 - width;
-    match sign_extend {
-        true => column.update(|value: i32| value << (unused - shift) >> unused),
-        false => column.update(|value: u32| value << (unused - shift) >> unused),
-    }
-}
-
-/// Moves a result to the part of its register that it is meant for.
-fn place(result: &mut Lanes, old: &Lanes, select: Select, unused: Unused) {
-    let (shift, width) = selected_bits(select);
-    let mask = u32::MAX >> (32 - width) << shift;
-    for (value, old) in result.iter_mut().zip(old) {
-        *value = match unused {
-            Unused::Pad => *value << shift & mask,
-            Unused::Sext => (((*value as i32) << (32 - width) >> (32 - width)) << shift) as u32,
-            Unused::Preserve => *value << shift & mask | old & !mask,
-        };
-    }
-}
-
-/// The part of its register that a result goes to, unless that is all of it.
-fn result_part(inst: &Inst, ty: Type, generation: Generation) -> Option<(Select, Unused)> {
-    let half = |high| Some((if high { Select::Word1 } else { Select::Word0 }, Unused::Preserve));
-    match (inst.form, ty) {
-        (Form::Sdwa(Sdwa { dst_sel, dst_unused, .. }), _) => Some((dst_sel, dst_unused)),
-        (_, Type::F16) if inst.row().mixes_precision => {
-            half(matches!(inst.opcode, Opcode::v_mad_mixhi_f16 | Opcode::v_fma_mixhi_f16))
+impl Input {
+    #[inline]
+    fn copy_to(&self, column: &mut Column, registers: &Registers) {
+        let is_wide = self.ty.dwords() == 2;
+        if let Some([low, high]) = self.vectors {
+            column.low = *registers.vector(low);
+            if is_wide {
+                column.high = *registers.vector(high);
+            }
+            return;
         }
-        (_, Type::F16 | Type::B16) if inst.row().takes_op_sel => half(inst.mods.op_sel & 8 != 0),
-        _ if matches!(inst.opcode, Opcode::v_mac_f16 | Opcode::v_madak_f16 | Opcode::v_madmk_f16)
-            && generation >= Generation::Gfx9 =>
-        {
-            half(false)
+        let value = registers.scalar(self.operand, self.ty.dwords());
+        if self.ty == Type::Mask {
+            column.low = expand(value);
+        } else {
+            column.low = [value as u32; LANES];
+            if is_wide {
+                column.high = [(value >> 32) as u32; LANES];
+            }
         }
-        _ => None,
     }
 }
 
 impl Machine<'_> {
-    pub(super) fn vector(&mut self, inst: &Inst) -> Step {
-        if self.lane_move(inst) {
+    pub(super) fn vector(&mut self, next: &Decoded) -> Step {
+        let (inst, plan, mode) = (&next.inst, &next.vector, self.wave.mode);
+        if plan.moves_lanes {
+            self.move_lanes(inst);
             return Ok(());
         }
-        let row = inst.row();
-        let mut lanes = self.wave.registers.exec();
-        let (first, mods) = (usize::from(row.result_count), &inst.mods);
-        let is_modified =
-            mods.abs | mods.neg | mods.op_sel != 0 || row.format == Format::Vop3p || matches!(inst.form, Form::Sdwa(_));
-        for (slot, info) in row.operands()[first..].iter().enumerate() {
-            self.load(slot, inst.operands[first + slot], info.ty);
-            if let (Form::Dpp(dpp), 0) = (inst.form, slot) {
-                lanes = cross_lane::apply_dpp(dpp, &mut self.alu.sources[0].low, lanes);
-            }
-            let ty = if is_modified { self.modify_source(inst, slot, info) } else { info.ty };
-            self.flush_source(inst, slot, ty);
-        }
-        let result = &row.operands()[0];
-        if result.is_read && !row.mixes_precision {
-            self.load(2, inst.operands[0], result.ty);
-            self.flush_source(inst, 2, result.ty);
-        }
-        (self.alu.saturates, self.alu.mode) = (inst.mods.clamp, self.wave.mode);
-        self.alu.vcc = self.wave.registers.pair(Reg::VCC);
-        self.alu.operate(inst.opcode, self.target.processor).ok_or(Cause::Unsupported("this instruction"))?;
-        self.modify_result(inst, result.ty);
-        self.write_results(inst, lanes);
-        Ok(())
-    }
+        let modifiers = Modifiers { inst, mode, processor: self.target.processor };
+        let is_plain = plan.plain_in == Some(mode);
+        let lanes = if is_plain { self.wave.registers.exec() } else { self.stage_modified(plan, &modifiers) };
 
-    fn load(&mut self, slot: usize, operand: Operand, ty: Type) {
-        let (registers, column) = (&self.wave.registers, &mut self.alu.sources[slot]);
-        let is_wide = ty.dwords() == 2;
-        match operand {
-            Operand::Reg(reg) if reg.is_vgpr() => {
-                column.low = *registers.vgpr(reg);
-                if is_wide {
-                    column.high = *registers.vgpr(reg.plus(1));
-                }
-            }
-            _ if ty == Type::Mask => column.low = expand(registers.scalar(operand, 2)),
-            _ => {
-                let value = registers.scalar(operand, ty.dwords());
-                column.low = [value as u32; LANES];
-                if is_wide {
-                    column.high = [(value >> 32) as u32; LANES];
-                }
+        let (registers, Staging { sources: [a, b, c], result }) = (&mut self.wave.registers, &mut *self.staging);
+        let [first, second, third] = &plan.inputs;
+        let sources = [
+            source(first, a, is_plain, registers),
+            source(second, b, is_plain, registers),
+            source(third, c, is_plain, registers),
+        ];
+        let (vcc, saturates, perturb) = (registers.pair(Reg::VCC), inst.mods.clamp, self.perturb);
+        let mut alu = Alu { sources, result, flags: [0; LANES], vcc, mode, saturates, perturb };
+        alu.operate(inst.opcode, modifiers.processor).ok_or(Cause::Unsupported("this instruction"))?;
+        if inst.opcode == Opcode::v_lshl_add_u64
+            && let Some(lane) = set_bits(alu.mask() & lanes).next()
+        {
+            return Err(Cause::ShiftTooFar.in_lane(lane));
+        }
+
+        if let Some(reg) = plan.mask {
+            let mask = alu.mask() & lanes;
+            registers.set_pair(reg, mask);
+            if inst.row().implicit_writes.contains(Implicit::EXEC) {
+                registers.set_pair(Reg::EXEC, mask);
             }
         }
-    }
-
-    /// Picks the part of a source that the instruction wants, and applies `abs` and `neg`. Gives its type after that.
-    fn modify_source(&mut self, inst: &Inst, slot: usize, info: &OperandInfo) -> Type {
-        let (row, mods, column) = (inst.row(), &inst.mods, &mut self.alu.sources[slot]);
-        let number = info.field.source_number();
-        let has = |bits: u8| number.is_some_and(|number| bits >> number & 1 != 0);
-        let (mut ty, mut abs, mut flipped) = (info.ty, has(mods.abs), 0);
-        if let (Form::Sdwa(sdwa), Field::Src0 | Field::Src1) = (inst.form, info.field) {
-            select(column, sdwa.src_sel[slot], has(sdwa.sext));
-        } else if row.mixes_precision {
-            (ty, abs) = (Type::F32, abs || has(mods.neg_hi));
-            if has(inst.op_sel_hi()) {
-                let half = usize::from(has(mods.op_sel));
-                let flush = self.wave.mode.denormals_16_64().flush_inputs;
-                column.update(|bits: u32| {
-                    let value = f16::from_bits((bits >> (16 * half)) as u16);
-                    if flush { value.flushed() } else { value }.to_f32().to_bits()
-                });
-            }
-        } else if matches!(ty, Type::B16x2 | Type::F16x2) {
-            let halves = [has(mods.op_sel), has(inst.op_sel_hi())].map(usize::from);
-            column.update(|pair: [u16; 2]| halves.map(|half| pair[half]));
-            flipped = u32::from(has(mods.neg_hi)) << 31;
-        } else if row.format != Format::Vop3p && matches!(ty, Type::B16 | Type::F16) && has(mods.op_sel) {
-            select(column, Select::Word1, false);
-        }
-        let sign = if matches!(ty, Type::F32 | Type::F64) { 1 << 31 } else { 1 << 15 };
-        let cleared = if abs { sign } else { 0 };
-        flipped |= if has(mods.neg) { sign } else { 0 };
-        if cleared | flipped != 0 {
-            let signed_word = if ty == Type::F64 { &mut column.high } else { &mut column.low };
-            signed_word.iter_mut().for_each(|word| *word = *word & !cleared ^ flipped);
-        }
-        ty
-    }
-
-    fn denormals(&self, inst: &Inst, ty: Type) -> Denormals {
-        let mode = if ty == Type::F32 { self.wave.mode.denormals_32() } else { self.wave.mode.denormals_16_64() };
-        floating::denormals(inst, ty, mode, self.target.processor)
-    }
-
-    #[inline]
-    fn flush_source(&mut self, inst: &Inst, slot: usize, ty: Type) {
-        if ty.is_float() && self.denormals(inst, ty).flush_inputs {
-            update_floats!(self.alu.sources[slot], ty, Float::flushed);
-        }
-    }
-
-    fn modify_result(&mut self, inst: &Inst, ty: Type) {
-        if !ty.is_float() {
-            return;
-        }
-        let (mode, flushes) = (self.wave.mode, self.denormals(inst, ty).flush_results);
-        let factor = match inst.mods.omod {
-            Omod::None => None,
-            Omod::Mul2 => Some(2.0),
-            Omod::Mul4 => Some(4.0),
-            Omod::Div2 => Some(0.5),
-        };
-        // Hardware ignores `omod` in IEEE mode and where denormals are kept. Otherwise it also turns -0 into +0.
-        if let Some(factor) = factor.filter(|_| flushes && !mode.ieee()) {
-            update_floats!(self.alu.result, ty, |value| float::via_f64(value, |value| value * factor + 0.0));
-        }
-        if flushes {
-            update_floats!(self.alu.result, ty, Float::flushed);
-        }
-        if inst.mods.clamp {
-            update_floats!(self.alu.result, ty, |value| float::clamp(value, mode.dx10_clamp()));
-        }
-    }
-
-    fn write_results(&mut self, inst: &Inst, lanes: u64) {
-        let (row, registers) = (inst.row(), &mut self.wave.registers);
-        for (info, operand) in row.operands().iter().zip(&inst.operands[..row.result_count.into()]) {
-            let Operand::Reg(reg) = *operand else { continue };
-            if info.ty == Type::Mask {
-                let mask = self.alu.mask() & lanes;
-                registers.set_pair(reg, mask);
-                if row.implicit_writes.contains(Implicit::EXEC) {
-                    registers.set_pair(Reg::EXEC, mask);
-                }
-                continue;
-            }
-            let result = &mut self.alu.result;
-            if let Some((select, unused)) = result_part(inst, info.ty, self.target.processor.generation) {
-                place(&mut result.low, registers.vgpr(reg), select, unused);
+        if let Some((reg, is_wide)) = plan.result {
+            if !is_plain {
+                modifiers.apply_to_result(result, registers.vector(reg));
             }
             registers.write_lanes(reg, &result.low, lanes);
-            if info.dwords == 2 {
+            if is_wide {
                 registers.write_lanes(reg.plus(1), &result.high, lanes);
             }
         }
+        Ok(())
     }
+
+    /// Stages every source, and gives the lanes that the instruction writes.
+    #[inline(never)]
+    fn stage_modified(&mut self, plan: &VectorPlan, modifiers: &Modifiers) -> u64 {
+        let exec = self.wave.registers.exec();
+        let mut lanes = exec;
+        for (input, column) in plan.inputs.iter().zip(&mut self.staging.sources) {
+            let Some(input) = input else { continue };
+            input.copy_to(column, &self.wave.registers);
+            if let (Form::Dpp(dpp), Field::Src0) = (modifiers.inst.form, input.field) {
+                lanes = cross_lane::apply_dpp(dpp, [&mut column.low, &mut column.high], exec);
+            }
+            modifiers.apply_to_source(column, input.field, input.ty);
+        }
+        lanes
+    }
+}
+
+/// A plain instruction reads vector registers in place, and stages its other sources here.
+#[inline(always)]
+fn source<'a>(input: &Option<Input>, column: &'a mut Column, is_plain: bool, registers: &'a Registers) -> Source<'a> {
+    match input {
+        Some(Input { vectors: Some([low, high]), .. }) if is_plain => {
+            return Source { low: registers.vector(*low), high: registers.vector(*high), is_uniform: false };
+        }
+        Some(input) if is_plain => input.copy_to(column, registers),
+        _ => {}
+    }
+    Source { low: &column.low, high: &column.high, is_uniform: is_plain }
 }

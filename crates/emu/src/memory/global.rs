@@ -115,7 +115,11 @@ impl GlobalMemory {
 
 /// The bytes of global memory that one wave has stored to, as a bit for each byte of each line.
 #[derive(Default)]
-pub(crate) struct StoredBytes(FxHashMap<u64, u64>);
+pub(crate) struct StoredBytes {
+    lines: FxHashMap<u64, u64>,
+    /// The line of the latest stores and their bytes, not yet in `lines`. Neighbouring lanes mostly share a line.
+    latest: (u64, u64),
+}
 
 impl StoredBytes {
     /// The one or two lines that an access of 1 to 64 bytes touches.
@@ -127,14 +131,19 @@ impl StoredBytes {
 
     pub(crate) fn insert(&mut self, address: u64, size: usize) {
         for (line, mask) in Self::lines(address, size) {
-            *self.0.entry(line).or_default() |= mask;
+            if line != self.latest.0 {
+                let (line, mask) = std::mem::replace(&mut self.latest, (line, 0));
+                *self.lines.entry(line).or_default() |= mask;
+            }
+            self.latest.1 |= mask;
         }
     }
 
     /// The address of the first stored byte among these.
     pub(crate) fn first_among(&self, address: u64, size: usize) -> Option<u64> {
         Self::lines(address, size).find_map(|(line, mask)| {
-            let common = self.0.get(&line)? & mask;
+            let latest = if line == self.latest.0 { self.latest.1 } else { 0 };
+            let common = (self.lines.get(&line).unwrap_or(&0) | latest) & mask;
             (common != 0).then(|| line * LINE as u64 + u64::from(common.trailing_zeros()))
         })
     }

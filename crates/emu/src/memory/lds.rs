@@ -6,10 +6,27 @@ use crate::fault::{Access, Cause};
 use crate::noise::Noise;
 
 /// Who makes an access: a wave, and how many instructions it has executed.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Stamp {
-    pub wave: u32,
-    pub step: u64,
+///
+/// There is one for each byte, so it keeps only the low bits of the count.
+#[derive(Clone, Copy)]
+pub(crate) struct Stamp(u32);
+
+impl Stamp {
+    /// Enough for the 16 waves of the largest work-group.
+    const WAVE_BITS: u32 = 4;
+
+    pub(crate) fn new(wave: u32, step: u64) -> Self {
+        Self((step as u32) << Self::WAVE_BITS | wave)
+    }
+
+    fn wave(self) -> u32 {
+        self.0 % (1 << Self::WAVE_BITS)
+    }
+
+    fn is_among(self, wave: u32, steps: &Range<u64>) -> bool {
+        let distance = self.0.wrapping_sub(Self::new(wave, steps.start).0) >> Self::WAVE_BITS;
+        self.wave() == wave && u64::from(distance) < steps.end - steps.start
+    }
 }
 
 pub(crate) struct Lds {
@@ -21,7 +38,7 @@ pub(crate) struct Lds {
 
 impl Lds {
     pub(crate) fn new(size: usize, noise: &mut Noise) -> Self {
-        Self { bytes: noise.bytes(size), last_stores: vec![Stamp::default(); size], in_flight: Vec::new() }
+        Self { bytes: noise.bytes(size), last_stores: vec![Stamp::new(0, 0); size], in_flight: Vec::new() }
     }
 
     pub(crate) fn pass_barrier(&mut self, in_flight: impl Iterator<Item = (u32, Range<u64>)>) {
@@ -47,8 +64,8 @@ impl Lds {
 
     #[cold]
     fn check_settled(&self, range: Range<usize>, reader: Stamp) -> Result<(), Cause> {
-        for (wave, steps) in self.in_flight.iter().filter(|(wave, _)| *wave != reader.wave) {
-            let unsettled = |store: &Stamp| store.wave == *wave && steps.contains(&store.step);
+        for (wave, steps) in self.in_flight.iter().filter(|(wave, _)| *wave != reader.wave()) {
+            let unsettled = |store: &Stamp| store.is_among(*wave, steps);
             if let Some(byte) = self.last_stores[range.clone()].iter().position(unsettled) {
                 return Err(Cause::PendingLdsStore { offset: (range.start + byte) as u32, wave: *wave });
             }

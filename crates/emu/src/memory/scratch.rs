@@ -28,9 +28,14 @@ impl Scratch {
         self.lane_size as u32
     }
 
+    /// Where this wave's share starts.
+    pub(crate) fn address(&self) -> u64 {
+        SCRATCH_BASE + u64::from(self.wave_offset)
+    }
+
     /// The offset within each lane's bytes that an interleaved address for the whole wave stands for.
     pub(crate) fn lane_offset(&self, wave_address: u64) -> Option<u32> {
-        let distance = wave_address.checked_sub(SCRATCH_BASE + u64::from(self.wave_offset))?;
+        let distance = wave_address.checked_sub(self.address())?;
         (distance % (4 * LANES as u64) == 0 && distance <= self.bytes.len() as u64)
             .then_some((distance / LANES as u64) as u32)
     }

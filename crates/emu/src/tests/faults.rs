@@ -2,7 +2,7 @@
 
 use wavelift_abi::Setting;
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{DecodeError, Dpp, DppControl, Form, HAZARDS};
+use wavelift_isa::{DecodeError, Dpp, DppControl, HAZARDS};
 
 use super::*;
 use crate::Access::{Read, Write};
@@ -128,6 +128,7 @@ fn every_hazard_needs_all_of_its_wait_states() {
     let mirror = Inst { form: Form::Dpp(dpp), ..op(v_mov_b32, [v(2), v(15)]) };
     let (set_mode, set_m0) = (op(s_setreg_imm32_b32, [c(0x901), c(3)]), op(s_mov_b32, [M0, c(0)]));
     let empty_buffer = op(s_mov_b32, [s(14), c(0)]);
+    let (to_agpr, from_agpr) = (op(v_accvgpr_write_b32, [a(0), v(15)]), op(v_accvgpr_read_b32, [v(2), a(0)]));
     let pairs = [
         ("gfx600", to_sgpr(s(12)), op(s_load_dword, [s(13), BUFFER, s(12)])),
         ("gfx600", empty_buffer, op(s_buffer_load_dword, [s(16), s(12)])),
@@ -141,6 +142,16 @@ fn every_hazard_needs_all_of_its_wait_states() {
         ("gfx900", op(v_cmpx_eq_u32, [VCC, v(0), v(0)]), mirror),
         ("gfx900", set_m0, op(s_sendmsg, [c(1)])),
         ("gfx900", set_m0, op(s_movrels_b32, [s(12), s(13)])),
+        ("gfx908", copy(v(0)), to_agpr),
+        ("gfx908", op(v_cmpx_eq_u32, [VCC, v(0), v(0)]), to_agpr),
+        ("gfx908", to_agpr, from_agpr),
+        ("gfx908", from_agpr, op(ds_write_b32, [v(1), v(2)])),
+        ("gfx90a", op(v_dot4_u32_u8, [v(2), v(0), v(0), v(0)]), copy(v(2))),
+        ("gfx942", compare(s(12)), copy(s(13))),
+        ("gfx942", copy(v(0)), op(v_readfirstlane_b32, [s(12), v(15)])),
+        ("gfx942", op(v_cmpx_eq_u32, [VCC, v(0), v(0)]), to_sgpr(s(12))),
+        ("gfx942", op(v_rcp_f32, [v(2), v(0)]), copy(v(2))),
+        ("gfx942", op(v_pk_add_u16, [v(2), v(0), v(0)]), copy(v(2))),
     ];
     assert_eq!(pairs.len(), HAZARDS.len());
     for ((processor, first, second), row) in pairs.into_iter().zip(HAZARDS) {

@@ -20,7 +20,8 @@ fn narrow_loads_extend_or_merge() {
     assert_eq!(loaded("gfx900", global_load_sshort), 0xffff_8180);
     assert_eq!(loaded("gfx900", global_load_ubyte_d16), 0xffff_0080);
     assert_eq!(loaded("gfx900", global_load_sbyte_d16_hi), 0xff80_fffe);
-    assert_eq!(loaded("gfx906", global_load_ubyte_d16), 0x80);
+    // With SRAMECC either on or off, the other half is neither sure to stay nor sure to be cleared.
+    assert_eq!(loaded("gfx906", global_load_ubyte_d16), 0xdead_0080);
 }
 
 #[test]
@@ -64,6 +65,22 @@ fn lanes_exchange_values() {
     assert_eq!(rig.values(v(2), &[op(ds_bpermute_b32, [v(2), v(1), v(0)]).with(at(4))])[62..], [63, 0]);
     assert_eq!(rig.values(v(2), &[op(ds_permute_b32, [v(2), v(1), v(0)]).with(at(4))])[..2], [63, 0]);
     assert_eq!(rig.values(v(2), &[op(ds_swizzle_b32, [v(2), v(0)]).with(at(0x041f))])[32..36], [33, 32, 35, 34]);
+    let mut swizzled = |pattern| rig.values(v(2), &[op(ds_swizzle_b32, [v(2), v(0)]).with(at(pattern))]);
+    assert_eq!(swizzled(0x801b)[36..40], [39, 38, 37, 36]);
+    assert_eq!(swizzled(0xc020)[30..34], [31, 0, 33, 34]);
+    assert_eq!(swizzled(0xc420)[..2], [31, 0]);
+    assert_eq!(swizzled(0xe000)[32..36], [32, 48, 40, 56]);
+}
+
+#[test]
+fn inactive_lanes_give_zero_and_take_nothing() {
+    let moved = |inst: Inst| {
+        let code = [op(v_add_u32, [v(3), c(10), v(0)]), set(2, 7), op(s_mov_b64, [EXEC, c(0b1011)]), inst];
+        Rig::new("gfx900").values(v(2), &code)[..4].to_vec()
+    };
+    assert_eq!(moved(op(ds_bpermute_b32, [v(2), v(1), v(3)]).with(at(4))), [11, 0, 7, 0]);
+    assert_eq!(moved(op(ds_permute_b32, [v(2), v(1), v(3)]).with(at(4))), [0, 10, 7, 0]);
+    assert_eq!(moved(op(ds_swizzle_b32, [v(2), v(3)]).with(at(0x041f))), [11, 10, 7, 0]);
 }
 
 #[test]

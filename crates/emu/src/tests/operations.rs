@@ -1,7 +1,7 @@
 //! What ALU instructions compute, against values worked out from the instruction set's definitions.
 
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Class, Dpp, DppControl, Form, Format, Omod, PROCESSORS, Sdwa, Select, Type, Unused};
+use wavelift_isa::{Class, Dpp, DppControl, Format, Omod, PROCESSORS, Sdwa, Select, Type, Unused};
 
 use super::*;
 
@@ -28,6 +28,7 @@ fn on_registers(opcode: Opcode) -> Inst {
     let is_vector = opcode.row().format.is_valu();
     let operand = |(index, info): (u16, &wavelift_isa::OperandInfo)| match info.class {
         Class::Immediate => c(0),
+        Class::Agpr => a(index),
         _ if info.ty == Type::Mask => VCC,
         Class::Vgpr | Class::Any if is_vector => v(2 + 2 * index),
         _ if opcode == v_writelane_b32 => c(0),
@@ -265,6 +266,29 @@ fn halves_of_registers() {
 }
 
 #[test]
+fn pairs_of_floats_and_other_cdna_arithmetic() {
+    let (mut rig, pair) = (Rig::new("gfx942"), |low, high| f(high) << 32 | f(low));
+    let (a, b) = (pair(1.0, 2.0), pair(4.0, 8.0));
+    rig.check(
+        Modifiers::default(),
+        &[
+            (v_pk_fma_f32, &[a, b, a], pair(5.0, 18.0)),
+            (v_pk_mov_b32, &[a, b], pair(1.0, 4.0)),
+            (v_mov_b64, &[b], b),
+            (v_lshl_add_u64, &[0x1_8000_0000, 4, 3], 0x18_0000_0003),
+            (v_fmamk_f32, &[f(2.0), f(3.0), f(1.0)], f(7.0)),
+            (v_fmac_f64, &[1f64.to_bits(), 1], OLD + 1),
+            (v_pk_fmac_f16, &[halves(1.0, 1.0), 0x2aaa_3bbb], 0),
+            (v_dot4c_i32_i8, &[0x01_02_03_ff, 0x01_01_01_02], OLD + 4),
+            (v_dot2c_i32_i16, &[0x0002_ffff, 0x0005_0003], OLD + 7),
+        ],
+    );
+    let swapped = mods(|mods| (mods.op_sel, mods.op_sel_hi, mods.neg, mods.neg_hi) = (1, Some(2), 1, 2));
+    rig.check(swapped, &[(v_pk_add_f32, &[a, b], pair(2.0, -7.0))]);
+    rig.check(mods(|mods| mods.op_sel = 3), &[(v_pk_mov_b32, &[a, b], pair(2.0, 8.0))]);
+}
+
+#[test]
 fn sdwa_selects_and_places_parts() {
     let add = |dst_sel, dst_unused, sext| {
         let form = Form::Sdwa(Sdwa { dst_sel, dst_unused, src_sel: [Select::Byte2, Select::Word1], sext });
@@ -288,6 +312,19 @@ fn dpp_reads_other_lanes() {
     assert_eq!(moved(DppControl::QuadPerm(0b00_01_10_11), 15, false)[4..8], [7, 6, 5, 4]);
     assert_eq!(moved(DppControl::RowBcast15, 0b1010, false)[31..33], [15, 128]);
     assert_eq!(moved(DppControl::WaveRor1, 15, false)[..2], [63, 0]);
+}
+
+#[test]
+fn dpp_masks_and_inactive_sources() {
+    let moved = |exec, control, bank_mask, bound_ctrl| {
+        let form = Form::Dpp(Dpp { control, row_mask: 15, bank_mask, bound_ctrl });
+        let code = [op(s_mov_b32, [EXEC, c(exec)]), op(s_nop, [c(0)]), Inst { form, ..op(v_mov_b32, [v(1), v(0)]) }];
+        Rig::new("gfx90a").values(v(1), &code)
+    };
+    assert_eq!(moved(0b1011, DppControl::RowShl(1), 15, false)[..4], [1, 4, 8, 12]);
+    assert_eq!(moved(0b1011, DppControl::RowShl(1), 15, true)[..4], [1, 0, 8, 0]);
+    assert_eq!(moved(u32::MAX, DppControl::RowMirror, 0b0010, true)[3..9], [12, 11, 10, 9, 8, 32]);
+    assert_eq!(moved(u32::MAX, DppControl::RowNewBcast(5), 15, false)[15..17], [5, 21]);
 }
 
 #[test]

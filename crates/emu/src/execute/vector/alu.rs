@@ -1,4 +1,4 @@
-//! The vector ALU's working storage, and the loops that run an operation over all lanes.
+//! The loops that run an operation over all lanes.
 //!
 //! An operation is a closure, whose parameter and result types say how the bits are read and written.
 
@@ -18,10 +18,7 @@ pub(super) struct Column {
 }
 
 impl Column {
-    #[inline(always)]
-    pub(super) fn get<V: Value>(&self, lane: usize) -> V {
-        V::from_register(u64::from(self.high[lane]) << 32 | u64::from(self.low[lane]))
-    }
+    pub(super) const ZERO: Self = Self { low: [0; LANES], high: [0; LANES] };
 
     #[inline(always)]
     fn set<V: Value>(&mut self, lane: usize, value: V) {
@@ -33,8 +30,29 @@ impl Column {
 
     pub(super) fn update<V: Value>(&mut self, function: impl Fn(V) -> V) {
         for lane in 0..LANES {
-            self.set(lane, function(self.get(lane)));
+            self.set(lane, function(join(self.low[lane], self.high[lane])));
         }
+    }
+}
+
+#[inline(always)]
+fn join<V: Value>(low: u32, high: u32) -> V {
+    V::from_register(u64::from(high) << 32 | u64::from(low))
+}
+
+/// What an operation reads.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub low: &'a Lanes,
+    pub high: &'a Lanes,
+    /// Whether a source other than a lane mask is known to be the same in all lanes.
+    pub is_uniform: bool,
+}
+
+impl Source<'_> {
+    #[inline(always)]
+    pub(super) fn get<V: Value>(&self, lane: usize) -> V {
+        join(self.low[lane], self.high[lane])
     }
 }
 
@@ -88,49 +106,57 @@ impl<V: Value, const N: usize> Value for [V; N] {
 
 /// What an operation can give: a value, a bit of a lane mask, or both.
 pub(super) trait Output {
-    fn put(self, alu: &mut Alu, lane: usize);
+    fn put(self, result: &mut Column, flags: &mut Lanes<u8>, lane: usize);
 }
 
 impl<V: Value> Output for V {
     #[inline(always)]
-    fn put(self, alu: &mut Alu, lane: usize) {
-        alu.result.set(lane, self);
+    fn put(self, result: &mut Column, _: &mut Lanes<u8>, lane: usize) {
+        result.set(lane, self);
     }
 }
 
 impl Output for bool {
     #[inline(always)]
-    fn put(self, alu: &mut Alu, lane: usize) {
-        alu.flags[lane] = self.into();
+    fn put(self, _: &mut Column, flags: &mut Lanes<u8>, lane: usize) {
+        flags[lane] = self.into();
     }
 }
 
 impl<V: Value> Output for (V, bool) {
     #[inline(always)]
-    fn put(self, alu: &mut Alu, lane: usize) {
-        self.0.put(alu, lane);
-        self.1.put(alu, lane);
+    fn put(self, result: &mut Column, flags: &mut Lanes<u8>, lane: usize) {
+        self.0.put(result, flags, lane);
+        self.1.put(result, flags, lane);
     }
 }
 
-pub(crate) struct Alu {
-    pub(super) sources: [Column; 3],
-    pub(super) result: Column,
-    flags: Lanes<u8>,
-    pub(super) vcc: u64,
-    pub(super) mode: Mode,
+/// As parameters, the results are known not to overlap the sources, so the loop can use the host's vector instructions.
+#[inline(never)]
+fn each_lane<R: Output>(
+    sources: &[Source; 3],
+    result: &mut Column,
+    flags: &mut Lanes<u8>,
+    operation: impl Fn(&[Source; 3], usize) -> R,
+) {
+    for lane in 0..LANES {
+        operation(sources, lane).put(result, flags, lane);
+    }
+}
+
+pub(super) struct Alu<'a> {
+    pub sources: [Source<'a>; 3],
+    pub result: &'a mut Column,
+    pub flags: Lanes<u8>,
+    pub vcc: u64,
+    pub mode: Mode,
     /// Whether the instruction has `clamp`.
-    pub(super) saturates: bool,
+    pub saturates: bool,
     /// Whether approximate results are moved by an ulp.
-    pub(super) perturb: bool,
+    pub perturb: bool,
 }
 
-impl Alu {
-    pub(crate) fn new(mode: Mode, perturb: bool) -> Self {
-        let zeros = Column { low: [0; LANES], high: [0; LANES] };
-        Self { sources: [zeros; 3], result: zeros, flags: [0; LANES], vcc: 0, mode, saturates: false, perturb }
-    }
-
+impl Alu<'_> {
     /// The lane mask that the last operation made.
     pub(super) fn mask(&self) -> u64 {
         // The product gathers the low bits of eight bytes in its top byte.
@@ -138,11 +164,8 @@ impl Alu {
         self.flags.as_chunks().0.iter().rfold(0, |mask, flags| mask << 8 | gather(flags))
     }
 
-    #[inline(never)]
-    pub(super) fn by_lane<R: Output>(&mut self, operation: impl Fn(&[Column; 3], usize) -> R) {
-        for lane in 0..LANES {
-            operation(&self.sources, lane).put(self, lane);
-        }
+    pub(super) fn by_lane<R: Output>(&mut self, operation: impl Fn(&[Source; 3], usize) -> R) {
+        each_lane(&self.sources, self.result, &mut self.flags, operation);
     }
 
     pub(super) fn unary<A: Value, R: Output>(&mut self, operation: impl Fn(A) -> R) {
@@ -163,14 +186,24 @@ impl Alu {
         if let Some(condition) = row.condition {
             return self.compare(condition, row.operands()[1].ty);
         }
-        let Some(narrow) = unpacked(opcode) else {
-            return self.integer(opcode).or_else(|| self.floating(opcode, processor));
-        };
-        self.operate(narrow, processor)?;
-        let low_halves = self.result.low;
-        self.sources.iter_mut().for_each(|source| source.update(|bits: u32| bits >> 16));
-        self.operate(narrow, processor)?;
-        self.result.low.iter_mut().zip(low_halves).for_each(|(high, low)| *high = *high << 16 | low);
+        match unpacked(opcode) {
+            Some(narrow) => self.on_both_halves(narrow, row.operands()[0].dwords == 2, processor),
+            None => self.integer(opcode).or_else(|| self.floating(opcode, processor)),
+        }
+    }
+
+    #[inline(never)]
+    fn on_both_halves(&mut self, opcode: Opcode, is_wide: bool, processor: &Processor) -> Option<()> {
+        let upper = self.sources.map(|source| if is_wide { *source.high } else { source.low.map(|bits| bits >> 16) });
+        let sources = upper.each_ref().map(|low| Source { low, high: low, is_uniform: false });
+        let mut upper = Column::ZERO;
+        Alu { sources, result: &mut upper, ..*self }.operate(opcode, processor)?;
+        self.operate(opcode, processor)?;
+        if is_wide {
+            self.result.high = upper.low;
+        } else {
+            self.result.low.iter_mut().zip(upper.low).for_each(|(low, high)| *low |= high << 16);
+        }
         Some(())
     }
 
@@ -201,7 +234,7 @@ impl Alu {
     }
 }
 
-/// The 16-bit instruction that a packed one carries out on each half.
+/// The instruction that a packed one carries out on each half.
 fn unpacked(opcode: Opcode) -> Option<Opcode> {
     use Opcode::*;
     Some(match opcode {
@@ -219,7 +252,10 @@ fn unpacked(opcode: Opcode) -> Option<Opcode> {
         v_pk_min_i16 => v_min_i16,
         v_pk_max_u16 => v_max_u16,
         v_pk_min_u16 => v_min_u16,
-        v_pk_fma_f16 => v_fma_f16,
+        v_pk_fma_f32 => v_fma_f32,
+        v_pk_add_f32 => v_add_f32,
+        v_pk_mul_f32 => v_mul_f32,
+        v_pk_fma_f16 | v_pk_fmac_f16 => v_fma_f16,
         v_pk_add_f16 => v_add_f16,
         v_pk_mul_f16 => v_mul_f16,
         v_pk_min_f16 => v_min_f16,

@@ -14,8 +14,8 @@ use crate::wave::set_bits;
 pub(super) fn denormals(inst: &Inst, ty: Type, mode: Denormals, processor: &Processor) -> Denormals {
     use Opcode::*;
     match inst.opcode {
-        v_cndmask_b32 | v_cmp_class_f16 | v_cmp_class_f32 | v_cmp_class_f64 | v_cmpx_class_f16 | v_cmpx_class_f32
-        | v_cmpx_class_f64 | v_min_legacy_f32 | v_max_legacy_f32 => Denormals::KEEP,
+        v_cndmask_b32 | v_pk_mov_b32 | v_cmp_class_f16 | v_cmp_class_f32 | v_cmp_class_f64 | v_cmpx_class_f16
+        | v_cmpx_class_f32 | v_cmpx_class_f64 | v_min_legacy_f32 | v_max_legacy_f32 => Denormals::KEEP,
         v_min_f16 | v_min_f32 | v_min_f64 | v_max_f16 | v_max_f32 | v_max_f64 | v_min3_f32 | v_max3_f32
         | v_med3_f32
             if processor.generation < Generation::Gfx9 =>
@@ -55,7 +55,7 @@ impl Arithmetic for f16 {}
 impl Arithmetic for f32 {}
 impl Arithmetic for f64 {}
 
-impl Alu {
+impl Alu<'_> {
     pub(super) fn floating(&mut self, opcode: Opcode, processor: &Processor) -> Option<()> {
         let same_type = match opcode.row().operands().get(usize::from(opcode.row().result_count))?.ty {
             Type::F16 => self.of_any_width::<f16>(opcode, processor),
@@ -83,7 +83,7 @@ impl Alu {
             v_sub_f16 | v_sub_f32 => self.binary(|a: F, b: F| a - b),
             v_subrev_f16 | v_subrev_f32 => self.binary(|a: F, b: F| b - a),
             v_mul_f16 | v_mul_f32 | v_mul_f64 => self.binary(|a: F, b: F| a * b),
-            v_fma_f16 | v_fma_legacy_f16 | v_fma_f64 => self.ternary(F::fused),
+            v_fma_f16 | v_fma_legacy_f16 | v_fma_f64 | v_fmac_f64 => self.ternary(F::fused),
             v_mad_f16 | v_mad_legacy_f16 | v_mac_f16 | v_madmk_f16 | v_madak_f16 | v_mad_f32 | v_mac_f32
             | v_madmk_f32 | v_madak_f32 => self.ternary(unfused::<F>),
             v_min_f16 | v_min_f32 | v_min_f64 => self.binary(|a: F, b| float::min(a, b, ieee)),
@@ -179,7 +179,7 @@ impl Alu {
         use Opcode::*;
         match opcode {
             v_mad_mix_f32 => self.ternary(unfused::<f32>),
-            v_fma_f32 | v_fmac_f32 | v_fma_mix_f32 => {
+            v_fma_f32 | v_fmac_f32 | v_fmamk_f32 | v_fmaak_f32 | v_fma_mix_f32 => {
                 self.ternary(float::quick_fma);
                 for lane in set_bits(self.mask()) {
                     let [a, b, c] = [0, 1, 2].map(|source| self.sources[source].get::<f32>(lane));
@@ -188,7 +188,7 @@ impl Alu {
             }
             v_mad_mixlo_f16 | v_mad_mixhi_f16 => self.ternary(|a, b, c| f16::from_f32(unfused(a, b, c))),
             v_fma_mixlo_f16 | v_fma_mixhi_f16 => self.ternary(|a: f32, b, c| f16::from_f32(a.fused(b, c))),
-            v_dot2_f32_f16 => self.ternary(|a: [f16; 2], b: [f16; 2], c: f32| {
+            v_dot2_f32_f16 | v_dot2c_f32_f16 => self.ternary(|a: [f16; 2], b: [f16; 2], c: f32| {
                 (a[0].widen() * b[0].widen() + a[1].widen() * b[1].widen() + c.widen()) as f32
             }),
             v_mul_legacy_f32 => self.binary(float::legacy_product),

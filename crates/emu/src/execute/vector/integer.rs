@@ -2,7 +2,7 @@
 
 use wavelift_isa::Opcode;
 
-use super::alu::{Alu, Value};
+use super::alu::{Alu, Source, Value};
 use crate::execute::scalar::found;
 
 fn signed_24(value: i32) -> i64 {
@@ -76,7 +76,7 @@ macro_rules! bounded {
 
 bounded!(u8 u16 i16 u32 i32);
 
-impl Alu {
+impl Alu<'_> {
     /// Runs an operation that gives its exact result, which wraps to `R` or with `clamp` saturates.
     fn exact<R: Bounded, A: Value>(&mut self, operation: impl Fn(A, A, R) -> i64) {
         match self.saturates {
@@ -94,6 +94,14 @@ impl Alu {
         });
     }
 
+    /// Runs a shift whose first source is the count. One count for all lanes lets the host shift several at once.
+    fn shift<V: Value>(&mut self, operation: impl Fn(V, u32) -> V) {
+        match self.sources[0] {
+            Source { is_uniform: true, low: &[count, ..], .. } => self.binary(move |_: u32, a| operation(a, count)),
+            _ => self.binary(|count, a| operation(a, count)),
+        }
+    }
+
     pub(super) fn integer(&mut self, opcode: Opcode) -> Option<()> {
         self.logic(opcode).or_else(|| self.arithmetic(opcode)).or_else(|| self.parts(opcode))
     }
@@ -103,6 +111,9 @@ impl Alu {
         use Opcode::*;
         match opcode {
             v_mov_b32 | v_movreld_b32 | v_movrels_b32 | v_movrelsd_b32 => self.unary(|a: u32| a),
+            v_accvgpr_read_b32 | v_accvgpr_write_b32 | v_accvgpr_mov_b32 => return self.logic(v_mov_b32),
+            v_mov_b64 => self.unary(|a: u64| a),
+            v_pk_mov_b32 => self.binary(|low: u32, high: u32| [low, high]),
             v_cndmask_b32 => self.ternary(|a: u32, b: u32, mask: u32| a & !mask | b & mask),
             v_not_b32 => self.unary(|a: u32| !a),
             v_and_b32 => self.binary(|a: u32, b: u32| a & b),
@@ -136,15 +147,15 @@ impl Alu {
             v_lshl_b64 => self.binary(u64::wrapping_shl),
             v_lshr_b64 => self.binary(u64::wrapping_shr),
             v_ashr_i64 => self.binary(i64::wrapping_shr),
-            v_lshlrev_b16 => self.binary(|count, a: u16| a.wrapping_shl(count)),
-            v_lshrrev_b16 => self.binary(|count, a: u16| a.wrapping_shr(count)),
-            v_ashrrev_i16 => self.binary(|count, a: i16| a.wrapping_shr(count)),
-            v_lshlrev_b32 => self.binary(|count, a: u32| a.wrapping_shl(count)),
-            v_lshrrev_b32 => self.binary(|count, a: u32| a.wrapping_shr(count)),
-            v_ashrrev_i32 => self.binary(|count, a: i32| a.wrapping_shr(count)),
-            v_lshlrev_b64 => self.binary(|count, a: u64| a.wrapping_shl(count)),
-            v_lshrrev_b64 => self.binary(|count, a: u64| a.wrapping_shr(count)),
-            v_ashrrev_i64 => self.binary(|count, a: i64| a.wrapping_shr(count)),
+            v_lshlrev_b16 => self.shift(u16::wrapping_shl),
+            v_lshrrev_b16 => self.shift(u16::wrapping_shr),
+            v_ashrrev_i16 => self.shift(i16::wrapping_shr),
+            v_lshlrev_b32 => self.shift(u32::wrapping_shl),
+            v_lshrrev_b32 => self.shift(u32::wrapping_shr),
+            v_ashrrev_i32 => self.shift(i32::wrapping_shr),
+            v_lshlrev_b64 => self.shift(u64::wrapping_shl),
+            v_lshrrev_b64 => self.shift(u64::wrapping_shr),
+            v_ashrrev_i64 => self.shift(i64::wrapping_shr),
             v_lshl_or_b32 => self.ternary(|a: u32, count, c: u32| a.wrapping_shl(count) | c),
             v_alignbit_b32 => self.ternary(|high, low, count: u32| (join(high, low) >> (count & 31)) as u32),
             v_alignbyte_b32 => self.ternary(|high, low, count: u32| (join(high, low) >> (8 * (count & 3))) as u32),
@@ -179,6 +190,8 @@ impl Alu {
             v_add3_u32 => self.ternary(|a: u32, b, c| a.wrapping_add(b).wrapping_add(c)),
             v_xad_u32 => self.ternary(|a: u32, b: u32, c| (a ^ b).wrapping_add(c)),
             v_lshl_add_u32 => self.ternary(|a: u32, count, c| a.wrapping_shl(count).wrapping_add(c)),
+            // The flag says that the count is beyond what the instruction can do.
+            v_lshl_add_u64 => self.ternary(|a: u64, count, c| (a.wrapping_shl(count).wrapping_add(c), count > 4)),
             v_add_lshl_u32 => self.ternary(|a: u32, b, count| a.wrapping_add(b).wrapping_shl(count)),
             v_mul_lo_u16 => self.binary(u16::wrapping_mul),
             v_mul_lo_u32 => self.binary(u32::wrapping_mul),
@@ -252,11 +265,13 @@ impl Alu {
                     [0, 1, 2, 3].map(|i| u16::fit(at(i), saturates))
                 });
             }
-            v_dot2_i32_i16 => self.exact(|a: [i16; 2], b, c: i32| dot(a, b) + i64::from(c)),
+            v_dot2_i32_i16 | v_dot2c_i32_i16 => self.exact(|a: [i16; 2], b, c: i32| dot(a, b) + i64::from(c)),
             v_dot2_u32_u16 => self.exact(|a: [u16; 2], b, c: u32| dot(a, b) + i64::from(c)),
-            v_dot4_i32_i8 => self.exact(|a: [i8; 4], b, c: i32| dot(a, b) + i64::from(c)),
+            v_dot4_i32_i8 | v_dot4c_i32_i8 => self.exact(|a: [i8; 4], b, c: i32| dot(a, b) + i64::from(c)),
             v_dot4_u32_u8 => self.exact(|a: [u8; 4], b, c: u32| dot(a, b) + i64::from(c)),
-            v_dot8_i32_i4 => self.exact(|a, b, c: i32| dot(signed_nibbles(a), signed_nibbles(b)) + i64::from(c)),
+            v_dot8_i32_i4 | v_dot8c_i32_i4 => {
+                self.exact(|a, b, c: i32| dot(signed_nibbles(a), signed_nibbles(b)) + i64::from(c))
+            }
             v_dot8_u32_u4 => self.exact(|a, b, c: u32| dot(nibbles(a), nibbles(b)) + i64::from(c)),
             _ => return None,
         }

@@ -1,0 +1,175 @@
+//! What happens to a source before the operation, and to the result after it: SDWA, `op_sel`, `abs`, `neg`, `omod`,
+//! `clamp` and the flushing of denormals.
+
+use half::f16;
+use wavelift_abi::Denormals;
+use wavelift_isa::{Field, Form, Format, Generation, Inst, Omod, Opcode, Processor, Sdwa, Select, Type, Unused};
+
+use super::alu::Column;
+use super::floating;
+use crate::float::{self, Float};
+use crate::wave::{Lanes, Mode};
+
+/// Applies a function that is generic over [`Float`] to every number in a column of the given type.
+macro_rules! update_floats {
+    ($column:expr, $ty:expr, $function:expr) => {
+        match $ty {
+            Type::F16 => $column.update::<f16>($function),
+            Type::F16x2 => $column.update(|pair: [f16; 2]| pair.map($function)),
+            Type::F32 => $column.update::<f32>($function),
+            Type::F32x2 => $column.update(|pair: [f32; 2]| pair.map($function)),
+            Type::F64 => $column.update::<f64>($function),
+            _ => {}
+        }
+    };
+}
+
+/// The position and width of the bits that SDWA selects.
+fn selected_bits(select: Select) -> (u32, u32) {
+    match select {
+        Select::Byte0 => (0, 8),
+        Select::Byte1 => (8, 8),
+        Select::Byte2 => (16, 8),
+        Select::Byte3 => (24, 8),
+        Select::Word0 => (0, 16),
+        Select::Word1 => (16, 16),
+        Select::Dword => (0, 32),
+    }
+}
+
+fn select(column: &mut Column, select: Select, sign_extend: bool) {
+    let (shift, width) = selected_bits(select);
+    let unused = 32 - width;
+    match sign_extend {
+        true => column.update(|value: i32| value << (unused - shift) >> unused),
+        false => column.update(|value: u32| value << (unused - shift) >> unused),
+    }
+}
+
+/// Moves a result to the part of its register that it is meant for.
+fn place(result: &mut Lanes, old: &Lanes, select: Select, unused: Unused) {
+    let (shift, width) = selected_bits(select);
+    let mask = u32::MAX >> (32 - width) << shift;
+    for (value, old) in result.iter_mut().zip(old) {
+        *value = match unused {
+            Unused::Pad => *value << shift & mask,
+            Unused::Sext => (((*value as i32) << (32 - width) >> (32 - width)) << shift) as u32,
+            Unused::Preserve => *value << shift & mask | old & !mask,
+        };
+    }
+}
+
+fn change_signs(words: &mut Lanes, cleared: u32, flipped: u32) {
+    if cleared | flipped != 0 {
+        words.iter_mut().for_each(|word| *word = *word & !cleared ^ flipped);
+    }
+}
+
+/// The modifiers of one instruction in one mode.
+pub(super) struct Modifiers<'a> {
+    pub inst: &'a Inst,
+    pub mode: Mode,
+    pub processor: &'a Processor,
+}
+
+impl Modifiers<'_> {
+    /// Whether the operation can read its sources and write its result just as they are.
+    pub(super) fn change_nothing(&self) -> bool {
+        let (row, mods) = (self.inst.row(), &self.inst.mods);
+        let keeps = |ty: Type| !ty.is_float() || self.denormals(ty) == Denormals::KEEP;
+        let picks_halves = row.format == Format::Vop3p && (row.mixes_precision || mods.op_sel_hi.is_some());
+        matches!(self.inst.form, Form::Native | Form::Vop3)
+            && mods.abs | mods.neg | mods.neg_hi | mods.op_sel == 0
+            && !(mods.clamp || mods.omod != Omod::None || picks_halves)
+            && self.result_part().is_none()
+            && row.operands().iter().all(|info| keeps(info.ty))
+    }
+
+    fn denormals(&self, ty: Type) -> Denormals {
+        let is_single = matches!(ty, Type::F32 | Type::F32x2);
+        let mode = if is_single { self.mode.denormals_32() } else { self.mode.denormals_16_64() };
+        floating::denormals(self.inst, ty, mode, self.processor)
+    }
+
+    /// Picks the part of a source that the instruction wants, applies `abs` and `neg`, and flushes denormals.
+    pub(super) fn apply_to_source(&self, column: &mut Column, field: Field, mut ty: Type) {
+        let (inst, row, mods) = (self.inst, self.inst.row(), &self.inst.mods);
+        let number = field.source_number();
+        let has = |bits: u8| number.is_some_and(|number| bits >> number & 1 != 0);
+        let (mut abs, halves) = (has(mods.abs), [has(mods.op_sel), has(inst.op_sel_hi())].map(usize::from));
+        let is_packed = row.format == Format::Vop3p;
+        match (inst.form, number, ty) {
+            (Form::Sdwa(sdwa), Some(number @ ..2), _) => select(column, sdwa.src_sel[number as usize], has(sdwa.sext)),
+            _ if row.mixes_precision => {
+                (ty, abs) = (Type::F32, abs || has(mods.neg_hi));
+                if has(inst.op_sel_hi()) {
+                    let flush = self.mode.denormals_16_64().flush_inputs;
+                    column.update(|bits: u32| {
+                        let value = f16::from_bits((bits >> (16 * halves[0])) as u16);
+                        if flush { value.flushed() } else { value }.to_f32().to_bits()
+                    });
+                }
+            }
+            (_, _, Type::B16x2 | Type::F16x2) if is_packed => {
+                column.update(|pair: [u16; 2]| halves.map(|half| pair[half]));
+                change_signs(&mut column.low, 0, u32::from(has(mods.neg_hi)) << 31);
+            }
+            (_, _, Type::F32x2) => {
+                column.update(|pair: [u32; 2]| halves.map(|half| pair[half]));
+                change_signs(&mut column.high, 0, u32::from(has(mods.neg_hi)) << 31);
+            }
+            (_, _, Type::B16 | Type::F16) if has(mods.op_sel) => select(column, Select::Word1, false),
+            _ => {}
+        }
+        let sign = if matches!(ty, Type::F32 | Type::F32x2 | Type::F64) { 31 } else { 15 };
+        let signed_words = if ty == Type::F64 { &mut column.high } else { &mut column.low };
+        change_signs(signed_words, u32::from(abs) << sign, u32::from(has(mods.neg)) << sign);
+        if ty.is_float() && self.denormals(ty).flush_inputs {
+            update_floats!(column, ty, Float::flushed);
+        }
+    }
+
+    /// `old` is what the result's first register holds.
+    pub(super) fn apply_to_result(&self, column: &mut Column, old: &Lanes) {
+        let (ty, mods) = (self.inst.row().operands()[0].ty, &self.inst.mods);
+        let flushes = ty.is_float() && self.denormals(ty).flush_results;
+        let factor = match mods.omod {
+            Omod::None => None,
+            Omod::Mul2 => Some(2.0),
+            Omod::Mul4 => Some(4.0),
+            Omod::Div2 => Some(0.5),
+        };
+        // Hardware ignores `omod` in IEEE mode and where denormals are kept. Otherwise it also turns -0 into +0.
+        if let Some(factor) = factor.filter(|_| flushes && !self.mode.ieee()) {
+            update_floats!(column, ty, |value| float::via_f64(value, |value| value * factor + 0.0));
+        }
+        if flushes {
+            update_floats!(column, ty, Float::flushed);
+        }
+        if mods.clamp {
+            update_floats!(column, ty, |value| float::clamp(value, self.mode.dx10_clamp()));
+        }
+        if let Some((select, unused)) = self.result_part() {
+            place(&mut column.low, old, select, unused);
+        }
+    }
+
+    /// The part of its register that the result goes to, unless that is all of it.
+    fn result_part(&self) -> Option<(Select, Unused)> {
+        let (inst, row) = (self.inst, self.inst.row());
+        let half = |high| Some((if high { Select::Word1 } else { Select::Word0 }, Unused::Preserve));
+        match (inst.form, row.operands()[0].ty) {
+            (Form::Sdwa(Sdwa { dst_sel, dst_unused, .. }), _) => Some((dst_sel, dst_unused)),
+            (_, Type::F16) if row.mixes_precision => {
+                half(matches!(inst.opcode, Opcode::v_mad_mixhi_f16 | Opcode::v_fma_mixhi_f16))
+            }
+            (_, Type::F16 | Type::B16) if row.takes_op_sel => half(inst.mods.op_sel & 8 != 0),
+            _ if matches!(inst.opcode, Opcode::v_mac_f16 | Opcode::v_madak_f16 | Opcode::v_madmk_f16)
+                && self.processor.generation >= Generation::Gfx9 =>
+            {
+                half(false)
+            }
+            _ => None,
+        }
+    }
+}
