@@ -6,17 +6,19 @@ mod npy;
 mod output;
 mod registers;
 mod spec;
+mod trace;
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use wavelift::Format;
-use wavelift_emu::{Error, Launch};
+use wavelift_emu::{Error, Executed, Launch, Trace};
 use wavelift_object::CodeObject;
 
 pub use self::launch::LaunchFlags;
 use self::output::Outputs;
 use self::registers::ShaderFlags;
+use self::trace::TraceFlags;
 use crate::{CompileFlags, Failure, files};
 
 const FORMS: &str = "\
@@ -45,6 +47,8 @@ pub struct Arguments {
     outputs: Outputs,
     #[command(flatten)]
     shader: ShaderFlags,
+    #[command(flatten)]
+    trace: TraceFlags,
     #[command(flatten)]
     flags: CompileFlags,
 }
@@ -75,13 +79,20 @@ pub fn run(command: &Arguments) -> Result<(), Failure> {
     command.outputs.check(&arguments)?;
 
     let bytes = command.object()?;
+    let mut printed = Ok(());
+    let observer = &mut |executed: &Executed| {
+        if printed.is_ok() {
+            printed = files::print(command.trace.line(executed));
+        }
+    };
+    let trace = command.trace.wave()?.map(|(work_group, wave)| Trace { work_group, wave, observer });
     let launch = Launch { shader: command.shader.presets(), ..command.launch.launch() };
     let outcome = CodeObject::parse(&bytes)
         .map_err(Error::from)
-        .and_then(|object| wavelift_emu::run(&object, &launch, &mut arguments))
+        .and_then(|object| wavelift_emu::run_traced(&object, &launch, &mut arguments, trace))
         .map_err(|error| failure(&command.input, error))?;
 
     let registers = command.shader.report(&outcome.registers)?;
     command.outputs.write(&arguments, &layouts, &outcome)?;
-    files::print(registers)
+    printed.and_then(|()| files::print(registers))
 }

@@ -106,6 +106,28 @@ fn results_are_printed_in_their_type() {
 }
 
 #[test]
+fn a_trace_follows_one_wave_up_to_its_fault() {
+    let folder = Folder::new();
+    let trace = |flags: &str, expected_status| {
+        let (status, text) =
+            folder.run(&format!("kernel.o --grid 70 --block 70 --arg f32[66]=iota --arg f32=1 {flags}"));
+        assert_eq!(status, expected_status, "{text}");
+        text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect::<Vec<_>>()
+    };
+    let first = trace("--trace", 1);
+    assert_eq!(first[1], "0x0008 ffffffffffffffff s_load_dword s4, s[0:1], 0x8 s4 = 0x3f800000");
+    assert!(first[2].ends_with("v0, 2, v0 v0 = 0x0 + 4 * lane"), "{first:?}");
+    assert!(first[4].ends_with("v1 = 0x0 0x3f800000 0x40000000 0x40400000 ..."), "{first:?}");
+    assert!(first[8].ends_with("s_endpgm") && first[9].starts_with("error"), "{first:?}");
+    let second = trace("--trace-wave 1 --trace-lane 1", 1);
+    assert!(second[2].contains(" 000000000000003f ") && second[2].ends_with("v0 = 0x104"), "{second:?}");
+    assert!(second[7].starts_with("error"), "{second:?}");
+    assert!(trace("--trace-lane 1", 1)[7].ends_with("stores v1 = 0x40000000"));
+    assert!(trace("--trace-wave 2", 2)[0].contains("no wave 2 to trace; the last in its work-group is 1"));
+    assert!(trace("--trace-group 0,1", 2)[0].contains("no work-group 0,1,0 to trace; the last is 0,0,0"));
+}
+
+#[test]
 fn files_go_in_and_come_out() {
     let folder = Folder::new();
     let floats = |values: [f32; 2]| values.map(f32::to_le_bytes).concat();
@@ -159,12 +181,12 @@ fn a_failure_names_its_cause_and_writes_nothing() {
 #[test]
 fn the_library_runs_the_same_object() {
     use wavelift::{Argument, Launch, RunErrorKind};
-    let (mut values, step, mut launch) = ([0; 8], 2f32.to_le_bytes(), Launch::default());
+    let (mut values, step) = ([0; 8], 2f32.to_le_bytes());
     let mut run = |launch: &Launch| {
         wavelift::run(&kernel(), launch, &mut [Argument::Buffer(&mut values), Argument::Value(&step)])
     };
-    assert_eq!(run(&launch).unwrap_err().kind, RunErrorKind::Fault);
-    launch.grid = vec![2];
-    assert_eq!(run(&launch).unwrap().instructions, 9);
+    let error = run(&Launch::default()).unwrap_err();
+    assert_eq!((error.kind, error.site.unwrap().lane), (RunErrorKind::Fault, Some(16)));
+    assert_eq!(run(&Launch::new(&[2], &[2])).unwrap().instructions, 9);
     assert_eq!(values[..], step.repeat(2));
 }

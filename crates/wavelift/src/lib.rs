@@ -64,4 +64,4 @@ pub use kernel::{Kernel, Parameter, ParameterKind, Resources};
 pub use module::Module;
 pub use options::{Abi, Balance, Format, Options, Rematerialisation, Spill};
 #[cfg(feature = "emulator")]
-pub use run::{Argument, Launch, RunError, RunErrorKind, RunStats, run};
+pub use run::{Argument, FaultSite, Launch, RunError, RunErrorKind, RunStats, run};

@@ -18,7 +18,7 @@ pub enum Argument<'a> {
 }
 
 /// Which kernel to run, and on how many work-items.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Launch {
     /// Needed only if the code object has several kernels.
@@ -33,6 +33,13 @@ pub struct Launch {
     pub dynamic_lds: u32,
     /// The most instructions that one work-group may execute before it faults.
     pub max_steps: u64,
+}
+
+impl Launch {
+    /// A launch of `grid` work-items in work-groups of `block`, with the defaults for everything else.
+    pub fn new(grid: &[u32], block: &[u32]) -> Self {
+        Launch { grid: grid.to_vec(), block: block.to_vec(), ..Launch::default() }
+    }
 }
 
 impl Default for Launch {
@@ -74,6 +81,24 @@ pub struct RunError {
     pub kind: RunErrorKind,
     /// The exact cause; for a fault, with the instruction, work-group and lane.
     pub message: String,
+    /// Where a [`RunErrorKind::Fault`] happened.
+    pub site: Option<Box<FaultSite>>,
+}
+
+/// The instruction at which a kernel faulted, and who executed it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FaultSite {
+    /// The instruction's address in the code object, as a disassembler shows it.
+    pub address: u64,
+    /// The instruction in assembly syntax, unless it could not be decoded.
+    pub instruction: Option<String>,
+    /// The work-group's index in each dimension.
+    pub work_group: [u32; 3],
+    /// The wave's number within its work-group.
+    pub wave: u32,
+    /// The first lane at fault, unless the whole wave is.
+    pub lane: Option<u32>,
 }
 
 impl fmt::Display for RunError {
@@ -85,15 +110,26 @@ impl fmt::Display for RunError {
 impl std::error::Error for RunError {}
 
 fn run_error(error: emu::Error) -> RunError {
-    let kind = match error {
-        emu::Error::Object(_) | emu::Error::Unsupported(_) => RunErrorKind::Object,
-        emu::Error::Launch(_) => RunErrorKind::Launch,
-        emu::Error::Fault(_) => RunErrorKind::Fault,
+    let message = error.to_string();
+    let (kind, site) = match error {
+        emu::Error::Object(_) | emu::Error::Unsupported(_) => (RunErrorKind::Object, None),
+        emu::Error::Launch(_) => (RunErrorKind::Launch, None),
+        emu::Error::Fault(fault) => {
+            let emu::Fault { address, instruction, work_group, wave, lane, .. } = *fault;
+            (RunErrorKind::Fault, Some(Box::new(FaultSite { address, instruction, work_group, wave, lane })))
+        }
     };
-    RunError { kind, message: error.to_string() }
+    RunError { kind, message, site }
 }
 
-/// Runs a kernel from any compiler's code object on the emulator. After an error, the buffers are as they were.
+/// Runs a kernel from any compiler's code object on the emulator, on the calling thread.
+///
+/// The emulator is stricter than hardware: a missing wait or an access outside the buffers is a fault. Work-groups run
+/// one after another, so the same call always gives the same result.
+///
+/// # Errors
+///
+/// See [`RunErrorKind`]. After an error, the buffers are as they were.
 pub fn run(code_object: &[u8], launch: &Launch, arguments: &mut [Argument]) -> Result<RunStats, RunError> {
     let object = CodeObject::parse(code_object).map_err(|error| run_error(error.into()))?;
     let Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps } = launch.clone();

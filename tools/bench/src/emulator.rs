@@ -15,6 +15,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
 use half::f16;
 use wavelift::{Argument, Launch, Options};
 
@@ -123,7 +124,7 @@ impl Workload {
         Ok(Self { code, launch, inputs })
     }
 
-    /// The time of one whole call, from reading the code object to copying the buffers back, and its instructions.
+    /// The CPU time of one whole call, from reading the code object to copying the buffers back, and its instructions.
     fn run(&self) -> Result<(Duration, u64), wavelift::RunError> {
         let mut inputs = self.inputs.clone();
         let arguments = inputs.iter_mut().map(|input| match input {
@@ -131,7 +132,7 @@ impl Workload {
             Input::Buffer(bytes) => Argument::Buffer(bytes),
             Input::Local(size) => Argument::Local(*size),
         });
-        let (mut arguments, start) = (arguments.collect::<Vec<_>>(), Instant::now());
+        let (mut arguments, start) = (arguments.collect::<Vec<_>>(), ThreadTime::now());
         wavelift::run(&self.code, &self.launch, &mut arguments).map(|stats| (start.elapsed(), stats.instructions))
     }
 }
@@ -143,7 +144,9 @@ fn print_row(name: &str, time: Duration, instructions: u64) {
 
 /// Prints the quickest of up to `runs` launches of each kernel, and the totals.
 pub fn report(files: &[PathBuf], processor: &str, runs: u32) -> Result<(), String> {
-    println!("The emulator on {processor}, on one thread with every check on, loading and decoding included");
+    println!(
+        "The emulator on {processor}, in CPU time of one thread, with every check on, loading and decoding included"
+    );
     println!("{:<32} {:>12} {:>12} {:>10}", "file", "instructions", "microseconds", "million/s");
     let (mut all_time, mut all_instructions) = (Duration::ZERO, 0);
     for file in files {
