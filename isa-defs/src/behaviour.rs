@@ -52,6 +52,13 @@ pub struct Memory {
     pub pair_stride: Option<u16>,
 }
 
+impl Memory {
+    /// At one address, with a whole register.
+    pub const fn new(access: Access, bytes: u8) -> Self {
+        Self { access, bytes, part: Part::Whole, sign_extends: false, pair_stride: None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
     Load,
@@ -63,9 +70,9 @@ pub enum Access {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     Whole,
-    /// Bits 0 to 15. A load keeps the others.
+    /// Bits 0 to 15. A load keeps the others, unless SRAMECC is on.
     Low,
-    /// Bits 16 to 31. A load keeps the others.
+    /// Bits 16 to 31, likewise.
     High,
 }
 

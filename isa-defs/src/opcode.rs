@@ -1,7 +1,7 @@
 //! Looking up instructions in the table.
 
 use crate::table::{NAMES, OLD_SPELLINGS, ROWS};
-use crate::{Feature, Format, Generation, Opcode, Processor, Row};
+use crate::{Feature, Format, Generation, Memory, Opcode, Processor, Row};
 
 /// Where each name starts in `NAMES`. Unlike a table of pointers, this needs no relocation at start-up.
 static NAME_STARTS: [u16; Opcode::ALL.len() + 1] = {
@@ -66,6 +66,12 @@ impl Processor {
     #[inline]
     pub const fn supports(&self, opcode: Opcode) -> bool {
         opcode.row().encoding(self).is_some()
+    }
+
+    /// Its instructions of a format that access memory in this way.
+    pub fn memory_opcodes(&self, format: Format, memory: Memory) -> impl Iterator<Item = Opcode> {
+        let fits = move |row: &Row| row.format == format && row.memory == Some(memory);
+        Opcode::ALL.iter().copied().filter(move |&opcode| fits(opcode.row()) && self.supports(opcode))
     }
 
     /// Whether a vector memory atomic that the processor has can give back the old value.

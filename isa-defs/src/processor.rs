@@ -134,6 +134,10 @@ pub enum Feature {
     DoubleAtomics,
     /// Atomic addition of f32 through a flat pointer, and of two f16 through a flat pointer or in LDS.
     FlatFloatAdd,
+    /// Atomic addition of f32 in global memory flushes denormals, whatever the mode.
+    GlobalFloatAddFlushes,
+    /// Every atomic works on fine-grained memory, unless it has system scope and the memory is remote.
+    FineGrainedAtomics,
     /// The L2 cache is not coherent with the host, and `buffer_wbl2` writes it back.
     L2WriteBack,
     /// Vector memory instructions name a scope with `sc0` and `sc1`, and `buffer_inv` invalidates caches.
@@ -225,11 +229,11 @@ const fn common_features(design: Design) -> Features {
         Gfx7 => EARLY.and(&[Flat]),
         Gfx8 => LATE.and(&[LdsNeedsM0, TrapNeedsQueue, BarrierNeedsWait]),
         Gfx9 => GFX9.and(&[BarrierNeedsWait]),
-        Cdna1 => CDNA.and(&[BarrierNeedsWait]),
-        Cdna2 => UNIFIED.and(&[ShiftAmountBug]),
-        Cdna3 => {
-            UNIFIED.and(&[ArchitectedScratch, DotsLackOpSel, FmaReplacesMad, MoveAndAdd64, FlatFloatAdd, ScopeBits])
-        }
+        Cdna1 => CDNA.and(&[BarrierNeedsWait, GlobalFloatAddFlushes]),
+        Cdna2 => UNIFIED.and(&[ShiftAmountBug, GlobalFloatAddFlushes]),
+        Cdna3 => UNIFIED
+            .and(&[ArchitectedScratch, DotsLackOpSel, FmaReplacesMad, MoveAndAdd64, FlatFloatAdd, ScopeBits])
+            .and(&[FineGrainedAtomics]),
     }
 }
 

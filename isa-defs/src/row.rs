@@ -357,8 +357,7 @@ impl Row {
     }
 
     const fn accesses(self, access: Access, bytes: u8) -> Self {
-        let memory = Memory { access, bytes, part: Part::Whole, sign_extends: false, pair_stride: None };
-        Self { memory: Some(memory), ..self }
+        Self { memory: Some(Memory::new(access, bytes)), ..self }
     }
 
     const fn memory_mut(&mut self) -> &mut Memory {

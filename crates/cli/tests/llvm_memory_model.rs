@@ -133,7 +133,8 @@ fn trace(case: &Case, code: &str) -> Vec<String> {
     let (mut pending, mut events) = (Pending::default(), Vec::new());
     let mut accesses: Vec<&str> = Vec::new();
     for line in code.lines().map(str::trim) {
-        if ["s_waitcnt", "buffer_", "flat_", "global_", "ds_"].iter().any(|prefix| line.starts_with(prefix)) {
+        if ["s_waitcnt", "buffer_", "flat_", "global_", "scratch_", "ds_"].iter().any(|prefix| line.starts_with(prefix))
+        {
             accesses.push(line);
         }
     }
@@ -153,7 +154,10 @@ fn trace(case: &Case, code: &str) -> Vec<String> {
                 events.push(format!("the next access {state}"));
                 return events;
             }
-            _ if is_cache_control(mnemonic) => events.push(format!("{mnemonic} {state}")),
+            _ if is_cache_control(mnemonic) => {
+                events.push(format!("{controls:?} {state}"));
+                pending.vm.extend((mnemonic == "buffer_wbl2").then_some("write-back"));
+            }
             _ => {
                 events.push(format!("the access {controls:?} {state}"));
                 pending.issue("own", case.space);
@@ -164,7 +168,8 @@ fn trace(case: &Case, code: &str) -> Vec<String> {
 }
 
 fn is_cache_control(word: &str) -> bool {
-    matches!(word, "glc" | "slc") || word.starts_with("buffer_wbinvl1")
+    matches!(word, "glc" | "slc" | "sc0" | "sc1" | "nt")
+        || ["buffer_wb", "buffer_inv"].iter().any(|stem| word.starts_with(stem))
 }
 
 /// The assembly of each kernel, by its number.
@@ -218,4 +223,14 @@ fn gfx803() {
 #[test]
 fn gfx900() {
     compare("amdgcn-amd-amdhsa", "gfx900", &[FLAT, GLOBAL, LDS, PRIVATE]);
+}
+
+#[test]
+fn gfx90a() {
+    compare("amdgcn-amd-amdhsa", "gfx90a", &[FLAT, GLOBAL, LDS, PRIVATE]);
+}
+
+#[test]
+fn gfx942() {
+    compare("amdgcn-amd-amdhsa", "gfx942", &[FLAT, GLOBAL, LDS, PRIVATE]);
 }

@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use wavelift_finish::Code;
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Inst, Label, Operand, Processor, Relocation, SymbolRef, Type};
+use wavelift_isa::{Form, Inst, Label, Operand, Processor, Relocation, SymbolRef, Type};
 use wavelift_mir::{self as mir, Arg, Block, Condition, Function, Op, Terminator};
 
 fn operand(arg: Arg) -> Result<Operand, &'static str> {
@@ -60,6 +60,9 @@ pub fn append(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst>) 
                 Inst::new(s_add_u32, &[low.into(), low.into(), part(Relocation::Rel32Lo, 4)]),
                 Inst::new(s_addc_u32, &[low.plus(1).into(), low.plus(1).into(), part(Relocation::Rel32Hi, 12)]),
             ]);
+        }
+        (Op::Dpp(dpp), [Arg::Reg(to), Arg::Reg(from), ..]) => {
+            insts.push(Inst { form: Form::Dpp(dpp), ..Inst::new(v_mov_b32, &[to.into(), from.into()]) });
         }
         (Op::Fence, _) => {}
         _ => return Err("a move was not lowered"),

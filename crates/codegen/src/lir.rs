@@ -18,7 +18,7 @@ use wavelift_ir::Align;
 
 pub use builder::{Builder, Pair};
 pub use facts::{Facts, Variance};
-pub use op::{Access, Op, Relation, Sign, Space, Stability};
+pub use op::{Access, Op, Relation, Sign, Space, Stability, Wave};
 pub use verify::verify;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -12,6 +12,7 @@ type Vars = SmallVec<[Var; 4]>;
 #[derive(Default)]
 pub struct InputVars {
     inputs: Vec<(Input, Vars)>,
+    shared: Inputs,
     arguments: Vec<(Slot, u8, Var)>,
     addr64_descriptor: Option<([Var; 4], [u32; 2])>,
 }
@@ -27,6 +28,11 @@ impl InputVars {
         vars
     }
 
+    /// Asks for an input that arrives in the register of another.
+    pub fn enable(&mut self, input: Input) {
+        self.shared.insert(input);
+    }
+
     pub fn add_argument(&mut self, slot: Slot, dword: u8, var: Var) {
         self.arguments.push((slot, dword, var));
     }
@@ -39,7 +45,7 @@ impl InputVars {
     }
 
     pub fn used(&self) -> Inputs {
-        self.inputs.iter().map(|&(input, _)| input).collect()
+        self.inputs.iter().map(|&(input, _)| input).fold(self.shared, Inputs::with)
     }
 
     /// Makes the inputs and arguments of one file the entry block's parameters.

@@ -125,6 +125,7 @@ fn memories(inst: &Inst) -> Memories {
         _ if inst.is_ordered => ALL,
         _ if inst.is_invariant => 0,
         Some(Format::Ds) => LDS,
+        Some(Format::Scratch) => SCRATCH,
         Some(Format::Mubuf) if !inst.mods.addr64 => SCRATCH,
         Some(Format::Flat) if !inst.mods.known_global => ALL,
         Some(Format::Smem | Format::Mubuf | Format::Flat | Format::Global) => GLOBAL,

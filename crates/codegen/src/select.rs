@@ -9,10 +9,11 @@ mod condition;
 mod memory;
 mod operands;
 mod unused;
+mod wave;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
-use wavelift_abi::{Convention, Form, Input, Interface, Target};
+use wavelift_abi::{Convention, Form, Interface, Target};
 use wavelift_isa::{Opcode, Processor, Reg, Relocation, SymbolRef};
 use wavelift_mir::{self as mir, Arg, File, Var};
 
@@ -40,6 +41,8 @@ struct Selector<'a> {
     /// Where in `insts` each load of less than a dword is.
     narrow_loads: FxHashMap<Value, usize>,
     memory_opcodes: Vec<(memory::Wanted, Opcode)>,
+    /// Whether the work-item id of y or z is used, once that has been asked.
+    reads_later_dimensions: Option<bool>,
 }
 
 /// The registers in which a shader leaves its results.
@@ -78,6 +81,7 @@ pub fn select(
         in_scc: None,
         narrow_loads: FxHashMap::default(),
         memory_opcodes: Vec::new(),
+        reads_later_dimensions: None,
     };
     selector.function.outputs = result_registers(interface);
     selector.count_uses();
@@ -223,6 +227,9 @@ impl<'a> Selector<'a> {
             Op::Load(access) => self.load(data, access, args),
             Op::Store(access) => self.store(access, args),
             Op::Atomic(access, operation) => self.atomic(data, access, operation, args),
+            Op::Effect(opcode, immediate) if opcode.row().memory.is_some() => {
+                self.cache_control(opcode, immediate != 0)
+            }
             Op::Effect(opcode, immediate) => {
                 // Only a trap has arguments. The wave does not come back from it, so any register may be overwritten.
                 if !args.is_empty() {
@@ -243,11 +250,7 @@ impl<'a> Selector<'a> {
                     self.alias(result, var.into());
                 }
             }
-            Op::WorkItemId { dimension, .. } => {
-                let var = self.inputs.of(Input::WORK_ITEM_IDS[usize::from(dimension)], &mut self.function)[0];
-                self.function.set_line_of(var, data.line);
-                self.alias(result, var.into());
-            }
+            Op::WorkItemId { dimension, .. } => self.work_item_id(data, dimension),
             Op::Argument(slot, dword) => {
                 let var = self.var(result);
                 self.inputs.add_argument(slot, dword, var);
@@ -265,16 +268,10 @@ impl<'a> Selector<'a> {
                 self.push(mir::Inst::pseudo(mir::Op::Address, 1, &args));
             }
             Op::PreferScalar | Op::PerLane | Op::FirstLane => self.change_file(result, args[0]),
-            Op::ReadLane => {
-                let (scalar, vector) = (self.function.new_var(File::Scalar), self.in_file(File::Vector, args[0]));
-                let lane = if self.is_scalar(args[1]) {
-                    self.in_file(File::Scalar, args[1]).into()
-                } else {
-                    self.first_lane(args[1])
-                };
-                self.emit(Opcode::v_readlane_b32, &[scalar.into(), vector.into(), lane]);
-                self.alias(result, scalar.into());
-            }
+            Op::ReadLane => self.read_lane(result, args[0], args[1]),
+            Op::Wave(operation) => self.wave(data, operation, args),
+            Op::LaneId => self.lane_id(result),
+            Op::Dot { opcode, clamp } => self.dot(result, opcode, clamp, args),
             Op::Machine(opcode) => self.machine(data, opcode, args),
             _ if self.source.facts(result).is_boolean => self.boolean(result, data.op, args),
             _ if self.is_scalar(result) => self.scalar_arithmetic(data, args),

@@ -5,6 +5,7 @@
 
 mod access;
 mod arithmetic;
+mod atomic;
 mod constant;
 mod control;
 mod entry;
@@ -12,6 +13,7 @@ mod float_intrinsic;
 mod intrinsic;
 mod pointer;
 mod shape;
+mod wave;
 
 use std::ops::Range;
 
@@ -70,6 +72,8 @@ struct Translator<'a> {
     words: Vec<Value>,
     objects: FxHashMap<Origin, Object>,
     inlined_sizes: FxHashMap<ir::Func, usize>,
+    /// For each function that it has been asked of, whether each instruction's result is used.
+    used_results: FxHashMap<ir::Func, Vec<bool>>,
     position: Position,
     /// Counts input instructions, so that code that folds to nothing is bounded too.
     work: usize,
@@ -90,6 +94,7 @@ pub fn translate(context: Context, id: ir::Func) -> Result<lir::Function, Error>
         words: Vec::new(),
         objects: FxHashMap::default(),
         inlined_sizes: FxHashMap::default(),
+        used_results: FxHashMap::default(),
         work: 0,
     };
     translator.move_to(translator.position);
@@ -175,7 +180,7 @@ impl<'a> Translator<'a> {
                 self.element_pointer(ty, element, base, &function[indices])?
             }
             ir::Op::Load { .. } | ir::Op::Store { .. } | ir::Op::AtomicRmw { .. } | ir::Op::CmpXchg { .. } => {
-                self.access(instruction, ty)?
+                self.access(inst, ty)?
             }
             ir::Op::Alloca { element, count, align } => self.alloca(inst, element, count, align)?,
             ir::Op::Fence(sync) => {

@@ -1,6 +1,6 @@
 //! Instructions and their operands.
 
-use wavelift_isa::{Access, Implicit, MAX_OPERANDS, Modifiers, Opcode, Reg, SymbolRef};
+use wavelift_isa::{Access, Dpp, Implicit, MAX_OPERANDS, Modifiers, Opcode, Reg, SymbolRef};
 
 /// Where a [`Var`] lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,6 +77,8 @@ impl From<Var> for Arg {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
     Machine(Opcode),
+    /// `v_mov_b32` from other lanes. If any lane may get nothing, its result is tied.
+    Dpp(Dpp),
     /// Puts a symbol's address in a pair and overwrites SCC. The three instructions that do so must stay adjacent.
     Address,
     /// No instruction. It keeps its sources live, and if it is ordered, no memory access moves across it.

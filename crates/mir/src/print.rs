@@ -38,6 +38,7 @@ impl Function {
         fmt::from_fn(move |f| {
             let name = match inst.op {
                 Op::Machine(opcode) => opcode.name(),
+                Op::Dpp(_) => "dpp",
                 Op::Address => "address",
                 Op::Fence => "fence",
                 Op::Move => "move",

@@ -2,24 +2,32 @@
 //!
 //! A work-group shares one L1 cache, which is written through. So within a work-group only LDS has to be waited for.
 //! Beyond it, a release waits for vector memory, an atomic load bypasses L1, and an acquire invalidates L1.
+//! Where L2 is not coherent throughout the scope, a release first writes it back and an acquire invalidates it too.
 
 use smallvec::smallvec;
 use wavelift_abi::Os;
 use wavelift_ir::{Align, Ordering, Scope};
-use wavelift_isa::{Atomic, Opcode, Waitcnt};
+use wavelift_isa::{Atomic, Feature, Opcode, Waitcnt};
 
 use super::{Memory, Pointer, Words};
-use crate::lir::{Access, Builder, Op, Relation, Sign, Space, Stability, Value};
+use crate::lir::{Access, Builder, Op, Relation, Sign, Space, Stability, Value, Variance, Wave};
 
 pub type Synchronisation = wavelift_ir::Atomic;
 
+/// Gives the new value from the old one and the data.
+type Compute<'c> = &'c dyn Fn(&mut Builder, &[Value], &[Value]) -> Words;
+
+/// How many operations are looked through to find that an address is the same in all lanes.
+const SHARED_ADDRESS_BUDGET: u32 = 32;
+
 /// A read-modify-write operation on up to 8 bytes.
+#[derive(Clone, Copy)]
 pub struct Update<'u> {
     pub bytes: u32,
-    /// The hardware's operation with its data, if there is one for dwords.
-    pub native: Option<(Atomic, &'u [Value])>,
-    /// The new value, given the old.
-    pub compute: &'u dyn Fn(&mut Builder, &[Value]) -> Words,
+    pub data: &'u [Value],
+    /// The hardware's operation, if there is one for dwords.
+    pub native: Option<Atomic>,
+    pub compute: Compute<'u>,
 }
 
 /// The scope over which an access to this space has to be ordered.
@@ -44,39 +52,58 @@ impl Memory<'_, '_> {
         });
     }
 
-    fn invalidate(&mut self, sync: Synchronisation, space: Space) {
-        let only_volatile = self.builder.processor.supports(Opcode::buffer_wbinvl1_vol)
-            && !matches!(self.target.os(), Os::Mesa | Os::Pal);
-        if reach(sync, space) > Scope::Workgroup {
-            let opcode = if only_volatile { Opcode::buffer_wbinvl1_vol } else { Opcode::buffer_wbinvl1 };
-            self.builder.push(Op::Effect(opcode, 0), &[]);
+    fn cache_control(&mut self, opcode: Opcode, scope: Scope) {
+        self.builder.push(Op::Effect(opcode, (scope == Scope::System).into()), &[]);
+    }
+
+    /// With scope bits a device has several L2 caches. Otherwise it has one, which the host may not see.
+    fn write_back(&mut self, scope: Scope) {
+        let has = |feature| self.builder.processor.has(feature);
+        let coherent = if has(Feature::ScopeBits) { Scope::Workgroup } else { Scope::Agent };
+        if has(Feature::L2WriteBack) && scope > coherent {
+            self.cache_control(Opcode::buffer_wbl2, scope);
         }
+    }
+
+    fn invalidate(&mut self, scope: Scope) {
+        let processor = self.builder.processor;
+        if scope <= Scope::Workgroup {
+            return;
+        } else if scope == Scope::System && processor.supports(Opcode::buffer_invl2) {
+            self.cache_control(Opcode::buffer_invl2, scope);
+        }
+        let only_volatile =
+            processor.supports(Opcode::buffer_wbinvl1_vol) && !matches!(self.target.os(), Os::Mesa | Os::Pal);
+        let opcode = match only_volatile {
+            _ if processor.has(Feature::ScopeBits) => Opcode::buffer_inv,
+            true => Opcode::buffer_wbinvl1_vol,
+            false => Opcode::buffer_wbinvl1,
+        };
+        self.cache_control(opcode, scope);
     }
 
     pub fn fence(&mut self, sync: Synchronisation) {
+        if sync.ordering.releases() {
+            self.write_back(sync.sync.scope);
+        }
         self.drain(sync, Space::Flat, true);
         if sync.ordering.acquires() {
-            self.invalidate(sync, Space::Flat);
+            self.invalidate(sync.sync.scope);
         }
     }
 
-    /// Surrounds an access with what its ordering asks for.
-    fn synchronised<T>(
-        &mut self,
-        sync: Synchronisation,
-        space: Space,
-        [releases, acquires]: [bool; 2],
-        access: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        if releases {
+    fn release(&mut self, sync: Synchronisation, space: Space) {
+        if sync.ordering.releases() {
+            self.write_back(reach(sync, space));
             self.drain(sync, space, true);
         }
-        let result = access(self);
-        if acquires {
+    }
+
+    fn acquire(&mut self, sync: Synchronisation, space: Space) {
+        if sync.ordering.acquires() {
             self.drain(sync, space, space != Space::Global);
-            self.invalidate(sync, space);
+            self.invalidate(reach(sync, space));
         }
-        result
     }
 
     pub fn atomic_load(&mut self, pointer: Pointer, bytes: u32, sync: Synchronisation) -> Words {
@@ -84,10 +111,12 @@ impl Memory<'_, '_> {
         if pointer.space == Space::Private {
             return self.load(pointer, bytes);
         }
-        let glc = reach(sync, pointer.space) > Scope::Workgroup && sync.ordering != Ordering::Unordered;
-        let access = Access { glc, ..ordered(pointer, bytes) };
-        let order = [sync.ordering == Ordering::SeqCst, sync.ordering.acquires()];
-        self.synchronised(sync, pointer.space, order, |memory| memory.single_access(Op::Load(access), pointer, &[]))
+        if sync.ordering == Ordering::SeqCst {
+            self.drain(sync, pointer.space, true);
+        }
+        let words = self.single_access(Op::Load(ordered(pointer, bytes, sync)), pointer, &[]);
+        self.acquire(sync, pointer.space);
+        words
     }
 
     pub fn atomic_store(&mut self, pointer: Pointer, words: &[Value], bytes: u32, sync: Synchronisation) {
@@ -95,32 +124,34 @@ impl Memory<'_, '_> {
         if pointer.space == Space::Private {
             return self.store(pointer, words, bytes);
         }
-        let store = |memory: &mut Self| memory.single_access(Op::Store(ordered(pointer, bytes)), pointer, words);
-        self.synchronised(sync, pointer.space, [sync.ordering.releases(), false], store);
+        self.release(sync, pointer.space);
+        self.single_access(Op::Store(ordered(pointer, bytes, sync)), pointer, words);
     }
 
     /// Gives the old value.
-    pub fn atomic_update(&mut self, pointer: Pointer, update: &Update, sync: Synchronisation) -> Words {
+    pub fn atomic_update(&mut self, pointer: Pointer, update: Update, sync: Synchronisation) -> Words {
         let pointer = self.resolve(pointer);
-        let order = [sync.ordering.releases(), sync.ordering.acquires()];
-        self.synchronised(sync, pointer.space, order, |memory| match (pointer.space, update.native) {
+        self.release(sync, pointer.space);
+        let old = match (pointer.space, update.native) {
             // No other work-item can see it.
             (Space::Private, _) => {
-                let old = memory.load(pointer, update.bytes);
-                let new = (update.compute)(memory.builder, &old);
-                memory.store(pointer, &new, update.bytes);
+                let old = self.load(pointer, update.bytes);
+                let new = (update.compute)(self.builder, &old, update.data);
+                self.store(pointer, &new, update.bytes);
                 old
             }
-            (_, Some((operation, data))) if update.bytes >= 4 => {
-                memory.single_access(Op::Atomic(ordered(pointer, update.bytes), operation), pointer, data)
+            _ if update.bytes < 4 => self.update_part(pointer, update, sync),
+            (_, Some(operation)) => {
+                self.single_access(Op::Atomic(ordered(pointer, update.bytes, sync), operation), pointer, update.data)
             }
-            _ if update.bytes >= 4 => memory.retry(pointer, update.bytes, sync, update.compute),
-            _ => memory.update_part(pointer, update, sync),
-        })
+            (_, None) => self.retry(pointer, update, sync),
+        };
+        self.acquire(sync, pointer.space);
+        old
     }
 
     /// Updates one or two bytes by way of the dword around them.
-    fn update_part(&mut self, pointer: Pointer, update: &Update, sync: Synchronisation) -> Words {
+    fn update_part(&mut self, pointer: Pointer, update: Update, sync: Synchronisation) -> Words {
         let builder = &mut *self.builder;
         let offset = builder.constant_words(i64::from(pointer.offset) as u128, pointer.space.pointer_dwords());
         let mut address = builder.add_words(pointer.address(), &offset);
@@ -128,39 +159,96 @@ impl Memory<'_, '_> {
         let shift = builder.shl(skipped, 3);
         address[0] = builder.and(address[0], !3);
         let whole = Pointer::new(pointer.space, &address, Align::covering(4));
-        let old = self.retry(whole, 4, sync, &|builder, old| {
+        let compute: Compute = &|builder, old, data| {
             let part = builder.lshr(old[0], shift);
-            let new = (update.compute)(builder, &[part])[0];
+            let new = (update.compute)(builder, &[part], data)[0];
             let change = builder.xor(new, part);
             let change = builder.extend(Sign::Unsigned, change, 8 * update.bytes);
             let change = builder.shl(change, shift);
             smallvec![builder.xor(old[0], change)]
-        });
+        };
+        let old = self.retry(whole, Update { bytes: 4, compute, ..update }, sync);
         smallvec![self.builder.lshr(old[0], shift)]
     }
 
     /// Compares and swaps until the value that the new one was computed from is still there.
-    fn retry(
-        &mut self,
-        pointer: Pointer,
-        bytes: u32,
-        sync: Synchronisation,
-        compute: &dyn Fn(&mut Builder, &[Value]) -> Words,
-    ) -> Words {
-        let first = self.atomic_load(pointer, bytes, Synchronisation { ordering: Ordering::Monotonic, ..sync });
-        let target = self.target;
+    fn retry(&mut self, pointer: Pointer, update: Update, sync: Synchronisation) -> Words {
+        let first = self.atomic_load(pointer, update.bytes, Synchronisation { ordering: Ordering::Monotonic, ..sync });
+        let (target, op) = (self.target, Op::Atomic(ordered(pointer, update.bytes, sync), Atomic::CompareSwap));
+        let swap = |builder: &mut Builder, new: &[Value], seen: &[Value]| {
+            Memory { builder, target }.single_access(op, pointer, &[new, seen].concat())
+        };
+        // One flat address can be each lane's own stack.
+        if pointer.space != Space::Flat && self.builder.is_plainly_uniform(pointer.address()) {
+            return self.builder.retry_as_wave(&first, update, swap);
+        }
         let old = self.builder.repeat(&first, |builder, seen| {
-            let data = [&compute(builder, seen), &*seen].concat();
-            let swap = Op::Atomic(ordered(pointer, bytes), Atomic::CompareSwap);
-            let found = Memory { builder, target }.single_access(swap, pointer, &data);
-            let has_changed = builder.compare_words(Relation::Unequal, &found, seen);
-            seen.copy_from_slice(&found);
-            has_changed
+            let new = (update.compute)(builder, seen, update.data);
+            let found = swap(builder, &new, seen);
+            builder.advance(seen, &found)
         });
         Words::from_vec(old)
     }
 }
 
-fn ordered(pointer: Pointer, bytes: u32) -> Access {
-    Access { stability: Stability::Ordered, glc: false, slc: false, ..pointer.access(bytes) }
+impl Builder<'_> {
+    /// Whether all lanes agree on these values, as far as can be told before variance is known.
+    fn is_plainly_uniform(&self, words: &[Value]) -> bool {
+        let mut waiting: Vec<Value> = words.to_vec();
+        for _ in 0..SHARED_ADDRESS_BUDGET {
+            let Some(value) = waiting.pop() else { return true };
+            match self.function.source(value) {
+                _ if self.function.facts(value).variance == Variance::Divergent => return false,
+                Some((op, args)) if op.is_repeatable() => waiting.extend(args),
+                _ if self.function.as_constant(value).is_some() => {}
+                _ => return false,
+            }
+        }
+        false
+    }
+
+    /// Makes `found` the value that is expected next, and tells whether it differs from the last.
+    fn advance(&mut self, seen: &mut [Value], found: &[Value]) -> Value {
+        let has_changed = self.compare_words(Relation::Unequal, found, seen);
+        seen.copy_from_slice(found);
+        has_changed
+    }
+
+    pub fn first_lane_of(&mut self, words: &[Value]) -> Words {
+        words.iter().map(|&word| self.op(Op::FirstLane, &[word])).collect()
+    }
+
+    /// For lanes that share an address, of which only one could succeed in each round: applies their updates in turn,
+    /// and lets the last lane swap in the outcome. Each gets the value that it would have found in that order.
+    fn retry_as_wave(
+        &mut self,
+        first: &[Value],
+        update: Update,
+        swap: impl Fn(&mut Builder, &[Value], &[Value]) -> Words,
+    ) -> Words {
+        let (lane, active) = (self.op(Op::LaneId, &[]), self.op64(Op::Wave(Wave::Ballot), &[Value::TRUE]));
+        let inactive_above = self.leading_zeros(&active, 64, false);
+        let last = self.xor(inactive_above, 63);
+        let (is_last, first) = (self.equal(lane, last), self.first_lane_of(first));
+        let mut old = Words::new();
+        self.repeat(&first, |builder, seen| {
+            // Each turn is the first active lane's, which then leaves the loop with the values before and after it.
+            let new = builder.repeat(seen, |builder, running| {
+                let data = builder.first_lane_of(update.data);
+                old = Words::from_slice(running);
+                running.copy_from_slice(&(update.compute)(builder, &old, &data));
+                let turn = builder.op(Op::FirstLane, &[lane]);
+                builder.unequal(lane, turn)
+            });
+            let found = builder.when(is_last, &new, |builder| swap(builder, &new, seen).into_vec());
+            let found: Words = found.into_iter().map(|word| builder.op(Op::ReadLane, &[word, last])).collect();
+            builder.advance(seen, &found)
+        });
+        old
+    }
+}
+
+fn ordered(pointer: Pointer, bytes: u32, sync: Synchronisation) -> Access {
+    let coherence = if sync.ordering == Ordering::Unordered { Scope::SingleThread } else { reach(sync, pointer.space) };
+    Access { stability: Stability::Ordered, coherence, is_nontemporal: false, ..pointer.access(bytes) }
 }

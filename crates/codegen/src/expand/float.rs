@@ -194,7 +194,9 @@ impl<'a> Floats<'_, 'a> {
     pub fn mul_add(&mut self, a: &[Value], b: &[Value], c: &[Value]) -> Words {
         let processor = self.builder.processor;
         match self.format {
-            Float::Single if !self.keeps_denormals() => self.machine(v_mad_f32, &[a, b, c]),
+            Float::Single if !self.keeps_denormals() && processor.supports(v_mad_f32) => {
+                self.machine(v_mad_f32, &[a, b, c])
+            }
             Float::Single if processor.has(Feature::FastFmaF32) => self.fma(a, b, c),
             Float::Half if processor.has(Feature::Insts16Bit) => self.fma(a, b, c),
             Float::Double => self.fma(a, b, c),

@@ -5,7 +5,7 @@
 
 use smallvec::smallvec;
 use wavelift_abi::Target;
-use wavelift_ir::Align;
+use wavelift_ir::{Align, Scope};
 use wavelift_isa::{Feature, Opcode, Waitcnt};
 
 use super::Words;
@@ -39,9 +39,15 @@ impl Pointer {
     }
 
     pub fn access(&self, bytes: u32) -> Access {
-        let streams = self.is_nontemporal;
+        let coherence = if self.stability == Stability::Ordered { Scope::System } else { Scope::SingleThread };
         let access = Access::new(self.space, bytes as u8, self.align);
-        Access { offset: self.offset, stability: self.stability, glc: streams, slc: streams, ..access }
+        Access {
+            offset: self.offset,
+            stability: self.stability,
+            coherence,
+            is_nontemporal: self.is_nontemporal,
+            ..access
+        }
     }
 }
 
@@ -62,6 +68,8 @@ impl Builder<'_> {
             && let Some(origin) = self.flat_origin(base, 8)
             // The dwords of a lane's stack are not adjacent in memory.
             && (origin.0 != Space::Private || access.bytes <= 4)
+            // There are no `scratch_*` atomics.
+            && (origin.0 != Space::Private || access.stability != Stability::Ordered || !self.processor.has(Feature::ArchitectedScratch))
         {
             (access.space, base) = origin;
         }
@@ -151,7 +159,7 @@ impl Memory<'_, '_> {
     pub fn load(&mut self, pointer: Pointer, size: u32) -> Words {
         let pointer = self.resolve(pointer);
         if self.stays_whole(pointer, size) {
-            let words = self.single_access(Op::Load(Access { glc: true, ..pointer.access(size) }), pointer, &[]);
+            let words = self.single_access(Op::Load(pointer.access(size)), pointer, &[]);
             self.complete(pointer);
             return words;
         }
@@ -166,8 +174,7 @@ impl Memory<'_, '_> {
     }
 
     fn load_piece(&mut self, pointer: Pointer, bytes: u32, needs_zeros: bool) -> Value {
-        let mut access = pointer.access(bytes);
-        access.glc |= pointer.stability == Stability::Ordered;
+        let access = pointer.access(bytes);
         // The scalar unit loads only whole dwords, so take the enclosing one where its place is known.
         let has_aligned_base = self.builder.function.facts(pointer.base[0]).trailing_zeros() >= 2;
         let skipped = if has_aligned_base { pointer.offset as u32 % 4 } else { 0 };

@@ -1,8 +1,8 @@
 //! The operations of the low IR.
 
 use wavelift_abi::{Input, Slot};
-use wavelift_ir::Align;
-use wavelift_isa::{Atomic, Opcode, Reg, Type};
+use wavelift_ir::{Align, Scope};
+use wavelift_isa::{Atomic, Dpp, Opcode, Reg, Type};
 
 use super::Object;
 
@@ -120,8 +120,9 @@ pub struct Access {
     /// A third argument is an unsigned dword that is added to the 64-bit address.
     pub is_indexed: bool,
     pub stability: Stability,
-    pub glc: bool,
-    pub slc: bool,
+    /// The work-items with which it is coherent, whatever the caches between.
+    pub coherence: Scope,
+    pub is_nontemporal: bool,
 }
 
 impl Access {
@@ -135,8 +136,8 @@ impl Access {
             second_offset: None,
             is_indexed: false,
             stability,
-            glc: false,
-            slc: false,
+            coherence: Scope::SingleThread,
+            is_nontemporal: false,
         }
     }
 
@@ -155,6 +156,19 @@ impl Access {
             && self.bytes >= 4
             && self.align.bytes() >= 4
     }
+}
+
+/// An operation across the lanes of a wave. Only active lanes take part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wave {
+    /// A scalar pair with a bit for each lane in which the boolean holds.
+    Ballot,
+    /// `v_mbcnt_lo_u32_b32` or `v_mbcnt_hi_u32_b32`.
+    CountBelow(Opcode),
+    /// `ds_swizzle_b32`, `ds_permute_b32` or `ds_bpermute_b32`, with its offset.
+    Shuffle(Opcode, u16),
+    /// Moves the first argument between lanes. A second is the result of any lane that gets nothing.
+    Dpp(Dpp),
 }
 
 /// Shift amounts count modulo the width.
@@ -210,6 +224,14 @@ pub enum Op {
     FirstLane,
     /// The first argument's value in the lane that the second names.
     ReadLane,
+    Wave(Wave),
+    /// The lane's number within its wave.
+    LaneId,
+    /// A dot product of two dwords, added to a third.
+    Dot {
+        opcode: Opcode,
+        clamp: bool,
+    },
 
     Input(Input),
     /// A work-item id with the highest value that it can have.
@@ -235,6 +257,7 @@ pub enum Op {
     /// Gives the old value. A compare-and-swap takes the new value, then the expected one.
     Atomic(Access, Atomic),
     /// A scalar instruction that has an effect or reads a clock, with its immediate. No access moves across it.
+    /// For a cache control, the immediate is 1 if it must reach beyond the device.
     Effect(Opcode, u16),
     /// No instruction, but no access moves across it.
     Fence,
@@ -250,7 +273,7 @@ impl Op {
     pub fn result_count(self) -> u8 {
         match self {
             Self::Add64 | Self::Sub64 | Self::Shl64 | Self::Shr64(_) | Self::MulWide(_) => 2,
-            Self::Symbol(..) | Self::ToFlat(_) => 2,
+            Self::Symbol(..) | Self::ToFlat(_) | Self::Wave(Wave::Ballot) => 2,
             Self::Machine(opcode) | Self::Effect(opcode, _) => {
                 let row = opcode.row();
                 row.operands()[..row.result_count.into()].iter().map(|result| value_count(result.ty)).sum()
@@ -292,9 +315,15 @@ impl Op {
         match self {
             Self::Load(access) => access.stability == Stability::Invariant,
             // These depend on which lanes are active.
-            Self::PerLane | Self::FirstLane | Self::ReadLane => false,
+            Self::PerLane | Self::FirstLane | Self::ReadLane | Self::Wave(_) => false,
             _ => !self.has_effect(),
         }
+    }
+
+    /// Whether it gives scalars however its arguments vary.
+    #[inline]
+    pub fn gathers_lanes(self) -> bool {
+        matches!(self, Self::FirstLane | Self::ReadLane | Self::Wave(Wave::Ballot))
     }
 
     #[inline]

@@ -90,7 +90,8 @@ impl Merger<'_> {
                 && (other != key || group.members.iter().any(overlaps));
             conflicts || group.members[0].position + WINDOW < position
         });
-        if access.bytes < 4 || access.space == Space::Private {
+        if access.bytes < 4 || access.space == Space::Private && !self.target.processor.has(Feature::ArchitectedScratch)
+        {
             return;
         }
         let member = Member { inst, position, access };
@@ -158,6 +159,7 @@ impl Merger<'_> {
             (Space::Global, 3) => processor.supports(Opcode::flat_load_dwordx3),
             // Before gfx9 a flat access to the stack must not span dwords.
             (Space::Flat, 2 | 4) => is_natural && processor.has(Feature::GlobalAndScratch),
+            (Space::Private, 2..=4) => first.align.bytes() >= 4,
             (Space::Lds, 2) => is_natural,
             (Space::Lds, 3 | 4) => is_natural && processor.supports(Opcode::ds_read_b128),
             _ => false,

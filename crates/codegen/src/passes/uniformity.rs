@@ -207,7 +207,7 @@ impl Analysis<'_> {
         for (user, _) in later_users {
             match user {
                 User::Param(param) => self.raise(param, Variance::Divergent),
-                User::Inst(inst) if matches!(self.function.insts[inst].op, Op::FirstLane | Op::ReadLane) => {}
+                User::Inst(inst) if self.function.insts[inst].op.gathers_lanes() => {}
                 User::Inst(inst) => {
                     self.function.insts[inst].results().for_each(|result| self.raise(result, Variance::Divergent))
                 }

@@ -83,7 +83,7 @@ impl Selector<'_> {
     }
 
     /// Whether the mask has no bits for inactive lanes, looking at most `depth` operations deep.
-    fn is_exact(&self, boolean: Value, depth: u32) -> bool {
+    pub(super) fn is_exact(&self, boolean: Value, depth: u32) -> bool {
         let Def::Result(inst) = self.source.values[boolean].def else { return false };
         let (op, args) = (self.source.insts[inst].op, self.source.args(inst));
         let is_exact = |&arg: &Value| depth > 0 && self.is_exact(arg, depth - 1);

@@ -3,7 +3,8 @@
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use wavelift_abi::GlobalAccess;
-use wavelift_isa::{self as isa, Atomic, Format, Modifiers, Opcode, Part};
+use wavelift_ir::Scope;
+use wavelift_isa::{self as isa, Atomic, Feature, Format, Modifiers, Opcode};
 use wavelift_mir::{self as mir, Arg, File};
 
 use super::Selector;
@@ -33,10 +34,7 @@ impl Selector<'_> {
         if let Some(&(_, opcode)) = self.memory_opcodes.iter().find(|(known, _)| *known == wanted) {
             return opcode;
         }
-        let candidates = Opcode::ALL
-            .iter()
-            .copied()
-            .filter(|opcode| opcode.row().format == wanted.format && opcode.row().memory == Some(wanted.memory));
+        let candidates = self.processor.memory_opcodes(wanted.format, wanted.memory);
         let opcode = candidates.min_by_key(|opcode| (opcode.row().result_count > 0) != wanted.returns);
         let opcode = opcode.expect("only accesses that the hardware has reach selection");
         self.memory_opcodes.push((wanted, opcode));
@@ -45,12 +43,34 @@ impl Selector<'_> {
 
     fn opcode_for(&mut self, kind: isa::Access, access: Access, address: &Address, returns: bool) -> Opcode {
         let (bytes, pair_stride) = (access.bytes >> usize::from(address.pair_stride.is_some()), address.pair_stride);
-        let memory = isa::Memory { access: kind, bytes, part: Part::Whole, sign_extends: false, pair_stride };
+        let memory = isa::Memory { pair_stride, ..isa::Memory::new(kind, bytes) };
         self.find_opcode(Wanted { format: address.format, memory, returns })
     }
 
-    fn address(&mut self, access: Access, words: &[Value]) -> Address {
-        let mods = Modifiers { offset: access.offset, glc: access.glc, slc: access.slc, ..Modifiers::default() };
+    /// The cache bits of a load or store. An atomic then uses `glc` to ask for the old value instead.
+    fn cache_bits(&self, access: Access, is_load: bool) -> Modifiers {
+        let (scope, slc) = (access.coherence, access.is_nontemporal);
+        let (glc, sc1) = if self.processor.has(Feature::ScopeBits) {
+            (matches!(scope, Scope::Workgroup | Scope::System), scope > Scope::Workgroup)
+        } else {
+            // The L1 cache is written through, so only a load has to pass it by.
+            (slc || is_load && scope > Scope::Workgroup, false)
+        };
+        if access.space == Space::Lds {
+            Modifiers::default()
+        } else {
+            Modifiers { glc, slc, sc1, ..Modifiers::default() }
+        }
+    }
+
+    pub(super) fn cache_control(&mut self, opcode: Opcode, is_system_wide: bool) {
+        let sc1 = self.processor.has(Feature::ScopeBits);
+        let mods = Modifiers { glc: sc1 && is_system_wide, sc1, ..Modifiers::default() };
+        self.push(mir::Inst::new(opcode, &[]).with(mods).ordered());
+    }
+
+    fn address(&mut self, access: Access, words: &[Value], is_load: bool) -> Address {
+        let mods = Modifiers { offset: access.offset, ..self.cache_bits(access, is_load) };
         let mut address = Address { format: Format::Flat, vector: Arg::Off, scalar: Arg::Off, mods, pair_stride: None };
         let vector = if access.is_indexed { &words[2..] } else { words };
         match (access.space, self.target.global_access()) {
@@ -64,6 +84,13 @@ impl Selector<'_> {
                 (address.format, address.mods.addr64) = (Format::Mubuf, true);
                 address.scalar = self.inputs.addr64_descriptor(words_2_3, &mut self.function);
             }
+            (Space::Private, _) if self.processor.has(Feature::ArchitectedScratch) => {
+                address.format = Format::Scratch;
+                if self.is_scalar(words[0]) {
+                    address.scalar = if words == [Value::ZERO] { Arg::Off } else { self.tuple_in(File::Scalar, words) };
+                    return address;
+                }
+            }
             (Space::Private, _) => {
                 (address.format, address.mods.offen) = (Format::Mubuf, words != [Value::ZERO]);
                 address.scalar = self.function.use_scratch_descriptor();
@@ -72,7 +99,7 @@ impl Selector<'_> {
                 }
             }
             (Space::Lds, _) => {
-                (address.format, address.mods.glc, address.mods.slc) = (Format::Ds, false, false);
+                address.format = Format::Ds;
                 if let Some(distance) = access.second_offset {
                     let stride = pair_stride(u32::from(access.bytes) / 2, distance.into()).unwrap_or(1) as i32;
                     (address.mods.offset, address.mods.offset1) =
@@ -124,7 +151,7 @@ impl Selector<'_> {
             return self
                 .push(mir::Inst { clobbers_early, ..Self::access_inst(opcode, access, &address, Some(result), &[]) });
         }
-        let address = self.address(access, args);
+        let address = self.address(access, args, true);
         let opcode = self.opcode_for(isa::Access::Load, access, &address, true);
         if access.bytes < 4 {
             self.narrow_loads.insert(data.result(0), self.insts.len());
@@ -150,7 +177,7 @@ impl Selector<'_> {
 
     pub(super) fn store(&mut self, access: Access, args: &[Value]) {
         let (words, stored) = args.split_at(access.address_len());
-        let address = self.address(access, words);
+        let address = self.address(access, words, false);
         let parts = stored.chunks(stored.len() >> usize::from(address.pair_stride.is_some()));
         let data: SmallVec<[Arg; 2]> = parts.map(|part| self.tuple_in(File::Vector, part)).collect();
         let opcode = self.opcode_for(isa::Access::Store, access, &address, false);
@@ -159,7 +186,9 @@ impl Selector<'_> {
 
     pub(super) fn atomic(&mut self, inst: InstData, access: Access, operation: Atomic, args: &[Value]) {
         let (words, sent) = args.split_at(access.address_len());
-        let mut address = self.address(access, words);
+        let mut address = self.address(access, words, false);
+        address.mods.glc = false;
+        address.mods.sc1 &= access.coherence == Scope::System;
         let is_used = inst.results().any(|result| self.use_counts[result.index()] > 0);
         let opcode = self.opcode_for(isa::Access::Atomic(operation), access, &address, is_used);
         let mut old: SmallVec<[mir::Var; 4]> = inst.results().map(|result| self.var(result)).collect();

@@ -60,9 +60,36 @@ fn single_instruction(intrinsic: Intrinsic) -> Option<Opcode> {
     })
 }
 
+fn dot_instruction(intrinsic: Intrinsic) -> Option<Opcode> {
+    use Intrinsic::*;
+    Some(match intrinsic {
+        FDot2 => v_dot2_f32_f16,
+        SDot2 => v_dot2_i32_i16,
+        UDot2 => v_dot2_u32_u16,
+        SDot4 => v_dot4_i32_i8,
+        UDot4 => v_dot4_u32_u8,
+        SDot8 => v_dot8_i32_i4,
+        UDot8 => v_dot8_u32_u4,
+        _ => return None,
+    })
+}
+
 impl Translator<'_> {
     pub(super) fn refuse_intrinsic(&self, intrinsic: Intrinsic, detail: &str) -> Error {
         self.unsupported(format_args!("the intrinsic {}{detail}", intrinsic.name()))
+    }
+
+    /// The instruction that an intrinsic stands for, if the processor has it.
+    pub(super) fn require(&self, intrinsic: Intrinsic, opcode: Opcode) -> Result<Opcode, Error> {
+        if self.builder.processor.supports(opcode) {
+            Ok(opcode)
+        } else {
+            Err(self.refuse_lacking(intrinsic, opcode.name()))
+        }
+    }
+
+    pub(super) fn refuse_lacking(&self, intrinsic: Intrinsic, what: &str) -> Error {
+        self.refuse_intrinsic(intrinsic, &format!(" on {}, which lacks {what}", self.builder.processor.name))
     }
 
     pub(super) fn intrinsic(
@@ -78,7 +105,7 @@ impl Translator<'_> {
             return Ok(self.launch_value(source));
         }
         let ty = self.frame.function.result_type(inst);
-        let immediate = operands.first().and_then(|&operand| self.module.as_int(operand)).unwrap_or(0) as u16;
+        let immediate = operands.first().map_or(0, |&operand| self.immediate(operand)) as u16;
         let op = match intrinsic {
             LifetimeStart | LifetimeEnd | Assume => return Ok(Words::new()),
             Expect | ArithmeticFence | LaunderInvariantGroup | StripInvariantGroup => return self.get(operands[0]),
@@ -92,7 +119,13 @@ impl Translator<'_> {
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => {
                 return self.transfer(intrinsic, operands, aligns);
             }
-            ReadFirstLane | ReadLane => return self.read_lane(operands, ty),
+            Ballot | InverseBallot | WaveICmp | WaveFCmp => return self.vote(intrinsic, operands, ty),
+            ReadFirstLane | ReadLane | WriteLane => return self.lane_access(intrinsic, operands, ty),
+            MovDpp | UpdateDpp => return self.move_between_lanes(intrinsic, operands, ty),
+            MbcntLo | MbcntHi | DsSwizzle | DsPermute | DsBpermute => {
+                return self.wave_instruction(intrinsic, operands);
+            }
+            _ if let Some(opcode) = dot_instruction(intrinsic) => return self.dot(intrinsic, opcode, operands),
             IsShared | IsPrivate => {
                 let aperture = self.aperture(if intrinsic == IsShared { Space::Lds } else { Space::Private })?;
                 let pointer = self.get(operands[0])?;
@@ -121,24 +154,30 @@ impl Translator<'_> {
             Sleep => Op::Effect(s_sleep, immediate),
             GetReg => Op::Effect(s_getreg_b32, immediate),
             MemTime | ReadCycleCounter => Op::Effect(s_memtime, 0),
-            MemRealTime if self.builder.processor.supports(s_memrealtime) => Op::Effect(s_memrealtime, 0),
+            MemRealTime => Op::Effect(self.require(intrinsic, s_memrealtime)?, 0),
             _ => return self.computation(inst, intrinsic, operands),
         };
         let inst = self.builder.push(op, &[]);
         Ok(self.builder.function.insts[inst].results().collect())
     }
 
-    /// Reads the lane that a second operand names, or else the first active one.
-    fn read_lane(&mut self, operands: &[Operand], ty: Type) -> Result<Words, Error> {
-        let (words, lane) = (self.get(operands[0])?, operands.get(1).map(|&lane| self.get(lane)).transpose()?);
-        let mut words = self.pack(&words, ty);
-        for word in &mut words {
-            *word = match &lane {
-                Some(lane) => self.builder.op(Op::ReadLane, &[*word, lane[0]]),
-                None => self.builder.op(Op::FirstLane, &[*word]),
-            };
-        }
-        Ok(self.unpack(&words, ty))
+    fn dot(&mut self, intrinsic: Intrinsic, opcode: Opcode, operands: &[Operand]) -> Result<Words, Error> {
+        let op = Op::Dot { opcode: self.require(intrinsic, opcode)?, clamp: self.immediate(operands[3]) != 0 };
+        let args = self.get_dwords(&operands[..3])?;
+        Ok(smallvec![self.builder.op(op, &args)])
+    }
+
+    /// The dwords of these operands, one after another.
+    pub(super) fn get_dwords(&mut self, operands: &[Operand]) -> Result<Words, Error> {
+        operands.iter().try_fold(Words::new(), |mut words, &operand| {
+            words.extend(self.get_packed(operand)?);
+            Ok(words)
+        })
+    }
+
+    /// An operand that the verifier has found to be a constant of at most 32 bits.
+    pub(super) fn immediate(&self, operand: Operand) -> u32 {
+        self.module.as_int(operand).unwrap_or(0) as u32
     }
 
     /// A handler that cannot ask the hardware for the queue is given it, if the kernel has it.
@@ -188,11 +227,10 @@ impl Translator<'_> {
             .map(|&operand| self.get_lanes(operand, lanes))
             .collect::<Result<SmallVec<[Words; 4]>, _>>()?;
         let args: SmallVec<[&[Value]; 4]> = args.iter().map(Words::as_slice).collect();
-        let single = single_instruction(intrinsic).filter(|&opcode| self.builder.processor.supports(opcode));
+        let single = single_instruction(intrinsic).filter(|_| self.module.types.bits(result) == 32);
+        let single = single.map(|opcode| self.require(intrinsic, opcode)).transpose()?;
         let words = self.each_lane(lanes, &args, |this, args| match single {
-            Some(opcode) if this.module.types.bits(result) == 32 => {
-                Ok(smallvec![this.builder.machine(opcode, &args.concat())])
-            }
+            Some(opcode) => Ok(smallvec![this.builder.machine(opcode, &args.concat())]),
             _ if this.module.types.is_float(this.module.types.scalar(ty)) => {
                 this.float_intrinsic(intrinsic, args, [ty, this.type_of(last), result], accuracy)
             }

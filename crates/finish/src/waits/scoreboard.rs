@@ -187,7 +187,8 @@ impl Scoreboard {
             self.note(Facts::STALE_VCCZ, self.scalar_load_corrupts_vccz());
         } else if format == Format::Ds {
             self.count(LGKM, inst.writes());
-        } else if format.is_vmem() && inst.access() != Some(Access::CacheControl) {
+        } else if inst.opcode == Opcode::buffer_wbl2 || format.is_vmem() && inst.access() != Some(Access::CacheControl)
+        {
             self.count(VM, inst.writes());
             if is_generic(inst) {
                 self.count(LGKM, inst.writes());
