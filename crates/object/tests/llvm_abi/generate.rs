@@ -149,10 +149,11 @@ pub struct Function {
     pub loaded: usize,
     pub flat_scratch: bool,
     pub lds_bytes: u32,
+    last_agpr: Option<u16>,
 }
 
 impl Function {
-    pub fn random(rng: &mut Rng, name: String, convention: &'static str) -> Function {
+    pub fn random(rng: &mut Rng, name: String, convention: &'static str, has_agprs: bool) -> Function {
         let (params, probes, attributes) = Default::default();
         let mut function = Function {
             name,
@@ -164,6 +165,7 @@ impl Function {
             loaded: 0,
             flat_scratch: false,
             lds_bytes: 0,
+            last_agpr: (has_agprs && rng.bool()).then(|| rng.u16(..8)),
         };
         if convention == "kernel" {
             function.make_kernel(rng)
@@ -255,14 +257,14 @@ impl Function {
         }
     }
 
-    fn with_body(&self, body: &str) -> String {
+    fn with_body(&self, more_attributes: &str, body: &str) -> String {
         let Function { name, convention, attributes, .. } = self;
         let params = commas(self.params.iter().enumerate().map(|(index, param)| format!("{param} %p{index}")));
         let ty = self.result.as_ref().map_or("void".to_owned(), Ty::to_string);
         let value = self.result.as_ref().map_or("void".to_owned(), |result| result.telling_constant(&mut 0));
         format!(
             "@{name}.lds = internal addrspace(3) global [{} x i8] poison, align 4\n\
-             define amdgpu_{convention} {ty} @{name}({params}){attributes} {{\n{body}ret {value}\n}}\n",
+             define amdgpu_{convention} {ty} @{name}({params}){attributes}{more_attributes} {{\n{body}ret {value}\n}}\n",
             self.lds_bytes
         )
     }
@@ -273,21 +275,26 @@ impl Function {
         scalars.filter(|(_, name)| matches!(*name, "i32" | "float")).map(|(number, _)| number)
     }
 
-    /// For llc: it prints where its arguments are.
+    /// For llc: it prints where its arguments are, and may use AGPRs.
     pub fn probing(&self) -> String {
-        self.with_body(&self.probes)
+        // With no VGPR at all, llc forgets that the AGPRs start at 4.
+        let uses = self.last_agpr.map(|last| format!("call void asm sideeffect \"\", \"~{{v0}},~{{a{last}}}\"()\n"));
+        self.with_body("", &format!("{}{}", self.probes, uses.unwrap_or_default()))
     }
 
     /// For llc: it names every register, which draws a warning that lists the reserved ones.
     pub fn clobbering(&self, sgprs: u16) -> String {
         let registers = (0..sgprs).map(|n| format!("~{{s{n}}}")).chain((0..256).map(|n| format!("~{{v{n}}}")));
         let clobbers = commas(registers).replace(' ', "");
-        self.with_body(&format!("{}call void asm sideeffect \"; all\", \"{clobbers}\"()\n", self.probes))
+        // Otherwise llc sets half of a unified file aside, in case the assembly wants AGPRs.
+        let no_agprs = " \"amdgpu-agpr-alloc\"=\"0\"";
+        self.with_body(no_agprs, &format!("{}call void asm sideeffect \"; all\", \"{clobbers}\"()\n", self.probes))
     }
 
     /// For wavelift, which has no inline assembly: it uses the same arguments.
     pub fn plain(&self) -> String {
         self.with_body(
+            "",
             &self
                 .probes
                 .lines()

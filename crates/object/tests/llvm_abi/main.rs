@@ -12,10 +12,10 @@ use std::process::Command;
 use fastrand::Rng;
 use generate::{FIRST_RESULT, Function, pick};
 use wavelift_abi::{Convention, Input, Inputs, Interface, Needs, Os, Resources, Target, TargetRequest, Usage};
-use wavelift_isa::{Feature, Generation, Inst, Listing, Opcode, PROCESSORS};
+use wavelift_isa::{Feature, Generation, Inst, Listing, Opcode, PROCESSORS, Processor};
 use wavelift_object::{Entry, Program, Symbol};
 
-const MODULES: u64 = 90;
+const MODULES: u64 = 115;
 const TRIPLES: [&str; 9] = [
     "amdgcn-amd-amdhsa",
     "amdgcn--amdhsa",
@@ -44,7 +44,8 @@ impl Case {
         let rng = &mut Rng::with_seed(seed);
         let (triple, features, version) =
             (TRIPLES[seed as usize % TRIPLES.len()], pick(rng, &FEATURES), rng.u32(4..=6));
-        let processor = PROCESSORS[rng.usize(..PROCESSORS.len())].name;
+        let processor = PROCESSORS[seed as usize % PROCESSORS.len()].name;
+        let has_agprs = Processor::by_name(processor).unwrap().has(Feature::Agprs);
         let function = |stage: &'static str| {
             let convention = match stage {
                 _ if triple.contains("amdhsa") => "kernel",
@@ -53,7 +54,7 @@ impl Case {
                 _ if triple.contains("amdpal") => stage,
                 _ => pick(rng, &["kernel", "ps", stage, stage]),
             };
-            Function::random(rng, format!("f{seed}_{stage}"), convention)
+            Function::random(rng, format!("f{seed}_{stage}"), convention, has_agprs)
         };
         let functions: Vec<_> = STAGES.into_iter().map(function).collect();
         let text: String = functions.iter().map(Function::plain).collect();
@@ -141,6 +142,9 @@ impl Case {
         };
         // Unlike llc's, our budget always covers the arguments.
         let vgprs = numbers("v").first().copied().unwrap_or(256);
+        // With AGPRs in a file of their own, llc keeps the last VGPR for copying between them.
+        let has = |feature| target.processor.has(feature);
+        let vgprs = vgprs + u16::from(has(Feature::Agprs) && !has(Feature::UnifiedVectorFile));
         assert_eq!(budget.vgprs, vgprs.max(preloaded.vgprs), "VGPRs{}", self.describe(index));
 
         // llc also reserves the last aligned pair and the last aligned four within its limit. That hides the
@@ -168,6 +172,7 @@ impl Case {
             let usage = Usage {
                 sgprs: count("numbered_sgpr"),
                 vgprs: count("num_vgpr"),
+                agprs: count("num_agpr"),
                 vcc: count("uses_vcc") == 1,
                 flat_scratch: count("uses_flat_scratch") == 1,
                 lds_bytes: function.lds_bytes,
@@ -189,7 +194,11 @@ impl Case {
     }
 
     fn check_declarations(&self, theirs: &str, complaints: &str) {
-        const KEYS: [&str; 15] = [
+        const KEYS: [&str; 19] = [
+            ".amdhsa_accum_offset",
+            "; NumAgprs:",
+            "; TotalNumVgprs:",
+            "; VGPRBlocks:",
             ".amdgcn_target",
             ".amd_amdgpu_isa",
             ".amdhsa_kernarg_size",
