@@ -65,6 +65,9 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Opened by hand, so that it gets the permissions of an ordinary new file and errors name no temporary one.
     let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |name| File::create_new(name))?;
     file.as_file_mut().write_all(bytes)?;
+    // Renaming over a file makes ext4 start writing the new one to disk, which takes as long as compiling a kernel.
+    // If the old one cannot be removed, the rename says why.
+    let _ = fs::remove_file(path);
     file.persist(path)?;
     Ok(())
 }
