@@ -93,7 +93,9 @@ impl CompileFlags {
     }
 
     pub fn compile_with(&self, source: &[u8], options: &Options) -> Result<Compilation, Failure> {
-        let compilation = wavelift::compile(source, options).map_err(|error| Failure::compiling(&error, source))?;
+        let processor = self.mcpu.as_deref().and_then(|id| id.split(':').next());
+        let compilation = wavelift::compile(source, options)
+            .map_err(|error| Failure::compiling(&error, source).suggesting(processor, wavelift::processors()))?;
         for dump in &compilation.dumps {
             remark(format!("; after {}\n{}\n", dump.pass, dump.text.trim_end()));
         }

@@ -43,6 +43,16 @@ impl Failure {
         }
     }
 
+    /// Adds the `known` names that `given` may have been meant as, unless it is one of them.
+    pub fn suggesting<'a>(mut self, given: Option<&str>, known: impl Iterator<Item = &'a str>) -> Failure {
+        let likely = given.map(|given| likely_names(given, known)).unwrap_or_default();
+        if !likely.is_empty() {
+            let question = format!("did you mean `{}`?", likely.join("` or `"));
+            self.text += &render(Group::with_title(Level::HELP.primary_title(question)));
+        }
+        self
+    }
+
     pub fn report(self) -> ExitCode {
         remark(self.text);
         ExitCode::from(self.status)
@@ -56,6 +66,18 @@ pub fn warn(warning: &Diagnostic, source: &[u8]) {
 /// Writes to standard error. If that fails, there is nowhere left to say so.
 pub fn remark(text: impl AsRef<[u8]>) {
     let _ = io::stderr().write_all(text.as_ref());
+}
+
+/// Up to three names, all equally near. Holding `given`, as a mangled name does, counts as one slip.
+fn likely_names<'a>(given: &str, known: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let (known, wanted): (Vec<_>, _) = (known.collect(), given.to_lowercase());
+    let slips = |name: &str| match strsim::damerau_levenshtein(&name.to_lowercase(), &wanted) {
+        2.. if wanted.len() > 2 && name.contains(&wanted) => 1,
+        distance => distance,
+    };
+    let least = known.iter().map(|name| slips(name)).min().filter(|&least| least <= (wanted.len() / 4).max(1));
+    let least = least.filter(|_| !known.contains(&given));
+    known.into_iter().filter(|name| Some(slips(name)) == least).take(3).collect()
 }
 
 /// The message, and under it the line of source that it is about.
@@ -75,7 +97,7 @@ fn annotated(level: Level, diagnostic: &Diagnostic, source: &[u8]) -> String {
 }
 
 fn render(group: Group) -> String {
-    let coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
     renderer.render(&[group]) + "\n"
 }

@@ -11,8 +11,15 @@ use wavelift_object::{CodeObject, ElfSymbol, EntryPoint, RelocationKind};
 
 use crate::{Failure, files};
 
+const EXAMPLES: &str = "\
+With no flag, every part is listed.
+
+Examples:
+  wavelift inspect saxpy.hsaco --descriptors   Registers, LDS and scratch
+  wavelift inspect saxpy.hsaco --metadata      The offset of each argument";
+
 #[derive(Args)]
-#[command(after_help = "With no flag, every part is listed.")]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// An ELF file from any compiler, or - for standard input
     file: PathBuf,

@@ -14,14 +14,28 @@ mod sweep;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 pub(crate) use crate::compile::CompileFlags;
 pub(crate) use crate::failure::Failure;
 
+const EXAMPLES: &str = "\
+Examples:
+  wavelift compile saxpy.ll --mcpu gfx900 -o saxpy.hsaco
+  wavelift inspect saxpy.hsaco --descriptors
+  wavelift run saxpy.hsaco --arg f32=2.5 --arg 'f32[8]=iota' --arg 'f32[8]=1' --arg u32=8 --print 2
+
+`wavelift help COMMAND` describes a command.";
+
+const COMPLETION_EXAMPLES: &str = "\
+Examples:
+  source <(wavelift completions bash)
+  wavelift completions fish > ~/.config/fish/completions/wavelift.fish";
+
 /// A code generator and emulator for AMD GCN GPUs.
 #[derive(Parser)]
-#[command(name = "wavelift", version)]
+#[command(name = "wavelift", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -45,6 +59,24 @@ enum Command {
     Policies,
     /// Run golden files, which have RUN and CHECK lines as LLVM's tests do
     Test(golden::Arguments),
+    /// Print a script that makes a shell complete these commands
+    Completions(Completions),
+}
+
+#[derive(Args)]
+#[command(after_help = COMPLETION_EXAMPLES)]
+struct Completions {
+    /// The shell that will read the script
+    shell: Shell,
+}
+
+impl Completions {
+    fn print(&self) -> Result<(), Failure> {
+        // Through a buffer, because the generator panics on a closed pipe.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "wavelift", &mut script);
+        files::print(script)
+    }
 }
 
 fn main() -> ExitCode {
@@ -56,6 +88,7 @@ fn main() -> ExitCode {
         Command::Sweep(arguments) => sweep::run(&arguments),
         Command::Policies => allocation::list_policies(),
         Command::Test(arguments) => golden::run(&arguments),
+        Command::Completions(completions) => completions.print(),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -87,10 +87,10 @@ pub fn run(command: &Arguments) -> Result<(), Failure> {
     };
     let trace = command.trace.wave()?.map(|(work_group, wave)| Trace { work_group, wave, observer });
     let launch = Launch { shader: command.shader.presets(), ..command.launch.launch() };
-    let outcome = CodeObject::parse(&bytes)
-        .map_err(Error::from)
-        .and_then(|object| wavelift_emu::run_traced(&object, &launch, &mut arguments, trace))
-        .map_err(|error| failure(&command.input, error))?;
+    let object = CodeObject::parse(&bytes).map_err(|error| failure(&command.input, error.into()))?;
+    let names = object.entries.iter().map(|entry| entry.name.as_str());
+    let outcome = wavelift_emu::run_traced(&object, &launch, &mut arguments, trace)
+        .map_err(|error| failure(&command.input, error).suggesting(launch.kernel.as_deref(), names))?;
 
     let registers = command.shader.report(&outcome.registers)?;
     command.outputs.write(&arguments, &layouts, &outcome)?;

@@ -129,6 +129,29 @@ fn a_wrong_call_exits_with_2_and_refused_input_with_1() {
 }
 
 #[test]
+fn a_mistyped_processor_gets_a_suggestion_only_if_one_is_near() {
+    let folder = Folder::with(KERNEL);
+    for (given, suggestion) in [
+        ("gxf906:xnack-", Some("`gfx906`?\n")),
+        ("Fiji", Some("`fiji`?\n")),
+        ("803", Some("`gfx803`?\n")),
+        ("gfx1030", None),
+        ("gfx803:xnack+", None),
+    ] {
+        let (_, message) = folder.fails(&format!("compile k.ll --mcpu {given}"));
+        assert_eq!(message.split_once("\nhelp: did you mean ").map(|(_, names)| names), suggestion, "{message}");
+    }
+}
+
+#[test]
+fn completions_know_the_flags_of_each_command() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = String::from_utf8(Folder::with("").succeeds(&format!("completions {shell}")).stdout).unwrap();
+        assert!(["mcpu", "grid", "disassembly", "bless"].iter().all(|flag| script.contains(flag)), "{script}");
+    }
+}
+
+#[test]
 fn dumps_and_times_go_to_standard_error() {
     let output = Folder::with(KERNEL).succeeds("compile k.ll --mcpu gfx900 -o k.s --dump-after parse --time-passes");
     let said = String::from_utf8(output.stderr).unwrap();

@@ -163,7 +163,11 @@ fn a_failure_names_its_cause_and_writes_nothing() {
         ("kernel.o --arg f32[4]", 2, "1: a value of 4 bytes (`step`)"),
         ("kernel.o --arg f32[4] --arg f64=1", 2, "argument 1 of `add` must be a value of 4 bytes"),
         ("kernel.o --arg f32[4] --arg f32=one", 2, "in --arg f32=one: `one` is not a number"),
-        ("kernel.o --arg f32[4] --arg f32=1 --kernel ad", 2, "no kernel `ad`; the object has: add"),
+        (
+            "kernel.o --arg f32[4] --arg f32=1 --kernel ad",
+            2,
+            "no kernel `ad`; the object has: add\nhelp: did you mean `add`?",
+        ),
         ("kernel.o --arg f32[4] --arg f32=1 --grid 0", 2, "the grid must be at least 1"),
         ("kernel.o --arg f32[4] --arg f32=1 --block 64,64", 2, "allows 1024 work-items"),
         ("kernel.o --arg f32[4] --arg f32=1 --print 1", 2, "argument 1 is not a buffer"),

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use wavelift_abi::{Mode, Os, Target, TargetError, TargetRequest};
 use wavelift_codegen as codegen;
 use wavelift_ir::{self as ir, Module, Position};
+use wavelift_isa_defs::PROCESSORS;
 use wavelift_object::{Program, WriteError};
 
 use crate::report::{self, Report};
@@ -69,6 +70,11 @@ pub fn compile(source: impl AsRef<[u8]>, options: &Options) -> Result<Compilatio
     let mut compilation = options.compile(&module.map_err(|error| options.parse_error(&error))?)?;
     compilation.pass_times.insert(0, parse_time);
     Ok(compilation)
+}
+
+/// The names that [`Options::processor`] accepts: each `gfx` name, followed by its aliases.
+pub fn processors() -> impl Iterator<Item = &'static str> {
+    PROCESSORS.iter().flat_map(|processor| [processor.name].into_iter().chain(processor.aliases.iter().copied()))
 }
 
 impl Options {

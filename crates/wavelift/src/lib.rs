@@ -58,10 +58,14 @@ pub mod report;
 #[cfg(feature = "emulator")]
 mod run;
 
-pub use compile::{Compilation, Dump, PassTime, compile};
+pub use compile::{Compilation, Dump, PassTime, compile, processors};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Location};
 pub use kernel::{Kernel, Parameter, ParameterKind, Resources};
 pub use module::Module;
 pub use options::{Abi, Balance, Format, Options, Rematerialisation, Spill};
 #[cfg(feature = "emulator")]
 pub use run::{Argument, FaultSite, Launch, RunError, RunErrorKind, RunStats, run};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
