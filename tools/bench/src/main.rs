@@ -29,7 +29,7 @@ struct Arguments {
     /// The most runs of each command; the cheapest counts
     #[arg(long, default_value_t = 10)]
     runs: u32,
-    /// Time only the passes, which needs no LLVM
+    /// Time only the library and its passes, which needs no LLVM
     #[arg(long)]
     passes_only: bool,
     /// In place of files, generate inputs of about this many instructions and ten times as many, and compare their costs
@@ -56,10 +56,27 @@ struct Row {
     lld: Cost,
 }
 
+struct LibraryRun {
+    time: Duration,
+    passes: Vec<PassTime>,
+}
+
 impl Row {
     fn speedup(&self) -> f64 {
-        (self.llc.cpu + self.lld.cpu).div_duration_f64(self.wavelift.cpu)
+        self.llvm_time().div_duration_f64(self.wavelift.cpu)
     }
+
+    fn llvm_time(&self) -> Duration {
+        self.llc.cpu + self.lld.cpu
+    }
+
+    fn memory_percent(&self) -> f64 {
+        100.0 * mebibytes(self.wavelift) / mebibytes(self.llc)
+    }
+}
+
+fn name(file: &Path) -> String {
+    file.file_stem().unwrap_or_default().display().to_string()
 }
 
 fn milliseconds(time: Duration) -> f64 {
@@ -104,7 +121,7 @@ impl Arguments {
         Ok(())
     }
 
-    fn compare_processes(&self) -> Result<(), String> {
+    fn compare_processes(&self) -> Result<Vec<Row>, String> {
         let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
         let [empty, object, output] = ["empty.ll", "llc.o", "out.hsaco"].map(|name| folder.path().join(name));
         fs::write(&empty, "target triple = \"amdgcn-amd-amdhsa\"").map_err(|error| error.to_string())?;
@@ -112,8 +129,8 @@ impl Arguments {
 
         println!("Whole processes on {}: CPU time in ms, and peak memory in MiB", self.mcpu);
         println!(
-            "{:<32} {:>9} {:>9} {:>7} {:>8} {:>9} {:>7}",
-            "file", "wavelift", "llc", "ld.lld", "speed-up", "wavelift", "llc"
+            "{:<32} {:>9} {:>9} {:>7} {:>8} {:>9} {:>7} {:>6}",
+            "file", "wavelift", "llc", "ld.lld", "speed-up", "wavelift", "llc", "share"
         );
         let mut rows = Vec::new();
         for file in &self.files {
@@ -122,12 +139,13 @@ impl Arguments {
                 llc: self.llc(file, &object)?,
                 lld: measure(Command::new(&self.lld).args(["-shared", "-o"]).args([&output, &object]), self.runs)?,
             };
-            let name = file.file_stem().unwrap_or_default().to_string_lossy();
             let [ours, llc, lld] = [row.wavelift, row.llc, row.lld].map(|cost| milliseconds(cost.cpu));
             let [our_peak, llc_peak] = [row.wavelift, row.llc].map(mebibytes);
             println!(
-                "{name:<32.32} {ours:>9.2} {llc:>9.1} {lld:>7.1} {:>8.1} {our_peak:>9.1} {llc_peak:>7.1}",
-                row.speedup()
+                "{:<32.32} {ours:>9.2} {llc:>9.1} {lld:>7.1} {:>8.1} {our_peak:>9.1} {llc_peak:>7.1} {:>5.1}%",
+                name(file),
+                row.speedup(),
+                row.memory_percent()
             );
             rows.push(row);
         }
@@ -136,41 +154,57 @@ impl Arguments {
         let llc_work: Duration = rows.iter().map(|row| row.llc.cpu.saturating_sub(start_up)).sum();
         let net = llc_work.div_duration_f64(rows.iter().map(|row| row.wavelift.cpu).sum());
         println!("whole {whole:.1}: the geometric mean of the speed-ups over llc and ld.lld together");
-        println!("net {net:.1}: the totals, against llc alone less its start-up of {:.1} ms\n", milliseconds(start_up));
-        Ok(())
+        println!("net {net:.1}: the totals, against llc alone less its start-up of {:.1} ms", milliseconds(start_up));
+        let memory = rows.iter().map(Row::memory_percent).fold(0.0, f64::max);
+        println!("memory {memory:.1}%: the largest share of llc's peak\n");
+        Ok(rows)
     }
 
-    /// The pass times of the quickest compilation of a file.
-    fn pass_times(&self, file: &Path) -> Result<Vec<PassTime>, String> {
+    /// The quickest compilation of a file through the library, from text in memory to a code object there.
+    fn through_library(&self, file: &Path) -> Result<LibraryRun, String> {
         let source = fs::read(file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
         let mut options = Options::default();
         options.processor = Some(self.mcpu.clone());
         options.threads = Some(NonZeroUsize::MIN);
         options.file_name = Some(file.display().to_string());
-        let start = Instant::now();
-        let runs = (0..self.runs.max(1)).take_while(|run| *run == 0 || start.elapsed() < PATIENCE);
-        let runs: Result<Vec<_>, _> =
-            runs.map(|_| wavelift::compile(&source, &options).map(|done| done.pass_times)).collect();
-        let total = |times: &Vec<PassTime>| times.iter().map(|pass| pass.time).sum::<Duration>();
-        Ok(runs.map_err(|error| error.to_string())?.into_iter().min_by_key(total).unwrap_or_default())
+        let once = || {
+            let start = Instant::now();
+            let passes = wavelift::compile(&source, &options).map_err(|error| error.to_string())?.pass_times;
+            Ok::<_, String>(LibraryRun { time: start.elapsed(), passes })
+        };
+        let (start, mut best) = (Instant::now(), once()?);
+        for _ in (1..self.runs).take_while(|_| start.elapsed() < PATIENCE) {
+            best = std::cmp::min_by_key(best, once()?, |run| run.time);
+        }
+        Ok(best)
     }
 
-    fn time_passes(&self) -> Result<(), String> {
-        let mut totals: Vec<PassTime> = Vec::new();
-        for file in &self.files {
-            for pass in self.pass_times(file)? {
-                match totals.iter_mut().find(|total| total.pass == pass.pass) {
-                    Some(total) => total.time += pass.time,
-                    None => totals.push(pass),
-                }
-            }
+    /// `rows` has one for each file, or none.
+    fn time_library(&self, rows: &[Row]) -> Result<(), String> {
+        let runs = self.files.iter().map(|file| self.through_library(file)).collect::<Result<Vec<_>, _>>()?;
+        println!("The library on one thread: ms, and the share of the time of llc and ld.lld where they ran");
+        for (index, (file, run)) in self.files.iter().zip(&runs).enumerate() {
+            let share =
+                rows.get(index).map(|row| format!(" {:>6.2}%", 100.0 * run.time.div_duration_f64(row.llvm_time())));
+            println!("{:<32.32} {:>9.3}{}", name(file), milliseconds(run.time), share.unwrap_or_default());
         }
-        let all: Duration = totals.iter().map(|total| total.time).sum();
-        println!("Passes through the library, on one thread: ms over all files");
-        for (pass, time) in totals.iter().map(|total| (total.pass, total.time)).chain([("total", all)]) {
-            println!("{pass:<16} {:>10.3} {:>5.1}%", milliseconds(time), 100.0 * time.div_duration_f64(all));
-        }
+        print_passes(runs.into_iter().flat_map(|run| run.passes));
         Ok(())
+    }
+}
+
+fn print_passes(passes: impl Iterator<Item = PassTime>) {
+    let mut totals: Vec<PassTime> = Vec::new();
+    for pass in passes {
+        match totals.iter_mut().find(|total| total.pass == pass.pass) {
+            Some(total) => total.time += pass.time,
+            None => totals.push(pass),
+        }
+    }
+    let all: Duration = totals.iter().map(|total| total.time).sum();
+    println!("\nIts passes: ms over all files");
+    for (pass, time) in totals.iter().map(|total| (total.pass, total.time)).chain([("total", all)]) {
+        println!("{pass:<16} {:>10.3} {:>5.1}%", milliseconds(time), 100.0 * time.div_duration_f64(all));
     }
 }
 
@@ -179,9 +213,9 @@ fn main() -> ExitCode {
     let outcome = match arguments.scaling {
         Some(size) => arguments.compare_sizes(size),
         None if arguments.emulator => emulator::report(&arguments.files, &arguments.mcpu, arguments.runs),
-        None if arguments.passes_only => arguments.time_passes(),
+        None if arguments.passes_only => arguments.time_library(&[]),
         // The processes go first: a child's peak memory is never counted below that of the process that starts it.
-        None => arguments.compare_processes().and_then(|()| arguments.time_passes()),
+        None => arguments.compare_processes().and_then(|rows| arguments.time_library(&rows)),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
