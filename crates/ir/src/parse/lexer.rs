@@ -157,11 +157,56 @@ impl<'a> Lexer<'a> {
         token
     }
 
+    #[inline(never)]
     pub fn advance(&mut self) {
         self.previous_line = self.line;
+        if self.advance_quickly().is_none() {
+            self.advance_fully();
+        }
+    }
+
+    /// Reads the tokens that most text is made of, with no call and no stack frame; or leaves all as it was.
+    #[inline(always)]
+    fn advance_quickly(&mut self) -> Option<()> {
+        let bytes = self.source.as_bytes();
+        let start = self.offset + usize::from(*bytes.get(self.offset)? == b' ');
+        let digits_from = |at: usize| Some(at + bytes.get(at..)?.iter().position(|byte| !byte.is_ascii_digit())?);
+        let (kind, from, end) = match *bytes.get(start)? {
+            b'a'..=b'z' if self.is_ascii => {
+                let length = bytes[start..].iter().position(|&byte| !NAME_BYTES[usize::from(byte)])?;
+                (Kind::Word, start, start + length)
+            }
+            byte @ (b',' | b'=' | b'(' | b')' | b'[' | b']' | b'<' | b'>') => {
+                self.set_token(Kind::Punct(byte), "", start, start + 1);
+                return Some(());
+            }
+            b'%' => (Kind::LocalId, start + 1, digits_from(start + 1)?),
+            b'0'..=b'9' => (Kind::Int, start, digits_from(start)?),
+            _ => return None,
+        };
+        if from == end || bytes[end] == b':' || NAME_BYTES[usize::from(bytes[end])] {
+            return None;
+        }
+        self.set_token(kind, self.source.get(from..end)?, start, end);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn set_token(&mut self, kind: Kind, text: &'a str, start: usize, end: usize) {
+        self.token = Token { kind, text, mark: self.mark_at(start) };
+        self.offset = end;
+    }
+
+    #[inline(always)]
+    fn mark_at(&self, offset: usize) -> Mark {
+        let position = Position { line: self.line, column: (offset + 1 - self.column_origin) as u32 };
+        Mark { offset: offset as u32, position }
+    }
+
+    #[inline(never)]
+    fn advance_fully(&mut self) {
         let first = self.skip_blanks();
-        let start = self.offset;
-        let position = Position { line: self.line, column: (start + 1 - self.column_origin) as u32 };
+        let (start, mark) = (self.offset, self.mark_at(self.offset));
         let (kind, text) = match first {
             None => (Kind::End, ""),
             Some(b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' | 0x80..) => {
@@ -186,7 +231,7 @@ impl<'a> Lexer<'a> {
                 (Kind::Punct(byte), "")
             }
         };
-        self.token = Token { kind, text, mark: Mark { offset: start as u32, position } };
+        self.token = Token { kind, text, mark };
     }
 
     #[inline]
