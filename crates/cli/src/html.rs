@@ -1,6 +1,6 @@
 //! Self-contained pages. Each is a fixed script and its data as JSON.
 //!
-//! Users' text reaches a page only in that JSON, and the scripts show it only as text nodes, so it cannot become markup.
+//! Users' text reaches a page only in that JSON, and the scripts show it as text nodes, so it never becomes markup.
 
 use serde_json::Value;
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
-use wavelift::{ErrorKind, Format, Options};
+use wavelift::{Compilation, ErrorKind, Format, Options};
 
 use self::runner::Runner;
 use self::variant::{Kernel, Measures, Variant};
@@ -114,7 +114,7 @@ impl Arguments {
         let progress = ProgressBar::new(choices.len() as u64).with_style(style).with_prefix(title);
         for (policy, target) in choices {
             progress.set_message(format!("{policy}, target {}", output::target_name(target)));
-            subject.add_variant(policy, target)?;
+            subject.add_variant(policy, target, self.launch.kernel.as_deref())?;
             progress.inc(1);
         }
         subject.kernels.iter_mut().for_each(Kernel::mark_best);
@@ -124,27 +124,28 @@ impl Arguments {
 
 impl Subject {
     /// Adds a row to each kernel. Only a mistake in the options is a failure; any other becomes the row.
-    fn add_variant(&mut self, policy: String, target: Target) -> Result<(), Failure> {
+    fn add_variant(&mut self, policy: String, target: Target, kernel: Option<&str>) -> Result<(), Failure> {
         let mut options = self.options.clone();
         (options.regalloc, options.waves) = (Some(policy.clone()), target);
-        let variant = |outcome| Variant { policy: policy.clone(), target, outcome, is_best: false };
         let outcome = match wavelift::compile(&self.source, &reporting(options.clone())) {
             Err(error) if error.kind == ErrorKind::Options => return Err(Failure::compiling(&error, &self.source)),
             Err(error) => Err(variant::Error::compiling(error)),
-            Ok(compilation) => (self.runner.as_mut().map(|runner| runner.confirm(&compilation.bytes)).transpose())
-                .map(|cost| (compilation.reports, self.compile_time(&options), cost))
-                .map_err(variant::Error::Wrong),
-        };
-        for kernel in &mut self.kernels {
-            match &outcome {
-                Ok((reports, time, cost)) => {
-                    let own = reports.iter().filter(|report| report.name == kernel.name);
-                    kernel.variants.extend(own.map(|report| variant(Ok(Measures::new(report, *time, *cost)))));
-                }
-                Err(error) => kernel.variants.push(variant(Err(error.clone()))),
+            Ok(mut compilation) => {
+                keep_kernel(&mut compilation.reports, kernel)?;
+                self.measure(&compilation, &options)
             }
+        };
+        for (index, kernel) in self.kernels.iter_mut().enumerate() {
+            let outcome = outcome.as_ref().map(|measures| measures[index]).map_err(variant::Error::clone);
+            kernel.variants.push(Variant { policy: policy.clone(), target, outcome, is_best: false });
         }
         Ok(())
+    }
+
+    fn measure(&mut self, compilation: &Compilation, options: &Options) -> Result<Vec<Measures>, variant::Error> {
+        let cost = self.runner.as_mut().map(|runner| runner.confirm(&compilation.bytes)).transpose();
+        let (cost, time) = (cost.map_err(variant::Error::Wrong)?, self.compile_time(options));
+        Ok(compilation.reports.iter().map(|report| Measures::new(report, time, cost)).collect())
     }
 
     /// Measured apart, since making a report takes time too.
@@ -159,7 +160,7 @@ impl Subject {
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let writers: [fn(&[Kernel]) -> Result<Vec<u8>, Failure>; 3] = [output::json, output::csv, output::page];
+    let writers = [output::json, output::csv, output::page];
     let paths = [&arguments.json, &arguments.csv, &arguments.html].map(Option::as_deref);
     let printed = paths.iter().flatten().filter(|path| files::is_standard_stream(path)).count();
     if printed > 1 {

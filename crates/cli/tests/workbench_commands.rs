@@ -142,6 +142,17 @@ fn variants_that_disagree_fail_the_sweep() {
 }
 
 #[test]
+fn each_kernel_of_a_file_has_rows_of_its_own() {
+    let folder = Folder::with(&format!("define amdgpu_kernel void @idle() {{ ret void }}\n{TILE}"));
+    let rows = |flags: &str| {
+        let found = variants(&folder.prints(&format!("sweep k.ll --regalloc windows --targets none --json{flags}")));
+        Value::from_iter(found.iter().map(|variant| json!([variant["kernel"], variant["waves"]])))
+    };
+    assert_eq!(rows(""), json!([["idle", 10], ["tile", 4]]));
+    assert_eq!(rows(&format!(" --kernel tile {LAUNCH}")), json!([["tile", 4]]));
+}
+
+#[test]
 fn a_bad_file_does_not_lose_the_others() {
     let output = Folder::with(TILE).run("sweep missing.ll k.ll --targets 4 --json");
     assert_eq!(output.status.code(), Some(1));

@@ -42,7 +42,10 @@ fn registers(registers: &Registers, source: &Source) -> Json {
     let reserved = |(cause, count): &(Reason, u32)| json!({ "cause": cause.key, "count": count });
     let moves =
         |moves: &Moves| json!({ "kind": kind_name(moves.kind), "cause": moves.cause.key, "count": moves.count });
-    let value = |&Value { line, registers, .. }| json!({ "name": line.and_then(|line| source.name(line)), "line": line, "registers": registers });
+    let value = |&Value { line, registers, .. }| {
+        let name = line.and_then(|line| source.name(line));
+        json!({ "name": name, "line": line, "registers": registers })
+    };
     json!({
         "used": registers.used,
         "reserved": Json::from_iter(registers.reserved.iter().map(reserved)),

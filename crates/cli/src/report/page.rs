@@ -17,10 +17,8 @@ pub fn data(reports: &[Report], summaries: &[Vec<String>], source: &Source) -> V
     let lines: BTreeSet<u32> = reports.iter().flat_map(mentioned_lines).collect();
     let quote = |line: u32| {
         let text: String = source.text(line).chars().take(MOST_QUOTED_CHARS).collect();
-        (
-            line.to_string(),
-            json!({ "name": source.label(Some(line)), "operation": source.operation(line), "text": text }),
-        )
+        let (name, operation) = (source.label(Some(line)), source.operation(line));
+        (line.to_string(), json!({ "name": name, "operation": operation, "text": text }))
     };
     json!({
         "kernels": Value::from_iter(reports.iter().zip(summaries).map(|(report, summary)| kernel(report, summary, source))),

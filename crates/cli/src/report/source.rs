@@ -64,7 +64,8 @@ mod tests {
 
     #[test]
     fn a_line_gives_its_name_and_operation() {
-        let text = "\u{feff}define void @f(i32 %a) {\r\n\t%b=add i32 %a, 1\r\n  %\"c = é\" = tail call i32 @g(i32 %b)\n store i32 0, ptr %p";
+        let text = "\u{feff}define void @f(i32 %a) {\r\n\t%b=add i32 %a, 1\r\n\
+            %\"c = é\" = tail call i32 @g(i32 %b)\n store i32 0, ptr %p";
         let source = Source::new(String::new(), text);
         let found = [1, 2, 3, 4].map(|line| format!("{}: {}", source.label(Some(line)), source.operation(line)));
         assert_eq!(found, ["arguments: argument", "%b: add", "%\"c = é\": @g", "an unnamed value of line 4: store"]);

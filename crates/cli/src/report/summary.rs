@@ -73,8 +73,8 @@ fn what_spills(registers: &Registers, place: &str, source: &Source) -> String {
 }
 
 fn what_gains_a_wave(report: &Report, trials: &mut Trials) -> String {
-    let (limiters, runs) =
-        (limiters(report), format!("It runs {} per SIMD", plural(report.resources.waves_per_simd, "wave")));
+    let limiters = limiters(report);
+    let runs = format!("It runs {} per SIMD", plural(report.resources.waves_per_simd, "wave"));
     if limiters.iter().any(|limit| limit.resource == Resource::Processor) {
         return format!("{runs}, the most that {} holds.", report.processor);
     }
@@ -98,20 +98,24 @@ fn what_gains_a_wave(report: &Report, trials: &mut Trials) -> String {
 pub struct Trials<'a> {
     source: &'a [u8],
     options: Options,
-    by_waves: HashMap<u32, Vec<Report>>,
+    /// For each target that was tried, the spills of each kernel that reached it.
+    spills: HashMap<u32, HashMap<String, u32>>,
 }
 
 impl<'a> Trials<'a> {
     pub fn new(source: &'a [u8], options: Options) -> Self {
-        Self { source, options, by_waves: HashMap::new() }
+        Self { source, options, spills: HashMap::new() }
     }
 
     fn one_more_wave(&mut self, report: &Report) -> String {
         let waves = report.resources.waves_per_simd + 1;
         self.options.waves = Some(waves);
-        let compile = || wavelift::compile(self.source, &self.options).map(|done| done.reports).unwrap_or_default();
-        let trial = self.by_waves.entry(waves).or_insert_with(compile).iter().find(|trial| trial.name == report.name);
-        match trial.filter(|trial| trial.resources.waves_per_simd >= waves).map(count_all_spills) {
+        let attempt = || {
+            let reports = wavelift::compile(self.source, &self.options).into_iter().flat_map(|done| done.reports);
+            let reached = reports.filter(|trial| trial.resources.waves_per_simd >= waves);
+            reached.map(|trial| (trial.name.clone(), count_all_spills(&trial))).collect()
+        };
+        match self.spills.entry(waves).or_insert_with(attempt).get(&report.name) {
             Some(0) => format!("--waves {waves} does that without spilling."),
             Some(spills) => format!("--waves {waves} does that with {spills} stores and reloads."),
             None => format!("--waves {waves} cannot do that."),

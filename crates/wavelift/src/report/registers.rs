@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use wavelift_abi::{Interface, Target};
 use wavelift_codegen::regalloc::record::{self, Cause, Home, Kind, Record};
 use wavelift_codegen::{Allocation, Rule, Trace};
-use wavelift_isa::{Feature, Listing};
+use wavelift_isa::{Feature, Listing, Reg};
 use wavelift_object::Entry;
 
 use super::occupancy::thresholds;
@@ -24,7 +24,7 @@ pub fn vector(target: &Target, entry: &Entry, trace: &Trace) -> Registers {
         ("agprs", "spills to AGPRs", target.vector_count(own, usage.agprs) - own),
     ];
     let rule = budget_rule(trace.vector.rule, "vgpr", interface);
-    let thresholds = thresholds(target.max_vgprs(1), |count| target.occupancy(0, count));
+    let thresholds = thresholds(Reg::VGPRS.max(resources.vgpr_count), |count| target.occupancy(0, count));
     registers(entry, &trace.vector, &trace.lines, resources.vgpr_count, &reserved, rule, thresholds)
 }
 
@@ -44,7 +44,13 @@ pub fn scalar(target: &Target, entry: &Entry, trace: &Trace) -> Registers {
         ("init_bug", "a hardware bug that fixes the count", padding),
     ];
     let rule = budget_rule(trace.scalar.rule, "sgpr", interface);
-    let thresholds = thresholds(target.max_sgprs(1), |count| target.occupancy(count, 0));
+    let thresholds = match has_init_bug {
+        true => vec![(target.occupancy(resources.sgpr_count, 0).into(), resources.sgpr_count.into())],
+        false => {
+            let most = target.max_sgprs(1).min(target.processor.addressable_sgprs + special);
+            thresholds(most, |count| target.occupancy(count, 0))
+        }
+    };
     registers(entry, &trace.scalar, &trace.lines, resources.sgpr_count, &reserved, rule, thresholds)
 }
 
