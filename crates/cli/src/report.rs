@@ -58,7 +58,8 @@ pub fn keep_kernel(reports: &mut Vec<Report>, name: Option<&str>) -> Result<(), 
     let Some(name) = name else { return Ok(()) };
     if reports.iter().all(|report| report.name != name) {
         let names: Vec<_> = reports.iter().map(|report| report.name.as_str()).collect();
-        return Err(Failure::wrong_call(format!("there is no kernel `{name}`; the module has: {}", names.join(", "))));
+        let message = format!("there is no kernel `{name}`; the module has: {}", names.join(", "));
+        return Err(Failure::wrong_call(message).suggesting(Some(name), names.into_iter()));
     }
     reports.retain(|report| report.name == name);
     Ok(())

@@ -25,7 +25,7 @@ use wavelift_object::{Entry, Program};
 use crate::Resources;
 
 /// One kernel or shader, as it was compiled.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
     /// Its symbol.
@@ -49,7 +49,7 @@ pub struct Report {
 }
 
 /// Something that bounds occupancy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Resource {
     /// Vector registers.
@@ -67,7 +67,7 @@ pub enum Resource {
 }
 
 /// The bound that one resource puts on occupancy.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limit {
     /// Which one.
@@ -79,19 +79,19 @@ pub struct Limit {
 }
 
 /// The use of one register file. Every count is of 32-bit registers.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Registers {
     /// The count that the code object declares, with the reserved ones.
     pub used: u32,
     /// The part of [`used`](Self::used) that is not for values.
-    pub reserved: Vec<(Reason, u32)>,
+    pub reserved: Vec<Reserved>,
     /// The most numbered registers that the code was allowed.
     pub budget: u32,
     /// The rule that set the budget.
     pub budget_rule: Reason,
-    /// Each occupancy that this file can cause, in rising order, with the highest `used` that reaches it.
-    pub thresholds: Vec<(u32, u32)>,
+    /// Each occupancy that this file can cause, in rising order.
+    pub thresholds: Vec<Threshold>,
     /// The most that values need at once, before any is spilled.
     pub peak: u32,
     /// The first place where they do, as an index into [`Report::code`].
@@ -110,6 +110,26 @@ pub struct Registers {
     pub added: Vec<Option<MoveKind>>,
     /// Which value holds which register, in order of register and then of place.
     pub holdings: Vec<Holding>,
+}
+
+/// Registers that are kept for one purpose.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reserved {
+    /// The purpose.
+    pub cause: Reason,
+    /// How many.
+    pub count: u32,
+}
+
+/// A step of the occupancy that one register file allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Threshold {
+    /// Per SIMD.
+    pub waves: u32,
+    /// The highest [`Registers::used`] that leaves room for them.
+    pub registers: u32,
 }
 
 /// Why something is so.
@@ -133,7 +153,7 @@ pub struct Value {
 }
 
 /// What a move that the allocator added does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MoveKind {
     /// From a register to a spill slot.
@@ -147,7 +167,7 @@ pub enum MoveKind {
 }
 
 /// The moves of one kind that have one cause.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Moves {
     /// What they do.
@@ -159,7 +179,7 @@ pub struct Moves {
 }
 
 /// A stretch of the code over which a register holds one value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Holding {
     /// The register's number.
@@ -171,7 +191,7 @@ pub struct Holding {
 }
 
 /// One of the final instructions.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Instruction {
     /// The labels that stand before it.

@@ -121,7 +121,7 @@ fn the_figures_agree_with_each_other() {
             assert_eq!(registers.pressure.len(), report.code.len());
             assert_eq!(registers.pressure.iter().max(), Some(&registers.peak));
             assert_eq!(registers.pressure[registers.peak_instruction], registers.peak);
-            let values = registers.used - registers.reserved.iter().map(|(_, count)| count).sum::<u32>();
+            let values = registers.used - registers.reserved.iter().map(|reserved| reserved.count).sum::<u32>();
             assert!(registers.holdings.iter().all(|holding| holding.register < values.min(registers.budget)));
             for [a, b] in registers.holdings.array_windows() {
                 assert!(a.register < b.register || a.instructions.end <= b.instructions.start, "{a:?} {b:?}");

@@ -22,8 +22,8 @@ pub fn count_all_spills(report: &Report) -> u32 {
 
 /// The reserved registers that come on top of the values, without those that only fill what the values leave.
 pub fn count_reserved(registers: &Registers) -> u32 {
-    let fixed = registers.reserved.iter().filter(|(why, _)| !["init_bug", "agprs"].contains(&why.key));
-    fixed.map(|(_, count)| count).sum()
+    let fixed = registers.reserved.iter().filter(|reserved| !["init_bug", "agprs"].contains(&reserved.cause.key));
+    fixed.map(|reserved| reserved.count).sum()
 }
 
 pub fn kind_name(kind: MoveKind) -> &'static str {

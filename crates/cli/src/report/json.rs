@@ -1,7 +1,7 @@
 //! `--json`. Programs read these fields, so each keeps its name and meaning; docs/workbench.md lists them.
 
 use serde_json::{Value as Json, json};
-use wavelift::report::{Limit, Moves, Reason, Registers, Report, Resource, Value};
+use wavelift::report::{Limit, Moves, Registers, Report, Reserved, Resource, Value};
 
 use super::facts::{kind_name, limiters};
 use super::source::Source;
@@ -39,7 +39,7 @@ fn resource(limit: &Limit) -> &'static str {
 }
 
 fn registers(registers: &Registers, source: &Source) -> Json {
-    let reserved = |(cause, count): &(Reason, u32)| json!({ "cause": cause.key, "count": count });
+    let reserved = |Reserved { cause, count, .. }: &Reserved| json!({ "cause": cause.key, "count": count });
     let moves =
         |moves: &Moves| json!({ "kind": kind_name(moves.kind), "cause": moves.cause.key, "count": moves.count });
     let value = |&Value { line, registers, .. }| {

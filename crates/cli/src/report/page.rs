@@ -20,10 +20,8 @@ pub fn data(reports: &[Report], summaries: &[Vec<String>], source: &Source) -> V
         let (name, operation) = (source.label(Some(line)), source.operation(line));
         (line.to_string(), json!({ "name": name, "operation": operation, "text": text }))
     };
-    json!({
-        "kernels": Value::from_iter(reports.iter().zip(summaries).map(|(report, summary)| kernel(report, summary, source))),
-        "source": Value::from_iter(lines.into_iter().map(quote)),
-    })
+    let kernels = reports.iter().zip(summaries).map(|(report, summary)| kernel(report, summary, source));
+    json!({ "kernels": Value::from_iter(kernels), "source": Value::from_iter(lines.into_iter().map(quote)) })
 }
 
 fn mentioned_lines(report: &Report) -> impl Iterator<Item = u32> {
@@ -65,7 +63,7 @@ fn file(name: &str, registers: &Registers) -> Value {
         "budget": registers.budget,
         "peak": registers.peak,
         "peakAt": registers.peak_instruction,
-        "steps": registers.thresholds,
+        "steps": Value::from_iter(registers.thresholds.iter().map(|step| [step.waves, step.registers])),
         "pressure": registers.pressure,
         "roles": Value::from_iter(registers.added.iter().map(|kind| kind.map_or("", kind_name))),
         "holdings": Value::from_iter(registers.holdings.iter().map(holding)),

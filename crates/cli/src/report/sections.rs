@@ -37,7 +37,7 @@ pub fn sections(report: &Report, source: &Source) -> Vec<(String, Table)> {
 fn registers_table(report: &Report) -> Table {
     let row = |(name, registers): (&str, &Registers)| {
         let reserved: Vec<_> =
-            registers.reserved.iter().map(|(why, count)| format!("{count} for {}", why.text)).collect();
+            registers.reserved.iter().map(|kept| format!("{} for {}", kept.count, kept.cause.text)).collect();
         let reserved = if reserved.is_empty() { String::new() } else { format!(". Reserved: {}", listed(&reserved)) };
         let [used, peak, budget] = [registers.used, registers.peak, registers.budget].map(|count| count.to_string());
         vec![format!("{name}s"), used, peak, budget, format!("Budget: {}{reserved}.", registers.budget_rule.text)]

@@ -53,9 +53,9 @@ fn why_it_spills(name: &str, registers: &Registers, source: &Source) -> String {
         return format!("It spills {name}s, though it needs only {demand} and the budget is {budget}. {cause}.");
     }
     let needed = peak + count_reserved(registers);
-    let remedy = match registers.thresholds.iter().rfind(|&&(_, most)| most >= needed) {
-        Some(&(waves, _)) if budget_rule.key != "hardware" => {
-            format!("Easing that would let the peak fit, with at most {} per SIMD", plural(waves, "wave"))
+    let remedy = match registers.thresholds.iter().rfind(|step| step.registers >= needed) {
+        Some(step) if budget_rule.key != "hardware" => {
+            format!("Easing that would let the peak fit, with at most {} per SIMD", plural(step.waves, "wave"))
         }
         _ => "No budget is that large, so only fewer live values would help".to_owned(),
     };

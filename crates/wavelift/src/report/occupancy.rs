@@ -1,10 +1,12 @@
 //! What limits a kernel's waves, found by asking the ABI's rules what less of each resource would give.
 
+use std::ops::RangeInclusive;
+
 use wavelift_abi::Target;
 use wavelift_isa::Feature;
 use wavelift_object::Entry;
 
-use super::{Limit, Resource};
+use super::{Limit, Resource, Threshold};
 
 pub fn limits(target: &Target, Entry { interface, resources, .. }: &Entry) -> Vec<Limit> {
     let fixed = |resource, waves: u16| Limit { resource, waves: waves.into(), excess: None };
@@ -33,9 +35,10 @@ fn reducible(resource: Resource, used: u32, waves_with: impl Fn(u32) -> u16) -> 
     Limit { resource, waves: waves.into(), excess: (1..=used).find(|less| waves_with(used - less) > waves) }
 }
 
-/// Each occupancy that counts up to `most` can give, in rising order, with the highest count that gives it.
-pub fn thresholds(most: u16, waves_with: impl Fn(u16) -> u16) -> Vec<(u32, u32)> {
-    let mut steps: Vec<(u32, u32)> = (1..=most).rev().map(|count| (waves_with(count).into(), count.into())).collect();
-    steps.dedup_by_key(|(waves, _)| *waves);
+/// Each occupancy that these counts can give, in rising order, with the highest count that gives it.
+pub fn thresholds(counts: RangeInclusive<u16>, waves_with: impl Fn(u16) -> u16) -> Vec<Threshold> {
+    let step = |count| Threshold { waves: waves_with(count).into(), registers: count.into() };
+    let mut steps: Vec<_> = counts.rev().map(step).collect();
+    steps.dedup_by_key(|step| step.waves);
     steps
 }

@@ -9,7 +9,7 @@ use wavelift_isa::{Feature, Listing, Reg};
 use wavelift_object::Entry;
 
 use super::occupancy::thresholds;
-use super::{Holding, MoveKind, Moves, Reason, Registers, Value, known};
+use super::{Holding, MoveKind, Moves, Reason, Registers, Reserved, Threshold, Value, known};
 
 /// VCC and `flat_scratch` are one pair each.
 const PAIR: u16 = 2;
@@ -24,7 +24,7 @@ pub fn vector(target: &Target, entry: &Entry, trace: &Trace) -> Registers {
         ("agprs", "spills to AGPRs", target.vector_count(own, usage.agprs) - own),
     ];
     let rule = budget_rule(trace.vector.rule, "vgpr", interface);
-    let thresholds = thresholds(Reg::VGPRS.max(resources.vgpr_count), |count| target.occupancy(0, count));
+    let thresholds = thresholds(1..=Reg::VGPRS.max(resources.vgpr_count), |count| target.occupancy(0, count));
     registers(entry, &trace.vector, &trace.lines, resources.vgpr_count, &reserved, rule, thresholds)
 }
 
@@ -44,13 +44,9 @@ pub fn scalar(target: &Target, entry: &Entry, trace: &Trace) -> Registers {
         ("init_bug", "a hardware bug that fixes the count", padding),
     ];
     let rule = budget_rule(trace.scalar.rule, "sgpr", interface);
-    let thresholds = match has_init_bug {
-        true => vec![(target.occupancy(resources.sgpr_count, 0).into(), resources.sgpr_count.into())],
-        false => {
-            let most = target.max_sgprs(1).min(target.processor.addressable_sgprs + special);
-            thresholds(most, |count| target.occupancy(count, 0))
-        }
-    };
+    let most = target.max_sgprs(1).min(target.processor.addressable_sgprs + special);
+    let counts = if has_init_bug { resources.sgpr_count..=resources.sgpr_count } else { 1..=most };
+    let thresholds = thresholds(counts, |count| target.occupancy(count, 0));
     registers(entry, &trace.scalar, &trace.lines, resources.sgpr_count, &reserved, rule, thresholds)
 }
 
@@ -76,7 +72,7 @@ fn registers(
     used: u16,
     reserved: &[(&'static str, &str, u16)],
     budget_rule: Reason,
-    thresholds: Vec<(u32, u32)>,
+    thresholds: Vec<Threshold>,
 ) -> Registers {
     let Allocation { record, origins, .. } = allocation;
     let reserved = reserved.iter().filter(|(.., count)| *count > 0);
@@ -89,7 +85,9 @@ fn registers(
     let in_slots = record.tenancies.iter().filter(|tenancy| matches!(tenancy.home, Home::Slot(_)));
     Registers {
         used: used.into(),
-        reserved: reserved.map(|&(key, text, count)| (Reason::new(key, text), count.into())).collect(),
+        reserved: reserved
+            .map(|&(key, text, count)| Reserved { cause: Reason::new(key, text), count: count.into() })
+            .collect(),
         budget: allocation.budget,
         budget_rule,
         thresholds,
