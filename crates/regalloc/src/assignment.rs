@@ -11,22 +11,22 @@ pub struct Placed {
     file: File,
     pub liveness: Liveness,
     pub webs: Webs,
-    firsts: Vec<u32>,
+    pub firsts: Vec<u32>,
     /// The highest number that a web, an input or an output takes, plus one.
     pub count: u32,
 }
 
 impl Placed {
     fn new(function: &Function, file: File, liveness: Liveness, webs: Webs, firsts: Vec<u32>) -> Self {
-        let ends = webs.problem.webs.iter().zip(&firsts).map(|(web, first)| first + u32::from(web.width));
         let boundary = function.inputs.iter().chain(&function.outputs).filter_map(|&reg| number_in(file, reg));
-        let count = ends.chain(boundary.map(|number| number + 1)).max().unwrap_or(0);
+        let count = boundary.map(|number| number + 1).fold(webs.problem.extent(&firsts), u32::max);
         Self { file, liveness, webs, firsts, count }
     }
 
     /// Asks the policy, whose answer may be beyond the budget.
     pub fn in_registers(function: &Function, liveness: Liveness, request: &Request) -> Result<Self, Error> {
-        let webs = webs::build(function, &liveness, request.file, request.processor);
+        let mut webs = webs::build(function, &liveness, request.file, request.processor);
+        webs.problem.budget = request.budget;
         let firsts = request.strategy.policy.solve(function, &liveness, &webs, request)?;
         Ok(Self::new(function, request.file, liveness, webs, firsts))
     }

@@ -16,6 +16,7 @@ mod check;
 mod liveness;
 mod lower;
 mod moves;
+mod occupancy;
 mod policy;
 mod pressure;
 mod problem;
@@ -127,12 +128,13 @@ fn fit(function: &mut Function, mut liveness: Liveness, request: &Request) -> Re
         if placed.count <= request.budget {
             return Ok((placed, Origins::default()));
         }
-        limit = limit.min(peak.saturating_sub(placed.count - request.budget));
+        limit = limit.min(lowered(peak, placed.count - request.budget, 1));
         liveness = placed.liveness;
     }
+    let facts = spill::Facts::new(function, &liveness, request);
     let mut least_step = 1;
     loop {
-        let (spilled, origins) = spill::spill(function, &liveness, request, limit as usize);
+        let (spilled, origins) = spill::spill(&facts, limit as usize);
         let placed = Placed::in_registers(&spilled, Liveness::new(&spilled, request.file), request)?;
         let needed = placed.count + u32::from(spilled.var_count(File::Slot) > 0);
         if needed <= request.budget {
@@ -141,9 +143,14 @@ fn fit(function: &mut Function, mut liveness: Liveness, request: &Request) -> Re
         } else if limit == 0 {
             return Err(Error::BudgetTooSmall { needed });
         }
-        limit = limit.saturating_sub(least_step.max(needed - request.budget));
+        limit = lowered(limit, needed - request.budget, least_step);
         least_step += least_step.div_ceil(2);
     }
+}
+
+/// A large excess comes from a bad packing, which a little more spilling can change entirely.
+fn lowered(limit: u32, excess: u32, least_step: u32) -> u32 {
+    limit.saturating_sub(excess.min(limit / 8).max(least_step))
 }
 
 /// The register of a file with this number.

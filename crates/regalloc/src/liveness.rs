@@ -4,6 +4,8 @@
 //! terminator. A variable is never live before the block that defines it: the wave can skip that block and still
 //! reach a use, but then no lane is there to need the value.
 
+mod spread;
+
 use cranelift_entity::EntityRef;
 use wavelift_mir::{Block, File, Function, Var};
 
@@ -32,94 +34,86 @@ pub struct Liveness {
     /// Each variable's ranges in rising order, the variables back to back.
     ranges: Vec<Range>,
     first_range: Vec<u32>,
+    /// How many variables live at each point.
+    counts: Vec<u32>,
+}
+
+/// What one pass over the instructions tells of a variable.
+#[derive(Clone, Copy, Default)]
+struct Life {
+    /// From its definition to its last use in that block.
+    range: Range,
+    home: u32,
+    /// The last other block that uses it, or 0.
+    last_block: u32,
+}
+
+impl Life {
+    fn is_remote(&self) -> bool {
+        self.last_block > self.home
+    }
 }
 
 /// A use outside the defining block.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 struct RemoteUse {
     var: u32,
     point: Point,
-    block: Block,
+    block: u32,
 }
 
 impl Liveness {
     pub fn new(function: &Function, file: File) -> Self {
-        let mut block_starts = vec![0];
-        let mut local = vec![Range::default(); function.var_count(file)];
+        let mut block_starts = Vec::with_capacity(function.blocks.len() + 1);
+        let mut lives = vec![Life::default(); function.var_count(file)];
         let mut remote = Vec::new();
         let mut point = 0;
-        for (block, data) in &function.blocks {
-            let start = point;
-            let mut read = |local: &mut [Range], var: Var, point: Point| {
-                let range = &mut local[var.index()];
-                if range.end > start {
-                    range.end = point + 1;
+        for (block, data) in (0..).zip(function.blocks.values()) {
+            block_starts.push(point);
+            let mut read = |lives: &mut [Life], var: Var, point: Point| {
+                let life = &mut lives[var.index()];
+                if life.home == block {
+                    life.range.end = point + 1;
                 } else {
+                    life.last_block = block;
                     remote.push(RemoteUse { var: var.index() as u32, point, block });
                 }
             };
-            data.params.iter().filter(|var| var.file() == file).for_each(|var| local[var.index()] = Range::at(point));
+            let born = |range| Life { range, home: block, last_block: 0 };
+            data.params
+                .iter()
+                .filter(|var| var.file() == file)
+                .for_each(|var| lives[var.index()] = born(Range::at(point)));
             point += 1;
             for inst in &data.insts {
-                function.visit_vars(file, inst.sources(), |var| read(&mut local, var, point));
+                function.visit_vars(file, inst.sources(), |var| read(&mut lives, var, point));
                 let written = Range { start: point + u32::from(!inst.clobbers_early), end: point + 2 };
-                function.visit_vars(file, inst.results(), |var| local[var.index()] = written);
+                function.visit_vars(file, inst.results(), |var| lives[var.index()] = born(written));
                 point += 2;
             }
-            function.visit_vars(file, &data.args, |var| read(&mut local, var, point));
+            function.visit_vars(file, &data.args, |var| read(&mut lives, var, point));
             point += 1;
-            block_starts.push(point);
         }
-        remote.sort_unstable();
-        let mut liveness = Self { block_starts, ranges: Vec::with_capacity(local.len()), first_range: vec![0] };
-        liveness.extend_to_uses(function, &local, &remote);
-        liveness
+        block_starts.push(point);
+        let mut found =
+            if remote.is_empty() { Vec::new() } else { spread::spread(function, &block_starts, &lives, &remote) };
+        let local = (0..).zip(&lives).filter(|(_, life)| !life.is_remote() && life.range.end > 0);
+        found.extend(local.map(|(var, life)| (var, life.range)));
+        Self::sorted(block_starts, lives.len(), &found)
     }
 
-    /// Walks back from each variable's remote uses to its definition.
-    fn extend_to_uses(&mut self, function: &Function, local: &[Range], mut remote: &[RemoteUse]) {
-        let predecessors = function.predecessors();
-        // For the variable at hand: where it dies in each block, and the blocks in which it lives.
-        let mut ends = vec![0; function.blocks.len()];
-        let mut blocks: Vec<Block> = Vec::new();
-        for (var, &defined) in local.iter().enumerate() {
-            let (uses, rest) = remote.split_at(remote.iter().take_while(|found| found.var as usize == var).count());
-            remote = rest;
-            if !uses.is_empty() {
-                let home = self.block_at(defined.start);
-                let mut reach = |blocks: &mut Vec<Block>, block: Block, end: Point| {
-                    if std::mem::replace(&mut ends[block.index()], end) == 0 {
-                        blocks.push(block);
-                    }
-                };
-                reach(&mut blocks, home, defined.end);
-                uses.iter().for_each(|found| reach(&mut blocks, found.block, found.point + 1));
-                let mut next = 1;
-                while let Some(&block) = blocks.get(next) {
-                    next += 1;
-                    for &before in predecessors[block].iter().filter(|&&before| before >= home) {
-                        reach(&mut blocks, before, self.block_end(before));
-                    }
-                }
-                let span = home.index()..=blocks.iter().max().map_or(0, |last| last.index());
-                if span.size_hint().0 <= 4 * blocks.len() {
-                    blocks.clear();
-                    blocks.extend(span.filter(|&block| ends[block] > 0).map(Block::new));
-                } else {
-                    blocks.sort_unstable();
-                }
-                for block in blocks.drain(..) {
-                    let (start, end) = (self.block_start(block), std::mem::take(&mut ends[block.index()]));
-                    match self.ranges.last_mut() {
-                        Some(last) if block != home && last.end == start => last.end = end,
-                        _ => self.ranges.push(Range { start: start.max(defined.start), end }),
-                    }
-                }
-            } else if defined.end > 0 {
-                self.ranges.push(defined);
-            }
-            self.first_range.push(self.ranges.len() as u32);
+    /// Puts the ranges in the order of their variables.
+    fn sorted(block_starts: Vec<Point>, var_count: usize, found: &[(u32, Range)]) -> Self {
+        let mut first_range = vec![0; var_count + 1];
+        found.iter().for_each(|&(var, _)| first_range[var as usize] += 1);
+        (1..first_range.len()).for_each(|var| first_range[var] += first_range[var - 1]);
+        let mut ranges = vec![Range::default(); found.len()];
+        for &(var, range) in found.iter().rev() {
+            first_range[var as usize] -= 1;
+            ranges[first_range[var as usize] as usize] = range;
         }
+        let counts = coverage(block_starts[block_starts.len() - 1] as usize, ranges.iter().copied());
+        Self { block_starts, ranges, first_range, counts }
     }
 
     pub fn var_count(&self) -> usize {
@@ -156,13 +150,12 @@ impl Liveness {
         self.block_starts.last().map_or(0, |&end| end as usize)
     }
 
-    /// How many variables live at each point.
-    pub fn counts(&self) -> Vec<u32> {
-        coverage(self.point_count(), self.ranges.iter().copied())
+    pub fn counts(&self) -> &[u32] {
+        &self.counts
     }
 
     pub fn peak(&self) -> u32 {
-        self.counts().into_iter().max().unwrap_or(0)
+        self.counts.iter().copied().fold(0, u32::max)
     }
 }
 

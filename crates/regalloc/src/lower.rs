@@ -4,7 +4,7 @@
 //! of scratch. No move disturbs SCC, VCC or EXEC.
 
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Feature, Format, Modifiers, Reg};
+use wavelift_isa::{Feature, Format, Modifiers, Processor, Reg};
 use wavelift_mir::{Arg, File, Function, Inst, Op};
 
 use crate::Request;
@@ -42,7 +42,10 @@ impl Lowerer<'_> {
             (Op::Swap, [a, b, ..]) => self.swap(a, b),
             (Op::Move, [Arg::Slot(slot), data, ..]) => self.access(Direction::Store, data, slot),
             (Op::Move, [data, Arg::Slot(slot), ..]) => self.access(Direction::Reload, data, slot),
-            (Op::Move, [to, from, ..]) => self.insts.push(Inst::new(copy, &[to, from])),
+            (Op::Move, [to, from, ..]) => match self.insts.last_mut() {
+                Some(last) if let Some(both) = paired(last, to, from, self.request.processor) => *last = both,
+                _ => self.insts.push(Inst::new(copy, &[to, from])),
+            },
             _ => return self.insts.push(*inst),
         }
         self.insts[start..].iter_mut().for_each(|lowered| lowered.line = inst.line);
@@ -104,4 +107,23 @@ impl Lowerer<'_> {
             self.insts.push(Inst::new(s_mov_b32, &[m0, Arg::dword(u32::MAX)]));
         }
     }
+}
+
+/// One instruction for a copy and the one after it, if they move an aligned pair of VGPRs.
+fn paired(first: &Inst, to: Arg, from: Arg, processor: &Processor) -> Option<Inst> {
+    let is_pair = |low: Arg, high: Arg| matches!((low, high), (Arg::Reg(low), Arg::Reg(high)) if low.as_vgpr().is_some_and(|low| low % 2 == 0) && high == low.plus(1));
+    let [first_to, first_from, ..] = first.args;
+    let is_copy =
+        first.op == Op::Machine(v_mov_b32) && !first.is_ordered && !first.is_tied && first.mods == Modifiers::default();
+    if !(is_copy && is_pair(first_to, to) && is_pair(first_from, from)) {
+        return None;
+    }
+    let both = if processor.supports(v_mov_b64) {
+        Inst::new(v_mov_b64, &[first_to, first_from])
+    } else {
+        let high_from_second = Modifiers { op_sel: 0b10, ..Modifiers::default() };
+        Inst::new(v_pk_mov_b32, &[first_to, first_from, first_from]).with(high_from_second)
+    };
+    Some(Inst { line: first.line, ..both })
+        .filter(|both| both.opcode().is_some_and(|opcode| processor.supports(opcode)))
 }

@@ -1,6 +1,6 @@
 //! Orders moves that must seem to happen at once.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use wavelift_isa::Reg;
 use wavelift_mir::{Arg, Inst, Op};
 
@@ -23,8 +23,9 @@ impl Spares {
 }
 
 /// Appends instructions with the effect of all `(to, from)` moves together. Only a register is ever moved to a slot.
-pub fn sequence(mut moves: Vec<(Arg, Arg)>, mut spares: Option<&mut Spares>, insts: &mut Vec<Inst>) {
-    moves.retain(|(to, from)| to != from);
+///
+/// No move may be from a place to itself. Moves between slots go through the `idle` registers, several at a time.
+pub fn sequence(moves: &[(Arg, Arg)], mut spares: Option<&mut Spares>, idle: &[Arg], insts: &mut Vec<Inst>) {
     let spare_register = spares.as_ref().map(|spares| Arg::Reg(spares.register));
     let copy = |insts: &mut Vec<Inst>, to: Arg, from: Arg| match (to, spare_register) {
         (Arg::Slot(_), Some(spare)) if !matches!(from, Arg::Reg(_)) => {
@@ -32,21 +33,27 @@ pub fn sequence(mut moves: Vec<(Arg, Arg)>, mut spares: Option<&mut Spares>, ins
         }
         _ => insts.push(Inst::copy(to, from)),
     };
+    if let [(to, from)] = *moves {
+        return copy(insts, to, from);
+    }
     let mut sources: FxHashMap<Arg, Arg> = moves.iter().copied().collect();
-    let mut readers = FxHashMap::<Arg, u32>::default();
-    moves.iter().for_each(|&(_, from)| *readers.entry(from).or_default() += 1);
-
-    // A place that nothing reads can be written, which may set its source free in turn.
-    for &(mut to, _) in &moves {
-        while readers.get(&to).is_none_or(|&count| count == 0) {
-            let Some(from) = sources.remove(&to) else { break };
-            copy(insts, to, from);
-            readers.entry(from).and_modify(|count| *count -= 1);
-            to = from;
+    let ordered = take_chains(moves, &mut sources);
+    let mut rest = ordered.as_slice();
+    while !rest.is_empty() {
+        let mut between_slots = rest.iter().enumerate().filter(|&(_, &step)| is_between_slots(step));
+        let end = between_slots.nth(idle.len()).filter(|_| !idle.is_empty()).map_or(rest.len(), |(at, _)| at);
+        let batch;
+        (batch, rest) = rest.split_at(end);
+        // Each place is written once, so a source that is whole at its turn is whole before then too.
+        let loads = batch.iter().filter(|&&step| is_between_slots(step)).zip(idle);
+        insts.extend(loads.map(|(&(_, from), &register)| Inst::copy(register, from)));
+        let mut loaded = idle.iter().copied();
+        for &(to, from) in batch {
+            copy(insts, to, is_between_slots((to, from)).then(|| loaded.next()).flatten().unwrap_or(from));
         }
     }
     // Only cycles are left.
-    for &(start, _) in &moves {
+    for &(start, _) in moves {
         let mut next = start;
         let cycle: Vec<Arg> =
             std::iter::from_fn(|| sources.remove(&next).map(|from| std::mem::replace(&mut next, from))).collect();
@@ -60,4 +67,25 @@ pub fn sequence(mut moves: Vec<(Arg, Arg)>, mut spares: Option<&mut Spares>, ins
             _ => insts.extend(cycle.windows(2).map(|pair| Inst::pseudo(Op::Swap, 2, pair))),
         }
     }
+}
+
+pub fn is_between_slots(step: (Arg, Arg)) -> bool {
+    matches!(step, (Arg::Slot(_), Arg::Slot(_)))
+}
+
+/// Takes the moves that are in no cycle out of `sources`, in an order in which they can run.
+fn take_chains(moves: &[(Arg, Arg)], sources: &mut FxHashMap<Arg, Arg>) -> Vec<(Arg, Arg)> {
+    let mut readers = FxHashMap::<Arg, u32>::with_capacity_and_hasher(moves.len(), FxBuildHasher);
+    moves.iter().for_each(|&(_, from)| *readers.entry(from).or_default() += 1);
+    let mut ordered = Vec::with_capacity(moves.len());
+    // A place that nothing reads can be written, which may set its source free in turn.
+    for &(mut to, _) in moves {
+        while readers.get(&to).is_none_or(|&count| count == 0) {
+            let Some(from) = sources.remove(&to) else { break };
+            ordered.push((to, from));
+            readers.entry(from).and_modify(|count| *count -= 1);
+            to = from;
+        }
+    }
+    ordered
 }

@@ -1,5 +1,6 @@
 //! The ways to give each web its registers.
 
+mod best_fit;
 mod custom;
 mod first_fit;
 mod linear_scan;
@@ -28,11 +29,16 @@ pub struct Builtin {
 }
 
 /// The first is the default.
-pub static BUILTIN_POLICIES: [Builtin; 3] = [
+pub static BUILTIN_POLICIES: [Builtin; 4] = [
     Builtin {
         name: "windows",
         summary: "regalloc2's Ion allocator, one window of the register file at a time",
         solve: windows::solve,
+    },
+    Builtin {
+        name: "best-fit",
+        summary: "Tuples first, then each other value in program order, in the tightest gap that holds it",
+        solve: |problem| Ok(best_fit::solve(problem)),
     },
     Builtin {
         name: "first-fit",
@@ -46,11 +52,11 @@ pub static BUILTIN_POLICIES: [Builtin; 3] = [
     },
 ];
 
-/// Gives the first register of each web, from the problem, its file and the budget. Its answers are not trusted.
+/// Gives the first register of each web, from the problem and its file. Its answers are not trusted.
 #[derive(Clone)]
 pub struct Custom(pub Arc<Solver>);
 
-type Solver = dyn Fn(&Problem, File, u32) -> Vec<u32> + Send + Sync;
+type Solver = dyn Fn(&Problem, File) -> Vec<u32> + Send + Sync;
 
 impl fmt::Debug for Custom {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -70,7 +76,7 @@ impl Policy {
         match self {
             Self::Builtin(builtin) => (builtin.solve)(&webs.problem),
             Self::Custom(Custom(solve)) => {
-                let firsts = solve(&webs.problem, request.file, request.budget);
+                let firsts = solve(&webs.problem, request.file);
                 custom::Answer { function, liveness, webs, file: request.file, firsts: &firsts }.check()?;
                 Ok(firsts)
             }

@@ -64,11 +64,15 @@ pub struct Problem {
     pub webs: Vec<Web>,
     pub pieces: Vec<Piece>,
     pub point_count: usize,
+    /// The most variables that are live at once.
+    pub peak: u32,
+    /// An answer that needs more registers leads to more spilling.
+    pub budget: u32,
 }
 
 impl Problem {
     /// Adds a web with these ranges in each column, and gives its index.
-    pub fn add_web<'a>(&mut self, columns: impl IntoIterator<Item = &'a [Range]>, alignment: Alignment) -> u32 {
+    pub(crate) fn add_web<'a>(&mut self, columns: impl IntoIterator<Item = &'a [Range]>, alignment: Alignment) -> u32 {
         let (start, mut width) = (self.pieces.len() as u32, 0);
         for ranges in columns {
             self.pieces.extend(ranges.iter().map(|&range| Piece { column: width, range }));
@@ -78,14 +82,16 @@ impl Problem {
         self.webs.len() as u32 - 1
     }
 
-    /// Extends a web of one piece by one range that follows on.
-    pub fn prolong(&mut self, web: u32, ranges: &[Range]) -> bool {
-        let own = &mut self.pieces[self.webs[web as usize].pieces.start as usize].range;
-        let fits = matches!(ranges, [next] if next.start == own.end);
-        if fits {
-            own.end = ranges[0].end;
-        }
-        fits
+    /// The life of a web that is one interval in any one register.
+    #[inline]
+    pub(crate) fn interval(&self, web: usize) -> Option<Range> {
+        let [only] = self.pieces(web) else { return None };
+        (self.webs[web].width == 1 && self.webs[web].hint.is_none()).then_some(only.range)
+    }
+
+    /// The highest register that these first registers lead to, plus one.
+    pub(crate) fn extent(&self, firsts: &[u32]) -> u32 {
+        self.webs.iter().zip(firsts).map(|(web, first)| first + u32::from(web.width)).max().unwrap_or(0)
     }
 
     #[inline]

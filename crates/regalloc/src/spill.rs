@@ -5,20 +5,27 @@
 //! is *banished*: it crosses every block boundary in its slot, so no reload is ever needed in another block and no
 //! new parameters arise. Banishing changes earlier blocks, so the walk repeats until it banishes nothing more.
 //!
+//! A reload from scratch takes a long time, so it brings the next few with it, and the wave waits once for them all.
+//!
 //! The original instructions stay in order. One that needs more than the limit for itself gets it.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+mod facts;
+
 use smallvec::SmallVec;
-use wavelift_mir::{Arg, Block, BlockData, File, Function, Inst, Loop, Var};
+use wavelift_mir::{Arg, Block, BlockData, File, Function, Inst, Var};
 
-use crate::Request;
-use crate::liveness::{Liveness, Point};
+pub use self::facts::Facts;
+use self::facts::NEVER;
+use crate::liveness::Point;
 
-/// Added to the distance of a use after the current loop, to make it further than any use inside.
-const LEAVING_LOOP: u32 = 1 << 28;
-const NEVER: u32 = 1 << 30;
 /// Added to the distance of a variable that can leave without another walk being needed.
 const SETTLED: u32 = 1 << 31;
+
+/// A reload takes others with it that are needed within this many instructions.
+const RELOAD_HORIZON: usize = 96;
+const MOST_EARLY_RELOADS: usize = 16;
+
+type Vars = SmallVec<[Var; 16]>;
 
 /// Which variable leaves its register when there is no room.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,22 +54,6 @@ impl Origins {
     }
 }
 
-/// What does not change between walks.
-struct Facts<'a> {
-    function: &'a Function,
-    liveness: &'a Liveness,
-    file: File,
-    limit: usize,
-    /// By variable, in rising order.
-    uses: Vec<SmallVec<[Point; 4]>>,
-    constants: Vec<Option<u32>>,
-    /// For [`SpillHeuristic::Rarest`], by variable: the points of its life for each use.
-    rarities: Option<Vec<u32>>,
-    /// Without the parameters.
-    live_in: SecondaryMap<Block, Vec<Var>>,
-    loops: SecondaryMap<Block, Option<Loop>>,
-}
-
 #[derive(Clone, Copy, Default)]
 struct State {
     /// The name under which it is in a register now.
@@ -72,12 +63,15 @@ struct State {
     slot_block: Option<Block>,
     /// The last block that it was seen to outlive.
     outlives: Option<Block>,
+    /// The parameter that it was last seen to be passed to.
+    becomes: Option<Var>,
     /// Its index in `Walk::held`, while it has a name.
     held_at: usize,
 }
 
 struct Walk<'a> {
     facts: &'a Facts<'a>,
+    limit: usize,
     banished: &'a mut [bool],
     banished_more: bool,
     /// Later walks banish only where nothing else can leave, so that they come to an end quickly.
@@ -95,13 +89,14 @@ struct Walk<'a> {
     insts: Vec<Inst>,
 }
 
-pub fn spill(function: &Function, liveness: &Liveness, request: &Request, limit: usize) -> (Function, Origins) {
-    let facts = Facts::new(function, liveness, request, limit);
+pub fn spill(facts: &Facts, limit: usize) -> (Function, Origins) {
+    let Facts { function, liveness, .. } = *facts;
     let mut banished = vec![false; liveness.var_count()];
     let mut is_first = true;
     loop {
         let mut walk = Walk {
-            facts: &facts,
+            facts,
+            limit,
             banished: &mut banished,
             banished_more: false,
             is_first,
@@ -122,77 +117,22 @@ pub fn spill(function: &Function, liveness: &Liveness, request: &Request, limit:
     }
 }
 
-impl<'a> Facts<'a> {
-    fn new(function: &'a Function, liveness: &'a Liveness, request: &Request, limit: usize) -> Self {
-        let Request { file, strategy, .. } = *request;
-        let mut uses = vec![SmallVec::new(); liveness.var_count()];
-        let mut constants = vec![None; liveness.var_count()];
-        for (block, data) in &function.blocks {
-            for (index, inst) in data.insts.iter().enumerate() {
-                function.visit_vars(file, inst.sources(), |var| uses[var.index()].push(liveness.reading(block, index)));
-                if let Some((var, bits)) =
-                    inst.as_constant().filter(|(var, _)| var.file() == file && strategy.rematerialises)
-                {
-                    constants[var.index()] = Some(bits);
-                }
-            }
-            function.visit_vars(file, &data.args, |var| uses[var.index()].push(liveness.block_end(block) - 1));
-        }
-        let mut live_in = SecondaryMap::<Block, Vec<Var>>::new();
-        for var in 0..liveness.var_count() {
-            for (index, range) in liveness.ranges(var).iter().enumerate() {
-                let first = liveness.block_at(range.start).index() + usize::from(index == 0);
-                for block in first..=liveness.block_at(range.end - 1).index() {
-                    live_in[Block::new(block)].push(Var::new(file, var));
-                }
-            }
-        }
-        let mut facts =
-            Self { function, liveness, file, limit, uses, constants, rarities: None, live_in, loops: function.loops() };
-        if strategy.spill == SpillHeuristic::Rarest {
-            facts.rarities = Some((0..liveness.var_count()).map(|var| facts.rarity(var)).collect());
-        }
-        facts
-    }
-
-    fn rarity(&self, var: usize) -> u32 {
-        let depth = |point: Point| self.loops[self.liveness.block_at(point)].map_or(0, |inner| inner.depth.min(8));
-        let weight: u64 = self.uses[var].iter().map(|&point| 1 << (3 * depth(point))).sum();
-        let length: u64 = self.liveness.ranges(var).iter().map(|range| u64::from(range.end - range.start)).sum();
-        (64 * length / weight.max(1)).clamp(1, NEVER.into()) as u32
-    }
-
-    /// When a variable is next wanted after `point`, following the back edge of the loop around `block`.
-    fn next_use(&self, var: Var, block: Block, point: Point) -> Point {
-        let uses = &self.uses[var.index()];
-        let after = |point: Point| uses.get(uses.partition_point(|&used| used <= point)).copied();
-        let ahead = after(point);
-        let Some(inner) = self.loops[block] else { return ahead.unwrap_or(NEVER) };
-        let (start, end) = (self.liveness.block_start(inner.header), self.liveness.block_end(inner.latch));
-        let is_invariant = self.liveness.ranges(var.index())[0].start < start;
-        match (ahead, after(start)) {
-            (Some(used), _) if used < end => used,
-            (_, Some(used)) if used < end && is_invariant => end + (used - start),
-            _ => ahead.map_or(NEVER, |used| used + LEAVING_LOOP),
-        }
-    }
-}
-
 impl Walk<'_> {
     fn rewrite_block(&mut self, block: Block) {
-        let Facts { function, liveness, file, .. } = *self.facts;
+        let (function, liveness, file) = (self.facts.function, self.facts.liveness, self.facts.request.file);
         let data = &function.blocks[block];
         self.block = block;
         for var in data.terminator.successors().flat_map(|to| &self.facts.live_in[to]) {
             self.states[var.index()].outlives = Some(block);
         }
+        self.facts.passed(block).for_each(|(arg, param)| self.states[arg.index()].becomes = Some(param));
         let params = data.params.iter().filter(|param| param.file() == file);
         for &var in self.facts.live_in[block].iter().chain(params) {
             if !self.banished[var.index()] {
                 self.hold(var, var, liveness.block_start(block));
             }
         }
-        while self.held.len() > self.facts.limit {
+        while self.held.len() > self.limit {
             let Some(index) = self.choose_victim(&[]) else { break };
             self.banish(self.held[index]);
             self.release(index);
@@ -200,7 +140,7 @@ impl Walk<'_> {
         let is_banished = |walk: &Self, var: Var| var.file() == file && walk.banished[var.index()];
         let params = data.params.iter().map(|&var| if is_banished(self, var) { self.slot(var) } else { var }).collect();
         for (index, inst) in data.insts.iter().enumerate() {
-            self.rewrite_inst(*inst, liveness.reading(block, index));
+            self.rewrite_inst(*inst, &data.insts[index + 1..], liveness.reading(block, index));
         }
         self.line = 0;
         let args =
@@ -216,25 +156,16 @@ impl Walk<'_> {
         self.output.blocks.push(BlockData { params, insts, terminator: data.terminator, args });
     }
 
-    fn rewrite_inst(&mut self, mut inst: Inst, point: Point) {
-        let Facts { function, file, .. } = *self.facts;
+    fn rewrite_inst(&mut self, mut inst: Inst, later: &[Inst], point: Point) {
+        let (function, file) = (self.facts.function, self.facts.request.file);
         self.line = inst.line;
-        let (mut sources, mut results) = (SmallVec::<[Var; 16]>::new(), SmallVec::<[Var; 16]>::new());
+        let (mut sources, mut results) = (Vars::new(), Vars::new());
         function.visit_vars(file, inst.sources(), |var| sources.push(var));
         function.visit_vars(file, inst.results(), |var| results.push(var));
-        for &var in &sources {
-            if self.states[var.index()].name.is_none() {
-                self.make_room(1, &sources);
-                let (name, from) = (self.output.new_var(file), self.source(var));
-                self.origins.reloads.push(var);
-                self.output.set_line_of(name, function.line_of(var));
-                self.copy(name, from);
-                self.hold(var, name, point);
-            }
-        }
+        self.reload_sources(&sources, later, point);
         for arg in &mut inst.args[inst.result_count.into()..] {
             let vars = function.vars_of(file, arg);
-            let names: SmallVec<[Var; 16]> = vars.iter().filter_map(|var| self.states[var.index()].name).collect();
+            let names: Vars = vars.iter().filter_map(|var| self.states[var.index()].name).collect();
             if names.as_slice() != vars {
                 *arg = self.output.tuple(&names);
             }
@@ -248,6 +179,53 @@ impl Walk<'_> {
         for &var in &results {
             self.hold(var, var, point);
             self.pass(var, point);
+        }
+    }
+
+    /// All stores go before all reloads, since a run that mixes them must be padded.
+    fn reload_sources(&mut self, sources: &[Var], later: &[Inst], point: Point) {
+        let mut wanted = Vars::new();
+        for &var in sources {
+            if self.states[var.index()].name.is_none() && !wanted.contains(&var) {
+                wanted.push(var);
+            }
+        }
+        self.make_room(wanted.len(), sources);
+        if wanted.iter().any(|var| self.facts.constants[var.index()].is_none()) {
+            self.want_early(&mut wanted, sources, later, point);
+        }
+        for var in wanted {
+            let (name, from) = (self.output.new_var(var.file()), self.source(var));
+            self.origins.reloads.push(var);
+            self.output.set_line_of(name, self.facts.function.line_of(var));
+            self.copy(name, from);
+            self.hold(var, name, point);
+        }
+    }
+
+    /// Adds what the `later` instructions read from scratch, as long as only what is needed after that must make room.
+    fn want_early(&mut self, wanted: &mut Vars, keep: &[Var], later: &[Inst], point: Point) {
+        let Facts { function, liveness, request, ref constants, ref rarities, .. } = *self.facts;
+        if request.file != File::Vector || request.agprs > 0 || rarities.is_some() {
+            return;
+        }
+        let most = wanted.len() + (self.limit / 5).min(MOST_EARLY_RELOADS);
+        let reads = (1..).zip(later.iter().take(RELOAD_HORIZON)).flat_map(|(ahead, inst)| {
+            let vars = inst.sources().iter().flat_map(|arg| function.vars_of(File::Vector, arg));
+            vars.map(move |&var| (var, point + 2 * ahead))
+        });
+        for (var, needed_at) in reads {
+            let is_spilled = self.states[var.index()].name.is_none() && liveness.ranges(var.index())[0].start < point;
+            if wanted.len() == most {
+                return;
+            } else if !is_spilled || constants[var.index()].is_some() || wanted.contains(&var) {
+                continue;
+            } else if self.held.len() + wanted.len() >= self.limit {
+                let victim = self.choose_victim(keep).filter(|&index| self.distances[index] >= SETTLED + needed_at);
+                let Some(index) = victim else { return };
+                self.evict(index);
+            }
+            wanted.push(var);
         }
     }
 
@@ -267,9 +245,19 @@ impl Walk<'_> {
     fn look_ahead(&mut self, var: Var, point: Point) -> Point {
         let next_use = self.facts.next_use(var, self.block, point);
         let is_settled = self.is_first || self.banished[var.index()] || !self.outlives_block(var);
-        let distance = self.facts.rarities.as_ref().map_or(next_use, |rarities| rarities[var.index()]);
+        let distance = match (self.only_passed_to(var, next_use), &self.facts.rarities) {
+            (Some(param), _) if self.banished[param.index()] => NEVER + 1,
+            (_, Some(rarities)) => rarities[var.index()],
+            _ => next_use,
+        };
         self.distances[self.states[var.index()].held_at] = distance + if is_settled { SETTLED } else { 0 };
         next_use
+    }
+
+    /// The parameter that a variable becomes at the end of this block, if nothing else is left for it to do.
+    fn only_passed_to(&self, var: Var, next_use: Point) -> Option<Var> {
+        let is_last = next_use == self.facts.liveness.block_end(self.block) - 1 && !self.outlives_block(var);
+        self.states[var.index()].becomes.filter(|_| is_last)
     }
 
     fn release(&mut self, index: usize) {
@@ -296,15 +284,24 @@ impl Walk<'_> {
     }
 
     fn make_room(&mut self, count: usize, keep: &[Var]) {
-        while count > 0 && self.held.len() + count > self.facts.limit {
+        while count > 0 && self.held.len() + count > self.limit {
             let Some(index) = self.choose_victim(keep) else { return };
-            let var = self.held[index];
-            if self.outlives_block(var) {
-                self.banish(var);
-            }
-            self.store(var);
-            self.release(index);
+            self.evict(index);
         }
+    }
+
+    fn evict(&mut self, index: usize) {
+        let var = self.held[index];
+        if self.outlives_block(var) {
+            self.banish(var);
+        } else if self.is_first
+            && let Some(param) = self.only_passed_to(var, self.distances[index] - SETTLED)
+        {
+            // It is better to pass it in its slot than to reload it for the jump.
+            self.banish(param);
+        }
+        self.store(var);
+        self.release(index);
     }
 
     /// The index in `held` of the variable that is best out of its register.
@@ -318,7 +315,9 @@ impl Walk<'_> {
     }
 
     fn banish(&mut self, var: Var) {
-        self.banished_more |= !std::mem::replace(&mut self.banished[var.index()], true);
+        for member in self.facts.kin(var.index()) {
+            self.banished_more |= !std::mem::replace(&mut self.banished[member], true);
+        }
     }
 
     fn is_stored(&self, var: Var) -> bool {

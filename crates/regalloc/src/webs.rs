@@ -4,14 +4,13 @@
 //! given up where ranges would overlap; a move then stands in for it. A tuple source always gets adjacent registers,
 //! with room kept in them for the dwords that must be moved in.
 //!
-//! A result that is otherwise on its own takes over from a source that dies. That suits the two-address encodings, and
-//! leaves a policy far fewer webs to place.
+//! Last, a result joins the source whose register it must have for a shorter encoding.
 
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
-use wavelift_isa::{Processor, Reg};
+use wavelift_isa::{Modifiers, Opcode, Processor, Reg};
 use wavelift_mir::{Arg, Block, File, Function, Inst, Terminator, Var};
 
 use crate::liveness::{Liveness, Point, Range};
@@ -20,6 +19,9 @@ use crate::problem::{Alignment, Problem};
 
 /// A join may widen a web up to this, beyond the wider of the two.
 const FREE_WIDTH: usize = 4;
+
+/// The copies for a tuple are kept for this many points, if it is read again.
+const COPY_LIFETIME: Point = 16;
 
 /// A variable's index, or past those, a stand-in for the first register of a tuple source.
 type Node = u32;
@@ -31,12 +33,20 @@ pub struct Place {
     pub column: u32,
 }
 
+/// The registers that a tuple source is read from.
+#[derive(Clone, Copy)]
+pub struct Gathering {
+    pub anchor: Node,
+    /// An earlier operand has made the copies, and they are still there.
+    pub is_filled: bool,
+}
+
 pub struct Webs {
     pub problem: Problem,
     /// By node.
     pub places: Vec<Place>,
     /// Where the tuple source at a point and operand index starts, unless that is at its first variable.
-    pub gathered: FxHashMap<(Point, u8), Node>,
+    pub gathered: FxHashMap<(Point, u8), Gathering>,
 }
 
 /// Disjoint ranges in rising order.
@@ -57,6 +67,20 @@ fn occupy(column: &mut Column, range: Range) {
     }
 }
 
+fn occupy_all(column: &mut Column, ranges: &[Range]) {
+    if ranges.len() <= 8 {
+        return ranges.iter().for_each(|&range| occupy(column, range));
+    }
+    column.extend_from_slice(ranges);
+    // The sort finds the two runs and merges them.
+    column.sort_by_key(|range| range.start);
+    column.dedup_by(|next, earlier| {
+        let touches = earlier.end == next.start;
+        earlier.end = if touches { next.end } else { earlier.end };
+        touches
+    });
+}
+
 /// A web that is still growing. One that was joined into another is left empty.
 struct Group {
     members: SmallVec<[Node; 4]>,
@@ -74,6 +98,15 @@ impl Group {
     }
 }
 
+/// In the order in which those of one loop depth are tried.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Wish {
+    /// An instruction that reads a tuple.
+    Sources(Block, usize),
+    /// A loop's back edge comes last in it, and is the edge most often taken.
+    Edge(Reverse<Block>),
+}
+
 struct Builder<'a> {
     function: &'a Function,
     liveness: &'a Liveness,
@@ -82,31 +115,55 @@ struct Builder<'a> {
     groups: Vec<Group>,
     /// By node: its group and column. A variable gets one only when it takes part in a join.
     places: Vec<Option<(u32, i32)>>,
-    gathered: FxHashMap<(Point, u8), Node>,
+    gathered: FxHashMap<(Point, u8), Gathering>,
+    /// The last few tuples that were gathered in the block at hand, each with its anchor and where it was last read.
+    recent: SmallVec<[(&'a [Var], Node, Point); 4]>,
 }
 
 pub fn build(function: &Function, liveness: &Liveness, file: File, processor: &Processor) -> Webs {
     let places = vec![None; liveness.var_count()];
-    let mut builder =
-        Builder { function, liveness, file, processor, groups: Vec::new(), places, gathered: FxHashMap::default() };
+    let mut builder = Builder {
+        function,
+        liveness,
+        file,
+        processor,
+        groups: Vec::new(),
+        places,
+        gathered: FxHashMap::default(),
+        recent: SmallVec::new(),
+    };
+    let loops = function.loops();
+    let (mut wishes, mut updates) = (Vec::new(), Vec::new());
     for (block, data) in &function.blocks {
-        for (index, inst) in data.insts.iter().enumerate() {
-            builder.join_results(inst, liveness.reading(block, index));
+        let depth = Reverse(loops[block].map_or(0, |inner| inner.depth));
+        // Slots are never in tuples.
+        for (index, inst) in data.insts.iter().enumerate().filter(|_| file != File::Slot) {
+            let point = liveness.reading(block, index);
+            let is_tuple = |arg| function.vars_of(file, arg).len() > 1;
+            if inst.is_tied || inst.results().iter().any(is_tuple) {
+                builder.join_results(inst, point);
+            }
+            if inst.sources().iter().any(is_tuple) {
+                wishes.push((depth, Wish::Sources(block, index)));
+            }
+            updates.extend(builder.updated_source(inst).map(|source| (&inst.args[0], source)));
+        }
+        if !data.args.is_empty() {
+            wishes.push((depth, Wish::Edge(Reverse(block))));
         }
     }
-    let loops = function.loops();
-    let depth = |&block: &Block| loops[block].map_or(0, |inner| inner.depth);
-    let mut blocks: Vec<Block> = function.blocks.keys().collect();
-    blocks.sort_by_key(|block| Reverse(depth(block)));
-    for level in blocks.chunk_by(|a, b| depth(a) == depth(b)) {
-        level.iter().for_each(|&block| builder.join_sources(block));
-        // A loop's back edge comes last in it and is the edge most often taken.
-        level.iter().rev().for_each(|&block| builder.join_edge(block));
+    wishes.sort();
+    for (_, wish) in wishes {
+        match wish {
+            Wish::Sources(block, index) => builder.join_sources(block, index),
+            Wish::Edge(Reverse(block)) => builder.join_edge(block),
+        }
     }
+    updates.into_iter().for_each(|(result, source)| builder.join_update(function.vars(result), function.vars(source)));
     builder.finish()
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
     fn tuple_alignment(&self, dwords: usize) -> Alignment {
         let first = if self.file == File::Scalar { Reg::sgpr(0) } else { Reg::vgpr(0) };
         Alignment { step: self.processor.tuple_alignment(first.tuple(dwords as u8)), phase: 0 }
@@ -139,27 +196,44 @@ impl Builder<'_> {
         }
     }
 
-    fn join_sources(&mut self, block: Block) {
-        let function = self.function;
-        for (index, inst) in function.blocks[block].insts.iter().enumerate() {
-            for operand in inst.result_count.into()..inst.args.len() - usize::from(inst.is_tied) {
-                let vars = function.vars_of(self.file, &inst.args[operand]);
-                let point = self.liveness.reading(block, index);
-                // The same tuple twice must be the same registers, or it would count twice on the constant bus.
-                let twin = (inst.result_count.into()..operand)
-                    .find(|&other| vars.len() > 1 && function.vars(&inst.args[other]) == vars);
-                if let Some(&anchor) = twin.and_then(|other| self.gathered.get(&(point, other as u8))) {
-                    self.gathered.insert((point, operand as u8), anchor);
-                } else if vars.len() > 1 && !self.is_in_place(vars) {
-                    let (anchor, mut group) =
-                        (self.places.len() as Node, Group::empty(vars.len(), self.tuple_alignment(vars.len())));
-                    group.members.push(anchor);
-                    self.places.push(Some((self.groups.len() as u32, 0)));
-                    self.groups.push(group);
-                    self.gather(vars, anchor, point, operand);
-                }
+    fn join_sources(&mut self, block: Block, index: usize) {
+        let (function, point) = (self.function, self.liveness.reading(block, index));
+        let inst = &function.blocks[block].insts[index];
+        let since = self.liveness.block_start(block).max(point.saturating_sub(COPY_LIFETIME));
+        self.recent.retain(|(.., read)| (since..point).contains(read));
+        for operand in inst.result_count.into()..inst.args.len() - usize::from(inst.is_tied) {
+            let vars = function.vars_of(self.file, &inst.args[operand]);
+            if vars.len() < 2 || self.is_in_place(vars) {
+                continue;
+            } else if let Some(anchor) = self.keep_copies(vars, point) {
+                self.gathered.insert((point, operand as u8), Gathering { anchor, is_filled: true });
+                continue;
             }
+            let (anchor, mut group) =
+                (self.places.len() as Node, Group::empty(vars.len(), self.tuple_alignment(vars.len())));
+            group.members.push(anchor);
+            self.places.push(Some((self.groups.len() as u32, 0)));
+            self.groups.push(group);
+            self.gather(vars, anchor, point, operand);
+            self.recent.push((vars, anchor, point));
         }
+    }
+
+    /// The anchor of the same tuple just before, if its copies can last until `point`. Within one instruction they
+    /// always can, and must, or the tuple would count twice on the constant bus.
+    fn keep_copies(&mut self, vars: &[Var], point: Point) -> Option<Node> {
+        let (_, anchor, read) = self.recent.iter_mut().rfind(|(other, ..)| *other == vars)?;
+        let (id, first) = self.places[*anchor as usize]?;
+        let (group, longer) = (&mut self.groups[id as usize], Range { start: *read + 1, end: point + 1 });
+        let copies = (first..)
+            .zip(vars)
+            .filter(|&(column, var)| *read < point && self.places[var.index()] != Some((id, column)));
+        if !copies.clone().all(|(column, _)| group.is_free(column, longer)) {
+            return None;
+        }
+        copies.for_each(|(column, _)| occupy(&mut group.columns[column as usize], longer));
+        *read = point;
+        Some(*anchor)
     }
 
     /// Whether the variables are adjacent and aligned already.
@@ -175,7 +249,11 @@ impl Builder<'_> {
     fn gather(&mut self, vars: &[Var], anchor: Node, point: Point, operand: usize) {
         let anchor_place = |builder: &Self| builder.places[anchor as usize].expect("an anchor has a group");
         for (position, &var) in (0..).zip(vars) {
-            let (group, column) = self.place(var);
+            let Some((group, column)) = self.places[var.index()] else {
+                let (group, first) = anchor_place(self);
+                self.join_var((group, first + position), var);
+                continue;
+            };
             let first = column - position;
             let leaves_room = (first..).zip(vars).all(|(column, other)| {
                 self.places[other.index()] == Some((group, column))
@@ -191,7 +269,7 @@ impl Builder<'_> {
                 occupy(&mut self.groups[group as usize].columns[column as usize], Range::at(point));
             }
         }
-        self.gathered.insert((point, operand as u8), anchor);
+        self.gathered.insert((point, operand as u8), Gathering { anchor, is_filled: false });
     }
 
     fn join_edge(&mut self, block: Block) {
@@ -199,9 +277,56 @@ impl Builder<'_> {
         let Terminator::Jump(to) = data.terminator else { return };
         for (&param, arg) in self.function.blocks[to].params.iter().zip(&data.args) {
             if let (true, &[arg]) = (param.file() == self.file, self.function.vars_of(self.file, arg)) {
-                let places = (self.place(param), self.place(arg));
-                self.join(places.0, places.1);
+                let (host, guest) = if self.places[arg.index()].is_some() { (arg, param) } else { (param, arg) };
+                let place = self.place(host);
+                self.join_var(place, guest);
             }
+        }
+    }
+
+    /// The source that an instruction can update in place to be shorter, or to be no instruction at all.
+    fn updated_source<'i>(&self, inst: &'i Inst) -> Option<&'i Arg> {
+        let has = |opcode| self.processor.supports(opcode);
+        let source = match inst.opcode()? {
+            Opcode::v_mad_f32 | Opcode::v_mad_legacy_f16 => &inst.args[3],
+            Opcode::v_fma_f32 if has(Opcode::v_fmac_f32) => &inst.args[3],
+            Opcode::v_fma_f64 if has(Opcode::v_fmac_f64) => &inst.args[3],
+            Opcode::s_mov_b64 => &inst.args[1],
+            Opcode::s_add_i32 | Opcode::s_mul_i32 if matches!(inst.args[2], Arg::Const(65.., _)) => &inst.args[1],
+            _ => return None,
+        };
+        let is_own = |arg| !self.function.vars_of(self.file, arg).is_empty();
+        (inst.mods == Modifiers::default() && is_own(&inst.args[0]) && is_own(source)).then_some(source)
+    }
+
+    /// Four bytes are not worth a register, so this never makes a wider tuple last longer.
+    fn join_update(&mut self, result: &[Var], source: &[Var]) {
+        let [result_life, source_life] = [result, source].map(|vars| self.liveness.ranges(vars[0].index()));
+        let is_harmless = |host: Var, life: &[Range]| {
+            self.places[host.index()].is_none_or(|(group, column)| {
+                let columns = &self.groups[group as usize].columns;
+                let own = &columns[column as usize];
+                columns.len() <= result.len() || own[0].start <= life[0].start && life[0].end <= own[own.len() - 1].end
+            })
+        };
+        let dies_here = source_life.iter().any(|range| range.end == result_life[0].start);
+        if dies_here && is_harmless(source[0], result_life) && is_harmless(result[0], source_life) {
+            let place = self.place(source[0]);
+            self.join_var(place, result[0]);
+        }
+    }
+
+    /// Brings a variable into a column, if there is room for it and for its group.
+    fn join_var(&mut self, place: (u32, i32), var: Var) {
+        if let Some(own) = self.places[var.index()] {
+            return self.join(place, own);
+        }
+        let (group, ranges) = (&mut self.groups[place.0 as usize], self.liveness.ranges(var.index()));
+        let column = &mut group.columns[place.1 as usize];
+        if ranges.iter().all(|&range| is_free(column, range)) {
+            occupy_all(column, ranges);
+            group.members.push(var.index() as Node);
+            self.places[var.index()] = Some(place);
         }
     }
 
@@ -235,12 +360,13 @@ impl Builder<'_> {
         large.alignment = alignment.lowered(lead);
         large.members.append(&mut small.members);
         for (column, ranges) in large.columns[(lead + shift) as usize..].iter_mut().zip(small.columns.drain(..)) {
-            ranges.into_iter().for_each(|range| occupy(column, range));
+            occupy_all(column, &ranges);
         }
     }
 
     fn finish(self) -> Webs {
-        let mut problem = Problem { point_count: self.liveness.point_count(), ..Problem::default() };
+        let mut problem =
+            Problem { point_count: self.liveness.point_count(), peak: self.liveness.peak(), ..Problem::default() };
         let mut places = vec![Place::default(); self.places.len()];
         for group in self.groups.iter().filter(|group| !group.members.is_empty()) {
             let web = problem.add_web(group.columns.iter().map(Column::as_slice), group.alignment);
@@ -249,23 +375,10 @@ impl Builder<'_> {
                 places[node as usize] = Place { web, column };
             }
         }
-        let mut is_placed: Vec<bool> = self.places.iter().map(Option::is_some).collect();
-        let mut add_single = |problem: &mut Problem, var: Var, heir_to: Option<Var>| {
-            let ranges = self.liveness.ranges(var.index());
-            if std::mem::replace(&mut is_placed[var.index()], true) {
-                return;
-            }
-            let chained = heir_to.map(|source| places[source.index()].web).filter(|&web| problem.prolong(web, ranges));
-            places[var.index()].web = chained.unwrap_or_else(|| problem.add_web([ranges], Alignment::ANY));
-        };
-        for (block, data) in &self.function.blocks {
-            data.params
-                .iter()
-                .filter(|param| param.file() == self.file)
-                .for_each(|&param| add_single(&mut problem, param, None));
-            for (index, inst) in data.insts.iter().enumerate() {
-                let dying = self.dying_source(inst, self.liveness.reading(block, index));
-                self.function.visit_vars(self.file, inst.results(), |var| add_single(&mut problem, var, dying));
+        for var in (0..self.liveness.var_count()).filter(|&var| self.places[var].is_none()) {
+            let ranges = self.liveness.ranges(var);
+            if !ranges.is_empty() {
+                places[var].web = problem.add_web([ranges], Alignment::ANY);
             }
         }
         for (var, reg) in self.boundary() {
@@ -277,15 +390,6 @@ impl Builder<'_> {
             }
         }
         Webs { problem, places, gathered: self.gathered }
-    }
-
-    /// The last source that is read for the last time here and is in no group. The last is an accumulator's place.
-    fn dying_source(&self, inst: &Inst, point: Point) -> Option<Var> {
-        inst.sources().iter().rev().find_map(|&arg| {
-            let Arg::Var(var) = arg else { return None };
-            let is_single = var.file() == self.file && self.places[var.index()].is_none();
-            (is_single && matches!(self.liveness.ranges(var.index()), [only] if only.end == point + 1)).then_some(var)
-        })
     }
 
     /// The variables that arrive in a register or must be left in one.

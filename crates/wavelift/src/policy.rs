@@ -85,7 +85,6 @@ pub enum RegisterFile {
 pub struct Problem<'a> {
     webs: &'a regalloc::Problem,
     file: RegisterFile,
-    budget: u32,
 }
 
 impl<'a> Problem<'a> {
@@ -97,7 +96,7 @@ impl<'a> Problem<'a> {
     /// The registers below this number can be used without more spilling. Code that has spilled needs the highest of
     /// them for itself.
     pub fn budget(&self) -> u32 {
-        self.budget
+        self.webs.budget
     }
 
     /// In no particular order. Errors number them from 0.
@@ -154,8 +153,8 @@ pub struct Stay {
 }
 
 pub(crate) fn adapt(policy: Arc<dyn Policy>) -> regalloc::Policy {
-    regalloc::Policy::Custom(regalloc::Custom(Arc::new(move |webs, file, budget| {
+    regalloc::Policy::Custom(regalloc::Custom(Arc::new(move |webs, file| {
         let file = if file == regalloc::File::Vector { RegisterFile::Vector } else { RegisterFile::Scalar };
-        policy.assign(&Problem { webs, file, budget })
+        policy.assign(&Problem { webs, file })
     })))
 }

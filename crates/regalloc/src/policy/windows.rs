@@ -1,21 +1,27 @@
-//! The default policy: regalloc2's Ion assigns registers, one window of the file at a time.
+//! The default policy: regalloc2's Ion places the long-lived values, one window of the file at a time.
 //!
 //! regalloc2 has at most 64 registers in a class and no tuples, and it spreads values over all that it is offered,
 //! while GCN pays for the highest register used. So webs that are not a single interval are placed first, and appear to
-//! Ion as values with fixed registers. Ion is then offered just as many registers as the peak pressure, in windows of
-//! at most 64. A web that it sends to the stack goes on to the next window, and past the peak the windows are small.
+//! Ion as values with fixed registers. Ion is then offered just as many registers as those and its own values need at
+//! their peak, in windows of at most 64. A web that it sends to the stack goes on to the next window. Temporaries, and
+//! what the last window leaves over, fill the gaps. Where Ion's spreading wastes more than a register or two, `best_fit` is tried too.
 //!
 //! Ion sees a straight line of instructions that only start and end intervals. That keeps its work proportional to
 //! the webs of one window rather than to the function.
+
+use std::cmp;
 
 use regalloc2::{
     Algorithm, Block, Ctx, Inst, InstRange, MachineEnv, Operand, OperandConstraint, OperandKind, OperandPos, PReg,
     PRegSet, RegClass, RegallocOptions, VReg,
 };
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::first_fit;
+use super::{best_fit, first_fit};
 use crate::Error;
-use crate::liveness::{self, Range};
+use crate::liveness::{self, Point, Range};
+use crate::occupancy::Occupancy;
 use crate::problem::Problem;
 
 /// The only class in which all 64 registers are valid.
@@ -23,46 +29,114 @@ const CLASS: RegClass = RegClass::Float;
 const WIDEST_WINDOW: u32 = 64;
 /// regalloc2 cannot number more values than this in one run.
 const MOST_INTERVALS: usize = VReg::MAX / 2;
+/// A value that lives for fewer points is a temporary. Most values are, and Ion takes a microsecond for each.
+const LEAST_LONG_LIFE: Point = 32;
+
+/// Long-lived webs that follow each other without a gap. Ion gets them as one value, or it would scatter them.
+struct Chain {
+    range: Range,
+    webs: SmallVec<[usize; 2]>,
+}
 
 pub fn solve(problem: &Problem) -> Result<Vec<u32>, Error> {
-    let (mut waiting, shaped): (Vec<usize>, Vec<usize>) = (0..problem.webs.len()).partition(|&index| {
-        let web = &problem.webs[index];
-        web.width == 1 && web.pieces.len() == 1 && web.hint.is_none() && problem.pieces.len() <= MOST_INTERVALS
-    });
+    let (mut shaped, mut long, mut short) = (Vec::new(), Vec::new(), Vec::new());
+    let is_long = |range: Range| range.end - range.start >= LEAST_LONG_LIFE && problem.pieces.len() <= MOST_INTERVALS;
+    for web in 0..problem.webs.len() {
+        match problem.interval(web) {
+            None => shaped.push(web),
+            Some(range) if is_long(range) => long.push((range, web)),
+            Some(_) => short.push(web),
+        }
+    }
     let mut firsts = vec![0; problem.webs.len()];
-    first_fit::place(problem, shaped.clone(), &mut firsts);
-    let taken = taken_ranges(problem, &shaped, &firsts);
-    let counts = liveness::coverage(problem.point_count, problem.pieces.iter().map(|piece| piece.range));
-    let peak = counts.into_iter().max().unwrap_or(0);
-    let expected = peak.max(taken.last().map_or(0, |&(register, _)| register + 1));
-
-    let mut context = Ctx::default();
-    let mut start = 0;
-    while !waiting.is_empty() {
-        let size = if start < expected { expected - start } else { 1 + (start - expected) / 2 }.min(WIDEST_WINDOW);
-        let inside = taken.iter().filter(|(register, _)| (start..start + size).contains(register));
-        let fixed = inside.map(|&(register, range)| (range, Some(PReg::new((register - start) as usize, CLASS))));
-        let line = Line::new(waiting.iter().map(|&web| (problem.pieces(web)[0].range, None)).chain(fixed));
-        let mut results = line.run(size, &mut context)?;
-        waiting.retain(|&web| results.next().flatten().map(|register| firsts[web] = start + register).is_none());
-        start += size;
+    if long.is_empty() {
+        let occupancy = first_fit::place(problem, shaped, &mut firsts);
+        best_fit::fill(problem, &short, &occupancy, &mut firsts);
+        return Ok(firsts);
+    }
+    let mut chains = chain(long);
+    let lasting = shaped.iter().flat_map(|&web| problem.pieces(web)).map(|piece| piece.range);
+    let counts = liveness::coverage(problem.point_count, lasting.chain(chains.iter().map(|chain| chain.range)));
+    let mut occupancy = first_fit::place(problem, shaped, &mut firsts);
+    let offered = counts.into_iter().fold(occupancy.registers(), u32::max);
+    place_chains(problem, &mut chains, offered, &mut occupancy, &mut firsts)?;
+    short.extend(chains.into_iter().flat_map(|chain| chain.webs));
+    best_fit::fill(problem, &short, &occupancy, &mut firsts);
+    if problem.extent(&firsts) > problem.budget.min(problem.peak + problem.peak / 32 + 1) {
+        return Ok(cmp::min_by_key(firsts, best_fit::solve(problem), |firsts| problem.extent(firsts)));
     }
     Ok(firsts)
 }
 
-/// When each register is taken by the webs that are placed, in the order of the registers.
-fn taken_ranges(problem: &Problem, placed: &[usize], firsts: &[u32]) -> Vec<(u32, Range)> {
-    let pieces_of =
-        |&web: &usize| problem.pieces(web).iter().map(move |piece| (firsts[web] + piece.column, piece.range));
-    let mut taken: Vec<_> = placed.iter().flat_map(pieces_of).collect();
-    taken.sort_unstable_by_key(|&(register, range)| (register, range.start));
-    taken.dedup_by(|(register, next), (earlier_register, earlier)| {
-        let touches = register == earlier_register && earlier.end == next.start;
-        if touches {
-            earlier.end = next.end;
+/// Gives the chains in the order of their starts.
+fn chain(mut long: Vec<(Range, usize)>) -> Vec<Chain> {
+    long.sort_unstable_by_key(|&(range, web)| (range.start, web));
+    let mut chains: Vec<Chain> = Vec::new();
+    let mut by_end = FxHashMap::default();
+    for (range, web) in long {
+        let index = by_end.remove(&range.start).unwrap_or_else(|| {
+            chains.push(Chain { range, webs: SmallVec::new() });
+            chains.len() - 1
+        });
+        chains[index].range.end = range.end;
+        chains[index].webs.push(web);
+        by_end.insert(range.end, index);
+    }
+    chains
+}
+
+/// Runs Ion on each window of the registers below `offered`, and leaves the chains that found no room.
+fn place_chains(
+    problem: &Problem,
+    chains: &mut Vec<Chain>,
+    offered: u32,
+    occupancy: &mut Occupancy,
+    firsts: &mut [u32],
+) -> Result<(), Error> {
+    let mut context = Ctx::default();
+    let mut start = 0;
+    while start < offered && !chains.is_empty() {
+        let size = WIDEST_WINDOW.min(offered - start);
+        let fixed = obstacles(chains, occupancy, start..start + size);
+        let line = Line::new(chains.iter().map(|chain| (chain.range, None)).chain(fixed));
+        let mut results = line.run(size, &mut context)?;
+        chains.retain(|chain| {
+            let Some(register) = results.next().flatten() else { return true };
+            for &web in &chain.webs {
+                firsts[web] = start + register;
+                occupancy.take(firsts[web], problem.pieces(web));
+            }
+            false
+        });
+        start += size;
+    }
+    Ok(())
+}
+
+/// When each register of a window is taken. A gap that no chain fits in counts as taken, which leaves far fewer ranges.
+fn obstacles(chains: &[Chain], occupancy: &Occupancy, window: std::ops::Range<u32>) -> Vec<(Range, Option<PReg>)> {
+    // For each chain, the earliest end of any from there on.
+    let mut ends: Vec<Point> = chains.iter().map(|chain| chain.range.end).collect();
+    (1..ends.len()).rev().for_each(|at| ends[at - 1] = ends[at - 1].min(ends[at]));
+    let has_room = |gap: Range| {
+        gap.end - gap.start >= LEAST_LONG_LIFE
+            && ends
+                .get(chains.partition_point(|chain| chain.range.start < gap.start))
+                .is_some_and(|&end| end <= gap.end)
+    };
+    let mut taken = Vec::new();
+    for (number, register) in window.enumerate() {
+        let (mut start, mut gap) = (0, Range::default());
+        while gap.end < Point::MAX {
+            gap = occupancy.gap(register, gap.end);
+            if gap.end == Point::MAX || has_room(gap) {
+                taken.extend(
+                    (start < gap.start).then(|| (Range { start, end: gap.start }, Some(PReg::new(number, CLASS)))),
+                );
+                start = gap.end;
+            }
         }
-        touches
-    });
+    }
     taken
 }
 
