@@ -139,3 +139,10 @@ pub const HAZARDS: &[Hazard] = hazards! {
     WritesPartOfVgpr         ValuUsesVgpr              [0, 0, 0, 0, 0, 0, 1],
         "a VALU uses a VGPR that was written in parts";
 };
+
+impl Processor {
+    /// The wait states that it needs between these two kinds of instruction.
+    pub fn wait_states(&self, cause: Cause, need: Need) -> u8 {
+        HAZARDS.iter().find(|row| (row.cause, row.need) == (cause, need)).map_or(0, |row| row.wait_states(self))
+    }
+}

@@ -44,6 +44,7 @@ pub fn append(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst>) 
         (Op::Machine(s_mov_b64), [to, from, ..]) if to == from => {}
         (Op::Machine(opcode), args) => {
             let mut inst = Inst::new(opcode, &[]).with(source.mods);
+            inst.form = source.sdwa.map_or(inst.form, Form::Sdwa);
             for (place, arg) in inst.operands.iter_mut().zip(args).take(opcode.row().operands().len()) {
                 *place = operand(arg)?;
             }

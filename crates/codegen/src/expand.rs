@@ -11,6 +11,7 @@ mod copy;
 mod divide;
 mod float;
 mod integer;
+mod lanes;
 mod math;
 mod memory;
 

@@ -60,6 +60,15 @@ pub struct ObjectData {
     pub align: Align,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct PlaceInObject {
+    pub object: Object,
+    /// The object's address.
+    pub start: Value,
+    /// In bytes.
+    pub index: Value,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Def {
     /// A boolean constant is 0 or all ones.
@@ -337,6 +346,37 @@ impl Function {
         match self.source(value)? {
             (found, &[x, c]) if found == op => Some((x, self.as_constant(c)?)),
             _ => None,
+        }
+    }
+
+    /// The dword that holds the low 16 bits of a value, and whether they are its high half.
+    pub fn half_of(&self, value: Value) -> (Value, bool) {
+        match self.source(value) {
+            Some((Op::Shr(_), &[dword, by])) if self.as_constant(by) == Some(16) => (dword, true),
+            Some((Op::Extract { offset: 0, width: 16.., .. }, &[dword])) => self.half_of(dword),
+            _ => (value, false),
+        }
+    }
+
+    /// An address as the start of an object plus an index, which may be zero.
+    pub fn place_in_object(&self, address: Value) -> Option<PlaceInObject> {
+        let place = |start, index| match self.source(start)? {
+            (Op::Object(object), _) => Some(PlaceInObject { object, start, index }),
+            _ => None,
+        };
+        match self.source(address)? {
+            (Op::Add, &[a, b]) => place(b, a).or_else(|| place(a, b)),
+            _ => place(address, Value::ZERO),
+        }
+    }
+
+    /// Weakens what is known of the bits of a block's parameters, so that it holds of these arguments too.
+    pub fn admit_args(&mut self, edge: &Edge) {
+        for (&param, &arg) in self.blocks[edge.to].params.iter().zip(&edge.args) {
+            let (known, own) = (self.values[param].facts, self.values[arg].facts);
+            if !known.is_boolean {
+                self.values[param].facts = known.or(own);
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 pub mod addressing;
 pub mod dead_code;
+pub mod loops;
 pub mod merge;
 pub mod place;
 pub mod promote;

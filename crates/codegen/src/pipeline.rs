@@ -15,7 +15,9 @@ use crate::lir::{self, Builder};
 use crate::passes::place::Footprint;
 use crate::passes::structure::Structure;
 use crate::passes::uniformity::Uniformity;
-use crate::passes::{addressing, dead_code, merge, place, promote, simplify, stability, structure, tidy, uniformity};
+use crate::passes::{
+    addressing, dead_code, loops, merge, place, promote, simplify, stability, structure, tidy, uniformity,
+};
 use crate::translate::{Context, translate};
 use crate::{Error, Options, Trace, emit};
 
@@ -97,10 +99,15 @@ impl<'a> Pipeline<'a> {
         self.finish(function, usage)
     }
 
-    fn done_with_low_ir(&mut self, pass: &'static str, function: &lir::Function) -> Result<(), Error> {
+    fn done_with_low_ir(
+        &mut self,
+        pass: &'static str,
+        function: &lir::Function,
+        has_variance: bool,
+    ) -> Result<(), Error> {
         self.done(pass, function);
         if self.options.verify {
-            lir::verify(function, pass != "simplify")
+            lir::verify(function, has_variance)
                 .map_err(|fault| self.internal(format_args!("after {pass}: {fault}")))?;
             self.lap = Instant::now();
         }
@@ -114,19 +121,19 @@ impl<'a> Pipeline<'a> {
         tidy::tidy(builder.function);
         self.done("translate", &builder.function);
 
-        let has_stack = builder.function.objects.values().any(|object| object.space == lir::Space::Private);
-        for _ in (0..MOST_PROMOTION_ROUNDS).take_while(|_| has_stack) {
-            simplify::simplify(builder, None);
+        let has_objects = !builder.function.objects.is_empty();
+        for round in (0..=MOST_PROMOTION_ROUNDS).take_while(|_| has_objects) {
+            if builder.function.has_replacements {
+                simplify::simplify(builder, None);
+            }
             dead_code::remove_dead_code(builder.function);
-            let has_promoted = promote::promote(builder);
-            tidy::tidy(builder.function);
-            if !has_promoted {
+            if round == MOST_PROMOTION_ROUNDS || !promote::promote(builder) {
                 break;
             }
+            tidy::tidy(builder.function);
         }
-        if !builder.function.objects.is_empty() {
-            simplify::simplify(builder, None);
-            dead_code::remove_dead_code(builder.function);
+        if has_objects {
+            tidy::tidy(builder.function);
         }
         let footprint = place::place_objects(builder.function);
         self.done("promote", &builder.function);
@@ -136,17 +143,18 @@ impl<'a> Pipeline<'a> {
 
         simplify::simplify(builder, Some(&structure));
         dead_code::remove_dead_code(builder.function);
-        self.done_with_low_ir("simplify", builder.function)?;
+        loops::lighten_loops(builder, &structure);
+        self.done_with_low_ir("simplify", builder.function, false)?;
 
         stability::mark_unwritten_loads(builder.function, &structure);
         let uniformity = uniformity::find_uniformity(builder, &structure);
-        self.done_with_low_ir("uniformity", builder.function)?;
+        self.done_with_low_ir("uniformity", builder.function, true)?;
 
         let sgprs = self.budget(Needs { lds_bytes: footprint.lds_bytes, ..Needs::default() }).sgprs;
         merge::merge_accesses(builder.function, target, usize::from(sgprs / 4));
         let has_flat_stack = addressing::choose_address_modes(builder, target, &structure);
         dead_code::remove_dead_code(builder.function);
-        self.done_with_low_ir("memory", builder.function)?;
+        self.done_with_low_ir("memory", builder.function, true)?;
         Ok(Prepared { function, structure, uniformity, footprint, has_flat_stack })
     }
 

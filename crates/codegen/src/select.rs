@@ -8,13 +8,15 @@ mod arithmetic;
 mod condition;
 mod memory;
 mod operands;
+mod parts;
 mod unused;
 mod wave;
+mod wide;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 use wavelift_abi::{Convention, Form, Interface, Target};
-use wavelift_isa::{Opcode, Processor, Reg, Relocation, SymbolRef};
+use wavelift_isa::{Cause, Need, Opcode, Processor, Reg, Relocation, SymbolRef};
 use wavelift_mir::{self as mir, Arg, File, Var};
 
 use self::operands::Copies;
@@ -36,6 +38,8 @@ struct Selector<'a> {
     block: lir::Block,
     insts: Vec<mir::Inst>,
     copies: Copies,
+    /// Whether a vector instruction cannot read a mask straight after another has written it.
+    masks_come_late: bool,
     /// The boolean that SCC holds.
     in_scc: Option<Value>,
     /// Where in `insts` each load of less than a dword is.
@@ -78,6 +82,7 @@ pub fn select(
         block: lir::Block::ENTRY,
         insts: Vec::new(),
         copies: Copies::default(),
+        masks_come_late: target.processor.wait_states(Cause::ValuWritesScalar, Need::ValuReadsScalar) > 0,
         in_scc: None,
         narrow_loads: FxHashMap::default(),
         memory_opcodes: Vec::new(),
@@ -156,7 +161,8 @@ impl<'a> Selector<'a> {
 
     #[inline]
     fn push(&mut self, inst: mir::Inst) {
-        if inst.writes_scc() {
+        // Whatever stands between the writer of SCC and its last reader cannot be scheduled on its own.
+        if inst.writes_scc() || !inst.opcode().is_some_and(|opcode| opcode.row().format.is_salu()) {
             self.in_scc = None;
         }
         self.insts.push(inst);

@@ -6,23 +6,29 @@
 mod access;
 mod arithmetic;
 mod atomic;
+mod call;
 mod constant;
 mod control;
 mod entry;
 mod float_intrinsic;
+mod fuse;
+mod index;
 mod intrinsic;
+mod plan;
 mod pointer;
 mod shape;
 mod wave;
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use wavelift_abi::{Convention, Interface, Target};
 use wavelift_ir::{self as ir, Module, Operand, Position, Type};
 
-pub use self::pointer::Steps;
+pub use self::index::Steps;
+use self::plan::Plan;
 use crate::Error;
 use crate::data::DataIndices;
 use crate::expand::{Float, Floats, Memory, Words};
@@ -59,6 +65,7 @@ enum Origin {
 struct Frame<'a> {
     id: ir::Func,
     function: &'a ir::Function,
+    plan: Rc<Plan<'a>>,
     /// Where in `Translator::words` each value is.
     values: Vec<Range<u32>>,
 }
@@ -72,8 +79,7 @@ struct Translator<'a> {
     words: Vec<Value>,
     objects: FxHashMap<Origin, Object>,
     inlined_sizes: FxHashMap<ir::Func, usize>,
-    /// For each function that it has been asked of, whether each instruction's result is used.
-    used_results: FxHashMap<ir::Func, Vec<bool>>,
+    plans: FxHashMap<ir::Func, Rc<Plan<'a>>>,
     position: Position,
     /// Counts input instructions, so that code that folds to nothing is bounded too.
     work: usize,
@@ -81,7 +87,7 @@ struct Translator<'a> {
 
 pub fn translate(context: Context, id: ir::Func) -> Result<lir::Function, Error> {
     let mut output = lir::Function::new();
-    let frame = Frame::new(context.module, id);
+    let frame = Frame::new(context.module, id, Rc::new(Plan::new(context.module, &context.module.functions[id])));
     output.insts.reserve(frame.function.inst_count() * 3 / 2);
     output.values.reserve(frame.function.inst_count() * 2);
     let mut translator = Translator {
@@ -94,7 +100,7 @@ pub fn translate(context: Context, id: ir::Func) -> Result<lir::Function, Error>
         words: Vec::new(),
         objects: FxHashMap::default(),
         inlined_sizes: FxHashMap::default(),
-        used_results: FxHashMap::default(),
+        plans: FxHashMap::default(),
         work: 0,
     };
     translator.move_to(translator.position);
@@ -103,9 +109,9 @@ pub fn translate(context: Context, id: ir::Func) -> Result<lir::Function, Error>
 }
 
 impl<'a> Frame<'a> {
-    fn new(module: &'a Module, id: ir::Func) -> Self {
+    fn new(module: &'a Module, id: ir::Func, plan: Rc<Plan<'a>>) -> Self {
         let function = &module.functions[id];
-        Self { id, function, values: vec![0..0; function.value_count()] }
+        Self { id, function, plan, values: vec![0..0; function.value_count()] }
     }
 }
 
@@ -126,12 +132,15 @@ impl<'a> Translator<'a> {
     #[inline]
     fn get(&mut self, operand: Operand) -> Result<Words, Error> {
         match operand {
-            Operand::Value(value) => {
-                let range = &self.frame.values[value.index()];
-                Ok(Words::from_slice(&self.words[range.start as usize..range.end as usize]))
-            }
+            Operand::Value(value) => Ok(self.words_of(value)),
             Operand::Const(constant) => self.constant(constant),
         }
+    }
+
+    #[inline]
+    fn words_of(&self, value: ir::Value) -> Words {
+        let range = &self.frame.values[value.index()];
+        Words::from_slice(&self.words[range.start as usize..range.end as usize])
     }
 
     #[inline]
@@ -166,6 +175,7 @@ impl<'a> Translator<'a> {
         self.spend(1)?;
         let ty = function.result_type(inst);
         let words = match instruction.op {
+            ir::Op::Binary { .. } | ir::Op::Intrinsic { .. } if let Some(words) = self.fused(instruction, ty)? => words,
             ir::Op::Binary { op, lhs, rhs } => {
                 let (a, b, accuracy) = (self.get(lhs)?, self.get(rhs)?, self.accuracy(inst));
                 self.binary(op, ty, [&a, &b], accuracy)?

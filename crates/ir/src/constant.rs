@@ -89,6 +89,10 @@ impl Constants {
         self.table[reserved].1 = kind;
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = Const> + use<> {
+        self.table.keys()
+    }
+
     #[inline]
     pub fn ty(&self, constant: Const) -> Type {
         self.table[constant].0

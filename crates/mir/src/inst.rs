@@ -1,6 +1,6 @@
 //! Instructions and their operands.
 
-use wavelift_isa::{Access, Dpp, Implicit, MAX_OPERANDS, Modifiers, Opcode, Reg, SymbolRef};
+use wavelift_isa::{Access, Dpp, Implicit, MAX_OPERANDS, Modifiers, Opcode, Reg, Sdwa, SymbolRef};
 
 /// Where a [`Var`] lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,12 +81,30 @@ pub enum Op {
     Dpp(Dpp),
     /// Puts a symbol's address in a pair and overwrites SCC. The three instructions that do so must stay adjacent.
     Address,
-    /// No instruction. It keeps its sources live, and if it is ordered, no memory access moves across it.
+    /// No instruction. It keeps its sources live and leaves its results undefined. If it is ordered, no memory access
+    /// moves across it.
     Fence,
     /// A copy made by the allocator, between registers, slots and constants. It leaves SCC alone.
     Move,
     /// Exchanges two registers. The allocator makes it only where SCC is dead.
     Swap,
+}
+
+/// What an access is known to stay within.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Region {
+    Unknown,
+    /// Memory that is given to the kernel, perhaps more than once.
+    Given,
+    /// One variable, or the memory of one `noalias` argument.
+    Own(u8),
+}
+
+impl Region {
+    #[inline]
+    pub fn may_overlap(self, other: Self) -> bool {
+        self == other || self == Self::Unknown || other == Self::Unknown
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -103,7 +121,10 @@ pub struct Inst {
     pub is_ordered: bool,
     /// A load from memory that nothing writes while the kernel runs.
     pub is_invariant: bool,
+    pub region: Region,
     pub mods: Modifiers,
+    /// For an instruction that reads parts of its sources.
+    pub sdwa: Option<Sdwa>,
     /// The line of the input that it comes from, or 0.
     pub line: u32,
 }
@@ -130,7 +151,9 @@ impl Inst {
             clobbers_early: false,
             is_ordered: false,
             is_invariant: false,
+            region: Region::Unknown,
             mods,
+            sdwa: None,
             line: 0,
         }
     }

@@ -4,9 +4,11 @@
 //! order: a loop is a run of blocks that ends in its only back edge, and every other edge leads forward. Only a
 //! [`Terminator::Jump`] or [`Terminator::Exit`] passes arguments.
 
+mod flags;
 mod function;
 mod inst;
 mod print;
 
+pub use flags::LiveFlags;
 pub use function::{Block, BlockData, Condition, Function, Loop, Terminator};
-pub use inst::{Arg, File, Inst, Op, Var};
+pub use inst::{Arg, File, Inst, Op, Region, Var};

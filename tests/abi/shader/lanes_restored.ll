@@ -9,7 +9,8 @@ entry:
   %is_large = fcmp ogt float %x, 1.0
   br i1 %is_large, label %square, label %end
 square:
-  %squared = fmul float %x, %x
+  %product = fmul float %x, %x
+  %squared = call float @llvm.amdgcn.rcp.f32(float %product)
   br label %end
 end:
   %result = phi float [ %x, %entry ], [ %squared, %square ]

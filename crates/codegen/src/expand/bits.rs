@@ -1,6 +1,7 @@
 //! Counting, rotating and reordering the bits of integers of any width.
 
 use smallvec::smallvec;
+use wavelift_isa::Feature;
 
 use super::Words;
 use crate::lir::Sign::Unsigned;
@@ -123,13 +124,7 @@ impl Builder<'_> {
         let mut packed: Words = smallvec![Value::ZERO; total.div_ceil(32) as usize];
         if 32u32.is_multiple_of(width) {
             for (word, group) in packed.iter_mut().zip(elements.chunks(32 / width as usize)) {
-                *word = self.unpacked_from(group, width).unwrap_or_else(|| {
-                    (0..).zip(group).fold(Value::ZERO, |word, (index, &element)| {
-                        let field = self.extend(Unsigned, element, width);
-                        let field = self.shl(field, index * width);
-                        self.or(field, word)
-                    })
-                });
+                *word = self.pack_dword(group, width);
             }
             return packed;
         }
@@ -142,6 +137,22 @@ impl Builder<'_> {
                 .for_each(|(word, half)| *word = self.or(half, *word));
         }
         packed
+    }
+
+    fn pack_dword(&mut self, fields: &[Value], width: u32) -> Value {
+        if let Some(dword) = self.unpacked_from(fields, width) {
+            return dword;
+        } else if fields.len() as u32 * width > 16 && self.processor.has(Feature::PackedMath) {
+            let (low, high) = fields.split_at(16 / width as usize);
+            let halves = [low, high].map(|half| self.pack_dword(half, width));
+            return self.op(Op::Halves, &halves);
+        }
+        (0..).zip(fields).fold(Value::ZERO, |word, (index, &element)| {
+            let is_last = index as usize + 1 == fields.len();
+            let field = if is_last { element } else { self.extend(Unsigned, element, width) };
+            let field = self.shl(field, index * width);
+            self.or(field, word)
+        })
     }
 
     /// The dword that these fields were all taken from, each in its place.

@@ -128,6 +128,22 @@ impl Builder<'_> {
         }
     }
 
+    /// `base + count * stride` in one or two words, in the forms that one instruction can compute.
+    pub fn add_scaled(&mut self, base: &[Value], count: &[Value], stride: u64) -> Words {
+        if let (&[low, high], Ok(2..0x8000_0000)) = (count, u32::try_from(stride)) {
+            let overflows = u64::from(self.function.facts(low).max()) * stride > u32::MAX.into();
+            let sign = [Unsigned, Signed].into_iter().find(|&sign| self.is_extended(sign, [low, high]));
+            if overflows && let Some(sign) = sign {
+                let factor = self.constant(stride as u32);
+                let product = self.op64(Op::MulWide(sign), &[low, factor]);
+                return self.add_words(base, &product);
+            }
+        }
+        let stride = self.constant_words(stride.into(), count.len());
+        let bytes = self.mul_words(count, &stride);
+        self.add_words(base, &bytes)
+    }
+
     /// The low `count` words of an unsigned product.
     fn long_product(&mut self, a: &[Value], b: &[Value], count: usize) -> Words {
         let mut product: Words = smallvec![Value::ZERO; count];

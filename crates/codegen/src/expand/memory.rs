@@ -7,9 +7,10 @@ use smallvec::smallvec;
 use wavelift_abi::Target;
 use wavelift_ir::{Align, Scope};
 use wavelift_isa::{Feature, Opcode, Waitcnt};
+use wavelift_mir::Region;
 
 use super::Words;
-use crate::lir::{Access, Builder, Op, Pair, Sign, Space, Stability, Value};
+use crate::lir::{Access, Builder, Op, Pair, Sign, Space, Stability, Value, Variance};
 
 /// An address with what is known of it.
 #[derive(Clone, Copy, Debug)]
@@ -20,13 +21,22 @@ pub struct Pointer {
     pub offset: i32,
     pub align: Align,
     pub stability: Stability,
+    pub region: Region,
     pub is_nontemporal: bool,
 }
 
 impl Pointer {
     pub fn new(space: Space, words: &[Value], align: Align) -> Self {
         let base = [words[0], words.get(1).copied().unwrap_or(Value::ZERO)];
-        Self { space, base, offset: 0, align, stability: Stability::Plain, is_nontemporal: false }
+        Self {
+            space,
+            base,
+            offset: 0,
+            align,
+            stability: Stability::Plain,
+            region: Region::Unknown,
+            is_nontemporal: false,
+        }
     }
 
     pub fn address(&self) -> &[Value] {
@@ -44,6 +54,7 @@ impl Pointer {
         Access {
             offset: self.offset,
             stability: self.stability,
+            region: self.region,
             coherence,
             is_nontemporal: self.is_nontemporal,
             ..access
@@ -175,14 +186,19 @@ impl Memory<'_, '_> {
 
     fn load_piece(&mut self, pointer: Pointer, bytes: u32, needs_zeros: bool) -> Value {
         let access = pointer.access(bytes);
-        // The scalar unit loads only whole dwords, so take the enclosing one where its place is known.
+        // The scalar unit loads only whole dwords, so take the enclosing ones where their place is known.
         let has_aligned_base = self.builder.function.facts(pointer.base[0]).trailing_zeros() >= 2;
         let skipped = if has_aligned_base { pointer.offset as u32 % 4 } else { 0 };
         let whole = Access { bytes: 4, offset: access.offset - skipped as i32, align: Align::covering(4), ..access };
         let is_placed = has_aligned_base || pointer.align.bytes() >= 4;
-        if bytes < 4 && is_placed && skipped + bytes <= 4 && whole.suits_scalar_load() {
-            let dword = self.builder.op(Op::Load(whole), pointer.address());
-            let shifted = self.builder.lshr(dword, 8 * skipped);
+        let may_be_scalar =
+            pointer.address().iter().all(|&word| self.builder.function.facts(word).variance == Variance::Scalar);
+        if (bytes < 4 || skipped > 0) && is_placed && may_be_scalar && whole.suits_scalar_load() {
+            let low = self.builder.op(Op::Load(whole), pointer.address());
+            let next = Op::Load(Access { offset: whole.offset + 4, ..whole });
+            let high = if skipped + bytes > 4 { self.builder.op(next, pointer.address()) } else { Value::ZERO };
+            let by = self.builder.constant(8 * skipped);
+            let shifted = self.builder.op(Op::FunnelRight, &[high, low, by]);
             return if needs_zeros { self.builder.extend(Sign::Unsigned, shifted, 8 * bytes) } else { shifted };
         }
         self.builder.op(Op::Load(access), pointer.address())

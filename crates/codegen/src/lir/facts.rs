@@ -80,7 +80,7 @@ impl Facts {
     }
 
     /// What holds of both.
-    fn or(self, other: Self) -> Self {
+    pub(super) fn or(self, other: Self) -> Self {
         Self::with(self.zeros & other.zeros, self.sign_bits.min(other.sign_bits).into())
     }
 }
@@ -136,6 +136,9 @@ fn bits(function: &Function, op: Op, args: &[Value], index: u8) -> Facts {
             Facts::at_most(product(), trailing_zeros, arg(0).width(Signed) + arg(1).width(Signed))
         }
         (Op::MulHigh(Unsigned) | Op::MulWide(Unsigned), _) => Facts::at_most(product() >> 32, 0, 32),
+        (Op::MulHigh(Signed) | Op::MulWide(Signed), _) => {
+            Facts::at_most(u64::MAX, 0, (arg(0).width(Signed) + arg(1).width(Signed)).max(33) - 32)
+        }
         (Op::Shl, _) => amount(1).map_or(Facts::with(low_bits(arg(0).trailing_zeros()), 1), |by| {
             Facts::with(arg(0).zeros << by | low_bits(by), u32::from(arg(0).sign_bits).saturating_sub(by))
         }),
@@ -148,6 +151,7 @@ fn bits(function: &Function, op: Op, args: &[Value], index: u8) -> Facts {
             Facts::with(arg(0).zeros >> offset | !low_bits(width.into()), 1)
         }
         (Op::Extract { sign: Signed, width, .. }, _) => Facts::with(0, 33 - u32::from(width)),
+        (Op::Halves, _) => Facts::with(arg(0).zeros & 0xFFFF | arg(1).zeros << 16, 1),
         (Op::CountOnes, _) => Facts::at_most(32, 0, 32),
         (Op::PreferScalar | Op::PerLane | Op::FirstLane, _) => arg(0),
         (Op::LaneId, _) => Facts::at_most(63, 0, 32),

@@ -14,7 +14,7 @@ fn evaluate_binary(op: Op, a: u32, b: u32) -> Option<u32> {
     Some(match op {
         Op::Add => a.wrapping_add(b),
         Op::Sub => a.wrapping_sub(b),
-        Op::Mul => a.wrapping_mul(b),
+        Op::Mul | Op::ShortMul => a.wrapping_mul(b),
         Op::MulHigh(sign) => (extended(sign, a).wrapping_mul(extended(sign, b)) >> 32) as u32,
         Op::And => a & b,
         Op::Or => a | b,
@@ -52,6 +52,8 @@ impl Builder<'_> {
             (Op::Compare(relation), &[a, b]) => self.fold_compare(relation, a, b),
             (Op::Select, &[condition, a, b]) => self.fold_select(condition, a, b),
             (Op::FunnelRight, &[high, low, amount]) => self.fold_funnel(high, low, amount),
+            (Op::Halves, &[low, high]) => self.fold_halves(low, high),
+            (Op::ShortMul, &[a, b]) if self.is_short(a) && self.is_short(b) => Some(self.mul(a, b)),
             (_, &[a, b]) if self.function.facts(a).is_boolean => self.fold_logic(op, a, b),
             (_, &[a, b]) => self.fold_binary(op, a, b),
             (_, &[a]) => self.fold_unary(op, a),
@@ -76,9 +78,52 @@ impl Builder<'_> {
             (Op::Extract { offset, width, .. }, &[inner]) => (inner, offset.into(), width.into()),
             (Op::Shr(_), &[inner, by]) => self.function.as_constant(by).map(|by| (inner, by & 31, 32 - (by & 31)))?,
             (Op::And, &[inner, mask]) => (inner, 0, self.function.as_constant(mask)?.trailing_ones()),
-            _ => return None,
+            _ => {
+                let (inner, start) = self.origin_of_bits(a, offset.into(), end)?;
+                return Some(self.op(Op::Extract { sign, offset: start as u8, width }, &[inner]));
+            }
         };
         (end <= kept).then(|| self.op(Op::Extract { sign, offset: offset + skipped as u8, width }, &[inner]))
+    }
+
+    /// If a value is made of two others and these bits all come from one: that one, and where they start in it.
+    fn origin_of_bits(&self, value: Value, start: u32, end: u32) -> Option<(Value, u32)> {
+        let (low, high, skipped, boundary) = match self.function.source(value)? {
+            (Op::Halves, &[low, high]) => (low, high, 0, 16),
+            (Op::FunnelRight, &[high, low, by]) => {
+                self.function.as_constant(by).map(|by| (low, high, by & 31, 32 - (by & 31)))?
+            }
+            _ => return None,
+        };
+        if end <= boundary {
+            Some((low, start + skipped))
+        } else {
+            start.checked_sub(boundary).map(|start| (high, start))
+        }
+    }
+
+    fn is_short(&self, value: Value) -> bool {
+        self.function.facts(value).width(Unsigned) <= 24
+    }
+
+    /// Whether one operand of a packed instruction can have both these halves.
+    pub fn share_a_dword(&self, low: Value, high: Value) -> bool {
+        let is_constant = |value| self.function.as_constant(value).is_some();
+        let dword =
+            |half| self.function.half_of(self.function.with_constant(Op::Xor, half).map_or(half, |(bare, _)| bare)).0;
+        is_constant(low) && is_constant(high) || dword(low) == dword(high)
+    }
+
+    fn fold_halves(&mut self, low: Value, high: Value) -> Option<Value> {
+        match (self.function.half_of(low), self.function.half_of(high)) {
+            ((dword, false), (other, true)) if dword == other => Some(dword),
+            _ if let Some(bits) = self.function.as_constant64([low, high]) => {
+                Some(self.constant(bits as u32 & 0xFFFF | ((bits >> 32) as u32) << 16))
+            }
+            _ if high == Value::ZERO => Some(self.extend(Unsigned, low, 16)),
+            _ if low == Value::ZERO => Some(self.shl(high, 16)),
+            _ => None,
+        }
     }
 
     fn shift_right(&mut self, sign: Sign, value: Value, by: u32) -> Value {
@@ -120,6 +165,7 @@ impl Builder<'_> {
             }
             (Op::Add | Op::Or | Op::Xor | Op::Shl | Op::Shr(_) | Op::Max(Unsigned), 0, _) | (Op::Mul, 1, _) => a,
             (Op::Mul | Op::MulHigh(_), 0, _) => Value::ZERO,
+            (Op::ShortMul, ..) if bits.count_ones() <= 1 => self.mul(a, bits),
             (Op::Sub, ..) => self.add(a, bits.wrapping_neg()),
             (Op::Mul, u32::MAX, _) => self.sub(Value::ZERO, a),
             (Op::Mul, ..) if bits.is_power_of_two() => self.shl(a, bits.trailing_zeros()),
@@ -147,10 +193,16 @@ impl Builder<'_> {
                 (_, Some((x, up))) if up <= bits => {
                     self.op(Op::Extract { sign, offset: (bits - up) as u8, width: (32 - bits) as u8 }, &[x])
                 }
-                _ => return None,
+                _ => {
+                    let (inner, start) = self.origin_of_bits(a, bits, 32)?;
+                    self.op(Op::Extract { sign, offset: start as u8, width: (32 - bits) as u8 }, &[inner])
+                }
             },
             (Op::Shl, ..) => match self.function.source(a)? {
                 (Op::Extract { offset: 0, width, .. }, &[x]) if bits + u32::from(width) >= 32 => self.shl(x, bits),
+                (Op::Shr(Unsigned), &[x, by]) if self.function.as_constant(by) == Some(bits) => {
+                    self.and(x, u32::MAX << bits)
+                }
                 _ => return None,
             },
             _ => return None,
@@ -240,7 +292,11 @@ impl Builder<'_> {
             (Unsigned, _) => high == Value::ZERO,
             (Signed, Some(0)) => self.function.facts(low).is_non_negative(),
             (Signed, Some(u32::MAX)) => self.function.as_constant(low).is_some_and(|bits| bits >> 31 == 1),
-            (Signed, _) => self.function.with_constant(Op::Shr(Signed), high) == Some((low, 31)),
+            (Signed, _) => {
+                let shifted = |word| self.function.with_constant(Op::Shr(Signed), word);
+                shifted(high)
+                    .is_some_and(|(of, by)| by == 31 && (of == low || shifted(low).is_some_and(|(own, _)| own == of)))
+            }
         }
     }
 
@@ -347,9 +403,7 @@ impl Builder<'_> {
                 [low, if sign == Signed { self.ashr(low, 31) } else { Value::ZERO }]
             }
             (_, Some(1)) if sign == Unsigned => [a, Value::ZERO],
-            (_, Some(bits @ 2..0x8000_0000)) if bits.is_power_of_two() => {
-                [self.shl(a, bits.trailing_zeros()), self.shift_right(sign, a, 32 - bits.trailing_zeros())]
-            }
+
             _ => return None,
         })
     }

@@ -3,6 +3,7 @@
 use wavelift_abi::{Input, Slot};
 use wavelift_ir::{Align, Scope};
 use wavelift_isa::{Atomic, Dpp, Opcode, Reg, Type};
+use wavelift_mir::Region;
 
 use super::Object;
 
@@ -120,6 +121,7 @@ pub struct Access {
     /// A third argument is an unsigned dword that is added to the 64-bit address.
     pub is_indexed: bool,
     pub stability: Stability,
+    pub region: Region,
     /// The work-items with which it is coherent, whatever the caches between.
     pub coherence: Scope,
     pub is_nontemporal: bool,
@@ -136,6 +138,7 @@ impl Access {
             second_offset: None,
             is_indexed: false,
             stability,
+            region: Region::Unknown,
             coherence: Scope::SingleThread,
             is_nontemporal: false,
         }
@@ -177,6 +180,8 @@ pub enum Op {
     Add,
     Sub,
     Mul,
+    /// A product of which only the low 24 bits are defined.
+    ShortMul,
     MulHigh(Sign),
     /// The three bitwise operations also take booleans.
     And,
@@ -194,6 +199,8 @@ pub enum Op {
     },
     /// The low word of `(high, low) >> amount`, with the arguments in that order.
     FunnelRight,
+    /// The low halves of two dwords, the first lowest. Only for processors with packed math.
+    Halves,
     CountOnes,
     /// All ones for zero.
     LeadingZeros,
@@ -329,6 +336,6 @@ impl Op {
     #[inline]
     pub fn is_commutative(self) -> bool {
         use Op::*;
-        matches!(self, Add | Mul | MulHigh(_) | MulWide(_) | And | Or | Xor | Min(_) | Max(_))
+        matches!(self, Add | Mul | ShortMul | MulHigh(_) | MulWide(_) | And | Or | Xor | Min(_) | Max(_))
     }
 }

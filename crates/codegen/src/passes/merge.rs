@@ -1,4 +1,4 @@
-//! Merges the dword accesses of a block that share a base into wider ones.
+//! Merges the accesses of a block that share a base into wider ones: narrow loads into dwords, and dwords into tuples.
 //!
 //! A merged load stands where the first of its parts stood, and a merged store where the last did. So accesses join a
 //! group only while nothing that they may conflict with comes between. Assumes known variance. Leaves replacements.
@@ -8,10 +8,10 @@ use wavelift_abi::Target;
 use wavelift_ir::Align;
 use wavelift_isa::{Feature, Opcode};
 
-use crate::lir::{Access, Function, Inst, Op, Space, Stability, Value, Variance};
+use crate::lir::{Access, Function, Inst, Op, Sign, Space, Stability, Value, Variance};
 
-/// A group closes this many instructions after it opens, which bounds how long merging keeps values alive.
-const WINDOW: usize = 256;
+/// A group closes this many places after it opens, which bounds how long merging keeps values alive.
+const WINDOW: usize = 512;
 const MOST_OPEN_GROUPS: usize = 16;
 
 #[derive(Clone, Copy)]
@@ -41,6 +41,7 @@ struct Merger<'a> {
     function: &'a mut Function,
     target: &'a Target,
     most_scalar_dwords: usize,
+    /// Two places for each instruction. The first is for a load from which the second takes a part.
     insts: Vec<Option<Inst>>,
     open: Vec<Group>,
 }
@@ -49,8 +50,8 @@ struct Merger<'a> {
 pub fn merge_accesses(function: &mut Function, target: &Target, most_scalar_dwords: usize) {
     let mut merger = Merger { function, target, most_scalar_dwords, insts: Vec::new(), open: Vec::new() };
     for block in merger.function.blocks.keys() {
-        merger.insts.extend(merger.function.blocks[block].insts.drain(..).map(Some));
-        for position in 0..merger.insts.len() {
+        merger.insts.extend(merger.function.blocks[block].insts.drain(..).flat_map(|inst| [None, Some(inst)]));
+        for position in (1..merger.insts.len()).step_by(2) {
             merger.visit(position);
         }
         merger.close(|_| true);
@@ -85,12 +86,14 @@ impl Merger<'_> {
             let other = group.key;
             let conflicts = (is_store || other.is_store)
                 && other.access.space.may_overlap(access.space)
+                && other.access.region.may_overlap(access.region)
                 && other.access.stability != Stability::Invariant
                 && access.stability == Stability::Plain
                 && (other != key || group.members.iter().any(overlaps));
             conflicts || group.members[0].position + WINDOW < position
         });
-        if access.bytes < 4 || access.space == Space::Private && !self.target.processor.has(Feature::ArchitectedScratch)
+        if access.bytes < 4 && (is_store || access.space == Space::Private)
+            || access.space == Space::Private && !self.target.processor.has(Feature::ArchitectedScratch)
         {
             return;
         }
@@ -131,6 +134,9 @@ impl Merger<'_> {
                 access.align = access.align.max(best.align.at_offset(access.offset.abs_diff(best.offset).into()));
             }
         }
+        if key.access.bytes < 4 {
+            members = self.widen(key, &members);
+        }
         let mut runs = SmallVec::<[&[Member]; 8]>::new();
         for mut adjacent in members.chunk_by(|a, b| a.access.offset + 4 == b.access.offset) {
             while !adjacent.is_empty() {
@@ -145,6 +151,39 @@ impl Merger<'_> {
             self.join(key, first, second.copied().unwrap_or_default());
             rest = &after[usize::from(second.is_some())..];
         }
+    }
+
+    /// Lets each run of narrow loads that covers a dword take its parts from one load of that. Gives those loads.
+    fn widen(&mut self, key: Key, mut members: &[Member]) -> SmallVec<[Member; 8]> {
+        let (bytes, mut dwords) = (key.access.bytes, SmallVec::new());
+        let count = usize::from(4 / bytes);
+        while let Some(run) = members.get(..count) {
+            let access = Access { bytes: 4, ..run[0].access };
+            let is_aligned =
+                access.align.bytes() >= 4 || access.space == Space::Global && self.target.unaligned_global_access();
+            if !is_aligned
+                || !run.windows(2).all(|pair| pair[0].access.offset + i32::from(bytes) == pair[1].access.offset)
+            {
+                members = &members[1..];
+                continue;
+            }
+            self.function.stand_in_for(run[0].inst);
+            let inst = self.function.new_inst(Op::Load(access), &key.base[..access.address_len()]);
+            let dword = self.function.insts[inst].result(0);
+            self.function.values[dword].facts.variance = key.variance.unwrap_or(Variance::Divergent);
+            for (offset, member) in (0..32).step_by(8 * usize::from(bytes)).zip(run) {
+                self.function.redefine(
+                    member.inst,
+                    Op::Extract { sign: Sign::Unsigned, offset, width: 8 * bytes },
+                    &[dword],
+                );
+            }
+            let position = run.iter().map(|member| member.position - 1).min().unwrap_or(0);
+            self.insts[position] = Some(inst);
+            dwords.push(Member { inst, position, access });
+            members = &members[count..];
+        }
+        dwords
     }
 
     /// Whether one instruction can access this many dwords, starting as `first` does.

@@ -1,7 +1,8 @@
 //! Keeps stack objects in values rather than memory.
 //!
-//! An object qualifies if its address is only ever the base of plain accesses that lie within it. Each of its dwords
-//! then becomes a variable. Assumes no dead code and no pending replacements; leaves replacements, and parameters
+//! An object qualifies if its address is only ever the base of plain accesses that lie within it, or if it is small,
+//! of dword accesses at any index. Each of its dwords then becomes a variable.
+//! Assumes no dead code and no pending replacements; leaves replacements, and parameters
 //! that may be mere copies.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
@@ -10,7 +11,9 @@ use smallvec::SmallVec;
 
 use super::tidy;
 use crate::graph::Dominators;
-use crate::lir::{Access, Block, Builder, Function, Inst, Object, Op, Sign, Space, Stability, Value};
+use crate::lir::{
+    Access, Block, Builder, Function, Inst, Object, ObjectData, Op, PlaceInObject, Sign, Space, Stability, Value,
+};
 
 /// One dword of an object, numbered as it is first met.
 type Cell = usize;
@@ -27,28 +30,39 @@ struct Promoter<'b, 'a> {
     merged: Vec<Vec<Cell>>,
 }
 
-fn object_at(function: &Function, address: Value) -> Option<Object> {
-    match function.source(address)? {
-        (Op::Object(object), _) if function.objects[object].space == Space::Private => Some(object),
-        _ => None,
-    }
+/// An access at an index takes an instruction or two for every dword of the object, so this many bytes is the limit.
+const LARGEST_INDEXED: u64 = 64;
+
+fn stack_place(function: &Function, address: Value) -> Option<PlaceInObject> {
+    function.place_in_object(address).filter(|place| function.objects[place.object].space == Space::Private)
 }
 
 /// For each object, whether it is used and qualifies.
 fn candidates(function: &Function) -> SecondaryMap<Object, Option<bool>> {
     let mut qualifies = SecondaryMap::new();
     let mut note = |value: Value, access: Option<Access>| {
-        let Some(object) = object_at(function, value) else { return };
-        let fits = access.is_some_and(|access| {
-            let end = u64::try_from(access.offset).map(|start| start + u64::from(access.bytes));
-            access.stability != Stability::Ordered && end.is_ok_and(|end| Some(end) <= function.objects[object].size)
+        let Some(PlaceInObject { object, index, .. }) = stack_place(function, value) else { return };
+        let ObjectData { size, align, .. } = function.objects[object];
+        let fits = access.filter(|access| access.stability != Stability::Ordered).is_some_and(|access| {
+            if index != Value::ZERO {
+                let is_dword = access.bytes == 4 && access.align.min(align).bytes() >= 4;
+                return is_dword && matches!(size, Some(4..=LARGEST_INDEXED));
+            }
+            u64::try_from(access.offset).is_ok_and(|start| Some(start + u64::from(access.bytes)) <= size)
         });
         qualifies[object] = Some(fits && qualifies[object] != Some(false));
     };
     for data in function.blocks.values() {
         for &inst in &data.insts {
-            let access = function.insts[inst].op.access().filter(|access| access.space == Space::Private);
-            function.args(inst).iter().enumerate().for_each(|(index, &arg)| note(arg, access.filter(|_| index == 0)));
+            let own = function.insts[inst];
+            // The uses of an indexed address are looked at instead.
+            let start =
+                (own.op == Op::Add).then(|| stack_place(function, own.result(0))).flatten().map(|place| place.start);
+            let args = function.args(inst).iter().enumerate();
+            let skipped = args.clone().rfind(|&(_, &arg)| Some(arg) == start).map(|(index, _)| index);
+            let access = own.op.access().filter(|access| access.space == Space::Private);
+            args.filter(|&(index, _)| Some(index) != skipped)
+                .for_each(|(index, &arg)| note(arg, access.filter(|_| index == 0)));
         }
         let passed = data.terminator.edges().iter().flat_map(|edge| &edge.args);
         passed.chain(data.terminator.operands()).for_each(|&value| note(value, None));
@@ -58,6 +72,9 @@ fn candidates(function: &Function) -> SecondaryMap<Object, Option<bool>> {
 
 /// Tells whether any object was promoted.
 pub fn promote(builder: &mut Builder) -> bool {
+    if builder.function.objects.values().all(|object| object.space != Space::Private) {
+        return false;
+    }
     let qualifies = candidates(builder.function);
     if !qualifies.values().any(|&qualifies| qualifies == Some(true)) {
         return false;
@@ -88,13 +105,29 @@ pub fn promote(builder: &mut Builder) -> bool {
 
 impl Promoter<'_, '_> {
     /// The object and the access, if this instruction is to go.
-    fn promoted(&self, inst: Inst) -> Option<(Object, Access)> {
+    fn promoted(&self, inst: Inst) -> Option<(PlaceInObject, Access)> {
         let function = &*self.builder.function;
         let access = function.insts[inst].op.access()?;
-        Some((
-            object_at(function, function.args(inst)[0]).filter(|&object| self.qualifies[object] == Some(true))?,
-            access,
-        ))
+        let place = stack_place(function, function.args(inst)[0])?;
+        (self.qualifies[place.object] == Some(true)).then_some((place, access))
+    }
+
+    /// The dwords that an access may touch, each with the mask of the bits that a store surely replaces.
+    fn touched(&self, place: PlaceInObject, access: Access) -> SmallVec<[(u32, u32); 2]> {
+        if place.index == Value::ZERO {
+            return covered(access).collect();
+        }
+        (0..self.builder.function.objects[place.object].size.unwrap_or(0) as u32 / 4).map(|dword| (dword, 0)).collect()
+    }
+
+    /// The cells that an access at an index chooses among, their contents, and the number of the one chosen.
+    fn choice(&mut self, place: PlaceInObject, access: Access) -> (Vec<Cell>, Vec<Value>, Value) {
+        let cells: Vec<Cell> =
+            self.touched(place, access).iter().map(|&(dword, _)| self.cells[&(place.object, dword)]).collect();
+        let index = self.builder.function.resolve(place.index);
+        let byte = self.builder.add(index, access.offset as u32);
+        let contents = cells.iter().map(|&cell| self.contents[cell]).collect();
+        (cells, contents, self.builder.lshr(byte, 2))
     }
 
     fn cell(&mut self, object: Object, index: u32) -> Cell {
@@ -112,10 +145,10 @@ impl Promoter<'_, '_> {
         for block in self.builder.function.blocks.keys() {
             for index in 0..self.builder.function.blocks[block].insts.len() {
                 let inst = self.builder.function.blocks[block].insts[index];
-                let Some((object, access)) = self.promoted(inst) else { continue };
+                let Some((place, access)) = self.promoted(inst) else { continue };
                 let is_store = matches!(self.builder.function.insts[inst].op, Op::Store(_));
-                for (dword, mask) in touched(access) {
-                    let cell = self.cell(object, dword);
+                for (dword, mask) in self.touched(place, access) {
+                    let cell = self.cell(place.object, dword);
                     uses.resize(self.contents.len(), (Vec::new(), false));
                     lines.resize(self.contents.len(), self.builder.function.insts[inst].line);
                     let (stores, is_carried) = &mut uses[cell];
@@ -153,13 +186,13 @@ impl Promoter<'_, '_> {
             let data = self.builder.function.insts[inst];
             self.builder.function.stand_in_for(inst);
             match (data.op, self.promoted(inst)) {
-                (Op::Load(_), Some((object, access))) => {
-                    let value = self.load(object, access);
+                (Op::Load(_), Some((place, access))) => {
+                    let value = self.load(place, access);
                     self.builder.function.replace(data.result(0), value);
                 }
-                (_, Some((object, access))) => {
+                (_, Some((place, access))) => {
                     let value = self.builder.function.resolve(self.builder.function.args(inst)[1]);
-                    self.store(object, access, value);
+                    self.store(place, access, value);
                 }
                 (_, None) => self.builder.function.blocks[block].insts.push(inst),
             }
@@ -169,30 +202,39 @@ impl Promoter<'_, '_> {
         }
     }
 
-    fn load(&mut self, object: Object, access: Access) -> Value {
+    fn load(&mut self, place: PlaceInObject, access: Access) -> Value {
+        if place.index != Value::ZERO {
+            let (_, contents, chosen) = self.choice(place, access);
+            return self.builder.element_at(&contents, 1, chosen)[0];
+        }
         let mut words = [Value::ZERO; 2];
-        for (word, (dword, _)) in words.iter_mut().zip(touched(access)) {
-            *word = self.contents[self.cells[&(object, dword)]];
+        for (word, (dword, _)) in words.iter_mut().zip(covered(access)) {
+            *word = self.contents[self.cells[&(place.object, dword)]];
         }
         let skipped = self.builder.constant(access.offset as u32 % 4 * 8);
         let bits = self.builder.op(Op::FunnelRight, &[words[1], words[0], skipped]);
         self.builder.extend(Sign::Unsigned, bits, 8 * u32::from(access.bytes))
     }
 
-    fn store(&mut self, object: Object, access: Access, value: Value) {
+    fn store(&mut self, place: PlaceInObject, access: Access, value: Value) {
+        if place.index != Value::ZERO {
+            let (cells, mut contents, chosen) = self.choice(place, access);
+            self.builder.replace_element(&mut contents, &[value], chosen);
+            return cells.into_iter().zip(contents).for_each(|(cell, new)| self.write(cell, new));
+        }
         let skipped = access.offset as u32 % 4 * 8;
-        for (part, (dword, mask)) in touched(access).enumerate() {
+        for (part, (dword, mask)) in covered(access).enumerate() {
             let placed =
                 if part == 0 { self.builder.shl(value, skipped) } else { self.builder.lshr(value, 32 - skipped) };
-            let cell = self.cells[&(object, dword)];
+            let cell = self.cells[&(place.object, dword)];
             let new = self.builder.blend(mask, placed, self.contents[cell]);
             self.write(cell, new);
         }
     }
 }
 
-/// The one or two dwords of an object that an access touches, each with the mask of its bits.
-fn touched(access: Access) -> impl Iterator<Item = (u32, u32)> {
+/// The one or two dwords of an object that an access with no index covers, each with the mask of its bits.
+fn covered(access: Access) -> impl Iterator<Item = (u32, u32)> {
     let mask = ((1u64 << (8 * access.bytes)) - 1) << (access.offset % 4 * 8);
     (access.offset as u32 / 4..).zip([mask as u32, (mask >> 32) as u32]).filter(|&(_, mask)| mask != 0)
 }

@@ -49,6 +49,10 @@ impl Structure {
         around.take_while(move |&header| !(header..=self.latch(header)).contains(&to))
     }
 
+    pub fn dominates(&self, above: usize, below: usize) -> bool {
+        self.dominators.dominates(above, below)
+    }
+
     /// Whether a value made in `home` is available in `user`, without being carried out of a loop.
     #[inline]
     pub fn can_share(&self, home: Block, user: Block) -> bool {
@@ -189,13 +193,19 @@ fn give_loops_one_entry(builder: &mut Builder) {
     });
     for (parent, first, last) in spans {
         let entries: Vec<usize> = (first..=last).filter(|&block| dominators.parents[block] == parent).collect();
-        let outside = |entry: usize| {
-            predecessors[entry].iter().copied().filter(|&from| !dominators.dominates(entry, from)).collect()
+        // An edge from within the entry itself or an earlier one can stay, so a round passes the header only once.
+        let redirected = |entry: usize| {
+            let stays = |from: usize| {
+                let mut sibling = from;
+                while sibling != parent && dominators.parents[sibling] != parent {
+                    sibling = dominators.parents[sibling];
+                }
+                (first..=entry).contains(&sibling)
+            };
+            (Block::new(entry), predecessors[entry].iter().copied().filter(|&from| !stays(from)).collect::<Vec<_>>())
         };
-        add_dispatch(
-            builder,
-            &entries.into_iter().map(|entry| (Block::new(entry), outside(entry))).collect::<Vec<_>>(),
-        );
+        let entries: Vec<_> = entries.into_iter().map(redirected).filter(|(_, sources)| !sources.is_empty()).collect();
+        add_dispatch(builder, &entries);
     }
     renumber(builder.function);
 }

@@ -34,11 +34,12 @@ impl Pipeline<'_> {
         self.options.limits.budget(self.context.interface, self.context.target, needs)
     }
 
-    /// SGPRs spill to the VGPRs above the others. If those are not there, it all runs again with them set aside.
+    /// SGPRs spill to the VGPRs above the others. If those are not there, it all runs again with them set aside. So it
+    /// does, with less room for the scheduler, if that has cost a wave or a spill.
     pub(super) fn allocate(&mut self, prepared: &Prepared) -> Result<(mir::Function, Usage), Error> {
         let Context { target, interface, .. } = self.context;
         let Prepared { structure, footprint, .. } = prepared;
-        let mut set_aside = 0;
+        let (mut set_aside, mut setbacks) = (0, 0);
         loop {
             let (mut function, mut inputs) = select::select(&prepared.function, structure, target, interface);
             inputs.bind(File::Vector, &mut function, target, interface);
@@ -46,12 +47,17 @@ impl Pipeline<'_> {
 
             let needs = prepared.needs(&inputs);
             let budget = self.budget(needs);
-            schedule::schedule(&mut function, target, &budget, self.options.balance);
+            let room = schedule::Room { target, budget: &budget, balance: self.options.balance, setbacks };
+            let intended = schedule::schedule(&mut function, room);
             self.done("schedule", &function);
 
             let share = Share { file: File::Vector, needs, set_aside, spill_base: footprint.stack_bytes };
             let vector = self.allocate_file(&mut function, share)?;
             self.done("allocate-vgprs", &function);
+            if intended.is_some_and(|vgprs| vector.registers > vgprs || vector.slots > 0) {
+                setbacks += 1;
+                continue;
+            }
 
             self.linearise(prepared, &mut function, &mut inputs)?;
             self.done("linearise", &function);

@@ -3,13 +3,13 @@
 use smallvec::SmallVec;
 use wavelift_isa::Feature;
 use wavelift_isa::Opcode::{self, *};
-use wavelift_mir::{self as mir, Arg, File};
+use wavelift_mir::{Arg, File};
 
 use super::Selector;
 use crate::lir::Sign::{Signed, Unsigned};
 use crate::lir::{InstData, Op, Sign, Value};
 
-fn by_sign<T>(sign: Sign, unsigned: T, signed: T) -> T {
+pub(super) fn by_sign<T>(sign: Sign, unsigned: T, signed: T) -> T {
     if sign == Signed { signed } else { unsigned }
 }
 
@@ -19,6 +19,7 @@ fn direct(op: Op) -> Option<(Opcode, Opcode)> {
         Op::Add => (s_add_i32, v_add_u32),
         Op::Sub => (s_sub_i32, v_sub_u32),
         Op::Mul => (s_mul_i32, v_mul_lo_u32),
+        Op::ShortMul => (s_mul_i32, v_mul_u32_u24),
         Op::MulHigh(sign) => by_sign(sign, (s_mul_hi_u32, v_mul_hi_u32), (s_mul_hi_i32, v_mul_hi_i32)),
         Op::And => (s_and_b32, v_and_b32),
         Op::Or => (s_or_b32, v_or_b32),
@@ -49,8 +50,21 @@ fn fused(outer: Op, inner: Op) -> Option<Opcode> {
 }
 
 impl Selector<'_> {
-    fn spare_mask(&mut self) -> Arg {
-        Arg::Pair(self.function.new_pair(File::Scalar))
+    /// `n`, if the value is a constant `2^n` that is more than 1 whether it is read as signed or not.
+    pub(super) fn exponent_of(&self, value: Value) -> Option<u32> {
+        self.source
+            .as_constant(value)
+            .filter(|bits| bits.is_power_of_two())
+            .map(u32::ilog2)
+            .filter(|by| (1..31).contains(by))
+    }
+
+    /// The instruction and operands for a scalar `(shifted << n) + addend`.
+    fn scaled_sum(&self, shifted: Value, addend: Value) -> Option<(Opcode, Value, Value)> {
+        let (Op::Shl, &[a, by]) = self.absorbable(shifted)? else { return None };
+        let by = self.source.as_constant(by)?.checked_sub(1)?;
+        let opcode = *[s_lshl1_add_u32, s_lshl2_add_u32, s_lshl3_add_u32, s_lshl4_add_u32].get(by as usize)?;
+        self.processor.supports(opcode).then_some((opcode, a, addend))
     }
 
     fn complement_of(&self, value: Value) -> Option<Value> {
@@ -61,6 +75,20 @@ impl Selector<'_> {
         let result = self.register(data.result(0));
         match (data.op, args) {
             (Op::MulHigh(sign), &[a, b]) => self.scalar_high_product(sign, result, a, b),
+            (Op::MulWide(sign), &[a, b]) if let Some(by) = self.exponent_of(b) => {
+                let (a, high) = (self.plain(a), self.register(data.result(1)));
+                self.emit(s_lshl_b32, &[result, a, Arg::dword(by)]);
+                self.emit(by_sign(sign, s_lshr_b32, s_ashr_i32), &[high, a, Arg::dword(32 - by)]);
+            }
+            (Op::Add, &[a, b])
+                if let Some((opcode, a, b)) = self.scaled_sum(a, b).or_else(|| self.scaled_sum(b, a)) =>
+            {
+                self.scalar(opcode, &[result], a, b);
+            }
+            (Op::Halves, &[low, high]) => match self.source.half_of(high) {
+                (dword, true) => self.scalar(s_pack_lh_b32_b16, &[result], low, dword),
+                _ => self.scalar(s_pack_ll_b32_b16, &[result], low, high),
+            },
             (Op::MulWide(sign), &[a, b]) => {
                 let high = self.register(data.result(1));
                 self.scalar(s_mul_i32, &[result], a, b);
@@ -137,6 +165,9 @@ impl Selector<'_> {
         let mut results = SmallVec::<[Arg; 2]>::new();
         results.extend((dwords > 0).then(|| self.tuple(data.results().take(dwords))));
         results.extend(mask.map(|mask| self.register(mask)));
+        if let Some((of_three, operands)) = self.extremum_of_three(opcode, args) {
+            return self.vector(of_three, &results, &operands);
+        }
         let inst = self.vector_inst(opcode, &results, args);
         if matches!(opcode, v_div_fmas_f32 | v_div_fmas_f64) {
             let is_scaled = self.plain(args[args.len() - 1]);
@@ -145,8 +176,20 @@ impl Selector<'_> {
         self.push(inst);
     }
 
+    fn extremum_of_three(&self, opcode: Opcode, args: &[Value]) -> Option<(Opcode, [Value; 3])> {
+        let of_three = match opcode {
+            v_min_f32 => v_min3_f32,
+            v_max_f32 => v_max3_f32,
+            _ => return None,
+        };
+        [(args[0], args[1]), (args[1], args[0])].into_iter().find_map(|(inner, c)| {
+            let (op, &[a, b]) = self.absorbable(inner)? else { return None };
+            (op == Op::Machine(opcode) && self.fits_one_instruction(&[a, b, c])).then_some((of_three, [a, b, c]))
+        })
+    }
+
     /// The extension by which both factors fit in 24 bits.
-    fn short_factors(&self, factors: &[Value]) -> Option<Sign> {
+    pub(super) fn short_factors(&self, factors: &[Value]) -> Option<Sign> {
         [Unsigned, Signed]
             .into_iter()
             .find(|&sign| factors.iter().all(|&factor| self.source.facts(factor).width(sign) <= 24))
@@ -161,7 +204,9 @@ impl Selector<'_> {
             return;
         }
         let result = [self.register(data.result(0))];
-        if let Some((opcode, operands)) = self.three_operand_form(data.op, args) {
+        if matches!(data.op, Op::Or | Op::Halves) && self.permute(result[0], data.op, args) {
+            return;
+        } else if let Some((opcode, operands)) = self.three_operand_form(data.op, args) {
             return self.vector(opcode, &result, &operands);
         }
         match (data.op, args) {
@@ -170,6 +215,11 @@ impl Selector<'_> {
             }
             (Op::Mul, _) if let Some(sign) = self.short_factors(args) => {
                 self.vector(by_sign(sign, v_mul_u32_u24, v_mul_i32_i24), &result, args)
+            }
+            (Op::Mul, &[a, b]) if let Some((opcode, by)) = self.product_by_shift(b) => {
+                let a = self.in_file(File::Vector, a).into();
+                let operands = if opcode == v_lshlrev_b32 { &[result[0], by, a][..] } else { &[result[0], a, by, a] };
+                self.emit(opcode, operands);
             }
             (Op::MulHigh(sign), _) if self.short_factors(args) == Some(sign) => {
                 self.vector(by_sign(sign, v_mul_hi_u32_u24, v_mul_hi_i32_i24), &result, args);
@@ -193,6 +243,16 @@ impl Selector<'_> {
         }
     }
 
+    /// The instruction and amount of a shift that multiplies by this constant, perhaps by adding its operand too.
+    fn product_by_shift(&self, factor: Value) -> Option<(Opcode, Arg)> {
+        let bits = self.source.as_constant(factor)?;
+        let forms = [(v_lshlrev_b32, bits), (v_lshl_add_u32, bits.wrapping_sub(1))].into_iter();
+        forms
+            .filter(|&(opcode, power)| power.is_power_of_two() && self.processor.supports(opcode))
+            .map(|(opcode, power)| (opcode, Arg::dword(power.ilog2())))
+            .next()
+    }
+
     /// One instruction for this operation and one that feeds it.
     fn three_operand_form(&self, op: Op, args: &[Value]) -> Option<(Opcode, [Value; 3])> {
         let &[first, second] = args else { return None };
@@ -202,6 +262,13 @@ impl Selector<'_> {
                 (Op::Add, Op::CountOnes, &[a]) => (v_bcnt_u32_b32, [a, c, c]),
                 (Op::Add, Op::Mul, &[a, b]) => {
                     (by_sign(self.short_factors(inner_args)?, v_mad_u32_u24, v_mad_i32_i24), [a, b, c])
+                }
+                (Op::Add, Op::ShortMul, &[a, b]) => (v_mad_u32_u24, [a, b, c]),
+                (Op::Min(sign), Op::Max(own), &[a, floor]) if own == sign && self.is_at_most(sign, floor, c) => {
+                    (by_sign(sign, v_med3_u32, v_med3_i32), [a, floor, c])
+                }
+                (Op::Max(sign), Op::Min(own), &[a, cap]) if own == sign && self.is_at_most(sign, c, cap) => {
+                    (by_sign(sign, v_med3_u32, v_med3_i32), [a, c, cap])
                 }
                 (Op::Or | Op::Xor, ..) if let Some(operands) = self.bit_selection(op, inner, c) => {
                     return Some((v_bfi_b32, operands));
@@ -213,6 +280,12 @@ impl Selector<'_> {
             (self.processor.supports(found.0) && self.fits_one_instruction(&found.1)).then_some(found)
         };
         form((first, second)).or_else(|| form((second, first)).filter(|_| op.is_commutative()))
+    }
+
+    /// Whether both are constants, in this order.
+    fn is_at_most(&self, sign: Sign, a: Value, b: Value) -> bool {
+        let bits = self.source.as_constant(a).zip(self.source.as_constant(b));
+        bits.is_some_and(|(a, b)| by_sign(sign, a <= b, a as i32 <= b as i32))
     }
 
     /// The two arguments of an `and`, in both orders.
@@ -240,65 +313,5 @@ impl Selector<'_> {
                 is_inverse.then_some([mask, x, other])
             }),
         })
-    }
-
-    fn vector_arithmetic64(&mut self, data: InstData, args: &[Value]) {
-        let (both, [low, high]) = (self.tuple(data.results()), [0, 1].map(|index| self.register(data.result(index))));
-        match (data.op, args) {
-            (Op::Add64, &[a, b, c, d])
-                if self.multiply_add([a, b], [c, d], both) || self.multiply_add([c, d], [a, b], both) => {}
-            (Op::Add64 | Op::Sub64, &[a, b, c, d]) => {
-                let (first, second) =
-                    if data.op == Op::Add64 { (v_add_co_u32, v_addc_co_u32) } else { (v_sub_co_u32, v_subb_co_u32) };
-                // Both are built before either is pushed, so that no copy comes between them.
-                let carry = Arg::VCC;
-                let first = self.vector_inst(first, &[low, carry], &[a, c]);
-                let inline_or_vgpr = |this: &mut Self, word: Value| {
-                    if this.source.as_constant(word).is_some() && !this.is_literal(word) {
-                        this.plain(word)
-                    } else {
-                        this.in_file(File::Vector, word).into()
-                    }
-                };
-                let second =
-                    mir::Inst::new(second, &[high, carry, inline_or_vgpr(self, b), inline_or_vgpr(self, d), carry]);
-                self.insts.extend([first, second]);
-            }
-            (Op::MulWide(sign), _) if self.short_factors(args) == Some(sign) => {
-                self.vector(by_sign(sign, v_mul_u32_u24, v_mul_i32_i24), &[low], args);
-                self.vector(by_sign(sign, v_mul_hi_u32_u24, v_mul_hi_i32_i24), &[high], args);
-            }
-            (Op::MulWide(sign), &[a, b]) if self.processor.supports(v_mad_u64_u32) => {
-                let results = [both, self.spare_mask()];
-                self.vector(by_sign(sign, v_mad_u64_u32, v_mad_i64_i32), &results, &[a, b, Value::ZERO, Value::ZERO]);
-            }
-            (Op::MulWide(sign), _) => {
-                self.vector(v_mul_lo_u32, &[low], args);
-                self.vector(by_sign(sign, v_mul_hi_u32, v_mul_hi_i32), &[high], args);
-            }
-            (op, _) => {
-                let (reversed, plain) = match op {
-                    Op::Shr64(sign) => by_sign(sign, (v_lshrrev_b64, v_lshr_b64), (v_ashrrev_i64, v_ashr_i64)),
-                    _ => (v_lshlrev_b64, v_lshl_b64),
-                };
-                if self.processor.supports(reversed) {
-                    self.vector(reversed, &[both], &[args[2], args[0], args[1]]);
-                } else {
-                    self.vector(plain, &[both], args);
-                }
-            }
-        }
-    }
-
-    /// Emits `product + addend` as one instruction, if it can.
-    fn multiply_add(&mut self, product: [Value; 2], addend: [Value; 2], result: Arg) -> bool {
-        let Some((Op::MulWide(sign), &[a, b])) = self.source.source64(product) else { return false };
-        let is_free = product.iter().all(|&word| self.absorbable(word).is_some() && !self.is_scalar(word));
-        if !is_free || !self.processor.supports(v_mad_u64_u32) {
-            return false;
-        }
-        let results = [result, self.spare_mask()];
-        self.vector(by_sign(sign, v_mad_u64_u32, v_mad_i64_i32), &results, &[a, b, addend[0], addend[1]]);
-        true
     }
 }

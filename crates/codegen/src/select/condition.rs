@@ -62,7 +62,12 @@ impl Selector<'_> {
 
     pub(super) fn boolean(&mut self, result: Value, op: Op, args: &[Value]) {
         let mask = self.register(result);
-        if self.scalar_comparison(op, args).is_some() {
+        // The vector unit makes the mask in one instruction, but on some processors its users must then wait.
+        let suits_vector_unit = matches!(op, Op::Compare(_))
+            && !self.masks_come_late
+            && self.fits_one_instruction(args)
+            && !args.iter().any(|&arg| self.is_literal(arg));
+        if self.scalar_comparison(op, args).is_some() && !suits_vector_unit {
             self.set_scc(result);
             return self.emit(s_cselect_b64, &[mask, Arg::Const(u32::MAX, u32::MAX), Arg::ZERO]);
         }

@@ -127,7 +127,12 @@ impl Selector<'_> {
         }
         let (is_ordered, is_invariant) =
             (access.stability == Stability::Ordered, access.stability == Stability::Invariant);
-        mir::Inst { is_ordered, is_invariant, ..mir::Inst::new(opcode, &args).with(address.mods) }
+        mir::Inst {
+            is_ordered,
+            is_invariant,
+            region: access.region,
+            ..mir::Inst::new(opcode, &args).with(address.mods)
+        }
     }
 
     pub(super) fn load(&mut self, data: InstData, access: Access, args: &[Value]) {

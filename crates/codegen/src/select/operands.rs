@@ -15,18 +15,32 @@ use crate::lir::{Def, Op, Sign, Value};
 /// A copy that has gone unused for this many instructions is made again rather than kept in a register.
 const COPY_LIFETIME: usize = 48;
 
+/// A literal with this many uses is likely to be in an SGPR already.
+const COMMON_LITERAL_USES: u32 = 8;
+
+/// What a copy holds, and where. The dwords of a tuple cannot share a register, so a repeated one has further copies.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct CopyKey {
+    of: Arg,
+    file: File,
+    repeat: u8,
+}
+
 /// The copies of constants and scalars that can be used again.
 #[derive(Default)]
 pub struct Copies {
     /// With the position of the last use.
-    in_block: FxHashMap<(Value, File), (Var, usize)>,
+    in_block: FxHashMap<CopyKey, (Var, usize)>,
     /// Those that were made before the loop with this header.
-    before_loops: FxHashMap<(Value, File, usize), Var>,
+    before_loops: FxHashMap<(CopyKey, usize), Var>,
+    /// The high words of the dwords that were extended in this block.
+    pub extensions: FxHashMap<(Value, Sign), Var>,
 }
 
 impl Copies {
     pub fn start_block(&mut self) {
         self.in_block.clear();
+        self.extensions.clear();
     }
 }
 
@@ -35,11 +49,11 @@ fn constant_arg(bits: u64) -> Arg {
 }
 
 /// One source of a vector instruction.
-struct Source {
-    words: SmallVec<[Value; 2]>,
-    ty: Type,
+pub struct Source {
+    pub words: SmallVec<[Value; 2]>,
+    pub ty: Type,
     /// Its bits as the operand's type sees them.
-    constant: Option<u64>,
+    pub constant: Option<u64>,
 }
 
 impl Selector<'_> {
@@ -54,34 +68,52 @@ impl Selector<'_> {
     }
 
     /// A dword in a register of this file, which for an SGPR must be scalar.
+    #[inline]
     pub(super) fn in_file(&mut self, file: File, value: Value) -> Var {
-        let arg = self.plain(value);
-        if let Arg::Var(var) = arg
-            && var.file() == file
-        {
-            return var;
+        self.repeated_in_file(file, value, 0)
+    }
+
+    #[inline]
+    fn repeated_in_file(&mut self, file: File, value: Value, repeat: u8) -> Var {
+        match self.plain(value) {
+            Arg::Var(var) if var.file() == file => var,
+            of => self.copy(CopyKey { of, file, repeat }, value),
         }
-        let opcode = if file == File::Vector { Opcode::v_mov_b32 } else { Opcode::s_mov_b32 };
+    }
+
+    pub(super) fn constant_in_sgpr(&mut self, bits: u32) -> Var {
+        self.copy(CopyKey { of: Arg::dword(bits), file: File::Scalar, repeat: 0 }, Value::ZERO)
+    }
+
+    pub(super) fn inline_or_vgpr(&mut self, word: Value) -> Arg {
+        match self.source.as_constant(word) {
+            Some(bits) if !self.is_literal(word) => Arg::dword(bits),
+            _ => self.in_file(File::Vector, word).into(),
+        }
+    }
+
+    /// `value` is what is copied, or for a constant, any constant.
+    fn copy(&mut self, key: CopyKey, value: Value) -> Var {
+        let opcode = if key.file == File::Vector { Opcode::v_mov_b32 } else { Opcode::s_mov_b32 };
         if let Some(header) = self.loop_that_keeps(value) {
-            let function = &mut self.function;
-            return *self.copies.before_loops.entry((value, file, header)).or_insert_with(|| {
-                let copy = function.new_var(file);
-                function.set_line_of(copy, self.source.values[value].line);
-                let preheader = mir::Block::new(self.structure.preheader(header));
-                function.blocks[preheader].insts.push(mir::Inst::new(opcode, &[copy.into(), arg]));
-                copy
-            });
+            if let Some(&copy) = self.copies.before_loops.get(&(key, header)) {
+                return copy;
+            }
+            let (copy, preheader) = (self.new_var_for(key.file, value), self.structure.preheader(header));
+            self.function.blocks[mir::Block::new(preheader)].insts.push(mir::Inst::new(opcode, &[copy.into(), key.of]));
+            self.copies.before_loops.insert((key, header), copy);
+            return copy;
         }
         let now = self.insts.len();
-        let copy = match self.copies.in_block.get(&(value, file)) {
+        let copy = match self.copies.in_block.get(&key) {
             Some(&(copy, last_use)) if now - last_use <= COPY_LIFETIME => copy,
             _ => {
-                let copy = self.new_var_for(file, value);
-                self.emit(opcode, &[copy.into(), arg]);
+                let copy = self.new_var_for(key.file, value);
+                self.emit(opcode, &[copy.into(), key.of]);
                 copy
             }
         };
-        self.copies.in_block.insert((value, file), (copy, now));
+        self.copies.in_block.insert(key, (copy, now));
         copy
     }
 
@@ -100,7 +132,12 @@ impl Selector<'_> {
 
     /// Dwords in adjacent registers of this file.
     pub(super) fn tuple_in(&mut self, file: File, words: &[Value]) -> Arg {
-        let vars: SmallVec<[Var; 4]> = words.iter().map(|&word| self.in_file(file, word)).collect();
+        if let &[word] = words {
+            return self.in_file(file, word).into();
+        }
+        let repeats = |index: usize| words[..index].iter().filter(|&&word| word == words[index]).count() as u8;
+        let vars: SmallVec<[Var; 4]> =
+            (0..words.len()).map(|index| self.repeated_in_file(file, words[index], repeats(index))).collect();
         self.function.tuple(&vars)
     }
 
@@ -126,16 +163,19 @@ impl Selector<'_> {
         self.emit(opcode, &args);
     }
 
-    /// Whether one long vector instruction can read all these dwords without a copy to a VGPR or of a literal.
+    /// Whether one long vector instruction can read all these dwords without a copy that is made for it alone.
     pub(super) fn fits_one_instruction(&self, values: &[Value]) -> bool {
-        let mut scalars =
-            values.iter().filter(|&&value| self.is_scalar(value) && self.source.as_constant(value).is_none());
-        let first = scalars.next();
-        scalars.all(|other| Some(other) == first) && !values.iter().any(|&value| self.is_literal(value))
+        let is_inline = |value: Value| self.source.as_constant(value).is_some() && !self.is_literal(value);
+        let mut scalars = values.iter().copied().filter(|&value| self.is_scalar(value) && !is_inline(value));
+        let Some(first) = scalars.next() else { return true };
+        let is_at_hand = !self.is_literal(first)
+            || self.use_counts[first.index()] >= COMMON_LITERAL_USES
+            || self.loop_that_keeps(first).is_some();
+        is_at_hand && scalars.all(|other| other == first)
     }
 
     /// The word of a float without the operations on its sign, and whether they come to `abs` and to `neg`.
-    fn without_sign_changes(&self, mut word: Value, sign: u32, allows_abs: bool) -> (Value, bool, bool) {
+    pub(super) fn without_sign_changes(&self, mut word: Value, sign: u32, allows_abs: bool) -> (Value, bool, bool) {
         let (mut abs, mut neg) = (false, false);
         while let Some((op, args)) = self.source.source(word) {
             let has_sign_operand = args.get(1).is_some_and(|&mask| self.source.as_constant(mask) == Some(sign));
@@ -167,6 +207,10 @@ impl Selector<'_> {
             let (own, rest) = values.split_at(if info.ty == Type::Mask { 1 } else { info.dwords.into() });
             let mut words = SmallVec::<[Value; 2]>::from_slice(own);
             values = rest;
+            if row.format == Format::Vop3p && !row.is_dot {
+                sources.push(self.packed_source(info.ty, own, number, &mut mods));
+                continue;
+            }
             if let (Type::F16 | Type::F32 | Type::F64, Some(top)) = (info.ty, words.last_mut()) {
                 let sign = if info.ty == Type::F16 { 1 << 15 } else { 1 << 31 };
                 let (bare, abs, neg) = self.without_sign_changes(*top, sign, results.len() == 1);
@@ -177,11 +221,14 @@ impl Selector<'_> {
             let constant = self.source.as_constant64([words[0], high]).map(|bits| bits & info.ty.constant_mask());
             sources.push(Source { words, ty: info.ty, constant });
         }
-        let literal = (mods == Modifiers::default()).then(|| self.literal_place(opcode, results, &sources)).flatten();
+        let sdwa = self.read_fields(opcode, results, &mut sources);
+        let literal = (mods == Modifiers::default() && sdwa.is_none())
+            .then(|| self.literal_place(opcode, results, &sources))
+            .flatten();
         let reads_mask = sources.iter().any(|source| source.ty == Type::Mask)
             || matches!(opcode, Opcode::v_div_fmas_f32 | Opcode::v_div_fmas_f64);
         let mut on_bus: Option<&[Value]> = (reads_mask || literal.is_some()).then_some(&[]);
-        let mut inst = mir::Inst::new(opcode, results).with(mods);
+        let mut inst = mir::Inst { mods, sdwa, ..mir::Inst::new(opcode, results) };
         for (number, source) in sources.iter().enumerate() {
             let takes_constants = source.ty != Type::F16 || self.processor.has(Feature::Insts16Bit);
             let is_scalar = source.words.iter().all(|&word| self.is_scalar(word));
@@ -192,10 +239,18 @@ impl Selector<'_> {
                 {
                     constant_arg(bits)
                 }
-                _ if is_scalar && *on_bus.get_or_insert(&source.words) == &source.words[..] => {
-                    self.tuple_in(File::Scalar, &source.words)
+                _ => {
+                    let is_lone = source.ty == Type::F32x2 && source.words.len() == 1;
+                    // Each lone dword gets a pair of its own, so two cannot share the bus.
+                    let is_on_bus = is_scalar && on_bus.is_none_or(|taken| taken == &source.words[..] && !is_lone);
+                    on_bus = if is_on_bus { Some(&source.words) } else { on_bus };
+                    let file = if is_on_bus { File::Scalar } else { File::Vector };
+                    if is_lone {
+                        self.with_any_partner(file, source.words[0])
+                    } else {
+                        self.tuple_in(file, &source.words)
+                    }
                 }
-                _ => self.tuple_in(File::Vector, &source.words),
             };
         }
         inst

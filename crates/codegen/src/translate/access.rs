@@ -1,6 +1,8 @@
 //! Loads and stores of values of any type.
 
+use cranelift_entity::EntityRef;
 use wavelift_ir::{self as ir, AddressSpace, Align, Flags, Operand, ParamFlags, Type, ValueDef};
+use wavelift_mir::Region;
 
 use super::Translator;
 use crate::Error;
@@ -10,13 +12,10 @@ use crate::lir::{Space, Stability, Value};
 
 impl Translator<'_> {
     pub(super) fn pointer(&mut self, operand: Operand, align: Align, flags: Flags) -> Result<Pointer, Error> {
-        let ty = self.type_of(operand);
+        let (ty, (region, is_read_only)) = (self.type_of(operand), self.region(operand)?);
         let stability = if flags.contains(Flags::VOLATILE) {
             Stability::Ordered
-        } else if flags.contains(Flags::INVARIANT)
-            || self.address_space(ty) == AddressSpace::CONSTANT
-            || self.is_read_only(operand)
-        {
+        } else if flags.contains(Flags::INVARIANT) || self.address_space(ty) == AddressSpace::CONSTANT || is_read_only {
             Stability::Invariant
         } else if flags.contains(Flags::NOCLOBBER) && self.callers.is_empty() {
             Stability::Unwritten
@@ -27,28 +26,35 @@ impl Translator<'_> {
         let is_shared = matches!(pointer.space, Space::Global) || stability == Stability::Ordered;
         Ok(Pointer {
             stability: if is_shared { stability } else { Stability::Plain },
+            region,
             is_nontemporal: flags.contains(Flags::NONTEMPORAL) && stability != Stability::Ordered,
             ..pointer
         })
     }
 
-    /// Whether the pointer comes from a kernel's argument through which alone its memory is reached, and only read.
-    fn is_read_only(&self, mut pointer: Operand) -> bool {
+    /// What a pointer stays within, and whether the kernel can only read that.
+    fn region(&mut self, mut pointer: Operand) -> Result<(Region, bool), Error> {
         let function = self.frame.function;
+        // The numbers of arguments and of objects alternate.
+        let own = |number: usize| u8::try_from(number).map_or(Region::Unknown, Region::Own);
         for _ in 0..8 {
             let Operand::Value(value) = pointer else { break };
             match function.value_def(value) {
                 ValueDef::Result(inst) if let ir::Op::GetElementPtr { base, .. } = function[inst].op => pointer = base,
                 ValueDef::Param(ir::Block::ENTRY) if self.callers.is_empty() => {
-                    let mut params = function.block_params(ir::Block::ENTRY).iter().zip(&function.params);
-                    return params.any(|(&own, param)| {
-                        own == value && param.flags.contains(ParamFlags::NOALIAS | ParamFlags::READONLY)
-                    });
+                    let index = function.block_params(ir::Block::ENTRY).iter().position(|&param| param == value);
+                    let restricted = index.filter(|&index| function.params[index].flags.contains(ParamFlags::NOALIAS));
+                    let is_read_only = |index: usize| function.params[index].flags.contains(ParamFlags::READONLY);
+                    return Ok(restricted.map_or((Region::Given, false), |index| (own(2 * index), is_read_only(index))));
                 }
                 _ => break,
             }
         }
-        false
+        // An address that was computed as an integer need not stay within the object that it started from.
+        let (base, low_ir) = (self.get(pointer)?[0], &self.builder.function);
+        let object = low_ir.place_in_object(base).filter(|place| place.index == Value::ZERO).map(|place| place.object);
+        let sized = object.filter(|&object| low_ir.objects[object].size.is_some());
+        Ok((sized.map_or(Region::Unknown, |object| own(2 * object.index() + 1)), false))
     }
 
     fn checked_size(&mut self, ty: Type) -> Result<u32, Error> {

@@ -77,6 +77,7 @@ impl Translator<'_> {
             (_, 1) => Words::from_slice(a),
             (BinaryOp::Add, _) => builder.add_words(a, b),
             (BinaryOp::Sub, _) => builder.sub_words(a, b),
+            (BinaryOp::Mul, ..=24) => smallvec![builder.op(Op::ShortMul, &[a[0], b[0]])],
             (BinaryOp::Mul, _) => builder.mul_words(a, b),
             (BinaryOp::UDiv, _) => builder.divide(Unsigned, a, b, width).quotient,
             (BinaryOp::SDiv, _) => builder.divide(Signed, a, b, width).quotient,

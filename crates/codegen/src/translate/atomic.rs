@@ -1,9 +1,8 @@
 //! Atomic loads, stores and updates, and the choice between the hardware's operation and compare-and-swap.
 
-use cranelift_entity::EntityRef;
 use smallvec::{SmallVec, smallvec};
 use wavelift_abi::GlobalAccess;
-use wavelift_ir::{self as ir, Align, AtomicOp, Flags, Operand, Ordering, Scope, Type, ValueDef};
+use wavelift_ir::{self as ir, Align, AtomicOp, Flags, Operand, Ordering, Scope, Type};
 use wavelift_isa::{self as isa, Atomic, Feature, Format};
 
 use super::Translator;
@@ -209,28 +208,9 @@ impl Translator<'_> {
         opcodes.next().is_some_and(|opcode| processor.atomic_returns(opcode) || !self.is_used(inst))
     }
 
-    fn is_used(&mut self, inst: ir::Inst) -> bool {
-        self.used_results.entry(self.frame.id).or_insert_with(|| used_results(self.frame.function))[inst.index()]
+    fn is_used(&self, inst: ir::Inst) -> bool {
+        self.frame.function[inst].result.is_some_and(|result| self.frame.plan.use_count(result) > 0)
     }
-}
-
-/// For each instruction, whether anything reads its result.
-fn used_results(function: &ir::Function) -> Vec<bool> {
-    let mut used = vec![false; function.inst_count()];
-    let mut mark = |operand: Operand| {
-        if let Operand::Value(value) = operand
-            && let ValueDef::Result(inst) = function.value_def(value)
-        {
-            used[inst.index()] = true;
-        }
-    };
-    for block in function.blocks() {
-        function.block_insts(block).iter().for_each(|&inst| function.visit_operands(inst, &mut mark));
-        let terminator = function.terminator(block);
-        let passed = terminator.targets().flat_map(|target| &function[target.args]).copied();
-        passed.chain(terminator.operand()).for_each(&mut mark);
-    }
-    used
 }
 
 /// The operation that some processor has for an update. The format and lanes matter only for floats.

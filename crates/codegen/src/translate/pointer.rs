@@ -1,43 +1,15 @@
-//! Address arithmetic, address spaces and stack objects.
+//! Address spaces and stack objects.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 use wavelift_abi::{Aperture, ApertureSource};
-use wavelift_ir::{self as ir, AddressSpace, Align, Operand, Type, TypeKind, Types};
+use wavelift_ir::{self as ir, AddressSpace, Align, Operand, Type};
 use wavelift_isa::Reg;
 
 use super::{Origin, Translator};
 use crate::Error;
 use crate::expand::Words;
-use crate::lir::Sign::{Signed, Unsigned};
+use crate::lir::Sign::Unsigned;
 use crate::lir::{ObjectData, Op, Space, Value};
-
-/// Follows the indices of a `getelementptr` into its type.
-pub struct Steps<'a> {
-    types: &'a Types,
-    ty: Type,
-    is_inside: bool,
-}
-
-impl<'a> Steps<'a> {
-    pub fn new(types: &'a Types, element: Type) -> Self {
-        Self { types, ty: element, is_inside: false }
-    }
-
-    /// The bytes that the next index adds: a fixed number, and a number for each unit of the index.
-    pub fn next(&mut self, field: Option<u64>) -> (u64, u64) {
-        let outer = self.ty;
-        match *self.types.kind(outer) {
-            _ if !std::mem::replace(&mut self.is_inside, true) => {}
-            TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => self.ty = element,
-            _ => {
-                let field = field.unwrap_or(0);
-                self.ty = self.types.member(outer, field).unwrap_or(Type::VOID);
-                return (self.types.field_offsets(outer).get(field as usize).copied().unwrap_or(0), 0);
-            }
-        }
-        (0, self.types.alloc_size(self.ty))
-    }
-}
 
 impl Translator<'_> {
     pub(super) fn address_space(&self, pointer: Type) -> AddressSpace {
@@ -51,59 +23,6 @@ impl Translator<'_> {
             AddressSpace::LOCAL => Ok(Space::Lds),
             AddressSpace::PRIVATE => Ok(Space::Private),
             other => Err(self.unsupported(format_args!("a pointer into address space {}", other.0))),
-        }
-    }
-
-    /// The constant parts are summed and added last, where an access can take them as its offset.
-    pub(super) fn element_pointer(
-        &mut self,
-        ty: Type,
-        element: Type,
-        base: Operand,
-        indices: &[Operand],
-    ) -> Result<Words, Error> {
-        let (lanes, module) = (self.lane_count(ty), self.module);
-        self.space(ty)?;
-        let mut operands: SmallVec<[Words; 4]> = SmallVec::new();
-        for &operand in [base].iter().chain(indices) {
-            operands.push(self.get_lanes(operand, lanes)?);
-        }
-        let operands: SmallVec<[&[Value]; 4]> = operands.iter().map(Words::as_slice).collect();
-        self.each_lane(lanes, &operands, |this, args| {
-            let (mut address, mut offset) = this.split_constant(args[0]);
-            let mut steps = Steps::new(&module.types, element);
-            for (&index, words) in indices.iter().zip(&args[1..]) {
-                let field =
-                    if let Operand::Const(index) = index { module.constants.as_field_index(index) } else { None };
-                let (fixed, stride) = steps.next(field);
-                let count = this.resize(Signed, words, this.width(this.type_of(index)), this.width(ty));
-                let (count, constant) = this.split_constant(&count);
-                offset = offset.wrapping_add(fixed).wrapping_add(constant.wrapping_mul(stride));
-                let stride = this.builder.constant_words(stride.into(), count.len());
-                let bytes = this.builder.mul_words(&count, &stride);
-                address = this.builder.add_words(&address, &bytes);
-            }
-            let offset = this.builder.constant_words(offset.into(), address.len());
-            Ok(this.builder.add_words(&address, &offset))
-        })
-    }
-
-    /// An integer of one or two words as another plus a constant.
-    fn split_constant(&mut self, words: &[Value]) -> (Words, u64) {
-        let builder = &self.builder;
-        let (rest, constant) = builder.split_offset(words[0]);
-        match *words {
-            [low, high] if let Some(bits) = builder.function.as_constant64([low, high]) => {
-                (smallvec![Value::ZERO; 2], bits)
-            }
-            [_, Value::ZERO] if builder.function.facts(rest).max().checked_add(constant).is_some() => {
-                (smallvec![rest, Value::ZERO], constant.into())
-            }
-            [low, high] => {
-                let (rest, constant) = builder.split_offset64([low, high]);
-                (Words::from_slice(&rest), constant as u64)
-            }
-            _ => (smallvec![rest], constant.into()),
         }
     }
 

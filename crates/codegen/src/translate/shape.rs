@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use wavelift_ir::{Operand, Type, TypeKind, UNDEFINED_LANE};
 
 use super::Translator;
@@ -150,26 +150,41 @@ impl Translator<'_> {
         Ok(self.builder.extend(Sign::Unsigned, low, self.width(self.type_of(index))))
     }
 
+    /// The width of a vector's elements, if finding one among them is cheaper with several in a dword.
+    fn field_width(&self, vector: Type) -> Option<u32> {
+        Some(self.width(vector)).filter(|width| matches!(width, 8 | 16) && self.lane_count(vector) > 2)
+    }
+
     pub(super) fn extract_element(&mut self, vector: Operand, index: Operand) -> Result<Words, Error> {
-        let (words, index) = (self.get(vector)?, self.lane_index(index)?);
-        let size = words.len() / self.lane_count(self.type_of(vector));
-        let first = Words::from_slice(&words[..size]);
-        if let Some(lane) = self.builder.function.as_constant(index) {
-            return Ok(words.chunks(size).nth(lane as usize).map_or(first, Words::from_slice));
-        }
-        Ok((0u32..).zip(words.chunks(size)).skip(1).fold(first, |chosen, (lane, element)| {
-            let is_chosen = self.builder.equal(index, lane);
-            self.builder.select_words(is_chosen, element, &chosen)
-        }))
+        let (ty, words, index) = (self.type_of(vector), self.get(vector)?, self.lane_index(index)?);
+        let size = words.len() / self.lane_count(ty);
+        Ok(match (self.builder.function.as_constant(index), self.field_width(ty)) {
+            (Some(lane), _) => Words::from_slice(words.chunks(size).nth(lane as usize).unwrap_or(&words[..size])),
+            (None, Some(width)) => {
+                let packed = self.pack(&words, ty);
+                smallvec![self.builder.field_at(&packed, width, index)]
+            }
+            (None, None) => self.builder.element_at(&words, size, index),
+        })
     }
 
     pub(super) fn insert_element(&mut self, vector: Operand, element: Operand, index: Operand) -> Result<Words, Error> {
-        let (mut words, element, index) = (self.get(vector)?, self.get(element)?, self.lane_index(index)?);
-        let known = self.builder.function.as_constant(index);
-        let lanes = (0u32..).zip(words.chunks_mut(element.len()));
-        for (lane, old) in lanes.filter(|&(lane, _)| known.is_none_or(|index| index == lane)) {
-            let is_chosen = self.builder.equal(index, lane);
-            old.copy_from_slice(&self.builder.select_words(is_chosen, &element, old));
+        let (ty, mut words) = (self.type_of(vector), self.get(vector)?);
+        let (element, index) = (self.get(element)?, self.lane_index(index)?);
+        match (self.builder.function.as_constant(index), self.field_width(ty)) {
+            (Some(lane), _) => {
+                words
+                    .chunks_mut(element.len())
+                    .nth(lane as usize)
+                    .into_iter()
+                    .for_each(|old| old.copy_from_slice(&element));
+            }
+            (None, Some(width)) => {
+                let mut packed = self.pack(&words, ty);
+                self.builder.replace_field(&mut packed, width, element[0], index);
+                words = self.unpack(&packed, ty);
+            }
+            (None, None) => self.builder.replace_element(&mut words, &element, index),
         }
         Ok(words)
     }

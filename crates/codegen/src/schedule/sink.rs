@@ -1,0 +1,36 @@
+//! Lowers a block's pressure by moving each unit down to its first user, if that ends more lives than it prolongs.
+
+use rustc_hash::FxHashMap;
+use wavelift_mir::{Inst, Var};
+
+use super::graph::Graph;
+
+/// The instructions in their new order, if any moved. Only units with results in a crowded file move.
+pub fn sink(graph: &Graph, insts: &[Inst], is_crowded: [bool; 2]) -> Option<Vec<Inst>> {
+    // For each unit, the one that it now stands before, or itself.
+    let mut anchors: Vec<usize> = (0..graph.units.len()).collect();
+    let mut last_uses = FxHashMap::<Var, usize>::default();
+    let mut has_moved = false;
+    for (index, unit) in graph.units.iter().enumerate().rev() {
+        let freed = (0..2).filter(|&file| is_crowded[file]).map(|file| usize::from(unit.results[file])).sum();
+        let first_user = graph.users(index).map(|(user, _)| anchors[user]).min();
+        if let Some(anchor) = first_user.filter(|_| freed > 0 && !unit.is_pinned) {
+            let is_prolonged = |var: &&Var| last_uses.get(var).is_none_or(|&last| last < anchor);
+            if graph.sources(index).iter().filter(is_prolonged).count() < freed {
+                anchors[index] = anchor;
+                has_moved |= anchor > index + 1;
+            }
+        }
+        for &var in graph.sources(index) {
+            let last = last_uses.entry(var).or_default();
+            *last = anchors[index].max(*last);
+        }
+    }
+    has_moved.then(|| {
+        let mut order: Vec<usize> = (0..anchors.len()).collect();
+        order.sort_by_key(|&unit| anchors[unit]);
+        let mut moved = Vec::with_capacity(insts.len());
+        order.into_iter().for_each(|unit| moved.extend_from_slice(graph.units[unit].among(insts)));
+        moved
+    })
+}

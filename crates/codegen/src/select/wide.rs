@@ -1,0 +1,128 @@
+//! Arithmetic with a 64-bit result on the vector unit.
+
+use wavelift_isa::Opcode::*;
+use wavelift_mir::{self as mir, Arg, File};
+
+use super::Selector;
+use super::arithmetic::by_sign;
+use crate::lir::Sign::Unsigned;
+use crate::lir::{InstData, Op, Pair, Sign, Value};
+
+/// The most that `v_lshl_add_u64` can shift by.
+const MOST_SHIFTED_IN_SUM: u32 = 4;
+
+impl Selector<'_> {
+    fn spare_mask(&mut self) -> Arg {
+        Arg::Pair(self.function.new_pair(File::Scalar))
+    }
+
+    pub(super) fn vector_arithmetic64(&mut self, data: InstData, args: &[Value]) {
+        let (both, [low, high]) = (self.tuple(data.results()), [0, 1].map(|index| self.register(data.result(index))));
+        match (data.op, args) {
+            (Op::Add64, &[a, b, c, d])
+                if self.fused_sum([c, d], [a, b], both) || self.fused_sum([a, b], [c, d], both) => {}
+            (Op::Add64, &[a, b, c, d]) if self.processor.supports(v_lshl_add_u64) => {
+                self.vector(v_lshl_add_u64, &[both], &[a, b, Value::ZERO, c, d]);
+            }
+            (Op::Add64 | Op::Sub64, &[a, b, c, d]) => {
+                let (first, second) =
+                    if data.op == Op::Add64 { (v_add_co_u32, v_addc_co_u32) } else { (v_sub_co_u32, v_subb_co_u32) };
+                // Both are built before either is pushed, so that no copy comes between them.
+                let carry = Arg::VCC;
+                let first = self.vector_inst(first, &[low, carry], &[a, c]);
+                let second =
+                    mir::Inst::new(second, &[high, carry, self.inline_or_vgpr(b), self.inline_or_vgpr(d), carry]);
+                self.insts.extend([first, second]);
+            }
+            (Op::MulWide(sign), &[a, b]) if let Some(by) = self.exponent_of(b) => {
+                let a = self.in_file(File::Vector, a).into();
+                self.emit(v_lshlrev_b32, &[low, Arg::dword(by), a]);
+                self.emit(by_sign(sign, v_lshrrev_b32, v_ashrrev_i32), &[high, Arg::dword(32 - by), a]);
+            }
+            (Op::MulWide(sign), _) if self.short_factors(args) == Some(sign) => {
+                self.vector(by_sign(sign, v_mul_u32_u24, v_mul_i32_i24), &[low], args);
+                self.vector(by_sign(sign, v_mul_hi_u32_u24, v_mul_hi_i32_i24), &[high], args);
+            }
+            (Op::MulWide(sign), &[a, b]) if self.processor.supports(v_mad_u64_u32) => {
+                self.multiply_add(sign, both, [a, b], [Value::ZERO; 2]);
+            }
+            (Op::MulWide(sign), _) => {
+                self.vector(v_mul_lo_u32, &[low], args);
+                self.vector(by_sign(sign, v_mul_hi_u32, v_mul_hi_i32), &[high], args);
+            }
+            (op, _) => {
+                let (reversed, plain) = match op {
+                    Op::Shr64(sign) => by_sign(sign, (v_lshrrev_b64, v_lshr_b64), (v_ashrrev_i64, v_ashr_i64)),
+                    _ => (v_lshlrev_b64, v_lshl_b64),
+                };
+                if self.processor.supports(reversed) {
+                    self.vector(reversed, &[both], &[args[2], args[0], args[1]]);
+                } else {
+                    self.vector(plain, &[both], args);
+                }
+            }
+        }
+    }
+
+    fn multiply_add(&mut self, sign: Sign, result: Arg, [a, b]: [Value; 2], addend: Pair) {
+        let results = [result, self.spare_mask()];
+        self.vector(by_sign(sign, v_mad_u64_u32, v_mad_i64_i32), &results, &[a, b, addend[0], addend[1]]);
+    }
+
+    /// Emits `term + addend` as one instruction, if the term is a product or a shift that allows it.
+    fn fused_sum(&mut self, term: Pair, addend: Pair, result: Arg) -> bool {
+        let shifts_and_adds = self.processor.supports(v_lshl_add_u64);
+        let is_short = |by: &u32| shifts_and_adds && *by <= MOST_SHIFTED_IN_SUM;
+        match self.source.source64(term) {
+            Some((Op::Shl64, &[low, high, by]))
+                if self.source.as_constant(by).as_ref().is_some_and(is_short) && !self.is_scalar(term[0]) =>
+            {
+                self.vector(v_lshl_add_u64, &[result], &[low, high, by, addend[0], addend[1]]);
+            }
+            Some((Op::MulWide(sign), &[a, b]))
+                if !self.is_scalar(term[0]) && self.processor.supports(v_mad_u64_u32) =>
+            {
+                let is_free = term.iter().all(|&word| self.absorbable(word).is_some());
+                match self.exponent_of(b) {
+                    Some(by) if is_short(&by) => {
+                        let operands = [result, self.extended(sign, a), Arg::dword(by), self.wide_source(addend)];
+                        self.emit(v_lshl_add_u64, &operands);
+                    }
+                    // Done again for each sum, it still takes no longer than the shifts and the carry.
+                    Some(_) if is_free || self.fits_one_instruction(&[b]) => {
+                        self.multiply_add(sign, result, [a, b], addend)
+                    }
+                    None if is_free => self.multiply_add(sign, result, [a, b], addend),
+                    _ => return false,
+                }
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// A dword in a pair of VGPRs.
+    fn extended(&mut self, sign: Sign, word: Value) -> Arg {
+        let low = self.in_file(File::Vector, word);
+        let high = self.copies.extensions.get(&(word, sign)).copied().unwrap_or_else(|| {
+            let high = self.function.new_var(File::Vector);
+            if sign == Unsigned {
+                self.emit(v_mov_b32, &[high.into(), Arg::ZERO]);
+            } else {
+                self.emit(v_ashrrev_i32, &[high.into(), Arg::dword(31), low.into()]);
+            }
+            high
+        });
+        self.copies.extensions.insert((word, sign), high);
+        Arg::Pair([low, high])
+    }
+
+    /// The one source of a vector instruction that may be scalar.
+    fn wide_source(&mut self, [low, high]: Pair) -> Arg {
+        if self.is_scalar(low) && self.is_scalar(high) {
+            self.scalar64(low, high)
+        } else {
+            self.tuple_in(File::Vector, &[low, high])
+        }
+    }
+}

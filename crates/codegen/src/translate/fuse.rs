@@ -1,0 +1,126 @@
+//! Instructions that become fewer than one operation for each of their lanes: a product that is contracted into a sum,
+//! and arithmetic on two lanes at once.
+
+use smallvec::{SmallVec, smallvec};
+use wavelift_ir::{self as ir, BinaryOp, Flags, Intrinsic, Operand, Type, ValueDef};
+use wavelift_isa::Opcode::{self, *};
+
+use super::Translator;
+use crate::Error;
+use crate::expand::Words;
+use crate::lir::{Op, Value};
+
+type Operands = SmallVec<[Words; 3]>;
+
+/// The instruction for two lanes of this type, which for a shift takes the amount first.
+fn packed_opcode(op: &ir::Op, element: Type) -> Option<Opcode> {
+    use {BinaryOp::*, Intrinsic::*};
+    Some(match (op, element) {
+        (ir::Op::Binary { op: FAdd | FSub, .. }, Type::HALF) => v_pk_add_f16,
+        (ir::Op::Binary { op: FAdd | FSub, .. }, Type::FLOAT) => v_pk_add_f32,
+        (ir::Op::Binary { op: FMul, .. }, Type::HALF) => v_pk_mul_f16,
+        (ir::Op::Binary { op: FMul, .. }, Type::FLOAT) => v_pk_mul_f32,
+        (ir::Op::Binary { op: Add, .. }, Type::I16) => v_pk_add_u16,
+        (ir::Op::Binary { op: Sub, .. }, Type::I16) => v_pk_sub_u16,
+        (ir::Op::Binary { op: Mul, .. }, Type::I16) => v_pk_mul_lo_u16,
+        (ir::Op::Binary { op: Shl, .. }, Type::I16) => v_pk_lshlrev_b16,
+        (ir::Op::Binary { op: LShr, .. }, Type::I16) => v_pk_lshrrev_b16,
+        (ir::Op::Binary { op: AShr, .. }, Type::I16) => v_pk_ashrrev_i16,
+        (ir::Op::Intrinsic { intrinsic, .. }, _) => match (intrinsic, element) {
+            (Fma | FMulAdd, _) => return packed_multiply_add(element),
+            (MinNum, Type::HALF) => v_pk_min_f16,
+            (MaxNum, Type::HALF) => v_pk_max_f16,
+            (SMin, Type::I16) => v_pk_min_i16,
+            (SMax, Type::I16) => v_pk_max_i16,
+            (UMin, Type::I16) => v_pk_min_u16,
+            (UMax, Type::I16) => v_pk_max_u16,
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+fn packed_multiply_add(element: Type) -> Option<Opcode> {
+    [(Type::HALF, v_pk_fma_f16), (Type::FLOAT, v_pk_fma_f32)].into_iter().find(|row| row.0 == element).map(|row| row.1)
+}
+
+impl Translator<'_> {
+    /// The result of an instruction, if it is of either kind.
+    #[inline]
+    pub(super) fn fused(&mut self, instruction: &ir::Instruction, ty: Type) -> Result<Option<Words>, Error> {
+        if instruction.flags.contains(Flags::CONTRACT)
+            && let Some(operands) = self.contracted(&instruction.op, ty)?
+        {
+            let (opcode, format) = (packed_multiply_add(self.module.types.scalar(ty)), self.format(ty));
+            if let Some(words) = opcode.and_then(|opcode| self.in_pairs(opcode, ty, &operands)) {
+                return Ok(Some(words));
+            }
+            let args: SmallVec<[&[Value]; 3]> = operands.iter().map(Words::as_slice).collect();
+            let each = |this: &mut Self, args: &[&[Value]]| Ok(this.floats(format).mul_add(args[0], args[1], args[2]));
+            return self.each_lane(self.lane_count(ty), &args, each).map(Some);
+        } else if self.lane_count(ty) == 1 {
+            return Ok(None);
+        }
+        let Some(opcode) = packed_opcode(&instruction.op, self.module.types.scalar(ty)) else { return Ok(None) };
+        let operands: Operands = match instruction.op {
+            ir::Op::Binary { op: BinaryOp::FSub, lhs, rhs } => smallvec![self.get(lhs)?, self.negate(rhs)?],
+            ir::Op::Binary { op: BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr, lhs, rhs } => {
+                smallvec![self.get(rhs)?, self.get(lhs)?]
+            }
+            ir::Op::Binary { lhs, rhs, .. } => smallvec![self.get(lhs)?, self.get(rhs)?],
+            ir::Op::Intrinsic { args, .. } => {
+                self.frame.function[args].iter().map(|&arg| self.get(arg)).collect::<Result<_, _>>()?
+            }
+            _ => return Ok(None),
+        };
+        Ok(self.in_pairs(opcode, ty, &operands))
+    }
+
+    /// The factors of a product that may be contracted, and that has no other use.
+    fn factors(&self, operand: Operand) -> Option<[Operand; 2]> {
+        let (function, Operand::Value(value)) = (self.frame.function, operand) else { return None };
+        let ValueDef::Result(inst) = function.value_def(value) else { return None };
+        let ir::Op::Binary { op: BinaryOp::FMul, lhs, rhs } = function[inst].op else { return None };
+        (function[inst].flags.contains(Flags::CONTRACT) && self.frame.plan.use_count(value) == 1).then_some([lhs, rhs])
+    }
+
+    /// A sum or difference as `a * b + c`.
+    fn contracted(&mut self, op: &ir::Op, ty: Type) -> Result<Option<Operands>, Error> {
+        let &ir::Op::Binary { op: op @ (BinaryOp::FAdd | BinaryOp::FSub), lhs, rhs } = op else { return Ok(None) };
+        let signed =
+            |this: &mut Self, operand| if op == BinaryOp::FSub { this.negate(operand) } else { this.get(operand) };
+        Ok(match (self.factors(lhs), self.factors(rhs)) {
+            _ if self.module.types.scalar(ty) == Type::BFLOAT => None,
+            (Some([a, b]), _) => Some(smallvec![self.get(a)?, self.get(b)?, signed(self, rhs)?]),
+            (_, Some([a, b])) => Some(smallvec![signed(self, a)?, self.get(b)?, self.get(lhs)?]),
+            (None, None) => None,
+        })
+    }
+
+    /// Applies a packed instruction to the lanes in pairs, unless packing its operands would cost what it saves.
+    fn in_pairs(&mut self, opcode: Opcode, ty: Type, operands: &[Words]) -> Option<Words> {
+        let lanes = self.lane_count(ty);
+        if lanes == 1 || !self.builder.processor.supports(opcode) {
+            return None;
+        }
+        let is_narrow = self.width(ty) == 16;
+        let scattered = operands.iter().filter(|words| is_narrow && !self.builder.share_a_dword(words[0], words[1]));
+        if scattered.count() > 1 {
+            return None;
+        }
+        let mut words = Words::with_capacity(lanes + 1);
+        for first in (0..lanes).step_by(2) {
+            let pairs = operands.iter().map(|words| [words[first], words[(first + 1).min(lanes - 1)]]);
+            if is_narrow {
+                let args: Words = pairs.map(|pair| self.builder.op(Op::Halves, &pair)).collect();
+                let both = self.builder.machine(opcode, &args);
+                words.extend([both, self.builder.lshr(both, 16)]);
+            } else {
+                let args: SmallVec<[Value; 6]> = pairs.flatten().collect();
+                words.extend(self.builder.op64(Op::Machine(opcode), &args));
+            }
+        }
+        words.truncate(lanes);
+        Some(words)
+    }
+}

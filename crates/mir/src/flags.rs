@@ -1,0 +1,46 @@
+//! Which of the registers that selection names outright hold something that is yet to be read. None outlives a block.
+
+use wavelift_isa::{Implicit, Reg};
+
+use crate::{Arg, Condition, Inst, Terminator};
+
+const M0: Arg = Arg::Reg(Reg::M0);
+
+#[derive(Clone, Copy)]
+pub struct LiveFlags {
+    scc: bool,
+    vcc: bool,
+    m0: bool,
+}
+
+impl LiveFlags {
+    pub fn before(terminator: Terminator) -> Self {
+        Self { scc: matches!(terminator, Terminator::Branch { condition: Condition::Scc, .. }), vcc: false, m0: false }
+    }
+
+    /// Goes from after an instruction to before it.
+    #[inline]
+    pub fn step_back(&mut self, inst: &Inst) {
+        self.scc = self.scc && !inst.writes_scc() || inst.reads_implicitly(Implicit::SCC);
+        self.vcc = self.vcc && !inst.results().contains(&Arg::VCC) || inst.reads_implicitly(Implicit::VCC);
+        self.m0 = self.m0 && !inst.results().contains(&M0);
+        for source in inst.sources() {
+            if let &Arg::Reg(reg) = source {
+                (self.vcc, self.m0) = (self.vcc || reg == Reg::VCC, self.m0 || reg == Reg::M0);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn any(self) -> bool {
+        self.scc || self.vcc || self.m0
+    }
+
+    /// Whether an instruction writes one of them.
+    #[inline]
+    pub fn come_from(self, inst: &Inst) -> bool {
+        self.scc && inst.writes_scc()
+            || self.vcc && inst.results().contains(&Arg::VCC)
+            || self.m0 && inst.results().contains(&M0)
+    }
+}
