@@ -26,19 +26,17 @@ pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// For each mask of four lanes, all ones in its lanes and zero in the others.
-const QUADS: [[u32; 4]; 16] = {
-    let (mut quads, mut index) = ([[0; 4]; 16], 0);
-    while index < 64 {
-        quads[index / 4][index % 4] = ((index / 4) as u32 >> (index % 4) & 1).wrapping_neg();
-        index += 1;
-    }
-    quads
-};
-
 /// All ones in the lanes of `mask`, and zero in the others.
 #[inline]
 pub(crate) fn expand(mask: u64) -> Lanes {
+    const QUADS: [[u32; 4]; 16] = {
+        let (mut quads, mut index) = ([[0; 4]; 16], 0);
+        while index < 64 {
+            quads[index / 4][index % 4] = ((index / 4) as u32 >> (index % 4) & 1).wrapping_neg();
+            index += 1;
+        }
+        quads
+    };
     let mut lanes = [0; LANES];
     for (index, quad) in lanes.as_chunks_mut().0.iter_mut().enumerate() {
         *quad = QUADS[(mask >> (4 * index)) as usize & 15];
@@ -46,12 +44,11 @@ pub(crate) fn expand(mask: u64) -> Lanes {
     lanes
 }
 
-/// Copies the lanes of `mask`.
+/// Copies the lanes in which `taken` has all ones.
 #[inline(never)]
-fn blend(to: &mut Lanes, from: &Lanes, mask: u64) {
-    for (index, (to, from)) in to.as_chunks_mut::<4>().0.iter_mut().zip(from.as_chunks::<4>().0).enumerate() {
-        let taken = &QUADS[(mask >> (4 * index)) as usize & 15];
-        *to = std::array::from_fn(|lane| to[lane] ^ (to[lane] ^ from[lane]) & taken[lane]);
+fn blend(to: &mut Lanes, from: &Lanes, taken: &Lanes) {
+    for lane in 0..LANES {
+        to[lane] ^= (to[lane] ^ from[lane]) & taken[lane];
     }
 }
 
@@ -107,19 +104,25 @@ impl Mode {
 }
 
 /// The registers of a wave.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Registers {
     /// Every register below the VGPRs, by [`Reg::index`].
     scalars: [u32; Reg::vgpr(0).index()],
     /// The VGPRs, and after them the AGPRs.
     vectors: Vec<Lanes>,
     vgprs: u16,
+    /// The mask of the latest write to only some lanes, and its [`expand`]ed form.
+    partial: (u64, Lanes),
 }
 
 impl Registers {
     pub(crate) fn noise(vgprs: u16, agprs: u16, noise: &mut Noise) -> Self {
-        let mut registers =
-            Self { scalars: noise.words(), vectors: (0..vgprs + agprs).map(|_| noise.words()).collect(), vgprs };
+        let mut registers = Self {
+            scalars: noise.words(),
+            vectors: (0..vgprs + agprs).map(|_| noise.words()).collect(),
+            partial: (0, expand(0)),
+            vgprs,
+        };
         registers.set_scc(noise.word() & 1 != 0);
         // Code that forgets to set M0 for LDS must not get away with it by luck.
         registers.set(Reg::M0, noise.word() & !M0_LDS_LIMIT);
@@ -220,10 +223,15 @@ impl Registers {
     /// Writes the given lanes of a vector register.
     #[inline]
     pub(crate) fn write_lanes(&mut self, reg: Reg, values: &Lanes, lanes: u64) {
-        match lanes {
-            u64::MAX => *self.vector_mut(reg) = *values,
-            _ => blend(self.vector_mut(reg), values, lanes),
+        let row = self.row(reg);
+        if lanes == u64::MAX {
+            self.vectors[row] = *values;
+            return;
         }
+        if lanes != self.partial.0 {
+            self.partial = (lanes, expand(lanes));
+        }
+        blend(&mut self.vectors[row], values, &self.partial.1);
     }
 }
 

@@ -8,7 +8,7 @@ use super::Machine;
 use crate::fault::{Cause, Step};
 use crate::float::{self, Float};
 use crate::program::Decoded;
-use crate::wave::{LANES, Lanes, set_bits};
+use crate::wave::{LANES, Lanes, Registers, set_bits};
 
 /// The most bytes that one lane moves at once.
 const WIDEST: usize = 16;
@@ -58,6 +58,25 @@ impl Transfer {
 /// The dwords that one lane moves.
 type Dwords = [u32; WIDEST / 4];
 
+/// The dwords that a wave moves, register by register.
+struct Columns<const COUNT: usize>([Lanes; COUNT]);
+
+impl<const COUNT: usize> Columns<COUNT> {
+    fn of(registers: &Registers, first: Option<Reg>) -> Self {
+        Self(std::array::from_fn(|dword| first.map_or([0; LANES], |first| *registers.vector(first.plus(dword as u16)))))
+    }
+
+    #[inline(always)]
+    fn get(&self, lane: usize) -> Dwords {
+        std::array::from_fn(|dword| self.0.get(dword).map_or(0, |column| column[lane]))
+    }
+
+    #[inline(always)]
+    fn set(&mut self, lane: usize, value: Dwords) {
+        self.0.iter_mut().zip(value).for_each(|(column, dword)| column[lane] = dword);
+    }
+}
+
 fn to_number(dwords: Dwords) -> u64 {
     u64::from(dwords[1]) << 32 | u64::from(dwords[0])
 }
@@ -81,12 +100,12 @@ impl Machine<'_> {
         }
         // A size that is known at compile time turns each lane's copy into a single move.
         match transfer.memory.bytes {
-            1 => self.move_bytes::<1>(&transfer, &places),
-            2 => self.move_bytes::<2>(&transfer, &places),
-            4 => self.move_bytes::<4>(&transfer, &places),
-            8 => self.move_bytes::<8>(&transfer, &places),
-            12 => self.move_bytes::<12>(&transfer, &places),
-            _ => self.move_bytes::<WIDEST>(&transfer, &places),
+            1 => self.move_bytes::<1, 1>(&transfer, &places),
+            2 => self.move_bytes::<2, 1>(&transfer, &places),
+            4 => self.move_bytes::<4, 1>(&transfer, &places),
+            8 => self.move_bytes::<8, 2>(&transfer, &places),
+            12 => self.move_bytes::<12, 3>(&transfer, &places),
+            _ => self.move_bytes::<WIDEST, 4>(&transfer, &places),
         }
     }
 
@@ -103,25 +122,28 @@ impl Machine<'_> {
         )
     }
 
-    fn move_bytes<const SIZE: usize>(&mut self, transfer: &Transfer, places: &Lanes<Place>) -> Step {
+    fn move_bytes<const SIZE: usize, const DWORDS: usize>(
+        &mut self,
+        transfer: &Transfer,
+        places: &Lanes<Place>,
+    ) -> Step {
         let (memory, exec) = (&transfer.memory, self.wave.registers.exec());
-        let mut values = [Dwords::default(); LANES];
-        self.gather::<SIZE>(transfer.data, &mut values);
+        let mut values = Columns::<DWORDS>::of(&self.wave.registers, transfer.data);
         match memory.access {
             Access::Store => {
                 if memory.part == Part::High {
-                    values.iter_mut().for_each(|value| value[0] >>= 16);
+                    values.0[0].iter_mut().for_each(|value| *value >>= 16);
                 }
-                each_lane(exec, |lane| self.write::<SIZE>(places[lane], lane, values[lane]))?;
+                each_lane(exec, |lane| self.write::<SIZE>(places[lane], lane, values.get(lane)))?;
             }
             Access::Atomic(operation) => {
-                let mut expected = values;
-                self.gather::<SIZE>(transfer.expected, &mut expected);
+                let expected = Columns::<DWORDS>::of(&self.wave.registers, transfer.expected);
                 each_lane(exec, |lane| {
                     let old = self.read::<SIZE>(places[lane], lane)?;
                     let denormals = self.atomic_denormals(operation, SIZE, places[lane]);
-                    let new = atomic(operation, [old, values[lane], expected[lane]].map(to_number), SIZE, denormals);
-                    values[lane] = old;
+                    let new =
+                        atomic(operation, [old, values.get(lane), expected.get(lane)].map(to_number), SIZE, denormals);
+                    values.set(lane, old);
                     match places[lane] {
                         Place::Global(address) if SIZE == 4 => {
                             self.wave.stored.insert(address, SIZE);
@@ -131,10 +153,10 @@ impl Machine<'_> {
                     }
                 })?;
             }
-            _ => each_lane(exec, |lane| self.read::<SIZE>(places[lane], lane).map(|value| values[lane] = value))?,
+            _ => each_lane(exec, |lane| self.read::<SIZE>(places[lane], lane).map(|value| values.set(lane, value)))?,
         }
         if let Some(result) = transfer.result {
-            self.deliver::<SIZE>(memory, result, &values);
+            self.deliver(memory, result, &mut values.0);
         }
         Ok(())
     }
@@ -180,15 +202,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn gather<const SIZE: usize>(&self, first: Option<Reg>, values: &mut Lanes<Dwords>) {
-        let Some(first) = first else { return };
-        for dword in 0..SIZE.div_ceil(4) {
-            let register = self.wave.registers.vector(first.plus(dword as u16));
-            values.iter_mut().zip(register).for_each(|(value, part)| value[dword] = *part);
-        }
-    }
-
-    fn deliver<const SIZE: usize>(&mut self, memory: &Memory, first: Reg, values: &Lanes<Dwords>) {
+    fn deliver(&mut self, memory: &Memory, first: Reg, columns: &mut [Lanes]) {
         let sramecc = self.target.sramecc;
         // With error-correcting registers, hardware cannot write half of one, and clears the other half.
         // Code that is to run either way can rely on neither.
@@ -197,14 +211,12 @@ impl Machine<'_> {
             setting if setting.may_be_on() => NEITHER_KEPT_NOR_CLEARED,
             _ => old,
         };
-        for dword in 0..SIZE.div_ceil(4) {
-            let reg = first.plus(dword as u16);
-            let mut column: Lanes = std::array::from_fn(|lane| values[lane][dword]);
-            if SIZE < 4 {
+        for (reg, column) in first.tuple(columns.len() as u8).regs().zip(columns) {
+            if memory.bytes < 4 {
                 let pairs = column.iter_mut().zip(self.wave.registers.vector(reg));
                 pairs.for_each(|(value, old)| *value = widen(memory, *value, other_half(*old)));
             }
-            self.wave.registers.write_lanes(reg, &column, self.wave.registers.exec());
+            self.wave.registers.write_lanes(reg, column, self.wave.registers.exec());
         }
     }
 }
