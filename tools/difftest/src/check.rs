@@ -10,12 +10,12 @@ use wait_timeout::ChildExt;
 use wavelift_emu::{Argument, Launch};
 use wavelift_object::CodeObject;
 
-use crate::Program;
+use crate::{Knobs, Program};
 
 #[derive(Clone, Debug)]
 pub enum Compiler {
-    /// With its verifiers on, and with this register allocation policy.
-    Wavelift { regalloc: Option<String> },
+    /// With its verifiers on.
+    Wavelift(Knobs),
     /// `llc-22` and `ld.lld-22`, to test the generator, the interpreter and the emulator. It holds the optimisation level.
     Llc(u8),
 }
@@ -26,7 +26,7 @@ impl Compiler {
     /// Nor can any Newton iteration round a float quotient correctly from such a start, when the divisor's mantissa is
     /// all ones.
     pub(crate) fn tolerates_rough_reciprocals(&self, text: &str) -> bool {
-        matches!(self, Self::Wavelift { .. }) && !text.contains(" fdiv ")
+        matches!(self, Self::Wavelift(_)) && !text.contains(" fdiv ")
     }
 }
 
@@ -74,7 +74,7 @@ pub fn check(program: &Program, compiler: &Compiler, processor: &str) -> Result<
 pub fn check_text(program: &Program, text: &str, compiler: &Compiler, processor: &str) -> Result<(), Failure> {
     let expected = program.expected_output().map_err(failure(Stage::Reference))?;
     let code = match compiler {
-        Compiler::Wavelift { regalloc } => compile_with_wavelift(text, processor, regalloc.clone())?,
+        Compiler::Wavelift(knobs) => compile_with_wavelift(text, processor, knobs)?,
         &Compiler::Llc(level) => compile_with_llc(text, processor, level).map_err(failure(Stage::Compile))?,
     };
     let object = CodeObject::parse(&code).map_err(failure(Stage::Run))?;
@@ -93,9 +93,9 @@ pub(crate) fn output(arguments: &[Argument]) -> &[u8] {
     }
 }
 
-fn compile_with_wavelift(text: &str, processor: &str, regalloc: Option<String>) -> Result<Vec<u8>, Failure> {
-    let mut options = wavelift::Options::default();
-    (options.processor, options.regalloc, options.verify) = (Some(processor.into()), regalloc, true);
+fn compile_with_wavelift(text: &str, processor: &str, knobs: &Knobs) -> Result<Vec<u8>, Failure> {
+    let mut options = knobs.options();
+    options.processor = Some(processor.into());
     match catch_unwind(AssertUnwindSafe(|| wavelift::compile(text, &options))) {
         Ok(compiled) => compiled.map(|compilation| compilation.bytes).map_err(failure(Stage::Compile)),
         Err(panic) => {

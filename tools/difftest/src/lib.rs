@@ -6,6 +6,7 @@
 
 mod check;
 mod interpret;
+mod knobs;
 mod lower;
 mod plan;
 mod report;
@@ -13,7 +14,8 @@ mod shrink;
 
 pub use check::{Compiler, Failure, Stage, check, check_text};
 pub use interpret::{Grid, interpret};
+pub use knobs::Knobs;
 pub use lower::Program;
-pub use plan::{Feature, Plan};
+pub use plan::{Feature, PROCESSORS, Plan};
 pub use report::write_reproduction;
 pub use shrink::shrink;

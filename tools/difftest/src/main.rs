@@ -8,7 +8,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::Parser;
 use rayon::prelude::*;
-use wavelift_difftest::{Compiler, Failure, Feature, Plan, Program, Stage, check, shrink, write_reproduction};
+use wavelift_difftest::{
+    Compiler, Failure, Feature, Knobs, PROCESSORS, Plan, Program, Stage, check, shrink, write_reproduction,
+};
 
 /// Compiles random programs, runs them on the emulator and compares the results with an interpreter's.
 #[derive(Parser)]
@@ -17,7 +19,7 @@ struct Options {
     #[arg(long, default_value = "0..100", value_parser = parse_seeds)]
     seeds: Range<u64>,
     /// The processors, which take the seeds in turn
-    #[arg(long, default_value = "gfx803,gfx900", value_delimiter = ',')]
+    #[arg(long, default_values = PROCESSORS, value_delimiter = ',')]
     mcpu: Vec<String>,
     /// About how many statements a kernel has
     #[arg(long, default_value_t = 30)]
@@ -25,7 +27,7 @@ struct Options {
     /// Constructs to leave out
     #[arg(long, value_delimiter = ',')]
     without: Vec<Feature>,
-    /// The register allocation policy
+    /// The register allocation policy [default: each seed picks its own]
     #[arg(long)]
     regalloc: Option<String>,
     /// Compile with llc-22 and ld.lld-22 instead, at this optimisation level
@@ -64,14 +66,16 @@ impl Options {
 
     fn plan(&self, seed: u64) -> Plan {
         let mut without = self.without.clone();
-        without.extend(self.processor(seed).starts_with("gfx6").then_some(Feature::Flat));
+        without.extend(Feature::lacking_on(self.processor(seed)));
         without.extend(self.llc.map(|_| Feature::OddElements));
         Plan::generate(seed, self.size, &without)
     }
 
     /// Checks one seed, reports a failure, and returns whether it passed.
     fn test(&self, seed: u64) -> bool {
-        let compiler = self.llc.map_or(Compiler::Wavelift { regalloc: self.regalloc.clone() }, Compiler::Llc);
+        let mut knobs = Knobs::generate(seed, !self.without.contains(&Feature::Budgets));
+        knobs.regalloc = self.regalloc.clone().unwrap_or(knobs.regalloc);
+        let compiler = self.llc.map_or(Compiler::Wavelift(knobs), Compiler::Llc);
         let (mut plan, processor) = (self.plan(seed), self.processor(seed));
         let failure_of = |plan: &Plan| check(&Program::new(plan), &compiler, processor).err();
         let Some(first) = failure_of(&plan) else { return true };

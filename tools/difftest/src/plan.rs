@@ -3,8 +3,12 @@
 //! The details of each statement come from a seed of its own, so removing one leaves the others as they were.
 
 use fastrand::Rng;
+use wavelift_isa::{Opcode, Processor};
 
 use crate::Grid;
+
+/// The processors that are tested unless others are named.
+pub const PROCESSORS: [&str; 5] = ["gfx803", "gfx900", "gfx908", "gfx90a", "gfx942"];
 
 /// A family of constructs. Each program leaves out some at random, so that the rest occur more densely.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -34,6 +38,42 @@ pub enum Feature {
     Irreducible,
     /// Tight limits on the number of registers
     Budgets,
+    /// Many vectors of two `half`, `i16` or `float`
+    Pairs,
+    /// Bytes and halves of registers, and multiply-adds
+    Idioms,
+    /// Neighbouring accesses, small arrays, short branches and counted loops
+    Patterns,
+    /// Dot products, which gfx906 and the CDNA processors have
+    Dots,
+    /// Operations across the lanes of a wave
+    Waves,
+    /// Those of them that need gfx8: DPP, `ds.permute` and `ds.bpermute`
+    Shuffles,
+}
+
+impl Feature {
+    /// The features that a processor or a target id does not have.
+    pub fn lacking_on(processor: &str) -> Vec<Self> {
+        let processor = processor.split(':').next().and_then(Processor::by_name);
+        let needs = [
+            (Self::Flat, Opcode::flat_load_dword),
+            (Self::Dots, Opcode::v_dot4_i32_i8),
+            (Self::Shuffles, Opcode::ds_permute_b32),
+        ];
+        let lacks = |opcode| processor.is_some_and(|processor| !processor.supports(opcode));
+        needs.into_iter().filter(|&(_, opcode)| lacks(opcode)).map(|(feature, _)| feature).collect()
+    }
+}
+
+/// A statement that only works out a value for a variable.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pattern {
+    Wave,
+    Burst,
+    SmallArray,
+    Guarded,
+    Sweep,
 }
 
 /// Among which work-items a value is meant to be equal.
@@ -57,6 +97,10 @@ pub(crate) struct Statement {
 #[derive(Clone, Debug)]
 pub(crate) enum Kind {
     Assign {
+        variable: usize,
+    },
+    Pattern {
+        pattern: Pattern,
         variable: usize,
     },
     Call {
@@ -129,7 +173,7 @@ impl Plan {
         let mut rng = Rng::with_seed(seed);
         let mut features = <Feature as clap::ValueEnum>::value_variants().to_vec();
         features.retain(|feature| {
-            let percent = if matches!(feature, Feature::Wide | Feature::Budgets) { 30 } else { 70 };
+            let percent = if matches!(feature, Feature::Wide | Feature::Budgets | Feature::Pairs) { 30 } else { 70 };
             rng.u8(..100) < percent && !without.contains(feature)
         });
         let mut budgets = Vec::new();
@@ -165,11 +209,17 @@ struct Planner<'a> {
     callees: std::ops::Range<usize>,
 }
 
-/// How many graphs enclose a statement, and whether all of the work-group reaches it together.
+/// What encloses a statement.
 #[derive(Clone, Copy)]
 struct Place {
+    /// The number of graphs.
     nesting: u32,
+    /// Whether all of the work-group reaches it together.
     convergent: bool,
+    /// Whether it is clear which lanes reach it together: each loop round it has one entry and one latch, and nothing
+    /// escapes from that loop.
+    orderly: bool,
+    may_escape: bool,
 }
 
 impl Planner<'_> {
@@ -181,7 +231,12 @@ impl Planner<'_> {
 
     fn routine(&mut self, is_kernel: bool, size: usize) -> Routine {
         // A called function starts deeper, since loops around the call multiply its own.
-        let place = Place { nesting: if is_kernel { 0 } else { 2 }, convergent: is_kernel };
+        let place = Place {
+            nesting: if is_kernel { 0 } else { 2 },
+            convergent: is_kernel,
+            orderly: is_kernel,
+            may_escape: true,
+        };
         let mut body = self.statements(size, place);
         if is_kernel {
             let outputs = (0..self.variables).map(|variable| Kind::Output { variable });
@@ -200,7 +255,8 @@ impl Planner<'_> {
         while size > 0 {
             size -= 1;
             let kind = if place.nesting < Self::MOST_NESTING && self.has(Feature::Branches) && self.rng.u8(..4) == 0 {
-                let inner = self.rng.usize(size.min(2)..=size.min(24));
+                let most = pick(&mut self.rng, &[2, 24, 24]);
+                let inner = self.rng.usize(size.min(most / 12)..=size.min(most));
                 size -= inner;
                 self.graph(inner, place)
             } else {
@@ -213,7 +269,9 @@ impl Planner<'_> {
 
     fn simple(&mut self, place: Place) -> Kind {
         let variable = self.rng.usize(..self.variables);
-        match self.rng.u8(..100) {
+        let pattern = |pattern| Kind::Pattern { pattern, variable };
+        let [patterns, memory] = [Feature::Patterns, Feature::Memory].map(|feature| self.has(feature));
+        match self.rng.u8(..130) {
             0..14 if self.has(Feature::Memory) => Kind::Store,
             14..19 if self.has(Feature::Memory) => Kind::Copy,
             19..23 if self.has(Feature::Atomics) => Kind::OwnAtomic { variable },
@@ -222,9 +280,14 @@ impl Planner<'_> {
             34..40 if !self.callees.is_empty() => {
                 Kind::Call { routine: self.rng.usize(self.callees.clone()), variable }
             }
-            40..50 if place.nesting > 0 && self.has(Feature::Branches) => Kind::Escape,
-            50..52 if self.has(Feature::Branches) => Kind::Return,
+            40..50 if place.nesting > 0 && place.may_escape => Kind::Escape,
+            50..52 if self.has(Feature::Branches) && place.may_escape => Kind::Return,
             52..55 => Kind::Output { variable },
+            100..115 if self.has(Feature::Waves) && place.orderly => pattern(Pattern::Wave),
+            115..121 if patterns && memory => pattern(Pattern::Burst),
+            121..124 if patterns && memory => pattern(Pattern::SmallArray),
+            124..127 if patterns && self.has(Feature::Branches) => pattern(Pattern::Guarded),
+            127.. if patterns && self.has(Feature::Loops) => pattern(Pattern::Sweep),
             _ => Kind::Assign { variable },
         }
     }
@@ -235,8 +298,14 @@ impl Planner<'_> {
             1 => Level::Uniform,
             _ => Level::Divergent,
         };
-        let place = Place { nesting: place.nesting + 1, convergent: place.convergent && level == Level::Group };
-        let shape = self.shape();
+        let orderly = place.orderly && self.has(Feature::Waves) && self.rng.u8(..3) > 0;
+        let place = Place {
+            nesting: place.nesting + 1,
+            convergent: place.convergent && level == Level::Group,
+            orderly,
+            may_escape: place.may_escape && !orderly,
+        };
+        let shape = self.shape(orderly);
         let mut sizes = vec![0; shape.len()];
         (0..size).for_each(|_| sizes[self.rng.usize(..shape.len())] += 1);
         let nodes =
@@ -244,10 +313,10 @@ impl Planner<'_> {
         Kind::Graph { level, nodes: nodes.collect() }
     }
 
-    fn shape(&mut self) -> Vec<Node> {
+    fn shape(&mut self, orderly: bool) -> Vec<Node> {
         let node = |targets: &[usize], guarded| Node { body: Vec::new(), targets: targets.to_vec(), guarded };
         let (loops, irreducible) =
-            (self.has(Feature::Loops), self.has(Feature::Loops) && self.has(Feature::Irreducible));
+            (self.has(Feature::Loops), self.has(Feature::Loops) && self.has(Feature::Irreducible) && !orderly);
         match self.rng.u8(..12) {
             0 | 1 if loops => vec![node(&[1, 0], true)],
             2 if loops => vec![node(&[2, 1], true), node(&[0], false)],

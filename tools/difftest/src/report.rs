@@ -19,9 +19,8 @@ pub fn write_reproduction(
 ) -> io::Result<PathBuf> {
     fs::create_dir_all(folder)?;
     let compile = match compiler {
-        Compiler::Wavelift { regalloc } => {
-            let policy = regalloc.as_ref().map(|name| format!(" --regalloc {name}")).unwrap_or_default();
-            format!("wavelift compile kernel.ll --mcpu {processor} --verify{policy} -o kernel.hsaco")
+        Compiler::Wavelift(knobs) => {
+            format!("wavelift compile kernel.ll --mcpu {processor} {} -o kernel.hsaco", knobs.flags())
         }
         &Compiler::Llc(level) => llvm_commands(processor, level).map(|words| words.join(" ")).join("\n"),
     };

@@ -36,6 +36,15 @@ fn work_items_meet_at_a_barrier() {
 }
 
 #[test]
+fn a_wave_operation_sees_the_lanes_that_reach_it_together() {
+    let body = "%odd = trunc i32 %id to i1\nbr i1 %odd, label %a, label %b
+        a: %inside = call i64 @llvm.amdgcn.ballot.i64(i1 true)\nbr label %b
+        b: %seen = phi i64 [%inside, %a], [0, %0]\n%after = call i64 @llvm.amdgcn.ballot.i64(i1 true)
+        %high = shl i64 %seen, 4\n%both = or i64 %high, %after\n%result = trunc i64 %both to i32";
+    assert_eq!(run(body), Ok([0x03, 0x23]));
+}
+
+#[test]
 fn a_double_is_rounded_to_half_only_once() {
     // Just above the midpoint of 1 and the next half, by less than a float can hold.
     let body =
@@ -47,6 +56,8 @@ fn a_double_is_rounded_to_half_only_once() {
 fn undefined_behaviour_is_refused() {
     for (body, cause) in [
         ("%result = udiv i32 1, %id", "undefined or poison"),
+        ("%result = call i32 @llvm.amdgcn.readlane.i32(i32 0, i32 2)", "inactive lane"),
+        ("%result = call i32 @llvm.amdgcn.readlane.i32(i32 0, i32 %id)", "must be uniform"),
         ("%result = shl i32 1, 32", "undefined or poison"),
         ("%result = add nsw i32 2147483647, %id", "undefined or poison"),
         ("%result = fptosi float 3.0e9 to i32", "poison"),

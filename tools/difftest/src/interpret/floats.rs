@@ -105,6 +105,7 @@ impl Float {
             Canonicalize => x,
             Fma if self.0 == 32 => (x as f32).mul_add(y as f32, z as f32).into(),
             Fma => x.mul_add(y, z),
+            FMulAdd if self.value(self.round(x * y)) == x * y && x.mul_add(y, -(x * y)) == 0.0 => x * y + z,
             Ldexp => libm::scalbn(x, b as i32),
             MinNum | ReduceFMin => x.min(y),
             MaxNum | ReduceFMax => x.max(y),

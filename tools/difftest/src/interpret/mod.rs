@@ -1,4 +1,7 @@
-//! The reference: runs a kernel one work-item at a time, each up to its next barrier.
+//! The reference: runs a kernel one wave at a time, each up to its next barrier.
+//!
+//! The work-items of a wave take turns, and those that are least far in the order of the kernel's blocks go first. The
+//! generator numbers blocks so that this brings them together again after a branch or a loop.
 //!
 //! It covers what the generator makes, and refuses the rest. It also refuses what would make a comparison meaningless:
 //! poison from an operation, division by zero, a bad address, an uninitialised read, or a barrier that some miss.
@@ -8,6 +11,7 @@ mod floats;
 mod integers;
 mod memory;
 mod operations;
+mod waves;
 
 use smallvec::{SmallVec, smallvec};
 use wavelift_emu::Argument;
@@ -18,11 +22,12 @@ use wavelift_ir::{
 
 use memory::Memory;
 pub(crate) use memory::without_padding;
+use waves::{LANES, Wave, is_wave_operation};
 
 type Scalars = SmallVec<[u128; 1]>;
 type Result<T> = std::result::Result<T, String>;
 
-/// The most instructions that a work-item may execute between two barriers.
+/// The most instructions that a work-item may execute.
 const MOST_STEPS: u32 = 10_000_000;
 
 /// A row of two-dimensional work-groups.
@@ -88,6 +93,22 @@ struct WorkItem<'m> {
     /// The work-item's x and y, and its group.
     ids: [u32; 3],
     frames: Vec<Frame<'m>>,
+    steps: u32,
+    is_at_barrier: bool,
+}
+
+impl WorkItem<'_> {
+    /// Where in the kernel it is, if it can go on.
+    fn position(&self) -> Option<(u32, usize)> {
+        self.frames.first().filter(|_| !self.is_at_barrier).map(|frame| (frame.block.as_u32(), frame.next))
+    }
+}
+
+/// One lane's part in a wave operation.
+struct WaveCall {
+    intrinsic: Intrinsic,
+    args: Vec<Scalars>,
+    result: Option<Value>,
 }
 
 struct Frame<'m> {
@@ -145,12 +166,12 @@ impl<'m> Machine<'m> {
         let items = (0..grid.group_size() as u32).map(|index| WorkItem {
             ids: [index % grid.block[0], index / grid.block[0], group],
             frames: vec![Frame::new(&self.module.functions[kernel], args.to_vec(), None)],
+            steps: 0,
+            is_at_barrier: false,
         });
         let mut items: Vec<_> = items.collect();
         while items.iter().any(|item| !item.frames.is_empty()) {
-            for item in &mut items {
-                self.run_to_barrier(item).map_err(|cause| format!("work-item {:?}: {cause}", item.ids))?;
-            }
+            items.chunks_mut(LANES).try_for_each(|wave| self.run_wave(wave))?;
             let place = |item: &WorkItem| item.frames.last().map(|frame| (frame.block, frame.next));
             if items.iter().any(|item| place(item) != place(&items[0])) {
                 return Err("the work-items of a group do not meet at one barrier".into());
@@ -159,17 +180,48 @@ impl<'m> Machine<'m> {
         Ok(())
     }
 
-    fn run_to_barrier(&mut self, item: &mut WorkItem<'m>) -> Result<()> {
-        for _ in 0..MOST_STEPS {
-            let Some(frame) = item.frames.last_mut() else { return Ok(()) };
+    /// Runs a wave up to its next barrier.
+    fn run_wave(&mut self, wave: &mut [WorkItem<'m>]) -> Result<()> {
+        wave.iter_mut().for_each(|item| item.is_at_barrier = false);
+        while let Some(least) = wave.iter().filter_map(WorkItem::position).min() {
+            let mut meeting = Vec::new();
+            for (lane, item) in wave.iter_mut().enumerate().filter(|(_, item)| item.position() == Some(least)) {
+                let stop = self.take_turn(item).map_err(|cause| format!("work-item {:?}: {cause}", item.ids))?;
+                meeting.extend(stop.map(|call| (lane, call)));
+            }
+            let mut lanes = Wave([const { None }; LANES]);
+            meeting.iter().for_each(|(lane, call)| lanes.0[*lane] = Some(call.args.clone()));
+            for (lane, call) in meeting {
+                wave[lane].frames[0].set(call.result, lanes.result(call.intrinsic, lane, &call.args)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a work-item to the end of the kernel's block, to a barrier, or to a wave operation, which it returns.
+    fn take_turn(&mut self, item: &mut WorkItem<'m>) -> Result<Option<WaveCall>> {
+        while item.steps < MOST_STEPS {
+            item.steps += 1;
+            let is_in_kernel = item.frames.len() == 1;
+            let frame = item.frames.last_mut().ok_or("nothing is running")?;
             let function = frame.function;
             let Some(&inst) = function.block_insts(frame.block).get(frame.next) else {
                 self.terminator(&mut item.frames)?;
+                if is_in_kernel {
+                    return Ok(None);
+                }
                 continue;
             };
             frame.next += 1;
             match function[inst].op {
-                Op::Intrinsic { intrinsic: Intrinsic::Barrier, .. } => return Ok(()),
+                Op::Intrinsic { intrinsic: Intrinsic::Barrier, .. } => {
+                    item.is_at_barrier = true;
+                    return Ok(None);
+                }
+                Op::Intrinsic { intrinsic, args, .. } if is_in_kernel && is_wave_operation(intrinsic) => {
+                    let args = self.operands(frame, &function[args])?;
+                    return Ok(Some(WaveCall { intrinsic, args, result: function[inst].result }));
+                }
                 Op::Call { callee, args } => {
                     let args = self.operands(frame, &function[args])?;
                     let callee = self.call(&self.module.functions[callee], args, function[inst].result)?;

@@ -1,4 +1,4 @@
-//! The instructions other than calls and barriers.
+//! The instructions other than calls, barriers and wave operations.
 
 use smallvec::{SmallVec, smallvec};
 use wavelift_ir::{Align, AtomicOp, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Type, TypeKind, UNDEFINED_LANE};
@@ -145,11 +145,16 @@ impl Machine<'_> {
 
     fn atomic(&mut self, op: AtomicOp, address: u128, value: &Arg) -> Result<Scalars> {
         let old = self.memory.load(&self.module.types, value.ty, address)?;
-        let new = match op {
-            AtomicOp::FAdd => self.float(value.ty).binary(BinaryOp::FAdd, old[0], value.lane(0))?,
-            _ => self.int(value.ty).atomic(op, old[0], value.lane(0))?,
-        };
-        self.memory.store(&self.module.types, value.ty, address, &[new]).map(|()| old)
+        let (int, float) = (self.int(value.ty), self.float(value.ty));
+        let new = old.iter().zip(&value.scalars).map(|(&old, &value)| match op {
+            AtomicOp::FAdd => float.binary(BinaryOp::FAdd, old, value),
+            AtomicOp::FSub => float.binary(BinaryOp::FSub, old, value),
+            AtomicOp::FMin => float.intrinsic(Intrinsic::MinNum, int, [old, value, 0]),
+            AtomicOp::FMax => float.intrinsic(Intrinsic::MaxNum, int, [old, value, 0]),
+            _ => int.atomic(op, old, value),
+        });
+        let new = new.collect::<Result<Scalars>>()?;
+        self.memory.store(&self.module.types, value.ty, address, &new).map(|()| old)
     }
 
     fn intrinsic(
@@ -181,6 +186,13 @@ impl Machine<'_> {
             (SMulWithOverflow | UMulWithOverflow, [a, b]) => {
                 self.checked(BinaryOp::Mul, intrinsic == SMulWithOverflow, a, b)
             }
+            (SDot2 | UDot2 | SDot4 | UDot4 | SDot8 | UDot8, [a, b, sum, clamps]) => {
+                Ok(smallvec![self.integer_dot(intrinsic, [a, b], sum.lane(0), clamps.lane(0) == 1)])
+            }
+            (FDot2, [a, b, sum, clamps]) if clamps.lane(0) == 0 => {
+                let products = [0, 1].map(|lane| Float(16).value(a.lane(lane)) * Float(16).value(b.lane(lane)));
+                Ok(smallvec![Float(32).round(products[0] + products[1] + Float(32).value(sum.lane(0)))])
+            }
             (Frexp, [a]) => {
                 let parts = a.scalars.iter().map(|&bits| libm::frexp(self.float(a.ty).value(bits)));
                 let fractions = parts.clone().map(|(fraction, _)| self.float(a.ty).round(fraction));
@@ -199,6 +211,21 @@ impl Machine<'_> {
             }
             _ => Err(format!("`{}` is not interpreted", intrinsic.name())),
         }
+    }
+
+    fn integer_dot(&self, intrinsic: Intrinsic, factors: [&Arg; 2], sum: u128, clamps: bool) -> u128 {
+        use Intrinsic::*;
+        let (bits, is_signed) = match intrinsic {
+            SDot2 | UDot2 => (16, intrinsic == SDot2),
+            SDot4 | UDot4 => (8, intrinsic == SDot4),
+            _ => (4, intrinsic == SDot8),
+        };
+        let value = |int: Int, bits: u128| if is_signed { int.signed(bits) } else { bits as i128 };
+        let [a, b] = factors.map(|arg| unpack(&pack(&arg.scalars, self.int(arg.ty).0), bits, 32 / bits as usize));
+        let products = a.into_iter().zip(b).map(|(a, b)| value(Int(bits), a) * value(Int(bits), b));
+        let (exact, least) =
+            (products.sum::<i128>() + value(Int(32), sum), if is_signed { i32::MIN.into() } else { 0 });
+        Int(32).wrap(if clamps { exact.clamp(least, least + i128::from(u32::MAX)) } else { exact } as u128)
     }
 
     fn scalar_intrinsic(&self, intrinsic: Intrinsic, first: Type, result: Type, args: [u128; 3]) -> Result<u128> {

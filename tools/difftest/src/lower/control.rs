@@ -35,7 +35,7 @@ struct Exit {
     values: Vec<Option<Operand>>,
 }
 
-enum Choice {
+pub(super) enum Choice {
     Always,
     /// True selects the first label.
     Branch(Operand),
@@ -47,20 +47,20 @@ enum Choice {
 const MOST_ROUNDS: usize = 5;
 
 impl Lowerer<'_, '_> {
-    fn new_labels(&mut self, count: usize) -> usize {
+    pub(super) fn new_labels(&mut self, count: usize) -> usize {
         let first = self.flow.labels.len();
         self.flow.labels.resize_with(first + count, Label::default);
         first
     }
 
-    fn exit(&mut self, choice: Choice, labels: Vec<usize>) {
+    pub(super) fn exit(&mut self, choice: Choice, labels: Vec<usize>) {
         labels.iter().for_each(|&label| self.flow.labels[label].incoming.push(self.flow.exits.len()));
         self.flow.exits.push(Exit { block: self.block, choice, labels, values: self.values.clone() });
     }
 
     /// Starts the label's block with the first `slots` values, unless nothing leads there. `changing` lists those that
     /// edges yet to come may change.
-    fn enter(&mut self, label: usize, slots: usize, changing: &[usize]) -> bool {
+    pub(super) fn enter(&mut self, label: usize, slots: usize, changing: &[usize]) -> bool {
         let mut incoming = self.flow.labels[label].incoming.iter().map(|&exit| &self.flow.exits[exit].values);
         let Some(first) = incoming.next() else { return false };
         let varies =
@@ -142,7 +142,7 @@ impl Lowerer<'_, '_> {
         self.b.icmp(IntPredicate::Ult, count, limit)
     }
 
-    fn condition(&mut self, depth: u32) -> Operand {
+    pub(super) fn condition(&mut self, depth: u32) -> Operand {
         if self.chance(50) {
             self.comparison(Type::I1, depth.saturating_sub(1))
         } else {
@@ -214,6 +214,7 @@ fn assigned(statements: &[Statement], variables: &mut Vec<usize>) {
     for statement in statements {
         match &statement.kind {
             &(Kind::Assign { variable }
+            | Kind::Pattern { variable, .. }
             | Kind::Call { variable, .. }
             | Kind::OwnAtomic { variable }
             | Kind::Exchange { variable }) => variables.push(variable),

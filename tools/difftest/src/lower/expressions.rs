@@ -53,12 +53,16 @@ impl Lowerer<'_, '_> {
                 let value = self.expression(vector, depth);
                 if self.chance(60) { self.element_of(value, depth) } else { self.reduction(value, depth) }
             }
+            60..72 if self.is_floats(ty) && self.plan.has(Feature::Idioms) => self.multiply_add(ty, depth),
+            60..75 if ty == Type::I32 && self.plan.has(Feature::Idioms) => self.of_parts(depth),
+            75..80 if ty == Type::I32 && self.plan.has(Feature::Dots) => self.integer_dot(depth),
+            75..80 if ty == Type::FLOAT && self.plan.has(Feature::Dots) => self.float_dot(depth),
             _ if self.is_floats(ty) => self.float_operation(ty, depth),
             _ => self.int_operation(ty, depth),
         }
     }
 
-    fn leaf(&mut self, ty: Type) -> Operand {
+    pub(super) fn leaf(&mut self, ty: Type) -> Operand {
         let slots = (0..self.values.len()).filter(|&slot| {
             let level = self.variables.get(slot).map_or(Level::Uniform, |variable| variable.level);
             !self.hoisting && level <= self.level && self.b.module.types.address_space(self.slot_type(slot)).is_none()

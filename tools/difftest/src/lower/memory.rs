@@ -159,7 +159,7 @@ impl Lowerer<'_, '_> {
         if self.plan.has(Feature::Flat) && self.chance(25) { self.flat_region() } else { self.any_own_region() }
     }
 
-    fn constant_region(&mut self) -> Operand {
+    pub(super) fn constant_region(&mut self) -> Operand {
         let has_byref = self.is_kernel() && self.space_of(self.b.param(BUFFERS)).is_some();
         match self.rng.u8(..4) {
             0 => self.table(),
@@ -168,7 +168,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    fn readable_region(&mut self) -> Operand {
+    pub(super) fn readable_region(&mut self) -> Operand {
         let sees_writes = self.plan.has(Feature::Memory) && self.level == Level::Divergent && !self.hoisting;
         if sees_writes && self.chance(65) { self.writable_region() } else { self.constant_region() }
     }
@@ -207,12 +207,12 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    fn place(&mut self, region: Operand, size: usize, depth: u32) -> (Operand, Align) {
+    pub(super) fn place(&mut self, region: Operand, size: usize, depth: u32) -> (Operand, Align) {
         let align = self.random_align(size);
         (self.address(region, size, align, depth), align)
     }
 
-    fn size_of(&self, ty: Type) -> usize {
+    pub(super) fn size_of(&self, ty: Type) -> usize {
         self.b.module.types.store_size(ty) as usize
     }
 

@@ -4,13 +4,17 @@
 //! or on a choice that LLVM leaves to the target. Variables, arrays and functions are made only when they are used, so
 //! a small plan gives a small program.
 
+mod atomics;
 mod control;
 mod expressions;
 mod floats;
+mod idioms;
 mod integers;
 mod memory;
+mod patterns;
 mod statements;
 mod types;
+mod waves;
 
 use fastrand::Rng;
 use wavelift_emu::Argument;

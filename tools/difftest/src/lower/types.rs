@@ -15,6 +15,7 @@ pub(super) struct Palette {
     lengths: Vec<u32>,
     odd_elements: bool,
     aggregates: bool,
+    pairs: bool,
 }
 
 impl Palette {
@@ -27,12 +28,16 @@ impl Palette {
         widths.extend(odd.into_iter().filter(|_| plan.has(Feature::OddWidths)));
         widths.extend(wide.into_iter().filter(|_| plan.has(Feature::Wide)));
         let floats = [(Feature::Half, Type::HALF), (Feature::Float, Type::FLOAT), (Feature::Double, Type::DOUBLE)];
-        let lengths = [pick(&mut rng, &[2, 3, 4]), pick(&mut rng, &[1, 2, 4, 5, 7, 8, 16])];
+        let lengths = [
+            if plan.has(Feature::Pairs) { 2 } else { pick(&mut rng, &[2, 3, 4]) },
+            pick(&mut rng, &[1, 2, 4, 5, 7, 8, 16]),
+        ];
         Self {
             widths,
             floats: floats.into_iter().filter(|&(feature, _)| plan.has(feature)).map(|(_, ty)| ty).collect(),
             lengths: lengths.into_iter().filter(|_| plan.has(Feature::Vectors)).collect(),
             odd_elements: plan.has(Feature::OddElements),
+            pairs: plan.has(Feature::Pairs) && plan.has(Feature::Vectors),
             aggregates: plan.has(Feature::Aggregates),
         }
     }
@@ -67,6 +72,10 @@ impl Palette {
 
     /// A scalar or a vector.
     pub fn plain(&self, rng: &mut Rng, types: &mut Types) -> Type {
+        if self.pairs && rng.bool() {
+            let element = self.float(rng).filter(|&float| float != Type::DOUBLE && rng.u8(..3) > 0);
+            return types.vector(element.unwrap_or(Type::I16), 2);
+        }
         let scalar = self.scalar(rng, types);
         if rng.u8(..4) == 0 { self.vector_of(rng, types, scalar).unwrap_or(scalar) } else { scalar }
     }

@@ -1,0 +1,54 @@
+//! The choices of register allocation and scheduling that a seed stands for.
+
+use fastrand::Rng;
+use wavelift::{Balance, Options, Rematerialisation, Spill};
+
+use crate::plan::pick;
+
+#[derive(Clone, Debug)]
+pub struct Knobs {
+    pub regalloc: String,
+    max_vgprs: Option<u32>,
+    max_sgprs: Option<u32>,
+    waves: Option<u32>,
+    spill: Spill,
+    rematerialisation: Rematerialisation,
+    balance: Balance,
+}
+
+impl Knobs {
+    /// The default policy gets half of the seeds on top of its share. With `limits`, some seeds limit the registers.
+    pub fn generate(seed: u64, limits: bool) -> Self {
+        let mut rng = Rng::with_seed(seed.rotate_left(17) ^ 3);
+        let policies: Vec<_> = wavelift::policy::builtins().map(|policy| policy.name).collect();
+        let regalloc = if rng.bool() { policies[0] } else { pick(&mut rng, &policies) }.to_owned();
+        let mut limit = |choices: &[u32]| Some(pick(&mut rng, choices)).filter(|_| rng.u8(..6) == 0 && limits);
+        Self {
+            regalloc,
+            max_vgprs: limit(&[24, 25, 31, 40, 64]),
+            max_sgprs: limit(&[32, 33, 39, 48]),
+            waves: limit(&[1, 4, 6, 8]),
+            spill: pick(&mut rng, &[Spill::Furthest, Spill::Furthest, Spill::Rarest]),
+            rematerialisation: if rng.u8(..4) == 0 { Rematerialisation::Off } else { Rematerialisation::On },
+            balance: pick(&mut rng, &[Balance::Occupancy, Balance::Occupancy, Balance::Pressure, Balance::Latency]),
+        }
+    }
+
+    pub(crate) fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.regalloc, options.verify) = (Some(self.regalloc.clone()), true);
+        (options.max_vgprs, options.max_sgprs, options.waves) = (self.max_vgprs, self.max_sgprs, self.waves);
+        (options.spill, options.rematerialisation, options.balance) =
+            (self.spill, self.rematerialisation, self.balance);
+        options
+    }
+
+    /// The same as flags of `wavelift compile`.
+    pub(crate) fn flags(&self) -> String {
+        let Self { regalloc, spill, rematerialisation, balance, .. } = self;
+        let choices = format!("--spill {spill:?} --remat {rematerialisation:?} --schedule {balance:?}").to_lowercase();
+        let limits = [("max-vgprs", self.max_vgprs), ("max-sgprs", self.max_sgprs), ("waves", self.waves)];
+        let limits = limits.into_iter().filter_map(|(flag, limit)| Some(format!(" --{flag} {}", limit?)));
+        format!("--verify --regalloc {regalloc} {choices}") + &limits.collect::<String>()
+    }
+}

@@ -1,0 +1,153 @@
+//! Expressions that chance would seldom make, and that have instructions of their own: parts of registers, dot products
+//! and multiply-adds.
+
+use wavelift_ir::{BinaryOp, CastOp, Flags, Intrinsic, Operand, Type};
+
+use super::Lowerer;
+
+impl Lowerer<'_, '_> {
+    /// An `i32` that is worked out from bytes and halves, or put together from them.
+    pub(super) fn of_parts(&mut self, depth: u32) -> Operand {
+        use BinaryOp::*;
+        let words = self.expressions::<2>(Type::I32, depth);
+        if self.chance(30) {
+            return self.permutation(words);
+        }
+        let [a, b] = words.map(|word| if self.chance(75) { self.part(word) } else { word });
+        let result = match self.rng.u8(..10) {
+            0 => a,
+            1 => {
+                let intrinsic = self.pick(&[Intrinsic::SMin, Intrinsic::SMax, Intrinsic::UMin, Intrinsic::UMax]);
+                self.b.intrinsic(intrinsic, &[a, b], Type::I32)
+            }
+            2 => {
+                let predicate = self.pick(wavelift_ir::IntPredicate::ALL);
+                let holds = self.b.icmp(predicate, a, b);
+                self.b.select(holds, a, words[1])
+            }
+            3 => {
+                let op = self.pick(&[CastOp::UiToFp, CastOp::SiToFp]);
+                let float = self.b.cast(op, a, Type::FLOAT);
+                self.b.cast(CastOp::Bitcast, float, Type::I32)
+            }
+            4 => {
+                let (op, amount) = (self.pick(&[Shl, LShr, AShr]), self.with_number(And, b, 31));
+                self.b.binary(op, a, amount)
+            }
+            _ => {
+                let op = self.pick(&[Add, Sub, Mul, And, Or, Xor]);
+                self.b.binary(op, a, b)
+            }
+        };
+        if self.chance(50) { result } else { self.insertion(result, words[0]) }
+    }
+
+    /// The width and position of a byte or a half, now and then out of line.
+    fn field(&mut self) -> (u128, u128) {
+        let width = self.pick(&[8, 8, 16]);
+        (
+            width,
+            if self.chance(90) { width * self.rng.u128(..32 / width) } else { 4 * self.rng.u128(..=(32 - width) / 4) },
+        )
+    }
+
+    /// A byte or a half of a word, extended.
+    fn part(&mut self, word: Operand) -> Operand {
+        use BinaryOp::*;
+        let ((width, position), signed) = (self.field(), self.rng.bool());
+        let (narrow, shift) = (self.types().int(width as u32), self.pick(&[LShr, AShr]));
+        let part = match self.rng.u8(..4) {
+            0 => {
+                let at_top = self.with_number(Shl, word, 32 - width - position);
+                return self.with_number(shift, at_top, 32 - width);
+            }
+            1 => {
+                let at_bottom = self.with_number(shift, word, position);
+                return self.with_number(And, at_bottom, (1 << width) - 1);
+            }
+            2 => {
+                let (vector, index) = (self.types().vector(narrow, 32 / width as u32), position / width);
+                let (vector, index) = (self.b.cast(CastOp::Bitcast, word, vector), self.number(Type::I32, index));
+                self.b.extract_element(vector, index)
+            }
+            _ => {
+                let at_bottom = self.with_number(shift, word, position);
+                self.resize(at_bottom, narrow, false)
+            }
+        };
+        self.resize(part, Type::I32, signed)
+    }
+
+    /// The low bits of `value` in a field, with zeros or with `around` in the rest.
+    fn insertion(&mut self, value: Operand, around: Operand) -> Operand {
+        use BinaryOp::*;
+        let (width, position) = self.field();
+        let mask = (1 << width) - 1;
+        let placed = if self.rng.bool() {
+            let low = self.with_number(And, value, mask);
+            self.with_number(Shl, low, position)
+        } else {
+            let raised = self.with_number(Shl, value, position);
+            self.with_number(And, raised, mask << position)
+        };
+        if self.chance(25) {
+            return placed;
+        }
+        let (kept, op) = (self.with_number(And, around, !(mask << position)), self.pick(&[Or, Or, Add, Xor]));
+        self.b.binary(op, kept, placed)
+    }
+
+    /// Parts of two words in any order, some of them overlapping or missing.
+    fn permutation(&mut self, words: [Operand; 2]) -> Operand {
+        let mut whole = self.pick(&words);
+        for _ in 0..self.rng.u8(1..=4) {
+            let word = self.pick(&words);
+            let part = self.part(word);
+            whole = self.insertion(part, whole);
+        }
+        whole
+    }
+
+    pub(super) fn integer_dot(&mut self, depth: u32) -> Operand {
+        use Intrinsic::*;
+        let intrinsic = self.pick(&[SDot2, UDot2, SDot4, UDot4, SDot8, UDot8]);
+        let ty = if matches!(intrinsic, SDot2 | UDot2) { self.types().vector(Type::I16, 2) } else { Type::I32 };
+        let ([a, b], sum, clamps) = (self.expressions(ty, depth), self.expression(Type::I32, depth), self.chance(25));
+        let clamps = self.number(Type::I1, clamps.into());
+        self.b.intrinsic(intrinsic, &[a, b, sum, clamps], Type::I32)
+    }
+
+    /// The order and the rounding of its sums are not defined, so they are all exact, and none is a negative zero.
+    pub(super) fn float_dot(&mut self, depth: u32) -> Operand {
+        let pair = self.types().vector(Type::HALF, 2);
+        let [a, b, sum] = [pair, pair, Type::FLOAT].map(|ty| self.whole_number(ty, 10, depth));
+        let clamps = self.number(Type::I1, 0);
+        self.b.intrinsic(Intrinsic::FDot2, &[a, b, sum, clamps], Type::FLOAT)
+    }
+
+    /// Floats that hold signed integers of `bits` bits.
+    pub(super) fn whole_number(&mut self, ty: Type, bits: u32, depth: u32) -> Operand {
+        let ints = self.ints_like(ty, 32);
+        let value = self.expression(ints, depth);
+        let raised = self.with_number(BinaryOp::Shl, value, (32 - bits).into());
+        let small = self.with_number(BinaryOp::AShr, raised, (32 - bits).into());
+        self.b.cast(CastOp::SiToFp, small, ty)
+    }
+
+    /// A product and a sum. Either the product is exact, so that fusing them changes nothing, or they must not be fused.
+    pub(super) fn multiply_add(&mut self, ty: Type, depth: u32) -> Operand {
+        let (may_fuse, bits) = (self.chance(75), if self.width(ty) == 16 { 6 } else { 12 });
+        let [a, b] =
+            [(); 2].map(|()| if may_fuse { self.whole_number(ty, bits, depth) } else { self.expression(ty, depth) });
+        let addend = self.expression(ty, depth);
+        if may_fuse && self.chance(25) {
+            return self.b.intrinsic(Intrinsic::FMulAdd, &[a, b, addend], ty);
+        }
+        let product_flags = if may_fuse { Flags::CONTRACT } else { Flags::empty() };
+        let product = self.b.with_flags(product_flags).binary(BinaryOp::FMul, a, b);
+        let product = if self.chance(20) { self.b.fneg(product) } else { product };
+        let (op, [lhs, rhs]) =
+            (self.pick(&[BinaryOp::FAdd, BinaryOp::FSub]), self.pick(&[[product, addend], [addend, product]]));
+        self.b.with_flags(Flags::CONTRACT).binary(op, lhs, rhs)
+    }
+}
