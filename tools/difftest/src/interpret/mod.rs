@@ -144,7 +144,6 @@ impl<'m> Frame<'m> {
 impl<'m> Machine<'m> {
     fn place_globals(&mut self) -> Result<()> {
         let Module { globals, types, constants, .. } = self.module;
-        self.constants = constants.iter().map(|_| None).collect();
         self.globals = globals.values().map(|global| self.memory.allocate(types.alloc_size(global.ty))).collect();
         for (global, address) in globals.values().zip(self.globals.clone()) {
             if let Some(initializer) =
@@ -285,7 +284,9 @@ impl<'m> Machine<'m> {
 
     /// A `poison` constant reads as zero: the generator uses one only for parts that it overwrites or ignores.
     fn constant(&mut self, constant: Const) -> Result<Scalars> {
-        if let Some(known) = &self.constants[constant.as_u32() as usize] {
+        let index = constant.as_u32() as usize;
+        self.constants.resize(self.constants.len().max(index + 1), None);
+        if let Some(known) = &self.constants[index] {
             return Ok(Scalars::from_slice(known));
         }
         let count = self.count(self.module.constants.ty(constant));
@@ -301,7 +302,7 @@ impl<'m> Machine<'m> {
             &ConstKind::Global(global) => smallvec![self.globals[global.as_u32() as usize]],
             other => return Err(format!("{other:?} is not interpreted")),
         };
-        self.constants[constant.as_u32() as usize] = Some(value.clone());
+        self.constants[index] = Some(value.clone());
         Ok(value)
     }
 
