@@ -165,7 +165,8 @@ impl Function {
             loaded: 0,
             flat_scratch: false,
             lds_bytes: 0,
-            last_agpr: (has_agprs && rng.bool()).then(|| rng.u16(..8)),
+            // llc counts the AGPRs of a shader with arguments twice.
+            last_agpr: (has_agprs && convention == "kernel" && rng.bool()).then(|| rng.u16(..8)),
         };
         if convention == "kernel" {
             function.make_kernel(rng)
