@@ -88,12 +88,12 @@ impl Hazard {
 
 macro_rules! hazards {
     ($($cause:ident $need:ident $by_design:expr, $description:literal;)*) => {
-        &[$(Hazard { description: $description, cause: Cause::$cause, need: Need::$need, by_design: $by_design }),*]
+        [$(Hazard { description: $description, cause: Cause::$cause, need: Need::$need, by_design: $by_design }),*]
     };
 }
 
 /// The wait states are those of gfx6, gfx7, gfx8, gfx9, gfx908, gfx90a and gfx942.
-pub const HAZARDS: &[Hazard] = hazards! {
+pub const HAZARDS: &[Hazard] = &hazards! {
     ValuWritesScalar         ScalarLoadReads           [4, 0, 0, 0, 0, 0, 0],
         "a VALU writes an SGPR that a scalar load reads";
     SaluWritesScalar         ScalarBufferLoadReads     [4, 0, 0, 0, 0, 0, 0],
@@ -139,6 +139,12 @@ pub const HAZARDS: &[Hazard] = hazards! {
     WritesPartOfVgpr         ValuUsesVgpr              [0, 0, 0, 0, 0, 0, 1],
         "a VALU uses a VGPR that was written in parts";
 };
+
+/// Applies only where the instruction just before the second is `v_accvgpr_read_b32` or `v_accvgpr_write_b32`.
+pub const HAZARD_ACROSS_AGPR_COPY: &Hazard = &hazards! {
+    ValuWritesVector         MemoryReadsVgpr           [0, 0, 0, 0, 2, 0, 0],
+        "a VALU writes a VGPR that a memory instruction reads after a copy of an AGPR";
+}[0];
 
 impl Processor {
     /// The wait states that it needs between these two kinds of instruction.

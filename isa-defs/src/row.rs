@@ -109,6 +109,23 @@ impl Row {
         }
     }
 
+    /// Whether its last result is in scalar registers.
+    pub const fn has_scalar_result(&self) -> bool {
+        self.result_count > 0 && matches!(self.operands[self.result_count as usize - 1].class, Class::Sgpr)
+    }
+
+    /// The width of what a store or atomic sends in its first data operand, or 0.
+    pub const fn data_dwords(&self) -> u8 {
+        let mut operands = self.operands.as_slice();
+        while let [operand, rest @ ..] = operands {
+            if matches!(operand.field, Field::Data0) {
+                return operand.dwords;
+            }
+            operands = rest;
+        }
+        0
+    }
+
     /// Whether this is a scalar load through a buffer descriptor.
     #[inline]
     pub const fn reads_scalar_buffer(&self) -> bool {

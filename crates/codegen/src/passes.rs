@@ -2,6 +2,7 @@
 
 pub mod addressing;
 pub mod dead_code;
+pub mod lane_reads;
 pub mod loops;
 pub mod merge;
 pub mod place;

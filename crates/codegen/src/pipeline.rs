@@ -16,7 +16,7 @@ use crate::passes::place::Footprint;
 use crate::passes::structure::Structure;
 use crate::passes::uniformity::Uniformity;
 use crate::passes::{
-    addressing, dead_code, loops, merge, place, promote, simplify, stability, structure, tidy, uniformity,
+    addressing, dead_code, lane_reads, loops, merge, place, promote, simplify, stability, structure, tidy, uniformity,
 };
 use crate::translate::{Context, translate};
 use crate::{Error, Options, Trace, emit};
@@ -143,6 +143,7 @@ impl<'a> Pipeline<'a> {
 
         simplify::simplify(builder, Some(&structure));
         dead_code::remove_dead_code(builder.function);
+        lane_reads::keep_read_lanes(builder.function, &structure);
         loops::lighten_loops(builder, &structure);
         self.done_with_low_ir("simplify", builder.function, false)?;
 
@@ -170,13 +171,17 @@ impl<'a> Pipeline<'a> {
             emit::emit(function, processor, self.context.ends_program()).map_err(|fault| self.internal(fault))?;
         finish::tidy_branches(&mut code);
         finish::shorten(&mut code, machine);
+        finish::move_shift_amounts(&mut code, machine);
         finish::insert_waits(&mut code, machine);
         self.done("waits", code.display(processor));
 
         finish::pad_hazards(&mut code, machine);
         self.done("hazards", code.display(processor));
 
-        let listing = finish::relax_branches(code, machine);
+        let listing = finish::relax_branches(code, machine).ok_or_else(|| {
+            let message = format!("function '{}' has too many branches that go beyond 128 KiB", interface.name);
+            Error::limit(self.position, message)
+        })?;
         self.trace.iter_mut().for_each(|trace| trace.note_listing(&listing));
         let used = finish::count_registers(&listing, processor);
         self.done(

@@ -248,7 +248,10 @@ impl<'a> Selector<'a> {
                     .extend((opcode.row().operands().len() > operands.len()).then_some(Arg::dword(immediate.into())));
                 self.push(mir::Inst::new(opcode, &operands).ordered());
             }
-            Op::Fence => self.push(mir::Inst::pseudo(mir::Op::Fence, 0, &[]).ordered()),
+            Op::Fence => {
+                let kept = args.first().map(|&value| self.plain(value));
+                self.push(mir::Inst::pseudo(mir::Op::Fence, 0, kept.as_slice()).ordered());
+            }
             Op::Input(input) => {
                 let vars = self.inputs.of(input, &mut self.function);
                 for (result, var) in data.results().zip(vars) {

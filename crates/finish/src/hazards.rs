@@ -4,22 +4,29 @@
 //! hazard row's two instructions are far enough apart, and that every memory clause can be replayed. Later steps may
 //! add instructions that touch no register, but must remove none.
 
-use wavelift_isa::{Access, Format, Hazard, Inst, MAX_NOP_WAIT_STATES, Opcode, Operand, Processor, Reg, RegRange};
+use wavelift_isa::{
+    Access, Format, HAZARD_ACROSS_AGPR_COPY, HAZARDS, Hazard, Inst, MAX_NOP_WAIT_STATES, Need, Opcode, Operand,
+    Processor, Reg, RegRange,
+};
 
 use crate::code::{Code, Machine, falls_through, insert_all};
 
 pub fn pad_hazards(code: &mut Code, machine: Machine) {
     let edges = incoming_edges(code);
-    let mut clause = Clause::default();
+    let (mut window, mut clause) = (Window::new(machine.processor), Clause::default());
+    let copies_matter = HAZARD_ACROSS_AGPR_COPY.wait_states(machine.processor) > 0;
     let mut padding = Vec::new();
     let mut nops = Vec::new();
     for index in 0..code.blocks.len() {
         padding.clear();
         nops.clear();
+        window.forget();
         for (position, inst) in code.blocks[index].iter().enumerate() {
             let search = Search { code, edges: &edges, processor: machine.processor, block: index, padding: &padding };
-            let mut missing =
-                inst.hazards(machine.processor).fold(0, |worst, hazard| search.missing(hazard, inst).max(worst));
+            let mut missing = window.step(inst).fold(0, |worst, hazard| search.missing(hazard, inst).max(worst));
+            if copies_matter && inst.has_need(HAZARD_ACROSS_AGPR_COPY.need) && search.may_follow_agpr_copy() {
+                missing = missing.max(search.missing(HAZARD_ACROSS_AGPR_COPY, inst));
+            }
             if machine.xnack && clause.must_end_before(inst, missing > 0, machine.processor) {
                 missing = 1;
             }
@@ -30,6 +37,42 @@ pub fn pad_hazards(code: &mut Code, machine: Machine) {
             }
         }
         insert_all(&mut code.blocks[index], &nops);
+    }
+}
+
+/// Rules out most hazards without a search, by the opcodes of the last few instructions.
+struct Window {
+    /// Element `n` has a bit for each row of [`HAZARDS`] that needs more than `n` wait states on this processor.
+    lasting: [u32; MAX_NOP_WAIT_STATES as usize],
+    /// Element `n` has the rows that may still be open `n` instructions after the next.
+    open: [u32; MAX_NOP_WAIT_STATES as usize],
+}
+
+impl Window {
+    fn new(processor: &Processor) -> Self {
+        let lasting = std::array::from_fn(|states| {
+            let lasts = |hazard: &Hazard| usize::from(hazard.wait_states(processor)) > states;
+            HAZARDS.iter().rfold(0, |rows, hazard| rows << 1 | u32::from(lasts(hazard)))
+        });
+        Self { lasting, open: lasting }
+    }
+
+    /// Allows for anything having come before.
+    fn forget(&mut self) {
+        self.open = self.lasting;
+    }
+
+    /// Moves past an instruction, and gives the hazards that it may end.
+    #[inline]
+    fn step(&mut self, inst: &Inst) -> impl Iterator<Item = &'static Hazard> + use<> {
+        let roles = inst.hazard_roles();
+        let mut rows = self.open[0] & roles.second;
+        self.open = std::array::from_fn(|n| self.open.get(n + 1).unwrap_or(&0) | self.lasting[n] & roles.first);
+        std::iter::from_fn(move || {
+            let hazard = HAZARDS.get(rows.trailing_zeros() as usize)?;
+            rows &= rows - 1;
+            Some(hazard)
+        })
     }
 }
 
@@ -73,6 +116,10 @@ enum Outcome {
 }
 
 impl Search<'_> {
+    fn may_follow_agpr_copy(&self) -> bool {
+        self.code.blocks[self.block][..self.padding.len()].last().is_none_or(|inst| inst.has_need(Need::UsesAgpr))
+    }
+
     /// The wait states that `second` lacks on the worst path.
     fn missing(&self, hazard: &Hazard, second: &Inst) -> u8 {
         let look_back = |insts: &[Inst], padding: &[u8], mut wanted: u8| {

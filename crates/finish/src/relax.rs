@@ -4,8 +4,7 @@
 //! sites along the code; a site that no branch uses takes no room, and one that is used holds one `s_branch` for each
 //! final target. A branch that can reach its target is never changed.
 //!
-//! If tens of thousands of distinct targets lie beyond one site, no island can help. Such branches are left as they
-//! are, for [`Listing::encode`] to refuse.
+//! If tens of thousands of distinct targets lie beyond one site, no island can help. There is then no listing.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +18,8 @@ const REACH: u32 = 4 * i16::MAX as u32;
 const SPACING: u32 = REACH / 8;
 const BRANCH_BYTES: u32 = 4;
 
-pub fn relax_branches(code: Code, machine: Machine) -> Listing {
+/// `None` if some branch cannot be brought within range.
+pub fn relax_branches(code: Code, machine: Machine) -> Option<Listing> {
     let mut listing = flatten(code);
     // No instruction is longer than 8 bytes.
     let may_be_far = |(index, inst): (usize, &Inst)| {
@@ -28,9 +28,12 @@ pub fn relax_branches(code: Code, machine: Machine) -> Listing {
     if listing.insts.len() >= (REACH / 8) as usize && listing.insts.iter().enumerate().any(may_be_far) {
         let mut plan = Plan::new(&listing, machine.processor);
         while plan.reroute() {}
+        if !plan.branches.iter().all(|&branch| plan.reaches(branch)) {
+            return None;
+        }
         plan.apply(&mut listing);
     }
-    listing
+    Some(listing)
 }
 
 fn flatten(code: Code) -> Listing {
@@ -139,6 +142,14 @@ impl Plan {
         }
     }
 
+    fn goal(&self, branch: Branch) -> Place {
+        branch.via.map_or(Place::Inst(self.labels[branch.target.index()] as usize), |hop| self.branches[hop].place)
+    }
+
+    fn reaches(&self, branch: Branch) -> bool {
+        branch_distance(self.offset(branch.place) + BRANCH_BYTES, self.offset(self.goal(branch))).is_some()
+    }
+
     /// Gives each branch that is out of range a nearer island, and tells whether any changed.
     ///
     /// Code only grows, so a branch's island only comes nearer, and the rounds end.
@@ -146,13 +157,11 @@ impl Plan {
         self.measure();
         let mut changed = false;
         let mut next = 0;
-        while let Some(&Branch { place, target, via }) = self.branches.get(next) {
-            let goal = via.map_or(Place::Inst(self.labels[target.index()] as usize), |hop| self.branches[hop].place);
-            let (from, to) = (self.offset(place), self.offset(goal));
-            if branch_distance(from + BRANCH_BYTES, to).is_none()
-                && let Some(site) = self.site_between(place, goal)
+        while let Some(&branch) = self.branches.get(next) {
+            if !self.reaches(branch)
+                && let Some(site) = self.site_between(branch.place, self.goal(branch))
             {
-                self.branches[next].via = Some(self.hop(site, target));
+                self.branches[next].via = Some(self.hop(site, branch.target));
                 changed = true;
             }
             next += 1;

@@ -1,8 +1,7 @@
 //! Matches instructions against the two sides of a [`Hazard`] row.
 
 use crate::{
-    Cause, Cost, Field, Form, Format, HAZARDS, Hazard, Implicit, Inst, Need, Opcode, Operand, Processor, Reg, RegRange,
-    Select,
+    Cause, Cost, Field, Form, Format, HAZARDS, Implicit, Inst, Need, Opcode, Operand, Processor, Reg, RegRange, Select,
 };
 
 /// Whether instructions with this opcode have a need, in DPP form or in the others.
@@ -36,14 +35,44 @@ const fn sets_hardware_register(opcode: Opcode) -> bool {
     matches!(opcode, Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32)
 }
 
-/// For each opcode, without DPP and with it, a bit for each row of `HAZARDS` whose need it has.
-static ROWS_NEEDED: [[u32; 2]; Opcode::ALL.len()] = {
-    let mut table = [[0; 2]; _];
+/// Whether instructions with this opcode can have a cause, in SDWA form or in the others.
+const fn may_cause(opcode: Opcode, is_sdwa: bool, cause: Cause) -> bool {
+    let row = opcode.row();
+    match cause {
+        Cause::ValuWritesScalar => row.format.is_valu() && row.has_scalar_result(),
+        Cause::SaluWritesScalar => row.format.is_salu(),
+        Cause::WritesVgpr => true,
+        Cause::SetsHardwareRegister => sets_hardware_register(opcode),
+        Cause::SendsWideData => row.format.is_vmem() && row.data_dwords() > 2,
+        Cause::ValuWritesVector => row.format.is_valu(),
+        Cause::CopiesFromAgpr => matches!(opcode, Opcode::v_accvgpr_read_b32),
+        Cause::DotWritesVgpr => row.is_dot,
+        Cause::TranscendentalWritesVgpr => matches!(row.cost, Cost::Transcendental),
+        Cause::WritesPartOfVgpr => is_sdwa || row.takes_op_sel,
+    }
+}
+
+/// The parts that an instruction can play, each as a bit for every row of [`HAZARDS`].
+#[derive(Clone, Copy)]
+pub struct HazardRoles {
+    /// The rows whose cause it may have.
+    pub first: u32,
+    /// The rows whose need it has.
+    pub second: u32,
+}
+
+/// For each opcode: in SDWA form, in DPP form, and in the others.
+static ROLES: [[HazardRoles; 3]; Opcode::ALL.len()] = {
+    let mut table = [[HazardRoles { first: 0, second: 0 }; 3]; _];
     let mut index = 0;
-    while index < table.len() * HAZARDS.len() {
-        let (opcode, row) = (index / HAZARDS.len(), index % HAZARDS.len());
-        table[opcode][0] |= (has_need(Opcode::ALL[opcode], false, HAZARDS[row].need) as u32) << row;
-        table[opcode][1] |= (has_need(Opcode::ALL[opcode], true, HAZARDS[row].need) as u32) << row;
+    while index < table.len() * 3 {
+        let (opcode, form, mut row) = (Opcode::ALL[index / 3], index % 3, 0);
+        let roles = &mut table[index / 3][form];
+        while row < HAZARDS.len() {
+            roles.first |= (may_cause(opcode, form == 0, HAZARDS[row].cause) as u32) << row;
+            roles.second |= (has_need(opcode, form == 1, HAZARDS[row].need) as u32) << row;
+            row += 1;
+        }
         index += 1;
     }
     table
@@ -56,41 +85,27 @@ impl Inst {
         has_need(self.opcode, matches!(self.form, Form::Dpp(_)), need)
     }
 
-    /// The hazards of a processor that this can be the second instruction of.
     #[inline]
-    pub fn hazards(&self, processor: &Processor) -> impl Iterator<Item = &'static Hazard> {
-        let mut rows = ROWS_NEEDED[self.opcode as usize][usize::from(matches!(self.form, Form::Dpp(_)))];
-        let needed = std::iter::from_fn(move || {
-            let hazard = HAZARDS.get(rows.trailing_zeros() as usize)?;
-            rows &= rows - 1;
-            Some(hazard)
-        });
-        needed.filter(|hazard| hazard.wait_states(processor) > 0)
+    pub fn hazard_roles(&self) -> HazardRoles {
+        let form = match self.form {
+            Form::Sdwa(_) => 0,
+            Form::Dpp(_) => 1,
+            Form::Native | Form::Vop3 => 2,
+        };
+        ROLES[self.opcode as usize][form]
     }
 
     /// Whether this can be the first instruction of a hazard with this cause.
     #[inline]
     pub fn has_cause(&self, cause: Cause) -> bool {
-        let format = self.row().format;
-        match cause {
-            Cause::ValuWritesScalar | Cause::ValuWritesVector => format.is_valu(),
-            Cause::SaluWritesScalar => format.is_salu(),
-            Cause::WritesVgpr => true,
-            Cause::SetsHardwareRegister => sets_hardware_register(self.opcode),
-            Cause::SendsWideData => {
-                format.is_vmem()
-                    && self.range_of(Field::Data0).is_some_and(|data| data.dwords > 2)
-                    && self.operand(Field::Offset).reg().is_none()
+        may_cause(self.opcode, matches!(self.form, Form::Sdwa(_)), cause)
+            && match (cause, self.form) {
+                (Cause::SendsWideData, _) => self.operand(Field::Offset).reg().is_none(),
+                (Cause::WritesPartOfVgpr, Form::Sdwa(sdwa)) => sdwa.dst_sel != Select::Dword,
+                (Cause::WritesPartOfVgpr, Form::Vop3) => self.mods.op_sel & 8 != 0,
+                (Cause::WritesPartOfVgpr, _) => self.op_sel_hi() & 1 != 0,
+                _ => true,
             }
-            Cause::CopiesFromAgpr => self.opcode == Opcode::v_accvgpr_read_b32,
-            Cause::DotWritesVgpr => self.row().is_dot,
-            Cause::TranscendentalWritesVgpr => self.row().cost == Cost::Transcendental,
-            Cause::WritesPartOfVgpr => match self.form {
-                Form::Sdwa(sdwa) => sdwa.dst_sel != Select::Dword,
-                Form::Vop3 => self.mods.op_sel & 8 != 0,
-                _ => self.row().takes_op_sel && self.op_sel_hi() & 1 != 0,
-            },
-        }
     }
 
     /// Whether `self` with this cause, and then `second` with this need, meet at some register.

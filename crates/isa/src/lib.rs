@@ -15,6 +15,7 @@ mod shorten;
 
 pub use check::Illegal;
 pub use decode::DecodeError;
+pub use hazard::HazardRoles;
 pub use inst::Inst;
 pub use listing::{EncodeError, Encoded, Fixup, Listing, branch_distance};
 pub use modifiers::{Dpp, DppControl, Form, Modifiers, Omod, Sdwa, Select, Unused};

@@ -266,7 +266,7 @@ pub enum Op {
     /// A scalar instruction that has an effect or reads a clock, with its immediate. No access moves across it.
     /// For a cache control, the immediate is 1 if it must reach beyond the device.
     Effect(Opcode, u16),
-    /// No instruction, but no access moves across it.
+    /// No instruction, but no access moves across it. It may have a dword as argument, which it keeps alive.
     Fence,
 }
 

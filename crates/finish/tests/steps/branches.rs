@@ -1,6 +1,6 @@
 use wavelift_finish::{relax_branches, tidy_branches};
+use wavelift_isa::Flow;
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Flow, Illegal};
 
 use super::*;
 
@@ -69,7 +69,7 @@ fn relaxes(code: Code) -> usize {
     let blocks: Vec<Vec<Inst>> =
         code.blocks.iter().enumerate().map(|(i, block)| [&[marker(i)], &block[..]].concat()).collect();
     let original = blocks.concat();
-    let listing = relax_branches(Code { blocks }, machine);
+    let listing = relax_branches(Code { blocks }, machine).unwrap();
     listing.encode(machine.processor).unwrap();
 
     let past_jumps = |mut at: usize| {
@@ -122,7 +122,5 @@ fn long_code_gets_chains_of_shared_islands() {
 #[test]
 fn too_many_far_targets_are_an_error() {
     let blocks = (0..80_000).map(|index| vec![branch(s_cbranch_scc0, (index + 40_000) % 80_000)]).collect();
-    let machine = machine("gfx900");
-    let error = relax_branches(Code { blocks }, machine).encode(machine.processor).unwrap_err();
-    assert_eq!(error.cause, Illegal::BranchRange);
+    assert!(relax_branches(Code { blocks }, machine("gfx900")).is_none());
 }

@@ -1,7 +1,7 @@
-use wavelift_finish::pad_hazards;
+use wavelift_finish::{move_shift_amounts, pad_hazards};
 use wavelift_isa::Opcode::*;
 use wavelift_isa::Operand::{Const, Off};
-use wavelift_isa::{Dpp, DppControl, Form};
+use wavelift_isa::{Dpp, DppControl, Form, Modifiers, Sdwa, Select};
 
 use super::*;
 
@@ -11,10 +11,17 @@ fn padded(name: &str, blocks: &[&[Inst]]) -> String {
 
 /// The wait states put between two instructions on gfx6, gfx7, gfx8 and gfx9.
 fn between(first: Inst, second: Inst) -> [u32; 4] {
-    ["gfx600", "gfx700", "gfx803", "gfx900"].map(|name| {
-        let text = padded(name, &[&[first, second]]);
-        text.split(' ').filter_map(|word| word.strip_prefix("nop")).map(|n| n.parse::<u32>().unwrap() + 1).sum()
-    })
+    ["gfx600", "gfx700", "gfx803", "gfx900"].map(|name| wait_states(name, &[first, second]))
+}
+
+/// Those put among the instructions on gfx908, gfx90a and gfx942.
+fn on_cdna(insts: &[Inst]) -> [u32; 3] {
+    ["gfx908", "gfx90a", "gfx942"].map(|name| wait_states(name, insts))
+}
+
+fn wait_states(name: &str, insts: &[Inst]) -> u32 {
+    let text = padded(name, &[insts]);
+    text.split(' ').filter_map(|word| word.strip_prefix("nop")).map(|n| n.parse::<u32>().unwrap() + 1).sum()
 }
 
 fn to_scalar(result: u16) -> Inst {
@@ -77,6 +84,67 @@ fn dpp_reads_fresh_registers() {
     assert_eq!(between(write(v(1)), dpp), [0, 0, 2, 2]);
     assert_eq!(between(write(v(0)), dpp), [0, 0, 2, 2]);
     assert_eq!(between(Inst::new(v_cmpx_eq_u32, &[VCC, v(2), v(3)]), dpp), [0, 0, 5, 5]);
+}
+
+#[test]
+fn copies_of_agprs() {
+    let agpr = Reg::agpr(0).into();
+    let (spill, reload) = (Inst::new(v_accvgpr_write_b32, &[agpr, v(0)]), Inst::new(v_accvgpr_read_b32, &[v(0), agpr]));
+    assert_eq!(on_cdna(&[write(v(0)), spill]), [2, 0, 0]);
+    assert_eq!(on_cdna(&[spill, reload]), [3, 0, 0]);
+    assert_eq!(on_cdna(&[reload, load(1, 0)]), [2, 0, 0]);
+    assert_eq!(on_cdna(&[write(v(5)), spill, load(1, 5)]), [1, 0, 0]);
+    assert_eq!(on_cdna(&[write(v(5)), load(1, 5)]), [0; 3]);
+}
+
+#[test]
+fn a_dot_product_only_chains_to_its_own_kind() {
+    let dot = |opcode, factor| Inst::new(opcode, &[v(0), v(factor), v(2), v(0)]);
+    assert_eq!(on_cdna(&[dot(v_dot4_i32_i8, 1), dot(v_dot4_i32_i8, 1)]), [0; 3]);
+    for second in [dot(v_dot4_i32_i8, 0), dot(v_dot4_u32_u8, 1), write(v(0)), load(1, 0)] {
+        assert_eq!(on_cdna(&[dot(v_dot4_i32_i8, 1), second]), [0, 3, 3]);
+    }
+}
+
+#[test]
+fn results_come_late_on_gfx942() {
+    let (compare, choose) =
+        (Inst::new(v_cmp_eq_u32, &[VCC, v(0), v(1)]), Inst::new(v_cndmask_b32, &[v(0), v(1), v(2), VCC]));
+    let reciprocal = Inst::new(v_rcp_f32, &[v(0), v(0)]);
+    let half = Inst { form: Form::Sdwa(Sdwa { dst_sel: Select::Word1, ..Sdwa::default() }), ..read(v(0)) };
+    let packed = |bits| {
+        Inst::new(v_pk_add_f32, &[v(0), v(2), v(4)]).with(Modifiers { op_sel_hi: Some(bits), ..Modifiers::default() })
+    };
+    for (pair, states) in [
+        ([compare, choose], 2),
+        ([write(VCC), choose], 0),
+        ([write(v(0)), to_scalar(0)], 1),
+        ([reciprocal, read(v(0))], 1),
+        ([reciprocal, reciprocal], 0),
+        ([half, write(v(99))], 1),
+        ([packed(0b01), read(v(1))], 1),
+        ([packed(0b10), read(v(1))], 0),
+    ] {
+        assert_eq!(on_cdna(&pair), [0, 0, states], "{pair:?}");
+    }
+    assert_eq!(on_cdna(&[Inst::new(global_store_dwordx4, &[v(8), v(0)]), write(v(0))]), [1, 1, 2]);
+}
+
+#[test]
+fn a_shift_amount_leaves_the_last_vgpr() {
+    let shift = |[to, amount, from]: [u16; 3]| Inst::new(v_lshlrev_b64, &[v(to), v(amount), v(from)]);
+    let moved = |name, insts: &[Inst]| {
+        let mut code = code(&[insts]);
+        move_shift_amounts(&mut code, machine(name));
+        code.blocks.remove(0)
+    };
+    for (old, new, pair) in [([0, 7, 2], [0, 5, 2], 4), ([6, 7, 6], [0, 1, 0], 0)] {
+        let swaps = [0, 1].map(|half| Inst::new(v_swap_b32, &[v(6 + half), v(pair + half)]));
+        assert_eq!(moved("gfx90a", &[shift(old)]), [&swaps[..], &[shift(new)], &swaps].concat());
+    }
+    assert_eq!(moved("gfx90a", &[shift([0, 7, 2]), write(v(8))]).len(), 2);
+    assert_eq!(moved("gfx90a", &[shift([0, 5, 2])]).len(), 1);
+    assert_eq!(moved("gfx942", &[shift([0, 7, 2])]).len(), 1);
 }
 
 #[test]

@@ -147,12 +147,13 @@ impl Case {
         let vgprs = vgprs + u16::from(has(Feature::Agprs) && !has(Feature::UnifiedVectorFile));
         assert_eq!(budget.vgprs, vgprs.max(preloaded.vgprs), "VGPRs{}", self.describe(index));
 
-        // llc also reserves the last aligned pair and the last aligned four within its limit. That hides the
+        // llc also reserves the last aligned pair and the last aligned four (for scratch) within its limit. That hides the
         // difference between two even limits, but an odd `amdgpu-num-sgpr` shows the same arithmetic exactly.
         let addressable = target.processor.addressable_sgprs;
         let reserved_at = |limit: u16| {
             let last = |count: u16| limit / count * count - count..limit / count * count;
-            last(2).chain(last(4)).chain(limit..addressable).chain([STACK_POINTER]).collect::<BTreeSet<_>>()
+            let descriptor = if target.processor.has(Feature::ArchitectedScratch) { 0..0 } else { last(4) };
+            last(2).chain(descriptor).chain(limit..addressable).chain([STACK_POINTER]).collect::<BTreeSet<_>>()
         };
         let cap = if self.follows_the_assembler() { 100 } else { addressable };
         let limits = (4..=addressable).filter(|limit| reserved_at(*limit) == numbers("s"));

@@ -1,0 +1,42 @@
+//! Keeps a value in all its lanes while some of them wait and the others may read it with `v_readlane_b32`.
+//!
+//! A VGPR is free in a lane as soon as that lane has no more use for it, and an instruction may sink to the lanes that
+//! use it. So a value that is read by lane number, in another block than its own, gets one more use where the lanes
+//! of its own block are next together. Assumes structured control flow.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+
+use super::structure::Structure;
+use crate::lir::{Block, Function, Op, Value};
+
+pub fn keep_read_lanes(function: &mut Function, structure: &Structure) {
+    let mut reads: Vec<(Value, Block)> = Vec::new();
+    for (block, data) in &function.blocks {
+        let lane_reads = data.insts.iter().filter(|&&inst| function.insts[inst].op == Op::ReadLane);
+        reads.extend(lane_reads.map(|&inst| (function.args(inst)[0], block)));
+    }
+    if reads.is_empty() {
+        return;
+    }
+    let (mut homes, mut rejoins) = (SecondaryMap::<Value, Option<Block>>::new(), vec![None; function.blocks.len()]);
+    for (block, data) in &function.blocks {
+        let results = data.insts.iter().flat_map(|&inst| function.insts[inst].results());
+        results.chain(data.params.iter().copied()).for_each(|value| homes[value] = Some(block));
+        if let Some(earlier) = structure.equivalents[block.index()] {
+            rejoins[earlier] = Some(block);
+        }
+    }
+    for (value, reader) in reads {
+        // A value that leaves a loop has all the lanes that entered it.
+        let Some(home) = homes[value] else { continue };
+        let outermost = structure.loops_left(home.index(), reader.index()).last();
+        let start = outermost.map_or(home, |header| Block::new(structure.preheader(header)));
+        let mut together = std::iter::successors(Some(start), |block| rejoins[block.index()]);
+        if let Some(block) = together.find(|&block| block >= reader).filter(|&block| block > reader)
+            && structure.dominates(home.index(), block.index())
+        {
+            let keep = function.new_inst(Op::Fence, &[value]);
+            function.blocks[block].insts.insert(0, keep);
+        }
+    }
+}
