@@ -1,5 +1,5 @@
 //! Fences, atomics, and volatile and nontemporal accesses get the waits and cache controls that llc gives them.
-//! The emulator has no caches, so only the text can show this.
+//! The emulator has no caches, so only the text can show this. Updates are also left to the hardware where llc does so.
 //!
 //! Each case is a kernel: a global and an LDS store of a byte, the operation, the same two stores of 16 bits, and a
 //! store of the result. Nothing before that last store uses a loaded value, not even an argument, so every wait up to
@@ -181,9 +181,9 @@ fn compile(command: &mut Command) -> HashMap<usize, String> {
     kernels.map(|(number, text)| (number.parse().unwrap(), text.split("s_endpgm").next().unwrap().to_owned())).collect()
 }
 
-fn compare(triple: &str, processor: &str, spaces: &[u32]) {
-    let cases = cases(spaces);
-    let mut module = format!("target triple = \"{triple}\"\n!0 = !{{i32 1}}\n");
+/// Our assembly and llc's must give the same `view` of each case.
+fn compare_views(triple: &str, processor: &str, cases: &[Case], view: fn(&Case, &str) -> Vec<String>) {
+    let mut module = format!("target triple = \"{triple}\"\n!0 = !{{i32 1}}\n!1 = !{{}}\n!2 = !{{i32 5, i32 6}}\n");
     module.extend(["x", "y", "z"].map(|axis| format!("declare i32 @llvm.amdgcn.workitem.id.{axis}()\n")));
     module.extend(cases.iter().enumerate().map(|(number, case)| case.kernel(&format!("case{number}"))));
     let folder = tempfile::tempdir().unwrap();
@@ -195,7 +195,7 @@ fn compare(triple: &str, processor: &str, spaces: &[u32]) {
     let theirs = compile(Command::new("llc-22").args(flags).arg(&file));
     let mut differences = String::new();
     for (number, case) in cases.iter().enumerate() {
-        let [ours, theirs] = [&ours, &theirs].map(|kernels| trace(case, &kernels[&number]));
+        let [ours, theirs] = [&ours, &theirs].map(|kernels| view(case, &kernels[&number]));
         if ours != theirs {
             let operation = case.operation.lines().next().unwrap();
             writeln!(differences, "{operation}\n  wavelift: {}\n  llc:      {}", ours.join("; "), theirs.join("; "))
@@ -203,6 +203,47 @@ fn compare(triple: &str, processor: &str, spaces: &[u32]) {
         }
     }
     assert!(differences.is_empty(), "on {processor}:\n{differences}");
+}
+
+fn compare(triple: &str, processor: &str, spaces: &[u32]) {
+    compare_views(triple, processor, &cases(spaces), trace);
+}
+
+/// Updates that only some processors make themselves, with each promise about the memory that bears on it.
+fn updates(space: u32) -> Vec<Case> {
+    const COARSE: &str = ", !amdgpu.no.fine.grained.memory !1";
+    let flushing = format!("{COARSE}, !amdgpu.ignore.denormal.mode !1");
+    let promises = [("agent", ""), ("", ""), ("", ", !amdgpu.no.remote.memory !1"), ("", COARSE), ("", &flushing)];
+    let operations = [
+        ("fadd", "float"),
+        ("fadd", "double"),
+        ("fadd", "<2 x half>"),
+        ("fmin", "float"),
+        ("fmax", "double"),
+        ("or", "i32"),
+    ];
+    let mut cases = Vec::new();
+    for (scope, promise) in &promises[..if space == LDS { 1 } else { promises.len() }] {
+        for (operation, ty) in operations {
+            let update = format!(
+                "%old = atomicrmw {operation} ptr addrspace({space}) %p, {ty} undef syncscope(\"{scope}\") monotonic, \
+                 !noalias.addrspace !2{promise}"
+            );
+            let used = format!("{update}\nstore {ty} %old, ptr addrspace(1) %out");
+            cases.extend([update, used].map(|operation| Case { operation, space, is_ordered: true }));
+        }
+    }
+    cases
+}
+
+#[test]
+fn compare_and_swap_stands_in_where_it_does_for_llc() {
+    let cases: Vec<Case> = [FLAT, GLOBAL, LDS].into_iter().flat_map(updates).collect();
+    for processor in ["gfx700", "gfx908", "gfx90a", "gfx942"] {
+        compare_views("amdgcn-amd-amdhsa", processor, &cases, |_, code| {
+            vec![if code.contains("cmpswap") || code.contains("cmpst") { "a loop" } else { "native" }.to_owned()]
+        });
+    }
 }
 
 #[test]
