@@ -1,7 +1,8 @@
 //! Turns bytes into an instruction.
 //!
 //! What is decoded must encode to the same bytes again, so an illegal instruction or a stray bit is an error.
-//! The exception is the high half of a 16-bit operand's literal, which hardware ignores and LLVM sometimes fills.
+//! The exceptions are bits that LLVM fills though they mean nothing: the high half of a 16-bit operand's literal, and
+//! the scope of `buffer_wbl2` on a processor without scopes.
 
 use crate::{
     Class, Constant, DPP_CODE, Dpp, DppControl, Feature, Field, Form, Format, Generation, Illegal, Inst, LITERAL_CODE,
@@ -29,6 +30,10 @@ impl Inst {
         let second = dwords.get(1).map_or(0, |dword| u32::from_le_bytes(*dword));
         let mut decoder = Decoder::new(first, second, processor).ok_or(DecodeError::Unknown(first))?;
         let opcode = decoder.inst.opcode;
+        let has_stray_scope = opcode == Opcode::buffer_wbl2 && !processor.has(Feature::ScopeBits);
+        if has_stray_scope && decoder.slots[Slot::Glc] & decoder.slots[Slot::Sc1] != 0 && dwords.len() > 1 {
+            return Ok((decoder.inst, 8));
+        }
         decoder.read().ok_or(DecodeError::Reserved(opcode))?;
 
         let mut again = Vec::with_capacity(8);

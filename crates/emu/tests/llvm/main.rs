@@ -7,7 +7,7 @@ use wavelift_emu::{Argument, Launch, Outcome, Preset};
 use wavelift_isa::Reg;
 use wavelift_object::CodeObject;
 
-const PROCESSORS: [&str; 5] = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906"];
+const PROCESSORS: [&str; 8] = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942"];
 const HSA: &str = "-mtriple=amdgcn-amd-amdhsa";
 
 /// Compiles `source` with a command line, and runs the relocatable object.
@@ -55,7 +55,9 @@ fn kernels_run_on_every_system() {
 #[test]
 fn calls_use_a_stack_and_flat_pointers() {
     // Before gfx9 and from version 5, llc 22 makes a callee load the scratch aperture through a null pointer.
-    for (processor, version) in [("gfx700", 4), ("gfx803", 4), ("gfx900", 5), ("gfx906", 6)] {
+    for (processor, version) in
+        [("gfx700", 4), ("gfx803", 4), ("gfx900", 5), ("gfx906", 6), ("gfx90a", 6), ("gfx942", 6)]
+    {
         for level in [0, 2] {
             check_calls(&format!("llc-22 {HSA} -mcpu={processor} -O{level} --amdhsa-code-object-version={version}"));
         }
@@ -64,9 +66,22 @@ fn calls_use_a_stack_and_flat_pointers() {
 }
 
 #[test]
+fn a_release_to_the_system_writes_the_cache_back() {
+    let source = "define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+        store atomic i32 7, ptr addrspace(1) %p release, align 4
+        ret void
+    }";
+    for processor in ["gfx90a", "gfx942"] {
+        let mut arguments = [words(0..1)];
+        run(&format!("llc-22 {HSA} -mcpu={processor}"), source, &group_of(1), &mut arguments);
+        assert!(arguments[0] == words(7..8), "{processor}");
+    }
+}
+
+#[test]
 fn old_code_object_versions_run() {
     for version in [2, 3] {
-        for processor in &PROCESSORS[1..] {
+        for processor in &PROCESSORS[1..5] {
             let command = format!("llc-14 {HSA} -mcpu={processor} --amdhsa-code-object-version={version}");
             check_memories(&command);
             check_calls(&command);
@@ -97,7 +112,7 @@ fn shaders_run_with_scratch_on_every_system() {
 
 #[test]
 fn scans_across_a_wave_agree_with_lane_order() {
-    for (processor, strategy) in [("gfx803", "DPP"), ("gfx900", "DPP"), ("gfx700", "Iterative")] {
+    for (processor, strategy) in [("gfx803", "DPP"), ("gfx900", "DPP"), ("gfx942", "DPP"), ("gfx700", "Iterative")] {
         let command = format!("llc-22 {HSA} -mcpu={processor} -amdgpu-atomic-optimizer-strategy={strategy}");
         let mut arguments = [Argument::Buffer(vec![0; 4 * 51])];
         run(&command, include_str!("scan.ll"), &group_of(50), &mut arguments);
@@ -142,7 +157,7 @@ fn divisions_are_exact() {
     let flushed = |value: f32| if value.is_subnormal() { 0f32.copysign(value) } else { value };
     let double =
         |a, b| Some(f64::from_bits(a) / f64::from_bits(b)).filter(|quotient| !quotient.is_nan()).map(f64::to_bits);
-    for processor in ["gfx700", "gfx803", "gfx900"] {
+    for processor in ["gfx700", "gfx803", "gfx900", "gfx942"] {
         check_division(processor, ["float", "fdiv", "ieee"], 4, single(|value| value));
         check_division(processor, ["float", "fdiv", "preserve-sign"], 4, single(flushed));
         check_division(processor, ["double", "fdiv", "ieee"], 8, double);
