@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use clap::{Args, ValueEnum};
-use wavelift::{Balance, Options, Rematerialisation, Spill};
+use wavelift::{Options, Rematerialisation, Schedule, Spill};
 
 use crate::Failure;
 
@@ -30,7 +30,7 @@ pub struct AllocationFlags {
     remat: Switch,
     /// How many registers the scheduler may spend on hiding latency
     #[arg(long, value_enum, default_value_t, value_name = "BALANCE")]
-    schedule: BalanceName,
+    schedule: ScheduleName,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -50,7 +50,7 @@ enum Switch {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum BalanceName {
+enum ScheduleName {
     /// None
     Pressure,
     /// Those that cost no wave
@@ -72,10 +72,10 @@ impl AllocationFlags {
             Switch::On => Rematerialisation::On,
             Switch::Off => Rematerialisation::Off,
         };
-        options.balance = match self.schedule {
-            BalanceName::Pressure => Balance::Pressure,
-            BalanceName::Occupancy => Balance::Occupancy,
-            BalanceName::Latency => Balance::Latency,
+        options.schedule = match self.schedule {
+            ScheduleName::Pressure => Schedule::Pressure,
+            ScheduleName::Occupancy => Schedule::Occupancy,
+            ScheduleName::Latency => Schedule::Latency,
         };
     }
 }

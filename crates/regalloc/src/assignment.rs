@@ -34,7 +34,10 @@ impl Placed {
     fn in_slots(function: &Function, request: &Request) -> Self {
         let liveness = Liveness::new(function, File::Slot);
         let webs = webs::build(function, &liveness, File::Slot, request.processor);
-        let firsts = slots::solve(&webs.problem);
+        let mut firsts = slots::solve(&webs.problem);
+        if request.agprs > 0 {
+            slots::put_busiest_first(function, &webs, &mut firsts);
+        }
         Self::new(function, File::Slot, liveness, webs, firsts)
     }
 

@@ -30,7 +30,7 @@ mod webs;
 
 use wavelift_isa::{Processor, Reg};
 pub use wavelift_mir::File;
-use wavelift_mir::Function;
+use wavelift_mir::{Function, Loop};
 
 use crate::assignment::{Assignment, Placed};
 use crate::liveness::Liveness;
@@ -151,6 +151,11 @@ fn fit(function: &mut Function, mut liveness: Liveness, request: &Request) -> Re
 /// A large excess comes from a bad packing, which a little more spilling can change entirely.
 fn lowered(limit: u32, excess: u32, least_step: u32) -> u32 {
     limit.saturating_sub(excess.min(limit / 8).max(least_step))
+}
+
+/// A guess at how often a block in this loop runs.
+fn frequency(around: Option<Loop>) -> u64 {
+    8u64.pow(around.map_or(0, |inner| inner.depth.min(8)))
 }
 
 /// The register of a file with this number.

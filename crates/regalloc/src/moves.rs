@@ -77,14 +77,15 @@ pub fn is_between_slots(step: (Arg, Arg)) -> bool {
 fn take_chains(moves: &[(Arg, Arg)], sources: &mut FxHashMap<Arg, Arg>) -> Vec<(Arg, Arg)> {
     let mut readers = FxHashMap::<Arg, u32>::with_capacity_and_hasher(moves.len(), FxBuildHasher);
     moves.iter().for_each(|&(_, from)| *readers.entry(from).or_default() += 1);
-    let mut ordered = Vec::with_capacity(moves.len());
-    // A place that nothing reads can be written, which may set its source free in turn.
-    for &(mut to, _) in moves {
-        while readers.get(&to).is_none_or(|&count| count == 0) {
-            let Some(from) = sources.remove(&to) else { break };
-            ordered.push((to, from));
-            readers.entry(from).and_modify(|count| *count -= 1);
-            to = from;
+    // A place that nothing reads can be written, which may set its source free in turn. Going in waves keeps the
+    // halves of a pair together.
+    let mut ordered: Vec<_> = moves.iter().copied().filter(|(to, _)| !readers.contains_key(to)).collect();
+    let mut next = 0;
+    while let Some(&(to, from)) = ordered.get(next) {
+        next += 1;
+        sources.remove(&to);
+        if *readers.entry(from).and_modify(|count| *count -= 1).or_default() == 0 {
+            ordered.extend(sources.get(&from).map(|&source| (from, source)));
         }
     }
     ordered

@@ -94,6 +94,14 @@ impl Problem {
         self.webs.iter().zip(firsts).map(|(web, first)| first + u32::from(web.width)).max().unwrap_or(0)
     }
 
+    /// The better of this answer and another, which is only made if this one is over budget or clearly wasteful.
+    pub(crate) fn improve(&self, firsts: Vec<u32>, other: impl FnOnce() -> Vec<u32>) -> Vec<u32> {
+        if self.extent(&firsts) <= self.budget.min(self.peak + self.peak / 32 + 1) {
+            return firsts;
+        }
+        std::cmp::min_by_key(firsts, other(), |firsts| self.extent(firsts))
+    }
+
     #[inline]
     pub fn pieces(&self, web: usize) -> &[Piece] {
         let pieces = &self.webs[web].pieces;

@@ -5,7 +5,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use wavelift_mir::{File, Function, Op};
+
 use crate::problem::Problem;
+use crate::webs::Webs;
 
 pub fn solve(problem: &Problem) -> Vec<u32> {
     let span = |web: usize| {
@@ -24,4 +27,23 @@ pub fn solve(problem: &Problem) -> Vec<u32> {
         taken.push(Reverse((end, slots[web])));
     }
     slots
+}
+
+/// Renumbers the slots so that those with the most traffic come first, for when the first are AGPRs.
+pub fn put_busiest_first(function: &Function, webs: &Webs, slots: &mut [u32]) {
+    let mut traffic = vec![0; webs.problem.extent(slots) as usize];
+    let loops = function.loops();
+    for (block, data) in &function.blocks {
+        let moves = data.insts.iter().filter(|inst| inst.op == Op::Move).map(|inst| &inst.args[..]);
+        for args in moves.chain([&data.args[..]]) {
+            function.visit_vars(File::Slot, args, |var| {
+                traffic[slots[webs.places[var.index()].web as usize] as usize] += crate::frequency(loops[block]);
+            });
+        }
+    }
+    let mut order: Vec<usize> = (0..traffic.len()).collect();
+    order.sort_by_key(|&slot| Reverse(traffic[slot]));
+    let mut numbers = vec![0; order.len()];
+    (0..).zip(order).for_each(|(number, slot)| numbers[slot] = number);
+    slots.iter_mut().for_each(|slot| *slot = numbers[*slot as usize]);
 }

@@ -205,8 +205,8 @@ impl Walk<'_> {
 
     /// Adds what the `later` instructions read from scratch, as long as only what is needed after that must make room.
     fn want_early(&mut self, wanted: &mut Vars, keep: &[Var], later: &[Inst], point: Point) {
-        let Facts { function, liveness, request, ref constants, ref rarities, .. } = *self.facts;
-        if request.file != File::Vector || request.agprs > 0 || rarities.is_some() {
+        let Facts { function, liveness, is_slow, ref constants, ref rarities, .. } = *self.facts;
+        if !is_slow || rarities.is_some() {
             return;
         }
         let most = wanted.len() + (self.limit / 5).min(MOST_EARLY_RELOADS);

@@ -138,7 +138,7 @@ impl Options {
                 .strategy()
                 .map_err(|message| self.error(ErrorKind::Options, Position::default(), message))?,
             limits: self.limits(),
-            balance: self.balance.for_codegen(),
+            balance: self.schedule.for_codegen(),
             dump_after: self.dump_after.clone(),
             trace: self.report,
         })

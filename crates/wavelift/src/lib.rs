@@ -62,7 +62,7 @@ pub use compile::{Compilation, Dump, PassTime, compile, processors};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Location};
 pub use kernel::{Kernel, Parameter, ParameterKind, Resources};
 pub use module::Module;
-pub use options::{Abi, Balance, Format, Options, Rematerialisation, Spill};
+pub use options::{Abi, Format, Options, Rematerialisation, Schedule, Spill};
 #[cfg(feature = "emulator")]
 pub use run::{Argument, FaultSite, Launch, RunError, RunErrorKind, RunStats, run};
 

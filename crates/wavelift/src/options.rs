@@ -8,7 +8,7 @@ use wavelift_codegen::{self as codegen, regalloc};
 use crate::policy::{self, Policy};
 
 /// What to make.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
     /// Text in the syntax of LLVM's assembler.
@@ -21,7 +21,7 @@ pub enum Format {
 }
 
 /// Whose rules decide implicit arguments and register budgets.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Abi {
     /// Those of LLVM 22.
@@ -32,7 +32,7 @@ pub enum Abi {
 }
 
 /// Which value leaves its register when there is no room.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Spill {
     /// The one whose next use is furthest away.
@@ -43,7 +43,7 @@ pub enum Spill {
 }
 
 /// Whether a constant that must leave its register is made again, or stored and reloaded like any other value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Rematerialisation {
     /// It is made again.
@@ -54,9 +54,9 @@ pub enum Rematerialisation {
 }
 
 /// How many registers the scheduler may spend on hiding latency.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Balance {
+pub enum Schedule {
     /// None.
     Pressure,
     /// Those that cost no wave.
@@ -99,7 +99,7 @@ pub struct Options {
     /// Whether constants are made again rather than spilled.
     pub rematerialisation: Rematerialisation,
     /// How many registers the scheduler may spend on hiding latency.
-    pub balance: Balance,
+    pub schedule: Schedule,
     /// The most threads to compile functions on. The default is one for each processor core.
     /// The output does not depend on it.
     pub threads: Option<NonZeroUsize>,
@@ -137,7 +137,7 @@ impl Options {
     }
 }
 
-impl Balance {
+impl Schedule {
     pub(crate) fn for_codegen(self) -> codegen::Balance {
         match self {
             Self::Pressure => codegen::Balance::Pressure,

@@ -28,6 +28,10 @@ define amdgpu_kernel void @fits(ptr addrspace(1) %data) #0 {
 ; RUN:   | FileCheck %s --check-prefix=SPILLS
 ; RUN: wavelift run %s --mcpu gfx900 --regalloc first-fit --verify --kernel spills --grid 4 --arg u32[4] \
 ; RUN:   --arg u32[1280]=iota --print 0 | FileCheck %s --check-prefix=SPILLS
+; RUN: wavelift run %s --mcpu gfx90a --verify --kernel spills --grid 4 --arg u32[4] --arg u32[1280]=iota --print 0 \
+; RUN:   | FileCheck %s --check-prefix=SPILLS
+; RUN: wavelift compile %s --mcpu gfx90a | FileCheck %s --check-prefix=UNIFIED
+; UNIFIED: v_accvgpr_write_b32
 ; SPILLS: arg0[0] = 2615953120 2145302240 1236870880 4185626336{{$}}
 ; ASM-LABEL: .name: spills
 ; ASM: .vgpr_spill_count: {{[1-9]}}

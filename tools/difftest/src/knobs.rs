@@ -1,7 +1,7 @@
 //! The choices of register allocation and scheduling that a seed stands for.
 
 use fastrand::Rng;
-use wavelift::{Balance, Options, Rematerialisation, Spill};
+use wavelift::{Options, Rematerialisation, Schedule, Spill};
 
 use crate::plan::pick;
 
@@ -13,7 +13,7 @@ pub struct Knobs {
     waves: Option<u32>,
     spill: Spill,
     rematerialisation: Rematerialisation,
-    balance: Balance,
+    schedule: Schedule,
 }
 
 impl Knobs {
@@ -30,7 +30,10 @@ impl Knobs {
             waves: limit(&[1, 4, 6, 8]),
             spill: pick(&mut rng, &[Spill::Furthest, Spill::Furthest, Spill::Rarest]),
             rematerialisation: if rng.u8(..4) == 0 { Rematerialisation::Off } else { Rematerialisation::On },
-            balance: pick(&mut rng, &[Balance::Occupancy, Balance::Occupancy, Balance::Pressure, Balance::Latency]),
+            schedule: pick(
+                &mut rng,
+                &[Schedule::Occupancy, Schedule::Occupancy, Schedule::Pressure, Schedule::Latency],
+            ),
         }
     }
 
@@ -38,15 +41,15 @@ impl Knobs {
         let mut options = Options::default();
         (options.regalloc, options.verify) = (Some(self.regalloc.clone()), true);
         (options.max_vgprs, options.max_sgprs, options.waves) = (self.max_vgprs, self.max_sgprs, self.waves);
-        (options.spill, options.rematerialisation, options.balance) =
-            (self.spill, self.rematerialisation, self.balance);
+        (options.spill, options.rematerialisation, options.schedule) =
+            (self.spill, self.rematerialisation, self.schedule);
         options
     }
 
     /// The same as flags of `wavelift compile`.
     pub(crate) fn flags(&self) -> String {
-        let Self { regalloc, spill, rematerialisation, balance, .. } = self;
-        let choices = format!("--spill {spill:?} --remat {rematerialisation:?} --schedule {balance:?}").to_lowercase();
+        let Self { regalloc, spill, rematerialisation, schedule, .. } = self;
+        let choices = format!("--spill {spill:?} --remat {rematerialisation:?} --schedule {schedule:?}").to_lowercase();
         let limits = [("max-vgprs", self.max_vgprs), ("max-sgprs", self.max_sgprs), ("waves", self.waves)];
         let limits = limits.into_iter().filter_map(|(flag, limit)| Some(format!(" --{flag} {}", limit?)));
         format!("--verify --regalloc {regalloc} {choices}") + &limits.collect::<String>()

@@ -121,7 +121,7 @@ impl Pipeline<'_> {
             file: share.file,
             budget: budget.saturating_sub(share.set_aside),
             spill_base: share.spill_base,
-            agprs: self.budget(share.needs).agprs.into(),
+            agprs: if share.file == File::Vector { self.budget(share.needs).agprs.into() } else { 0 },
             strategy: &self.options.strategy,
             verify: self.options.verify,
             record: self.trace.is_some(),

@@ -3,16 +3,26 @@
 //! It goes in program order, and each interval takes the gap that closes soonest after it ends. Where all gaps are
 //! endless, that needs no more registers than the peak pressure.
 
-use super::first_fit;
+use super::first_fit::{self, Order};
 use crate::liveness::{Point, Range};
 use crate::occupancy::Occupancy;
 use crate::problem::Problem;
 
+/// In the second try, intervals this long are placed along with the tuples.
+const LEAST_LASTING: Point = 256;
+
+/// Tuples go first. If their ragged edges leave no whole registers for the long lives, those go first instead.
 pub fn solve(problem: &Problem) -> Vec<u32> {
-    let (plain, shaped): (Vec<usize>, _) = (0..problem.webs.len()).partition(|&web| problem.interval(web).is_some());
+    let firsts = solve_in(problem, Order::WidestFirst, Point::MAX);
+    problem.improve(firsts, || solve_in(problem, Order::LongestFirst, LEAST_LASTING))
+}
+
+fn solve_in(problem: &Problem, order: Order, least_lasting: Point) -> Vec<u32> {
+    let is_filler = |&web: &usize| problem.interval(web).is_some_and(|range| range.end - range.start < least_lasting);
+    let (fillers, others): (Vec<usize>, _) = (0..problem.webs.len()).partition(is_filler);
     let mut firsts = vec![0; problem.webs.len()];
-    let occupancy = first_fit::place(problem, shaped, &mut firsts);
-    fill(problem, &plain, &occupancy, &mut firsts);
+    let occupancy = first_fit::place(problem, others, order, &mut firsts);
+    fill(problem, &fillers, &occupancy, &mut firsts);
     firsts
 }
 

@@ -9,8 +9,6 @@
 //! Ion sees a straight line of instructions that only start and end intervals. That keeps its work proportional to
 //! the webs of one window rather than to the function.
 
-use std::cmp;
-
 use regalloc2::{
     Algorithm, Block, Ctx, Inst, InstRange, MachineEnv, Operand, OperandConstraint, OperandKind, OperandPos, PReg,
     PRegSet, RegClass, RegallocOptions, VReg,
@@ -18,7 +16,8 @@ use regalloc2::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{best_fit, first_fit};
+use super::best_fit;
+use super::first_fit::{self, Order};
 use crate::Error;
 use crate::liveness::{self, Point, Range};
 use crate::occupancy::Occupancy;
@@ -48,24 +47,19 @@ pub fn solve(problem: &Problem) -> Result<Vec<u32>, Error> {
             Some(_) => short.push(web),
         }
     }
-    let mut firsts = vec![0; problem.webs.len()];
     if long.is_empty() {
-        let occupancy = first_fit::place(problem, shaped, &mut firsts);
-        best_fit::fill(problem, &short, &occupancy, &mut firsts);
-        return Ok(firsts);
+        return Ok(best_fit::solve(problem));
     }
     let mut chains = chain(long);
     let lasting = shaped.iter().flat_map(|&web| problem.pieces(web)).map(|piece| piece.range);
     let counts = liveness::coverage(problem.point_count, lasting.chain(chains.iter().map(|chain| chain.range)));
-    let mut occupancy = first_fit::place(problem, shaped, &mut firsts);
+    let mut firsts = vec![0; problem.webs.len()];
+    let mut occupancy = first_fit::place(problem, shaped, Order::WidestFirst, &mut firsts);
     let offered = counts.into_iter().fold(occupancy.registers(), u32::max);
     place_chains(problem, &mut chains, offered, &mut occupancy, &mut firsts)?;
     short.extend(chains.into_iter().flat_map(|chain| chain.webs));
     best_fit::fill(problem, &short, &occupancy, &mut firsts);
-    if problem.extent(&firsts) > problem.budget.min(problem.peak + problem.peak / 32 + 1) {
-        return Ok(cmp::min_by_key(firsts, best_fit::solve(problem), |firsts| problem.extent(firsts)));
-    }
-    Ok(firsts)
+    Ok(problem.improve(firsts, || best_fit::solve(problem)))
 }
 
 /// Gives the chains in the order of their starts.

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use wavelift_mir::{Block, File, Function, Loop, Terminator, Var};
 
 use super::SpillHeuristic;
-use crate::Request;
 use crate::liveness::{Liveness, Point};
+use crate::{Request, frequency};
 
 /// Added to the distance of a use after the current loop, to make it further than any use inside.
 const LEAVING_LOOP: u32 = 1 << 28;
@@ -21,6 +21,8 @@ pub struct Facts<'a> {
     pub constants: Vec<Option<u32>>,
     /// For [`SpillHeuristic::Rarest`], by variable: the length of its life for each use.
     pub rarities: Option<Vec<u32>>,
+    /// Whether reloads may come from scratch.
+    pub is_slow: bool,
     /// Without the parameters.
     pub live_in: SecondaryMap<Block, Vec<Var>>,
     /// By variable, in rising order.
@@ -39,6 +41,8 @@ impl<'a> Facts<'a> {
             request,
             constants: vec![None; count],
             rarities: None,
+            is_slow: request.file == File::Vector
+                && (request.agprs == 0 || liveness.peak() > request.budget + request.agprs),
             live_in: live_in(function, liveness, request.file),
             uses: vec![SmallVec::new(); count],
             next_kin: (0..count as u32).collect(),
@@ -95,8 +99,8 @@ impl<'a> Facts<'a> {
     }
 
     fn rarity(&self, var: usize) -> u32 {
-        let depth = |point: Point| self.loops[self.liveness.block_at(point)].map_or(0, |inner| inner.depth.min(8));
-        let weight: u64 = self.uses[var].iter().map(|&point| 1 << (3 * depth(point))).sum();
+        let weight: u64 =
+            self.uses[var].iter().map(|&point| frequency(self.loops[self.liveness.block_at(point)])).sum();
         let length: u64 = self.liveness.ranges(var).iter().map(|range| u64::from(range.end - range.start)).sum();
         (64 * length / weight.max(1)).clamp(1, NEVER.into()) as u32
     }
