@@ -29,3 +29,10 @@ done:
 }
 
 !0 = !{i32 64, i32 1, i32 1}
+
+; A launch for `wavelift-bench --emulator`.
+; launch 1024 by 64
+; arg f32 2.5
+; arg in f32[1024] random -1 1
+; arg inout f32[1024] iota
+; arg u32 1000

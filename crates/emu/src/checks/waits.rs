@@ -100,9 +100,11 @@ impl Waits {
     #[cold]
     fn find_conflict(&self, registers: &RegSet, access: Access, kind: Option<Kind>) -> Result<(), Cause> {
         let common = |range: RegRange| range.regs().find(|reg| registers.contains(*reg));
-        let is_followed = |request: &Request| request.kind.is_in_order() && Some(request.kind) == kind;
-        for (request, range) in self.vm.registers().chain(self.lgkm.registers()) {
-            if let Some(register) = common(range).filter(|_| !is_followed(request)) {
+        // What a flat access gets from LDS is watched on `lgkmcnt`, and the rest of it is in order on `vmcnt`.
+        let on_vm = self.vm.registers().filter(|_| kind != Some(Kind::Vector));
+        let on_lgkm = self.lgkm.registers().filter(|(request, _)| (request.kind, kind) != (Kind::Lds, Some(Kind::Lds)));
+        for (request, range) in on_vm.chain(on_lgkm) {
+            if let Some(register) = common(range) {
                 return Err(Cause::PendingLoad { access, register, earlier: request.address });
             }
         }

@@ -90,6 +90,9 @@ fn a_flat_load_from_lds_needs_both_counters() {
     let code = [&start[..], &[rig.wait(Some(0), None), rig.wait(None, Some(0)), copy(v(3))]].concat();
     assert_matches!(rig.without(3, &code), PendingLoad { .. });
     assert_matches!(rig.without(4, &code), PendingLoad { .. });
+    let overwrite =
+        [&start[..], &[nop(0), rig.wait(None, Some(0)), op(global_load_dword, [v(3), v(1), BUFFER])]].concat();
+    assert_matches!(rig.without(4, &overwrite), PendingLoad { access: Write, .. });
 }
 
 #[test]
