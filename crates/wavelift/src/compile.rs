@@ -93,10 +93,7 @@ impl Options {
         let mut warnings: Vec<_> =
             target_warnings.iter().map(|warning| self.diagnostic(Position::default(), warning)).collect();
         warnings.extend(output.warnings.iter().map(|(position, warning)| self.diagnostic(*position, warning)));
-        if output.program.entries.is_empty() && module.functions.values().any(|function| !function.is_declaration()) {
-            let message = "the module has no kernel or shader, and other functions are compiled only into those";
-            warnings.push(self.diagnostic(Position::default(), message));
-        }
+        warnings.extend(lack_of_code(module).map(|message| self.diagnostic(Position::default(), message)));
         warnings.extend(self.undescribed_entries(module, &output.program));
         let parsed =
             self.dump_after.iter().any(|pass| pass == PARSE).then(|| Dump { pass: PARSE, text: module.to_string() });
@@ -215,6 +212,17 @@ impl Options {
             symbols.find(|(known, _)| *known == name).map(|(_, position)| position).unwrap_or_default(),
             error,
         )
+    }
+}
+
+/// Why no code came out, unless the module is there for its variables.
+fn lack_of_code(module: &Module) -> Option<&'static str> {
+    if module.entry_points().next().is_some() {
+        None
+    } else if module.functions.values().any(|function| !function.is_declaration()) {
+        Some("the module has no kernel or shader, and other functions are compiled only into those")
+    } else {
+        module.globals.is_empty().then_some("the module defines nothing")
     }
 }
 

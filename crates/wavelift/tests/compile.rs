@@ -53,6 +53,11 @@ fn every_thread_gets_the_same_bytes() {
 }
 
 #[test]
+fn an_empty_source_gets_a_warning() {
+    assert_eq!(wavelift::compile("", &options()).unwrap().warnings[0].message, "the module defines nothing");
+}
+
+#[test]
 fn a_parse_error_has_its_place() {
     let error = Module::parse("define void @f() {\n  ret i32 %x\n}").unwrap_err();
     assert_eq!((error.kind, error.to_string().as_str()), (ErrorKind::Invalid, "2:11: `%x` is not defined"));
