@@ -135,12 +135,13 @@ fn each_sum_is_held_in_the_register_that_its_instruction_writes() {
     let source = example("tile.ll");
     for processor in PROCESSORS {
         let report = report(&source, &options(processor));
-        let sums: Vec<_> = report.code.iter().enumerate().filter(|(_, inst)| inst.text.starts_with("v_fma")).collect();
+        let sums: Vec<_> = report.code.iter().enumerate().filter(|(_, inst)| inst.text.contains("_fma")).collect();
         assert!(sums.len() >= 32, "{processor}");
         for (at, inst) in sums {
             assert!(source.lines().nth(inst.line.unwrap() as usize - 1).unwrap().contains("@llvm.fma"));
             let holding = report.vgprs.holdings.iter().find(|holding| holding.instructions.start == at).unwrap();
-            assert_eq!(inst.text.split([' ', ',']).nth(1), Some(format!("v{}", holding.register).as_str()));
+            let result = inst.text.split([' ', ',', ':']).nth(1).unwrap().replace('[', "");
+            assert_eq!(result, format!("v{}", holding.register));
             assert_eq!(holding.line, inst.line);
         }
     }
