@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use wavelift_finish::Code;
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Form, Inst, Label, Operand, Processor, Relocation, SymbolRef, Type};
+use wavelift_isa::{Form, Inst, Label, MAX_OPERANDS, Modifiers, Operand, Processor, Reg, Relocation, SymbolRef, Type};
 use wavelift_mir::{self as mir, Arg, Block, Condition, Function, Op, Terminator};
 
 fn operand(arg: Arg) -> Result<Operand, &'static str> {
@@ -65,28 +65,58 @@ pub fn append(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst>) 
         (Op::Dpp(dpp), [Arg::Reg(to), Arg::Reg(from), ..]) => {
             insts.push(Inst { form: Form::Dpp(dpp), ..Inst::new(v_mov_b32, &[to.into(), from.into()]) });
         }
+        (Op::ReadIndexed { dwords }, args) => indexed_move([0, dwords - 1], args, processor, insts)?,
+        (Op::WriteIndexed { dwords }, args) => indexed_move([dwords - 1, 0], args, processor, insts)?,
         (Op::Fence, _) => {}
         _ => return Err("a move was not lowered"),
     }
     Ok(())
 }
 
-/// One instruction for two moves that fill an aligned pair of SGPRs.
+/// A move whose result or source, whichever has a reach, is counted on by an index.
+fn indexed_move(
+    reach: [u8; 2],
+    [to, from, index, ..]: [Arg; MAX_OPERANDS],
+    processor: &Processor,
+    insts: &mut Vec<Inst>,
+) -> Result<(), &'static str> {
+    /// The operand of `s_set_gpr_idx_on` that indexes the first source, and the result.
+    const MODES: [u64; 2] = [1, 8];
+    let (operands, index, writes) = ([operand(to)?, operand(from)?], operand(index)?, usize::from(reach[0] > 0));
+    let mods = Modifiers { reach, ..Modifiers::default() };
+    let moving = |opcode| Inst { form: Form::Native, mods, ..Inst::new(opcode, &operands) };
+    let relative = [v_movrels_b32, v_movreld_b32][writes];
+    insts.extend(if processor.supports(relative) {
+        let set_m0 = |to| Inst::new(s_mov_b32, &[Reg::M0.into(), to]);
+        [set_m0(index), moving(relative), set_m0(Operand::Const(u32::MAX.into()))]
+    } else {
+        let on = Inst::new(s_set_gpr_idx_on, &[index, Operand::Const(MODES[writes])]);
+        [on, moving(v_mov_b32), Inst::new(s_set_gpr_idx_off, &[])]
+    });
+    Ok(())
+}
+
+/// One instruction for two moves that fill an aligned pair of registers.
 #[inline]
 fn paired_move(first: &Inst, second: &Inst, processor: &Processor) -> Option<Inst> {
-    let is_pair = |low: Operand, high: Operand| {
-        let numbers = [low, high].map(|half| half.reg().and_then(|reg| reg.as_sgpr()));
-        matches!(numbers, [Some(low), Some(high)] if low % 2 == 0 && high == low + 1)
+    let wide = match (first.opcode, second.opcode) {
+        (s_mov_b32, s_mov_b32) => s_mov_b64,
+        (v_mov_b32, v_mov_b32) if processor.supports(v_mov_b64) && first.form == second.form => v_mov_b64,
+        _ => return None,
     };
-    if (first.opcode, second.opcode) != (s_mov_b32, s_mov_b32) || !is_pair(first.operands[0], second.operands[0]) {
-        return None;
-    }
+    let is_pair = |low: Operand, high: Operand| {
+        let number = low.reg().and_then(|low| low.as_sgpr().or(low.as_vgpr()));
+        number.is_some_and(|number| number % 2 == 0) && low.reg().map(|low| low.plus(1)) == high.reg()
+    };
+    let is_plain =
+        !matches!(first.form, Form::Sdwa(_) | Form::Dpp(_)) && [first.mods, second.mods] == [Modifiers::default(); 2];
     let source = match (first.operands[1], second.operands[1]) {
+        _ if !is_plain || !is_pair(first.operands[0], second.operands[0]) => return None,
         (Operand::Const(low), Operand::Const(high)) if Type::B64.is_inline(high << 32 | low, processor) => {
             Operand::Const(high << 32 | low)
         }
         (low, high) if is_pair(low, high) => low,
         _ => return None,
     };
-    Some(Inst::new(s_mov_b64, &[first.operands[0], source]))
+    Some(Inst::new(wide, &[first.operands[0], source]))
 }

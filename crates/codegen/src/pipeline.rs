@@ -5,7 +5,7 @@ mod allocate;
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
-use wavelift_abi::{Needs, Resources, Usage};
+use wavelift_abi::{Budget, Needs, Resources, Usage};
 use wavelift_finish::{self as finish, Machine};
 use wavelift_ir::{self as ir, Position};
 use wavelift_isa::Listing;
@@ -151,9 +151,9 @@ impl<'a> Pipeline<'a> {
         let uniformity = uniformity::find_uniformity(builder, &structure);
         self.done_with_low_ir("uniformity", builder.function, true)?;
 
-        let sgprs = self.budget(Needs { lds_bytes: footprint.lds_bytes, ..Needs::default() }).sgprs;
+        let Budget { sgprs, vgprs, .. } = self.budget(Needs { lds_bytes: footprint.lds_bytes, ..Needs::default() });
         merge::merge_accesses(builder.function, target, usize::from(sgprs / 4));
-        let has_flat_stack = addressing::choose_address_modes(builder, target, &structure);
+        let has_flat_stack = addressing::choose_address_modes(builder, target, &structure, usize::from(vgprs / 2));
         dead_code::remove_dead_code(builder.function);
         self.done_with_low_ir("memory", builder.function, true)?;
         Ok(Prepared { function, structure, uniformity, footprint, has_flat_stack })

@@ -16,7 +16,7 @@ mod wide;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 use wavelift_abi::{Convention, Form, Interface, Target};
-use wavelift_isa::{Cause, Need, Opcode, Processor, Reg, Relocation, SymbolRef};
+use wavelift_isa::{Cause, Modifiers, Need, Opcode, Processor, Reg, Relocation, SymbolRef};
 use wavelift_mir::{self as mir, Arg, File, Var};
 
 use self::operands::Copies;
@@ -280,12 +280,39 @@ impl<'a> Selector<'a> {
             Op::ReadLane => self.read_lane(result, args[0], args[1]),
             Op::Wave(operation) => self.wave(data, operation, args),
             Op::LaneId => self.lane_id(result),
+            Op::Element | Op::Replace(_) => self.index_registers(data, args),
+            Op::Saturating(opcode) => {
+                let results = [self.register(result)];
+                let inst =
+                    self.vector_inst_with(opcode, &results, args, Modifiers { clamp: true, ..Modifiers::default() });
+                self.push(inst);
+            }
             Op::Dot { opcode, clamp } => self.dot(result, opcode, clamp, args),
             Op::Machine(opcode) => self.machine(data, opcode, args),
             _ if self.source.facts(result).is_boolean => self.boolean(result, data.op, args),
             _ if self.is_scalar(result) => self.scalar_arithmetic(data, args),
             _ => self.vector_arithmetic(data, args),
         }
+    }
+
+    /// An index out of range is brought within it, lest it reach the registers of other values.
+    fn index_registers(&mut self, data: lir::InstData, args: &[Value]) {
+        let (index, words) = (args[0], &args[if data.op == Op::Element { 1 } else { 2 }..]);
+        let mut place = if self.is_scalar(index) { self.plain(index) } else { self.first_lane(index) };
+        if !self.is_scalar(index) || self.source.facts(index).max() as usize >= words.len() {
+            let bounded = self.function.new_var(File::Scalar).into();
+            self.emit(Opcode::s_min_u32, &[bounded, place, Arg::dword(words.len() as u32 - 1)]);
+            place = bounded;
+        }
+        let (result, tuple, dwords) =
+            (self.tuple(data.results()), self.tuple_in(File::Vector, words), words.len() as u8);
+        let inst = if data.op == Op::Element {
+            mir::Inst::pseudo(mir::Op::ReadIndexed { dwords }, 1, &[result, tuple, place])
+        } else {
+            let new = self.in_file(File::Vector, args[1]).into();
+            mir::Inst::pseudo(mir::Op::WriteIndexed { dwords }, 1, &[result, new, place]).tied_to(tuple)
+        };
+        self.push(inst);
     }
 
     fn change_file(&mut self, result: Value, arg: Value) {

@@ -95,10 +95,10 @@ fn restore(code: &mut Code, exits: &[Exit]) {
         }
         let Exit { mut conditional, mut otherwise, ends } = exits[index];
         if let (Some((opcode, target)), Some(other)) = (conditional, otherwise)
-            && Some(target) == next
-            && let Some(inverse) = inverse(opcode)
+            // A loop goes round by the conditional branch, even if a jump must then follow.
+&& (Some(target) == next || other <= index && target > index) && let Some(inverse) = inverse(opcode)
         {
-            (conditional, otherwise) = (Some((inverse, other)), next);
+            (conditional, otherwise) = (Some((inverse, other)), Some(target));
         }
         block.extend(conditional.map(|(opcode, target)| jump(opcode, target)));
         let jumps_to = otherwise.filter(|_| otherwise != next);

@@ -320,6 +320,7 @@ impl Inst {
             op_sel: mods.op_sel & selectable,
             op_sel_hi: mods.op_sel_hi.filter(|_| is_vop3p && takes_op_sel).map(|bits| bits & selectable),
             clamp: mods.clamp && has_clamp && row.takes_clamp && can_clamp(&row.operands()[0]),
+            reach: mods.reach,
             omod: if has_omod && row.takes_omod { mods.omod } else { Omod::None },
             keep_literal: mods.keep_literal,
             ..Modifiers::default()

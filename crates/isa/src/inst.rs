@@ -98,10 +98,11 @@ impl Inst {
         }
     }
 
-    /// The registers of an operand, if it has any.
+    /// The registers that an operand can stand for, if any.
     #[inline]
     pub fn range(&self, index: usize) -> Option<RegRange> {
-        self.operands[index].reg().map(|first| first.tuple(self.dwords(index)))
+        let reach = self.mods.reach.get(index).copied().unwrap_or(0);
+        self.operands[index].reg().map(|first| first.tuple(self.dwords(index) + reach))
     }
 
     /// The registers of the operand with this role, if it has any.

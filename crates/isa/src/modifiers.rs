@@ -44,6 +44,8 @@ pub struct Modifiers {
     /// Keeps what other tools encode needlessly: a literal that could be inline, or a scalar load's zero immediate
     /// beside an SGPR offset.
     pub keep_literal: bool,
+    /// Not encoded: how many registers past the first and the second operand an index can reach.
+    pub reach: [u8; 2],
     /// Not encoded: this `flat_*` instruction addresses global memory, so it counts as vector memory only.
     pub known_global: bool,
     /// Not encoded: this scalar load reads memory that the wave may store to later. By default it never does.

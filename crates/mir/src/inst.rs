@@ -79,6 +79,14 @@ pub enum Op {
     Machine(Opcode),
     /// `v_mov_b32` from other lanes. If any lane may get nothing, its result is tied.
     Dpp(Dpp),
+    /// `(result, tuple, index)`: copies the VGPR at a scalar index. It leaves M0 as LDS needs it.
+    ReadIndexed {
+        dwords: u8,
+    },
+    /// `(tuple, source, index)`, with the tuple tied: the same the other way.
+    WriteIndexed {
+        dwords: u8,
+    },
     /// Puts a symbol's address in a pair and overwrites SCC. The three instructions that do so must stay adjacent.
     Address,
     /// No instruction. It keeps its sources live and leaves its results undefined. If it is ordered, no memory access

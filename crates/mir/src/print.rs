@@ -39,6 +39,8 @@ impl Function {
             let name = match inst.op {
                 Op::Machine(opcode) => opcode.name(),
                 Op::Dpp(_) => "dpp",
+                Op::ReadIndexed { .. } => "read_indexed",
+                Op::WriteIndexed { .. } => "write_indexed",
                 Op::Address => "address",
                 Op::Fence => "fence",
                 Op::Move => "move",

@@ -155,6 +155,13 @@ impl Builder<'_> {
         })
     }
 
+    /// Whether the first of these elements cost nothing to pack. The width divides 32.
+    pub fn lie_together(&self, elements: &[Value], width: u32) -> bool {
+        let fields = &elements[..elements.len().min(32 / width as usize)];
+        self.unpacked_from(fields, width).is_some()
+            || fields.iter().all(|&field| self.function.as_constant(field).is_some())
+    }
+
     /// The dword that these fields were all taken from, each in its place.
     fn unpacked_from(&self, fields: &[Value], width: u32) -> Option<Value> {
         let is_in_place =

@@ -1,10 +1,11 @@
 //! Sums, products, shifts and comparisons of integers of any width.
 
 use smallvec::smallvec;
+use wavelift_isa::Opcode::{v_add_i32, v_add_u32, v_sub_i32, v_sub_u32};
 
 use super::Words;
 use crate::lir::Sign::{Signed, Unsigned};
-use crate::lir::{Builder, Op, Relation, Sign, Value};
+use crate::lir::{Builder, Op, Relation, Sign, Value, Variance};
 
 /// An operation that can leave its type's range.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -130,6 +131,15 @@ impl Builder<'_> {
 
     /// `base + count * stride` in one or two words, in the forms that one instruction can compute.
     pub fn add_scaled(&mut self, base: &[Value], count: &[Value], stride: u64) -> Words {
+        if let (&[low, high], 1) = (count, stride)
+            && let Some((dword, by @ ..31)) = self.function.with_constant(Op::Shl, low)
+            && let Some(sign) = [Unsigned, Signed]
+                .into_iter()
+                .find(|&sign| self.function.with_constant(Op::Shr(sign), high) == Some((dword, 32 - by)))
+        {
+            let extended = self.resize(sign, &[dword], 32, 2);
+            return self.add_scaled(base, &extended, 1 << by);
+        }
         if let (&[low, high], Ok(2..0x8000_0000)) = (count, u32::try_from(stride)) {
             let overflows = u64::from(self.function.facts(low).max()) * stride > u32::MAX.into();
             let sign = [Unsigned, Signed].into_iter().find(|&sign| self.is_extended(sign, [low, high]));
@@ -300,7 +310,18 @@ impl Builder<'_> {
     /// Not for products.
     pub fn saturating(&mut self, op: Overflowing, sign: Sign, a: &[Value], b: &[Value], width: u32) -> Words {
         let highest = self.highest(sign, width);
-        if width < 32 && op != Overflowing::Shl {
+        let opcode = match (op, sign) {
+            (Overflowing::Add, Unsigned) => Some(v_add_u32),
+            (Overflowing::Sub, Unsigned) => Some(v_sub_u32),
+            (Overflowing::Add, Signed) => Some(v_add_i32),
+            (Overflowing::Sub, Signed) => Some(v_sub_i32),
+            _ => None,
+        };
+        let may_be_scalar = [a[0], b[0]].iter().all(|&word| self.function.facts(word).variance == Variance::Scalar);
+        if let Some(opcode) = opcode.filter(|&opcode| width == 32 && !may_be_scalar && self.processor.supports(opcode))
+        {
+            return smallvec![self.op(Op::Saturating(opcode), &[a[0], b[0]])];
+        } else if width < 32 && op != Overflowing::Shl {
             // The exact result fits in a dword.
             let (a, b) = (self.extend(sign, a[0], width), self.extend(sign, b[0], width));
             let exact = if op == Overflowing::Add { self.add(a, b) } else { self.sub(a, b) };

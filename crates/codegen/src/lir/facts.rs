@@ -105,7 +105,7 @@ pub(super) fn variance(function: &Function, op: Op, args: &[Value]) -> Variance 
         Op::Load(access) if !access.suits_scalar_load() => highest.max(Variance::Uniform),
         _ if op.gathers_lanes() => Variance::Scalar,
         Op::Wave(_) | Op::LaneId => Variance::Divergent,
-        Op::Machine(_) | Op::Dot { .. } => highest.max(Variance::Uniform),
+        Op::Machine(_) | Op::Saturating(_) | Op::Dot { .. } => highest.max(Variance::Uniform),
         Op::PreferScalar if highest == Variance::Uniform => Variance::Scalar,
         _ => highest,
     }

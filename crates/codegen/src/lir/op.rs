@@ -210,6 +210,10 @@ pub enum Op {
     /// `(condition, if true, if false)`, on dwords.
     Select,
     Compare(Relation),
+    /// `(index, dwords...)`: one of the dwords.
+    Element,
+    /// `(index, new, dwords...)`: this many dwords, with one replaced.
+    Replace(u8),
 
     Compare64(Relation),
     Add64,
@@ -222,6 +226,8 @@ pub enum Op {
 
     /// A vector instruction without effects. It has a value for each dword or mask of its row's operands.
     Machine(Opcode),
+    /// The same for an integer sum or difference that saturates.
+    Saturating(Opcode),
     /// The argument, moved to an SGPR if it is uniform.
     PreferScalar,
     /// The argument, in a VGPR that each lane keeps for itself.
@@ -285,6 +291,7 @@ impl Op {
                 let row = opcode.row();
                 row.operands()[..row.result_count.into()].iter().map(|result| value_count(result.ty)).sum()
             }
+            Self::Replace(count) => count,
             Self::Input(input) => input.dwords(),
             Self::Load(access) | Self::Atomic(access, _) => access.dwords(),
             Self::Store(_) | Self::Fence => 0,

@@ -1,4 +1,5 @@
-//! Fits each access to an address mode of the instruction that will make it, and spells out casts to flat pointers.
+//! Fits each access to an address mode of the instruction that will make it, and spells out casts to flat pointers
+//! and the indexing that the hardware cannot do.
 //!
 //! Assumes known variance, and applies pending replacements. Ensures that every offset can be encoded. An offset is
 //! kept apart from its base only where the hardware gives the same result as adding it: scratch, and LDS on gfx6,
@@ -27,8 +28,13 @@ struct Addressing<'b, 'a> {
     sums: FxHashMap<[Pair; 2], (Pair, usize)>,
 }
 
-/// Tells whether a flat pointer to the stack is made.
-pub fn choose_address_modes(builder: &mut Builder, target: &Target, structure: &Structure) -> bool {
+/// At most `most_indexed` VGPRs are indexed as one tuple. Tells whether a flat pointer to the stack is made.
+pub fn choose_address_modes(
+    builder: &mut Builder,
+    target: &Target,
+    structure: &Structure,
+    most_indexed: usize,
+) -> bool {
     let mut pass = Addressing { builder, target, structure, homes: SecondaryMap::new(), sums: FxHashMap::default() };
     let mut has_flat_stack = false;
     for block in pass.builder.function.blocks.keys() {
@@ -41,6 +47,11 @@ pub fn choose_address_modes(builder: &mut Builder, target: &Target, structure: &
             if let Op::ToFlat(space) = op {
                 has_flat_stack |= space == Space::Private;
                 pass.expand_cast(inst, space);
+                continue;
+            } else if matches!(op, Op::Element | Op::Replace(_)) && !pass.can_index(inst, most_indexed) {
+                let args = pass.builder.function.args(inst).to_vec();
+                let words = pass.builder.spell_out(op, &args);
+                pass.replace_results(inst, &words);
                 continue;
             } else if let Some(access) = op.access() {
                 pass.fit(inst, access);
@@ -66,15 +77,27 @@ impl Addressing<'_, '_> {
             let is_null = builder.equal(words[0], Aperture::NULL);
             words = words.map(|word| builder.select(is_null, 0, word));
         }
-        for (old, mut new) in builder.function.insts[inst].results().zip(words) {
-            // Later instructions were told which file to expect.
-            if builder.function.facts(old).variance != Variance::Scalar
-                && builder.function.facts(new).variance == Variance::Scalar
-            {
+        self.replace_results(inst, &words);
+    }
+
+    /// Later instructions were told which variance to expect, so a word that has less is copied.
+    fn replace_results(&mut self, inst: Inst, words: &[Value]) {
+        let builder = &mut *self.builder;
+        for (old, &(mut new)) in builder.function.insts[inst].results().zip(words) {
+            let variance = builder.function.facts(old).variance;
+            if builder.function.facts(new).variance < variance {
                 new = builder.machine(Opcode::v_mov_b32, &[new]);
+                builder.function.values[new].facts.variance = variance;
             }
             builder.function.replace(old, new);
         }
+    }
+
+    fn can_index(&self, inst: Inst, most_indexed: usize) -> bool {
+        let (function, args) = (&*self.builder.function, self.builder.function.args(inst));
+        function.facts(args[0]).variance != Variance::Divergent
+            && !self.is_scalar(&args[1..])
+            && args.len() <= most_indexed + 2
     }
 
     fn sum(&mut self, space: Space, a: Pair, b: Pair) -> Pair {

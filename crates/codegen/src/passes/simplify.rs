@@ -4,13 +4,14 @@
 
 use std::hash::BuildHasher;
 
+use cranelift_entity::EntityRef;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::structure::Structure;
-use crate::lir::{Block, Builder, Inst, Op, Value};
+use crate::lir::{Block, Builder, Function, Inst, Op, Value};
 
 /// Without a `structure`, expressions are shared only within a block.
 pub fn simplify(builder: &mut Builder, structure: Option<&Structure>) {
@@ -18,12 +19,16 @@ pub fn simplify(builder: &mut Builder, structure: Option<&Structure>) {
     let mut made = Vec::new();
     for block in builder.function.blocks.keys() {
         builder.block = block;
-        let old = std::mem::take(&mut builder.function.blocks[block].insts);
+        let mut old = std::mem::take(&mut builder.function.blocks[block].insts);
+        if let Some(structure) = structure.filter(|structure| structure.header(block.index()) != Some(block.index())) {
+            old.splice(..0, recompute_params(builder.function, block, &structure.predecessors[block.index()]));
+        }
         let mut kept = Vec::with_capacity(old.len());
         let is_visible =
             |home: Block| home == block || structure.is_some_and(|structure| structure.can_share(home, block));
         for inst in old {
-            if builder.function.resolve_args(inst) && refold(builder, inst) {
+            let has_changed = builder.function.resolve_args(inst) || has_constant_in_base(builder, inst);
+            if has_changed && refold(builder, inst) {
                 std::mem::swap(&mut made, &mut builder.function.blocks[block].insts);
             } else {
                 made.append(&mut builder.function.blocks[block].insts);
@@ -41,12 +46,50 @@ pub fn simplify(builder: &mut Builder, structure: Option<&Structure>) {
     builder.function.has_replacements = false;
 }
 
+/// Replaces each parameter that every edge computes in the same way, from one value and constants, by that
+/// computation. Several such parameters then need only their common operand to be kept. Gives the new instructions.
+fn recompute_params(function: &mut Function, block: Block, predecessors: &[usize]) -> Vec<Inst> {
+    let mut insts = Vec::new();
+    for index in 0..function.blocks[block].params.len() {
+        let passed = |&from: &usize| function.blocks[Block::new(from)].terminator.edges()[0].args[index];
+        let mut sources = predecessors.iter().map(passed).map(|arg| function.source(arg));
+        let Some(Some(
+            first @ (op @ (Op::Add | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr(_)), &[operand, constant]),
+        )) = sources.next()
+        else {
+            continue;
+        };
+        if function.as_constant(constant).is_some() && sources.all(|source| source == Some(first)) {
+            let param = function.blocks[block].params[index];
+            function.line = function.values[param].line;
+            let inst = function.new_inst(op, &[operand, constant]);
+            function.replace(param, function.insts[inst].result(0));
+            insts.push(inst);
+        }
+    }
+    insts
+}
+
+/// Whether this is an access to whose base a constant was added after it was made, as an object's address is.
+#[inline]
+fn has_constant_in_base(builder: &Builder, inst: Inst) -> bool {
+    let function = &*builder.function;
+    function.insts[inst].op.access().is_some_and(|access| access.address_len() == 1)
+        && function.with_constant(Op::Add, function.args(inst)[0]).is_some()
+}
+
 /// Looks at an instruction whose arguments have changed, and tells whether it is no longer needed.
 fn refold(builder: &mut Builder, inst: Inst) -> bool {
     let data = builder.function.insts[inst];
     builder.function.stand_in_for(inst);
     let mut args: SmallVec<[Value; 8]> = builder.function.args(inst).into();
-    if let Some(results) = builder.fold(data.op, &args) {
+    let results = match data.op {
+        Op::Element | Op::Replace(_) => {
+            builder.function.as_constant(args[0]).map(|_| builder.spell_out(data.op, &args))
+        }
+        op => builder.fold(op, &args).map(|results| SmallVec::from_slice(&results)),
+    };
+    if let Some(results) = results {
         data.results().zip(results).for_each(|(old, new)| builder.function.replace(old, new));
         return true;
     }

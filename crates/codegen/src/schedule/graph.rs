@@ -281,6 +281,13 @@ impl Graph {
             .map(|found| (found.to as usize, found.latency.into()))
     }
 
+    /// For a variable of this block, the unit that defines it, unless it is a parameter, and how often it is read.
+    #[inline]
+    pub fn origin(&self, var: Var) -> (Option<usize>, u32) {
+        let state = self.vars[var.file() as usize][var.index()];
+        ((state.maker - self.start).checked_sub(1).map(|unit| unit as usize), state.uses_left)
+    }
+
     /// The variables of this block that a unit reads.
     #[inline]
     pub fn sources(&self, unit: usize) -> &[Var] {

@@ -33,14 +33,14 @@ pub struct Copies {
     in_block: FxHashMap<CopyKey, (Var, usize)>,
     /// Those that were made before the loop with this header.
     before_loops: FxHashMap<(CopyKey, usize), Var>,
-    /// The high words of the dwords that were extended in this block.
-    pub extensions: FxHashMap<(Value, Sign), Var>,
+    /// The high words of the dwords that were sign-extended in this block.
+    pub signs: FxHashMap<Value, Var>,
 }
 
 impl Copies {
     pub fn start_block(&mut self) {
         self.in_block.clear();
-        self.extensions.clear();
+        self.signs.clear();
     }
 }
 
@@ -199,9 +199,18 @@ impl Selector<'_> {
         self.push(inst);
     }
 
-    pub(super) fn vector_inst(&mut self, opcode: Opcode, results: &[Arg], mut values: &[Value]) -> mir::Inst {
+    pub(super) fn vector_inst(&mut self, opcode: Opcode, results: &[Arg], values: &[Value]) -> mir::Inst {
+        self.vector_inst_with(opcode, results, values, Modifiers::default())
+    }
+
+    pub(super) fn vector_inst_with(
+        &mut self,
+        opcode: Opcode,
+        results: &[Arg],
+        mut values: &[Value],
+        mut mods: Modifiers,
+    ) -> mir::Inst {
         let row = opcode.row();
-        let mut mods = Modifiers::default();
         let mut sources = SmallVec::<[Source; 3]>::new();
         for (number, info) in row.operands()[results.len()..].iter().enumerate() {
             let (own, rest) = values.split_at(if info.ty == Type::Mask { 1 } else { info.dwords.into() });
@@ -266,7 +275,10 @@ impl Selector<'_> {
             Format::Vop1 | Format::Vop2 => {
                 place == 0 || row.commuted.is_some_and(|other| self.processor.supports(other))
             }
-            _ => opcode == Opcode::v_mad_f32,
+            _ => {
+                opcode == Opcode::v_mad_f32
+                    || opcode == Opcode::v_fma_f32 && self.processor.supports(Opcode::v_fmaak_f32)
+            }
         };
         let is_literal = source.constant.is_some_and(|bits| {
             matches!(source.ty, Type::B32 | Type::F32) && !source.ty.is_inline(bits, self.processor)

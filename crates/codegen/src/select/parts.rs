@@ -165,7 +165,7 @@ impl Selector<'_> {
 
     fn moved_bytes(&self, op: Op, args: &[Value], count: &mut u32) -> Option<Bytes> {
         let constant = args.last().and_then(|&last| self.source.as_constant(last));
-        let whole = |bits: u32| (bits % 8 == 0 && bits < 32).then_some(bits as usize / 8);
+        let whole = |bits: u32| (bits.is_multiple_of(8) && bits < 32).then_some(bits as usize / 8);
         let window = |low: Bytes, high: Bytes, skipped: usize| -> Bytes {
             std::array::from_fn(|number| [low, high].as_flattened()[number + skipped])
         };

@@ -79,9 +79,19 @@ impl Selector<'_> {
             {
                 self.vector(v_lshl_add_u64, &[result], &[low, high, by, addend[0], addend[1]]);
             }
-            Some((Op::MulWide(sign), &[a, b]))
-                if !self.is_scalar(term[0]) && self.processor.supports(v_mad_u64_u32) =>
-            {
+            // A scalar product would have to be copied to the vector unit, and the sum would need a carry.
+            Some((Op::MulWide(sign), &[a, b])) if self.is_scalar(term[0]) => {
+                let is_free = term.iter().all(|&word| self.absorbable(word).is_some());
+                if !is_free
+                    || shifts_and_adds
+                    || !self.processor.supports(v_mad_u64_u32)
+                    || !self.fits_one_instruction(&[a, b])
+                {
+                    return false;
+                }
+                self.multiply_add(sign, result, [a, b], addend);
+            }
+            Some((Op::MulWide(sign), &[a, b])) if self.processor.supports(v_mad_u64_u32) => {
                 let is_free = term.iter().all(|&word| self.absorbable(word).is_some());
                 match self.exponent_of(b) {
                     Some(by) if is_short(&by) => {
@@ -96,24 +106,43 @@ impl Selector<'_> {
                     _ => return false,
                 }
             }
+            None if !shifts_and_adds
+                && self.processor.supports(v_mad_i64_i32)
+                && self.is_scalar(addend[0])
+                && self.is_scalar(addend[1])
+                && self.absorbable(term[1]).is_some()
+                && self.source.with_constant(Op::Shr(Sign::Signed), term[1]) == Some((term[0], 31)) =>
+            {
+                self.extend_and_add(result, term[0], addend);
+            }
             _ => return false,
         }
         true
     }
 
+    fn extend_and_add(&mut self, result: Arg, word: Value, addend: Pair) {
+        let operands = [
+            result,
+            self.spare_mask(),
+            self.in_file(File::Vector, word).into(),
+            Arg::dword(1),
+            self.wide_source(addend),
+        ];
+        self.emit(v_mad_i64_i32, &operands);
+    }
+
     /// A dword in a pair of VGPRs.
     fn extended(&mut self, sign: Sign, word: Value) -> Arg {
         let low = self.in_file(File::Vector, word);
-        let high = self.copies.extensions.get(&(word, sign)).copied().unwrap_or_else(|| {
+        if sign == Unsigned {
+            return Arg::Pair([low, self.in_file(File::Vector, Value::ZERO)]);
+        }
+        let high = self.copies.signs.get(&word).copied().unwrap_or_else(|| {
             let high = self.function.new_var(File::Vector);
-            if sign == Unsigned {
-                self.emit(v_mov_b32, &[high.into(), Arg::ZERO]);
-            } else {
-                self.emit(v_ashrrev_i32, &[high.into(), Arg::dword(31), low.into()]);
-            }
+            self.emit(v_ashrrev_i32, &[high.into(), Arg::dword(31), low.into()]);
+            self.copies.signs.insert(word, high);
             high
         });
-        self.copies.extensions.insert((word, sign), high);
         Arg::Pair([low, high])
     }
 

@@ -1,8 +1,9 @@
 //! Instructions that become fewer than one operation for each of their lanes: a product that is contracted into a sum,
-//! and arithmetic on two lanes at once.
+//! and arithmetic on several lanes at once.
 
 use smallvec::{SmallVec, smallvec};
 use wavelift_ir::{self as ir, BinaryOp, Flags, Intrinsic, Operand, Type, ValueDef};
+use wavelift_isa::Feature;
 use wavelift_isa::Opcode::{self, *};
 
 use super::Translator;
@@ -30,6 +31,10 @@ fn packed_opcode(op: &ir::Op, element: Type) -> Option<Opcode> {
             (Fma | FMulAdd, _) => return packed_multiply_add(element),
             (MinNum, Type::HALF) => v_pk_min_f16,
             (MaxNum, Type::HALF) => v_pk_max_f16,
+            (SAddSat, Type::I16) => v_pk_add_i16,
+            (SSubSat, Type::I16) => v_pk_sub_i16,
+            (UAddSat, Type::I16) => v_pk_add_u16,
+            (USubSat, Type::I16) => v_pk_sub_u16,
             (SMin, Type::I16) => v_pk_min_i16,
             (SMax, Type::I16) => v_pk_max_i16,
             (UMin, Type::I16) => v_pk_min_u16,
@@ -52,7 +57,7 @@ impl Translator<'_> {
             && let Some(operands) = self.contracted(&instruction.op, ty)?
         {
             let (opcode, format) = (packed_multiply_add(self.module.types.scalar(ty)), self.format(ty));
-            if let Some(words) = opcode.and_then(|opcode| self.in_pairs(opcode, ty, &operands)) {
+            if let Some(words) = opcode.and_then(|opcode| self.in_pairs(opcode, false, ty, &operands)) {
                 return Ok(Some(words));
             }
             let args: SmallVec<[&[Value]; 3]> = operands.iter().map(Words::as_slice).collect();
@@ -60,6 +65,10 @@ impl Translator<'_> {
             return self.each_lane(self.lane_count(ty), &args, each).map(Some);
         } else if self.lane_count(ty) == 1 {
             return Ok(None);
+        } else if let ir::Op::Binary { op: op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor), lhs, rhs } =
+            instruction.op
+        {
+            return self.on_whole_dwords(op, ty, [lhs, rhs]);
         }
         let Some(opcode) = packed_opcode(&instruction.op, self.module.types.scalar(ty)) else { return Ok(None) };
         let operands: Operands = match instruction.op {
@@ -73,7 +82,24 @@ impl Translator<'_> {
             }
             _ => return Ok(None),
         };
-        Ok(self.in_pairs(opcode, ty, &operands))
+        let saturates =
+            matches!(instruction.op, ir::Op::Intrinsic { intrinsic, .. } if intrinsic.name().ends_with(".sat"));
+        Ok(self.in_pairs(opcode, saturates, ty, &operands))
+    }
+
+    /// A bitwise operation on narrow lanes that still lie together.
+    fn on_whole_dwords(&mut self, op: BinaryOp, ty: Type, operands: [Operand; 2]) -> Result<Option<Words>, Error> {
+        let (width, a, b) = (self.width(ty), self.get(operands[0])?, self.get(operands[1])?);
+        if !matches!(width, 8 | 16) {
+            return Ok(None);
+        }
+        let scattered = [&a, &b].into_iter().filter(|words| !self.builder.lie_together(words, width)).count();
+        if scattered > usize::from(width == 16 && self.builder.processor.has(Feature::PackedMath)) {
+            return Ok(None);
+        }
+        let (a, b) = (self.pack(&a, ty), self.pack(&b, ty));
+        let packed = self.integer_binary(op, &a, &b, 32);
+        Ok(Some(self.unpack(&packed, ty)))
     }
 
     /// The factors of a product that may be contracted, and that has no other use.
@@ -98,14 +124,14 @@ impl Translator<'_> {
     }
 
     /// Applies a packed instruction to the lanes in pairs, unless packing its operands would cost what it saves.
-    fn in_pairs(&mut self, opcode: Opcode, ty: Type, operands: &[Words]) -> Option<Words> {
+    fn in_pairs(&mut self, opcode: Opcode, saturates: bool, ty: Type, operands: &[Words]) -> Option<Words> {
         let lanes = self.lane_count(ty);
         if lanes == 1 || !self.builder.processor.supports(opcode) {
             return None;
         }
         let is_narrow = self.width(ty) == 16;
         let scattered = operands.iter().filter(|words| is_narrow && !self.builder.share_a_dword(words[0], words[1]));
-        if scattered.count() > 1 {
+        if scattered.count() > 1 && !saturates {
             return None;
         }
         let mut words = Words::with_capacity(lanes + 1);
@@ -113,7 +139,7 @@ impl Translator<'_> {
             let pairs = operands.iter().map(|words| [words[first], words[(first + 1).min(lanes - 1)]]);
             if is_narrow {
                 let args: Words = pairs.map(|pair| self.builder.op(Op::Halves, &pair)).collect();
-                let both = self.builder.machine(opcode, &args);
+                let both = self.builder.op(if saturates { Op::Saturating(opcode) } else { Op::Machine(opcode) }, &args);
                 words.extend([both, self.builder.lshr(both, 16)]);
             } else {
                 let args: SmallVec<[Value; 6]> = pairs.flatten().collect();

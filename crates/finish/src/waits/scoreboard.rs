@@ -93,7 +93,7 @@ impl Scoreboard {
     pub fn needed_by(&self, inst: &Inst) -> Waitcnt {
         let row = inst.row();
         let drains = inst.opcode == Opcode::s_barrier && self.processor.has(Feature::BarrierNeedsWait);
-        if drains || row.indexes_registers || matches!(row.flow, Flow::Call | Flow::IndirectJump) {
+        if drains || matches!(row.flow, Flow::Call | Flow::IndirectJump) {
             return Waitcnt::ALL;
         }
         let is_vmem_write = row.format.is_vmem() && inst.writes_memory();
@@ -111,6 +111,7 @@ impl Scoreboard {
         };
         let mut operands = inst.row().operands().iter().zip(&inst.operands);
         self.loads_special
+            || inst.mods.reach != [0; 2]
             || operands
                 .any(|(info, operand)| operand.reg().is_some_and(|reg| reg.tuple(info.dwords).indices().any(is_busy)))
     }
