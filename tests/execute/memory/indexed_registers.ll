@@ -3,8 +3,8 @@
 ; RUN: wavelift compile %s --mcpu gfx900 --verify | FileCheck %s --check-prefix=MODE
 ; RELATIVE-DAG: v_movrels_b32
 ; RELATIVE-DAG: v_movreld_b32
-; MODE-DAG: s_set_gpr_idx_on s{{[0-9]+}}, gpr_idx(SRC0)
-; MODE-DAG: s_set_gpr_idx_on s{{[0-9]+}}, gpr_idx(DST)
+; MODE-DAG: s_set_gpr_idx_on s{{[0-9]+}}, 0x1
+; MODE-DAG: s_set_gpr_idx_on s{{[0-9]+}}, 0x8
 
 ; The element that is reached is still being loaded, although the one that the instruction names is not.
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel moves --grid 1 --arg u32[8]=iota --arg u32=6 --arg u32=1 --print 0 \
