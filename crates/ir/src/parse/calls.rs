@@ -19,6 +19,7 @@ enum Callee {
     Intrinsic(Intrinsic),
     /// An intrinsic that LLVM has since replaced by `atomicrmw`.
     OldAtomic(AtomicOp),
+    ReadRegister,
     Dropped,
     Unsupported(String),
 }
@@ -46,6 +47,9 @@ impl Parser<'_> {
             }
             Callee::Intrinsic(intrinsic) => Some(self.intrinsic(intrinsic)?),
             Callee::OldAtomic(op) => Some(self.old_atomic(op, ty)?),
+            Callee::ReadRegister => {
+                return self.read_register(ty).and_then(|parsed| self.call_suffix().map(|()| parsed));
+            }
             Callee::Dropped => self.lex.skip_brackets().map(|()| None)?,
             Callee::Unsupported(what) => self.lex.skip_brackets().map(|()| Some(Op::Unsupported(what.into())))?,
         };
@@ -203,6 +207,8 @@ fn classify_intrinsic(name: &str, stem: &str) -> Callee {
         Callee::Dropped
     } else if let Some(&(_, op)) = OLD_ATOMICS.iter().find(|(family, _)| is_in(family)) {
         Callee::OldAtomic(op)
+    } else if is_in("read_register") {
+        Callee::ReadRegister
     } else if is_in("amdgcn.image") {
         Callee::Unsupported(format!("the image intrinsic `{name}`; keep the pixels in a buffer"))
     } else if is_in("amdgcn.mfma") || is_in("amdgcn.smfmac") {

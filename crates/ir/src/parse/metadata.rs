@@ -96,6 +96,13 @@ impl<'a> Parser<'a> {
         Ok(Flags::from_metadata_name(name).unwrap_or_default())
     }
 
+    /// Reads the argument of the `llvm.read_register` that is being made.
+    pub(super) fn register_name(&mut self, call: Inst) -> Result<()> {
+        let node = self.node()?;
+        self.attach(Owner::Instruction(self.module.functions.next_key(), call), "register", node);
+        Ok(())
+    }
+
     /// Reads the node's items. One of the debug nodes has none.
     fn items(&mut self, node: Node<'a>) -> Result<Vec<Item<'a>>> {
         let mark = match node.kind {
@@ -226,6 +233,7 @@ impl<'a> Parser<'a> {
                     self.value_range(start, end).filter(|_| self.module.types.is_int(function.result_type(inst)));
                 self.module.functions[func].body.ranges.extend(range.map(|range| (inst, range)));
             }
+            ("register", &[Item::String(register)]) => self.resolve_register(func, inst, register.text),
             // A union of several ranges is only a hint, and is dropped.
             ("range", items) if items.len() > 2 => {}
             _ => return Ok(false),

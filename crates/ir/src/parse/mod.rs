@@ -13,6 +13,7 @@ mod lexer;
 mod locals;
 mod metadata;
 mod phis;
+mod read_register;
 mod symbols;
 mod types;
 
