@@ -33,7 +33,8 @@ some:
   %inside = call i32 @llvm.amdgcn.ballot.i32(i1 %small)
   %all = call i32 @llvm.amdgcn.ballot.i32(i1 true)
   %rank = call i32 @llvm.amdgcn.mbcnt.lo(i32 %all, i32 10)
-  %centred = sub i32 %lane, 4
+  %hidden = call i32 asm sideeffect "; only a comment $0", "=v,0"(i32 %lane)
+  %centred = sub i32 %hidden, 4
   %less = call i64 @llvm.amdgcn.icmp.i64.i32(i32 %centred, i32 0, i32 40)
   %negative = trunc i64 %less to i32
   call void @put(ptr addrspace(1) %out, i32 3, i32 %inside)

@@ -13,6 +13,7 @@ use crate::{
 };
 
 const INDIRECT_CALL: &str = "an indirect call; use a switch over direct calls";
+const ASSEMBLY: &str = "inline assembly; use the llvm.amdgcn intrinsics";
 
 enum Callee {
     Function(Symbol),
@@ -20,6 +21,8 @@ enum Callee {
     /// An intrinsic that LLVM has since replaced by `atomicrmw`.
     OldAtomic(AtomicOp),
     ReadRegister,
+    /// Assembly without instructions, whose result is tied to its one operand.
+    Identity,
     Dropped,
     Unsupported(String),
 }
@@ -50,6 +53,10 @@ impl Parser<'_> {
             Callee::ReadRegister => {
                 return self.read_register(ty).and_then(|parsed| self.call_suffix().map(|()| parsed));
             }
+            Callee::Identity => match self.arguments()?.values[..] {
+                [value] => Some(Op::Freeze(value)),
+                _ => Some(Op::Unsupported(ASSEMBLY.into())),
+            },
             Callee::Dropped => self.lex.skip_brackets().map(|()| None)?,
             Callee::Unsupported(what) => self.lex.skip_brackets().map(|()| Some(Op::Unsupported(what.into())))?,
         };
@@ -74,10 +81,16 @@ impl Parser<'_> {
                 while self.lex.token.kind == Kind::Word {
                     self.lex.advance();
                 }
-                self.lex.expect_kind(Kind::String, "the assembly text")?;
+                let text = self.lex.expect_kind(Kind::String, "the assembly text")?.text;
                 self.lex.expect(b',')?;
-                self.lex.expect_kind(Kind::String, "the constraints")?;
-                Ok(Callee::Unsupported("inline assembly; use the llvm.amdgcn intrinsics".into()))
+                let constraints = self.lex.expect_kind(Kind::String, "the constraints")?.text;
+                // AMD's device libraries hide a vote's operand from the optimiser behind a comment.
+                let is_blank = text.is_empty() || text.starts_with(';') && !text.contains(['\\', '\n', '\r']);
+                Ok(if is_blank && constraints == "=v,0" {
+                    Callee::Identity
+                } else {
+                    Callee::Unsupported(ASSEMBLY.into())
+                })
             }
             _ => {
                 let ty = self.module.types.pointer(AddressSpace::FLAT);
