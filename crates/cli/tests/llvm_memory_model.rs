@@ -240,7 +240,8 @@ fn updates(space: u32) -> Vec<Case> {
 fn compare_and_swap_stands_in_where_it_does_for_llc() {
     let cases: Vec<Case> = [FLAT, GLOBAL, LDS].into_iter().flat_map(updates).collect();
     for processor in ["gfx700", "gfx908", "gfx90a", "gfx942"] {
-        compare_views("amdgcn-amd-amdhsa", processor, &cases, |_, code| {
+        // On HSA, llc aborts on a global minimum of floats for gfx7.
+        compare_views("amdgcn-amd-amdpal", processor, &cases, |_, code| {
             vec![if code.contains("cmpswap") || code.contains("cmpst") { "a loop" } else { "native" }.to_owned()]
         });
     }

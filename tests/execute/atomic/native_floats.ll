@@ -1,7 +1,7 @@
 ; Float atomics give the same on processors that have an instruction for them and on those that have none.
 ; The flat pointer leads to LDS in half of the lanes.
 ;
-; RUN: wavelift run %s --verify --mcpu gfx700 --grid 8 --arg f32[4] --arg f64[4] --arg f16[2] \
+; RUN: wavelift run %s --verify --mcpu gfx803 --grid 8 --arg f32[4] --arg f64[4] --arg f16[2] \
 ; RUN:   --print 0 --print 1 --print 2 | FileCheck %s --full-output
 ; RUN: wavelift run %s --verify --mcpu gfx908 --grid 8 --arg f32[4] --arg f64[4] --arg f16[2] \
 ; RUN:   --print 0 --print 1 --print 2 | FileCheck %s --full-output
