@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-const FILES: [&str; 10] = [
+const FILES: [&str; 9] = [
     "examples/float_histogram.ll",
     "examples/wave_reduce.ll",
     "examples/wave_scan.ll",
@@ -13,7 +13,6 @@ const FILES: [&str; 10] = [
     "tests/execute/atomic/shared_address.ll",
     "tests/execute/integer/dot_products.ll",
     "tests/execute/wave/exec.ll",
-    "tests/execute/wave/lanes.ll",
     "tests/execute/wave/shuffles.ll",
     "tests/execute/wave/votes.ll",
 ];

@@ -17,7 +17,8 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) {
 entry:
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %small = icmp ult i32 %lane, 6
-  %everywhere = call i32 @llvm.amdgcn.ballot.i32(i1 %small)
+  %everywhere.mask = call i64 @llvm.amdgcn.ballot.i64(i1 %small)
+  %everywhere = trunc i64 %everywhere.mask to i32
   %real = uitofp i32 %lane to float
   %greater = call i64 @llvm.amdgcn.fcmp.i64.f32(float %real, float 4.5, i32 2)
   %above = trunc i64 %greater to i32
@@ -30,8 +31,10 @@ entry:
   br i1 %odd, label %some, label %loop
 
 some:
-  %inside = call i32 @llvm.amdgcn.ballot.i32(i1 %small)
-  %all = call i32 @llvm.amdgcn.ballot.i32(i1 true)
+  %inside.mask = call i64 @llvm.amdgcn.ballot.i64(i1 %small)
+  %inside = trunc i64 %inside.mask to i32
+  %all.mask = call i64 @llvm.amdgcn.ballot.i64(i1 true)
+  %all = trunc i64 %all.mask to i32
   %rank = call i32 @llvm.amdgcn.mbcnt.lo(i32 %all, i32 10)
   %hidden = call i32 asm sideeffect "; only a comment $0", "=v,0"(i32 %lane)
   %centred = sub i32 %hidden, 4
@@ -45,14 +48,16 @@ some:
 ; Each lane keeps the vote of its own last round, and all are back for the one after the loop.
 loop:
   %round = phi i32 [ 0, %entry ], [ 0, %some ], [ %next, %loop ]
-  %left = call i32 @llvm.amdgcn.ballot.i32(i1 true)
+  %left.mask = call i64 @llvm.amdgcn.ballot.i64(i1 true)
+  %left = trunc i64 %left.mask to i32
   %next = add i32 %round, 1
   %even = trunc i32 %next to i1
   %again = icmp ult i32 %round, %lane
   br i1 %again, label %loop, label %done
 
 done:
-  %after = call i32 @llvm.amdgcn.ballot.i32(i1 %even)
+  %after.mask = call i64 @llvm.amdgcn.ballot.i64(i1 %even)
+  %after = trunc i64 %after.mask to i32
   call void @put(ptr addrspace(1) %out, i32 6, i32 %left)
   call void @put(ptr addrspace(1) %out, i32 7, i32 %after)
   ret void
