@@ -7,7 +7,7 @@ mod replay;
 mod waits;
 
 pub(crate) use grant::Grant;
-pub(crate) use hazards::{HazardRoles, Hazards};
+pub(crate) use hazards::{HazardRoles, HazardRows, Hazards};
 pub(crate) use history::History;
 pub(crate) use replay::check_replay;
 pub(crate) use waits::{Kind, Request, Waits};
@@ -21,7 +21,11 @@ impl RegSet {
     pub(crate) const ALL: Self = Self([u64::MAX; _]);
 
     pub(crate) fn insert(&mut self, range: RegRange) {
-        range.indices().for_each(|index| self.0[index / 64] |= 1 << (index % 64));
+        let (word, bits) = (range.first.index() / 64, ((1u128 << range.dwords) - 1) << (range.first.index() % 64));
+        self.0[word] |= bits as u64;
+        if bits >> 64 != 0 {
+            self.0[word + 1] |= (bits >> 64) as u64;
+        }
     }
 
     #[inline]

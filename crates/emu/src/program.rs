@@ -6,7 +6,7 @@ use std::ops::{Index, Range};
 use rustc_hash::FxHashMap;
 use wavelift_isa::{Cost, Field, Format, Inst, Opcode, Processor, Reg, RegRange};
 
-use crate::checks::{Grant, HazardRoles, RegSet};
+use crate::checks::{Grant, HazardRoles, HazardRows, RegSet};
 use crate::dispatch::Image;
 use crate::execute::VectorPlan;
 use crate::fault::Cause;
@@ -72,6 +72,7 @@ pub(crate) struct Program<'a> {
     /// The mode that waves start in.
     mode: Mode,
     grant: Grant<'a>,
+    hazards: HazardRows,
     /// The loaded code object, the part of it that is code, and where it lies in global memory.
     image: &'a [u8],
     code: Range<u64>,
@@ -100,6 +101,7 @@ impl<'a> Program<'a> {
             processor,
             mode,
             grant,
+            hazards: HazardRows::new(processor),
             image: &image.bytes,
             code: image.code.clone(),
             base: image.base,
@@ -179,7 +181,7 @@ impl<'a> Program<'a> {
             self.grant.admit(Reg::VCC.tuple(2))?;
         }
         self.grant.check_shift_amount(&inst)?;
-        let hazards = HazardRoles::of(&inst, &writes, processor);
+        let hazards = self.hazards.roles(&inst, &writes);
         let cycles = if row.cost == Cost::Simple { FAST_CYCLES * u64::from(hazards.gives) } else { SLOW_CYCLES };
         let vector = if unit == Unit::Vector { VectorPlan::new(&inst, self.mode, processor) } else { VectorPlan::NONE };
         let always_indexed = row.indexes_registers;

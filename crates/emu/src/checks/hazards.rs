@@ -1,6 +1,7 @@
 //! Counts the wait states between the instructions of each hazard, along the path that a wave really takes.
 
-use wavelift_isa::{Feature, HAZARDS, Hazard, Inst, MAX_NOP_WAIT_STATES, Opcode, Operand, Processor, Reg};
+use rustc_hash::FxHashMap;
+use wavelift_isa::{Feature, Form, HAZARDS, Inst, MAX_NOP_WAIT_STATES, Opcode, Operand, Processor, Reg};
 
 use super::RegSet;
 use crate::fault::Cause;
@@ -47,16 +48,31 @@ pub(crate) struct HazardRoles {
     pub gives: u8,
 }
 
-impl HazardRoles {
-    pub(crate) fn of(inst: &Inst, writes: &RegSet, processor: &Processor) -> Self {
-        let (mut opens, mut ends) = (Window::default(), 0);
-        for (row, hazard) in HAZARDS.iter().enumerate().filter(|(_, hazard)| hazard.wait_states(processor) > 0) {
+/// The rows of [`HAZARDS`] that concern one processor, as sets of bits.
+pub(crate) struct HazardRows {
+    processor: &'static Processor,
+    present: u64,
+    /// Those in which an opcode, with DPP or without, can come second.
+    ends: FxHashMap<(Opcode, bool), u64>,
+}
+
+impl HazardRows {
+    pub(crate) fn new(processor: &'static Processor) -> Self {
+        let present = (0..HAZARDS.len()).filter(|&row| HAZARDS[row].wait_states(processor) > 0);
+        Self { processor, present: present.map(|row| 1 << row).sum(), ends: FxHashMap::default() }
+    }
+
+    pub(crate) fn roles(&mut self, inst: &Inst, writes: &RegSet) -> HazardRoles {
+        let needed = set_bits(self.present).filter(|&row| inst.has_need(HAZARDS[row].need));
+        let key = (inst.opcode, matches!(inst.form, Form::Dpp(_)));
+        let ends = *self.ends.entry(key).or_insert_with(|| needed.map(|row| 1 << row).sum());
+        let (mut opens, writes_scalars) = (Window::default(), writes.has_scalars());
+        for (row, hazard) in set_bits(self.present).map(|row| (row, &HAZARDS[row])) {
             // Most VALU instructions write no scalar register, and would only slow the search down.
-            let is_idle = hazard.cause == wavelift_isa::Cause::ValuWritesScalar && !writes.has_scalars();
-            if inst.has_cause(hazard.cause) && !is_idle {
-                opens.open(row, hazard.wait_states(processor));
+            let is_idle = hazard.cause == wavelift_isa::Cause::ValuWritesScalar && !writes_scalars;
+            if !is_idle && inst.has_cause(hazard.cause) {
+                opens.open(row, hazard.wait_states(self.processor));
             }
-            ends |= u64::from(inst.has_need(hazard.need)) << row;
         }
         let vcc = match (writes.contains(Reg::VCC), writes.contains(Reg::VCC_HI)) {
             (true, true) => VccUse::WritesWhole,
@@ -68,7 +84,7 @@ impl HazardRoles {
             (Opcode::s_nop, Operand::Const(count)) => count as u8 % MAX_NOP_WAIT_STATES + 1,
             _ => 1,
         };
-        Self { opens, ends, vcc, gives }
+        HazardRoles { opens, ends, vcc, gives }
     }
 }
 
@@ -91,7 +107,7 @@ impl Hazards {
     ) -> Result<(), Cause> {
         let roles = &next.hazards;
         for row in set_bits(roles.ends & self.window.rows()) {
-            search(&HAZARDS[row], &next.inst, earlier.clone(), processor)?;
+            search(row, &next.inst, earlier.clone(), processor)?;
         }
         self.window.0 = self.window.0.unbounded_shr(Window::ROWS * u32::from(roles.gives)) | roles.opens.0;
         Ok(())
@@ -118,17 +134,20 @@ impl Hazards {
 
 #[inline(never)]
 fn search<'a>(
-    hazard: &Hazard,
+    row: usize,
     second: &Inst,
     earlier: impl Iterator<Item = &'a Decoded>,
     processor: &Processor,
 ) -> Result<(), Cause> {
+    let hazard = &HAZARDS[row];
     let (needed, mut found) = (hazard.wait_states(processor).into(), 0);
     for first in earlier {
         if found >= needed {
             break;
         }
-        if first.inst.endangers(hazard.cause, second, hazard.need, processor) {
+        if first.hazards.opens.rows() >> row & 1 != 0
+            && first.inst.endangers(hazard.cause, second, hazard.need, processor)
+        {
             return Err(Cause::MissingWaitStates { hazard: hazard.description, needed, found });
         }
         found += u32::from(first.hazards.gives);

@@ -111,11 +111,16 @@ impl Modifiers<'_> {
                 }
             }
             (_, _, Type::B16x2 | Type::F16x2) if is_packed => {
-                column.update(|pair: [u16; 2]| halves.map(|half| pair[half]));
+                column.update(|pair: u32| pair >> (16 * halves[0]) & 0xffff | pair >> (16 * halves[1]) << 16);
                 change_signs(&mut column.low, 0, u32::from(has(mods.neg_hi)) << 31);
             }
             (_, _, Type::F32x2) => {
-                column.update(|pair: [u32; 2]| halves.map(|half| pair[half]));
+                match halves {
+                    [0, 0] => column.high = column.low,
+                    [1, 0] => std::mem::swap(&mut column.low, &mut column.high),
+                    [1, 1] => column.low = column.high,
+                    _ => {}
+                }
                 change_signs(&mut column.high, 0, u32::from(has(mods.neg_hi)) << 31);
             }
             (_, _, Type::B16 | Type::F16) if has(mods.op_sel) => select(column, Select::Word1, false),
