@@ -48,7 +48,7 @@ pub use self::operations::{AtomicOp, Axis, BinaryOp, CastOp, FastMath, FloatPred
 pub use self::types::{AddressSpace, Type};
 pub use self::value::Value;
 use self::value::{Owner, Source};
-use crate::Module;
+use crate::module::{Module, Symbols};
 
 type Result<T = Value> = std::result::Result<T, BuildError>;
 
@@ -64,8 +64,9 @@ const LDS_ALIGN: u64 = 16;
 #[must_use = "the function is discarded unless it is finished"]
 pub struct Builder<'m> {
     home: &'m mut Module,
-    /// Away from home until the builder is dropped, so that even a leaked builder leaves nothing unchecked there.
+    /// This and `symbols` are away from home until the builder is dropped, so that a leaked one leaves an empty module.
     module: ir::Module,
+    symbols: Symbols,
     func: ir::Func,
     /// How many variables the module had before.
     earlier_variables: usize,
@@ -84,11 +85,11 @@ impl<'m> Builder<'m> {
         if home.symbols.contains_key(name) {
             return Err(BuildErrorKind::Name.error(format!("the module already has a `@{name}`")));
         }
-        let mut module = std::mem::take(&mut home.ir);
+        let Module { ir: mut module, symbols } = std::mem::take(home);
         let (func, earlier_variables) = (module.functions.push(function), module.globals.len());
         ir::Builder::new(&mut module, func);
         let (owner, block, fast_math) = (Owner::unique(), ir::Block::ENTRY, FastMath::default());
-        Ok(Self { home, module, func, earlier_variables, owner, block, fast_math, is_finished: false })
+        Ok(Self { home, module, symbols, func, earlier_variables, owner, block, fast_math, is_finished: false })
     }
 
     /// Adds a parameter after those that there are. A kernel's [`AddressSpace::Local`] pointer gets LDS whose size the
@@ -146,8 +147,8 @@ impl<'m> Builder<'m> {
     pub fn finish(mut self) -> Result<()> {
         self.ir().verify().map_err(refusal)?;
         let variables = self.module.globals.values().skip(self.earlier_variables);
-        self.home.symbols.extend(variables.map(|variable| (variable.name.clone(), None)));
-        self.home.symbols.insert(self.module.functions[self.func].name.clone(), Some(self.func));
+        self.symbols.extend(variables.map(|variable| (variable.name.clone(), None)));
+        self.symbols.insert(self.module.functions[self.func].name.clone(), Some(self.func));
         self.is_finished = true;
         Ok(())
     }
@@ -228,6 +229,7 @@ impl Drop for Builder<'_> {
             self.module.truncate(self.module.functions.len() - 1, self.earlier_variables);
         }
         std::mem::swap(&mut self.home.ir, &mut self.module);
+        std::mem::swap(&mut self.home.symbols, &mut self.symbols);
     }
 }
 

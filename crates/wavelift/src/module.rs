@@ -14,9 +14,11 @@ use crate::{Compilation, Error, Options};
 #[derive(Clone, Default)]
 pub struct Module {
     pub(crate) ir: ir::Module,
-    /// Every name that is taken, with its function if it names one.
-    pub(crate) symbols: HashMap<String, Option<ir::Func>>,
+    pub(crate) symbols: Symbols,
 }
+
+/// Every name that is taken, with its function if it names one.
+pub(crate) type Symbols = HashMap<String, Option<ir::Func>>;
 
 impl Module {
     /// An empty module. It names no processor, so [`Options::processor`] must.

@@ -12,7 +12,7 @@ const GRID_SIZES: u32 = 12;
 impl Builder<'_> {
     /// Calls a function that the module already has, and gives its result if it has one. Every call is inlined.
     pub fn call(&mut self, name: &str, args: &[Value]) -> Result<Option<Value>> {
-        let callee = self.home.symbols.get(name).copied().flatten();
+        let callee = self.symbols.get(name).copied().flatten();
         let callee = callee.filter(|&callee| !self.module.functions[callee].convention.is_entry());
         let callee =
             callee.ok_or_else(|| BuildErrorKind::Name.error(format!("there is no function `@{name}` to call")))?;

@@ -111,7 +111,7 @@ impl Builder<'_> {
 
     fn variable(&mut self, space: AddressSpace, ty: ir::Type, contents: ConstKind) -> Value {
         let mut name = format!("{}.{}", self.module.functions[self.func].name, self.module.globals.len());
-        while self.home.symbols.contains_key(&name) {
+        while self.symbols.contains_key(&name) {
             name.push('_');
         }
         let ir::Module { types, constants, globals, .. } = &mut self.module;
