@@ -14,6 +14,8 @@ struct Lowerer<'a> {
     /// Through which scratch is reached, where the hardware needs one.
     descriptor: Option<Arg>,
     insts: Vec<Inst>,
+    /// Whether the last of `insts` is a copy that was made here.
+    ends_in_copy: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +30,8 @@ pub fn lower_moves(function: &mut Function, request: &Request, slots: u32) {
     let descriptor = needs_descriptor.then(|| function.use_scratch_descriptor());
     let is_move = |inst: &Inst| matches!(inst.op, Op::Move | Op::Swap);
     for data in function.blocks.values_mut().filter(|data| data.insts.iter().any(is_move)) {
-        let mut lowerer = Lowerer { request, descriptor, insts: Vec::with_capacity(data.insts.len()) };
+        let mut lowerer =
+            Lowerer { request, descriptor, insts: Vec::with_capacity(data.insts.len()), ends_in_copy: false };
         data.insts.iter().for_each(|inst| lowerer.lower(inst));
         data.insts = lowerer.insts;
     }
@@ -36,15 +39,20 @@ pub fn lower_moves(function: &mut Function, request: &Request, slots: u32) {
 
 impl Lowerer<'_> {
     fn lower(&mut self, inst: &Inst) {
-        let start = self.insts.len();
+        let (start, follows_copy) = (self.insts.len(), std::mem::take(&mut self.ends_in_copy));
         let copy = if self.request.file == File::Vector { v_mov_b32 } else { s_mov_b32 };
         match (inst.op, inst.args) {
             (Op::Swap, [a, b, ..]) => self.swap(a, b),
             (Op::Move, [Arg::Slot(slot), data, ..]) => self.access(Direction::Store, data, slot),
             (Op::Move, [data, Arg::Slot(slot), ..]) => self.access(Direction::Reload, data, slot),
             (Op::Move, [to, from, ..]) => match self.insts.last_mut() {
-                Some(last) if let Some(both) = paired(last, to, from, self.request.processor) => *last = both,
-                _ => self.insts.push(Inst::new(copy, &[to, from])),
+                Some(last) if follows_copy && let Some(both) = paired(last, to, from, self.request.processor) => {
+                    *last = both
+                }
+                _ => {
+                    self.insts.push(Inst::new(copy, &[to, from]));
+                    self.ends_in_copy = true;
+                }
             },
             _ => return self.insts.push(*inst),
         }
@@ -113,17 +121,16 @@ impl Lowerer<'_> {
 fn paired(first: &Inst, to: Arg, from: Arg, processor: &Processor) -> Option<Inst> {
     let is_pair = |low: Arg, high: Arg| matches!((low, high), (Arg::Reg(low), Arg::Reg(high)) if low.as_vgpr().is_some_and(|low| low % 2 == 0) && high == low.plus(1));
     let [first_to, first_from, ..] = first.args;
-    let is_copy =
-        first.op == Op::Machine(v_mov_b32) && !first.is_ordered && !first.is_tied && first.mods == Modifiers::default();
-    if !(is_copy && is_pair(first_to, to) && is_pair(first_from, from)) {
+    if !(is_pair(first_to, to) && is_pair(first_from, from)) {
         return None;
     }
     let both = if processor.supports(v_mov_b64) {
         Inst::new(v_mov_b64, &[first_to, first_from])
-    } else {
+    } else if processor.supports(v_pk_mov_b32) {
         let high_from_second = Modifiers { op_sel: 0b10, ..Modifiers::default() };
         Inst::new(v_pk_mov_b32, &[first_to, first_from, first_from]).with(high_from_second)
+    } else {
+        return None;
     };
     Some(Inst { line: first.line, ..both })
-        .filter(|both| both.opcode().is_some_and(|opcode| processor.supports(opcode)))
 }

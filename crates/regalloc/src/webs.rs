@@ -6,13 +6,16 @@
 //!
 //! Last, a result joins the source whose register it must have for a shorter encoding.
 
+mod group;
+
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use wavelift_isa::{Modifiers, Opcode, Processor, Reg};
 use wavelift_mir::{Arg, Block, File, Function, Inst, Terminator, Var};
 
+use self::group::{Column, Group, is_free, occupy, occupy_all};
 use crate::liveness::{Liveness, Point, Range};
 use crate::number_in;
 use crate::problem::{Alignment, Problem};
@@ -47,55 +50,6 @@ pub struct Webs {
     pub places: Vec<Place>,
     /// Where the tuple source at a point and operand index starts, unless that is at its first variable.
     pub gathered: FxHashMap<(Point, u8), Gathering>,
-}
-
-/// Disjoint ranges in rising order.
-type Column = SmallVec<[Range; 2]>;
-
-fn is_free(column: &[Range], range: Range) -> bool {
-    column.get(column.partition_point(|taken| taken.end <= range.start)).is_none_or(|next| next.start >= range.end)
-}
-
-fn occupy(column: &mut Column, range: Range) {
-    let at = column.partition_point(|taken| taken.end <= range.start);
-    let joins_next = column.get(at).is_some_and(|next| next.start == range.end);
-    match (at > 0 && column[at - 1].end == range.start, joins_next) {
-        (true, true) => column[at - 1].end = column.remove(at).end,
-        (true, false) => column[at - 1].end = range.end,
-        (false, true) => column[at].start = range.start,
-        (false, false) => column.insert(at, range),
-    }
-}
-
-fn occupy_all(column: &mut Column, ranges: &[Range]) {
-    if ranges.len() <= 8 {
-        return ranges.iter().for_each(|&range| occupy(column, range));
-    }
-    column.extend_from_slice(ranges);
-    // The sort finds the two runs and merges them.
-    column.sort_by_key(|range| range.start);
-    column.dedup_by(|next, earlier| {
-        let touches = earlier.end == next.start;
-        earlier.end = if touches { next.end } else { earlier.end };
-        touches
-    });
-}
-
-/// A web that is still growing. One that was joined into another is left empty.
-struct Group {
-    members: SmallVec<[Node; 4]>,
-    columns: SmallVec<[Column; 2]>,
-    alignment: Alignment,
-}
-
-impl Group {
-    fn empty(width: usize, alignment: Alignment) -> Self {
-        Self { members: SmallVec::new(), columns: smallvec![Column::new(); width], alignment }
-    }
-
-    fn is_free(&self, column: i32, range: Range) -> bool {
-        self.columns.get(column as usize).is_none_or(|taken| is_free(taken, range))
-    }
 }
 
 /// In the order in which those of one loop depth are tried.

@@ -11,7 +11,7 @@ use crate::translate::Context;
 use crate::{Error, ErrorKind, limits, linearise, schedule, select};
 
 /// The least budget is sought one register at a time, from at most this far below what a failed attempt needed.
-const SEARCH_WIDTH: u32 = 16;
+const SEARCH_WIDTH: u32 = 4;
 
 /// What one file is allocated within.
 #[derive(Clone, Copy)]

@@ -2,6 +2,7 @@
 //!
 //! An answer that passes is safe to rewrite. The independent checker still runs on the result.
 
+use wavelift_isa::Reg;
 use wavelift_mir::{File, Function, Var};
 
 use crate::Error;
@@ -32,8 +33,10 @@ impl Answer<'_> {
             return Err(Error::Policy { line: 0, fault });
         }
         // Room for each web on its own, above every input. No answer has a reason to go further.
-        let ceiling =
-            problem.webs.iter().fold(256, |sum, web| sum + u32::from(web.width) + u32::from(web.alignment.step));
+        let ceiling = problem
+            .webs
+            .iter()
+            .fold(u32::from(Reg::VGPRS), |sum, web| sum + u32::from(web.width) + u32::from(web.alignment.step));
         let mut stays = Vec::with_capacity(problem.pieces.len());
         for (index, (web, &first)) in problem.webs.iter().zip(self.firsts).enumerate() {
             let pieces = problem.pieces(index);
