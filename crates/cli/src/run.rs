@@ -32,7 +32,8 @@ Forms of --arg:
 The types are i8 to i64, u8 to u64, f16, f32 and f64. A number that starts with 0x gives the bits.
 
 Example:
-  wavelift run saxpy.hsaco --grid 64 --arg 'f32[64]=1' --arg 'f32[64]=iota' --arg f32=2.5 --arg u32=64 --print 0";
+  wavelift run examples/saxpy.ll --mcpu gfx900 --arg f32=2.5 --arg 'f32[8]=iota' \\
+    --arg 'f32[8]=1' --arg u32=8 --print 2";
 
 /// Run a kernel or a shader on the emulator
 #[derive(Args)]
