@@ -37,7 +37,7 @@ pub use crate::schedule::Balance;
 use crate::translate::Context;
 
 /// With fewer instructions than this to share out, starting threads costs more than it saves.
-const LEAST_PARALLEL_INSTS: usize = 2000;
+const LEAST_PARALLEL_INSTS: usize = 20_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

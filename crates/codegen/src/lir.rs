@@ -25,6 +25,9 @@ pub use verify::verify;
 pub struct Value(u32);
 entity_impl!(Value);
 
+/// The constants below this are the values from [`Value::ZERO`] on, and need no search.
+const SMALL_CONSTANTS: u32 = 33;
+
 impl Value {
     pub const FALSE: Self = Self(0);
     pub const TRUE: Self = Self(1);
@@ -212,7 +215,7 @@ impl Function {
         function.new_block();
         function.new_value(Def::Const(0), Facts::BOOLEAN);
         function.new_value(Def::Const(u32::MAX), Facts::BOOLEAN);
-        function.constant(0);
+        (0..SMALL_CONSTANTS).for_each(|bits| _ = function.new_value(Def::Const(bits), Facts::of_constant(bits)));
         function
     }
 
@@ -223,6 +226,9 @@ impl Function {
 
     #[inline]
     pub fn constant(&mut self, bits: u32) -> Value {
+        if bits < SMALL_CONSTANTS {
+            return Value(Value::ZERO.0 + bits);
+        }
         let next = self.values.next_key();
         let value = *self.constants.entry(bits).or_insert(next);
         if value == next { self.new_value(Def::Const(bits), Facts::of_constant(bits)) } else { value }

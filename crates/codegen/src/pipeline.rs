@@ -13,6 +13,7 @@ use wavelift_mir as mir;
 
 use crate::lir::{self, Builder};
 use crate::passes::place::Footprint;
+
 use crate::passes::structure::Structure;
 use crate::passes::uniformity::Uniformity;
 use crate::passes::{
@@ -121,19 +122,8 @@ impl<'a> Pipeline<'a> {
         tidy::tidy(builder.function);
         self.done("translate", &builder.function);
 
-        let has_objects = !builder.function.objects.is_empty();
-        for round in (0..=MOST_PROMOTION_ROUNDS).take_while(|_| has_objects) {
-            if builder.function.has_replacements {
-                simplify::simplify(builder, None);
-            }
-            dead_code::remove_dead_code(builder.function);
-            if round == MOST_PROMOTION_ROUNDS || !promote::promote(builder) {
-                break;
-            }
-            tidy::tidy(builder.function);
-        }
-        if has_objects {
-            tidy::tidy(builder.function);
+        if !builder.function.objects.is_empty() {
+            promote_objects(builder);
         }
         let footprint = place::place_objects(builder.function);
         self.done("promote", &builder.function);
@@ -153,7 +143,7 @@ impl<'a> Pipeline<'a> {
 
         let Budget { sgprs, vgprs, .. } = self.budget(Needs { lds_bytes: footprint.lds_bytes, ..Needs::default() });
         merge::merge_accesses(builder.function, target, usize::from(sgprs / 4));
-        let has_flat_stack = addressing::choose_address_modes(builder, target, &structure, usize::from(vgprs / 2));
+        let has_flat_stack = addressing::choose_address_modes(builder, target, usize::from(vgprs / 2));
         dead_code::remove_dead_code(builder.function);
         self.done_with_low_ir("memory", builder.function, true)?;
         Ok(Prepared { function, structure, uniformity, footprint, has_flat_stack })
@@ -201,5 +191,20 @@ impl<'a> Pipeline<'a> {
         let resources =
             Resources::new(target, interface, usage).map_err(|error| Error::of_abi(self.position, error))?;
         Ok((listing, resources))
+    }
+}
+
+/// Leaves only the objects that are in use and must stay in memory.
+fn promote_objects(builder: &mut Builder) {
+    for _ in 0..MOST_PROMOTION_ROUNDS {
+        if builder.function.has_replacements {
+            simplify::simplify(builder, None);
+        }
+        dead_code::remove_dead_code(builder.function);
+        let may_promote_more = promote::promote(builder);
+        tidy::tidy(builder.function);
+        if !may_promote_more {
+            break;
+        }
     }
 }

@@ -74,7 +74,11 @@ impl Room<'_> {
 
     /// The pressure to come down to. Waves are not bought with more than a quarter of the values in flight.
     fn aim(self, peaks: Counts) -> Counts {
-        if self.balance == Balance::Pressure { [0; 2] } else { Self::live_within(&self.around(peaks[1] * 3 / 4)) }
+        if self.balance == Balance::Pressure {
+            [0; 2]
+        } else {
+            [Self::live_within(self.budget)[0], Self::live_within(&self.around(peaks[1] * 3 / 4))[1]]
+        }
     }
 
     fn limits(self, kept: &Budget, peaks: Counts) -> Limits {

@@ -31,7 +31,7 @@ pub use self::index::Steps;
 use self::plan::Plan;
 use crate::Error;
 use crate::data::DataIndices;
-use crate::expand::{Float, Floats, Memory, Words};
+use crate::expand::{Accuracy, Float, Floats, Memory, Words};
 use crate::lir::{self, Builder, Object, Value};
 
 /// What an entry function is compiled within.
@@ -174,10 +174,20 @@ impl<'a> Translator<'a> {
         self.move_to(instruction.position);
         self.spend(1)?;
         let ty = function.result_type(inst);
+        if let (Some(result), Type::I32) = (instruction.result, ty)
+            && let Some(word) = self.plain_dword(&instruction.op)
+        {
+            self.set(result, &[word]);
+            return Ok(());
+        }
         let words = match instruction.op {
             ir::Op::Binary { .. } | ir::Op::Intrinsic { .. } if let Some(words) = self.fused(instruction, ty)? => words,
             ir::Op::Binary { op, lhs, rhs } => {
-                let (a, b, accuracy) = (self.get(lhs)?, self.get(rhs)?, self.accuracy(inst));
+                let (a, b, accuracy) = (
+                    self.get(lhs)?,
+                    self.get(rhs)?,
+                    if op == ir::BinaryOp::FDiv { self.accuracy(inst) } else { Accuracy::default() },
+                );
                 self.binary(op, ty, [&a, &b], accuracy)?
             }
             ir::Op::FNeg(value) => self.negate(value)?,

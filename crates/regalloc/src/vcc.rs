@@ -24,6 +24,9 @@ pub fn assign_vcc(function: &mut Function) {
     for data in function.blocks.values_mut() {
         open.clear();
         for index in 0..data.insts.len() {
+            if open.is_empty() && mask_result(&data.insts[index]).is_none() {
+                continue;
+            }
             let inst = data.insts[index];
             for candidate in &mut open {
                 candidate.mentions_left -=
@@ -57,7 +60,7 @@ fn settle(open: &mut Vec<Candidate>, insts: &mut [Inst]) {
 
 /// The pair that an instruction writes a lane mask to.
 fn mask_result(inst: &Inst) -> Option<[Var; 2]> {
-    let opcode = inst.opcode()?;
+    let opcode = inst.opcode().filter(|_| inst.results().iter().any(|result| matches!(result, Arg::Pair(_))))?;
     let is_logic = matches!(
         opcode,
         Opcode::s_and_b64 | Opcode::s_or_b64 | Opcode::s_xor_b64 | Opcode::s_andn2_b64 | Opcode::s_cselect_b64

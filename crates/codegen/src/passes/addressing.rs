@@ -5,15 +5,14 @@
 //! kept apart from its base only where the hardware gives the same result as adding it: scratch, and LDS on gfx6,
 //! check the base alone, and a flat access picks its memory by the base alone.
 
-use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavelift_abi::{Aperture, GlobalAccess, Target};
 use wavelift_isa::{Feature, Format, Opcode};
 
 use super::merge::pair_stride;
-use super::structure::Structure;
-use crate::lir::{Access, Block, Builder, Def, Inst, Op, Pair, Space, Value, Variance};
+
+use crate::lir::{Access, Builder, Inst, Op, Pair, Space, Value, Variance};
 
 /// A sum that has gone unused for this many instructions is made again rather than kept in registers.
 const SUM_LIFETIME: usize = 64;
@@ -21,21 +20,14 @@ const SUM_LIFETIME: usize = 64;
 struct Addressing<'b, 'a> {
     builder: &'b mut Builder<'a>,
     target: &'b Target,
-    structure: &'b Structure,
-    /// For the instructions seen so far.
-    homes: SecondaryMap<Inst, Option<Block>>,
+
     /// The sums that were made in this block, each with the position of its last use.
     sums: FxHashMap<[Pair; 2], (Pair, usize)>,
 }
 
 /// At most `most_indexed` VGPRs are indexed as one tuple. Tells whether a flat pointer to the stack is made.
-pub fn choose_address_modes(
-    builder: &mut Builder,
-    target: &Target,
-    structure: &Structure,
-    most_indexed: usize,
-) -> bool {
-    let mut pass = Addressing { builder, target, structure, homes: SecondaryMap::new(), sums: FxHashMap::default() };
+pub fn choose_address_modes(builder: &mut Builder, target: &Target, most_indexed: usize) -> bool {
+    let mut pass = Addressing { builder, target, sums: FxHashMap::default() };
     let mut has_flat_stack = false;
     for block in pass.builder.function.blocks.keys() {
         pass.builder.block = block;
@@ -56,7 +48,7 @@ pub fn choose_address_modes(
             } else if let Some(access) = op.access() {
                 pass.fit(inst, access);
             }
-            pass.homes[inst] = Some(block);
+
             pass.builder.function.blocks[block].insts.push(inst);
         }
         pass.builder.function.resolve_terminator(block);
@@ -180,16 +172,10 @@ impl Addressing<'_, '_> {
         let mut scalars = SmallVec::<[Pair; 4]>::new();
         while let Some(term) = terms.pop() {
             let function = &*self.builder.function;
-            match (function.source64(term), function.values[term[0]].def) {
+            match function.source64(term) {
                 _ if self.is_scalar(&term) => scalars.push(term),
                 _ if term[1] == Value::ZERO && index.is_none() => index = Some(term[0]),
-                // The scalar terms of a sum that was made in a loop have moved on by the time the loop is left.
-                (Some((Op::Add64, &[a, b, c, d])), Def::Result(inst))
-                    if terms.len() + scalars.len() < 4
-                        && self.homes[inst].is_some_and(|home| self.structure.can_share(home, self.builder.block)) =>
-                {
-                    terms.extend([[c, d], [a, b]]);
-                }
+                Some((Op::Add64, &[a, b, c, d])) if terms.len() + scalars.len() < 4 => terms.extend([[c, d], [a, b]]),
                 _ => return None,
             }
         }

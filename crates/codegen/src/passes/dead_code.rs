@@ -1,7 +1,8 @@
 //! Removes the instructions and parameters that no effect depends on, and narrows 64-bit operations of which only one
-//! half is used. Assumes no pending replacements.
+//! half is used. Assumes no pending replacements, and that each block comes after its dominators.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
+use smallvec::SmallVec;
 
 use super::tidy::{predecessors, retain_params};
 use crate::lir::{Block, Def, Function, Inst, Op, Value};
@@ -24,63 +25,93 @@ fn narrowed(function: &Function, inst: Inst, result: Value) -> Option<(Op, &'sta
 
 pub fn remove_dead_code(function: &mut Function) {
     let predecessors = predecessors(function);
-    let is_live = mark(function, &predecessors);
+    let is_live = Marker::mark(function, &predecessors);
     for block in function.blocks.keys() {
-        let params = function.blocks[block].params.clone();
-        if params.iter().any(|param| !is_live[param.index()]) {
+        if function.blocks[block].params.iter().any(|param| !is_live[param.index()]) {
+            let params = function.blocks[block].params.clone();
             retain_params(function, block, &predecessors[block.index()], |index| is_live[params[index].index()]);
         }
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
         insts.retain(|&inst| {
-            let data = function.insts[inst];
-            let mut live = data.results().filter(|result| is_live[result.index()]);
-            let first = live.next();
-            if let (Some(only), None, 2) = (first, live.next(), data.results().len())
+            let data = &function.insts[inst];
+            let is_kept = data.results().any(|result| is_live[result.index()]) || data.op.has_effect();
+            if let Some(only) = only_live_half(function, &is_live, inst)
                 && let Some((op, indices)) = narrowed(function, inst, only)
             {
-                let args: smallvec::SmallVec<[Value; 3]> =
-                    indices.iter().map(|&index| function.args(inst)[index]).collect();
+                let args: SmallVec<[Value; 3]> = indices.iter().map(|&index| function.args(inst)[index]).collect();
                 function.redefine(inst, op, &args);
                 function.keep_only_result(inst, only);
             }
-            first.is_some() || data.op.has_effect()
+            is_kept
         });
         function.blocks[block].insts = insts;
     }
 }
 
-fn mark(function: &Function, predecessors: &[smallvec::SmallVec<[usize; 2]>]) -> Vec<bool> {
-    let mut param_places = SecondaryMap::<Value, (Block, u32)>::new();
-    let mut waiting: Vec<Value> = Vec::new();
-    for (block, data) in &function.blocks {
-        (0..).zip(&data.params).for_each(|(index, &param)| param_places[param] = (block, index));
-        waiting.extend(data.terminator.operands());
-        waiting.extend(
-            data.insts
-                .iter()
-                .filter(|&&inst| function.insts[inst].op.has_effect())
-                .flat_map(|&inst| function.args(inst)),
-        );
-    }
-    let mut is_live = vec![false; function.values.len()];
-    while let Some(value) = waiting.pop() {
-        if std::mem::replace(&mut is_live[value.index()], true) {
-            continue;
-        }
-        match function.values[value].def {
-            Def::Const(_) => {}
-            Def::Result(inst) => match narrowed(function, inst, value) {
-                Some((_, indices)) => waiting.extend(indices.iter().map(|&index| function.args(inst)[index])),
-                None => waiting.extend(function.args(inst)),
-            },
-            Def::Param => {
-                let (block, index) = param_places[value];
-                let edges = predecessors[block.index()]
-                    .iter()
-                    .flat_map(|&from| function.blocks[Block::new(from)].terminator.edges());
-                waiting.extend(edges.filter(|edge| edge.to == block).map(|edge| edge.args[index as usize]));
+#[inline]
+fn only_live_half(function: &Function, is_live: &[bool], inst: Inst) -> Option<Value> {
+    let data = &function.insts[inst];
+    let [low, high] = (data.results().len() == 2).then(|| [data.result(0), data.result(1)])?;
+    (is_live[low.index()] != is_live[high.index()]).then(|| if is_live[low.index()] { low } else { high })
+}
+
+/// One sweep from the last block to the first finds nearly all that is live. What a back edge needs lies behind the
+/// sweep, and is followed from definition to definition instead.
+struct Marker<'a> {
+    function: &'a Function,
+    is_live: Vec<bool>,
+    /// The arguments of back edges whose parameters are live.
+    behind: Vec<Value>,
+}
+
+impl<'a> Marker<'a> {
+    fn mark(function: &'a Function, predecessors: &[SmallVec<[usize; 2]>]) -> Vec<bool> {
+        let passed = |block: Block, index: usize| {
+            predecessors[block.index()].iter().map(|&from| Block::new(from)).flat_map(move |from| {
+                let edges = function.blocks[from].terminator.edges().iter();
+                edges.filter(move |edge| edge.to == block).map(move |edge| (from, edge.args[index]))
+            })
+        };
+        let mut marker = Self { function, is_live: vec![false; function.values.len()], behind: Vec::new() };
+        let mut param_places = SecondaryMap::<Value, (Block, u32)>::new();
+        for (block, data) in function.blocks.iter().rev() {
+            data.terminator.operands().iter().for_each(|operand| marker.is_live[operand.index()] = true);
+            data.insts.iter().rev().for_each(|&inst| marker.sweep(inst));
+            for (index, &param) in data.params.iter().enumerate() {
+                param_places[param] = (block, index as u32);
+                for (from, arg) in marker.is_live[param.index()].then(|| passed(block, index)).into_iter().flatten() {
+                    if from < block { marker.is_live[arg.index()] = true } else { marker.behind.push(arg) }
+                }
             }
         }
+        let Self { mut is_live, mut behind, .. } = marker;
+        while let Some(value) = behind.pop() {
+            match function.values[value].def {
+                _ if std::mem::replace(&mut is_live[value.index()], true) => {}
+                Def::Const(_) => {}
+                Def::Result(inst) => match narrowed(function, inst, value) {
+                    Some((_, indices)) if only_live_half(function, &is_live, inst).is_some() => {
+                        behind.extend(indices.iter().map(|&index| function.args(inst)[index]));
+                    }
+                    _ => behind.extend(function.args(inst)),
+                },
+                Def::Param => {
+                    let (block, index) = param_places[value];
+                    behind.extend(passed(block, index as usize).map(|(_, arg)| arg));
+                }
+            }
+        }
+        is_live
     }
-    is_live
+
+    #[inline]
+    fn sweep(&mut self, inst: Inst) {
+        let (data, args) = (&self.function.insts[inst], self.function.args(inst));
+        let half = only_live_half(self.function, &self.is_live, inst);
+        if let Some((_, indices)) = half.and_then(|only| narrowed(self.function, inst, only)) {
+            indices.iter().for_each(|&index| self.is_live[args[index].index()] = true);
+        } else if data.results().any(|result| self.is_live[result.index()]) || data.op.has_effect() {
+            args.iter().for_each(|arg| self.is_live[arg.index()] = true);
+        }
+    }
 }

@@ -8,6 +8,7 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use wavelift_ir::Align;
 
 use super::tidy;
 use crate::graph::Dominators;
@@ -37,45 +38,60 @@ fn stack_place(function: &Function, address: Value) -> Option<PlaceInObject> {
     function.place_in_object(address).filter(|place| function.objects[place.object].space == Space::Private)
 }
 
-/// For each object, whether it is used and qualifies.
-fn candidates(function: &Function) -> SecondaryMap<Object, Option<bool>> {
-    let mut qualifies = SecondaryMap::new();
-    let mut note = |value: Value, access: Option<Access>| {
-        let Some(PlaceInObject { object, index, .. }) = stack_place(function, value) else { return };
-        let ObjectData { size, align, .. } = function.objects[object];
-        let fits = access.filter(|access| access.stability != Stability::Ordered).is_some_and(|access| {
-            if index != Value::ZERO {
-                let is_dword = access.bytes == 4 && access.align.min(align).bytes() >= 4;
-                return is_dword && matches!(size, Some(4..=LARGEST_INDEXED));
-            }
-            u64::try_from(access.offset).is_ok_and(|start| Some(start + u64::from(access.bytes)) <= size)
-        });
-        qualifies[object] = Some(fits && qualifies[object] != Some(false));
-    };
-    for data in function.blocks.values() {
-        for &inst in &data.insts {
-            let own = function.insts[inst];
-            // The uses of an indexed address are looked at instead.
-            let start =
-                (own.op == Op::Add).then(|| stack_place(function, own.result(0))).flatten().map(|place| place.start);
-            let args = function.args(inst).iter().enumerate();
-            let skipped = args.clone().rfind(|&(_, &arg)| Some(arg) == start).map(|(index, _)| index);
-            let access = own.op.access().filter(|access| access.space == Space::Private);
-            args.filter(|&(index, _)| Some(index) != skipped)
-                .for_each(|(index, &arg)| note(arg, access.filter(|_| index == 0)));
-        }
-        let passed = data.terminator.edges().iter().flat_map(|edge| &edge.args);
-        passed.chain(data.terminator.operands()).for_each(|&value| note(value, None));
-    }
-    qualifies
+struct Candidates {
+    /// For each object, whether it is used and qualifies.
+    qualifies: SecondaryMap<Object, Option<bool>>,
+    /// Whether an object's address is stored or cast, from where promoting others may bring it back.
+    has_hidden: bool,
 }
 
-/// Tells whether any object was promoted.
+fn fits(function: &Function, place: PlaceInObject, access: Access) -> bool {
+    let ObjectData { size, align, .. } = function.objects[place.object];
+    if place.index != Value::ZERO {
+        return access.bytes == 4 && access.align.min(align).bytes() >= 4 && matches!(size, Some(4..=LARGEST_INDEXED));
+    }
+    u64::try_from(access.offset).is_ok_and(|start| Some(start + u64::from(access.bytes)) <= size)
+}
+
+fn candidates(function: &Function) -> Candidates {
+    let mut found = Candidates { qualifies: SecondaryMap::new(), has_hidden: false };
+    let mut note = |address: Value, user: Option<Op>, is_first: bool| {
+        let Some(place) = stack_place(function, address) else { return };
+        let access = user.and_then(Op::access).filter(|access| access.space == Space::Private && is_first);
+        let fits = access.is_some_and(|access| access.stability != Stability::Ordered && fits(function, place, access));
+        found.qualifies[place.object] = Some(fits && found.qualifies[place.object] != Some(false));
+        found.has_hidden |= access.is_none() && matches!(user, Some(Op::Store(_) | Op::ToFlat(_)));
+    };
+    let mut is_address = vec![false; function.values.len()];
+    for data in function.blocks.values() {
+        for &inst in &data.insts {
+            let (own, args) = (&function.insts[inst], function.args(inst));
+            if !matches!(own.op, Op::Object(_)) && !args.iter().any(|arg| is_address[arg.index()]) {
+                continue;
+            }
+            // The uses of an indexed address are looked at instead of that of its start.
+            let place =
+                matches!(own.op, Op::Add | Op::Object(_)).then(|| stack_place(function, own.result(0))).flatten();
+            let skipped = place.and_then(|place| args.iter().rposition(|&arg| arg == place.start));
+            if place.is_some() {
+                is_address[own.result(0).index()] = true;
+            }
+            (0..args.len())
+                .filter(|&index| Some(index) != skipped)
+                .for_each(|index| note(args[index], Some(own.op), index == 0));
+        }
+        let passed = data.terminator.edges().iter().flat_map(|edge| &edge.args).chain(data.terminator.operands());
+        passed.filter(|value| is_address[value.index()]).for_each(|&value| note(value, None, false));
+    }
+    found
+}
+
+/// Tells whether another round may promote more. A promoted object stays behind with a size of zero.
 pub fn promote(builder: &mut Builder) -> bool {
     if builder.function.objects.values().all(|object| object.space != Space::Private) {
         return false;
     }
-    let qualifies = candidates(builder.function);
+    let Candidates { qualifies, has_hidden } = candidates(builder.function);
     if !qualifies.values().any(|&qualifies| qualifies == Some(true)) {
         return false;
     }
@@ -100,7 +116,11 @@ pub fn promote(builder: &mut Builder) -> bool {
         path.push((block, promoter.overwritten.len()));
         promoter.rewrite(Block::new(block));
     }
-    true
+    let Promoter { builder, qualifies, .. } = promoter;
+    for (object, _) in qualifies.iter().filter(|&(_, &qualifies)| qualifies == Some(true)) {
+        builder.function.objects[object] = ObjectData { space: Space::Private, size: Some(0), align: Align::ONE };
+    }
+    has_hidden
 }
 
 impl Promoter<'_, '_> {
@@ -184,7 +204,7 @@ impl Promoter<'_, '_> {
         }
         for inst in std::mem::take(&mut self.builder.function.blocks[block].insts) {
             let data = self.builder.function.insts[inst];
-            self.builder.function.stand_in_for(inst);
+            self.builder.function.line = data.line;
             match (data.op, self.promoted(inst)) {
                 (Op::Load(_), Some((place, access))) => {
                     let value = self.load(place, access);

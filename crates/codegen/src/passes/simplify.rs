@@ -13,9 +13,13 @@ use smallvec::SmallVec;
 use super::structure::Structure;
 use crate::lir::{Block, Builder, Function, Inst, Op, Value};
 
-/// Without a `structure`, expressions are shared only within a block.
+/// Without a `structure`, no expressions are shared.
 pub fn simplify(builder: &mut Builder, structure: Option<&Structure>) {
-    let mut known = HashTable::with_capacity(builder.function.insts.len());
+    let mut known = HashTable::with_capacity(if structure.is_some() {
+        builder.function.blocks.values().map(|data| data.insts.len()).sum()
+    } else {
+        0
+    });
     let mut made = Vec::new();
     for block in builder.function.blocks.keys() {
         builder.block = block;
@@ -24,20 +28,22 @@ pub fn simplify(builder: &mut Builder, structure: Option<&Structure>) {
             old.splice(..0, recompute_params(builder.function, block, &structure.predecessors[block.index()]));
         }
         let mut kept = Vec::with_capacity(old.len());
-        let is_visible =
-            |home: Block| home == block || structure.is_some_and(|structure| structure.can_share(home, block));
+        let mut keep = |builder: &mut Builder, inst: Inst| {
+            if !structure.is_some_and(|structure| is_repeated(builder, &mut known, inst, structure)) {
+                kept.push(inst);
+            }
+        };
         for inst in old {
             let has_changed = builder.function.resolve_args(inst) || has_constant_in_base(builder, inst);
-            if has_changed && refold(builder, inst) {
-                std::mem::swap(&mut made, &mut builder.function.blocks[block].insts);
-            } else {
-                made.append(&mut builder.function.blocks[block].insts);
-                made.push(inst);
+            if !has_changed {
+                keep(builder, inst);
+                continue;
             }
-            for inst in made.drain(..) {
-                if !is_repeated(builder, &mut known, inst, is_visible) {
-                    kept.push(inst);
-                }
+            let is_needed = !refold(builder, inst);
+            std::mem::swap(&mut made, &mut builder.function.blocks[block].insts);
+            for inst in made.drain(..).chain(is_needed.then_some(inst)) {
+                builder.function.resolve_args(inst);
+                keep(builder, inst);
             }
         }
         builder.function.blocks[block].insts = kept;
@@ -106,15 +112,9 @@ fn refold(builder: &mut Builder, inst: Inst) -> bool {
 
 /// Replaces the instruction's results if an earlier one gives the same; otherwise records it.
 #[inline]
-fn is_repeated(
-    builder: &mut Builder,
-    known: &mut HashTable<(Inst, Block)>,
-    inst: Inst,
-    is_visible: impl Fn(Block) -> bool,
-) -> bool {
+fn is_repeated(builder: &mut Builder, known: &mut HashTable<(Inst, Block)>, inst: Inst, structure: &Structure) -> bool {
     let function = &mut *builder.function;
     let data = function.insts[inst];
-    function.resolve_args(inst);
     if !data.op.is_repeatable() {
         return false;
     }
@@ -127,7 +127,9 @@ fn is_repeated(
     let key = |inst: Inst| -> (Op, &[Value]) { (function.insts[inst].op, function.args(inst)) };
     let hash = |inst: Inst| FxBuildHasher.hash_one(key(inst));
     match known.entry(hash(inst), |&(other, _)| key(other) == key(inst), |&(other, _)| hash(other)) {
-        Entry::Occupied(entry) if is_visible(entry.get().1) => {
+        Entry::Occupied(entry)
+            if entry.get().1 == builder.block || structure.can_share(entry.get().1, builder.block) =>
+        {
             let earlier = function.insts[entry.get().0];
             data.results().zip(earlier.results()).for_each(|(old, new)| function.replace(old, new));
             true

@@ -237,7 +237,8 @@ fn to_vgpr(function: &mut Function, value: Value) -> (Inst, Value) {
     }
 }
 
-/// Makes the uses of a value after its divergent loop take a copy that was made inside.
+/// Makes the uses of a value after its divergent loop take a copy that was made inside. That of a VGPR costs nothing,
+/// but keeps later patterns from looking through it, to scalars that have moved on and masks of other lanes.
 fn copy_out_of_loops(
     builder: &mut Builder,
     structure: &Structure,
@@ -252,9 +253,7 @@ fn copy_out_of_loops(
         let mut carried = |function: &mut Function, insts: &mut Vec<Inst>, value: Value| {
             let (home, facts) = (homes[value], function.facts(value));
             let mut left = structure.loops_left(home.index(), block.index());
-            if facts.variance == Variance::Divergent && !facts.is_boolean
-                || !left.any(|header| uniformity.divergent_exits[header].is_some())
-            {
+            if home == block || !left.any(|header| uniformity.divergent_exits[header].is_some()) {
                 return value;
             }
             let copy = *copies.entry(value).or_insert_with(|| {

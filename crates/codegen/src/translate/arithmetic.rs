@@ -1,7 +1,8 @@
 //! Binary operations, comparisons and casts.
 
+use cranelift_entity::EntityRef;
 use smallvec::smallvec;
-use wavelift_ir::{self as ir, BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Operand, Type};
+use wavelift_ir::{self as ir, BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Intrinsic, Operand, Type};
 
 use super::Translator;
 use crate::Error;
@@ -41,6 +42,43 @@ impl Translator<'_> {
         Accuracy {
             ulps: function.max_ulps(inst).unwrap_or(0.0),
             is_approximate: function[inst].flags.contains(Flags::AFN),
+        }
+    }
+
+    /// The commonest instructions that give an `i32`, by a shorter way than the general one.
+    #[inline]
+    pub(super) fn plain_dword(&mut self, op: &ir::Op) -> Option<Value> {
+        let (op, lhs, rhs) = match *op {
+            ir::Op::Binary { op, lhs, rhs } => (op, lhs, rhs),
+            ir::Op::Intrinsic { intrinsic: Intrinsic::Fshl, args, .. } => {
+                let &[high, low, amount] = &self.frame.function[args] else { return None };
+                let by = self.module.as_int(amount).filter(|by| (1..32).contains(by))?;
+                let args = [self.dword(high)?, self.dword(low)?, self.builder.constant(32 - by as u32)];
+                return Some(self.builder.op(Op::FunnelRight, &args));
+            }
+            _ => return None,
+        };
+        let op = match op {
+            BinaryOp::Add => Op::Add,
+            BinaryOp::Sub => Op::Sub,
+            BinaryOp::Mul => Op::Mul,
+            BinaryOp::And => Op::And,
+            BinaryOp::Or => Op::Or,
+            BinaryOp::Xor => Op::Xor,
+            BinaryOp::Shl => Op::Shl,
+            BinaryOp::LShr => Op::Shr(Unsigned),
+            BinaryOp::AShr => Op::Shr(Signed),
+            _ => return None,
+        };
+        let args = [self.dword(lhs)?, self.dword(rhs)?];
+        Some(self.builder.op(op, &args))
+    }
+
+    #[inline]
+    fn dword(&mut self, operand: Operand) -> Option<Value> {
+        match operand {
+            Operand::Value(value) => Some(self.words[self.frame.values[value.index()].start as usize]),
+            Operand::Const(_) => self.module.as_int(operand).map(|bits| self.builder.constant(bits as u32)),
         }
     }
 

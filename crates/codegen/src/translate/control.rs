@@ -6,7 +6,7 @@ use wavelift_ir::{self as ir, Operand, Type};
 use wavelift_isa::Feature;
 
 use super::Translator;
-use super::plan::Arrival;
+use super::plan::{Arrival, is_dead_end};
 use crate::Error;
 use crate::expand::Words;
 use crate::graph::reverse_postorder;
@@ -14,6 +14,9 @@ use crate::lir::{Block, Edge, Facts, Relation, Sign, Terminator, Value};
 
 /// A switch with more cases than this is halved by a comparison.
 const MOST_CHAINED_CASES: usize = 4;
+
+/// The words of each argument of an edge.
+type Passed = SmallVec<[Words; 2]>;
 
 /// Where each block of the input starts.
 type Starts = SecondaryMap<ir::Block, Block>;
@@ -116,7 +119,7 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    fn passed(&mut self, target: &ir::Target) -> Result<Vec<Words>, Error> {
+    fn passed(&mut self, target: &ir::Target) -> Result<Passed, Error> {
         self.frame.function[target.args].iter().map(|&arg| self.get(arg)).collect()
     }
 
@@ -142,7 +145,7 @@ impl<'a> Translator<'a> {
     }
 
     /// Runs every arm of a block's choice, and gives what the chosen one passes to the join.
-    fn flatten_choice(&mut self, block: ir::Block, join: ir::Block) -> Result<Vec<Words>, Error> {
+    fn flatten_choice(&mut self, block: ir::Block, join: ir::Block) -> Result<Passed, Error> {
         let (function, plan) = (self.frame.function, self.frame.plan.clone());
         let mut ways: SmallVec<[&ir::Target; 8]> = SmallVec::new();
         for way in plan.targets(block) {
@@ -150,7 +153,7 @@ impl<'a> Translator<'a> {
                 ways.push(way);
             }
         }
-        let mut chosen: Option<Vec<Words>> = None;
+        let mut chosen: Option<Passed> = None;
         for way in ways {
             if way.block != join {
                 function.block_insts(way.block).iter().try_for_each(|&inst| self.instruction(inst))?;
@@ -176,8 +179,9 @@ impl<'a> Translator<'a> {
             return Ok(self.builder.not(condition));
         };
         let words = self.switched(operand)?;
-        let keys = cases.iter().filter(|case| case.target.block == to).map(|case| self.key(case)).collect::<Vec<_>>();
-        Ok(self.is_among(&words, keys.into_iter()))
+        let constants = &self.module.constants;
+        let keys = cases.iter().filter(|case| case.target.block == to).filter_map(|case| constants.as_int(case.value));
+        Ok(self.is_among(&words, keys))
     }
 
     fn terminator(&mut self, block: ir::Block, starts: &Starts, exit: Option<Block>) -> Result<(), Error> {
@@ -216,6 +220,9 @@ impl<'a> Translator<'a> {
     }
 
     fn test(&mut self, relation: Relation, value: &[Value], key: u128) -> Value {
+        if let &[word] = value {
+            return self.builder.compare(relation, word, key as u32);
+        }
         let key = self.builder.constant_words(key, value.len());
         self.builder.compare_words(relation, value, &key)
     }
@@ -223,7 +230,7 @@ impl<'a> Translator<'a> {
     fn is_among(&mut self, value: &[Value], keys: impl Iterator<Item = u128>) -> Value {
         keys.fold(Value::FALSE, |any, key| {
             let matches = self.test(Relation::Equal, value, key);
-            self.builder.or(any, matches)
+            if any == Value::FALSE { matches } else { self.builder.or(any, matches) }
         })
     }
 
@@ -237,7 +244,7 @@ impl<'a> Translator<'a> {
         let words = self.switched(value)?;
         let mut arms = Vec::with_capacity(cases.len());
         for case in cases.iter().filter(|case| case.target.block != default.block) {
-            if self.frame.plan.arrivals[case.target.block] != Arrival::Never {
+            if !is_dead_end(self.frame.function, case.target.block) {
                 arms.push((self.key(case), self.edge(&case.target, starts)?));
             }
         }

@@ -67,11 +67,7 @@ impl<'a> Plan<'a> {
     /// The edges of a block that can be taken, with the default of a switch first.
     pub fn targets(&self, block: Block) -> impl Iterator<Item = &'a Target> + use<'a> {
         let function = self.function;
-        let is_dead_end = move |target: &&Target| {
-            matches!(function.terminator(target.block), Terminator::Unreachable)
-                && function.block_insts(target.block).is_empty()
-        };
-        function.terminator(block).targets().filter(move |target| !is_dead_end(target))
+        function.terminator(block).targets().filter(move |target| !is_dead_end(function, target.block))
     }
 
     fn successors(&self, block: Block) -> impl Iterator<Item = Block> + use<'a> {
@@ -155,6 +151,10 @@ impl<'a> Plan<'a> {
         });
         counts[value]
     }
+}
+
+pub fn is_dead_end(function: &Function, block: Block) -> bool {
+    matches!(function.terminator(block), Terminator::Unreachable) && function.block_insts(block).is_empty()
 }
 
 /// The registers of a scalar or vector.

@@ -11,6 +11,8 @@ use crate::problem::Problem;
 /// In the second try, intervals this long are placed along with the tuples.
 const LEAST_LASTING: Point = 256;
 
+const NEVER: i32 = i32::MAX;
+
 /// Tuples go first. If their ragged edges leave no whole registers for the long lives, those go first instead.
 pub fn solve(problem: &Problem) -> Vec<u32> {
     let firsts = solve_in(problem, Order::WidestFirst, Point::MAX);
@@ -31,22 +33,30 @@ pub fn fill(problem: &Problem, webs: &[usize], occupancy: &Occupancy, firsts: &m
     let mut order: Vec<u64> = webs.iter().map(|&web| u64::from(interval(web).start) << 32 | web as u64).collect();
     order.sort_unstable();
     // For each register, what is left of the first gap that has not closed.
-    let mut gaps: Vec<Range> = (0..occupancy.registers()).map(|register| occupancy.gap(register, 0)).collect();
+    // They are signed and kept apart, so that the search below works on several at once.
+    let bounds = |gap: Range| (gap.start.min(NEVER as Point) as i32, gap.end.min(NEVER as Point - 1) as i32);
+    let (mut starts, mut ends): (Vec<i32>, Vec<i32>) =
+        (0..occupancy.registers()).map(|register| bounds(occupancy.gap(register, 0))).unzip();
+    let mut first_close = 0;
     for web in order.into_iter().map(|key| key as u32 as usize) {
-        let Range { start, end } = interval(web);
-        let mut best = u64::MAX;
-        for (register, gap) in (0u32..).zip(&mut gaps) {
-            if gap.end <= start {
-                *gap = occupancy.gap(register, start);
+        let (start, end) = bounds(interval(web));
+        if first_close <= start {
+            for register in 0..ends.len() {
+                if ends[register] <= start {
+                    (starts[register], ends[register]) = bounds(occupancy.gap(register as u32, start as Point));
+                }
             }
-            let rank = u64::from(gap.end) << 32 | u64::from(register);
-            best = best.min(if (gap.start <= start) & (end <= gap.end) { rank } else { u64::MAX });
+            first_close = ends.iter().copied().fold(NEVER, i32::min);
         }
-        if best == u64::MAX {
-            best = gaps.len() as u64;
-            gaps.push(Range { start, end: Point::MAX });
+        let rank = |(&from, &until): (&i32, &i32)| if (from <= start) & (end <= until) { until } else { NEVER };
+        let best = starts.iter().zip(&ends).map(rank).fold(NEVER, i32::min);
+        match starts.iter().zip(&ends).position(|gap| best != NEVER && rank(gap) == best) {
+            Some(register) => (firsts[web], starts[register]) = (register as u32, end),
+            None => {
+                firsts[web] = starts.len() as u32;
+                starts.push(end);
+                ends.push(NEVER - 1);
+            }
         }
-        firsts[web] = best as u32;
-        gaps[firsts[web] as usize].start = end;
     }
 }
