@@ -7,6 +7,7 @@ pub mod loops;
 pub mod merge;
 pub mod place;
 pub mod promote;
+pub mod recompute;
 pub mod simplify;
 pub mod stability;
 pub mod structure;

@@ -17,7 +17,8 @@ use crate::passes::place::Footprint;
 use crate::passes::structure::Structure;
 use crate::passes::uniformity::Uniformity;
 use crate::passes::{
-    addressing, dead_code, lane_reads, loops, merge, place, promote, simplify, stability, structure, tidy, uniformity,
+    addressing, dead_code, lane_reads, loops, merge, place, promote, recompute, simplify, stability, structure, tidy,
+    uniformity,
 };
 use crate::translate::{Context, translate};
 use crate::{Error, Options, Trace, emit};
@@ -104,12 +105,11 @@ impl<'a> Pipeline<'a> {
         &mut self,
         pass: &'static str,
         function: &lir::Function,
-        has_variance: bool,
+        lanes: Option<(&Structure, &Uniformity)>,
     ) -> Result<(), Error> {
         self.done(pass, function);
         if self.options.verify {
-            lir::verify(function, has_variance)
-                .map_err(|fault| self.internal(format_args!("after {pass}: {fault}")))?;
+            lir::verify(function, lanes).map_err(|fault| self.internal(format_args!("after {pass}: {fault}")))?;
             self.lap = Instant::now();
         }
         Ok(())
@@ -134,18 +134,19 @@ impl<'a> Pipeline<'a> {
         simplify::simplify(builder, Some(&structure));
         dead_code::remove_dead_code(builder.function);
         lane_reads::keep_read_lanes(builder.function, &structure);
+        recompute::recompute_addresses(builder.function, &structure);
         loops::lighten_loops(builder, &structure);
-        self.done_with_low_ir("simplify", builder.function, false)?;
+        self.done_with_low_ir("simplify", builder.function, None)?;
 
         stability::mark_unwritten_loads(builder.function, &structure);
         let uniformity = uniformity::find_uniformity(builder, &structure);
-        self.done_with_low_ir("uniformity", builder.function, true)?;
+        self.done_with_low_ir("uniformity", builder.function, Some((&structure, &uniformity)))?;
 
         let Budget { sgprs, vgprs, .. } = self.budget(Needs { lds_bytes: footprint.lds_bytes, ..Needs::default() });
         merge::merge_accesses(builder.function, target, usize::from(sgprs / 4));
         let has_flat_stack = addressing::choose_address_modes(builder, target, usize::from(vgprs / 2));
         dead_code::remove_dead_code(builder.function);
-        self.done_with_low_ir("memory", builder.function, true)?;
+        self.done_with_low_ir("memory", builder.function, Some((&structure, &uniformity)))?;
         Ok(Prepared { function, structure, uniformity, footprint, has_flat_stack })
     }
 

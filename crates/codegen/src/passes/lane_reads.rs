@@ -31,8 +31,12 @@ pub fn keep_read_lanes(function: &mut Function, structure: &Structure) {
         let Some(home) = homes[value] else { continue };
         let outermost = structure.loops_left(home.index(), reader.index()).last();
         let start = outermost.map_or(home, |header| Block::new(structure.preheader(header)));
-        let mut together = std::iter::successors(Some(start), |block| rejoins[block.index()]);
-        if let Some(block) = together.find(|&block| block >= reader).filter(|&block| block > reader)
+        let together = || std::iter::successors(Some(start), |block| rejoins[block.index()]);
+        let passed: Vec<Block> = together().take_while(|&block| block < reader).collect();
+        let next = together().nth(passed.len());
+        // Readers come in order, so no later one needs the blocks that were passed.
+        passed.into_iter().for_each(|block| rejoins[block.index()] = next);
+        if let Some(block) = next.filter(|&block| block > reader)
             && structure.dominates(home.index(), block.index())
         {
             let keep = function.new_inst(Op::Fence, &[value]);

@@ -20,6 +20,15 @@ pub struct Uniformity {
     pub divergent_exits: Vec<Option<Vec<usize>>>,
 }
 
+impl Uniformity {
+    /// Whether lanes that made a value in `home` have left a loop at different times when they reach `user`.
+    #[inline]
+    pub fn leaves_divergent_loop(&self, structure: &Structure, home: Block, user: Block) -> bool {
+        home != user
+            && structure.loops_left(home.index(), user.index()).any(|header| self.divergent_exits[header].is_some())
+    }
+}
+
 #[derive(Clone, Copy)]
 enum User {
     Inst(Inst),
@@ -252,8 +261,7 @@ fn copy_out_of_loops(
         let mut insts = Vec::with_capacity(function.blocks[block].insts.len());
         let mut carried = |function: &mut Function, insts: &mut Vec<Inst>, value: Value| {
             let (home, facts) = (homes[value], function.facts(value));
-            let mut left = structure.loops_left(home.index(), block.index());
-            if home == block || !left.any(|header| uniformity.divergent_exits[header].is_some()) {
+            if !uniformity.leaves_divergent_loop(structure, home, block) {
                 return value;
             }
             let copy = *copies.entry(value).or_insert_with(|| {

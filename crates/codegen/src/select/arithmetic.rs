@@ -26,6 +26,7 @@ fn direct(op: Op) -> Option<(Opcode, Opcode)> {
         Op::Xor => (s_xor_b32, v_xor_b32),
         Op::Min(sign) => by_sign(sign, (s_min_u32, v_min_u32), (s_min_i32, v_min_i32)),
         Op::Max(sign) => by_sign(sign, (s_max_u32, v_max_u32), (s_max_i32, v_max_i32)),
+
         Op::LeadingZeros => (s_flbit_i32_b32, v_ffbh_u32),
         Op::TrailingZeros => (s_ff1_i32_b32, v_ffbl_b32),
         Op::ReverseBits => (s_brev_b32, v_bfrev_b32),
@@ -135,16 +136,21 @@ impl Selector<'_> {
                 self.scalar(first, &[result], a, c);
                 self.scalar(second, &[high], b, d);
             }
-            (op, &[low, high, amount]) => {
+            (op @ (Op::Shl64 | Op::Shr64(_)), &[low, high, amount]) => {
                 let opcode = if let Op::Shr64(sign) = op { by_sign(sign, s_lshr_b64, s_ashr_i64) } else { s_lshl_b64 };
                 let operands = [self.tuple(data.results()), self.scalar64(low, high), self.plain(amount)];
                 self.emit(opcode, &operands);
             }
             (op, &[a, b]) if let Some((opcode, _)) = direct(op) => self.scalar(opcode, &[result], a, b),
-            (op, _) => {
-                let a = self.plain(args[0]);
-                self.emit(direct(op).map_or(s_bcnt1_i32_b32, |(opcode, _)| opcode), &[result, a]);
+            (Op::CountOnes, &[a]) => {
+                let a = self.plain(a);
+                self.emit(s_bcnt1_i32_b32, &[result, a]);
             }
+            (op, &[a]) if let Some((opcode, _)) = direct(op) => {
+                let a = self.plain(a);
+                self.emit(opcode, &[result, a]);
+            }
+            (op, _) => unreachable!("{op:?} is selected elsewhere"),
         }
     }
 
@@ -238,8 +244,9 @@ impl Selector<'_> {
             }
             (Op::FunnelRight, _) => self.vector(v_alignbit_b32, &result, args),
             (Op::Select, &[condition, a, b]) => self.vector(v_cndmask_b32, &result, &[b, a, condition]),
+            (Op::CountOnes, &[a]) => self.vector(v_bcnt_u32_b32, &result, &[a, Value::ZERO]),
             (op, _) if let Some((_, opcode)) = direct(op) => self.vector(opcode, &result, args),
-            _ => self.vector(v_bcnt_u32_b32, &result, &[args[0], Value::ZERO]),
+            (op, _) => unreachable!("{op:?} is selected elsewhere"),
         }
     }
 

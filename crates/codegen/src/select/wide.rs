@@ -50,7 +50,7 @@ impl Selector<'_> {
                 self.vector(v_mul_lo_u32, &[low], args);
                 self.vector(by_sign(sign, v_mul_hi_u32, v_mul_hi_i32), &[high], args);
             }
-            (op, _) => {
+            (op @ (Op::Shl64 | Op::Shr64(_)), _) => {
                 let (reversed, plain) = match op {
                     Op::Shr64(sign) => by_sign(sign, (v_lshrrev_b64, v_lshr_b64), (v_ashrrev_i64, v_ashr_i64)),
                     _ => (v_lshlrev_b64, v_lshl_b64),
@@ -61,6 +61,7 @@ impl Selector<'_> {
                     self.vector(plain, &[both], args);
                 }
             }
+            (op, _) => unreachable!("{op:?} is selected elsewhere"),
         }
     }
 
