@@ -70,8 +70,19 @@ impl Processor {
 
     /// Its instructions of a format that access memory in this way.
     pub fn memory_opcodes(&self, format: Format, memory: Memory) -> impl Iterator<Item = Opcode> {
-        let fits = move |row: &Row| row.format == format && row.memory == Some(memory);
-        Opcode::ALL.iter().copied().filter(move |&opcode| fits(opcode.row()) && self.supports(opcode))
+        /// Rows are large, so the search goes by this list of their formats.
+        static FORMATS: [Format; Opcode::ALL.len()] = {
+            let mut formats = [Format::Ds; _];
+            let mut index = 0;
+            while index < formats.len() {
+                formats[index] = Opcode::ALL[index].row().format;
+                index += 1;
+            }
+            formats
+        };
+        let of_format =
+            Opcode::ALL.iter().zip(&FORMATS).filter(move |&(_, &own)| own == format).map(|(&opcode, _)| opcode);
+        of_format.filter(move |&opcode| opcode.row().memory == Some(memory) && self.supports(opcode))
     }
 
     /// Whether a vector memory atomic that the processor has can give back the old value.

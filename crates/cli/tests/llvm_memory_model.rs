@@ -3,7 +3,10 @@
 //!
 //! Each case is a kernel: a global and an LDS store of a byte, the operation, the same two stores of 16 bits, and a
 //! store of the result. Nothing before that last store uses a loaded value, not even an argument, so every wait up to
-//! there is for the ordering. Waits are compared by what they leave pending, however they are split or merged.
+//! there is for the ordering. The later stores' data is an input, since a new constant could take the register of a
+//! result's unused half and so wait for it.
+//!
+//! Waits are compared by what they leave pending, however they are split or merged.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -50,11 +53,12 @@ impl Case {
                %out = inttoptr i32 %z to ptr addrspace(1)
                %later.global = getelementptr i8, ptr addrspace(1) %global, i32 %x
                %later.lds = inttoptr i32 %z to ptr addrspace(3)
+               %later = trunc i32 %x to i16
                store i8 1, ptr addrspace(1) %global
                store i8 1, ptr addrspace(3) %lds
                {operation}
-               store i16 2, ptr addrspace(1) %later.global
-               store i16 2, ptr addrspace(3) %later.lds
+               store i16 %later, ptr addrspace(1) %later.global
+               store i16 %later, ptr addrspace(3) %later.lds
                {keep}
                ret void
              }}\n"

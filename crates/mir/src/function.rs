@@ -138,7 +138,9 @@ impl Function {
     #[inline]
     pub fn set_line_of(&mut self, var: Var, line: u32) {
         let Some(lines) = self.lines.get_mut(var.file() as usize) else { return };
-        lines.resize(lines.len().max(var.index() + 1), 0);
+        if lines.len() <= var.index() {
+            lines.resize((var.index() + 1).next_power_of_two().max(64), 0);
+        }
         lines[var.index()] = line;
     }
 

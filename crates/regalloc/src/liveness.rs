@@ -64,9 +64,15 @@ struct RemoteUse {
 
 impl Liveness {
     pub fn new(function: &Function, file: File) -> Self {
+        let (block_starts, found) = Self::find(function, file);
+        Self::sorted(block_starts, function.var_count(file), &found)
+    }
+
+    /// The first point of each block and the end of the last, and each range with its variable.
+    pub fn find(function: &Function, file: File) -> (Vec<Point>, Vec<(u32, Range)>) {
         let mut block_starts = Vec::with_capacity(function.blocks.len() + 1);
         let mut lives = vec![Life::default(); function.var_count(file)];
-        let mut remote = Vec::new();
+        let mut remote = Vec::with_capacity(lives.len());
         let mut point = 0;
         for (block, data) in (0..).zip(function.blocks.values()) {
             block_starts.push(point);
@@ -95,11 +101,14 @@ impl Liveness {
             point += 1;
         }
         block_starts.push(point);
-        let mut found =
-            if remote.is_empty() { Vec::new() } else { spread::spread(function, &block_starts, &lives, &remote) };
+        let mut found = if remote.is_empty() {
+            Vec::with_capacity(lives.len())
+        } else {
+            spread::spread(function, &block_starts, &lives, &remote)
+        };
         let local = (0..).zip(&lives).filter(|(_, life)| !life.is_remote() && life.range.end > 0);
         found.extend(local.map(|(var, life)| (var, life.range)));
-        Self::sorted(block_starts, lives.len(), &found)
+        (block_starts, found)
     }
 
     /// Puts the ranges in the order of their variables.

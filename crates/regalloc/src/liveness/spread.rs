@@ -51,7 +51,8 @@ pub fn spread(function: &Function, block_starts: &[Point], lives: &[Life], uses:
     let vars: Vec<u32> = order.into_iter().map(|key| key as u32).collect();
     let mut ranks = vec![0; lives.len()];
     (0..).zip(&vars).for_each(|(rank, &var)| ranks[var as usize] = rank);
-    let mut batch_uses = vec![Vec::new(); vars.len().div_ceil(BATCH)];
+    let batches = vars.len().div_ceil(BATCH);
+    let mut batch_uses: Vec<_> = (0..batches).map(|_| Vec::with_capacity(uses.len() / batches)).collect();
     for found in uses {
         let rank: u32 = ranks[found.var as usize];
         batch_uses[rank as usize / BATCH].push(RemoteUse { var: rank % BATCH as u32, ..*found });

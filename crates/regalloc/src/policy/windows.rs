@@ -4,7 +4,8 @@
 //! while GCN pays for the highest register used. So webs that are not a single interval are placed first, and appear to
 //! Ion as values with fixed registers. Ion is then offered just as many registers as those and its own values need at
 //! their peak, in windows of at most 64. A web that it sends to the stack goes on to the next window. Temporaries, and
-//! what the last window leaves over, fill the gaps. Where Ion's spreading wastes more than a register or two, `best_fit` is tried too.
+//! what the last window leaves over, fill the gaps. Where Ion's spreading wastes more than a register or two,
+//! `best_fit` is tried too.
 //!
 //! Ion sees a straight line of instructions that only start and end intervals. That keeps its work proportional to
 //! the webs of one window rather than to the function.
@@ -38,7 +39,9 @@ struct Chain {
 }
 
 pub fn solve(problem: &Problem) -> Result<Vec<u32>, Error> {
-    let (mut shaped, mut long, mut short) = (Vec::new(), Vec::new(), Vec::new());
+    let count = problem.webs.len();
+    let (mut shaped, mut long, mut short) =
+        (Vec::with_capacity(count / 4), Vec::with_capacity(count / 4), Vec::with_capacity(count));
     let is_long = |range: Range| range.end - range.start >= LEAST_LONG_LIFE && problem.pieces.len() <= MOST_INTERVALS;
     for web in 0..problem.webs.len() {
         match problem.interval(web) {
