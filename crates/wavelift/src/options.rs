@@ -100,7 +100,7 @@ pub struct Options {
     pub rematerialisation: Rematerialisation,
     /// How many registers the scheduler may spend on hiding latency.
     pub schedule: Schedule,
-    /// The most threads to compile functions on. The default is one for each processor core.
+    /// The most threads to compile functions on. The default is one for each core if the module is large.
     /// The output does not depend on it.
     pub threads: Option<NonZeroUsize>,
     /// Whether to check the result of each pass, register allocation included.
