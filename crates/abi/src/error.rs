@@ -8,7 +8,7 @@ use wavelift_isa_defs::PROCESSORS;
 pub enum TargetError {
     #[error("'{0}' is not a triple for amdgcn, such as amdgcn-amd-amdhsa")]
     Triple(String),
-    #[error("no processor is named: give --mcpu, or a target-cpu attribute")]
+    #[error("no processor is named: give --mcpu (Options::processor in the library), or a target-cpu attribute")]
     NoProcessor,
     #[error("'{0}' is not a supported processor; these are: {names}", names = processor_names())]
     UnknownProcessor(String),
@@ -16,6 +16,8 @@ pub enum TargetError {
     MixedProcessors(String, String),
     #[error("'{part}' cannot be part of a target id for {processor}")]
     TargetId { processor: &'static str, part: String },
+    #[error("the target id sets '{0}' twice")]
+    RepeatedInTargetId(&'static str),
     #[error("the feature '{0}' is not supported")]
     Feature(String),
     #[error("functions disagree on the feature '{0}', which holds for a whole code object")]

@@ -18,10 +18,9 @@ pub struct TargetRequest<'a> {
 }
 
 /// The features that can be switched. Those that only say what a processor can do follow from its name.
-const SWITCHES: [(&str, Switch); 7] = [
+const SWITCHES: [(&str, Switch); 6] = [
     ("xnack", Switch::Setting(|target| &mut target.xnack)),
     ("sramecc", Switch::Setting(|target| &mut target.sramecc)),
-    ("sram-ecc", Switch::Setting(|target| &mut target.sramecc)),
     ("trap-handler", Switch::Flag(|target| &mut target.trap_handler)),
     ("flat-for-global", Switch::Flag(|target| &mut target.flat_for_global)),
     ("unaligned-access-mode", Switch::Flag(|target| &mut target.unaligned_access_mode)),
@@ -47,6 +46,8 @@ impl Switch {
 }
 
 fn switch_named(name: &str) -> Option<usize> {
+    // Code object version 3 spells it so.
+    let name = if name == "sram-ecc" { "sramecc" } else { name };
     SWITCHES.iter().position(|(known, _)| *known == name)
 }
 
@@ -72,7 +73,7 @@ impl Target {
             target.version = CodeObjectVersion::from_number(number.into()).ok_or(TargetError::Version(number))?;
         }
         target.apply_module_features(module)?;
-        id.try_for_each(|part| target.apply_target_id(part))?;
+        target.apply_target_id(id)?;
         let warnings = target.apply_features(request.features)?;
 
         if target.os() == Os::Hsa && target.version == CodeObjectVersion::V2 && target.version_2_isa().is_none() {
@@ -97,11 +98,16 @@ impl Target {
         Ok(())
     }
 
-    fn apply_target_id(&mut self, part: &str) -> Result<(), TargetError> {
-        match part.strip_suffix(['+', '-']).and_then(switch_named).map(|index| SWITCHES[index].1) {
-            Some(switch @ Switch::Setting(_)) if switch.turn(self, part.ends_with('+')) => Ok(()),
-            _ => Err(TargetError::TargetId { processor: self.processor.name, part: part.to_owned() }),
+    fn apply_target_id<'a>(&mut self, parts: impl Iterator<Item = &'a str>) -> Result<(), TargetError> {
+        let mut seen = Vec::new();
+        for part in parts {
+            match part.strip_suffix(['+', '-']).and_then(switch_named).map(|index| SWITCHES[index]) {
+                Some((name, _)) if seen.contains(&name) => return Err(TargetError::RepeatedInTargetId(name)),
+                Some((name, switch @ Switch::Setting(_))) if switch.turn(self, part.ends_with('+')) => seen.push(name),
+                _ => return Err(TargetError::TargetId { processor: self.processor.name, part: part.to_owned() }),
+            }
         }
+        Ok(())
     }
 
     fn apply_features(&mut self, list: &str) -> Result<Vec<Warning>, TargetError> {

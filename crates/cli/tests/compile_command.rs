@@ -99,6 +99,8 @@ fn a_wrong_call_exits_with_2_and_refused_input_with_1() {
         ("compile k.ll", 2, "no processor is named"),
         ("compile k.ll --mcpu gfx1030", 2, "'gfx1030' is not a supported processor; these are: gfx600,"),
         ("compile k.ll --mcpu gfx803:xnack+", 2, "'xnack+' cannot be part of a target id for gfx803"),
+        ("compile k.ll --mcpu gfx90a:xnack+:xnack-", 2, "the target id sets 'xnack' twice"),
+        ("compile k.ll --mcpu gfx906:sramecc+:xnack-:sram-ecc-", 2, "the target id sets 'sramecc' twice"),
         ("compile k.ll --mcpu gfx900 --mtriple x86_64-linux", 2, "is not a triple for amdgcn"),
         ("compile k.ll --mcpu gfx900 --mattr +wavefrontsize32", 2, "'+wavefrontsize32' is not supported"),
         ("compile k.ll --mcpu gfx900 --code-object-version 7", 2, "versions 2 to 6"),

@@ -179,7 +179,9 @@ impl Options {
         let from_options = match error {
             TargetError::NoProcessor => true,
             TargetError::Triple(_) => self.triple.is_some(),
-            TargetError::UnknownProcessor(_) | TargetError::TargetId { .. } => self.processor.is_some(),
+            TargetError::UnknownProcessor(_) | TargetError::TargetId { .. } | TargetError::RepeatedInTargetId(_) => {
+                self.processor.is_some()
+            }
             TargetError::Feature(feature) => self.features.contains(feature),
             TargetError::Version(_) => self.code_object_version.is_some(),
             TargetError::MixedProcessors(..) | TargetError::MixedFeature(_) | TargetError::NotInVersion2 { .. } => {
