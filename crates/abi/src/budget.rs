@@ -235,7 +235,7 @@ impl Interface {
     /// The range of waves per SIMD to compile for: `amdgpu-waves-per-eu` where it can be met, else all that can.
     fn waves(&self, target: &Target, lds_bytes: u32) -> RangeInclusive<u16> {
         let most = match target.mode {
-            Mode::Llvm22 => self.resident_waves(target, lds_bytes),
+            Mode::Llvm22 => self.nominal_waves(target, lds_bytes),
             Mode::Classic => target.max_waves(),
         };
         let group_waves = self.work_group.flat_size.end().div_ceil(target.processor.wave_size);
@@ -248,8 +248,13 @@ impl Interface {
         }
     }
 
-    /// The most waves per SIMD that LDS and barriers allow, judged as llc does from the smallest and largest group.
+    /// The most waves per SIMD that LDS and barriers allow. A work-group gets its LDS in whole blocks.
     pub fn resident_waves(&self, target: &Target, lds_bytes: u32) -> u16 {
+        self.nominal_waves(target, lds_bytes.next_multiple_of(target.lds_block_bytes()))
+    }
+
+    /// The same as llc judges it: from the smallest and the largest group, and as if LDS came by the byte.
+    pub(crate) fn nominal_waves(&self, target: &Target, lds_bytes: u32) -> u16 {
         let slots = u32::from(target.max_waves()) * SIMDS_PER_CU;
         let by_lds = target.processor.lds_bytes / lds_bytes.max(1);
         // A group of one wave needs no barrier.

@@ -208,7 +208,7 @@ fn unmarked_user_inputs(user_sgprs: u16, table: bool) -> Inputs {
 }
 
 impl Target {
-    /// The unit of [`Field::LDS_BLOCKS`].
+    /// The unit in which LDS is given to a work-group, and that of [`Field::LDS_BLOCKS`].
     pub fn lds_block_bytes(&self) -> u32 {
         if self.processor.generation == Generation::Gfx6 { 256 } else { 512 }
     }

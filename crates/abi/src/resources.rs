@@ -54,8 +54,10 @@ pub struct Resources {
     /// `padded_sgprs` without the special ones.
     pub next_free_sgpr: u16,
     pub debugger_vgprs: Range<u16>,
-    /// Waves per SIMD.
+    /// Waves per SIMD as llc states them, which can be more than [`Resources::resident_waves`].
     pub occupancy: u16,
+    /// The waves that fit on a SIMD, given that LDS comes in whole blocks.
+    pub resident_waves: u16,
     /// Its entry offset is left for the object writer.
     pub descriptor: KernelDescriptor,
     pub warning: Option<Warning>,
@@ -89,7 +91,7 @@ impl Resources {
         let padded_sgprs = sgpr_count.max(padding).max(1);
         let padded_vgprs = vgpr_count.max(target.min_vgprs(most_waves)).max(1);
         let occupancy =
-            target.occupancy(padded_sgprs, padded_vgprs).min(interface.resident_waves(target, usage.lds_bytes));
+            target.occupancy(padded_sgprs, padded_vgprs).min(interface.nominal_waves(target, usage.lds_bytes));
         let missed = interface.requests.waves.filter(|(desired, _)| occupancy < *desired);
         let mut resources = Resources {
             usage,
@@ -101,6 +103,7 @@ impl Resources {
             next_free_sgpr: padded_sgprs - special_sgprs,
             debugger_vgprs,
             occupancy,
+            resident_waves: occupancy.min(interface.resident_waves(target, lds_bytes)),
             descriptor: KernelDescriptor::default(),
             warning: missed.map(|(desired, _)| Warning::Occupancy {
                 function: name.clone(),

@@ -46,6 +46,7 @@ pub enum ParameterKind {
     /// The address of a buffer in global memory.
     Buffer,
     /// An offset in LDS, at or after [`Resources::lds_bytes`], of room that the launch adds.
+    #[non_exhaustive]
     Local {
         /// The offset must be a multiple of this.
         align: u64,
@@ -72,7 +73,7 @@ pub struct Resources {
     pub lds_bytes: u32,
     /// Scratch memory for each work-item: HSA's private segment.
     pub scratch_bytes: u32,
-    /// How many waves fit on a SIMD at once: the occupancy.
+    /// How many waves fit on a SIMD at once: the occupancy. LDS that the launch adds can lower it.
     pub waves_per_simd: u32,
 }
 
@@ -115,7 +116,7 @@ impl Resources {
     pub(crate) fn of(resources: &abi::Resources) -> Self {
         let abi::Usage { spilled_sgprs, spilled_vgprs, lds_bytes, scratch_bytes, .. } = resources.usage;
         let [sgprs, vgprs, waves_per_simd] =
-            [resources.sgpr_count, resources.vgpr_count, resources.occupancy].map(u32::from);
+            [resources.sgpr_count, resources.vgpr_count, resources.resident_waves].map(u32::from);
         Self { sgprs, vgprs, spilled_sgprs, spilled_vgprs, lds_bytes, scratch_bytes, waves_per_simd }
     }
 }

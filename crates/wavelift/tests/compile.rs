@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use wavelift::{ErrorKind, Module, Options, ParameterKind};
+use wavelift::{ErrorKind, Module, Options, ParameterKind, build, policy};
 
 const SOURCE: &str = r#"
 @shared = internal addrspace(3) global [100 x i32] poison
@@ -25,10 +25,12 @@ fn options() -> Options {
 fn kernels_have_their_layout_and_resources() {
     let [first, second] = wavelift::compile(SOURCE, &options()).unwrap().kernels.try_into().unwrap();
     let layout: Vec<_> = first.parameters.iter().map(|it| (it.name.as_deref(), it.kind, it.offset, it.size)).collect();
+    let local = first.parameters[2].kind;
+    assert!(matches!(local, ParameterKind::Local { align: 8, .. }), "{local:?}");
     let expected = [
         (Some("flag"), ParameterKind::Value, 0, 1),
         (Some("out"), ParameterKind::Buffer, 8, 8),
-        (None, ParameterKind::Local { align: 8 }, 16, 4),
+        (None, local, 16, 4),
         (Some("v"), ParameterKind::Value, 32, 16),
         (None, ParameterKind::Hidden("hidden_block_count_x"), 48, 4),
     ];
@@ -67,6 +69,8 @@ fn a_parse_error_has_its_place() {
 const _: () = {
     const fn shareable<T: Send + Sync>() {}
     shareable::<(Module, Options, wavelift::Compilation, wavelift::Error)>();
-    shareable::<(wavelift::build::Builder, wavelift::build::Value, wavelift::build::Block, wavelift::build::BuildError)>(
-    );
+    shareable::<(build::Builder, build::Value, build::Block, build::BuildError)>();
+    shareable::<(policy::Problem, policy::Web)>();
+    #[cfg(feature = "emulator")]
+    shareable::<(wavelift::Argument, wavelift::Launch, wavelift::RunError)>();
 };

@@ -171,6 +171,20 @@ fn losing_the_excess_gains_a_wave_and_losing_less_does_not() {
 }
 
 #[test]
+fn lds_counts_in_whole_blocks_though_the_assembly_follows_llc() {
+    // 13 groups of one wave would make 4 on a SIMD, and 5041 bytes are a 13th of the LDS, but each group takes 5120.
+    let source = r#"@lds = addrspace(3) global [5041 x i8] poison
+        define amdgpu_kernel void @k() "amdgpu-flat-work-group-size"="64,64" {
+          store volatile i8 0, ptr addrspace(3) @lds
+          ret void
+        }"#;
+    let compiled = wavelift::compile(source, &options("gfx900")).unwrap();
+    let limit = compiled.reports[0].limits.iter().find(|limit| limit.resource == Resource::Lds).unwrap();
+    assert_eq!((compiled.kernels[0].resources.waves_per_simd, limit.waves, limit.excess), (3, 3, Some(5041 - 4608)));
+    assert!(String::from_utf8(compiled.bytes).unwrap().contains("; Occupancy: 4\n"));
+}
+
+#[test]
 fn attributes_are_named_as_rules_and_as_limits() {
     for (attribute, rule, limit) in [
         ("", "work_group_size", (Resource::Processor, 10)),
