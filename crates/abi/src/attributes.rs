@@ -7,8 +7,6 @@ use wavelift_ir::Function;
 
 use crate::{Denormals, EntryKind, Error, FloatMode, Stage, Target};
 
-const MAX_WORK_GROUP_SIZE: u32 = 1024;
-
 /// The work-groups that an entry function may be started with.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WorkGroup {
@@ -21,20 +19,21 @@ pub struct WorkGroup {
 }
 
 impl WorkGroup {
-    pub const MAX_SIZE: u32 = MAX_WORK_GROUP_SIZE;
+    /// The most work-items that hardware puts in one.
+    pub const MAX_SIZE: u32 = 1024;
 
     /// The highest work-item id in a dimension.
     pub fn max_id(&self, dimension: usize) -> u32 {
         let size = self.required_size.map_or(*self.flat_size.end(), |size| size[dimension]);
-        size.clamp(1, MAX_WORK_GROUP_SIZE) - 1
+        size.clamp(1, Self::MAX_SIZE) - 1
     }
 
     pub(crate) fn of(function: &Function, kind: EntryKind, target: &Target) -> Result<WorkGroup, Error> {
-        let default = if kind.stage() == Stage::Compute { MAX_WORK_GROUP_SIZE } else { target.processor.wave_size };
+        let default = if kind.stage() == Stage::Compute { Self::MAX_SIZE } else { target.processor.wave_size };
         const NAME: &str = "amdgpu-flat-work-group-size";
         let flat_size = match pair(function, NAME)? {
             Some((_, None)) => return Err(Error::IntegerPair { which: "second", name: NAME }),
-            Some((low, Some(high))) if 1 <= low && low <= high && high <= MAX_WORK_GROUP_SIZE => low..=high,
+            Some((low, Some(high))) if 1 <= low && low <= high && high <= Self::MAX_SIZE => low..=high,
             _ => 1..=default,
         };
         Ok(WorkGroup {

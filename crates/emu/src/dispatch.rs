@@ -7,7 +7,7 @@ mod shader;
 
 use geometry::Geometry;
 pub(crate) use image::Image;
-use wavelift_abi::{Aperture, Field, FlatScratchSetup, Input, InputLayout, Os, Stage, Target};
+use wavelift_abi::{Aperture, Field, FlatScratchSetup, Input, InputLayout, Os, PacketField, Stage, Target};
 use wavelift_isa::{Feature, Reg, RegRange};
 use wavelift_object::EntryPoint;
 
@@ -164,20 +164,19 @@ impl<'a> Dispatch<'a> {
         Ok(())
     }
 
-    /// An `hsa_kernel_dispatch_packet_t`.
     fn packet(&self, descriptor: u64, kernarg: u64) -> Vec<u8> {
-        const KERNEL_DISPATCH: u16 = 2;
-        let mut packet = vec![0; 64];
-        put(&mut packet, 0, 2, KERNEL_DISPATCH);
-        put(&mut packet, 2, 2, self.geometry.dimensions);
+        let mut packet = vec![0; PacketField::PACKET_BYTES];
+        let mut set = |PacketField { offset, size }, value: u64| put(&mut packet, offset, size, value);
+        set(PacketField::HEADER, PacketField::KERNEL_DISPATCH.into());
+        set(PacketField::DIMENSIONS, self.geometry.dimensions.into());
         for axis in 0..3 {
-            put(&mut packet, 4 + 2 * axis, 2, self.geometry.block[axis as usize]);
-            put(&mut packet, 12 + 4 * axis, 4, self.geometry.grid[axis as usize]);
+            set(PacketField::WORK_GROUP_SIZES[axis], self.geometry.block[axis].into());
+            set(PacketField::GRID_SIZES[axis], self.geometry.grid[axis].into());
         }
-        put(&mut packet, 24, 4, self.scratch_bytes);
-        put(&mut packet, 28, 4, self.lds_bytes);
-        put(&mut packet, 32, 8, descriptor);
-        put(&mut packet, 40, 8, kernarg);
+        set(PacketField::SCRATCH_BYTES, self.scratch_bytes.into());
+        set(PacketField::LDS_BYTES, self.lds_bytes.into());
+        set(PacketField::DESCRIPTOR_ADDRESS, descriptor);
+        set(PacketField::KERNARG_ADDRESS, kernarg);
         packet
     }
 

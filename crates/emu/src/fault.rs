@@ -50,6 +50,11 @@ impl fmt::Display for Access {
     }
 }
 
+/// Such as `1 byte` and `2 bytes`.
+pub(crate) fn byte_count(count: usize) -> String {
+    format!("{count} byte{}", if count == 1 { "" } else { "s" })
+}
+
 /// The rule that a wave broke. Fields named `earlier` hold another instruction's address in the code object.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Cause {
@@ -75,11 +80,11 @@ pub enum Cause {
     ShiftAmountInLastVgpr { register: Reg },
     #[error("v_lshl_add_u64 cannot shift by more than 4")]
     ShiftTooFar,
-    #[error("{access} of {size} bytes at LDS offset {offset}, but the work-group has {granted} bytes")]
+    #[error("{access} of {} at LDS offset {offset}, but the work-group has {}", byte_count(*.size), byte_count(*.granted))]
     OutsideLds { access: Access, offset: u32, size: usize, granted: usize },
     #[error("LDS access at offset {offset}, but M0 limits it to {limit} bytes")]
     BeyondM0 { offset: u32, limit: u32 },
-    #[error("{access} of {size} bytes at scratch offset {offset}, but a lane has {granted} bytes")]
+    #[error("{access} of {} at scratch offset {offset}, but a lane has {granted} bytes", byte_count(*.size))]
     OutsideScratch { access: Access, offset: u32, size: usize, granted: usize },
     #[error("{0} does not lead to this wave's scratch")]
     BadScratchSetUp(&'static str),
@@ -87,7 +92,7 @@ pub enum Cause {
     BadDescriptor,
     #[error("the register part of this address is negative, which this processor rejects before it adds the offset")]
     NegativeBase,
-    #[error("{access} of {size} bytes at {address:#x}, {place}")]
+    #[error("{access} of {} at {address:#x}, {place}", byte_count(*.size))]
     OutsideBuffers { access: Access, address: u64, size: usize, place: String },
     #[error("address {address:#x} is not a multiple of {alignment}")]
     Misaligned { address: u64, alignment: usize },

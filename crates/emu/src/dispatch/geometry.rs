@@ -1,12 +1,10 @@
 //! How a grid divides into work-groups.
 
+use wavelift_abi::WorkGroup;
 use wavelift_object::KernelInfo;
 
 use crate::wave::LANES;
 use crate::{Error, Launch};
-
-/// The most work-items that hardware puts in one work-group.
-const LARGEST_GROUP: u32 = 1024;
 
 pub(super) struct Geometry {
     pub dimensions: u32,
@@ -35,7 +33,7 @@ fn extent(what: &str, given: &[u32]) -> Result<Option<[u32; 3]>, Error> {
 
 impl Geometry {
     pub(super) fn new(launch: &Launch, info: Option<&KernelInfo>) -> Result<Self, Error> {
-        let largest = info.map_or(LARGEST_GROUP, |info| info.max_work_group_size.clamp(1, LARGEST_GROUP));
+        let largest = info.map_or(WorkGroup::MAX_SIZE, |info| info.max_work_group_size.clamp(1, WorkGroup::MAX_SIZE));
         let required = info.and_then(|info| info.required_work_group_size).filter(|size| !size.contains(&0));
         let grid = extent("grid", &launch.grid)?;
         // Kernels may assume that all work-groups are whole, so the default divides the grid.

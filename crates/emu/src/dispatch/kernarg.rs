@@ -4,6 +4,7 @@ use wavelift_abi::{ArgumentKind, Hidden, Os};
 use wavelift_object::Argument as Parameter;
 
 use super::{Dispatch, put};
+use crate::fault::byte_count;
 use crate::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::noise::Noise;
 use crate::{Argument, Error, Launch, MEMORY_LIMIT};
@@ -29,7 +30,7 @@ fn natural_layout(arguments: &[Argument], start: u32) -> Vec<Parameter> {
 
 fn describe(parameter: &Parameter) -> String {
     let what = match parameter.kind {
-        ArgumentKind::ByValue => format!("a value of {} bytes", parameter.size),
+        ArgumentKind::ByValue => format!("a value of {}", byte_count(parameter.size as usize)),
         ArgumentKind::GlobalBuffer => "a buffer".to_owned(),
         ArgumentKind::DynamicSharedPointer => "local memory".to_owned(),
         other => format!("an OpenCL {}", other.name()),
@@ -108,7 +109,7 @@ impl Dispatch<'_> {
                 self.lds_bytes = start.saturating_add(*bytes);
                 put(segment, offset, size, start);
             }
-            (_, Argument::Value(bytes)) => return Err(format!("a value of {} bytes", bytes.len())),
+            (_, Argument::Value(bytes)) => return Err(format!("a value of {}", byte_count(bytes.len()))),
             (_, Argument::Buffer(_)) => return Err("a buffer".to_owned()),
             (_, Argument::Local(_)) => return Err("local memory".to_owned()),
         }

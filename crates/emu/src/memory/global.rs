@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::fault::{Access, Cause};
+use crate::fault::{Access, Cause, byte_count};
 use crate::noise::Noise;
 
 /// Each region lies in the middle of its own stretch of this many addresses, so an address names its region.
@@ -105,7 +105,7 @@ impl GlobalMemory {
                 offset if offset >= 0 && offset as usize + size <= *length => {
                     format!("in a read-only part of {}", region.name)
                 }
-                offset => format!("offset {offset} from {}, which has {length} bytes", region.name),
+                offset => format!("offset {offset} from {}, which has {}", region.name, byte_count(*length)),
             },
             None => "far from every buffer".to_owned(),
         };

@@ -1,12 +1,9 @@
 //! Calls of functions and intrinsics, and what a work-item can ask about its launch.
 
+use wavelift_abi::PacketField;
 use wavelift_ir::{self as ir, Flags, Intrinsic, Op};
 
 use super::{AddressSpace, Axis, BinaryOp, BuildErrorKind, Builder, CastOp, Result, Type, Value};
-
-/// Offsets in HSA's dispatch packet, of three 16-bit and three 32-bit sizes.
-const WORK_GROUP_SIZES: u32 = 4;
-const GRID_SIZES: u32 = 12;
 
 /// # Calls
 impl Builder<'_> {
@@ -89,22 +86,22 @@ impl Builder<'_> {
         if let Some(size) = self.function().metadata.reqd_work_group_size {
             return Ok(size[axis as usize].into());
         }
-        let size = self.packet_field(WORK_GROUP_SIZES + 2 * axis as u32, Type::I16)?;
+        let size = self.packet_field(PacketField::WORK_GROUP_SIZES[axis as usize])?;
         self.cast(CastOp::ZExt, size, Type::I32)
     }
 
     /// The work-items in the grid.
     pub fn grid_size(&mut self, axis: Axis) -> Result {
-        self.packet_field(GRID_SIZES + 4 * axis as u32, Type::I32)
+        self.packet_field(PacketField::GRID_SIZES[axis as usize])
     }
 
     fn id_along(&mut self, axis: Axis, intrinsics: [Intrinsic; 3]) -> Result {
         self.known_intrinsic(intrinsics[axis as usize], &[], [Type::I32]).map(|[id]| id)
     }
 
-    fn packet_field(&mut self, offset: u32, ty: Type) -> Result {
+    fn packet_field(&mut self, PacketField { offset, size }: PacketField) -> Result {
         let [packet] = self.known_intrinsic(Intrinsic::DispatchPtr, &[], [Type::pointer(AddressSpace::Constant)])?;
         let field = self.offset(Type::I8, packet, offset)?;
-        self.load(ty, field)
+        self.load(Type::int(8 * size), field)
     }
 }
