@@ -119,7 +119,7 @@ impl<'m> Builder<'m> {
     }
 
     /// Requires every launch of the kernel to have work-groups of this size. That gives better code, and smaller groups
-    /// leave each work-item more registers.
+    /// leave each work-item more registers. Once set, it cannot change, since the code may hold it as a constant.
     pub fn set_work_group_size(&mut self, size: [u32; 3]) -> Result<()> {
         const MOST: u32 = wavelift_abi::WorkGroup::MAX_SIZE;
         let items = size.into_iter().fold(1, u32::saturating_mul);
@@ -129,7 +129,9 @@ impl<'m> Builder<'m> {
         if !(1..=MOST).contains(&items) {
             return Err(BuildErrorKind::Limit.error(format!("a work-group must have 1 to {MOST} work-items")));
         }
-        self.function().metadata.reqd_work_group_size = Some(size);
+        if *self.function().metadata.reqd_work_group_size.get_or_insert(size) != size {
+            return Err(BuildErrorKind::Structure.error("the kernel already has another work-group size"));
+        }
         self.set_attribute("amdgpu-flat-work-group-size", &format!("{items},{items}"));
         Ok(())
     }
@@ -143,7 +145,7 @@ impl<'m> Builder<'m> {
     }
 
     /// Adds the function to the module. It fails, and discards the function, unless every block is ended and every
-    /// value is defined on all paths to its uses.
+    /// value is defined on all paths to its uses. The error names a [`Block`] or a [`Value`] as `{:?}` prints it.
     pub fn finish(mut self) -> Result<()> {
         self.ir().verify().map_err(refusal)?;
         let variables = self.module.globals.values().skip(self.earlier_variables);

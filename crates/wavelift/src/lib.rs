@@ -44,6 +44,9 @@
 //!
 //! The crate has no global state and leaves no threads behind. Its types are `Send` and `Sync`, and the same module and
 //! options give the same bytes every time.
+//!
+//! A program that uses these items keeps working with later releases. The generated code, the words of messages and
+//! the names of passes can change.
 
 #![warn(missing_docs, missing_debug_implementations)]
 

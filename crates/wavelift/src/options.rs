@@ -105,7 +105,8 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     /// Whether to check the result of each pass, register allocation included.
     pub verify: bool,
-    /// The passes whose results are to be kept as text in [`Compilation::dumps`](crate::Compilation::dumps).
+    /// The passes whose results are to be kept as text in [`Compilation::dumps`](crate::Compilation::dumps). Their
+    /// names can change in any release, and the error for a wrong one lists them.
     pub dump_after: Vec<String>,
     /// Whether to fill in [`Compilation::reports`](crate::Compilation::reports). The output does not depend on it.
     pub report: bool,

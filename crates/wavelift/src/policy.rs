@@ -60,7 +60,8 @@ pub trait Policy: Send + Sync {
     ///
     /// An answer may go past the [budget](Problem::budget). wavelift then spills more and asks again.
     ///
-    /// It is called at least once for each register file of each function, from several threads at once.
+    /// It is called at least once for each register file of each function, from several threads at once. The
+    /// output is repeatable only if the answers are. A panic here passes on to the caller of `compile`.
     fn assign(&self, problem: &Problem) -> Vec<u32>;
 }
 

@@ -46,6 +46,17 @@ fn a_refused_call_changes_nothing() -> Result<(), BuildError> {
 }
 
 #[test]
+fn a_work_group_size_that_the_code_may_hold_cannot_change() -> Result<(), BuildError> {
+    let mut module = Module::new();
+    let mut b = module.build_kernel("k")?;
+    b.set_work_group_size([64, 1, 1])?;
+    b.set_work_group_size([64, 1, 1])?;
+    refused(b.set_work_group_size([128, 1, 1]), Structure, "the kernel already has another work-group size");
+    assert_eq!(b.work_group_size(Axis::X)?, 64.into());
+    Ok(())
+}
+
+#[test]
 fn handles_work_only_in_their_own_function() -> Result<(), BuildError> {
     let (mut module, mut other) = (Module::new(), Module::new());
     let mut b = module.build_kernel("k")?;
@@ -68,6 +79,7 @@ fn an_unfinished_function_is_discarded() -> Result<(), BuildError> {
     let next = b.block();
     b.jump(next, &[])?;
     refused(b.finish(), Structure, "in `@k`: block b1 has no terminator");
+    assert_eq!(format!("{next:?}"), "b1");
 
     let mut b = module.build_kernel("k")?;
     let (flag, side, join) = (b.param("flag", Type::BOOL)?, b.block(), b.block());
@@ -79,6 +91,7 @@ fn an_unfinished_function_is_discarded() -> Result<(), BuildError> {
     b.binary(BinaryOp::Add, id, 1)?;
     b.ret(None)?;
     refused(b.finish(), Structure, "in `@k`: the definition of %v1 does not dominate its use here");
+    assert_eq!(format!("{id:?}"), "i32 %v1");
     assert_eq!(module.to_string(), "");
     Ok(())
 }

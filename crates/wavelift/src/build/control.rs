@@ -1,14 +1,22 @@
 //! Blocks and the branches between them.
 
+use std::fmt;
+
 use wavelift_ir::{self as ir, Terminator};
 
 use super::{BuildErrorKind, Builder, Owner, Result, Type, Value, refusal};
 
 /// A basic block of one function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Block {
     owner: Owner,
     id: ir::Block,
+}
+
+impl fmt::Debug for Block {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.id)
+    }
 }
 
 /// # Control flow

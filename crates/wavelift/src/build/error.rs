@@ -14,8 +14,8 @@ pub enum BuildErrorKind {
     Foreign,
     /// A name is unknown, taken or reserved.
     Name,
-    /// A block is not ended or is ended twice, a branch does not suit its target, or a value is used where it may not
-    /// have been defined.
+    /// A block is not ended or is ended twice, a branch does not suit its target, a value is used where it may not
+    /// have been defined, or the function cannot be given a work-group size.
     Structure,
     /// A width, a length or a size is zero or too large.
     Limit,

@@ -1,5 +1,6 @@
 //! Handles to values, and constants.
 
+use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 
 use wavelift_ir::{self as ir, ConstKind};
@@ -8,7 +9,7 @@ use super::{Result, Type};
 
 /// Tells the handles of one builder from those of every other. It is random, so that no counter is shared between
 /// threads, and it never reaches the output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Owner(u64);
 
 impl Owner {
@@ -17,14 +18,14 @@ impl Owner {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Source {
     Constant(u64),
     Made(Owner, ir::Operand),
 }
 
 /// A constant, which any function can use; or what a [`Builder`](super::Builder) gave, which only that builder can.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Value {
     pub(super) ty: Type,
     pub(super) source: Source,
@@ -40,6 +41,16 @@ impl Value {
     /// Its type.
     pub const fn ty(self) -> Type {
         self.ty
+    }
+}
+
+impl fmt::Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.source {
+            Source::Constant(bits) => write!(f, "{} {bits:#x}", self.ty),
+            Source::Made(_, ir::Operand::Value(value)) => write!(f, "{} {value}", self.ty),
+            Source::Made(_, ir::Operand::Const(address)) => write!(f, "{} {address}", self.ty),
+        }
     }
 }
 
