@@ -19,6 +19,7 @@ use cpu_time::ThreadTime;
 use half::f16;
 use wavelift::{Argument, Launch, Options};
 
+use crate::output::{Stop, say};
 use crate::process::PATIENCE;
 
 #[derive(Clone)]
@@ -137,17 +138,15 @@ impl Workload {
     }
 }
 
-fn print_row(name: &str, time: Duration, instructions: u64) {
+fn print_row(name: &str, time: Duration, instructions: u64) -> Result<(), Stop> {
     let microseconds = time.as_secs_f64() * 1e6;
-    println!("{name:<32.32} {instructions:>12} {microseconds:>12.0} {:>10.2}", instructions as f64 / microseconds);
+    say!("{name:<32.32} {instructions:>12} {microseconds:>12.0} {:>10.2}", instructions as f64 / microseconds)
 }
 
 /// Prints the quickest of up to `runs` launches of each kernel, and the totals.
-pub fn report(files: &[PathBuf], processor: &str, runs: u32) -> Result<(), String> {
-    println!(
-        "The emulator on {processor}, in CPU time of one thread, with every check on, loading and decoding included"
-    );
-    println!("{:<32} {:>12} {:>12} {:>10}", "file", "instructions", "microseconds", "million/s");
+pub fn report(files: &[PathBuf], processor: &str, runs: u32) -> Result<(), Stop> {
+    say!("The emulator on {processor}, in CPU time of one thread, with every check on, loading and decoding included")?;
+    say!("{:<32} {:>12} {:>12} {:>10}", "file", "instructions", "microseconds", "million/s")?;
     let (mut all_time, mut all_instructions) = (Duration::ZERO, 0);
     for file in files {
         let (workload, start) = (Workload::read(file, processor)?, Instant::now());
@@ -155,10 +154,9 @@ pub fn report(files: &[PathBuf], processor: &str, runs: u32) -> Result<(), Strin
         let runs = runs.map(|_| workload.run()).collect::<Result<Vec<_>, _>>();
         let runs = runs.map_err(|error| format!("{}: {error}", file.display()))?;
         let (time, instructions) = runs.into_iter().min().unwrap_or_default();
-        print_row(&file.file_stem().unwrap_or_default().to_string_lossy(), time, instructions);
+        print_row(&file.file_stem().unwrap_or_default().to_string_lossy(), time, instructions)?;
         all_time += time;
         all_instructions += instructions;
     }
-    print_row("total", all_time, all_instructions);
-    Ok(())
+    print_row("total", all_time, all_instructions)
 }

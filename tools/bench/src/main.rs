@@ -2,6 +2,7 @@
 //! Or shows how wavelift's cost grows with its input.
 
 mod emulator;
+mod output;
 mod process;
 mod scaling;
 
@@ -13,6 +14,7 @@ use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 
 use clap::Parser;
+use output::{Stop, say};
 use process::{Cost, PATIENCE, measure};
 use wavelift::{Options, PassTime};
 
@@ -99,12 +101,12 @@ impl Arguments {
         measure(Command::new(wavelift).args(["compile", "--mcpu", &self.mcpu, "-o"]).args([output, file]), self.runs)
     }
 
-    fn compare_sizes(&self, size: u32) -> Result<(), String> {
+    fn compare_sizes(&self, size: u32) -> Result<(), Stop> {
         let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
         let [input, output] = ["scaling.ll", "out.hsaco"].map(|name| folder.path().join(name));
-        println!("About {size} instructions and ten times as many, on {}", self.mcpu);
-        println!("{:<16} {:>26} {:>26}", "", "CPU time in ms", "peak memory in MiB");
-        println!("{:<16}{}", "shape", format!(" {:>9} {:>9} {:>6}", "small", "large", "ratio").repeat(2));
+        say!("About {size} instructions and ten times as many, on {}", self.mcpu)?;
+        say!("{:<16} {:>26} {:>26}", "", "CPU time in ms", "peak memory in MiB")?;
+        say!("{:<16}{}", "shape", format!(" {:>9} {:>9} {:>6}", "small", "large", "ratio").repeat(2))?;
         for (shape, generate) in scaling::SHAPES {
             let cost = |size| {
                 // Straight to the file, since memory used here would count towards the child's peak.
@@ -116,22 +118,29 @@ impl Arguments {
             let costs = [cost(size)?, cost(10 * size)?];
             let columns = |[small, large]: [f64; 2]| format!("{small:>9.1} {large:>9.1} {:>6.1}", large / small);
             let (times, peaks) = (costs.map(|cost| milliseconds(cost.cpu)), costs.map(mebibytes));
-            println!("{shape:<16} {} {}", columns(times), columns(peaks));
+            say!("{shape:<16} {} {}", columns(times), columns(peaks))?;
         }
         Ok(())
     }
 
-    fn compare_processes(&self) -> Result<Vec<Row>, String> {
+    fn compare_processes(&self) -> Result<Vec<Row>, Stop> {
         let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
         let [empty, object, output] = ["empty.ll", "llc.o", "out.hsaco"].map(|name| folder.path().join(name));
         fs::write(&empty, "target triple = \"amdgcn-amd-amdhsa\"").map_err(|error| error.to_string())?;
         let start_up = self.llc(&empty, &object)?.cpu;
 
-        println!("Whole processes on {}: CPU time in ms, and peak memory in MiB", self.mcpu);
-        println!(
+        say!("Whole processes on {}: CPU time in ms, and peak memory in MiB", self.mcpu)?;
+        say!(
             "{:<32} {:>9} {:>9} {:>7} {:>8} {:>9} {:>7} {:>6}",
-            "file", "wavelift", "llc", "ld.lld", "speed-up", "wavelift", "llc", "share"
-        );
+            "file",
+            "wavelift",
+            "llc",
+            "ld.lld",
+            "speed-up",
+            "wavelift",
+            "llc",
+            "share"
+        )?;
         let mut rows = Vec::new();
         for file in &self.files {
             let row = Row {
@@ -141,22 +150,22 @@ impl Arguments {
             };
             let [ours, llc, lld] = [row.wavelift, row.llc, row.lld].map(|cost| milliseconds(cost.cpu));
             let [our_peak, llc_peak] = [row.wavelift, row.llc].map(mebibytes);
-            println!(
+            say!(
                 "{:<32.32} {ours:>9.2} {llc:>9.1} {lld:>7.1} {:>8.1} {our_peak:>9.1} {llc_peak:>7.1} {:>5.1}%",
                 name(file),
                 row.speedup(),
                 row.memory_percent()
-            );
+            )?;
             rows.push(row);
         }
 
         let whole = (rows.iter().map(|row| row.speedup().ln()).sum::<f64>() / rows.len() as f64).exp();
         let llc_work: Duration = rows.iter().map(|row| row.llc.cpu.saturating_sub(start_up)).sum();
         let net = llc_work.div_duration_f64(rows.iter().map(|row| row.wavelift.cpu).sum());
-        println!("whole {whole:.1}: the geometric mean of the speed-ups over llc and ld.lld together");
-        println!("net {net:.1}: the totals, against llc alone less its start-up of {:.1} ms", milliseconds(start_up));
+        say!("whole {whole:.1}: the geometric mean of the speed-ups over llc and ld.lld together")?;
+        say!("net {net:.1}: the totals, against llc alone less its start-up of {:.1} ms", milliseconds(start_up))?;
         let memory = rows.iter().map(Row::memory_percent).fold(0.0, f64::max);
-        println!("memory {memory:.1}%: the largest share of llc's peak\n");
+        say!("memory {memory:.1}%: the largest share of llc's peak\n")?;
         Ok(rows)
     }
 
@@ -180,20 +189,19 @@ impl Arguments {
     }
 
     /// `rows` has one for each file, or none.
-    fn time_library(&self, rows: &[Row]) -> Result<(), String> {
+    fn time_library(&self, rows: &[Row]) -> Result<(), Stop> {
         let runs = self.files.iter().map(|file| self.through_library(file)).collect::<Result<Vec<_>, _>>()?;
-        println!("The library on one thread: ms, and the share of the time of llc and ld.lld where they ran");
+        say!("The library on one thread: ms, and the share of the time of llc and ld.lld where they ran")?;
         for (index, (file, run)) in self.files.iter().zip(&runs).enumerate() {
             let share =
                 rows.get(index).map(|row| format!(" {:>6.2}%", 100.0 * run.time.div_duration_f64(row.llvm_time())));
-            println!("{:<32.32} {:>9.3}{}", name(file), milliseconds(run.time), share.unwrap_or_default());
+            say!("{:<32.32} {:>9.3}{}", name(file), milliseconds(run.time), share.unwrap_or_default())?;
         }
-        print_passes(runs.into_iter().flat_map(|run| run.passes));
-        Ok(())
+        print_passes(runs.into_iter().flat_map(|run| run.passes))
     }
 }
 
-fn print_passes(passes: impl Iterator<Item = PassTime>) {
+fn print_passes(passes: impl Iterator<Item = PassTime>) -> Result<(), Stop> {
     let mut totals: Vec<PassTime> = Vec::new();
     for pass in passes {
         match totals.iter_mut().find(|total| total.pass == pass.pass) {
@@ -202,10 +210,11 @@ fn print_passes(passes: impl Iterator<Item = PassTime>) {
         }
     }
     let all: Duration = totals.iter().map(|total| total.time).sum();
-    println!("\nIts passes: ms over all files");
+    say!("\nIts passes: ms over all files")?;
     for (pass, time) in totals.iter().map(|total| (total.pass, total.time)).chain([("total", all)]) {
-        println!("{pass:<16} {:>10.3} {:>5.1}%", milliseconds(time), 100.0 * time.div_duration_f64(all));
+        say!("{pass:<16} {:>10.3} {:>5.1}%", milliseconds(time), 100.0 * time.div_duration_f64(all))?;
     }
+    Ok(())
 }
 
 fn main() -> ExitCode {
@@ -218,8 +227,8 @@ fn main() -> ExitCode {
         None => arguments.compare_processes().and_then(|rows| arguments.time_library(&rows)),
     };
     match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(cause) => {
+        Ok(()) | Err(Stop::ClosedPipe) => ExitCode::SUCCESS,
+        Err(Stop::Failed(cause)) => {
             eprintln!("error: {cause}");
             ExitCode::FAILURE
         }

@@ -1,6 +1,7 @@
 //! The `difftest` command.
 
 use std::cell::Cell;
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -90,7 +91,7 @@ impl Options {
             Ok(path) => path.display().to_string(),
             Err(error) => format!("cannot write to {}: {error}", folder.display()),
         };
-        println!("seed {seed} on {processor}: {failure}\n    {place}");
+        print(format!("seed {seed} on {processor}: {failure}\n    {place}\n"));
         false
     }
 }
@@ -101,11 +102,22 @@ fn is_alike(a: &Failure, b: &Failure) -> bool {
     a.stage == b.stage && (a.stage == Stage::Compare || words(a) == words(b))
 }
 
+/// If no one reads this, the exit status and the files still give the verdict.
+fn print(text: String) {
+    let _ = io::stdout().write_all(text.as_bytes());
+}
+
 fn main() -> ExitCode {
     let options = Options::parse();
     if options.print {
-        options.seeds.clone().for_each(|seed| print!("{}", Program::new(&options.plan(seed)).module));
-        return ExitCode::SUCCESS;
+        let write = |seed| write!(io::stdout(), "{}", Program::new(&options.plan(seed)).module);
+        return match options.seeds.clone().try_for_each(write) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                eprintln!("error: cannot write to standard output: {error}");
+                ExitCode::FAILURE
+            }
+            _ => ExitCode::SUCCESS,
+        };
     }
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
@@ -119,6 +131,6 @@ fn main() -> ExitCode {
         (if options.test(seed) { &passed } else { &failed }).fetch_add(1, Ordering::Relaxed);
     });
     let (passed, failed) = (passed.into_inner(), failed.into_inner());
-    println!("{passed} programs passed, {failed} failed");
+    print(format!("{passed} programs passed, {failed} failed\n"));
     if failed == 0 && passed > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

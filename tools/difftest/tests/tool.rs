@@ -1,5 +1,7 @@
 //! Tests of the generator, the interpreter and the shrinker, without a compiler.
 
+use std::process::Command;
+
 use wavelift_difftest::{Grid, Plan, Program, interpret, shrink};
 use wavelift_emu::Argument;
 use wavelift_ir::parse;
@@ -93,4 +95,11 @@ fn shrinking_keeps_the_failure_and_drops_the_rest() {
     let small = shrink(plan.clone(), fails);
     assert!(fails(&small) && Program::new(&small).expected_output().is_ok());
     assert!(text(&small).len() * 10 < text(&plan).len(), "{}", text(&small));
+}
+
+#[test]
+fn a_closed_pipe_ends_printing_quietly() {
+    let (_, closed) = std::io::pipe().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_difftest")).arg("--print").stdout(closed).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
