@@ -29,7 +29,7 @@ pub struct AllocationFlags {
     #[arg(long, value_enum, default_value_t, value_name = "SWITCH")]
     remat: Switch,
     /// How many registers the scheduler may spend on hiding latency
-    #[arg(long, value_enum, default_value_t, value_name = "BALANCE")]
+    #[arg(long, value_enum, default_value_t, value_name = "GOAL")]
     schedule: ScheduleName,
 }
 

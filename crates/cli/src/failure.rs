@@ -63,6 +63,11 @@ pub fn warn(warning: &Diagnostic, source: &[u8]) {
     remark(annotated(Level::WARNING, warning, source));
 }
 
+/// A warning that has no place in a source.
+pub fn caution(message: String) {
+    remark(render(Group::with_title(Level::WARNING.primary_title(message))));
+}
+
 /// Writes to standard error. If that fails, there is nowhere left to say so.
 pub fn remark(text: impl AsRef<[u8]>) {
     let _ = io::stderr().write_all(text.as_ref());

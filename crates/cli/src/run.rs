@@ -13,12 +13,14 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use wavelift::Format;
 use wavelift_emu::{Error, Executed, Launch, Trace};
+use wavelift_isa::Processor;
 use wavelift_object::CodeObject;
 
 pub use self::launch::LaunchFlags;
 use self::output::Outputs;
 use self::registers::ShaderFlags;
 use self::trace::TraceFlags;
+use crate::failure::caution;
 use crate::{CompileFlags, Failure, files};
 
 const FORMS: &str = "\
@@ -37,7 +39,7 @@ Example:
 
 /// Run a kernel or a shader on the emulator
 #[derive(Args)]
-#[command(after_help = FORMS)]
+#[command(after_help = FORMS, args_override_self = true)]
 pub struct Arguments {
     /// A code object or an object file from any compiler, or LLVM IR text to compile first
     #[arg(value_name = "FILE")]
@@ -62,6 +64,14 @@ impl Arguments {
             Ok(bytes)
         } else {
             self.flags.compile(&self.input, &bytes, Format::CodeObject)
+        }
+    }
+
+    /// An object runs on its own processor, which whoever named another would not expect.
+    fn check_processor(&self, own: &Processor) {
+        let named = self.flags.options(&self.input, Format::CodeObject).processor;
+        if named.is_some_and(|id| id.split(':').next().and_then(Processor::by_name) != Some(own)) {
+            caution(format!("{} is compiled for {}, so --mcpu has no effect", files::name(&self.input), own.name));
         }
     }
 }
@@ -89,6 +99,7 @@ pub fn run(command: &Arguments) -> Result<(), Failure> {
     let trace = command.trace.wave()?.map(|(work_group, wave)| Trace { work_group, wave, observer });
     let launch = Launch { shader: command.shader.presets(), ..command.launch.launch() };
     let object = CodeObject::parse(&bytes).map_err(|error| failure(&command.input, error.into()))?;
+    command.check_processor(object.target.processor);
     let names = object.entries.iter().map(|entry| entry.name.as_str());
     let outcome = wavelift_emu::run_traced(&object, &launch, &mut arguments, trace)
         .map_err(|error| failure(&command.input, error).suggesting(launch.kernel.as_deref(), names))?;

@@ -31,7 +31,7 @@ const MOST_TIMINGS: usize = 3;
 const ENOUGH_TIMING: Duration = Duration::from_millis(50);
 
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, args_override_self = true)]
 pub struct Arguments {
     /// LLVM IR text, or - for standard input
     #[arg(value_name = "IN.ll", required = true)]
@@ -160,10 +160,10 @@ impl Subject {
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let writers = [output::json, output::csv, output::page];
-    let paths = [&arguments.json, &arguments.csv, &arguments.html].map(Option::as_deref);
-    let printed = paths.iter().flatten().filter(|path| files::is_standard_stream(path)).count();
-    if printed > 1 {
+    let paths = [&arguments.json, &arguments.csv, &arguments.html].into_iter().map(Option::as_deref);
+    let outputs = paths.zip([output::json, output::csv, output::page]).filter_map(|(path, form)| Some((path?, form)));
+    let (printed, saved): (Vec<_>, Vec<_>) = outputs.partition(|(path, _)| files::is_standard_stream(path));
+    if printed.len() > 1 {
         return Err(Failure::wrong_call("only one of --json, --csv and --html can go without a PATH"));
     }
 
@@ -180,10 +180,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         }
     }
 
-    let table = if printed == 0 { files::print(output::text(&kernels)) } else { Ok(()) };
-    for (path, writer) in paths.into_iter().zip(writers) {
-        path.map_or(Ok(()), |path| files::write(path, &writer(&kernels)?))?;
-    }
+    // A closed pipe must neither cost a file nor hide a failure.
+    let table = match printed.first() {
+        Some((_, form)) => files::print(form(&kernels)?),
+        None => files::print(output::text(&kernels)),
+    };
+    saved.into_iter().try_for_each(|(path, form)| files::write(path, &form(&kernels)?))?;
     let variants = kernels.iter().flat_map(|kernel| &kernel.variants);
     match variants.filter(|variant| matches!(variant.outcome, Err(variant::Error::Wrong(_)))).count() as u32 {
         0 if refused == 0 => table,

@@ -106,6 +106,14 @@ fn results_are_printed_in_their_type() {
 }
 
 #[test]
+fn naming_another_processor_than_the_objects_gets_a_warning() {
+    let (folder, launch) = (Folder::new(), "kernel.o --arg f32[64] --arg f32=1");
+    folder.prints(&format!("{launch} --mcpu fiji --mcpu gfx900:xnack-"), "");
+    let warning = "warning: kernel.o is compiled for gfx900, so --mcpu has no effect\n";
+    folder.prints(&format!("{launch} --mcpu fiji"), warning);
+}
+
+#[test]
 fn a_trace_follows_one_wave_up_to_its_fault() {
     let folder = Folder::new();
     let trace = |flags: &str, expected_status| {
@@ -162,6 +170,7 @@ fn a_failure_names_its_cause_and_writes_nothing() {
         ("kernel.o --arg file=big.npy", 1, "big-endian"),
         ("kernel.o --arg f32[4]", 2, "1: a value of 4 bytes (`step`)"),
         ("kernel.o --arg f32[4] --arg f64=1", 2, "argument 1 of `add` must be a value of 4 bytes"),
+        ("kernel.o --arg f32[4] --arg u8=1", 2, "not a value of 1 byte\n"),
         ("kernel.o --arg f32[4] --arg f32=one", 2, "in --arg f32=one: `one` is not a number"),
         (
             "kernel.o --arg f32[4] --arg f32=1 --kernel ad",

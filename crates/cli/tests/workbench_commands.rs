@@ -19,9 +19,14 @@ impl Folder {
         Folder(folder)
     }
 
-    fn run(&self, arguments: &str) -> Output {
+    fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_wavelift"));
-        command.args(arguments.split(' ')).args(["--mcpu", "gfx900"]).current_dir(&self.0).output().unwrap()
+        command.args(arguments.split(' ')).args(["--mcpu", "gfx900"]).current_dir(&self.0);
+        command
+    }
+
+    fn run(&self, arguments: &str) -> Output {
+        self.command(arguments).output().unwrap()
     }
 
     fn prints(&self, arguments: &str) -> String {
@@ -158,6 +163,18 @@ fn a_bad_file_does_not_lose_the_others() {
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8(output.stderr).unwrap().contains("cannot read missing.ll"));
     assert_eq!(variants(&String::from_utf8(output.stdout).unwrap())[0]["file"], "k.ll");
+}
+
+#[test]
+fn a_closed_pipe_neither_costs_a_file_nor_hides_a_failure() {
+    let folder = Folder::with(TILE);
+    let status = |arguments| {
+        let (_, closed) = std::io::pipe().unwrap();
+        folder.command(arguments).stdout(closed).output().unwrap().status.code()
+    };
+    assert_eq!(status("sweep k.ll --waves 4 --regalloc windows --json --csv s.csv"), Some(0));
+    assert_eq!(folder.read("s.csv").lines().count(), 2);
+    assert_eq!(status("sweep missing.ll k.ll --waves 4 --regalloc windows --json"), Some(1));
 }
 
 #[test]
