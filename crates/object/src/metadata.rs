@@ -1,8 +1,9 @@
 //! The document that tells a runtime about each entry function.
 //!
-//! It is one tree of values, written as MessagePack in an object file and as YAML in assembly.
+//! It is built as MessagePack, which an object file holds. For assembly, that is read back and printed as YAML.
 
 pub(crate) mod hsa;
+mod pack;
 pub(crate) mod pal;
 pub(crate) mod version_2;
 mod yaml;
@@ -31,21 +32,21 @@ pub(crate) struct Metadata {
     pub root: Value,
 }
 
-impl Metadata {
-    pub fn of(program: &Program) -> Option<Metadata> {
-        let (dialect, root) = match program.target.os() {
-            Os::Hsa if program.target.has_descriptors() => (Dialect::Hsa, hsa::document(program)),
-            Os::Hsa => (Dialect::Version2, version_2::document(program)),
-            Os::Pal => (Dialect::Pal, pal::document(program)),
-            Os::Mesa | Os::None => return None,
-        };
-        Some(Metadata { dialect, root })
-    }
+/// A program's document as MessagePack, unless its system takes none.
+pub(crate) fn packed(program: &Program) -> Option<(Dialect, Vec<u8>)> {
+    let (dialect, root) = match program.target.os() {
+        Os::Hsa if program.target.has_descriptors() => (Dialect::Hsa, hsa::document(program)),
+        Os::Hsa => (Dialect::Version2, version_2::document(program)),
+        Os::Pal => (Dialect::Pal, pal::document(program)),
+        Os::Mesa | Os::None => return None,
+    };
+    Some((dialect, root.into_bytes()))
+}
 
-    pub fn message_pack(&self) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(2048);
-        rmpv::encode::write_value(&mut bytes, &self.root).expect("a vector takes any bytes");
-        bytes
+impl Metadata {
+    /// From what [`packed`] gave.
+    pub fn unpacked((dialect, bytes): (Dialect, Vec<u8>)) -> Metadata {
+        Metadata { dialect, root: rmpv::decode::read_value(&mut &bytes[..]).expect("it was packed here") }
     }
 
     pub fn parse(dialect: Dialect, mut bytes: &[u8]) -> Option<Metadata> {
@@ -67,44 +68,6 @@ impl Metadata {
         }
         self
     }
-}
-
-/// Builds a map, whose keys keep the order in which they are added.
-#[derive(Default)]
-struct Map(Vec<(Value, Value)>);
-
-impl Map {
-    fn with(mut self, key: impl Into<Value>, value: impl Into<Value>) -> Map {
-        self.0.push((key.into(), value.into()));
-        self
-    }
-
-    fn with_some(self, key: &str, value: Option<impl Into<Value>>) -> Map {
-        match value {
-            Some(value) => self.with(key, value),
-            None => self,
-        }
-    }
-
-    /// Adds a flag that is left out when false.
-    fn with_flag(self, key: &str, flag: bool) -> Map {
-        self.with_some(key, flag.then_some(true))
-    }
-}
-
-impl From<Map> for Value {
-    fn from(map: Map) -> Value {
-        Value::Map(map.0)
-    }
-}
-
-fn list(items: impl IntoIterator<Item = impl Into<Value>>) -> Value {
-    Value::Array(items.into_iter().map(Into::into).collect())
-}
-
-/// A list that is left out when empty.
-fn filled(items: Vec<Map>) -> Option<Value> {
-    (!items.is_empty()).then(|| list(items))
 }
 
 /// The items of a list; none if the value is missing.

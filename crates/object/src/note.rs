@@ -3,7 +3,7 @@
 use wavelift_abi::{Os, Target};
 
 use crate::Program;
-use crate::metadata::{Dialect, Metadata};
+use crate::metadata::{self, Dialect, Metadata};
 
 /// An owner and a type.
 pub(crate) type NoteKind = (&'static str, u32);
@@ -36,11 +36,11 @@ pub(crate) fn section(program: &Program) -> Vec<u8> {
     if !target.has_descriptors() {
         append(&mut bytes, ISA_NAME, target.to_string().as_bytes());
     }
-    match Metadata::of(program) {
-        Some(metadata) if metadata.dialect == Dialect::Version2 => {
-            append(&mut bytes, YAML_METADATA, metadata.to_string().as_bytes());
+    match metadata::packed(program) {
+        Some(packed @ (Dialect::Version2, _)) => {
+            append(&mut bytes, YAML_METADATA, Metadata::unpacked(packed).to_string().as_bytes());
         }
-        Some(metadata) => append(&mut bytes, METADATA, &metadata.message_pack()),
+        Some((_, document)) => append(&mut bytes, METADATA, &document),
         None => {}
     }
     bytes

@@ -4,24 +4,24 @@ use rmpv::Value;
 use wavelift_abi::{Access, ArgumentKind, CodeObjectVersion, Hidden, HiddenArgument, KernelArgument, Target};
 use wavelift_ir::AddressSpace;
 
-use super::{Map, agpr_count, filled, items, list, number, triple};
+use super::pack::{List, Map};
+use super::{agpr_count, items, number, triple};
 use crate::{Argument, Entry, KernelInfo, Program};
 
 pub(crate) const DESCRIPTOR_SUFFIX: &str = ".kd";
 pub(super) const OPENCL: &str = "OpenCL C";
 
-pub(super) fn document(program: &Program) -> Value {
+pub(super) fn document(program: &Program) -> Map {
     let target = &program.target;
-    let minor = match target.version {
+    let minor: u32 = match target.version {
         CodeObjectVersion::V2 | CodeObjectVersion::V3 => 0,
         CodeObjectVersion::V4 => 1,
         CodeObjectVersion::V5 | CodeObjectVersion::V6 => 2,
     };
-    Map::default()
-        .with("amdhsa.kernels", list(program.entries.iter().filter_map(|entry| kernel(target, entry))))
+    Map::new()
+        .with("amdhsa.kernels", List::of(program.entries.iter().filter_map(|entry| kernel(target, entry))))
         .with_some("amdhsa.target", (target.version >= CodeObjectVersion::V4).then(|| target.to_string()))
-        .with("amdhsa.version", list([1, minor]))
-        .into()
+        .with("amdhsa.version", [1, minor])
 }
 
 fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -> Option<Map> {
@@ -29,34 +29,37 @@ fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -
     let arguments = kernarg.arguments.iter().map(explicit);
     let arguments =
         arguments.chain(kernarg.hidden_arguments(usage.dynamic_lds).map(|argument| hidden(target, argument)));
-    let map = Map::default()
+    let map = Map::new()
         .with_some(".agpr_count", agpr_count(target, resources))
-        .with_some(".args", filled(arguments.collect()))
+        .with_some(".args", List::of(arguments).unless_empty())
         .with(".group_segment_fixed_size", usage.lds_bytes)
         .with(".kernarg_segment_align", kernarg.align)
         .with(".kernarg_segment_size", kernarg.size)
         .with_some(".language", interface.opencl_version.map(|_| OPENCL))
-        .with_some(".language_version", interface.opencl_version.map(list))
+        .with_some(".language_version", interface.opencl_version)
         .with(".max_flat_workgroup_size", *group.flat_size.end())
         .with(".name", symbol.name.as_str())
         .with(".private_segment_fixed_size", usage.scratch_bytes)
-        .with_some(".reqd_workgroup_size", group.required_size.map(list))
+        .with_some(".reqd_workgroup_size", group.required_size)
         .with(".sgpr_count", resources.sgpr_count)
         .with(".sgpr_spill_count", usage.spilled_sgprs)
         .with(".symbol", symbol.name.clone() + DESCRIPTOR_SUFFIX)
-        .with_some(".uniform_work_group_size", (group.uniform && target.version >= CodeObjectVersion::V5).then_some(1))
+        .with_some(
+            ".uniform_work_group_size",
+            (group.uniform && target.version >= CodeObjectVersion::V5).then_some(1u32),
+        )
         .with_some(".uses_dynamic_stack", (target.version >= CodeObjectVersion::V5).then_some(false))
         .with(".vgpr_count", resources.vgpr_count)
         .with(".vgpr_spill_count", usage.spilled_vgprs)
         .with(".wavefront_size", target.processor.wave_size)
-        .with_some(".workgroup_size_hint", group.size_hint.map(list));
+        .with_some(".workgroup_size_hint", group.size_hint);
     Some(map)
 }
 
 fn explicit(argument: &KernelArgument) -> Map {
     let qualifiers = &argument.qualifiers;
     let is_buffer = matches!(argument.kind, ArgumentKind::GlobalBuffer | ArgumentKind::DynamicSharedPointer);
-    Map::default()
+    Map::new()
         .with_some(".access", qualifiers.declared_access.map(Access::name))
         .with_some(".actual_access", qualifiers.actual_access.map(Access::name))
         .with_some(".address_space", argument.address_space.filter(|_| is_buffer).and_then(address_space_name))
@@ -74,7 +77,7 @@ fn explicit(argument: &KernelArgument) -> Map {
 
 fn hidden(target: &Target, HiddenArgument { kind, offset }: HiddenArgument) -> Map {
     let address_space = hidden_address_space(kind).filter(|_| target.version == CodeObjectVersion::V3);
-    Map::default()
+    Map::new()
         .with_some(".address_space", address_space)
         .with(".offset", offset)
         .with(".size", kind.size())

@@ -3,7 +3,8 @@
 use rmpv::Value;
 use wavelift_abi::{ConfigKey, Stage};
 
-use super::{Map, agpr_count, items, list, number};
+use super::pack::Map;
+use super::{agpr_count, items, number};
 use crate::{Entry, Program};
 
 const SCRATCH_ALIGN: u32 = 16;
@@ -15,11 +16,11 @@ impl Program {
     }
 }
 
-pub(super) fn document(program: &Program) -> Value {
-    let (mut stages, mut registers) = (Map::default(), Vec::new());
+pub(super) fn document(program: &Program) -> Map {
+    let (mut stages, mut registers) = (Map::new(), Vec::new());
     for stage in Stage::ALL {
         let Some(Entry { symbol, interface, resources, .. }) = program.pal_entry(stage) else { continue };
-        let description = Map::default()
+        let description = Map::new()
             .with_some(".agpr_count", agpr_count(&program.target, resources))
             .with(".entry_point", format!("_amdgpu_{}_main", stage.name()))
             .with(".entry_point_symbol", symbol.name.as_str())
@@ -30,9 +31,9 @@ pub(super) fn document(program: &Program) -> Value {
         registers.extend(resources.config(&program.target, interface));
     }
     registers.sort_unstable();
-    let registers = registers.into_iter().fold(Map::default(), |map, (key, value)| map.with(key.pal(), value));
-    let pipeline = Map::default().with(".hardware_stages", stages).with(".registers", registers);
-    Map::default().with("amdpal.pipelines", list([pipeline])).into()
+    let registers = registers.into_iter().fold(Map::new(), |map, (key, value)| map.with(key.pal(), value));
+    let pipeline = Map::new().with(".hardware_stages", stages).with(".registers", registers);
+    Map::new().with("amdpal.pipelines", [pipeline])
 }
 
 /// The name that assembly gives beside a register's number.

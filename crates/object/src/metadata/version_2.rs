@@ -4,23 +4,23 @@ use rmpv::Value;
 use wavelift_abi::{Access, ArgumentKind, HiddenArgument, KernelArgument, Target};
 
 use super::hsa::{OPENCL, address_space_name, hidden_address_space};
-use super::{Map, filled, items, list, number, triple};
+use super::pack::{List, Map};
+use super::{items, number, triple};
 use crate::{Argument, Entry, KernelInfo, Program};
 
-pub(super) fn document(program: &Program) -> Value {
+pub(super) fn document(program: &Program) -> Map {
     let kernels = program.entries.iter().filter_map(|entry| kernel(&program.target, entry));
-    Map::default().with("Version", list([1, 0])).with_some("Kernels", filled(kernels.collect())).into()
+    Map::new().with("Version", [1u32, 0]).with_some("Kernels", List::of(kernels).unless_empty())
 }
 
 fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -> Option<Map> {
     let (kernarg, usage, group) = (interface.kernarg()?, &resources.usage, &interface.work_group);
-    let attributes = Map::default()
-        .with_some("ReqdWorkGroupSize", group.required_size.map(list))
-        .with_some("WorkGroupSizeHint", group.size_hint.map(list));
+    let attributes =
+        Map::new().with_some("ReqdWorkGroupSize", group.required_size).with_some("WorkGroupSizeHint", group.size_hint);
     let arguments = kernarg.arguments.iter().map(explicit);
     let arguments = arguments.chain(kernarg.hidden_arguments(usage.dynamic_lds).map(hidden));
     let nonzero = |count: u32| (count > 0).then_some(count);
-    let properties = Map::default()
+    let properties = Map::new()
         .with("KernargSegmentSize", kernarg.size)
         .with("GroupSegmentFixedSize", usage.lds_bytes)
         .with("PrivateSegmentFixedSize", usage.scratch_bytes)
@@ -32,13 +32,13 @@ fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -
         .with_flag("IsXNACKEnabled", target.xnack_may_be_on())
         .with_some("NumSpilledSGPRs", nonzero(usage.spilled_sgprs))
         .with_some("NumSpilledVGPRs", nonzero(usage.spilled_vgprs));
-    let map = Map::default()
+    let map = Map::new()
         .with("Name", symbol.name.as_str())
         .with("SymbolName", format!("{}@kd", symbol.name))
         .with_some("Language", interface.opencl_version.map(|_| OPENCL))
-        .with_some("LanguageVersion", interface.opencl_version.map(list))
-        .with_some("Attrs", (!attributes.0.is_empty()).then_some(attributes))
-        .with_some("Args", filled(arguments.collect()))
+        .with_some("LanguageVersion", interface.opencl_version)
+        .with_some("Attrs", attributes.unless_empty())
+        .with_some("Args", List::of(arguments).unless_empty())
         .with("CodeProps", properties);
     Some(map)
 }
@@ -46,7 +46,7 @@ fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -
 fn explicit(argument: &KernelArgument) -> Map {
     let qualifiers = &argument.qualifiers;
     let access = qualifiers.actual_access.filter(|access| *access == Access::ReadOnly).or(qualifiers.declared_access);
-    Map::default()
+    Map::new()
         .with_some("Name", qualifiers.name.as_deref())
         .with_some("TypeName", qualifiers.type_name.as_deref())
         .with("Size", argument.size)
@@ -62,7 +62,7 @@ fn explicit(argument: &KernelArgument) -> Map {
 }
 
 fn hidden(HiddenArgument { kind, .. }: HiddenArgument) -> Map {
-    Map::default()
+    Map::new()
         .with("Size", kind.size())
         .with("Align", kind.size())
         .with("ValueKind", kind_name(ArgumentKind::Hidden(kind)))

@@ -8,7 +8,7 @@ use wavelift_ir::Visibility;
 
 use super::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, Part, PlacedSymbol, Sections, filler};
 use super::{CONFIG_SECTION, KERNEL_CODE_SYMBOL, kernel_directives};
-use crate::metadata::{Dialect, Metadata};
+use crate::metadata::{self, Dialect, Metadata};
 use crate::{Contents, Data, Entry, Program, note};
 
 const WORDS_PER_LINE: usize = 8;
@@ -141,7 +141,7 @@ impl<'a> Assembly<'a> {
         if !self.program.target.has_descriptors() {
             writeln!(f, "\t.amd_amdgpu_isa \"{}\"", self.program.target)?;
         }
-        let Some(metadata) = Metadata::of(self.program) else { return Ok(()) };
+        let Some(metadata) = metadata::packed(self.program).map(Metadata::unpacked) else { return Ok(()) };
         let directive = match metadata.dialect {
             Dialect::Hsa => "amdgpu_metadata",
             Dialect::Version2 => "amd_amdgpu_hsa_metadata",

@@ -14,7 +14,8 @@ pub fn encoder() -> Encoder<LittleEndian> {
 
 fn add_string(table: &mut Vec<u8>, string: &str) -> u32 {
     let offset = table.len() as u32;
-    table.extend(string.bytes().chain([0]));
+    table.extend_from_slice(string.as_bytes());
+    table.push(0);
     offset
 }
 
@@ -28,7 +29,7 @@ pub struct SymbolTable {
 
 impl SymbolTable {
     pub fn new() -> SymbolTable {
-        let mut symbols = Vec::new();
+        let mut symbols = Vec::with_capacity(512);
         encoder().null_symbol(&mut symbols);
         SymbolTable { symbols, names: vec![0], count: 1, local_count: 1 }
     }
