@@ -1,5 +1,7 @@
 //! Looking up instructions in the table.
 
+use std::ops::Range;
+
 use crate::table::{NAMES, OLD_SPELLINGS, ROWS};
 use crate::{Feature, Format, Generation, Memory, Opcode, Processor, Row};
 
@@ -32,6 +34,17 @@ static FIRST_ROWS: [[[u16; 256]; Format::COUNT]; Generation::ALL.len()] = {
         }
     }
     first
+};
+
+/// By format, the rows from its first to its last.
+static FORMAT_SPANS: [Range<u16>; Format::COUNT] = {
+    let (mut spans, mut index) = ([const { 0..0 }; _], 0);
+    while index < ROWS.len() {
+        let span = &mut spans[ROWS[index].format as usize];
+        (span.start, span.end) = (if span.end == 0 { index as u16 } else { span.start }, index as u16 + 1);
+        index += 1;
+    }
+    spans
 };
 
 impl Opcode {
@@ -70,19 +83,11 @@ impl Processor {
 
     /// Its instructions of a format that access memory in this way.
     pub fn memory_opcodes(&self, format: Format, memory: Memory) -> impl Iterator<Item = Opcode> {
-        /// Rows are large, so the search goes by this list of their formats.
-        static FORMATS: [Format; Opcode::ALL.len()] = {
-            let mut formats = [Format::Ds; _];
-            let mut index = 0;
-            while index < formats.len() {
-                formats[index] = Opcode::ALL[index].row().format;
-                index += 1;
-            }
-            formats
-        };
-        let of_format =
-            Opcode::ALL.iter().zip(&FORMATS).filter(move |&(_, &own)| own == format).map(|(&opcode, _)| opcode);
-        of_format.filter(move |&opcode| opcode.row().memory == Some(memory) && self.supports(opcode))
+        let span = &FORMAT_SPANS[format as usize];
+        let rows = Opcode::ALL[span.start.into()..span.end.into()].iter().copied();
+        rows.filter(move |&opcode| {
+            opcode.row().format == format && opcode.row().memory == Some(memory) && self.supports(opcode)
+        })
     }
 
     /// Whether a vector memory atomic that the processor has can give back the old value.

@@ -10,6 +10,9 @@ use crate::{
     Block, Case, ErrorKind, Flags, Inst, Instruction, List, Operand, Position, Target, Terminator, Type, ValueDef,
 };
 
+/// Of an instruction that clang writes. Tables that start near their final size are seldom copied.
+const USUAL_LINE_BYTES: usize = 44;
+
 impl<'a> Parser<'a> {
     /// Makes the entry block, which the function's parameters are then added to.
     pub(super) fn start_body(&mut self) {
@@ -25,6 +28,9 @@ impl<'a> Parser<'a> {
 
     pub(super) fn function_body(&mut self) -> Result<Body> {
         self.lex.expect(b'{')?;
+        let expected_insts = self.lex.bytes_to_brace() / USUAL_LINE_BYTES;
+        self.body.insts.reserve(expected_insts);
+        self.body.values.reserve(expected_insts);
         self.block(Block::ENTRY)?;
         while !self.lex.eat(b'}') {
             let block = self.body.add_block();

@@ -136,6 +136,11 @@ impl<'a> Lexer<'a> {
         self.source.len()
     }
 
+    /// The bytes up to the next `}`, which is a fair guess at the length of the function that has just started.
+    pub fn bytes_to_brace(&self) -> usize {
+        self.source[self.offset..].find('}').unwrap_or(0)
+    }
+
     /// Makes the token at `mark` the current one again.
     pub fn seek(&mut self, mark: Mark) {
         self.offset = mark.offset as usize;
@@ -165,29 +170,39 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Reads the tokens that most text is made of, with no call and no stack frame; or leaves all as it was.
+    /// Reads the tokens that most text is made of, with no call and no stack frame; or passes only white space.
     #[inline(always)]
     fn advance_quickly(&mut self) -> Option<()> {
         let bytes = self.source.as_bytes();
-        let start = self.offset + usize::from(*bytes.get(self.offset)? == b' ');
+        let start = match *bytes.get(self.offset..)? {
+            [b'\n', b' ', b' ', ..] => {
+                self.pass_newline();
+                self.offset + 2
+            }
+            [first, ..] => self.offset + usize::from(first == b' '),
+            [] => return None,
+        };
+        let name_from =
+            |at: usize| Some(at + bytes.get(at..)?.iter().position(|&byte| !NAME_BYTES[usize::from(byte)])?);
         let digits_from = |at: usize| Some(at + bytes.get(at..)?.iter().position(|byte| !byte.is_ascii_digit())?);
         let (kind, from, end) = match *bytes.get(start)? {
-            b'a'..=b'z' if self.is_ascii => {
-                let length = bytes[start..].iter().position(|&byte| !NAME_BYTES[usize::from(byte)])?;
-                (Kind::Word, start, start + length)
-            }
+            b'a'..=b'z' if self.is_ascii => (Kind::Word, start, name_from(start)?),
             byte @ (b',' | b'=' | b'(' | b')' | b'[' | b']' | b'<' | b'>') => {
                 self.set_token(Kind::Punct(byte), "", start, start + 1);
                 return Some(());
             }
             b'%' => (Kind::LocalId, start + 1, digits_from(start + 1)?),
             b'0'..=b'9' => (Kind::Int, start, digits_from(start)?),
+            b'!' if self.is_ascii && bytes.get(start + 1)?.is_ascii_lowercase() => {
+                (Kind::Meta, start + 1, name_from(start + 1)?)
+            }
+            b'!' => (Kind::MetaId, start + 1, digits_from(start + 1)?),
             _ => return None,
         };
         if from == end || bytes[end] == b':' || NAME_BYTES[usize::from(bytes[end])] {
             return None;
         }
-        self.set_token(kind, self.source.get(from..end)?, start, end);
+        self.set_token(kind, self.source.split_at_checked(end)?.0.split_at_checked(from)?.1, start, end);
         Some(())
     }
 
@@ -243,6 +258,10 @@ impl<'a> Lexer<'a> {
         &self.source.as_bytes()[self.offset..]
     }
 
+    fn distance_to(&self, [one, other]: [u8; 2]) -> Option<usize> {
+        self.rest().iter().position(|&byte| byte == one || byte == other)
+    }
+
     /// Moves past white space and comments, and returns the byte after them.
     #[inline(always)]
     fn skip_blanks(&mut self) -> Option<u8> {
@@ -256,7 +275,7 @@ impl<'a> Lexer<'a> {
                     self.offset += if self.rest().starts_with(b"  ") { 2 } else { 0 };
                 }
                 b' ' | b'\t' | b'\r' => self.offset += self.rest()[1..].iter().take_while(|&&b| b == b' ').count() + 1,
-                b';' => self.offset += memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len()),
+                b';' => self.offset += self.distance_to(*b"\n\r").unwrap_or(self.rest().len()),
                 byte => return Some(byte),
             }
         }
@@ -332,7 +351,7 @@ impl<'a> Lexer<'a> {
     fn quoted(&mut self, kind: Kind) -> (Kind, &'a str) {
         self.offset += 1;
         let start = self.offset;
-        while let Some(length) = memchr::memchr2(b'"', b'\n', self.rest()) {
+        while let Some(length) = self.distance_to(*b"\"\n") {
             self.pass(length);
             if self.byte_at(self.offset) == b'"' {
                 self.offset += 1;
