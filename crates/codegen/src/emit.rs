@@ -101,7 +101,9 @@ fn indexed_move(
 fn paired_move(first: &Inst, second: &Inst, processor: &Processor) -> Option<Inst> {
     let wide = match (first.opcode, second.opcode) {
         (s_mov_b32, s_mov_b32) => s_mov_b64,
-        (v_mov_b32, v_mov_b32) if processor.supports(v_mov_b64) && first.form == second.form => v_mov_b64,
+        (v_mov_b32, v_mov_b32) if first.form == second.form => {
+            [v_mov_b64, v_pk_mov_b32].into_iter().find(|&opcode| processor.supports(opcode))?
+        }
         _ => return None,
     };
     let is_pair = |low: Operand, high: Operand| {
@@ -112,6 +114,11 @@ fn paired_move(first: &Inst, second: &Inst, processor: &Processor) -> Option<Ins
         !matches!(first.form, Form::Sdwa(_) | Form::Dpp(_)) && [first.mods, second.mods] == [Modifiers::default(); 2];
     let source = match (first.operands[1], second.operands[1]) {
         _ if !is_plain || !is_pair(first.operands[0], second.operands[0]) => return None,
+        (low, high) if wide == v_pk_mov_b32 => {
+            let high_from_second = Modifiers { op_sel: 0b10, ..Modifiers::default() };
+            let both = Inst::new(wide, &[first.operands[0], low, low]).with(high_from_second);
+            return (low.is_vgpr() && is_pair(low, high)).then_some(both);
+        }
         (Operand::Const(low), Operand::Const(high)) if Type::B64.is_inline(high << 32 | low, processor) => {
             Operand::Const(high << 32 | low)
         }

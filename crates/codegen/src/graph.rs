@@ -7,7 +7,8 @@ pub fn reverse_postorder<I: Iterator<Item = usize>>(count: usize, successors: im
     let mut order = Vec::with_capacity(count);
     let mut is_seen = vec![false; count];
     is_seen[0] = true;
-    let mut path: Vec<(usize, SmallVec<[usize; 2]>)> = vec![(0, successors(0).collect())];
+    let mut path: Vec<(usize, SmallVec<[usize; 2]>)> = Vec::with_capacity(count);
+    path.push((0, successors(0).collect()));
     while let Some((node, unvisited)) = path.last_mut() {
         match unvisited.pop() {
             Some(next) if !std::mem::replace(&mut is_seen[next], true) => path.push((next, successors(next).collect())),

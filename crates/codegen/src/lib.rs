@@ -33,7 +33,7 @@ pub use crate::limits::{Limits, Rule};
 pub use crate::pipeline::PASSES;
 use crate::pipeline::Pipeline;
 pub use crate::report::{Allocation, Trace};
-pub use crate::schedule::Balance;
+pub use crate::schedule::Schedule;
 use crate::translate::Context;
 
 /// With fewer instructions than this to share out, starting threads costs more than it saves.
@@ -47,7 +47,7 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     pub strategy: regalloc::Strategy,
     pub limits: Limits,
-    pub balance: Balance,
+    pub schedule: Schedule,
     /// Names out of [`PASSES`].
     pub dump_after: Vec<String>,
     /// Fills in [`Output::traces`].

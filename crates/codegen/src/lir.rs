@@ -12,7 +12,7 @@ mod verify;
 
 use std::slice;
 
-use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use wavelift_ir::Align;
 
@@ -185,6 +185,9 @@ pub struct BlockData {
     pub terminator: Terminator,
 }
 
+/// The block that defines each value. Constants count as the entry's.
+pub type Homes = SecondaryMap<Value, Block>;
+
 #[derive(Debug)]
 pub struct Function {
     pub blocks: PrimaryMap<Block, BlockData>,
@@ -200,17 +203,17 @@ pub struct Function {
 }
 
 impl Function {
-    /// A function with an empty entry block.
-    pub fn new() -> Self {
+    /// A function with an empty entry block, and room for about this many instructions.
+    pub fn with_capacity(insts: usize) -> Self {
         let mut function = Self {
             blocks: PrimaryMap::new(),
-            insts: PrimaryMap::new(),
-            values: PrimaryMap::new(),
+            insts: PrimaryMap::with_capacity(insts),
+            values: PrimaryMap::with_capacity(2 * SMALL_CONSTANTS as usize + insts + insts / 3),
             objects: PrimaryMap::new(),
             has_replacements: false,
             line: 0,
-            args: Vec::new(),
-            constants: FxHashMap::default(),
+            args: Vec::with_capacity(3 * insts),
+            constants: FxHashMap::with_capacity_and_hasher(28, Default::default()),
         };
         function.new_block();
         function.new_value(Def::Const(0), Facts::BOOLEAN);
@@ -258,7 +261,7 @@ impl Function {
     #[inline]
     pub fn new_inst(&mut self, op: Op, args: &[Value]) -> Inst {
         let (first_arg, first_result) = (self.args.len() as u32, self.values.next_key());
-        self.args.extend_from_slice(args);
+        self.args.extend(args.iter().copied());
         let result_count = op.result_count();
         let (line, arg_count) = (self.line, args.len() as u8);
         let inst = self.insts.push(InstData { op, line, first_arg, arg_count, result_count, first_result });
@@ -420,12 +423,25 @@ impl Function {
         self.blocks[block].terminator = terminator;
     }
 
+    pub fn homes(&self) -> Homes {
+        let mut homes = Homes::new();
+        homes.resize(self.values.len());
+        for (block, data) in self.blocks.iter().skip(1) {
+            data.params.iter().for_each(|&param| homes[param] = block);
+            data.insts.iter().for_each(|&inst| self.insts[inst].results().for_each(|result| homes[result] = block));
+        }
+        homes
+    }
+
     pub fn successors(&self, block: Block) -> impl DoubleEndedIterator<Item = Block> {
         self.blocks[block].terminator.edges().iter().map(|edge| edge.to)
     }
 
     /// Keeps only these blocks, numbered in this order.
     pub fn reorder(&mut self, order: &[Block]) {
+        if order.iter().copied().eq(self.blocks.keys()) {
+            return;
+        }
         let mut numbers = vec![Block::ENTRY; self.blocks.len()];
         order.iter().enumerate().for_each(|(new, old)| numbers[old.index()] = Block::new(new));
         self.blocks = order.iter().map(|&old| std::mem::take(&mut self.blocks[old])).collect();

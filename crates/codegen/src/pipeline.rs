@@ -13,7 +13,6 @@ use wavelift_mir as mir;
 
 use crate::lir::{self, Builder};
 use crate::passes::place::Footprint;
-
 use crate::passes::structure::Structure;
 use crate::passes::uniformity::Uniformity;
 use crate::passes::{

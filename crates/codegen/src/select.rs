@@ -13,7 +13,7 @@ mod unused;
 mod wave;
 mod wide;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use wavelift_abi::{Convention, Form, Interface, Target};
 use wavelift_isa::{Cause, Modifiers, Need, Opcode, Processor, Reg, Relocation, SymbolRef};
@@ -34,7 +34,7 @@ struct Selector<'a> {
     /// For each value, its variable or pair, once it has one.
     registers: Vec<Arg>,
     use_counts: Vec<u32>,
-    homes: SecondaryMap<lir::Inst, lir::Block>,
+    homes: lir::Homes,
     block: lir::Block,
     insts: Vec<mir::Inst>,
     copies: Copies,
@@ -44,7 +44,6 @@ struct Selector<'a> {
     in_scc: Option<Value>,
     /// Where in `insts` each load of less than a dword is.
     narrow_loads: FxHashMap<Value, usize>,
-    memory_opcodes: Vec<(memory::Wanted, Opcode)>,
     /// Whether the work-item id of y or z is used, once that has been asked.
     reads_later_dimensions: Option<bool>,
 }
@@ -78,17 +77,17 @@ pub fn select(
         inputs: InputVars::default(),
         registers: vec![Arg::Off; source.values.len()],
         use_counts: vec![0; source.values.len()],
-        homes: SecondaryMap::with_capacity(source.insts.len()),
+        homes: source.homes(),
         block: lir::Block::ENTRY,
         insts: Vec::new(),
         copies: Copies::default(),
         masks_come_late: target.processor.wait_states(Cause::ValuWritesScalar, Need::ValuReadsScalar) > 0,
         in_scc: None,
         narrow_loads: FxHashMap::default(),
-        memory_opcodes: Vec::new(),
         reads_later_dimensions: None,
     };
     selector.function.outputs = result_registers(interface);
+    selector.function.blocks.reserve(source.blocks.len());
     selector.count_uses();
     source.blocks.keys().for_each(|block| selector.select_block(block));
     unused::remove_unused(&mut selector.function);
@@ -101,11 +100,11 @@ fn machine_block(block: lir::Block) -> mir::Block {
 
 impl<'a> Selector<'a> {
     fn count_uses(&mut self) {
-        for (block, data) in &self.source.blocks {
-            data.insts.iter().for_each(|&inst| self.homes[inst] = block);
-            let passed = data.terminator.edges().iter().flat_map(|edge| &edge.args);
-            let read = data.insts.iter().flat_map(|&inst| self.source.args(inst)).chain(data.terminator.operands());
-            read.chain(passed).for_each(|value| self.use_counts[value.index()] += 1);
+        let mut count = |values: &[Value]| values.iter().for_each(|value| self.use_counts[value.index()] += 1);
+        for data in self.source.blocks.values() {
+            data.insts.iter().for_each(|&inst| count(self.source.args(inst)));
+            count(data.terminator.operands());
+            data.terminator.edges().iter().for_each(|edge| count(&edge.args));
         }
     }
 
@@ -155,7 +154,7 @@ impl<'a> Selector<'a> {
     #[inline]
     fn absorbable(&self, value: Value) -> Option<(Op, &'a [Value])> {
         let Def::Result(inst) = self.source.values[value].def else { return None };
-        (self.use_counts[value.index()] == 1 && self.homes[inst] == self.block)
+        (self.use_counts[value.index()] == 1 && self.homes[value] == self.block)
             .then(|| (self.source.insts[inst].op, self.source.args(inst)))
     }
 

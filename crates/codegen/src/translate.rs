@@ -86,10 +86,9 @@ struct Translator<'a> {
 }
 
 pub fn translate(context: Context, id: ir::Func) -> Result<lir::Function, Error> {
-    let mut output = lir::Function::new();
     let frame = Frame::new(context.module, id, Rc::new(Plan::new(context.module, &context.module.functions[id])));
-    output.insts.reserve(frame.function.inst_count() * 3 / 2);
-    output.values.reserve(frame.function.inst_count() * 2);
+    let expected_insts = frame.function.inst_count() * 3 / 2 + 2 * frame.function.params.len();
+    let mut output = lir::Function::with_capacity(expected_insts);
     let mut translator = Translator {
         context,
         module: context.module,
@@ -97,7 +96,7 @@ pub fn translate(context: Context, id: ir::Func) -> Result<lir::Function, Error>
         position: frame.function.position,
         frame,
         callers: Vec::new(),
-        words: Vec::new(),
+        words: Vec::with_capacity(expected_insts),
         objects: FxHashMap::default(),
         inlined_sizes: FxHashMap::default(),
         plans: FxHashMap::default(),
@@ -140,7 +139,11 @@ impl<'a> Translator<'a> {
     #[inline]
     fn words_of(&self, value: ir::Value) -> Words {
         let range = &self.frame.values[value.index()];
-        Words::from_slice(&self.words[range.start as usize..range.end as usize])
+        match self.words[range.start as usize..range.end as usize] {
+            [word] => Words::from_buf_and_len([word; _], 1),
+            [low, high] => Words::from_buf_and_len([low, high, low, high], 2),
+            ref words => Words::from_slice(words),
+        }
     }
 
     #[inline]

@@ -94,9 +94,10 @@ fn restore(code: &mut Code, exits: &[Exit]) {
             continue;
         }
         let Exit { mut conditional, mut otherwise, ends } = exits[index];
+        // A loop goes round by the conditional branch, even if a jump must then follow.
         if let (Some((opcode, target)), Some(other)) = (conditional, otherwise)
-            // A loop goes round by the conditional branch, even if a jump must then follow.
-&& (Some(target) == next || other <= index && target > index) && let Some(inverse) = inverse(opcode)
+            && (Some(target) == next || other <= index && target > index)
+            && let Some(inverse) = inverse(opcode)
         {
             (conditional, otherwise) = (Some((inverse, other)), Some(target));
         }

@@ -184,6 +184,14 @@ impl Function {
         }
     }
 
+    /// Calls `visit` with each variable among the operands.
+    #[inline]
+    pub fn visit_all_vars(&self, args: &[Arg], mut visit: impl FnMut(Var)) {
+        for arg in args {
+            self.vars(arg).iter().for_each(|&var| visit(var));
+        }
+    }
+
     /// The scratch descriptor as an operand. The prologue defines it if this was ever called.
     pub fn use_scratch_descriptor(&mut self) -> Arg {
         let words = self.scratch_descriptor.unwrap_or_else(|| std::array::from_fn(|_| self.new_var(File::Scalar)));
@@ -200,7 +208,8 @@ impl Function {
     }
 
     pub fn loops(&self) -> SecondaryMap<Block, Option<Loop>> {
-        let mut loops = SecondaryMap::with_capacity(self.blocks.len());
+        let mut loops = SecondaryMap::new();
+        loops.resize(self.blocks.len());
         let mut open: Vec<Loop> = Vec::new();
         for latch in (0..self.blocks.len()).rev().map(Block::new) {
             while open.pop_if(|inner| inner.header > latch).is_some() {}

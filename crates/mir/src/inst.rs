@@ -148,8 +148,8 @@ impl Inst {
 
     #[inline]
     pub fn pseudo(op: Op, result_count: u8, given: &[Arg]) -> Self {
-        let mut args = [Arg::Off; MAX_OPERANDS];
-        args[..given.len()].copy_from_slice(given);
+        debug_assert!(given.len() <= MAX_OPERANDS);
+        let args = std::array::from_fn(|index| given.get(index).copied().unwrap_or(Arg::Off));
         let mods = Modifiers::default();
         Self {
             op,

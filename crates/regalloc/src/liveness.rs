@@ -36,6 +36,7 @@ pub struct Liveness {
     first_range: Vec<u32>,
     /// How many variables live at each point.
     counts: Vec<u32>,
+    peak: u32,
 }
 
 /// What one pass over the instructions tells of a variable.
@@ -62,53 +63,59 @@ struct RemoteUse {
     block: u32,
 }
 
-impl Liveness {
-    pub fn new(function: &Function, file: File) -> Self {
-        let (block_starts, found) = Self::find(function, file);
-        Self::sorted(block_starts, function.var_count(file), &found)
-    }
-
-    /// The first point of each block and the end of the last, and each range with its variable.
-    pub fn find(function: &Function, file: File) -> (Vec<Point>, Vec<(u32, Range)>) {
-        let mut block_starts = Vec::with_capacity(function.blocks.len() + 1);
-        let mut lives = vec![Life::default(); function.var_count(file)];
-        let mut remote = Vec::with_capacity(lives.len());
-        let mut point = 0;
-        for (block, data) in (0..).zip(function.blocks.values()) {
-            block_starts.push(point);
-            let mut read = |lives: &mut [Life], var: Var, point: Point| {
-                let life = &mut lives[var.index()];
+/// The first point of each block and the end of the last, and each range with the `number` of its variable. Variables
+/// that get no number are left out, and the numbers are below `count`.
+pub fn find(
+    function: &Function,
+    count: usize,
+    number: impl Fn(Var) -> Option<usize>,
+) -> (Vec<Point>, Vec<(u32, Range)>) {
+    let mut block_starts = Vec::with_capacity(function.blocks.len() + 1);
+    let mut lives = vec![Life::default(); count];
+    let mut remote = Vec::with_capacity(count);
+    let mut point = 0;
+    for (block, data) in (0..).zip(function.blocks.values()) {
+        block_starts.push(point);
+        let numbers = |arg| function.vars(arg).iter().map_while(|&var| number(var));
+        let mut read = |lives: &mut [Life], arg, point: Point| {
+            for var in numbers(arg) {
+                let life = &mut lives[var];
                 if life.home == block {
                     life.range.end = point + 1;
                 } else {
                     life.last_block = block;
-                    remote.push(RemoteUse { var: var.index() as u32, point, block });
+                    remote.push(RemoteUse { var: var as u32, point, block });
                 }
-            };
-            let born = |range| Life { range, home: block, last_block: 0 };
-            data.params
-                .iter()
-                .filter(|var| var.file() == file)
-                .for_each(|var| lives[var.index()] = born(Range::at(point)));
-            point += 1;
-            for inst in &data.insts {
-                function.visit_vars(file, inst.sources(), |var| read(&mut lives, var, point));
-                let written = Range { start: point + u32::from(!inst.clobbers_early), end: point + 2 };
-                function.visit_vars(file, inst.results(), |var| lives[var.index()] = born(written));
-                point += 2;
             }
-            function.visit_vars(file, &data.args, |var| read(&mut lives, var, point));
-            point += 1;
-        }
-        block_starts.push(point);
-        let mut found = if remote.is_empty() {
-            Vec::with_capacity(lives.len())
-        } else {
-            spread::spread(function, &block_starts, &lives, &remote)
         };
-        let local = (0..).zip(&lives).filter(|(_, life)| !life.is_remote() && life.range.end > 0);
-        found.extend(local.map(|(var, life)| (var, life.range)));
-        (block_starts, found)
+        let born = |range| Life { range, home: block, last_block: 0 };
+        data.params.iter().filter_map(|&var| number(var)).for_each(|var| lives[var] = born(Range::at(point)));
+        point += 1;
+        for inst in &data.insts {
+            inst.sources().iter().for_each(|arg| read(&mut lives, arg, point));
+            let written = Range { start: point + u32::from(!inst.clobbers_early), end: point + 2 };
+            inst.results().iter().for_each(|arg| numbers(arg).for_each(|var| lives[var] = born(written)));
+            point += 2;
+        }
+        data.args.iter().for_each(|arg| read(&mut lives, arg, point));
+        point += 1;
+    }
+    block_starts.push(point);
+    let mut found = if remote.is_empty() {
+        Vec::with_capacity(count)
+    } else {
+        spread::spread(function, &block_starts, &lives, &remote)
+    };
+    let local = (0..).zip(&lives).filter(|(_, life)| !life.is_remote() && life.range.end > 0);
+    found.extend(local.map(|(var, life)| (var, life.range)));
+    (block_starts, found)
+}
+
+impl Liveness {
+    pub fn new(function: &Function, file: File) -> Self {
+        let count = function.var_count(file);
+        let (block_starts, found) = find(function, count, |var| (var.file() == file).then(|| var.index()));
+        Self::sorted(block_starts, count, &found)
     }
 
     /// Puts the ranges in the order of their variables.
@@ -122,7 +129,7 @@ impl Liveness {
             ranges[first_range[var as usize] as usize] = range;
         }
         let counts = coverage(block_starts[block_starts.len() - 1] as usize, ranges.iter().copied());
-        Self { block_starts, ranges, first_range, counts }
+        Self { peak: counts.iter().copied().fold(0, u32::max), block_starts, ranges, first_range, counts }
     }
 
     pub fn var_count(&self) -> usize {
@@ -164,7 +171,7 @@ impl Liveness {
     }
 
     pub fn peak(&self) -> u32 {
-        self.counts.iter().copied().fold(0, u32::max)
+        self.peak
     }
 }
 

@@ -4,7 +4,7 @@
 //! of scratch. No move disturbs SCC, VCC or EXEC.
 
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Feature, Format, Modifiers, Processor, Reg};
+use wavelift_isa::{Feature, Format, Modifiers, Reg};
 use wavelift_mir::{Arg, File, Function, Inst, Op};
 
 use crate::Request;
@@ -14,8 +14,6 @@ struct Lowerer<'a> {
     /// Through which scratch is reached, where the hardware needs one.
     descriptor: Option<Arg>,
     insts: Vec<Inst>,
-    /// Whether the last of `insts` is a copy that was made here.
-    ends_in_copy: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,8 +28,7 @@ pub fn lower_moves(function: &mut Function, request: &Request, slots: u32) {
     let descriptor = needs_descriptor.then(|| function.use_scratch_descriptor());
     let is_move = |inst: &Inst| matches!(inst.op, Op::Move | Op::Swap);
     for data in function.blocks.values_mut().filter(|data| data.insts.iter().any(is_move)) {
-        let mut lowerer =
-            Lowerer { request, descriptor, insts: Vec::with_capacity(data.insts.len()), ends_in_copy: false };
+        let mut lowerer = Lowerer { request, descriptor, insts: Vec::with_capacity(data.insts.len()) };
         data.insts.iter().for_each(|inst| lowerer.lower(inst));
         data.insts = lowerer.insts;
     }
@@ -39,21 +36,13 @@ pub fn lower_moves(function: &mut Function, request: &Request, slots: u32) {
 
 impl Lowerer<'_> {
     fn lower(&mut self, inst: &Inst) {
-        let (start, follows_copy) = (self.insts.len(), std::mem::take(&mut self.ends_in_copy));
+        let start = self.insts.len();
         let copy = if self.request.file == File::Vector { v_mov_b32 } else { s_mov_b32 };
         match (inst.op, inst.args) {
             (Op::Swap, [a, b, ..]) => self.swap(a, b),
             (Op::Move, [Arg::Slot(slot), data, ..]) => self.access(Direction::Store, data, slot),
             (Op::Move, [data, Arg::Slot(slot), ..]) => self.access(Direction::Reload, data, slot),
-            (Op::Move, [to, from, ..]) => match self.insts.last_mut() {
-                Some(last) if follows_copy && let Some(both) = paired(last, to, from, self.request.processor) => {
-                    *last = both
-                }
-                _ => {
-                    self.insts.push(Inst::new(copy, &[to, from]));
-                    self.ends_in_copy = true;
-                }
-            },
+            (Op::Move, [to, from, ..]) => self.insts.push(Inst::new(copy, &[to, from])),
             _ => return self.insts.push(*inst),
         }
         self.insts[start..].iter_mut().for_each(|lowered| lowered.line = inst.line);
@@ -115,22 +104,4 @@ impl Lowerer<'_> {
             self.insts.push(Inst::new(s_mov_b32, &[m0, Arg::dword(u32::MAX)]));
         }
     }
-}
-
-/// One instruction for a copy and the one after it, if they move an aligned pair of VGPRs.
-fn paired(first: &Inst, to: Arg, from: Arg, processor: &Processor) -> Option<Inst> {
-    let is_pair = |low: Arg, high: Arg| matches!((low, high), (Arg::Reg(low), Arg::Reg(high)) if low.as_vgpr().is_some_and(|low| low % 2 == 0) && high == low.plus(1));
-    let [first_to, first_from, ..] = first.args;
-    if !(is_pair(first_to, to) && is_pair(first_from, from)) {
-        return None;
-    }
-    let both = if processor.supports(v_mov_b64) {
-        Inst::new(v_mov_b64, &[first_to, first_from])
-    } else if processor.supports(v_pk_mov_b32) {
-        let high_from_second = Modifiers { op_sel: 0b10, ..Modifiers::default() };
-        Inst::new(v_pk_mov_b32, &[first_to, first_from, first_from]).with(high_from_second)
-    } else {
-        return None;
-    };
-    Some(Inst { line: first.line, ..both })
 }

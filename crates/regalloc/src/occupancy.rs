@@ -6,7 +6,8 @@ use crate::problem::{Piece, Problem};
 /// For each register, one bit for each point at which it is taken.
 pub struct Occupancy {
     words_per_register: usize,
-    rows: Vec<Vec<u64>>,
+    /// One row after another, up to that of the highest register taken.
+    words: Vec<u64>,
 }
 
 /// The words that a range touches, each with the mask of its points.
@@ -23,7 +24,8 @@ fn masks(range: Range) -> impl Iterator<Item = (usize, u64)> {
 impl Occupancy {
     pub fn empty(problem: &Problem) -> Self {
         // The point past the last is always free.
-        Self { words_per_register: problem.point_count / 64 + 1, rows: Vec::new() }
+        let words_per_register = problem.point_count / 64 + 1;
+        Self { words_per_register, words: Vec::with_capacity(words_per_register * (problem.peak as usize + 4)) }
     }
 
     pub fn of(problem: &Problem, firsts: &[u32]) -> Self {
@@ -34,28 +36,32 @@ impl Occupancy {
 
     /// The highest register that is ever taken, plus one.
     pub fn registers(&self) -> u32 {
-        self.rows.len() as u32
+        (self.words.len() / self.words_per_register) as u32
+    }
+
+    #[inline]
+    fn row(&self, register: u32) -> Option<&[u64]> {
+        self.words.get(register as usize * self.words_per_register..)?.get(..self.words_per_register)
     }
 
     #[inline]
     pub fn is_free(&self, register: u32, range: Range) -> bool {
-        self.rows.get(register as usize).is_none_or(|row| masks(range).all(|(word, mask)| row[word] & mask == 0))
+        self.row(register).is_none_or(|row| masks(range).all(|(word, mask)| row[word] & mask == 0))
     }
 
     pub fn take(&mut self, first: u32, pieces: &[Piece]) {
         for piece in pieces {
-            let register = (first + piece.column) as usize;
-            while self.rows.len() <= register {
-                self.rows.push(vec![0; self.words_per_register]);
+            let row = (first + piece.column) as usize * self.words_per_register;
+            if self.words.len() <= row {
+                self.words.resize(row + self.words_per_register, 0);
             }
-            let row = &mut self.rows[register];
-            masks(piece.range).for_each(|(word, mask)| row[word] |= mask);
+            masks(piece.range).for_each(|(word, mask)| self.words[row + word] |= mask);
         }
     }
 
     /// The first stretch in which a register is free, at or after `from`. The last ends at [`Point::MAX`].
     pub fn gap(&self, register: u32, from: Point) -> Range {
-        let row = self.rows.get(register as usize).map_or(&[][..], Vec::as_slice);
+        let row = self.row(register).unwrap_or_default();
         let next = |from: Point, flip: u64| {
             let first = from as usize / 64;
             (first..row.len()).find_map(|index| {

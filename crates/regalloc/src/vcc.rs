@@ -16,9 +16,9 @@ struct Candidate {
 pub fn assign_vcc(function: &mut Function) {
     let mut mentions = vec![0u32; function.var_count(File::Scalar)];
     for data in function.blocks.values() {
-        for args in data.insts.iter().map(Inst::sources).chain([data.args.as_slice()]) {
-            function.visit_vars(File::Scalar, args, |var| mentions[var.index()] += 1);
-        }
+        let mut count = |args| function.visit_vars(File::Scalar, args, |var| mentions[var.index()] += 1);
+        data.insts.iter().for_each(|inst| count(inst.sources()));
+        count(&data.args);
     }
     let mut open: Vec<Candidate> = Vec::new();
     for data in function.blocks.values_mut() {
@@ -27,7 +27,8 @@ pub fn assign_vcc(function: &mut Function) {
             if open.is_empty() && mask_result(&data.insts[index]).is_none() {
                 continue;
             }
-            let inst = data.insts[index];
+            let inst = &data.insts[index];
+            let (writes_vcc, mask) = (inst.results().contains(&Arg::VCC), mask_result(inst));
             for candidate in &mut open {
                 candidate.mentions_left -=
                     inst.sources().iter().filter(|&&arg| arg == Arg::Pair(candidate.pair)).count() as u32;
@@ -36,9 +37,9 @@ pub fn assign_vcc(function: &mut Function) {
                 open.clear();
             }
             settle(&mut open, &mut data.insts[..=index]);
-            if inst.results().contains(&Arg::VCC) {
+            if writes_vcc {
                 open.clear();
-            } else if let Some(pair @ [low, high]) = mask_result(&inst)
+            } else if let Some(pair @ [low, high]) = mask
                 && mentions[low.index()] == mentions[high.index()]
             {
                 open.push(Candidate { pair, defined_at: index, mentions_left: mentions[low.index()] });

@@ -81,13 +81,13 @@ pub fn build(function: &Function, liveness: &Liveness, file: File, processor: &P
         liveness,
         file,
         processor,
-        groups: Vec::new(),
+        groups: Vec::with_capacity(liveness.var_count() / 4),
         places,
         gathered: FxHashMap::default(),
         recent: SmallVec::new(),
     };
     let loops = function.loops();
-    let (mut wishes, mut updates) = (Vec::new(), Vec::new());
+    let (mut wishes, mut updates) = (Vec::with_capacity(32), Vec::new());
     for (block, data) in &function.blocks {
         let depth = Reverse(loops[block].map_or(0, |inner| inner.depth));
         // Slots are never in tuples.
@@ -319,8 +319,13 @@ impl<'a> Builder<'a> {
     }
 
     fn finish(self) -> Webs {
-        let mut problem =
-            Problem { point_count: self.liveness.point_count(), peak: self.liveness.peak(), ..Problem::default() };
+        let mut problem = Problem {
+            webs: Vec::with_capacity(self.places.len()),
+            pieces: Vec::with_capacity(self.places.len() + self.places.len() / 4),
+            point_count: self.liveness.point_count(),
+            peak: self.liveness.peak(),
+            budget: 0,
+        };
         let mut places = vec![Place::default(); self.places.len()];
         for group in self.groups.iter().filter(|group| !group.members.is_empty()) {
             let web = problem.add_web(group.columns.iter().map(Column::as_slice), group.alignment);

@@ -135,7 +135,7 @@ impl Options {
                 .strategy()
                 .map_err(|message| self.error(ErrorKind::Options, Position::default(), message))?,
             limits: self.limits(),
-            balance: self.schedule.for_codegen(),
+            schedule: self.schedule.for_codegen(),
             dump_after: self.dump_after.clone(),
             trace: self.report,
         })

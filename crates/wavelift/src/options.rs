@@ -139,11 +139,11 @@ impl Options {
 }
 
 impl Schedule {
-    pub(crate) fn for_codegen(self) -> codegen::Balance {
+    pub(crate) fn for_codegen(self) -> codegen::Schedule {
         match self {
-            Self::Pressure => codegen::Balance::Pressure,
-            Self::Occupancy => codegen::Balance::Occupancy,
-            Self::Latency => codegen::Balance::Latency,
+            Self::Pressure => codegen::Schedule::Pressure,
+            Self::Occupancy => codegen::Schedule::Occupancy,
+            Self::Latency => codegen::Schedule::Latency,
         }
     }
 }

@@ -18,7 +18,12 @@ pub enum Overflowing {
 
 impl Builder<'_> {
     pub fn constant_words(&mut self, bits: u128, count: usize) -> Words {
-        (0..count as u32).map(|word| self.constant(bits.checked_shr(32 * word).unwrap_or(0) as u32)).collect()
+        let (mut words, mut rest) = (Words::new(), bits);
+        for _ in 0..count {
+            words.push(self.constant(rest as u32));
+            rest >>= 32;
+        }
+        words
     }
 
     /// The value of constant words, if it fits.

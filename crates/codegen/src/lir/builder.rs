@@ -56,6 +56,11 @@ impl<'a> Builder<'a> {
         [self.constant(bits as u32), self.constant((bits >> 32) as u32)]
     }
 
+    /// Makes room for this many more instructions in the block.
+    pub fn reserve(&mut self, insts: usize) {
+        self.function.blocks[self.block].insts.reserve(insts);
+    }
+
     /// Appends an instruction as it is.
     #[inline]
     pub fn push(&mut self, op: Op, args: &[Value]) -> Inst {

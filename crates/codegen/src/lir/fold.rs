@@ -403,7 +403,6 @@ impl Builder<'_> {
                 [low, if sign == Signed { self.ashr(low, 31) } else { Value::ZERO }]
             }
             (_, Some(1)) if sign == Unsigned => [a, Value::ZERO],
-
             _ => return None,
         })
     }

@@ -11,7 +11,6 @@ use wavelift_abi::{Aperture, GlobalAccess, Target};
 use wavelift_isa::{Feature, Format, Opcode};
 
 use super::merge::pair_stride;
-
 use crate::lir::{Access, Builder, Inst, Op, Pair, Space, Value, Variance};
 
 /// A sum that has gone unused for this many instructions is made again rather than kept in registers.
@@ -20,7 +19,6 @@ const SUM_LIFETIME: usize = 64;
 struct Addressing<'b, 'a> {
     builder: &'b mut Builder<'a>,
     target: &'b Target,
-
     /// The sums that were made in this block, each with the position of its last use.
     sums: FxHashMap<[Pair; 2], (Pair, usize)>,
 }
@@ -32,7 +30,9 @@ pub fn choose_address_modes(builder: &mut Builder, target: &Target, most_indexed
     for block in pass.builder.function.blocks.keys() {
         pass.builder.block = block;
         pass.sums.clear();
-        for inst in std::mem::take(&mut pass.builder.function.blocks[block].insts) {
+        let insts = std::mem::take(&mut pass.builder.function.blocks[block].insts);
+        pass.builder.reserve(insts.len() + insts.len() / 8);
+        for inst in insts {
             pass.builder.function.resolve_args(inst);
             pass.builder.function.stand_in_for(inst);
             let op = pass.builder.function.insts[inst].op;
@@ -48,7 +48,6 @@ pub fn choose_address_modes(builder: &mut Builder, target: &Target, most_indexed
             } else if let Some(access) = op.access() {
                 pass.fit(inst, access);
             }
-
             pass.builder.function.blocks[block].insts.push(inst);
         }
         pass.builder.function.resolve_terminator(block);

@@ -1,7 +1,8 @@
 //! Removes the instructions and parameters that no effect depends on, and narrows 64-bit operations of which only one
 //! half is used. Assumes no pending replacements, and that each block comes after its dominators.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::tidy::{predecessors, retain_params};
@@ -73,13 +74,17 @@ impl<'a> Marker<'a> {
             })
         };
         let mut marker = Self { function, is_live: vec![false; function.values.len()], behind: Vec::new() };
-        let mut param_places = SecondaryMap::<Value, (Block, u32)>::new();
+        // Of the parameters that the sweep did not find live.
+        let mut param_places = FxHashMap::default();
         for (block, data) in function.blocks.iter().rev() {
             data.terminator.operands().iter().for_each(|operand| marker.is_live[operand.index()] = true);
             data.insts.iter().rev().for_each(|&inst| marker.sweep(inst));
             for (index, &param) in data.params.iter().enumerate() {
-                param_places[param] = (block, index as u32);
-                for (from, arg) in marker.is_live[param.index()].then(|| passed(block, index)).into_iter().flatten() {
+                if !marker.is_live[param.index()] {
+                    param_places.insert(param, (block, index));
+                    continue;
+                }
+                for (from, arg) in passed(block, index) {
                     if from < block { marker.is_live[arg.index()] = true } else { marker.behind.push(arg) }
                 }
             }
@@ -96,8 +101,8 @@ impl<'a> Marker<'a> {
                     _ => behind.extend(function.args(inst)),
                 },
                 Def::Param => {
-                    let (block, index) = param_places[value];
-                    behind.extend(passed(block, index as usize).map(|(_, arg)| arg));
+                    let (block, index) = param_places[&value];
+                    behind.extend(passed(block, index).map(|(_, arg)| arg));
                 }
             }
         }

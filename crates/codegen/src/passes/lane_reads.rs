@@ -4,7 +4,7 @@
 //! use it. So a value that is read by lane number, in another block than its own, gets one more use where the lanes
 //! of its own block are next together. Assumes structured control flow.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 
 use super::structure::Structure;
 use crate::lir::{Block, Function, Op, Value};
@@ -15,20 +15,19 @@ pub fn keep_read_lanes(function: &mut Function, structure: &Structure) {
         let lane_reads = data.insts.iter().filter(|&&inst| function.insts[inst].op == Op::ReadLane);
         reads.extend(lane_reads.map(|&inst| (function.args(inst)[0], block)));
     }
+    reads.retain(|&(value, _)| function.as_constant(value).is_none());
     if reads.is_empty() {
         return;
     }
-    let (mut homes, mut rejoins) = (SecondaryMap::<Value, Option<Block>>::new(), vec![None; function.blocks.len()]);
-    for (block, data) in &function.blocks {
-        let results = data.insts.iter().flat_map(|&inst| function.insts[inst].results());
-        results.chain(data.params.iter().copied()).for_each(|value| homes[value] = Some(block));
+    let (homes, mut rejoins) = (function.homes(), vec![None; function.blocks.len()]);
+    for block in function.blocks.keys() {
         if let Some(earlier) = structure.equivalents[block.index()] {
             rejoins[earlier] = Some(block);
         }
     }
     for (value, reader) in reads {
         // A value that leaves a loop has all the lanes that entered it.
-        let Some(home) = homes[value] else { continue };
+        let home = homes[value];
         let outermost = structure.loops_left(home.index(), reader.index()).last();
         let start = outermost.map_or(home, |header| Block::new(structure.preheader(header)));
         let together = || std::iter::successors(Some(start), |block| rejoins[block.index()]);

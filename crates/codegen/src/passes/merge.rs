@@ -50,6 +50,10 @@ struct Merger<'a> {
 pub fn merge_accesses(function: &mut Function, target: &Target, most_scalar_dwords: usize) {
     let mut merger = Merger { function, target, most_scalar_dwords, insts: Vec::new(), open: Vec::new() };
     for block in merger.function.blocks.keys() {
+        let insts = &merger.function.blocks[block].insts;
+        if insts.iter().filter(|&&inst| merger.function.insts[inst].op.access().is_some()).nth(1).is_none() {
+            continue;
+        }
         merger.insts.extend(merger.function.blocks[block].insts.drain(..).flat_map(|inst| [None, Some(inst)]));
         for position in (1..merger.insts.len()).step_by(2) {
             merger.visit(position);

@@ -4,12 +4,12 @@
 //! differs from the next by a constant. Making them again takes fewer instructions than spilling them. Assumes
 //! structured control flow and no pending replacements. May leave dead code.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::structure::Structure;
-use crate::lir::{Block, Def, Function, Inst, Op, Value};
+use crate::lir::{Def, Function, Inst, Op, Value};
 
 /// Fewer addresses than this are cheaper to keep.
 const LEAST_ADDRESSES: usize = 24;
@@ -17,15 +17,15 @@ const LEAST_ADDRESSES: usize = 24;
 const DEPTH: u32 = 4;
 
 pub fn recompute_addresses(function: &mut Function, structure: &Structure) {
-    let mut homes = SecondaryMap::<Inst, Block>::with_capacity(function.insts.len());
-    for block in function.blocks.keys() {
-        function.blocks[block].insts.iter().for_each(|&inst| homes[inst] = block);
-        if block == Block::ENTRY || structure.header(block.index()).is_some() {
+    let mut homes = None;
+    for block in function.blocks.keys().skip(1) {
+        if function.blocks[block].insts.len() < LEAST_ADDRESSES || structure.header(block.index()).is_some() {
             continue;
         }
+        let homes = homes.get_or_insert_with(|| function.homes());
         let is_kept = |function: &Function, inst: Inst| {
             let is_wide = function.insts[inst].op.access().is_some_and(|access| access.address_len() == 2);
-            is_wide && step(function, function.args(inst)[0]).is_some_and(|sum| homes[sum] < block)
+            is_wide && step(function, function.args(inst)[0]).is_some() && homes[function.args(inst)[0]] < block
         };
         let accesses = || function.blocks[block].insts.iter().copied().filter(|&inst| is_kept(function, inst));
         if accesses().nth(LEAST_ADDRESSES - 1).is_none() {

@@ -53,11 +53,14 @@ pub fn tidy(function: &mut Function) {
 /// Removes the parameters that get only one value besides themselves, and tells whether there were any.
 fn remove_copied_params(function: &mut Function, predecessors: &[SmallVec<[usize; 2]>]) -> bool {
     let mut removed_any = false;
-    for block in function.blocks.keys().filter(|block| !predecessors[block.index()].is_empty()) {
+    for block in function.blocks.keys() {
+        if predecessors[block.index()].is_empty() || function.blocks[block].params.is_empty() {
+            continue;
+        }
         let params = std::mem::take(&mut function.blocks[block].params);
         // For each parameter, the first other value that it gets, and whether it gets a second.
         let mut sources: Vec<(Option<Value>, bool)> = vec![(None, false); params.len()];
-        for from in predecessors[block.index()].iter().map(|&from| Block::new(from)).filter(|_| !params.is_empty()) {
+        for from in predecessors[block.index()].iter().map(|&from| Block::new(from)) {
             if function.has_replacements {
                 function.resolve_terminator(from);
             }

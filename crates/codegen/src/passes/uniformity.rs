@@ -8,12 +8,12 @@
 //! Assumes structured control flow. Ensures that what crosses either way does so in a VGPR, booleans included, where
 //! each lane keeps its own copy. Scalar parameters are left only where the whole wave comes over one edge.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::structure::Structure;
-use crate::lir::{Block, Builder, Def, Function, Inst, Op, Relation, Terminator, Value, Variance};
+use crate::lir::{Block, Builder, Def, Edge, Function, Homes, Inst, Op, Relation, Terminator, Value, Variance};
 
 pub struct Uniformity {
     /// By header: for a divergent loop, the blocks that its exits lead to.
@@ -45,7 +45,8 @@ impl Uses {
     const END: u32 = u32::MAX;
 
     fn new(function: &Function) -> Self {
-        let mut uses = Self { first: vec![Self::END; function.values.len()], entries: Vec::new() };
+        let mut uses =
+            Self { first: vec![Self::END; function.values.len()], entries: Vec::with_capacity(function.insts.len()) };
         for (block, data) in &function.blocks {
             let mut add = |value: Value, user: User| {
                 if function.as_constant(value).is_none() {
@@ -81,7 +82,7 @@ struct Analysis<'a> {
     function: &'a mut Function,
     structure: &'a Structure,
     uses: &'a Uses,
-    homes: SecondaryMap<Value, Block>,
+    homes: Homes,
     exits: Vec<Option<Vec<usize>>>,
     is_waited_for: Vec<bool>,
     changed: bool,
@@ -89,13 +90,10 @@ struct Analysis<'a> {
 
 pub fn find_uniformity(builder: &mut Builder, structure: &Structure) -> Uniformity {
     let function = &mut *builder.function;
-    let (count, mut homes) = (function.blocks.len(), SecondaryMap::with_capacity(function.values.len()));
+    let (count, homes) = (function.blocks.len(), function.homes());
     for block in function.blocks.keys() {
-        function.blocks[block].params.iter().for_each(|&param| homes[param] = block);
         for index in 0..function.blocks[block].insts.len() {
-            let inst = function.blocks[block].insts[index];
-            function.update_variance(inst);
-            function.insts[inst].results().for_each(|result| homes[result] = block);
+            function.update_variance(function.blocks[block].insts[index]);
         }
     }
     let uses = Uses::new(function);
@@ -145,9 +143,10 @@ impl Analysis<'_> {
 
     fn raise_params_to_args(&mut self) {
         for block in self.function.blocks.keys() {
-            let Terminator::Jump(edge) = self.function.blocks[block].terminator.clone() else { continue };
-            for (index, arg) in edge.args.into_iter().enumerate() {
-                self.raise(self.function.blocks[edge.to].params[index], self.function.facts(arg).variance);
+            let Terminator::Jump(Edge { to, ref args }) = self.function.blocks[block].terminator else { continue };
+            for index in 0..args.len() {
+                let arg = self.function.blocks[block].terminator.edges()[0].args[index];
+                self.raise(self.function.blocks[to].params[index], self.function.facts(arg).variance);
             }
         }
     }
@@ -248,12 +247,7 @@ fn to_vgpr(function: &mut Function, value: Value) -> (Inst, Value) {
 
 /// Makes the uses of a value after its divergent loop take a copy that was made inside. That of a VGPR costs nothing,
 /// but keeps later patterns from looking through it, to scalars that have moved on and masks of other lanes.
-fn copy_out_of_loops(
-    builder: &mut Builder,
-    structure: &Structure,
-    uniformity: &Uniformity,
-    homes: &SecondaryMap<Value, Block>,
-) {
+fn copy_out_of_loops(builder: &mut Builder, structure: &Structure, uniformity: &Uniformity, homes: &Homes) {
     let function = &mut *builder.function;
     let mut copies = FxHashMap::<Value, Value>::default();
     let mut additions: Vec<(Block, Inst)> = Vec::new();

@@ -47,7 +47,7 @@ impl Pipeline<'_> {
 
             let needs = prepared.needs(&inputs);
             let budget = self.budget(needs);
-            let room = schedule::Room { target, budget: &budget, balance: self.options.balance, setbacks };
+            let room = schedule::Room { target, budget: &budget, schedule: self.options.schedule, setbacks };
             let intended = schedule::schedule(&mut function, room);
             self.done("schedule", &function);
 

@@ -14,7 +14,7 @@ const MOST_KEPT: usize = 16;
 
 /// The instructions in their new order.
 pub fn arrange(function: &Function, insts: &[Inst], order: &[Placed], target: &Target, limits: Counts) -> Vec<Inst> {
-    let own = |unit: &Placed| &insts[unit.insts.start as usize..unit.insts.end as usize];
+    let own = |unit: &Placed| unit.insts.among(insts);
     let is_replayed = target.xnack_may_be_on();
     let replayed_file = |unit: &Placed| match own(unit) {
         [load] if is_replayed && load.result_count > 0 && !load.is_ordered => match format(load)? {

@@ -18,9 +18,23 @@ const NEAR_MEMORY_LATENCY: u8 = 20;
 const MOST_STORES_PASSED: usize = 32;
 const NO_EDGE: u32 = u32::MAX;
 
+/// A run of a block's instructions.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    #[inline]
+    pub fn among(self, insts: &[Inst]) -> &[Inst] {
+        &insts[self.start as usize..self.end as usize]
+    }
+}
+
 #[derive(Clone)]
 pub struct Unit {
-    pub insts: Range<u32>,
+    pub insts: Span,
     /// Its own position, or an earlier one from which its results would reach their users in time.
     pub due: i32,
     /// How many units must still come before it.
@@ -36,13 +50,6 @@ pub struct Unit {
     is_vector: bool,
     sources: Range<u32>,
     first_edge: u32,
-}
-
-impl Unit {
-    #[inline]
-    pub fn among<'a>(&self, insts: &'a [Inst]) -> &'a [Inst] {
-        &insts[self.insts.start as usize..self.insts.end as usize]
-    }
 }
 
 struct Edge {
@@ -125,26 +132,28 @@ fn may_conflict(function: &Function, store: &Inst, load: &Inst) -> bool {
 impl Graph {
     pub fn new(function: &Function, processor: &Processor) -> Self {
         let mut vars = FILES.map(|file| vec![VarState::default(); function.var_count(file)]);
-        let mut count = |arg: &Arg, is_passed: bool| {
-            for var in function.vars(arg) {
+        let mut count = |args: &[Arg], is_passed: bool| {
+            function.visit_all_vars(args, |var| {
                 let state = &mut vars[var.file() as usize][var.index()];
                 (state.uses_left, state.is_passed) = (state.uses_left + 1, state.is_passed || is_passed);
-            }
+            });
         };
         for data in function.blocks.values() {
-            data.insts.iter().flat_map(Inst::sources).for_each(|arg| count(arg, false));
-            data.args.iter().for_each(|arg| count(arg, true));
-            if let Terminator::Branch { condition: Condition::Lanes { mask, .. }, .. } = &data.terminator {
-                count(mask, false);
+            data.insts.iter().for_each(|inst| count(inst.sources(), false));
+            count(&data.args, true);
+            if let Terminator::Branch { condition: Condition::Lanes { mask, .. }, .. } = data.terminator {
+                count(&[mask], false);
             }
         }
-
         let gaps = Gaps {
             scalar: processor.wait_states(Cause::ValuWritesScalar, Need::ValuReadsScalar),
             transcendental: processor.wait_states(Cause::TranscendentalWritesVgpr, Need::PlainValuReadsVgpr),
             packed: processor.wait_states(Cause::WritesPartOfVgpr, Need::ValuUsesVgpr),
         };
-        let (units, edges, sources, stores, loads) = Default::default();
+        let longest = function.blocks.values().map(|data| data.insts.len()).max().unwrap_or(0);
+        let (units, edges, sources) =
+            (Vec::with_capacity(longest), Vec::with_capacity(2 * longest), Vec::with_capacity(2 * longest));
+        let (stores, loads) = Default::default();
         Self { units, edges, sources, vars, start: 0, gaps, stores, loads }
     }
 
@@ -171,7 +180,7 @@ impl Graph {
         self.find_units(data);
         data.params.iter().for_each(|param| self.vars[param.file() as usize][param.index()].maker = self.start);
         for unit in 0..self.units.len() as u32 {
-            let (Range { start, end }, first_source) = (self.units[unit as usize].insts.clone(), self.sources.len());
+            let (Span { start, end }, first_source) = (self.units[unit as usize].insts, self.sources.len());
             for index in start as usize..end as usize {
                 self.add_operands(function, &data.insts[index], unit);
                 self.add_access(function, &data.insts, index, unit);
@@ -197,7 +206,7 @@ impl Graph {
             is_pinned |= inst.results().iter().any(|&result| matches!(result, Arg::Reg(_)) && result != Arg::VCC);
             if !flags.any() || index == 0 {
                 self.units.push(Unit {
-                    insts: index as u32..std::mem::replace(&mut end, index as u32),
+                    insts: Span { start: index as u32, end: std::mem::replace(&mut end, index as u32) },
                     due: 0,
                     waiting: 0,
                     results: [0; 2],
@@ -230,9 +239,9 @@ impl Graph {
     #[inline]
     fn add_operands(&mut self, function: &Function, inst: &Inst, unit: u32) {
         let is_vector = format(inst).is_some_and(Format::is_valu);
-        for &var in inst.sources().iter().flat_map(|arg| function.vars(arg)) {
+        function.visit_all_vars(inst.sources(), |var| {
             let Some(place) = self.vars[var.file() as usize][var.index()].maker.checked_sub(self.start) else {
-                continue;
+                return;
             };
             self.sources.push(var);
             if let Some(maker) = place.checked_sub(1) {
@@ -240,16 +249,16 @@ impl Graph {
                 let has_gap = is_vector && is_from_vector && var.file() == File::Scalar;
                 self.add_edge(maker, unit, latency + if has_gap { self.gaps.scalar } else { 0 });
             }
-        }
+        });
         let latency = self.latency(inst);
         let own = &mut self.units[unit as usize];
         (own.latency, own.is_vector) = (own.latency.max(latency), own.is_vector || is_vector);
-        for var in inst.results().iter().flat_map(|arg| function.vars(arg)) {
+        function.visit_all_vars(inst.results(), |var| {
             let state = &mut self.vars[var.file() as usize][var.index()];
             state.maker = self.start + 1 + unit;
             own.is_passed |= state.is_passed;
             own.results[var.file() as usize] = own.results[var.file() as usize].saturating_add(1);
-        }
+        });
     }
 
     #[inline]

@@ -5,9 +5,8 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::ops::Range;
 
-use super::graph::Graph;
+use super::graph::{Graph, Span};
 use super::{Counts, Limits};
 
 /// The most units that one overtakes.
@@ -18,7 +17,7 @@ const NO_UNIT: u32 = u32::MAX;
 
 /// A unit in its new place.
 pub struct Placed {
-    pub insts: Range<u32>,
+    pub insts: Span,
     /// The registers in use after it, at most.
     pub live: Counts,
 }
@@ -68,16 +67,15 @@ impl Orderer {
     fn reset(&mut self, graph: &Graph, live_before: impl Fn(usize) -> Counts) {
         (self.oldest, self.now) = (0, 0);
         self.placed.clear();
+        self.placed.reserve(graph.units.len());
         self.states.clear();
         let blank = State { ready: 0, is_placed: false, first_deferred: NO_UNIT, next_deferred: NO_UNIT };
         self.states.resize(graph.units.len() + 1, blank);
-        self.profiles.iter_mut().for_each(Vec::clear);
         let end = graph.units.last().map(|unit| unit.insts.end);
-        for inst in graph.units.iter().map(|unit| unit.insts.start).chain(end) {
-            self.profiles
-                .iter_mut()
-                .zip(live_before(inst as usize))
-                .for_each(|(profile, live)| profile.push(live as i32));
+        for (file, profile) in self.profiles.iter_mut().enumerate() {
+            let starts = graph.units.iter().map(|unit| unit.insts.start).chain(end);
+            profile.clear();
+            profile.extend(starts.map(|inst| live_before(inst as usize)[file] as i32));
         }
     }
 
@@ -133,8 +131,8 @@ impl Orderer {
         for (profile, growth) in self.profiles.iter_mut().zip(growth).filter(|&(_, growth)| growth != 0) {
             profile[self.oldest..=unit].iter_mut().for_each(|live| *live += growth);
         }
-        let (insts, issued) = (graph.units[unit].insts.clone(), self.now);
-        self.now += insts.len() as i32;
+        let (insts, issued) = (graph.units[unit].insts, self.now);
+        self.now += (insts.end - insts.start) as i32;
         self.states[unit].is_placed = true;
         let mut freed = smallvec::SmallVec::<[usize; 16]>::new();
         for (user, latency) in graph.users(unit) {

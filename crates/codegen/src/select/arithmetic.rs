@@ -26,7 +26,6 @@ fn direct(op: Op) -> Option<(Opcode, Opcode)> {
         Op::Xor => (s_xor_b32, v_xor_b32),
         Op::Min(sign) => by_sign(sign, (s_min_u32, v_min_u32), (s_min_i32, v_min_i32)),
         Op::Max(sign) => by_sign(sign, (s_max_u32, v_max_u32), (s_max_i32, v_max_i32)),
-
         Op::LeadingZeros => (s_flbit_i32_b32, v_ffbh_u32),
         Op::TrailingZeros => (s_ff1_i32_b32, v_ffbl_b32),
         Op::ReverseBits => (s_brev_b32, v_bfrev_b32),

@@ -92,7 +92,7 @@ impl Selector<'_> {
         let Def::Result(inst) = self.source.values[boolean].def else { return false };
         let (op, args) = (self.source.insts[inst].op, self.source.args(inst));
         let is_exact = |&arg: &Value| depth > 0 && self.is_exact(arg, depth - 1);
-        self.homes[inst] == self.block
+        self.homes[boolean] == self.block
             && match op {
                 Op::Compare(_) | Op::Compare64(_) | Op::Machine(_) => !self.is_scalar(boolean),
                 Op::And => args.iter().any(is_exact),

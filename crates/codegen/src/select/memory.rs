@@ -20,31 +20,18 @@ struct Address {
     pair_stride: Option<u16>,
 }
 
-/// What tells one memory instruction of a format from another.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Wanted {
-    format: Format,
-    memory: isa::Memory,
-    /// Only LDS has separate instructions for atomics that give nothing back.
-    returns: bool,
-}
-
 impl Selector<'_> {
-    fn find_opcode(&mut self, wanted: Wanted) -> Opcode {
-        if let Some(&(_, opcode)) = self.memory_opcodes.iter().find(|(known, _)| *known == wanted) {
-            return opcode;
-        }
-        let candidates = self.processor.memory_opcodes(wanted.format, wanted.memory);
-        let opcode = candidates.min_by_key(|opcode| (opcode.row().result_count > 0) != wanted.returns);
-        let opcode = opcode.expect("only accesses that the hardware has reach selection");
-        self.memory_opcodes.push((wanted, opcode));
-        opcode
+    /// Only LDS has separate instructions for atomics that give nothing back.
+    fn find_opcode(&self, format: Format, memory: isa::Memory, returns: bool) -> Opcode {
+        let candidates = || self.processor.memory_opcodes(format, memory);
+        let exact = candidates().find(|opcode| (opcode.row().result_count > 0) == returns);
+        exact.or_else(|| candidates().next()).expect("only accesses that the hardware has reach selection")
     }
 
-    fn opcode_for(&mut self, kind: isa::Access, access: Access, address: &Address, returns: bool) -> Opcode {
+    fn opcode_for(&self, kind: isa::Access, access: Access, address: &Address, returns: bool) -> Opcode {
         let (bytes, pair_stride) = (access.bytes >> usize::from(address.pair_stride.is_some()), address.pair_stride);
         let memory = isa::Memory { pair_stride, ..isa::Memory::new(kind, bytes) };
-        self.find_opcode(Wanted { format: address.format, memory, returns })
+        self.find_opcode(address.format, memory, returns)
     }
 
     /// The cache bits of a load or store. An atomic then uses `glc` to ask for the old value instead.
@@ -172,8 +159,7 @@ impl Selector<'_> {
         let Some(row) = self.insts[position].opcode().map(Opcode::row) else { return false };
         let Some(memory) = row.memory.filter(|memory| 8 * memory.bytes == width) else { return false };
         let memory = isa::Memory { sign_extends: true, ..memory };
-        self.insts[position].op =
-            mir::Op::Machine(self.find_opcode(Wanted { format: row.format, memory, returns: true }));
+        self.insts[position].op = mir::Op::Machine(self.find_opcode(row.format, memory, true));
         // The loaded value keeps its register, as an operand that reads only the low bits may look through the extension.
         let register = self.register(loaded);
         self.alias(result, register);

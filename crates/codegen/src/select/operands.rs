@@ -123,7 +123,7 @@ impl Selector<'_> {
             self.structure.header(self.block.index()).filter(|&header| !self.structure.has_inner_loop(header))?;
         let is_invariant = match self.source.values[value].def {
             Def::Const(_) => true,
-            Def::Result(inst) => self.homes[inst].index() < header,
+            Def::Result(_) => self.homes[value].index() < header,
             Def::Param => false,
         };
         let is_small = self.source.blocks[self.block].insts.len() < 4 * COPY_LIFETIME;
@@ -131,10 +131,16 @@ impl Selector<'_> {
     }
 
     /// Dwords in adjacent registers of this file.
+    #[inline]
     pub(super) fn tuple_in(&mut self, file: File, words: &[Value]) -> Arg {
-        if let &[word] = words {
-            return self.in_file(file, word).into();
+        match *words {
+            [word] => self.in_file(file, word).into(),
+            [low, high] if low != high => Arg::Pair([self.in_file(file, low), self.in_file(file, high)]),
+            _ => self.any_tuple_in(file, words),
         }
+    }
+
+    fn any_tuple_in(&mut self, file: File, words: &[Value]) -> Arg {
         let repeats = |index: usize| words[..index].iter().filter(|&&word| word == words[index]).count() as u8;
         let vars: SmallVec<[Var; 4]> =
             (0..words.len()).map(|index| self.repeated_in_file(file, words[index], repeats(index))).collect();
@@ -214,7 +220,10 @@ impl Selector<'_> {
         let mut sources = SmallVec::<[Source; 3]>::new();
         for (number, info) in row.operands()[results.len()..].iter().enumerate() {
             let (own, rest) = values.split_at(if info.ty == Type::Mask { 1 } else { info.dwords.into() });
-            let mut words = SmallVec::<[Value; 2]>::from_slice(own);
+            let mut words = match *own {
+                [word] => SmallVec::from_buf_and_len([word; 2], 1),
+                _ => SmallVec::from_slice(own),
+            };
             values = rest;
             if row.format == Format::Vop3p && !row.is_dot {
                 sources.push(self.packed_source(info.ty, own, number, &mut mods));

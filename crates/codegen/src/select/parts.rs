@@ -32,7 +32,7 @@ impl Selector<'_> {
         };
         // A load that took over the extension gives the value as it is.
         let is_made = self.registers[value.index()] != self.registers[dword.index()];
-        let is_spare = self.use_counts[value.index()] <= 2 && self.homes[inst] == self.block;
+        let is_spare = self.use_counts[value.index()] <= 2 && self.homes[value] == self.block;
         (is_made && is_spare && !self.is_scalar(dword)).then_some((dword, select, sign))
     }
 

@@ -38,6 +38,7 @@ impl<'a> Translator<'a> {
             if has_start(block) {
                 self.enter(block, starts[block]);
             }
+            self.builder.reserve(2 * function.block_insts(block).len());
             function.block_insts(block).iter().try_for_each(|&inst| self.instruction(inst))?;
             self.move_to(function.terminator_position(block));
             match plan.joins[block] {

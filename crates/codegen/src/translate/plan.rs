@@ -45,7 +45,7 @@ impl<'a> Plan<'a> {
         let mut plan = Self {
             function,
             order: Vec::new(),
-            arrivals: SecondaryMap::with_capacity(function.block_count()),
+            arrivals: SecondaryMap::new(),
             joins: SecondaryMap::with_capacity(function.block_count()),
             use_counts: OnceCell::new(),
         };
@@ -135,7 +135,8 @@ impl<'a> Plan<'a> {
     pub fn use_count(&self, value: Value) -> u32 {
         let function = self.function;
         let counts = self.use_counts.get_or_init(|| {
-            let mut counts = SecondaryMap::with_capacity(function.value_count());
+            let mut counts = SecondaryMap::new();
+            counts.resize(function.value_count());
             let mut count = |operand| {
                 if let Operand::Value(value) = operand {
                     counts[value] += 1;

@@ -39,16 +39,14 @@ fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
 
 /// Gives each range with its variable. Those of one variable are in rising order, as `uses` must be.
 pub fn spread(function: &Function, block_starts: &[Point], lives: &[Life], uses: &[RemoteUse]) -> Vec<(u32, Range)> {
-    let mut order: Vec<u128> = (0u32..)
-        .zip(lives)
-        .filter(|(_, life)| life.is_remote())
-        .map(|(var, life)| {
-            let class = (life.last_block - life.home).ilog2() / 3;
-            u128::from(class) << 64 | u128::from(life.home) << 32 | u128::from(var)
-        })
-        .collect();
+    // The class of the length, then the block, then the variable. Both numbers are far below 2^30.
+    let mut order = Vec::with_capacity(lives.len());
+    for (var, life) in (0u64..).zip(lives).filter(|(_, life)| life.is_remote()) {
+        let class = (life.last_block - life.home).ilog2() / 3;
+        order.push(u64::from(class) << 60 | u64::from(life.home) << 30 | var);
+    }
     order.sort_unstable();
-    let vars: Vec<u32> = order.into_iter().map(|key| key as u32).collect();
+    let vars: Vec<u32> = order.iter().map(|&key| key as u32 & ((1 << 30) - 1)).collect();
     let mut ranks = vec![0; lives.len()];
     (0..).zip(&vars).for_each(|(rank, &var)| ranks[var as usize] = rank);
     let batches = vars.len().div_ceil(BATCH);
@@ -57,8 +55,12 @@ pub fn spread(function: &Function, block_starts: &[Point], lives: &[Life], uses:
         let rank: u32 = ranks[found.var as usize];
         batch_uses[rank as usize / BATCH].push(RemoteUse { var: rank % BATCH as u32, ..*found });
     }
-    let mut spreader =
-        Spreader { lives, block_starts, nodes: nodes(function), found: Vec::with_capacity(lives.len() + vars.len()) };
+    let mut spreader = Spreader {
+        lives,
+        block_starts,
+        nodes: nodes(function),
+        found: Vec::with_capacity(lives.len() + 2 * vars.len()),
+    };
     for (vars, uses) in vars.chunks(BATCH).zip(&batch_uses) {
         let blocks = spreader.walk_back(vars, uses);
         spreader.walk_on(vars, uses, blocks);

@@ -3,15 +3,16 @@
 //! It goes in program order, and each interval takes the gap that closes soonest after it ends. Where all gaps are
 //! endless, that needs no more registers than the peak pressure.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use super::first_fit::{self, Order};
-use crate::liveness::{Point, Range};
+use crate::liveness::Point;
 use crate::occupancy::Occupancy;
 use crate::problem::Problem;
 
 /// In the second try, intervals this long are placed along with the tuples.
 const LEAST_LASTING: Point = 256;
-
-const NEVER: i32 = i32::MAX;
 
 /// Tuples go first. If their ragged edges leave no whole registers for the long lives, those go first instead.
 pub fn solve(problem: &Problem) -> Vec<u32> {
@@ -21,7 +22,8 @@ pub fn solve(problem: &Problem) -> Vec<u32> {
 
 fn solve_in(problem: &Problem, order: Order, least_lasting: Point) -> Vec<u32> {
     let is_filler = |&web: &usize| problem.interval(web).is_some_and(|range| range.end - range.start < least_lasting);
-    let (fillers, others): (Vec<usize>, _) = (0..problem.webs.len()).partition(is_filler);
+    let (mut fillers, mut others) = (Vec::with_capacity(problem.webs.len()), Vec::with_capacity(problem.webs.len()));
+    (0..problem.webs.len()).for_each(|web| if is_filler(&web) { fillers.push(web) } else { others.push(web) });
     let mut firsts = vec![0; problem.webs.len()];
     let occupancy = first_fit::place(problem, others, order, &mut firsts);
     fill(problem, &fillers, &occupancy, &mut firsts);
@@ -32,31 +34,38 @@ pub fn fill(problem: &Problem, webs: &[usize], occupancy: &Occupancy, firsts: &m
     let interval = |web: usize| problem.pieces(web)[0].range;
     let mut order: Vec<u64> = webs.iter().map(|&web| u64::from(interval(web).start) << 32 | web as u64).collect();
     order.sort_unstable();
-    // For each register, what is left of the first gap that has not closed.
-    // They are signed and kept apart, so that the search below works on several at once.
-    let bounds = |gap: Range| (gap.start.min(NEVER as Point) as i32, gap.end.min(NEVER as Point - 1) as i32);
-    let (mut starts, mut ends): (Vec<i32>, Vec<i32>) =
-        (0..occupancy.registers()).map(|register| bounds(occupancy.gap(register, 0))).unzip();
-    let mut first_close = 0;
+    // For each register, where its latest gap closes. It is either free, or waits for the point from which it is.
+    let mut closes: Vec<Point> = vec![0; occupancy.registers() as usize];
+    let mut free: Vec<u32> = (0..occupancy.registers()).collect();
+    let mut busy = BinaryHeap::<Reverse<u64>>::with_capacity(problem.peak as usize + 4);
+    let until = |point: Point, register: u32| u64::from(point) << 32 | u64::from(register);
     for web in order.into_iter().map(|key| key as u32 as usize) {
-        let (start, end) = bounds(interval(web));
-        if first_close <= start {
-            for register in 0..ends.len() {
-                if ends[register] <= start {
-                    (starts[register], ends[register]) = bounds(occupancy.gap(register as u32, start as Point));
+        let life = interval(web);
+        while let Some(&Reverse(next)) = busy.peek().filter(|next| next.0 <= until(life.start, u32::MAX)) {
+            busy.pop();
+            free.push(next as u32);
+        }
+        let (mut index, mut best) = (0, (u64::MAX, 0));
+        while let Some(&register) = free.get(index) {
+            let close = &mut closes[register as usize];
+            if *close <= life.start {
+                let gap = occupancy.gap(register, life.start);
+                *close = gap.end;
+                if gap.start > life.start {
+                    busy.push(Reverse(until(gap.start, free.swap_remove(index))));
+                    continue;
                 }
             }
-            first_close = ends.iter().copied().fold(NEVER, i32::min);
+            let rank = if life.end <= *close { until(*close, register) } else { u64::MAX };
+            best = if rank < best.0 { (rank, index) } else { best };
+            index += 1;
         }
-        let rank = |(&from, &until): (&i32, &i32)| if (from <= start) & (end <= until) { until } else { NEVER };
-        let best = starts.iter().zip(&ends).map(rank).fold(NEVER, i32::min);
-        match starts.iter().zip(&ends).position(|gap| best != NEVER && rank(gap) == best) {
-            Some(register) => (firsts[web], starts[register]) = (register as u32, end),
-            None => {
-                firsts[web] = starts.len() as u32;
-                starts.push(end);
-                ends.push(NEVER - 1);
-            }
-        }
+        firsts[web] = if best.0 < u64::MAX {
+            free.swap_remove(best.1)
+        } else {
+            closes.push(Point::MAX);
+            closes.len() as u32 - 1
+        };
+        busy.push(Reverse(until(life.end, firsts[web])));
     }
 }

@@ -14,7 +14,7 @@ use regalloc2::{
     Algorithm, Block, Ctx, Inst, InstRange, MachineEnv, Operand, OperandConstraint, OperandKind, OperandPos, PReg,
     PRegSet, RegClass, RegallocOptions, VReg,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::best_fit;
@@ -68,8 +68,8 @@ pub fn solve(problem: &Problem) -> Result<Vec<u32>, Error> {
 /// Gives the chains in the order of their starts.
 fn chain(mut long: Vec<(Range, usize)>) -> Vec<Chain> {
     long.sort_unstable_by_key(|&(range, web)| (range.start, web));
-    let mut chains: Vec<Chain> = Vec::new();
-    let mut by_end = FxHashMap::default();
+    let mut chains: Vec<Chain> = Vec::with_capacity(long.len());
+    let mut by_end = FxHashMap::with_capacity_and_hasher(long.len(), FxBuildHasher);
     for (range, web) in long {
         let index = by_end.remove(&range.start).unwrap_or_else(|| {
             chains.push(Chain { range, webs: SmallVec::new() });
@@ -121,7 +121,7 @@ fn obstacles(chains: &[Chain], occupancy: &Occupancy, window: std::ops::Range<u3
                 .get(chains.partition_point(|chain| chain.range.start < gap.start))
                 .is_some_and(|&end| end <= gap.end)
     };
-    let mut taken = Vec::new();
+    let mut taken = Vec::with_capacity(2 * window.len());
     for (number, register) in window.enumerate() {
         let (mut start, mut gap) = (0, Range::default());
         while gap.end < Point::MAX {
@@ -148,9 +148,9 @@ struct Line {
 
 impl Line {
     fn new(intervals: impl Iterator<Item = (Range, Option<PReg>)>) -> Self {
-        let mut constraints = Vec::new();
+        let mut constraints = Vec::with_capacity(intervals.size_hint().0);
         // Point, then ends before starts, then value.
-        let mut events: Vec<u64> = Vec::new();
+        let mut events: Vec<u64> = Vec::with_capacity(2 * constraints.capacity());
         for (value, (range, register)) in (0u64..).zip(intervals) {
             constraints.push(register.map_or(OperandConstraint::Any, OperandConstraint::FixedReg));
             events.extend([u64::from(range.start) << 33 | 1 << 32 | value, u64::from(range.end) << 33 | value]);
@@ -161,6 +161,7 @@ impl Line {
             bounds: vec![0],
             definitions: vec![0; constraints.len()],
         };
+        line.bounds.reserve(constraints.len() + 2);
         let mut was_start = false;
         for event in events {
             let (is_start, value) = (event >> 32 & 1 == 1, event as u32 as usize);
