@@ -107,13 +107,12 @@ impl Limits {
 
     /// Those that differ from `other`, in words.
     fn unlike(self, other: Self) -> impl fmt::Display {
-        let rows = [
-            (self.vgprs, other.vgprs, "VGPRs"),
-            (self.sgprs, other.sgprs, "SGPRs"),
-            (self.waves, other.waves, "waves"),
-        ];
-        let words =
-            rows.into_iter().filter_map(|(own, other, unit)| Some(format!("{} {unit}", own.filter(|_| own != other)?)));
+        let rows =
+            [(self.vgprs, other.vgprs, "VGPR"), (self.sgprs, other.sgprs, "SGPR"), (self.waves, other.waves, "wave")];
+        let words = rows.into_iter().filter_map(|(own, other, unit)| {
+            let count = own.filter(|_| own != other)?;
+            Some(format!("{count} {unit}{}", if count == 1 { "" } else { "s" }))
+        });
         words.collect::<Vec<_>>().join(" and ")
     }
 }
