@@ -52,8 +52,6 @@ impl Field {
     pub const PIXEL_LDS_BLOCKS: Field = field(Word::Rsrc2, 8, 8);
     /// In a unified file, the VGPRs before the first AGPR: in fours, less one.
     pub const ACCUM_OFFSET: Field = field(Word::Rsrc3, 0, 6);
-    /// The waves of a work-group may run on different compute units.
-    pub const SPLIT_GROUPS: Field = field(Word::Rsrc3, 16, 1);
     pub const DYNAMIC_STACK: Field = field(Word::Properties, 11, 1);
 
     /// The bit that enables an SGPR input of a kernel.
