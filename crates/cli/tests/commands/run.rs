@@ -1,13 +1,11 @@
 //! `wavelift run`: its flags, its files and its messages, on code that is put together here instruction by instruction.
 
-use std::fs;
-use std::process::Command;
-
-use tempfile::TempDir;
 use wavelift_abi::{Input, Inputs, Interface, Resources, Target, TargetRequest, Usage};
 use wavelift_isa::Opcode::*;
 use wavelift_isa::{Generation, Inst, Listing, Modifiers, Operand, Reg, Waitcnt};
 use wavelift_object::{Entry, Program, Symbol};
+
+use crate::folder::Folder;
 
 fn s(number: u16) -> Operand {
     Reg::sgpr(number).into()
@@ -59,35 +57,16 @@ fn shader() -> Vec<u8> {
     object("amdgcn--amdpal", source, Inputs::default(), insts)
 }
 
-struct Folder(TempDir);
+fn objects() -> Folder {
+    let folder = Folder::empty();
+    folder.write("kernel.o", kernel());
+    folder.write("shader.o", shader());
+    folder
+}
 
-impl Folder {
-    fn new() -> Folder {
-        let folder = Folder(TempDir::new().unwrap());
-        folder.write("kernel.o", &kernel());
-        folder.write("shader.o", &shader());
-        folder
-    }
-
-    fn write(&self, name: &str, bytes: &[u8]) {
-        fs::write(self.0.path().join(name), bytes).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    /// The exit status, and standard output followed by standard error.
-    fn run(&self, arguments: &str) -> (i32, String) {
-        let mut wavelift = Command::new(env!("CARGO_BIN_EXE_wavelift"));
-        let output = wavelift.arg("run").args(arguments.split(' ')).current_dir(&self.0).output().unwrap();
-        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-    }
-
-    #[track_caller]
-    fn prints(&self, arguments: &str, expected: &str) {
-        assert_eq!(self.run(arguments), (0, expected.to_owned()));
-    }
+#[track_caller]
+fn assert_says(folder: &Folder, arguments: &str, expected: &str) {
+    assert_eq!(folder.says(&format!("run {arguments}")), (0, expected.to_owned()));
 }
 
 /// A NumPy file with this header.
@@ -97,28 +76,28 @@ fn npy(header: &str, data: &[u8]) -> Vec<u8> {
 
 #[test]
 fn results_are_printed_in_their_type() {
-    let folder = Folder::new();
+    let folder = objects();
     let expected = "arg0[0] = 0.5 1.5 2.5 3.5 4.5 5.5 6.5 7.5\narg0[8] = 8.5 9.0\n";
-    folder.prints("kernel.o --grid 9 --arg f32[10]=iota --arg f32=0.5 --print 0", expected);
-    folder.prints("kernel.o --grid 1 --arg f32[1] --arg hex=0000803f --print 0:u16", "arg0[0] = 0 16256\n");
+    assert_says(&folder, "kernel.o --grid 9 --arg f32[10]=iota --arg f32=0.5 --print 0", expected);
+    assert_says(&folder, "kernel.o --grid 1 --arg f32[1] --arg hex=0000803f --print 0:u16", "arg0[0] = 0 16256\n");
     let stats = "{\"waves\": 2, \"instructions\": 18, \"cycles\": 960}\n";
-    folder.prints("kernel.o --kernel add --block 128 --arg f32[128] --arg f32=1 --stats -", stats);
+    assert_says(&folder, "kernel.o --kernel add --block 128 --arg f32[128] --arg f32=1 --stats -", stats);
 }
 
 #[test]
 fn naming_another_processor_than_the_objects_gets_a_warning() {
-    let (folder, launch) = (Folder::new(), "kernel.o --arg f32[64] --arg f32=1");
-    folder.prints(&format!("{launch} --mcpu fiji --mcpu gfx900:xnack-"), "");
+    let (folder, launch) = (objects(), "kernel.o --arg f32[64] --arg f32=1");
+    assert_says(&folder, &format!("{launch} --mcpu fiji --mcpu gfx900:xnack-"), "");
     let warning = "warning: kernel.o is compiled for gfx900, so --mcpu has no effect\n";
-    folder.prints(&format!("{launch} --mcpu fiji"), warning);
+    assert_says(&folder, &format!("{launch} --mcpu fiji"), warning);
 }
 
 #[test]
 fn a_trace_follows_one_wave_up_to_its_fault() {
-    let folder = Folder::new();
+    let folder = objects();
     let trace = |flags: &str, expected_status| {
         let (status, text) =
-            folder.run(&format!("kernel.o --grid 70 --block 70 --arg f32[66]=iota --arg f32=1 {flags}"));
+            folder.says(&format!("run kernel.o --grid 70 --block 70 --arg f32[66]=iota --arg f32=1 {flags}"));
         assert_eq!(status, expected_status, "{text}");
         text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect::<Vec<_>>()
     };
@@ -137,29 +116,29 @@ fn a_trace_follows_one_wave_up_to_its_fault() {
 
 #[test]
 fn files_go_in_and_come_out() {
-    let folder = Folder::new();
+    let folder = objects();
     let floats = |values: [f32; 2]| values.map(f32::to_le_bytes).concat();
-    folder.write("in.npy", &npy("{'descr': '<f4', 'fortran_order': False, 'shape': (2, 1), }", &floats([1.0, 2.0])));
-    folder.prints("kernel.o --grid 2 --arg file=in.npy --arg f32=1 --save 0=out.npy --save 0=raw", "");
+    folder.write("in.npy", npy("{'descr': '<f4', 'fortran_order': False, 'shape': (2, 1), }", &floats([1.0, 2.0])));
+    assert_says(&folder, "kernel.o --grid 2 --arg file=in.npy --arg f32=1 --save 0=out.npy --save 0=raw", "");
     assert_eq!(folder.read("raw"), floats([2.0, 3.0]));
     assert!(String::from_utf8_lossy(&folder.read("out.npy")).contains("'shape': (2, 1"));
-    folder.prints("kernel.o --grid 2 --arg file=out.npy --arg f32=1 --print 0", "arg0[0] = 3.0 4.0\n");
-    folder.prints("kernel.o --grid 1 --arg file=raw --arg f32=1 --print 0:f32", "arg0[0] = 3.0 3.0\n");
+    assert_says(&folder, "kernel.o --grid 2 --arg file=out.npy --arg f32=1 --print 0", "arg0[0] = 3.0 4.0\n");
+    assert_says(&folder, "kernel.o --grid 1 --arg file=raw --arg f32=1 --print 0:f32", "arg0[0] = 3.0 3.0\n");
 }
 
 #[test]
 fn a_shader_takes_and_gives_registers() {
     let arguments =
         "shader.o --grid 3 --sgpr 0=f32=0.5 --sgpr 1=-2 --vgpr 0=f32[3]=iota --print-reg v0:f32 --print-reg s0:i32";
-    Folder::new().prints(arguments, "v0[0] = 0.5 1.5 2.5\ns0 = -4\n");
+    assert_says(&objects(), arguments, "v0[0] = 0.5 1.5 2.5\ns0 = -4\n");
 }
 
 #[test]
 fn a_failure_names_its_cause_and_writes_nothing() {
-    let folder = Folder::new();
+    let folder = objects();
     folder.write("cut.o", &kernel()[..200]);
-    folder.write("short.npy", &npy("{'descr': '<f4', 'fortran_order': False, 'shape': (2,), }", &[0; 4]));
-    folder.write("big.npy", &npy("{'descr': '>f4', 'fortran_order': False, 'shape': (1,), }", &[0; 4]));
+    folder.write("short.npy", npy("{'descr': '<f4', 'fortran_order': False, 'shape': (2,), }", &[0; 4]));
+    folder.write("big.npy", npy("{'descr': '>f4', 'fortran_order': False, 'shape': (1,), }", &[0; 4]));
     folder.write("out", b"old");
     for (arguments, status, cause) in [
         ("kernel.o --arg f32[4] --arg f32=1", 1, "lane 16"),
@@ -185,7 +164,7 @@ fn a_failure_names_its_cause_and_writes_nothing() {
         ("shader.o --arg f32[4] --sgpr 0=arg1", 2, "argument 1, but there is none"),
         ("shader.o --arg f32[4] --shader --print-reg v9", 2, "no register v9"),
     ] {
-        let (found, said) = folder.run(&format!("{arguments} --save 0=out"));
+        let (found, said) = folder.says(&format!("run {arguments} --save 0=out"));
         assert!(found == status && said.contains(cause), "{arguments}: {found}, {said}");
         assert_eq!(folder.read("out"), b"old");
     }

@@ -1,45 +1,11 @@
 //! `wavelift report` and `wavelift sweep` as a shell sees them.
 
-use std::fs;
-use std::process::{Command, Output};
-
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-const TILE: &str = include_str!("../../../examples/tile.ll");
+use crate::folder::Folder;
+
+const TILE: &str = include_str!("../../../../examples/tile.ll");
 const LAUNCH: &str = "--grid 2 --arg f32[128] --arg f32[32]=iota --arg f32[32]=1,2,3 --arg u32=2";
-
-struct Folder(TempDir);
-
-impl Folder {
-    /// With this text as `k.ll`.
-    fn with(source: &str) -> Folder {
-        let folder = TempDir::new().unwrap();
-        fs::write(folder.path().join("k.ll"), source).unwrap();
-        Folder(folder)
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_wavelift"));
-        command.args(arguments.split(' ')).args(["--mcpu", "gfx900"]).current_dir(&self.0);
-        command
-    }
-
-    fn run(&self, arguments: &str) -> Output {
-        self.command(arguments).output().unwrap()
-    }
-
-    fn prints(&self, arguments: &str) -> String {
-        let output = self.run(arguments);
-        assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
-        assert!(output.stderr.is_empty(), "progress belongs on a terminal only");
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-}
 
 fn parse(text: &str) -> Value {
     serde_json::from_str(text).unwrap()
@@ -57,7 +23,7 @@ fn page_data(page: &str) -> Value {
 
 #[test]
 fn a_report_names_the_values_at_the_peak_however_the_file_was_saved() {
-    let text = Folder::with(TILE).prints("report k.ll --json");
+    let text = Folder::with(TILE).prints("report --mcpu gfx900 k.ll --json");
     let kernel = &parse(&text)["kernels"][0];
     assert_eq!((&kernel["waves"], &kernel["limited_by"]), (&json!(4), &json!(["vgprs"])));
     assert_eq!(kernel["vgprs"]["budget_rule"], "work_group_size");
@@ -68,15 +34,15 @@ fn a_report_names_the_values_at_the_peak_however_the_file_was_saved() {
         assert_eq!(line.split_whitespace().next(), value["name"].as_str());
     }
     let saved = format!("\u{feff}{}", TILE.replace('\n', "\r\n").replace("  %", "\t%"));
-    assert_eq!(Folder::with(&saved).prints("report --json k.ll"), text);
+    assert_eq!(Folder::with(saved).prints("report --mcpu gfx900 --json k.ll"), text);
 }
 
 #[test]
 fn a_report_gives_the_real_price_of_one_more_wave() {
     let folder = Folder::with(TILE);
-    let tried = &variants(&folder.prints("sweep k.ll --waves 5 --json"))[0];
+    let tried = &variants(&folder.prints("sweep --mcpu gfx900 k.ll --waves 5 --json"))[0];
     let spills = tried["vgpr_spills"].as_u64().unwrap() + tried["sgpr_spills"].as_u64().unwrap();
-    let text = folder.prints("report k.ll").replace('\n', " ");
+    let text = folder.prints("report --mcpu gfx900 k.ll").replace('\n', " ");
     assert!(text.contains(&format!("--waves 5 does that with {spills} stores and reloads.")), "{text}");
 }
 
@@ -84,18 +50,17 @@ fn a_report_gives_the_real_price_of_one_more_wave() {
 fn users_text_stays_text() {
     const NAME: &str = "</script><!--<script>alert(1)</script>, \"größe\" 'π' \\";
     let spelt = NAME.replace('\\', "\\5C").replace('"', "\\22");
-    let folder = Folder::with(
-        &TILE.replace("@tile", &format!("@\"{spelt}\"")).replace("%row7", "%\"<b>é, </script>\u{1b}[2J\""),
-    );
-    let text = folder.prints("report k.ll --html r.html")
-        + &folder.prints("sweep k.ll --targets 4 --json s.json --csv s.csv --html s.html");
+    let folder =
+        Folder::with(TILE.replace("@tile", &format!("@\"{spelt}\"")).replace("%row7", "%\"<b>é, </script>\u{1b}[2J\""));
+    let text = folder.prints("report --mcpu gfx900 k.ll --html r.html")
+        + &folder.prints("sweep --mcpu gfx900 k.ll --targets 4 --json s.json --csv s.csv --html s.html");
     assert!(text.contains("größe") && text.contains("%\"<b>é,") && !text.contains('\u{1b}'), "{text}");
 
-    assert_eq!(parse(&folder.prints("report k.ll --json"))["kernels"][0]["name"], NAME);
-    assert_eq!(variants(&folder.read("s.json"))[0]["kernel"], NAME);
-    let table = folder.read("s.csv");
+    assert_eq!(parse(&folder.prints("report --mcpu gfx900 k.ll --json"))["kernels"][0]["name"], NAME);
+    assert_eq!(variants(&folder.text("s.json"))[0]["kernel"], NAME);
+    let table = folder.text("s.csv");
     assert_eq!(&csv::Reader::from_reader(table.as_bytes()).records().next().unwrap().unwrap()[1], NAME);
-    for page in ["r.html", "s.html"].map(|name| folder.read(name)) {
+    for page in ["r.html", "s.html"].map(|name| folder.text(name)) {
         assert_eq!(page_data(&page)["kernels"][0]["name"], NAME);
         assert_eq!((page.matches("<script").count(), page.contains("<!--")), (2, false));
         assert!(["innerHTML", "src=", "href=", "url(", "@import"].iter().all(|outside| !page.contains(outside)));
@@ -104,8 +69,8 @@ fn users_text_stays_text() {
 
 #[test]
 fn a_sweep_runs_every_variant_and_marks_those_that_none_beats() {
-    let folder = Folder::with(&TILE.replace("1,1024", "1,64"));
-    let all = variants(&folder.prints(&format!("sweep k.ll {LAUNCH} --csv s.csv --json")));
+    let folder = Folder::with(TILE.replace("1,1024", "1,64"));
+    let all = variants(&folder.prints(&format!("sweep --mcpu gfx900 k.ll {LAUNCH} --csv s.csv --json")));
     assert_eq!(all.len(), wavelift::policy::builtins().len() * 11);
     let figures = |variant: &Value| ["waves", "modelled_cycles"].map(|field| variant[field].as_u64().unwrap());
     for variant in &all {
@@ -114,11 +79,11 @@ fn a_sweep_runs_every_variant_and_marks_those_that_none_beats() {
         assert_eq!(variant["best"], !all.iter().map(figures).any(beats), "{variant}");
         assert!(waves >= variant["target"].as_u64().unwrap_or(1), "{variant}");
     }
-    let stats = parse(&folder.prints(&format!("run k.ll {LAUNCH} --waves 10 --stats -")));
+    let stats = parse(&folder.prints(&format!("run --mcpu gfx900 k.ll {LAUNCH} --waves 10 --stats -")));
     let same = [&all[10]["executed_instructions"], &all[10]["modelled_cycles"]];
     assert_eq!(same, [&stats["instructions"], &stats["cycles"]]);
 
-    let table = folder.read("s.csv");
+    let table = folder.text("s.csv");
     let fields: Vec<_> = all[0].as_object().unwrap().keys().cloned().collect();
     assert_eq!((table.lines().next().unwrap(), table.lines().count()), (&*fields.join(","), all.len() + 1));
 }
@@ -126,8 +91,9 @@ fn a_sweep_runs_every_variant_and_marks_those_that_none_beats() {
 #[test]
 fn a_variant_that_cannot_fit_is_a_row() {
     let arguments: Vec<_> = (0..40).map(|index| format!("float %a{index}")).collect();
-    let folder = Folder::with(&format!("define amdgpu_cs float @k({}) {{ ret float %a39 }}", arguments.join(", ")));
-    let found = variants(&folder.prints("sweep k.ll --mtriple amdgcn-mesa-mesa3d --regalloc windows --json"));
+    let folder = Folder::with(format!("define amdgpu_cs float @k({}) {{ ret float %a39 }}", arguments.join(", ")));
+    let found =
+        variants(&folder.prints("sweep --mcpu gfx900 k.ll --mtriple amdgcn-mesa-mesa3d --regalloc windows --json"));
     assert!(found[0]["error"].is_null() && found[0]["best"] == true);
     assert!(found[10]["error"].as_str().unwrap().contains("the least that works") && found[10]["waves"].is_null());
 }
@@ -140,7 +106,8 @@ fn variants_that_disagree_fail_the_sweep() {
         %scratch = load i32, ptr addrspace(4) %field
         store volatile i32 %scratch, ptr addrspace(1) %left
         ret void";
-    let output = Folder::with(&TILE.replace("ret void", spy)).run(&format!("sweep k.ll {LAUNCH} --targets none,10"));
+    let output = Folder::with(TILE.replace("ret void", spy))
+        .output(&format!("sweep --mcpu gfx900 k.ll {LAUNCH} --targets none,10"));
     let table = String::from_utf8(output.stdout).unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(table.contains("WRONG: its results differ") && table.contains("argument 1"), "{table}");
@@ -148,9 +115,11 @@ fn variants_that_disagree_fail_the_sweep() {
 
 #[test]
 fn each_kernel_of_a_file_has_rows_of_its_own() {
-    let folder = Folder::with(&format!("define amdgpu_kernel void @idle() {{ ret void }}\n{TILE}"));
+    let folder = Folder::with(format!("define amdgpu_kernel void @idle() {{ ret void }}\n{TILE}"));
     let rows = |flags: &str| {
-        let found = variants(&folder.prints(&format!("sweep k.ll --regalloc windows --targets none --json{flags}")));
+        let found = variants(
+            &folder.prints(&format!("sweep --mcpu gfx900 k.ll --regalloc windows --targets none --json{flags}")),
+        );
         Value::from_iter(found.iter().map(|variant| json!([variant["kernel"], variant["waves"]])))
     };
     assert_eq!(rows(""), json!([["idle", 10], ["tile", 4]]));
@@ -159,7 +128,7 @@ fn each_kernel_of_a_file_has_rows_of_its_own() {
 
 #[test]
 fn a_bad_file_does_not_lose_the_others() {
-    let output = Folder::with(TILE).run("sweep missing.ll k.ll --targets 4 --json");
+    let output = Folder::with(TILE).output("sweep --mcpu gfx900 missing.ll k.ll --targets 4 --json");
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8(output.stderr).unwrap().contains("cannot read missing.ll"));
     assert_eq!(variants(&String::from_utf8(output.stdout).unwrap())[0]["file"], "k.ll");
@@ -168,30 +137,31 @@ fn a_bad_file_does_not_lose_the_others() {
 #[test]
 fn a_closed_pipe_neither_costs_a_file_nor_hides_a_failure() {
     let folder = Folder::with(TILE);
-    let status = |arguments| {
-        let (_, closed) = std::io::pipe().unwrap();
-        folder.command(arguments).stdout(closed).output().unwrap().status.code()
-    };
-    assert_eq!(status("sweep k.ll --waves 4 --regalloc windows --json --csv s.csv"), Some(0));
-    assert_eq!(folder.read("s.csv").lines().count(), 2);
-    assert_eq!(status("sweep missing.ll k.ll --waves 4 --regalloc windows --json"), Some(1));
+    assert_eq!(
+        folder.status_on_closed_pipe("sweep --mcpu gfx900 k.ll --waves 4 --regalloc windows --json --csv s.csv"),
+        0
+    );
+    assert_eq!(folder.text("s.csv").lines().count(), 2);
+    assert_eq!(
+        folder.status_on_closed_pipe("sweep --mcpu gfx900 missing.ll k.ll --waves 4 --regalloc windows --json"),
+        1
+    );
 }
 
 #[test]
 fn wrong_calls_name_their_cause() {
     let folder = Folder::with(TILE);
     for (arguments, cause) in [
-        ("report k.ll --kernel tyle", "the module has: tile"),
-        ("report k.ll --json --html", "needs a PATH"),
-        ("sweep --csv k.ll k.ll", "would overwrite an input"),
-        ("sweep k.ll --csv --json", "only one of"),
-        ("sweep k.ll --policies best", "is not an allocation policy"),
-        ("sweep k.ll --targets 11", "from 1 to 10"),
-        ("sweep k.ll --arg u32=1", "argument"),
+        ("report --mcpu gfx900 k.ll --kernel tyle", "the module has: tile"),
+        ("report --mcpu gfx900 k.ll --json --html", "needs a PATH"),
+        ("sweep --mcpu gfx900 --csv k.ll k.ll", "would overwrite an input"),
+        ("sweep --mcpu gfx900 k.ll --csv --json", "only one of"),
+        ("sweep --mcpu gfx900 k.ll --policies best", "is not an allocation policy"),
+        ("sweep --mcpu gfx900 k.ll --targets 11", "from 1 to 10"),
+        ("sweep --mcpu gfx900 k.ll --arg u32=1", "argument"),
     ] {
-        let output = folder.run(arguments);
-        let message = String::from_utf8(output.stderr).unwrap();
-        assert!(output.status.code() == Some(2) && message.contains(cause), "{arguments}: {message}");
+        let (status, message) = folder.fails(arguments);
+        assert!(status == 2 && message.contains(cause), "{arguments}: {message}");
     }
-    assert_eq!(folder.read("k.ll"), TILE);
+    assert_eq!(folder.text("k.ll"), TILE);
 }

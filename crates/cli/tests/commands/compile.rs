@@ -1,47 +1,11 @@
 //! `wavelift compile` as a shell sees it: statuses, messages, and what becomes of the output file.
 
 use std::fs;
-use std::io::Write;
-use std::process::{Command, Output, Stdio};
 
-use tempfile::TempDir;
+use crate::folder::Folder;
 
 const KERNEL: &str =
     "define amdgpu_kernel void @k(ptr addrspace(1) %out) {\n  store i32 7, ptr addrspace(1) %out\n  ret void\n}\n";
-
-/// A folder that holds `k.ll`.
-struct Folder(TempDir);
-
-impl Folder {
-    fn with(source: impl AsRef<[u8]>) -> Folder {
-        let folder = TempDir::new().unwrap();
-        fs::write(folder.path().join("k.ll"), source).unwrap();
-        Folder(folder)
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_wavelift"));
-        command.args(arguments.split(' ')).current_dir(&self.0);
-        command
-    }
-
-    fn succeeds(&self, arguments: &str) -> Output {
-        let output = self.command(arguments).output().unwrap();
-        assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
-        output
-    }
-
-    /// The status and the message.
-    fn fails(&self, arguments: &str) -> (i32, String) {
-        let output = self.command(arguments).output().unwrap();
-        assert!(output.stdout.is_empty(), "{arguments}");
-        (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-}
 
 #[test]
 fn the_format_follows_the_extension_unless_it_is_named() {
@@ -84,11 +48,11 @@ fn an_error_shows_its_line_and_leaves_the_output_alone() {
 ";
     for newline in ["\n", "\r\n"] {
         let folder = Folder::with(KERNEL.replace("%out\n", "%\"größe\"\n").replace('\n', newline));
-        fs::write(folder.0.path().join("k.hsaco"), "before").unwrap();
+        folder.write("k.hsaco", "before");
         let (status, message) = folder.fails("compile k.ll --mcpu gfx900 -o k.hsaco");
         assert!(status == 1 && message.starts_with("error: ") && message.ends_with(expected), "{message}");
         assert_eq!(folder.read("k.hsaco"), b"before");
-        assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 2);
+        assert_eq!(fs::read_dir(folder.path(".")).unwrap().count(), 2);
     }
 }
 
@@ -148,7 +112,7 @@ fn a_mistyped_processor_gets_a_suggestion_only_if_one_is_near() {
 #[test]
 fn completions_know_the_flags_of_each_command() {
     for shell in ["bash", "zsh", "fish"] {
-        let script = String::from_utf8(Folder::with("").succeeds(&format!("completions {shell}")).stdout).unwrap();
+        let script = Folder::empty().prints(&format!("completions {shell}"));
         assert!(["mcpu", "grid", "disassembly", "bless"].iter().all(|flag| script.contains(flag)), "{script}");
     }
 }
@@ -163,22 +127,21 @@ fn dumps_and_times_go_to_standard_error() {
 
 #[test]
 fn a_closed_pipe_is_no_error() {
-    let folder = Folder::with("");
-    let mut command = folder.command("compile - --mcpu gfx900");
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    drop(child.stdout.take());
-    child.stdin.take().unwrap().write_all(KERNEL.as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+    let folder = Folder::with(KERNEL);
+    for arguments in
+        ["compile k.ll --mcpu gfx900", "report k.ll --mcpu gfx900", "policies", "completions zsh", "--help"]
+    {
+        assert_eq!(folder.status_on_closed_pipe(arguments), 0, "{arguments}");
+    }
 }
 
 #[cfg(unix)]
 #[test]
 fn links_and_pipes_stay_what_they_are() {
     let folder = Folder::with(KERNEL);
-    fs::write(folder.0.path().join("real.s"), "before").unwrap();
-    std::os::unix::fs::symlink("real.s", folder.0.path().join("link.s")).unwrap();
+    folder.write("real.s", "before");
+    std::os::unix::fs::symlink("real.s", folder.path("link.s")).unwrap();
     folder.succeeds("compile k.ll --mcpu gfx900 -o link.s");
-    assert!(folder.0.path().join("link.s").is_symlink());
+    assert!(folder.path("link.s").is_symlink());
     assert_eq!(folder.succeeds("compile k.ll --mcpu gfx900 -o /dev/stdout").stdout, folder.read("real.s"));
 }

@@ -1,0 +1,9 @@
+//! Each command as a shell sees it: its output, its messages, its status and its files.
+
+#[path = "../check_cases/mod.rs"]
+mod check_cases;
+mod compile;
+mod folder;
+mod run;
+mod test;
+mod workbench;
