@@ -9,6 +9,7 @@ use wavelift_abi::{Field, Stage};
 use wavelift_isa::Inst;
 use wavelift_object::{CodeObject, ElfSymbol, EntryPoint, RelocationKind};
 
+use crate::prose::printable;
 use crate::{Failure, files};
 
 const EXAMPLES: &str = "\
@@ -61,11 +62,6 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let chosen = parts.iter().filter(|(chosen, _)| all || *chosen);
     let listings: Vec<_> = chosen.map(|(_, part)| fmt::from_fn(|f| part(f, &object)).to_string()).collect();
     files::print(listings.join("\n"))
-}
-
-/// A name from the file, with no character that a terminal would act on.
-fn printable(name: &str) -> String {
-    name.replace(char::is_control, "?")
 }
 
 fn named<T: PartialEq>(value: T, names: &[(T, &'static str)]) -> &'static str {

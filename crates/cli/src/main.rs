@@ -1,24 +1,26 @@
 //! The `wavelift` command.
 
-mod allocation;
 mod compile;
 mod failure;
 mod files;
+mod flags;
 mod golden;
 mod html;
 mod inspect;
 mod llc_spelling;
+mod prose;
 mod report;
 mod run;
 mod sweep;
+mod table;
 
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-pub(crate) use crate::compile::CompileFlags;
 pub(crate) use crate::failure::Failure;
+pub(crate) use crate::flags::CompileFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -79,6 +81,11 @@ impl Completions {
     }
 }
 
+fn list_policies() -> Result<(), Failure> {
+    let lines = wavelift::policy::builtins().map(|policy| format!("{:<12} {}\n", policy.name, policy.summary));
+    files::print(String::from_iter(lines))
+}
+
 fn main() -> ExitCode {
     let outcome = match Cli::parse_from(llc_spelling::translate(std::env::args_os())).command {
         Command::Compile(arguments) => compile::run(&arguments),
@@ -86,7 +93,7 @@ fn main() -> ExitCode {
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Sweep(arguments) => sweep::run(&arguments),
-        Command::Policies => allocation::list_policies(),
+        Command::Policies => list_policies(),
         Command::Test(arguments) => golden::run(&arguments),
         Command::Completions(completions) => completions.print(),
     };

@@ -6,7 +6,6 @@ mod page;
 mod sections;
 mod source;
 mod summary;
-pub mod table;
 
 use std::cell::LazyCell;
 use std::path::PathBuf;
@@ -18,7 +17,7 @@ use wavelift::{Format, Options};
 use self::sections::sections;
 use self::source::Source;
 use self::summary::Trials;
-use self::table::{printable, wrap};
+use crate::prose::{printable, wrap};
 use crate::{CompileFlags, Failure, files, html};
 
 const EXAMPLES: &str = "\

@@ -37,7 +37,6 @@ Example:
   wavelift run examples/saxpy.ll --mcpu gfx900 --arg f32=2.5 --arg 'f32[8]=iota' \\
     --arg 'f32[8]=1' --arg u32=8 --print 2";
 
-/// Run a kernel or a shader on the emulator
 #[derive(Args)]
 #[command(after_help = FORMS, args_override_self = true)]
 pub struct Arguments {
@@ -69,8 +68,7 @@ impl Arguments {
 
     /// An object runs on its own processor, which whoever named another would not expect.
     fn check_processor(&self, own: &Processor) {
-        let named = self.flags.options(&self.input, Format::CodeObject).processor;
-        if named.is_some_and(|id| id.split(':').next().and_then(Processor::by_name) != Some(own)) {
+        if self.flags.processor().is_some_and(|name| Processor::by_name(name) != Some(own)) {
             caution(format!("{} is compiled for {}, so --mcpu has no effect", files::name(&self.input), own.name));
         }
     }

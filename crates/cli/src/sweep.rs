@@ -13,7 +13,7 @@ use wavelift::{Compilation, ErrorKind, Format, Options};
 
 use self::runner::Runner;
 use self::variant::{Kernel, Measures, Variant};
-use crate::report::table::{plural, printable};
+use crate::prose::{plural, printable};
 use crate::report::{keep_kernel, output_path, reporting};
 use crate::run::LaunchFlags;
 use crate::{CompileFlags, Failure, files};

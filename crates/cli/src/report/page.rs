@@ -8,7 +8,7 @@ use wavelift::report::{Holding, Instruction, Registers, Report};
 use super::facts::{count_all_spills, count_reserved, kind_name, register_files};
 use super::sections::sections;
 use super::source::Source;
-use super::table::Table;
+use crate::table::Table;
 
 /// Of a line of the input. A constant vector can go on for pages.
 const MOST_QUOTED_CHARS: usize = 300;

@@ -7,8 +7,9 @@ use wavelift::report::{Limit, Registers, Report, Value};
 
 use super::facts::{amount, kind_name, register_files, resource_name};
 use super::source::Source;
-use super::table::Column::{Numbers, Words};
-use super::table::{Table, listed, plural};
+use crate::prose::{listed, plural};
+use crate::table::Column::{Numbers, Words};
+use crate::table::Table;
 
 /// The most names in one row.
 const MOST_NAMES: usize = 24;

@@ -11,7 +11,7 @@ use super::facts::{
     resource_name,
 };
 use super::source::Source;
-use super::table::{listed, plural};
+use crate::prose::{listed, plural};
 
 /// The most spilled values that a sentence names.
 const MOST_CULPRITS: usize = 4;

@@ -6,8 +6,9 @@ use serde_json::{Map, Value, json};
 
 use super::Target;
 use super::variant::{Error, Kernel, Measures, Variant};
-use crate::report::table::Column::{Numbers, Words};
-use crate::report::table::{Table, printable, wrap};
+use crate::prose::{printable, wrap};
+use crate::table::Column::{Numbers, Words};
+use crate::table::Table;
 use crate::{Failure, html};
 
 /// A measure's field, the head of its column, and its value.

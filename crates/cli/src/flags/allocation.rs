@@ -1,11 +1,7 @@
-//! The flags that steer register allocation, and `wavelift policies`.
-
-use std::io::{self, Write};
+//! The flags that steer register allocation.
 
 use clap::{Args, ValueEnum};
 use wavelift::{Options, Rematerialisation, Schedule, Spill};
-
-use crate::Failure;
 
 #[derive(Args)]
 #[command(next_help_heading = "Allocating registers")]
@@ -78,11 +74,4 @@ impl AllocationFlags {
             ScheduleName::Latency => Schedule::Latency,
         };
     }
-}
-
-pub fn list_policies() -> Result<(), Failure> {
-    let mut output = io::stdout().lock();
-    wavelift::policy::builtins()
-        .try_for_each(|policy| writeln!(output, "{:<12} {}", policy.name, policy.summary))
-        .map_err(Failure::printing)
 }

@@ -1,0 +1,110 @@
+//! The flags of every command that compiles.
+
+mod allocation;
+
+use std::fmt::Write;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use wavelift::{Abi, Compilation, Format, Options, PassTime};
+
+use self::allocation::AllocationFlags;
+use crate::failure::{remark, warn};
+use crate::{Failure, files};
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum AbiName {
+    #[default]
+    Llvm22,
+    Classic,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Compiling")]
+pub struct CompileFlags {
+    /// gfx900, an alias such as fiji, or a target id such as gfx906:xnack- [default: the module's target-cpu]
+    #[arg(long, value_name = "NAME")]
+    mcpu: Option<String>,
+    /// The system to compile for [default: the module's triple, else amdgcn-amd-amdhsa]
+    #[arg(long, value_name = "TRIPLE")]
+    mtriple: Option<String>,
+    /// Target features to turn on or off
+    #[arg(long, value_name = "+A,-B", allow_hyphen_values = true)]
+    mattr: Vec<String>,
+    /// From 2 to 6 [default: the module's flag, else 6]
+    #[arg(long, value_name = "N")]
+    code_object_version: Option<u32>,
+    /// Whose rules decide implicit arguments and register budgets
+    #[arg(long, value_enum, default_value_t)]
+    abi: AbiName,
+    /// The most threads to use; the output is the same for every N [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Check the result of each pass, register allocation included
+    #[arg(long)]
+    verify: bool,
+    /// Print the code after a pass, on standard error; a wrong name lists the passes
+    #[arg(long, value_name = "PASS", value_delimiter = ',')]
+    dump_after: Vec<String>,
+    /// Print the time that each pass took, on standard error
+    #[arg(long)]
+    time_passes: bool,
+    #[command(flatten)]
+    allocation: AllocationFlags,
+}
+
+impl CompileFlags {
+    /// The name in `--mcpu`, without the features of a target id.
+    pub fn processor(&self) -> Option<&str> {
+        self.mcpu.as_deref()?.split(':').next()
+    }
+
+    /// Compiles the `source` that was read from `path`, and prints warnings, dumps and times.
+    pub fn compile(&self, path: &Path, source: &[u8], format: Format) -> Result<Vec<u8>, Failure> {
+        Ok(self.compile_with(source, &self.options(path, format))?.bytes)
+    }
+
+    pub fn compile_with(&self, source: &[u8], options: &Options) -> Result<Compilation, Failure> {
+        let compilation = wavelift::compile(source, options)
+            .map_err(|error| Failure::compiling(&error, source).suggesting(self.processor(), wavelift::processors()))?;
+        for dump in &compilation.dumps {
+            remark(format!("; after {}\n{}\n", dump.pass, dump.text.trim_end()));
+        }
+        compilation.warnings.iter().for_each(|warning| warn(warning, source));
+        if self.time_passes {
+            remark(time_table(&compilation.pass_times));
+        }
+        Ok(compilation)
+    }
+
+    pub fn options(&self, path: &Path, format: Format) -> Options {
+        let mut options = Options::default();
+        options.format = format;
+        options.processor = self.mcpu.clone();
+        options.triple = self.mtriple.clone();
+        options.features = self.mattr.join(",");
+        options.code_object_version = self.code_object_version;
+        options.abi = match self.abi {
+            AbiName::Llvm22 => Abi::Llvm22,
+            AbiName::Classic => Abi::Classic,
+        };
+        self.allocation.apply(&mut options);
+        options.threads = self.threads;
+        options.verify = self.verify;
+        options.dump_after = self.dump_after.clone();
+        options.file_name = Some(files::name(path));
+        options
+    }
+}
+
+fn time_table(times: &[PassTime]) -> String {
+    let total: Duration = times.iter().map(|pass| pass.time).sum();
+    let rows = times.iter().map(|pass| (pass.pass, pass.time)).chain([("total", total)]);
+    rows.fold(String::new(), |mut table, (pass, time)| {
+        let share = 100.0 * time.div_duration_f64(total);
+        let _ = writeln!(table, "{pass:<16} {:>10.3} ms {share:>5.1}%", time.as_secs_f64() * 1e3);
+        table
+    })
+}
