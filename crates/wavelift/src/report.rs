@@ -202,6 +202,32 @@ pub struct Instruction {
     pub line: Option<u32>,
 }
 
+impl Resource {
+    /// A short name for programs, such as `work_group`. It is the same in every release.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Vgprs => "vgprs",
+            Self::Sgprs => "sgprs",
+            Self::Lds => "lds",
+            Self::WorkGroup => "work_group",
+            Self::Attribute => "attribute",
+            Self::Processor => "processor",
+        }
+    }
+}
+
+impl MoveKind {
+    /// A short name for programs, such as `reload`. It is the same in every release.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Store => "store",
+            Self::Reload => "reload",
+            Self::Constant => "constant",
+            Self::Copy => "copy",
+        }
+    }
+}
+
 impl Reason {
     fn new(key: &'static str, text: impl Into<String>) -> Self {
         Self { key, text: text.into() }

@@ -26,15 +26,6 @@ pub fn count_reserved(registers: &Registers) -> u32 {
     fixed.map(|reserved| reserved.count).sum()
 }
 
-pub fn kind_name(kind: MoveKind) -> &'static str {
-    match kind {
-        MoveKind::Store => "store",
-        MoveKind::Reload => "reload",
-        MoveKind::Constant => "constant",
-        _ => "copy",
-    }
-}
-
 pub fn resource_name(resource: Resource) -> &'static str {
     match resource {
         Resource::Vgprs => "VGPRs",
@@ -42,7 +33,8 @@ pub fn resource_name(resource: Resource) -> &'static str {
         Resource::Lds => "LDS",
         Resource::WorkGroup => "the work-group size",
         Resource::Attribute => "the maximum in amdgpu-waves-per-eu",
-        _ => "the processor",
+        Resource::Processor => "the processor",
+        other => other.key(),
     }
 }
 

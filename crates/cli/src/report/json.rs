@@ -1,9 +1,9 @@
 //! `--json`. Programs read these fields, so each keeps its name and meaning; docs/workbench.md lists them.
 
 use serde_json::{Value as Json, json};
-use wavelift::report::{Limit, Moves, Registers, Report, Reserved, Resource, Value};
+use wavelift::report::{Limit, Moves, Registers, Report, Reserved, Value};
 
-use super::facts::{kind_name, limiters};
+use super::facts::limiters;
 use super::source::Source;
 
 pub fn document(reports: &[Report], source: &Source) -> Json {
@@ -11,7 +11,8 @@ pub fn document(reports: &[Report], source: &Source) -> Json {
 }
 
 fn kernel(report: &Report, source: &Source) -> Json {
-    let limit = |limit: &Limit| json!({ "resource": resource(limit), "waves": limit.waves, "excess": limit.excess });
+    let limit =
+        |limit: &Limit| json!({ "resource": limit.resource.key(), "waves": limit.waves, "excess": limit.excess });
     json!({
         "name": report.name,
         "line": report.line,
@@ -20,28 +21,16 @@ fn kernel(report: &Report, source: &Source) -> Json {
         "lds_bytes": report.resources.lds_bytes,
         "scratch_bytes": report.resources.scratch_bytes,
         "waves": report.resources.waves_per_simd,
-        "limited_by": Json::from_iter(limiters(report).into_iter().map(resource)),
+        "limited_by": Json::from_iter(limiters(report).into_iter().map(|limit| limit.resource.key())),
         "limits": Json::from_iter(report.limits.iter().map(limit)),
         "vgprs": registers(&report.vgprs, source),
         "sgprs": registers(&report.sgprs, source),
     })
 }
 
-fn resource(limit: &Limit) -> &'static str {
-    match limit.resource {
-        Resource::Vgprs => "vgprs",
-        Resource::Sgprs => "sgprs",
-        Resource::Lds => "lds",
-        Resource::WorkGroup => "work_group",
-        Resource::Attribute => "attribute",
-        _ => "processor",
-    }
-}
-
 fn registers(registers: &Registers, source: &Source) -> Json {
     let reserved = |Reserved { cause, count, .. }: &Reserved| json!({ "cause": cause.key, "count": count });
-    let moves =
-        |moves: &Moves| json!({ "kind": kind_name(moves.kind), "cause": moves.cause.key, "count": moves.count });
+    let moves = |moves: &Moves| json!({ "kind": moves.kind.key(), "cause": moves.cause.key, "count": moves.count });
     let value = |&Value { line, registers, .. }| {
         let name = line.and_then(|line| source.name(line));
         json!({ "name": name, "line": line, "registers": registers })

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use wavelift::report::{Holding, Instruction, Registers, Report};
+use wavelift::report::{Holding, Instruction, MoveKind, Registers, Report};
 
-use super::facts::{count_all_spills, count_reserved, kind_name, register_files};
+use super::facts::{count_all_spills, count_reserved, register_files};
 use super::sections::sections;
 use super::source::Source;
 use crate::table::Table;
@@ -65,7 +65,7 @@ fn file(name: &str, registers: &Registers) -> Value {
         "peakAt": registers.peak_instruction,
         "steps": Value::from_iter(registers.thresholds.iter().map(|step| [step.waves, step.registers])),
         "pressure": registers.pressure,
-        "roles": Value::from_iter(registers.added.iter().map(|kind| kind.map_or("", kind_name))),
+        "roles": Value::from_iter(registers.added.iter().map(|kind| kind.map_or("", MoveKind::key))),
         "holdings": Value::from_iter(registers.holdings.iter().map(holding)),
     })
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use wavelift::report::{Limit, Registers, Report, Value};
 
-use super::facts::{amount, kind_name, register_files, resource_name};
+use super::facts::{amount, register_files, resource_name};
 use super::source::Source;
 use crate::prose::{listed, plural};
 use crate::table::Column::{Numbers, Words};
@@ -90,7 +90,7 @@ fn names(values: &[Value], source: &Source) -> String {
 fn moves_table(report: &Report) -> Table {
     let rows = register_files(report).into_iter().flat_map(|(name, registers)| {
         registers.moves.iter().map(move |moves| {
-            vec![moves.count.to_string(), format!("{name} {}", kind_name(moves.kind)), moves.cause.text.clone()]
+            vec![moves.count.to_string(), format!("{name} {}", moves.kind.key()), moves.cause.text.clone()]
         })
     });
     Table::new(&[Numbers("Count"), Words("Move"), Words("Because")], rows)

@@ -7,8 +7,7 @@ use wavelift::Options;
 use wavelift::report::{Limit, MoveKind, Registers, Report, Resource};
 
 use super::facts::{
-    amount, count_all_spills, count_moves, count_reserved, count_spills, kind_name, limiters, register_files,
-    resource_name,
+    amount, count_all_spills, count_moves, count_reserved, count_spills, limiters, register_files, resource_name,
 };
 use super::source::Source;
 use crate::prose::{listed, plural};
@@ -68,7 +67,7 @@ fn what_spills(registers: &Registers, place: &str, source: &Source) -> String {
     let mut culprits: Vec<_> = spilled.iter().take(MOST_CULPRITS).map(|value| source.label(value.line)).collect();
     culprits.extend((spilled.len() > MOST_CULPRITS).then(|| format!("{} more", spilled.len() - MOST_CULPRITS)));
     let [stores, reloads] =
-        [MoveKind::Store, MoveKind::Reload].map(|kind| plural(count_moves(registers, kind), kind_name(kind)));
+        [MoveKind::Store, MoveKind::Reload].map(|kind| plural(count_moves(registers, kind), kind.key()));
     format!("Spilling {}{place} takes {stores} and {reloads}.", listed(&culprits))
 }
 
