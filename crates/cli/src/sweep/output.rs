@@ -29,6 +29,9 @@ const MEASURES: [Measure; 10] = [
 /// The last of those need a run.
 const RUN_MEASURES: usize = 2;
 
+/// A spreadsheet evaluates a cell that starts with one of these, even in quotes.
+const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+
 const FIRST_FIELDS: [&str; 5] = ["file", "kernel", "processor", "policy", "target"];
 const LAST_FIELDS: [&str; 2] = ["best", "error"];
 
@@ -62,6 +65,7 @@ pub fn json(kernels: &[Kernel]) -> Result<Vec<u8>, Failure> {
 pub fn csv(kernels: &[Kernel]) -> Result<Vec<u8>, Failure> {
     let cell = |value| match value {
         Value::Null => String::new(),
+        Value::String(text) if text.starts_with(FORMULA_STARTS) => format!("'{text}"),
         Value::String(text) => text,
         other => other.to_string(),
     };

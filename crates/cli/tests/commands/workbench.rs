@@ -68,6 +68,15 @@ fn users_text_stays_text() {
 }
 
 #[test]
+fn a_name_is_no_formula_in_a_spreadsheet() {
+    let folder = Folder::empty();
+    folder.write("@é.ll", "define amdgpu_kernel void @\"=1+1\"() { ret void }");
+    let table = folder.prints("sweep --mcpu gfx900 @é.ll --waves 4 --csv --json s.json");
+    assert!(table.contains("\n'@é.ll,'=1+1,gfx900,"), "{table}");
+    assert_eq!(variants(&folder.text("s.json"))[0]["kernel"], "=1+1");
+}
+
+#[test]
 fn a_sweep_runs_every_variant_and_marks_those_that_none_beats() {
     let folder = Folder::with(TILE.replace("1,1024", "1,64"));
     let all = variants(&folder.prints(&format!("sweep --mcpu gfx900 k.ll {LAUNCH} --csv s.csv --json")));
