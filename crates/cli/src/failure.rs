@@ -10,7 +10,7 @@ use wavelift::{Diagnostic, ErrorKind, Location};
 const REFUSED: u8 = 1;
 const WRONG_CALL: u8 = 2;
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Failure {
     /// Ready for standard error.
     text: String,
@@ -53,8 +53,14 @@ impl Failure {
         self
     }
 
-    pub fn report(self) -> ExitCode {
-        remark(self.text);
+    /// Sums up failures that have been reported. It is a wrong call if each of them was.
+    pub fn summing_up(failures: &[Failure], message: impl Display) -> Failure {
+        let status = failures.iter().map(|failure| failure.status).min().unwrap_or(REFUSED);
+        Failure { status, ..Failure::refused(message) }
+    }
+
+    pub fn report(&self) -> ExitCode {
+        remark(&self.text);
         ExitCode::from(self.status)
     }
 }

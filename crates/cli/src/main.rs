@@ -97,5 +97,5 @@ fn main() -> ExitCode {
         Command::Test(arguments) => golden::run(&arguments),
         Command::Completions(completions) => completions.print(),
     };
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }

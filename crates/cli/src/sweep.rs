@@ -13,7 +13,7 @@ use wavelift::{Compilation, ErrorKind, Format, Options};
 
 use self::runner::Runner;
 use self::variant::{Kernel, Measures, Variant};
-use crate::prose::{plural, printable};
+use crate::prose::{listed, plural, printable};
 use crate::report::{keep_kernel, output_path, reporting};
 use crate::run::LaunchFlags;
 use crate::{CompileFlags, Failure, files};
@@ -167,15 +167,19 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         return Err(Failure::wrong_call("only one of --json, --csv and --html can go without a PATH"));
     }
 
-    let (mut kernels, mut refused) = (Vec::new(), 0);
+    let (mut kernels, mut failures, mut unswept) = (Vec::new(), Vec::new(), Vec::new());
     for (index, path) in arguments.inputs.iter().enumerate() {
         let title = format!("{} ({} of {})", printable(&files::name(path)), index + 1, arguments.inputs.len());
         match arguments.sweep(path, title) {
             Ok(own) => kernels.extend(own),
             Err(failure) if arguments.inputs.len() == 1 => return Err(failure),
             Err(failure) => {
-                failure.report();
-                refused += 1;
+                // A wrong flag fails every file in the same words.
+                if !failures.contains(&failure) {
+                    failure.report();
+                    failures.push(failure);
+                }
+                unswept.push(files::name(path));
             }
         }
     }
@@ -188,8 +192,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     saved.into_iter().try_for_each(|(path, form)| files::write(path, &form(&kernels)?))?;
     let variants = kernels.iter().flat_map(|kernel| &kernel.variants);
     match variants.filter(|variant| matches!(variant.outcome, Err(variant::Error::Wrong(_)))).count() as u32 {
-        0 if refused == 0 => table,
-        0 => Err(Failure::refused(format!("{} could not be swept", plural(refused, "file")))),
+        0 if unswept.is_empty() => table,
+        0 => Err(Failure::summing_up(&failures, format!("{} could not be swept", listed(&unswept)))),
         wrong => {
             Err(Failure::refused(format!("{} went wrong; each has the cause in its row", plural(wrong, "variant"))))
         }

@@ -144,6 +144,15 @@ fn a_bad_file_does_not_lose_the_others() {
 }
 
 #[test]
+fn a_wrong_call_on_many_files_is_said_once_and_names_them() {
+    let folder = Folder::with(TILE);
+    folder.write("other.ll", TILE);
+    let (status, message) = folder.fails("sweep k.ll other.ll --mcpu gfx90");
+    assert_eq!((status, message.matches("not a supported processor").count()), (2, 1), "{message}");
+    assert!(message.ends_with("error: k.ll and other.ll could not be swept\n"), "{message}");
+}
+
+#[test]
 fn a_closed_pipe_neither_costs_a_file_nor_hides_a_failure() {
     let folder = Folder::with(TILE);
     assert_eq!(
