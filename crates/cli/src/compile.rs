@@ -1,5 +1,6 @@
 //! `wavelift compile`.
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
@@ -57,6 +58,10 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let format = arguments.format()?;
+    if format != Format::Assembly && files::is_standard_stream(&arguments.output) && io::stdout().is_terminal() {
+        return Err(Failure::wrong_call("an ELF file would garble the terminal; name a file with -o"));
+    }
+    files::check_apart(&arguments.input, &arguments.output)?;
     let source = files::read(&arguments.input)?;
     let bytes = arguments.flags.compile(&arguments.input, &source, format)?;
     files::write(&arguments.output, &bytes)

@@ -44,6 +44,17 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
     stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()).map_err(Failure::printing)
 }
 
+/// Refuses an output that would take an input's place, under whatever name.
+pub fn check_apart(input: &Path, output: &Path) -> Result<(), Failure> {
+    let file = |path: &Path| fs::canonicalize(path).ok().filter(|file| !is_standard_stream(path) && file.is_file());
+    match file(output) {
+        Some(target) if file(input).as_ref() == Some(&target) => {
+            Err(Failure::wrong_call(format!("writing {} would overwrite the input", output.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Writes a whole file, or leaves it as it was.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     if is_standard_stream(path) {

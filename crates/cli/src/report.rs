@@ -81,6 +81,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     if prints_page && arguments.json {
         return Err(Failure::wrong_call("--json takes standard output, so --html needs a PATH"));
     }
+    arguments.html.iter().try_for_each(|page| files::check_apart(&arguments.input, page))?;
     let bytes = files::read(&arguments.input)?;
     let options = reporting(arguments.flags.options(&arguments.input, Format::CodeObject));
     let mut reports = arguments.flags.compile_with(&bytes, &options)?.reports;

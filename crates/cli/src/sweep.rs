@@ -166,6 +166,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     if printed.len() > 1 {
         return Err(Failure::wrong_call("only one of --json, --csv and --html can go without a PATH"));
     }
+    for (output, _) in &saved {
+        arguments.inputs.iter().try_for_each(|input| files::check_apart(input, output))?;
+    }
 
     let (mut kernels, mut failures, mut unswept) = (Vec::new(), Vec::new(), Vec::new());
     for (index, path) in arguments.inputs.iter().enumerate() {

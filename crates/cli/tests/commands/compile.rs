@@ -145,3 +145,25 @@ fn links_and_pipes_stay_what_they_are() {
     assert!(folder.path("link.s").is_symlink());
     assert_eq!(folder.succeeds("compile k.ll --mcpu gfx900 -o /dev/stdout").stdout, folder.read("real.s"));
 }
+
+#[test]
+fn no_output_takes_the_place_of_its_input() {
+    let folder = Folder::empty();
+    folder.write("kernel", KERNEL);
+    for command in ["compile kernel -o", "report kernel --html", "sweep kernel --csv"] {
+        let failure = folder.fails(&format!("{command} ./kernel --mcpu gfx900"));
+        assert_eq!(failure, (2, "error: writing ./kernel would overwrite the input\n".to_owned()));
+        assert_eq!(folder.text("kernel"), KERNEL);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_gets_assembly_and_no_elf_file() {
+    let folder = Folder::with(KERNEL);
+    for (kind, status) in [("asm", 0), ("obj", 2), ("hsaco", 2)] {
+        let terminal = fs::File::options().write(true).open("/dev/ptmx").unwrap();
+        let output = folder.command(&format!("compile k.ll --mcpu gfx900 --emit {kind}")).stdout(terminal).output();
+        assert_eq!(output.unwrap().status.code(), Some(status), "{kind}");
+    }
+}
