@@ -61,6 +61,17 @@ impl Element {
         }
     }
 
+    /// Infinity must be asked for by name, and is not what a large number rounds to.
+    fn parse_float(self, text: &str) -> Option<u64> {
+        let (bits, is_infinite) = match self.size {
+            2 => text.parse().map(f16::from_f64).map(|value| (value.to_bits().into(), value.is_infinite())),
+            4 => text.parse().map(|value: f32| (value.to_bits().into(), value.is_infinite())),
+            _ => text.parse().map(|value: f64| (value.to_bits(), value.is_infinite())),
+        }
+        .ok()?;
+        (!is_infinite || text.to_ascii_lowercase().contains("inf")).then_some(bits)
+    }
+
     /// The bits of a decimal number, or of a bit pattern that starts with `0x`.
     pub fn parse_number(self, text: &str) -> Result<u64, String> {
         let span = 1i128 << self.bits();
@@ -69,8 +80,7 @@ impl Element {
             (Some(digits), _) => i128::from_str_radix(digits, 16).ok().and_then(|value| within(value, 0)),
             (None, Class::Signed) => text.parse().ok().and_then(|value| within(value, -span / 2)),
             (None, Class::Unsigned) => text.parse().ok().and_then(|value| within(value, 0)),
-            (None, Class::Float) if self.size == 4 => text.parse().ok().map(|value: f32| value.to_bits().into()),
-            (None, Class::Float) => text.parse().ok().map(|value| self.float_bits(value)),
+            (None, Class::Float) => self.parse_float(text),
         };
         bits.ok_or_else(|| format!("`{text}` is not a number that fits {self}"))
     }

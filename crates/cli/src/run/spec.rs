@@ -125,6 +125,7 @@ mod tests {
         assert_eq!(argument("local=48"), Argument::Local(48));
         assert_eq!(argument("f32=2.5"), Argument::Value(vec![0, 0, 0x20, 0x40]));
         assert_eq!(argument("f16=0x7e01"), Argument::Value(vec![1, 0x7e]));
+        assert_eq!(argument("f16=65504,-inf"), Argument::Value(vec![0xff, 0x7b, 0, 0xfc]));
         assert_eq!(argument("i8=-1,2,3"), Argument::Value(vec![255, 2, 3]));
         assert_eq!(argument("u8x3=7"), Argument::Value(vec![7, 7, 7, 0]));
         assert_eq!(argument("u16[2]"), Argument::Buffer(vec![0; 4]));
@@ -139,6 +140,9 @@ mod tests {
             ("hex=abc", "two hexadecimal digits"),
             ("u8=256", "`256` is not a number that fits u8"),
             ("i8=128", "fits i8"),
+            ("f16=70000", "fits f16"),
+            ("f32=-1e39", "fits f32"),
+            ("f64=1e999", "fits f64"),
             ("f8=1", "`f8` is not a number type"),
             ("f32[x]=1", "`x` is not a length"),
             ("f32[]=iota", "needs a length"),
