@@ -55,11 +55,12 @@ pub fn check_apart(input: &Path, output: &Path) -> Result<(), Failure> {
     }
 }
 
-/// Writes a whole file, or leaves it as it was.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    if is_standard_stream(path) {
-        return print(bytes);
-    }
+    if is_standard_stream(path) { print(bytes) } else { save(path, bytes).map_err(Failure::refused) }
+}
+
+/// Writes a whole file, or leaves it as it was.
+pub fn save(path: &Path, bytes: &[u8]) -> Result<(), String> {
     let written = match fs::symlink_metadata(path) {
         // A link such as /dev/stdout stands for an open file, which its owner goes on using.
         Ok(link) if link.is_symlink() && path.is_file() && !path.starts_with("/dev") => {
@@ -69,7 +70,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
         Ok(existing) if !existing.is_file() => fs::write(path, bytes),
         _ => replace(path, bytes),
     };
-    written.map_err(|error| Failure::refused(format!("cannot write {}: {error}", path.display())))
+    written.map_err(|error| format!("cannot write {}: {error}", path.display()))
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -79,17 +79,25 @@ enum Outcome {
 }
 
 fn run_file(path: &Path, bless: bool) -> Result<Outcome, String> {
-    let text = fs::read_to_string(path).map_err(|error| format!("cannot read it: {error}"))?;
+    let text = read_text(path)?;
     let mut outcome = Outcome::Passed;
     if bless {
         let outputs = Shell::new(path, true)?.run(&text)?;
         let blessed = outputs.iter().fold(text.clone(), |text, (prefix, output)| bless::rewrite(&text, prefix, output));
         if blessed != text {
-            files::write(path, blessed.as_bytes()).map_err(|_| "cannot write it".to_owned())?;
+            files::save(path, blessed.as_bytes())?;
             outcome = Outcome::Blessed;
         }
     }
     // After blessing, this still catches two commands that share their checks and differ.
     Shell::new(path, false)?.run(&text)?;
     Ok(outcome)
+}
+
+/// Reads a file of RUN lines or checks.
+fn read_text(path: &Path) -> Result<String, String> {
+    let bytes = fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    // UTF-16 without a byte-order mark can be valid UTF-8, in which nothing would be found.
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    text.ok_or_else(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
 }

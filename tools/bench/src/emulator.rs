@@ -101,10 +101,11 @@ struct Workload {
 impl Workload {
     /// The comments come from `file`, and the code from the `.ll` file of the same name.
     fn read(file: &Path, processor: &str) -> Result<Self, String> {
-        let read = |path: &Path| fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()));
+        let read =
+            |path: &Path| fs::read_to_string(path).map_err(|error| format!("cannot read {}: {error}", path.display()));
         let (mut launch, mut inputs, mut random) = (Launch::default(), Vec::new(), fastrand::Rng::with_seed(0));
         let extent = |text: &str| text.split(',').map(number).collect::<Result<Vec<u32>, _>>();
-        for (line, text) in (1..).zip(String::from_utf8_lossy(&read(file)?).trim_start_matches('\u{feff}').lines()) {
+        for (line, text) in (1..).zip(read(file)?.trim_start_matches('\u{feff}').lines()) {
             let place = |cause| format!("{}:{line}: {cause}", file.display());
             match text.split_whitespace().collect::<Vec<_>>()[..] {
                 [";" | "//", "launch", grid, "by", block] => {

@@ -14,6 +14,7 @@ pub use self::directive::is_check_line;
 use self::directive::{Directive, Kind};
 use self::matcher::{Matcher, Mismatch};
 use self::pattern::{Pattern, Style, Variables};
+use super::read_text;
 
 const CONTEXT_LINES: usize = 4;
 
@@ -69,9 +70,11 @@ impl FileCheck {
 
     /// The text to check.
     pub fn input(&self, folder: &Path, piped: &[u8]) -> Result<String, String> {
-        self.input_file
-            .as_ref()
-            .map_or_else(|| Ok(String::from_utf8_lossy(piped).into_owned()), |name| read(folder, name))
+        let read = |name: &PathBuf| {
+            fs::read(folder.join(name)).map_err(|error| format!("cannot read {}: {error}", name.display()))
+        };
+        let file = self.input_file.as_ref().map(read).transpose()?;
+        Ok(String::from_utf8_lossy(file.as_deref().unwrap_or(piped)).into_owned())
     }
 
     /// An error means that the checks themselves are wrong, which `not` does not excuse.
@@ -79,7 +82,7 @@ impl FileCheck {
         let full_lines_only = self.match_full_lines || self.full_output;
         let style = Style { strict_whitespace: self.strict_whitespace, full_lines: full_lines_only };
         let name = self.check_file.display();
-        let directives = directive::parse(&read(folder, &self.check_file)?, &self.check_prefixes, style);
+        let directives = directive::parse(&read_text(&folder.join(&self.check_file))?, &self.check_prefixes, style);
         let directives = directives.map_err(|(line, cause)| format!("{name}:{line}: {cause}"))?;
         self.require_checks(&directives)?;
         if output.is_empty() && !self.allow_empty {
@@ -162,9 +165,4 @@ impl FileCheck {
         }
         report
     }
-}
-
-fn read(folder: &Path, name: &Path) -> Result<String, String> {
-    let bytes = fs::read(folder.join(name)).map_err(|error| format!("cannot read {}: {error}", name.display()))?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -106,3 +106,26 @@ fn blessing_rewrites_full_output_checks_and_no_others() {
     folder.write("out", "one");
     assert_eq!(folder.says("test t.ll --bless").0, 1, "the check written by hand must still fail");
 }
+
+#[test]
+fn blessing_keeps_a_byte_order_mark_and_line_ends() {
+    let saved = |checked| format!("\u{feff}; CHECK:      {checked}\r\n; RUN: FileCheck %s --full-output < out\r\n");
+    let folder = golden(saved("old"));
+    folder.write("out", "größe\n");
+    folder.succeeds("test t.ll --bless");
+    assert_eq!(folder.text("t.ll"), saved("größe"));
+}
+
+#[test]
+fn another_encoding_is_named_as_the_cause() {
+    let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let script = "; RUN: wavelift --version | FileCheck checks\n";
+    let folder = golden(script);
+    for bytes in [utf16(script), utf16(&format!("\u{feff}{script}")), [script.as_bytes(), b"; \xf6"].concat()] {
+        folder.write("checks", bytes);
+        for file in ["t.ll", "checks"] {
+            let (status, report) = folder.says(&format!("test {file}"));
+            assert!(status == 1 && report.contains("checks is not UTF-8 text"), "{report}");
+        }
+    }
+}
