@@ -87,6 +87,8 @@ impl Resource {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Warning {
+    #[error("'{0}' in the triple is none of amdhsa, amdpal and mesa3d, so the code is made for no OS")]
+    UnknownOs(String),
     #[error("'{0}' is not a recognized feature for this target (ignoring feature)")]
     UnknownFeature(String),
     #[error("'{feature}' was requested for {processor}, which does not support it (ignoring feature)")]

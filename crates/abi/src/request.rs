@@ -74,7 +74,8 @@ impl Target {
         }
         target.apply_module_features(module)?;
         target.apply_target_id(id)?;
-        let warnings = target.apply_features(request.features)?;
+        let mut warnings = target.apply_features(request.features)?;
+        warnings.extend(target.triple.unknown_os().map(|name| Warning::UnknownOs(name.to_owned())));
 
         if target.os() == Os::Hsa && target.version == CodeObjectVersion::V2 && target.version_2_isa().is_none() {
             let with = if target.xnack.may_be_on() { " with XNACK" } else { " without XNACK" };

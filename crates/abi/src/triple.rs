@@ -65,6 +65,12 @@ impl Triple {
         Triple { os, components: [vendor, name, ""].map(str::to_owned) }
     }
 
+    /// The OS as written, if it names none at all, and so is likely a slip for one that has conventions.
+    pub(crate) fn unknown_os(&self) -> Option<&str> {
+        let name = self.components[1].as_str();
+        (self.os == Os::None && !name.is_empty() && name.parse::<OperatingSystem>().is_err()).then_some(name)
+    }
+
     pub fn is_opencl(&self) -> bool {
         self.components[2] == "opencl"
     }

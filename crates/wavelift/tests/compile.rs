@@ -60,6 +60,18 @@ fn an_empty_source_gets_a_warning() {
 }
 
 #[test]
+fn a_mistyped_os_gets_a_warning() {
+    for (triple, warnings) in
+        [("amdgcn-amd-amdhas", 1), ("amdgcn--mesa3d", 0), ("amdgcn", 0), ("amdgcn--", 0), ("amdgcn--linux", 0)]
+    {
+        let mut options = options();
+        options.triple = Some(triple.into());
+        let found = wavelift::compile(SOURCE, &options).unwrap().warnings;
+        assert!(found.len() == warnings && found.iter().all(|it| it.message.contains("'amdhas'")), "{found:?}");
+    }
+}
+
+#[test]
 fn a_parse_error_has_its_place() {
     let error = Module::parse("define void @f() {\n  ret i32 %x\n}").unwrap_err();
     assert_eq!((error.kind, error.to_string().as_str()), (ErrorKind::Invalid, "2:11: `%x` is not defined"));
