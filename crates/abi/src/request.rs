@@ -78,7 +78,11 @@ impl Target {
         warnings.extend(target.triple.unknown_os().map(|name| Warning::UnknownOs(name.to_owned())));
 
         if target.os() == Os::Hsa && target.version == CodeObjectVersion::V2 && target.version_2_isa().is_none() {
-            let with = if target.xnack.may_be_on() { " with XNACK" } else { " without XNACK" };
+            let (other, with) = match target.xnack.may_be_on() {
+                true => (Setting::Off, " with XNACK"),
+                false => (Setting::On, " without XNACK"),
+            };
+            let with = Target { xnack: other, ..target }.version_2_isa().map_or("", |_| with);
             return Err(TargetError::NotInVersion2 { processor: processor.name, with });
         }
         Ok((target, warnings))

@@ -184,9 +184,8 @@ impl Options {
             }
             TargetError::Feature(feature) => self.features.contains(feature),
             TargetError::Version(_) => self.code_object_version.is_some(),
-            TargetError::MixedProcessors(..) | TargetError::MixedFeature(_) | TargetError::NotInVersion2 { .. } => {
-                false
-            }
+            TargetError::NotInVersion2 { .. } => self.processor.is_some() && self.code_object_version.is_some(),
+            TargetError::MixedProcessors(..) | TargetError::MixedFeature(_) => false,
         };
         self.error(if from_options { ErrorKind::Options } else { ErrorKind::Unsupported }, Position::default(), error)
     }

@@ -68,6 +68,8 @@ fn a_wrong_call_exits_with_2_and_refused_input_with_1() {
         ("compile k.ll --mcpu gfx900 --mtriple x86_64-linux", 2, "is not a triple for amdgcn"),
         ("compile k.ll --mcpu gfx900 --mattr +wavefrontsize32", 2, "'+wavefrontsize32' is not supported"),
         ("compile k.ll --mcpu gfx900 --code-object-version 7", 2, "versions 2 to 6"),
+        ("compile k.ll --mcpu gfx942 --code-object-version 2", 2, "does not support processor gfx942\n"),
+        ("compile k.ll --mcpu gfx90c --code-object-version 2", 2, "does not support processor gfx90c with XNACK\n"),
         ("compile k.ll --mcpu gfx900 --regalloc nonesuch", 2, "nonesuch"),
         ("compile k.ll --mcpu gfx900 --dump-after nonesuch", 2, "nonesuch"),
         ("compile k.ll --mcpu gfx900 --threads 0", 2, "--threads"),
