@@ -95,6 +95,7 @@ impl Options {
         warnings.extend(output.warnings.iter().map(|(position, warning)| self.diagnostic(*position, warning)));
         warnings.extend(lack_of_code(module).map(|message| self.diagnostic(Position::default(), message)));
         warnings.extend(self.undescribed_entries(module, &output.program));
+        warnings.extend(self.unlaunchable_entries(module, &output.program));
         let parsed =
             self.dump_after.iter().any(|pass| pass == PARSE).then(|| Dump { pass: PARSE, text: module.to_string() });
         let dumps =
@@ -152,6 +153,20 @@ impl Options {
                 described.symbol.name
             );
             Some(self.diagnostic(function.position, message))
+        })
+    }
+
+    fn unlaunchable_entries(&self, module: &Module, program: &Program) -> impl Iterator<Item = Diagnostic> {
+        module.entry_points().zip(&program.entries).filter_map(|((_, function), entry)| {
+            let group = &entry.interface.work_group;
+            let (items, most) = (group.required_size?.into_iter().fold(1, u32::saturating_mul), *group.flat_size.end());
+            let message = || {
+                format!(
+                    "'{}' cannot be launched: it requires groups of {items} work-items, and allows at most {most}",
+                    function.name
+                )
+            };
+            (items > most).then(|| self.diagnostic(function.position, message()))
         })
     }
 

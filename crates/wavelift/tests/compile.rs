@@ -72,6 +72,16 @@ fn a_mistyped_os_gets_a_warning() {
 }
 
 #[test]
+fn sizes_that_no_work_group_can_meet_get_a_warning() {
+    let warnings = |most: u32| {
+        let attribute = format!(r#""amdgpu-flat-work-group-size"="1,{most}" !reqd"#);
+        wavelift::compile(SOURCE.replace("!reqd", &attribute), &options()).unwrap().warnings
+    };
+    let [warning] = warnings(63).try_into().unwrap();
+    assert!(warning.message.starts_with("'second' cannot be launched") && warnings(64).is_empty(), "{warning}");
+}
+
+#[test]
 fn a_parse_error_has_its_place() {
     let error = Module::parse("define void @f() {\n  ret i32 %x\n}").unwrap_err();
     assert_eq!((error.kind, error.to_string().as_str()), (ErrorKind::Invalid, "2:11: `%x` is not defined"));
