@@ -1,7 +1,8 @@
 //! `--print`, `--save` and `--stats`: what is shown or written after a run.
 
+use std::borrow::Cow;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use wavelift_emu::{Argument, Outcome};
@@ -72,21 +73,25 @@ impl Outputs {
 
     /// `layouts` has each argument's type and shape, where that is known.
     pub fn write(&self, arguments: &[Argument], layouts: &[Option<Layout>], outcome: &Outcome) -> Result<(), Failure> {
+        let mut outputs: Vec<(&Path, Cow<[u8]>)> = Vec::new();
         for (index, path) in &self.save {
-            let bytes = buffer(arguments, *index)?;
+            let mut bytes = Cow::from(buffer(arguments, *index)?);
             if npy::is_named_by(path) {
                 let layout = layouts[*index].clone().unwrap_or_else(|| Layout::flat(Element::U8, bytes.len()));
-                let file = layout.file(bytes).map_err(|error| Failure::refused(format!("{}: {error}", path.display())));
-                files::write(path, &file?)?;
-            } else {
-                files::write(path, bytes)?;
+                let file =
+                    layout.file(&bytes).map_err(|error| Failure::refused(format!("{}: {error}", path.display())));
+                bytes = file?.into();
             }
+            outputs.push((path, bytes));
         }
         if let Some(path) = &self.stats {
             let Outcome { waves, instructions, cycles, .. } = outcome;
             let json = format!("{{\"waves\": {waves}, \"instructions\": {instructions}, \"cycles\": {cycles}}}\n");
-            files::write(path, json.as_bytes())?;
+            outputs.push((path, json.into_bytes().into()));
         }
+        // Files go first, since a closed pipe ends the command.
+        outputs.sort_by_key(|(path, _)| files::is_standard_stream(path));
+        outputs.iter().try_for_each(|(path, bytes)| files::write(path, bytes))?;
         for &(index, element) in &self.print {
             let element = element.or_else(|| layouts[index].as_ref()?.element()).unwrap_or(Element::U8);
             files::print(listing(&format!("arg{index}"), element, buffer(arguments, index)?))?;

@@ -127,6 +127,13 @@ fn files_go_in_and_come_out() {
 }
 
 #[test]
+fn a_closed_pipe_costs_no_file() {
+    let (folder, outputs) = (objects(), "--trace --save 0=- --save 0=größe --stats stats.json");
+    assert_eq!(folder.status_on_closed_pipe(&format!("run kernel.o --grid 1 --arg f32[1] --arg f32=2 {outputs}")), 0);
+    assert!(folder.read("größe") == 2f32.to_le_bytes() && folder.text("stats.json").contains("cycles"));
+}
+
+#[test]
 fn a_shader_takes_and_gives_registers() {
     let arguments =
         "shader.o --grid 3 --sgpr 0=f32=0.5 --sgpr 1=-2 --vgpr 0=f32[3]=iota --print-reg v0:f32 --print-reg s0:i32";
