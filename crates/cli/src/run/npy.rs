@@ -6,6 +6,11 @@ use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
 
 use super::element::Element;
 
+/// Brackets in a header. Its parser takes time that is exponential in their depth; this allows 7 nested records.
+const MOST_NESTING: i32 = 16;
+/// The magic string, the version and the shorter form of the header's length.
+const PREAMBLE_BYTES: usize = 10;
+
 /// How an array's bytes are to be understood.
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -50,8 +55,21 @@ fn is_big_endian(dtype: &DType) -> bool {
     }
 }
 
+/// How deeply the brackets of the header, which is one line, are nested.
+fn nesting(file: &[u8]) -> i32 {
+    let header = file.iter().skip(PREAMBLE_BYTES).take_while(|byte| **byte != b'\n');
+    let depths = header.scan(0, |depth, byte| {
+        *depth += i32::from(b"([{".contains(byte)) - i32::from(b")]}".contains(byte));
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
+}
+
 /// Splits a file into its layout and its data.
 pub fn parse(mut file: &[u8]) -> Result<(Layout, &[u8]), String> {
+    if nesting(file) > MOST_NESTING {
+        return Err("the array's type is nested too deeply".to_owned());
+    }
     let header = NpyHeader::from_reader(&mut file).map_err(|error| format!("not a NumPy array: {error}"))?;
     let layout = Layout { dtype: header.dtype(), shape: header.shape().to_vec(), order: header.order() };
     if is_big_endian(&layout.dtype) {

@@ -146,6 +146,8 @@ fn a_failure_names_its_cause_and_writes_nothing() {
     folder.write("cut.o", &kernel()[..200]);
     folder.write("short.npy", npy("{'descr': '<f4', 'fortran_order': False, 'shape': (2,), }", &[0; 4]));
     folder.write("big.npy", npy("{'descr': '>f4', 'fortran_order': False, 'shape': (1,), }", &[0; 4]));
+    let record = format!("{}'<f4'{}", "[('a', ".repeat(30), ")]".repeat(30));
+    folder.write("deep.npy", npy(&format!("{{'descr': {record}, 'fortran_order': False, 'shape': (1,), }}"), &[0; 4]));
     folder.write("out", b"old");
     for (arguments, status, cause) in [
         ("kernel.o --arg f32[4] --arg f32=1", 1, "lane 16"),
@@ -154,6 +156,7 @@ fn a_failure_names_its_cause_and_writes_nothing() {
         ("missing.o --arg f32[4]", 1, "cannot read missing.o"),
         ("kernel.o --arg file=short.npy", 1, "promises 8 bytes of data, but 4 follow"),
         ("kernel.o --arg file=big.npy", 1, "big-endian"),
+        ("kernel.o --arg file=deep.npy", 1, "nested too deeply"),
         ("kernel.o --arg f32[4]", 2, "1: a value of 4 bytes (`step`)"),
         ("kernel.o --arg f32[4] --arg f64=1", 2, "argument 1 of `add` must be a value of 4 bytes"),
         ("kernel.o --arg f32[4] --arg u8=1", 2, "not a value of 1 byte\n"),
