@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::Parser;
+use clap::builder::PossibleValuesParser;
 use rayon::prelude::*;
 use wavelift_difftest::{
     Compiler, Failure, Feature, Knobs, PROCESSORS, Plan, Program, Stage, check, shrink, write_reproduction,
@@ -20,7 +21,7 @@ struct Options {
     #[arg(long, default_value = "0..100", value_parser = parse_seeds)]
     seeds: Range<u64>,
     /// The processors, which take the seeds in turn
-    #[arg(long, default_values = PROCESSORS, value_delimiter = ',')]
+    #[arg(long, default_values = PROCESSORS, value_delimiter = ',', value_parser = parse_processor)]
     mcpu: Vec<String>,
     /// About how many statements a kernel has
     #[arg(long, default_value_t = 30)]
@@ -29,7 +30,7 @@ struct Options {
     #[arg(long, value_delimiter = ',')]
     without: Vec<Feature>,
     /// The register allocation policy [default: each seed picks its own]
-    #[arg(long)]
+    #[arg(long, value_parser = PossibleValuesParser::new(wavelift::policy::builtins().map(|policy| policy.name)))]
     regalloc: Option<String>,
     /// Compile with llc-22 and ld.lld-22 instead, at this optimisation level
     #[arg(long, value_name = "LEVEL", num_args = 0..=1, default_missing_value = "2", conflicts_with = "regalloc")]
@@ -53,6 +54,13 @@ fn parse_seeds(text: &str) -> Result<Range<u64>, std::num::ParseIntError> {
         Some((start, end)) => Ok(start.parse()?..end.parse()?),
         None => text.parse().map(|seed: u64| seed..seed.saturating_add(1)),
     }
+}
+
+/// An empty module compiles for any target id that is right.
+fn parse_processor(id: &str) -> Result<String, wavelift::Error> {
+    let mut options = wavelift::Options::default();
+    options.processor = Some(id.to_owned());
+    wavelift::compile("", &options).map(|_| id.to_owned())
 }
 
 thread_local! {

@@ -103,3 +103,11 @@ fn a_closed_pipe_ends_printing_quietly() {
     let output = Command::new(env!("CARGO_BIN_EXE_difftest")).arg("--print").stdout(closed).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn a_mistyped_name_is_a_wrong_call_and_no_failing_program() {
+    for (flag, status) in [("--mcpu=gfx90", 2), ("--regalloc=firstfit", 2), ("--mcpu=fiji,gfx906:xnack-", 0)] {
+        let output = Command::new(env!("CARGO_BIN_EXE_difftest")).args([flag, "--print", "--seeds=0"]).output();
+        assert_eq!(output.unwrap().status.code(), Some(status), "{flag}");
+    }
+}
