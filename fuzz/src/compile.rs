@@ -6,7 +6,8 @@ use std::num::NonZeroUsize;
 
 use wavelift::{ErrorKind, Format, Options};
 
-const PROCESSORS: [&str; 4] = ["gfx600", "gfx700", "gfx803", "gfx900"];
+/// Their number shares no factor with that of the formats, so that every pair is reached.
+const PROCESSORS: [&str; 8] = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942"];
 const FORMATS: [Format; 3] = [Format::Assembly, Format::Object, Format::CodeObject];
 
 libfuzzer_sys::fuzz_target!(|source: &[u8]| {
