@@ -53,7 +53,7 @@ impl Target {
     }
 
     /// The unit in which vector registers are given to a wave.
-    pub fn vgpr_granule(&self) -> u16 {
+    pub(crate) fn vgpr_granule(&self) -> u16 {
         if self.has_unified_file() { 8 } else { 4 }
     }
 
@@ -86,7 +86,7 @@ impl Target {
     }
 
     /// The fewest SGPRs with which no more than `waves` waves fit.
-    pub fn min_sgprs(&self, waves: u16) -> u16 {
+    pub(crate) fn min_sgprs(&self, waves: u16) -> u16 {
         let beyond_next = self.sgpr_share(waves + 1) + 1;
         match self.mode {
             Mode::Llvm22 if waves >= self.max_waves() => 0,

@@ -227,7 +227,7 @@ pub struct KernelCode {
 impl KernelCode {
     pub const SIZE: usize = 256;
     /// The least alignment that it can state for a segment.
-    pub const SEGMENT_ALIGN_LOG2: u8 = 4;
+    pub(crate) const SEGMENT_ALIGN_LOG2: u8 = 4;
     const USER_INPUTS: u32 = (1 << Input::USER.len()) - 1;
     const DWORD_PRIVATE_ELEMENTS: u32 = 1 << 17;
     const POINTERS_64: u32 = 1 << 19;

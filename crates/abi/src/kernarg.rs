@@ -107,7 +107,7 @@ pub struct Kernarg {
 
 impl Kernarg {
     /// Nine dwords: the group counts, the global sizes and the group sizes, each for x, y and z.
-    pub const HEADER_BYTES: u32 = 36;
+    pub(crate) const HEADER_BYTES: u32 = 36;
     /// The alignment that every runtime gives to the segment's start.
     pub const SEGMENT_ALIGN: u32 = 16;
 

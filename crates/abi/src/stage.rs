@@ -35,7 +35,7 @@ impl ConfigKey {
     pub const PIXEL_INPUT_ENA: ConfigKey = ConfigKey(0x286CC);
     pub const PIXEL_INPUT_ADDR: ConfigKey = ConfigKey(0x286D0);
     /// These two are no registers, but statistics for the driver. They end a function's list.
-    pub const SPILLED_SGPRS: ConfigKey = ConfigKey(4);
+    pub(crate) const SPILLED_SGPRS: ConfigKey = ConfigKey(4);
     pub const SPILLED_VGPRS: ConfigKey = ConfigKey(8);
 
     pub fn pal(self) -> u32 {

@@ -40,7 +40,7 @@ impl Os {
         }
     }
 
-    pub fn from_elf_abi(byte: u8) -> Option<Os> {
+    pub(crate) fn from_elf_abi(byte: u8) -> Option<Os> {
         Self::ALL.into_iter().find(|os| os.elf_abi() == byte)
     }
 }
@@ -71,7 +71,7 @@ impl Triple {
         (self.os == Os::None && !name.is_empty() && name.parse::<OperatingSystem>().is_err()).then_some(name)
     }
 
-    pub fn is_opencl(&self) -> bool {
+    pub(crate) fn is_opencl(&self) -> bool {
         self.components[2] == "opencl"
     }
 }
