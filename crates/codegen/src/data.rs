@@ -116,21 +116,26 @@ impl Image<'_> {
             &ConstKind::Splat(member) => {
                 (0..types.member_count(ty).unwrap_or(0)).try_for_each(|index| self.write(member, place(index)))?
             }
-            _ => match (self.evaluate(constant)?, types.bits(ty).min(128)) {
-                ((Some(target), addend), 64) => {
+            ConstKind::WideInt(value) => self.put(&value.to_bytes_le(), position, types.bits(ty)),
+            _ => match self.evaluate(constant)? {
+                (Some(target), addend) => {
                     self.pointers.push(DataPointer { offset: position / 8, target, addend: addend as i64 })
                 }
-                ((Some(_), _), _) => return Err(EXPRESSION),
-                ((None, bits), width) if position.is_multiple_of(8) && width.is_multiple_of(8) => {
-                    let count = width as usize / 8;
-                    self.bytes[position as usize / 8..][..count].copy_from_slice(&bits.to_le_bytes()[..count]);
-                }
-                ((None, bits), width) => (position..).zip(0..width).for_each(|(at, bit)| {
-                    self.bytes[at as usize / 8] |= ((bits >> bit) as u8 & 1) << (at % 8);
-                }),
+                (None, bits) => self.put(&bits.to_le_bytes(), position, types.bits(ty)),
             },
         }
         Ok(())
+    }
+
+    /// Writes a number of `width` bits, of which those past its bytes are zero.
+    fn put(&mut self, number: &[u8], position: u64, width: u32) {
+        let number = &number[..number.len().min(width.div_ceil(8) as usize)];
+        if position.is_multiple_of(8) && width.is_multiple_of(8) {
+            return self.bytes[position as usize / 8..][..number.len()].copy_from_slice(number);
+        }
+        for (at, bit) in (position..).zip(0..(8 * number.len()).min(width as usize)) {
+            self.bytes[at as usize / 8] |= (number[bit / 8] >> (bit % 8) & 1) << (at % 8);
+        }
     }
 
     fn evaluate(&self, constant: Const) -> Result<Scalar, &'static str> {
@@ -160,7 +165,7 @@ impl Image<'_> {
                 | CastOp::ZExt,
                 from,
             ) => self.evaluate(from)?,
-            ConstKind::Binary(op, a, b) => match (op, self.evaluate(a)?, self.evaluate(b)?) {
+            ConstKind::Binary(op, a, b) if types.bits(ty) <= u128::BITS => match (op, self.evaluate(a)?, self.evaluate(b)?) {
                 (BinaryOp::Add, (symbol, a), (None, b)) | (BinaryOp::Add, (None, a), (symbol, b)) => {
                     (symbol, a.wrapping_add(b))
                 }

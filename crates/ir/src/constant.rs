@@ -1,6 +1,7 @@
 //! Interned constants.
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use num_bigint::{BigInt, BigUint};
 use rustc_hash::FxHashMap;
 
 use crate::{BinaryOp, CastOp, Flags, Func, Global, IntPredicate, Type, Types};
@@ -15,6 +16,8 @@ entity_impl!(Const, "const");
 pub enum ConstKind {
     /// A scalar integer, zero-extended from its width.
     Int(u128),
+    /// The same, where that is 2^128 or more.
+    WideInt(BigUint),
     /// A scalar float: its bits in its own format, zero-extended.
     Float(u64),
     /// All bits zero: `null`, or `zeroinitializer` of a vector or aggregate. Never a scalar integer or float.
@@ -66,6 +69,15 @@ impl Constants {
         })
     }
 
+    /// The integer of type `ty` that has the same low bits as `value`.
+    pub(crate) fn integer(&mut self, types: &Types, ty: Type, value: BigInt) -> Const {
+        let (_, bits) = (value & ((BigInt::from(1) << types.bits(ty)) - 1u32)).into_parts();
+        match u128::try_from(&bits) {
+            Ok(bits) => self.scalar(types, ty, bits),
+            Err(_) => self.intern(ty, ConstKind::WideInt(bits)),
+        }
+    }
+
     /// The value of any type with all bits zero.
     pub fn zero(&mut self, types: &Types, ty: Type) -> Const {
         if types.is_int(ty) || types.is_float(ty) {
@@ -103,7 +115,7 @@ impl Constants {
         &self.table[constant].1
     }
 
-    /// The value of a scalar integer, zero-extended.
+    /// The value of a scalar integer, zero-extended, if that is below 2^128.
     #[inline]
     pub fn as_int(&self, constant: Const) -> Option<u128> {
         match *self.kind(constant) {

@@ -6,7 +6,7 @@ use crate::{Error, ErrorKind, Position};
 pub const SOURCE_BYTES: usize = 1 << 30;
 /// Depth of a type, of a constant, and of brackets in the text.
 pub const NESTING: u32 = 64;
-/// Width of an integer type. Constants wider than 128 bits must lie in `0..2^128`.
+/// Width of an integer type.
 pub const INTEGER_BITS: u32 = 4096;
 /// Elements of a vector.
 pub const VECTOR_LENGTH: u32 = 4096;

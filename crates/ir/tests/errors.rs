@@ -23,6 +23,7 @@ fn mistakes_in_a_body() {
         ("%a = fneg float 0x3FB999999999999A", "2:17: a number with these bits cannot have type float"),
         ("%a = zext i32 %x to i16", "2:1: `zext` cannot convert i32 to i16"),
         ("%a = load i32, i32 %x", "2:1: an address must be a pointer, not i32"),
+        ("%a = add i8 1, 340282366920938463463374607431768211456", "2:16: this is not an integer of at most 128 bits"),
         ("%a = load fp128, ptr %p", "2:1: type fp128 has no size on this target"),
         ("%a = load i32, ptr %p, align 3", "2:30: an alignment must be a power of two, at most 2^32"),
         ("%a = load atomic i32, ptr %p release", "2:1: `load` cannot be `release`"),

@@ -97,6 +97,8 @@ fn constants_have_the_bits_that_llvm_gives_them() {
         ("i8", "-1", ConstKind::Int(255)),
         ("i1", "true", ConstKind::Int(1)),
         ("i65", "-1", ConstKind::Int((1 << 65) - 1)),
+        ("i130", "-1", ConstKind::WideInt(u128::MAX * num_bigint::BigUint::from(4u8) + 3u8)),
+        ("i200", "u0xff", ConstKind::Int(255)),
         ("i64", "18446744073709551615", ConstKind::Int(u64::MAX.into())),
         ("i32", "u0xff", ConstKind::Int(255)),
         ("i32", "zeroinitializer", ConstKind::Int(0)),

@@ -16,6 +16,10 @@ impl Translator<'_> {
         Ok(match *module.constants.kind(constant) {
             ConstKind::Int(bits) if ty == Type::I1 => smallvec![Value::boolean(bits != 0)],
             ConstKind::Int(bits) => self.builder.constant_words(bits, count),
+            ConstKind::WideInt(ref value) => {
+                let words = value.iter_u32_digits().chain(std::iter::repeat(0)).take(count);
+                words.map(|word| self.builder.constant(word)).collect()
+            }
             ConstKind::Float(bits) => self.builder.constant_words(bits.into(), count),
             ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => self.zero(ty),
             ConstKind::Aggregate(ref members) => {

@@ -1,10 +1,19 @@
 //! Constants. The verifier checks that the members of each suit its type.
 
 use half::{bf16, f16};
+use num_bigint::BigInt;
 
 use super::lexer::{Kind, Token};
 use super::{Parser, Result};
-use crate::{BinaryOp, CastOp, Const, ConstKind, Error, ErrorKind, Flags, IntPredicate, Type, TypeKind};
+use crate::{BinaryOp, CastOp, Const, ConstKind, Error, ErrorKind, Flags, IntPredicate, Module, Type, TypeKind, limits};
+
+fn long_integer(token: Token, most_bits: u32) -> Result<BigInt> {
+    let (digits, radix) = token.text.strip_prefix("u0x").map_or((token.text, 10), |hex| (hex, 16));
+    // Reading takes quadratic time, so what is plainly too long is not read.
+    let value = (digits.len() <= limits::INTEGER_BITS as usize).then(|| BigInt::parse_bytes(digits.as_bytes(), radix));
+    let value = value.flatten().filter(|value| value.bits() <= most_bits.into());
+    value.ok_or_else(|| token.error(ErrorKind::Limit, format!("this is not an integer of at most {most_bits} bits")))
+}
 
 impl Parser<'_> {
     pub(super) fn typed_constant(&mut self) -> Result<Const> {
@@ -15,11 +24,11 @@ impl Parser<'_> {
     pub(super) fn constant(&mut self, ty: Type) -> Result<Const> {
         let token = self.lex.token;
         let bits = match (token.kind, self.lex.word()) {
-            (Kind::Int, _) => self.integer(token, ty)?,
+            (Kind::Int, _) => return self.integer(token, ty),
             (Kind::Float, _) => self.float(token, ty)?.into(),
             (Kind::Global | Kind::GlobalId, _) => return self.symbol_address(ty),
             (_, word @ ("true" | "false")) if ty == Type::I1 => (word == "true").into(),
-            (_, word) if word.starts_with("u0x") => self.integer(token, ty)?,
+            (_, word) if word.starts_with("u0x") => return self.integer(token, ty),
             (_, "true" | "false") => return Err(self.mismatch(token, "a boolean", ty)),
             (_, "null") if self.module.types.address_space(ty).is_none() => {
                 return Err(self.mismatch(token, "`null`", ty));
@@ -42,18 +51,17 @@ impl Parser<'_> {
         token.error(ErrorKind::Type, format!("{what} cannot have type {}", self.module.types.display(ty)))
     }
 
-    fn integer(&self, token: Token, ty: Type) -> Result<u128> {
+    fn integer(&mut self, token: Token, ty: Type) -> Result<Const> {
         let TypeKind::Int(bits) = *self.module.types.kind(ty) else {
             return Err(self.mismatch(token, "an integer", ty));
         };
-        let value = match token.text.parse::<i64>() {
-            Ok(small) if small >= 0 || bits <= 128 => Some(small as u128),
-            _ if token.text.starts_with('-') => {
-                token.text.parse::<i128>().ok().filter(|_| bits <= 128).map(|v| v as u128)
-            }
-            _ => token.text.strip_prefix("u0x").map_or(token.text.parse(), |hex| u128::from_str_radix(hex, 16)).ok(),
+        let Module { constants, types, .. } = &mut self.module;
+        let constant = match token.text.parse::<i64>() {
+            Ok(small) if bits <= u128::BITS => constants.scalar(types, ty, small as u128),
+            _ => constants.integer(types, ty, long_integer(token, bits.max(u128::BITS))?),
         };
-        value.ok_or_else(|| token.error(ErrorKind::Limit, "this integer does not fit in 128 bits"))
+        self.lex.advance();
+        Ok(constant)
     }
 
     fn float(&self, token: Token, ty: Type) -> Result<u64> {

@@ -128,6 +128,7 @@ impl Module {
         let typed = |&member: &Const| self.typed_constant(member);
         match self.constants.kind(constant) {
             &ConstKind::Int(value) => integer(value, self.types.bits(ty)).fmt(f),
+            ConstKind::WideInt(value) => value.fmt(f),
             &ConstKind::Float(bits) => float(bits, ty).fmt(f),
             ConstKind::Zero if self.types.address_space(ty).is_some() => f.write_str("null"),
             ConstKind::Zero => f.write_str("zeroinitializer"),

@@ -73,6 +73,7 @@ impl<'a> Checked<'a> {
         let ty = constants.ty(constant);
         let fits = match *constants.kind(constant) {
             ConstKind::Int(value) => types.is_int(ty) && value.checked_shr(types.bits(ty)).unwrap_or(0) == 0,
+            ConstKind::WideInt(ref value) => types.is_int(ty) && value.bits() <= types.bits(ty).into(),
             ConstKind::Float(bits) => types.is_float(ty) && bits.checked_shr(types.bits(ty)).unwrap_or(0) == 0,
             ConstKind::Zero => types.is_sized(ty) && !types.is_int(ty) && !types.is_float(ty),
             ConstKind::Undef | ConstKind::Poison => ty != Type::VOID,

@@ -199,7 +199,7 @@ impl<'a> Verifier<'a> {
                 for case in cases {
                     rules::same(self.types, "a case", self.module.constants.ty(case.value), ty)?;
                     let value = self.module.constants.as_int(case.value);
-                    ensure!(value.is_some(), "a case must be a number");
+                    ensure!(value.is_some(), "a case must be a number below 2^128");
                     ensure!(seen.insert(value), Structure, "case {} is given twice", value.unwrap_or(0));
                 }
             }
