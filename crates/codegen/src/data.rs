@@ -165,15 +165,17 @@ impl Image<'_> {
                 | CastOp::ZExt,
                 from,
             ) => self.evaluate(from)?,
-            ConstKind::Binary(op, a, b) if types.bits(ty) <= u128::BITS => match (op, self.evaluate(a)?, self.evaluate(b)?) {
-                (BinaryOp::Add, (symbol, a), (None, b)) | (BinaryOp::Add, (None, a), (symbol, b)) => {
-                    (symbol, a.wrapping_add(b))
+            ConstKind::Binary(op, a, b) if types.bits(ty) <= u128::BITS => {
+                match (op, self.evaluate(a)?, self.evaluate(b)?) {
+                    (BinaryOp::Add, (symbol, a), (None, b)) | (BinaryOp::Add, (None, a), (symbol, b)) => {
+                        (symbol, a.wrapping_add(b))
+                    }
+                    (BinaryOp::Sub, (symbol, a), (None, b)) => (symbol, a.wrapping_sub(b)),
+                    (BinaryOp::Sub, (first, a), (second, b)) if first == second => (None, a.wrapping_sub(b)),
+                    (BinaryOp::Xor, (None, a), (None, b)) => (None, a ^ b),
+                    _ => return Err(EXPRESSION),
                 }
-                (BinaryOp::Sub, (symbol, a), (None, b)) => (symbol, a.wrapping_sub(b)),
-                (BinaryOp::Sub, (first, a), (second, b)) if first == second => (None, a.wrapping_sub(b)),
-                (BinaryOp::Xor, (None, a), (None, b)) => (None, a ^ b),
-                _ => return Err(EXPRESSION),
-            },
+            }
             ConstKind::GetElementPtr { element, base, ref indices, .. } => {
                 let (symbol, start) = self.evaluate(base)?;
                 (symbol, start.wrapping_add(self.element_offset(element, indices).ok_or(EXPRESSION)?))

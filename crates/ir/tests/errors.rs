@@ -32,7 +32,7 @@ fn mistakes_in_a_body() {
         ("%a = getelementptr {i8}, ptr %p, i32 0, i32 %x", "2:1: an index into a struct must be an i32 constant"),
         ("%a = extractvalue [2 x i8] undef, 2", "2:1: indices [2] select nothing in [2 x i8]"),
         ("%a = freeze <2 x i8> <i8 1, i16 2>", "2:1: a member has type i16, but must be i8"),
-        ("%a = call i32 @llvm.smax.i32(i32 %x)", "2:1: `llvm.smax` takes 2 arguments, not 1"),
+        ("%a = call i32 @llvm.smax.i32(i32 %x)", "2:1: the number of arguments for `llvm.smax` must be 2, not 1"),
         ("%a = call i32 @llvm.fabs.i32(i32 %x)", "2:1: argument 1 of `llvm.fabs` cannot have type i32"),
         ("%a = call i32 @llvm.abs.i32(i32 %x, i1 %c)", "2:1: argument 2 of `llvm.abs` must be a constant"),
         ("%a = call i8 @llvm.ctpop.i32(i32 %x)", "2:1: with these arguments `llvm.ctpop` cannot return i8"),
@@ -66,6 +66,7 @@ fn mistakes_in_a_module() {
     for (text, message) in [
         (&b"BC\xc0\xde5\x14"[..], "1:1: this is LLVM bitcode; turn it into text with llvm-dis"),
         (b"\xff\xfed\0", "1:1: this is UTF-16; save it as UTF-8"),
+        (b";\0 \0", "1:1: this is UTF-16; save it as UTF-8"),
         (b"\n; caf\xe9\n", "2:6: the text is not UTF-8"),
         (b"__kernel void f()", "1:1: expected a function, a global, a type or metadata, found `__kernel`"),
         (b"define void @f() {\n", "2:1: expected an instruction, found the end of the file"),
@@ -110,7 +111,10 @@ fn built_functions_are_named_in_errors() {
     let mut builder = Builder::new(&mut module, func);
     let next = builder.add_block(&[Type::I32]);
     builder.jump(next, &[]);
-    assert_eq!(verify(&module).unwrap_err().to_string(), "in `@k`: block b1 takes 1 arguments, not 0");
+    assert_eq!(
+        verify(&module).unwrap_err().to_string(),
+        "in `@k`: the number of arguments for block b1 must be 1, not 0"
+    );
 }
 
 /// A definition dominates a use exactly when taking its block away cuts the use off from the entry.

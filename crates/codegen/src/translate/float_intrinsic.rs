@@ -138,7 +138,7 @@ impl Translator<'_> {
                 let packed = floats.machine(v_cvt_pkrtz_f16_f32, args);
                 self.unpack(&packed, result)
             }
-            _ => return Err(self.refuse_intrinsic(intrinsic, "")),
+            _ => return Err(self.refuse_overload(intrinsic, ty)),
         })
     }
 }

@@ -79,6 +79,10 @@ impl Translator<'_> {
         self.unsupported(format_args!("the intrinsic {}{detail}", intrinsic.name()))
     }
 
+    pub(super) fn refuse_overload(&self, intrinsic: Intrinsic, ty: Type) -> Error {
+        self.refuse_intrinsic(intrinsic, &format!(" for {}", self.module.types.display(ty)))
+    }
+
     /// The instruction that an intrinsic stands for, if the processor has it.
     pub(super) fn require(&self, intrinsic: Intrinsic, opcode: Opcode) -> Result<Opcode, Error> {
         if self.builder.processor.supports(opcode) {
@@ -289,7 +293,7 @@ impl Translator<'_> {
             (Bswap, _) => builder.swap_bytes(&a, width),
             (BitReverse, _) => builder.reverse_bits(&a, width),
             (PtrMask, _) if last_width == width => builder.bitwise(Op::And, &a, &b),
-            _ => return Err(self.refuse_intrinsic(intrinsic, "")),
+            _ => return Err(self.refuse_overload(intrinsic, result)),
         };
         words.resize(a.len(), Value::ZERO);
         Ok(self.of_integers(words, width))

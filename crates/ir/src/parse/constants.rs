@@ -5,7 +5,9 @@ use num_bigint::BigInt;
 
 use super::lexer::{Kind, Token};
 use super::{Parser, Result};
-use crate::{BinaryOp, CastOp, Const, ConstKind, Error, ErrorKind, Flags, IntPredicate, Module, Type, TypeKind, limits};
+use crate::{
+    BinaryOp, CastOp, Const, ConstKind, Error, ErrorKind, Flags, IntPredicate, Module, Type, TypeKind, limits,
+};
 
 fn long_integer(token: Token, most_bits: u32) -> Result<BigInt> {
     let (digits, radix) = token.text.strip_prefix("u0x").map_or((token.text, 10), |hex| (hex, 16));

@@ -42,7 +42,7 @@ fn decode(source: &[u8]) -> Result<&str> {
         [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
             return refuse(ErrorKind::Unsupported, "this is LLVM bitcode; turn it into text with llvm-dis");
         }
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=0x7f, 0, ..] | [0, 1..=0x7f, ..] => {
             return refuse(ErrorKind::Unsupported, "this is UTF-16; save it as UTF-8");
         }
         [0x7f, b'E', b'L', b'F', ..] => return refuse(ErrorKind::Unsupported, "this is an ELF file, not LLVM IR text"),

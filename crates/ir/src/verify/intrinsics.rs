@@ -39,7 +39,7 @@ pub(super) fn check(
 ) -> Result {
     let (types, signature, name) = (&module.types, intrinsic.signature(), intrinsic.name());
     let (needed, given) = (signature.params.len(), args.len());
-    ensure!(needed == given, "`{name}` takes {needed} arguments, not {given}");
+    ensure!(needed == given, "the number of arguments for `{name}` must be {needed}, not {given}");
     let bound = overloads(types, intrinsic, args.iter().map(|&arg| module.type_of(function, arg)), result);
     let fits = |slot, ty| fits(types, signature.overloads, &bound, slot, ty);
     for ((&slot, &arg), number) in signature.params.iter().zip(args).zip(1..) {

@@ -214,7 +214,11 @@ impl<'a> Verifier<'a> {
             ensure!(target.block != Block::ENTRY, Structure, "no branch may lead to the entry block");
             let (params, args) = (function.block_params(target.block), &function[target.args]);
             let (block, needed, given) = (target.block, params.len(), args.len());
-            ensure!(needed == given, Structure, "block {block} takes {needed} arguments, not {given}");
+            ensure!(
+                needed == given,
+                Structure,
+                "the number of arguments for block {block} must be {needed}, not {given}"
+            );
             if !args.is_empty()
                 && !matches!(terminator, Terminator::Jump(_))
                 && let Some(earlier) = first_args.insert(block, args)
