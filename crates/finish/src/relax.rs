@@ -6,8 +6,7 @@
 //!
 //! If tens of thousands of distinct targets lie beyond one site, no island can help. There is then no listing.
 
-use std::collections::BTreeMap;
-
+use rustc_hash::FxHashMap;
 use wavelift_isa::{Inst, Label, Listing, Opcode, Processor, branch_distance};
 
 use crate::code::{Code, Machine, falls_through, insert_all, is_pc_relative, jump};
@@ -27,7 +26,12 @@ pub fn relax_branches(code: Code, machine: Machine) -> Option<Listing> {
     };
     if listing.insts.len() >= (REACH / 8) as usize && listing.insts.iter().enumerate().any(may_be_far) {
         let mut plan = Plan::new(&listing, machine.processor);
-        while plan.reroute() {}
+        // Islands that are first planned without regard to their own size would be planned again and again, and each
+        // time leave their old branches behind.
+        if plan.reroute() {
+            plan.forget_routes();
+            while plan.reroute() {}
+        }
         if !plan.branches.iter().all(|&branch| plan.reaches(branch)) {
             return None;
         }
@@ -59,7 +63,7 @@ struct Site {
     needs_skip: bool,
     /// The island's branches, as indices into [`Plan::branches`].
     hops: Vec<usize>,
-    /// The bytes of all islands before this one, as of the start of the round.
+    /// The bytes of all islands before this one, as of the end of the last round.
     shift: u32,
 }
 
@@ -93,7 +97,7 @@ struct Plan {
     labels: Vec<u32>,
     sites: Vec<Site>,
     branches: Vec<Branch>,
-    hop_to: BTreeMap<(usize, Label), usize>,
+    hop_to: FxHashMap<(usize, Label), usize>,
     island_bytes: u32,
 }
 
@@ -113,7 +117,7 @@ impl Plan {
             offset += inst.size(processor);
         }
         offsets.push(offset);
-        Self { offsets, labels: listing.labels.clone(), sites, branches, hop_to: BTreeMap::new(), island_bytes: 0 }
+        Self { offsets, labels: listing.labels.clone(), sites, branches, hop_to: FxHashMap::default(), island_bytes: 0 }
     }
 
     /// Brings the shifts up to date with the islands.
@@ -154,7 +158,6 @@ impl Plan {
     ///
     /// Code only grows, so a branch's island only comes nearer, and the rounds end.
     fn reroute(&mut self) -> bool {
-        self.measure();
         let mut changed = false;
         let mut next = 0;
         while let Some(&branch) = self.branches.get(next) {
@@ -166,7 +169,16 @@ impl Plan {
             }
             next += 1;
         }
+        self.measure();
         changed
+    }
+
+    /// Empties the islands, but leaves the shifts as an estimate for the next round.
+    fn forget_routes(&mut self) {
+        self.branches.truncate(self.branches.len() - self.hop_to.len());
+        self.branches.iter_mut().for_each(|branch| branch.via = None);
+        self.sites.iter_mut().for_each(|site| site.hops.clear());
+        self.hop_to.clear();
     }
 
     /// The site strictly between two places that is farthest from the first, with some reach to spare for growth.

@@ -120,6 +120,15 @@ fn long_code_gets_chains_of_shared_islands() {
 }
 
 #[test]
+fn large_islands_are_planned_with_their_own_size_in_mind() {
+    let depth = 16_000;
+    let ways_in = (0..depth).map(|level| vec![work(), work(), branch(s_cbranch_scc0, 2 * depth - 1 - level)]);
+    let added = relaxes(Code { blocks: ways_in.chain((0..depth).map(|_| vec![work(); 2])).collect() });
+    // Routes that ignore the islands leave 129,000 branches.
+    assert!(added < 115_000, "{added}");
+}
+
+#[test]
 fn too_many_far_targets_are_an_error() {
     let blocks = (0..80_000).map(|index| vec![branch(s_cbranch_scc0, (index + 40_000) % 80_000)]).collect();
     assert!(relax_branches(Code { blocks }, machine("gfx900")).is_none());
