@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use rayon::prelude::*;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use self::shell::Shell;
 use crate::{Failure, files};
@@ -18,6 +18,8 @@ use crate::{Failure, files};
 const EXTENSIONS: [&str; 2] = ["ll", "test"];
 /// The name of folders whose files are read by tests, and are no tests themselves.
 const INPUTS: &str = "Inputs";
+/// The file by which Cargo and other tools mark a folder of their output, where a compiler may have left IR.
+const CACHE_MARK: &str = "CACHEDIR.TAG";
 
 const EXAMPLE: &str = "\
 A golden file:
@@ -58,7 +60,7 @@ fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     for path in paths {
         let before = tests.len();
         let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || entry.file_name() != INPUTS) {
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_passed_over(entry)) {
             let entry = entry.map_err(Failure::refused)?;
             let is_golden =
                 entry.path().extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known));
@@ -71,6 +73,10 @@ fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
         }
     }
     Ok(tests)
+}
+
+fn is_passed_over(entry: &DirEntry) -> bool {
+    entry.file_name() == INPUTS || entry.path().join(CACHE_MARK).is_file()
 }
 
 enum Outcome {

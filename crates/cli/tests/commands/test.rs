@@ -38,6 +38,17 @@ fn run_lines_join_redirect_and_negate() {
 }
 
 #[test]
+fn a_folder_of_build_output_is_searched_only_when_named() {
+    let folder = Folder::empty();
+    folder.write("project/a.test", "RUN: wavelift --version | FileCheck %s\nCHECK: wavelift");
+    folder.write("project/target/CACHEDIR.TAG", "");
+    folder.write("project/target/deps/kernel.ll", "");
+    assert_eq!(folder.says("test project"), (0, "1 passed, 0 failed\n".to_owned()));
+    let (status, said) = folder.says("test project/target");
+    assert!(status == 1 && said.contains("it has no RUN line"), "{said}");
+}
+
+#[test]
 fn a_file_that_cannot_prove_anything_fails() {
     for (script, cause) in [
         ("; CHECK: a", "it has no RUN line"),
