@@ -13,7 +13,7 @@ Examples:
   wavelift compile saxpy.ll --mcpu gfx900 -o saxpy.hsaco   Make a loadable code object
   wavelift compile saxpy.ll --mcpu fiji                    Print assembly
 
-llc's spellings -mcpu=, -mtriple=, -mattr= and -filetype= work too.";
+llc's spellings -mcpu=, -mtriple=, -mattr=, -fp-contract= and -filetype= work too.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES, args_override_self = true)]

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use wavelift::{Abi, Compilation, Format, Options, PassTime};
+use wavelift::{Abi, Compilation, Format, FpContract, Options, PassTime};
 
 use self::allocation::AllocationFlags;
 use crate::failure::{remark, warn};
@@ -19,6 +19,17 @@ enum AbiName {
     #[default]
     Llvm22,
     Classic,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum FpContractName {
+    /// Only where both instructions have the flag `contract`
+    Off,
+    /// In llvm.fmuladd too
+    #[default]
+    On,
+    /// Anywhere
+    Fast,
 }
 
 #[derive(Args)]
@@ -39,6 +50,9 @@ pub struct CompileFlags {
     /// Whose rules decide implicit arguments and register budgets
     #[arg(long, value_enum, default_value_t)]
     abi: AbiName,
+    /// Where a multiply and an add may be fused, so that the product is not rounded
+    #[arg(long, value_enum, default_value_t, value_name = "MODE")]
+    fp_contract: FpContractName,
     /// The most threads to use; the output is the same for every N [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -89,6 +103,11 @@ impl CompileFlags {
         options.abi = match self.abi {
             AbiName::Llvm22 => Abi::Llvm22,
             AbiName::Classic => Abi::Classic,
+        };
+        options.fp_contract = match self.fp_contract {
+            FpContractName::Off => FpContract::Off,
+            FpContractName::On => FpContract::On,
+            FpContractName::Fast => FpContract::Fast,
         };
         self.allocation.apply(&mut options);
         options.threads = self.threads;

@@ -2,10 +2,11 @@
 
 use std::ffi::OsString;
 
-const SPELLINGS: [(&str, &str); 6] = [
+const SPELLINGS: [(&str, &str); 7] = [
     ("mcpu", "mcpu"),
     ("mtriple", "mtriple"),
     ("mattr", "mattr"),
+    ("fp-contract", "fp-contract"),
     ("filetype", "emit"),
     ("amdhsa-code-object-version", "code-object-version"),
     ("verify-machineinstrs", "verify"),

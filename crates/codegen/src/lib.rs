@@ -35,6 +35,7 @@ use crate::pipeline::Pipeline;
 pub use crate::report::{Allocation, Trace};
 pub use crate::schedule::Schedule;
 use crate::translate::Context;
+pub use crate::translate::FpContract;
 
 /// With fewer instructions than this to share out, starting threads costs more than it saves.
 const LEAST_PARALLEL_INSTS: usize = 20_000;
@@ -48,6 +49,7 @@ pub struct Options {
     pub strategy: regalloc::Strategy,
     pub limits: Limits,
     pub schedule: Schedule,
+    pub fp_contract: FpContract,
     /// Names out of [`PASSES`].
     pub dump_after: Vec<String>,
     /// Fills in [`Output::traces`].
@@ -81,7 +83,8 @@ fn compile_entries(module: &Module, target: &Target, options: &Options) -> Resul
         let function = &module.functions[id];
         let interface =
             Interface::new(module, function, target).map_err(|error| Error::of_abi(function.position, error))?;
-        let context = Context { module, target, data: &indices, interface: &interface };
+        let context =
+            Context { module, target, data: &indices, interface: &interface, fp_contract: options.fp_contract };
         let mut pipeline = Pipeline::new(context, options, function.position, scratch_symbols);
         let (listing, resources) = pipeline.run(id)?;
         let Pipeline { times, dumps, trace, .. } = pipeline;

@@ -27,6 +27,7 @@ use rustc_hash::FxHashMap;
 use wavelift_abi::{Convention, Interface, Target};
 use wavelift_ir::{self as ir, Module, Operand, Position, Type};
 
+pub use self::fuse::FpContract;
 pub use self::index::Steps;
 use self::plan::Plan;
 use crate::Error;
@@ -41,6 +42,7 @@ pub struct Context<'a> {
     pub target: &'a Target,
     pub data: &'a DataIndices,
     pub interface: &'a Interface,
+    pub fp_contract: FpContract,
 }
 
 impl Context<'_> {

@@ -137,6 +137,7 @@ impl Options {
                 .map_err(|message| self.error(ErrorKind::Options, Position::default(), message))?,
             limits: self.limits(),
             schedule: self.schedule.for_codegen(),
+            fp_contract: self.fp_contract.for_codegen(),
             dump_after: self.dump_after.clone(),
             trace: self.report,
         })

@@ -31,6 +31,20 @@ pub enum Abi {
     Classic,
 }
 
+/// Which products may be fused into a sum, and so not be rounded, as with llc's `-fp-contract`. Where both instructions
+/// have the flag `contract` they always may, and `llvm.fma` is always fused.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FpContract {
+    /// No others: `llvm.fmuladd` rounds its product.
+    Off,
+    /// Those of `llvm.fmuladd`.
+    #[default]
+    On,
+    /// Any, with or without the flag.
+    Fast,
+}
+
 /// Which value leaves its register when there is no room.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -83,6 +97,8 @@ pub struct Options {
     pub code_object_version: Option<u32>,
     /// Whose rules decide implicit arguments and register budgets.
     pub abi: Abi,
+    /// Which products may be fused into a sum.
+    pub fp_contract: FpContract,
     /// The name of a [built-in](crate::policy::builtins) register allocation policy.
     pub regalloc: Option<String>,
     /// Your own policy, which takes the place of [`regalloc`](Self::regalloc).
@@ -135,6 +151,16 @@ impl Options {
     pub(crate) fn limits(&self) -> codegen::Limits {
         let narrow = |limit: Option<u32>| limit.map(|limit| u16::try_from(limit).unwrap_or(u16::MAX));
         codegen::Limits { vgprs: narrow(self.max_vgprs), sgprs: narrow(self.max_sgprs), waves: narrow(self.waves) }
+    }
+}
+
+impl FpContract {
+    pub(crate) fn for_codegen(self) -> codegen::FpContract {
+        match self {
+            Self::Off => codegen::FpContract::Off,
+            Self::On => codegen::FpContract::On,
+            Self::Fast => codegen::FpContract::Fast,
+        }
     }
 }
 

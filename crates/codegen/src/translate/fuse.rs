@@ -13,34 +13,59 @@ use crate::lir::{Op, Value};
 
 type Operands = SmallVec<[Words; 3]>;
 
-/// The instruction for two lanes of this type, which for a shift takes the amount first.
+/// Which products may be fused into a sum, besides those where both instructions have the flag `contract`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FpContract {
+    /// None.
+    Off,
+    /// Those of `llvm.fmuladd`.
+    #[default]
+    On,
+    /// All.
+    Fast,
+}
+
+/// The instruction for two lanes of this type.
 fn packed_opcode(op: &ir::Op, element: Type) -> Option<Opcode> {
-    use {BinaryOp::*, Intrinsic::*};
+    match *op {
+        ir::Op::Binary { op, .. } => packed_binary(op, element),
+        ir::Op::Intrinsic { intrinsic, .. } => packed_intrinsic(intrinsic, element),
+        _ => None,
+    }
+}
+
+/// A shift takes the amount first.
+fn packed_binary(op: BinaryOp, element: Type) -> Option<Opcode> {
+    use BinaryOp::*;
     Some(match (op, element) {
-        (ir::Op::Binary { op: FAdd | FSub, .. }, Type::HALF) => v_pk_add_f16,
-        (ir::Op::Binary { op: FAdd | FSub, .. }, Type::FLOAT) => v_pk_add_f32,
-        (ir::Op::Binary { op: FMul, .. }, Type::HALF) => v_pk_mul_f16,
-        (ir::Op::Binary { op: FMul, .. }, Type::FLOAT) => v_pk_mul_f32,
-        (ir::Op::Binary { op: Add, .. }, Type::I16) => v_pk_add_u16,
-        (ir::Op::Binary { op: Sub, .. }, Type::I16) => v_pk_sub_u16,
-        (ir::Op::Binary { op: Mul, .. }, Type::I16) => v_pk_mul_lo_u16,
-        (ir::Op::Binary { op: Shl, .. }, Type::I16) => v_pk_lshlrev_b16,
-        (ir::Op::Binary { op: LShr, .. }, Type::I16) => v_pk_lshrrev_b16,
-        (ir::Op::Binary { op: AShr, .. }, Type::I16) => v_pk_ashrrev_i16,
-        (ir::Op::Intrinsic { intrinsic, .. }, _) => match (intrinsic, element) {
-            (Fma | FMulAdd, _) => return packed_multiply_add(element),
-            (MinNum, Type::HALF) => v_pk_min_f16,
-            (MaxNum, Type::HALF) => v_pk_max_f16,
-            (SAddSat, Type::I16) => v_pk_add_i16,
-            (SSubSat, Type::I16) => v_pk_sub_i16,
-            (UAddSat, Type::I16) => v_pk_add_u16,
-            (USubSat, Type::I16) => v_pk_sub_u16,
-            (SMin, Type::I16) => v_pk_min_i16,
-            (SMax, Type::I16) => v_pk_max_i16,
-            (UMin, Type::I16) => v_pk_min_u16,
-            (UMax, Type::I16) => v_pk_max_u16,
-            _ => return None,
-        },
+        (FAdd | FSub, Type::HALF) => v_pk_add_f16,
+        (FAdd | FSub, Type::FLOAT) => v_pk_add_f32,
+        (FMul, Type::HALF) => v_pk_mul_f16,
+        (FMul, Type::FLOAT) => v_pk_mul_f32,
+        (Add, Type::I16) => v_pk_add_u16,
+        (Sub, Type::I16) => v_pk_sub_u16,
+        (Mul, Type::I16) => v_pk_mul_lo_u16,
+        (Shl, Type::I16) => v_pk_lshlrev_b16,
+        (LShr, Type::I16) => v_pk_lshrrev_b16,
+        (AShr, Type::I16) => v_pk_ashrrev_i16,
+        _ => return None,
+    })
+}
+
+fn packed_intrinsic(intrinsic: Intrinsic, element: Type) -> Option<Opcode> {
+    use Intrinsic::*;
+    Some(match (intrinsic, element) {
+        (Fma | FMulAdd, _) => return packed_multiply_add(element),
+        (MinNum, Type::HALF) => v_pk_min_f16,
+        (MaxNum, Type::HALF) => v_pk_max_f16,
+        (SAddSat, Type::I16) => v_pk_add_i16,
+        (SSubSat, Type::I16) => v_pk_sub_i16,
+        (UAddSat, Type::I16) => v_pk_add_u16,
+        (USubSat, Type::I16) => v_pk_sub_u16,
+        (SMin, Type::I16) => v_pk_min_i16,
+        (SMax, Type::I16) => v_pk_max_i16,
+        (UMin, Type::I16) => v_pk_min_u16,
+        (UMax, Type::I16) => v_pk_max_u16,
         _ => return None,
     })
 }
@@ -53,16 +78,16 @@ impl Translator<'_> {
     /// The result of an instruction, if it is of either kind.
     #[inline]
     pub(super) fn fused(&mut self, instruction: &ir::Instruction, ty: Type) -> Result<Option<Words>, Error> {
-        if instruction.flags.contains(Flags::CONTRACT)
+        if self.may_contract(instruction)
             && let Some(operands) = self.contracted(&instruction.op, ty)?
         {
-            let (opcode, format) = (packed_multiply_add(self.module.types.scalar(ty)), self.format(ty));
-            if let Some(words) = opcode.and_then(|opcode| self.in_pairs(opcode, false, ty, &operands)) {
-                return Ok(Some(words));
-            }
-            let args: SmallVec<[&[Value]; 3]> = operands.iter().map(Words::as_slice).collect();
-            let each = |this: &mut Self, args: &[&[Value]]| Ok(this.floats(format).mul_add(args[0], args[1], args[2]));
-            return self.each_lane(self.lane_count(ty), &args, each).map(Some);
+            return self.multiply_add(ty, &operands).map(Some);
+        } else if let ir::Op::Intrinsic { intrinsic: Intrinsic::FMulAdd, args, .. } = instruction.op
+            && self.context.fp_contract == FpContract::Off
+            && !self.may_contract(instruction)
+        {
+            let operands = self.get_all(&self.frame.function[args])?;
+            return self.multiply_then_add(ty, &operands).map(Some);
         } else if self.lane_count(ty) == 1 {
             return Ok(None);
         } else if let ir::Op::Binary { op: op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor), lhs, rhs } =
@@ -77,14 +102,58 @@ impl Translator<'_> {
                 smallvec![self.get(rhs)?, self.get(lhs)?]
             }
             ir::Op::Binary { lhs, rhs, .. } => smallvec![self.get(lhs)?, self.get(rhs)?],
-            ir::Op::Intrinsic { args, .. } => {
-                self.frame.function[args].iter().map(|&arg| self.get(arg)).collect::<Result<_, _>>()?
-            }
+            ir::Op::Intrinsic { args, .. } => self.get_all(&self.frame.function[args])?,
             _ => return Ok(None),
         };
         let saturates =
             matches!(instruction.op, ir::Op::Intrinsic { intrinsic, .. } if intrinsic.name().ends_with(".sat"));
         Ok(self.in_pairs(opcode, saturates, ty, &operands))
+    }
+
+    fn get_all(&mut self, operands: &[Operand]) -> Result<Operands, Error> {
+        operands.iter().map(|&operand| self.get(operand)).collect()
+    }
+
+    fn may_contract(&self, instruction: &ir::Instruction) -> bool {
+        self.context.fp_contract == FpContract::Fast || instruction.flags.contains(Flags::CONTRACT)
+    }
+
+    /// `a * b + c`, fused where that is faster.
+    fn multiply_add(&mut self, ty: Type, operands: &[Words]) -> Result<Words, Error> {
+        let opcode = packed_multiply_add(self.module.types.scalar(ty));
+        let format = self.format(ty);
+        self.in_pairs_or_lanes(opcode, ty, operands, |this, args| {
+            this.floats(format).mul_add(args[0], args[1], args[2])
+        })
+    }
+
+    /// `a * b + c`, with the product rounded.
+    fn multiply_then_add(&mut self, ty: Type, operands: &[Words]) -> Result<Words, Error> {
+        let element = self.module.types.scalar(ty);
+        let format = self.format(ty);
+        let product =
+            self.in_pairs_or_lanes(packed_binary(BinaryOp::FMul, element), ty, &operands[..2], |this, args| {
+                this.floats(format).mul(args[0], args[1])
+            })?;
+        let terms = [product, operands[2].clone()];
+        self.in_pairs_or_lanes(packed_binary(BinaryOp::FAdd, element), ty, &terms, |this, args| {
+            this.floats(format).add(args[0], args[1])
+        })
+    }
+
+    /// Applies the packed instruction where there is one and it pays, and otherwise `scalar` to each lane.
+    fn in_pairs_or_lanes(
+        &mut self,
+        packed: Option<Opcode>,
+        ty: Type,
+        operands: &[Words],
+        scalar: impl Fn(&mut Self, &[&[Value]]) -> Words,
+    ) -> Result<Words, Error> {
+        if let Some(words) = packed.and_then(|opcode| self.in_pairs(opcode, false, ty, operands)) {
+            return Ok(words);
+        }
+        let args: SmallVec<[&[Value]; 3]> = operands.iter().map(Words::as_slice).collect();
+        self.each_lane(self.lane_count(ty), &args, |this, args| Ok(scalar(this, args)))
     }
 
     /// A bitwise operation on narrow lanes that still lie together.
@@ -107,7 +176,7 @@ impl Translator<'_> {
         let (function, Operand::Value(value)) = (self.frame.function, operand) else { return None };
         let ValueDef::Result(inst) = function.value_def(value) else { return None };
         let ir::Op::Binary { op: BinaryOp::FMul, lhs, rhs } = function[inst].op else { return None };
-        (function[inst].flags.contains(Flags::CONTRACT) && self.frame.plan.use_count(value) == 1).then_some([lhs, rhs])
+        (self.may_contract(&function[inst]) && self.frame.plan.use_count(value) == 1).then_some([lhs, rhs])
     }
 
     /// A sum or difference as `a * b + c`.
