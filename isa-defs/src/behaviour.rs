@@ -50,12 +50,14 @@ pub struct Memory {
     pub sign_extends: bool,
     /// For LDS instructions with two addresses, the bytes that one unit of either offset stands for.
     pub pair_stride: Option<u16>,
+    /// Whether the buffer descriptor's format converts the data. `bytes` then counts those in registers.
+    pub is_formatted: bool,
 }
 
 impl Memory {
     /// At one address, with a whole register.
     pub const fn new(access: Access, bytes: u8) -> Self {
-        Self { access, bytes, part: Part::Whole, sign_extends: false, pair_stride: None }
+        Self { access, bytes, part: Part::Whole, sign_extends: false, pair_stride: None, is_formatted: false }
     }
 }
 
@@ -102,6 +104,10 @@ pub enum Atomic {
     PackedHalfAdd,
     FloatMin,
     FloatMax,
+    /// Adds the number of active lanes, once for the whole wave. Every active lane gets the same old value.
+    Append,
+    /// Subtracts it, likewise.
+    Consume,
 }
 
 /// Where execution goes after an instruction.

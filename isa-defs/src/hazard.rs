@@ -115,7 +115,7 @@ pub const HAZARDS: &[Hazard] = &hazards! {
     ValuWritesScalar         DppReadsExec              [0, 0, 5, 5, 5, 5, 5],
         "a VALU writes EXEC before DPP";
     SaluWritesScalar         MessageReadsM0            [0, 0, 1, 1, 1, 1, 1],
-        "an SALU writes M0 before s_sendmsg";
+        "an SALU writes M0 before s_sendmsg or s_ttracedata";
     SaluWritesScalar         ScalarMoveRelativeReadsM0 [0, 0, 0, 1, 1, 1, 1],
         "an SALU writes M0 before s_movrel";
     ValuWritesVector         AgprWriteReadsVgpr        [0, 0, 0, 0, 2, 0, 0],

@@ -92,7 +92,10 @@ impl Processor {
 
     /// Whether a vector memory atomic that the processor has can give back the old value.
     pub const fn atomic_returns(&self, opcode: Opcode) -> bool {
-        !matches!(opcode, Opcode::global_atomic_add_f32 | Opcode::global_atomic_pk_add_f16)
-            || self.has(Feature::GlobalFloatAddReturns)
+        use Opcode::*;
+        !matches!(
+            opcode,
+            global_atomic_add_f32 | global_atomic_pk_add_f16 | buffer_atomic_add_f32 | buffer_atomic_pk_add_f16
+        ) || self.has(Feature::GlobalFloatAddReturns)
     }
 }

@@ -126,9 +126,9 @@ pub enum Feature {
     MoveAndAdd64,
     /// DPP can give one lane of each row to that whole row.
     DppRowBroadcast,
-    /// `global_atomic_add_f32` and `global_atomic_pk_add_f16`.
+    /// `global_atomic_add_f32` and `global_atomic_pk_add_f16`, and their `buffer_*` forms.
     GlobalFloatAdd,
-    /// Those two can return the old value.
+    /// Those can return the old value.
     GlobalFloatAddReturns,
     /// Atomic addition of f64 in every memory, and its minimum and maximum in global memory.
     DoubleAtomics,
@@ -146,6 +146,8 @@ pub enum Feature {
     ShiftAmountBug,
     /// Instructions are fetched far ahead, so valid ones must follow the last function.
     PrefetchesCode,
+    /// Conversions between f32 and the 8-bit floats E4M3 (`fp8`) and E5M2 (`bf8`), with one NaN and no -0 or infinity.
+    Float8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -233,7 +235,7 @@ const fn common_features(design: Design) -> Features {
         Cdna2 => UNIFIED.and(&[ShiftAmountBug, GlobalFloatAddFlushes]),
         Cdna3 => UNIFIED
             .and(&[ArchitectedScratch, DotsLackOpSel, FmaReplacesMad, MoveAndAdd64, FlatFloatAdd, ScopeBits])
-            .and(&[FineGrainedAtomics]),
+            .and(&[FineGrainedAtomics, Float8]),
     }
 }
 

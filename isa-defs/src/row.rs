@@ -32,12 +32,16 @@ pub struct Row {
     pub cost: Cost,
     /// Whether it can be encoded as VOP3 where its format is `Vop1`, `Vop2` or `Vopc`.
     pub has_vop3_form: bool,
-    /// Whether it can be encoded as SDWA and, unless it is a comparison, as DPP.
+    /// Whether it can be encoded as SDWA, and as DPP where [`Row::has_dpp_form`] says so.
     pub has_extended_forms: bool,
     pub takes_clamp: bool,
     pub takes_omod: bool,
     /// A VOP3 instruction with `op_sel` writes a 16-bit result to one half and keeps the other.
     pub takes_op_sel: bool,
+    /// If not zero, the only bits of `op_sel` that it takes. Together they number the half or byte of the result.
+    pub result_select: u8,
+    /// Whether SDWA only picks the part of the source, and has no other effect.
+    pub only_selects_source: bool,
     /// Whether each source is an f32, or an f16 if its `op_sel_hi` bit is set.
     pub mixes_precision: bool,
     /// Whether it is a dot product. Its result then comes late, except to the next one's accumulator.
@@ -109,6 +113,12 @@ impl Row {
         }
     }
 
+    /// Whether it can be encoded as DPP.
+    #[inline]
+    pub const fn has_dpp_form(&self) -> bool {
+        self.has_extended_forms && self.operands[0].dwords == 1
+    }
+
     /// Whether its last result is in scalar registers.
     pub const fn has_scalar_result(&self) -> bool {
         self.result_count > 0 && matches!(self.operands[self.result_count as usize - 1].class, Class::Sgpr)
@@ -164,6 +174,8 @@ impl Row {
             takes_clamp: float_result,
             takes_omod: float_result && !matches!(format, Format::Vop3p),
             takes_op_sel: matches!(format, Format::Vop3p),
+            result_select: 0,
+            only_selects_source: false,
             mixes_precision: false,
             is_dot: false,
             clobbers_early: false,
@@ -339,6 +351,16 @@ impl Row {
         Self { takes_op_sel: true, ..self }
     }
 
+    /// These bits of `op_sel` choose the part of the register that it writes. The rest is kept.
+    pub(crate) const fn inserts(self, result_select: u8) -> Self {
+        Self { result_select, ..self.op_sel().updates() }
+    }
+
+    /// It converts the part of its source that SDWA picks, or else the lowest.
+    pub(crate) const fn unpacks(self) -> Self {
+        Self { only_selects_source: true, has_extended_forms: true, ..self.no_clamp().no_omod() }
+    }
+
     pub(crate) const fn no_op_sel(self) -> Self {
         Self { takes_op_sel: false, ..self }
     }
@@ -397,6 +419,16 @@ impl Row {
     pub(crate) const fn atomic(mut self, operation: Atomic, bytes: u8) -> Self {
         self.operands[0].is_optional = matches!(self.format, Format::Flat | Format::Global);
         self.accesses(Access::Atomic(operation), bytes)
+    }
+
+    /// An atomic on the LDS counter whose address is in M0. It has a result, and no other operand.
+    pub(crate) const fn counts_lanes(self, operation: Atomic) -> Self {
+        Self { operand_count: 1, ..self.atomic(operation, 4).reads(Implicit::M0) }
+    }
+
+    pub(crate) const fn formatted(mut self) -> Self {
+        self.memory_mut().is_formatted = true;
+        self
     }
 
     pub(crate) const fn signed(mut self) -> Self {

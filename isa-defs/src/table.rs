@@ -88,6 +88,9 @@ instructions! {
         s_bcnt1_i32_b32      [0x0F 0x0F 0x0C 0x0C] (B32 = B32) writes(SCC);
         s_not_b64            [0x08 0x08 0x05 0x05] (B64 = B64) writes(SCC);
         s_wqm_b64            [0x0A 0x0A 0x07 0x07] (B64 = B64) writes(SCC);
+        s_quadmask_b32       [0x2C 0x2C 0x28 0x28] (B32 = B32) writes(SCC);
+        s_quadmask_b64       [0x2D 0x2D 0x29 0x29] (B64 = B64) writes(SCC);
+        s_bitreplicate_b64_b32 [ _    _    _ 0x37] (B64 = B32);
         s_bcnt0_i32_b64      [0x0E 0x0E 0x0B 0x0B] (B32 = B64) writes(SCC);
         s_bcnt1_i32_b64      [0x10 0x10 0x0D 0x0D] (B32 = B64) writes(SCC);
         s_ff0_i32_b32        [0x11 0x11 0x0E 0x0E] (B32 = B32);
@@ -225,6 +228,10 @@ instructions! {
         s_sethalt         [0x0D 0x0D 0x0D 0x0D] (= Imm16);
         s_trap            [0x12 0x12 0x12 0x12] (= Imm16);
         s_sendmsg         [0x10 0x10 0x10 0x10] (= Imm16) reads(M0);
+        s_sendmsghalt     [0x11 0x11 0x11 0x11] (= Imm16) reads(M0);
+        s_incperflevel    [0x14 0x14 0x14 0x14] (= Imm16);
+        s_decperflevel    [0x15 0x15 0x15 0x15] (= Imm16);
+        s_ttracedata      [0x16 0x16 0x16 0x16] (=) reads(M0);
         s_endpgm          [0x01 0x01 0x01 0x01] (=) flow(End);
         s_branch          [0x02 0x02 0x02 0x02] (= Target) flow(Jump);
         s_cbranch_scc0    [0x04 0x04 0x04 0x04] (= Target) flow(Branch) reads(SCC);
@@ -336,7 +343,12 @@ instructions! {
         v_rsq_legacy_f32    [0x2D 0x2D    _    _] (F32 = F32) cost(Transcendental);
         v_rsq_clamp_f32     [0x2C 0x2C    _    _] (F32 = F32) cost(Transcendental);
         v_rsq_clamp_f64     [0x32 0x32    _    _] (F64 = F64) cost(Transcendental);
+        v_log_clamp_f32     [0x26 0x26    _    _] (F32 = F32) cost(Transcendental);
         v_sat_pk_u8_i16     [   _    _    _ 0x4F] (B16 = B32);
+        v_cvt_f32_fp8       [   _    _    _ 0x54] (F32 = B32) unpacks() requires(Float8);
+        v_cvt_f32_bf8       [   _    _    _ 0x55] (F32 = B32) unpacks() requires(Float8);
+        v_cvt_pk_f32_fp8    [   _    _    _ 0x56] (B64 = B32) unpacks() requires(Float8);
+        v_cvt_pk_f32_bf8    [   _    _    _ 0x57] (B64 = B32) unpacks() requires(Float8);
     }
     Vop2 {
         v_cndmask_b32    [0x00 0x00 0x00 0x00] (B32 = F32 F32 Mask);
@@ -639,6 +651,7 @@ instructions! {
         v_msad_u8              [0x171 0x171 0x1E4 0x1E4] (B32 = B32 B32 B32) saturates();
         v_qsad_pk_u16_u8       [    _ 0x172 0x1E5 0x1E5] (B64 = B64 B32 B64) saturates() clobbers_early();
         v_mqsad_pk_u16_u8      [0x173 0x173 0x1E6 0x1E6] (B64 = B64 B32 B64) saturates() clobbers_early();
+        v_mqsad_u32_u8         [    _ 0x175 0x1E7 0x1E7] (B128 = B64 B32 B128) class(3, Vgpr) saturates() clobbers_early();
         v_bfm_b32              [0x01E 0x01E 0x293 0x293] (B32 = B32 B32);
         v_bcnt_u32_b32         [0x022 0x022 0x28B 0x28B] (B32 = B32 B32);
         v_mbcnt_lo_u32_b32     [0x023 0x023 0x28C 0x28C] (B32 = B32 B32);
@@ -649,6 +662,10 @@ instructions! {
         v_cvt_pknorm_u16_f32   [0x02E 0x02E 0x295 0x295] (B32 = F32 F32);
         v_cvt_pkrtz_f16_f32    [0x02F 0x02F 0x296 0x296] (F16x2 = F32 F32);
         v_cvt_pk_u8_f32        [0x15E 0x15E 0x1DD 0x1DD] (B32 = F32 B32 B32);
+        v_cvt_pk_fp8_f32       [    _     _     _ 0x2A2] (B16 = F32 F32) inserts(0b1000) requires(Float8);
+        v_cvt_pk_bf8_f32       [    _     _     _ 0x2A3] (B16 = F32 F32) inserts(0b1000) requires(Float8);
+        v_cvt_sr_fp8_f32       [    _     _     _ 0x2A4] (B32 = F32 B32) inserts(0b1100) requires(Float8);
+        v_cvt_sr_bf8_f32       [    _     _     _ 0x2A5] (B32 = F32 B32) inserts(0b1100) requires(Float8);
         v_lshlrev_b64          [    _     _ 0x28F 0x28F] (B64 = B32 B64);
         v_lshrrev_b64          [    _     _ 0x290 0x290] (B64 = B32 B64);
         v_ashrrev_i64          [    _     _ 0x291 0x291] (I64 = B32 I64);
@@ -818,6 +835,8 @@ instructions! {
         ds_add_rtn_f64      [   _    _    _ 0x7C] (B64 = B64) atomic(FloatAdd, 8) requires(DoubleAtomics);
         ds_pk_add_f16       [   _    _    _ 0x17] (= B32) atomic(PackedHalfAdd, 4) requires(FlatFloatAdd);
         ds_pk_add_rtn_f16   [   _    _    _ 0xB7] (B32 = B32) atomic(PackedHalfAdd, 4) requires(FlatFloatAdd);
+        ds_consume          [0x3D 0x3D 0xBD 0xBD] (B32 =) counts_lanes(Consume);
+        ds_append           [0x3E 0x3E 0xBE 0xBE] (B32 =) counts_lanes(Append);
         ds_swizzle_b32      [0x35 0x35 0x3D 0x3D] (B32 =);
         ds_permute_b32      [   _    _ 0x3E 0x3E] (B32 = B32);
         ds_bpermute_b32     [   _    _ 0x3F 0x3F] (B32 = B32);
@@ -845,6 +864,14 @@ instructions! {
         buffer_store_dwordx4      [0x1E 0x1E 0x1F 0x1F] (= B128) store(16);
         buffer_store_byte_d16_hi  [   _    _    _ 0x19] (= B32) store(1) half(High);
         buffer_store_short_d16_hi [   _    _    _ 0x1B] (= B32) store(2) half(High);
+        buffer_load_format_x      [0x00 0x00 0x00 0x00] (B32 =) load(4) formatted();
+        buffer_load_format_xy     [0x01 0x01 0x01 0x01] (B64 =) load(8) formatted();
+        buffer_load_format_xyz    [0x02 0x02 0x02 0x02] (B96 =) load(12) formatted();
+        buffer_load_format_xyzw   [0x03 0x03 0x03 0x03] (B128 =) load(16) formatted();
+        buffer_store_format_x     [0x04 0x04 0x04 0x04] (= B32) store(4) formatted();
+        buffer_store_format_xy    [0x05 0x05 0x05 0x05] (= B64) store(8) formatted();
+        buffer_store_format_xyz   [0x06 0x06 0x06 0x06] (= B96) store(12) formatted();
+        buffer_store_format_xyzw  [0x07 0x07 0x07 0x07] (= B128) store(16) formatted();
         buffer_atomic_swap        [0x30 0x30 0x40 0x40] (= B32) atomic(Swap, 4);
         buffer_atomic_cmpswap     [0x31 0x31 0x41 0x41] (= B64) atomic(CompareSwap, 4);
         buffer_atomic_add         [0x32 0x32 0x42 0x42] (= B32) atomic(Add, 4);
@@ -875,6 +902,11 @@ instructions! {
         buffer_atomic_dec_x2      [0x5D 0x5D 0x6C 0x6C] (= B64) atomic(Dec, 8);
         buffer_atomic_fmin_x2     [0x5F 0x5F    _    _] (= B64) atomic(FloatMin, 8);
         buffer_atomic_fmax_x2     [0x60 0x60    _    _] (= B64) atomic(FloatMax, 8);
+        buffer_atomic_add_f32     [   _    _    _ 0x4D] (= B32) atomic(FloatAdd, 4) requires(GlobalFloatAdd);
+        buffer_atomic_pk_add_f16  [   _    _    _ 0x4E] (= B32) atomic(PackedHalfAdd, 4) requires(GlobalFloatAdd);
+        buffer_atomic_add_f64     [   _    _    _ 0x4F] (= B64) atomic(FloatAdd, 8) requires(DoubleAtomics);
+        buffer_atomic_min_f64     [   _    _    _ 0x50] (= B64) atomic(FloatMin, 8) requires(DoubleAtomics);
+        buffer_atomic_max_f64     [   _    _    _ 0x51] (= B64) atomic(FloatMax, 8) requires(DoubleAtomics);
         buffer_wbinvl1            [0x71 0x71 0x3E 0x3E] (=) cache_control() removed_by(ScopeBits);
         buffer_wbinvl1_vol        [   _ 0x70 0x3F 0x3F] (=) cache_control() removed_by(ScopeBits);
         buffer_wbl2               [   _    _    _ 0x28] (=) cache_control() requires(L2WriteBack);

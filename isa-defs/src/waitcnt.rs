@@ -17,7 +17,9 @@ impl Waitcnt {
     pub const NONE: Self = Self { vm: None, exp: None, lgkm: None };
     pub const ALL: Self = Self { vm: Some(0), exp: Some(0), lgkm: Some(0) };
 
-    /// The value of each field that does not wait, as the counter cannot pass it: vm, exp and lgkm.
+    /// The greatest value of each field: vm, exp and lgkm.
+    ///
+    /// Assembly writes that for a counter that it does not wait on. A compiler therefore asks for less.
     pub const fn limits(generation: Generation) -> [u8; 3] {
         [if matches!(generation, Generation::Gfx9) { 63 } else { 15 }, 7, 15]
     }
@@ -30,9 +32,21 @@ impl Waitcnt {
         vm & 15 | field(self.exp, exp) << 4 | field(self.lgkm, lgkm) << 8 | (vm >> 4) << 14
     }
 
+    /// A field at its limit stands for no wait.
     pub fn from_bits(bits: u16, generation: Generation) -> Self {
-        let field = |bits: u16, limit: u8| Some(bits as u8 & limit).filter(|&count| count < limit);
-        let [vm, exp, lgkm] = Self::limits(generation);
-        Self { vm: field(bits & 15 | (bits >> 14) << 4, vm), exp: field(bits >> 4, exp), lgkm: field(bits >> 8, lgkm) }
+        let [vm, exp, lgkm] = Self::counts(bits, generation);
+        let [vm_limit, exp_limit, lgkm_limit] = Self::limits(generation);
+        Self {
+            vm: (vm < vm_limit).then_some(vm),
+            exp: (exp < exp_limit).then_some(exp),
+            lgkm: (lgkm < lgkm_limit).then_some(lgkm),
+        }
+    }
+
+    /// The most accesses that are in flight after the wait: vm, exp and lgkm. That holds of a field at its limit too.
+    pub fn counts(bits: u16, generation: Generation) -> [u8; 3] {
+        let [vm_limit, exp_limit, lgkm_limit] = Self::limits(generation);
+        let vm = bits & 15 | (bits >> 14) << 4;
+        [vm as u8 & vm_limit, (bits >> 4) as u8 & exp_limit, (bits >> 8) as u8 & lgkm_limit]
     }
 }

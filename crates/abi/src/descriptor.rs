@@ -41,6 +41,8 @@ impl Field {
     pub const DENORMALS_16_64: Field = field(Word::Rsrc1, 18, 2);
     pub const DX10_CLAMP: Field = field(Word::Rsrc1, 21, 1);
     pub const IEEE: Field = field(Word::Rsrc1, 23, 1);
+    /// From gfx9 on.
+    pub const FP16_OVERFLOW: Field = field(Word::Rsrc1, 26, 1);
     /// It also brings [`Input::ScratchWaveOffset`], unless scratch is architected.
     pub const SCRATCH: Field = field(Word::Rsrc2, 0, 1);
     pub const USER_SGPRS: Field = field(Word::Rsrc2, 1, 5);

@@ -121,7 +121,7 @@ impl<'a> Dispatch<'a> {
             entry,
             geometry: Geometry::new(launch, entry.info.as_ref())?,
             pc: image.base.wrapping_add(entry.address),
-            mode: Mode::of(descriptor).map_err(|cause| Error::Unsupported(cause.to_string()))?,
+            mode: Mode::of(descriptor),
             lds_bytes: descriptor.lds_bytes.saturating_add(launch.dynamic_lds),
             scratch_bytes,
             layout: InputLayout::default(),

@@ -1,6 +1,7 @@
 //! Executes one instruction of one wave, with its checks.
 
 mod addressing;
+mod buffer;
 mod control;
 mod cross_lane;
 mod scalar;

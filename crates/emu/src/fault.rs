@@ -88,8 +88,14 @@ pub enum Cause {
     OutsideScratch { access: Access, offset: u32, size: usize, granted: usize },
     #[error("{0} does not lead to this wave's scratch")]
     BadScratchSetUp(&'static str),
-    #[error("the buffer descriptor is not valid, or interleaves memory other than scratch")]
-    BadDescriptor,
+    #[error("the buffer descriptor is not valid: {0}")]
+    BadDescriptor(&'static str),
+    #[error("an access to a swizzled buffer crosses the end of an element of {element_size} bytes")]
+    CrossesElement { element_size: u64 },
+    #[error("the emulator does not support the buffer data format {data} with the number format {number}")]
+    UnsupportedFormat { data: &'static str, number: &'static str },
+    #[error("the emulator does not support this instruction while MODE says to {0}")]
+    UnsupportedRounding(&'static str),
     #[error("the register part of this address is negative, which this processor rejects before it adds the offset")]
     NegativeBase,
     #[error("{access} of {} at {address:#x}, {place}", byte_count(*.size))]
@@ -104,6 +110,8 @@ pub enum Cause {
     Unsupported(&'static str),
     #[error("the code trapped")]
     Trapped,
+    #[error("the wave halted, and nothing resumes it")]
+    Halted,
     #[error("the work-group has not finished after {limit} instructions, and wave {waiting} waits at a barrier")]
     BarrierNeverCompletes { waiting: u32, limit: u64 },
     #[error("the work-group has not finished after {limit} instructions")]

@@ -1,9 +1,11 @@
 //! Floating-point operations whose results differ from Rust's, or that Rust lacks.
 //!
-//! Everything here rounds to nearest even and keeps denormals; the vector unit flushes operands and results.
+//! Everything outside [`rounding`] rounds to nearest even and keeps denormals; the vector unit flushes operands and results.
 
 pub(crate) mod approximate;
 pub(crate) mod division;
+pub(crate) mod float8;
+pub(crate) mod rounding;
 
 use half::f16;
 

@@ -1,5 +1,6 @@
 //! Runs small programs that are built from instructions, with no compiler and no object file.
 
+mod buffers;
 mod cdna;
 mod faults;
 mod launches;

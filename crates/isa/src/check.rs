@@ -110,7 +110,7 @@ impl Inst {
             Form::Sdwa(sdwa) => row.has_extended_forms && self.takes_sdwa(sdwa, processor),
             Form::Dpp(dpp) => {
                 let fits = dpp.control.exists_on(processor) && dpp.row_mask | dpp.bank_mask < 16;
-                row.has_extended_forms && format != Format::Vopc && fits
+                row.has_dpp_form() && fits
             }
         };
         require(exists, Illegal::Form).map(|()| (format, number))
@@ -120,6 +120,11 @@ impl Inst {
         let row = self.row();
         let is_register = |info: &OperandInfo| self.operand(info.field).reg().is_some();
         let whole_result = sdwa.dst_sel == Select::Dword;
+        if row.only_selects_source {
+            let selects_word = matches!(sdwa.src_sel[0], Select::Word0 | Select::Word1);
+            let width_fits = sdwa.src_sel[0] == Select::Dword || selects_word == (row.operands()[0].dwords == 2);
+            return width_fits && sdwa == Sdwa { src_sel: [sdwa.src_sel[0], Select::Dword], ..Sdwa::default() };
+        }
         processor.has(Feature::Sdwa)
             && sdwa.sext & !self.sources(|info| !info.ty.is_float() && info.ty != Type::Mask && is_register(info)) == 0
             && (row.format != Format::Vop1 || sdwa.src_sel[1] == Select::Dword)
@@ -259,9 +264,15 @@ impl Inst {
             }
             Format::Mubuf => {
                 let in_buffer = mods.offen || mods.idxen;
-                has(Field::Address) == (in_buffer || mods.addr64) && !(in_buffer && mods.addr64)
+                let can_return = !mods.glc || processor.atomic_returns(self.opcode);
+                has(Field::Address) == (in_buffer || mods.addr64) && !(in_buffer && mods.addr64) && can_return
             }
             Format::Flat | Format::Global if self.is_atomic() => {
+                // See "Limits of llvm-mc" in docs/errata.md.
+                let adds_floats =
+                    matches!(self.opcode, Opcode::global_atomic_add_f32 | Opcode::global_atomic_pk_add_f16);
+                let returns_agpr = self.operand(Field::Dst).reg().is_some_and(Reg::is_agpr);
+                require(!(adds_floats && returns_agpr && processor.has(Feature::ScopeBits)), Illegal::OperandKind(0))?;
                 has(Field::Dst) == mods.glc && (!mods.glc || processor.atomic_returns(self.opcode))
             }
             Format::Scratch => has(Field::Address) != has(Field::Base) || processor.has(Feature::ArchitectedScratch),
@@ -277,7 +288,8 @@ impl Inst {
         if row.format.is_valu() {
             return self.usable_vector_modifiers(processor);
         }
-        let addressed = row.operands().iter().any(|info| matches!(info.field, Field::Address | Field::Base));
+        let has_address = row.operands().iter().any(|info| matches!(info.field, Field::Address | Field::Base));
+        let addressed = has_address || row.format == Format::Ds;
         let is = |format| addressed && row.format == format;
         let vector = addressed && row.format.is_vmem();
         let has_scope = row.format.is_vmem() && processor.has(Feature::ScopeBits);
@@ -310,7 +322,10 @@ impl Inst {
         };
         let floats = if has_inputs { self.sources(|info| info.ty.is_float()) } else { 0 };
         let takes_op_sel = row.takes_op_sel && !(row.is_dot && processor.has(Feature::DotsLackOpSel));
-        let selectable = if takes_op_sel { self.sources(|_| true) | u8::from(!is_vop3p) << 3 } else { 0 };
+        let selectable = match row.result_select {
+            0 if takes_op_sel => self.sources(|_| true) | u8::from(!is_vop3p) << 3,
+            bits => bits,
+        };
         let can_clamp = |info: &OperandInfo| info.ty.is_float() || processor.has(Feature::IntegerClamp);
         Modifiers {
             neg: mods.neg & floats,

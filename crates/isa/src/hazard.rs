@@ -19,7 +19,7 @@ const fn has_need(opcode: Opcode, is_dpp: bool, need: Need) -> bool {
         Need::SetsHardwareRegister => sets_hardware_register(opcode),
         Need::ValuWritesVgpr | Need::ValuReadsScalar | Need::ValuUsesVgpr => row.format.is_valu(),
         Need::DppReadsVgpr | Need::DppReadsExec => is_dpp,
-        Need::MessageReadsM0 => matches!(opcode, Opcode::s_sendmsg),
+        Need::MessageReadsM0 => matches!(opcode, Opcode::s_sendmsg | Opcode::s_sendmsghalt | Opcode::s_ttracedata),
         Need::ScalarMoveRelativeReadsM0 => matches!(row.format, Format::Sop1) && row.indexes_registers,
         Need::AgprWriteReadsVgpr | Need::AgprWriteReadsExec => matches!(opcode, Opcode::v_accvgpr_write_b32),
         Need::UsesAgpr => matches!(opcode, Opcode::v_accvgpr_read_b32 | Opcode::v_accvgpr_write_b32),
@@ -102,7 +102,7 @@ impl Inst {
             && match (cause, self.form) {
                 (Cause::SendsWideData, _) => self.operand(Field::Offset).reg().is_none(),
                 (Cause::WritesPartOfVgpr, Form::Sdwa(sdwa)) => sdwa.dst_sel != Select::Dword,
-                (Cause::WritesPartOfVgpr, Form::Vop3) => self.mods.op_sel & 8 != 0,
+                (Cause::WritesPartOfVgpr, Form::Vop3) => self.mods.op_sel & (8 | self.row().result_select) != 0,
                 (Cause::WritesPartOfVgpr, _) => self.op_sel_hi() & 1 != 0,
                 _ => true,
             }

@@ -11,7 +11,7 @@ use crate::{
 /// |---|---|
 /// | ALU | results (a carry or condition included), then sources (a carry or `v_cndmask_b32`'s mask last) |
 /// | `Smem` | result, base, SGPR offset or `Off` |
-/// | `Ds` | result if any, address, data if any |
+/// | `Ds` | result if any, address (but `ds_append` and `ds_consume` use M0), data if any |
 /// | `Mubuf` | result or data, address or `Off`, descriptor, scalar offset |
 /// | `Flat` | result if any (`Off` for an atomic without `glc`), address, data if any |
 /// | `Global`, `Scratch` | as `Flat`, then a scalar base or `Off`; `Scratch` has an address or a base |

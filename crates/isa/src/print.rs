@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use crate::{
     Constant, Dpp, DppControl, Feature, Field, Form, Format, Generation, Inst, Opcode, Operand, OperandInfo, Processor,
-    Relocation, Sdwa, SymbolRef, Type, Waitcnt,
+    Relocation, Row, Sdwa, SymbolRef, Type, Waitcnt,
 };
 
 /// How labels and symbols are spelt.
@@ -175,7 +175,9 @@ impl Printer<'_> {
     fn vector_modifiers(&self, f: &mut Formatter) -> fmt::Result {
         let (inst, mods) = (self.inst, &self.inst.mods);
         let sources = inst.row().operands().len().saturating_sub(1);
-        if mods.op_sel != 0 && inst.form == Form::Vop3 {
+        if mods.op_sel != 0 && inst.row().result_select.count_ones() == 2 {
+            bit_list("op_sel", mods.op_sel, 4, f)?;
+        } else if mods.op_sel != 0 && inst.form == Form::Vop3 {
             // The result's bit comes right after the last source's.
             bit_list("op_sel", mods.op_sel & 7 | (mods.op_sel >> 3) << sources, sources + 1, f)?;
         } else if mods.op_sel != 0 {
@@ -193,7 +195,7 @@ impl Printer<'_> {
         f.write_str(["", " mul:2", " mul:4", " div:2"][mods.omod as usize])?;
         match inst.form {
             Form::Native | Form::Vop3 => Ok(()),
-            Form::Sdwa(sdwa) => sdwa_modifiers(sdwa, inst.row().format, f),
+            Form::Sdwa(sdwa) => sdwa_modifiers(sdwa, inst.row(), f),
             Form::Dpp(dpp) => dpp_modifiers(dpp, f),
         }
     }
@@ -209,13 +211,13 @@ fn bit_list(name: &str, bits: u8, length: usize, f: &mut Formatter) -> fmt::Resu
     f.write_str("]")
 }
 
-fn sdwa_modifiers(sdwa: Sdwa, format: Format, f: &mut Formatter) -> fmt::Result {
+fn sdwa_modifiers(sdwa: Sdwa, row: &Row, f: &mut Formatter) -> fmt::Result {
     const SELECTS: [&str; 7] = ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];
-    if format != Format::Vopc {
+    if row.format != Format::Vopc && !row.only_selects_source {
         let unused = ["PAD", "SEXT", "PRESERVE"][sdwa.dst_unused as usize];
         write!(f, " dst_sel:{} dst_unused:UNUSED_{unused}", SELECTS[sdwa.dst_sel as usize])?;
     }
-    let sources = if format == Format::Vop1 { 1 } else { 2 };
+    let sources = if row.format == Format::Vop1 { 1 } else { 2 };
     (0..sources).try_for_each(|source| write!(f, " src{source}_sel:{}", SELECTS[sdwa.src_sel[source] as usize]))
 }
 

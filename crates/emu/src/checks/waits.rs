@@ -59,8 +59,7 @@ impl Counter {
     }
 
     /// Waits until at most `count` are left, and gives the cycle at which that is so.
-    fn wait(&mut self, count: Option<u8>) -> u64 {
-        let Some(count) = count else { return 0 };
+    fn wait(&mut self, count: u8) -> u64 {
         let finished = self.0.len().saturating_sub(count.into());
         let cycle = self.0.iter().take(finished).map(|request| request.cycle + request.kind.latency()).max();
         // While one can overtake, a count above zero does not say which have finished.
@@ -135,9 +134,9 @@ impl Waits {
     }
 
     /// Carries out an `s_waitcnt`, and gives the cycle until which it stalls.
-    pub(crate) fn wait(&mut self, counts: Waitcnt) -> u64 {
-        self.exp.wait(counts.exp);
-        let cycle = self.vm.wait(counts.vm).max(self.lgkm.wait(counts.lgkm));
+    pub(crate) fn wait(&mut self, [vm, exp, lgkm]: [u8; 3]) -> u64 {
+        self.exp.wait(exp);
+        let cycle = self.vm.wait(vm).max(self.lgkm.wait(lgkm));
         self.recount();
         cycle
     }

@@ -1,58 +1,22 @@
 //! The memory instructions: where each lane's access goes, and which counters it joins.
 
 use wavelift_abi::FlatScratchSetup;
-use wavelift_isa::{Access, Feature, Field, Format, Generation, Inst, Memory, Opcode, Reg};
+use wavelift_isa::{Access, Atomic, Feature, Field, Format, Inst, Memory, Opcode, Reg};
 
 use super::Machine;
+use super::buffer::Descriptor;
 use super::transfer::{Place, Transfer};
 use crate::checks::{Kind, Request};
 use crate::fault::{Cause, Step};
-use crate::memory::{FLAT_SCRATCH_OFFSET, PRIVATE_APERTURE, SHARED_APERTURE, SWIZZLE};
+use crate::memory::{FLAT_SCRATCH_OFFSET, PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::program::Decoded;
-use crate::wave::{LANES, Lanes, M0_LDS_LIMIT, Registers, set_bits};
+use crate::wave::{LANES, Lanes, M0_LDS_LIMIT, set_bits};
 
-/// A buffer descriptor.
-struct Buffer([u32; 4]);
-
-impl Buffer {
-    fn new(registers: &Registers, inst: &Inst) -> Self {
-        let first = inst.operand(Field::Base).reg();
-        Self([0, 1, 2, 3].map(|word| first.map_or(0, |first| registers.get(first.plus(word)))))
-    }
-
-    fn base(&self) -> u64 {
-        u64::from(self.0[1] & 0xffff) << 32 | u64::from(self.0[0])
-    }
-
-    fn stride(&self) -> u64 {
-        (self.0[1] >> 16 & 0x3fff).into()
-    }
-
-    fn is_swizzled(&self) -> bool {
-        self.0[1] & SWIZZLE != 0
-    }
-
-    fn records(&self) -> u64 {
-        self.0[2].into()
-    }
-
-    fn has_data_format(&self) -> bool {
-        self.0[3] >> 15 & 15 != 0
-    }
-
-    /// Whether each lane adds its number to the index, as only scratch does.
-    fn is_per_lane(&self) -> bool {
-        self.0[3] >> 23 & 1 != 0
-    }
-
-    /// The buffer's length in bytes, where there is no index.
-    fn size(&self) -> u64 {
-        self.records() * self.stride().max(1)
-    }
-}
+/// The bits of M0 that give the address of the counter for `ds_append` and `ds_consume`.
+const M0_COUNTER_ADDRESS: u32 = 0xffff;
 
 impl Machine<'_> {
-    fn scalar_operand(&self, inst: &Inst, field: Field) -> u64 {
+    pub(super) fn scalar_operand(&self, inst: &Inst, field: Field) -> u64 {
         let dwords = inst.range_of(field).map_or(1, |range| range.dwords);
         self.wave.registers.scalar(inst.operand(field), dwords)
     }
@@ -81,8 +45,8 @@ impl Machine<'_> {
         let inst = &next.inst;
         let offset = self.scalar_operand(inst, Field::Offset).wrapping_add_signed(inst.mods.offset.into());
         let (base, present) = if inst.range_of(Field::Base).is_some_and(|base| base.dwords == 4) {
-            let buffer = Buffer::new(&self.wave.registers, inst);
-            (buffer.base(), (buffer.size().saturating_sub(offset) as usize & !3).min(size))
+            let buffer = Descriptor::of(&self.wave.registers, inst);
+            (buffer.base(), buffer.scalar_bytes_in_range(offset, size))
         } else {
             (self.scalar_operand(inst, Field::Base), size)
         };
@@ -113,6 +77,10 @@ impl Machine<'_> {
         let inst = &next.inst;
         match inst.row().memory {
             None => self.permute(inst),
+            Some(memory @ Memory { access: Access::Atomic(Atomic::Append | Atomic::Consume), .. }) => {
+                let base = self.wave.registers.get(Reg::M0) & M0_COUNTER_ADDRESS;
+                self.count_lanes(Transfer::new(next, memory), base + inst.mods.offset as u32)?;
+            }
             Some(memory @ Memory { pair_stride: Some(stride), .. }) => {
                 // The first result may overwrite the address.
                 let bases = self.vector_addresses(inst);
@@ -201,48 +169,5 @@ impl Machine<'_> {
             }
         })?;
         Ok(if reaches_lds { Kind::FlatToLds } else { Kind::Vector })
-    }
-
-    fn access_buffer(&mut self, inst: &Inst, transfer: Transfer, addresses: &Lanes<u64>) -> Step {
-        let (buffer, mods) = (Buffer::new(&self.wave.registers, inst), inst.mods);
-        let base = buffer.base() + self.scalar_operand(inst, Field::Offset);
-        if buffer.is_per_lane() && !mods.idxen && !mods.addr64 {
-            return self.access_scratch(&buffer, base, mods.offset as u32, transfer, addresses);
-        }
-        let size = u64::from(transfer.memory.bytes);
-        self.transfer(transfer, |lane| {
-            if buffer.is_per_lane() || buffer.is_swizzled() || !buffer.has_data_format() {
-                return Err(Cause::BadDescriptor);
-            }
-            let (index, offset) =
-                if mods.idxen { (addresses[lane] as u32, addresses[lane] >> 32) } else { (0, addresses[lane]) };
-            let offset = offset.wrapping_add(mods.offset as u64);
-            let is_inside = mods.addr64
-                || if mods.idxen && buffer.stride() != 0 {
-                    u64::from(index) < buffer.records()
-                } else {
-                    offset + size <= buffer.size()
-                };
-            let address = (base + u64::from(index) * buffer.stride()).wrapping_add(offset);
-            Ok(if is_inside { Place::Global(address) } else { Place::Nowhere })
-        })
-    }
-
-    fn access_scratch(
-        &mut self,
-        buffer: &Buffer,
-        base: u64,
-        offset: u32,
-        transfer: Transfer,
-        addresses: &Lanes<u64>,
-    ) -> Step {
-        let is_intact = buffer.is_swizzled() && buffer.0[2..] == self.target.scratch_words_2_3();
-        let frame = self.wave.scratch.lane_offset(base).filter(|_| is_intact);
-        let checks_base_alone = self.target.processor.generation < Generation::Gfx9;
-        self.transfer(transfer, |lane| match (frame, (addresses[lane] as u32).overflowing_add(offset)) {
-            (None, _) => Err(Cause::BadScratchSetUp("the buffer descriptor with its scalar offset")),
-            (_, (_, true)) if checks_base_alone => Err(Cause::NegativeBase),
-            (Some(frame), (offset, _)) => Ok(Place::Scratch(frame.wrapping_add(offset))),
-        })
     }
 }

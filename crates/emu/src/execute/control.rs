@@ -43,7 +43,7 @@ impl Machine<'_> {
             s_cbranch_execz => taken = wave.registers.exec() == 0,
             s_cbranch_execnz => taken = wave.registers.exec() != 0,
             s_waitcnt => {
-                let counts = Waitcnt::from_bits(immediate as u16, self.target.processor.generation);
+                let counts = Waitcnt::counts(immediate as u16, self.target.processor.generation);
                 // The instruction's own cycles pass while it stalls.
                 wave.cycles = wave.cycles.max(wave.waits.wait(counts).saturating_sub(FAST_CYCLES));
             }
@@ -51,8 +51,10 @@ impl Machine<'_> {
             s_endpgm => wave.state = State::Ended,
             s_set_gpr_idx_off => wave.mode.set_gpr_indexing(false),
             s_trap if immediate != DEBUG_TRAP => return Err(Cause::Trapped.into()),
-            s_sethalt if immediate & 1 != 0 => return Err(Cause::Trapped.into()),
+            s_sethalt if immediate & 1 != 0 => return Err(Cause::Halted.into()),
+            s_sendmsghalt => return Err(Cause::Halted.into()),
             s_nop | s_sleep | s_setprio | s_icache_inv | s_sendmsg | s_trap | s_sethalt => {}
+            s_incperflevel | s_decperflevel | s_ttracedata => {}
             _ => return Err(Cause::Unsupported("this instruction").into()),
         }
         if taken {

@@ -145,6 +145,8 @@ fn plain(opcode: Opcode, old: u64, a: u64, b: u64, scc: bool) -> Option<u64> {
         s_cselect_b32 | s_cselect_b64 => [b, a][usize::from(scc)],
         s_not_b32 | s_not_b64 => !a,
         s_wqm_b32 | s_wqm_b64 => ((a | a >> 1 | a >> 2 | a >> 3) & 0x1111_1111_1111_1111) * 15,
+        s_quadmask_b32 | s_quadmask_b64 => (0..16).map(|quad| u64::from(a >> (4 * quad) & 15 != 0) << quad).sum(),
+        s_bitreplicate_b64_b32 => (0..32).map(|bit| ((a >> bit & 1) * 3) << (2 * bit)).sum(),
         s_brev_b32 => short.reverse_bits().into(),
         s_brev_b64 => a.reverse_bits(),
         s_abs_i32 => signed_a.unsigned_abs(),

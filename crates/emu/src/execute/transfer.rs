@@ -29,8 +29,8 @@ pub(super) enum Place {
 pub(super) struct Transfer {
     pub memory: Memory,
     is_lds_instruction: bool,
-    result: Option<Reg>,
-    data: Option<Reg>,
+    pub result: Option<Reg>,
+    pub data: Option<Reg>,
     /// What a compare-and-swap expects to find.
     expected: Option<Reg>,
 }
@@ -52,6 +52,16 @@ impl Transfer {
         let whole = Self::new(next, memory);
         let result = whole.result.map(|reg| reg.plus(half as u16 * u16::from(memory.bytes / 4)));
         Self { result, data: next.inst.operand([Field::Data0, Field::Data1][half]).reg(), ..whole }
+    }
+
+    /// One dword of a wider load or store.
+    pub(super) fn dword(self, index: u16) -> Self {
+        Self {
+            memory: Memory { bytes: 4, ..self.memory },
+            result: self.result.map(|reg| reg.plus(index)),
+            data: self.data.map(|reg| reg.plus(index)),
+            ..self
+        }
     }
 }
 
@@ -107,6 +117,23 @@ impl Machine<'_> {
             12 => self.move_bytes::<12, 3>(&transfer, &places),
             _ => self.move_bytes::<WIDEST, 4>(&transfer, &places),
         }
+    }
+
+    /// `ds_append` and `ds_consume`, which access LDS once for the whole wave.
+    pub(super) fn count_lanes(&mut self, transfer: Transfer, offset: u32) -> Step {
+        let exec = self.wave.registers.exec();
+        let Some(result) = transfer.result.filter(|_| exec != 0) else { return Ok(()) };
+        if !offset.is_multiple_of(4) {
+            return Err(Cause::Misaligned { address: offset.into(), alignment: 4 }.into());
+        }
+        let [old, ..] = self.read::<4>(Place::Lds(offset), 0)?;
+        let new = match transfer.memory.access {
+            Access::Atomic(Atomic::Append) => old.wrapping_add(exec.count_ones()),
+            _ => old.wrapping_sub(exec.count_ones()),
+        };
+        self.write::<4>(Place::Lds(offset), 0, [new, 0, 0, 0])?;
+        self.wave.registers.write_lanes(result, &[old; LANES], exec);
+        Ok(())
     }
 
     /// What the address must be a multiple of in global memory, LDS and scratch.

@@ -5,6 +5,7 @@
 //! encoding.
 
 mod alu;
+mod directed;
 mod floating;
 mod integer;
 mod modifiers;
@@ -16,7 +17,7 @@ use wavelift_isa::{Field, Form, Implicit, Inst, Opcode, Operand, Processor, Reg,
 use super::{Machine, cross_lane};
 use crate::fault::{Cause, Step};
 use crate::program::Decoded;
-use crate::wave::{LANES, Mode, Registers, expand, set_bits};
+use crate::wave::{LANES, Lanes, Mode, Registers, expand, set_bits};
 
 /// Room for an instruction's sources and result.
 pub(crate) struct Staging {
@@ -107,6 +108,13 @@ impl Machine<'_> {
             self.move_lanes(inst);
             return Ok(());
         }
+        if inst.opcode == Opcode::v_mqsad_u32_u8 {
+            self.sum_masked_differences(inst);
+            return Ok(());
+        }
+        if !mode.rounds_as_usual() {
+            directed::check(inst, mode)?;
+        }
         let modifiers = Modifiers { inst, mode, processor: self.target.processor };
         let is_plain = plan.plain_in == Some(mode);
         let lanes = if is_plain { self.wave.registers.exec() } else { self.stage_modified(plan, &modifiers) };
@@ -144,6 +152,31 @@ impl Machine<'_> {
             }
         }
         Ok(())
+    }
+
+    /// `v_mqsad_u32_u8`, whose sums are wider than a [`Column`].
+    #[cold]
+    fn sum_masked_differences(&mut self, inst: &Inst) {
+        let registers = &mut self.wave.registers;
+        let [Operand::Reg(result), bytes, reference, Operand::Reg(sums), _] = inst.operands else { return };
+        let read = |operand: Operand, dwords: u8, lane: usize| match operand {
+            Operand::Reg(first) if first.is_vector() => (0..dwords.into())
+                .map(|dword| u64::from(registers.vector(first.plus(dword))[lane]) << (32 * dword))
+                .sum(),
+            _ => registers.scalar(operand, dwords),
+        };
+        let columns: [Lanes; 4] = std::array::from_fn(|index| {
+            std::array::from_fn(|lane| {
+                let window = (read(bytes, 2, lane) >> (8 * index)) as u32;
+                let reference = read(reference, 1, lane) as u32;
+                let distance = integer::masked_distance(window.to_le_bytes(), reference.to_le_bytes()) as u32;
+                let sum = registers.vector(sums.plus(index as u16))[lane];
+                if inst.mods.clamp { sum.saturating_add(distance) } else { sum.wrapping_add(distance) }
+            })
+        });
+        for (reg, column) in result.tuple(4).regs().zip(&columns) {
+            registers.write_lanes(reg, column, registers.exec());
+        }
     }
 
     /// Stages every source, and gives the lanes that the instruction writes.

@@ -65,6 +65,11 @@ impl GlobalMemory {
         std::mem::take(&mut mapped.region.bytes)
     }
 
+    /// Whether an address is in a region or near one.
+    pub(crate) fn is_near_a_region(&self, address: u64) -> bool {
+        Self::index(address) < self.regions.len()
+    }
+
     fn index(address: u64) -> usize {
         ((address / STRETCH) as usize).wrapping_sub(1)
     }

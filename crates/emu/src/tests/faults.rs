@@ -307,7 +307,9 @@ fn control_must_stay_on_known_instructions() {
     assert_eq!(cause(Rig::new("gfx900").encode(&[nop(0)])), OutsideCode);
     assert_eq!(rig.fault(&[op(s_setpc_b64, [BUFFER])]).cause, OutsideCode);
     assert_eq!(rig.fault(&[op(s_trap, [c(2)])]).cause, Trapped);
-    assert_matches!(rig.fault(&[op(s_setreg_imm32_b32, [c(0x801), c(3)])]).cause, Unsupported(_));
+    assert_eq!(rig.fault(&[op(s_sendmsghalt, [c(1)])]).cause, Halted);
+    let skip_vector_instructions = op(s_setreg_imm32_b32, [c(1 | 28 << 6), c(1)]);
+    assert_matches!(rig.fault(&[skip_vector_instructions]).cause, Unsupported(_));
 }
 
 #[test]

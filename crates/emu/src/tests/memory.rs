@@ -110,7 +110,10 @@ fn a_buffer_descriptor_bounds_offsets_but_not_64_bit_addresses() {
     };
     assert_eq!(rig.values(v(4), &load(0xf000, Modifiers { offen: true, ..at(2) }))[..3], [3, 7, 0]);
     assert_eq!(rig.values(v(4), &load(0xf000, Modifiers { addr64: true, ..at(2) }))[..3], [3, 7, 11]);
-    assert_eq!(rig.fault(&load(0, Modifiers { addr64: true, ..at(2) })).cause, Cause::BadDescriptor);
+    assert_eq!(
+        rig.fault(&load(0, Modifiers { addr64: true, ..at(2) })).cause,
+        Cause::BadDescriptor("its data format is 0")
+    );
 }
 
 #[test]
@@ -119,5 +122,37 @@ fn registers_lds_and_scratch_start_as_noise() {
     for code in [op(s_nop, [c(0)]), op(ds_read_b32, [v(2), v(1)]), op(buffer_load_dword, [v(2), OFF, SCRATCH, c(0)])] {
         let values = rig.values(v(2), &[code]);
         assert!(!values.contains(&0) && values[0] != values[1]);
+    }
+}
+
+#[test]
+fn append_and_consume_count_the_active_lanes_once() {
+    for processor in ["gfx600", "gfx803", "gfx942"] {
+        let mut rig = Rig::new(processor);
+        let code = [
+            op(ds_write_b32, [v(1), v(0)]),
+            op(s_mov_b64, [EXEC, c(0b1110)]),
+            op(s_mov_b32, [M0, c(8)]),
+            op(ds_append, [v(2)]).with(at(12)),
+            op(ds_consume, [v(3)]).with(at(12)),
+            op(ds_append, [v(4)]).with(at(12)),
+        ];
+        assert_eq!([2, 3, 4].map(|number| rig.values(v(number), &code)[1..4].to_vec()), [[5; 3], [8; 3], [5; 3]]);
+        let early = rig.fault(&[&code[..], &[op(v_mov_b32, [v(5), v(4)])]].concat());
+        assert!(matches!(early.cause, Cause::PendingLoad { .. }));
+    }
+}
+
+#[test]
+fn a_wait_count_at_its_maximum_leaves_that_many_in_flight() {
+    for (processor, is_lds, limit) in [("gfx803", false, 15), ("gfx900", false, 63), ("gfx803", true, 15)] {
+        let mut rig = Rig::new(processor);
+        let access = |result| match is_lds {
+            true => op(ds_read_b32, [v(result), v(1)]),
+            false => op(buffer_load_dword, [v(result), OFF, SCRATCH, c(0)]),
+        };
+        let end = vec![rig.wait(None, None), op(v_mov_b32, [v(4), v(2)])];
+        let code = [vec![access(2)], vec![access(3); limit], end].concat();
+        assert!(matches!(rig.without(1, &code), Cause::PendingLoad { .. }));
     }
 }

@@ -30,6 +30,7 @@ fn on_registers(opcode: Opcode) -> Inst {
         Class::Immediate => c(0),
         Class::Agpr => a(index),
         _ if info.ty == Type::Mask => VCC,
+        _ if opcode == v_mqsad_u32_u8 && index == 0 => v(12),
         Class::Vgpr | Class::Any if is_vector => v(2 + 2 * index),
         _ if opcode == v_writelane_b32 => c(0),
         _ => s(12 + 2 * index),
@@ -347,4 +348,82 @@ fn registers_can_be_indexed() {
     let (source_only, off) = (op(s_set_gpr_idx_on, [c(1), c(1)]), op(s_set_gpr_idx_off, []));
     let code = [source_only, op(v_mov_b32, [v(2), v(0)]), off, op(v_add_u32, [v(2), v(0), v(2)])];
     assert_eq!(Rig::new("gfx900").values(v(2), &code)[..3], [0, 5, 10]);
+}
+
+#[test]
+fn masks_are_spread_and_gathered() {
+    Rig::new("gfx900").check(
+        Modifiers::default(),
+        &[
+            (s_quadmask_b32, &[0x8000_0310], 0x86),
+            (s_quadmask_b64, &[1 << 63 | 1], 0x8001),
+            (s_bitreplicate_b64_b32, &[0x8000_0005], 0xc000_0000_0000_0033),
+        ],
+    );
+    let logarithms: [(_, &[u64], _); 2] = [(v_log_clamp_f32, &[0], f(f32::MIN)), (v_log_clamp_f32, &[f(8.0)], f(3.0))];
+    Rig::new("gfx700").check(Modifiers::default(), &logarithms);
+}
+
+#[test]
+fn four_masked_sums_take_four_windows() {
+    let inputs = [(2, 0x0403_0201), (3, 0x0807_0605), (4, 0x0001_0001), (8, 100), (9, 200), (10, 300), (11, u32::MAX)];
+    let mut code =
+        inputs.map(|(number, bits)| Inst { form: Form::Native, ..op(v_mov_b32, [v(number), c(bits)]) }).to_vec();
+    code.push(op(v_mqsad_u32_u8, [v(12), v(2), v(4), v(8)]));
+    assert_eq!([12, 13, 14, 15].map(|number| Rig::new("gfx803").values(v(number), &code)[0]), [102, 204, 306, 7]);
+}
+
+#[test]
+fn eight_bit_floats_go_to_and_from_parts_of_a_register() {
+    let mut rig = Rig::new("gfx942");
+    rig.check(
+        Modifiers::default(),
+        &[
+            (v_cvt_pk_fp8_f32, &[f(1.0), f(-2.0)], 0xaaaa_c840),
+            (v_cvt_f32_bf8, &[0xff44], f(2.0)),
+            (v_cvt_pk_f32_fp8, &[0xc840], f(-2.0) << 32 | f(1.0)),
+            (v_cvt_sr_fp8_f32, &[f(1.0625), 0x7fff_ffff], 0xaaaa_bb40),
+        ],
+    );
+    rig.check(mods(|mods| mods.op_sel = 0b1000), &[(v_cvt_pk_bf8_f32, &[f(1.0), f(-2.0)], 0xc440_bbbb)]);
+    rig.check(mods(|mods| mods.op_sel = 0b0100), &[(v_cvt_sr_fp8_f32, &[f(1.0625), 0x8000_0000], 0xaaaa_41bb)]);
+    let form = Form::Sdwa(Sdwa { src_sel: [Select::Word1, Select::Dword], ..Sdwa::default() });
+    assert_eq!(rig.evaluate(Inst { form, ..on_registers(v_cvt_pk_f32_fp8) }, &[0x0048_ffff]).0, f(2.0));
+}
+
+#[test]
+fn each_width_follows_its_rounding_mode() {
+    const UP_32_DOWN_16_64: u32 = 0b1001;
+    let mut rig = Rig::new("gfx906");
+    let modes = rig.entry.descriptor.get(Field::FLOAT_MODE);
+    rig.entry.descriptor.set(Field::FLOAT_MODE, modes | UP_32_DOWN_16_64);
+    rig.check(
+        Modifiers::default(),
+        &[
+            (v_add_f32, &[f(1.0), f(1e-30)], f(1.0) + 1),
+            (v_fma_f32, &[f(1e-20), f(1e-20), f(1.0)], f(1.0) + 1),
+            (v_cvt_f32_u32, &[(1 << 24) + 1], f(16_777_218.0)),
+            (v_ldexp_f32, &[f(1.0), (-999i32) as u32 as u64], 1),
+            (v_add_f64, &[1f64.to_bits(), (-1e-30f64).to_bits()], 1f64.to_bits() - 1),
+            (v_cvt_f32_f64, &[1f64.to_bits() - 1], f(1.0) - 1),
+            (v_cvt_f16_f32, &[f(1e9)], 0x7bff),
+            (v_pk_add_f16, &[halves(1.0, -1.0), halves(-1e-6, -1e-6)], 0xbc01_3bff),
+        ],
+    );
+    assert_eq!(rig.fault(&[on_registers(v_div_fixup_f32)]).cause, Cause::UnsupportedRounding("round up"));
+}
+
+#[test]
+fn setreg_changes_the_mode_from_then_on() {
+    let set_mode =
+        |shift: u32, width: u32, value| op(s_setreg_imm32_b32, [c(1 | shift << 6 | (width - 1) << 11), c(value)]);
+    let literal = |opcode, bits| Inst { form: Form::Native, ..op(opcode, [v(2), c(bits)]) };
+    let mut rig = Rig::new("gfx900");
+    let convert = literal(v_cvt_f32_u32, u32::MAX);
+    assert_eq!(rig.values(v(2), &[convert])[0], 0x4f80_0000);
+    assert_eq!(rig.values(v(2), &[set_mode(0, 2, 3), convert])[0], 0x4f7f_ffff);
+    assert_eq!(rig.values(v(2), &[set_mode(23, 1, 1), literal(v_cvt_f16_f32, 1e9f32.to_bits())])[0], 0x7bff);
+    assert_eq!(rig.values(v(2), &[set_mode(4, 2, 0), op(v_add_f32, [v(2), c(1), c(1)])])[0], 0);
+    let read = [set_mode(0, 2, 3), op(s_nop, [c(1)]), op(s_getreg_b32, [s(12), c(1 | 7 << 11)])];
+    assert_eq!(rig.values(s(12), &read), [0xf3]);
 }

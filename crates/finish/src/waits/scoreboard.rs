@@ -180,7 +180,7 @@ impl Scoreboard {
     /// Records what an instruction leaves pending.
     pub fn issue(&mut self, inst: &Inst) {
         let format = inst.row().format;
-        if format == Format::Smem || inst.opcode == Opcode::s_sendmsg {
+        if format == Format::Smem || matches!(inst.opcode, Opcode::s_sendmsg | Opcode::s_sendmsghalt) {
             self.count(LGKM, inst.writes());
             self.loads_special |= inst.writes().any(|range| range.first.as_sgpr().is_none());
             self.note(Facts::SCALAR, true);

@@ -15,7 +15,7 @@ pub fn legal_instructions(processor: &Processor, count: usize) -> Vec<Inst> {
             (format != Format::Vop3, |_| Form::Native),
             (format == Format::Vop3 || row.has_vop3_form, |_| Form::Vop3),
             (extends(Feature::Sdwa) && (!row.operands()[0].is_read || processor.generation == Generation::Gfx8), sdwa),
-            (extends(Feature::Dpp) && format != Format::Vopc, dpp),
+            (extends(Feature::Dpp) && row.has_dpp_form(), dpp),
         ];
         for (_, form) in forms.into_iter().filter(|(exists, _)| *exists) {
             let before = all.len();

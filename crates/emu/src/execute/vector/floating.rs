@@ -7,6 +7,7 @@ use wavelift_abi::Denormals;
 use wavelift_isa::{Generation, Inst, Opcode, Processor, Type};
 
 use super::alu::{Alu, Value};
+use crate::float::float8::Float8;
 use crate::float::{self, Float, approximate, division, via_f64};
 use crate::wave::set_bits;
 
@@ -25,7 +26,7 @@ pub(super) fn denormals(inst: &Inst, ty: Type, mode: Denormals, processor: &Proc
         v_div_fmas_f32 | v_div_fmas_f64 => Denormals { flush_inputs: false, ..mode },
         v_mad_f32 | v_mac_f32 | v_madmk_f32 | v_madak_f32 | v_mad_legacy_f32 | v_mad_f16 | v_mac_f16 | v_madmk_f16
         | v_madak_f16 | v_mad_legacy_f16 | v_rcp_f32 | v_rcp_iflag_f32 | v_rcp_legacy_f32 | v_rsq_f32
-        | v_rsq_legacy_f32 | v_rsq_clamp_f32 | v_sqrt_f32 | v_exp_f32 | v_log_f32 => Denormals::FLUSH,
+        | v_rsq_legacy_f32 | v_rsq_clamp_f32 | v_sqrt_f32 | v_exp_f32 | v_log_f32 | v_log_clamp_f32 => Denormals::FLUSH,
         v_mad_mix_f32 | v_mad_mixlo_f16 | v_mad_mixhi_f16 if ty == Type::F32 => Denormals::FLUSH,
         _ => mode,
     }
@@ -57,13 +58,19 @@ impl Arithmetic for f64 {}
 
 impl Alu<'_> {
     pub(super) fn floating(&mut self, opcode: Opcode, processor: &Processor) -> Option<()> {
+        if !self.mode.rounds_as_usual() && self.directed(opcode).is_some() {
+            return Some(());
+        }
         let same_type = match opcode.row().operands().get(usize::from(opcode.row().result_count))?.ty {
             Type::F16 => self.of_any_width::<f16>(opcode, processor),
             Type::F32 => self.of_any_width::<f32>(opcode, processor),
             Type::F64 => self.of_any_width::<f64>(opcode, processor),
             _ => None,
         };
-        same_type.or_else(|| self.convert(opcode)).or_else(|| self.special(opcode))
+        same_type
+            .or_else(|| self.convert(opcode))
+            .or_else(|| self.special(opcode))
+            .or_else(|| self.convert_float8(opcode))
     }
 
     fn approximate<F: Arithmetic>(&mut self, function: impl Fn(f64) -> f64) {
@@ -115,6 +122,7 @@ impl Alu<'_> {
             v_sqrt_f16 | v_sqrt_f32 | v_sqrt_f64 => self.approximate::<F>(f64::sqrt),
             v_exp_f16 | v_exp_f32 => self.approximate::<F>(libm::exp2),
             v_log_f16 | v_log_f32 => self.approximate::<F>(libm::log2),
+            v_log_clamp_f32 => self.approximate::<F>(|a| libm::log2(a).clamp(f32::MIN.into(), f32::MAX.into())),
             v_sin_f16 | v_sin_f32 => self.approximate::<F>(|a| approximate::sine(angle(a))),
             v_cos_f16 | v_cos_f32 => self.approximate::<F>(|a| approximate::cosine(angle(a))),
             v_rcp_legacy_f32 => self.approximate::<F>(|a| if a == 0.0 { a } else { a.recip() }),
@@ -169,6 +177,21 @@ impl Alu<'_> {
                 bytes
             }),
             v_pack_b32_f16 => self.binary(|a: f16, b: f16| [a, b]),
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn convert_float8(&mut self, opcode: Opcode) -> Option<()> {
+        use Opcode::*;
+        let is_fp8 = matches!(opcode, v_cvt_f32_fp8 | v_cvt_pk_f32_fp8 | v_cvt_pk_fp8_f32 | v_cvt_sr_fp8_f32);
+        let format = if is_fp8 { Float8::FP8 } else { Float8::BF8 };
+        let clamps = self.mode.clamps_overflow();
+        match opcode {
+            v_cvt_f32_fp8 | v_cvt_f32_bf8 => self.unary(|a| format.widen(a)),
+            v_cvt_pk_f32_fp8 | v_cvt_pk_f32_bf8 => self.unary(|pair: [u8; 2]| pair.map(|a| format.widen(a))),
+            v_cvt_pk_fp8_f32 | v_cvt_pk_bf8_f32 => self.binary(|a, b| [a, b].map(|part| format.nearest(part, clamps))),
+            v_cvt_sr_fp8_f32 | v_cvt_sr_bf8_f32 => self.binary(|a, random| format.stochastic(a, random, clamps)),
             _ => return None,
         }
         Some(())

@@ -27,7 +27,7 @@ fn distance<V: Into<i64>, const N: usize>(a: [V; N], b: [V; N]) -> i64 {
 }
 
 /// The same, leaving out the bytes where the reference `b` is zero.
-fn masked_distance(a: [u8; 4], b: [u8; 4]) -> i64 {
+pub(super) fn masked_distance(a: [u8; 4], b: [u8; 4]) -> i64 {
     distance(std::array::from_fn(|byte| if b[byte] == 0 { 0 } else { a[byte] }), b)
 }
 

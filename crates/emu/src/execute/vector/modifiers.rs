@@ -168,6 +168,9 @@ impl Modifiers<'_> {
             (_, Type::F16) if row.mixes_precision => {
                 half(matches!(inst.opcode, Opcode::v_mad_mixhi_f16 | Opcode::v_fma_mixhi_f16))
             }
+            _ if row.result_select.count_ones() == 2 => {
+                Some((Select::ALL[usize::from(inst.mods.op_sel >> 2)], Unused::Preserve))
+            }
             (_, Type::F16 | Type::B16) if row.takes_op_sel => half(inst.mods.op_sel & 8 != 0),
             _ if matches!(inst.opcode, Opcode::v_mac_f16 | Opcode::v_madak_f16 | Opcode::v_madmk_f16)
                 && self.processor.generation >= Generation::Gfx9 =>
