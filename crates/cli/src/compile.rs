@@ -1,11 +1,11 @@
 //! `wavelift compile`.
 
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use wavelift::Format;
 
+use crate::files::Output;
 use crate::{CompileFlags, Failure, files};
 
 const EXAMPLES: &str = "\
@@ -58,11 +58,12 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let format = arguments.format()?;
-    if format != Format::Assembly && files::is_standard_stream(&arguments.output) && io::stdout().is_terminal() {
+    let output = Output::new(&arguments.output)?;
+    if format != Format::Assembly && output.is_terminal() {
         return Err(Failure::wrong_call("an ELF file would garble the terminal; name a file with -o"));
     }
-    files::check_apart(&arguments.input, &arguments.output)?;
+    output.check_spares(&arguments.input)?;
     let source = files::read(&arguments.input)?;
     let bytes = arguments.flags.compile(&arguments.input, &source, format)?;
-    files::write(&arguments.output, &bytes)
+    files::write_all(&[(&output, bytes)])
 }

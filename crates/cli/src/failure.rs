@@ -1,6 +1,6 @@
 //! How a command fails, and how errors and warnings are shown.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
@@ -43,6 +43,16 @@ impl Failure {
         }
     }
 
+    pub fn is_closed_pipe(&self) -> bool {
+        self.status == 0
+    }
+
+    /// Adds a second error that followed from the first.
+    pub fn and(mut self, message: impl Display) -> Failure {
+        self.text += &Failure::refused(message).text;
+        self
+    }
+
     /// Adds the `known` names that `given` may have been meant as, unless it is one of them.
     pub fn suggesting<'a>(mut self, given: Option<&str>, known: impl Iterator<Item = &'a str>) -> Failure {
         let likely = given.map(|given| likely_names(given, known)).unwrap_or_default();
@@ -62,6 +72,12 @@ impl Failure {
     pub fn report(&self) -> ExitCode {
         remark(&self.text);
         ExitCode::from(self.status)
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.text)
     }
 }
 

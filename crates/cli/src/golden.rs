@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
 use self::shell::Shell;
+use crate::files::Output;
 use crate::{Failure, files};
 
 const EXTENSIONS: [&str; 2] = ["ll", "test"];
@@ -91,7 +92,9 @@ fn run_file(path: &Path, bless: bool) -> Result<Outcome, String> {
         let outputs = Shell::new(path, true)?.run(&text)?;
         let blessed = outputs.iter().fold(text.clone(), |text, (prefix, output)| bless::rewrite(&text, prefix, output));
         if blessed != text {
-            files::save(path, blessed.as_bytes())?;
+            // The dot keeps a file called `-` from meaning standard output.
+            let saved = Output::new(&Path::new(".").join(path)).and_then(|file| files::write_all(&[(&file, blessed)]));
+            saved.map_err(|failure| failure.to_string())?;
             outcome = Outcome::Blessed;
         }
     }

@@ -47,6 +47,7 @@ pub struct Arguments {
 type Part = fn(&mut Formatter, &CodeObject) -> fmt::Result;
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    files::Output::standard().check_spares(&arguments.file)?;
     let file = files::read(&arguments.file)?;
     let object = CodeObject::parse(&file);
     let object = object.map_err(|error| Failure::refused(format!("{}: {error}", files::name(&arguments.file))))?;

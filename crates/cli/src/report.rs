@@ -17,6 +17,7 @@ use wavelift::{Format, Options};
 use self::sections::sections;
 use self::source::Source;
 use self::summary::Trials;
+use crate::files::Output;
 use crate::prose::{printable, wrap};
 use crate::{CompileFlags, Failure, files, html};
 
@@ -77,11 +78,12 @@ fn text(report: &Report, summary: &[String], source: &Source) -> String {
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let page = arguments.html.as_deref().map(Output::new).transpose()?;
     let prints_page = arguments.html.as_deref().is_some_and(files::is_standard_stream);
     if prints_page && arguments.json {
         return Err(Failure::wrong_call("--json takes standard output, so --html needs a PATH"));
     }
-    arguments.html.iter().try_for_each(|page| files::check_apart(&arguments.input, page))?;
+    files::check_apart(&[&arguments.input], &Vec::from_iter(page.iter().chain([&Output::standard()])))?;
     let bytes = files::read(&arguments.input)?;
     let options = reporting(arguments.flags.options(&arguments.input, Format::CodeObject));
     let mut reports = arguments.flags.compile_with(&bytes, &options)?.reports;
@@ -94,8 +96,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         let mut trials = Trials::new(&bytes, options);
         Vec::from_iter(reports.iter().map(|report| summary::paragraphs(report, &source, &mut trials)))
     });
-    if let Some(path) = &arguments.html {
-        files::write(path, html::page(html::REPORT, &page::data(&reports, &summaries, &source)).as_bytes())?;
+    if let Some(page) = &page {
+        files::write_all(&[(page, html::page(html::REPORT, &page::data(&reports, &summaries, &source)))])?;
     }
     if arguments.json {
         files::print(format!("{:#}\n", json::document(&reports, &source)))

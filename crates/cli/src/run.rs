@@ -84,6 +84,9 @@ pub fn failure(path: &Path, error: Error) -> Failure {
 }
 
 pub fn run(command: &Arguments) -> Result<(), Failure> {
+    let traced_wave = command.trace.wave()?;
+    let also_prints = traced_wave.is_some() || command.shader.prints();
+    let destinations = command.outputs.destinations(&command.input, &command.launch, also_prints)?;
     let (mut arguments, layouts) = command.launch.arguments()?;
     command.outputs.check(&arguments)?;
 
@@ -94,7 +97,7 @@ pub fn run(command: &Arguments) -> Result<(), Failure> {
             printed = files::print(command.trace.line(executed));
         }
     };
-    let trace = command.trace.wave()?.map(|(work_group, wave)| Trace { work_group, wave, observer });
+    let trace = traced_wave.map(|(work_group, wave)| Trace { work_group, wave, observer });
     let launch = Launch { shader: command.shader.presets(), ..command.launch.launch() };
     let object = CodeObject::parse(&bytes).map_err(|error| failure(&command.input, error.into()))?;
     command.check_processor(object.target.processor);
@@ -103,6 +106,6 @@ pub fn run(command: &Arguments) -> Result<(), Failure> {
         .map_err(|error| failure(&command.input, error).suggesting(launch.kernel.as_deref(), names))?;
 
     let registers = command.shader.report(&outcome.registers)?;
-    command.outputs.write(&arguments, &layouts, &outcome)?;
+    command.outputs.write(&destinations, &arguments, &layouts, &outcome)?;
     printed.and_then(|()| files::print(registers))
 }

@@ -13,6 +13,7 @@ use wavelift::{Compilation, ErrorKind, Format, Options};
 
 use self::runner::Runner;
 use self::variant::{Kernel, Measures, Variant};
+use crate::files::Output;
 use crate::prose::{listed, plural, printable};
 use crate::report::{keep_kernel, output_path, reporting};
 use crate::run::LaunchFlags;
@@ -166,9 +167,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     if printed.len() > 1 {
         return Err(Failure::wrong_call("only one of --json, --csv and --html can go without a PATH"));
     }
-    for (output, _) in &saved {
-        arguments.inputs.iter().try_for_each(|input| files::check_apart(input, output))?;
-    }
+    let saved: Vec<_> =
+        saved.into_iter().map(|(path, form)| Ok((Output::new(path)?, form))).collect::<Result<_, Failure>>()?;
+    let argument_files = arguments.launch.files().map(|(_, path)| path);
+    let inputs = Vec::from_iter(arguments.inputs.iter().map(PathBuf::as_path).chain(argument_files));
+    files::check_apart(&inputs, &Vec::from_iter(saved.iter().map(|(output, _)| output).chain([&Output::standard()])))?;
 
     let (mut kernels, mut failures, mut unswept) = (Vec::new(), Vec::new(), Vec::new());
     for (index, path) in arguments.inputs.iter().enumerate() {
@@ -192,7 +195,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         Some((_, form)) => files::print(form(&kernels)?),
         None => files::print(output::text(&kernels)),
     };
-    saved.into_iter().try_for_each(|(path, form)| files::write(path, &form(&kernels)?))?;
+    let contents: Vec<_> =
+        saved.iter().map(|(output, form)| Ok((output, form(&kernels)?))).collect::<Result<_, Failure>>()?;
+    match files::write_all(&contents) {
+        Err(failure) if failure.is_closed_pipe() => {}
+        written => written?,
+    }
     let variants = kernels.iter().flat_map(|kernel| &kernel.variants);
     match variants.filter(|variant| matches!(variant.outcome, Err(variant::Error::Wrong(_)))).count() as u32 {
         0 if unswept.is_empty() => table,

@@ -1,5 +1,7 @@
 //! The flags that say how a kernel is launched, which `wavelift sweep` takes too.
 
+use std::path::Path;
+
 use clap::Args;
 use wavelift_emu::{Argument, Launch};
 
@@ -56,6 +58,11 @@ impl LaunchFlags {
             perturb: self.perturb,
             max_steps: self.max_steps,
         }
+    }
+
+    /// Each argument that comes from a file, by its number.
+    pub fn files(&self) -> impl Iterator<Item = (usize, &Path)> {
+        self.specs.iter().enumerate().filter_map(|(index, text)| Some((index, spec::file_named_by(text)?)))
     }
 
     /// The arguments, and the type and shape of those that have them.

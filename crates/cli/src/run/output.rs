@@ -8,7 +8,9 @@ use clap::Args;
 use wavelift_emu::{Argument, Outcome};
 
 use super::element::Element;
+use super::launch::LaunchFlags;
 use super::npy::{self, Layout};
+use crate::files::Output;
 use crate::{Failure, files};
 
 const VALUES_PER_LINE: usize = 8;
@@ -25,6 +27,13 @@ pub struct Outputs {
     /// Write the counts of waves, instructions and modelled cycles as JSON; - is standard output
     #[arg(long, value_name = "PATH")]
     stats: Option<PathBuf>,
+}
+
+/// Where `--save` and `--stats` write.
+pub struct Destinations {
+    /// Each with the number of its argument.
+    buffers: Vec<(usize, Output)>,
+    stats: Option<Output>,
 }
 
 fn parse_index(text: &str) -> Result<usize, String> {
@@ -49,6 +58,12 @@ fn buffer(arguments: &[Argument], index: usize) -> Result<&[u8], Failure> {
     }
 }
 
+/// Whether a buffer goes back to the file that it came from, in the same format.
+fn is_update(launch: &LaunchFlags, index: usize, output: &Output) -> bool {
+    let Some((_, file)) = launch.files().find(|(number, _)| *number == index) else { return false };
+    output.replaces() && output.is_input(file) && npy::is_named_by(file) == npy::is_named_by(output.path())
+}
+
 /// Lines such as `arg0[8] = 1 2 3`, each of which starts with the index of its first element.
 pub fn listing(name: &str, element: Element, bytes: &[u8]) -> String {
     let mut text = String::new();
@@ -71,10 +86,41 @@ impl Outputs {
         })
     }
 
+    /// Refuses outputs that would cost a file. `also_prints` says whether other flags use standard output.
+    pub fn destinations(
+        &self,
+        program: &Path,
+        launch: &LaunchFlags,
+        also_prints: bool,
+    ) -> Result<Destinations, Failure> {
+        let buffers: Vec<_> =
+            self.save.iter().map(|(index, path)| Ok((*index, Output::new(path)?))).collect::<Result<_, Failure>>()?;
+        let stats = self.stats.as_deref().map(Output::new).transpose()?;
+        let printed = (also_prints || !self.print.is_empty()).then(Output::standard);
+
+        let others = stats.iter().chain(&printed);
+        files::check_apart(
+            &[program],
+            &Vec::from_iter(buffers.iter().map(|(_, output)| output).chain(others.clone())),
+        )?;
+        let not_updates = buffers.iter().filter(|(index, output)| !is_update(launch, *index, output));
+        for output in not_updates.map(|(_, output)| output).chain(others) {
+            launch.files().try_for_each(|(_, file)| output.check_spares(file))?;
+        }
+        Ok(Destinations { buffers, stats })
+    }
+
     /// `layouts` has each argument's type and shape, where that is known.
-    pub fn write(&self, arguments: &[Argument], layouts: &[Option<Layout>], outcome: &Outcome) -> Result<(), Failure> {
-        let mut outputs: Vec<(&Path, Cow<[u8]>)> = Vec::new();
-        for (index, path) in &self.save {
+    pub fn write(
+        &self,
+        destinations: &Destinations,
+        arguments: &[Argument],
+        layouts: &[Option<Layout>],
+        outcome: &Outcome,
+    ) -> Result<(), Failure> {
+        let mut outputs: Vec<(&Output, Cow<[u8]>)> = Vec::new();
+        for (index, output) in &destinations.buffers {
+            let path = output.path();
             let mut bytes = Cow::from(buffer(arguments, *index)?);
             if npy::is_named_by(path) {
                 let layout = layouts[*index].clone().unwrap_or_else(|| Layout::flat(Element::U8, bytes.len()));
@@ -82,16 +128,14 @@ impl Outputs {
                     layout.file(&bytes).map_err(|error| Failure::refused(format!("{}: {error}", path.display())));
                 bytes = file?.into();
             }
-            outputs.push((path, bytes));
+            outputs.push((output, bytes));
         }
-        if let Some(path) = &self.stats {
+        if let Some(output) = &destinations.stats {
             let Outcome { waves, instructions, cycles, .. } = outcome;
             let json = format!("{{\"waves\": {waves}, \"instructions\": {instructions}, \"cycles\": {cycles}}}\n");
-            outputs.push((path, json.into_bytes().into()));
+            outputs.push((output, json.into_bytes().into()));
         }
-        // Files go first, since a closed pipe ends the command.
-        outputs.sort_by_key(|(path, _)| files::is_standard_stream(path));
-        outputs.iter().try_for_each(|(path, bytes)| files::write(path, bytes))?;
+        files::write_all(&outputs)?;
         for &(index, element) in &self.print {
             let element = element.or_else(|| layouts[index].as_ref()?.element()).unwrap_or(Element::U8);
             files::print(listing(&format!("arg{index}"), element, buffer(arguments, index)?))?;

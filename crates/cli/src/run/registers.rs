@@ -68,6 +68,10 @@ fn parse_printed(text: &str) -> Result<(Reg, Element), String> {
 }
 
 impl ShaderFlags {
+    pub fn prints(&self) -> bool {
+        !self.print_reg.is_empty()
+    }
+
     /// The registers to start a shader with, if any flag says that it is one.
     pub fn presets(&self) -> Option<Presets> {
         let presets: Presets = self.sgpr.iter().chain(&self.vgpr).flatten().cloned().collect();

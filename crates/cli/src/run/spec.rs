@@ -18,10 +18,15 @@ pub struct Spec {
 
 /// The argument that one `--arg` stands for.
 pub fn read(text: &str) -> Result<Spec, Failure> {
-    match text.strip_prefix("file=") {
-        Some(path) => file(Path::new(path)),
+    match file_named_by(text) {
+        Some(path) => file(path),
         None => parse(text).map_err(|cause| Failure::wrong_call(format!("in --arg {text}: {cause}"))),
     }
+}
+
+/// The file that one `--arg` reads, if any.
+pub fn file_named_by(text: &str) -> Option<&Path> {
+    text.strip_prefix("file=").map(Path::new)
 }
 
 /// A register's bytes: one value for all lanes, or from a buffer form one for each lane. A bare number has 32 bits.

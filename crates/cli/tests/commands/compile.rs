@@ -137,28 +137,6 @@ fn a_closed_pipe_is_no_error() {
     }
 }
 
-#[cfg(unix)]
-#[test]
-fn links_and_pipes_stay_what_they_are() {
-    let folder = Folder::with(KERNEL);
-    folder.write("real.s", "before");
-    std::os::unix::fs::symlink("real.s", folder.path("link.s")).unwrap();
-    folder.succeeds("compile k.ll --mcpu gfx900 -o link.s");
-    assert!(folder.path("link.s").is_symlink());
-    assert_eq!(folder.succeeds("compile k.ll --mcpu gfx900 -o /dev/stdout").stdout, folder.read("real.s"));
-}
-
-#[test]
-fn no_output_takes_the_place_of_its_input() {
-    let folder = Folder::empty();
-    folder.write("kernel", KERNEL);
-    for command in ["compile kernel -o", "report kernel --html", "sweep kernel --csv"] {
-        let failure = folder.fails(&format!("{command} ./kernel --mcpu gfx900"));
-        assert_eq!(failure, (2, "error: writing ./kernel would overwrite the input\n".to_owned()));
-        assert_eq!(folder.text("kernel"), KERNEL);
-    }
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn a_terminal_gets_assembly_and_no_elf_file() {

@@ -43,6 +43,22 @@ impl Folder {
         command
     }
 
+    /// Runs a line of `sh`, in which `wavelift` is the command under test. Gives the status and standard error.
+    pub fn shell(&self, line: &str) -> (i32, String) {
+        let script = format!("wavelift() {{ \"$0\" \"$@\"; }}; {line}");
+        let mut shell = Command::new("sh");
+        let output = shell.args(["-c", &script, env!("CARGO_BIN_EXE_wavelift")]).current_dir(&self.0).output().unwrap();
+        (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+    }
+
+    /// What the folder holds, in order.
+    pub fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(&self.0).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
     pub fn output(&self, arguments: &str) -> Output {
         self.command(arguments).output().unwrap()
     }

@@ -4,6 +4,8 @@
 mod check_cases;
 mod compile;
 mod folder;
+#[cfg(target_os = "linux")]
+mod outputs;
 mod run;
 mod test;
 mod workbench;
