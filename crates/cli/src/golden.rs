@@ -2,8 +2,11 @@
 
 mod bless;
 mod filecheck;
+mod lexer;
 mod script;
 mod shell;
+mod streams;
+mod syntax;
 
 use std::fs;
 use std::path::{Path, PathBuf};

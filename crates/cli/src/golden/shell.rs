@@ -1,22 +1,32 @@
 //! Runs the commands of one golden file, in its folder. `FileCheck` is built in, and `wavelift` is this program.
 //!
-//! The commands of a pipeline run one after another, joined by temporary files. Any of them can fail it.
+//! The commands of a pipeline run one after another, and any of them can fail it. A failure is a [`Status`], which
+//! `||` and `;` can pass over. A crash, or a command that cannot be run, is an error that ends the test.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process;
 
 use tempfile::TempDir;
 
 use super::filecheck::{FileCheck, Verdict};
-use super::script::{self, Command, Errors};
+use super::lexer::Stream;
+use super::script::{self, RunLine};
+use super::streams::Streams;
+use super::syntax::{self, Command, Condition, List, Redirection};
 
 /// The status of a Rust program that panics.
 const PANICKED: i32 = 101;
 
+enum Status {
+    Succeeded,
+    /// With the cause.
+    Failed(String),
+}
+
 pub struct Shell<'a> {
     folder: &'a Path,
+    /// What `%s` stands for.
     file_name: String,
     scratch: TempDir,
     blessing: bool,
@@ -27,9 +37,11 @@ pub struct Shell<'a> {
 
 impl<'a> Shell<'a> {
     pub fn new(path: &'a Path, blessing: bool) -> Result<Self, String> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
         Ok(Shell {
             folder: path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")),
-            file_name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            // A program would take a leading dash for an option.
+            file_name: if name.starts_with('-') { format!("./{name}") } else { name.into_owned() },
             scratch: TempDir::new().map_err(|error| format!("cannot make a temporary folder: {error}"))?,
             blessing,
             checked: false,
@@ -39,10 +51,14 @@ impl<'a> Shell<'a> {
 
     /// Runs every `RUN:` line, and returns the outputs that are to be blessed.
     pub fn run(mut self, text: &str) -> Result<Vec<(String, String)>, String> {
-        for line in script::run_lines(text)? {
-            let pipelines = line.pipelines(|word| self.expand(word));
-            let ran = pipelines.and_then(|pipelines| pipelines.iter().try_for_each(|pipeline| self.pipeline(pipeline)));
-            ran.map_err(|cause| format!("line {}: RUN: {}\n{cause}", line.line, line.text))?;
+        let lines = script::run_lines(text)?;
+        let locate = |line: &RunLine, cause| format!("line {}: RUN: {}\n{cause}", line.line, line.text);
+        // Nothing runs unless every line is understood.
+        let parse =
+            |line: &RunLine| syntax::parse(&line.text, &|word| self.expand(word)).map_err(|cause| locate(line, cause));
+        let parsed: Vec<_> = lines.iter().map(parse).collect::<Result<_, _>>()?;
+        for (line, lists) in lines.iter().zip(parsed) {
+            self.line(&lists).map_err(|cause| locate(line, cause))?;
         }
         if self.checked { Ok(self.outputs) } else { Err("it checks nothing: no RUN line calls FileCheck".to_owned()) }
     }
@@ -62,79 +78,104 @@ impl<'a> Shell<'a> {
         expanded
     }
 
-    fn pipeline(&mut self, commands: &[Command]) -> Result<(), String> {
-        let mut piped = Vec::new();
-        for command in commands {
-            let program = &command.words[0];
-            if let Some(name) = &command.stdin {
-                piped = fs::read(self.folder.join(name)).map_err(|error| format!("cannot read {name}: {error}"))?;
+    /// As in a shell, a failure before `;` does not count. But it does in a list with checks, which must not be lost.
+    fn line(&mut self, lists: &[List]) -> Result<(), String> {
+        for (index, list) in lists.iter().enumerate() {
+            let has_checks = list.iter().flat_map(|pipeline| &pipeline.commands).any(Command::is_check);
+            match self.list(list)? {
+                Status::Failed(cause) if has_checks || index + 1 == lists.len() => return Err(cause),
+                Status::Failed(_) | Status::Succeeded => {}
             }
-            piped = match program.as_str() {
-                "FileCheck" => self.check(command, &piped).map(|()| Vec::new())?,
-                _ => self.spawn(command, &piped).map_err(|error| format!("cannot run {program}: {error}"))??,
-            };
         }
         Ok(())
     }
 
-    fn check(&mut self, command: &Command, piped: &[u8]) -> Result<(), String> {
+    fn list(&mut self, list: &List) -> Result<Status, String> {
+        let mut status = Status::Succeeded;
+        for pipeline in list {
+            let so_far = if matches!(status, Status::Succeeded) { Condition::Success } else { Condition::Failure };
+            if pipeline.condition == so_far {
+                status = self.pipeline(&pipeline.commands)?;
+            }
+        }
+        Ok(status)
+    }
+
+    /// Gives the first failure.
+    fn pipeline(&mut self, commands: &[Command]) -> Result<Status, String> {
+        let mut status = Status::Succeeded;
+        let mut piped = Vec::new();
+        for command in commands {
+            let has_failed = matches!(status, Status::Failed(_));
+            // What a failed command printed must be neither judged nor blessed.
+            if has_failed && command.is_check() {
+                break;
+            }
+            let cannot_run = |error| cannot_run(command, &error);
+            let mut streams = Streams::new(self.scratch.path(), &piped).map_err(cannot_run)?;
+            for redirection in &command.redirections {
+                streams.redirect(redirection, self.folder, &self.folder.join(&self.file_name))?;
+            }
+            let own =
+                if command.is_check() { self.check(command, &mut streams)? } else { self.spawn(command, &streams)? };
+            piped = streams.piped().map_err(cannot_run)?;
+            if !has_failed {
+                status = own;
+            }
+        }
+        Ok(status)
+    }
+
+    fn check(&mut self, command: &Command, streams: &mut Streams) -> Result<Status, String> {
         let check = FileCheck::new(&command.words)?;
-        let output = check.input(self.folder, piped)?;
+        let mut piped = Vec::new();
+        streams.input.read_to_end(&mut piped).map_err(|error| cannot_run(command, &error))?;
+        let output = check.input(self.folder, &piped)?;
         self.checked = true;
         if self.blessing {
             self.outputs
                 .extend(check.full_output_prefix().filter(|_| !command.must_fail).map(|prefix| (prefix, output)));
-            return Ok(());
+            return Ok(Status::Succeeded);
         }
-        match (check.run(self.folder, &output)?, command.must_fail) {
-            (Verdict::Holds, true) => Err("the checks hold, and they should not".to_owned()),
-            (Verdict::Fails(report), false) => Err(report),
-            _ => Ok(()),
+        Ok(match check.run(self.folder, &output)? {
+            Verdict::Holds if command.must_fail => Status::Failed("the checks hold, and they should not".to_owned()),
+            Verdict::Holds => Status::Succeeded,
+            Verdict::Fails(report) => {
+                streams.error.write_all(report.as_bytes()).map_err(|error| cannot_run(command, &error))?;
+                if command.must_fail { Status::Succeeded } else { Status::Failed(report) }
+            }
+        })
+    }
+
+    fn spawn(&self, command: &Command, streams: &Streams) -> Result<Status, String> {
+        let exit = self.execute(&command.words, streams).map_err(|error| cannot_run(command, &error))?;
+        let describe = |problem: &str| {
+            let is_joined = |redirection: &Redirection| {
+                matches!(redirection, Redirection::Duplicate { stream: Stream::Error, to: Stream::Output })
+            };
+            let said = if command.redirections.iter().any(is_joined) { streams.piped() } else { streams.messages() };
+            format!("{} {problem} ({exit})\n{}", command.words[0], String::from_utf8_lossy(&said.unwrap_or_default()))
+        };
+        match exit.code() {
+            None | Some(PANICKED) => Err(describe("crashed")),
+            Some(0) if command.must_fail => Ok(Status::Failed(describe("succeeded, and it should not"))),
+            Some(code) if code != 0 && !command.must_fail => Ok(Status::Failed(describe("failed"))),
+            Some(_) => Ok(Status::Succeeded),
         }
     }
 
-    /// Gives what the command pipes on, or why its exit fails the test.
-    fn spawn(&self, command: &Command, piped: &[u8]) -> io::Result<Result<Vec<u8>, String>> {
-        let temporary = || tempfile::tempfile_in(self.scratch.path());
-        let create = |name: &String| File::create(self.folder.join(name));
-        let (mut stdin, pipe, kept) = (temporary()?, temporary()?, temporary()?);
-        stdin.write_all(piped)?;
-        stdin.rewind()?;
-        let stdout = command.stdout.as_ref().map_or_else(|| pipe.try_clone(), create)?;
-        let stderr = match &command.stderr {
-            Errors::Kept => kept.try_clone()?,
-            Errors::Joined(None) => pipe.try_clone()?,
-            Errors::Joined(Some(_)) => stdout.try_clone()?,
-            Errors::File(name) => create(name)?,
-        };
-        let name = &command.words[0];
-        let program = if name == "wavelift" { std::env::current_exe()? } else { PathBuf::from(name) };
-        let mut process = process::Command::new(program);
-        let status = process
-            .args(&command.words[1..])
+    fn execute(&self, words: &[String], streams: &Streams) -> io::Result<process::ExitStatus> {
+        let program = if words[0] == "wavelift" { std::env::current_exe()? } else { PathBuf::from(&words[0]) };
+        process::Command::new(program)
+            .args(&words[1..])
             .current_dir(self.folder)
-            .stdin(stdin)
-            .stdout(stdout)
-            .stderr(stderr)
-            .status()?;
-
-        let (printed, mut said) = (contents(pipe)?, contents(kept)?);
-        let problem = match status.code() {
-            None | Some(PANICKED) => "crashed",
-            Some(0) if command.must_fail => "succeeded, and it should not",
-            Some(code) if code != 0 && !command.must_fail => "failed",
-            Some(_) => return Ok(Ok(printed)),
-        };
-        if matches!(command.stderr, Errors::Joined(None)) {
-            said = printed;
-        }
-        Ok(Err(format!("{name} {problem} ({status})\n{}", String::from_utf8_lossy(&said))))
+            .stdin(streams.input.try_clone()?)
+            .stdout(streams.output.try_clone()?)
+            .stderr(streams.error.try_clone()?)
+            .status()
     }
 }
 
-fn contents(mut file: File) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.read_to_end(&mut bytes)?;
-    Ok(bytes)
+fn cannot_run(command: &Command, error: &io::Error) -> String {
+    format!("cannot run {}: {error}", command.words[0])
 }

@@ -37,6 +37,77 @@ fn run_lines_join_redirect_and_negate() {
     assert_eq!(folder.says("test 'a folder'"), (0, "1 passed, 0 failed\n".to_owned()));
 }
 
+#[cfg(unix)]
+#[test]
+fn run_lines_mean_what_they_mean_to_a_shell() {
+    for line in [
+        "echo a;echo b>>out;",
+        "false;echo a>out",
+        "false&&echo a>out||echo b>out",
+        "true||echo a>out&&echo b>>out",
+        "echo a|tr a b|cat>out",
+        "echo a>in;<in cat 0<in 1>out",
+        r#"echo ';' "&&" \| '>x' a\ b "2>&1" 1 2 >out # echo c>out"#,
+        "sh -c 'echo a; echo b >&2' >out 2>&1",
+        "sh -c 'echo a; echo b >&2' 2>&1 >/dev/null|cat>out",
+        "sh -c 'echo a; echo b >&2' 2>out >&2",
+        "echo a>out;sh -c 'echo b >&2' 2>>out",
+        "sh -c 'echo b >&2' 2>/dev/stdout|cat>out",
+        "echo a>other>out",
+    ] {
+        let theirs = Folder::empty();
+        assert_eq!(theirs.shell(line).0, 0, "{line}");
+        let ours = golden(format!("; RUN: {line}\n; RUN: echo done | FileCheck %s\n; CHECK: done"));
+        assert_eq!(ours.says("test t.ll"), (0, "1 passed, 0 failed\n".to_owned()), "{line}");
+        assert_eq!(ours.text("out"), theirs.text("out"), "{line}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_test_outlives_its_own_run_lines_whatever_its_name() {
+    let script = "; RUN: rm -f %t.s; wavelift compile %s --mcpu gfx900 &>%t.s;FileCheck %s<%t.s
+                  ; CHECK: s_endpgm
+                  define amdgpu_kernel void @k() { ret void }";
+    let folder = Folder::empty();
+    let names = ["t.ll", "-o.ll", "a b;c|d&e>f.ll", "'$(x)\" `%t` #\\.ll", "x; y/t.ll"];
+    names.iter().for_each(|name| folder.write(name, script));
+    assert_eq!(folder.says("test ."), (0, "5 passed, 0 failed\n".to_owned()));
+    assert_eq!(names.map(|name| folder.text(name)), [script; 5]);
+}
+
+#[cfg(unix)]
+#[test]
+fn other_shell_syntax_is_an_error_before_anything_runs() {
+    for line in [
+        "rm -f %t& cat %s",
+        "rm -f $(echo %s )",
+        "rm -f `echo %s `",
+        "true || (rm -f %t; cat %s)",
+        "true || { rm -f %t; cat %s; }",
+        "for f in %s; do true; done",
+        "cd %S; cat %s",
+        "A=1 cat %s",
+        "cat %s 2>&-",
+    ] {
+        let folder = golden(format!("; RUN: touch ran\n; RUN: {line}"));
+        let (status, report) = folder.says("test t.ll");
+        assert!(status == 1 && report.contains("line 2: ") && report.contains("RUN lines cannot use"), "{report}");
+        assert_eq!(folder.names(), ["t.ll"]);
+    }
+}
+
+#[test]
+fn a_redirection_cannot_write_the_test() {
+    for redirection in ["> %s", ">>%S/t.ll", "2>%s"] {
+        let script = format!("; RUN: wavelift --version {redirection}");
+        let folder = golden(&script);
+        let (status, report) = folder.says("test t.ll");
+        assert!(status == 1 && report.contains("would overwrite the test"), "{report}");
+        assert_eq!(folder.text("t.ll"), script);
+    }
+}
+
 #[test]
 fn a_folder_of_build_output_is_searched_only_when_named() {
     let folder = Folder::empty();
@@ -63,7 +134,13 @@ fn a_file_that_cannot_prove_anything_fails() {
         ),
         ("; RUN: no-such-program | FileCheck %s\n; CHECK: a", "cannot run no-such-program"),
         ("; RUN: wavelift --version | | FileCheck %s", "a command is missing"),
-        ("; RUN: wavelift --version || FileCheck %s", "RUN lines cannot use ||"),
+        ("; RUN: wavelift --version || FileCheck %s", "it checks nothing"),
+        ("; RUN: wavelift --version | FileCheck %s; wavelift --version\n; CHECK: other", "nothing matches"),
+        ("; RUN: wavelift none && wavelift --version | FileCheck %s; wavelift --version", "wavelift failed"),
+        ("; RUN: wavelift --version | FileCheck %s; wavelift none;\n; CHECK: wavelift", "wavelift failed"),
+        ("; RUN: no-such-program; wavelift --version | FileCheck %s\n; CHECK: wavelift", "cannot run"),
+        ("; RUN: wavelift --version >", "no file follows"),
+        ("; RUN: wavelift --version &&", "a command is missing"),
         ("; RUN: wavelift 'compile", "a quotation is not closed"),
         ("; RUN: wavelift \\", "is continued"),
     ] {
