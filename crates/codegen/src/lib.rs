@@ -5,6 +5,7 @@
 
 mod data;
 mod emit;
+mod entries;
 mod error;
 mod expand;
 mod graph;
@@ -28,6 +29,7 @@ use wavelift_ir::{Func, Module, Position};
 use wavelift_object::{Data, Entry, Program, Symbol};
 pub use wavelift_regalloc as regalloc;
 
+pub use crate::entries::live_entries;
 pub use crate::error::{Error, ErrorKind};
 pub use crate::limits::{Limits, Rule};
 pub use crate::pipeline::PASSES;
@@ -91,7 +93,7 @@ fn compile_entries(module: &Module, target: &Target, options: &Options) -> Resul
         let symbol = Symbol { name: function.name.clone(), linkage: function.linkage, visibility: function.visibility };
         Ok((Entry { symbol, interface, resources, listing }, times, dumps, trace))
     };
-    let ids: Vec<Func> = module.entry_points().map(|(id, _)| id).collect();
+    let ids = live_entries(module);
     let compiled: Vec<Result<_, Error>> = match thread_pool(module, ids.len(), options.threads) {
         Some(pool) => pool.install(|| ids.par_iter().with_max_len(1).map(compile_entry).collect()),
         None => ids.iter().map(compile_entry).collect(),

@@ -28,6 +28,24 @@ pub struct Entry {
     pub listing: Listing,
 }
 
+impl Entry {
+    /// The symbol as it is written. Metadata names every entry, and a runtime that cannot find one rejects the whole
+    /// file. So none may be local, nor hidden, which a linker makes local.
+    pub(crate) fn exported_symbol(&self) -> Symbol {
+        let linkage = match self.symbol.linkage {
+            Linkage::Private | Linkage::Internal => Linkage::External,
+            // It must give way to the definition that it is a copy of.
+            Linkage::AvailableExternally => Linkage::WeakOdr,
+            visible => visible,
+        };
+        let visibility = match self.symbol.visibility {
+            Visibility::Default => Visibility::Default,
+            Visibility::Hidden | Visibility::Protected => Visibility::Protected,
+        };
+        Symbol { name: self.symbol.name.clone(), linkage, visibility }
+    }
+}
+
 /// A variable or a constant in global memory. Code reaches it relative to the program counter, with no offset table,
 /// so default visibility is written as protected.
 #[derive(Clone, Debug)]

@@ -69,7 +69,7 @@ fn facts(file: &[u8]) -> Vec<String> {
 #[test]
 fn the_assembler_makes_our_object_from_our_assembly() {
     for target in sample::TARGETS {
-        let (program, folder) = (sample::program(target), tempfile::tempdir().unwrap());
+        let (program, folder) = (sample::with_every_linkage(target), tempfile::tempdir().unwrap());
         fs::write(folder.path().join("k.s"), program.assembly().unwrap()).unwrap();
         run(folder.path(), &format!("llvm-mc-{} {} k.s -o k.o", if target.2 < 4 { 14 } else { 22 }, flags(target)));
         let (ours, theirs) =
@@ -84,7 +84,7 @@ fn the_assembler_makes_our_object_from_our_assembly() {
 #[test]
 fn the_linker_makes_our_code_object_from_our_object() {
     for target in sample::TARGETS {
-        let (program, folder) = (sample::program(target), tempfile::tempdir().unwrap());
+        let (program, folder) = (sample::with_every_linkage(target), tempfile::tempdir().unwrap());
         let ours = program.loadable().unwrap();
         fs::write(folder.path().join("k.o"), program.relocatable().unwrap()).unwrap();
         fs::write(folder.path().join("ours"), &ours).unwrap();
@@ -96,6 +96,7 @@ fn the_linker_makes_our_code_object_from_our_object() {
         run(folder.path(), "ld.lld-22 -shared --no-undefined k.o -o theirs");
         let theirs = fs::read(folder.path().join("theirs")).unwrap();
         sample::check_loaded_addresses(&theirs);
+        sample::check_exports(&program, &theirs);
 
         let [ours, theirs] = [&ours, &theirs].map(|file| CodeObject::parse(file).unwrap());
         assert_eq!((&ours.target, ours.entries.len()), (&theirs.target, theirs.entries.len()));

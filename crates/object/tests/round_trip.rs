@@ -57,6 +57,13 @@ fn entries_come_back_with_their_descriptors_and_arguments() {
 }
 
 #[test]
+fn every_kernel_in_the_metadata_has_its_symbols_in_dynsym() {
+    for program in sample::TARGETS.map(sample::with_every_linkage) {
+        sample::check_exports(&program, &program.loadable().unwrap());
+    }
+}
+
+#[test]
 fn an_undefined_symbol_is_named() {
     let mut program = sample::program(("amdgcn--", "gfx600", 6));
     let file = program.loadable().unwrap();

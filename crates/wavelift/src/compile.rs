@@ -6,7 +6,7 @@ use wavelift_abi::{Mode, Os, Target, TargetError, TargetRequest};
 use wavelift_codegen as codegen;
 use wavelift_ir::{self as ir, Module, Position};
 use wavelift_isa_defs::PROCESSORS;
-use wavelift_object::{Program, WriteError};
+use wavelift_object::{Entry, Program, WriteError};
 
 use crate::report::{self, Report};
 use crate::{Abi, Diagnostic, Error, ErrorKind, Format, Kernel, Location, Options};
@@ -94,6 +94,7 @@ impl Options {
             target_warnings.iter().map(|warning| self.diagnostic(Position::default(), warning)).collect();
         warnings.extend(output.warnings.iter().map(|(position, warning)| self.diagnostic(*position, warning)));
         warnings.extend(lack_of_code(module).map(|message| self.diagnostic(Position::default(), message)));
+        warnings.extend(self.dead_entries(module));
         warnings.extend(self.undescribed_entries(module, &output.program));
         warnings.extend(self.unlaunchable_entries(module, &output.program));
         let parsed =
@@ -143,9 +144,18 @@ impl Options {
         })
     }
 
+    fn dead_entries(&self, module: &Module) -> impl Iterator<Item = Diagnostic> {
+        let live = codegen::live_entries(module);
+        module.entry_points().filter(move |(id, _)| live.binary_search(id).is_err()).map(|(_, function)| {
+            let message =
+                format!("'{}' is left out: it is {}, and nothing refers to it", function.name, function.linkage);
+            self.diagnostic(function.position, message)
+        })
+    }
+
     fn undescribed_entries(&self, module: &Module, program: &Program) -> impl Iterator<Item = Diagnostic> {
-        let entries = module.entry_points().zip(&program.entries).filter(|_| program.target.os() == Os::Pal);
-        entries.filter_map(|((_, function), entry)| {
+        let entries = compiled_entries(module, program).filter(|_| program.target.os() == Os::Pal);
+        entries.filter_map(|(function, entry)| {
             let stage = entry.interface.kind().stage();
             let described = program.pal_entry(stage).filter(|last| last.symbol.name != entry.symbol.name)?;
             let message = format!(
@@ -158,7 +168,7 @@ impl Options {
     }
 
     fn unlaunchable_entries(&self, module: &Module, program: &Program) -> impl Iterator<Item = Diagnostic> {
-        module.entry_points().zip(&program.entries).filter_map(|((_, function), entry)| {
+        compiled_entries(module, program).filter_map(|(function, entry)| {
             let group = &entry.interface.work_group;
             let (items, most) = (group.required_size?.into_iter().fold(1, u32::saturating_mul), *group.flat_size.end());
             let message = || {
@@ -230,6 +240,14 @@ impl Options {
             error,
         )
     }
+}
+
+/// Each entry of the program, with the function that it was made from.
+fn compiled_entries<'m, 'p>(
+    module: &'m Module,
+    program: &'p Program,
+) -> impl Iterator<Item = (&'m ir::Function, &'p Entry)> {
+    codegen::live_entries(module).into_iter().map(|id| &module.functions[id]).zip(&program.entries)
 }
 
 /// Why no code came out, unless the module is there for its variables.

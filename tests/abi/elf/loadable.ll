@@ -19,7 +19,7 @@
 
 ; Data is reached relative to the program counter, so it cannot be replaced from outside.
 ; OBJECT:     counter OBJECT GLOBAL PROTECTED .bss
-; OBJECT:     shy.kd OBJECT GLOBAL HIDDEN
+; OBJECT:     shy.kd OBJECT GLOBAL PROTECTED
 ; OBJECT:     sum.kd OBJECT WEAK DEFAULT
 ; OBJECT-DAG: .rela.text {{.*}} R_AMDGPU_REL32_LO symbol {{.*}} table addend 0x4
 ; OBJECT-DAG: .rela.text {{.*}} R_AMDGPU_REL32_HI symbol {{.*}} table addend 0xc

@@ -90,7 +90,7 @@ impl<'a> Assembly<'a> {
         }
         writeln!(f, "\t.text")?;
         // The assembler protects a kernel itself, after giving its descriptor the visibility that is stated.
-        Self::linkage(f, name, symbol, entry.symbol.visibility == Visibility::Protected)?;
+        Self::linkage(f, name, symbol, entry.exported_symbol().visibility == Visibility::Protected)?;
         writeln!(f, "\t.p2align\t{}\n\t.type\t{name},@function", ENTRY_ALIGN.ilog2())?;
         if symbol.kind == KERNEL_CODE_SYMBOL {
             writeln!(f, "\t.amdgpu_hsa_kernel {name}\n{name}:")?;

@@ -37,12 +37,10 @@ struct Linker {
 }
 
 pub fn write(program: &Program, mut sections: Sections) -> Result<Vec<u8>, WriteError> {
-    // A linker makes hidden symbols local. For a kernel, that would hide it from the runtime.
-    for (index, symbol) in sections.symbols.iter_mut().enumerate() {
-        match symbol.visibility == elf::STV_HIDDEN && symbol.place.is_some() {
-            true if index < program.data.len() => symbol.binding = elf::STB_LOCAL,
-            true => symbol.visibility = elf::STV_PROTECTED,
-            false => {}
+    // A linker makes hidden symbols local.
+    for symbol in &mut sections.symbols {
+        if symbol.visibility == elf::STV_HIDDEN && symbol.place.is_some() {
+            symbol.binding = elf::STB_LOCAL;
         }
     }
     let exported = sections.by_name.iter().copied().filter(|index| !sections.symbols[*index].is_local()).collect();

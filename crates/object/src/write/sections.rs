@@ -143,7 +143,7 @@ impl Sections {
         let mut sections = Sections::default();
         sections[Part::Text].align = 4;
         let data = program.data.iter().map(|data| PlacedSymbol::new(&data.symbol, elf::STT_NOTYPE));
-        let entries = program.entries.iter().map(|entry| PlacedSymbol::new(&entry.symbol, elf::STT_FUNC));
+        let entries = program.entries.iter().map(|entry| PlacedSymbol::new(&entry.exported_symbol(), elf::STT_FUNC));
         sections.symbols = data.chain(entries).collect();
         for (index, entry) in program.entries.iter().enumerate() {
             sections.add_entry(program, entry, program.data.len() + index)?;
@@ -234,7 +234,7 @@ impl Sections {
             name: entry.symbol.name.clone() + DESCRIPTOR_SUFFIX,
             place: Some((Part::ReadOnly, start)),
             size: KernelDescriptor::SIZE as u64,
-            ..PlacedSymbol::new(&entry.symbol, elf::STT_OBJECT)
+            ..PlacedSymbol::new(&entry.exported_symbol(), elf::STT_OBJECT)
         });
     }
 

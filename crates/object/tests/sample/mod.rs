@@ -118,3 +118,32 @@ pub fn check_loaded_addresses(file: &[u8]) {
     assert_eq!((word(address("table")), address("s0") % 128), (0x0403_0201, 0));
     assert_eq!(image[address("counter") as usize..][..5000], [0; 5000]);
 }
+
+/// The program with a copy of its first kernel for each linkage and visibility that a definition can have.
+pub fn with_every_linkage(target: (&str, &str, u32)) -> Program {
+    use Linkage::*;
+    let mut program = program(target);
+    for linkage in [External, Private, Internal, AvailableExternally, LinkOnce, LinkOnceOdr, Weak, WeakOdr] {
+        for visibility in [Visibility::Default, Visibility::Hidden, Visibility::Protected] {
+            let symbol = Symbol { name: format!("{linkage:?}{visibility:?}"), linkage, visibility };
+            program.entries.push(Entry { symbol, ..program.entries[0].clone() });
+        }
+    }
+    program
+}
+
+/// Checks that a code object describes the program's entries, and that a loader finds each in `.dynsym`.
+pub fn check_exports(program: &Program, file: &[u8]) {
+    use object::{Object, ObjectSymbol};
+    let elf = object::read::elf::ElfFile64::<object::Endianness>::parse(file).unwrap();
+    let defined = elf.dynamic_symbols().filter(|symbol| !symbol.is_undefined() && symbol.is_global());
+    let exported: Vec<&str> = defined.map(|symbol| symbol.name().unwrap()).collect();
+    let described = wavelift_object::CodeObject::parse(file).unwrap().entries;
+    for name in program.entries.iter().map(|entry| entry.symbol.name.as_str()) {
+        assert!(exported.contains(&name), "{name} for {}", program.target);
+        assert_eq!(exported.contains(&format!("{name}.kd").as_str()), program.target.has_descriptors(), "{name}");
+        if program.target.os() == Os::Hsa {
+            assert!(described.iter().any(|entry| entry.name == name && entry.info.is_some()), "{name}");
+        }
+    }
+}
