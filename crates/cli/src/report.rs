@@ -11,7 +11,7 @@ use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use clap::Args;
-use wavelift::report::Report;
+use wavelift::report::{Report, Resource};
 use wavelift::{Format, Options};
 
 use self::sections::sections;
@@ -35,6 +35,9 @@ pub struct Arguments {
     /// Report on this kernel only
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
+    /// LDS that the launch will add for each work-group, to count in the occupancy
+    #[arg(long, value_name = "BYTES", default_value_t = 0)]
+    dynamic_lds: u32,
     /// Print JSON in place of text
     #[arg(long)]
     json: bool,
@@ -65,6 +68,19 @@ pub fn keep_kernel(reports: &mut Vec<Report>, name: Option<&str>) -> Result<(), 
     Ok(())
 }
 
+/// Refuses more dynamic LDS than the kernel could be launched with.
+pub fn check_lds_fits(report: &Report) -> Result<(), Failure> {
+    let limit = report.limits.iter().find(|limit| limit.resource == Resource::Lds && limit.waves == 0);
+    let Some(excess) = limit.and_then(|limit| limit.excess) else { return Ok(()) };
+    let needed = facts::total_lds_bytes(report);
+    Err(Failure::wrong_call(format!(
+        "a work-group of `{}` needs {needed} bytes of LDS, but {} has {}",
+        report.name,
+        report.processor,
+        needed - excess
+    )))
+}
+
 pub fn reporting(mut options: Options) -> Options {
     options.report = true;
     options
@@ -85,9 +101,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     }
     files::check_apart(&[&arguments.input], &Vec::from_iter(page.iter().chain([&Output::standard()])))?;
     let bytes = files::read(&arguments.input)?;
-    let options = reporting(arguments.flags.options(&arguments.input, Format::CodeObject));
+    let mut options = reporting(arguments.flags.options(&arguments.input, Format::CodeObject));
+    options.dynamic_lds = arguments.dynamic_lds;
     let mut reports = arguments.flags.compile_with(&bytes, &options)?.reports;
     keep_kernel(&mut reports, arguments.kernel.as_deref())?;
+    reports.iter().try_for_each(check_lds_fits)?;
 
     let input = String::from_utf8_lossy(&bytes);
     let source = Source::new(files::name(&arguments.input), &input);

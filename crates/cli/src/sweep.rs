@@ -15,7 +15,7 @@ use self::runner::Runner;
 use self::variant::{Kernel, Measures, Variant};
 use crate::files::Output;
 use crate::prose::{listed, plural, printable};
-use crate::report::{keep_kernel, output_path, reporting};
+use crate::report::{check_lds_fits, keep_kernel, output_path, reporting};
 use crate::run::LaunchFlags;
 use crate::{CompileFlags, Failure, files};
 
@@ -78,10 +78,17 @@ impl Arguments {
     /// Compiles and runs a file with the flags as they were given. What fails here would fail in every variant.
     fn load(&self, path: &Path) -> Result<Subject, Failure> {
         let source = files::read(path)?;
-        let options = self.flags.options(path, Format::CodeObject);
+        let mut options = self.flags.options(path, Format::CodeObject);
+        options.dynamic_lds = self.launch.launch().dynamic_lds;
         let mut compilation = self.flags.compile_with(&source, &reporting(options.clone()))?;
         keep_kernel(&mut compilation.reports, self.launch.kernel.as_deref())?;
+        compilation.reports.iter().try_for_each(check_lds_fits)?;
         let runner = self.launch.is_given().then(|| Runner::new(&self.launch, path, &compilation.bytes)).transpose()?;
+        // A launch is of one kernel, which is the only one that still has a report.
+        let is_launched = |kernel: &&wavelift::Kernel| compilation.reports.iter().any(|own| own.name == kernel.name);
+        if let (Some(runner), Some(kernel)) = (&runner, compilation.kernels.iter().find(is_launched)) {
+            options.dynamic_lds = runner.dynamic_lds(kernel);
+        }
         let limits = compilation.reports.iter().flat_map(|report| &report.limits);
         Ok(Subject {
             most_waves: limits.map(|limit| limit.waves).max().unwrap_or(0),

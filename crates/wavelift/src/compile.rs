@@ -104,7 +104,7 @@ impl Options {
         let codegen_times = codegen::PASSES.into_iter().zip(output.times).map(|(pass, time)| PassTime { pass, time });
         let pass_times = codegen_times.chain([write_time]).collect();
         let kernels = output.program.entries.iter().filter_map(Kernel::of).collect();
-        let reports = report::reports(&output.program, &output.traces);
+        let reports = report::reports(&output.program, &output.traces, self.dynamic_lds);
         Ok(Compilation { bytes, kernels, warnings, dumps, reports, pass_times })
     }
 

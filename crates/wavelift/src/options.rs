@@ -126,6 +126,9 @@ pub struct Options {
     pub dump_after: Vec<String>,
     /// Whether to fill in [`Compilation::reports`](crate::Compilation::reports). The output does not depend on it.
     pub report: bool,
+    /// The bytes of LDS that a launch will add for each work-group, which reports count in their occupancy. Neither
+    /// the output nor [`Compilation::kernels`](crate::Compilation::kernels) depends on it.
+    pub dynamic_lds: u32,
     /// The name that errors and warnings give to the source.
     pub file_name: Option<String>,
 }

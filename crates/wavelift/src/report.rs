@@ -19,6 +19,7 @@ mod registers;
 
 use std::ops::Range;
 
+use wavelift_abi::ArgumentKind;
 use wavelift_codegen::Trace;
 use wavelift_object::{Entry, Program};
 
@@ -36,8 +37,13 @@ pub struct Report {
     pub processor: &'static str,
     /// The size of its instructions.
     pub code_bytes: u32,
-    /// What it takes from the GPU, and its occupancy.
+    /// What it takes from the GPU, and its occupancy with [`dynamic_lds_bytes`](Self::dynamic_lds_bytes) counted.
+    /// That is 0 waves if a work-group would need more LDS than the processor has.
     pub resources: Resources,
+    /// The LDS that the launch adds to [`Resources::lds_bytes`]: [`Options::dynamic_lds`](crate::Options::dynamic_lds).
+    pub dynamic_lds_bytes: u32,
+    /// Whether it expects the launch to add LDS, for a variable without a size or for a local pointer.
+    pub uses_dynamic_lds: bool,
     /// What each resource would allow by itself. The lowest decides the occupancy.
     pub limits: Vec<Limit>,
     /// The vector registers.
@@ -56,7 +62,7 @@ pub enum Resource {
     Vgprs,
     /// Scalar registers.
     Sgprs,
-    /// Bytes of LDS.
+    /// Bytes of LDS, static and dynamic together.
     Lds,
     /// A compute unit holds only whole work-groups, and has only so many barriers.
     WorkGroup,
@@ -240,20 +246,26 @@ fn known(line: u32) -> Option<u32> {
 }
 
 /// A report for each entry that has a trace.
-pub(crate) fn reports(program: &Program, traces: &[Trace]) -> Vec<Report> {
+pub(crate) fn reports(program: &Program, traces: &[Trace], dynamic_lds_bytes: u32) -> Vec<Report> {
     let target = &program.target;
     let data = program.data.iter().filter(|_| !traces.is_empty());
     let symbols: Vec<_> = data.map(|data| data.symbol.name.escape_debug().to_string()).collect();
     let report = |(number, (entry, trace)): (usize, (&Entry, &Trace))| {
         let Entry { listing, resources, .. } = entry;
         let assembly = listing.display(target.processor, &format!(".LBB{number}_"), &symbols).to_string();
+        let lds_bytes = resources.usage.lds_bytes.saturating_add(dynamic_lds_bytes);
+        let waves = resources.resident_waves.min(occupancy::waves_with_lds(target, entry, lds_bytes));
+        let mut arguments = entry.interface.kernarg().into_iter().flat_map(|kernarg| &kernarg.arguments);
+        let has_local_pointer = arguments.any(|argument| argument.kind == ArgumentKind::DynamicSharedPointer);
         Report {
             name: entry.symbol.name.clone(),
             line: known(trace.line),
             processor: target.processor.name,
             code_bytes: listing.insts.iter().map(|inst| inst.size(target.processor)).sum(),
-            resources: Resources::of(resources),
-            limits: occupancy::limits(target, entry),
+            resources: Resources { waves_per_simd: waves.into(), ..Resources::of(resources) },
+            dynamic_lds_bytes,
+            uses_dynamic_lds: resources.usage.dynamic_lds || has_local_pointer,
+            limits: occupancy::limits(target, entry, lds_bytes),
             vgprs: registers::vector(target, entry, trace),
             sgprs: registers::scalar(target, entry, trace),
             code: instructions(&assembly, &trace.lines),

@@ -185,6 +185,45 @@ fn lds_counts_in_whole_blocks_though_the_assembly_follows_llc() {
 }
 
 #[test]
+fn dynamic_lds_counts_as_static_lds_does_and_in_whole_blocks() {
+    let source = |bytes: u32| {
+        format!(
+            r#"@lds = addrspace(3) global [{bytes} x i8] poison
+            define amdgpu_kernel void @k() "amdgpu-flat-work-group-size"="192,192" {{
+              store volatile i8 0, ptr addrspace(3) @lds
+              ret void
+            }}"#
+        )
+    };
+    for (processor, block) in [("gfx600", 256), ("gfx900", 512), ("gfx942", 512)] {
+        let plain = wavelift::compile(source(100), &options(processor)).unwrap();
+        let mut launched = options(processor);
+        for total in (7_000..32_000).step_by(3_001) {
+            launched.dynamic_lds = total - 100;
+            let compiled = wavelift::compile(source(100), &launched).unwrap();
+            assert_eq!((&compiled.bytes, &compiled.kernels), (&plain.bytes, &plain.kernels));
+
+            let dynamic = &compiled.reports[0];
+            let fixed = report(&source(total), &options(processor));
+            let lds = |report: &Report| *report.limits.iter().find(|limit| limit.resource == Resource::Lds).unwrap();
+            assert_eq!(lds(dynamic), lds(&fixed), "{processor}, {total}");
+            assert_eq!(dynamic.resources.waves_per_simd, fixed.resources.waves_per_simd);
+            assert_eq!((total - lds(dynamic).excess.unwrap()) % block, 0);
+        }
+    }
+}
+
+#[test]
+fn too_much_dynamic_lds_leaves_no_wave() {
+    let mut options = options("gfx900");
+    for (bytes, waves) in [(65_536, 4), (65_537, 0), (u32::MAX, 0)] {
+        options.dynamic_lds = bytes;
+        let report = report("define amdgpu_kernel void @k(ptr addrspace(3) %p) { ret void }", &options);
+        assert_eq!((report.resources.waves_per_simd, report.uses_dynamic_lds), (waves, true));
+    }
+}
+
+#[test]
 fn attributes_are_named_as_rules_and_as_limits() {
     for (attribute, rule, limit) in [
         ("", "work_group_size", (Resource::Processor, 10)),

@@ -38,12 +38,17 @@ pub fn resource_name(resource: Resource) -> &'static str {
     }
 }
 
+/// For a work-group, with what the launch adds.
+pub fn total_lds_bytes(report: &Report) -> u32 {
+    report.resources.lds_bytes.saturating_add(report.dynamic_lds_bytes)
+}
+
 /// What a resource is measured in, and how much of it is used.
 pub fn amount(report: &Report, resource: Resource) -> Option<(&'static str, u32)> {
     match resource {
         Resource::Vgprs => Some(("VGPR", report.vgprs.used)),
         Resource::Sgprs => Some(("SGPR", report.sgprs.used)),
-        Resource::Lds => Some(("LDS byte", report.resources.lds_bytes)),
+        Resource::Lds => Some(("LDS byte", total_lds_bytes(report))),
         _ => None,
     }
 }

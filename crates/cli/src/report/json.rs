@@ -19,6 +19,7 @@ fn kernel(report: &Report, source: &Source) -> Json {
         "processor": report.processor,
         "code_bytes": report.code_bytes,
         "lds_bytes": report.resources.lds_bytes,
+        "dynamic_lds_bytes": report.dynamic_lds_bytes,
         "scratch_bytes": report.resources.scratch_bytes,
         "waves": report.resources.waves_per_simd,
         "limited_by": Json::from_iter(limiters(report).into_iter().map(|limit| limit.resource.key())),

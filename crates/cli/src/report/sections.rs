@@ -16,8 +16,12 @@ const MOST_NAMES: usize = 24;
 
 /// The tables that have rows, each with its title.
 pub fn sections(report: &Report, source: &Source) -> Vec<(String, Table)> {
+    let dynamic_lds = match report.dynamic_lds_bytes {
+        0 => String::new(),
+        bytes => format!(" and {bytes} more from the launch"),
+    };
     let footprint = format!(
-        "Registers ({} of code, {} of LDS, {} of scratch per lane)",
+        "Registers ({} of code, {} of LDS{dynamic_lds}, {} of scratch per lane)",
         plural(report.code_bytes, "byte"),
         report.resources.lds_bytes,
         report.resources.scratch_bytes

@@ -31,6 +31,9 @@ pub fn paragraphs(report: &Report, source: &Source, trials: &mut Trials) -> Vec<
         paragraphs.push(format!("It does not spill. It needs {demand}, and the budget is {budget}."));
     }
     paragraphs.push(what_gains_a_wave(report, trials));
+    if report.uses_dynamic_lds && report.dynamic_lds_bytes == 0 {
+        paragraphs.push("The LDS that its launch adds can cost waves. --dynamic-lds counts it.".to_owned());
+    }
     paragraphs
 }
 

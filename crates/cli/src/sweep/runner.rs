@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use wavelift::{Kernel, ParameterKind};
 use wavelift_emu::{Argument, Error, Launch};
 use wavelift_object::CodeObject;
 
@@ -36,6 +37,18 @@ impl Runner {
         let (launch, (arguments, _)) = (flags.launch(), flags.arguments()?);
         let (expected, cost) = execute(code, &launch, &arguments).map_err(|error| failure(path, error))?;
         Ok(Self { launch, arguments, expected, known: HashMap::from([(code.to_vec(), Ok(cost))]) })
+    }
+
+    /// The LDS that the launch adds to the kernel's own: `--dynamic-lds`, and then each `local=` argument.
+    pub fn dynamic_lds(&self, kernel: &Kernel) -> u32 {
+        // The first run has shown that all of it fits.
+        let mut end = kernel.resources.lds_bytes + self.launch.dynamic_lds;
+        for (parameter, argument) in kernel.parameters.iter().zip(&self.arguments) {
+            if let (ParameterKind::Local { align, .. }, Argument::Local(bytes)) = (parameter.kind, argument) {
+                end = u64::from(end).next_multiple_of(align) as u32 + bytes;
+            }
+        }
+        end - kernel.resources.lds_bytes
     }
 
     /// What the code costs, if it gives the expected results.

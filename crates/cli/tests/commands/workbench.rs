@@ -47,6 +47,34 @@ fn a_report_gives_the_real_price_of_one_more_wave() {
 }
 
 #[test]
+fn occupancy_counts_the_lds_that_a_launch_adds() {
+    let folder = Folder::with(
+        r#"@lds = addrspace(3) global [100 x i8] poison
+        define amdgpu_kernel void @k(ptr addrspace(3) align 128 %p) "amdgpu-flat-work-group-size"="1,256" {
+          store volatile i8 0, ptr addrspace(3) @lds
+          ret void
+        }"#,
+    );
+    let report = |flags: &str| folder.prints(&format!("report k.ll --mcpu gfx900 {flags}")).replace('\n', " ");
+    assert!(report("").contains("--dynamic-lds counts it"));
+    let text = report("--dynamic-lds 20000");
+    assert!(text.contains("3 waves per SIMD, limited by LDS. To gain a wave, 3716 LDS bytes (from 20100 to 16384)"));
+    let kernel = &parse(&report("--dynamic-lds 20000 --json"))["kernels"][0];
+    assert_eq!(["waves", "lds_bytes", "dynamic_lds_bytes"].map(|field| kernel[field].clone()), [3, 100, 20000]);
+
+    for (flags, waves) in
+        [("--dynamic-lds 16284", 4), ("--dynamic-lds 16285", 3), ("--arg local=16256", 4), ("--arg local=16257", 3)]
+    {
+        let swept = variants(&folder.prints(&format!("sweep k.ll --mcpu gfx900 --targets none {flags} --json")));
+        assert_eq!(swept[0]["waves"], waves, "{flags}");
+    }
+    for command in ["report", "sweep"] {
+        let message = "error: a work-group of `k` needs 65600 bytes of LDS, but gfx900 has 65536\n";
+        assert_eq!(folder.fails(&format!("{command} k.ll --mcpu gfx900 --dynamic-lds 65500")), (2, message.to_owned()));
+    }
+}
+
+#[test]
 fn users_text_stays_text() {
     const NAME: &str = "</script><!--<script>alert(1)</script>, \"größe\" 'π' \\";
     let spelt = NAME.replace('\\', "\\5C").replace('"', "\\22");
