@@ -8,6 +8,12 @@ use wavelift_isa_defs::PROCESSORS;
 pub enum TargetError {
     #[error("'{0}' is not a triple for amdgcn, such as amdgcn-amd-amdhsa")]
     Triple(String),
+    #[error("'{0}' in the triple names no supported processor; these are: {names}", names = processor_names())]
+    UnknownArchitecture(String),
+    #[error("'{architecture}' in the triple is a family: choose one of {members} with --mcpu")]
+    Family { architecture: String, members: String },
+    #[error("the processor is {processor}, but '{architecture}' in the triple means {members}; --mtriple replaces it")]
+    OutsideTriple { architecture: String, members: String, processor: &'static str },
     #[error("no processor is named: give --mcpu (Options::processor in the library), or a target-cpu attribute")]
     NoProcessor,
     #[error("'{0}' is not a supported processor; these are: {names}", names = processor_names())]

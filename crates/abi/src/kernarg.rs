@@ -2,13 +2,17 @@
 //!
 //! Offsets come from the IR types under the data layout, never from the parts that the types are legalised into.
 
-use wavelift_ir::{AddressSpace, Align, Function, KernelArgInfo, Module, Param, ParamFlags, PointeeKind, Type};
+use wavelift_ir::{
+    AddressSpace, Align, Function, KernelArgInfo, Module, Param, ParamFlags, PointeeKind, Type, TypeKind,
+};
 use wavelift_isa_defs::Feature;
 
 use crate::{CodeObjectVersion, Error, Hidden, HiddenArgument, Mode, Os, Resource, Target, attributes};
 
 /// Far above what any runtime passes, and low enough that offsets need no care.
 const MAX_BYTES: u32 = 1 << 30;
+/// That of the descriptor in a buffer fat pointer, which llc passes as a struct.
+const FAT_POINTER_ALIGN: u64 = 16;
 const MESA_IMPLICIT_BYTES: u32 = 16;
 const CLASSIC_OPENCL_IMPLICIT_BYTES: u32 = 32;
 
@@ -83,7 +87,7 @@ pub struct KernelArgument {
     /// The IR argument is the address of these bytes, not their value.
     pub by_ref: bool,
     pub kind: ArgumentKind,
-    /// Of a pointer.
+    /// Of a pointer, unless it is a buffer fat pointer. That is passed as a struct: the descriptor, then the offset.
     pub address_space: Option<AddressSpace>,
     /// The alignment that a runtime must give to dynamic LDS.
     pub pointee_align: Option<u64>,
@@ -121,7 +125,7 @@ impl Kernarg {
             end = start.saturating_add(module.types.alloc_size(ty));
             Resource::Kernarg.check(&function.name, end.max(alignment.bytes()), MAX_BYTES)?;
             align = align.max(alignment.bytes() as u32);
-            let address_space = module.types.address_space(ty);
+            let address_space = module.types.address_space(ty).filter(|_| !is_fat_pointer(module, param.ty));
             let info = function.metadata.args.get(index);
             let qualifiers = Qualifiers::of(param, info);
             let kind = argument_kind(address_space, &qualifiers, info);
@@ -187,7 +191,28 @@ fn memory_type(module: &Module, function: &Function, param: &Param) -> Result<(T
     if !module.types.is_sized(ty) {
         return unsupported("a kernel argument has a type with no size");
     }
+    if is_fat_pointer(module, param.ty) {
+        return Ok((ty, Align::covering(FAT_POINTER_ALIGN)));
+    }
+    if holds_fat_pointer(module, param.ty) {
+        return unsupported("a pointer into address space 7 must be a kernel argument of its own");
+    }
     Ok((ty, align.unwrap_or(module.types.align(ty))))
+}
+
+fn is_fat_pointer(module: &Module, ty: Type) -> bool {
+    module.types.address_space(ty) == Some(AddressSpace::BUFFER_FAT_POINTER)
+}
+
+/// Whether a vector or aggregate holds one, so that llc would lay it out in another way than memory has it.
+fn holds_fat_pointer(module: &Module, ty: Type) -> bool {
+    match *module.types.kind(ty) {
+        TypeKind::Vector { element, .. } | TypeKind::Array { element, length: 1.. } => {
+            holds_fat_pointer(module, element)
+        }
+        TypeKind::Struct { ref fields, .. } => fields.iter().any(|&field| holds_fat_pointer(module, field)),
+        _ => is_fat_pointer(module, ty),
+    }
 }
 
 fn implicit_bytes(function: &Function, target: &Target) -> Result<u32, Error> {

@@ -23,6 +23,7 @@ mod resources;
 mod scratch;
 mod shader;
 mod stage;
+mod sub_architecture;
 mod target;
 mod triple;
 

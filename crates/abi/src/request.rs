@@ -1,8 +1,10 @@
-//! Works out the target from options and from what the module says. Options win.
+//! Works out the target from options and from what the module says. An option replaces its counterpart in the module,
+//! and then the triple and the processor must agree.
 
 use wavelift_ir::Module;
 use wavelift_isa_defs::Processor;
 
+use crate::sub_architecture::SubArchitecture;
 use crate::{CodeObjectVersion, Mode, Os, Setting, Target, TargetError, Triple, Warning};
 
 /// What the user asked for.
@@ -61,11 +63,15 @@ fn features(list: &str) -> impl Iterator<Item = Result<(&str, bool), TargetError
 
 impl Target {
     pub fn resolve(module: &Module, request: &TargetRequest) -> Result<(Target, Vec<Warning>), TargetError> {
-        let triple = request.triple.or(module.triple.as_deref().filter(|triple| !triple.is_empty()));
-        let triple = triple.map_or_else(|| Ok(Triple::of(Os::Hsa)), str::parse)?;
-        let mut id = request.processor.map_or_else(|| module_processor(module), Ok)?.split(':');
+        let triple_text = request.triple.or(module.triple.as_deref().filter(|triple| !triple.is_empty()));
+        let triple = triple_text.map_or_else(|| Ok(Triple::of(Os::Hsa)), str::parse)?;
+        let sub_architecture = SubArchitecture::of(triple_text.unwrap_or_default())?;
+        let mut id = target_id(module, request, sub_architecture.as_ref())?.split(':');
         let name = id.next().unwrap_or_default();
         let processor = Processor::by_name(name).ok_or_else(|| TargetError::UnknownProcessor(name.to_owned()))?;
+        if let Some(sub_architecture) = sub_architecture {
+            sub_architecture.check_member(processor)?;
+        }
 
         let mut target = Target { mode: request.mode, ..Target::new(processor, triple) };
         let flag = module.code_object_version.map(|flag| if flag % 100 == 0 { flag / 100 } else { flag });
@@ -133,13 +139,36 @@ impl Target {
     }
 }
 
+/// The processor with its settings: from the option, else from the functions, else from a triple.
+fn target_id<'a>(
+    module: &'a Module,
+    request: &TargetRequest<'a>,
+    sub_architecture: Option<&SubArchitecture>,
+) -> Result<&'a str, TargetError> {
+    if let Some(id) = request.processor {
+        return Ok(id);
+    }
+    if let Some(id) = module_processor(module)? {
+        return Ok(id);
+    }
+    let processor = match sub_architecture {
+        Some(sub_architecture) => sub_architecture.only_member()?,
+        // The option may have replaced the module's triple only to change the OS.
+        None => {
+            let of_module = SubArchitecture::of(module.triple.as_deref().unwrap_or_default())?;
+            of_module.ok_or(TargetError::NoProcessor)?.only_member()?
+        }
+    };
+    Ok(processor.name)
+}
+
 /// The `target-cpu` of the entry functions, or of any function if they name none.
-fn module_processor(module: &Module) -> Result<&str, TargetError> {
+fn module_processor(module: &Module) -> Result<Option<&str>, TargetError> {
     let mut named = module.entry_points().filter_map(|(_, function)| function.attribute("target-cpu"));
     let first = named.next().or_else(|| module.functions.values().find_map(|f| f.attribute("target-cpu")));
-    let first = first.ok_or(TargetError::NoProcessor)?;
+    let Some(first) = first else { return Ok(None) };
     match named.find(|name| Processor::by_name(name) != Processor::by_name(first)) {
         Some(other) => Err(TargetError::MixedProcessors(first.to_owned(), other.to_owned())),
-        None => Ok(first),
+        None => Ok(Some(first)),
     }
 }

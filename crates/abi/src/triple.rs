@@ -45,7 +45,7 @@ impl Os {
     }
 }
 
-/// An `amdgcn` triple. It prints with all four components, as it stands in a target id.
+/// An `amdgcn` or `amdgpu` triple. It prints as LLVM 22 has it in a target id: as `amdgcn`, with all four components.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Triple {
     pub os: Os,
@@ -82,8 +82,14 @@ impl FromStr for Triple {
     fn from_str(text: &str) -> Result<Triple, TargetError> {
         let mut parts: Vec<&str> = text.split('-').collect();
         let well_formed = parts.len() <= 4 && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-        if !well_formed || parts.remove(0).parse() != Ok(Architecture::AmdGcn) {
+        let architecture = parts.remove(0);
+        let is_amdgpu = architecture.starts_with("amdgpu");
+        if !well_formed || !(is_amdgpu || architecture.parse() == Ok(Architecture::AmdGcn)) {
             return Err(TargetError::Triple(text.to_owned()));
+        }
+        // The newer spelling fills in the environment, which the older leaves empty.
+        if is_amdgpu && parts.get(2) == Some(&"unknown") {
+            parts.pop();
         }
         if parts.len() < 3 && parts.first().is_some_and(|first| Os::named(first).is_some()) {
             parts.insert(0, "");
@@ -116,6 +122,9 @@ mod tests {
             ("amdgcn-amd-amdhsa-opencl", Os::Hsa, "amdgcn-amd-amdhsa-opencl"),
             ("amdgcn-mesa-mesa3d", Os::Mesa, "amdgcn-mesa-mesa3d-"),
             ("amdgcn--amdpal", Os::Pal, "amdgcn-unknown-amdpal-"),
+            ("amdgpu-amd-amdhsa", Os::Hsa, "amdgcn-amd-amdhsa-"),
+            ("amdgpu9.42-amd-amdhsa-unknown", Os::Hsa, "amdgcn-amd-amdhsa-"),
+            ("amdgpu9--amdpal", Os::Pal, "amdgcn-unknown-amdpal-"),
             ("amdgcn-unknown-linux-gnu", Os::None, "amdgcn-unknown-linux-gnu"),
         ] {
             let triple: Triple = text.parse().unwrap();

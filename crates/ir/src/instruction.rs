@@ -89,6 +89,7 @@ pub enum Op {
         atomic: Option<Atomic>,
     },
     /// Room on the stack for `count` elements. It may stand in any block, and `count` need not be constant.
+    /// The result is a private pointer or a flat one.
     Alloca {
         element: Type,
         count: Operand,
@@ -300,6 +301,11 @@ impl CastOp {
             Self::FpTrunc | Self::FpExt => Flags::FAST,
             _ => Flags::empty(),
         }
+    }
+
+    /// Flags that LLVM 23 added, and that are read but not kept.
+    pub(crate) fn ignored_flags(self) -> Flags {
+        if matches!(self, Self::UiToFp | Self::SiToFp) { Flags::FAST } else { Flags::empty() }
     }
 }
 

@@ -106,6 +106,7 @@ pub struct Alias {
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub triple: Option<String>,
+    pub triple_position: Position,
     /// The module flag `amdhsa_code_object_version` (or the older `amdgpu_code_object_version`) as written: 500 for v5.
     pub code_object_version: Option<u32>,
     /// The first entry of `opencl.ocl.version`: major and minor.

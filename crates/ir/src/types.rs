@@ -44,8 +44,11 @@ impl AddressSpace {
     pub const CONSTANT: Self = Self(4);
     pub const PRIVATE: Self = Self(5);
     pub const CONSTANT_32BIT: Self = Self(6);
+    /// A 32-bit offset in the low bits, and a buffer's descriptor above it.
     pub const BUFFER_FAT_POINTER: Self = Self(7);
+    /// A buffer's descriptor, whose low 48 bits are the base address.
     pub const BUFFER_RESOURCE: Self = Self(8);
+    /// A buffer's descriptor, an index and an offset.
     pub const BUFFER_STRIDED_POINTER: Self = Self(9);
 
     /// The width of a pointer into this space.
@@ -56,6 +59,15 @@ impl AddressSpace {
             Self::BUFFER_RESOURCE => 128,
             Self::BUFFER_STRIDED_POINTER => 192,
             _ => 64,
+        }
+    }
+
+    /// How many of a pointer's low bits are its address: those that `getelementptr` changes and `ptrtoaddr` gives.
+    pub fn index_bits(self) -> u32 {
+        match self {
+            Self::BUFFER_FAT_POINTER | Self::BUFFER_STRIDED_POINTER => 32,
+            Self::BUFFER_RESOURCE => 48,
+            _ => self.pointer_bits(),
         }
     }
 }

@@ -28,6 +28,18 @@ fn mistakes_in_a_body() {
         ("%a = load i32, ptr %p, align 3", "2:30: an alignment must be a power of two, at most 2^32"),
         ("%a = load atomic i32, ptr %p release", "2:1: `load` cannot be `release`"),
         ("%a = store i32 0, ptr %p", "2:1: this instruction has no result to name"),
+        ("%a = bitcast i64 0 to ptr", "2:1: `bitcast` cannot convert i64 to ptr"),
+        ("%a = bitextract i8, b32 0, i32 0", "2:6: `bitextract` is not supported"),
+        ("%a = freeze <vscale x 2 x i8> poison", "2:14: scalable vectors are not supported"),
+        ("%a = freeze ptr no_cfi @f", "2:17: `no_cfi` is not supported in a constant"),
+        (
+            "%a = load atomic elementwise <2 x i8>, ptr %p monotonic",
+            "2:18: `elementwise` atomics are not supported; access each element on its own",
+        ),
+        (
+            "%a = atomicrmw fminimumnum ptr %p, float 1.0 monotonic",
+            "2:16: `atomicrmw fminimumnum` is not supported; use `fmax` or `fmin`",
+        ),
         ("fence syncscope(\"block\") acquire", "2:17: unknown scope \"block\""),
         ("%a = getelementptr {i8}, ptr %p, i32 0, i32 %x", "2:1: an index into a struct must be an i32 constant"),
         ("%a = extractvalue [2 x i8] undef, 2", "2:1: indices [2] select nothing in [2 x i8]"),

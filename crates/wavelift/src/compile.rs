@@ -81,7 +81,7 @@ impl Options {
     pub(crate) fn compile(&self, module: &Module) -> Result<Compilation, Error> {
         let codegen_options = self.for_codegen()?;
         let target = Target::resolve(module, &self.target_request());
-        let (target, target_warnings) = target.map_err(|error| self.target_error(&error))?;
+        let (target, target_warnings) = target.map_err(|error| self.target_error(module, &error))?;
         let output = codegen::compile(module, &target, &codegen_options).map_err(|error| self.codegen_error(error))?;
         let (bytes, write_time) = timed(WRITE, || match self.format {
             Format::Assembly => output.program.assembly().map(String::into_bytes),
@@ -201,10 +201,11 @@ impl Options {
         self.error(kind, error.position(), error.message())
     }
 
-    fn target_error(&self, error: &TargetError) -> Error {
+    fn target_error(&self, module: &Module, error: &TargetError) -> Error {
         let from_options = match error {
-            TargetError::NoProcessor => true,
-            TargetError::Triple(_) => self.triple.is_some(),
+            TargetError::NoProcessor | TargetError::Family { .. } => true,
+            TargetError::Triple(_) | TargetError::UnknownArchitecture(_) => self.triple.is_some(),
+            TargetError::OutsideTriple { .. } => self.triple.is_some() && self.processor.is_some(),
             TargetError::UnknownProcessor(_) | TargetError::TargetId { .. } | TargetError::RepeatedInTargetId(_) => {
                 self.processor.is_some()
             }
@@ -213,7 +214,17 @@ impl Options {
             TargetError::NotInVersion2 { .. } => self.processor.is_some() && self.code_object_version.is_some(),
             TargetError::MixedProcessors(..) | TargetError::MixedFeature(_) => false,
         };
-        self.error(if from_options { ErrorKind::Options } else { ErrorKind::Unsupported }, Position::default(), error)
+        let kind = if from_options { ErrorKind::Options } else { ErrorKind::Unsupported };
+        let is_about_triple = matches!(
+            error,
+            TargetError::Triple(_)
+                | TargetError::UnknownArchitecture(_)
+                | TargetError::Family { .. }
+                | TargetError::OutsideTriple { .. }
+        );
+        let position =
+            if is_about_triple && self.triple.is_none() { module.triple_position } else { Position::default() };
+        self.error(kind, position, error)
     }
 
     fn codegen_error(&self, error: codegen::Error) -> Error {

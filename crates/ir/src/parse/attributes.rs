@@ -187,5 +187,6 @@ fn is_ignored_param_attribute(word: &str) -> bool {
         "noundef" | "nonnull" | "captures" | "nocapture" | "dereferenceable" | "dereferenceable_or_null" | "immarg"
             | "initializes" | "nofpclass" | "nofree" | "returned" | "writable" | "dead_on_unwind" | "dead_on_return"
             | "elementtype" | "noext" | "nest" | "allocalign" | "allocptr" | "alignstack" | "swiftself" | "swiftasync"
+            | "nofreeobj"
     )
 }

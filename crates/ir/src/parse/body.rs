@@ -33,8 +33,12 @@ impl<'a> Parser<'a> {
         self.body.values.reserve(expected_insts);
         self.block(Block::ENTRY)?;
         while !self.lex.eat(b'}') {
-            let block = self.body.add_block();
-            self.block(block)?;
+            if self.lex.word() == "uselistorder" {
+                self.use_list_order()?;
+            } else {
+                let block = self.body.add_block();
+                self.block(block)?;
+            }
         }
         self.locals.check_values_defined()?;
         for data in self.body.blocks.values_mut() {

@@ -1,21 +1,8 @@
 //! Constants. The verifier checks that the members of each suit its type.
 
-use half::{bf16, f16};
-use num_bigint::BigInt;
-
 use super::lexer::{Kind, Token};
 use super::{Parser, Result};
-use crate::{
-    BinaryOp, CastOp, Const, ConstKind, Error, ErrorKind, Flags, IntPredicate, Module, Type, TypeKind, limits,
-};
-
-fn long_integer(token: Token, most_bits: u32) -> Result<BigInt> {
-    let (digits, radix) = token.text.strip_prefix("u0x").map_or((token.text, 10), |hex| (hex, 16));
-    // Reading takes quadratic time, so what is plainly too long is not read.
-    let value = (digits.len() <= limits::INTEGER_BITS as usize).then(|| BigInt::parse_bytes(digits.as_bytes(), radix));
-    let value = value.flatten().filter(|value| value.bits() <= most_bits.into());
-    value.ok_or_else(|| token.error(ErrorKind::Limit, format!("this is not an integer of at most {most_bits} bits")))
-}
+use crate::{BinaryOp, CastOp, Const, ConstKind, Error, ErrorKind, Flags, IntPredicate, Type, TypeKind};
 
 impl Parser<'_> {
     pub(super) fn typed_constant(&mut self) -> Result<Const> {
@@ -25,67 +12,32 @@ impl Parser<'_> {
 
     pub(super) fn constant(&mut self, ty: Type) -> Result<Const> {
         let token = self.lex.token;
-        let bits = match (token.kind, self.lex.word()) {
-            (Kind::Int, _) => return self.integer(token, ty),
-            (Kind::Float, _) => self.float(token, ty)?.into(),
-            (Kind::Global | Kind::GlobalId, _) => return self.symbol_address(ty),
-            (_, word @ ("true" | "false")) if ty == Type::I1 => (word == "true").into(),
-            (_, word) if word.starts_with("u0x") => return self.integer(token, ty),
-            (_, "true" | "false") => return Err(self.mismatch(token, "a boolean", ty)),
-            (_, "null") if self.module.types.address_space(ty).is_none() => {
-                return Err(self.mismatch(token, "`null`", ty));
+        match (token.kind, self.lex.word()) {
+            (Kind::Int, _) => self.integer(ty),
+            (Kind::Float, _) => self.float(ty),
+            (Kind::Global | Kind::GlobalId, _) => self.symbol_address(ty),
+            (_, word @ ("true" | "false")) if ty == Type::I1 => {
+                self.lex.advance();
+                Ok(self.module.constants.scalar(&self.module.types, ty, (word == "true").into()))
             }
+            (_, "true" | "false") => Err(self.mismatch(token, "a boolean", ty)),
+            (_, "null") if self.module.types.address_space(ty).is_none() => Err(self.mismatch(token, "`null`", ty)),
             (_, "null" | "zeroinitializer") => {
                 self.lex.advance();
-                return Ok(self.module.constants.zero(&self.module.types, ty));
+                Ok(self.module.constants.zero(&self.module.types, ty))
             }
+            (_, word) if word.starts_with("u0x") || word.starts_with("s0x") => self.integer(ty),
+            (_, word) if word.starts_with("f0x") => self.float(ty),
             _ => {
                 let kind = self.nested(|p| p.composite(ty))?;
-                return Ok(self.module.constants.intern(ty, kind));
+                Ok(self.module.constants.intern(ty, kind))
             }
-        };
-        self.lex.advance();
-        Ok(self.module.constants.scalar(&self.module.types, ty, bits))
+        }
     }
 
     #[cold]
-    fn mismatch(&self, token: Token, what: &str, ty: Type) -> Error {
+    pub(super) fn mismatch(&self, token: Token, what: &str, ty: Type) -> Error {
         token.error(ErrorKind::Type, format!("{what} cannot have type {}", self.module.types.display(ty)))
-    }
-
-    fn integer(&mut self, token: Token, ty: Type) -> Result<Const> {
-        let TypeKind::Int(bits) = *self.module.types.kind(ty) else {
-            return Err(self.mismatch(token, "an integer", ty));
-        };
-        let Module { constants, types, .. } = &mut self.module;
-        let constant = match token.text.parse::<i64>() {
-            Ok(small) if bits <= u128::BITS => constants.scalar(types, ty, small as u128),
-            _ => constants.integer(types, ty, long_integer(token, bits.max(u128::BITS))?),
-        };
-        self.lex.advance();
-        Ok(constant)
-    }
-
-    fn float(&self, token: Token, ty: Type) -> Result<u64> {
-        let malformed = || self.lex.expected("a number");
-        if !self.module.types.is_float(ty) {
-            return Err(self.mismatch(token, "a floating-point number", ty));
-        }
-        let Some(hex) = token.text.strip_prefix("0x") else {
-            let value: f64 = token.text.parse().map_err(|_| malformed())?;
-            return Ok(narrow(value, ty).0);
-        };
-        let bits = match (hex.split_at_checked(1), ty) {
-            (Some(("H", digits)), Type::HALF) | (Some(("R", digits)), Type::BFLOAT) => {
-                return u16::from_str_radix(digits, 16).map(u64::from).map_err(|_| malformed());
-            }
-            (Some(("H" | "R", _)), _) => return Err(self.mismatch(token, "this number", ty)),
-            _ => u64::from_str_radix(hex, 16).map_err(|_| malformed())?,
-        };
-        match narrow(f64::from_bits(bits), ty) {
-            (bits, true) => Ok(bits),
-            (_, false) => Err(self.mismatch(token, "a number with these bits", ty)),
-        }
     }
 
     fn composite(&mut self, ty: Type) -> Result<ConstKind> {
@@ -134,7 +86,7 @@ impl Parser<'_> {
             if self.ty()? != ty {
                 return Err(self.mismatch(token, "this cast", ty));
             }
-            ConstKind::Cast(op, value)
+            ConstKind::Cast(self.cast_of_bytes(op, self.module.constants.ty(value), ty), value)
         } else if let Some(op) = self.lex.eat_keyword(BinaryOp::from_keyword) {
             self.flags(op.allowed_flags())?;
             ConstKind::Binary(op, self.constant_after(b'(')?, self.constant_after(b',')?)
@@ -143,15 +95,26 @@ impl Parser<'_> {
             ConstKind::ICmp(predicate, self.constant_after(b'(')?, self.constant_after(b',')?)
         } else if self.lex.eat_word("select") {
             ConstKind::Select(self.constant_after(b'(')?, self.constant_after(b',')?, self.constant_after(b',')?)
-        } else if let word @ ("fcmp" | "extractelement" | "insertelement" | "shufflevector" | "blockaddress") =
-            self.lex.word()
-        {
-            return Err(token.error(ErrorKind::Unsupported, format!("`{word}` is not supported in a constant")));
+        } else if is_unsupported_expression(self.lex.word()) {
+            return Err(token.error(ErrorKind::Unsupported, format!("`{}` is not supported in a constant", token.text)));
         } else {
             return Err(self.lex.expected("a value"));
         };
         self.lex.expect(b')')?;
         Ok(kind)
+    }
+
+    /// A byte type reads as an integer, so a `bitcast` between one and a pointer reads as the cast for integers.
+    pub(super) fn cast_of_bytes(&self, op: CastOp, from: Type, to: Type) -> CastOp {
+        let types = &self.module.types;
+        if op != CastOp::Bitcast || !self.has_byte_types || types.bits(from) != types.bits(to) {
+            return op;
+        }
+        match (types.kind(types.scalar(from)), types.kind(types.scalar(to))) {
+            (TypeKind::Int(_), TypeKind::Pointer(_)) => CastOp::IntToPtr,
+            (TypeKind::Pointer(_), TypeKind::Int(_)) => CastOp::PtrToInt,
+            _ => op,
+        }
     }
 
     fn constant_after(&mut self, punctuation: u8) -> Result<Const> {
@@ -181,18 +144,7 @@ pub(super) fn cast_keyword(word: &str) -> Option<CastOp> {
     CastOp::from_keyword(word).or_else(|| (word == "ptrtoaddr").then_some(CastOp::PtrToInt))
 }
 
-/// The bits of `value` rounded to `ty`, and whether that was exact. Every float is written as a double.
-fn narrow(value: f64, ty: Type) -> (u64, bool) {
-    let bits = value.to_bits();
-    let (narrowed, widened) = match ty {
-        // By hand, because a conversion may quieten a NaN.
-        Type::FLOAT if value.is_nan() => {
-            return (bits >> 63 << 31 | (bits >> 29) & 0x7fff_ffff, bits.trailing_zeros() >= 29);
-        }
-        Type::FLOAT => ((value as f32).to_bits().into(), f64::from(value as f32)),
-        Type::HALF => (f16::from_f64(value).to_bits().into(), f16::from_f64(value).to_f64()),
-        Type::BFLOAT => (bf16::from_f64(value).to_bits().into(), bf16::from_f64(value).to_f64()),
-        _ => (bits, value),
-    };
-    (narrowed, widened.to_bits() == bits)
+fn is_unsupported_expression(word: &str) -> bool {
+    matches!(word, "fcmp" | "extractelement" | "insertelement" | "shufflevector")
+        || matches!(word, "blockaddress" | "dso_local_equivalent" | "no_cfi" | "ptrauth")
 }

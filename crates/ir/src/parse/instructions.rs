@@ -58,7 +58,8 @@ impl Parser<'_> {
                 self.typed_operand_and_comma()?;
                 Ok(Parsed::new(Op::Unsupported("`va_arg`".into()), self.ty()?, Flags::empty()))
             }
-            "invoke" | "resume" | "landingpad" | "indirectbr" | "callbr" => {
+            "invoke" | "resume" | "landingpad" | "catchswitch" | "catchpad" | "catchret" | "cleanuppad"
+            | "cleanupret" | "indirectbr" | "callbr" | "bitextract" | "bitinsert" => {
                 Err(opcode.error(ErrorKind::Unsupported, format!("`{}` is not supported", opcode.text)))
             }
             word => match cast_keyword(word) {
@@ -120,10 +121,15 @@ impl Parser<'_> {
     }
 
     fn cast(&mut self, op: CastOp) -> Result<Parsed> {
-        let flags = self.flags(op.allowed_flags())?;
+        let flags = self.flags(op.allowed_flags() | op.ignored_flags())? & op.allowed_flags();
+        if op == CastOp::AddrSpaceCast {
+            self.lex.eat_word("nonnull");
+        }
         let value = self.typed_operand()?;
         self.lex.expect_word("to")?;
-        Ok(Parsed::new(Op::Cast { op, value }, self.ty()?, flags))
+        let ty = self.ty()?;
+        let op = self.cast_of_bytes(op, self.type_of(value), ty);
+        Ok(Parsed::new(Op::Cast { op, value }, ty, flags))
     }
 
     fn compare(&mut self, is_float: bool) -> Result<Parsed> {
@@ -250,9 +256,20 @@ impl Parser<'_> {
         self.lex.expect_keyword("an ordering such as `monotonic`", Ordering::from_keyword)
     }
 
+    /// The words that start a `load`, a `store` or an `atomicrmw`.
+    #[inline]
+    fn access_flags(&mut self) -> Result<Flags> {
+        let flags = self.flags(Flags::VOLATILE)?;
+        if self.lex.word() == "elementwise" {
+            let message = "`elementwise` atomics are not supported; access each element on its own";
+            return Err(self.lex.token.error(ErrorKind::Unsupported, message));
+        }
+        Ok(flags)
+    }
+
     fn load(&mut self) -> Result<Parsed> {
         let is_atomic = self.lex.eat_word("atomic");
-        let flags = self.flags(Flags::VOLATILE)?;
+        let flags = self.access_flags()?;
         let ty = self.ty()?;
         self.lex.expect(b',')?;
         let pointer = self.typed_operand()?;
@@ -263,7 +280,7 @@ impl Parser<'_> {
 
     fn store(&mut self) -> Result<Parsed> {
         let is_atomic = self.lex.eat_word("atomic");
-        let flags = self.flags(Flags::VOLATILE)?;
+        let flags = self.access_flags()?;
         let (value, pointer) = (self.typed_operand_and_comma()?, self.typed_operand()?);
         let atomic = is_atomic.then(|| self.atomic()).transpose()?;
         let (align, comma) = self.trailing_alignment(self.module.types.align(self.type_of(value)))?;
@@ -275,7 +292,11 @@ impl Parser<'_> {
     }
 
     fn atomic_rmw(&mut self) -> Result<Parsed> {
-        let flags = self.flags(Flags::VOLATILE)?;
+        let flags = self.access_flags()?;
+        if let word @ ("fmaximumnum" | "fminimumnum") = self.lex.word() {
+            let message = format!("`atomicrmw {word}` is not supported; use `fmax` or `fmin`");
+            return Err(self.lex.token.error(ErrorKind::Unsupported, message));
+        }
         let op = self.lex.expect_keyword("an atomic operation such as `add`", AtomicOp::from_keyword)?;
         let (pointer, value, atomic) = (self.typed_operand_and_comma()?, self.typed_operand()?, self.atomic()?);
         let (align, comma) = self.atomic_alignment(value)?;
@@ -304,7 +325,7 @@ impl Parser<'_> {
         }
         let count = count.unwrap_or_else(|| self.module.constants.scalar(&self.module.types, Type::I32, 1).into());
         let op = match space {
-            AddressSpace::PRIVATE => Op::Alloca { element, count, align },
+            AddressSpace::PRIVATE | AddressSpace::FLAT => Op::Alloca { element, count, align },
             _ => Op::Unsupported("an `alloca` without `addrspace(5)`".into()),
         };
         Ok(Parsed { op: Some(op), ty: self.module.types.pointer(space), flags: Flags::empty(), comma })

@@ -333,7 +333,7 @@ impl<'a> Lexer<'a> {
         let start = self.offset;
         self.offset += 1;
         let tail = self.name();
-        if tail.ends_with(['e', 'E']) && self.byte_at(self.offset) == b'+' {
+        if tail.ends_with(['e', 'E', 'p', 'P']) && self.byte_at(self.offset) == b'+' {
             self.offset += 1;
             self.name();
         }

@@ -93,6 +93,8 @@ impl<'a> Parser<'a> {
         if let ("range" | "fpmath", Some(inst)) = (name, inst) {
             self.attach(Owner::Instruction(self.module.functions.next_key(), inst), name, node);
         }
+        // LLVM 24 renamed this one.
+        let name = if name == "atomic.ignore.denormal.mode" { "amdgpu.ignore.denormal.mode" } else { name };
         Ok(Flags::from_metadata_name(name).unwrap_or_default())
     }
 

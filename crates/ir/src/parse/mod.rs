@@ -1,4 +1,4 @@
-//! The parser for LLVM's text syntax, from LLVM 14's typed pointers to LLVM 22.
+//! The parser for LLVM's text syntax, from LLVM 14's typed pointers to LLVM 24.
 //!
 //! One pass reads the text. Named types, attribute groups and metadata nodes are only marked where they are defined and
 //! read if something needs them; whatever refers ahead is completed at the end of its function or of the module. The
@@ -12,6 +12,7 @@ mod instructions;
 mod lexer;
 mod locals;
 mod metadata;
+mod numbers;
 mod phis;
 mod read_register;
 mod symbols;
@@ -65,6 +66,8 @@ struct Parser<'a> {
     module: Module,
     /// How many types and constants enclose the one being read.
     nesting: u32,
+    /// Whether a type such as `b64` has been read.
+    has_byte_types: bool,
     named_types: types::NamedTypes<'a>,
     symbols: symbols::Symbols<'a>,
     groups: attributes::Groups,
@@ -81,6 +84,7 @@ impl<'a> Parser<'a> {
             lex: Lexer::new(source),
             module: Module::default(),
             nesting: 0,
+            has_byte_types: false,
             named_types: Default::default(),
             symbols: Default::default(),
             groups: Default::default(),
@@ -108,6 +112,8 @@ impl<'a> Parser<'a> {
             (Kind::Global | Kind::GlobalId, _) => self.global(),
             (Kind::Local | Kind::LocalId, _) => self.type_definition(),
             (Kind::Comdat, _) => self.comdat(),
+            (Kind::Punct(b'^'), _) => self.summary_entry(),
+            (_, "uselistorder" | "uselistorder_bb") => self.use_list_order(),
             (_, "define" | "declare") => self.function(),
             (_, "attributes") => self.attribute_group(),
             (_, "target" | "source_filename") => self.property(),
@@ -119,7 +125,8 @@ impl<'a> Parser<'a> {
     }
 
     fn property(&mut self) -> Result<()> {
-        let is_triple = self.lex.take().text == "target"
+        let is_source_name = self.lex.take().text == "source_filename";
+        let is_triple = !is_source_name
             && self.lex.expect_keyword("`triple` or `datalayout`", |word| match word {
                 "triple" => Some(true),
                 "datalayout" => Some(false),
@@ -129,8 +136,29 @@ impl<'a> Parser<'a> {
         let value = self.lex.expect_kind(Kind::String, "a string")?;
         if is_triple && !value.text.is_empty() {
             self.module.triple = Some(value.string()?.into_owned());
+            self.module.triple_position = value.position();
         }
         Ok(())
+    }
+
+    /// Skips `^0 = gv: (...)` or `^1 = flags: 8`, which only ThinLTO reads.
+    fn summary_entry(&mut self) -> Result<()> {
+        self.lex.advance();
+        self.lex.expect_kind(Kind::Int, "a number")?;
+        self.lex.expect(b'=')?;
+        self.lex.expect_kind(Kind::Label, "the kind of the summary entry")?;
+        if self.lex.at(b'(') { self.lex.skip_brackets() } else { self.lex.expect_kind(Kind::Int, "a number").map(drop) }
+    }
+
+    /// Skips a directive that only orders LLVM's lists in memory. It ends with `, { 1, 0 }`.
+    fn use_list_order(&mut self) -> Result<()> {
+        self.lex.advance();
+        while self.lex.on_same_line() && self.lex.token.kind != Kind::End {
+            if self.lex.take().kind == Kind::Punct(b',') && self.lex.at(b'{') {
+                return self.lex.skip_brackets();
+            }
+        }
+        Err(self.lex.expected("`, {` and the order"))
     }
 
     /// A comdat only matters when modules are linked, so it is dropped.

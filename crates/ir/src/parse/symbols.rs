@@ -63,6 +63,11 @@ fn symbol_name(token: Token<'_>) -> Result<Cow<'_, str>> {
     Token { text: token.text.strip_prefix("\\01").unwrap_or(token.text), ..token }.string()
 }
 
+/// Promises that wavelift does not use, and storage classes, which mean nothing in ELF.
+fn is_ignored_symbol_prefix(word: &str) -> bool {
+    matches!(word, "dso_local" | "dso_preemptable" | "unnamed_addr" | "local_unnamed_addr" | "dllexport" | "dllimport")
+}
+
 impl<'a> Parser<'a> {
     pub(super) fn symbol_address(&mut self, ty: Type) -> Result<Const> {
         let token = self.lex.take();
@@ -89,7 +94,7 @@ impl<'a> Parser<'a> {
                 linkage = Some(found);
             } else if let Some(found) = self.lex.eat_keyword(Visibility::from_keyword) {
                 visibility = found;
-            } else if let "dso_local" | "dso_preemptable" | "unnamed_addr" | "local_unnamed_addr" = self.lex.word() {
+            } else if is_ignored_symbol_prefix(self.lex.word()) {
                 self.lex.advance();
             } else if self.lex.word() == "thread_local" {
                 return Err(self.lex.token.error(ErrorKind::Unsupported, "thread-local variables are not supported"));
@@ -109,6 +114,9 @@ impl<'a> Parser<'a> {
             let aliasee = self.aliasee()?;
             self.module.aliases.push(Alias { name, position, linkage, visibility, aliasee });
             return self.symbols.define(token, Definition::Alias(aliasee));
+        }
+        if self.lex.word() == "ifunc" {
+            return Err(self.lex.token.error(ErrorKind::Unsupported, "`ifunc` is not supported"));
         }
         let address_space = self.address_space()?;
         let externally_initialized = self.lex.eat_word("externally_initialized");

@@ -1,4 +1,4 @@
-//! Types. A typed pointer reads as an opaque one, and a named type as its contents.
+//! Types. A typed pointer reads as an opaque one, a byte type as the integer of its width, and a named type as its contents.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -162,10 +162,11 @@ impl<'a> Parser<'a> {
 
     fn rare_word_type(&mut self) -> Result<Type> {
         let word = self.lex.word();
-        if let Some(bits) = self.lex.eat_keyword(|word| word.strip_prefix('i')?.parse().ok()) {
+        if let Some(bits) = self.lex.eat_keyword(|word| word.strip_prefix(['i', 'b'])?.parse().ok()) {
+            self.has_byte_types |= word.starts_with('b');
             return Ok(self.module.types.int(bits));
         }
-        if !matches!(word, "fp128" | "x86_fp80" | "ppc_fp128" | "token" | "metadata" | "label" | "target") {
+        if !matches!(word, "fp128" | "x86_fp80" | "ppc_fp128" | "x86_amx" | "token" | "metadata" | "label" | "target") {
             return Err(self.lex.expected("a type"));
         }
         self.lex.advance();
@@ -188,6 +189,9 @@ impl<'a> Parser<'a> {
             let ty = self.struct_type(true)?;
             self.lex.expect(b'>')?;
             return Ok(ty);
+        }
+        if self.lex.word() == "vscale" {
+            return Err(self.lex.token.error(ErrorKind::Unsupported, "scalable vectors are not supported"));
         }
         let (length, element) = self.length_and_element(b'>')?;
         Ok(self.module.types.vector(element, length))

@@ -9,8 +9,9 @@ use super::values::{Name, Quoted, float, integer, keywords};
 use super::{commas, write_linkage};
 use crate::verify::overloads;
 use crate::{
-    Align, Atomic, Block, CallingConvention, Flags, Func, Function, Inst, Intrinsic, KernelArgInfo, Module, Op,
-    Operand, Param, ParamFlags, Pointee, SyncScope, Target, Terminator, Type, TypeKind, UNDEFINED_LANE, Value,
+    AddressSpace, Align, Atomic, Block, CallingConvention, Flags, Func, Function, Inst, Intrinsic, KernelArgInfo,
+    Module, Op, Operand, Param, ParamFlags, Pointee, SyncScope, Target, Terminator, Type, TypeKind, UNDEFINED_LANE,
+    Value,
 };
 
 /// Writes the function, and adds the declarations of the intrinsics that it calls to `declarations`.
@@ -262,7 +263,14 @@ impl<'a> Printer<'a> {
                 write!(f, "store{}{flags} {}{}", if_atomic(atomic), all(&[value, pointer]), access(atomic, align))
             }
             Op::Alloca { element, count, align } => {
-                write!(f, "alloca {}, {}{}, addrspace(5)", self.ty(element), self.typed(count), access(None, align))
+                let space = self.module.types.address_space(result).unwrap_or(AddressSpace::PRIVATE).0;
+                write!(
+                    f,
+                    "alloca {}, {}{}, addrspace({space})",
+                    self.ty(element),
+                    self.typed(count),
+                    access(None, align)
+                )
             }
             Op::AtomicRmw { op, pointer, value, align, atomic } => {
                 write!(f, "atomicrmw{flags} {op} {}{}", all(&[pointer, value]), access(Some(atomic), align))
