@@ -40,7 +40,8 @@ impl WorkGroup {
             flat_size,
             required_size: function.metadata.reqd_work_group_size,
             size_hint: function.metadata.work_group_size_hint,
-            uniform: function.attribute("uniform-work-group-size") == Some("true"),
+            // From LLVM 23 the attribute has no value.
+            uniform: matches!(function.attribute("uniform-work-group-size"), Some("" | "true")),
         })
     }
 }

@@ -28,6 +28,8 @@ pub enum TargetError {
     Feature(String),
     #[error("functions disagree on the feature '{0}', which holds for a whole code object")]
     MixedFeature(&'static str),
+    #[error("a function disagrees with the module flag 'amdgpu.{0}'")]
+    AgainstModuleFlag(&'static str),
     #[error("code object version {0} is not supported; versions 2 to 6 are")]
     Version(u32),
     #[error("code object version 2 does not support processor {processor}{with}")]
@@ -99,6 +101,12 @@ pub enum Warning {
     UnknownFeature(String),
     #[error("'{feature}' was requested for {processor}, which does not support it (ignoring feature)")]
     UnsupportedFeature { feature: &'static str, processor: &'static str },
+    #[error("the feature '{0}' is not supported, and is ignored")]
+    IgnoredFeature(String),
+    #[error("the attribute {0:?} is unknown or not supported, and is ignored")]
+    IgnoredAttribute(String),
+    #[error("the hardware has no denormal mode {0:?}, so denormals are kept")]
+    DenormalMode(String),
     #[error(
         "failed to meet occupancy target given by 'amdgpu-waves-per-eu' in '{function}': \
          desired occupancy was {desired}, final occupancy is {reached}"

@@ -22,8 +22,14 @@ impl Denormals {
 
     /// Reads a `denormal-fp-math` attribute: the mode of results, then that of inputs if it differs.
     pub(crate) fn from_attribute(text: &str) -> Denormals {
-        let (results, inputs) = text.split_once(',').unwrap_or((text, text));
+        let (results, inputs) = text.split_once(',').unwrap_or((text, ""));
+        let inputs = if inputs.is_empty() { results } else { inputs };
         Denormals { flush_inputs: inputs == "preserve-sign", flush_results: results == "preserve-sign" }
+    }
+
+    /// Whether the hardware has this mode of the attribute. It cannot flush to positive zero.
+    pub(crate) fn has_mode(name: &str) -> bool {
+        matches!(name, "" | "ieee" | "dynamic" | "preserve-sign")
     }
 }
 

@@ -106,6 +106,14 @@ impl Target {
                 SWITCHES[index].1.turn(self, on);
             }
         }
+        // After LLVM 22 these two are module flags.
+        for (name, flag) in [("xnack", module.xnack), ("sramecc", module.sramecc)] {
+            let Some((index, on)) = switch_named(name).zip(flag) else { continue };
+            if chosen[index] == Some(!on) {
+                return Err(TargetError::AgainstModuleFlag(name));
+            }
+            SWITCHES[index].1.turn(self, on);
+        }
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! Places in the text, and the reasons for refusing it.
+//! Places in the text, the reasons for refusing it, and warnings about it.
 
 use std::fmt;
 
@@ -14,6 +14,13 @@ impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.line, self.column)
     }
+}
+
+/// Something in the text that was skipped although it may change the meaning.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    pub position: Position,
+    pub message: String,
 }
 
 /// The broad cause of an [`Error`].

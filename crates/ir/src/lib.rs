@@ -14,6 +14,7 @@ mod function;
 mod instruction;
 mod intrinsic;
 mod keyword;
+mod layout;
 pub mod limits;
 mod module;
 mod parse;
@@ -23,7 +24,7 @@ mod verify;
 
 pub use builder::Builder;
 pub use constant::{Const, ConstKind, Constants};
-pub use error::{Error, ErrorKind, Position};
+pub use error::{Error, ErrorKind, Position, Warning};
 pub use function::{
     Block, CallingConvention, Function, Inst, KernelArgInfo, KernelMetadata, List, Param, ParamFlags, Pointee,
     PointeeKind, Value, ValueDef, ValueRange,

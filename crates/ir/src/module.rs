@@ -3,7 +3,7 @@
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 
 use crate::keyword::keyword_enum;
-use crate::{AddressSpace, Align, Const, Constants, Function, Operand, Position, Type, Types};
+use crate::{AddressSpace, Align, Const, Constants, Function, Operand, Position, Type, Types, Warning};
 
 /// A function of a module.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -109,6 +109,10 @@ pub struct Module {
     pub triple_position: Position,
     /// The module flag `amdhsa_code_object_version` (or the older `amdgpu_code_object_version`) as written: 500 for v5.
     pub code_object_version: Option<u32>,
+    /// The module flag `amdgpu.xnack`.
+    pub xnack: Option<bool>,
+    /// The module flag `amdgpu.sramecc`.
+    pub sramecc: Option<bool>,
     /// The first entry of `opencl.ocl.version`: major and minor.
     pub opencl_version: Option<[u32; 2]>,
     /// Whether `llvm.printf.fmts` is present.
@@ -118,6 +122,8 @@ pub struct Module {
     pub globals: PrimaryMap<Global, GlobalVariable>,
     pub functions: PrimaryMap<Func, Function>,
     pub aliases: Vec<Alias>,
+    /// In the order of the text, each message once.
+    pub warnings: Vec<Warning>,
 }
 
 impl Module {

@@ -1,10 +1,12 @@
-//! Interned types, with their sizes and alignments under the AMDGPU data layout.
+//! Interned types, with their sizes and alignments under the module's data layout.
 //!
 //! Types are structural, so two handles are equal exactly when the types are. The layout is worked out once, with
 //! saturating arithmetic; the verifier then refuses any type that is malformed or past the limits.
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
+
+use crate::layout::DataLayout;
 
 /// A handle into [`Types`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +52,15 @@ impl AddressSpace {
     pub const BUFFER_RESOURCE: Self = Self(8);
     /// A buffer's descriptor, an index and an offset.
     pub const BUFFER_STRIDED_POINTER: Self = Self(9);
+
+    /// The spaces that have a name above, and pointers whose width the hardware fixes.
+    pub(crate) fn named() -> impl Iterator<Item = Self> {
+        (0..=Self::BUFFER_STRIDED_POINTER.0).map(Self)
+    }
+
+    pub(crate) fn is_named(self) -> bool {
+        self <= Self::BUFFER_STRIDED_POINTER
+    }
 
     /// The width of a pointer into this space.
     pub fn pointer_bits(self) -> u32 {
@@ -161,22 +172,30 @@ pub struct Types {
     table: PrimaryMap<Type, TypeData>,
     /// All but the predefined ones.
     interned: FxHashMap<TypeKind, Type>,
+    data_layout: DataLayout,
 }
 
 impl Default for Types {
     fn default() -> Self {
-        use TypeKind::*;
-        let mut types = Self { table: PrimaryMap::with_capacity(32), interned: FxHashMap::default() };
-        let scalars = [Void, Int(1), Int(8), Int(16), Int(32), Int(64), Half, BFloat, Float, Double];
-        let pointers = (0..=AddressSpace::BUFFER_STRIDED_POINTER.0).map(|space| Pointer(AddressSpace(space)));
-        for kind in scalars.into_iter().chain(pointers) {
-            types.push(kind);
-        }
-        types
+        Self::new(DataLayout::default())
     }
 }
 
 impl Types {
+    pub(crate) fn new(data_layout: DataLayout) -> Self {
+        use TypeKind::*;
+        let mut types = Self { table: PrimaryMap::with_capacity(32), interned: FxHashMap::default(), data_layout };
+        let scalars = [Void, Int(1), Int(8), Int(16), Int(32), Int(64), Half, BFloat, Float, Double];
+        for kind in scalars.into_iter().chain(AddressSpace::named().map(Pointer)) {
+            types.push(kind);
+        }
+        types
+    }
+
+    pub(crate) fn layout(&self) -> &DataLayout {
+        &self.data_layout
+    }
+
     pub fn int(&mut self, bits: u32) -> Type {
         match bits {
             1 => Type::I1,
@@ -189,11 +208,7 @@ impl Types {
     }
 
     pub fn pointer(&mut self, space: AddressSpace) -> Type {
-        if space <= AddressSpace::BUFFER_STRIDED_POINTER {
-            Type::known_pointer(space)
-        } else {
-            self.intern(TypeKind::Pointer(space))
-        }
+        if space.is_named() { Type::known_pointer(space) } else { self.intern(TypeKind::Pointer(space)) }
     }
 
     pub fn vector(&mut self, element: Type, length: u32) -> Type {
@@ -232,27 +247,31 @@ impl Types {
     }
 
     fn lay_out(&self, kind: &TypeKind) -> Layout {
-        let natural = |bits: u64| {
-            let store_size = bits.div_ceil(8);
-            let align = Align::covering(store_size);
-            Layout { bits, store_size, align, scalar_count: 1, sized: true, ..Layout::default() }
+        let rules = &self.data_layout;
+        let scalar = |bits: u64, align| Layout {
+            bits,
+            store_size: bits.div_ceil(8),
+            align,
+            scalar_count: 1,
+            sized: true,
+            ..Layout::default()
         };
         match *kind {
             TypeKind::Void | TypeKind::Opaque(_) => Layout::default(),
-            TypeKind::Int(bits) => {
-                let layout = natural(bits.into());
-                Layout { align: layout.align.min(Align::covering(8)), ..layout }
+            TypeKind::Int(bits) => scalar(bits.into(), rules.integer_align(bits)),
+            TypeKind::Half | TypeKind::BFloat => scalar(16, rules.float_align(16)),
+            TypeKind::Float => scalar(32, rules.float_align(32)),
+            TypeKind::Double => scalar(64, rules.float_align(64)),
+            TypeKind::Pointer(space) => scalar(rules.pointer_bits(space).into(), rules.pointer_align(space)),
+            TypeKind::Vector { element, length } => {
+                let bits = self.table[element].layout.bits.saturating_mul(length.into());
+                Layout {
+                    scalar_count: length.into(),
+                    depth: self.depth(element) + 1,
+                    sized: self.is_sized(element),
+                    ..scalar(bits, rules.vector_align(bits, self.align(element)))
+                }
             }
-            TypeKind::Half | TypeKind::BFloat => natural(16),
-            TypeKind::Float => natural(32),
-            TypeKind::Double => natural(64),
-            TypeKind::Pointer(space) => natural(space.pointer_bits().into()),
-            TypeKind::Vector { element, length } => Layout {
-                scalar_count: length.into(),
-                depth: self.depth(element) + 1,
-                sized: self.is_sized(element),
-                ..natural(self.table[element].layout.bits.saturating_mul(length.into()))
-            },
             TypeKind::Array { element, length } => Layout {
                 store_size: self.alloc_size(element).saturating_mul(length),
                 align: self.align(element),
@@ -278,7 +297,11 @@ impl Types {
             layout.depth = layout.depth.max(self.depth(field) + 1);
             layout.sized &= self.is_sized(field);
         }
-        Layout { store_size: layout.align.round_up(layout.store_size), field_offsets: offsets.into(), ..layout }
+        layout.store_size = layout.align.round_up(layout.store_size);
+        if !packed {
+            layout.align = layout.align.max(self.data_layout.aggregate_align());
+        }
+        Layout { field_offsets: offsets.into(), ..layout }
     }
 
     /// Every type, each after the types that it contains.

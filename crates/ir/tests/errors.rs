@@ -28,6 +28,7 @@ fn mistakes_in_a_body() {
         ("%a = load i32, ptr %p, align 3", "2:30: an alignment must be a power of two, at most 2^32"),
         ("%a = load atomic i32, ptr %p release", "2:1: `load` cannot be `release`"),
         ("%a = store i32 0, ptr %p", "2:1: this instruction has no result to name"),
+        ("call void @f(i32 udnef)", "2:18: expected a value, found `udnef`"),
         ("%a = bitcast i64 0 to ptr", "2:1: `bitcast` cannot convert i64 to ptr"),
         ("%a = bitextract i8, b32 0, i32 0", "2:6: `bitextract` is not supported"),
         ("%a = freeze <vscale x 2 x i8> poison", "2:14: scalable vectors are not supported"),
@@ -96,6 +97,12 @@ fn mistakes_in_a_module() {
         (b"@a = external global <0 x i8>", "1:22: a vector must have 1 to 4096 elements"),
         (b"@a = external global [18446744073709551615 x i64]", "1:22: this type is over 1099511627776 bytes"),
         (b"declare void @f([99999 x [99999 x {}]])", "1:1: a value cannot hold more than 65536 scalars"),
+        (b"declare flaot @f()", "1:9: expected a type, found `flaot`"),
+        (b"declare void @f(i8 i8)", "1:20: expected `)`, found `i8`"),
+        (
+            b"attributes #0 = { denormal_fpenv(float: flush) }",
+            "1:41: expected `ieee`, `preservesign`, `positivezero` or `dynamic`, found `flush`",
+        ),
         (b"declare amdgpu_kernel i32 @f()", "1:1: a kernel must return void"),
     ] {
         assert_eq!(refusal(text), message);

@@ -1,5 +1,6 @@
 //! From a module to bytes.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use wavelift_abi::{Mode, Os, Target, TargetError, TargetRequest};
@@ -92,6 +93,8 @@ impl Options {
 
         let mut warnings: Vec<_> =
             target_warnings.iter().map(|warning| self.diagnostic(Position::default(), warning)).collect();
+        warnings.extend(module.warnings.iter().map(|warning| self.diagnostic(warning.position, &warning.message)));
+        warnings.extend(self.ignored_attributes(module));
         warnings.extend(output.warnings.iter().map(|(position, warning)| self.diagnostic(*position, warning)));
         warnings.extend(lack_of_code(module).map(|message| self.diagnostic(Position::default(), message)));
         warnings.extend(self.dead_entries(module));
@@ -153,6 +156,18 @@ impl Options {
         })
     }
 
+    /// Each message comes once, at the first function that gives cause for it.
+    fn ignored_attributes(&self, module: &Module) -> Vec<Diagnostic> {
+        let mut seen = HashSet::new();
+        let mut diagnostics = Vec::new();
+        for (_, function) in module.entry_points() {
+            let warnings = wavelift_abi::ignored_attributes(function);
+            let new = warnings.iter().filter(|warning| seen.insert(warning.to_string()));
+            diagnostics.extend(new.map(|warning| self.diagnostic(function.position, warning)));
+        }
+        diagnostics
+    }
+
     fn undescribed_entries(&self, module: &Module, program: &Program) -> impl Iterator<Item = Diagnostic> {
         let entries = compiled_entries(module, program).filter(|_| program.target.os() == Os::Pal);
         entries.filter_map(|(function, entry)| {
@@ -212,7 +227,9 @@ impl Options {
             TargetError::Feature(feature) => self.features.contains(feature),
             TargetError::Version(_) => self.code_object_version.is_some(),
             TargetError::NotInVersion2 { .. } => self.processor.is_some() && self.code_object_version.is_some(),
-            TargetError::MixedProcessors(..) | TargetError::MixedFeature(_) => false,
+            TargetError::MixedProcessors(..) | TargetError::MixedFeature(_) | TargetError::AgainstModuleFlag(_) => {
+                false
+            }
         };
         let kind = if from_options { ErrorKind::Options } else { ErrorKind::Unsupported };
         let is_about_triple = matches!(

@@ -1,12 +1,17 @@
-//! Attributes of parameters, results, functions and calls. Those that do not bear on code generation are skipped.
+//! Attributes of parameters, results, functions and calls, and operand bundles.
+//!
+//! A function keeps its string attributes. A keyword is read, or skipped in silence if it is known to be harmless, or
+//! else skipped with a warning.
 
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::lexer::{Kind, Mark, Token};
+use super::constants::starts_constant;
+use super::known_words::{is_harmless_bundle, is_harmless_function_attribute, is_harmless_param_attribute};
+use super::lexer::{Kind, Token};
+use super::types::starts_type;
 use super::{Parser, Result};
 use crate::{Align, CallingConvention, ErrorKind, Func, Param, ParamFlags, Pointee, PointeeKind, Position, ValueRange};
 
@@ -14,7 +19,7 @@ type Strings = Vec<(String, String)>;
 
 #[derive(Default)]
 pub(super) struct Groups {
-    definitions: FxHashMap<u32, Mark>,
+    definitions: FxHashMap<u32, Arc<[(String, String)]>>,
     uses: Vec<(Func, GroupIds)>,
 }
 
@@ -53,9 +58,9 @@ impl Parser<'_> {
         loop {
             if self.lex.token.kind == Kind::String {
                 self.string_attribute()?;
-            } else if self.lex.token.kind != Kind::Word {
+            } else if self.lex.token.kind != Kind::Word || starts_type(self.lex.word()) {
                 return Ok(range);
-            } else if self.lex.eat_keyword(|word| is_ignored_param_attribute(word).then_some(())).is_some() {
+            } else if self.lex.eat_keyword(|word| is_harmless_param_attribute(word).then_some(())).is_some() {
                 self.lex.skip_argument()?;
             } else if let Some(flag) = self.lex.eat_keyword(ParamFlags::from_keyword) {
                 param.flags |= flag;
@@ -71,10 +76,43 @@ impl Parser<'_> {
                 self.lex.expect(b')')?;
             } else if self.lex.eat_word("range") {
                 range = self.range_attribute()?;
+            } else if self.at_unknown_attribute() {
+                self.skip_unknown_attribute()?;
             } else {
                 return Ok(range);
             }
         }
+    }
+
+    /// Whether the current word is no value, and more follows it. Where nothing does, it is a misspelt value or type.
+    fn at_unknown_attribute(&self) -> bool {
+        let word = self.lex.word();
+        if starts_constant(word) || word == "addrspace" {
+            return false;
+        }
+        let mut ahead = self.lex;
+        ahead.advance();
+        if matches!(ahead.token.kind, Kind::Global | Kind::GlobalId) {
+            ahead.advance();
+            return !ahead.at(b'(');
+        }
+        !ahead.at(b',') && !ahead.at(b')')
+    }
+
+    #[cold]
+    pub(super) fn skip_unknown_attribute(&mut self) -> Result<()> {
+        let name = self.lex.take();
+        self.warn(name, format!("the attribute `{}` is unknown or not supported, and is ignored", name.text));
+        self.skip_attribute_value()
+    }
+
+    /// Skips `(...)`, or in a group `=8`.
+    fn skip_attribute_value(&mut self) -> Result<()> {
+        if self.lex.eat(b'=') {
+            self.lex.advance();
+            return Ok(());
+        }
+        self.lex.skip_argument()
     }
 
     fn range_attribute(&mut self) -> Result<Option<ValueRange>> {
@@ -119,74 +157,126 @@ impl Parser<'_> {
         match self.lex.token.kind {
             Kind::Group => attributes.groups.push(id(self.lex.take())?),
             Kind::String => attributes.strings.push(self.string_attribute()?),
-            Kind::Word => match self.lex.take().text {
-                "align" => {
-                    self.lex.eat(b'=');
-                    attributes.align = Some(self.alignment()?);
-                }
-                "section" | "partition" | "gc" => drop(self.lex.expect_string()?),
-                "prefix" | "prologue" | "personality" => drop(self.typed_constant()?),
-                _ if self.lex.eat(b'=') => self.lex.advance(),
-                _ => self.lex.skip_argument()?,
-            },
+            Kind::Word => self.keyword_attribute(attributes)?,
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    fn keyword_attribute(&mut self, attributes: &mut FunctionAttributes) -> Result<()> {
+        let keyword = self.lex.token;
+        if self.lex.eat_word("align") {
+            self.lex.eat(b'=');
+            attributes.align = Some(self.alignment()?);
+        } else if self.lex.eat_word("denormal_fpenv") {
+            self.denormal_environment(&mut attributes.strings)?;
+        } else if self.lex.eat_word("section") {
+            self.section(keyword)?;
+        } else if self.lex.eat_word("partition") || self.lex.eat_word("gc") {
+            self.lex.expect_string()?;
+        } else if self.lex.eat_word("personality") {
+            self.typed_constant()?;
+        } else if self.lex.eat_word("prefix") || self.lex.eat_word("prologue") {
+            self.typed_constant()?;
+            self.warn(keyword, format!("`{}` data is not supported, and is left out", keyword.text));
+        } else if is_harmless_function_attribute(keyword.text) {
+            self.lex.advance();
+            self.skip_attribute_value()?;
+        } else {
+            self.skip_unknown_attribute()?;
+        }
+        Ok(())
+    }
+
+    /// Reads the name after `section`.
+    pub(super) fn section(&mut self, keyword: Token) -> Result<String> {
+        let name = self.lex.expect_string()?;
+        // Linkers merge `.text.name` and its like into the usual sections anyway.
+        let is_usual = [".text", ".rodata", ".data", ".bss"].iter().any(|usual| name.starts_with(usual));
+        if !is_usual && name != "llvm.metadata" {
+            self.warn(keyword, format!("the section {name:?} is not made; its symbols go into the usual sections"));
+        }
+        Ok(name)
+    }
+
+    /// Reads `(modes)`, `(float: modes)` or `(modes, float: modes)` as the string attributes that it replaced.
+    fn denormal_environment(&mut self, strings: &mut Strings) -> Result<()> {
+        self.lex.expect(b'(')?;
+        let starts_with_float = self.lex.token.text == "float";
+        let general = if starts_with_float { "ieee,ieee".to_owned() } else { self.denormal_modes()? };
+        strings.push(("denormal-fp-math".to_owned(), general));
+        if starts_with_float || self.lex.eat(b',') {
+            if self.lex.token.kind == Kind::Label && self.lex.token.text == "float" {
+                self.lex.advance();
+            } else {
+                self.lex.expect_word("float")?;
+                self.lex.expect(b':')?;
+            }
+            strings.push(("denormal-fp-math-f32".to_owned(), self.denormal_modes()?));
+        }
+        self.lex.expect(b')')
+    }
+
+    /// Reads the mode of results, and after `|` that of inputs if it differs.
+    fn denormal_modes(&mut self) -> Result<String> {
+        let results = self.denormal_mode()?;
+        let inputs = if self.lex.eat(b'|') { self.denormal_mode()? } else { results };
+        Ok(format!("{results},{inputs}"))
+    }
+
+    fn denormal_mode(&mut self) -> Result<&'static str> {
+        self.lex.expect_keyword("`ieee`, `preservesign`, `positivezero` or `dynamic`", |word| match word {
+            "ieee" => Some("ieee"),
+            "preservesign" => Some("preserve-sign"),
+            "positivezero" => Some("positive-zero"),
+            "dynamic" => Some("dynamic"),
+            _ => None,
+        })
+    }
+
+    /// Skips `[ "tag"(operands), ... ]` after a call, if it is there.
+    pub(super) fn operand_bundles(&mut self) -> Result<()> {
+        if !self.lex.eat(b'[') {
+            return Ok(());
+        }
+        self.list(b']', |p| {
+            let tag = p.lex.expect_kind(Kind::String, "the tag of an operand bundle")?;
+            if !is_harmless_bundle(tag.text) {
+                p.warn(tag, format!("the operand bundle {:?} is not supported, and is ignored", tag.text));
+            }
+            p.lex.skip_brackets()
+        })
     }
 
     pub(super) fn attribute_group(&mut self) -> Result<()> {
         self.lex.advance();
         let name = self.lex.expect_kind(Kind::Group, "`#` and a number")?;
         self.lex.expect(b'=')?;
-        if self.groups.definitions.insert(id(name)?, self.lex.token.mark).is_some() {
-            return Err(name.error(ErrorKind::Name, format!("`#{}` is defined twice", name.text)));
+        self.lex.expect(b'{')?;
+        let mut attributes = FunctionAttributes::default();
+        while self.function_attribute(&mut attributes)? {}
+        self.lex.expect(b'}')?;
+        match self.groups.definitions.insert(id(name)?, attributes.strings.into()) {
+            Some(_) => Err(name.error(ErrorKind::Name, format!("`#{}` is defined twice", name.text))),
+            None => Ok(()),
         }
-        self.lex.skip_brackets()
     }
 
     /// As in LLVM, a group that is never defined is empty.
-    pub(super) fn resolve_attribute_groups(&mut self) -> Result<()> {
-        let mut read = FxHashMap::<u32, Arc<[(String, String)]>>::default();
+    pub(super) fn resolve_attribute_groups(&mut self) {
         for (func, mut ids) in std::mem::take(&mut self.groups.uses) {
             ids.dedup();
-            let mut groups = SmallVec::<[_; 2]>::new();
-            for id in ids {
-                let Some(&mark) = self.groups.definitions.get(&id) else { continue };
-                groups.push(match read.entry(id) {
-                    Entry::Occupied(known) => known.get().clone(),
-                    Entry::Vacant(new) => new.insert(self.at_mark(mark, Self::group_strings)?.into()).clone(),
-                });
-            }
+            let groups: SmallVec<[_; 2]> = ids.iter().filter_map(|id| self.groups.definitions.get(id)).collect();
             let own = &mut self.module.functions[func].attributes;
-            *own = match &groups[..] {
+            *own = match groups[..] {
                 [only] if own.is_empty() => only.clone(),
                 _ => own.iter().chain(groups.iter().flat_map(|group| group.iter())).cloned().collect(),
             };
         }
-        Ok(())
-    }
-
-    fn group_strings(&mut self) -> Result<Strings> {
-        let mut attributes = FunctionAttributes::default();
-        self.lex.expect(b'{')?;
-        while self.function_attribute(&mut attributes)? {}
-        self.lex.expect(b'}')?;
-        Ok(attributes.strings)
     }
 }
 
 #[cold]
 fn bad_alignment(position: Position) -> crate::Error {
     crate::Error::new(ErrorKind::Syntax, position, "an alignment must be a power of two, at most 2^32")
-}
-
-#[rustfmt::skip]
-fn is_ignored_param_attribute(word: &str) -> bool {
-    matches!(
-        word,
-        "noundef" | "nonnull" | "captures" | "nocapture" | "dereferenceable" | "dereferenceable_or_null" | "immarg"
-            | "initializes" | "nofpclass" | "nofree" | "returned" | "writable" | "dead_on_unwind" | "dead_on_return"
-            | "elementtype" | "noext" | "nest" | "allocalign" | "allocptr" | "alignstack" | "swiftself" | "swiftasync"
-            | "nofreeobj"
-    )
 }

@@ -120,7 +120,7 @@ impl Parser<'_> {
                 break;
             }
         }
-        if self.lex.at(b'[') { self.lex.skip_brackets() } else { Ok(()) }
+        self.operand_bundles()
     }
 
     fn intrinsic(&mut self, intrinsic: Intrinsic) -> Result<Op> {

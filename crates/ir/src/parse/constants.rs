@@ -144,6 +144,15 @@ pub(super) fn cast_keyword(word: &str) -> Option<CastOp> {
     CastOp::from_keyword(word).or_else(|| (word == "ptrtoaddr").then_some(CastOp::PtrToInt))
 }
 
+pub(super) fn starts_constant(word: &str) -> bool {
+    matches!(word, "true" | "false" | "null" | "none" | "zeroinitializer" | "undef" | "poison" | "c")
+        || matches!(word, "splat" | "getelementptr" | "icmp" | "select")
+        || matches!(word.as_bytes(), [b'u' | b's' | b'f', b'0', b'x', ..])
+        || cast_keyword(word).is_some()
+        || BinaryOp::from_keyword(word).is_some()
+        || is_unsupported_expression(word)
+}
+
 fn is_unsupported_expression(word: &str) -> bool {
     matches!(word, "fcmp" | "extractelement" | "insertelement" | "shufflevector")
         || matches!(word, "blockaddress" | "dso_local_equivalent" | "no_cfi" | "ptrauth")

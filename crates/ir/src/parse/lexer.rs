@@ -132,6 +132,10 @@ impl<'a> Lexer<'a> {
         lexer
     }
 
+    pub fn source(&self) -> &'a str {
+        self.source
+    }
+
     pub fn source_len(&self) -> usize {
         self.source.len()
     }

@@ -49,11 +49,16 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn named_metadata(&mut self) -> Result<()> {
-        let name = self.lex.take().text;
+        let token = self.lex.take();
+        let name = token.text;
         self.lex.expect(b'=')?;
         let node = self.node()?;
         match name {
-            "llvm.printf.fmts" => self.module.has_printf_formats = true,
+            "amdgpu.pal.metadata" | "amdgpu.pal.metadata.msgpack" => self.warn_of_metadata(token),
+            "llvm.printf.fmts" => {
+                self.module.has_printf_formats = true;
+                self.warn(token, "the formats of `printf` are left out of the metadata, so nothing is printed".into());
+            }
             "llvm.module.flags" | "opencl.ocl.version" => self.attach(Owner::Module, name, node),
             _ => {}
         }
@@ -78,12 +83,18 @@ impl<'a> Parser<'a> {
 
     /// Reads `!name !node`, keeping it if it belongs to the given kernel.
     pub(super) fn symbol_attachment(&mut self, kernel: Option<Func>) -> Result<()> {
-        let name = self.lex.take().text;
+        let name = self.lex.take();
         let node = self.node()?;
-        if let Some(func) = kernel {
-            self.attach(Owner::Function(func), name, node);
+        if name.text == "absolute_symbol" {
+            self.warn_of_metadata(name);
+        } else if let Some(func) = kernel {
+            self.attach(Owner::Function(func), name.text, node);
         }
         Ok(())
+    }
+
+    fn warn_of_metadata(&mut self, name: Token) {
+        self.warn(name, format!("`!{}` is not supported, and is ignored", name.text));
     }
 
     /// Reads `!name !node` after the instruction that is being made, and returns the flag that it stands for.
@@ -166,11 +177,20 @@ impl<'a> Parser<'a> {
     fn module_flags(&mut self, list: Node<'a>) -> Result<bool> {
         for flag in self.items(list)? {
             let Item::Node(flag) = flag else { return Ok(false) };
-            if let [_, Item::String(key), value @ ..] = &self.items(flag)?[..]
-                && matches!(key.text, "amdhsa_code_object_version" | "amdgpu_code_object_version")
-            {
-                let Some([version]) = self.integers(value) else { return Ok(false) };
-                self.module.code_object_version = Some(version);
+            let [_, Item::String(key), value @ ..] = &self.items(flag)?[..] else { continue };
+            match (key.text, self.integers(value)) {
+                ("amdhsa_code_object_version" | "amdgpu_code_object_version", Some([version])) => {
+                    self.module.code_object_version = Some(version);
+                }
+                ("amdgpu.xnack", Some([on @ (0 | 1)])) => self.module.xnack = Some(on == 1),
+                ("amdgpu.sramecc", Some([on @ (0 | 1)])) => self.module.sramecc = Some(on == 1),
+                (
+                    "amdhsa_code_object_version" | "amdgpu_code_object_version" | "amdgpu.xnack" | "amdgpu.sramecc",
+                    _,
+                ) => {
+                    return Ok(false);
+                }
+                _ => {}
             }
         }
         Ok(true)

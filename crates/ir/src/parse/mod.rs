@@ -1,6 +1,6 @@
 //! The parser for LLVM's text syntax, from LLVM 14's typed pointers to LLVM 24.
 //!
-//! One pass reads the text. Named types, attribute groups and metadata nodes are only marked where they are defined and
+//! One pass reads the text. Named types and metadata nodes are only marked where they are defined and
 //! read if something needs them; whatever refers ahead is completed at the end of its function or of the module. The
 //! parser checks syntax and names, and leaves the rules for types and dominance to the verifier.
 
@@ -9,6 +9,7 @@ mod body;
 mod calls;
 mod constants;
 mod instructions;
+mod known_words;
 mod lexer;
 mod locals;
 mod metadata;
@@ -16,11 +17,14 @@ mod numbers;
 mod phis;
 mod read_register;
 mod symbols;
+mod target;
 mod types;
 
+use rustc_hash::FxHashSet;
+
 use crate::body::Body;
-use crate::{Error, ErrorKind, Module, Position, limits, verify};
-use lexer::{Kind, Lexer, Mark};
+use crate::{Error, ErrorKind, Module, Position, Warning, limits, verify};
+use lexer::{Kind, Lexer, Mark, Token};
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -68,6 +72,10 @@ struct Parser<'a> {
     nesting: u32,
     /// Whether a type such as `b64` has been read.
     has_byte_types: bool,
+    /// The string of `target datalayout`, once it is in force.
+    layout_string: Option<Token<'a>>,
+    /// The messages of the warnings so far.
+    warned: FxHashSet<String>,
     named_types: types::NamedTypes<'a>,
     symbols: symbols::Symbols<'a>,
     groups: attributes::Groups,
@@ -85,6 +93,8 @@ impl<'a> Parser<'a> {
             module: Module::default(),
             nesting: 0,
             has_byte_types: false,
+            layout_string: None,
+            warned: FxHashSet::default(),
             named_types: Default::default(),
             symbols: Default::default(),
             groups: Default::default(),
@@ -100,8 +110,9 @@ impl<'a> Parser<'a> {
             self.entity()?;
         }
         self.resolve_symbols()?;
-        self.resolve_attribute_groups()?;
+        self.resolve_attribute_groups();
         self.resolve_metadata()?;
+        self.check_pointer_layouts()?;
         Ok(self.module)
     }
 
@@ -116,7 +127,8 @@ impl<'a> Parser<'a> {
             (_, "uselistorder" | "uselistorder_bb") => self.use_list_order(),
             (_, "define" | "declare") => self.function(),
             (_, "attributes") => self.attribute_group(),
-            (_, "target" | "source_filename") => self.property(),
+            (_, "target") => self.target_property(),
+            (_, "source_filename") => self.source_filename(),
             (_, "module") => {
                 Err(self.lex.token.error(ErrorKind::Unsupported, "module-level assembly is not supported"))
             }
@@ -124,21 +136,10 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn property(&mut self) -> Result<()> {
-        let is_source_name = self.lex.take().text == "source_filename";
-        let is_triple = !is_source_name
-            && self.lex.expect_keyword("`triple` or `datalayout`", |word| match word {
-                "triple" => Some(true),
-                "datalayout" => Some(false),
-                _ => None,
-            })?;
+    fn source_filename(&mut self) -> Result<()> {
+        self.lex.advance();
         self.lex.expect(b'=')?;
-        let value = self.lex.expect_kind(Kind::String, "a string")?;
-        if is_triple && !value.text.is_empty() {
-            self.module.triple = Some(value.string()?.into_owned());
-            self.module.triple_position = value.position();
-        }
-        Ok(())
+        self.lex.expect_kind(Kind::String, "a string").map(drop)
     }
 
     /// Skips `^0 = gv: (...)` or `^1 = flags: 8`, which only ThinLTO reads.
@@ -167,6 +168,14 @@ impl<'a> Parser<'a> {
         self.lex.expect(b'=')?;
         self.lex.expect_word("comdat")?;
         self.lex.expect_kind(Kind::Word, "a selection kind").map(drop)
+    }
+
+    /// Records a warning, unless the same has been given.
+    #[cold]
+    fn warn(&mut self, token: Token, message: String) {
+        if self.warned.insert(message.clone()) {
+            self.module.warnings.push(Warning { position: token.position(), message });
+        }
     }
 
     /// Runs `read` at an earlier or later place, then returns here.

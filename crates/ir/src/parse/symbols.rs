@@ -6,7 +6,9 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
 use super::attributes::FunctionAttributes;
+use super::known_words::is_harmless_global_property;
 use super::lexer::{Kind, Token};
+use super::types::starts_type;
 use super::{Parser, Result};
 use crate::{
     AddressSpace, Alias, CastOp, Const, ConstKind, Error, ErrorKind, Func, Function, GlobalVariable, Inst, Linkage,
@@ -166,11 +168,16 @@ impl<'a> Parser<'a> {
                 self.symbol_attachment(None)?;
                 continue;
             }
-            match self.lex.expect_kind(Kind::Word, "a property of the global")?.text {
+            let keyword = self.lex.expect_kind(Kind::Word, "a property of the global")?;
+            match keyword.text {
                 "align" => global.align = Some(self.alignment()?),
-                "section" => global.section = Some(self.lex.expect_string()?),
+                "section" => global.section = Some(self.section(keyword)?),
                 "partition" | "code_model" => drop(self.lex.expect_string()?),
-                _ => self.lex.skip_argument()?,
+                word if is_harmless_global_property(word) => self.lex.skip_argument()?,
+                _ => {
+                    self.lex.seek(keyword.mark);
+                    self.skip_unknown_attribute()?;
+                }
             }
         }
         while self.lex.on_same_line() && matches!(self.lex.token.kind, Kind::Group | Kind::String) {
@@ -231,6 +238,10 @@ impl<'a> Parser<'a> {
             }
             let mut param = Param::new(p.ty()?);
             p.param_attributes(&mut param)?;
+            // No value stands here, so a last word is an attribute too.
+            if p.lex.token.kind == Kind::Word && !starts_type(p.lex.word()) {
+                p.skip_unknown_attribute()?;
+            }
             let name = matches!(p.lex.token.kind, Kind::Local | Kind::LocalId).then(|| p.lex.take());
             if let Some(name) = name.filter(|name| name.kind == Kind::Local) {
                 param.name = Some(name.string()?.into_owned());

@@ -101,7 +101,7 @@ impl<'a> Parser<'a> {
         Ok(ty)
     }
 
-    /// An optional `addrspace(N)`.
+    /// An optional `addrspace(N)` or `addrspace("name")`.
     #[inline]
     pub(super) fn address_space(&mut self) -> Result<AddressSpace> {
         if self.lex.word() != "addrspace" {
@@ -112,7 +112,13 @@ impl<'a> Parser<'a> {
         }
         self.lex.advance();
         self.lex.expect(b'(')?;
-        let space = AddressSpace(self.lex.expect_number()?);
+        let space = if self.lex.token.kind == Kind::String {
+            let name = self.lex.take();
+            let unknown = || name.error(ErrorKind::Name, format!("no address space is named \"{}\"", name.text));
+            self.module.types.layout().space_named(name.text).ok_or_else(unknown)?
+        } else {
+            AddressSpace(self.lex.expect_number()?)
+        };
         self.lex.expect(b')')?;
         Ok(space)
     }
@@ -166,7 +172,7 @@ impl<'a> Parser<'a> {
             self.has_byte_types |= word.starts_with('b');
             return Ok(self.module.types.int(bits));
         }
-        if !matches!(word, "fp128" | "x86_fp80" | "ppc_fp128" | "x86_amx" | "token" | "metadata" | "label" | "target") {
+        if !is_opaque_type(word) {
             return Err(self.lex.expected("a type"));
         }
         self.lex.advance();
@@ -210,6 +216,16 @@ impl<'a> Parser<'a> {
         self.list(b'}', |p| p.ty().map(|field| fields.push(field)))?;
         Ok(self.module.types.structure(&fields, packed))
     }
+}
+
+fn is_opaque_type(word: &str) -> bool {
+    matches!(word, "fp128" | "x86_fp80" | "ppc_fp128" | "x86_amx" | "token" | "metadata" | "label" | "target")
+}
+
+pub(super) fn starts_type(word: &str) -> bool {
+    matches!(word, "void" | "ptr" | "half" | "bfloat" | "float" | "double")
+        || matches!(word.as_bytes(), [b'i' | b'b', b'0'..=b'9', ..])
+        || is_opaque_type(word)
 }
 
 fn redefinition(name: Token) -> crate::Error {

@@ -14,6 +14,9 @@ use values::{Name, Quoted, is_named};
 
 impl Display for Module {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if let Some(layout) = self.types.layout().text() {
+            writeln!(f, "target datalayout = {}", Quoted(layout.as_bytes()))?;
+        }
         if let Some(triple) = &self.triple {
             writeln!(f, "target triple = {}", Quoted(triple.as_bytes()))?;
         }
@@ -66,12 +69,21 @@ impl Module {
     }
 
     fn write_metadata(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if let Some(version) = self.code_object_version {
-            writeln!(f, "\n!llvm.module.flags = !{{!0}}")?;
-            writeln!(f, "!0 = !{{i32 1, !\"amdhsa_code_object_version\", i32 {version}}}")?;
+        let flags = [
+            ("amdhsa_code_object_version", self.code_object_version),
+            ("amdgpu.xnack", self.xnack.map(u32::from)),
+            ("amdgpu.sramecc", self.sramecc.map(u32::from)),
+        ];
+        let flags: Vec<_> = flags.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
+        if !flags.is_empty() {
+            writeln!(f, "\n!llvm.module.flags = !{{{}}}", commas((0..flags.len()).map(|id| format!("!{id}"))))?;
+        }
+        for (id, (name, value)) in flags.iter().enumerate() {
+            writeln!(f, "!{id} = !{{i32 1, !\"{name}\", i32 {value}}}")?;
         }
         if let Some([major, minor]) = self.opencl_version {
-            writeln!(f, "\n!opencl.ocl.version = !{{!1}}\n!1 = !{{i32 {major}, i32 {minor}}}")?;
+            let id = flags.len();
+            writeln!(f, "\n!opencl.ocl.version = !{{!{id}}}\n!{id} = !{{i32 {major}, i32 {minor}}}")?;
         }
         if self.has_printf_formats {
             writeln!(f, "\n!llvm.printf.fmts = !{{}}")?;

@@ -1,0 +1,95 @@
+//! The lines `target triple` and `target datalayout`, and the check that the module's pointers suit the hardware.
+
+use super::lexer::{Kind, Token};
+use super::{Parser, Result};
+use crate::layout::{DataLayout, PointerConflict};
+use crate::{AddressSpace, ConstKind, ErrorKind, Module, Op, Type, TypeKind, Types};
+
+impl<'a> Parser<'a> {
+    pub(super) fn target_property(&mut self) -> Result<()> {
+        self.lex.advance();
+        let is_triple = self.lex.eat_word("triple");
+        if !is_triple && !self.lex.eat_word("datalayout") {
+            return Err(self.lex.expected("`triple` or `datalayout`"));
+        }
+        self.lex.expect(b'=')?;
+        let value = self.lex.expect_kind(Kind::String, "a string")?;
+        if value.text.is_empty() {
+            return Ok(());
+        }
+        if !is_triple {
+            return self.data_layout(value);
+        }
+        self.module.triple = Some(value.string()?.into_owned());
+        self.module.triple_position = value.position();
+        Ok(())
+    }
+
+    /// Whatever came before the line was read under another layout, so the parser starts again with this one.
+    fn data_layout(&mut self, string: Token<'a>) -> Result<()> {
+        match self.layout_string {
+            Some(first) if first.text == string.text => Ok(()),
+            Some(first) => {
+                let message = format!("line {} has already given another data layout", first.position().line);
+                Err(string.error(ErrorKind::Syntax, message))
+            }
+            None => {
+                let layout = DataLayout::parse(&string.string()?);
+                let layout = layout.map_err(|message| string.error(ErrorKind::Unsupported, message))?;
+                *self = Self::new(self.lex.source());
+                self.module.types = Types::new(layout);
+                self.layout_string = Some(string);
+                Ok(())
+            }
+        }
+    }
+
+    /// Refuses a layout that gives the wrong form to pointers that the module uses.
+    pub(super) fn check_pointer_layouts(&mut self) -> Result<()> {
+        let Some(string) = self.layout_string else { return Ok(()) };
+        for space in AddressSpace::named() {
+            let Some(conflict) = self.module.types.layout().pointer_conflict(space) else { continue };
+            let is_visible = depends_on_size(&self.module, space)
+                || conflict != PointerConflict::Unstated && uses_pointers(&self.module, space);
+            if is_visible {
+                return Err(string.error(ErrorKind::Unsupported, describe(conflict, space)));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether any size or offset in the module follows from the size of a pointer into `space`.
+fn depends_on_size(module: &Module, space: AddressSpace) -> bool {
+    let pointer = Type::known_pointer(space);
+    let in_type = module.types.iter().any(|ty| match *module.types.kind(ty) {
+        TypeKind::Vector { element, .. } | TypeKind::Array { element, .. } => element == pointer,
+        TypeKind::Struct { ref fields, .. } => fields.contains(&pointer),
+        _ => false,
+    });
+    let in_constant = module.constants.iter().any(|constant| {
+        matches!(*module.constants.kind(constant), ConstKind::GetElementPtr { element, .. } if element == pointer)
+    });
+    let mut instructions = module.functions.values().flat_map(|function| function.body.insts.values());
+    let in_code = instructions.any(|inst| matches!(inst.op, Op::GetElementPtr { element, .. } if element == pointer));
+    in_type || in_constant || in_code
+}
+
+fn uses_pointers(module: &Module, space: AddressSpace) -> bool {
+    let of_values = module.functions.values().flat_map(|function| function.body.values.values().map(|&(ty, _)| ty));
+    let of_constants = module.constants.iter().map(|constant| module.constants.ty(constant));
+    of_values.chain(of_constants).any(|ty| ty == Type::known_pointer(space))
+}
+
+fn describe(conflict: PointerConflict, space: AddressSpace) -> String {
+    let bits = space.pointer_bits();
+    let difference = match conflict {
+        PointerConflict::Unstated => format!("64 bits by default, but they have {bits}; add `p{}:32:32`", space.0),
+        PointerConflict::Width(stated) => format!("{stated} bits, but they have {bits}"),
+        PointerConflict::IndexWidth(stated) => {
+            format!("an index of {stated} bits, but theirs has {}", space.index_bits())
+        }
+        PointerConflict::NullIsAllOnes => "a `null` of all ones, which is not supported".to_owned(),
+    };
+    format!("the data layout gives pointers into address space {} {difference}", space.0)
+}
