@@ -15,6 +15,8 @@ impl Implicit {
     pub const EXEC: Self = Self(4);
     pub const M0: Self = Self(8);
     pub const FLAT_SCRATCH: Self = Self(16);
+    /// The writable scalar registers that lie outside the SGPR file, so that many operands cannot name them.
+    pub(crate) const M0_AND_EXEC: Self = Self::M0.and(Self::EXEC);
 
     #[inline]
     pub const fn and(self, other: Self) -> Self {

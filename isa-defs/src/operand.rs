@@ -1,5 +1,7 @@
 //! What a row says about each operand.
 
+use crate::{Implicit, Reg};
+
 /// The most operands that any instruction has.
 pub const MAX_OPERANDS: usize = 5;
 
@@ -120,15 +122,40 @@ pub struct OperandInfo {
     pub is_written: bool,
     /// Whether it can be left out, as `off`.
     pub is_optional: bool,
+    /// Which of M0 and EXEC it cannot be, although its class has them. Nor can it then be an aperture or SCC.
+    pub(crate) excluded: Implicit,
 }
 
 impl OperandInfo {
     pub(crate) const fn source(field: Field, class: Class, ty: Type) -> Self {
-        Self { field, class, ty, dwords: ty.dwords(), is_read: true, is_written: false, is_optional: false }
+        Self {
+            field,
+            class,
+            ty,
+            dwords: ty.dwords(),
+            is_read: true,
+            is_written: false,
+            is_optional: false,
+            excluded: Implicit::NONE,
+        }
     }
 
     pub(crate) const fn result(field: Field, class: Class, ty: Type) -> Self {
         Self { is_read: false, is_written: true, ..Self::source(field, class, ty) }
+    }
+
+    /// Whether it can be this scalar register, given that its class has scalar registers.
+    #[inline]
+    pub fn admits_scalar(&self, reg: Reg) -> bool {
+        match reg {
+            Reg::M0 => !self.excluded.contains(Implicit::M0),
+            Reg::EXEC | Reg::EXEC_HI => !self.excluded.contains(Implicit::EXEC),
+            _ => !reg.is_read_only() || self.class != Class::Sgpr && self.excluded == Implicit::NONE,
+        }
+    }
+
+    pub(crate) const fn excluding(self, excluded: Implicit) -> Self {
+        Self { excluded, ..self }
     }
 
     pub(crate) const fn optional(self) -> Self {

@@ -205,7 +205,8 @@ impl Row {
         while i < results.len() {
             let scalar = !self.format.is_valu() || matches!(results[i], Type::Mask);
             let class = if scalar { Class::Sgpr } else { Class::Vgpr };
-            self = self.push(OperandInfo::result([Field::Dst, Field::CarryOut][i], class, results[i]));
+            let (field, excluded) = [(Field::Dst, Implicit::NONE), (Field::CarryOut, Implicit::M0_AND_EXEC)][i];
+            self = self.push(OperandInfo::result(field, class, results[i]).excluding(excluded));
             i += 1;
         }
         let mut i = 0;
@@ -218,7 +219,8 @@ impl Row {
                 (_, format) if format.is_valu() => (field, Class::Any),
                 _ => (field, Class::Scalar),
             };
-            self = self.push(OperandInfo::source(field, class, sources[i]));
+            let excluded = if matches!(sources[i], Type::Mask) { Implicit::M0_AND_EXEC } else { Implicit::NONE };
+            self = self.push(OperandInfo::source(field, class, sources[i]).excluding(excluded));
             i += 1;
         }
         self
@@ -226,29 +228,32 @@ impl Row {
 
     const fn with_memory_operands(mut self, results: &[Type], sources: &[Type]) -> Self {
         use {Class::*, Field::*, OperandInfo as Info};
+        const fn base(ty: Type) -> Info {
+            Info::source(Base, Sgpr, ty).excluding(Implicit::M0_AND_EXEC)
+        }
         if let [ty] = results {
-            self = self.push(Info::result(Dst, if matches!(self.format, Format::Smem) { Sgpr } else { Vgpr }, *ty));
+            let class = if matches!(self.format, Format::Smem) { Sgpr } else { Vgpr };
+            self = self.push(Info::result(Dst, class, *ty).excluding(Implicit::M0_AND_EXEC));
         }
         match (self.format, results, sources) {
             (Format::Smem, _, []) | (_, [], []) => self,
-            (Format::Smem, _, [base, ..]) => {
-                self.push(Info::source(Base, Sgpr, *base)).push(Info::source(Offset, Sgpr, Type::B32).optional())
+            (Format::Smem, _, [ty, ..]) => {
+                self.push(base(*ty)).push(Info::source(Offset, Sgpr, Type::B32).excluding(Implicit::EXEC).optional())
             }
             (Format::Ds, ..) => self.push(Info::source(Address, Vgpr, Type::B32)).with_data(sources),
             (Format::Mubuf, ..) => self
                 .with_data(sources)
                 .push(Info::source(Address, Vgpr, Type::B64).optional())
-                .push(Info::source(Base, Sgpr, Type::B128))
+                .push(base(Type::B128))
                 .push(Info::source(Offset, Scalar, Type::B32)),
             (Format::Flat, ..) => self.push(Info::source(Address, Vgpr, Type::B64)).with_data(sources),
-            (Format::Global, ..) => self
-                .push(Info::source(Address, Vgpr, Type::B64))
-                .with_data(sources)
-                .push(Info::source(Base, Sgpr, Type::B64).optional()),
+            (Format::Global, ..) => {
+                self.push(Info::source(Address, Vgpr, Type::B64)).with_data(sources).push(base(Type::B64).optional())
+            }
             _ => self
                 .push(Info::source(Address, Vgpr, Type::B32).optional())
                 .with_data(sources)
-                .push(Info::source(Base, Sgpr, Type::B32).optional()),
+                .push(base(Type::B32).optional()),
         }
     }
 
@@ -286,7 +291,7 @@ impl Row {
     }
 
     pub(crate) const fn saves_exec(self) -> Self {
-        self.reads(Implicit::EXEC).writes(Implicit::EXEC).writes(Implicit::SCC)
+        self.reads(Implicit::EXEC).writes(Implicit::EXEC).writes(Implicit::SCC).in_sgpr_file(0)
     }
 
     pub(crate) const fn commutes(self, other: Opcode) -> Self {
@@ -313,6 +318,21 @@ impl Row {
         self
     }
 
+    pub(crate) const fn excludes(mut self, operand: usize, registers: Implicit) -> Self {
+        self.operands[operand].excluded = registers;
+        self
+    }
+
+    /// The operand is an SGPR, VCC or `flat_scratch`.
+    pub(crate) const fn in_sgpr_file(self, operand: usize) -> Self {
+        self.class(operand, Class::Sgpr).excludes(operand, Implicit::M0_AND_EXEC)
+    }
+
+    /// It copies one lane of a VGPR to a scalar register.
+    pub(crate) const fn reads_lane(self) -> Self {
+        self.class(0, Class::Sgpr).excludes(0, Implicit::M0).class(1, Class::Vgpr)
+    }
+
     /// The operand is always a literal, and takes no source field from those after it.
     pub(crate) const fn literal(mut self, operand: usize) -> Self {
         self.operands[operand + 1].field = self.operands[operand].field;
@@ -324,9 +344,9 @@ impl Row {
         Self { has_vop3_form: false, has_extended_forms: false, ..self }
     }
 
-    /// It moves data to or from one lane, whether or not that lane is active.
+    /// It moves data to or from the lane that its last operand numbers, whether or not that lane is active.
     pub(crate) const fn selects_lane(self) -> Self {
-        Self { reads: Implicit::NONE, ..self.short_only() }
+        Self { reads: Implicit::NONE, ..self.class(2, Class::Scalar).excludes(2, Implicit::EXEC).short_only() }
     }
 
     pub(crate) const fn saturates(self) -> Self {

@@ -4,7 +4,7 @@
 //! and calls to the builder methods of [`Row`] for whatever its format does not imply.
 
 use crate::Atomic::*;
-use crate::Class::{Agpr, Any, Scalar, Sgpr, Vgpr};
+use crate::Class::{Agpr, Any, Scalar, Vgpr};
 use crate::Cost::{Multiply, Transcendental};
 use crate::Feature::*;
 use crate::Flow::{Branch, Call, End, IndirectJump, Jump};
@@ -108,8 +108,8 @@ instructions! {
         s_bitset0_b64        [0x1C 0x1C 0x19 0x19] (B64 = B32) updates();
         s_bitset1_b64        [0x1E 0x1E 0x1B 0x1B] (B64 = B32) updates();
         s_getpc_b64          [0x1F 0x1F 0x1C 0x1C] (B64 =);
-        s_setpc_b64          [0x20 0x20 0x1D 0x1D] (= B64) class(0, Sgpr) flow(IndirectJump);
-        s_swappc_b64         [0x21 0x21 0x1E 0x1E] (B64 = B64) class(1, Sgpr) flow(Call);
+        s_setpc_b64          [0x20 0x20 0x1D 0x1D] (= B64) in_sgpr_file(0) flow(IndirectJump);
+        s_swappc_b64         [0x21 0x21 0x1E 0x1E] (B64 = B64) in_sgpr_file(1) flow(Call);
         s_and_saveexec_b64   [0x24 0x24 0x20 0x20] (B64 = B64) saves_exec();
         s_or_saveexec_b64    [0x25 0x25 0x21 0x21] (B64 = B64) saves_exec();
         s_xor_saveexec_b64   [0x26 0x26 0x22 0x22] (B64 = B64) saves_exec();
@@ -120,10 +120,10 @@ instructions! {
         s_xnor_saveexec_b64  [0x2B 0x2B 0x27 0x27] (B64 = B64) saves_exec();
         s_andn1_saveexec_b64 [   _    _    _ 0x33] (B64 = B64) saves_exec();
         s_orn1_saveexec_b64  [   _    _    _ 0x34] (B64 = B64) saves_exec();
-        s_movrels_b32        [0x2E 0x2E 0x2A 0x2A] (B32 = B32) class(1, Sgpr) indexed();
-        s_movrels_b64        [0x2F 0x2F 0x2B 0x2B] (B64 = B64) class(1, Sgpr) indexed();
-        s_movreld_b32        [0x30 0x30 0x2C 0x2C] (B32 = B32) indexed();
-        s_movreld_b64        [0x31 0x31 0x2D 0x2D] (B64 = B64) indexed();
+        s_movrels_b32        [0x2E 0x2E 0x2A 0x2A] (B32 = B32) in_sgpr_file(1) indexed();
+        s_movrels_b64        [0x2F 0x2F 0x2B 0x2B] (B64 = B64) in_sgpr_file(1) indexed();
+        s_movreld_b32        [0x30 0x30 0x2C 0x2C] (B32 = B32) in_sgpr_file(0) indexed();
+        s_movreld_b64        [0x31 0x31 0x2D 0x2D] (B64 = B64) in_sgpr_file(0) indexed();
     }
     Sop2 {
         s_add_u32         [0x00 0x00 0x00 0x00] (B32 = B32 B32) writes(SCC) commutes(s_add_u32);
@@ -270,7 +270,7 @@ instructions! {
         v_ffbh_u32          [0x39 0x39 0x2D 0x2D] (B32 = B32);
         v_ffbl_b32          [0x3A 0x3A 0x2E 0x2E] (B32 = B32);
         v_ffbh_i32          [0x3B 0x3B 0x2F 0x2F] (B32 = B32);
-        v_readfirstlane_b32 [0x02 0x02 0x02 0x02] (B32 = B32) class(0, Sgpr) class(1, Vgpr) short_only();
+        v_readfirstlane_b32 [0x02 0x02 0x02 0x02] (B32 = B32) reads_lane() short_only();
         v_swap_b32          [   _    _    _ 0x51] (B32 = B32) exchanges();
         v_mov_b64           [   _    _    _ 0x38] (B64 = B64) requires(MoveAndAdd64);
         v_accvgpr_mov_b32   [   _    _    _ 0x52] (B32 = B32) class(0, Agpr) class(1, Agpr) short_only() requires(UnifiedVectorFile);
@@ -672,8 +672,8 @@ instructions! {
         v_lshl_b64             [0x161 0x161     _     _] (B64 = B64 B32);
         v_lshr_b64             [0x162 0x162     _     _] (B64 = B64 B32);
         v_ashr_i64             [0x163 0x163     _     _] (I64 = I64 B32);
-        v_readlane_b32         [0x001 0x001 0x289 0x289] (B32 = B32 B32) class(0, Sgpr) class(1, Vgpr) class(2, Scalar) selects_lane();
-        v_writelane_b32        [0x002 0x002 0x28A 0x28A] (B32 = B32 B32) updates() class(1, Scalar) class(2, Scalar) selects_lane();
+        v_readlane_b32         [0x001 0x001 0x289 0x289] (B32 = B32 B32) reads_lane() selects_lane();
+        v_writelane_b32        [0x002 0x002 0x28A 0x28A] (B32 = B32 B32) updates() class(1, Scalar) selects_lane();
         v_add_i32              [    _     _     _ 0x29C] (B32 = B32 B32) saturates() commutes(v_add_i32);
         v_sub_i32              [    _     _     _ 0x29D] (B32 = B32 B32) saturates();
         v_add_i16              [    _     _     _ 0x29E] (B16 = B16 B16) saturates() op_sel();

@@ -175,8 +175,7 @@ impl Inst {
                     Class::Any if self.opcode == Opcode::v_accvgpr_write_b32 && !reg.is_vector() => {
                         processor.has(Feature::UnifiedVectorFile)
                     }
-                    Class::Sgpr => !reg.is_vector() && !reg.is_read_only() && self.takes_special(info, reg),
-                    Class::Scalar => !reg.is_vector(),
+                    Class::Sgpr | Class::Scalar => !reg.is_vector() && info.admits_scalar(reg),
                     Class::Any => !reg.is_agpr(),
                     Class::Immediate => false,
                 }
@@ -197,16 +196,6 @@ impl Inst {
             Operand::Const(_) | Operand::Symbol(_) => false,
         };
         require(kind_fits, Illegal::OperandKind(index)).map(|()| None)
-    }
-
-    /// Only the scalar unit writes M0, and EXEC is neither an address nor a scalar load's result.
-    fn takes_special(&self, info: &OperandInfo, reg: Reg) -> bool {
-        let format = self.row().format;
-        match reg {
-            Reg::M0 => !info.is_written || format.is_salu(),
-            Reg::EXEC | Reg::EXEC_HI => info.field != Field::Base && !(info.is_written && format == Format::Smem),
-            _ => true,
-        }
     }
 
     /// VOP1, VOP2 and VOPC have narrow fields, and VCC in place of a field for each lane mask.

@@ -173,3 +173,63 @@ fn a_listing_resolves_labels_and_reports_symbols() {
     let message = "cannot encode `s_branch .L1` (instruction 1): the target is undefined or out of range";
     assert_eq!(listing.encode(cpu("gfx900")).unwrap_err().to_string(), message);
 }
+
+#[test]
+fn operands_in_the_sgpr_file_cannot_be_m0_or_exec() {
+    const M0: Operand = Operand::Reg(Reg::M0);
+    const EXEC: Operand = Operand::Reg(Reg::EXEC);
+    let cases: &[(Opcode, &[Operand], usize)] = &[
+        (scratch_load_dword, &[v(0), Off, M0], 2),
+        (scratch_store_dword, &[Off, v(0), EXEC], 2),
+        (global_load_dword, &[v(0), v(1), EXEC], 2),
+        (s_load_dword, &[M0, s(0)], 0),
+        (s_load_dwordx2, &[EXEC, s(0)], 0),
+        (s_load_dword, &[s(0), EXEC], 1),
+        (s_load_dword, &[s(0), s(2), EXEC], 2),
+        (s_memtime, &[EXEC], 0),
+        (s_setpc_b64, &[EXEC], 0),
+        (s_swappc_b64, &[s(0), EXEC], 1),
+        (s_and_saveexec_b64, &[EXEC, s(0)], 0),
+        (s_movrels_b32, &[s(0), M0], 1),
+        (s_movreld_b32, &[M0, s(0)], 0),
+        (v_cndmask_b32, &[v(0), v(1), v(2), EXEC], 3),
+        (v_add_co_u32, &[v(0), EXEC, v(1), v(2)], 1),
+        (v_addc_co_u32, &[v(0), VCC, v(1), v(2), EXEC], 4),
+        (v_mad_u64_u32, &[v(0), EXEC, v(1), v(2), v(4)], 1),
+        (v_readlane_b32, &[M0, v(0), s(0)], 0),
+        (v_readlane_b32, &[s(0), v(0), EXEC], 2),
+        (v_writelane_b32, &[v(0), Const(0), Reg::SCC.into()], 2),
+    ];
+    for &(opcode, operands, index) in cases {
+        let mut inst = Inst::new(opcode, operands);
+        refused("gfx942", inst, Illegal::OperandKind(index));
+        inst.operands[index] = s(4);
+        assert_eq!(inst.check(cpu("gfx942")), Ok(()), "{opcode:?}");
+    }
+    for inst in [
+        Inst::new(buffer_load_dword, &[v(0), Off, s(0), M0]),
+        Inst::new(s_load_dword, &[VCC, s(0), M0]),
+        Inst::new(v_readlane_b32, &[VCC, v(0), M0]),
+        Inst::new(v_cmp_eq_u32, &[EXEC, v(0), v(1)]),
+    ] {
+        assert_eq!(inst.check(cpu("gfx942")), Ok(()), "{inst:?}");
+    }
+}
+
+#[test]
+fn scratch_addressed_by_m0_does_not_decode() {
+    const BASE_BYTE: usize = 6;
+    let mut bytes = Vec::new();
+    Inst::new(scratch_load_dword, &[v(0), Off, s(0)]).encode(cpu("gfx942"), &mut bytes).unwrap();
+    bytes[BASE_BYTE] = Reg::M0.code(Generation::Gfx9) as u8;
+    let expected = DecodeError::Illegal(scratch_load_dword, Illegal::OperandKind(2));
+    assert_eq!(Inst::decode(&bytes, cpu("gfx942")), Err(expected));
+}
+
+#[test]
+fn gfx908_float_atomics_return_nothing() {
+    let returning = Modifiers { glc: true, ..Modifiers::default() };
+    let add = Inst::new(buffer_atomic_add_f32, &[v(0), Off, s(0), Const(0)]).with(returning);
+    refused("gfx908", add, Illegal::Addressing);
+    assert_eq!(add.check(cpu("gfx90a")), Ok(()));
+}

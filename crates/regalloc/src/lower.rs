@@ -1,18 +1,23 @@
 //! Turns the allocator's moves into instructions.
 //!
 //! An SGPR's slot is a lane of a VGPR that is set aside for the whole function, and a VGPR's slot is an AGPR or a dword
-//! of scratch. No move disturbs SCC, VCC or EXEC.
+//! of scratch. No move disturbs SCC, VCC, EXEC or M0.
+//!
+//! Assumes that VGPRs are allocated before SGPRs, since a far slot in scratch is reached through a new scalar variable.
 
 use wavelift_isa::Opcode::*;
 use wavelift_isa::{Feature, Format, Modifiers, Reg};
-use wavelift_mir::{Arg, File, Function, Inst, Op};
+use wavelift_mir::{Arg, File, Function, Inst, Op, Var};
 
 use crate::Request;
 
 struct Lowerer<'a> {
     request: &'a Request<'a>,
+    function: &'a mut Function,
     /// Through which scratch is reached, where the hardware needs one.
     descriptor: Option<Arg>,
+    /// The latest variable with an offset for far slots, and its value. It serves one run of moves, to live briefly.
+    far_offset: Option<(Var, u32)>,
     insts: Vec<Inst>,
 }
 
@@ -27,10 +32,15 @@ pub fn lower_moves(function: &mut Function, request: &Request, slots: u32) {
     let needs_descriptor = uses_scratch && !request.processor.has(Feature::ArchitectedScratch);
     let descriptor = needs_descriptor.then(|| function.use_scratch_descriptor());
     let is_move = |inst: &Inst| matches!(inst.op, Op::Move | Op::Swap);
-    for data in function.blocks.values_mut().filter(|data| data.insts.iter().any(is_move)) {
-        let mut lowerer = Lowerer { request, descriptor, insts: Vec::with_capacity(data.insts.len()) };
-        data.insts.iter().for_each(|inst| lowerer.lower(inst));
-        data.insts = lowerer.insts;
+    for block in function.blocks.keys() {
+        if !function.blocks[block].insts.iter().any(is_move) {
+            continue;
+        }
+        let old = std::mem::take(&mut function.blocks[block].insts);
+        let insts = Vec::with_capacity(old.len());
+        let mut lowerer = Lowerer { request, function, descriptor, far_offset: None, insts };
+        old.iter().for_each(|inst| lowerer.lower(inst));
+        function.blocks[block].insts = lowerer.insts;
     }
 }
 
@@ -43,7 +53,10 @@ impl Lowerer<'_> {
             (Op::Move, [Arg::Slot(slot), data, ..]) => self.access(Direction::Store, data, slot),
             (Op::Move, [data, Arg::Slot(slot), ..]) => self.access(Direction::Reload, data, slot),
             (Op::Move, [to, from, ..]) => self.insts.push(Inst::new(copy, &[to, from])),
-            _ => return self.insts.push(*inst),
+            _ => {
+                self.far_offset = None;
+                return self.insts.push(*inst);
+            }
         }
         self.insts[start..].iter_mut().for_each(|lowered| lowered.line = inst.line);
     }
@@ -79,7 +92,7 @@ impl Lowerer<'_> {
         self.insts.push(inst);
     }
 
-    /// An offset too large for the instruction goes through M0, which is never allocated and only ever holds all ones.
+    /// The part of an address that is too large for the instruction goes in an SGPR.
     fn access_scratch(&mut self, direction: Direction, data: Arg, address: u32) {
         let processor = self.request.processor;
         // A buffer's scalar offset counts the bytes of all lanes.
@@ -88,20 +101,23 @@ impl Lowerer<'_> {
             None => (Format::Scratch, 1, Arg::Off),
         };
         let near = address % (*processor.offset_range(format).end() as u32 + 1);
-        let (is_far, m0) = (near != address, Arg::Reg(Reg::M0));
-        let base = if is_far { m0 } else { no_base };
+        let base = if near == address { no_base } else { self.far_offset((address - near).wrapping_mul(scale)).into() };
         let access = match (self.descriptor, direction) {
             (Some(descriptor), Direction::Store) => Inst::new(buffer_store_dword, &[data, Arg::Off, descriptor, base]),
             (Some(descriptor), Direction::Reload) => Inst::new(buffer_load_dword, &[data, Arg::Off, descriptor, base]),
             (None, Direction::Store) => Inst::new(scratch_store_dword, &[Arg::Off, data, base]),
             (None, Direction::Reload) => Inst::new(scratch_load_dword, &[data, Arg::Off, base]),
         };
-        if is_far {
-            self.insts.push(Inst::new(s_mov_b32, &[m0, Arg::dword((address - near).wrapping_mul(scale))]));
-        }
         self.insts.push(access.with(Modifiers { offset: near as i32, ..Modifiers::default() }));
-        if is_far && processor.has(Feature::LdsNeedsM0) {
-            self.insts.push(Inst::new(s_mov_b32, &[m0, Arg::dword(u32::MAX)]));
+    }
+
+    fn far_offset(&mut self, value: u32) -> Var {
+        if let Some((var, _)) = self.far_offset.filter(|&(_, known)| known == value) {
+            return var;
         }
+        let var = self.function.new_var(File::Scalar);
+        self.insts.push(Inst::new(s_mov_b32, &[var.into(), Arg::dword(value)]));
+        self.far_offset = Some((var, value));
+        var
     }
 }

@@ -50,6 +50,8 @@ fn a_count_stays_within_its_field() {
     let insts = [&[load(0)], &[store(5); 70][..], &[read(v(0)), end()]].concat();
     assert!(waits("gfx803", &[&insts]).ends_with("vmcnt(14) . ."));
     assert!(waits("gfx900", &[&insts]).ends_with("vmcnt(62) . ."));
+    let insts = [&[lds(0)], &[lds(1); 15][..], &[explicit(None, None), read(v(0))]].concat();
+    assert!(straight(&insts).ends_with(". lgkmcnt(14) ."));
 }
 
 #[test]
