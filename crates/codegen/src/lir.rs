@@ -337,10 +337,18 @@ impl Function {
         Some(u64::from(self.as_constant(high)?) << 32 | u64::from(self.as_constant(low)?))
     }
 
-    /// The operation and arguments that give a value, whichever result it is.
+    /// The operation and arguments that give a value, whichever result it is. Folds and patterns look back only through
+    /// this. It hides the argument of an [`Op::PerLane`], so none of them can reach into a divergent loop from outside.
     #[inline]
     pub fn source(&self, value: Value) -> Option<(Op, &[Value])> {
-        if let Def::Result(inst) = self.values[value].def { Some((self.insts[inst].op, self.args(inst))) } else { None }
+        let Def::Result(inst) = self.values[value].def else { return None };
+        let op = self.insts[inst].op;
+        (!matches!(op, Op::PerLane)).then(|| (op, self.args(inst)))
+    }
+
+    /// Whether a value is the result of an [`Op::PerLane`].
+    pub fn is_lane_copy(&self, value: Value) -> bool {
+        matches!(self.values[value].def, Def::Result(inst) if self.insts[inst].op == Op::PerLane)
     }
 
     /// The operation and arguments whose two results are this pair.

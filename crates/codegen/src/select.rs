@@ -20,7 +20,7 @@ use wavelift_isa::{Cause, Modifiers, Need, Opcode, Processor, Reg, Relocation, S
 use wavelift_mir::{self as mir, Arg, File, Var};
 
 use self::operands::Copies;
-use crate::lir::{self, Def, Op, Terminator, Value, Variance};
+use crate::lir::{self, Op, Terminator, Value, Variance};
 use crate::passes::structure::Structure;
 use crate::prologue::InputVars;
 
@@ -153,9 +153,7 @@ impl<'a> Selector<'a> {
     /// What gives a value, if that is in this block and nothing else uses it, so that a pattern can absorb it.
     #[inline]
     fn absorbable(&self, value: Value) -> Option<(Op, &'a [Value])> {
-        let Def::Result(inst) = self.source.values[value].def else { return None };
-        (self.use_counts[value.index()] == 1 && self.homes[value] == self.block)
-            .then(|| (self.source.insts[inst].op, self.source.args(inst)))
+        self.source.source(value).filter(|_| self.use_counts[value.index()] == 1 && self.homes[value] == self.block)
     }
 
     #[inline]

@@ -74,6 +74,7 @@ pub(crate) enum Pattern {
     SmallArray,
     Guarded,
     Sweep,
+    Search,
 }
 
 /// Among which work-items a value is meant to be equal.
@@ -271,7 +272,7 @@ impl Planner<'_> {
         let variable = self.rng.usize(..self.variables);
         let pattern = |pattern| Kind::Pattern { pattern, variable };
         let [patterns, memory] = [Feature::Patterns, Feature::Memory].map(|feature| self.has(feature));
-        match self.rng.u8(..130) {
+        match self.rng.u8(..133) {
             0..14 if self.has(Feature::Memory) => Kind::Store,
             14..19 if self.has(Feature::Memory) => Kind::Copy,
             19..23 if self.has(Feature::Atomics) => Kind::OwnAtomic { variable },
@@ -287,7 +288,8 @@ impl Planner<'_> {
             115..121 if patterns && memory => pattern(Pattern::Burst),
             121..124 if patterns && memory => pattern(Pattern::SmallArray),
             124..127 if patterns && self.has(Feature::Branches) => pattern(Pattern::Guarded),
-            127.. if patterns && self.has(Feature::Loops) => pattern(Pattern::Sweep),
+            127..130 if patterns && self.has(Feature::Loops) => pattern(Pattern::Sweep),
+            130.. if patterns && self.has(Feature::Loops) => pattern(Pattern::Search),
             _ => Kind::Assign { variable },
         }
     }

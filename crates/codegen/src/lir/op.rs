@@ -230,7 +230,7 @@ pub enum Op {
     Saturating(Opcode),
     /// The argument, moved to an SGPR if it is uniform.
     PreferScalar,
-    /// The argument, in a VGPR that each lane keeps for itself.
+    /// The argument, in a VGPR that each lane keeps for itself. Nothing else may leave a divergent loop.
     PerLane,
 
     /// The argument's value in the first active lane.

@@ -3,11 +3,12 @@
 //! With no replacements pending and blocks numbered so that dominators come first:
 //! - every value is defined once, and its definition dominates its uses;
 //! - an edge has an argument of the right kind for each parameter;
-//! - once variance is known, no result has less than its arguments give it, and only VGPRs leave a divergent loop.
+//! - once variance is known, no result has less than its arguments give it, and only the result of an
+//!   `Op::PerLane` leaves a divergent loop.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-use super::{Block, Function, Value, Variance};
+use super::{Block, Function, Value};
 use crate::graph::Dominators;
 use crate::passes::structure::Structure;
 use crate::passes::tidy::predecessors;
@@ -20,10 +21,8 @@ pub fn verify(function: &Function, lanes: Option<(&Structure, &Uniformity)>) -> 
     for (block, data) in &function.blocks {
         let check_use = |homes: &SecondaryMap<Value, Option<Block>>, &value: &Value| {
             let is_available = homes[value].is_some_and(|home| dominators.dominates(home.index(), block.index()));
-            let facts = function.facts(value);
             let is_stale = homes[value].zip(lanes).is_some_and(|(home, (structure, uniformity))| {
-                (facts.is_boolean || facts.variance == Variance::Scalar)
-                    && uniformity.leaves_divergent_loop(structure, home, block)
+                !function.is_lane_copy(value) && uniformity.leaves_divergent_loop(structure, home, block)
             });
             if is_stale {
                 Err(format!("value {} is used in {block}, after lanes left its loop", value.index()))

@@ -232,25 +232,30 @@ fn divergent(function: &mut Function, op: Op, args: &[Value]) -> (Inst, Value) {
     (inst, result)
 }
 
-/// Copies a value to a VGPR, where a boolean is 1 or 0.
-fn to_vgpr(function: &mut Function, value: Value) -> (Inst, Value) {
+/// Copies a value to a VGPR at the end of a block. A boolean becomes 1 or 0.
+fn to_vgpr(function: &mut Function, block: Block, value: Value) -> Value {
     let one = function.constant(1);
     function.line = function.values[value].line;
-    match function.as_constant(value) {
-        Some(bits) if function.facts(value).is_boolean => {
-            divergent(function, Op::PerLane, &[if bits == 0 { Value::ZERO } else { one }])
+    let dword = match value {
+        Value::FALSE => Value::ZERO,
+        Value::TRUE => one,
+        _ if function.facts(value).is_boolean => {
+            let (select, bit) = divergent(function, Op::Select, &[value, one, Value::ZERO]);
+            function.blocks[block].insts.push(select);
+            bit
         }
-        _ if function.facts(value).is_boolean => divergent(function, Op::Select, &[value, one, Value::ZERO]),
-        _ => divergent(function, Op::PerLane, &[value]),
-    }
+        _ => value,
+    };
+    let (inst, copy) = divergent(function, Op::PerLane, &[dword]);
+    function.blocks[block].insts.push(inst);
+    copy
 }
 
-/// Makes the uses of a value after its divergent loop take a copy that was made inside. That of a VGPR costs nothing,
-/// but keeps later patterns from looking through it, to scalars that have moved on and masks of other lanes.
+/// Makes the uses of a value after its divergent loop take an [`Op::PerLane`] copy that was made inside. For a VGPR the
+/// copy costs nothing. No fold or pattern can look through it, to scalars that have moved on or masks of other lanes.
 fn copy_out_of_loops(builder: &mut Builder, structure: &Structure, uniformity: &Uniformity, homes: &Homes) {
     let function = &mut *builder.function;
     let mut copies = FxHashMap::<Value, Value>::default();
-    let mut additions: Vec<(Block, Inst)> = Vec::new();
     for block in function.blocks.keys() {
         let mut insts = Vec::with_capacity(function.blocks[block].insts.len());
         let mut carried = |function: &mut Function, insts: &mut Vec<Inst>, value: Value| {
@@ -258,11 +263,7 @@ fn copy_out_of_loops(builder: &mut Builder, structure: &Structure, uniformity: &
             if !uniformity.leaves_divergent_loop(structure, home, block) {
                 return value;
             }
-            let copy = *copies.entry(value).or_insert_with(|| {
-                let (inst, copy) = to_vgpr(function, value);
-                additions.push((home, inst));
-                copy
-            });
+            let copy = *copies.entry(value).or_insert_with(|| to_vgpr(function, home, value));
             if !facts.is_boolean {
                 return copy;
             }
@@ -280,7 +281,6 @@ fn copy_out_of_loops(builder: &mut Builder, structure: &Structure, uniformity: &
         terminator.map_values(|value| carried(function, &mut insts, value));
         (function.blocks[block].insts, function.blocks[block].terminator) = (insts, terminator);
     }
-    additions.into_iter().for_each(|(home, inst)| function.blocks[home].insts.push(inst));
 }
 
 /// A mask cannot be merged by writing it on each edge, as a VGPR can.
@@ -301,9 +301,8 @@ fn pass_booleans_as_dwords(builder: &mut Builder, structure: &Structure, is_wait
             function.values[boolean].def = Def::Result(test);
             function.blocks[block].insts.insert(0, test);
             for from in structure.predecessors[block.index()].iter().map(|&from| Block::new(from)) {
-                let (copy, arg) = to_vgpr(function, function.blocks[from].terminator.edges()[0].args[index]);
                 let place = branch_before(function, structure, from).unwrap_or(from);
-                function.blocks[place].insts.push(copy);
+                let arg = to_vgpr(function, place, function.blocks[from].terminator.edges()[0].args[index]);
                 function.blocks[from].terminator.edges_mut()[0].args[index] = arg;
             }
         }
@@ -334,9 +333,7 @@ fn copy_args_before_branches(builder: &mut Builder, structure: &Structure) {
             let in_vgpr =
                 |value| function.facts(value).variance != Variance::Scalar && !function.facts(value).is_boolean;
             if in_vgpr(param) && !in_vgpr(*arg) {
-                let (inst, copy) = to_vgpr(function, *arg);
-                function.blocks[from].insts.push(inst);
-                *arg = copy;
+                *arg = to_vgpr(function, from, *arg);
             }
         }
         function.blocks[block].terminator = Terminator::Jump(edge);

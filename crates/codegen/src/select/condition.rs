@@ -5,7 +5,7 @@ use wavelift_mir::{self as mir, Arg, Condition, File};
 
 use super::Selector;
 use crate::lir::Sign::{Signed, Unsigned};
-use crate::lir::{Def, Op, Relation, Value, Variance};
+use crate::lir::{Op, Relation, Value, Variance};
 
 /// On the scalar unit, then on the vector unit for 32 and for 64 bits.
 fn comparisons(relation: Relation) -> [Opcode; 3] {
@@ -89,8 +89,7 @@ impl Selector<'_> {
 
     /// Whether the mask has no bits for inactive lanes, looking at most `depth` operations deep.
     pub(super) fn is_exact(&self, boolean: Value, depth: u32) -> bool {
-        let Def::Result(inst) = self.source.values[boolean].def else { return false };
-        let (op, args) = (self.source.insts[inst].op, self.source.args(inst));
+        let Some((op, args)) = self.source.source(boolean) else { return false };
         let is_exact = |&arg: &Value| depth > 0 && self.is_exact(arg, depth - 1);
         self.homes[boolean] == self.block
             && match op {

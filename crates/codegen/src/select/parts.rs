@@ -18,8 +18,7 @@ const ZERO_BYTE: u32 = 0x0C;
 impl Selector<'_> {
     /// The VGPR that a value is a whole byte or half of, if little else uses the value.
     fn field(&self, value: Value) -> Option<(Value, Select, Sign)> {
-        let Def::Result(inst) = self.source.values[value].def else { return None };
-        let (dword, offset, width, sign) = match (self.source.insts[inst].op, self.source.args(inst)) {
+        let (dword, offset, width, sign) = match self.source.source(value)? {
             (Op::Extract { sign, offset, width }, &[dword]) => (dword, offset.into(), width.into(), sign),
             (Op::Shr(sign), &[dword, by]) => self.source.as_constant(by).map(|by| (dword, by, 32 - (by & 31), sign))?,
             _ => return None,

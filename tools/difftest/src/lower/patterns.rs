@@ -72,6 +72,11 @@ impl Lowerer<'_, '_> {
 
     /// Writes and reads an array that is used only element by element, and so can live in registers.
     pub(super) fn small_array(&mut self, depth: u32) -> Operand {
+        self.use_small_array(None, depth)
+    }
+
+    /// With a `first_index`, which is 0 or 1, that element is written first.
+    fn use_small_array(&mut self, first_index: Option<Operand>, depth: u32) -> Operand {
         let mut rng = Rng::with_seed(self.plan.routines[self.index].seed ^ 4);
         let element = pick(&mut rng, &[Type::I32, Type::I32, Type::FLOAT, Type::I64, Type::I16, Type::I8]);
         let length = pick(&mut rng, &[2, 3, 4, 5, 8, 16]);
@@ -94,6 +99,11 @@ impl Lowerer<'_, '_> {
             let index = s.scoped(rng, level, |s| s.index_below(length, depth.min(1)));
             at(s, array, index)
         };
+        if let Some(index) = first_index {
+            let value = self.expression(element, depth);
+            let pointer = at(self, array, index);
+            self.b.store(value, pointer, align, None);
+        }
         for _ in 0..self.rng.u8(..3) {
             let (value, pointer) = (self.expression(element, depth), any_element(self));
             self.b.store(value, pointer, align, None);
@@ -182,6 +192,32 @@ impl Lowerer<'_, '_> {
         let counter = self.variable(slot + 1);
         let checksum = self.pop_slots(slot);
         self.mix(checksum, counter)
+    }
+
+    /// A loop that lanes leave in different rounds. Afterwards, a flag from each lane's last round picks an element.
+    /// A fold that went back to the flag's operands would find those of the wave's last round instead.
+    pub(super) fn search(&mut self, depth: u32) -> Operand {
+        let rng = self.rng.fork();
+        let last_round = self.scoped(rng, Level::Divergent, |s| s.index_below(4, depth));
+        let first = self.new_labels(2);
+        let slot = self.values.len();
+        let zero = self.number(Type::I32, 0);
+        self.values.push(Some(zero));
+        self.exit(Choice::Always, vec![first]);
+
+        self.enter(first, slot + 1, &[slot]);
+        let round = self.variable(slot);
+        let constant = self.number(Type::I32, 1);
+        let sought = self.pick(&[last_round, constant]);
+        let predicate = self.pick(&[IntPredicate::Eq, IntPredicate::Ne, IntPredicate::Ult, IntPredicate::Sge]);
+        let flag = self.b.icmp(predicate, round, sought);
+        let goes_on = self.b.icmp(IntPredicate::Ult, round, last_round);
+        self.values[slot] = Some(self.with_number(BinaryOp::Add, round, 1));
+        self.exit(Choice::Branch(goes_on), vec![first, first + 1]);
+
+        self.enter(first + 1, slot, &[]);
+        let index = self.resize(flag, Type::I32, false);
+        if self.plan.has(Feature::Memory) { self.use_small_array(Some(index), depth) } else { index }
     }
 
     /// Gives the value in `slot`, and drops that slot and all later ones.

@@ -53,6 +53,7 @@ impl Lowerer<'_, '_> {
             Pattern::SmallArray => self.small_array(depth),
             Pattern::Guarded => self.guarded(depth),
             Pattern::Sweep => self.sweep(depth.min(2)),
+            Pattern::Search => self.search(depth.min(1)),
         };
         if self.is_kernel() && self.chance(50) {
             self.output(value, &format!("a {pattern:?} pattern"));
