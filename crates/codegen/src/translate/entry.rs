@@ -85,13 +85,17 @@ impl Translator<'_> {
         for (param, slots) in self.frame.function.params.iter().zip(&signature.arguments) {
             let mut words = if slots.is_empty() { self.zero(param.ty) } else { Words::new() };
             for (ty, &slot) in self.scalars(param.ty).into_iter().zip(slots) {
+                // A register is one argument, however many elements it holds.
+                if let (Form::HighHalf, Some(&dword)) = (slot.form, words.last()) {
+                    words.push(self.builder.lshr(dword, 16));
+                    continue;
+                }
                 let raw: Words = (0..self.word_count(ty) as u8)
                     .map(|dword| self.builder.op(Op::Argument(slot, dword), &[]))
                     .collect();
                 let format = self.format(ty);
                 words.extend(match slot.form {
-                    Form::Bits { .. } => self.of_integers(raw, self.width(ty)),
-                    Form::HighHalf => smallvec![self.builder.lshr(raw[0], 16)],
+                    Form::Bits { .. } | Form::HighHalf => self.of_integers(raw, self.width(ty)),
                     Form::AsFloat => self.floats(Float::Single).convert(&raw, format),
                 });
             }
