@@ -2,8 +2,8 @@
 ; RUN: not wavelift compile %s --mcpu gfx900 2>&1 | FileCheck %s
 
 define amdgpu_kernel void @k() {
-  ; CHECK: error: unsupported: the intrinsic `llvm.amdgcn.s.sendmsg`{{$}}
+  ; CHECK: error: unsupported: the intrinsic `llvm.amdgcn.kill`{{$}}
   ; CHECK-NEXT: --> {{.*}}unknown_intrinsic.ll:[[@LINE+1]]:3{{$}}
-  call void @llvm.amdgcn.s.sendmsg(i32 1, i32 0)
+  call void @llvm.amdgcn.kill(i1 false)
   ret void
 }

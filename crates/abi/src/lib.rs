@@ -10,8 +10,10 @@
 
 mod attributes;
 mod budget;
+mod buffer;
 mod descriptor;
 mod error;
+mod float_environment;
 mod float_mode;
 mod hidden;
 mod ignored;
@@ -30,8 +32,10 @@ mod triple;
 
 pub use attributes::WorkGroup;
 pub use budget::{Budget, Needs};
+pub use buffer::{CachePolicy, RESOURCE_BASE_HIGH_BITS};
 pub use descriptor::{Field, KernelCode, KernelDescriptor};
 pub use error::{Error, Resource, TargetError, Warning};
+pub use float_environment::{StateField, rounding_number};
 pub use float_mode::{Denormals, FloatMode};
 pub use hidden::{Hidden, HiddenArgument};
 pub use ignored::ignored_attributes;

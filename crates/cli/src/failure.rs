@@ -31,7 +31,10 @@ impl Failure {
     pub fn compiling(error: &wavelift::Error, source: &[u8]) -> Failure {
         match error.kind {
             ErrorKind::Options => Failure::wrong_call(&error.diagnostic.message),
-            _ => Failure { text: annotated(Level::ERROR, &error.diagnostic, source), status: REFUSED },
+            _ => {
+                let all = [&error.diagnostic].into_iter().chain(&error.further);
+                Failure { text: all.map(|each| annotated(Level::ERROR, each, source)).collect(), status: REFUSED }
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use wavelift_ir::{
 };
 use wavelift_object::{Contents, Data, DataPointer, Symbol};
 
-use crate::Error;
+use crate::error::{Error, Refusals};
 
 /// The most bytes that the initialisers of one module may spell out. Variables that are all zero do not count.
 const MOST_BYTES: u64 = 1 << 28;
@@ -47,7 +47,7 @@ fn function_tables(module: &Module) -> SecondaryMap<Global, bool> {
     is_marked
 }
 
-pub fn collect(module: &Module) -> Result<(Vec<Data>, DataIndices), Error> {
+pub fn collect(module: &Module, refusals: &mut Refusals) -> Result<(Vec<Data>, DataIndices), Error> {
     let is_left_out = function_tables(module);
     let variables = || module.globals.iter().filter(|&(global, variable)| has_data(variable) && !is_left_out[global]);
     let runs_code = |variable: &&GlobalVariable| {
@@ -55,7 +55,8 @@ pub fn collect(module: &Module) -> Result<(Vec<Data>, DataIndices), Error> {
             && module.types.alloc_size(variable.ty) > 0
     };
     if let Some(list) = module.globals.values().find(runs_code) {
-        return Err(Error::unsupported(list.position, "global constructors and destructors; call them from a kernel"));
+        refusals
+            .note(Error::unsupported(list.position, "global constructors and destructors; call them from a kernel"))?;
     }
     let mut indices = DataIndices::new();
     (0..).zip(variables()).for_each(|(index, (global, _))| indices[global] = Some(index));
@@ -73,7 +74,7 @@ pub fn collect(module: &Module) -> Result<(Vec<Data>, DataIndices), Error> {
                 room = room.checked_sub(size).ok_or_else(too_large)?;
                 let mut image =
                     Image { module, indices: &indices, bytes: vec![0; size as usize], pointers: Vec::new() };
-                image.write(constant, 0).map_err(|what| Error::unsupported(variable.position, what))?;
+                image.write(constant, 0).or_else(|what| refusals.note(Error::unsupported(variable.position, what)))?;
                 Contents::Bytes { bytes: image.bytes, pointers: image.pointers }
             }
             _ => Contents::Zeros(size),

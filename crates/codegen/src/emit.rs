@@ -3,8 +3,17 @@
 use cranelift_entity::EntityRef;
 use wavelift_finish::Code;
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Form, Inst, Label, MAX_OPERANDS, Modifiers, Operand, Processor, Reg, Relocation, SymbolRef, Type};
+use wavelift_isa::{
+    Feature, Form, Inst, Label, MAX_OPERANDS, Modifiers, Operand, Processor, Reg, Relocation, SymbolRef, Type,
+};
 use wavelift_mir::{self as mir, Arg, Block, Condition, Function, Op, Terminator};
+
+/// What M0 holds between its other uses, on processors where it bounds every LDS access.
+const NO_LDS_LIMIT: Operand = Operand::Const(u32::MAX as u64);
+
+fn set_m0(to: Operand) -> Inst {
+    Inst::new(s_mov_b32, &[Reg::M0.into(), to])
+}
 
 fn operand(arg: Arg) -> Result<Operand, &'static str> {
     match arg {
@@ -67,6 +76,12 @@ pub fn append(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst>) 
         }
         (Op::ReadIndexed { dwords }, args) => indexed_move([0, dwords - 1], args, processor, insts)?,
         (Op::WriteIndexed { dwords }, args) => indexed_move([dwords - 1, 0], args, processor, insts)?,
+        (Op::WithM0(opcode), args) => {
+            let count = opcode.row().operands().len();
+            let operands: Vec<Operand> = args[..=count].iter().map(|&arg| operand(arg)).collect::<Result<_, _>>()?;
+            insts.extend([set_m0(operands[count]), Inst::new(opcode, &operands[..count])]);
+            insts.extend(processor.has(Feature::LdsNeedsM0).then(|| set_m0(NO_LDS_LIMIT)));
+        }
         (Op::Fence, _) => {}
         _ => return Err("a move was not lowered"),
     }
@@ -87,8 +102,7 @@ fn indexed_move(
     let moving = |opcode| Inst { form: Form::Native, mods, ..Inst::new(opcode, &operands) };
     let relative = [v_movrels_b32, v_movreld_b32][writes];
     insts.extend(if processor.supports(relative) {
-        let set_m0 = |to| Inst::new(s_mov_b32, &[Reg::M0.into(), to]);
-        [set_m0(index), moving(relative), set_m0(Operand::Const(u32::MAX.into()))]
+        [set_m0(index), moving(relative), set_m0(NO_LDS_LIMIT)]
     } else {
         let on = Inst::new(s_set_gpr_idx_on, &[index, Operand::Const(MODES[writes])]);
         [on, moving(v_mov_b32), Inst::new(s_set_gpr_idx_off, &[])]

@@ -6,16 +6,21 @@
 
 mod atomic;
 mod bits;
+mod buffer;
 mod convert;
 mod copy;
 mod divide;
+mod fixed_point;
 mod float;
 mod integer;
 mod lanes;
 mod math;
 mod memory;
+mod rounding;
 
 pub use atomic::{Synchronisation, Update};
+pub use buffer::BufferPlace;
+pub use fixed_point::FixedPoint;
 pub use float::{Accuracy, Float, FloatOp, Floats};
 pub use integer::Overflowing;
 pub use math::Base;

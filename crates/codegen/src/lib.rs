@@ -9,6 +9,7 @@ mod entries;
 mod error;
 mod expand;
 mod graph;
+mod inactive_lanes;
 mod limits;
 mod linearise;
 mod lir;
@@ -30,6 +31,7 @@ use wavelift_object::{Data, Entry, Program, Symbol};
 pub use wavelift_regalloc as regalloc;
 
 pub use crate::entries::live_entries;
+use crate::error::Refusals;
 pub use crate::error::{Error, ErrorKind};
 pub use crate::limits::{Limits, Rule};
 pub use crate::pipeline::PASSES;
@@ -79,7 +81,8 @@ pub fn compile(module: &Module, target: &Target, options: &Options) -> Result<Ou
 }
 
 fn compile_entries(module: &Module, target: &Target, options: &Options) -> Result<Output, Error> {
-    let (mut data, indices) = data::collect(module)?;
+    let mut refusals = Refusals::default();
+    let (mut data, indices) = data::collect(module, &mut refusals)?;
     let scratch_symbols = data.len() as u32;
     let compile_entry = |&id: &Func| {
         let function = &module.functions[id];
@@ -98,6 +101,13 @@ fn compile_entries(module: &Module, target: &Target, options: &Options) -> Resul
         Some(pool) => pool.install(|| ids.par_iter().with_max_len(1).map(compile_entry).collect()),
         None => ids.iter().map(compile_entry).collect(),
     };
+
+    for error in compiled.iter().filter_map(|outcome| outcome.as_ref().err()) {
+        if error.kind == ErrorKind::Unsupported {
+            refusals.note(error.clone())?;
+        }
+    }
+    refusals.check()?;
 
     let (mut entries, mut warnings, mut dumps, mut times) =
         (Vec::new(), Vec::new(), Vec::new(), [Duration::ZERO; PASSES.len()]);

@@ -18,7 +18,7 @@ use wavelift_ir::Align;
 
 pub use builder::{Builder, Pair};
 pub use facts::{Facts, Variance};
-pub use op::{Access, Op, Relation, Sign, Space, Stability, Wave};
+pub use op::{Access, BufferKind, Op, Relation, Sign, Space, Stability, Wave};
 pub use verify::verify;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,6 +32,7 @@ impl Value {
     pub const FALSE: Self = Self(0);
     pub const TRUE: Self = Self(1);
     pub const ZERO: Self = Self(2);
+    pub const ONE: Self = Self(3);
 
     pub fn boolean(truth: bool) -> Self {
         Self(truth.into())
@@ -196,6 +197,8 @@ pub struct Function {
     pub objects: PrimaryMap<Object, ObjectData>,
     /// Whether [`Function::replace`] was called since the uses were last rewritten.
     pub has_replacements: bool,
+    /// Whether it may change how floats are rounded or flushed. Float arithmetic must then stay where it is.
+    pub changes_float_mode: bool,
     /// The line of the input that new instructions and parameters come from.
     pub line: u32,
     args: Vec<Value>,
@@ -211,6 +214,7 @@ impl Function {
             values: PrimaryMap::with_capacity(2 * SMALL_CONSTANTS as usize + insts + insts / 3),
             objects: PrimaryMap::new(),
             has_replacements: false,
+            changes_float_mode: false,
             line: 0,
             args: Vec::with_capacity(3 * insts),
             constants: FxHashMap::with_capacity_and_hasher(28, Default::default()),
@@ -344,6 +348,12 @@ impl Function {
         let Def::Result(inst) = self.values[value].def else { return None };
         let op = self.insts[inst].op;
         (!matches!(op, Op::PerLane)).then(|| (op, self.args(inst)))
+    }
+
+    /// Whether an operation gives the same results wherever it stands in this function, given the same arguments.
+    #[inline]
+    pub fn can_move(&self, op: Op) -> bool {
+        op.is_repeatable() && !(self.changes_float_mode && matches!(op, Op::Machine(_) | Op::Dot { .. }))
     }
 
     /// Whether a value is the result of an [`Op::PerLane`].

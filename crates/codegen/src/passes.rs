@@ -13,3 +13,5 @@ pub mod stability;
 pub mod structure;
 pub mod tidy;
 pub mod uniformity;
+pub mod waterfall;
+pub mod whole_wave;

@@ -17,7 +17,7 @@ use crate::passes::structure::Structure;
 use crate::passes::uniformity::Uniformity;
 use crate::passes::{
     addressing, dead_code, lane_reads, loops, merge, place, promote, recompute, simplify, stability, structure, tidy,
-    uniformity,
+    uniformity, waterfall, whole_wave,
 };
 use crate::translate::{Context, translate};
 use crate::{Error, Options, Trace, emit};
@@ -62,6 +62,7 @@ struct Prepared {
     uniformity: Uniformity,
     footprint: Footprint,
     has_flat_stack: bool,
+    has_whole_wave: bool,
 }
 
 impl<'a> Pipeline<'a> {
@@ -127,7 +128,7 @@ impl<'a> Pipeline<'a> {
         let footprint = place::place_objects(builder.function);
         self.done("promote", &builder.function);
 
-        let structure = structure::structure(builder);
+        let mut structure = structure::structure(builder);
         self.done("structure", &builder.function);
 
         simplify::simplify(builder, Some(&structure));
@@ -138,15 +139,29 @@ impl<'a> Pipeline<'a> {
         self.done_with_low_ir("simplify", builder.function, None)?;
 
         stability::mark_unwritten_loads(builder.function, &structure);
-        let uniformity = uniformity::find_uniformity(builder, &structure);
+        let mut divergence = uniformity::analyse(builder.function, &structure);
+        if waterfall::add_waterfall_loops(builder) {
+            tidy::tidy(builder.function);
+            structure = structure::structure(builder);
+            simplify::simplify(builder, None);
+            divergence = uniformity::analyse(builder.function, &structure);
+        }
+        let uniformity = uniformity::insert_copies(builder, &structure, divergence);
         self.done_with_low_ir("uniformity", builder.function, Some((&structure, &uniformity)))?;
 
         let Budget { sgprs, vgprs, .. } = self.budget(Needs { lds_bytes: footprint.lds_bytes, ..Needs::default() });
         merge::merge_accesses(builder.function, target, usize::from(sgprs / 4));
         let has_flat_stack = addressing::choose_address_modes(builder, target, usize::from(vgprs / 2));
         dead_code::remove_dead_code(builder.function);
+        let has_whole_wave = whole_wave::expand_whole_wave(builder).map_err(|whole_wave::OutOfReach(line)| {
+            let what = "whole-wave code that needs llvm.amdgcn.set.inactive from another block, or for an address";
+            Error::unsupported(Position { line, column: 1 }, what)
+        })?;
+        if has_whole_wave {
+            dead_code::remove_dead_code(builder.function);
+        }
         self.done_with_low_ir("memory", builder.function, Some((&structure, &uniformity)))?;
-        Ok(Prepared { function, structure, uniformity, footprint, has_flat_stack })
+        Ok(Prepared { function, structure, uniformity, footprint, has_flat_stack, has_whole_wave })
     }
 
     fn finish(&mut self, function: mir::Function, usage: Usage) -> Result<(Listing, Resources), Error> {

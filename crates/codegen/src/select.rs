@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod condition;
+mod effect;
 mod memory;
 mod operands;
 mod parts;
@@ -42,6 +43,8 @@ struct Selector<'a> {
     masks_come_late: bool,
     /// The boolean that SCC holds.
     in_scc: Option<Value>,
+    /// Whether the code being made runs with every lane active.
+    is_whole_wave: bool,
     /// Where in `insts` each load of less than a dword is.
     narrow_loads: FxHashMap<Value, usize>,
     /// Whether the work-item id of y or z is used, once that has been asked.
@@ -83,6 +86,7 @@ pub fn select(
         copies: Copies::default(),
         masks_come_late: target.processor.wait_states(Cause::ValuWritesScalar, Need::ValuReadsScalar) > 0,
         in_scc: None,
+        is_whole_wave: false,
         narrow_loads: FxHashMap::default(),
         reads_later_dimensions: None,
     };
@@ -230,21 +234,9 @@ impl<'a> Selector<'a> {
             Op::Load(access) => self.load(data, access, args),
             Op::Store(access) => self.store(access, args),
             Op::Atomic(access, operation) => self.atomic(data, access, operation, args),
-            Op::Effect(opcode, immediate) if opcode.row().memory.is_some() => {
-                self.cache_control(opcode, immediate != 0)
-            }
-            Op::Effect(opcode, immediate) => {
-                // Only a trap has arguments. The wave does not come back from it, so any register may be overwritten.
-                if !args.is_empty() {
-                    let operands = [Arg::Reg(Reg::sgpr(0)), self.tuple_in(File::Scalar, args)];
-                    self.push(mir::Inst::new(Opcode::s_mov_b64, &operands).ordered());
-                }
-                let mut operands = smallvec::SmallVec::<[Arg; 2]>::new();
-                operands.extend((data.results().len() > 0).then(|| self.tuple(data.results())));
-                operands
-                    .extend((opcode.row().operands().len() > operands.len()).then_some(Arg::dword(immediate.into())));
-                self.push(mir::Inst::new(opcode, &operands).ordered());
-            }
+            Op::Effect(opcode, immediate) => self.effect(data, opcode, immediate, args),
+            Op::EnterWholeWave => self.switch_lanes(mir::Op::EnterWholeWave, result),
+            Op::LeaveWholeWave => self.switch_lanes(mir::Op::LeaveWholeWave, args[0]),
             Op::Fence => {
                 let kept = args.first().map(|&value| self.plain(value));
                 self.push(mir::Inst::pseudo(mir::Op::Fence, 0, kept.as_slice()).ordered());

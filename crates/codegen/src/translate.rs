@@ -1,22 +1,32 @@
 //! Translates one entry function to the low IR, inlining its calls and splitting its values into dwords.
 //!
 //! Assumes a verified module. A value becomes the [`Words`] of its scalars in order; an `i1` is one boolean. Undefined
-//! and poison values become zero. Whatever cannot be compiled is refused here, so later passes keep lines only for reports.
+//! and poison values become zero. Whatever cannot be compiled is refused here. It too becomes zero, so that
+//! translation can go on and find the rest.
 
 mod access;
 mod arithmetic;
 mod atomic;
+mod buffer;
 mod call;
 mod constant;
 mod control;
 mod entry;
+mod float_environment;
 mod float_intrinsic;
 mod fuse;
 mod index;
+mod instruction_intrinsic;
+mod integer_intrinsic;
 mod intrinsic;
+mod machine_state;
+mod masked;
 mod plan;
 mod pointer;
+mod reduction;
 mod shape;
+mod transfer;
+mod vector_intrinsic;
 mod wave;
 
 use std::ops::Range;
@@ -29,9 +39,11 @@ use wavelift_ir::{self as ir, Module, Operand, Position, Type};
 
 pub use self::fuse::FpContract;
 pub use self::index::Steps;
+use self::intrinsic::Call;
 use self::plan::Plan;
 use crate::Error;
 use crate::data::DataIndices;
+use crate::error::Refusals;
 use crate::expand::{Accuracy, Float, Floats, Memory, Words};
 use crate::lir::{self, Builder, Object, Value};
 
@@ -82,6 +94,7 @@ struct Translator<'a> {
     objects: FxHashMap<Origin, Object>,
     inlined_sizes: FxHashMap<ir::Func, usize>,
     plans: FxHashMap<ir::Func, Rc<Plan<'a>>>,
+    refusals: Refusals,
     position: Position,
     /// Counts input instructions, so that code that folds to nothing is bounded too.
     work: usize,
@@ -102,10 +115,12 @@ pub fn translate(context: Context, id: ir::Func) -> Result<lir::Function, Error>
         objects: FxHashMap::default(),
         inlined_sizes: FxHashMap::default(),
         plans: FxHashMap::default(),
+        refusals: Refusals::default(),
         work: 0,
     };
     translator.move_to(translator.position);
-    translator.entry_function()?;
+    translator.entry_function().or_else(|error| translator.refusals.note(error))?;
+    translator.refusals.check()?;
     Ok(output)
 }
 
@@ -134,8 +149,16 @@ impl<'a> Translator<'a> {
     fn get(&mut self, operand: Operand) -> Result<Words, Error> {
         match operand {
             Operand::Value(value) => Ok(self.words_of(value)),
-            Operand::Const(constant) => self.constant(constant),
+            Operand::Const(constant) => {
+                self.constant(constant).or_else(|error| self.recover(error, self.module.constants.ty(constant)))
+            }
         }
+    }
+
+    /// Notes a refusal, and gives a stand-in for the value of this type that could not be made.
+    #[cold]
+    fn recover(&mut self, error: Error, ty: Type) -> Result<Words, Error> {
+        self.refusals.note(error).map(|()| self.zero(ty))
     }
 
     #[inline]
@@ -185,7 +208,19 @@ impl<'a> Translator<'a> {
             self.set(result, &[word]);
             return Ok(());
         }
-        let words = match instruction.op {
+        let words = self.operation(inst, ty).or_else(|error| self.recover(error, ty))?;
+        if let Some(result) = instruction.result {
+            self.set(result, &words);
+        }
+        Ok(())
+    }
+
+    /// `ty` is the result's.
+    #[inline]
+    fn operation(&mut self, inst: ir::Inst, ty: Type) -> Result<Words, Error> {
+        let function = self.frame.function;
+        let instruction = &function[inst];
+        Ok(match instruction.op {
             ir::Op::Binary { .. } | ir::Op::Intrinsic { .. } if let Some(words) = self.fused(instruction, ty)? => words,
             ir::Op::Binary { op, lhs, rhs } => {
                 let (a, b, accuracy) = (
@@ -226,13 +261,9 @@ impl<'a> Translator<'a> {
             }
             ir::Op::Call { callee, args } => self.call(callee, &function[args])?,
             ir::Op::Intrinsic { intrinsic, args, aligns } => {
-                self.intrinsic(inst, intrinsic, &function[args], aligns)?
+                self.intrinsic(Call { inst, intrinsic, operands: &function[args], aligns, result: ty })?
             }
             ir::Op::Unsupported(ref what) => return Err(self.unsupported(what)),
-        };
-        if let Some(result) = instruction.result {
-            self.set(result, &words);
-        }
-        Ok(())
+        })
     }
 }

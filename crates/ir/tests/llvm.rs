@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use wavelift_ir::{Class, Intrinsic, Slot, Types, parse};
+use wavelift_ir::{Class, Intrinsic, Slot, Type, Types, parse};
 
 /// What `opt-22` prints after reading and verifying `text`.
 fn through_llvm(text: &str) -> String {
@@ -29,31 +29,56 @@ fn llvm_reads_what_is_printed_and_the_reverse() {
 /// A call of the intrinsic with the first types that suit its signature, in a function of its own.
 fn example(intrinsic: Intrinsic) -> String {
     let signature = intrinsic.signature();
-    let overloads: Vec<&str> = (signature.overloads.iter())
-        .map(|class| match class {
-            Class::Ints | Class::Int | Class::Any if intrinsic == Intrinsic::PtrMask => "i64",
-            Class::Ints | Class::Int | Class::Any => "i32",
-            Class::Floats | Class::Float => "float",
-            Class::IntVector => "<2 x i32>",
-            Class::FloatVector => "<2 x float>",
-            Class::Pointer => "ptr",
-        })
-        .collect();
-    let args = signature.params.iter().map(|&slot| format!("{} zeroinitializer", spell(slot, &overloads)));
-    let (result, name, args) =
-        (spell(signature.result, &overloads), intrinsic.name(), args.collect::<Vec<_>>().join(", "));
+    let name = intrinsic.name();
+    let factor = name.split_once("interleave").map(|(_, factor)| factor.parse::<usize>().unwrap());
+    let mut overloads: Vec<String> = signature.overloads.iter().map(|&class| first_type(class, factor)).collect();
+    match intrinsic {
+        Intrinsic::PtrMask => overloads[1] = "i64".into(),
+        Intrinsic::FpTruncRound => overloads[0] = "half".into(),
+        Intrinsic::MakeResource => overloads[0] = "ptr addrspace(8)".into(),
+        _ => {}
+    }
+    let arg = |&slot: &Slot| match slot {
+        Slot::Rounding => "metadata !\"round.upward\"".to_owned(),
+        Slot::Immediate(Type::I64) if name.contains("dependence") => "i64 4".to_owned(),
+        Slot::Immediate(Type::I32) if intrinsic == Intrinsic::GetVectorLength => "i32 4".to_owned(),
+        _ => format!("{} zeroinitializer", spell(slot, &overloads, factor)),
+    };
+    let args = signature.params.iter().map(arg).collect::<Vec<_>>().join(", ");
+    let result = spell(signature.result, &overloads, factor);
     format!("define void @{intrinsic:?}() {{\n call {result} @{name}({args})\n ret void\n}}\n")
 }
 
-fn spell(slot: Slot, overloads: &[&str]) -> String {
+/// `factor` is the number of parts that an interleaved vector has.
+fn first_type(class: Class, factor: Option<usize>) -> String {
+    match class {
+        Class::Ints | Class::Int | Class::Any => "i32".into(),
+        Class::Floats | Class::Float => "float".into(),
+        Class::IntVector | Class::Vector => format!("<{} x i32>", 2 * factor.unwrap_or(1)),
+        Class::FloatVector => "<2 x float>".into(),
+        Class::BoolVector => "<2 x i1>".into(),
+        Class::PointerVector => "<2 x ptr>".into(),
+        Class::Pointer => "ptr".into(),
+        Class::Struct => format!("{{ {} }}", vec!["<2 x i32>"; factor.unwrap()].join(", ")),
+    }
+}
+
+fn spell(slot: Slot, overloads: &[String], factor: Option<usize>) -> String {
     let types = Types::default();
     match slot {
         Slot::Fixed(ty) | Slot::Immediate(ty) => types.display(ty).to_string(),
-        Slot::Overload(index) => overloads[index].into(),
+        Slot::Overload(index) => overloads[index].clone(),
+        Slot::Unnamed(Class::Int) => "i64".into(),
+        Slot::Unnamed(Class::Vector) => first_type(Class::Vector, None),
+        Slot::Unnamed(class) => first_type(class, factor),
+        Slot::Rounding => "metadata".into(),
         Slot::Element => overloads[0].trim_start_matches("<2 x ").trim_end_matches('>').into(),
+        Slot::Bools if overloads[0].starts_with('<') => "<2 x i1>".into(),
         Slot::Bools => "i1".into(),
         Slot::Vector(element, length) => format!("<{length} x {}>", types.display(element)),
-        Slot::Pair(&first, &second) => format!("{{ {}, {} }}", spell(first, overloads), spell(second, overloads)),
+        Slot::Pair(&first, &second) => {
+            format!("{{ {}, {} }}", spell(first, overloads, factor), spell(second, overloads, factor))
+        }
     }
 }
 

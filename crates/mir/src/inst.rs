@@ -87,6 +87,12 @@ pub enum Op {
     WriteIndexed {
         dwords: u8,
     },
+    /// An instruction that reads M0: its own operands, and then the value for M0. It leaves M0 as LDS needs it.
+    WithM0(Opcode),
+    /// `(mask)`: saves EXEC, and makes every lane active.
+    EnterWholeWave,
+    /// `(mask)`: puts back EXEC, and the VGPRs of the lanes that are not in it.
+    LeaveWholeWave,
     /// Puts a symbol's address in a pair and overwrites SCC. The three instructions that do so must stay adjacent.
     Address,
     /// No instruction. It keeps its sources live and leaves its results undefined. If it is ordered, no memory access
@@ -215,6 +221,12 @@ impl Inst {
     #[inline]
     pub fn reads_vcc(&self) -> bool {
         self.reads_implicitly(Implicit::VCC) || self.sources().contains(&Arg::VCC)
+    }
+
+    /// Whether it changes what other instructions do, so that none may move across it.
+    #[inline]
+    pub fn is_scheduling_barrier(&self) -> bool {
+        matches!(self.op, Op::Machine(Opcode::s_setreg_b32) | Op::EnterWholeWave | Op::LeaveWholeWave)
     }
 
     /// Whether this is a store or an atomic.

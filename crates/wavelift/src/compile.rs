@@ -202,7 +202,7 @@ impl Options {
     }
 
     fn error(&self, kind: ErrorKind, position: Position, message: impl ToString) -> Error {
-        Error { kind, diagnostic: self.diagnostic(position, message) }
+        Error { kind, diagnostic: self.diagnostic(position, message), further: Vec::new() }
     }
 
     pub(crate) fn parse_error(&self, error: &ir::Error) -> Error {
@@ -252,7 +252,8 @@ impl Options {
             codegen::ErrorKind::Policy => ErrorKind::Policy,
             codegen::ErrorKind::Internal => ErrorKind::Internal,
         };
-        self.error(kind, error.position, error.message)
+        let further = error.further.into_iter().map(|other| self.diagnostic(other.position, other.message));
+        Error { further: further.collect(), ..self.error(kind, error.position, error.message) }
     }
 
     fn write_error(&self, module: &Module, error: &WriteError) -> Error {

@@ -62,6 +62,8 @@ pub struct Error {
     pub kind: ErrorKind,
     /// The place and the exact cause.
     pub diagnostic: Diagnostic,
+    /// For [`ErrorKind::Unsupported`], what else the source has that is unsupported: each kind once, in its order.
+    pub further: Vec<Diagnostic>,
 }
 
 impl fmt::Display for Error {

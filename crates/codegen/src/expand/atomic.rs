@@ -35,7 +35,7 @@ fn reach(sync: Synchronisation, space: Space) -> Scope {
     match space {
         Space::Private => Scope::SingleThread,
         Space::Lds => sync.sync.scope.min(Scope::Workgroup),
-        Space::Global | Space::Flat => sync.sync.scope,
+        Space::Global | Space::Flat | Space::Buffer => sync.sync.scope,
     }
 }
 
@@ -101,7 +101,7 @@ impl Memory<'_, '_> {
 
     fn acquire(&mut self, sync: Synchronisation, space: Space) {
         if sync.ordering.acquires() {
-            self.drain(sync, space, space != Space::Global);
+            self.drain(sync, space, space.may_overlap(Space::Lds));
             self.invalidate(reach(sync, space));
         }
     }
@@ -158,7 +158,7 @@ impl Memory<'_, '_> {
         let skipped = builder.and(address[0], 3);
         let shift = builder.shl(skipped, 3);
         address[0] = builder.and(address[0], !3);
-        let whole = Pointer::new(pointer.space, &address, Align::covering(4));
+        let whole = Pointer { resource: pointer.resource, ..Pointer::new(pointer.space, &address, Align::covering(4)) };
         let compute: Compute = &|builder, old, data| {
             let part = builder.lshr(old[0], shift);
             let new = (update.compute)(builder, &[part], data)[0];
@@ -178,8 +178,8 @@ impl Memory<'_, '_> {
         let swap = |builder: &mut Builder, new: &[Value], seen: &[Value]| {
             Memory { builder, target }.single_access(op, pointer, &[new, seen].concat())
         };
-        // One flat address can be each lane's own stack.
-        if pointer.space != Space::Flat && self.builder.is_plainly_uniform(pointer.address()) {
+        // One flat address can be each lane's own stack, and one offset into a buffer each lane's own record.
+        if !matches!(pointer.space, Space::Flat | Space::Buffer) && self.builder.is_plainly_uniform(pointer.address()) {
             return self.builder.retry_as_wave(&first, update, swap);
         }
         let old = self.builder.repeat(&first, |builder, seen| {

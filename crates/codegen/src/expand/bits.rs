@@ -4,7 +4,7 @@ use smallvec::smallvec;
 use wavelift_isa::Feature;
 
 use super::Words;
-use crate::lir::Sign::Unsigned;
+use crate::lir::Sign::{Signed, Unsigned};
 use crate::lir::{Builder, Op, Value};
 
 /// The bits in memory that one register's worth of a value has.
@@ -69,6 +69,22 @@ impl Builder<'_> {
         };
         let swapped: Words = words.iter().rev().map(swap).collect();
         self.shift_down_by(Unsigned, &swapped, 32 * words.len() as u32 - width)
+    }
+
+    /// The low `width` bits of a product whose partial products are joined by `xor`.
+    pub fn carryless_product(&mut self, a: &[Value], b: &[Value], width: u32) -> Words {
+        let mut product: Words = smallvec![Value::ZERO; a.len()];
+        for bit in 0..width {
+            let field = Op::Extract { sign: Signed, offset: (bit % 32) as u8, width: 1 };
+            let mask = self.op(field, &[b[bit as usize / 32]]);
+            let amount = self.constant(bit);
+            let shifted = self.shift_left(a, amount);
+            for (word, part) in product.iter_mut().zip(shifted) {
+                let chosen = self.and(part, mask);
+                *word = self.xor(chosen, *word);
+            }
+        }
+        product
     }
 
     /// Shifts `high` and `low` joined, and gives the high half of a left shift or the low half of a right one.

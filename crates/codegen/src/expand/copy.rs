@@ -1,7 +1,6 @@
 //! `memcpy`, `memmove` and `memset`: straight-line code for a short constant length, loops otherwise.
 
 use smallvec::smallvec;
-use wavelift_ir::Align;
 
 use super::{Memory, Pointer, Words};
 use crate::lir::Sign::Unsigned;
@@ -51,8 +50,21 @@ impl Memory<'_, '_> {
         });
     }
 
-    fn in_pointer_width(&mut self, length: &[Value], pointer: Pointer) -> Words {
-        self.builder.resize(Unsigned, length, 32 * length.len() as u32, pointer.space.pointer_dwords())
+    /// Stores a value of `size` bytes `count` times, each `stride` bytes after the last.
+    pub fn repeat_pattern(&mut self, to: Pointer, pattern: &[Value], size: u32, stride: u32, times: &[Value]) {
+        let unrolled = self.builder.as_u128(times).filter(|&times| times * u128::from(size) <= MOST_UNROLLED.into());
+        if let Some(times) = unrolled {
+            return (0..times as u32).for_each(|index| self.store(to.plus(index * stride), pattern, size));
+        }
+        let target = self.target;
+        let times = self.in_pointer_width(times, to);
+        let zero = self.builder.constant_words(0, times.len());
+        let length = self.builder.add_scaled(&zero, &times, stride.into());
+        count(self.builder, &zero, &length, stride, |builder, at| {
+            let mut memory = Memory { builder, target };
+            let to = memory.advance(to, at, stride);
+            memory.store(to, pattern, size);
+        });
     }
 
     fn transfer(&mut self, to: Pointer, source: Source, length: &[Value]) {
@@ -88,14 +100,9 @@ impl Memory<'_, '_> {
 
     /// Moves `size` bytes at a run-time offset that is a multiple of `size`.
     fn move_at(&mut self, to: Pointer, source: Source, at: &[Value], size: u32) {
-        let mut advance = |pointer: Pointer| {
-            let offset = self.in_pointer_width(at, pointer);
-            let address = self.builder.add_words(pointer.address(), &offset);
-            let align = pointer.align.min(Align::covering(size.into()));
-            Pointer { base: Pointer::new(pointer.space, &address, align).base, align, ..pointer }
-        };
-        let source = if let Source::Memory(from) = source { Source::Memory(advance(from)) } else { source };
-        let to = advance(to);
+        let source =
+            if let Source::Memory(from) = source { Source::Memory(self.advance(from, at, size)) } else { source };
+        let to = self.advance(to, at, size);
         self.move_bytes(to, source, size);
     }
 }

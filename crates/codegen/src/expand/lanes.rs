@@ -47,8 +47,7 @@ impl Builder<'_> {
         if self.function.as_constant(args[0]).is_some() {
             return self.spell_out(op, args);
         }
-        let inst = self.push(op, args);
-        self.function.insts[inst].results().collect()
+        self.push_for_results(op, args)
     }
 
     /// The results of an [`Op::Element`] or [`Op::Replace`], by selects.

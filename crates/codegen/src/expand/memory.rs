@@ -18,6 +18,8 @@ pub struct Pointer {
     pub space: Space,
     /// The second word is unused in a space of 32 bits.
     pub base: Pair,
+    /// Used only in a buffer, where `base` is an offset into it.
+    pub resource: [Value; 4],
     pub offset: i32,
     pub align: Align,
     pub stability: Stability,
@@ -26,11 +28,16 @@ pub struct Pointer {
 }
 
 impl Pointer {
+    /// The words of a pointer into a buffer are its offset, and then its resource.
     pub fn new(space: Space, words: &[Value], align: Align) -> Self {
-        let base = [words[0], words.get(1).copied().unwrap_or(Value::ZERO)];
+        let (base, resource) = match *words {
+            [offset, a, b, c, d] => ([offset, Value::ZERO], [a, b, c, d]),
+            _ => ([words[0], words.get(1).copied().unwrap_or(Value::ZERO)], [Value::ZERO; 4]),
+        };
         Self {
             space,
             base,
+            resource,
             offset: 0,
             align,
             stability: Stability::Plain,
@@ -41,6 +48,22 @@ impl Pointer {
 
     pub fn address(&self) -> &[Value] {
         &self.base[..self.space.pointer_dwords()]
+    }
+
+    /// The pointer with other words for [`Pointer::address`].
+    #[must_use]
+    pub fn at(self, address: &[Value], align: Align) -> Self {
+        Self { base: Self::new(self.space, address, align).base, align, ..self }
+    }
+
+    /// The address arguments of an access.
+    pub fn operands(&self) -> Words {
+        let mut words = Words::from_slice(self.address());
+        if self.space == Space::Buffer {
+            words.extend(self.resource);
+            words.push(Value::ZERO);
+        }
+        words
     }
 
     #[must_use]
@@ -91,6 +114,14 @@ impl Builder<'_> {
             ([rest, Value::ZERO], (offset as i32).into())
         };
         let total = offset.saturating_add(access.offset.into());
+        if access.space == Space::Buffer {
+            // The range check is not known to see the sum wrap, and the resource's base can have any alignment.
+            if (0..OFFSET_LIMIT).contains(&total) && self.function.facts(rest[0]).is_non_negative() {
+                access.offset = total as i32;
+                return rest;
+            }
+            return base;
+        }
         if (-OFFSET_LIMIT..OFFSET_LIMIT).contains(&total) {
             (base, access.offset) = (rest, total as i32);
         }
@@ -122,7 +153,7 @@ impl Memory<'_, '_> {
             self.target.unaligned_scratch_access(),
         );
         let is_free = match pointer.space {
-            Space::Global => global,
+            Space::Global | Space::Buffer => global,
             Space::Lds => lds,
             Space::Private => scratch,
             Space::Flat => global && lds && scratch,
@@ -141,7 +172,7 @@ impl Memory<'_, '_> {
     }
 
     /// A volatile access reaches memory before the wave goes on.
-    fn complete(&mut self, pointer: Pointer) {
+    pub(super) fn complete(&mut self, pointer: Pointer) {
         if pointer.stability == Stability::Ordered && pointer.space != Space::Lds {
             self.builder.wait(Waitcnt { vm: Some(0), ..Waitcnt::NONE });
         }
@@ -150,7 +181,7 @@ impl Memory<'_, '_> {
     /// Whether this is a volatile access of several dwords that one instruction can make, so that it is never torn.
     fn stays_whole(&self, pointer: Pointer, size: u32) -> bool {
         let widest = match pointer.space {
-            Space::Global => 16,
+            Space::Global | Space::Buffer => 16,
             Space::Lds => 8,
             Space::Flat if self.target.processor.has(Feature::GlobalAndScratch) => 8,
             Space::Flat | Space::Private => 4,
@@ -162,14 +193,26 @@ impl Memory<'_, '_> {
     }
 
     pub(super) fn single_access(&mut self, op: Op, pointer: Pointer, data: &[Value]) -> Words {
-        let inst = self.builder.push(op, &[pointer.address(), data].concat());
-        self.builder.function.insts[inst].results().collect()
+        self.builder.push_for_results(op, &[&pointer.operands(), data].concat())
+    }
+
+    /// The pointer moved on by a number of bytes that is a multiple of `step`.
+    pub fn advance(&mut self, pointer: Pointer, bytes: &[Value], step: u32) -> Pointer {
+        let offset = self.in_pointer_width(bytes, pointer);
+        let address = self.builder.add_words(pointer.address(), &offset);
+        pointer.at(&address, pointer.align.at_offset(step.into()))
+    }
+
+    pub(super) fn in_pointer_width(&mut self, length: &[Value], pointer: Pointer) -> Words {
+        self.builder.resize(Sign::Unsigned, length, 32 * length.len() as u32, pointer.space.pointer_dwords())
     }
 
     /// The bytes as dwords. Bits past the last byte are undefined.
     pub fn load(&mut self, pointer: Pointer, size: u32) -> Words {
         let pointer = self.resolve(pointer);
-        if self.stays_whole(pointer, size) {
+        if pointer.space == Space::Buffer {
+            return self.load_buffer(self.place_in_buffer(pointer), size);
+        } else if self.stays_whole(pointer, size) {
             let words = self.single_access(Op::Load(pointer.access(size)), pointer, &[]);
             self.complete(pointer);
             return words;
@@ -206,7 +249,9 @@ impl Memory<'_, '_> {
 
     pub fn store(&mut self, pointer: Pointer, words: &[Value], size: u32) {
         let pointer = self.resolve(pointer);
-        if self.stays_whole(pointer, size) {
+        if pointer.space == Space::Buffer {
+            return self.store_buffer(self.place_in_buffer(pointer), words, size);
+        } else if self.stays_whole(pointer, size) {
             self.single_access(Op::Store(pointer.access(size)), pointer, words);
             return self.complete(pointer);
         }

@@ -1,5 +1,6 @@
 //! Appends instructions to a block, folding them as they come.
 
+use smallvec::SmallVec;
 use wavelift_isa::{Opcode, Processor};
 
 use super::{Block, Edge, Function, Inst, Op, Relation, Sign, Terminator, Value};
@@ -67,6 +68,12 @@ impl<'a> Builder<'a> {
         let inst = self.function.new_inst(op, args);
         self.function.blocks[self.block].insts.push(inst);
         inst
+    }
+
+    /// Appends an instruction as it is, and gives all its results.
+    pub fn push_for_results(&mut self, op: Op, args: &[Value]) -> SmallVec<[Value; 4]> {
+        let inst = self.push(op, args);
+        self.function.insts[inst].results().collect()
     }
 
     /// The first two results of an operation.

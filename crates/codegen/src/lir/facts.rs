@@ -102,9 +102,12 @@ pub(super) fn variance(function: &Function, op: Op, args: &[Value]) -> Variance 
         Op::WorkItemId { .. } | Op::PerLane | Op::Atomic(..) => Variance::Divergent,
         Op::Argument(slot, _) if slot.file == RegisterFile::Vector => Variance::Divergent,
         Op::Load(access) if access.space.may_overlap(Space::Private) => Variance::Divergent,
+        // A resource can add each lane's number to its address.
+        Op::Load(access) if access.space == Space::Buffer && !access.suits_scalar_load() => Variance::Divergent,
         Op::Load(access) if !access.suits_scalar_load() => highest.max(Variance::Uniform),
         _ if op.gathers_lanes() => Variance::Scalar,
-        Op::Wave(_) | Op::LaneId => Variance::Divergent,
+        Op::Wave(_) | Op::LaneId | Op::SetInactive | Op::EnterWholeWave => Variance::Divergent,
+        Op::WholeWave(_) if highest != Variance::Scalar => Variance::Divergent,
         Op::Machine(_) | Op::Saturating(_) | Op::Dot { .. } => highest.max(Variance::Uniform),
         Op::PreferScalar if highest == Variance::Uniform => Variance::Scalar,
         _ => highest,
@@ -122,7 +125,7 @@ fn bits(function: &Function, op: Op, args: &[Value], index: u8) -> Facts {
     };
     match (op, index) {
         (Op::And | Op::Or | Op::Xor, _) if arg(0).is_boolean => Facts::BOOLEAN,
-        (Op::Compare(_) | Op::Compare64(_), _) => Facts::BOOLEAN,
+        (Op::Compare(_) | Op::Compare64(_) | Op::EnterWholeWave, _) => Facts::BOOLEAN,
         (Op::And, _) => Facts::with(arg(0).zeros | arg(1).zeros, arg(0).or(arg(1)).sign_bits.into()),
         (Op::Min(Unsigned), _) => Facts::at_most(arg(0).max().min(arg(1).max()).into(), 0, 32),
         (Op::Or | Op::Xor | Op::Min(_) | Op::Max(_), _) => arg(0).or(arg(1)),

@@ -1,6 +1,8 @@
 //! The operations of the low IR.
 
-use wavelift_abi::{Input, Slot};
+use std::ops::Range;
+
+use wavelift_abi::{CachePolicy, Input, Slot};
 use wavelift_ir::{Align, Scope};
 use wavelift_isa::{Atomic, Dpp, Opcode, Reg, Type};
 use wavelift_mir::Region;
@@ -83,15 +85,22 @@ pub enum Space {
     Flat,
     Lds,
     Private,
+    /// Global memory, reached by an offset into a buffer resource.
+    Buffer,
 }
 
 impl Space {
+    /// The dwords that pointer arithmetic works on. A buffer's resource is not among them.
     pub fn pointer_dwords(self) -> usize {
         if matches!(self, Self::Global | Self::Flat) { 2 } else { 1 }
     }
 
     pub fn may_overlap(self, other: Self) -> bool {
-        self == other || self == Self::Flat || other == Self::Flat
+        let is_global = |space| matches!(space, Self::Global | Self::Buffer);
+        match (self, other) {
+            (Self::Flat, _) | (_, Self::Flat) => true,
+            _ => self == other || is_global(self) && is_global(other),
+        }
     }
 }
 
@@ -107,7 +116,19 @@ pub enum Stability {
     Ordered,
 }
 
+/// Which instructions make an access to a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BufferKind {
+    Bytes,
+    /// Each dword is converted from or to the format that the resource names.
+    Formatted,
+    /// A load by the scalar unit, wherever its address is scalar.
+    Scalar,
+}
+
 /// The arguments of a memory operation are the address, then any data.
+///
+/// A buffer's address is an offset, the four words of the resource, and a scalar offset that no range check counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub space: Space,
@@ -118,16 +139,23 @@ pub struct Access {
     pub offset: i32,
     /// In LDS, the second half of the bytes can lie at an offset of its own.
     pub second_offset: Option<u16>,
-    /// A third argument is an unsigned dword that is added to the 64-bit address.
+    /// The address has one more dword: in global memory an unsigned offset, and in a buffer the number of a record.
     pub is_indexed: bool,
     pub stability: Stability,
     pub region: Region,
     /// The work-items with which it is coherent, whatever the caches between.
     pub coherence: Scope,
     pub is_nontemporal: bool,
+    /// Cache bits that the input asks for by name.
+    pub cache_policy: CachePolicy,
+    pub buffer_kind: BufferKind,
 }
 
 impl Access {
+    /// Where a buffer's address has its resource.
+    pub const RESOURCE: Range<usize> = 1..5;
+    pub const SCALAR_OFFSET: usize = 5;
+
     pub fn new(space: Space, bytes: u8, align: Align) -> Self {
         let stability = Stability::Plain;
         Self {
@@ -141,6 +169,8 @@ impl Access {
             region: Region::Unknown,
             coherence: Scope::SingleThread,
             is_nontemporal: false,
+            cache_policy: CachePolicy::default(),
+            buffer_kind: BufferKind::Bytes,
         }
     }
 
@@ -149,12 +179,13 @@ impl Access {
     }
 
     pub fn address_len(&self) -> usize {
-        self.space.pointer_dwords() + usize::from(self.is_indexed)
+        let plain = if self.space == Space::Buffer { Self::SCALAR_OFFSET + 1 } else { self.space.pointer_dwords() };
+        plain + usize::from(self.is_indexed)
     }
 
     /// Whether the scalar unit can load it, given a scalar address.
     pub fn suits_scalar_load(&self) -> bool {
-        self.space == Space::Global
+        (self.space == Space::Global || self.buffer_kind == BufferKind::Scalar)
             && self.stability <= Stability::Unwritten
             && self.bytes >= 4
             && self.align.bytes() >= 4
@@ -224,7 +255,8 @@ pub enum Op {
     /// The 64-bit product of two dwords.
     MulWide(Sign),
 
-    /// A vector instruction without effects. It has a value for each dword or mask of its row's operands.
+    /// A vector instruction without effects. It has a value for each dword or mask of its row's operands. If it keeps
+    /// a part of its result's register, a last argument is what that held before.
     Machine(Opcode),
     /// The same for an integer sum or difference that saturates.
     Saturating(Opcode),
@@ -238,6 +270,14 @@ pub enum Op {
     /// The first argument's value in the lane that the second names.
     ReadLane,
     Wave(Wave),
+    /// The first argument in active lanes. Under an [`Op::WholeWave`], the second in the others.
+    SetInactive,
+    /// Its arguments, this many, as they would be had every lane of the wave computed them.
+    WholeWave(u8),
+    /// Makes every lane active, and gives a boolean that holds in those that were.
+    EnterWholeWave,
+    /// Takes that boolean, and leaves only its lanes active. The others have their registers back.
+    LeaveWholeWave,
     /// The lane's number within its wave.
     LaneId,
     /// A dot product of two dwords, added to a third.
@@ -269,7 +309,8 @@ pub enum Op {
     Store(Access),
     /// Gives the old value. A compare-and-swap takes the new value, then the expected one.
     Atomic(Access, Atomic),
-    /// A scalar instruction that has an effect or reads a clock, with its immediate. No access moves across it.
+    /// An instruction of the whole wave that has an effect or reads its state, with its immediate. No access moves
+    /// across it. Its arguments are scalars: those of its row, or else the value that it needs in M0.
     /// For a cache control, the immediate is 1 if it must reach beyond the device.
     Effect(Opcode, u16),
     /// No instruction, but no access moves across it. It may have a dword as argument, which it keeps alive.
@@ -291,10 +332,10 @@ impl Op {
                 let row = opcode.row();
                 row.operands()[..row.result_count.into()].iter().map(|result| value_count(result.ty)).sum()
             }
-            Self::Replace(count) => count,
+            Self::Replace(count) | Self::WholeWave(count) => count,
             Self::Input(input) => input.dwords(),
             Self::Load(access) | Self::Atomic(access, _) => access.dwords(),
-            Self::Store(_) | Self::Fence => 0,
+            Self::Store(_) | Self::Fence | Self::LeaveWholeWave => 0,
             _ => 1,
         }
     }
@@ -319,7 +360,8 @@ impl Op {
     pub fn has_effect(self) -> bool {
         match self {
             Self::Load(access) => access.stability == Stability::Ordered,
-            _ => matches!(self, Self::Store(_) | Self::Atomic(..) | Self::Effect(..) | Self::Fence),
+            Self::Store(_) | Self::Atomic(..) | Self::Effect(..) | Self::Fence => true,
+            _ => matches!(self, Self::EnterWholeWave | Self::LeaveWholeWave),
         }
     }
 
@@ -330,6 +372,7 @@ impl Op {
             Self::Load(access) => access.stability == Stability::Invariant,
             // These depend on which lanes are active.
             Self::PerLane | Self::FirstLane | Self::ReadLane | Self::Wave(_) => false,
+            Self::SetInactive | Self::WholeWave(_) => false,
             _ => !self.has_effect(),
         }
     }

@@ -2,8 +2,8 @@
 //! and the indexing that the hardware cannot do.
 //!
 //! Assumes known variance, and applies pending replacements. Ensures that every offset can be encoded. An offset is
-//! kept apart from its base only where the hardware gives the same result as adding it: scratch, and LDS on gfx6,
-//! check the base alone, and a flat access picks its memory by the base alone.
+//! kept apart from its base only where the hardware gives the same result as adding it: scratch, buffers, and LDS on
+//! gfx6 may check the base alone, and a flat access picks its memory by the base alone.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -111,7 +111,7 @@ impl Addressing<'_, '_> {
         if is_redirected {
             access.space = Space::Global;
         }
-        let (address, stored) = args.split_at(access.address_len());
+        let (address, rest) = args.split_at(access.space.pointer_dwords());
         let mut base = [address[0], address.get(1).copied().unwrap_or(Value::ZERO)];
         let is_scalar_load = matches!(data.op, Op::Load(_)) && self.is_scalar(&[data.result(0)]);
         let mut index = None;
@@ -128,8 +128,9 @@ impl Addressing<'_, '_> {
         }
         let moved = self.builder.constant64(i64::from(access.offset - kept) as u64);
         base = self.sum(access.space, base, moved);
-        (access.offset, access.is_indexed) = (kept, index.is_some());
-        let args: SmallVec<[Value; 8]> = base[..address.len()].iter().chain(&index).chain(stored).copied().collect();
+        access.offset = kept;
+        access.is_indexed |= index.is_some();
+        let args: SmallVec<[Value; 8]> = base[..address.len()].iter().chain(&index).chain(rest).copied().collect();
         self.builder.function.redefine(inst, data.op.with_access(access), &args);
     }
 
@@ -139,13 +140,15 @@ impl Addressing<'_, '_> {
         let may_be_negative = !self.builder.function.facts(base[0]).is_non_negative();
         let format = match (access.space, self.target.global_access()) {
             (Space::Flat, _) => return 0,
-            (Space::Private, _) if may_be_negative => return 0,
+            (Space::Private | Space::Buffer, _) if may_be_negative => return 0,
+            // Only some processors can add both a register and a constant.
+            (Space::Buffer, _) if is_scalar_load && base[0] != Value::ZERO => return 0,
             (Space::Lds, _) if may_be_negative && processor.has(Feature::LdsChecksBaseAlone) => return 0,
-            (Space::Global, _) if is_scalar_load && offset % 4 != 0 => return 0,
-            (Space::Global, _) if is_scalar_load => Format::Smem,
+            (Space::Global | Space::Buffer, _) if is_scalar_load && offset % 4 != 0 => return 0,
+            (Space::Global | Space::Buffer, _) if is_scalar_load => Format::Smem,
             (Space::Global, GlobalAccess::Global) => Format::Global,
             (Space::Global, GlobalAccess::Flat) => Format::Flat,
-            (Space::Global | Space::Private, _) => Format::Mubuf,
+            (Space::Global | Space::Private | Space::Buffer, _) => Format::Mubuf,
             (Space::Lds, _) => Format::Ds,
         };
         if let Some(distance) = access.second_offset.map(i32::from) {

@@ -50,7 +50,7 @@ pub fn lighten_loops(builder: &mut Builder, structure: &Structure) {
 #[inline]
 fn is_invariant(function: &Function, inst: Inst, homes: &Homes, header: usize) -> bool {
     let op = function.insts[inst].op;
-    function.args(inst).iter().all(|&arg| homes[arg].index() < header) && op.is_repeatable() && op.access().is_none()
+    function.args(inst).iter().all(|&arg| homes[arg].index() < header) && function.can_move(op) && op.access().is_none()
 }
 
 /// The last test of a loop, where it compares a counter with an unchanging bound.

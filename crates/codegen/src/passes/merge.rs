@@ -96,7 +96,8 @@ impl Merger<'_> {
                 && (other != key || group.members.iter().any(overlaps));
             conflicts || group.members[0].position + WINDOW < position
         });
-        if access.bytes < 4 && (is_store || access.space == Space::Private)
+        if access.space == Space::Buffer
+            || access.bytes < 4 && (is_store || access.space == Space::Private)
             || access.space == Space::Private && !self.target.processor.has(Feature::ArchitectedScratch)
         {
             return;

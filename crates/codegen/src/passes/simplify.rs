@@ -100,10 +100,10 @@ fn refold(builder: &mut Builder, inst: Inst) -> bool {
         return true;
     }
     if let Some(mut access) = data.op.access() {
-        let old_len = access.address_len();
+        let old_len = access.space.pointer_dwords();
         let base = builder.split_address(&mut access, &args[..old_len]);
         args.drain(..old_len);
-        args.insert_from_slice(0, &base[..access.address_len()]);
+        args.insert_from_slice(0, &base[..access.space.pointer_dwords()]);
         builder.function.redefine(inst, data.op.with_access(access), &args);
     }
     builder.function.update_facts(inst);
@@ -115,7 +115,7 @@ fn refold(builder: &mut Builder, inst: Inst) -> bool {
 fn is_repeated(builder: &mut Builder, known: &mut HashTable<(Inst, Block)>, inst: Inst, structure: &Structure) -> bool {
     let function = &mut *builder.function;
     let data = function.insts[inst];
-    if !data.op.is_repeatable() {
+    if !function.can_move(data.op) {
         return false;
     }
     if let (true, &[a, b]) = (data.op.is_commutative(), function.args(inst))

@@ -88,8 +88,15 @@ struct Analysis<'a> {
     changed: bool,
 }
 
-pub fn find_uniformity(builder: &mut Builder, structure: &Structure) -> Uniformity {
-    let function = &mut *builder.function;
+/// What the analysis found, before any value is copied.
+pub struct Divergence {
+    uniformity: Uniformity,
+    homes: Homes,
+    is_waited_for: Vec<bool>,
+}
+
+/// Sets the variance of every value, and changes nothing else.
+pub fn analyse(function: &mut Function, structure: &Structure) -> Divergence {
     let (count, homes) = (function.blocks.len(), function.homes());
     for block in function.blocks.keys() {
         for index in 0..function.blocks[block].insts.len() {
@@ -111,7 +118,12 @@ pub fn find_uniformity(builder: &mut Builder, structure: &Structure) -> Uniformi
         analysis.follow_wave();
     }
     let Analysis { homes, exits, is_waited_for, .. } = analysis;
-    let uniformity = Uniformity { divergent_exits: exits };
+    Divergence { uniformity: Uniformity { divergent_exits: exits }, homes, is_waited_for }
+}
+
+/// Puts what crosses divergent control flow in VGPRs.
+pub fn insert_copies(builder: &mut Builder, structure: &Structure, divergence: Divergence) -> Uniformity {
+    let Divergence { uniformity, homes, is_waited_for } = divergence;
     if uniformity.divergent_exits.iter().any(Option::is_some) {
         copy_out_of_loops(builder, structure, &uniformity, &homes);
     }
@@ -234,13 +246,12 @@ fn divergent(function: &mut Function, op: Op, args: &[Value]) -> (Inst, Value) {
 
 /// Copies a value to a VGPR at the end of a block. A boolean becomes 1 or 0.
 fn to_vgpr(function: &mut Function, block: Block, value: Value) -> Value {
-    let one = function.constant(1);
     function.line = function.values[value].line;
     let dword = match value {
         Value::FALSE => Value::ZERO,
-        Value::TRUE => one,
+        Value::TRUE => Value::ONE,
         _ if function.facts(value).is_boolean => {
-            let (select, bit) = divergent(function, Op::Select, &[value, one, Value::ZERO]);
+            let (select, bit) = divergent(function, Op::Select, &[value, Value::ONE, Value::ZERO]);
             function.blocks[block].insts.push(select);
             bit
         }

@@ -8,7 +8,7 @@ use wavelift_regalloc::{self as regalloc, Outcome, Request};
 use super::{Pipeline, Prepared};
 use crate::prologue::{InputVars, Prologue};
 use crate::translate::Context;
-use crate::{Error, ErrorKind, limits, linearise, schedule, select};
+use crate::{Error, ErrorKind, inactive_lanes, limits, linearise, schedule, select};
 
 /// The least budget is sought one register at a time, from at most this far below what a failed attempt needed.
 const SEARCH_WIDTH: u32 = 4;
@@ -59,16 +59,18 @@ impl Pipeline<'_> {
                 continue;
             }
 
+            let backups =
+                if prepared.has_whole_wave { self.protect_inactive_lanes(&mut function, &vector)? } else { 0 };
             self.linearise(prepared, &mut function, &mut inputs)?;
             self.done("linearise", &function);
 
             regalloc::assign_vcc(&mut function);
             let needs = prepared.needs(&inputs);
-            let share = Share { file: File::Scalar, needs, set_aside: 0, spill_base: vector.registers };
+            let share = Share { file: File::Scalar, needs, set_aside: 0, spill_base: vector.registers + backups };
             let scalar = self.allocate_file(&mut function, share)?;
             self.done("allocate-sgprs", &function);
 
-            set_aside = scalar.slots.div_ceil(target.processor.wave_size);
+            set_aside = backups + scalar.slots.div_ceil(target.processor.wave_size);
             if vector.registers + set_aside <= budget.vgprs.into() {
                 let usage = Usage {
                     inputs: needs.inputs,
@@ -85,6 +87,14 @@ impl Pipeline<'_> {
                 return Ok((function, usage));
             }
         }
+    }
+
+    /// Gives the number of VGPRs that this takes, above those that were allocated.
+    fn protect_inactive_lanes(&self, function: &mut mir::Function, allocated: &Outcome) -> Result<u32, Error> {
+        inactive_lanes::protect(function, allocated.registers).ok_or_else(|| {
+            let name = &self.context.interface.name;
+            Error::limit(self.position, format!("function '{name}' needs more VGPRs, as whole-wave code cannot spill"))
+        })
     }
 
     /// Lays the wave's path and puts the prologue before it.

@@ -96,20 +96,28 @@ fn touches_memory(format: Format) -> bool {
     format.counts_on_vmcnt() || format.counts_on_lgkmcnt()
 }
 
+/// Whether this goes through a buffer resource of the input's, which can lay its bytes out in any way.
+fn uses_given_resource(function: &Function, inst: &Inst) -> bool {
+    let resource = || Some(function.vars(&inst.args[inst.opcode()?.row().position(Field::Base)?]));
+    format(inst) == Some(Format::Mubuf)
+        && !inst.mods.addr64
+        && resource() != function.scratch_descriptor.as_ref().map(|words| &words[..])
+}
+
 /// The memories that an access may touch, as a set of global memory, LDS and scratch.
-fn memories(inst: &Inst) -> u8 {
+fn memories(function: &Function, inst: &Inst) -> u8 {
     match format(inst) {
         Some(Format::Ds) => 0b010,
         Some(Format::Scratch) => 0b100,
-        Some(Format::Mubuf) if !inst.mods.addr64 => 0b100,
+        Some(Format::Mubuf) if !inst.mods.addr64 && !uses_given_resource(function, inst) => 0b100,
         Some(Format::Flat) if !inst.mods.known_global => 0b111,
         _ => 0b001,
     }
 }
 
 /// The operands that an access adds its offset to, and the bytes that it then covers.
-fn extent(inst: &Inst) -> Option<([Option<Arg>; 2], Range<i32>)> {
-    let row = inst.opcode()?.row();
+fn extent(function: &Function, inst: &Inst) -> Option<([Option<Arg>; 2], Range<i32>)> {
+    let row = inst.opcode().filter(|_| !uses_given_resource(function, inst))?.row();
     let bytes = row.memory.filter(|memory| memory.pair_stride.is_none())?.bytes;
     let address = [Field::Address, Field::Base].map(|field| row.position(field).map(|index| inst.args[index]));
     Some((address, inst.mods.offset..inst.mods.offset + i32::from(bytes)))
@@ -121,12 +129,14 @@ fn may_conflict(function: &Function, store: &Inst, load: &Inst) -> bool {
         _ => a == b,
     };
     let lie_apart = || {
-        let ((address, bytes), (other, others)) = extent(store).zip(extent(load))?;
+        let ((address, bytes), (other, others)) = extent(function, store).zip(extent(function, load))?;
         let has_same_base = format(store) == format(load) && address.iter().zip(&other).all(|(a, b)| is_same(a, b));
         Some(has_same_base && (bytes.end <= others.start || others.end <= bytes.start))
     };
     store.is_ordered
-        || memories(store) & memories(load) != 0 && store.region.may_overlap(load.region) && lie_apart() != Some(true)
+        || memories(function, store) & memories(function, load) != 0
+            && store.region.may_overlap(load.region)
+            && lie_apart() != Some(true)
 }
 
 impl Graph {
@@ -179,8 +189,15 @@ impl Graph {
         self.start += self.units.len() as u32 + 1;
         self.find_units(data);
         data.params.iter().for_each(|param| self.vars[param.file() as usize][param.index()].maker = self.start);
+        let mut last_barrier = None;
         for unit in 0..self.units.len() as u32 {
             let (Span { start, end }, first_source) = (self.units[unit as usize].insts, self.sources.len());
+            if data.insts[start as usize..end as usize].iter().any(Inst::is_scheduling_barrier) {
+                (last_barrier.unwrap_or(0)..unit).for_each(|earlier| self.add_edge(earlier, unit, 1));
+                last_barrier = Some(unit);
+            } else if let Some(barrier) = last_barrier {
+                self.add_edge(barrier, unit, 1);
+            }
             for index in start as usize..end as usize {
                 self.add_operands(function, &data.insts[index], unit);
                 self.add_access(function, &data.insts, index, unit);

@@ -173,7 +173,10 @@ impl Selector<'_> {
         if let Some((of_three, operands)) = self.extremum_of_three(opcode, args) {
             return self.vector(of_three, &results, &operands);
         }
-        let inst = self.vector_inst(opcode, &results, args);
+        let mut inst = self.vector_inst(opcode, &results, args);
+        if opcode.row().operands()[0].is_read {
+            inst = inst.tied_to(self.in_file(File::Vector, args[args.len() - 1]).into());
+        }
         if matches!(opcode, v_div_fmas_f32 | v_div_fmas_f64) {
             let is_scaled = self.plain(args[args.len() - 1]);
             self.emit(s_mov_b64, &[Arg::VCC, is_scaled]);

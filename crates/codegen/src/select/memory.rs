@@ -4,11 +4,11 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use wavelift_abi::GlobalAccess;
 use wavelift_ir::Scope;
-use wavelift_isa::{self as isa, Atomic, Feature, Format, Modifiers, Opcode};
+use wavelift_isa::{self as isa, Atomic, Feature, Format, Generation, Modifiers, Opcode};
 use wavelift_mir::{self as mir, Arg, File};
 
 use super::Selector;
-use crate::lir::{Access, InstData, Space, Stability, Value};
+use crate::lir::{Access, BufferKind, InstData, Space, Stability, Value};
 use crate::passes::merge::pair_stride;
 
 /// The operands that say where an access goes.
@@ -16,6 +16,8 @@ struct Address {
     format: Format,
     vector: Arg,
     scalar: Arg,
+    /// What a buffer instruction or a scalar load adds to the address.
+    scalar_offset: Arg,
     mods: Modifiers,
     pair_stride: Option<u16>,
 }
@@ -30,7 +32,8 @@ impl Selector<'_> {
 
     fn opcode_for(&self, kind: isa::Access, access: Access, address: &Address, returns: bool) -> Opcode {
         let (bytes, pair_stride) = (access.bytes >> usize::from(address.pair_stride.is_some()), address.pair_stride);
-        let memory = isa::Memory { pair_stride, ..isa::Memory::new(kind, bytes) };
+        let is_formatted = access.buffer_kind == BufferKind::Formatted;
+        let memory = isa::Memory { pair_stride, is_formatted, ..isa::Memory::new(kind, bytes) };
         self.find_opcode(address.format, memory, returns)
     }
 
@@ -46,22 +49,30 @@ impl Selector<'_> {
         if access.space == Space::Lds {
             Modifiers::default()
         } else {
-            Modifiers { glc, slc, sc1, ..Modifiers::default() }
+            let named = access.cache_policy;
+            Modifiers {
+                glc: glc || named.glc(),
+                slc: slc || named.slc(),
+                sc1: sc1 || named.sc1() && self.processor.has(Feature::ScopeBits),
+                ..Modifiers::default()
+            }
         }
-    }
-
-    pub(super) fn cache_control(&mut self, opcode: Opcode, is_system_wide: bool) {
-        let sc1 = self.processor.has(Feature::ScopeBits);
-        let mods = Modifiers { glc: sc1 && is_system_wide, sc1, ..Modifiers::default() };
-        self.push(mir::Inst::new(opcode, &[]).with(mods).ordered());
     }
 
     fn address(&mut self, access: Access, words: &[Value], is_load: bool) -> Address {
         let mods = Modifiers { offset: access.offset, ..self.cache_bits(access, is_load) };
-        let mut address = Address { format: Format::Flat, vector: Arg::Off, scalar: Arg::Off, mods, pair_stride: None };
+        let mut address = Address {
+            format: Format::Flat,
+            vector: Arg::Off,
+            scalar: Arg::Off,
+            scalar_offset: Arg::ZERO,
+            mods,
+            pair_stride: None,
+        };
         let vector = if access.is_indexed { &words[2..] } else { words };
         match (access.space, self.target.global_access()) {
             (Space::Flat, _) => {}
+            (Space::Buffer, _) => return self.buffer_address(access, words, address),
             (Space::Global, GlobalAccess::Flat) => address.mods.known_global = true,
             (Space::Global, GlobalAccess::Global) => {
                 address.format = Format::Global;
@@ -99,6 +110,42 @@ impl Selector<'_> {
         address
     }
 
+    fn buffer_address(&mut self, access: Access, words: &[Value], mut address: Address) -> Address {
+        let offset = Some(words[0]).filter(|&offset| offset != Value::ZERO);
+        let index = access.is_indexed.then(|| words[words.len() - 1]);
+        let vector: SmallVec<[Value; 2]> = index.into_iter().chain(offset).collect();
+        let scalar_offset = words[Access::SCALAR_OFFSET];
+        address.format = Format::Mubuf;
+        address.mods.idxen = index.is_some();
+        address.mods.offen = offset.is_some();
+        address.vector = self.tuple_in(File::Vector, &vector);
+        address.scalar = self.tuple_in(File::Scalar, &words[Access::RESOURCE]);
+        address.scalar_offset = if self.is_literal(scalar_offset) {
+            self.in_file(File::Scalar, scalar_offset).into()
+        } else {
+            self.plain(scalar_offset)
+        };
+        address
+    }
+
+    fn scalar_address(&mut self, access: Access, words: &[Value]) -> Address {
+        let (base, offset) = match access.space {
+            Space::Buffer if words[0] == Value::ZERO => (&words[Access::RESOURCE], &[][..]),
+            Space::Buffer => (&words[Access::RESOURCE], &words[..1]),
+            _ => (words, &[][..]),
+        };
+        let mods = Modifiers {
+            offset: access.offset,
+            // The first scalar loads had no such bit.
+            glc: access.cache_policy.glc() && self.processor.generation >= Generation::Gfx8,
+            may_be_overwritten: access.stability != Stability::Invariant,
+            ..Modifiers::default()
+        };
+        let scalar = self.tuple_in(File::Scalar, base);
+        let scalar_offset = self.tuple_in(File::Scalar, offset);
+        Address { format: Format::Smem, vector: Arg::Off, scalar, scalar_offset, mods, pair_stride: None }
+    }
+
     /// `result` is absent for an instruction that has no such operand.
     fn access_inst(opcode: Opcode, access: Access, address: &Address, result: Option<Arg>, data: &[Arg]) -> mir::Inst {
         let mut args = SmallVec::<[Arg; 5]>::new();
@@ -107,8 +154,10 @@ impl Selector<'_> {
                 data.first().copied().or(result).unwrap_or_default(),
                 address.vector,
                 address.scalar,
-                Arg::ZERO,
+                address.scalar_offset,
             ]);
+        } else if address.format == Format::Smem {
+            args.extend([result.unwrap_or_default(), address.scalar, address.scalar_offset]);
         } else {
             args.extend(result.into_iter().chain([address.vector]).chain(data.iter().copied()).chain([address.scalar]));
         }
@@ -125,18 +174,7 @@ impl Selector<'_> {
     pub(super) fn load(&mut self, data: InstData, access: Access, args: &[Value]) {
         let result = self.tuple(data.results());
         if self.is_scalar(data.result(0)) {
-            let mods = Modifiers {
-                offset: access.offset,
-                may_be_overwritten: access.stability != Stability::Invariant,
-                ..Modifiers::default()
-            };
-            let address = Address {
-                format: Format::Smem,
-                vector: self.tuple_in(File::Scalar, args),
-                scalar: Arg::Off,
-                mods,
-                pair_stride: None,
-            };
+            let address = self.scalar_address(access, args);
             let opcode = self.opcode_for(isa::Access::Load, access, &address, true);
             // A load that is replayed after a page fault reads its address again.
             let clobbers_early = self.target.xnack_may_be_on();
@@ -179,7 +217,7 @@ impl Selector<'_> {
         let (words, sent) = args.split_at(access.address_len());
         let mut address = self.address(access, words, false);
         address.mods.glc = false;
-        address.mods.sc1 &= access.coherence == Scope::System;
+        address.mods.sc1 &= access.coherence == Scope::System || access.cache_policy.sc1();
         let is_used = inst.results().any(|result| self.use_counts[result.index()] > 0);
         let opcode = self.opcode_for(isa::Access::Atomic(operation), access, &address, is_used);
         let mut old: SmallVec<[mir::Var; 4]> = inst.results().map(|result| self.var(result)).collect();

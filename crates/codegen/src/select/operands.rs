@@ -6,7 +6,7 @@
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use wavelift_isa::{Feature, Format, Modifiers, Opcode, Type};
+use wavelift_isa::{Class, Feature, Format, Modifiers, Opcode, Type};
 use wavelift_mir::{self as mir, Arg, File, Var};
 
 use super::Selector;
@@ -127,7 +127,7 @@ impl Selector<'_> {
             Def::Param => false,
         };
         let is_small = self.source.blocks[self.block].insts.len() < 4 * COPY_LIFETIME;
-        (is_invariant && is_small).then_some(header)
+        (is_invariant && is_small && !self.is_whole_wave).then_some(header)
     }
 
     /// Dwords in adjacent registers of this file.
@@ -248,8 +248,9 @@ impl Selector<'_> {
         let mut on_bus: Option<&[Value]> = (reads_mask || literal.is_some()).then_some(&[]);
         let mut inst = mir::Inst { mods, sdwa, ..mir::Inst::new(opcode, results) };
         for (number, source) in sources.iter().enumerate() {
-            let takes_constants = source.ty != Type::F16 || self.processor.has(Feature::Insts16Bit);
-            let is_scalar = source.words.iter().all(|&word| self.is_scalar(word));
+            let needs_vgpr = row.operands()[results.len() + number].class == Class::Vgpr;
+            let takes_constants = !needs_vgpr && (source.ty != Type::F16 || self.processor.has(Feature::Insts16Bit));
+            let is_scalar = !needs_vgpr && source.words.iter().all(|&word| self.is_scalar(word));
             inst.args[results.len() + number] = match source.constant {
                 _ if source.ty == Type::Mask => self.mask_register(source.words[0]),
                 Some(bits)

@@ -22,7 +22,8 @@ impl Translator<'_> {
         } else {
             Stability::Plain
         };
-        let pointer = Pointer::new(self.space(ty)?, &self.get(operand)?, align);
+        let words = self.get(operand)?;
+        let pointer = self.plain_pointer(ty, &words, align)?;
         let is_shared = matches!(pointer.space, Space::Global) || stability == Stability::Ordered;
         Ok(Pointer {
             stability: if is_shared { stability } else { Stability::Plain },
@@ -32,9 +33,20 @@ impl Translator<'_> {
         })
     }
 
+    /// A pointer of type `ty`, or an element of a vector of them, of which nothing more is known.
+    pub(super) fn plain_pointer(&mut self, ty: Type, words: &[Value], align: Align) -> Result<Pointer, Error> {
+        Ok(match self.space(ty)? {
+            Space::Buffer => self.buffer_pointer(words[0], &words[1..], align),
+            space => Pointer::new(space, words, align),
+        })
+    }
+
     /// What a pointer stays within, and whether the kernel can only read that.
     fn region(&mut self, mut pointer: Operand) -> Result<(Region, bool), Error> {
         let function = self.frame.function;
+        if self.space(self.type_of(pointer))? == Space::Buffer {
+            return Ok((Region::Unknown, false));
+        }
         // The numbers of arguments and of objects alternate.
         let own = |number: usize| u8::try_from(number).map_or(Region::Unknown, Region::Own);
         for _ in 0..8 {
@@ -57,7 +69,7 @@ impl Translator<'_> {
         Ok((sized.map_or(Region::Unknown, |object| own(2 * object.index() + 1)), false))
     }
 
-    fn checked_size(&mut self, ty: Type) -> Result<u32, Error> {
+    pub(super) fn checked_size(&mut self, ty: Type) -> Result<u32, Error> {
         let size = self.module.types.store_size(ty);
         self.spend(size as usize / 4)?;
         Ok(size as u32)
@@ -73,18 +85,22 @@ impl Translator<'_> {
         Ok(words)
     }
 
-    fn store(&mut self, pointer: Pointer, mut words: &[Value], ty: Type) -> Result<(), Error> {
+    pub(super) fn store(&mut self, pointer: Pointer, mut words: &[Value], ty: Type) -> Result<(), Error> {
         for (leaf, offset) in self.leaves(ty) {
             let (own, rest) = words.split_at(self.word_count(leaf));
             words = rest;
-            let (mut packed, size, bits) =
-                (self.pack(own, leaf), self.checked_size(leaf)?, self.module.types.bits(leaf));
-            if !bits.is_multiple_of(8) {
-                packed = self.builder.normalise(Unsigned, &packed, bits);
-            }
+            let packed = self.pack_for_memory(own, leaf);
+            let size = self.checked_size(leaf)?;
             self.memory().store(pointer.plus(offset as u32), &packed, size);
         }
         Ok(())
+    }
+
+    /// The dwords to store for a scalar or vector. The rest of its last byte is zero.
+    pub(super) fn pack_for_memory(&mut self, words: &[Value], ty: Type) -> Words {
+        let packed = self.pack(words, ty);
+        let bits = self.module.types.bits(ty);
+        if bits.is_multiple_of(8) { packed } else { self.builder.normalise(Unsigned, &packed, bits) }
     }
 
     /// `ty` is the result's.

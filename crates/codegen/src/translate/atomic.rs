@@ -160,7 +160,7 @@ impl Translator<'_> {
         let operation = hardware_operation(op, format, lanes);
         let request =
             operation.map(|operation| Request { inst, operation, bytes: bytes as u8, scope: sync.sync.scope });
-        let [in_lds, in_global, in_flat] = [Space::Lds, Space::Global, Space::Flat]
+        let [in_lds, in_global, in_flat, in_buffer] = [Space::Lds, Space::Global, Space::Flat, Space::Buffer]
             .map(|space| operation.filter(|_| request.is_some_and(|request| self.is_native(request, space))));
         let needs_space = in_flat.is_none() && in_global.is_some() && in_lds.is_some();
         let old = self.atomically(pointer, [bytes, bytes.div_ceil(4)], needs_space, |memory, pointer| {
@@ -168,6 +168,7 @@ impl Translator<'_> {
                 Space::Lds => in_lds,
                 Space::Global => in_global,
                 Space::Flat | Space::Private => in_flat,
+                Space::Buffer => in_buffer,
             };
             memory.atomic_update(pointer, Update { bytes, data: &data, native, compute: &compute }, sync)
         })?;
@@ -199,6 +200,7 @@ impl Translator<'_> {
         }
         let format = match (space, self.context.target.global_access()) {
             (Space::Lds, _) => Format::Ds,
+            (Space::Buffer, _) => Format::Mubuf,
             (Space::Flat, _) if processor.has(Feature::Flat) => Format::Flat,
             (_, GlobalAccess::Flat) => Format::Flat,
             (_, GlobalAccess::Global) => Format::Global,
@@ -208,7 +210,7 @@ impl Translator<'_> {
         opcodes.next().is_some_and(|opcode| processor.atomic_returns(opcode) || !self.is_used(inst))
     }
 
-    fn is_used(&self, inst: ir::Inst) -> bool {
+    pub(super) fn is_used(&self, inst: ir::Inst) -> bool {
         self.frame.function[inst].result.is_some_and(|result| self.frame.plan.use_count(result) > 0)
     }
 }

@@ -48,10 +48,11 @@ impl Translator<'_> {
         let caller = std::mem::replace(&mut self.frame, Frame::new(self.module, id, plan));
         let words_in_use = self.words.len();
         self.callers.push(caller.id);
-        self.body(&values, Some(exit))?;
+        let outcome = self.body(&values, Some(exit));
         self.callers.pop();
         self.words.truncate(words_in_use);
         self.frame = caller;
+        outcome?;
         Ok(self.builder.enter(exit).into())
     }
 

@@ -114,7 +114,8 @@ impl<'a> Translator<'a> {
             let reached =
                 reverse_postorder(function.block_count(), |node| successors(if node == 0 { block } else { node }));
             if reached.contains(&block) {
-                return Err(Error::unsupported(alloca.position, "an alloca in a loop; move it to the entry block"));
+                self.refusals
+                    .note(Error::unsupported(alloca.position, "an alloca in a loop; move it to the entry block"))?;
             }
         }
         Ok(())

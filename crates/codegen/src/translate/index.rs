@@ -55,28 +55,31 @@ impl Translator<'_> {
         indices: &[Operand],
     ) -> Result<Words, Error> {
         let (lanes, module) = (self.lane_count(ty), self.module);
-        self.space(ty)?;
+        let address_dwords = self.space(ty)?.pointer_dwords();
         let mut operands: SmallVec<[Words; 4]> = SmallVec::new();
         for &operand in [base].iter().chain(indices) {
             operands.push(self.get_lanes(operand, lanes)?);
         }
         let operands: SmallVec<[&[Value]; 4]> = operands.iter().map(Words::as_slice).collect();
         self.each_lane(lanes, &operands, |this, args| {
-            let Split { rest: mut address, constant: mut offset } = this.split_constant(args[0]);
+            let (address, resource) = args[0].split_at(address_dwords);
+            let Split { rest: mut address, constant: mut offset } = this.split_constant(address);
             let object = this.take_object(&mut address);
             let mut steps = Steps::new(&module.types, element);
             for (&index, words) in indices.iter().zip(&args[1..]) {
                 let field =
                     if let Operand::Const(index) = index { module.constants.as_field_index(index) } else { None };
                 let (fixed, stride) = steps.next(field);
-                let count = this.split_index(index, words, this.width(ty));
+                let count = this.split_index(index, words, 32 * address_dwords as u32);
                 offset = offset.wrapping_add(fixed).wrapping_add(count.constant.wrapping_mul(stride));
                 address = this.builder.add_scaled(&address, &count.rest, stride);
             }
             // An object's address will be a constant too.
             address[0] = this.builder.add(address[0], object);
             let offset = this.builder.constant_words(offset.into(), address.len());
-            Ok(this.builder.add_words(&address, &offset))
+            let mut words = this.builder.add_words(&address, &offset);
+            words.extend_from_slice(resource);
+            Ok(words)
         })
     }
 

@@ -22,6 +22,10 @@ impl Translator<'_> {
             AddressSpace::GLOBAL | AddressSpace::CONSTANT => Ok(Space::Global),
             AddressSpace::LOCAL => Ok(Space::Lds),
             AddressSpace::PRIVATE => Ok(Space::Private),
+            AddressSpace::BUFFER_FAT_POINTER => Ok(Space::Buffer),
+            AddressSpace::BUFFER_RESOURCE => {
+                Err(self.unsupported("a buffer resource used as an address; cast it to address space 7"))
+            }
             other => Err(self.unsupported(format_args!("a pointer into address space {}", other.0))),
         }
     }
@@ -44,9 +48,15 @@ impl Translator<'_> {
     }
 
     pub(super) fn cast_pointer(&mut self, pointer: &[Value], from: Type, to: Type) -> Result<Words, Error> {
+        if (self.address_space(from), self.address_space(to))
+            == (AddressSpace::BUFFER_RESOURCE, AddressSpace::BUFFER_FAT_POINTER)
+        {
+            return Ok([Value::ZERO].iter().chain(pointer).copied().collect());
+        }
         let (from, to) = (self.space(from)?, self.space(to)?);
         match (from, to) {
             _ if from == to => Ok(Words::from_slice(pointer)),
+            (_, Space::Buffer) => Err(self.unsupported("a cast to a buffer pointer; use llvm.amdgcn.make.buffer.rsrc")),
             (_, Space::Flat) => self.flatten(pointer, from),
             (Space::Flat, _) => {
                 let pair = [pointer[0], pointer[1]];
@@ -70,6 +80,7 @@ impl Translator<'_> {
             Space::Flat => return Ok(Words::from_slice(pointer)),
             Space::Global => pointer[1],
             Space::Lds | Space::Private => self.aperture(space)?,
+            Space::Buffer => return Err(self.unsupported("a cast from a buffer pointer to a flat one")),
         };
         Ok(Words::from_slice(&self.builder.op64(Op::ToFlat(space), &[pointer[0], second])))
     }

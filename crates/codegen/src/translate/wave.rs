@@ -9,6 +9,7 @@ use wavelift_isa::Opcode::*;
 use wavelift_isa::{Dpp, DppControl, Feature};
 
 use super::Translator;
+use super::intrinsic::Call;
 use crate::Error;
 use crate::expand::Words;
 use crate::lir::{Op, Sign, Value, Wave};
@@ -18,9 +19,51 @@ const FIRST_INTEGER_PREDICATE: u32 = 32;
 /// A DPP mask with every row, or every bank.
 const ALL_FOUR: u8 = 0xF;
 
+/// The most dwords that share one stretch of whole-wave code.
+const MOST_WHOLE_WAVE_DWORDS: usize = 32;
+
 impl Translator<'_> {
+    pub(super) fn wave_intrinsic(&mut self, call: Call) -> Result<Words, Error> {
+        let Call { intrinsic, operands, result: ty, .. } = call;
+        match intrinsic {
+            Ballot | InverseBallot | WaveICmp | WaveFCmp => self.vote(intrinsic, operands, ty),
+            ReadFirstLane | ReadLane | WriteLane => self.lane_access(intrinsic, operands, ty),
+            MovDpp | UpdateDpp => self.move_between_lanes(intrinsic, operands, ty),
+            WaveShuffle => {
+                let shuffle = Op::Wave(Wave::Shuffle(self.require(intrinsic, ds_bpermute_b32)?, 0));
+                let lane = self.get(operands[1])?[0];
+                let address = self.builder.shl(lane, 2);
+                let words = self.get_packed(operands[0])?;
+                let words: Words = words.iter().map(|&word| self.builder.op(shuffle, &[address, word])).collect();
+                Ok(self.unpack(&words, ty))
+            }
+            SetInactive => {
+                let active = self.get_packed(operands[0])?;
+                let inactive = self.get_packed(operands[1])?;
+                let words = self.builder.bitwise(Op::SetInactive, &active, &inactive);
+                Ok(self.unpack(&words, ty))
+            }
+            WholeWave => {
+                let words = self.get_packed(operands[0])?;
+                let whole_wave = |part: &[Value]| self.builder.push_for_results(Op::WholeWave(part.len() as u8), part);
+                let words: Words = words.chunks(MOST_WHOLE_WAVE_DWORDS).flat_map(whole_wave).collect();
+                Ok(self.unpack(&words, ty))
+            }
+            _ => self.wave_instruction(intrinsic, operands),
+        }
+    }
+
+    fn read_lane(&mut self, word: Value, lane: Value) -> Value {
+        let read = self.builder.op(Op::ReadLane, &[word, lane]);
+        // This is the one way to see an inactive lane's value without asking for the whole wave.
+        match self.builder.function.source(word) {
+            Some((Op::SetInactive, _)) => self.builder.op(Op::WholeWave(1), &[read]),
+            _ => read,
+        }
+    }
+
     /// Turns a boolean of each lane into a mask, or back.
-    pub(super) fn vote(&mut self, intrinsic: Intrinsic, operands: &[Operand], ty: Type) -> Result<Words, Error> {
+    fn vote(&mut self, intrinsic: Intrinsic, operands: &[Operand], ty: Type) -> Result<Words, Error> {
         let mask_type = if intrinsic == InverseBallot { self.type_of(operands[0]) } else { ty };
         if mask_type != Type::I64 && (mask_type != Type::I32 || intrinsic == InverseBallot) {
             return Err(self.refuse_intrinsic(intrinsic, " with a mask of this width; a wave has 64 lanes"));
@@ -48,11 +91,11 @@ impl Translator<'_> {
     }
 
     /// Reads or writes one lane, a dword at a time.
-    pub(super) fn lane_access(&mut self, intrinsic: Intrinsic, operands: &[Operand], ty: Type) -> Result<Words, Error> {
+    fn lane_access(&mut self, intrinsic: Intrinsic, operands: &[Operand], ty: Type) -> Result<Words, Error> {
         let mut words = self.get_packed(operands[0])?;
         if intrinsic == ReadLane {
             let lane = self.get(operands[1])?[0];
-            words.iter_mut().for_each(|word| *word = self.builder.op(Op::ReadLane, &[*word, lane]));
+            words.iter_mut().for_each(|word| *word = self.read_lane(*word, lane));
         } else {
             words = self.builder.first_lane_of(&words);
         }
@@ -68,12 +111,7 @@ impl Translator<'_> {
     }
 
     /// `update.dpp`, and `mov.dpp`, which is the same without an old value.
-    pub(super) fn move_between_lanes(
-        &mut self,
-        intrinsic: Intrinsic,
-        operands: &[Operand],
-        ty: Type,
-    ) -> Result<Words, Error> {
+    fn move_between_lanes(&mut self, intrinsic: Intrinsic, operands: &[Operand], ty: Type) -> Result<Words, Error> {
         let (values, immediates) = operands.split_at(operands.len() - 4);
         let dpp = self.dpp(intrinsic, std::array::from_fn(|index| self.immediate(immediates[index])))?;
         let mut words = self.get_packed(values[values.len() - 1])?;
@@ -103,7 +141,7 @@ impl Translator<'_> {
     }
 
     /// The intrinsics that are one instruction on dwords.
-    pub(super) fn wave_instruction(&mut self, intrinsic: Intrinsic, operands: &[Operand]) -> Result<Words, Error> {
+    fn wave_instruction(&mut self, intrinsic: Intrinsic, operands: &[Operand]) -> Result<Words, Error> {
         let (operation, sources) = match intrinsic {
             MbcntLo => (Wave::CountBelow(v_mbcnt_lo_u32_b32), operands),
             MbcntHi => (Wave::CountBelow(v_mbcnt_hi_u32_b32), operands),

@@ -96,6 +96,7 @@ impl<'a> Parser<'a> {
     }
 
     fn instruction(&mut self, name: Option<Token<'a>>, position: Position) -> Result<()> {
+        self.statement_position = position;
         let parsed = self.operation()?;
         let Some(op) = parsed.op else {
             if parsed.ty != Type::VOID {

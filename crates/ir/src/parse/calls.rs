@@ -1,67 +1,62 @@
-//! Calls: of functions, of intrinsics in their present and older forms, and of what cannot be compiled.
+//! Calls: of functions, of intrinsics, and of what cannot be compiled.
 
 use smallvec::SmallVec;
 
 use super::attributes::FunctionAttributes;
 use super::instructions::Parsed;
+use super::intrinsics::Reading;
 use super::lexer::Kind;
 use super::symbols::Symbol;
 use super::{Parser, Result};
-use crate::{
-    AddressSpace, Align, Atomic, AtomicOp, Flags, Func, Inst, Intrinsic, List, Op, Operand, Ordering, Param, Scope,
-    SyncScope, Type,
-};
+use crate::{AddressSpace, Align, Flags, Func, Inst, List, Op, Operand, Param, Type};
 
 const INDIRECT_CALL: &str = "an indirect call; use a switch over direct calls";
 const ASSEMBLY: &str = "inline assembly; use the llvm.amdgcn intrinsics";
 
 enum Callee {
     Function(Symbol),
-    Intrinsic(Intrinsic),
-    /// An intrinsic that LLVM has since replaced by `atomicrmw`.
-    OldAtomic(AtomicOp),
-    ReadRegister,
+    Intrinsic(Reading),
     /// Assembly without instructions, whose result is tied to its one operand.
     Identity,
-    Dropped,
-    Unsupported(String),
+    Unsupported(&'static str),
 }
 
 #[derive(Default)]
-struct Arguments {
-    values: SmallVec<[Operand; 8]>,
-    aligns: [Align; 2],
+pub(super) struct Arguments<'a> {
+    pub values: SmallVec<[Operand; 8]>,
+    /// The `align` attributes of the first two values.
+    pub aligns: [Align; 2],
+    /// The arguments that are metadata strings, which are not among the values.
+    pub strings: SmallVec<[&'a str; 2]>,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     pub(super) fn call(&mut self) -> Result<Parsed> {
-        let flags = self.flags(Flags::FAST)?;
+        let mut flags = self.flags(Flags::FAST)?;
         self.convention()?;
         let range = self.param_attributes(&mut Param::new(Type::VOID))?;
         self.address_space()?;
         let ty = self.ty()?;
-        let inst = self.body.insts.next_key();
         let op = match self.callee()? {
             Callee::Function(symbol) => {
                 let args = self.arguments()?.values;
                 let caller = self.module.functions.next_key();
-                self.symbols.calls.push((caller, inst, symbol));
+                self.symbols.calls.push((caller, self.body.insts.next_key(), symbol));
                 Some(Op::Call { callee: caller, args: List::append(&mut self.body.operands, &args) })
             }
-            Callee::Intrinsic(intrinsic) => Some(self.intrinsic(intrinsic)?),
-            Callee::OldAtomic(op) => Some(self.old_atomic(op, ty)?),
-            Callee::ReadRegister => {
-                return self.read_register(ty).and_then(|parsed| self.call_suffix().map(|()| parsed));
-            }
+            Callee::Intrinsic(reading) => self.intrinsic_call(reading, ty)?,
             Callee::Identity => match self.arguments()?.values[..] {
                 [value] => Some(Op::Freeze(value)),
                 _ => Some(Op::Unsupported(ASSEMBLY.into())),
             },
-            Callee::Dropped => self.lex.skip_brackets().map(|()| None)?,
             Callee::Unsupported(what) => self.lex.skip_brackets().map(|()| Some(Op::Unsupported(what.into())))?,
         };
         if let Some(range) = range.filter(|_| op.is_some() && self.module.types.is_int(ty)) {
-            self.body.ranges.insert(inst, range);
+            self.body.ranges.insert(self.body.insts.next_key(), range);
+        }
+        // A call may have been read as an instruction that takes no fast-math flags.
+        if !matches!(op, Some(Op::Call { .. } | Op::Intrinsic { .. } | Op::Binary { .. })) {
+            flags = Flags::empty();
         }
         self.call_suffix()?;
         Ok(Parsed { op, ty, flags, comma: false })
@@ -73,7 +68,7 @@ impl Parser<'_> {
             Kind::Global | Kind::GlobalId => {
                 self.lex.advance();
                 match token.text.strip_prefix("llvm.") {
-                    Some(stem) => Ok(classify_intrinsic(token.text, stem)),
+                    Some(stem) => Ok(Callee::Intrinsic(Reading::of(stem))),
                     None => self.symbols.mention(token).map(Callee::Function),
                 }
             }
@@ -86,23 +81,23 @@ impl Parser<'_> {
                 let constraints = self.lex.expect_kind(Kind::String, "the constraints")?.text;
                 // AMD's device libraries hide a vote's operand from the optimiser behind a comment.
                 let is_blank = text.is_empty() || text.starts_with(';') && !text.contains(['\\', '\n', '\r']);
-                Ok(if is_blank && constraints == "=v,0" {
-                    Callee::Identity
-                } else {
-                    Callee::Unsupported(ASSEMBLY.into())
-                })
+                Ok(if is_blank && constraints == "=v,0" { Callee::Identity } else { Callee::Unsupported(ASSEMBLY) })
             }
             _ => {
                 let ty = self.module.types.pointer(AddressSpace::FLAT);
-                self.operand(ty).map(|_| Callee::Unsupported(INDIRECT_CALL.into()))
+                self.operand(ty).map(|_| Callee::Unsupported(INDIRECT_CALL))
             }
         }
     }
 
-    fn arguments(&mut self) -> Result<Arguments> {
+    pub(super) fn arguments(&mut self) -> Result<Arguments<'a>> {
         let mut args = Arguments::default();
         self.lex.expect(b'(')?;
         self.list(b')', |p| {
+            if p.lex.eat_word("metadata") {
+                p.lex.expect(b'!')?;
+                return p.lex.expect_kind(Kind::String, "a string").map(|string| args.strings.push(string.text));
+            }
             let mut param = Param::new(p.ty()?);
             p.param_attributes(&mut param)?;
             if let Some(align) = args.aligns.get_mut(args.values.len()) {
@@ -121,36 +116,6 @@ impl Parser<'_> {
             }
         }
         self.operand_bundles()
-    }
-
-    fn intrinsic(&mut self, intrinsic: Intrinsic) -> Result<Op> {
-        use Intrinsic::*;
-        let Arguments { mut values, mut aligns } = self.arguments()?;
-        match (intrinsic, values.len()) {
-            (LifetimeStart | LifetimeEnd, 2) => {
-                values.remove(0);
-                aligns = Default::default();
-            }
-            // The probability of `expect.with.probability`, and the code of `ubsantrap`.
-            (Expect, 3) | (Trap, 1) => drop(values.pop()),
-            // Before LLVM 7 the alignment was an argument.
-            (Memcpy | Memmove | Memset, 5) => {
-                let bytes = self.module.as_int(values.remove(3)).and_then(|bytes| u64::try_from(bytes).ok());
-                aligns = [bytes.and_then(Align::new).unwrap_or_default(); 2];
-            }
-            _ => {}
-        }
-        Ok(Op::Intrinsic { intrinsic, args: List::append(&mut self.body.operands, &values), aligns })
-    }
-
-    /// The strongest ordering serves for any that the further arguments could ask for.
-    fn old_atomic(&mut self, op: AtomicOp, ty: Type) -> Result<Op> {
-        let [pointer, value, ..] = self.arguments()?.values[..] else {
-            return Ok(Op::Unsupported("an atomic intrinsic without its arguments".into()));
-        };
-        let sync = SyncScope { scope: Scope::Agent, one_address_space: false };
-        let align = Align::covering(self.module.types.store_size(ty));
-        Ok(Op::AtomicRmw { op, pointer, value, align, atomic: Atomic { ordering: Ordering::SeqCst, sync } })
     }
 
     pub(super) fn resolve_calls(&mut self) {
@@ -185,48 +150,4 @@ impl Parser<'_> {
 
 fn starts_statement(word: &str) -> bool {
     matches!(word, "ret" | "br" | "switch" | "unreachable" | "store" | "fence" | "call" | "tail")
-}
-
-fn classify_intrinsic(name: &str, stem: &str) -> Callee {
-    /// These only inform optimisers, debuggers or LLVM's scheduler.
-    const DROPPED: &[&str] = &[
-        "dbg",
-        "experimental.noalias.scope.decl",
-        "experimental.convergence",
-        "invariant.start",
-        "invariant.end",
-        "donothing",
-        "sideeffect",
-        "fake.use",
-        "pseudoprobe",
-        "prefetch",
-        "var.annotation",
-        "amdgcn.sched.group.barrier",
-        "amdgcn.iglp.opt",
-    ];
-    const OLD_ATOMICS: &[(&str, AtomicOp)] = &[
-        ("amdgcn.atomic.inc", AtomicOp::UIncWrap),
-        ("amdgcn.atomic.dec", AtomicOp::UDecWrap),
-        ("amdgcn.ds.fadd", AtomicOp::FAdd),
-        ("amdgcn.ds.fmin", AtomicOp::FMin),
-        ("amdgcn.ds.fmax", AtomicOp::FMax),
-        ("amdgcn.global.atomic.fadd", AtomicOp::FAdd),
-        ("amdgcn.flat.atomic.fadd", AtomicOp::FAdd),
-    ];
-    let is_in = |family: &str| stem.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-    if let Some(intrinsic) = Intrinsic::from_name(name) {
-        Callee::Intrinsic(intrinsic)
-    } else if DROPPED.iter().copied().any(is_in) {
-        Callee::Dropped
-    } else if let Some(&(_, op)) = OLD_ATOMICS.iter().find(|(family, _)| is_in(family)) {
-        Callee::OldAtomic(op)
-    } else if is_in("read_register") {
-        Callee::ReadRegister
-    } else if is_in("amdgcn.image") {
-        Callee::Unsupported(format!("the image intrinsic `{name}`; keep the pixels in a buffer"))
-    } else if is_in("amdgcn.mfma") || is_in("amdgcn.smfmac") {
-        Callee::Unsupported(format!("the matrix (MFMA) intrinsic `{name}`"))
-    } else {
-        Callee::Unsupported(format!("the intrinsic `{name}`"))
-    }
 }

@@ -9,12 +9,14 @@ mod body;
 mod calls;
 mod constants;
 mod instructions;
+mod intrinsics;
 mod known_words;
 mod lexer;
 mod locals;
 mod metadata;
 mod numbers;
 mod phis;
+mod predicated;
 mod read_register;
 mod symbols;
 mod target;
@@ -82,6 +84,8 @@ struct Parser<'a> {
     metadata: metadata::Metadata<'a>,
     /// The function being read.
     body: Body,
+    /// Where the instruction being read starts.
+    statement_position: Position,
     locals: locals::Locals<'a>,
     phis: phis::Phis,
 }
@@ -100,6 +104,7 @@ impl<'a> Parser<'a> {
             groups: Default::default(),
             metadata: Default::default(),
             body: Body::default(),
+            statement_position: Position::default(),
             locals: Default::default(),
             phis: Default::default(),
         }

@@ -5,32 +5,22 @@
 
 use cranelift_entity::EntityRef;
 
-use super::instructions::Parsed;
 use super::{Parser, Result};
-use crate::{BinaryOp, CastOp, Flags, Func, Inst, Instruction, Intrinsic, List, Op, Operand, Position, Type, ValueDef};
+use crate::{BinaryOp, CastOp, Func, Inst, Intrinsic, Op, Operand, Type};
 
 impl Parser<'_> {
     /// Reads the call from its arguments on.
-    pub(super) fn read_register(&mut self, ty: Type) -> Result<Parsed> {
-        let position = self.lex.token.position();
-        let [all, half] = [(Type::I1, 1), (Type::I64, 32)]
-            .map(|(ty, bits)| Operand::Const(self.module.constants.scalar(&self.module.types, ty, bits)));
-        let args = List::append(&mut self.body.operands, &[all]);
-        let mask =
-            self.add_mask(Op::Intrinsic { intrinsic: Intrinsic::Ballot, args, aligns: Default::default() }, position);
-        self.add_mask(Op::Binary { op: BinaryOp::LShr, lhs: mask, rhs: half }, position);
+    pub(super) fn read_register(&mut self) -> Result<Op> {
+        let all = self.integer_constant(Type::I1, 1);
+        let half = self.integer_constant(Type::I64, 32);
+        let ballot = self.intrinsic_op(Intrinsic::Ballot, &[all]);
+        let mask = self.add_step(ballot, Type::I64);
+        self.add_step(Op::Binary { op: BinaryOp::LShr, lhs: mask, rhs: half }, Type::I64);
         self.lex.expect(b'(')?;
         self.lex.expect_word("metadata")?;
         self.register_name(self.body.insts.next_key())?;
         self.lex.expect(b')')?;
-        let op = Op::Unsupported("`llvm.read_register` of anything but `exec`, `exec_lo` or `exec_hi`".into());
-        Ok(Parsed { op: Some(op), ty, flags: Flags::empty(), comma: false })
-    }
-
-    fn add_mask(&mut self, op: Op, position: Position) -> Operand {
-        let value = self.body.values.push((Type::I64, ValueDef::Result(self.body.insts.next_key())));
-        self.body.insts.push(Instruction { op, flags: Flags::empty(), result: Some(value), position });
-        Operand::Value(value)
+        Ok(Op::Unsupported("`llvm.read_register` of anything but `exec`, `exec_lo` or `exec_hi`".into()))
     }
 
     pub(super) fn resolve_register(&mut self, func: Func, call: Inst, name: &str) {

@@ -10,8 +10,8 @@ use super::{commas, write_linkage};
 use crate::verify::overloads;
 use crate::{
     AddressSpace, Align, Atomic, Block, CallingConvention, Flags, Func, Function, Inst, Intrinsic, KernelArgInfo,
-    Module, Op, Operand, Param, ParamFlags, Pointee, SyncScope, Target, Terminator, Type, TypeKind, UNDEFINED_LANE,
-    Value,
+    Module, Op, Operand, Param, ParamFlags, Pointee, Rounding, Slot, SyncScope, Target, Terminator, Type, TypeKind,
+    UNDEFINED_LANE, Value,
 };
 
 /// Writes the function, and adds the declarations of the intrinsics that it calls to `declarations`.
@@ -324,7 +324,7 @@ impl<'a> Printer<'a> {
         declarations: &mut BTreeSet<String>,
     ) -> String {
         let types = args.iter().map(|&arg| self.type_of(arg));
-        let overloads = overloads(&self.module.types, intrinsic, types.clone(), result);
+        let overloads = overloads(&self.module.types, intrinsic, types, result);
         let suffixes = overloads.iter().take_while(|&&ty| ty != Type::VOID).map(|&ty| format!(".{}", self.suffix(ty)));
         let name = format!("@{}{}", intrinsic.name(), suffixes.collect::<String>());
         // With a size, LLVM 22 takes a lifetime marker as an old one and accepts any pointer, not only an `alloca`.
@@ -333,13 +333,25 @@ impl<'a> Printer<'a> {
         declarations.insert(format!(
             "declare {} {name}({size_type}{})",
             self.ty(result),
-            commas(types.map(|ty| self.ty(ty)))
+            commas(args.iter().enumerate().map(|(index, &arg)| match self.rounding(intrinsic, index, arg) {
+                Some(_) => "metadata".to_owned(),
+                None => self.ty(self.type_of(arg)).to_string(),
+            }))
         ));
         let args = args.iter().enumerate().map(|(index, &arg)| {
+            if let Some(rounding) = self.rounding(intrinsic, index, arg) {
+                return format!("metadata !\"{rounding}\"");
+            }
             let align = aligns.get(index).copied().filter(|&align| align > Align::ONE);
             format!("{} {}", self.param(&Param { align, ..Param::new(self.type_of(arg)) }), self.bare(arg))
         });
         format!("{name}({size}{})", commas(args))
+    }
+
+    /// The direction of rounding that an intrinsic's argument stands for, if it is of that kind.
+    fn rounding(&self, intrinsic: Intrinsic, index: usize, arg: Operand) -> Option<Rounding> {
+        let Slot::Rounding = intrinsic.signature().params.get(index)? else { return None };
+        Rounding::ALL.get(usize::try_from(self.module.as_int(arg)?).ok()?).copied()
     }
 
     /// The spelling of a type in an intrinsic's name.

@@ -1,8 +1,9 @@
 //! Matches a call of an intrinsic against its row in the table.
 
 use super::{Result, rules};
+use crate::Intrinsic::{self, *};
 use crate::intrinsic::{Class, Slot};
-use crate::{Function, Intrinsic, Module, Operand, Type, TypeKind, Types};
+use crate::{AddressSpace, Function, Module, Operand, Rounding, Type, TypeKind, Types};
 
 /// The types that a call gives to the overloads `A`, `B` and `C`; `void` for those that it leaves open.
 pub(crate) fn overloads(
@@ -45,19 +46,110 @@ pub(super) fn check(
     for ((&slot, &arg), number) in signature.params.iter().zip(args).zip(1..) {
         let ty = module.type_of(function, arg);
         ensure!(fits(slot, ty), "argument {number} of `{name}` cannot have type {}", types.display(ty));
-        let is_known = !matches!(slot, Slot::Immediate(_)) || module.as_int(arg).is_some();
+        let is_known = !matches!(slot, Slot::Immediate(_) | Slot::Rounding) || module.as_int(arg).is_some();
         ensure!(is_known, "argument {number} of `{name}` must be a constant");
     }
     ensure!(fits(signature.result, result), "with these arguments `{name}` cannot return {}", types.display(result));
-    let bits = types.bits(types.scalar(result));
-    let width_fits = match intrinsic {
-        Intrinsic::Bswap => bits.is_multiple_of(16),
-        Intrinsic::SCmp | Intrinsic::UCmp => bits >= 2,
-        Intrinsic::PtrMask => bits == types.bits(bound[1]),
-        _ => true,
-    };
-    ensure!(width_fits, "`{name}` does not exist for these widths");
+    let call = Call { module, function, args, result };
+    ensure!(call.widths_fit(intrinsic), "`{name}` does not exist for these widths");
+    ensure!(call.shapes_fit(intrinsic), "`{name}` does not exist for these vectors");
+    ensure!(call.immediates_fit(intrinsic), "a constant argument of `{name}` is out of range");
     Ok(())
+}
+
+/// A call that matches its signature, for the rules that a signature cannot state.
+struct Call<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    args: &'a [Operand],
+    result: Type,
+}
+
+impl Call<'_> {
+    fn arg_type(&self, index: usize) -> Type {
+        self.module.type_of(self.function, self.args[index])
+    }
+
+    fn width(&self, ty: Type) -> u32 {
+        self.module.types.bits(self.module.types.scalar(ty))
+    }
+
+    fn length(&self, ty: Type) -> u32 {
+        self.module.types.vector_length(ty).unwrap_or(1)
+    }
+
+    fn immediate(&self, index: usize) -> u128 {
+        self.module.as_int(self.args[index]).unwrap_or(0)
+    }
+
+    fn widths_fit(&self, intrinsic: Intrinsic) -> bool {
+        let width = self.width(self.result);
+        let space = self.module.types.address_space(self.result);
+        match intrinsic {
+            Bswap => width.is_multiple_of(16),
+            SCmp | UCmp => width >= 2,
+            StepVector => width >= 8,
+            PtrMask => space.is_some_and(|space| space.index_bits() == self.width(self.arg_type(1))),
+            FpTruncRound => width < self.width(self.arg_type(0)),
+            MakeResource => matches!(space, Some(AddressSpace::BUFFER_RESOURCE | AddressSpace::BUFFER_FAT_POINTER)),
+            _ => true,
+        }
+    }
+
+    fn have_same_elements(&self, a: Type, b: Type) -> bool {
+        self.module.types.scalar(a) == self.module.types.scalar(b)
+    }
+
+    /// Whether these vectors are all alike, and together have the elements of `whole`.
+    fn are_parts(&self, parts: &[Type], whole: Type) -> bool {
+        let is_part = |&part: &Type| {
+            self.module.types.vector_length(part).is_some()
+                && self.have_same_elements(part, whole)
+                && self.length(part) as usize * parts.len() == self.length(whole) as usize
+        };
+        parts.iter().all(is_part)
+    }
+
+    fn shapes_fit(&self, intrinsic: Intrinsic) -> bool {
+        match intrinsic {
+            Gather => self.length(self.arg_type(0)) == self.length(self.result),
+            Scatter => self.length(self.arg_type(0)) == self.length(self.arg_type(1)),
+            ExtractVector => self.have_same_elements(self.arg_type(0), self.result),
+            InsertVector | Match => self.have_same_elements(self.arg_type(0), self.arg_type(1)),
+            PartialReduceAdd | PartialReduceFAdd => {
+                self.have_same_elements(self.arg_type(1), self.result)
+                    && self.length(self.arg_type(1)).is_multiple_of(self.length(self.result))
+            }
+            Interleave2 | Interleave3 | Interleave4 | Interleave5 | Interleave6 | Interleave7 | Interleave8 => {
+                let parts: Vec<Type> = (0..self.args.len()).map(|index| self.arg_type(index)).collect();
+                self.are_parts(&parts, self.result)
+            }
+            Deinterleave2 | Deinterleave3 | Deinterleave4 | Deinterleave5 | Deinterleave6 | Deinterleave7
+            | Deinterleave8 => {
+                let TypeKind::Struct { fields, .. } = self.module.types.kind(self.result) else { return false };
+                // The rows are in order.
+                let factor = 2 + intrinsic as usize - Deinterleave2 as usize;
+                fields.len() == factor && self.are_parts(fields, self.arg_type(0))
+            }
+            _ => true,
+        }
+    }
+
+    fn immediates_fit(&self, intrinsic: Intrinsic) -> bool {
+        let lies_within =
+            |start: u128, part: Type, whole: Type| start + u128::from(self.length(part)) <= self.length(whole).into();
+        match intrinsic {
+            SMulFix | SMulFixSat | SDivFix | SDivFixSat => self.immediate(2) < self.width(self.result).into(),
+            UMulFix | UMulFixSat | UDivFix | UDivFixSat => self.immediate(2) <= self.width(self.result).into(),
+            ExtractVector => lies_within(self.immediate(1), self.result, self.arg_type(0)),
+            InsertVector => lies_within(self.immediate(2), self.arg_type(1), self.result),
+            FpTruncRound => self.immediate(1) < Rounding::ALL.len() as u128,
+            CvtF32Fp8 | CvtF32Bf8 => self.immediate(1) < 4,
+            CvtSrFp8F32 | CvtSrBf8F32 => self.immediate(3) < 4,
+            ReadAfterWriteMask | WriteAfterReadMask => self.immediate(2) > 0,
+            _ => true,
+        }
+    }
 }
 
 fn fits(types: &Types, classes: &[Class], bound: &[Type; 3], slot: Slot, ty: Type) -> bool {
@@ -68,6 +160,8 @@ fn fits(types: &Types, classes: &[Class], bound: &[Type; 3], slot: Slot, ty: Typ
             let elementwise = matches!(classes[index], Class::Ints | Class::Floats);
             ty == bound[index] && is_in(types, classes[index], ty) && (like_first || !elementwise)
         }
+        Slot::Unnamed(class) => is_in(types, class, ty),
+        Slot::Rounding => ty == Type::I32,
         Slot::Element => ty == types.scalar(bound[0]),
         Slot::Bools => types.scalar(ty) == Type::I1 && like_first,
         Slot::Vector(element, length) => *types.kind(ty) == TypeKind::Vector { element, length },
@@ -89,6 +183,10 @@ fn is_in(types: &Types, class: Class, ty: Type) -> bool {
         Class::Float => types.is_float(ty),
         Class::IntVector => scalar != ty && types.is_int(scalar),
         Class::FloatVector => scalar != ty && types.is_float(scalar),
+        Class::BoolVector => scalar != ty && scalar == Type::I1,
+        Class::PointerVector => scalar != ty && types.address_space(scalar).is_some(),
+        Class::Vector => scalar != ty,
+        Class::Struct => matches!(types.kind(ty), TypeKind::Struct { packed: false, .. }),
         Class::Pointer => types.address_space(ty).is_some(),
         Class::Any => rules::is_scalar(types, scalar),
     }

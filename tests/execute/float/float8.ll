@@ -1,0 +1,29 @@
+; Conversions of 8-bit floats. With a bias of 8, 0x40 is 1.0 and 0x48 is 2.0.
+
+target triple = "amdgcn-amd-amdhsa"
+
+; RUN: wavelift run %s --verify --mcpu gfx942 --kernel both_ways --grid 1 --arg f32=1 --arg u32=0x11223344 --arg u32[3] --arg f32[3] --print 2 --print 3 | FileCheck %s --check-prefix=BOTH-WAYS
+; BOTH-WAYS: arg2[0] = 287459392 1212166980 289420100
+; BOTH-WAYS: arg3[0] = 1.0 2.0 2.0
+define amdgpu_kernel void @both_ways(float %x, i32 %old, ptr addrspace(1) %out, ptr addrspace(1) %floats) {
+  %low = call i32 @llvm.amdgcn.cvt.pk.fp8.f32(float %x, float 2.0, i32 %old, i1 false)
+  %high = call i32 @llvm.amdgcn.cvt.pk.fp8.f32(float %x, float 2.0, i32 %old, i1 true)
+  %third = call i32 @llvm.amdgcn.cvt.sr.fp8.f32(float %x, i32 0, i32 %old, i32 2)
+  %pair = call <2 x float> @llvm.amdgcn.cvt.pk.f32.fp8(i32 %high, i1 true)
+  %first = extractelement <2 x float> %pair, i32 0
+  %second = extractelement <2 x float> %pair, i32 1
+  %byte = call float @llvm.amdgcn.cvt.f32.fp8(i32 %low, i32 1)
+  %at.low = getelementptr i32, ptr addrspace(1) %out, i32 0
+  store i32 %low, ptr addrspace(1) %at.low, align 4
+  %at.high = getelementptr i32, ptr addrspace(1) %out, i32 1
+  store i32 %high, ptr addrspace(1) %at.high, align 4
+  %at.third = getelementptr i32, ptr addrspace(1) %out, i32 2
+  store i32 %third, ptr addrspace(1) %at.third, align 4
+  %at.first = getelementptr float, ptr addrspace(1) %floats, i32 0
+  store float %first, ptr addrspace(1) %at.first, align 4
+  %at.second = getelementptr float, ptr addrspace(1) %floats, i32 1
+  store float %second, ptr addrspace(1) %at.second, align 4
+  %at.byte = getelementptr float, ptr addrspace(1) %floats, i32 2
+  store float %byte, ptr addrspace(1) %at.byte, align 4
+  ret void
+}
