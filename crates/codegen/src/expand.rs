@@ -5,11 +5,13 @@
 //! would read them extends first.
 
 mod atomic;
+mod bfloat;
 mod bits;
 mod buffer;
 mod convert;
 mod copy;
 mod divide;
+mod elementary;
 mod fixed_point;
 mod float;
 mod integer;
@@ -20,10 +22,10 @@ mod rounding;
 
 pub use atomic::{Synchronisation, Update};
 pub use buffer::BufferPlace;
+pub use elementary::Base;
 pub use fixed_point::FixedPoint;
 pub use float::{Accuracy, Float, FloatOp, Floats};
 pub use integer::Overflowing;
-pub use math::Base;
 pub use memory::{Memory, Pointer};
 
 use crate::lir::Value;

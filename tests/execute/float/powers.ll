@@ -28,6 +28,11 @@ define amdgpu_kernel void @ordinary(ptr addrspace(1) %wanted, ptr addrspace(1) %
 ; RUN:   | FileCheck %s --check-prefix=SPECIAL
 ; SPECIAL: arg0[0] = 1.0 1.0 1.0 -8.0 4.0 NaN inf -inf{{$}}
 ; SPECIAL: arg0[8] = -0.0 -inf inf 0.0 0.0 0.0 NaN 0.0{{$}}
+
+; Only pow(1, y) and pow(x, 0) hide a NaN, and the float just above -1 is no odd integer.
+; RUN: wavelift run %s --mcpu gfx900 --verify --kernel special --grid 2 --arg f32[]=-1.0,-0.0 \
+; RUN:   --arg f32[]=NaN,-0.99999994 --print 0 | FileCheck %s --check-prefix=EDGES
+; EDGES: arg0[0] = NaN inf{{$}}
 define amdgpu_kernel void @special(ptr addrspace(1) %xs, ptr addrspace(1) %ys) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %x.at = getelementptr float, ptr addrspace(1) %xs, i32 %id

@@ -14,27 +14,16 @@ impl Floats<'_, '_> {
         match (self.format, to) {
             (from, to) if from == to => Words::from_slice(x),
             (Float::Half, Float::Single) => smallvec![self.builder.machine(v_cvt_f32_f16, x)],
-            (Float::Brain, Float::Single) => smallvec![self.builder.shl(x[0], 16)],
+            (Float::Brain, _) => self.extend_bfloat(x[0], to),
+            (Float::Single | Float::Double, Float::Brain) => self.round_to_bfloat(x),
             (Float::Double, Float::Single) => smallvec![self.builder.machine(v_cvt_f32_f64, x)],
             (Float::Single, Float::Half) => smallvec![self.builder.machine(v_cvt_f16_f32, x)],
-            (Float::Single, Float::Brain) => smallvec![self.round_to_bfloat(x[0])],
             (Float::Single, _) => self.in_format(to).machine(v_cvt_f64_f32, &[x]),
             (from, _) => {
                 let single = if from == Float::Double { self.round_to_odd(x) } else { self.convert(x, Float::Single) };
                 self.in_format(Float::Single).convert(&single, to)
             }
         }
-    }
-
-    fn round_to_bfloat(&mut self, single: Value) -> Value {
-        let is_nan = self.compare(FloatPredicate::Uno, &[single], &[single]);
-        let builder = &mut *self.builder;
-        let kept = builder.lshr(single, 16);
-        let is_odd = builder.and(kept, 1);
-        let bias = builder.add(is_odd, 0x7FFF);
-        let (rounded, quiet) = (builder.add(single, bias), builder.or(single, 0x40_0000));
-        let whole = builder.select(is_nan, quiet, rounded);
-        builder.lshr(whole, 16)
     }
 
     /// An `f64` as the `f32` neighbour whose last bit is set, unless it is exact. Rounding that again is safe.

@@ -1,7 +1,7 @@
 //! Basic arithmetic, comparison and rounding in each float format.
 //!
 //! A 16-bit float is the low half of a dword. Where the processor has no instruction for it, the operation is done in
-//! `f32`, which has enough spare bits for the second rounding to do no harm.
+//! a wider format, which has enough spare bits for the second rounding to do no harm.
 
 use smallvec::smallvec;
 use wavelift_abi::{Denormals, FloatMode};
@@ -110,8 +110,18 @@ impl<'a> Floats<'_, 'a> {
     }
 
     pub fn keeps_denormals(&self) -> bool {
-        let is_single = matches!(self.format, Float::Single | Float::Brain);
-        (if is_single { self.mode.denormals_32 } else { self.mode.denormals_16_64 }) != Denormals::FLUSH
+        (if self.format == Float::Single { self.mode.denormals_32 } else { self.mode.denormals_16_64 })
+            != Denormals::FLUSH
+    }
+
+    /// The format to compute in where this one has no instruction.
+    pub fn working_format(&self) -> Float {
+        match self.format {
+            // The denormals of `bfloat` are those of `f32`, whose mode would flush them.
+            Float::Brain if self.keeps_denormals() && self.mode.denormals_32 != Denormals::KEEP => Float::Double,
+            Float::Half | Float::Brain => Float::Single,
+            wide => wide,
+        }
     }
 
     pub fn constant(&mut self, number: f64) -> Words {
@@ -150,8 +160,10 @@ impl<'a> Floats<'_, 'a> {
         match (self.format.pick(op.opcodes(), self.builder.processor), self.format) {
             (Some(opcode), _) => self.machine(opcode, args),
             (None, Float::Double) => self.round_double(op, args[0]),
+            (None, Float::Brain) if op == FloatOp::Fma => self.fused_bfloat(args),
             (None, _) => {
-                let wider = if op == FloatOp::Fma { Float::Double } else { Float::Single };
+                // In `f32` the sum could round to a tie between two halves. In `f64` it cannot.
+                let wider = if op == FloatOp::Fma { Float::Double } else { self.working_format() };
                 self.widened(wider, args, |wide, args| wide.apply(op, args))
             }
         }
@@ -255,8 +267,10 @@ impl<'a> Floats<'_, 'a> {
         if let Some(opcode) = self.format.pick(opcodes, self.builder.processor) {
             return self.machine(opcode, &[a, b])[0];
         }
-        let (a, b) = (self.convert(a, Float::Single), self.convert(b, Float::Single));
-        self.in_format(Float::Single).compare(predicate, &a, &b)
+        let wider = self.working_format();
+        let a = self.convert(a, wider);
+        let b = self.convert(b, wider);
+        self.in_format(wider).compare(predicate, &a, &b)
     }
 
     pub fn compare_with(&mut self, predicate: FloatPredicate, x: &[Value], number: f64) -> Value {
@@ -277,16 +291,22 @@ impl<'a> Floats<'_, 'a> {
             return self.machine(opcode, &[x, &[classes]])[0];
         }
         // An `f32` of the same class. Converting would make a denormal normal and a signalling NaN quiet.
+        let single =
+            if self.format == Float::Half { self.widen_exponent(x[0], 0x7C00) } else { self.builder.shl(x[0], 16) };
+        self.builder.machine(v_cmp_class_f32, &[single, classes])
+    }
+
+    /// A 16-bit float at the top of a dword, with three more bits above its exponent: ones if that is all ones, and
+    /// else zeros. This makes a `half` an `f32` of the same class, and a `bfloat` the high word of such an `f64`.
+    pub(super) fn widen_exponent(&mut self, x: Value, exponent_mask: u32) -> Value {
+        const NEW_BITS: u32 = 0x7000_0000;
         let builder = &mut *self.builder;
-        let mut single = builder.shl(x[0], 16);
-        if self.format == Float::Half {
-            let exponent = builder.and(x[0], 0x7C00);
-            let is_special = builder.equal(exponent, 0x7C00);
-            let filled = builder.select(is_special, 0x7000_0000, 0);
-            let spread = builder.ashr(single, 3);
-            single = builder.blend(0x7000_0000, filled, spread);
-        }
-        builder.machine(v_cmp_class_f32, &[single, classes])
+        let top = builder.shl(x, 16);
+        let exponent = builder.and(x, exponent_mask);
+        let is_special = builder.equal(exponent, exponent_mask);
+        let filled = builder.select(is_special, NEW_BITS, 0);
+        let spread = builder.ashr(top, 3);
+        builder.blend(NEW_BITS, filled, spread)
     }
 
     pub fn canonicalize(&mut self, x: &[Value]) -> Words {
@@ -304,7 +324,7 @@ impl<'a> Floats<'_, 'a> {
         match self.format {
             Float::Double => self.machine(v_ldexp_f64, &[x, &[exponent]]),
             Float::Single => self.machine(v_ldexp_f32, &[x, &[exponent]]),
-            _ => self.widened(Float::Single, &[x], |wide, x| wide.ldexp(x[0], exponent)),
+            _ => self.widened(self.working_format(), &[x], |wide, x| wide.ldexp(x[0], exponent)),
         }
     }
 
@@ -315,11 +335,9 @@ impl<'a> Floats<'_, 'a> {
 
     /// The exponent that goes with [`Floats::mantissa`].
     pub fn exponent(&mut self, x: &[Value]) -> Value {
-        if self.format == Float::Double {
-            return self.builder.machine(v_frexp_exp_i32_f64, x);
-        }
-        let single = self.convert(x, Float::Single);
-        self.builder.machine(v_frexp_exp_i32_f32, &single)
+        let format = self.working_format();
+        let wide = self.convert(x, format);
+        self.builder.machine(if format == Float::Double { v_frexp_exp_i32_f64 } else { v_frexp_exp_i32_f32 }, &wide)
     }
 
     /// In `[0.5, 1)` with the sign of `x`, or `x` itself if that is zero or not finite.

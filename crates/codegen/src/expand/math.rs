@@ -1,43 +1,23 @@
-//! Float division, remainder, square root, and the elementary functions.
+//! Float division, remainder and square root.
 //!
-//! The hardware's `f32` reciprocal, root, logarithm and exponential are good to one ulp and flush denormals in every
-//! mode. Its `f64` reciprocal and inverse root are good to about half the bits.
-
-use std::f64::consts;
+//! The hardware's `f32` reciprocal and root are good to one ulp and flush denormals in every mode. Its `f64`
+//! reciprocal and inverse root are good to about half the bits.
 
 use wavelift_abi::Denormals;
 use wavelift_ir::FloatPredicate::{Oge, Ogt, Ole, Olt};
 use wavelift_isa::Feature;
-use wavelift_isa::Opcode::{self, *};
+use wavelift_isa::Opcode::*;
 
 use super::float::class;
 use super::{Accuracy, Float, FloatOp, Floats, Words};
-use crate::lir::{Op, Relation, Sign, Value};
-
-/// The base of a logarithm or an exponential.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Base {
-    Two,
-    E,
-    Ten,
-}
-
-impl Base {
-    fn log2(self) -> f64 {
-        match self {
-            Self::Two => 1.0,
-            Self::E => consts::LOG2_E,
-            Self::Ten => consts::LOG2_10,
-        }
-    }
-}
+use crate::lir::{Op, Value};
 
 impl Floats<'_, '_> {
     pub fn divide(&mut self, a: &[Value], b: &[Value], accuracy: Accuracy) -> Words {
         let is_reciprocal = *self.constant(1.0) == *a;
         match self.format {
             Float::Half | Float::Brain => {
-                self.widened(Float::Single, &[a, b], |wide, args| wide.divide(args[0], args[1], accuracy))
+                self.widened(self.working_format(), &[a, b], |wide, args| wide.divide(args[0], args[1], accuracy))
             }
             Float::Single
                 if accuracy.is_approximate || is_reciprocal && accuracy.ulps >= 1.0 && !self.keeps_denormals() =>
@@ -115,7 +95,7 @@ impl Floats<'_, '_> {
     /// The exact remainder, with the sign of `a`. Each round subtracts the largest `|b| * 2^k` that fits.
     pub fn remainder(&mut self, a: &[Value], b: &[Value]) -> Words {
         if matches!(self.format, Float::Half | Float::Brain) {
-            return self.widened(Float::Single, &[a, b], |wide, args| wide.remainder(args[0], args[1]));
+            return self.widened(self.working_format(), &[a, b], |wide, args| wide.remainder(args[0], args[1]));
         }
         // A divisor that arithmetic flushes must compare as zero too, or the loop would make no progress.
         let divisor = self.canonicalize(b);
@@ -141,7 +121,7 @@ impl Floats<'_, '_> {
     }
 
     /// Applies `function` to `x`, multiplied first by `2^up` if it is below `2^threshold`. Also tells whether it was.
-    fn lifted(
+    pub(super) fn lifted(
         &mut self,
         x: &[Value],
         (threshold, up): (i32, u32),
@@ -158,7 +138,7 @@ impl Floats<'_, '_> {
         let is_loose = accuracy.ulps >= 1.0;
         let (scaling, root): (_, fn(&mut Self, &[Value]) -> Words) = match self.format {
             Float::Half | Float::Brain => {
-                return self.widened(Float::Single, &[x], |wide, x| wide.sqrt(x[0], accuracy));
+                return self.widened(self.working_format(), &[x], |wide, x| wide.sqrt(x[0], accuracy));
             }
             Float::Single if accuracy.is_approximate || is_loose && !self.keeps_denormals() => return native(self, x),
             Float::Single if is_loose => ((-126, 32), native),
@@ -198,110 +178,5 @@ impl Floats<'_, '_> {
     fn keep_own_root(&mut self, x: &[Value], root: &[Value]) -> Words {
         let is_own_root = self.is_of_class(x, class::ZERO | class::POSITIVE_INFINITY);
         self.select(is_own_root, x, root)
-    }
-
-    /// `x * factor` as a sum of two floats, the second of which is the first one's error.
-    fn exact_product(&mut self, x: &[Value], factor: f64) -> (Words, Words) {
-        let (head, tail) = (self.constant(factor), self.constant(factor - f64::from(factor as f32)));
-        let product = self.mul(x, &head);
-        let negated = self.negate(&product);
-        let error = self.fma(x, &head, &negated);
-        (product, self.fma(x, &tail, &error))
-    }
-
-    /// For `f32` only, like the functions below.
-    pub fn log(&mut self, base: Base, x: &[Value], accuracy: Accuracy) -> Words {
-        let log = |floats: &mut Self, x: &[Value]| floats.machine(v_log_f32, &[x]);
-        let log2 = if self.keeps_denormals() && !accuracy.is_approximate {
-            let (log2, was_small) = self.lifted(x, (-126, 32), log);
-            let excess = self.select_constant(was_small, 32.0, 0.0);
-            self.sub(&log2, &excess)
-        } else {
-            log(self, x)
-        };
-        if base == Base::Two {
-            return log2;
-        } else if accuracy.is_approximate {
-            return self.scale(&log2, 1.0 / base.log2());
-        }
-        let (product, error) = self.exact_product(&log2, 1.0 / base.log2());
-        let (sum, is_finite) = (self.add(&product, &error), self.is_of_class(&log2, class::FINITE));
-        self.select(is_finite, &sum, &log2)
-    }
-
-    pub fn exp(&mut self, base: Base, x: &[Value], accuracy: Accuracy) -> Words {
-        if base == Base::Two || accuracy.is_approximate {
-            let power = if base == Base::Two { Words::from_slice(x) } else { self.scale(x, base.log2()) };
-            if !self.keeps_denormals() || accuracy.is_approximate {
-                return self.machine(v_exp_f32, &[&power]);
-            }
-            let is_small = self.compare_with(Olt, &power, -126.0);
-            let lift = self.select_constant(is_small, 64.0, 0.0);
-            let power = self.add(&power, &lift);
-            let (result, exponent) =
-                (self.machine(v_exp_f32, &[&power]), self.builder.select(is_small, -64i32 as u32, 0));
-            return self.ldexp(&result, exponent);
-        }
-        // Beyond these bounds the result is zero or infinite anyway, and the split below would not be exact.
-        let (low, high) = (self.constant(-128.0), self.constant(128.0));
-        let (is_low, is_high) = (self.compare(Olt, x, &low), self.compare(Ogt, x, &high));
-        let x = self.select(is_low, &low, x);
-        let x = self.select(is_high, &high, &x);
-        let (power, error) = self.exact_product(&x, base.log2());
-        let whole = self.apply(FloatOp::RoundEven, &[&power]);
-        let fraction = self.sub(&power, &whole);
-        let fraction = self.add(&fraction, &error);
-        let (result, exponent) = (self.machine(v_exp_f32, &[&fraction]), self.builder.machine(v_cvt_i32_f32, &whole));
-        self.ldexp(&result, exponent)
-    }
-
-    /// `opcode` is `v_sin_f32` or `v_cos_f32`, which take whole turns.
-    pub fn circular(&mut self, opcode: Opcode, x: &[Value]) -> Words {
-        let turns = self.scale(x, 1.0 / consts::TAU);
-        let whole = self.apply(FloatOp::RoundEven, &[&turns]);
-        let turn = self.sub(&turns, &whole);
-        self.machine(opcode, &[&turn])
-    }
-
-    pub fn pow(&mut self, x: &[Value], y: &[Value], accuracy: Accuracy) -> Words {
-        let magnitude = self.abs(x);
-        let log = self.log(Base::Two, &magnitude, accuracy);
-        // This product is zero if either factor is, which makes 1 of `1^y` and of `x^0`.
-        let power = self.machine(v_mul_legacy_f32, &[y, &log]);
-        let result = self.exp(Base::Two, &power, accuracy);
-        let (whole, halved) = (self.apply(FloatOp::Trunc, &[y]), self.scale(y, 0.5));
-        let parity = self.apply(FloatOp::Fract, &[&halved]);
-        let is_odd = self.compare_with(wavelift_ir::FloatPredicate::Oeq, &parity, 0.5);
-        let signed = self.copy_sign(&result, x);
-        let result = self.select(is_odd, &signed, &result);
-        let has_fraction = self.compare(wavelift_ir::FloatPredicate::One, &whole, y);
-        let (is_negative, is_infinite) = (self.compare_with(Olt, x, 0.0), self.is_of_class(x, class::INFINITE));
-        let is_finite = self.builder.not(is_infinite);
-        let is_complex = self.builder.and(has_fraction, is_negative);
-        let is_complex = self.builder.and(is_complex, is_finite);
-        let nan = self.constant(f64::NAN);
-        self.select(is_complex, &nan, &result)
-    }
-
-    /// `x^n` by repeated squaring, in any format.
-    pub fn powi(&mut self, x: &[Value], n: Value) -> Words {
-        let (format, mode, one) = (self.format, self.mode, self.constant(1.0));
-        let (count, _) = self.builder.magnitude(&[n]);
-        let end = self.builder.repeat(&[&count, x, &one].concat(), |builder, state| {
-            let (count, floats) = state.split_at_mut(1);
-            let (square, product) = floats.split_at_mut(format.dwords());
-            let bit = builder.and(count[0], 1);
-            let takes = builder.unequal(bit, 0);
-            count[0] = builder.lshr(count[0], 1);
-            let mut floats = Floats { builder, format, mode };
-            let more = floats.mul(product, square);
-            product.copy_from_slice(&floats.select(takes, &more, product));
-            square.copy_from_slice(&floats.mul(square, square));
-            builder.unequal(count[0], 0)
-        });
-        let product = &end[1 + format.dwords()..];
-        let inverse = self.divide(&one, product, Accuracy::default());
-        let is_negative = self.builder.compare(Relation::Less(Sign::Signed), n, 0);
-        self.select(is_negative, &inverse, product)
     }
 }

@@ -42,9 +42,9 @@ fn elementary(floats: &mut Floats, intrinsic: Intrinsic, args: &[&[Value]], accu
         Log10 => floats.log(Base::Ten, x, accuracy),
         Sin => floats.circular(v_sin_f32, x),
         Cos => floats.circular(v_cos_f32, x),
-        NativeSin => floats.machine(v_sin_f32, args),
-        NativeCos => floats.machine(v_cos_f32, args),
-        FMed3 => floats.machine(v_med3_f32, args),
+        NativeSin => floats.widened(Float::Single, args, |single, args| single.machine(v_sin_f32, args)),
+        NativeCos => floats.widened(Float::Single, args, |single, args| single.machine(v_cos_f32, args)),
+        FMed3 => floats.widened(Float::Single, args, |single, args| single.machine(v_med3_f32, args)),
         _ => floats.pow(x, args[1], accuracy),
     }
 }
@@ -115,9 +115,7 @@ impl Translator<'_> {
                     return Err(self.refuse_intrinsic(intrinsic, " on double; link a math library that defines it"));
                 }
                 let parts = if intrinsic == SinCos { &[Sin, Cos][..] } else { &[intrinsic] };
-                let part =
-                    |&part| floats.widened(Float::Single, args, |wide, args| elementary(wide, part, args, accuracy));
-                parts.iter().flat_map(part).collect()
+                parts.iter().flat_map(|&part| elementary(&mut floats, part, args, accuracy)).collect()
             }
             FDivFast => floats.divide(x, args[1], Accuracy { ulps: 2.5, is_approximate: false }),
             RsqClamp if is_wide => {

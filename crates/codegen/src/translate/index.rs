@@ -35,7 +35,12 @@ impl<'a> Steps<'a> {
         let outer = self.ty;
         match *self.types.kind(outer) {
             _ if !std::mem::replace(&mut self.is_inside, true) => {}
-            TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => self.ty = element,
+            TypeKind::Array { element, .. } => self.ty = element,
+            // A vector's elements have no padding, however the layout aligns them on their own.
+            TypeKind::Vector { element, .. } => {
+                self.ty = element;
+                return (0, self.types.store_size(element));
+            }
             _ => {
                 let field = field.unwrap_or(0);
                 self.ty = self.types.member(outer, field).unwrap_or(Type::VOID);
