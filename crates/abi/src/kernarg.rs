@@ -11,7 +11,7 @@ use crate::{CodeObjectVersion, Error, Hidden, HiddenArgument, Mode, Os, Resource
 
 /// Far above what any runtime passes, and low enough that offsets need no care.
 const MAX_BYTES: u32 = 1 << 30;
-/// That of the descriptor in a buffer fat pointer, which llc passes as a struct.
+/// llc aligns a buffer fat pointer argument as the descriptor in it, and not as the data layout says.
 const FAT_POINTER_ALIGN: u64 = 16;
 const MESA_IMPLICIT_BYTES: u32 = 16;
 const CLASSIC_OPENCL_IMPLICIT_BYTES: u32 = 32;
@@ -87,7 +87,7 @@ pub struct KernelArgument {
     /// The IR argument is the address of these bytes, not their value.
     pub by_ref: bool,
     pub kind: ArgumentKind,
-    /// Of a pointer, unless it is a buffer fat pointer. That is passed as a struct: the descriptor, then the offset.
+    /// Of a pointer, unless it is a buffer fat pointer. That is passed by value: the offset, then the descriptor.
     pub address_space: Option<AddressSpace>,
     /// The alignment that a runtime must give to dynamic LDS.
     pub pointee_align: Option<u64>,

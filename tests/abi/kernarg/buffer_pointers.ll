@@ -1,4 +1,4 @@
-; A buffer fat pointer is passed as a struct of its descriptor and its offset. The offsets and kinds are llc's.
+; A buffer fat pointer is passed by value, aligned as its descriptor is. The offsets and kinds are llc's.
 ; RUN: wavelift compile %s --mcpu gfx942 | FileCheck %s
 
 ; CHECK:      .name: fat
