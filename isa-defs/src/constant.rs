@@ -16,7 +16,8 @@ pub enum Constant {
 /// The operand code of a literal.
 pub const LITERAL_CODE: u8 = 255;
 
-const FIRST_FLOAT_CODE: u8 = 240;
+/// The operand code of the first inline float. Inline integers have lower codes.
+pub const FIRST_FLOAT_CODE: u8 = 240;
 
 /// The inline floats in the order of their codes: ±0.5, ±1, ±2, ±4 and 1/(2π).
 const HALVES: [u64; 9] = [0x3800, 0xB800, 0x3C00, 0xBC00, 0x4000, 0xC000, 0x4400, 0xC400, 0x3118];

@@ -17,13 +17,13 @@ mod table;
 mod waitcnt;
 
 pub use behaviour::{Access, Atomic, Condition, Cost, Flow, Implicit, Memory, Part};
-pub use constant::{Constant, LITERAL_CODE};
+pub use constant::{Constant, FIRST_FLOAT_CODE, LITERAL_CODE};
 pub use format::Format;
 pub use hazard::{Cause, HAZARD_ACROSS_AGPR_COPY, HAZARDS, Hazard, MAX_NOP_WAIT_STATES, Need};
 pub use layout::{DPP_CODE, Layout, NO_BASE_CODE, SDWA_CODE, Slot, Slots};
 pub use operand::{Class, Field, MAX_OPERANDS, OperandInfo, Type};
 pub use processor::{Feature, Generation, PROCESSORS, Processor};
-pub use register::{Reg, RegRange};
+pub use register::{Reg, RegRange, UnknownRegister};
 pub use row::Row;
 pub use table::Opcode;
 pub use waitcnt::Waitcnt;

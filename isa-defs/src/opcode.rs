@@ -1,6 +1,7 @@
 //! Looking up instructions in the table.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use crate::table::{NAMES, OLD_SPELLINGS, ROWS};
 use crate::{Feature, Format, Generation, Memory, Opcode, Processor, Row};
@@ -62,6 +63,23 @@ impl Opcode {
     pub fn mnemonic(self, generation: Generation) -> &'static str {
         let old = OLD_SPELLINGS.iter().find(|&&(opcode, last, _)| opcode == self && generation <= last);
         old.map_or_else(|| self.name(), |&(.., spelling)| spelling)
+    }
+
+    /// The inverse of [`Opcode::name`].
+    pub fn from_name(name: &str) -> Option<Opcode> {
+        static BY_NAME: LazyLock<Vec<Opcode>> = LazyLock::new(|| {
+            let mut opcodes = Opcode::ALL.to_vec();
+            opcodes.sort_unstable_by_key(|opcode| opcode.name());
+            opcodes
+        });
+        let index = BY_NAME.binary_search_by_key(&name, |opcode| opcode.name()).ok()?;
+        Some(BY_NAME[index])
+    }
+
+    /// The inverse of [`Opcode::mnemonic`]. Where a later generation gave an old spelling to a new row, the old row wins.
+    pub fn from_mnemonic(mnemonic: &str, generation: Generation) -> Option<Opcode> {
+        let renamed = OLD_SPELLINGS.iter().filter(|&&(.., spelling)| spelling == mnemonic).map(|&(opcode, ..)| opcode);
+        renamed.chain(Self::from_name(mnemonic)).find(|opcode| opcode.mnemonic(generation) == mnemonic)
     }
 
     /// The inverse of [`Row::encoding`].

@@ -1,6 +1,7 @@
 //! Registers, numbered alike on every generation.
 
 use std::fmt;
+use std::str::FromStr;
 
 use crate::Generation;
 
@@ -152,37 +153,44 @@ impl RegRange {
     }
 }
 
+/// The registers that have a name in place of a number. A pair comes before its low half.
+const NAMES: [(&str, RegRange); 15] = [
+    ("vcc", Reg::VCC.tuple(2)),
+    ("vcc_lo", Reg::VCC.tuple(1)),
+    ("vcc_hi", Reg::VCC_HI.tuple(1)),
+    ("exec", Reg::EXEC.tuple(2)),
+    ("exec_lo", Reg::EXEC.tuple(1)),
+    ("exec_hi", Reg::EXEC_HI.tuple(1)),
+    ("m0", Reg::M0.tuple(1)),
+    ("flat_scratch", Reg::FLAT_SCRATCH.tuple(2)),
+    ("flat_scratch_lo", Reg::FLAT_SCRATCH.tuple(1)),
+    ("flat_scratch_hi", Reg::FLAT_SCRATCH_HI.tuple(1)),
+    ("src_shared_base", Reg::SHARED_BASE.tuple(1)),
+    ("src_shared_limit", Reg::SHARED_LIMIT.tuple(1)),
+    ("src_private_base", Reg::PRIVATE_BASE.tuple(1)),
+    ("src_private_limit", Reg::PRIVATE_LIMIT.tuple(1)),
+    ("src_scc", Reg::SCC.tuple(1)),
+];
+
 impl fmt::Display for RegRange {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let name = match (self.first, self.dwords) {
-            (Reg::FLAT_SCRATCH, 1) => "flat_scratch_lo",
-            (Reg::FLAT_SCRATCH, _) => "flat_scratch",
-            (Reg::FLAT_SCRATCH_HI, _) => "flat_scratch_hi",
-            (Reg::VCC, 1) => "vcc_lo",
-            (Reg::VCC, _) => "vcc",
-            (Reg::VCC_HI, _) => "vcc_hi",
-            (Reg::M0, _) => "m0",
-            (Reg::EXEC, 1) => "exec_lo",
-            (Reg::EXEC, _) => "exec",
-            (Reg::EXEC_HI, _) => "exec_hi",
-            (Reg::SHARED_BASE, _) => "src_shared_base",
-            (Reg::SHARED_LIMIT, _) => "src_shared_limit",
-            (Reg::PRIVATE_BASE, _) => "src_private_base",
-            (Reg::PRIVATE_LIMIT, _) => "src_private_limit",
-            (Reg::SCC, _) => "src_scc",
-            (reg, dwords) => {
-                let (file, number) = match (reg.as_vgpr(), reg.as_agpr()) {
-                    (Some(number), _) => ('v', number),
-                    (_, Some(number)) => ('a', number),
-                    _ => ('s', reg.0),
-                };
-                return match dwords {
-                    0 | 1 => write!(f, "{file}{number}"),
-                    _ => write!(f, "{file}[{number}:{}]", number + u16::from(dwords) - 1),
-                };
+        let (file, number) = if let Some(number) = self.first.as_vgpr() {
+            ('v', number)
+        } else if let Some(number) = self.first.as_agpr() {
+            ('a', number)
+        } else if let Some(number) = self.first.as_sgpr() {
+            ('s', number)
+        } else {
+            let fits = |named: &RegRange| named.first == self.first && named.dwords <= self.dwords.max(1);
+            match NAMES.iter().find(|(_, named)| fits(named)) {
+                Some((name, _)) => return f.write_str(name),
+                None => ('s', self.first.0),
             }
         };
-        f.write_str(name)
+        match self.dwords {
+            0 | 1 => write!(f, "{file}{number}"),
+            dwords => write!(f, "{file}[{number}:{}]", number + u16::from(dwords) - 1),
+        }
     }
 }
 
@@ -196,4 +204,51 @@ impl fmt::Debug for Reg {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
+}
+
+/// The text does not name a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown register")]
+pub struct UnknownRegister;
+
+/// The inverse of `Display`. A read-only register has one name for every width, and is read as one dword.
+impl FromStr for RegRange {
+    type Err = UnknownRegister;
+
+    fn from_str(text: &str) -> Result<Self, UnknownRegister> {
+        let named = || NAMES.iter().find(|(name, _)| *name == text).map(|&(_, range)| range);
+        parse_numbered(text).or_else(named).ok_or(UnknownRegister)
+    }
+}
+
+/// The inverse of `Display`: one dword, so `vcc_lo` and not `vcc`.
+impl FromStr for Reg {
+    type Err = UnknownRegister;
+
+    fn from_str(text: &str) -> Result<Self, UnknownRegister> {
+        let range: RegRange = text.parse()?;
+        if range.dwords == 1 { Ok(range.first) } else { Err(UnknownRegister) }
+    }
+}
+
+/// Reads `v3` or `s[4:7]`.
+fn parse_numbered(text: &str) -> Option<RegRange> {
+    let (file, numbers) = text.split_at_checked(1)?;
+    let (file_start, file_size) = match file {
+        "s" => (Reg::sgpr(0), Reg::SGPRS),
+        "v" => (Reg::vgpr(0), Reg::VGPRS),
+        "a" => (Reg::agpr(0), Reg::AGPRS),
+        _ => return None,
+    };
+    let (first, last) = match numbers.strip_prefix('[') {
+        Some(inside) => inside.strip_suffix(']')?.split_once(':')?,
+        None => (numbers, numbers),
+    };
+    let parse = |digits: &str| {
+        let is_plain = digits == "0" || !digits.starts_with(['0', '+']);
+        digits.parse().ok().filter(|&number: &u16| is_plain && number < file_size)
+    };
+    let first = parse(first)?;
+    let dwords = parse(last)?.checked_sub(first)? + 1;
+    Some(file_start.plus(first).tuple(dwords.try_into().ok()?))
 }

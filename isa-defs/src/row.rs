@@ -136,6 +136,12 @@ impl Row {
         0
     }
 
+    /// Whether this is an LDS instruction with two addresses, and so two offsets.
+    #[inline]
+    pub const fn is_lds_pair(&self) -> bool {
+        matches!(self.memory, Some(Memory { pair_stride: Some(_), .. }))
+    }
+
     /// Whether this is a scalar load through a buffer descriptor.
     #[inline]
     pub const fn reads_scalar_buffer(&self) -> bool {

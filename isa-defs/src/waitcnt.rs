@@ -24,6 +24,12 @@ impl Waitcnt {
         [if matches!(generation, Generation::Gfx9) { 63 } else { 15 }, 7, 15]
     }
 
+    /// Every counter at its [limit](Self::limits).
+    pub fn greatest(generation: Generation) -> Self {
+        let [vm, exp, lgkm] = Self::limits(generation);
+        Self { vm: Some(vm), exp: Some(exp), lgkm: Some(lgkm) }
+    }
+
     /// A count at or past its limit waits for nothing.
     pub fn to_bits(self, generation: Generation) -> u16 {
         let field = |count: Option<u8>, limit: u8| u16::from(count.unwrap_or(limit).min(limit));

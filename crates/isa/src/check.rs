@@ -20,7 +20,7 @@ pub enum Illegal {
     Constant(usize),
     #[error("the encoding has no room for this literal")]
     Literal,
-    #[error("more than one scalar value is read")]
+    #[error("more scalar values are read than the constant bus carries")]
     ConstantBus,
     #[error("a result overlaps a source")]
     Overlap,

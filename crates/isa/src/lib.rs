@@ -1,4 +1,4 @@
-//! Encodes, decodes and prints GCN instructions, all driven by the tables that it re-exports.
+//! Encodes, decodes, prints and parses GCN instructions, all driven by the tables that it re-exports.
 //!
 //! [`Inst`] is one instruction with its registers assigned, and [`Listing`] a finished function.
 
@@ -10,8 +10,10 @@ mod inst;
 mod listing;
 mod modifiers;
 mod operand;
+mod parse;
 mod print;
 mod shorten;
+mod syntax;
 
 pub use check::Illegal;
 pub use decode::DecodeError;
@@ -20,4 +22,5 @@ pub use inst::Inst;
 pub use listing::{EncodeError, Encoded, Fixup, Listing, branch_distance};
 pub use modifiers::{Dpp, DppControl, Form, Modifiers, Omod, Sdwa, Select, Unused};
 pub use operand::{Label, Operand, Relocation, SymbolRef};
+pub use parse::{ParseError, ParseErrorKind};
 pub use wavelift_isa_defs::*;

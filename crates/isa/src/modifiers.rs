@@ -154,6 +154,14 @@ impl DppControl {
         (Self::RowBcast31, 0x143),
     ];
 
+    /// Every control that some processor has.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let quads = (0..=u8::MAX).map(Self::QuadPerm);
+        let shifts = (1..=15).flat_map(|lanes| [Self::RowShl(lanes), Self::RowShr(lanes), Self::RowRor(lanes)]);
+        let broadcasts = (0..=15).map(Self::RowNewBcast);
+        quads.chain(shifts).chain(broadcasts).chain(Self::FIXED.map(|(control, _)| control))
+    }
+
     /// `None` for a shift that is out of range.
     pub fn to_bits(self) -> Option<u16> {
         match self {

@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Formatter};
 
+use crate::syntax::{self, Flag};
 use crate::{
-    Constant, Dpp, DppControl, Feature, Field, Form, Format, Generation, Inst, Opcode, Operand, OperandInfo, Processor,
-    Relocation, Row, Sdwa, SymbolRef, Type, Waitcnt,
+    Constant, Dpp, DppControl, FIRST_FLOAT_CODE, Field, Form, Format, Inst, Modifiers, Opcode, Operand, OperandInfo,
+    Processor, Row, Sdwa, SymbolRef, Type, Waitcnt,
 };
 
 /// How labels and symbols are spelt.
@@ -17,7 +18,7 @@ pub(crate) struct Names<'a> {
 impl Inst {
     /// The instruction as assembly, legal or not. Label 3 is `.L3`, and symbol 3 is `symbol3`.
     pub fn display(&self, processor: &Processor) -> impl fmt::Display {
-        self.display_with(processor, Names { label_prefix: ".L", symbols: &[] })
+        self.display_with(processor, Names { label_prefix: syntax::LABEL_PREFIX, symbols: &[] })
     }
 
     pub(crate) fn display_with(&self, processor: &Processor, names: Names) -> impl fmt::Display {
@@ -33,35 +34,27 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn print(&self, f: &mut Formatter) -> fmt::Result {
-        let (inst, row) = (self.inst, self.inst.row());
+        let inst = self.inst;
+        let row = inst.row();
         f.write_str(inst.opcode.mnemonic(self.processor.generation))?;
-        f.write_str(self.suffix())?;
+        f.write_str(syntax::suffix(inst, self.processor))?;
         let mut separator = " ";
         for (index, info) in row.operands().iter().enumerate() {
-            let is_off = inst.operands[index] == Operand::Off;
-            if !(is_off && info.field == Field::Dst) {
-                f.write_str(std::mem::replace(&mut separator, ", "))?;
-                self.modified_operand(index, info, f)?;
+            // An atomic that returns nothing has no result in its text, not even `off`.
+            if inst.operands[index] == Operand::Off && info.field == Field::Dst {
+                continue;
             }
+            f.write_str(separator)?;
+            separator = ", ";
+            self.modified_operand(index, info, f)?;
         }
         if row.format.is_valu() { self.vector_modifiers(f) } else { self.memory_modifiers(f) }
-    }
-
-    fn suffix(&self) -> &'static str {
-        let row = self.inst.row();
-        let is_vop3 = row.encoding(self.processor).map_or(row.format, |(format, _)| format) == Format::Vop3;
-        match self.inst.form {
-            Form::Sdwa(_) => "_sdwa",
-            Form::Dpp(_) => "_dpp",
-            _ if is_vop3 || !row.has_vop3_form => "",
-            Form::Native => "_e32",
-            Form::Vop3 => "_e64",
-        }
     }
 
     fn modified_operand(&self, index: usize, info: &OperandInfo, f: &mut Formatter) -> fmt::Result {
         let inst = self.inst;
         let has = |set: u8| info.field.source_number().is_some_and(|number| set >> number & 1 != 0);
+        // Packed sources are negated by `neg_lo` instead.
         let neg = has(inst.mods.neg & !inst.usual_op_sel_hi());
         let (open, close) = match (neg, has(inst.mods.abs), inst.form) {
             (_, _, Form::Sdwa(sdwa)) if has(sdwa.sext) => ("sext(", ")"),
@@ -89,22 +82,15 @@ impl Printer<'_> {
     }
 
     fn scalar_offset(&self, f: &mut Formatter) -> fmt::Result {
-        let unit = if self.processor.generation < Generation::Gfx8 { 4 } else { 1 };
-        let offset = self.inst.mods.offset / unit;
-        write!(f, "{}{:#x}", if offset < 0 { "-" } else { "" }, offset.unsigned_abs())
+        let offset = self.inst.mods.offset / syntax::scalar_offset_unit(self.processor.generation);
+        let sign = if offset < 0 { "-" } else { "" };
+        write!(f, "{sign}{:#x}", offset.unsigned_abs())
     }
 
     fn immediate(&self, bits: u64, ty: Type, f: &mut Formatter) -> fmt::Result {
         let generation = self.processor.generation;
         match self.inst.as_waitcnt(generation) {
-            Some(wait) if wait != Waitcnt::NONE && u64::from(wait.to_bits(generation)) == bits => {
-                let counts = [("vmcnt", wait.vm), ("expcnt", wait.exp), ("lgkmcnt", wait.lgkm)];
-                let mut separator = "";
-                for (name, count) in counts.into_iter().filter_map(|(name, count)| Some((name, count?))) {
-                    write!(f, "{}{name}({count})", std::mem::replace(&mut separator, " "))?;
-                }
-                Ok(())
-            }
+            Some(wait) if wait != Waitcnt::NONE && u64::from(wait.to_bits(generation)) == bits => counters(wait, f),
             _ if ty == Type::Target => write!(f, "{}", bits as i16),
             _ if self.inst.row().format == Format::Sopp && self.inst.opcode != Opcode::s_waitcnt => write!(f, "{bits}"),
             _ => write!(f, "{bits:#x}"),
@@ -112,13 +98,14 @@ impl Printer<'_> {
     }
 
     fn constant(&self, bits: u64, info: &OperandInfo, f: &mut Formatter) -> fmt::Result {
-        const FLOATS: [&str; 8] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0"];
         match self.inst.constant(info, bits, self.processor) {
-            Some(Constant::Inline(..=192)) => write!(f, "{bits}"),
-            Some(Constant::Inline(code @ ..=208)) => write!(f, "-{}", code - 192),
-            Some(Constant::Inline(code @ 240..=247)) => f.write_str(FLOATS[usize::from(code - 240)]),
-            Some(Constant::Inline(_)) if info.ty.constant_mask() == u64::MAX => f.write_str("0.15915494309189532"),
-            Some(Constant::Inline(_)) => f.write_str("0.15915494"),
+            Some(Constant::Inline(code @ FIRST_FLOAT_CODE..)) => {
+                f.write_str(syntax::inline_floats(info.ty)[usize::from(code - FIRST_FLOAT_CODE)])
+            }
+            Some(Constant::Inline(_)) => {
+                let unused_bits = info.ty.constant_mask().leading_zeros();
+                write!(f, "{}", (bits << unused_bits) as i64 >> unused_bits)
+            }
             // Without `lit`, an assembler would make these inline.
             Some(Constant::Literal(dword))
                 if info.field != Field::Literal && self.looks_inline(dword, bits, info.ty) =>
@@ -137,62 +124,53 @@ impl Printer<'_> {
     fn symbol(&self, symbol: SymbolRef, f: &mut Formatter) -> fmt::Result {
         match self.names.symbols.get(symbol.symbol as usize) {
             Some(name) => f.write_str(name)?,
-            None => write!(f, "symbol{}", symbol.symbol)?,
+            None => write!(f, "{}{}", syntax::SYMBOL_PREFIX, symbol.symbol)?,
         }
-        f.write_str(match symbol.kind {
-            Relocation::Abs32Lo => "@abs32@lo",
-            Relocation::Abs32Hi => "@abs32@hi",
-            Relocation::Rel32Lo => "@rel32@lo",
-            Relocation::Rel32Hi => "@rel32@hi",
-            Relocation::GotPcRel32Lo => "@gotpcrel32@lo",
-            Relocation::GotPcRel32Hi => "@gotpcrel32@hi",
-        })?;
+        spelt("", &syntax::RELOCATIONS, symbol.kind, f)?;
         if symbol.addend == 0 { Ok(()) } else { write!(f, "{:+}", symbol.addend) }
     }
 
     fn memory_modifiers(&self, f: &mut Formatter) -> fmt::Result {
-        let (row, mods) = (self.inst.row(), &self.inst.mods);
-        flags(&[(mods.idxen, " idxen"), (mods.offen, " offen"), (mods.addr64, " addr64")], f)?;
+        let row = self.inst.row();
+        let mods = self.inst.mods;
+        flags(syntax::ADDRESSING_FLAGS, mods, f)?;
         if row.format == Format::Smem {
             if self.inst.operand(Field::Offset) != Operand::Off && (mods.offset != 0 || mods.keep_literal) {
                 f.write_str(" offset:")?;
                 self.scalar_offset(f)?;
             }
         } else {
-            let is_pair = row.memory.is_some_and(|memory| memory.pair_stride.is_some());
-            let offsets = [(if is_pair { "offset0" } else { "offset" }, mods.offset), ("offset1", mods.offset1.into())];
-            for (name, offset) in offsets.into_iter().filter(|&(_, offset)| offset != 0) {
-                write!(f, " {name}:{offset}")?;
+            if mods.offset != 0 {
+                let name = if row.is_lds_pair() { "offset0" } else { "offset" };
+                write!(f, " {name}:{}", mods.offset)?;
+            }
+            if mods.offset1 != 0 {
+                write!(f, " offset1:{}", mods.offset1)?;
             }
         }
-        if row.format.is_vmem() && self.processor.has(Feature::ScopeBits) {
-            flags(&[(mods.glc, " sc0"), (mods.slc, " nt"), (mods.sc1, " sc1")], f)
-        } else {
-            flags(&[(mods.glc, " glc"), (mods.slc, " slc")], f)
-        }
+        flags(syntax::cache_flags(row.format, self.processor), mods, f)
     }
 
     fn vector_modifiers(&self, f: &mut Formatter) -> fmt::Result {
-        let (inst, mods) = (self.inst, &self.inst.mods);
-        let sources = inst.row().operands().len().saturating_sub(1);
-        if mods.op_sel != 0 && inst.row().result_select.count_ones() == 2 {
-            bit_list("op_sel", mods.op_sel, 4, f)?;
-        } else if mods.op_sel != 0 && inst.form == Form::Vop3 {
-            // The result's bit comes right after the last source's.
-            bit_list("op_sel", mods.op_sel & 7 | (mods.op_sel >> 3) << sources, sources + 1, f)?;
-        } else if mods.op_sel != 0 {
-            bit_list("op_sel", mods.op_sel, sources, f)?;
+        let inst = self.inst;
+        let mods = &inst.mods;
+        let sources = syntax::listed_source_bits(inst);
+        if mods.op_sel != 0 {
+            bit_list("op_sel", mods.op_sel, syntax::listed_op_sel_bits(inst), f)?;
         }
         if inst.op_sel_hi() != inst.usual_op_sel_hi() {
             bit_list("op_sel_hi", inst.op_sel_hi(), sources, f)?;
         }
-        for (name, bits) in [("neg_lo", mods.neg & inst.usual_op_sel_hi()), ("neg_hi", mods.neg_hi)] {
-            if bits != 0 {
-                bit_list(name, bits, sources, f)?;
-            }
+        if mods.neg & inst.usual_op_sel_hi() != 0 {
+            bit_list("neg_lo", mods.neg, sources, f)?;
         }
-        flags(&[(mods.clamp, " clamp")], f)?;
-        f.write_str(["", " mul:2", " mul:4", " div:2"][mods.omod as usize])?;
+        if mods.neg_hi != 0 {
+            bit_list("neg_hi", mods.neg_hi, sources, f)?;
+        }
+        if mods.clamp {
+            f.write_str(" clamp")?;
+        }
+        spelt(" ", &syntax::OMODS, mods.omod, f)?;
         match inst.form {
             Form::Native | Form::Vop3 => Ok(()),
             Form::Sdwa(sdwa) => sdwa_modifiers(sdwa, inst.row(), f),
@@ -201,42 +179,65 @@ impl Printer<'_> {
     }
 }
 
-fn flags(flags: &[(bool, &str)], f: &mut Formatter) -> fmt::Result {
-    flags.iter().filter(|(is_set, _)| *is_set).try_for_each(|(_, text)| f.write_str(text))
+/// Writes the prefix and the table's word for the value, or nothing if it has none.
+fn spelt<T: PartialEq>(prefix: &str, table: &[(T, &'static str)], value: T, f: &mut Formatter) -> fmt::Result {
+    syntax::spelling(table, value).map_or(Ok(()), |word| write!(f, "{prefix}{word}"))
 }
 
-fn bit_list(name: &str, bits: u8, length: usize, f: &mut Formatter) -> fmt::Result {
-    write!(f, " {name}:[{}", bits & 1)?;
-    (1..length).try_for_each(|bit| write!(f, ",{}", bits >> bit & 1))?;
+fn counters(mut wait: Waitcnt, f: &mut Formatter) -> fmt::Result {
+    let mut separator = "";
+    for counter in &syntax::COUNTERS {
+        if let Some(count) = (counter.field)(&mut wait) {
+            write!(f, "{separator}{}({count})", counter.name)?;
+            separator = " ";
+        }
+    }
+    Ok(())
+}
+
+fn flags(flags: &[Flag], mut mods: Modifiers, f: &mut Formatter) -> fmt::Result {
+    for flag in flags {
+        if *(flag.field)(&mut mods) {
+            write!(f, " {}", flag.name)?;
+        }
+    }
+    Ok(())
+}
+
+/// Writes those of `bits` that are in the mask `listed`.
+fn bit_list(name: &str, bits: u8, listed: u8, f: &mut Formatter) -> fmt::Result {
+    write!(f, " {name}:[")?;
+    let mut separator = "";
+    for bit in syntax::set_bits(listed) {
+        write!(f, "{separator}{}", bits >> bit & 1)?;
+        separator = ",";
+    }
     f.write_str("]")
 }
 
 fn sdwa_modifiers(sdwa: Sdwa, row: &Row, f: &mut Formatter) -> fmt::Result {
-    const SELECTS: [&str; 7] = ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];
     if row.format != Format::Vopc && !row.only_selects_source {
-        let unused = ["PAD", "SEXT", "PRESERVE"][sdwa.dst_unused as usize];
-        write!(f, " dst_sel:{} dst_unused:UNUSED_{unused}", SELECTS[sdwa.dst_sel as usize])?;
+        spelt(" dst_sel:", &syntax::SELECTS, sdwa.dst_sel, f)?;
+        spelt(" dst_unused:", &syntax::UNUSED_BITS, sdwa.dst_unused, f)?;
     }
-    let sources = if row.format == Format::Vop1 { 1 } else { 2 };
-    (0..sources).try_for_each(|source| write!(f, " src{source}_sel:{}", SELECTS[sdwa.src_sel[source] as usize]))
+    spelt(" src0_sel:", &syntax::SELECTS, sdwa.src_sel[0], f)?;
+    if row.format != Format::Vop1 {
+        spelt(" src1_sel:", &syntax::SELECTS, sdwa.src_sel[1], f)?;
+    }
+    Ok(())
 }
 
 fn dpp_modifiers(dpp: Dpp, f: &mut Formatter) -> fmt::Result {
-    match dpp.control {
-        DppControl::QuadPerm(l) => write!(f, " quad_perm:[{},{},{},{}]", l & 3, l >> 2 & 3, l >> 4 & 3, l >> 6),
-        DppControl::RowShl(n) => write!(f, " row_shl:{n}"),
-        DppControl::RowShr(n) => write!(f, " row_shr:{n}"),
-        DppControl::RowRor(n) => write!(f, " row_ror:{n}"),
-        DppControl::WaveShl1 => f.write_str(" wave_shl:1"),
-        DppControl::WaveRol1 => f.write_str(" wave_rol:1"),
-        DppControl::WaveShr1 => f.write_str(" wave_shr:1"),
-        DppControl::WaveRor1 => f.write_str(" wave_ror:1"),
-        DppControl::RowMirror => f.write_str(" row_mirror"),
-        DppControl::RowHalfMirror => f.write_str(" row_half_mirror"),
-        DppControl::RowBcast15 => f.write_str(" row_bcast:15"),
-        DppControl::RowBcast31 => f.write_str(" row_bcast:31"),
-        DppControl::RowNewBcast(lane) => write!(f, " row_newbcast:{lane}"),
-    }?;
+    let (name, number) = syntax::dpp_control(dpp.control);
+    write!(f, " {name}")?;
+    if let DppControl::QuadPerm(lanes) = dpp.control {
+        write!(f, ":[{},{},{},{}]", lanes & 3, lanes >> 2 & 3, lanes >> 4 & 3, lanes >> 6)?;
+    } else if let Some(number) = number {
+        write!(f, ":{number}")?;
+    }
     write!(f, " row_mask:{:#x} bank_mask:{:#x}", dpp.row_mask, dpp.bank_mask)?;
-    flags(&[(dpp.bound_ctrl, " bound_ctrl:1")], f)
+    if dpp.bound_ctrl {
+        f.write_str(" bound_ctrl:1")?;
+    }
+    Ok(())
 }

@@ -1,0 +1,160 @@
+//! Reads the modifiers that follow an instruction's operands, up to the end of the line.
+
+use super::cursor::Cursor;
+use super::error::{ParseError, ParseErrorKind};
+use super::operands::scalar_offset;
+use crate::{Dpp, DppControl, Field, Form, Format, Inst, Operand, Processor, Sdwa, syntax};
+
+/// The name of what a modifier has set, or `None` if the modifier is not of the kind that was tried.
+///
+/// Modifiers that exclude each other, such as `mul:2` and `div:2`, set the same thing.
+type Setting<'a> = Option<&'a str>;
+
+const DPP_CONTROL: &str = "dpp_ctrl";
+
+pub(super) fn read(cursor: &mut Cursor, inst: &mut Inst, processor: &Processor) -> Result<(), ParseError> {
+    let mut settings = Vec::new();
+    while !cursor.rest().is_empty() {
+        let column = cursor.column();
+        let name = cursor.word("a modifier or the end of the instruction")?;
+        let setting = if inst.row().format.is_valu() {
+            read_vector_modifier(name, cursor, inst)?
+        } else {
+            read_memory_modifier(name, cursor, inst, processor)?
+        };
+        let setting = setting.ok_or_else(|| ParseErrorKind::UnknownModifier(name.to_owned()).at(column))?;
+        if settings.contains(&setting) {
+            return Err(ParseErrorKind::Repeated(name.to_owned()).at(column));
+        }
+        settings.push(setting);
+    }
+    if matches!(inst.form, Form::Dpp(_)) && !settings.contains(&DPP_CONTROL) {
+        return Err(ParseErrorKind::Expected("a DPP control, such as `row_shr:1`").at(cursor.column()));
+    }
+    Ok(())
+}
+
+fn read_memory_modifier<'a>(
+    name: &'a str,
+    cursor: &mut Cursor,
+    inst: &mut Inst,
+    processor: &Processor,
+) -> Result<Setting<'a>, ParseError> {
+    let row = inst.row();
+    match name {
+        // Without an SGPR offset, a scalar load has its immediate as the last operand.
+        "offset" if row.format == Format::Smem && inst.operand(Field::Offset) == Operand::Off => return Ok(None),
+        "offset" if row.format == Format::Smem => {
+            let column = after_colon(cursor)?.column();
+            let offset = scalar_offset(cursor.integer()?, processor);
+            inst.mods.offset = offset.ok_or(ParseErrorKind::OutOfRange.at(column))?;
+            inst.mods.keep_literal = inst.mods.offset == 0;
+        }
+        "offset" if !row.is_lds_pair() => inst.mods.offset = after_colon(cursor)?.integer()?,
+        "offset0" if row.is_lds_pair() => inst.mods.offset = after_colon(cursor)?.integer()?,
+        "offset1" if row.is_lds_pair() => inst.mods.offset1 = after_colon(cursor)?.integer()?,
+        _ => {
+            let mut flags = syntax::ADDRESSING_FLAGS.iter().chain(syntax::cache_flags(row.format, processor));
+            let Some(flag) = flags.find(|flag| flag.name == name) else { return Ok(None) };
+            *(flag.field)(&mut inst.mods) = true;
+        }
+    }
+    Ok(Some(name))
+}
+
+fn read_vector_modifier<'a>(name: &'a str, cursor: &mut Cursor, inst: &mut Inst) -> Result<Setting<'a>, ParseError> {
+    let sources = syntax::listed_source_bits(inst);
+    let is_packed = inst.usual_op_sel_hi() != 0;
+    match name {
+        "op_sel" => inst.mods.op_sel = read_list(cursor, syntax::set_bits(syntax::listed_op_sel_bits(inst)), 1)?,
+        "op_sel_hi" => {
+            let bits = read_list(cursor, syntax::set_bits(sources), 1)?;
+            inst.mods.op_sel_hi = (bits != inst.usual_op_sel_hi()).then_some(bits);
+        }
+        "neg_lo" if is_packed => inst.mods.neg = read_list(cursor, syntax::set_bits(sources), 1)?,
+        "neg_hi" if is_packed => inst.mods.neg_hi = read_list(cursor, syntax::set_bits(sources), 1)?,
+        "clamp" => inst.mods.clamp = true,
+        "mul" | "div" => {
+            let column = after_colon(cursor)?.column();
+            let factor = cursor.word("a factor")?;
+            let omod = syntax::meaning(&syntax::OMODS, &format!("{name}:{factor}"));
+            inst.mods.omod = omod.ok_or_else(|| ParseErrorKind::UnknownValue(factor.to_owned()).at(column))?;
+            return Ok(Some("omod"));
+        }
+        _ => {
+            return match &mut inst.form {
+                Form::Native | Form::Vop3 => Ok(None),
+                Form::Sdwa(sdwa) => read_sdwa_modifier(name, cursor, sdwa),
+                Form::Dpp(dpp) => read_dpp_modifier(name, cursor, dpp),
+            };
+        }
+    }
+    Ok(Some(name))
+}
+
+fn read_sdwa_modifier<'a>(name: &'a str, cursor: &mut Cursor, sdwa: &mut Sdwa) -> Result<Setting<'a>, ParseError> {
+    match name {
+        "dst_sel" => sdwa.dst_sel = read_choice(cursor, &syntax::SELECTS)?,
+        "dst_unused" => sdwa.dst_unused = read_choice(cursor, &syntax::UNUSED_BITS)?,
+        "src0_sel" => sdwa.src_sel[0] = read_choice(cursor, &syntax::SELECTS)?,
+        "src1_sel" => sdwa.src_sel[1] = read_choice(cursor, &syntax::SELECTS)?,
+        _ => return Ok(None),
+    }
+    Ok(Some(name))
+}
+
+fn read_dpp_modifier<'a>(name: &'a str, cursor: &mut Cursor, dpp: &mut Dpp) -> Result<Setting<'a>, ParseError> {
+    match name {
+        "row_mask" => dpp.row_mask = after_colon(cursor)?.integer_up_to(0xF)?,
+        "bank_mask" => dpp.bank_mask = after_colon(cursor)?.integer_up_to(0xF)?,
+        "bound_ctrl" => dpp.bound_ctrl = read_choice(cursor, &[(true, "1")])?,
+        _ => {
+            let Some(control) = read_dpp_control(name, cursor)? else { return Ok(None) };
+            dpp.control = control;
+            return Ok(Some(DPP_CONTROL));
+        }
+    }
+    Ok(Some(name))
+}
+
+fn read_dpp_control(name: &str, cursor: &mut Cursor) -> Result<Option<DppControl>, ParseError> {
+    let Some(example) = DppControl::all().find(|&control| syntax::dpp_control(control).0 == name) else {
+        return Ok(None);
+    };
+    if let DppControl::QuadPerm(_) = example {
+        return Ok(Some(DppControl::QuadPerm(read_list(cursor, [0, 2, 4, 6], 3)?)));
+    }
+    if syntax::dpp_control(example) == (name, None) {
+        return Ok(Some(example));
+    }
+    let column = after_colon(cursor)?.column();
+    let number = cursor.integer()?;
+    let control = DppControl::all().find(|&control| syntax::dpp_control(control) == (name, Some(number)));
+    control.map(Some).ok_or(ParseErrorKind::OutOfRange.at(column))
+}
+
+fn after_colon<'c, 'a>(cursor: &'c mut Cursor<'a>) -> Result<&'c mut Cursor<'a>, ParseError> {
+    cursor.expect(':')?;
+    Ok(cursor)
+}
+
+/// Reads `:WORD`, with a word from the table.
+fn read_choice<T: Copy>(cursor: &mut Cursor, table: &[(T, &str)]) -> Result<T, ParseError> {
+    let column = after_colon(cursor)?.column();
+    let word = cursor.word("the modifier's value")?;
+    syntax::meaning(table, word).ok_or_else(|| ParseErrorKind::UnknownValue(word.to_owned()).at(column))
+}
+
+/// Reads `:[a,b,..]`, and packs each element at its bit position.
+fn read_list(cursor: &mut Cursor, positions: impl IntoIterator<Item = u8>, greatest: u8) -> Result<u8, ParseError> {
+    after_colon(cursor)?.expect('[')?;
+    let mut packed = 0;
+    for (index, position) in positions.into_iter().enumerate() {
+        if index > 0 {
+            cursor.expect(',')?;
+        }
+        packed |= cursor.integer_up_to(greatest)? << position;
+    }
+    cursor.expect(']')?;
+    Ok(packed)
+}

@@ -1,0 +1,151 @@
+//! The spellings of LLVM's assembly syntax. The printer and the parser both take them from here.
+
+use crate::{
+    DppControl, Feature, Form, Format, Generation, Inst, Modifiers, Omod, Processor, Relocation, Select, Type, Unused,
+    Waitcnt,
+};
+
+/// Label 3 is `.L3`, unless the caller gives another prefix.
+pub(crate) const LABEL_PREFIX: &str = ".L";
+/// Symbol 3 is `symbol3`, unless the caller gives it a name.
+pub(crate) const SYMBOL_PREFIX: &str = "symbol";
+
+pub(crate) const SHORT_SUFFIX: &str = "_e32";
+pub(crate) const VOP3_SUFFIX: &str = "_e64";
+pub(crate) const SDWA_SUFFIX: &str = "_sdwa";
+pub(crate) const DPP_SUFFIX: &str = "_dpp";
+
+pub(crate) const RELOCATIONS: [(Relocation, &str); 6] = [
+    (Relocation::Abs32Lo, "@abs32@lo"),
+    (Relocation::Abs32Hi, "@abs32@hi"),
+    (Relocation::Rel32Lo, "@rel32@lo"),
+    (Relocation::Rel32Hi, "@rel32@hi"),
+    (Relocation::GotPcRel32Lo, "@gotpcrel32@lo"),
+    (Relocation::GotPcRel32Hi, "@gotpcrel32@hi"),
+];
+
+pub(crate) const OMODS: [(Omod, &str); 3] = [(Omod::Mul2, "mul:2"), (Omod::Mul4, "mul:4"), (Omod::Div2, "div:2")];
+
+pub(crate) const SELECTS: [(Select, &str); 7] = [
+    (Select::Byte0, "BYTE_0"),
+    (Select::Byte1, "BYTE_1"),
+    (Select::Byte2, "BYTE_2"),
+    (Select::Byte3, "BYTE_3"),
+    (Select::Word0, "WORD_0"),
+    (Select::Word1, "WORD_1"),
+    (Select::Dword, "DWORD"),
+];
+
+pub(crate) const UNUSED_BITS: [(Unused, &str); 3] =
+    [(Unused::Pad, "UNUSED_PAD"), (Unused::Sext, "UNUSED_SEXT"), (Unused::Preserve, "UNUSED_PRESERVE")];
+
+/// How one of the tables above spells a value.
+pub(crate) fn spelling<T: PartialEq>(table: &[(T, &'static str)], value: T) -> Option<&'static str> {
+    table.iter().find(|(candidate, _)| *candidate == value).map(|&(_, text)| text)
+}
+
+/// The inverse of [`spelling`].
+pub(crate) fn meaning<T: Copy>(table: &[(T, &str)], text: &str) -> Option<T> {
+    table.iter().find(|(_, candidate)| *candidate == text).map(|&(value, _)| value)
+}
+
+/// The inline floats, in the order of their operand codes. The last is 1/(2π), with the digits that the type needs.
+pub(crate) fn inline_floats(ty: Type) -> [&'static str; 9] {
+    let inv_two_pi = if ty.constant_mask() == u64::MAX { "0.15915494309189532" } else { "0.15915494" };
+    ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", inv_two_pi]
+}
+
+/// A counter in the operand of `s_waitcnt`.
+pub(crate) struct Counter {
+    pub name: &'static str,
+    pub field: fn(&mut Waitcnt) -> &mut Option<u8>,
+}
+
+pub(crate) const COUNTERS: [Counter; 3] = [
+    Counter { name: "vmcnt", field: |wait| &mut wait.vm },
+    Counter { name: "expcnt", field: |wait| &mut wait.exp },
+    Counter { name: "lgkmcnt", field: |wait| &mut wait.lgkm },
+];
+
+/// A modifier that is a bare word.
+pub(crate) struct Flag {
+    pub name: &'static str,
+    pub field: fn(&mut Modifiers) -> &mut bool,
+}
+
+pub(crate) const ADDRESSING_FLAGS: &[Flag] = &[
+    Flag { name: "idxen", field: |mods| &mut mods.idxen },
+    Flag { name: "offen", field: |mods| &mut mods.offen },
+    Flag { name: "addr64", field: |mods| &mut mods.addr64 },
+];
+
+pub(crate) fn cache_flags(format: Format, processor: &Processor) -> &'static [Flag] {
+    const COHERENCE: &[Flag] =
+        &[Flag { name: "glc", field: |mods| &mut mods.glc }, Flag { name: "slc", field: |mods| &mut mods.slc }];
+    const SCOPE: &[Flag] = &[
+        Flag { name: "sc0", field: |mods| &mut mods.glc },
+        Flag { name: "nt", field: |mods| &mut mods.slc },
+        Flag { name: "sc1", field: |mods| &mut mods.sc1 },
+    ];
+    if format.is_vmem() && processor.has(Feature::ScopeBits) { SCOPE } else { COHERENCE }
+}
+
+/// The bytes in one unit of a scalar load's offset, as it is written.
+pub(crate) fn scalar_offset_unit(generation: Generation) -> i32 {
+    if generation < Generation::Gfx8 { 4 } else { 1 }
+}
+
+/// The name of a DPP control, and the number that follows it if there is one.
+pub(crate) fn dpp_control(control: DppControl) -> (&'static str, Option<u8>) {
+    match control {
+        DppControl::QuadPerm(lanes) => ("quad_perm", Some(lanes)),
+        DppControl::RowShl(lanes) => ("row_shl", Some(lanes)),
+        DppControl::RowShr(lanes) => ("row_shr", Some(lanes)),
+        DppControl::RowRor(lanes) => ("row_ror", Some(lanes)),
+        DppControl::WaveShl1 => ("wave_shl", Some(1)),
+        DppControl::WaveRol1 => ("wave_rol", Some(1)),
+        DppControl::WaveShr1 => ("wave_shr", Some(1)),
+        DppControl::WaveRor1 => ("wave_ror", Some(1)),
+        DppControl::RowMirror => ("row_mirror", None),
+        DppControl::RowHalfMirror => ("row_half_mirror", None),
+        DppControl::RowBcast15 => ("row_bcast", Some(15)),
+        DppControl::RowBcast31 => ("row_bcast", Some(31)),
+        DppControl::RowNewBcast(lane) => ("row_newbcast", Some(lane)),
+    }
+}
+
+/// The positions of the bits that are set, from the lowest up.
+pub(crate) fn set_bits(mask: u8) -> impl Iterator<Item = u8> {
+    (0..8).filter(move |bit| mask >> bit & 1 != 0)
+}
+
+/// What follows the mnemonic to name the encoding. It is empty where there is no choice.
+pub(crate) fn suffix(inst: &Inst, processor: &Processor) -> &'static str {
+    let row = inst.row();
+    let is_vop3 = row.encoding(processor).map_or(row.format, |(format, _)| format) == Format::Vop3;
+    match inst.form {
+        Form::Sdwa(_) => SDWA_SUFFIX,
+        Form::Dpp(_) => DPP_SUFFIX,
+        _ if is_vop3 || !row.has_vop3_form => "",
+        Form::Native => SHORT_SUFFIX,
+        Form::Vop3 => VOP3_SUFFIX,
+    }
+}
+
+/// The bits that a list such as `neg_lo:[1,0]` shows: one for each source.
+pub(crate) fn listed_source_bits(inst: &Inst) -> u8 {
+    let sources = inst.row().operands().len().saturating_sub(1);
+    (1 << sources) - 1
+}
+
+/// The bits that `op_sel:[..]` shows. In VOP3 the result's bit comes right after the last source's.
+pub(crate) fn listed_op_sel_bits(inst: &Inst) -> u8 {
+    const RESULT_BIT: u8 = 0b1000;
+    if inst.row().result_select.count_ones() == 2 {
+        0b1111
+    } else if inst.form == Form::Vop3 {
+        listed_source_bits(inst) | RESULT_BIT
+    } else {
+        listed_source_bits(inst)
+    }
+}
