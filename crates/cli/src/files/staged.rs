@@ -54,8 +54,7 @@ impl<'a> Staged<'a> {
             return rewrite();
         }
         match Replacement::new(place, old.as_ref(), bytes) {
-            // The folder takes no new file, or the old one is another user's.
-            Err(error) if error.kind() == ErrorKind::PermissionDenied && old.is_some() => rewrite(),
+            Err(error) if old.is_some() && is_refusal(&error) => rewrite(),
             replacement => replacement.map(Staged::Replacement),
         }
     }
@@ -128,6 +127,12 @@ impl<'a> Rewrite<'a> {
         file.read_to_end(&mut old)?;
         Ok(Rewrite { file, old, new, is_started: false })
     }
+}
+
+/// Whether the folder takes no new file, or a new one cannot have the old one's owner or mode. In a container, an owner
+/// from outside is an invalid argument.
+fn is_refusal(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::InvalidInput | ErrorKind::Unsupported)
 }
 
 /// Cuts the file only afterwards, so that the old contents still fit if the disk fills up.
