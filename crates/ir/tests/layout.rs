@@ -1,6 +1,6 @@
 //! A stated data layout decides sizes and alignments, or is refused with its line.
 
-use wavelift_ir::parse;
+use wavelift_ir::{Type, parse};
 
 /// As clang 14 writes it, as clang 17 to 20 do, and as Triton's LLVM 24 does. rustc and Zig write their LLVM's.
 const AMDGCN_POINTERS: [&str; 3] = [
@@ -108,6 +108,13 @@ fn a_layout_that_cannot_be_honoured_is_refused() {
     for (layout, param) in [("p:32:32", "ptr addrspace(3)"), ("p3:64:64", "ptr"), (X86_64, "ptr addrspace(3)")] {
         assert!(module(layout, param).is_ok(), "{param} under {layout}");
     }
-    let twice = parse("target datalayout = \"e\"\ntarget datalayout = \"A5\"").unwrap_err();
-    assert_eq!(twice.to_string(), "2:21: line 1 has already given another data layout");
+}
+
+#[test]
+fn the_last_of_several_layouts_holds() {
+    let lines = ["e", "i64:128", "i64:16"].map(|layout| format!("target datalayout = \"{layout}\"\n"));
+    let module = parse(lines.concat()).unwrap();
+    assert_eq!(module.types.align(Type::I64).bytes(), 2);
+    assert_eq!(module.warnings[0].position.line, 1);
+    assert_eq!(module.warnings[0].message, "the data layout on line 3 replaces this one");
 }

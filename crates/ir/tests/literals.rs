@@ -30,6 +30,12 @@ fn each_spelling_has_its_bits() {
         ("half -inf", 0xfc00),
         ("bfloat +inf", 0x7f80),
         ("double -inf", 0xfff0_0000_0000_0000),
+        ("float -Infinity", 0xff80_0000),
+        ("float +INF", 0x7f80_0000),
+        ("half -NaN", 0xfe00),
+        ("half +5", 0x4500),
+        ("half -.5", 0xb800),
+        ("half 1e1", 0x4900),
         ("half +qnan", 0x7e00),
         ("bfloat -qnan", 0xffc0),
         ("double +qnan", 0x7ff8_0000_0000_0000),
@@ -57,6 +63,31 @@ fn each_spelling_has_its_bits() {
 }
 
 #[test]
+fn a_number_outside_its_types_range_is_rounded_with_a_warning() {
+    for (literal, bits, range_and_result) in [
+        ("half 65520.0", 0x7c00, "half, and becomes infinity"),
+        ("float -1.0e39", 0xff80_0000, "float, and becomes infinity"),
+        ("float -1.0e-50", 0x8000_0000, "float, and becomes zero"),
+        ("bfloat 0x1.p99999999999999999999", 0x7f80, "bfloat, and becomes infinity"),
+        ("half 1.0e-99999999999999999999", 0, "half, and becomes zero"),
+        ("double 1.0e-400", 0, "double, and becomes zero"),
+    ] {
+        assert_eq!(read(literal), Ok(bits), "{literal}");
+        let warnings = parse(format!("@g = global {literal}")).unwrap().warnings;
+        let messages: Vec<_> = warnings.into_iter().map(|warning| warning.message).collect();
+        assert_eq!(messages, [format!("this number is outside the range of {range_and_result}")]);
+    }
+    for literal in ["half 65519.0", "half 6.0e-8", "float 0.0e-99", "float +inf"] {
+        assert_eq!(parse(format!("@g = global {literal}")).unwrap().warnings, [], "{literal}");
+    }
+}
+
+#[test]
+fn a_float_may_have_thousands_of_digits() {
+    assert_eq!(read(&format!("float 1.{}", "0".repeat(5000))), Ok(0x3f80_0000));
+}
+
+#[test]
 fn what_has_no_bits_is_refused() {
     for (literal, message) in [
         ("float f0x3C00", "a number with these bits cannot have type float"),
@@ -69,10 +100,6 @@ fn what_has_no_bits_is_refused() {
         ("half +nan(0x200)", "a NaN with this payload cannot have type half"),
         ("float +snan(0x0)", "a NaN with this payload cannot have type float"),
         ("float +snan", "expected `(`, found the end of the file"),
-        ("half 65520.0", "this number is outside the range of half"),
-        ("float 1.0e-50", "this number is outside the range of float"),
-        ("bfloat 0x1.p99999999999999999999", "this number is outside the range of bfloat"),
-        ("half 1.0e-99999999999999999999", "this number is outside the range of half"),
         ("half 1.0e", "expected a number, found `1.0e`"),
         ("half 1.0.0", "expected a number, found `1.0.0`"),
         ("float 0x1.8p", "expected a number, found `0x1.8p`"),

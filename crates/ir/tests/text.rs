@@ -44,6 +44,19 @@ fn non_ascii_names_read_alike_in_every_spelling() {
 }
 
 #[test]
+fn an_attribute_may_hold_any_bytes() {
+    let module = parse(r#"declare void @f() #0 attributes #0 = { "note"="\FF" "target-cpu"="gfx900" }"#).unwrap();
+    assert_eq!(function(&module, "f").attribute("target-cpu"), Some("gfx900"));
+}
+
+#[test]
+fn a_target_flag_with_another_value_is_ignored_with_a_warning() {
+    let module = parse(r#"!llvm.module.flags = !{!0} !0 = !{i32 1, !"amdgpu.xnack", !"any"}"#).unwrap();
+    assert_eq!(module.xnack, None);
+    assert_eq!(module.warnings[0].message, "the module flag `amdgpu.xnack` is neither 0 nor 1, and is ignored");
+}
+
+#[test]
 fn old_and_loose_text_is_understood() {
     let module = parse(LOOSE).unwrap();
     let kernel = function(&module, "old");

@@ -125,9 +125,17 @@ impl Parser<'_> {
         Ok(self.value_range(start, end))
     }
 
+    /// Reads `"key"` or `"key"="value"`.
     fn string_attribute(&mut self) -> Result<(String, String)> {
-        let key = self.lex.expect_string()?;
-        Ok((key, if self.lex.eat(b'=') { self.lex.expect_string()? } else { String::new() }))
+        let key = self.attribute_text()?;
+        let value = if self.lex.eat(b'=') { self.attribute_text()? } else { String::new() };
+        Ok((key, value))
+    }
+
+    /// LLVM allows any bytes here. Every attribute that has a meaning is ASCII, so bytes that are not UTF-8 may be lost.
+    fn attribute_text(&mut self) -> Result<String> {
+        let string = self.lex.expect_kind(Kind::String, "a string")?;
+        Ok(String::from_utf8_lossy(&string.bytes()).into_owned())
     }
 
     /// An optional calling convention.

@@ -184,11 +184,10 @@ impl<'a> Parser<'a> {
                 }
                 ("amdgpu.xnack", Some([on @ (0 | 1)])) => self.module.xnack = Some(on == 1),
                 ("amdgpu.sramecc", Some([on @ (0 | 1)])) => self.module.sramecc = Some(on == 1),
-                (
-                    "amdhsa_code_object_version" | "amdgpu_code_object_version" | "amdgpu.xnack" | "amdgpu.sramecc",
-                    _,
-                ) => {
-                    return Ok(false);
+                ("amdhsa_code_object_version" | "amdgpu_code_object_version", _) => return Ok(false),
+                // Up to LLVM 22 these two names meant nothing, so any value is valid.
+                ("amdgpu.xnack" | "amdgpu.sramecc", _) => {
+                    self.warn(*key, format!("the module flag `{}` is neither 0 nor 1, and is ignored", key.text));
                 }
                 _ => {}
             }

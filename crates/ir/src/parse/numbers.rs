@@ -97,23 +97,34 @@ impl Parser<'_> {
     /// The bits of a name or a fraction without its sign.
     fn float_magnitude(&mut self, token: Token, text: &str, ty: Type) -> Result<u64> {
         let fields = Fields::of(ty);
+        // Letter case is free and `infinity` is a name too, as in Rust's `parse`. Stored IR files rely on that.
         match text {
-            "inf" => return Ok(fields.infinity()),
             "qnan" => return Ok(fields.infinity() | fields.quiet_bit()),
-            "nan" if !self.lex.at(b'(') => return Ok(fields.infinity() | fields.quiet_bit()),
-            "nan" => return Ok(fields.infinity() | fields.quiet_bit() | self.nan_payload(0, ty)?),
+            "nan" if self.lex.at(b'(') => {
+                return Ok(fields.infinity() | fields.quiet_bit() | self.nan_payload(0, ty)?);
+            }
             // Without a payload its bits would be those of infinity.
             "snan" => return Ok(fields.infinity() | self.nan_payload(1, ty)?),
+            _ if text.eq_ignore_ascii_case("nan") => return Ok(fields.infinity() | fields.quiet_bit()),
+            _ if text.eq_ignore_ascii_case("inf") || text.eq_ignore_ascii_case("infinity") => {
+                return Ok(fields.infinity());
+            }
             _ => {}
         }
         let bits = round_fraction(text, ty).ok_or_else(|| malformed(token))?;
-        let is_lost = bits == fields.infinity() || bits == 0 && !is_zero(text);
-        // Up to LLVM 22 a double could overflow or underflow.
-        if is_lost && ty != Type::DOUBLE {
-            let ty = self.module.types.display(ty);
-            return Err(token.error(ErrorKind::Type, format!("this number is outside the range of {ty}")));
+        if bits == fields.infinity() {
+            self.warn_of_range(token, ty, "infinity");
+        } else if bits == 0 && !is_zero(text) {
+            self.warn_of_range(token, ty, "zero");
         }
         Ok(bits)
+    }
+
+    #[cold]
+    fn warn_of_range(&mut self, token: Token, ty: Type, rounded: &str) {
+        let message =
+            format!("this number is outside the range of {}, and becomes {rounded}", self.module.types.display(ty));
+        self.warn(token, message);
     }
 
     /// Reads `(0x5)`.
@@ -167,10 +178,13 @@ fn is_zero(text: &str) -> bool {
 /// The bits of the nearest `ty` to `1.5e3` or `0x1.8p3`.
 fn round_fraction(text: &str, ty: Type) -> Option<u64> {
     fn round<F: Float>(text: &str) -> Option<u64> {
+        if text.len() > MAX_DIGITS {
+            return None;
+        }
         Some(F::from_str_r(text, Round::NearestTiesToEven).ok()?.value.to_bits() as u64)
     }
     let is_digit = |c: char| c.is_ascii_digit() || c == '.';
-    if text.len() > MAX_DIGITS || !text.starts_with(is_digit) || !text.ends_with(is_digit) {
+    if !text.starts_with(is_digit) || !text.ends_with(is_digit) {
         return None;
     }
     // The standard library is faster, but reads neither hexadecimal nor 16-bit floats.

@@ -25,23 +25,41 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Whatever came before the line was read under another layout, so the parser starts again with this one.
+    /// As in LLVM, the last layout in the text holds for the whole module.
     fn data_layout(&mut self, string: Token<'a>) -> Result<()> {
-        match self.layout_string {
-            Some(first) if first.text == string.text => Ok(()),
-            Some(first) => {
-                let message = format!("line {} has already given another data layout", first.position().line);
-                Err(string.error(ErrorKind::Syntax, message))
-            }
-            None => {
-                let layout = DataLayout::parse(&string.string()?);
-                let layout = layout.map_err(|message| string.error(ErrorKind::Unsupported, message))?;
-                *self = Self::new(self.lex.source());
-                self.module.types = Types::new(layout);
-                self.layout_string = Some(string);
-                Ok(())
+        let Some(in_force) = self.layout_string else { return self.restart_with_layout(string) };
+        if in_force.text == string.text {
+            return Ok(());
+        }
+        if in_force.position() < string.position() {
+            return self.restart_with_layout(self.last_layout_string().unwrap_or(string));
+        }
+        self.warn(string, format!("the data layout on line {} replaces this one", in_force.position().line));
+        Ok(())
+    }
+
+    /// Searches the rest of the text, so that many layouts do not cost a restart each.
+    fn last_layout_string(&self) -> Option<Token<'a>> {
+        let mut ahead = self.lex;
+        let mut last = None;
+        while ahead.token.kind != Kind::End {
+            if !ahead.eat_word("datalayout") {
+                ahead.advance();
+            } else if ahead.eat(b'=') && ahead.token.kind == Kind::String && !ahead.token.text.is_empty() {
+                last = Some(ahead.token);
             }
         }
+        last
+    }
+
+    /// The text so far was read under another layout, so the parser starts again from the top.
+    fn restart_with_layout(&mut self, string: Token<'a>) -> Result<()> {
+        let layout = DataLayout::parse(&string.string()?);
+        let layout = layout.map_err(|message| string.error(ErrorKind::Unsupported, message))?;
+        *self = Self::new(self.lex.source());
+        self.module.types = Types::new(layout);
+        self.layout_string = Some(string);
+        Ok(())
     }
 
     /// Refuses a layout that gives the wrong form to pointers that the module uses.
