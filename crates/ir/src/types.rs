@@ -148,6 +148,10 @@ pub enum TypeKind {
     Opaque(Box<str>),
 }
 
+pub(crate) fn is_wide_float(spelling: &str) -> bool {
+    matches!(spelling, "fp128" | "x86_fp80" | "ppc_fp128")
+}
+
 #[derive(Clone, Debug)]
 struct TypeData {
     kind: TypeKind,
@@ -353,6 +357,18 @@ impl Types {
     #[inline]
     pub fn is_sized(&self, ty: Type) -> bool {
         self.table[ty].layout.sized
+    }
+
+    /// The float wider than `double`, such as `fp128`, that leaves `ty` without a size.
+    pub(crate) fn wide_float_in(&self, ty: Type) -> Option<Type> {
+        match self.kind(ty) {
+            TypeKind::Opaque(spelling) => is_wide_float(spelling).then_some(ty),
+            TypeKind::Array { element, .. } => self.wide_float_in(*element),
+            TypeKind::Struct { fields, .. } => {
+                self.wide_float_in(*fields.iter().find(|&&field| !self.is_sized(field))?)
+            }
+            _ => None,
+        }
     }
 
     pub(crate) fn depth(&self, ty: Type) -> u32 {

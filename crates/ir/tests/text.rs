@@ -45,7 +45,8 @@ fn non_ascii_names_read_alike_in_every_spelling() {
 
 #[test]
 fn an_attribute_may_hold_any_bytes() {
-    let module = parse(r#"declare void @f() #0 attributes #0 = { "note"="\FF" "target-cpu"="gfx900" }"#).unwrap();
+    let module =
+        parse(r#"define void @f() #0 { ret void } attributes #0 = { "note"="\FF" "target-cpu"="gfx900" }"#).unwrap();
     assert_eq!(function(&module, "f").attribute("target-cpu"), Some("gfx900"));
 }
 

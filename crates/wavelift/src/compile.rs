@@ -67,8 +67,9 @@ pub struct PassTime {
 /// # Ok::<(), wavelift::Error>(())
 /// ```
 pub fn compile(source: impl AsRef<[u8]>, options: &Options) -> Result<Compilation, Error> {
-    let (module, parse_time) = timed(PARSE, || ir::parse(source.as_ref()));
-    let mut compilation = options.compile(&module.map_err(|error| options.parse_error(&error))?)?;
+    let (module, parse_time) = timed(PARSE, || ir::parse_listing_refusals(source.as_ref()));
+    let module = module.map_err(|rejection| options.all_refusals(&rejection))?;
+    let mut compilation = options.compile(&module)?;
     compilation.pass_times.insert(0, parse_time);
     Ok(compilation)
 }
@@ -205,7 +206,21 @@ impl Options {
         Error { kind, diagnostic: self.diagnostic(position, message), further: Vec::new() }
     }
 
-    pub(crate) fn parse_error(&self, error: &ir::Error) -> Error {
+    /// The parser's error, with whatever the later passes refuse in the rest of the module.
+    fn all_refusals(&self, rejection: &ir::Rejection) -> Error {
+        let of_parser = self.parse_error(rejection);
+        let later = rejection.remainder.as_ref().and_then(|remainder| self.compile(remainder).err());
+        let Some(later) = later.filter(|error| error.kind == ErrorKind::Unsupported) else { return of_parser };
+        let mut all = vec![of_parser.diagnostic, later.diagnostic];
+        all.extend(of_parser.further);
+        all.extend(later.further);
+        all.sort_by_key(|refusal| refusal.location.map_or((u32::MAX, 0), |place| (place.line, place.column)));
+        let diagnostic = all.remove(0);
+        Error { kind: ErrorKind::Unsupported, diagnostic, further: all }
+    }
+
+    pub(crate) fn parse_error(&self, rejection: &ir::Rejection) -> Error {
+        let error = &rejection.error;
         let kind = match error.kind() {
             ir::ErrorKind::Syntax | ir::ErrorKind::Name | ir::ErrorKind::Type | ir::ErrorKind::Structure => {
                 ErrorKind::Invalid
@@ -213,7 +228,8 @@ impl Options {
             ir::ErrorKind::Limit => ErrorKind::Limit,
             ir::ErrorKind::Unsupported => ErrorKind::Unsupported,
         };
-        self.error(kind, error.position(), error.message())
+        let further = rejection.further.iter().map(|other| self.diagnostic(other.position(), other.message()));
+        Error { further: further.collect(), ..self.error(kind, error.position(), error.message()) }
     }
 
     fn target_error(&self, module: &Module, error: &TargetError) -> Error {

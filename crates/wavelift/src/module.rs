@@ -28,7 +28,7 @@ impl Module {
 
     /// Reads and checks LLVM IR text.
     pub fn parse(source: impl AsRef<[u8]>) -> Result<Self, Error> {
-        let ir = ir::parse(source).map_err(|error| Options::default().parse_error(&error))?;
+        let ir = ir::parse_listing_refusals(source).map_err(|rejection| Options::default().parse_error(&rejection))?;
         let functions = ir.functions.iter().map(|(func, function)| (function.name.clone(), Some(func)));
         let others = ir.globals.values().map(|global| &global.name).chain(ir.aliases.iter().map(|alias| &alias.name));
         Ok(Self { symbols: functions.chain(others.map(|name| (name.clone(), None))).collect(), ir })

@@ -149,8 +149,16 @@ impl Parser<'_> {
             _ => match CallingConvention::from_keyword(word) {
                 Some(convention) => convention,
                 None if word.ends_with("cc") || word.starts_with("amdgpu_") || word.starts_with("ptx_") => {
-                    let message = format!("the calling convention `{word}` is not supported");
-                    return Err(self.lex.token.error(ErrorKind::Unsupported, message));
+                    self.refuse_token(format!("the calling convention `{word}` is not supported"));
+                    if word == "cc" {
+                        self.lex.expect_kind(Kind::Int, "a number")?;
+                    }
+                    // As a kernel, the function is searched for what else is unsupported.
+                    return Ok(if word == "ptx_kernel" {
+                        CallingConvention::Kernel
+                    } else {
+                        CallingConvention::Callable
+                    });
                 }
                 None => return Ok(CallingConvention::Callable),
             },

@@ -87,17 +87,37 @@ impl<'a> Parser<'a> {
             }
             "br" | "ret" | "switch" | "unreachable" if name.is_none() => {
                 let terminator = self.terminator()?;
-                let data = &mut self.body.blocks[block];
-                (data.terminator, data.terminator_position) = (Some(terminator), position);
-                self.attachments(false, None).map(drop)
+                self.end_block(block, terminator, position)
             }
-            _ => self.instruction(name, position),
+            "resume" | "indirectbr" => {
+                let terminator = self.refused_terminator()?;
+                self.end_block(block, terminator, position)
+            }
+            word => {
+                self.instruction(name, position)?;
+                if matches!(word, "invoke" | "callbr") {
+                    let terminator = self.targets_of_call()?;
+                    self.end_block(block, terminator, position)?;
+                }
+                Ok(())
+            }
         }
+    }
+
+    /// Sets the block's terminator, and reads the metadata after it.
+    fn end_block(&mut self, block: Block, terminator: Terminator, position: Position) -> Result<()> {
+        let data = &mut self.body.blocks[block];
+        data.terminator = Some(terminator);
+        data.terminator_position = position;
+        self.attachments(false, None).map(drop)
     }
 
     fn instruction(&mut self, name: Option<Token<'a>>, position: Position) -> Result<()> {
         self.statement_position = position;
-        let parsed = self.operation()?;
+        let mut parsed = self.operation()?;
+        if self.is_statement_refused || self.has_wide_floats {
+            self.replace_if_refused(&mut parsed);
+        }
         let Some(op) = parsed.op else {
             if parsed.ty != Type::VOID {
                 self.skip_definition(name);
@@ -169,7 +189,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Until the end of the function, the target's block holds the number of its label.
-    fn target(&mut self) -> Result<Target> {
+    pub(super) fn target(&mut self) -> Result<Target> {
         self.lex.expect_word("label")?;
         Ok(Target { block: Block::new(self.label()?.index()), args: List::<Operand>::EMPTY })
     }

@@ -44,7 +44,9 @@ impl<'a> Parser<'a> {
                 self.symbols.calls.push((caller, self.body.insts.next_key(), symbol));
                 Some(Op::Call { callee: caller, args: List::append(&mut self.body.operands, &args) })
             }
-            Callee::Intrinsic(reading) => self.intrinsic_call(reading, ty)?,
+            Callee::Intrinsic(reading) => {
+                self.intrinsic_call(reading, ty)?.map(|op| self.unless_on_wide_floats(op, ty))
+            }
             Callee::Identity => match self.arguments()?.values[..] {
                 [value] => Some(Op::Freeze(value)),
                 _ => Some(Op::Unsupported(ASSEMBLY.into())),
@@ -60,6 +62,17 @@ impl<'a> Parser<'a> {
         }
         self.call_suffix()?;
         Ok(Parsed { op, ty, flags, comma: false })
+    }
+
+    /// Like an unknown intrinsic, one on `fp128` is an error only where it is reached.
+    #[inline]
+    fn unless_on_wide_floats(&self, op: Op, result: Type) -> Op {
+        if self.has_wide_floats
+            && let Some(float) = self.wide_float_needed(&op, result)
+        {
+            return Op::Unsupported(format!("an intrinsic on {}", self.module.types.display(float)).into());
+        }
+        op
     }
 
     fn callee(&mut self) -> Result<Callee> {
@@ -108,9 +121,9 @@ impl<'a> Parser<'a> {
         Ok(args)
     }
 
-    /// Skips attributes and operand bundles. Bare words are attributes up to the end of the line or a terminator.
+    /// Skips attributes and operand bundles. Bare words are attributes up to the end of the line or the next statement.
     fn call_suffix(&mut self) -> Result<()> {
-        while self.lex.token.kind != Kind::Word || (self.lex.on_same_line() && !starts_statement(self.lex.word())) {
+        while self.lex.token.kind != Kind::Word || (self.lex.on_same_line() && !ends_call(self.lex.word())) {
             if !self.function_attribute(&mut FunctionAttributes::default())? {
                 break;
             }
@@ -148,6 +161,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-fn starts_statement(word: &str) -> bool {
-    matches!(word, "ret" | "br" | "switch" | "unreachable" | "store" | "fence" | "call" | "tail")
+/// Whether the word starts a statement, or the targets of an `invoke`.
+fn ends_call(word: &str) -> bool {
+    matches!(word, "ret" | "br" | "switch" | "unreachable" | "store" | "fence" | "call" | "tail" | "to")
 }

@@ -24,6 +24,9 @@ impl Parser<'_> {
             (_, "null") if self.module.types.address_space(ty).is_none() => Err(self.mismatch(token, "`null`", ty)),
             (_, "null" | "zeroinitializer") => {
                 self.lex.advance();
+                if self.has_wide_floats && self.refuse_wide_float(token.position(), ty) {
+                    return Ok(self.poison(ty));
+                }
                 Ok(self.module.constants.zero(&self.module.types, ty))
             }
             (_, word) if word.starts_with("u0x") || word.starts_with("s0x") => self.integer(ty),
@@ -96,7 +99,7 @@ impl Parser<'_> {
         } else if self.lex.eat_word("select") {
             ConstKind::Select(self.constant_after(b'(')?, self.constant_after(b',')?, self.constant_after(b',')?)
         } else if is_unsupported_expression(self.lex.word()) {
-            return Err(token.error(ErrorKind::Unsupported, format!("`{}` is not supported in a constant", token.text)));
+            return self.refused_expression();
         } else {
             return Err(self.lex.expected("a value"));
         };

@@ -58,8 +58,12 @@ impl Parser<'_> {
                 self.typed_operand_and_comma()?;
                 Ok(Parsed::new(Op::Unsupported("`va_arg`".into()), self.ty()?, Flags::empty()))
             }
-            "invoke" | "resume" | "landingpad" | "catchswitch" | "catchpad" | "catchret" | "cleanuppad"
-            | "cleanupret" | "indirectbr" | "callbr" | "bitextract" | "bitinsert" => {
+            "invoke" | "callbr" => {
+                self.refuse_keyword(opcode);
+                self.call()
+            }
+            "landingpad" | "bitextract" | "bitinsert" => self.refused_operation(opcode),
+            "catchswitch" | "catchpad" | "catchret" | "cleanuppad" | "cleanupret" => {
                 Err(opcode.error(ErrorKind::Unsupported, format!("`{}` is not supported", opcode.text)))
             }
             word => match cast_keyword(word) {
@@ -83,7 +87,7 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn typed_operand(&mut self) -> Result<Operand> {
+    pub(super) fn typed_operand(&mut self) -> Result<Operand> {
         let ty = self.ty()?;
         self.operand(ty)
     }
@@ -104,7 +108,7 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn type_of(&self, operand: Operand) -> Type {
+    pub(super) fn type_of(&self, operand: Operand) -> Type {
         self.body.type_of(&self.module.constants, operand)
     }
 
@@ -165,7 +169,10 @@ impl Parser<'_> {
 
     /// Items that each follow a comma, and whether one more comma leads on to metadata.
     #[inline]
-    fn trailing_items<T>(&mut self, item: impl Fn(&mut Self) -> Result<T>) -> Result<(SmallVec<[T; 4]>, bool)> {
+    pub(super) fn trailing_items<T>(
+        &mut self,
+        item: impl Fn(&mut Self) -> Result<T>,
+    ) -> Result<(SmallVec<[T; 4]>, bool)> {
         let mut items = SmallVec::new();
         while self.lex.eat(b',') {
             if self.lex.token.kind == Kind::Meta {
@@ -245,8 +252,10 @@ impl Parser<'_> {
         if self.lex.eat_word("syncscope") {
             self.lex.expect(b'(')?;
             let name = self.lex.expect_kind(Kind::String, "a string")?;
-            let unknown = || name.error(ErrorKind::Unsupported, format!("unknown scope \"{}\"", name.text));
-            sync = SyncScope::from_name(name.text).ok_or_else(unknown)?;
+            match SyncScope::from_name(name.text) {
+                Some(known) => sync = known,
+                None => self.refusals.note(name.position(), format!("unknown scope \"{}\"", name.text)),
+            }
             self.lex.expect(b')')?;
         }
         Ok(Atomic { sync, ordering: self.ordering()? })
@@ -261,8 +270,8 @@ impl Parser<'_> {
     fn access_flags(&mut self) -> Result<Flags> {
         let flags = self.flags(Flags::VOLATILE)?;
         if self.lex.word() == "elementwise" {
-            let message = "`elementwise` atomics are not supported; access each element on its own";
-            return Err(self.lex.token.error(ErrorKind::Unsupported, message));
+            self.refuse_token("`elementwise` atomics are not supported; access each element on its own");
+            self.is_statement_refused = true;
         }
         Ok(flags)
     }
@@ -293,12 +302,15 @@ impl Parser<'_> {
 
     fn atomic_rmw(&mut self) -> Result<Parsed> {
         let flags = self.access_flags()?;
-        if let word @ ("fmaximumnum" | "fminimumnum") = self.lex.word() {
-            let message = format!("`atomicrmw {word}` is not supported; use `fmax` or `fmin`");
-            return Err(self.lex.token.error(ErrorKind::Unsupported, message));
-        }
-        let op = self.lex.expect_keyword("an atomic operation such as `add`", AtomicOp::from_keyword)?;
-        let (pointer, value, atomic) = (self.typed_operand_and_comma()?, self.typed_operand()?, self.atomic()?);
+        let op = if let word @ ("fmaximumnum" | "fminimumnum") = self.lex.word() {
+            self.refuse_token(format!("`atomicrmw {word}` is not supported; use `fmax` or `fmin`"));
+            AtomicOp::FMax
+        } else {
+            self.lex.expect_keyword("an atomic operation such as `add`", AtomicOp::from_keyword)?
+        };
+        let pointer = self.typed_operand_and_comma()?;
+        let value = self.typed_operand()?;
+        let atomic = self.atomic()?;
         let (align, comma) = self.atomic_alignment(value)?;
         Ok(self.inferred(Op::AtomicRmw { op, pointer, value, align, atomic }, flags, comma))
     }

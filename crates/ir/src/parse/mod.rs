@@ -18,6 +18,7 @@ mod numbers;
 mod phis;
 mod predicated;
 mod read_register;
+mod refusals;
 mod symbols;
 mod target;
 mod types;
@@ -27,6 +28,7 @@ use rustc_hash::FxHashSet;
 use crate::body::Body;
 use crate::{Error, ErrorKind, Module, Position, Warning, limits, verify};
 use lexer::{Kind, Lexer, Mark, Token};
+pub use refusals::Rejection;
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -38,9 +40,17 @@ type Result<T> = std::result::Result<T, Error>;
 /// # Ok::<(), wavelift_ir::Error>(())
 /// ```
 pub fn parse(source: impl AsRef<[u8]>) -> Result<Module> {
-    let module = Parser::new(decode(source.as_ref())?).module()?;
-    verify(&module)?;
-    Ok(module)
+    parse_listing_refusals(source).map_err(|rejection| rejection.error)
+}
+
+/// As [`parse`], but a failure tells of everything that is unsupported, and not only of the first.
+pub fn parse_listing_refusals(source: impl AsRef<[u8]>) -> std::result::Result<Module, Box<Rejection>> {
+    let mut parser = Parser::new(decode(source.as_ref())?);
+    let outcome = parser.module();
+    let refusals = std::mem::take(&mut parser.refusals);
+    // The verifier can then reuse the memory of the parser's tables.
+    drop(parser);
+    refusals.conclude(outcome.and_then(|module| verify(&module).map(|()| module)))
 }
 
 fn decode(source: &[u8]) -> Result<&str> {
@@ -74,10 +84,13 @@ struct Parser<'a> {
     nesting: u32,
     /// Whether a type such as `b64` has been read.
     has_byte_types: bool,
+    /// Whether a type such as `fp128` has been read.
+    has_wide_floats: bool,
     /// The string of `target datalayout`, once it is in force.
     layout_string: Option<Token<'a>>,
     /// The messages of the warnings so far.
     warned: FxHashSet<String>,
+    refusals: refusals::Refusals,
     named_types: types::NamedTypes<'a>,
     symbols: symbols::Symbols<'a>,
     groups: attributes::Groups,
@@ -86,6 +99,8 @@ struct Parser<'a> {
     body: Body,
     /// Where the instruction being read starts.
     statement_position: Position,
+    /// Whether the instruction being read must give way to a stand-in.
+    is_statement_refused: bool,
     locals: locals::Locals<'a>,
     phis: phis::Phis,
 }
@@ -97,28 +112,31 @@ impl<'a> Parser<'a> {
             module: Module::default(),
             nesting: 0,
             has_byte_types: false,
+            has_wide_floats: false,
             layout_string: None,
             warned: FxHashSet::default(),
+            refusals: Default::default(),
             named_types: Default::default(),
             symbols: Default::default(),
             groups: Default::default(),
             metadata: Default::default(),
             body: Body::default(),
             statement_position: Position::default(),
+            is_statement_refused: false,
             locals: Default::default(),
             phis: Default::default(),
         }
     }
 
-    fn module(mut self) -> Result<Module> {
+    fn module(&mut self) -> Result<Module> {
         while self.lex.token.kind != Kind::End {
             self.entity()?;
         }
         self.resolve_symbols()?;
         self.resolve_attribute_groups();
         self.resolve_metadata()?;
-        self.check_pointer_layouts()?;
-        Ok(self.module)
+        self.check_pointer_layouts();
+        Ok(std::mem::take(&mut self.module))
     }
 
     fn entity(&mut self) -> Result<()> {
@@ -134,9 +152,7 @@ impl<'a> Parser<'a> {
             (_, "attributes") => self.attribute_group(),
             (_, "target") => self.target_property(),
             (_, "source_filename") => self.source_filename(),
-            (_, "module") => {
-                Err(self.lex.token.error(ErrorKind::Unsupported, "module-level assembly is not supported"))
-            }
+            (_, "module") => self.module_assembly(),
             _ => Err(self.lex.expected("a function, a global, a type or metadata")),
         }
     }

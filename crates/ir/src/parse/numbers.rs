@@ -68,6 +68,10 @@ impl Parser<'_> {
     pub(super) fn float(&mut self, ty: Type) -> Result<Const> {
         let token = self.lex.take();
         if !self.module.types.is_float(ty) {
+            if self.refuse_wide_float(token.position(), ty) {
+                self.lex.skip_argument()?;
+                return Ok(self.poison(ty));
+            }
             return Err(self.mismatch(token, "a floating-point number", ty));
         }
         let magnitude = token.text.strip_prefix(['+', '-']).unwrap_or(token.text);

@@ -99,7 +99,8 @@ impl<'a> Parser<'a> {
             } else if is_ignored_symbol_prefix(self.lex.word()) {
                 self.lex.advance();
             } else if self.lex.word() == "thread_local" {
-                return Err(self.lex.token.error(ErrorKind::Unsupported, "thread-local variables are not supported"));
+                self.refuse_token("thread-local variables are not supported");
+                self.lex.skip_argument()?;
             } else {
                 return Ok((linkage, visibility));
             }
@@ -118,7 +119,10 @@ impl<'a> Parser<'a> {
             return self.symbols.define(token, Definition::Alias(aliasee));
         }
         if self.lex.word() == "ifunc" {
-            return Err(self.lex.token.error(ErrorKind::Unsupported, "`ifunc` is not supported"));
+            self.refuse_token("`ifunc` is not supported");
+            self.aliasee()?;
+            let stand_in = self.poison(Type::known_pointer(AddressSpace::FLAT));
+            return self.symbols.define(token, Definition::Alias(stand_in));
         }
         let address_space = self.address_space()?;
         let externally_initialized = self.lex.eat_word("externally_initialized");

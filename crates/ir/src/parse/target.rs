@@ -63,17 +63,16 @@ impl<'a> Parser<'a> {
     }
 
     /// Refuses a layout that gives the wrong form to pointers that the module uses.
-    pub(super) fn check_pointer_layouts(&mut self) -> Result<()> {
-        let Some(string) = self.layout_string else { return Ok(()) };
+    pub(super) fn check_pointer_layouts(&mut self) {
+        let Some(string) = self.layout_string else { return };
         for space in AddressSpace::named() {
             let Some(conflict) = self.module.types.layout().pointer_conflict(space) else { continue };
             let is_visible = depends_on_size(&self.module, space)
                 || conflict != PointerConflict::Unstated && uses_pointers(&self.module, space);
             if is_visible {
-                return Err(string.error(ErrorKind::Unsupported, describe(conflict, space)));
+                self.refusals.note(string.position(), describe(conflict, space));
             }
         }
-        Ok(())
     }
 }
 

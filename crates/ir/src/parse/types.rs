@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::lexer::{Kind, Mark, Token};
 use super::{Parser, Result};
+use crate::types::is_wide_float;
 use crate::verify::check_type;
 use crate::{AddressSpace, ErrorKind, Type};
 
@@ -176,6 +177,7 @@ impl<'a> Parser<'a> {
             return Err(self.lex.expected("a type"));
         }
         self.lex.advance();
+        self.has_wide_floats |= is_wide_float(word);
         if word == "target" {
             self.lex.skip_brackets()?;
             return Ok(self.module.types.opaque("opaque"));
@@ -197,9 +199,14 @@ impl<'a> Parser<'a> {
             return Ok(ty);
         }
         if self.lex.word() == "vscale" {
-            return Err(self.lex.token.error(ErrorKind::Unsupported, "scalable vectors are not supported"));
+            self.refuse_token("scalable vectors are not supported");
+            self.lex.expect_word("x")?;
         }
+        let position = self.lex.token.position();
         let (length, element) = self.length_and_element(b'>')?;
+        if self.has_wide_floats && self.refuse_wide_float(position, element) {
+            return Ok(element);
+        }
         Ok(self.module.types.vector(element, length))
     }
 
@@ -219,7 +226,7 @@ impl<'a> Parser<'a> {
 }
 
 fn is_opaque_type(word: &str) -> bool {
-    matches!(word, "fp128" | "x86_fp80" | "ppc_fp128" | "x86_amx" | "token" | "metadata" | "label" | "target")
+    is_wide_float(word) || matches!(word, "x86_amx" | "token" | "metadata" | "label" | "target")
 }
 
 pub(super) fn starts_type(word: &str) -> bool {

@@ -42,6 +42,7 @@ use crate::{
     TypeKind, Types, limits,
 };
 pub(crate) use intrinsics::overloads;
+pub(crate) use rules::wide_float_message;
 
 type Result<T = ()> = std::result::Result<T, Error>;
 

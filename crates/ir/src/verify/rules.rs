@@ -15,8 +15,18 @@ pub(super) fn same(types: &Types, what: &str, found: Type, needed: Type) -> Resu
 
 #[inline]
 pub(super) fn sized(types: &Types, ty: Type) -> Result {
-    ensure!(types.is_sized(ty), "type {} has no size on this target", types.display(ty));
-    Ok(())
+    if types.is_sized(ty) {
+        return Ok(());
+    }
+    Err(match types.wide_float_in(ty) {
+        Some(float) => problem!(Unsupported, "{}", wide_float_message(types, float)),
+        None => problem!(Type, "type {} has no size on this target", types.display(ty)),
+    })
+}
+
+/// The parser says the same, so that a list of refusals has it once.
+pub(crate) fn wide_float_message(types: &Types, float: Type) -> String {
+    format!("type {} has no size on this target", types.display(float))
 }
 
 #[inline]
