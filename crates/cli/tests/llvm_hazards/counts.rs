@@ -1,0 +1,26 @@
+//! The operand of `s_waitcnt`, up to gfx9.
+
+use crate::listing::{Instruction, Operand};
+
+/// How many operations of each kind may still be in flight.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Counts {
+    pub vm: usize,
+    pub exp: usize,
+    pub lgkm: usize,
+}
+
+impl Counts {
+    pub fn decode(bits: u16) -> Self {
+        let bits = usize::from(bits);
+        Self { vm: (bits & 0xf) | ((bits >> 14) << 4), exp: (bits >> 4) & 0x7, lgkm: (bits >> 8) & 0xf }
+    }
+
+    /// `None` if the instruction is no wait.
+    pub fn of(instruction: &Instruction) -> Option<Self> {
+        match instruction.operands[..] {
+            [Operand::Immediate(bits)] if instruction.text.starts_with("s_waitcnt") => Some(Self::decode(bits as u16)),
+            _ => None,
+        }
+    }
+}

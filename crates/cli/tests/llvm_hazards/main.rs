@@ -1,0 +1,98 @@
+//! LLVM finds no `s_waitcnt` or `s_nop` missing from wavelift's code.
+//!
+//! The compiler and the emulator share their hazard rules, so a mistake in those passes both. This test uses neither:
+//! it rewrites the command's assembly as LLVM's MIR, runs the two passes that insert waits and wait states, and fails
+//! if they add or strengthen any. It must not call wavelift's crates.
+//!
+//! Waits that only order memory are `llvm_memory_model`'s subject.
+
+mod counts;
+mod findings;
+mod flat;
+mod listing;
+mod mir;
+mod mutations;
+mod pseudo;
+mod tools;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use tools::Processor;
+
+const FOLDERS: [&str; 3] = ["examples", "tests/codegen", "tests/execute"];
+
+/// One of each design.
+const PROCESSORS: [Processor; 8] = [
+    Processor::new("gfx600"),
+    Processor::new("gfx700"),
+    Processor::new("gfx803"),
+    Processor { name: "gfx900", features: "-xnack" },
+    Processor { name: "gfx900", features: "+xnack" },
+    Processor::new("gfx908"),
+    Processor::new("gfx90a"),
+    Processor::new("gfx942"),
+];
+
+/// The default, and one that makes both kinds of register spill.
+const BUDGETS: [&[&str]; 2] = [&[], &["--max-vgprs=12", "--max-sgprs=24"]];
+
+/// For each processor and budget.
+const LEAST_INSTRUCTIONS: usize = 40_000;
+
+fn project_root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+}
+
+fn inputs() -> Vec<PathBuf> {
+    let entries = FOLDERS.iter().flat_map(|folder| WalkDir::new(project_root().join(folder)).sort_by_file_name());
+    let paths = entries.map(|entry| entry.unwrap().into_path());
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "ll")).collect()
+}
+
+struct Outcome<'a> {
+    compiled: Vec<&'a PathBuf>,
+    failures: Vec<String>,
+}
+
+/// An input may need what the processor lacks, or more registers than the budget. `--nocapture` shows those.
+fn check<'a>(inputs: &'a [PathBuf], processor: Processor, budget: &[&str]) -> Outcome<'a> {
+    let options = format!("--mcpu={processor} {}", budget.join(" "));
+    let mut compiled = Vec::new();
+    let mut functions = Vec::new();
+    for path in inputs {
+        let source = format!("{} {options}", path.display());
+        match tools::compile(path, processor, budget) {
+            Ok(assembly) => {
+                functions.extend(listing::parse(&tools::show_instructions(&assembly, processor), &source));
+                compiled.push(path);
+            }
+            Err(refusal) => println!("{source}: {refusal}"),
+        }
+    }
+    let count: usize = functions.iter().map(|function| function.instructions.len()).sum();
+    println!("{options}: {count} instructions from {} of {} files", compiled.len(), inputs.len());
+
+    let mut failures: Vec<_> = flat::find(&functions, processor).iter().map(ToString::to_string).collect();
+    if count < LEAST_INSTRUCTIONS {
+        failures.push(format!("{options}: only {count} instructions were checked"));
+    }
+    Outcome { compiled, failures }
+}
+
+#[test]
+fn llvm_adds_nothing() {
+    let inputs = inputs();
+    let runs: Vec<_> = PROCESSORS.iter().flat_map(|&processor| BUDGETS.map(|budget| (processor, budget))).collect();
+    let outcomes: Vec<_> = runs.into_par_iter().map(|(processor, budget)| check(&inputs, processor, budget)).collect();
+
+    let failures: Vec<_> = outcomes.iter().flat_map(|outcome| &outcome.failures).map(String::as_str).collect();
+    assert!(failures.is_empty(), "{} failures:\n{}", failures.len(), failures.join("\n"));
+
+    let compiled: HashSet<_> = outcomes.iter().flat_map(|outcome| outcome.compiled.iter().copied()).collect();
+    let unchecked: Vec<_> = inputs.iter().filter(|path| !compiled.contains(path)).collect();
+    assert!(unchecked.is_empty(), "these compile for no processor: {unchecked:?}");
+}
