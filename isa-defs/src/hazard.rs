@@ -86,63 +86,101 @@ impl Hazard {
     }
 }
 
+/// The wait states of every design, from those of the designs that differ from their parents.
+const fn inherit(mut changes: &[(Design, u8)]) -> [u8; Design::COUNT] {
+    let mut by_design = [0; _];
+    let mut index = 0;
+    while index < Design::COUNT {
+        if let Some(parent) = Design::ALL[index].parent() {
+            assert!((parent as usize) < index, "a design is declared after its parent");
+            by_design[index] = by_design[parent as usize];
+        }
+        if let [(design, wait_states), later @ ..] = changes
+            && *design as usize == index
+        {
+            by_design[index] = *wait_states;
+            changes = later;
+        }
+        index += 1;
+    }
+    assert!(changes.is_empty(), "a row lists each design once, in the order of their declaration");
+    by_design
+}
+
+#[rustfmt::skip]
+macro_rules! design {
+    (gfx6) => { Design::Gfx6 };
+    (gfx7) => { Design::Gfx7 };
+    (gfx8) => { Design::Gfx8 };
+    (gfx9) => { Design::Gfx9 };
+    (cdna1) => { Design::Cdna1 };
+    (cdna2) => { Design::Cdna2 };
+    (cdna3) => { Design::Cdna3 };
+}
+
 macro_rules! hazards {
-    ($($cause:ident $need:ident $by_design:expr, $description:literal;)*) => {
-        [$(Hazard { description: $description, cause: Cause::$cause, need: Need::$need, by_design: $by_design }),*]
+    ($($cause:ident $need:ident [$($since:ident $wait_states:literal),+], $description:literal;)*) => {
+        [$(Hazard {
+            description: $description,
+            cause: Cause::$cause,
+            need: Need::$need,
+            by_design: inherit(&[$((design!($since), $wait_states)),+]),
+        }),*]
     };
 }
 
-/// The wait states are those of gfx6, gfx7, gfx8, gfx9, gfx908, gfx90a and gfx942.
+/// A number of wait states holds for the design that it stands with and those derived from it, until another entry
+/// changes it. Before the first entry there is no hazard.
 pub const HAZARDS: &[Hazard] = &hazards! {
-    ValuWritesScalar         ScalarLoadReads           [4, 0, 0, 0, 0, 0, 0],
+    ValuWritesScalar         ScalarLoadReads           [gfx6 4, gfx7 0],
         "a VALU writes an SGPR that a scalar load reads";
-    SaluWritesScalar         ScalarBufferLoadReads     [4, 0, 0, 0, 0, 0, 0],
+    SaluWritesScalar         ScalarBufferLoadReads     [gfx6 4, gfx7 0],
         "an SALU writes an SGPR that s_buffer_load reads";
-    ValuWritesScalar         VectorMemoryReadsScalar   [0, 0, 5, 5, 5, 5, 5],
+    ValuWritesScalar         VectorMemoryReadsScalar   [gfx8 5],
         "a VALU writes an SGPR that vector memory reads";
-    ValuWritesScalar         DivFmasReadsVcc           [4, 4, 4, 4, 4, 4, 4],
+    ValuWritesScalar         DivFmasReadsVcc           [gfx6 4],
         "a VALU writes VCC before v_div_fmas";
-    ValuWritesScalar         SelectsLane               [4, 4, 4, 4, 4, 4, 4],
+    ValuWritesScalar         SelectsLane               [gfx6 4],
         "a VALU writes an SGPR that selects a lane";
-    SetsHardwareRegister     GetsHardwareRegister      [2, 2, 2, 2, 2, 2, 2],
+    SetsHardwareRegister     GetsHardwareRegister      [gfx6 2],
         "s_setreg writes a register that s_getreg reads";
-    SetsHardwareRegister     SetsHardwareRegister      [1, 1, 2, 2, 2, 2, 2],
+    SetsHardwareRegister     SetsHardwareRegister      [gfx6 1, gfx8 2],
         "s_setreg writes a register twice";
-    SendsWideData            ValuWritesVgpr            [0, 1, 1, 1, 1, 1, 2],
+    SendsWideData            ValuWritesVgpr            [gfx7 1, cdna3 2],
         "a VALU overwrites the data of a wide store";
-    WritesVgpr               DppReadsVgpr              [0, 0, 2, 2, 2, 2, 2],
+    WritesVgpr               DppReadsVgpr              [gfx8 2],
         "a VGPR is written before DPP reads it";
-    ValuWritesScalar         DppReadsExec              [0, 0, 5, 5, 5, 5, 5],
+    ValuWritesScalar         DppReadsExec              [gfx8 5],
         "a VALU writes EXEC before DPP";
-    SaluWritesScalar         MessageReadsM0            [0, 0, 1, 1, 1, 1, 1],
+    SaluWritesScalar         MessageReadsM0            [gfx8 1],
         "an SALU writes M0 before s_sendmsg or s_ttracedata";
-    SaluWritesScalar         ScalarMoveRelativeReadsM0 [0, 0, 0, 1, 1, 1, 1],
+    SaluWritesScalar         ScalarMoveRelativeReadsM0 [gfx9 1],
         "an SALU writes M0 before s_movrel";
-    ValuWritesVector         AgprWriteReadsVgpr        [0, 0, 0, 0, 2, 0, 0],
+    ValuWritesVector         AgprWriteReadsVgpr        [cdna1 2, cdna2 0],
         "a VALU writes a VGPR that is copied to an AGPR";
-    ValuWritesScalar         AgprWriteReadsExec        [0, 0, 0, 0, 4, 0, 0],
+    ValuWritesScalar         AgprWriteReadsExec        [cdna1 4, cdna2 0],
         "a VALU writes EXEC before a copy to an AGPR";
-    ValuWritesVector         UsesAgpr                  [0, 0, 0, 0, 3, 0, 0],
+    ValuWritesVector         UsesAgpr                  [cdna1 3, cdna2 0],
         "an AGPR is written and then used";
-    CopiesFromAgpr           MemoryReadsVgpr           [0, 0, 0, 0, 2, 0, 0],
+    CopiesFromAgpr           MemoryReadsVgpr           [cdna1 2, cdna2 0],
         "a memory instruction reads a copy of an AGPR";
-    DotWritesVgpr            UsesVgprOutsideChain      [0, 0, 0, 0, 0, 3, 3],
+    DotWritesVgpr            UsesVgprOutsideChain      [cdna2 3],
         "the result of a dot product is used";
-    ValuWritesScalar         ValuReadsScalar           [0, 0, 0, 0, 0, 0, 2],
+    ValuWritesScalar         ValuReadsScalar           [cdna3 2],
         "a VALU writes an SGPR that a VALU reads";
-    ValuWritesVector         ReadsLaneOfVgpr           [0, 0, 0, 0, 0, 0, 1],
+    ValuWritesVector         ReadsLaneOfVgpr           [cdna3 1],
         "a VALU writes a VGPR before one lane is read";
-    ValuWritesScalar         LaneAccessAfterExec       [0, 0, 0, 0, 0, 0, 4],
+    ValuWritesScalar         LaneAccessAfterExec       [cdna3 4],
         "a VALU writes EXEC before an access to one lane";
-    TranscendentalWritesVgpr PlainValuReadsVgpr        [0, 0, 0, 0, 0, 0, 1],
+    TranscendentalWritesVgpr PlainValuReadsVgpr        [cdna3 1],
         "a VALU reads a transcendental result";
-    WritesPartOfVgpr         ValuUsesVgpr              [0, 0, 0, 0, 0, 0, 1],
+    WritesPartOfVgpr         ValuUsesVgpr              [cdna3 1],
         "a VALU uses a VGPR that was written in parts";
 };
 
 /// Applies only where the instruction just before the second is `v_accvgpr_read_b32` or `v_accvgpr_write_b32`.
 pub const HAZARD_ACROSS_AGPR_COPY: &Hazard = &hazards! {
-    ValuWritesVector         MemoryReadsVgpr           [0, 0, 0, 0, 2, 0, 0],
+    ValuWritesVector         MemoryReadsVgpr           [cdna1 2, cdna2 0],
         "a VALU writes a VGPR that a memory instruction reads after a copy of an AGPR";
 }[0];
 

@@ -3,47 +3,56 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use crate::table::{NAMES, OLD_SPELLINGS, ROWS};
+use crate::table::{NAMES, ROWS, SPELLINGS};
 use crate::{Feature, Format, Generation, Memory, Opcode, Processor, Row};
 
 /// Where each name starts in `NAMES`. Unlike a table of pointers, this needs no relocation at start-up.
 static NAME_STARTS: [u16; Opcode::ALL.len() + 1] = {
     let mut starts = [0; Opcode::ALL.len() + 1];
-    let (mut at, mut found) = (0, 0);
-    while at < NAMES.len() {
-        at += 1;
-        if NAMES.as_bytes()[at - 1] == b' ' {
-            found += 1;
-            starts[found] = at as u16;
+    let mut names_passed = 0;
+    let mut position = 0;
+    while position < NAMES.len() {
+        if NAMES.as_bytes()[position] == b' ' {
+            names_passed += 1;
+            starts[names_passed] = position as u16 + 1;
         }
+        position += 1;
     }
     starts
 };
 
 /// By generation, format and the low byte of an opcode number, the first row that can match.
-static FIRST_ROWS: [[[u16; 256]; Format::COUNT]; Generation::ALL.len()] = {
+static FIRST_ROWS: [[[u16; 256]; Format::COUNT]; Generation::COUNT] = {
     let mut first = [[[u16::MAX; _]; _]; _];
-    let mut index = ROWS.len() * Generation::ALL.len();
-    while index > 0 {
-        index -= 1;
-        let (row, generation) = (index / Generation::ALL.len(), index % Generation::ALL.len());
-        if let Some((format, number)) = ROWS[row].encoding_in(Generation::ALL[generation]) {
-            first[generation][format as usize][number as u8 as usize] = row as u16;
+    let mut generation = 0;
+    while generation < Generation::COUNT {
+        // Backwards, so that an earlier row overwrites a later one.
+        let mut row = ROWS.len();
+        while row > 0 {
+            row -= 1;
+            if let Some((format, number)) = ROWS[row].encoding_in(Generation::ALL[generation]) {
+                first[generation][format as usize][number as u8 as usize] = row as u16;
+            }
+            if let Some((_, number)) = ROWS[row].moved_to_vop3 {
+                first[generation][Format::Vop3 as usize][number as u8 as usize] = row as u16;
+            }
         }
-        if let Some((_, number)) = ROWS[row].moved_to_vop3 {
-            first[generation][Format::Vop3 as usize][number as u8 as usize] = row as u16;
-        }
+        generation += 1;
     }
     first
 };
 
 /// By format, the rows from its first to its last.
 static FORMAT_SPANS: [Range<u16>; Format::COUNT] = {
-    let (mut spans, mut index) = ([const { 0..0 }; _], 0);
-    while index < ROWS.len() {
-        let span = &mut spans[ROWS[index].format as usize];
-        (span.start, span.end) = (if span.end == 0 { index as u16 } else { span.start }, index as u16 + 1);
-        index += 1;
+    let mut spans = [const { 0..0 }; _];
+    let mut row = 0;
+    while row < ROWS.len() {
+        let span = &mut spans[ROWS[row].format as usize];
+        if span.end == 0 {
+            span.start = row as u16;
+        }
+        span.end = row as u16 + 1;
+        row += 1;
     }
     spans
 };
@@ -54,15 +63,17 @@ impl Opcode {
         &ROWS[self as usize]
     }
 
-    /// The variant's name, which is the mnemonic of the newest generation that has the instruction.
+    /// The variant's name, which is also the mnemonic unless the instruction was renamed.
     pub fn name(self) -> &'static str {
-        &NAMES[NAME_STARTS[self as usize].into()..usize::from(NAME_STARTS[self as usize + 1]) - 1]
+        let start = usize::from(NAME_STARTS[self as usize]);
+        let next_start = usize::from(NAME_STARTS[self as usize + 1]);
+        &NAMES[start..next_start - 1]
     }
 
     /// How a generation's assembly spells the instruction, without any suffix for the encoding.
     pub fn mnemonic(self, generation: Generation) -> &'static str {
-        let old = OLD_SPELLINGS.iter().find(|&&(opcode, last, _)| opcode == self && generation <= last);
-        old.map_or_else(|| self.name(), |&(.., spelling)| spelling)
+        let latest = SPELLINGS.iter().rfind(|spelling| spelling.opcode == self && spelling.since <= generation);
+        latest.map_or_else(|| self.name(), |spelling| spelling.mnemonic)
     }
 
     /// The inverse of [`Opcode::name`].
@@ -76,9 +87,9 @@ impl Opcode {
         Some(BY_NAME[index])
     }
 
-    /// The inverse of [`Opcode::mnemonic`]. Where a later generation gave an old spelling to a new row, the old row wins.
+    /// The inverse of [`Opcode::mnemonic`]. Where two rows share a spelling, the renamed one wins.
     pub fn from_mnemonic(mnemonic: &str, generation: Generation) -> Option<Opcode> {
-        let renamed = OLD_SPELLINGS.iter().filter(|&&(.., spelling)| spelling == mnemonic).map(|&(opcode, ..)| opcode);
+        let renamed = SPELLINGS.iter().filter(|spelling| spelling.mnemonic == mnemonic).map(|spelling| spelling.opcode);
         renamed.chain(Self::from_name(mnemonic)).find(|opcode| opcode.mnemonic(generation) == mnemonic)
     }
 

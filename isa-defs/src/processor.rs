@@ -14,7 +14,8 @@ pub enum Generation {
 }
 
 impl Generation {
-    pub const ALL: [Generation; 4] = [Self::Gfx6, Self::Gfx7, Self::Gfx8, Self::Gfx9];
+    pub const ALL: &[Generation] = &[Self::Gfx6, Self::Gfx7, Self::Gfx8, Self::Gfx9];
+    pub(crate) const COUNT: usize = Self::ALL.len();
 }
 
 /// Processors that have the same hazards and nearly the same features. The CDNA ones belong to [`Generation::Gfx9`].
@@ -30,7 +31,21 @@ pub(crate) enum Design {
 }
 
 impl Design {
-    pub const COUNT: usize = Self::Cdna3 as usize + 1;
+    pub const ALL: &[Design] = &[Gfx6, Gfx7, Gfx8, Gfx9, Cdna1, Cdna2, Cdna3];
+    pub const COUNT: usize = Self::ALL.len();
+
+    /// The design that it was derived from, whose hazards it keeps unless the table says otherwise.
+    pub const fn parent(self) -> Option<Design> {
+        match self {
+            Gfx6 => None,
+            Gfx7 => Some(Gfx6),
+            Gfx8 => Some(Gfx7),
+            Gfx9 => Some(Gfx8),
+            Cdna1 => Some(Gfx9),
+            Cdna2 => Some(Cdna1),
+            Cdna3 => Some(Cdna2),
+        }
+    }
 
     const fn generation(self) -> Generation {
         match self {

@@ -1,4 +1,4 @@
-//! The description of one instruction, and the words that the table uses to build it.
+//! The description of one instruction, and the builder methods that the table calls.
 
 use crate::{
     Access, Atomic, Class, Condition, Cost, Feature, Field, Flow, Format, Generation, Implicit, MAX_OPERANDS, Memory,
@@ -6,13 +6,37 @@ use crate::{
 };
 
 /// Stands for the opcode number in a generation that lacks the instruction.
-pub(crate) const ABSENT: u16 = u16::MAX;
+const ABSENT: u16 = u16::MAX;
+
+/// An opcode number with the first generation that uses it. `None` removes the instruction.
+type NumberSince = (Generation, Option<u16>);
+
+/// The opcode number in every generation, from those in which it changes.
+const fn carry_forward(mut changes: &[NumberSince]) -> [u16; Generation::COUNT] {
+    let mut numbers = [ABSENT; _];
+    let mut current = ABSENT;
+    let mut generation = 0;
+    while generation < Generation::COUNT {
+        if let [(since, number), later @ ..] = changes
+            && *since as usize == generation
+        {
+            let number = if let Some(number) = number { *number } else { ABSENT };
+            assert!(number != current, "a row lists only the generations that change its number");
+            current = number;
+            changes = later;
+        }
+        numbers[generation] = current;
+        generation += 1;
+    }
+    assert!(changes.is_empty(), "a row lists each generation once, oldest first");
+    numbers
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Row {
     /// The format of the newest generation. [`Row::encoding`] has each processor's.
     pub format: Format,
-    numbers: [u16; 4],
+    numbers: [u16; Generation::COUNT],
     requires: Option<Feature>,
     removed_by: Option<Feature>,
     /// With this feature it has only the VOP3 form, under this number.
@@ -152,12 +176,12 @@ impl Row {
 /// Building a row. All of this runs at compile time.
 impl Row {
     /// A memory format's address operands are left out of `sources`, except for a scalar load's base.
-    pub(crate) const fn new(format: Format, numbers: [u16; 4], results: &[Type], sources: &[Type]) -> Self {
+    pub(crate) const fn new(format: Format, numbers: &[NumberSince], results: &[Type], sources: &[Type]) -> Self {
         let short_valu = matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
         let float_result = format.is_valu() && matches!(results, [ty] if ty.is_float());
         let row = Row {
             format,
-            numbers,
+            numbers: carry_forward(numbers),
             requires: None,
             removed_by: None,
             moved_to_vop3: None,
