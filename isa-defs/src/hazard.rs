@@ -3,6 +3,8 @@
 //! A hazard arises when the second instruction needs a register that the first has touched in the stated way. Each
 //! instruction between the two gives one wait state, and `s_nop N` gives N + 1.
 
+use std::ops::{BitAnd, BitOr};
+
 use crate::Processor;
 use crate::processor::Design;
 
@@ -184,7 +186,95 @@ pub const HAZARD_ACROSS_AGPR_COPY: &Hazard = &hazards! {
         "a VALU writes a VGPR that a memory instruction reads after a copy of an AGPR";
 }[0];
 
+/// A row of [`HAZARDS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HazardId(u8);
+
+impl HazardId {
+    pub const fn new(index: usize) -> Self {
+        assert!(index < HAZARDS.len());
+        Self(index as u8)
+    }
+
+    #[inline]
+    pub const fn row(self) -> &'static Hazard {
+        &HAZARDS[self.0 as usize]
+    }
+}
+
+/// A set of rows of [`HAZARDS`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct HazardSet(u64);
+
+const _: () = assert!(HAZARDS.len() <= 8 * size_of::<HazardSet>(), "a set has a bit for each row");
+
+impl HazardSet {
+    pub const EMPTY: Self = Self(0);
+
+    /// The rows that pass a test.
+    pub fn of_rows(test: impl Fn(&Hazard) -> bool) -> Self {
+        (0..HAZARDS.len()).map(HazardId::new).filter(|id| test(id.row())).collect()
+    }
+
+    #[inline]
+    pub const fn insert(&mut self, id: HazardId) {
+        self.0 |= 1 << id.0;
+    }
+
+    #[inline]
+    pub const fn remove(&mut self, id: HazardId) {
+        self.0 &= !(1 << id.0);
+    }
+
+    #[inline]
+    pub const fn contains(self, id: HazardId) -> bool {
+        self.0 >> id.0 & 1 != 0
+    }
+
+    #[inline]
+    pub fn iter(mut self) -> impl Iterator<Item = HazardId> {
+        std::iter::from_fn(move || {
+            let lowest = (self.0 != 0).then(|| HazardId(self.0.trailing_zeros() as u8))?;
+            self.0 &= self.0 - 1;
+            Some(lowest)
+        })
+    }
+}
+
+impl BitAnd for HazardSet {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for HazardSet {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl FromIterator<HazardId> for HazardSet {
+    fn from_iter<I: IntoIterator<Item = HazardId>>(ids: I) -> Self {
+        let mut set = Self::EMPTY;
+        for id in ids {
+            set.insert(id);
+        }
+        set
+    }
+}
+
 impl Processor {
+    /// The most wait states that any hazard needs, and so the farthest that a search for one looks back.
+    pub fn longest_hazard(&self) -> u8 {
+        HAZARDS.iter().chain([HAZARD_ACROSS_AGPR_COPY]).map(|row| row.wait_states(self)).fold(0, u8::max)
+    }
+
     /// The wait states that it needs between these two kinds of instruction.
     pub fn wait_states(&self, cause: Cause, need: Need) -> u8 {
         HAZARDS.iter().find(|row| (row.cause, row.need) == (cause, need)).map_or(0, |row| row.wait_states(self))

@@ -85,21 +85,35 @@ impl std::ops::IndexMut<Slot> for Slots {
     }
 }
 
-/// Some of a slot's bits, from bit `from` up, kept at bit `at` of the instruction.
+/// Consecutive bits of a slot, and their place in one dword of the instruction.
 #[derive(Clone, Copy, Debug)]
 struct Piece {
     slot: Slot,
-    from: u8,
-    at: u8,
+    /// The position of the lowest bit in the slot's value.
+    slot_shift: u8,
+    dword: u8,
+    /// The position of the lowest bit in the dword.
+    dword_shift: u8,
     mask: u32,
 }
+
+impl Piece {
+    /// `position` counts bits from the start of the instruction.
+    const fn new(slot: Slot, position: u8, width: u8, slot_shift: u8) -> Self {
+        assert!(position % 32 + width <= 32, "a piece lies within one dword");
+        Self { slot, slot_shift, dword: position / 32, dword_shift: position % 32, mask: u32::MAX >> (32 - width) }
+    }
+}
+
+/// An instruction's bits without any literal. Those past the end of its layout mean nothing.
+pub type Dwords = [u32; Layout::MAX_DWORDS];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     /// The bits of the first dword that tell the format, and their value.
     mask: u32,
     signature: u32,
-    /// The size without any literal.
+    /// The size without any literal. That of SDWA and DPP includes the instruction that they extend.
     pub dwords: u8,
     pieces: &'static [Piece],
 }
@@ -111,19 +125,34 @@ pub const DPP_CODE: u32 = 0xFA;
 /// The code in the `Base` of a global or scratch instruction that has none.
 pub const NO_BASE_CODE: u32 = 0x7F;
 
-/// Each piece is `Slot at:width`, with `>> n` if the slot's low `n` bits are elsewhere or implied.
+/// A layout is `NAME dwords signature / mask { pieces }`. A piece is `Slot position:width`, with `>> n` if the slot's
+/// low `n` bits are elsewhere or implied.
 macro_rules! layouts {
     ($($visibility:vis $name:ident $dwords:literal $signature:literal / $mask:literal
-        { $($slot:ident $at:literal : $width:literal $(>> $from:literal)?),* })*) => {
-        impl Layout {$(
-            $visibility const $name: &Layout = &Layout {
+        { $($slot:ident $position:literal : $width:literal $(>> $slot_shift:literal)?),* })*) => {
+        impl Layout {
+            /// The size of the longest layout.
+            pub const MAX_DWORDS: usize = greatest(&[$($dwords),*]);
+
+            $($visibility const $name: &Layout = &Layout {
                 mask: $mask,
                 signature: $signature,
                 dwords: $dwords,
-                pieces: &[$(Piece { slot: Slot::$slot, from: 0 $(+ $from)?, at: $at, mask: (1 << $width) - 1 }),*],
-            };
-        )*}
+                pieces: &[$(Piece::new(Slot::$slot, $position, $width, 0 $(+ $slot_shift)?)),*],
+            };)*
+        }
     };
+}
+
+const fn greatest(mut sizes: &[usize]) -> usize {
+    let mut greatest = 0;
+    while let [size, rest @ ..] = sizes {
+        if *size > greatest {
+            greatest = *size;
+        }
+        sizes = rest;
+    }
+    greatest
 }
 
 // `EARLY` layouts are those of gfx6 and gfx7. VOP3B is VOP3 with a second result.
@@ -211,16 +240,21 @@ impl Layout {
         }
     }
 
+    /// Adds the signature and the slots' bits to the dwords.
     #[inline]
-    pub fn pack(&self, slots: &Slots) -> u64 {
-        let place = |piece: &Piece| u64::from(slots[piece.slot] >> piece.from & piece.mask) << piece.at;
-        self.pieces.iter().fold(self.signature.into(), |bits, piece| bits | place(piece))
+    pub fn pack(&self, slots: &Slots, dwords: &mut Dwords) {
+        dwords[0] |= self.signature;
+        for piece in self.pieces {
+            let bits = slots[piece.slot] >> piece.slot_shift & piece.mask;
+            dwords[usize::from(piece.dword)] |= bits << piece.dword_shift;
+        }
     }
 
     /// Adds this layout's bits to the slots. Pieces that share bits all get them.
-    pub fn unpack(&self, bits: u64, slots: &mut Slots) {
+    pub fn unpack(&self, dwords: &Dwords, slots: &mut Slots) {
         for piece in self.pieces {
-            slots[piece.slot] |= ((bits >> piece.at) as u32 & piece.mask) << piece.from;
+            let bits = dwords[usize::from(piece.dword)] >> piece.dword_shift & piece.mask;
+            slots[piece.slot] |= bits << piece.slot_shift;
         }
     }
 }

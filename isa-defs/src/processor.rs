@@ -178,7 +178,7 @@ impl Features {
     }
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Processor {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
@@ -193,6 +193,8 @@ pub struct Processor {
     pub wave_size: u32,
     /// How many SGPRs an instruction can name, from `s0` up.
     pub addressable_sgprs: u16,
+    /// How many different scalar registers and literals one VALU instruction can read.
+    pub constant_bus_limit: u8,
     pub(crate) design: Design,
     features: Features,
 }
@@ -273,6 +275,7 @@ const fn row(
         lds_bytes: if matches!(design, Gfx6) { 32 << 10 } else { 64 << 10 },
         wave_size: 64,
         addressable_sgprs: if matches!(design, Gfx6 | Gfx7) { 104 } else { 102 },
+        constant_bus_limit: 1,
         design,
         features: common_features(design).and(features),
     }

@@ -1,29 +1,29 @@
 //! Where the hardware keeps the floating-point environment, and how LLVM numbers its rounding modes.
 
-/// Some bits of a hardware register, as the operand of `s_getreg_b32` and `s_setreg_b32`.
+use wavelift_isa_defs::{HardwareField, HardwareRegister};
+
+/// A part of the floating-point environment. It holds the bits of a [`HardwareField`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StateField(pub u16);
 
 impl StateField {
-    const MODE: u16 = 1;
-    const TRAP_STATUS: u16 = 3;
-
     /// Two bits for `float`, and two above them for `half` and `double`.
-    pub const ROUNDING: Self = Self::low_bits(Self::MODE, 4);
+    pub const ROUNDING: Self = Self::low_bits(HardwareRegister::MODE, 4);
     /// What `llvm.get.fpmode` reads, before [`StateField::MODE_MASK`] is applied.
-    pub const FLOAT_MODE: Self = Self::low_bits(Self::MODE, 24);
+    pub const FLOAT_MODE: Self = Self::low_bits(HardwareRegister::MODE, 24);
     /// Rounding, denormals, clamping, the IEEE bit, the exceptions that trap, and the clamping of half overflow.
     pub const MODE_MASK: u32 = 0x87_F3FF;
     /// The low and the high word of `llvm.get.fpenv`: the modes, and the exceptions that were raised.
-    pub const ENVIRONMENT: [Self; 2] = [Self::low_bits(Self::MODE, 23), Self::low_bits(Self::TRAP_STATUS, 5)];
+    pub const ENVIRONMENT: [Self; 2] =
+        [Self::low_bits(HardwareRegister::MODE, 23), Self::low_bits(HardwareRegister::TRAP_STATUS, 5)];
 
-    const fn low_bits(register: u16, count: u16) -> Self {
-        Self(register | (count - 1) << 11)
+    const fn low_bits(register: HardwareRegister, width: u16) -> Self {
+        Self(HardwareField::new(register, 0, width).0)
     }
 
     /// Whether it lies in the register that rules float arithmetic.
     pub fn is_in_mode(self) -> bool {
-        self.0 & 0x3F == Self::MODE
+        HardwareField(self.0).register() == HardwareRegister::MODE
     }
 }
 

@@ -7,7 +7,7 @@ mod replay;
 mod waits;
 
 pub(crate) use grant::Grant;
-pub(crate) use hazards::{HazardRoles, HazardRows, Hazards};
+pub(crate) use hazards::{HazardRoles, Hazards};
 pub(crate) use history::History;
 pub(crate) use replay::check_replay;
 pub(crate) use waits::{Kind, Request, Waits};

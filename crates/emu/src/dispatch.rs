@@ -246,6 +246,6 @@ impl<'a> Dispatch<'a> {
         for (reg, values) in &self.presets {
             registers.preset(*reg, values);
         }
-        Wave::new(number, self.pc, registers, self.mode, scratch)
+        Wave::new(number, self.pc, registers, self.mode, scratch, target.processor)
     }
 }

@@ -4,9 +4,9 @@
 use std::ops::{Index, Range};
 
 use rustc_hash::FxHashMap;
-use wavelift_isa::{Cost, Field, Format, Inst, Opcode, Processor, Reg, RegRange};
+use wavelift_isa::{Cost, Field, Format, HazardSet, Inst, Opcode, Processor, Reg, RegRange};
 
-use crate::checks::{Grant, HazardRoles, HazardRows, RegSet};
+use crate::checks::{Grant, HazardRoles, RegSet};
 use crate::dispatch::Image;
 use crate::execute::VectorPlan;
 use crate::fault::Cause;
@@ -72,15 +72,16 @@ pub(crate) struct Program<'a> {
     /// The mode that waves start in.
     mode: Mode,
     grant: Grant<'a>,
-    hazards: HazardRows,
+    /// The hazards that the processor has.
+    hazards: HazardSet,
     /// The loaded code object, the part of it that is code, and where it lies in global memory.
     image: &'a [u8],
     code: Range<u64>,
     base: u64,
     /// The instruction at each dword of code.
     slots: Vec<Option<InstId>>,
-    /// The instructions by their one or two dwords.
-    by_bits: FxHashMap<(u32, Option<u32>), InstId>,
+    /// The instructions by their encodings.
+    by_bytes: FxHashMap<&'a [u8], InstId>,
     /// What indexed instructions have turned into.
     by_registers: FxHashMap<Inst, InstId>,
     decoded: Vec<Decoded>,
@@ -101,12 +102,12 @@ impl<'a> Program<'a> {
             processor,
             mode,
             grant,
-            hazards: HazardRows::new(processor),
+            hazards: HazardSet::of_rows(|hazard| hazard.wait_states(processor) > 0),
             image: &image.bytes,
             code: image.code.clone(),
             base: image.base,
             slots: vec![None; (image.code.end - image.code.start) as usize / 4],
-            by_bits: FxHashMap::default(),
+            by_bytes: FxHashMap::default(),
             by_registers: FxHashMap::default(),
             decoded: Vec::new(),
         }
@@ -143,15 +144,15 @@ impl<'a> Program<'a> {
     #[inline(never)]
     fn fill(&mut self, slot: usize) -> Result<InstId, Cause> {
         let bytes = self.bytes_from(self.code.start + 4 * slot as u64)?;
-        let dword = |index: usize| bytes.as_chunks().0.get(index).map(|dword| u32::from_le_bytes(*dword));
-        let first = dword(0).ok_or(Cause::OutsideCode)?;
-        let (short, long) = ((first, None), (first, dword(1)));
-        let id = match self.by_bits.get(&short).or_else(|| self.by_bits.get(&long)) {
+        // No encoding is the start of another, so the first that matches is the instruction.
+        let sizes = (4..=Inst::MAX_SIZE as usize).step_by(4);
+        let known = sizes.map_while(|size| bytes.get(..size)).find_map(|encoding| self.by_bytes.get(encoding));
+        let id = match known {
             Some(&id) => id,
             None => {
                 let (inst, size) = Inst::decode(bytes, self.processor).map_err(Cause::Undecodable)?;
                 let id = self.add(inst, size as u8)?;
-                self.by_bits.insert(if size == 4 { short } else { long }, id);
+                self.by_bytes.insert(&bytes[..size as usize], id);
                 id
             }
         };
@@ -181,8 +182,8 @@ impl<'a> Program<'a> {
             self.grant.admit(Reg::VCC.tuple(2))?;
         }
         self.grant.check_shift_amount(&inst)?;
-        let hazards = self.hazards.roles(&inst, &writes);
-        let cycles = if row.cost == Cost::Simple { FAST_CYCLES * u64::from(hazards.gives) } else { SLOW_CYCLES };
+        let hazards = HazardRoles::new(&inst, &writes, self.hazards);
+        let cycles = if row.cost == Cost::Simple { FAST_CYCLES * u64::from(hazards.wait_states) } else { SLOW_CYCLES };
         let vector = if unit == Unit::Vector { VectorPlan::new(&inst, self.mode, processor) } else { VectorPlan::NONE };
         let always_indexed = row.indexes_registers;
         self.decoded.push(Decoded { inst, size, unit, cycles, reads, writes, loaded, hazards, vector, always_indexed });

@@ -8,7 +8,7 @@ mod memory;
 mod operations;
 
 use wavelift_abi::{Denormals, Field, Input, KernelDescriptor, Os, Stage, Target, Triple};
-use wavelift_isa::{Form, Inst, Modifiers, Opcode, Operand, Processor, Reg, Waitcnt};
+use wavelift_isa::{Form, HardwareField, HardwareRegister, Inst, Modifiers, Opcode, Operand, Processor, Reg, Waitcnt};
 use wavelift_object::EntryPoint;
 
 use crate::dispatch::{self, Image};
@@ -46,6 +46,10 @@ const fn c(bits: u32) -> Operand {
 
 fn op<const N: usize>(opcode: Opcode, operands: [Operand; N]) -> Inst {
     Inst::new(opcode, &operands)
+}
+
+fn hwreg(register: HardwareRegister, offset: u16, width: u16) -> Operand {
+    c(HardwareField::new(register, offset, width).0.into())
 }
 
 fn at(offset: i32) -> Modifiers {

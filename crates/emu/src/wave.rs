@@ -1,7 +1,7 @@
 //! The state of one wave.
 
 use wavelift_abi::{Denormals, Field, KernelDescriptor};
-use wavelift_isa::{Operand, Reg};
+use wavelift_isa::{Operand, Processor, Reg};
 
 use crate::checks::{Hazards, History, Waits};
 use crate::fault::Cause;
@@ -275,6 +275,8 @@ pub(crate) struct Wave {
     pub pc: u64,
     pub registers: Registers,
     pub mode: Mode,
+    /// The bits of TRAPSTS that are modelled. Only `s_setreg` changes them, since no exception is ever raised.
+    pub trap_status: u32,
     pub scratch: Scratch,
     /// How many instructions it has executed.
     pub steps: u64,
@@ -287,19 +289,27 @@ pub(crate) struct Wave {
 }
 
 impl Wave {
-    pub(crate) fn new(number: u32, pc: u64, registers: Registers, mode: Mode, scratch: Scratch) -> Self {
+    pub(crate) fn new(
+        number: u32,
+        pc: u64,
+        registers: Registers,
+        mode: Mode,
+        scratch: Scratch,
+        processor: &Processor,
+    ) -> Self {
         Self {
             number,
             state: State::Running,
             pc,
             registers,
             mode,
+            trap_status: 0,
             scratch,
             steps: 0,
             cycles: 0,
             waits: Waits::default(),
             hazards: Hazards::default(),
-            history: History::default(),
+            history: History::new(processor),
             stored: StoredBytes::default(),
         }
     }

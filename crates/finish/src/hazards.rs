@@ -5,15 +5,16 @@
 //! add instructions that touch no register, but must remove none.
 
 use wavelift_isa::{
-    Access, Format, HAZARD_ACROSS_AGPR_COPY, HAZARDS, Hazard, Inst, MAX_NOP_WAIT_STATES, Need, Opcode, Operand,
-    Processor, Reg, RegRange,
+    Access, Format, HAZARD_ACROSS_AGPR_COPY, Hazard, HazardRoles, HazardSet, Inst, MAX_NOP_WAIT_STATES, Need, Opcode,
+    Operand, Processor, Reg, RegRange,
 };
 
 use crate::code::{Code, Machine, falls_through, insert_all};
 
 pub fn pad_hazards(code: &mut Code, machine: Machine) {
     let edges = incoming_edges(code);
-    let (mut window, mut clause) = (Window::new(machine.processor), Clause::default());
+    let mut window = Window::new(machine.processor.longest_hazard(), |hazard| hazard.wait_states(machine.processor));
+    let mut clause = Clause::default();
     let copies_matter = HAZARD_ACROSS_AGPR_COPY.wait_states(machine.processor) > 0;
     let mut padding = Vec::new();
     let mut nops = Vec::new();
@@ -23,7 +24,10 @@ pub fn pad_hazards(code: &mut Code, machine: Machine) {
         window.forget();
         for (position, inst) in code.blocks[index].iter().enumerate() {
             let search = Search { code, edges: &edges, processor: machine.processor, block: index, padding: &padding };
-            let mut missing = window.step(inst).fold(0, |worst, hazard| search.missing(hazard, inst).max(worst));
+            let mut missing = 0;
+            for hazard in window.step(inst.hazard_roles()).iter() {
+                missing = missing.max(search.missing(hazard.row(), inst));
+            }
             if copies_matter && inst.has_need(HAZARD_ACROSS_AGPR_COPY.need) && search.may_follow_agpr_copy() {
                 missing = missing.max(search.missing(HAZARD_ACROSS_AGPR_COPY, inst));
             }
@@ -42,37 +46,43 @@ pub fn pad_hazards(code: &mut Code, machine: Machine) {
 
 /// Rules out most hazards without a search, by the opcodes of the last few instructions.
 struct Window {
-    /// Element `n` has a bit for each row of [`HAZARDS`] that needs more than `n` wait states on this processor.
-    lasting: [u32; MAX_NOP_WAIT_STATES as usize],
-    /// Element `n` has the rows that may still be open `n` instructions after the next.
-    open: [u32; MAX_NOP_WAIT_STATES as usize],
+    /// One for each wait state of the processor's longest hazard. The first is for the next instruction.
+    slots: Vec<WindowSlot>,
+}
+
+/// What is known about the instruction `n` after the next, where `n` is the slot's index.
+struct WindowSlot {
+    /// The hazards that need more than `n` wait states.
+    lasting: HazardSet,
+    /// The hazards that may still be open there.
+    open: HazardSet,
 }
 
 impl Window {
-    fn new(processor: &Processor) -> Self {
-        let lasting = std::array::from_fn(|states| {
-            let lasts = |hazard: &Hazard| usize::from(hazard.wait_states(processor)) > states;
-            HAZARDS.iter().rfold(0, |rows, hazard| rows << 1 | u32::from(lasts(hazard)))
-        });
-        Self { lasting, open: lasting }
+    fn new(length: u8, wait_states: impl Fn(&Hazard) -> u8) -> Self {
+        let slot = |distance| {
+            let lasting = HazardSet::of_rows(|hazard| wait_states(hazard) > distance);
+            WindowSlot { lasting, open: lasting }
+        };
+        Self { slots: (0..length).map(slot).collect() }
     }
 
     /// Allows for anything having come before.
     fn forget(&mut self) {
-        self.open = self.lasting;
+        for slot in &mut self.slots {
+            slot.open = slot.lasting;
+        }
     }
 
-    /// Moves past an instruction, and gives the hazards that it may end.
+    /// Moves past an instruction, and gives the hazards in which it may come second.
     #[inline]
-    fn step(&mut self, inst: &Inst) -> impl Iterator<Item = &'static Hazard> + use<> {
-        let roles = inst.hazard_roles();
-        let mut rows = self.open[0] & roles.second;
-        self.open = std::array::from_fn(|n| self.open.get(n + 1).unwrap_or(&0) | self.lasting[n] & roles.first);
-        std::iter::from_fn(move || {
-            let hazard = HAZARDS.get(rows.trailing_zeros() as usize)?;
-            rows &= rows - 1;
-            Some(hazard)
-        })
+    fn step(&mut self, roles: HazardRoles) -> HazardSet {
+        // Each set moves one slot nearer. What leaves the first slot is open at this instruction.
+        let mut moving = HazardSet::EMPTY;
+        for slot in self.slots.iter_mut().rev() {
+            moving = std::mem::replace(&mut slot.open, moving | slot.lasting & roles.first);
+        }
+        moving & roles.second
     }
 }
 
@@ -127,7 +137,7 @@ impl Search<'_> {
                 if first.endangers(hazard.cause, second, hazard.need, self.processor) {
                     return Outcome::Settled(wanted);
                 }
-                wanted = wanted.saturating_sub(wait_states(first) + padding.get(position).unwrap_or(&0));
+                wanted = wanted.saturating_sub(first.wait_states() + padding.get(position).unwrap_or(&0));
                 if wanted == 0 {
                     return Outcome::Settled(0);
                 }
@@ -135,19 +145,25 @@ impl Search<'_> {
             Outcome::Open(wanted)
         };
         let earlier = &self.code.blocks[self.block][..self.padding.len()];
-        let mut open = match look_back(earlier, self.padding, hazard.wait_states(self.processor)) {
+        let mut reached = match look_back(earlier, self.padding, hazard.wait_states(self.processor)) {
             Outcome::Settled(missing) => return missing,
-            Outcome::Open(wanted) => vec![(self.block, wanted)],
+            Outcome::Open(wanted) => vec![BlockStart { block: self.block, wanted }],
         };
-        // Every cycle holds a branch, which gives a wait state, so this ends.
         let mut worst = 0;
-        while let Some((block, wanted)) = open.pop() {
+        let mut searched = 0;
+        while let Some(&BlockStart { block, wanted }) = reached.get(searched) {
+            searched += 1;
             let first = self.edges.partition_point(|edge| edge.to < block);
             for edge in self.edges[first..].iter().take_while(|edge| edge.to == block) {
                 let insts = &self.code.blocks[edge.from];
                 match look_back(&insts[..insts.len() - edge.skipped], &[], wanted) {
                     Outcome::Settled(missing) => worst = worst.max(missing),
-                    Outcome::Open(wanted) => open.push((edge.from, wanted)),
+                    // A long hazard spans very many paths, so only a shorter way to a block is worth following.
+                    Outcome::Open(wanted) => {
+                        if !reached.iter().any(|start| start.block == edge.from && start.wanted >= wanted) {
+                            reached.push(BlockStart { block: edge.from, wanted });
+                        }
+                    }
                 }
             }
         }
@@ -155,11 +171,10 @@ impl Search<'_> {
     }
 }
 
-fn wait_states(inst: &Inst) -> u8 {
-    match (inst.opcode, inst.operands[0]) {
-        (Opcode::s_nop, Operand::Const(extra)) => (extra % u64::from(MAX_NOP_WAIT_STATES)) as u8 + 1,
-        _ => 1,
-    }
+/// A block whose start the search has reached, with the wait states that are still to find there.
+struct BlockStart {
+    block: usize,
+    wanted: u8,
 }
 
 /// The run of scalar memory instructions, or of vector memory ones, that ends at the previous instruction.
@@ -190,8 +205,9 @@ impl Clause {
             has_load: inst.access() != Some(Access::Store),
         };
         let continues = self.is_scalar == alone.is_scalar && !is_padded;
-        let (reads, writes) = (self.reads.and(alone.reads), self.writes.and(alone.writes));
-        let conflicts = reads.meets(writes) || self.has_load && inst.access() != Some(Access::Load);
+        let reads = self.reads.union(alone.reads);
+        let writes = self.writes.union(alone.writes);
+        let conflicts = reads.intersects(writes) || self.has_load && inst.access() != Some(Access::Load);
         let has_load = self.has_load || alone.has_load;
         *self = if continues && !conflicts { Clause { reads, writes, has_load, ..alone } } else { alone };
         continues && conflicts
@@ -202,11 +218,11 @@ impl Clause {
 struct RegSet([u64; Reg::COUNT / 64]);
 
 impl RegSet {
-    fn and(self, other: Self) -> Self {
+    fn union(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
 
-    fn meets(self, other: Self) -> bool {
+    fn intersects(self, other: Self) -> bool {
         self.0.iter().zip(other.0).any(|(own, other)| own & other != 0)
     }
 }
@@ -218,5 +234,25 @@ impl FromIterator<RegRange> for RegSet {
             set.0[index / 64] |= 1 << (index % 64);
         }
         set
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wavelift_isa::HazardId;
+
+    use super::*;
+
+    #[test]
+    fn a_long_hazard_stays_open_for_all_of_its_wait_states() {
+        const LENGTH: u8 = 21;
+        let hazard: HazardSet = [HazardId::new(0)].into_iter().collect();
+        let first = HazardRoles { first: hazard, second: HazardSet::EMPTY };
+        let second = HazardRoles { first: HazardSet::EMPTY, second: hazard };
+        let mut window = Window::new(LENGTH, |_| LENGTH);
+        let steps_while_open = |window: &mut Window| (0..100).take_while(|_| window.step(second) == hazard).count();
+        assert_eq!(steps_while_open(&mut window), LENGTH.into(), "at the start of a block");
+        window.step(first);
+        assert_eq!(steps_while_open(&mut window), LENGTH.into(), "after the first instruction");
     }
 }

@@ -1,8 +1,8 @@
 //! Decides whether an instruction exists in hardware, as it stands.
 
 use crate::{
-    Class, Constant, Feature, Field, Form, Format, Generation, Inst, Modifiers, Omod, Opcode, Operand, OperandInfo,
-    Processor, Reg, RegRange, Sdwa, Select, SymbolRef, Type, Unused,
+    Class, Constant, Feature, Field, Form, Format, Generation, Inst, MAX_OPERANDS, Modifiers, Omod, Opcode, Operand,
+    OperandInfo, Processor, Reg, RegRange, Sdwa, Select, SymbolRef, Type, Unused,
 };
 
 /// Why an instruction cannot be encoded. Operands count from 0.
@@ -88,7 +88,7 @@ impl Inst {
             self.check_short_operands(processor)?;
         }
         if format.is_valu() && (has_scalars || self.row().clobbers_early) {
-            self.check_vector_sources(literal.is_some())?;
+            self.check_vector_sources(literal.is_some(), processor)?;
         } else if format.counts_on_vmcnt() || format.counts_on_lgkmcnt() {
             self.check_memory(format, processor)?;
         }
@@ -217,20 +217,25 @@ impl Inst {
         Ok(())
     }
 
-    /// A VALU instruction reads at most one scalar value, though it may read that in several operands.
-    fn check_vector_sources(&self, has_literal: bool) -> Result<(), Illegal> {
+    /// Checks the constant bus, and that no source overlaps a result that is written early.
+    fn check_vector_sources(&self, has_literal: bool, processor: &Processor) -> Result<(), Illegal> {
         let row = self.row();
-        let mut on_bus = row.implicit_scalar_source();
-        for (info, operand) in row.operands().iter().zip(&self.operands).filter(|(info, _)| !info.is_written) {
-            let Operand::Reg(reg) = *operand else { continue };
+        // Registers that several operands name cross the bus once.
+        let implicit = row.implicit_scalar_source();
+        let mut named = [None; MAX_OPERANDS];
+        let mut bus_reads = u8::from(has_literal) + u8::from(implicit.is_some());
+        for (index, info) in row.operands().iter().enumerate().filter(|(_, info)| !info.is_written) {
+            let Operand::Reg(reg) = self.operands[index] else { continue };
             let range = reg.tuple(info.dwords);
             let m0_selects_lane = self.opcode == Opcode::v_writelane_b32 && info.field == Field::Src1 && reg == Reg::M0;
             if !reg.is_vector() && !m0_selects_lane {
-                require(on_bus.replace(range).is_none_or(|other| other == range), Illegal::ConstantBus)?;
+                let is_new = implicit != Some(range) && !named[..index].contains(&Some(range));
+                bus_reads += u8::from(is_new);
+                named[index] = Some(range);
             }
             require(!row.clobbers_early || self.writes().all(|result| !result.overlaps(range)), Illegal::Overlap)?;
         }
-        require(!has_literal || on_bus.is_none(), Illegal::ConstantBus)
+        require(bus_reads <= processor.constant_bus_limit, Illegal::ConstantBus)
     }
 
     fn check_memory(&self, format: Format, processor: &Processor) -> Result<(), Illegal> {

@@ -5,9 +5,9 @@
 //! the scope of `buffer_wbl2` on a processor without scopes.
 
 use crate::{
-    Class, Constant, DPP_CODE, Dpp, DppControl, Feature, Field, Form, Format, Generation, Illegal, Inst, LITERAL_CODE,
-    Layout, Modifiers, NO_BASE_CODE, Omod, Opcode, Operand, OperandInfo, Processor, Reg, SDWA_CODE, Sdwa, Select, Slot,
-    Slots, Type, Unused,
+    Class, Constant, DPP_CODE, Dpp, DppControl, Dwords, Feature, Field, Form, Format, Generation, Illegal, Inst,
+    LITERAL_CODE, Layout, Modifiers, NO_BASE_CODE, Omod, Opcode, Operand, OperandInfo, Processor, Reg, SDWA_CODE, Sdwa,
+    Select, Slot, Slots, Type, Unused,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -25,31 +25,40 @@ pub enum DecodeError {
 impl Inst {
     /// Decodes the instruction at the start of `bytes`, and gives its size. A branch's target is a constant.
     pub fn decode(bytes: &[u8], processor: &Processor) -> Result<(Inst, u32), DecodeError> {
-        let (dwords, _) = bytes.as_chunks();
-        let first = u32::from_le_bytes(*dwords.first().ok_or(DecodeError::Truncated)?);
-        let second = dwords.get(1).map_or(0, |dword| u32::from_le_bytes(*dword));
-        let mut decoder = Decoder::new(first, second, processor).ok_or(DecodeError::Unknown(first))?;
+        let first = dword_at(bytes, 0).ok_or(DecodeError::Truncated)?;
+        let mut decoder = Decoder::new(bytes, processor).ok_or(DecodeError::Unknown(first))?;
         let opcode = decoder.inst.opcode;
         let has_stray_scope = opcode == Opcode::buffer_wbl2 && !processor.has(Feature::ScopeBits);
-        if has_stray_scope && decoder.slots[Slot::Glc] & decoder.slots[Slot::Sc1] != 0 && dwords.len() > 1 {
-            return Ok((decoder.inst, 8));
+        if has_stray_scope && decoder.slots[Slot::Glc] & decoder.slots[Slot::Sc1] != 0 {
+            let size = decoder.inst.size(processor);
+            return if bytes.len() < size as usize { Err(DecodeError::Truncated) } else { Ok((decoder.inst, size)) };
         }
         decoder.read().ok_or(DecodeError::Reserved(opcode))?;
 
-        let mut again = Vec::with_capacity(8);
-        decoder.inst.encode(processor, &mut again).map_err(|cause| DecodeError::Illegal(opcode, cause))?;
-        let compared = again.len() - decoder.ignored_bytes;
-        if bytes.get(..again.len()).ok_or(DecodeError::Truncated)?[..compared] != again[..compared] {
+        let mut encoded = Vec::with_capacity(Self::MAX_SIZE as usize);
+        decoder.inst.encode(processor, &mut encoded).map_err(|cause| DecodeError::Illegal(opcode, cause))?;
+        let compared = encoded.len() - decoder.ignored_bytes;
+        if bytes.get(..encoded.len()).ok_or(DecodeError::Truncated)?[..compared] != encoded[..compared] {
             return Err(DecodeError::Reserved(opcode));
         }
-        Ok((decoder.inst, again.len() as u32))
+        Ok((decoder.inst, encoded.len() as u32))
     }
 }
 
+fn sign_extend(value: i32, width: u32) -> i32 {
+    value << (32 - width) >> (32 - width)
+}
+
+fn dword_at(bytes: &[u8], index: usize) -> Option<u32> {
+    bytes.as_chunks().0.get(index).map(|dword| u32::from_le_bytes(*dword))
+}
+
+/// Reads zeros past the end of the code. The caller finds out from the instruction's size whether it did.
 struct Decoder<'a> {
     processor: &'a Processor,
     format: Format,
-    bits: u64,
+    bytes: &'a [u8],
+    dwords: Dwords,
     slots: Slots,
     inst: Inst,
     /// How many of the last bytes mean nothing.
@@ -58,13 +67,13 @@ struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     /// Finds the opcode.
-    fn new(first: u32, second: u32, processor: &'a Processor) -> Option<Self> {
+    fn new(bytes: &'a [u8], processor: &'a Processor) -> Option<Self> {
         let generation = processor.generation;
-        let bits = u64::from(first) | u64::from(second) << 32;
-        let format = Format::of(first, generation)?;
+        let dwords: Dwords = std::array::from_fn(|index| dword_at(bytes, index).unwrap_or(0));
+        let format = Format::of(dwords[0], generation)?;
         let unpack = |two_results| {
             let mut slots = Slots::ZERO;
-            Layout::of(format, generation, two_results).unpack(bits, &mut slots);
+            Layout::of(format, generation, two_results).unpack(&dwords, &mut slots);
             slots
         };
         let number = unpack(false)[Slot::Number] as u16;
@@ -77,7 +86,8 @@ impl<'a> Decoder<'a> {
         }?;
         let form = if format == Format::Vop3 { Form::Vop3 } else { Form::Native };
         let inst = Inst { form, ..Inst::new(opcode, &[]) };
-        Some(Self { processor, format, bits, slots: unpack(opcode.row().result_count == 2), inst, ignored_bytes: 0 })
+        let slots = unpack(opcode.row().result_count == 2);
+        Some(Self { processor, format, bytes, dwords, slots, inst, ignored_bytes: 0 })
     }
 
     fn read(&mut self) -> Option<()> {
@@ -101,27 +111,43 @@ impl<'a> Decoder<'a> {
         matches!(self.format, Format::Vop1 | Format::Vop2 | Format::Vopc)
     }
 
-    fn second_dword(&self) -> u32 {
-        (self.bits >> 32) as u32
+    /// The dword after the layout. The form must be known by now.
+    fn literal(&self) -> u32 {
+        dword_at(self.bytes, self.inst.layout_dwords(self.processor).into()).unwrap_or(0)
     }
 
     /// Reads any SDWA or DPP dword, and widens the narrow fields to full operand codes.
     fn read_extension(&mut self) -> Option<()> {
-        let code = self.slots[Slot::Src0];
-        if code == SDWA_CODE || code == DPP_CODE {
-            if code == SDWA_CODE { Layout::SDWA } else { Layout::DPP }.unpack(self.bits, &mut self.slots);
-            self.inst.form = if code == SDWA_CODE { Form::Sdwa(self.sdwa()?) } else { Form::Dpp(self.dpp()?) };
-            self.slots[Slot::Src0] = self.slots[Slot::ExtendedSrc0] | (!self.slots[Slot::ScalarSources] & 1) << 8;
+        match self.slots[Slot::Src0] {
+            SDWA_CODE => {
+                Layout::SDWA.unpack(&self.dwords, &mut self.slots);
+                self.inst.form = Form::Sdwa(self.sdwa()?);
+            }
+            DPP_CODE => {
+                Layout::DPP.unpack(&self.dwords, &mut self.slots);
+                self.inst.form = Form::Dpp(self.dpp()?);
+            }
+            _ => {}
+        }
+        // A field of 8 bits names a VGPR, unless SDWA marks its source as scalar.
+        let scalar_sources = self.slots[Slot::ScalarSources];
+        let first_vgpr = Reg::vgpr(0).code(self.processor.generation);
+        let widen = |code: u32, source: u32| if scalar_sources >> source & 1 == 0 { first_vgpr + code } else { code };
+        if self.inst.form != Form::Native {
+            self.slots[Slot::Src0] = widen(self.slots[Slot::ExtendedSrc0], 0);
         }
         let vcc = Reg::VCC.code(self.processor.generation);
         let slots = &mut self.slots;
         if self.inst.row().operands().iter().any(|info| info.field == Field::Src1 && info.class == Class::Any) {
-            slots[Slot::Src1] |= (!slots[Slot::ScalarSources] & 2) << 7;
+            slots[Slot::Src1] = widen(slots[Slot::Src1], 1);
         }
-        (slots[Slot::CarryOut], slots[Slot::Src2]) = (vcc, vcc);
+        slots[Slot::CarryOut] = vcc;
+        slots[Slot::Src2] = vcc;
         if self.format == Format::Vopc {
             slots[Slot::Dst] = slots[Slot::CompareDst].checked_sub(0x80).unwrap_or(vcc);
-            (slots[Slot::Clamp], slots[Slot::Omod]) = (0, 0);
+            // A comparison's result lies where other instructions have these two.
+            slots[Slot::Clamp] = 0;
+            slots[Slot::Omod] = 0;
         }
         Some(())
     }
@@ -155,9 +181,9 @@ impl<'a> Decoder<'a> {
         let flag = |slot| self.slots[slot] != 0;
         let offset = self.slots[Slot::ImmOffset] as i32;
         let (offset, offset1) = match self.format {
-            _ if row.memory.is_some_and(|memory| memory.pair_stride.is_some()) => (offset & 0xFF, (offset >> 8) as u8),
-            Format::Global | Format::Scratch => (offset << 19 >> 19, 0),
-            Format::Smem => (offset << 11 >> 11, 0),
+            _ if row.is_lds_pair() => (offset & 0xFF, (offset >> 8) as u8),
+            Format::Global | Format::Scratch => (sign_extend(offset, 13), 0),
+            Format::Smem => (sign_extend(offset, 21), 0),
             _ => (offset, 0),
         };
         let packed_sources = self.inst.usual_op_sel_hi();
@@ -185,14 +211,18 @@ impl<'a> Decoder<'a> {
     /// Leaves `HasBoth` set whenever `Offset` holds a register.
     fn read_scalar_offset(&mut self) {
         let is_early = self.processor.generation < Generation::Gfx8;
-        let (literal, slots, mods) = (self.second_dword(), &mut self.slots, &mut self.inst.mods);
+        let literal = self.literal();
+        let slots = &mut self.slots;
+        let mods = &mut self.inst.mods;
         if slots[Slot::IsImm] != 0 {
             mods.offset *= if is_early { 4 } else { 1 };
             mods.keep_literal = slots[Slot::HasBoth] != 0 && mods.offset == 0;
         } else if is_early && slots[Slot::ImmOffset] == LITERAL_CODE.into() {
             mods.offset = (literal << 2) as i32;
         } else {
-            (slots[Slot::Offset], slots[Slot::HasBoth], mods.offset) = (slots[Slot::ImmOffset], 1, 0);
+            slots[Slot::Offset] = slots[Slot::ImmOffset];
+            slots[Slot::HasBoth] = 1;
+            mods.offset = 0;
         }
     }
 
@@ -223,7 +253,7 @@ impl<'a> Decoder<'a> {
         } else if info.class == Class::Vgpr {
             Some(Reg::vgpr(code as u16 & 0xFF).into())
         } else if info.field == Field::Literal || code == LITERAL_CODE.into() {
-            let bits = info.ty.decode_constant(Constant::Literal(self.second_dword()), self.processor)?;
+            let bits = info.ty.decode_constant(Constant::Literal(self.literal()), self.processor)?;
             self.ignored_bytes = if matches!(info.ty, Type::B16 | Type::F16) { 2 } else { 0 };
             self.inst.mods.keep_literal |= info.field != Field::Literal && info.ty.is_inline(bits, self.processor);
             Some(Operand::Const(bits))

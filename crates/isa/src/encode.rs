@@ -2,14 +2,17 @@
 
 use crate::check::{Checked, Literal};
 use crate::{
-    Constant, DPP_CODE, Feature, Field, Form, Format, Generation, Illegal, Inst, LITERAL_CODE, Layout, NO_BASE_CODE,
-    Operand, Processor, Reg, SDWA_CODE, Sdwa, Slot, Slots, SymbolRef,
+    Constant, DPP_CODE, Dwords, Feature, Field, Form, Format, Generation, Illegal, Inst, LITERAL_CODE, Layout,
+    NO_BASE_CODE, Operand, Processor, Reg, SDWA_CODE, Sdwa, Slot, Slots, SymbolRef,
 };
 
 impl Inst {
+    /// No instruction takes more bytes than the longest layout and a literal.
+    pub const MAX_SIZE: u32 = 4 * (Layout::MAX_DWORDS as u32 + 1);
+
     /// Appends the instruction's bytes, or nothing if it is illegal.
     ///
-    /// A label's distance is left zero. So is a symbol's literal, the second dword; that symbol is returned.
+    /// A label's distance is left zero. So is a symbol's literal, the last dword; that symbol is returned.
     pub fn encode(&self, processor: &Processor, out: &mut Vec<u8>) -> Result<Option<SymbolRef>, Illegal> {
         let Checked { format, number, mut literal } = self.checked(processor)?;
         let mut slots = Slots::ZERO;
@@ -26,33 +29,52 @@ impl Inst {
         }
         let extension = self.fill_extension(&mut slots);
         let layout = Layout::of(format, processor.generation, self.row().result_count == 2);
-        let bits = layout.pack(&slots) | extension.map_or(0, |extension| extension.pack(&slots));
-        out.extend_from_slice(&(bits as u32).to_le_bytes());
-        let (second, symbol) = match literal {
-            Some(Literal::Bits(literal)) => (literal, None),
-            Some(Literal::Symbol(symbol)) => (0, Some(symbol)),
-            None if extension.unwrap_or(layout).dwords == 2 => ((bits >> 32) as u32, None),
-            None => return Ok(None),
-        };
-        out.extend_from_slice(&second.to_le_bytes());
-        Ok(symbol)
+        let mut dwords = Dwords::default();
+        layout.pack(&slots, &mut dwords);
+        if let Some(extension) = extension {
+            extension.pack(&slots, &mut dwords);
+        }
+        for dword in &dwords[..extension.unwrap_or(layout).dwords.into()] {
+            out.extend_from_slice(&dword.to_le_bytes());
+        }
+        match literal {
+            Some(Literal::Bits(bits)) => out.extend_from_slice(&bits.to_le_bytes()),
+            Some(Literal::Symbol(symbol)) => {
+                out.extend_from_slice(&[0; 4]);
+                return Ok(Some(symbol));
+            }
+            None => {}
+        }
+        Ok(None)
     }
 
-    /// The bytes that a legal instruction takes: 4 or 8.
+    /// The bytes that a legal instruction takes.
     pub fn size(&self, processor: &Processor) -> u32 {
+        4 * (u32::from(self.layout_dwords(processor)) + u32::from(self.has_literal(processor)))
+    }
+
+    /// The dwords that come before any literal.
+    pub(crate) fn layout_dwords(&self, processor: &Processor) -> u8 {
         let row = self.row();
-        let format = row.encoding(processor).map_or(row.format, |(format, _)| format);
-        let has_literal = || {
-            row.operands().iter().zip(&self.operands).any(|(info, operand)| match *operand {
-                Operand::Const(bits) => matches!(self.constant(info, bits, processor), Some(Constant::Literal(_))),
-                operand => matches!(operand, Operand::Symbol(_)),
-            })
+        let layout_of = |format| Layout::of(format, processor.generation, row.result_count == 2);
+        let layout = match self.form {
+            Form::Native => layout_of(row.encoding(processor).map_or(row.format, |(format, _)| format)),
+            Form::Vop3 => layout_of(Format::Vop3),
+            Form::Sdwa(_) => Layout::SDWA,
+            Form::Dpp(_) => Layout::DPP,
         };
-        let is_long = self.form != Form::Native
-            || Layout::of(format, processor.generation, false).dwords == 2
-            || format == Format::Smem && self.needs_literal_offset()
-            || has_literal();
-        if is_long { 8 } else { 4 }
+        layout.dwords
+    }
+
+    fn has_literal(&self, processor: &Processor) -> bool {
+        let row = self.row();
+        if row.format == Format::Smem {
+            return self.needs_literal_offset(processor);
+        }
+        row.operands().iter().zip(&self.operands).any(|(info, operand)| match *operand {
+            Operand::Const(bits) => matches!(self.constant(info, bits, processor), Some(Constant::Literal(_))),
+            operand => matches!(operand, Operand::Symbol(_)),
+        })
     }
 
     fn fill_operands(&self, slots: &mut Slots, processor: &Processor) {
@@ -95,8 +117,8 @@ impl Inst {
     }
 
     /// Whether a scalar load's offset is past the 8-bit field of gfx6 and gfx7.
-    fn needs_literal_offset(&self) -> bool {
-        self.mods.offset / 4 > 0xFF
+    fn needs_literal_offset(&self, processor: &Processor) -> bool {
+        processor.generation < Generation::Gfx8 && self.mods.offset / 4 > 0xFF
     }
 
     /// Returns the literal, if the offset needs one.
@@ -108,7 +130,7 @@ impl Inst {
         }
         if processor.generation < Generation::Gfx8 {
             slots[Slot::ImmOffset] /= 4;
-            if self.needs_literal_offset() {
+            if self.needs_literal_offset(processor) {
                 return Some(std::mem::replace(&mut slots[Slot::ImmOffset], LITERAL_CODE.into()));
             }
         }

@@ -1,11 +1,31 @@
 //! Matches instructions against the two sides of a [`Hazard`] row.
 
 use crate::{
-    Cause, Cost, Field, Form, Format, HAZARDS, Implicit, Inst, Need, Opcode, Operand, Processor, Reg, RegRange, Select,
+    Cause, Cost, Field, Form, Format, HAZARDS, HardwareField, HardwareRegister, HazardId, HazardSet, Implicit, Inst,
+    MAX_NOP_WAIT_STATES, Modifiers, Need, Opcode, Operand, Processor, Reg, RegRange, Select,
 };
 
-/// Whether instructions with this opcode have a need, in DPP form or in the others.
-const fn has_need(opcode: Opcode, is_dpp: bool, need: Need) -> bool {
+/// As much of an instruction's form as decides its roles.
+#[derive(Clone, Copy)]
+enum Extension {
+    None,
+    Sdwa,
+    Dpp,
+}
+
+impl Extension {
+    #[inline]
+    fn of(form: Form) -> Self {
+        match form {
+            Form::Native | Form::Vop3 => Self::None,
+            Form::Sdwa(_) => Self::Sdwa,
+            Form::Dpp(_) => Self::Dpp,
+        }
+    }
+}
+
+/// Whether instructions with this opcode and extension have a need.
+const fn has_need(opcode: Opcode, extension: Extension, need: Need) -> bool {
     let row = opcode.row();
     let is_vector_memory = row.format.is_vmem() || matches!(row.format, Format::Ds);
     let reads_lane = matches!(opcode, Opcode::v_readlane_b32 | Opcode::v_readfirstlane_b32);
@@ -18,7 +38,7 @@ const fn has_need(opcode: Opcode, is_dpp: bool, need: Need) -> bool {
         Need::GetsHardwareRegister => matches!(opcode, Opcode::s_getreg_b32),
         Need::SetsHardwareRegister => sets_hardware_register(opcode),
         Need::ValuWritesVgpr | Need::ValuReadsScalar | Need::ValuUsesVgpr => row.format.is_valu(),
-        Need::DppReadsVgpr | Need::DppReadsExec => is_dpp,
+        Need::DppReadsVgpr | Need::DppReadsExec => matches!(extension, Extension::Dpp),
         Need::MessageReadsM0 => matches!(opcode, Opcode::s_sendmsg | Opcode::s_sendmsghalt | Opcode::s_ttracedata),
         Need::ScalarMoveRelativeReadsM0 => matches!(row.format, Format::Sop1) && row.indexes_registers,
         Need::AgprWriteReadsVgpr | Need::AgprWriteReadsExec => matches!(opcode, Opcode::v_accvgpr_write_b32),
@@ -35,8 +55,8 @@ const fn sets_hardware_register(opcode: Opcode) -> bool {
     matches!(opcode, Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32)
 }
 
-/// Whether instructions with this opcode can have a cause, in SDWA form or in the others.
-const fn may_cause(opcode: Opcode, is_sdwa: bool, cause: Cause) -> bool {
+/// Whether instructions with this opcode and extension can have a cause.
+const fn may_cause(opcode: Opcode, extension: Extension, cause: Cause) -> bool {
     let row = opcode.row();
     match cause {
         Cause::ValuWritesScalar => row.format.is_valu() && row.has_scalar_result(),
@@ -48,31 +68,48 @@ const fn may_cause(opcode: Opcode, is_sdwa: bool, cause: Cause) -> bool {
         Cause::CopiesFromAgpr => matches!(opcode, Opcode::v_accvgpr_read_b32),
         Cause::DotWritesVgpr => row.is_dot,
         Cause::TranscendentalWritesVgpr => matches!(row.cost, Cost::Transcendental),
-        Cause::WritesPartOfVgpr => is_sdwa || row.takes_op_sel,
+        Cause::WritesPartOfVgpr => matches!(extension, Extension::Sdwa) || row.takes_op_sel,
     }
 }
 
-/// The parts that an instruction can play, each as a bit for every row of [`HAZARDS`].
+/// The parts that an instruction can play in the rows of [`HAZARDS`].
 #[derive(Clone, Copy)]
 pub struct HazardRoles {
     /// The rows whose cause it may have.
-    pub first: u32,
+    pub first: HazardSet,
     /// The rows whose need it has.
-    pub second: u32,
+    pub second: HazardSet,
 }
 
-/// For each opcode: in SDWA form, in DPP form, and in the others.
-static ROLES: [[HazardRoles; 3]; Opcode::ALL.len()] = {
-    let mut table = [[HazardRoles { first: 0, second: 0 }; 3]; _];
-    let mut index = 0;
-    while index < table.len() * 3 {
-        let (opcode, form, mut row) = (Opcode::ALL[index / 3], index % 3, 0);
-        let roles = &mut table[index / 3][form];
-        while row < HAZARDS.len() {
-            roles.first |= (may_cause(opcode, form == 0, HAZARDS[row].cause) as u32) << row;
-            roles.second |= (has_need(opcode, form == 1, HAZARDS[row].need) as u32) << row;
-            row += 1;
+impl HazardRoles {
+    const NONE: Self = Self { first: HazardSet::EMPTY, second: HazardSet::EMPTY };
+
+    const fn of(opcode: Opcode, extension: Extension) -> Self {
+        let mut roles = Self::NONE;
+        let mut index = 0;
+        while index < HAZARDS.len() {
+            if may_cause(opcode, extension, HAZARDS[index].cause) {
+                roles.first.insert(HazardId::new(index));
+            }
+            if has_need(opcode, extension, HAZARDS[index].need) {
+                roles.second.insert(HazardId::new(index));
+            }
+            index += 1;
         }
+        roles
+    }
+}
+
+/// By opcode and [`Extension`].
+#[allow(long_running_const_eval)]
+static ROLES: [[HazardRoles; 3]; Opcode::ALL.len()] = {
+    let mut table = [[HazardRoles::NONE; _]; _];
+    let mut index = 0;
+    while index < table.len() {
+        let opcode = Opcode::ALL[index];
+        table[index][Extension::None as usize] = HazardRoles::of(opcode, Extension::None);
+        table[index][Extension::Sdwa as usize] = HazardRoles::of(opcode, Extension::Sdwa);
+        table[index][Extension::Dpp as usize] = HazardRoles::of(opcode, Extension::Dpp);
         index += 1;
     }
     table
@@ -82,39 +119,45 @@ impl Inst {
     /// Whether this can be the second instruction of a hazard with this need. It looks at no register.
     #[inline]
     pub fn has_need(&self, need: Need) -> bool {
-        has_need(self.opcode, matches!(self.form, Form::Dpp(_)), need)
+        has_need(self.opcode, Extension::of(self.form), need)
     }
 
     #[inline]
     pub fn hazard_roles(&self) -> HazardRoles {
-        let form = match self.form {
-            Form::Sdwa(_) => 0,
-            Form::Dpp(_) => 1,
-            Form::Native | Form::Vop3 => 2,
-        };
-        ROLES[self.opcode as usize][form]
+        ROLES[self.opcode as usize][Extension::of(self.form) as usize]
+    }
+
+    /// The wait states that it gives by standing between the two instructions of a hazard.
+    #[inline]
+    pub fn wait_states(&self) -> u8 {
+        match (self.opcode, self.operands[0]) {
+            (Opcode::s_nop, Operand::Const(extra)) => (extra % u64::from(MAX_NOP_WAIT_STATES)) as u8 + 1,
+            _ => 1,
+        }
     }
 
     /// Whether this can be the first instruction of a hazard with this cause.
     #[inline]
     pub fn has_cause(&self, cause: Cause) -> bool {
-        may_cause(self.opcode, matches!(self.form, Form::Sdwa(_)), cause)
+        may_cause(self.opcode, Extension::of(self.form), cause)
             && match (cause, self.form) {
                 (Cause::SendsWideData, _) => self.operand(Field::Offset).reg().is_none(),
                 (Cause::WritesPartOfVgpr, Form::Sdwa(sdwa)) => sdwa.dst_sel != Select::Dword,
-                (Cause::WritesPartOfVgpr, Form::Vop3) => self.mods.op_sel & (8 | self.row().result_select) != 0,
+                (Cause::WritesPartOfVgpr, Form::Vop3) => {
+                    self.mods.op_sel & (Modifiers::OP_SEL_RESULT | self.row().result_select) != 0
+                }
                 (Cause::WritesPartOfVgpr, _) => self.op_sel_hi() & 1 != 0,
                 _ => true,
             }
     }
 
-    /// Whether `self` with this cause, and then `second` with this need, meet at some register.
+    /// Whether `self` with this cause, and then `second` with this need, share a register.
     #[inline]
     pub fn endangers(&self, cause: Cause, second: &Inst, need: Need, processor: &Processor) -> bool {
-        self.has_cause(cause) && second.has_need(need) && self.meets(cause, second, need, processor)
+        self.has_cause(cause) && second.has_need(need) && self.shares_register(cause, second, need, processor)
     }
 
-    fn meets(&self, cause: Cause, second: &Inst, need: Need, processor: &Processor) -> bool {
+    fn shares_register(&self, cause: Cause, second: &Inst, need: Need, processor: &Processor) -> bool {
         let is_needed = |range| second.needs(need, range, processor);
         match cause {
             Cause::ValuWritesScalar | Cause::SaluWritesScalar => {
@@ -130,28 +173,33 @@ impl Inst {
         }
     }
 
+    /// Whether the operand that this need is about overlaps `range`.
     fn needs(&self, need: Need, range: RegRange, processor: &Processor) -> bool {
-        let meets = |other: RegRange| other.overlaps(range);
+        let overlaps = |other: RegRange| other.overlaps(range);
         match need {
-            Need::ValuWritesVgpr => self.writes().any(meets),
-            Need::SelectsLane => self.range_of(Field::Src1).is_some_and(meets),
-            Need::DivFmasReadsVcc => Implicit::VCC.ranges().any(meets),
+            Need::ValuWritesVgpr => self.writes().any(overlaps),
+            Need::SelectsLane => self.range_of(Field::Src1).is_some_and(overlaps),
+            Need::DivFmasReadsVcc => Implicit::VCC.ranges().any(overlaps),
             Need::DppReadsExec | Need::AgprWriteReadsExec | Need::LaneAccessAfterExec => {
-                Implicit::EXEC.ranges().any(meets)
+                Implicit::EXEC.ranges().any(overlaps)
             }
-            Need::UsesAgpr => range.first.is_agpr() && self.ranges().any(meets),
-            Need::UsesVgprOutsideChain | Need::ValuUsesVgpr => self.ranges().any(meets),
+            Need::UsesAgpr => range.first.is_agpr() && self.ranges().any(overlaps),
+            Need::UsesVgprOutsideChain | Need::ValuUsesVgpr => self.ranges().any(overlaps),
             Need::ValuReadsScalar => {
                 let named = (0..self.row().operands().len()).filter(|&i| self.is_read(i)).filter_map(|i| self.range(i));
-                named.chain(self.row().implicit_scalar_source()).any(meets)
+                named.chain(self.row().implicit_scalar_source()).any(overlaps)
             }
-            Need::MessageReadsM0 | Need::ScalarMoveRelativeReadsM0 => meets(Reg::M0.tuple(1)),
-            _ => self.reads(processor).any(meets),
+            Need::MessageReadsM0 | Need::ScalarMoveRelativeReadsM0 => overlaps(Reg::M0.tuple(1)),
+            _ => self.reads(processor).any(overlaps),
         }
     }
 
-    /// The number of the register that `s_getreg` or `s_setreg` names.
-    fn hardware_register(&self) -> Option<u64> {
-        if let Operand::Const(bits) = self.operand(Field::Imm16) { Some(bits & 0x3F) } else { None }
+    /// The bits that an `s_getreg` or `s_setreg` names.
+    pub fn hardware_field(&self) -> Option<HardwareField> {
+        if let Operand::Const(bits) = self.operand(Field::Imm16) { Some(HardwareField(bits as u16)) } else { None }
+    }
+
+    fn hardware_register(&self) -> Option<HardwareRegister> {
+        self.hardware_field().map(HardwareField::register)
     }
 }

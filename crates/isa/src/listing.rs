@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::print::Names;
-use crate::{Illegal, Inst, Label, Operand, Processor, SymbolRef};
+use crate::{Dwords, Illegal, Inst, Label, Operand, Processor, SymbolRef};
 
 /// Instructions in their final order, with every branch in range.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -49,14 +49,17 @@ impl Listing {
             let text = self.insts[index].display(processor).to_string();
             EncodeError { index, text, cause }
         };
-        let mut encoded = Encoded { bytes: Vec::with_capacity(self.insts.len() * 8), fixups: Vec::new() };
+        let capacity = self.insts.len() * size_of::<Dwords>();
+        let mut encoded = Encoded { bytes: Vec::with_capacity(capacity), fixups: Vec::new() };
         let mut offsets = Vec::with_capacity(self.insts.len() + 1);
         let mut branches = Vec::new();
         for (index, inst) in self.insts.iter().enumerate() {
-            let offset = encoded.bytes.len() as u32;
-            offsets.push(offset);
+            offsets.push(encoded.bytes.len() as u32);
             let symbol = inst.encode(processor, &mut encoded.bytes).map_err(|cause| error(index, cause))?;
-            encoded.fixups.extend(symbol.map(|target| Fixup { offset: offset + 4, target }));
+            if let Some(target) = symbol {
+                // The literal is the instruction's last dword.
+                encoded.fixups.push(Fixup { offset: encoded.bytes.len() as u32 - 4, target });
+            }
             branches.extend(inst.target().map(|label| (index, label)));
         }
         offsets.push(encoded.bytes.len() as u32);

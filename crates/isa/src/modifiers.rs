@@ -52,6 +52,11 @@ pub struct Modifiers {
     pub may_be_overwritten: bool,
 }
 
+impl Modifiers {
+    /// The bit of `op_sel` that belongs to the result.
+    pub const OP_SEL_RESULT: u8 = 1 << 3;
+}
+
 /// Scales a float result, before `clamp`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Omod {

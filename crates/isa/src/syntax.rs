@@ -140,11 +140,10 @@ pub(crate) fn listed_source_bits(inst: &Inst) -> u8 {
 
 /// The bits that `op_sel:[..]` shows. In VOP3 the result's bit comes right after the last source's.
 pub(crate) fn listed_op_sel_bits(inst: &Inst) -> u8 {
-    const RESULT_BIT: u8 = 0b1000;
     if inst.row().result_select.count_ones() == 2 {
         0b1111
     } else if inst.form == Form::Vop3 {
-        listed_source_bits(inst) | RESULT_BIT
+        listed_source_bits(inst) | Modifiers::OP_SEL_RESULT
     } else {
         listed_source_bits(inst)
     }

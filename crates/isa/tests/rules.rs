@@ -64,6 +64,31 @@ fn literals_and_the_constant_bus_are_limited() {
 }
 
 #[test]
+fn the_constant_bus_is_as_wide_as_the_processor_says() {
+    let mut processor = cpu("gfx900").clone();
+    processor.constant_bus_limit = 2;
+    let check = |opcode, operands: &[Operand]| Inst::new(opcode, operands).check(&processor);
+    assert_eq!(check(v_fma_f32, &[v(0), s(0), s(1), s(0)]), Ok(()));
+    assert_eq!(check(v_fma_f32, &[v(0), s(0), s(1), s(2)]), Err(Illegal::ConstantBus));
+    assert_eq!(check(v_madak_f32, &[v(0), s(0), v(1), Const(100)]), Ok(()));
+    assert_eq!(check(v_div_fmas_f32, &[v(0), s(0), s(0), v(2)]), Ok(()));
+    assert_eq!(check(v_div_fmas_f32, &[v(0), s(0), s(1), v(2)]), Err(Illegal::ConstantBus));
+}
+
+#[test]
+fn numbers_and_wait_states_carry_forward() {
+    let numbers = |opcode: Opcode| {
+        let number = |name| opcode.row().encoding(cpu(name)).map(|(_, number)| number);
+        ["gfx600", "gfx700", "gfx803", "gfx900"].map(number)
+    };
+    assert_eq!(numbers(s_dcache_inv_vol), [None, Some(0x1D), Some(0x22), Some(0x22)]);
+    assert_eq!(numbers(v_log_clamp_f32), [Some(0x26), Some(0x26), None, None]);
+    let wait_states = |name| cpu(name).wait_states(Cause::SendsWideData, Need::ValuWritesVgpr);
+    assert_eq!(["gfx600", "gfx700", "gfx90a", "gfx942"].map(wait_states), [0, 1, 1, 2]);
+    assert_eq!(["gfx600", "gfx942"].map(|name| cpu(name).longest_hazard()), [4, 5]);
+}
+
+#[test]
 fn wrong_modifiers_are_refused() {
     let neg = Modifiers { neg: 1, ..Modifiers::default() };
     refused("gfx900", Inst::new(v_and_b32, &[v(0), v(1), v(2)]).with(neg), Illegal::Modifier);

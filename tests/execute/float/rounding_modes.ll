@@ -68,3 +68,22 @@ define amdgpu_kernel void @whole_and_fraction(<4 x float> %x, ptr addrspace(1) %
   store <4 x float> %whole, ptr addrspace(1) %at.whole, align 4
   ret void
 }
+
+; Restoring the environment undoes a change of the rounding mode.
+; RUN: wavelift run %s --verify --mcpu gfx803 --kernel environment --grid 1 --arg u32[2] --print 0 | FileCheck %s --check-prefix=ENVIRONMENT
+; RUN: wavelift run %s --verify --mcpu gfx900 --kernel environment --grid 1 --arg u32[2] --print 0 | FileCheck %s --check-prefix=ENVIRONMENT
+; ENVIRONMENT: arg0[0] = 3 1
+define amdgpu_kernel void @environment(ptr addrspace(1) %out) {
+  %saved = call i64 @llvm.get.fpenv.i64()
+  call void @llvm.set.rounding(i32 0)
+  %mode = call i32 @llvm.get.fpmode.i32()
+  %changed = and i32 %mode, 3
+  call void @llvm.set.fpenv.i64(i64 %saved)
+  %restored = call i32 @llvm.get.rounding()
+  %at.changed = getelementptr i32, ptr addrspace(1) %out, i32 0
+  store i32 %changed, ptr addrspace(1) %at.changed, align 4
+  %at.restored = getelementptr i32, ptr addrspace(1) %out, i32 1
+  store i32 %restored, ptr addrspace(1) %at.restored, align 4
+  ret void
+}
+

@@ -5,7 +5,7 @@
 use crate::fault::Cause;
 use crate::program::Decoded;
 
-const LOOK_BACK: usize = 5;
+pub(super) const LOOK_BACK: usize = 5;
 
 /// Checks a scalar or vector memory instruction against the `earlier` ones, newest first.
 pub(crate) fn check_replay<'a>(

@@ -1,6 +1,6 @@
 //! Branches, waits, barriers and the hardware registers.
 
-use wavelift_isa::{Feature, Field, Inst, Opcode, Reg, Waitcnt};
+use wavelift_isa::{Feature, HardwareField, HardwareRegister, Inst, Opcode, Reg, Waitcnt};
 
 use super::Machine;
 use crate::fault::{Cause, Step};
@@ -11,21 +11,11 @@ use crate::wave::{Mode, State};
 /// The trap that only stops a debugger, if there is one.
 const DEBUG_TRAP: u64 = 3;
 
-/// The bits of a hardware register that `s_getreg` or `s_setreg` names.
-struct HardwareField {
-    register: u32,
-    shift: u32,
-    mask: u32,
-}
+/// The bits of TRAPSTS that record the five exceptions of IEEE 754.
+const EXCEPTION_FLAGS: u32 = 0x1f;
 
-impl HardwareField {
-    const MODE: u32 = 1;
-    const MEMORY_BASES: u32 = 15;
-
-    fn new(bits: u32) -> Self {
-        let (shift, width) = (bits >> 6 & 31, (bits >> 11) + 1);
-        Self { register: bits & 63, shift, mask: u32::MAX >> (32 - width) << shift }
-    }
+fn is_exception_flags(field: HardwareField) -> bool {
+    field.register() == HardwareRegister::TRAP_STATUS && field.mask() & !EXCEPTION_FLAGS == 0
 }
 
 impl Machine<'_> {
@@ -72,28 +62,29 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn hardware_field(&self, inst: &Inst) -> HardwareField {
-        HardwareField::new(self.wave.registers.scalar(inst.operand(Field::Imm16), 0) as u32)
-    }
-
     pub(super) fn get_hardware_register(&self, inst: &Inst) -> Step<u32> {
-        let field = self.hardware_field(inst);
-        let value = match field.register {
-            HardwareField::MODE => self.wave.mode.bits(),
-            HardwareField::MEMORY_BASES if self.target.processor.has(Feature::ApertureRegisters) => {
+        const UNSUPPORTED: Cause = Cause::Unsupported("reading this hardware register");
+        let field = inst.hardware_field().ok_or(UNSUPPORTED)?;
+        let whole = match field.register() {
+            HardwareRegister::MODE => self.wave.mode.bits(),
+            HardwareRegister::MEMORY_BASES if self.target.processor.has(Feature::ApertureRegisters) => {
                 SHARED_APERTURE | PRIVATE_APERTURE >> 16
             }
-            _ => return Err(Cause::Unsupported("reading this hardware register").into()),
+            _ if is_exception_flags(field) => self.wave.trap_status,
+            _ => return Err(UNSUPPORTED.into()),
         };
-        Ok((value & field.mask) >> field.shift)
+        Ok(field.extract(whole))
     }
 
     pub(super) fn set_hardware_register(&mut self, inst: &Inst, value: u32) -> Step {
-        let field = self.hardware_field(inst);
-        if field.register != HardwareField::MODE {
-            return Err(Cause::Unsupported("writing this hardware register").into());
+        const UNSUPPORTED: Cause = Cause::Unsupported("writing this hardware register");
+        let field = inst.hardware_field().ok_or(UNSUPPORTED)?;
+        let wave = &mut *self.wave;
+        match field.register() {
+            HardwareRegister::MODE => wave.mode = Mode::new(field.insert(wave.mode.bits(), value))?,
+            _ if is_exception_flags(field) => wave.trap_status = field.insert(wave.trap_status, value),
+            _ => return Err(UNSUPPORTED.into()),
         }
-        self.wave.mode = Mode::new(self.wave.mode.bits() & !field.mask | value << field.shift & field.mask)?;
         Ok(())
     }
 }

@@ -167,6 +167,14 @@ fn every_hazard_needs_all_of_its_wait_states() {
 }
 
 #[test]
+fn a_hazard_outlasts_an_instruction_that_it_spares() {
+    let to_sgpr = op(v_readfirstlane_b32, [s(12), v(0)]);
+    let read_lane = |selector| op(v_readlane_b32, [s(14), v(0), selector]);
+    let code = [to_sgpr, read_lane(s(13)), nop(2), read_lane(s(12))];
+    assert_matches!(Rig::new("gfx900").without(2, &code), MissingWaitStates { found: 1, .. });
+}
+
+#[test]
 fn a_hazard_follows_a_branch() {
     let (compare, divide) = (op(v_cmp_eq_u32, [VCC, v(0), v(0)]), op(v_div_fmas_f32, [v(2), v(0), v(0), v(0)]));
     let code = |skipped| [compare, op(s_branch, [c(skipped)]), nop(2), divide];

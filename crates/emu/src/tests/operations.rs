@@ -416,7 +416,7 @@ fn each_width_follows_its_rounding_mode() {
 #[test]
 fn setreg_changes_the_mode_from_then_on() {
     let set_mode =
-        |shift: u32, width: u32, value| op(s_setreg_imm32_b32, [c(1 | shift << 6 | (width - 1) << 11), c(value)]);
+        |offset, width, value| op(s_setreg_imm32_b32, [hwreg(HardwareRegister::MODE, offset, width), c(value)]);
     let literal = |opcode, bits| Inst { form: Form::Native, ..op(opcode, [v(2), c(bits)]) };
     let mut rig = Rig::new("gfx900");
     let convert = literal(v_cvt_f32_u32, u32::MAX);
@@ -424,6 +424,20 @@ fn setreg_changes_the_mode_from_then_on() {
     assert_eq!(rig.values(v(2), &[set_mode(0, 2, 3), convert])[0], 0x4f7f_ffff);
     assert_eq!(rig.values(v(2), &[set_mode(23, 1, 1), literal(v_cvt_f16_f32, 1e9f32.to_bits())])[0], 0x7bff);
     assert_eq!(rig.values(v(2), &[set_mode(4, 2, 0), op(v_add_f32, [v(2), c(1), c(1)])])[0], 0);
-    let read = [set_mode(0, 2, 3), op(s_nop, [c(1)]), op(s_getreg_b32, [s(12), c(1 | 7 << 11)])];
+    let read = [set_mode(0, 2, 3), op(s_nop, [c(1)]), op(s_getreg_b32, [s(12), hwreg(HardwareRegister::MODE, 0, 8)])];
     assert_eq!(rig.values(s(12), &read), [0xf3]);
+}
+
+#[test]
+fn exception_flags_are_plain_state() {
+    let flags = |offset, width| hwreg(HardwareRegister::TRAP_STATUS, offset, width);
+    let read = op(s_getreg_b32, [s(12), flags(0, 5)]);
+    let write = |field| op(s_setreg_imm32_b32, [field, c(0b1101)]);
+    let mut rig = Rig::new("gfx900");
+    let divide_by_zero = op(v_rcp_f32, [v(2), c(0)]);
+    assert_eq!(rig.values(s(12), &[divide_by_zero, read]), [0]);
+    assert_eq!(rig.values(s(12), &[write(flags(1, 3)), op(s_nop, [c(1)]), read]), [0b1010]);
+    assert_eq!(rig.fault(&[write(flags(0, 6))]).cause, Cause::Unsupported("writing this hardware register"));
+    let read_beyond = op(s_getreg_b32, [s(12), flags(5, 1)]);
+    assert_eq!(rig.fault(&[read_beyond]).cause, Cause::Unsupported("reading this hardware register"));
 }
