@@ -16,6 +16,12 @@ pub enum Constant {
 /// The operand code of a literal.
 pub const LITERAL_CODE: u8 = 255;
 
+/// The inline integers are 0 to 64, and then -1 to -16.
+const ZERO_CODE: u8 = 128;
+const GREATEST_INLINE_INTEGER: u8 = 64;
+const MINUS_ONE_CODE: u8 = ZERO_CODE + GREATEST_INLINE_INTEGER + 1;
+const NEGATIVE_INLINE_INTEGERS: u8 = 16;
+
 /// The operand code of the first inline float. Inline integers have lower codes.
 pub const FIRST_FLOAT_CODE: u8 = 240;
 
@@ -63,7 +69,7 @@ impl Type {
             Self::B64 | Self::I64 | Self::F64 => &DOUBLES,
             _ => return &[],
         };
-        &all[..8 + usize::from(processor.has(Feature::InlineInvTwoPi))]
+        if processor.has(Feature::InlineInvTwoPi) { all } else { &all[..all.len() - 1] }
     }
 
     /// How an ALU source of this type holds `bits`, if it can. Bits above the type's width must be zero.
@@ -72,10 +78,10 @@ impl Type {
         let mask = self.constant_mask();
         if bits > mask || self == Self::F16 && !processor.has(Feature::Insts16Bit) {
             return None;
-        } else if bits <= 64 {
-            return Some(Constant::Inline(128 + bits as u8));
-        } else if mask - bits < 16 {
-            return Some(Constant::Inline(193 + (mask - bits) as u8));
+        } else if bits <= GREATEST_INLINE_INTEGER.into() {
+            return Some(Constant::Inline(ZERO_CODE + bits as u8));
+        } else if mask - bits < NEGATIVE_INLINE_INTEGERS.into() {
+            return Some(Constant::Inline(MINUS_ONE_CODE + (mask - bits) as u8));
         }
         match self.inline_floats(processor).iter().position(|&float| float == bits) {
             Some(index) => Some(Constant::Inline(FIRST_FLOAT_CODE + index as u8)),
@@ -93,7 +99,7 @@ impl Type {
     pub fn literal_for(self, bits: u64) -> Option<u32> {
         match self {
             Self::F64 => (bits as u32 == 0).then_some((bits >> 32) as u32),
-            // Only literals that mean the same under either extension; see docs/errata.md.
+            // Only literals that mean the same whether hardware sign-extends or zero-extends them; see docs/errata.md.
             Self::I64 => (bits <= i32::MAX as u64).then_some(bits as u32),
             _ => u32::try_from(bits).ok().filter(|_| bits <= self.constant_mask()),
         }
@@ -104,8 +110,10 @@ impl Type {
         match constant {
             Constant::Literal(dword) if self == Self::F64 => Some(u64::from(dword) << 32),
             Constant::Literal(dword) => Some(u64::from(dword) & self.constant_mask()),
-            Constant::Inline(code @ 128..=192) => Some(u64::from(code - 128)),
-            Constant::Inline(code @ 193..=208) => Some(self.constant_mask() - u64::from(code - 193)),
+            Constant::Inline(code @ ZERO_CODE..MINUS_ONE_CODE) => Some(u64::from(code - ZERO_CODE)),
+            Constant::Inline(code @ MINUS_ONE_CODE..) if code - MINUS_ONE_CODE < NEGATIVE_INLINE_INTEGERS => {
+                Some(self.constant_mask() - u64::from(code - MINUS_ONE_CODE))
+            }
             Constant::Inline(code) => {
                 self.inline_floats(processor).get(usize::from(code.checked_sub(FIRST_FLOAT_CODE)?)).copied()
             }

@@ -57,13 +57,13 @@ pub enum Need {
     UsesAgpr,
     /// A vector memory or LDS instruction reads a VGPR.
     MemoryReadsVgpr,
-    /// Any instruction reads or writes a VGPR, but for the accumulator and result of one with the first's opcode.
+    /// Any instruction reads or writes a VGPR. One with the same opcode as the first may accumulate into it.
     UsesVgprOutsideChain,
     /// A VALU instruction reads VCC, or a scalar register that it names.
     ValuReadsScalar,
     /// `v_readlane_b32` or `v_readfirstlane_b32` reads its VGPR.
     ReadsLaneOfVgpr,
-    /// One of those two, or `v_writelane_b32`, follows a write of EXEC.
+    /// `v_readlane_b32`, `v_readfirstlane_b32` or `v_writelane_b32` follows a write of EXEC.
     LaneAccessAfterExec,
     /// A VALU instruction that is not transcendental reads a VGPR.
     PlainValuReadsVgpr,

@@ -155,24 +155,24 @@ const fn greatest(mut sizes: &[usize]) -> usize {
     greatest
 }
 
-// `EARLY` layouts are those of gfx6 and gfx7. VOP3B is VOP3 with a second result.
+// The `GFX6` layouts hold for gfx7 too. VOP3B is VOP3 with a second result.
 layouts! {
     SOP1 1 0xBE80_0000 / 0xFF80_0000 { Src0 0:8, Number 8:8, Dst 16:7 }
     SOP2 1 0x8000_0000 / 0xC000_0000 { Src0 0:8, Src1 8:8, Dst 16:7, Number 23:7 }
     SOPK 1 0xB000_0000 / 0xF000_0000 { Imm16 0:16, Dst 16:7, Number 23:5 }
     SOPC 1 0xBF00_0000 / 0xFF80_0000 { Src0 0:8, Src1 8:8, Number 16:7 }
     SOPP 1 0xBF80_0000 / 0xFF80_0000 { Imm16 0:16, Number 16:7 }
-    SMEM_EARLY 1 0xC000_0000 / 0xF800_0000 { ImmOffset 0:8, IsImm 8:1, Base 9:6 >> 1, Dst 15:7, Number 22:5 }
+    SMEM_GFX6 1 0xC000_0000 / 0xF800_0000 { ImmOffset 0:8, IsImm 8:1, Base 9:6 >> 1, Dst 15:7, Number 22:5 }
     SMEM 2 0xC000_0000 / 0xFC00_0000 {
         Base 0:6 >> 1, Dst 6:7, HasBoth 14:1, Glc 16:1, IsImm 17:1, Number 18:8, ImmOffset 32:21, Offset 57:7
     }
     VOP1 1 0x7E00_0000 / 0xFE00_0000 { Src0 0:9, Number 9:8, Dst 17:8 }
     VOP2 1 0x0000_0000 / 0x8000_0000 { Src0 0:9, Src1 9:8, Dst 17:8, Number 25:6 }
     VOPC 1 0x7C00_0000 / 0xFE00_0000 { Src0 0:9, Src1 9:8, Number 17:8 }
-    VOP3_EARLY 2 0xD000_0000 / 0xFC00_0000 {
+    VOP3_GFX6 2 0xD000_0000 / 0xFC00_0000 {
         Dst 0:8, Abs 8:3, Clamp 11:1, Number 17:9, Src0 32:9, Src1 41:9, Src2 50:9, Omod 59:2, Neg 61:3
     }
-    VOP3B_EARLY 2 0xD000_0000 / 0xFC00_0000 {
+    VOP3B_GFX6 2 0xD000_0000 / 0xFC00_0000 {
         Dst 0:8, CarryOut 8:7, Number 17:9, Src0 32:9, Src1 41:9, Src2 50:9, Omod 59:2, Neg 61:3
     }
     VOP3 2 0xD000_0000 / 0xFC00_0000 {
@@ -185,11 +185,11 @@ layouts! {
         Dst 0:8, Abs 8:3, OpSel 11:3, OpSelHi 14:1 >> 2, Clamp 15:1, Number 16:7,
         Src0 32:9, Src1 41:9, Src2 50:9, OpSelHi 59:2, Neg 61:3
     }
-    DS_EARLY 2 0xD800_0000 / 0xFC00_0000 { ImmOffset 0:16, Number 18:8, Address 32:8, Data0 40:8, Data1 48:8, Dst 56:8 }
+    DS_GFX6 2 0xD800_0000 / 0xFC00_0000 { ImmOffset 0:16, Number 18:8, Address 32:8, Data0 40:8, Data1 48:8, Dst 56:8 }
     DS 2 0xD800_0000 / 0xFC00_0000 {
         ImmOffset 0:16, Number 17:8, Acc 25:1, Address 32:8, Data0 40:8, Data1 48:8, Dst 56:8
     }
-    MUBUF_EARLY 2 0xE000_0000 / 0xFC00_0000 {
+    MUBUF_GFX6 2 0xE000_0000 / 0xFC00_0000 {
         ImmOffset 0:12, Offen 12:1, Idxen 13:1, Glc 14:1, Addr64 15:1, Number 18:7,
         Address 32:8, Dst 40:8, Data0 40:8, Base 48:5 >> 2, Slc 54:1, Offset 56:8
     }
@@ -218,22 +218,22 @@ impl Layout {
 
     #[inline]
     pub fn of(format: Format, generation: Generation, two_results: bool) -> &'static Layout {
-        let by_age = |early, late| if generation < Generation::Gfx8 { early } else { late };
+        let by_generation = |gfx6, gfx8| if generation < Generation::Gfx8 { gfx6 } else { gfx8 };
         match format {
             Format::Sop1 => Self::SOP1,
             Format::Sop2 => Self::SOP2,
             Format::Sopk => Self::SOPK,
             Format::Sopc => Self::SOPC,
             Format::Sopp => Self::SOPP,
-            Format::Smem => by_age(Self::SMEM_EARLY, Self::SMEM),
+            Format::Smem => by_generation(Self::SMEM_GFX6, Self::SMEM),
             Format::Vop1 => Self::VOP1,
             Format::Vop2 => Self::VOP2,
             Format::Vopc => Self::VOPC,
-            Format::Vop3 if two_results => by_age(Self::VOP3B_EARLY, Self::VOP3B),
-            Format::Vop3 => by_age(Self::VOP3_EARLY, Self::VOP3),
+            Format::Vop3 if two_results => by_generation(Self::VOP3B_GFX6, Self::VOP3B),
+            Format::Vop3 => by_generation(Self::VOP3_GFX6, Self::VOP3),
             Format::Vop3p => Self::VOP3P,
-            Format::Ds => by_age(Self::DS_EARLY, Self::DS),
-            Format::Mubuf => by_age(Self::MUBUF_EARLY, Self::MUBUF),
+            Format::Ds => by_generation(Self::DS_GFX6, Self::DS),
+            Format::Mubuf => by_generation(Self::MUBUF_GFX6, Self::MUBUF),
             Format::Flat => Self::FLAT,
             Format::Global => Self::GLOBAL,
             Format::Scratch => Self::SCRATCH,
@@ -263,7 +263,7 @@ impl Format {
     /// The format of the instruction that starts with this dword.
     pub fn of(first_dword: u32, generation: Generation) -> Option<Format> {
         use Format::*;
-        // A format that is carved out of another's opcode numbers comes before it.
+        // Some signatures are unused opcode numbers of another format, so the longer signatures are tried first.
         let order =
             [Sop1, Sopc, Sopp, Sopk, Sop2, Smem, Vop1, Vopc, Vop2, Vop3p, Vop3, Ds, Mubuf, Flat, Global, Scratch];
         order.into_iter().find(|&format| {

@@ -1,7 +1,7 @@
 //! Tables of GCN instructions, formats, processors and hazards.
 //!
-//! Everything here is constant data. An [`Opcode`] names a [`Row`], which drives encoding, decoding, printing and
-//! checking; a [`Processor`] says which rows and [`Feature`]s exist.
+//! Everything here is constant data. An [`Opcode`] names a [`Row`], which drives encoding, decoding, printing,
+//! parsing and checking; a [`Processor`] says which rows and [`Feature`]s exist.
 
 mod behaviour;
 mod constant;
@@ -28,4 +28,4 @@ pub use processor::{Feature, Generation, PROCESSORS, Processor};
 pub use register::{Reg, RegRange, UnknownRegister};
 pub use row::Row;
 pub use table::Opcode;
-pub use waitcnt::Waitcnt;
+pub use waitcnt::{WaitFields, Waitcnt};

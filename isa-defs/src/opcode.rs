@@ -33,8 +33,8 @@ static FIRST_ROWS: [[[u16; 256]; Format::COUNT]; Generation::COUNT] = {
             if let Some((format, number)) = ROWS[row].encoding_in(Generation::ALL[generation]) {
                 first[generation][format as usize][number as u8 as usize] = row as u16;
             }
-            if let Some((_, number)) = ROWS[row].moved_to_vop3 {
-                first[generation][Format::Vop3 as usize][number as u8 as usize] = row as u16;
+            if let Some(moved) = ROWS[row].moved_to_vop3 {
+                first[generation][Format::Vop3 as usize][moved.number as u8 as usize] = row as u16;
             }
         }
         generation += 1;

@@ -122,7 +122,7 @@ pub struct OperandInfo {
     pub is_written: bool,
     /// Whether it can be left out, as `off`.
     pub is_optional: bool,
-    /// Which of M0 and EXEC it cannot be, although its class has them. Nor can it then be an aperture or SCC.
+    /// Which of M0 and EXEC the operand cannot be. Excluding either also excludes the apertures and SCC.
     pub(crate) excluded: Implicit,
 }
 

@@ -169,7 +169,9 @@ pub enum Feature {
 struct Features(u64);
 
 impl Features {
-    const fn and(mut self, mut more: &[Feature]) -> Self {
+    const NONE: Self = Self(0);
+
+    const fn with(mut self, mut more: &[Feature]) -> Self {
         while let [first, rest @ ..] = more {
             self.0 |= 1 << *first as u32;
             more = rest;
@@ -230,29 +232,26 @@ pub static PROCESSORS: &[Processor] = &[
 
 /// What every processor of a design has.
 const fn common_features(design: Design) -> Features {
-    const EARLY: Features =
-        Features(0).and(&[BufferAddr64, LdsNeedsM0, ScalarLoadCorruptsVccz, TrapNeedsQueue, BarrierNeedsWait]);
-    const LATE: Features = Features(0).and(&[Flat, Insts16Bit, IntegerClamp, InlineInvTwoPi, Sdwa, Dpp]);
-    const GFX9: Features = LATE.and(&[Xnack, FastFmaF32, GlobalAndScratch, ApertureRegisters, ScalarOffsetSum]).and(&[
-        PackedMath,
-        D16,
-        AddWithoutCarry,
-        SdwaScalars,
-    ]);
-    const CDNA: Features = GFX9.and(&[Sramecc, FmaMix, DeepLearning, Agprs, AccumulatingDots, GlobalFloatAdd]);
-    const UNIFIED: Features = CDNA
-        .and(&[UnifiedVectorFile, AlignedVectorTuples, PackedWorkItemIds, FmacF64, PackedF32, DppRowBroadcast])
-        .and(&[GlobalFloatAddReturns, DoubleAtomics, L2WriteBack, PrefetchesCode]);
+    const BEFORE_GFX8: Features =
+        Features::NONE.with(&[BufferAddr64, LdsNeedsM0, ScalarLoadCorruptsVccz, TrapNeedsQueue, BarrierNeedsWait]);
+    const SINCE_GFX8: Features = Features::NONE.with(&[Flat, Insts16Bit, IntegerClamp, InlineInvTwoPi, Sdwa, Dpp]);
+    const GFX9: Features = SINCE_GFX8
+        .with(&[Xnack, FastFmaF32, GlobalAndScratch, ApertureRegisters, ScalarOffsetSum])
+        .with(&[PackedMath, D16, AddWithoutCarry, SdwaScalars]);
+    const CDNA: Features = GFX9.with(&[Sramecc, FmaMix, DeepLearning, Agprs, AccumulatingDots, GlobalFloatAdd]);
+    const SINCE_CDNA2: Features = CDNA
+        .with(&[UnifiedVectorFile, AlignedVectorTuples, PackedWorkItemIds, FmacF64, PackedF32, DppRowBroadcast])
+        .with(&[GlobalFloatAddReturns, DoubleAtomics, L2WriteBack, PrefetchesCode]);
     match design {
-        Gfx6 => EARLY.and(&[LdsChecksBaseAlone, StoreHoldsData, FrexpNeedsFinite, DivScaleMaskIsWrong]),
-        Gfx7 => EARLY.and(&[Flat]),
-        Gfx8 => LATE.and(&[LdsNeedsM0, TrapNeedsQueue, BarrierNeedsWait]),
-        Gfx9 => GFX9.and(&[BarrierNeedsWait]),
-        Cdna1 => CDNA.and(&[BarrierNeedsWait, GlobalFloatAddFlushes]),
-        Cdna2 => UNIFIED.and(&[ShiftAmountBug, GlobalFloatAddFlushes]),
-        Cdna3 => UNIFIED
-            .and(&[ArchitectedScratch, DotsLackOpSel, FmaReplacesMad, MoveAndAdd64, FlatFloatAdd, ScopeBits])
-            .and(&[FineGrainedAtomics, Float8]),
+        Gfx6 => BEFORE_GFX8.with(&[LdsChecksBaseAlone, StoreHoldsData, FrexpNeedsFinite, DivScaleMaskIsWrong]),
+        Gfx7 => BEFORE_GFX8.with(&[Flat]),
+        Gfx8 => SINCE_GFX8.with(&[LdsNeedsM0, TrapNeedsQueue, BarrierNeedsWait]),
+        Gfx9 => GFX9.with(&[BarrierNeedsWait]),
+        Cdna1 => CDNA.with(&[BarrierNeedsWait, GlobalFloatAddFlushes]),
+        Cdna2 => SINCE_CDNA2.with(&[ShiftAmountBug, GlobalFloatAddFlushes]),
+        Cdna3 => SINCE_CDNA2
+            .with(&[ArchitectedScratch, DotsLackOpSel, FmaReplacesMad, MoveAndAdd64, FlatFloatAdd, ScopeBits])
+            .with(&[FineGrainedAtomics, Float8]),
     }
 }
 
@@ -263,8 +262,8 @@ const fn row(
     aliases: &'static [&'static str],
     features: &[Feature],
 ) -> Processor {
-    const fn digit(name: &str, at: usize) -> u8 {
-        (name.as_bytes()[at] as char).to_digit(16).expect("a name ends in its version") as u8
+    const fn digit(name: &str, position: usize) -> u8 {
+        (name.as_bytes()[position] as char).to_digit(16).expect("a name ends in its version") as u8
     }
     Processor {
         name,
@@ -277,7 +276,7 @@ const fn row(
         addressable_sgprs: if matches!(design, Gfx6 | Gfx7) { 104 } else { 102 },
         constant_bus_limit: 1,
         design,
-        features: common_features(design).and(features),
+        features: common_features(design).with(features),
     }
 }
 

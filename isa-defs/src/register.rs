@@ -63,8 +63,11 @@ impl Reg {
     /// An AGPR has the code of the VGPR with its number.
     #[inline]
     pub fn code(self, generation: Generation) -> u32 {
-        let moved = matches!(self, Self::FLAT_SCRATCH | Self::FLAT_SCRATCH_HI) && generation >= Generation::Gfx8;
-        u32::from(self.0 - if self.is_agpr() { Self::VGPRS } else { 2 * u16::from(moved) })
+        u32::from(match self {
+            Self::FLAT_SCRATCH | Self::FLAT_SCRATCH_HI if generation >= Generation::Gfx8 => self.0 - 2,
+            _ if self.is_agpr() => self.0 - Self::VGPRS,
+            _ => self.0,
+        })
     }
 
     pub fn from_code(code: u32, generation: Generation) -> Option<Reg> {

@@ -13,46 +13,70 @@ pub struct Waitcnt {
     pub lgkm: Option<u8>,
 }
 
+/// The value of each counter's field. Even at its limit, a field bounds the accesses in flight after the wait.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WaitFields {
+    pub vm: u8,
+    pub exp: u8,
+    pub lgkm: u8,
+}
+
+impl WaitFields {
+    /// The greatest value of each field.
+    ///
+    /// Assembly writes the limit for a counter that it does not wait on, so a compiler that must wait asks for less.
+    pub const fn limits(generation: Generation) -> Self {
+        Self { vm: if matches!(generation, Generation::Gfx9) { 63 } else { 15 }, exp: 7, lgkm: 15 }
+    }
+
+    pub fn from_bits(bits: u16, generation: Generation) -> Self {
+        let limits = Self::limits(generation);
+        let vm = bits & 15 | (bits >> 14) << 4;
+        Self { vm: vm as u8 & limits.vm, exp: (bits >> 4) as u8 & limits.exp, lgkm: (bits >> 8) as u8 & limits.lgkm }
+    }
+
+    fn to_bits(self) -> u16 {
+        let vm = u16::from(self.vm);
+        vm & 15 | u16::from(self.exp) << 4 | u16::from(self.lgkm) << 8 | (vm >> 4) << 14
+    }
+}
+
 impl Waitcnt {
     pub const NONE: Self = Self { vm: None, exp: None, lgkm: None };
     pub const ALL: Self = Self { vm: Some(0), exp: Some(0), lgkm: Some(0) };
 
-    /// The greatest value of each field: vm, exp and lgkm.
-    ///
-    /// Assembly writes that for a counter that it does not wait on. A compiler therefore asks for less.
+    /// [`WaitFields::limits`] for code that loops over the counters: vm, exp and lgkm.
     pub const fn limits(generation: Generation) -> [u8; 3] {
-        [if matches!(generation, Generation::Gfx9) { 63 } else { 15 }, 7, 15]
+        let limits = WaitFields::limits(generation);
+        [limits.vm, limits.exp, limits.lgkm]
     }
 
-    /// Every counter at its [limit](Self::limits).
+    /// Every counter at its limit.
     pub fn greatest(generation: Generation) -> Self {
-        let [vm, exp, lgkm] = Self::limits(generation);
-        Self { vm: Some(vm), exp: Some(exp), lgkm: Some(lgkm) }
+        let limits = WaitFields::limits(generation);
+        Self { vm: Some(limits.vm), exp: Some(limits.exp), lgkm: Some(limits.lgkm) }
     }
 
     /// A count at or past its limit waits for nothing.
     pub fn to_bits(self, generation: Generation) -> u16 {
-        let field = |count: Option<u8>, limit: u8| u16::from(count.unwrap_or(limit).min(limit));
-        let [vm, exp, lgkm] = Self::limits(generation);
-        let vm = field(self.vm, vm);
-        vm & 15 | field(self.exp, exp) << 4 | field(self.lgkm, lgkm) << 8 | (vm >> 4) << 14
+        let limits = WaitFields::limits(generation);
+        let field = |count: Option<u8>, limit: u8| count.unwrap_or(limit).min(limit);
+        let fields = WaitFields {
+            vm: field(self.vm, limits.vm),
+            exp: field(self.exp, limits.exp),
+            lgkm: field(self.lgkm, limits.lgkm),
+        };
+        fields.to_bits()
     }
 
     /// A field at its limit stands for no wait.
     pub fn from_bits(bits: u16, generation: Generation) -> Self {
-        let [vm, exp, lgkm] = Self::counts(bits, generation);
-        let [vm_limit, exp_limit, lgkm_limit] = Self::limits(generation);
+        let fields = WaitFields::from_bits(bits, generation);
+        let limits = WaitFields::limits(generation);
         Self {
-            vm: (vm < vm_limit).then_some(vm),
-            exp: (exp < exp_limit).then_some(exp),
-            lgkm: (lgkm < lgkm_limit).then_some(lgkm),
+            vm: (fields.vm < limits.vm).then_some(fields.vm),
+            exp: (fields.exp < limits.exp).then_some(fields.exp),
+            lgkm: (fields.lgkm < limits.lgkm).then_some(fields.lgkm),
         }
-    }
-
-    /// The most accesses that are in flight after the wait: vm, exp and lgkm. That holds of a field at its limit too.
-    pub fn counts(bits: u16, generation: Generation) -> [u8; 3] {
-        let [vm_limit, exp_limit, lgkm_limit] = Self::limits(generation);
-        let vm = bits & 15 | (bits >> 14) << 4;
-        [vm as u8 & vm_limit, (bits >> 4) as u8 & exp_limit, (bits >> 8) as u8 & lgkm_limit]
     }
 }

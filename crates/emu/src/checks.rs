@@ -1,16 +1,16 @@
 //! The rules about the order and spacing of instructions, which hardware relies on but does not enforce.
 
-mod grant;
 mod hazards;
 mod history;
+mod register_bounds;
 mod replay;
 mod waits;
 
-pub(crate) use grant::Grant;
 pub(crate) use hazards::{HazardRoles, Hazards};
 pub(crate) use history::History;
+pub(crate) use register_bounds::RegisterBounds;
 pub(crate) use replay::check_replay;
-pub(crate) use waits::{Kind, Request, Waits};
+pub(crate) use waits::{Request, RequestKind, Waits};
 use wavelift_isa::{Reg, RegRange};
 
 /// A set of registers.
@@ -21,7 +21,8 @@ impl RegSet {
     pub(crate) const ALL: Self = Self([u64::MAX; _]);
 
     pub(crate) fn insert(&mut self, range: RegRange) {
-        let (word, bits) = (range.first.index() / 64, ((1u128 << range.dwords) - 1) << (range.first.index() % 64));
+        let word = range.first.index() / 64;
+        let bits = ((1u128 << range.dwords) - 1) << (range.first.index() % 64);
         self.0[word] |= bits as u64;
         if bits >> 64 != 0 {
             self.0[word + 1] |= (bits >> 64) as u64;
@@ -39,9 +40,9 @@ impl RegSet {
     }
 
     pub(crate) fn first_common(&self, other: &Self) -> Option<Reg> {
-        let (word, common) =
-            (0..).zip(self.0.iter().zip(&other.0).map(|(a, b)| a & b)).find(|(_, common)| *common != 0)?;
-        Some(Reg::sgpr(0).plus(64 * word + common.trailing_zeros() as u16))
+        let word = (0..self.0.len()).find(|&word| self.0[word] & other.0[word] != 0)?;
+        let common = self.0[word] & other.0[word];
+        Some(Reg::sgpr(0).plus(64 * word as u16 + common.trailing_zeros() as u16))
     }
 
     pub(crate) fn contains(&self, reg: Reg) -> bool {
@@ -57,7 +58,9 @@ impl RegSet {
 impl FromIterator<RegRange> for RegSet {
     fn from_iter<I: IntoIterator<Item = RegRange>>(ranges: I) -> Self {
         let mut set = Self::default();
-        ranges.into_iter().for_each(|range| set.insert(range));
+        for range in ranges {
+            set.insert(range);
+        }
         set
     }
 }

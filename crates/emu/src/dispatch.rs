@@ -21,7 +21,7 @@ use crate::wave::{LANES, Mode, Registers, Wave};
 use crate::{Argument, Error, Launch, MEMORY_LIMIT, Outcome, Trace};
 
 /// The most scratch for one lane. Hardware's size field ends at half of this, before any dynamic stack.
-const MOST_SCRATCH: u32 = 256 << 10;
+const MAX_SCRATCH_BYTES: u32 = 256 << 10;
 /// Enough for `amd_queue_t`.
 const QUEUE_BYTES: usize = 256;
 
@@ -36,7 +36,9 @@ fn scratch_descriptor(target: &Target) -> u128 {
 /// Puts the low `size` bytes of `value` at `offset`, if they lie within `bytes`.
 fn put(bytes: &mut [u8], offset: u32, size: u32, value: impl Into<u128>) {
     if let Some(place) = bytes.get_mut(offset as usize..offset as usize + size as usize) {
-        place.iter_mut().zip(value.into().to_le_bytes()).for_each(|(byte, value)| *byte = value);
+        for (byte, value) in place.iter_mut().zip(value.into().to_le_bytes()) {
+            *byte = value;
+        }
     }
 }
 
@@ -57,8 +59,13 @@ struct Dispatch<'a> {
     layout: InputLayout,
     /// The inputs that are the same for all waves.
     common: Vec<(Input, u128)>,
-    /// A shader's arguments: one value for all lanes, or one for each.
-    presets: Vec<(Reg, Vec<u32>)>,
+    presets: Vec<ShaderArgument>,
+}
+
+struct ShaderArgument {
+    reg: Reg,
+    /// One value for all lanes, or one for each.
+    values: Vec<u32>,
 }
 
 pub(crate) fn run(
@@ -97,23 +104,28 @@ fn map_buffers(arguments: &mut [Argument], global: &mut GlobalMemory) -> Result<
     if arguments.iter().map(size).sum::<usize>() > MEMORY_LIMIT {
         return Err(Error::Launch(format!("the buffers take more than the emulator's {} MiB", MEMORY_LIMIT >> 20)));
     }
-    let map = |(index, argument): (usize, &mut Argument)| {
-        let Argument::Buffer(bytes) = argument else { return None };
-        let (name, writable) = (format!("argument {index}"), 0..bytes.len());
-        Some(global.map(Region { name, bytes: std::mem::take(bytes), alignment: 256, writable }))
-    };
-    Ok(arguments.iter_mut().enumerate().map(map).collect())
+    let mut regions = vec![None; arguments.len()];
+    for (index, argument) in arguments.iter_mut().enumerate() {
+        let Argument::Buffer(bytes) = argument else { continue };
+        let name = format!("argument {index}");
+        let writable = 0..bytes.len();
+        regions[index] = Some(global.map(Region { name, bytes: std::mem::take(bytes), alignment: 256, writable }));
+    }
+    Ok(regions)
 }
 
 impl<'a> Dispatch<'a> {
     fn new(target: &'a Target, entry: &'a EntryPoint, image: &Image, launch: &Launch) -> Result<Self, Error> {
         let descriptor = &entry.descriptor;
         let stack = if descriptor.get(Field::DYNAMIC_STACK) != 0 { launch.dynamic_stack } else { 0 };
-        let is_off = target.processor.has(Feature::ArchitectedScratch) && descriptor.get(Field::SCRATCH) == 0;
-        let scratch_bytes =
-            if is_off && entry.stage == Stage::Compute { 0 } else { descriptor.scratch_bytes.saturating_add(stack) };
-        if scratch_bytes > MOST_SCRATCH {
-            let message = format!("each lane needs {scratch_bytes} bytes of scratch, and can have {MOST_SCRATCH}");
+        let is_scratch_off = target.processor.has(Feature::ArchitectedScratch) && descriptor.get(Field::SCRATCH) == 0;
+        let scratch_bytes = if is_scratch_off && entry.stage == Stage::Compute {
+            0
+        } else {
+            descriptor.scratch_bytes.saturating_add(stack)
+        };
+        if scratch_bytes > MAX_SCRATCH_BYTES {
+            let message = format!("each lane needs {scratch_bytes} bytes of scratch, and can have {MAX_SCRATCH_BYTES}");
             return Err(Error::Unsupported(message));
         }
         Ok(Self {
@@ -187,11 +199,14 @@ impl<'a> Dispatch<'a> {
         global: &mut GlobalMemory,
         mut trace: Option<Trace>,
     ) -> Result<Outcome, Error> {
-        trace.iter().try_for_each(|trace| self.geometry.check_wave(trace.work_group, trace.wave))?;
-        let most_lds = self.target.processor.lds_bytes;
-        if self.lds_bytes > most_lds {
-            let (needed, name) = (self.lds_bytes, self.target.processor.name);
-            return Err(Error::Launch(format!("a work-group needs {needed} bytes of LDS, but {name} has {most_lds}")));
+        if let Some(trace) = &trace {
+            self.geometry.check_wave(trace.work_group, trace.wave)?;
+        }
+        let max_lds = self.target.processor.lds_bytes;
+        if self.lds_bytes > max_lds {
+            let needed = self.lds_bytes;
+            let name = self.target.processor.name;
+            return Err(Error::Launch(format!("a work-group needs {needed} bytes of LDS, but {name} has {max_lds}")));
         }
         let mut scheduler = Scheduler::new(self.target, self.entry, image, global, launch, self.mode);
         let mut noise = Noise::new(0);
@@ -215,7 +230,8 @@ impl<'a> Dispatch<'a> {
     /// Wave `number` of the `count` in a work-group.
     fn wave(&self, group: [u32; 3], number: u32, count: u32, noise: &mut Noise) -> Wave {
         let scratch = Scratch::new(self.scratch_bytes, number, noise);
-        let (descriptor, target) = (&self.entry.descriptor, self.target);
+        let descriptor = &self.entry.descriptor;
+        let target = self.target;
         let mut registers = Registers::noise(descriptor.granted_vgprs(target), descriptor.granted_agprs(target), noise);
         if target.flat_scratch_setup().is_none() {
             registers.set_pair(Reg::FLAT_SCRATCH, scratch.address());
@@ -224,11 +240,11 @@ impl<'a> Dispatch<'a> {
         let items = (number * LANES as u32..x * y * z).take(LANES);
         registers.set_pair(Reg::EXEC, u64::MAX >> (LANES - items.len()));
 
-        let own = Input::WORK_GROUP_IDS.into_iter().zip(group).chain([
+        let per_wave = Input::WORK_GROUP_IDS.into_iter().zip(group).chain([
             (Input::WorkGroupInfo, u32::from(number == 0) << 31 | count),
             (Input::ScratchWaveOffset, scratch.wave_offset),
         ]);
-        for (input, value) in self.common.iter().copied().chain(own.map(|(input, value)| (input, value.into()))) {
+        for (input, value) in self.common.iter().copied().chain(per_wave.map(|(input, value)| (input, value.into()))) {
             let range = self.layout.register(input).map(|first| first.tuple(input.dwords()));
             for (dword, reg) in range.into_iter().flat_map(RegRange::regs).enumerate() {
                 registers.set(reg, (value >> (32 * dword)) as u32);
@@ -243,7 +259,7 @@ impl<'a> Dispatch<'a> {
                 }
             }
         }
-        for (reg, values) in &self.presets {
+        for ShaderArgument { reg, values } in &self.presets {
             registers.preset(*reg, values);
         }
         Wave::new(number, self.pc, registers, self.mode, scratch, target.processor)

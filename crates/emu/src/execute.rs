@@ -11,7 +11,7 @@ mod vector;
 pub(crate) use vector::{Staging, VectorPlan};
 use wavelift_abi::Target;
 
-use crate::checks::{Kind, Request, check_replay};
+use crate::checks::{Request, RequestKind, check_replay};
 use crate::fault::{Access, Step};
 use crate::memory::{GlobalMemory, Lds};
 use crate::program::{Decoded, InstId, Program, Unit};
@@ -33,7 +33,9 @@ pub(crate) struct Machine<'a> {
 impl Machine<'_> {
     #[inline]
     pub(crate) fn step(&mut self, program: &Program, id: InstId) -> Step {
-        let (wave, next, processor) = (&mut *self.wave, &program[id], self.target.processor);
+        let wave = &mut *self.wave;
+        let next = &program[id];
+        let processor = self.target.processor;
         wave.waits.check(&next.reads, Access::Read, None)?;
         if next.loaded.is_none() {
             wave.waits.check(&next.writes, Access::Write, None)?;
@@ -58,13 +60,13 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn request(&self, kind: Kind, next: &Decoded) -> Request {
+    fn request(&self, kind: RequestKind, next: &Decoded) -> Request {
         let address = self.wave.pc - u64::from(next.size) - self.code_base;
         Request { kind, registers: next.loaded, address, step: self.wave.steps, cycle: self.wave.cycles }
     }
 
     /// Puts a memory instruction on its counters.
-    fn issue(&mut self, kind: Kind, next: &Decoded) -> Step {
+    fn issue(&mut self, kind: RequestKind, next: &Decoded) -> Step {
         self.wave.waits.check(&next.writes, Access::Write, Some(kind))?;
         self.wave.waits.issue(self.request(kind, next));
         Ok(())

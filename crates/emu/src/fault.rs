@@ -119,19 +119,23 @@ pub enum Cause {
 }
 
 impl Cause {
-    pub(crate) fn in_lane(self, lane: usize) -> Stop {
-        Stop(Box::new((self, Some(lane as u32))))
+    pub(crate) fn in_lane(self, lane: usize) -> Box<Violation> {
+        Box::new(Violation { cause: self, lane: Some(lane as u32) })
     }
 }
 
-/// A fault on its way to the scheduler, which knows the place. Boxed to keep every step's result small.
+/// A broken rule. The scheduler adds where it happened, to make a [`Fault`].
 #[derive(Debug)]
-pub(crate) struct Stop(pub(crate) Box<(Cause, Option<u32>)>);
+pub(crate) struct Violation {
+    pub cause: Cause,
+    pub lane: Option<u32>,
+}
 
-impl From<Cause> for Stop {
+impl From<Cause> for Box<Violation> {
     fn from(cause: Cause) -> Self {
-        Self(Box::new((cause, None)))
+        Box::new(Violation { cause, lane: None })
     }
 }
 
-pub(crate) type Step<T = ()> = Result<T, Stop>;
+/// The result of executing an instruction. The error is boxed to keep it small.
+pub(crate) type Step<T = ()> = Result<T, Box<Violation>>;

@@ -1,6 +1,7 @@
 //! Floating-point operations whose results differ from Rust's, or that Rust lacks.
 //!
-//! Everything outside [`rounding`] rounds to nearest even and keeps denormals; the vector unit flushes operands and results.
+//! Everything outside [`rounding`] rounds to nearest even and keeps denormals. The vector unit flushes operands and
+//! results itself.
 
 pub(crate) mod approximate;
 pub(crate) mod division;
@@ -264,8 +265,11 @@ mod tests {
         assert!(is_doubtful && sum != a.mul_add(a, 2f32.powi(-80)));
         let mut noise = Noise::new(1);
         for _ in 0..100_000 {
-            let [a, b, c] = [(); 3].map(|()| f32::from_bits(noise.word()));
-            let ((quick, is_doubtful), exact) = (quick_fma(a, b, c), a.mul_add(b, c));
+            let a = f32::from_bits(noise.word());
+            let b = f32::from_bits(noise.word());
+            let c = f32::from_bits(noise.word());
+            let (quick, is_doubtful) = quick_fma(a, b, c);
+            let exact = a.mul_add(b, c);
             assert!(is_doubtful || quick.to_bits() == exact.to_bits() || exact.is_nan(), "{a} {b} {c}");
         }
     }

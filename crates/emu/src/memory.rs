@@ -5,7 +5,7 @@ mod lds;
 mod scratch;
 
 pub(crate) use global::{GlobalMemory, Region, RegionId, StoredBytes};
-pub(crate) use lds::{Lds, Stamp};
+pub(crate) use lds::{Lds, Stamp, UnfinishedAccesses};
 pub(crate) use scratch::Scratch;
 
 /// Flat addresses with this high half lead to LDS.

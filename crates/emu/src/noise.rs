@@ -19,10 +19,11 @@ impl Noise {
         self.next() as u32
     }
 
-    /// Many words for the price of one draw.
+    /// An arithmetic progression from one random number, which is much quicker than one for each word.
     pub(crate) fn words<const N: usize>(&mut self) -> [u32; N] {
         let drawn = self.next();
-        let (first, step) = (drawn as u32, (drawn >> 32) as u32 | 1);
+        let first = drawn as u32;
+        let step = (drawn >> 32) as u32 | 1;
         std::array::from_fn(|index| first.wrapping_add(step.wrapping_mul(index as u32)))
     }
 

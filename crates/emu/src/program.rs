@@ -1,12 +1,12 @@
-//! The code being run. An instruction is decoded and analysed when a wave first reaches it, and then serves for every
-//! other one with the same bits.
+//! The code being run. An instruction is decoded and analysed when a wave first reaches it. Instructions with the
+//! same bytes share the result.
 
 use std::ops::{Index, Range};
 
 use rustc_hash::FxHashMap;
 use wavelift_isa::{Cost, Field, Format, HazardSet, Inst, Opcode, Processor, Reg, RegRange};
 
-use crate::checks::{Grant, HazardRoles, RegSet};
+use crate::checks::{HazardRoles, RegSet, RegisterBounds};
 use crate::dispatch::Image;
 use crate::execute::VectorPlan;
 use crate::fault::Cause;
@@ -71,7 +71,7 @@ pub(crate) struct Program<'a> {
     processor: &'static Processor,
     /// The mode that waves start in.
     mode: Mode,
-    grant: Grant<'a>,
+    bounds: RegisterBounds<'a>,
     /// The hazards that the processor has.
     hazards: HazardSet,
     /// The loaded code object, the part of it that is code, and where it lies in global memory.
@@ -82,7 +82,7 @@ pub(crate) struct Program<'a> {
     slots: Vec<Option<InstId>>,
     /// The instructions by their encodings.
     by_bytes: FxHashMap<&'a [u8], InstId>,
-    /// What indexed instructions have turned into.
+    /// The instructions that indexing by M0 has produced.
     by_registers: FxHashMap<Inst, InstId>,
     decoded: Vec<Decoded>,
 }
@@ -97,11 +97,11 @@ impl Index<InstId> for Program<'_> {
 }
 
 impl<'a> Program<'a> {
-    pub(crate) fn new(processor: &'static Processor, image: &'a Image, grant: Grant<'a>, mode: Mode) -> Self {
+    pub(crate) fn new(processor: &'static Processor, image: &'a Image, bounds: RegisterBounds<'a>, mode: Mode) -> Self {
         Self {
             processor,
             mode,
-            grant,
+            bounds,
             hazards: HazardSet::of_rows(|hazard| hazard.wait_states(processor) > 0),
             image: &image.bytes,
             code: image.code.clone(),
@@ -135,14 +135,14 @@ impl<'a> Program<'a> {
         let slot = (self.address(wave.pc).wrapping_sub(self.code.start) / 4) as usize;
         let id = match self.slots.get(slot) {
             Some(&Some(id)) => id,
-            Some(None) => self.fill(slot)?,
+            Some(None) => self.decode(slot)?,
             None => return Err(Cause::OutsideCode),
         };
-        if self[id].is_indexed(wave) { self.indexed(id, wave) } else { Ok(id) }
+        if self[id].is_indexed(wave) { self.resolve_index(id, wave) } else { Ok(id) }
     }
 
     #[inline(never)]
-    fn fill(&mut self, slot: usize) -> Result<InstId, Cause> {
+    fn decode(&mut self, slot: usize) -> Result<InstId, Cause> {
         let bytes = self.bytes_from(self.code.start + 4 * slot as u64)?;
         // No encoding is the start of another, so the first that matches is the instruction.
         let sizes = (4..=Inst::MAX_SIZE as usize).step_by(4);
@@ -160,13 +160,16 @@ impl<'a> Program<'a> {
     }
 
     fn add(&mut self, inst: Inst, size: u8) -> Result<InstId, Cause> {
-        let (row, processor) = (inst.row(), self.processor);
+        let row = inst.row();
+        let processor = self.processor;
         let unit = Unit::of(row.format);
         let is_memory = matches!(unit, Unit::ScalarMemory | Unit::VectorMemory | Unit::Lds);
-        let (mut reads, mut writes, mut loaded) = (RegSet::default(), RegSet::default(), None);
+        let mut reads = RegSet::default();
+        let mut writes = RegSet::default();
+        let mut loaded = None;
         for index in 0..row.operands().len() {
             let Some(range) = inst.range(index) else { continue };
-            self.grant.admit(range)?;
+            self.bounds.check(range)?;
             // A load into half a register lists it as read, but does not look at it.
             if inst.is_read(index) && !(is_memory && index < row.result_count.into()) {
                 reads.insert(range);
@@ -176,12 +179,16 @@ impl<'a> Program<'a> {
                 loaded = is_memory.then_some(range);
             }
         }
-        row.implicit_reads(processor).ranges().for_each(|range| reads.insert(range));
-        row.implicit_writes.ranges().for_each(|range| writes.insert(range));
-        if reads.contains(Reg::VCC) {
-            self.grant.admit(Reg::VCC.tuple(2))?;
+        for range in row.implicit_reads(processor).ranges() {
+            reads.insert(range);
         }
-        self.grant.check_shift_amount(&inst)?;
+        for range in row.implicit_writes.ranges() {
+            writes.insert(range);
+        }
+        if reads.contains(Reg::VCC) {
+            self.bounds.check(Reg::VCC.tuple(2))?;
+        }
+        self.bounds.check_shift_amount(&inst)?;
         let hazards = HazardRoles::new(&inst, &writes, self.hazards);
         let cycles = if row.cost == Cost::Simple { FAST_CYCLES * u64::from(hazards.wait_states) } else { SLOW_CYCLES };
         let vector = if unit == Unit::Vector { VectorPlan::new(&inst, self.mode, processor) } else { VectorPlan::NONE };
@@ -192,9 +199,11 @@ impl<'a> Program<'a> {
 
     /// The same instruction on the registers that M0 selects.
     #[inline(never)]
-    fn indexed(&mut self, id: InstId, wave: &Wave) -> Result<InstId, Cause> {
+    fn resolve_index(&mut self, id: InstId, wave: &Wave) -> Result<InstId, Cause> {
         use Opcode::*;
-        let (m0, mut inst, size) = (wave.registers.get(Reg::M0), self[id].inst, self[id].size);
+        let m0 = wave.registers.get(Reg::M0);
+        let mut inst = self[id].inst;
+        let size = self[id].size;
         for (index, info) in inst.row().operands().iter().enumerate() {
             let Some(range) = inst.range(index) else { continue };
             let distance = match (inst.opcode, info.field, range.first.as_vgpr()) {
@@ -207,7 +216,7 @@ impl<'a> Program<'a> {
                 }
                 _ => 0,
             };
-            inst.operands[index] = self.grant.displaced(range, distance)?.into();
+            inst.operands[index] = self.bounds.check_displaced(range, distance)?.into();
         }
         if let Some(&known) = self.by_registers.get(&inst) {
             return Ok(known);

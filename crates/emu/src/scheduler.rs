@@ -1,24 +1,24 @@
-//! Runs the waves of a work-group in turns, from barrier to barrier.
+//! Runs the waves of a work-group in time slices, from barrier to barrier.
 
 use wavelift_abi::{Os, Target};
 use wavelift_isa::Field;
 use wavelift_object::EntryPoint;
 
-use crate::checks::{Grant, RegSet};
+use crate::checks::{RegSet, RegisterBounds};
 use crate::dispatch::Image;
 use crate::execute::{Machine, Staging};
-use crate::fault::{Access, Cause, Step, Stop};
-use crate::memory::{GlobalMemory, Lds};
+use crate::fault::{Access, Cause, Step, Violation};
+use crate::memory::{GlobalMemory, Lds, UnfinishedAccesses};
 use crate::noise::Noise;
 use crate::program::Program;
 use crate::wave::{Mode, State, Wave};
 use crate::{Executed, Fault, Launch, Trace};
 
-/// The most instructions in one turn, so that a wave which spins on a flag lets the others run.
-const TURN: u64 = 4096;
+/// The most instructions in one time slice, so that a wave which spins on a flag lets the others run.
+const TIME_SLICE: u64 = 4096;
 
 /// What the waves of a work-group have in common.
-struct Shared {
+struct GroupState {
     lds: Lds,
     steps_left: u64,
     /// The number of a wave that is at a barrier.
@@ -52,7 +52,7 @@ impl<'a> Scheduler<'a> {
             target,
             entry,
             global,
-            program: Program::new(target.processor, image, Grant::new(target, &entry.descriptor), mode),
+            program: Program::new(target.processor, image, RegisterBounds::new(target, &entry.descriptor), mode),
             staging: Staging::EMPTY,
             code_base: image.base,
             perturb: launch.perturb,
@@ -69,34 +69,34 @@ impl<'a> Scheduler<'a> {
         noise: &mut Noise,
         mut trace: Option<&mut Trace>,
     ) -> Result<(), Box<Fault>> {
-        let mut shared = Shared { lds: Lds::new(lds_bytes as usize, noise), steps_left: self.max_steps, waiting: None };
+        let mut shared =
+            GroupState { lds: Lds::new(lds_bytes as usize, noise), steps_left: self.max_steps, waiting: None };
         loop {
             shared.waiting = waves.iter().find(|wave| wave.state == State::AtBarrier).map(|wave| wave.number);
             for wave in waves.iter_mut().filter(|wave| wave.state == State::Running) {
                 let outcome = match trace.as_mut().filter(|trace| trace.wave == wave.number) {
-                    Some(trace) => self.traced_turn(wave, &mut shared, trace),
-                    None => self.turn(wave, &mut shared, TURN),
+                    Some(trace) => self.run_traced_slice(wave, &mut shared, trace),
+                    None => self.run_slice(wave, &mut shared, TIME_SLICE),
                 };
-                outcome.map_err(|stop| self.fault(group, wave, stop))?;
+                outcome.map_err(|violation| self.fault(group, wave, *violation))?;
             }
             if waves.iter().all(|wave| wave.state == State::Ended) {
                 return Ok(());
             }
             // As on hardware, a barrier does not wait for a wave that has ended, whose accesses have all finished.
             if waves.iter().all(|wave| wave.state != State::Running) {
-                let is_waiting = |wave: &&mut Wave| wave.state == State::AtBarrier;
-                let in_flight = |wave: &mut Wave| Some((wave.number, wave.waits.oldest_lds_step()?..wave.steps));
-                shared.lds.pass_barrier(waves.iter_mut().filter(is_waiting).filter_map(in_flight));
-                waves.iter_mut().filter(is_waiting).for_each(|wave| wave.state = State::Running);
+                pass_barrier(waves, &mut shared.lds);
             }
         }
     }
 
-    /// A turn that stops after each instruction, so that other waves pay nothing for tracing.
-    fn traced_turn(&mut self, wave: &mut Wave, shared: &mut Shared, trace: &mut Trace) -> Step {
-        for _ in 0..TURN {
-            let (address, exec, steps) = (self.program.address(wave.pc), wave.registers.exec(), wave.steps);
-            self.turn(wave, shared, 1)?;
+    /// A time slice that stops after each instruction, so that other waves pay nothing for tracing.
+    fn run_traced_slice(&mut self, wave: &mut Wave, shared: &mut GroupState, trace: &mut Trace) -> Step {
+        for _ in 0..TIME_SLICE {
+            let address = self.program.address(wave.pc);
+            let exec = wave.registers.exec();
+            let steps = wave.steps;
+            self.run_slice(wave, shared, 1)?;
             if let Some(last) = wave.history.newest_first(&self.program).next().filter(|_| wave.steps > steps) {
                 let data = [Field::Data0, Field::Data1].into_iter().filter_map(|field| last.inst.range_of(field));
                 (trace.observer)(&Executed {
@@ -117,8 +117,8 @@ impl<'a> Scheduler<'a> {
 
     /// Executes up to `length` instructions. After a fault, the wave's program counter is at the one that caused it.
     #[inline(never)]
-    fn turn(&mut self, wave: &mut Wave, shared: &mut Shared, length: u64) -> Step {
-        let Shared { lds, steps_left, waiting } = shared;
+    fn run_slice(&mut self, wave: &mut Wave, shared: &mut GroupState, length: u64) -> Step {
+        let GroupState { lds, steps_left, waiting } = shared;
         let Self { target, code_base, perturb, .. } = *self;
         let mut machine =
             Machine { target, wave, lds, global: self.global, staging: &mut self.staging, code_base, perturb };
@@ -145,9 +145,10 @@ impl<'a> Scheduler<'a> {
         Ok(())
     }
 
-    fn fault(&self, work_group: [u32; 3], wave: &Wave, stop: Stop) -> Box<Fault> {
+    fn fault(&self, work_group: [u32; 3], wave: &Wave, violation: Violation) -> Box<Fault> {
         let pc = wave.pc;
-        let (address, (cause, lane)) = (self.program.address(pc), *stop.0);
+        let address = self.program.address(pc);
+        let Violation { cause, lane } = violation;
         let instruction = self.program.disassemble(address).filter(|_| Some(pc) != self.exit);
         Box::new(Fault {
             kernel: self.entry.name.clone(),
@@ -158,5 +159,16 @@ impl<'a> Scheduler<'a> {
             lane,
             cause,
         })
+    }
+}
+
+/// Releases the waves that are at the barrier, and tells LDS which of their accesses they have not waited for.
+fn pass_barrier(waves: &mut [Wave], lds: &mut Lds) {
+    let waiting = waves.iter().filter(|wave| wave.state == State::AtBarrier);
+    lds.pass_barrier(waiting.filter_map(|wave| {
+        Some(UnfinishedAccesses { wave: wave.number, steps: wave.waits.oldest_lds_step()?..wave.steps })
+    }));
+    for wave in waves.iter_mut().filter(|wave| wave.state == State::AtBarrier) {
+        wave.state = State::Running;
     }
 }

@@ -20,12 +20,12 @@ const VCC: Operand = Operand::Reg(Reg::VCC);
 const EXEC: Operand = Operand::Reg(Reg::EXEC);
 const M0: Operand = Operand::Reg(Reg::M0);
 
-/// The inputs of a [`Rig`]'s kernel. `v0` holds the work-item id.
+/// The inputs of a [`TestKernel`]. `v0` holds the work-item id.
 const SCRATCH: Operand = s(0);
 const KERNARG: Operand = s(4);
 const FLAT_SCRATCH_INIT: [Operand; 2] = [s(6), s(7)];
 const WAVE_OFFSET: Operand = s(9);
-/// Where [`Rig::prologue`] leaves the buffer's address.
+/// Where [`TestKernel::prologue`] leaves the buffer's address.
 const BUFFER: Operand = s(10);
 
 const fn s(number: u16) -> Operand {
@@ -52,25 +52,27 @@ fn hwreg(register: HardwareRegister, offset: u16, width: u16) -> Operand {
     c(HardwareField::new(register, offset, width).0.into())
 }
 
-fn at(offset: i32) -> Modifiers {
+fn immediate_offset(offset: i32) -> Modifiers {
     Modifiers { offset, ..Modifiers::default() }
 }
 
 /// A kernel with 32 SGPRs, 16 VGPRs, 16 AGPRs if there are any, 512 bytes of LDS, 16 of scratch, and one buffer of
 /// 300 bytes that count up.
-struct Rig {
+struct TestKernel {
     target: Target,
     entry: EntryPoint,
     launch: Launch,
     arguments: Vec<Argument>,
 }
 
-impl Rig {
+impl TestKernel {
     fn new(processor: &str) -> Self {
         use Input::*;
         let mut descriptor = KernelDescriptor { lds_bytes: 512, scratch_bytes: 16, ..KernelDescriptor::default() };
         let inputs = [ScratchDescriptor, KernargPtr, FlatScratchInit, WorkGroupIdX, ScratchWaveOffset];
-        inputs.into_iter().filter_map(Field::enabling).for_each(|field| descriptor.set(field, 1));
+        for field in inputs.into_iter().filter_map(Field::enabling) {
+            descriptor.set(field, 1);
+        }
         descriptor.set(Field::SGPR_BLOCKS, 3);
         descriptor.set(Field::VGPR_BLOCKS, 3);
         descriptor.set(Field::ACCUM_OFFSET, 3);
@@ -152,7 +154,7 @@ impl Rig {
 
     /// Checks that `code` passes, and gives the cause of its fault once the instruction at `index` is taken out.
     #[track_caller]
-    fn without(&mut self, index: usize, code: &[Inst]) -> Cause {
+    fn fault_without(&mut self, index: usize, code: &[Inst]) -> Cause {
         self.passes(code);
         self.fault(&[&code[..index], &code[index + 1..]].concat()).cause
     }

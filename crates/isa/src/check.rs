@@ -63,9 +63,9 @@ impl Inst {
         let (format, number) = self.encoding(processor)?;
         let infos = self.row().operands();
         let mut literal = None;
-        let mut has_scalars = false;
+        let mut has_non_vgprs = false;
         for (index, (info, operand)) in infos.iter().zip(&self.operands).enumerate() {
-            // Most operands are VGPRs that are plainly right.
+            // A fast path: most operands are aligned VGPRs in a place that takes them.
             if let Some(first) = operand.reg().and_then(Reg::as_vgpr)
                 && matches!(info.class, Class::Vgpr | Class::Any)
                 && first + u16::from(info.dwords) <= Reg::VGPRS
@@ -73,9 +73,11 @@ impl Inst {
             {
                 continue;
             }
-            has_scalars = true;
+            has_non_vgprs = true;
             if let Some(new) = self.check_operand(index, info, processor)? {
-                require(literal.replace(new).is_none_or(|old| old == new), Illegal::Literal)?;
+                // Operands can share the one literal.
+                require(literal.is_none_or(|old| old == new), Illegal::Literal)?;
+                literal = Some(new);
             }
         }
         if let Some(extra) = (infos.len()..self.operands.len()).find(|&i| !matches!(self.operands[i], Operand::Off)) {
@@ -84,10 +86,10 @@ impl Inst {
         let is_short = matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
         let has_room = format.is_salu() || is_short && self.form == Form::Native;
         require(literal.is_none() || has_room, Illegal::Literal)?;
-        if is_short && has_scalars {
+        if is_short && has_non_vgprs {
             self.check_short_operands(processor)?;
         }
-        if format.is_valu() && (has_scalars || self.row().clobbers_early) {
+        if format.is_valu() && (has_non_vgprs || self.row().clobbers_early) {
             self.check_vector_sources(literal.is_some(), processor)?;
         } else if format.counts_on_vmcnt() || format.counts_on_lgkmcnt() {
             self.check_memory(format, processor)?;
@@ -96,7 +98,7 @@ impl Inst {
         Ok(Checked { format, number, literal })
     }
 
-    /// The format and opcode number of the present form.
+    /// The format and opcode number of the instruction in its present form.
     pub(crate) fn encoding(&self, processor: &Processor) -> Result<(Format, u16), Illegal> {
         let row = self.row();
         let (format, number) = row.encoding(processor).ok_or(Illegal::Opcode)?;
@@ -200,12 +202,12 @@ impl Inst {
 
     /// VOP1, VOP2 and VOPC have narrow fields, and VCC in place of a field for each lane mask.
     fn check_short_operands(&self, processor: &Processor) -> Result<(), Illegal> {
-        let free_sdwa = matches!(self.form, Form::Sdwa(_)) && processor.has(Feature::SdwaScalars);
+        let sdwa_takes_scalars = matches!(self.form, Form::Sdwa(_)) && processor.has(Feature::SdwaScalars);
         for (index, (info, operand)) in self.row().operands().iter().zip(&self.operands).enumerate() {
             let fits = match (info.class, info.field) {
-                _ if info.ty == Type::Mask => operand.reg() == Some(Reg::VCC) || free_sdwa && index == 0,
+                _ if info.ty == Type::Mask => operand.reg() == Some(Reg::VCC) || sdwa_takes_scalars && index == 0,
                 (Class::Any, Field::Src0) if self.form == Form::Native => true,
-                (Class::Any, _) => operand.is_vgpr() || free_sdwa,
+                (Class::Any, _) => operand.is_vgpr() || sdwa_takes_scalars,
                 (Class::Scalar, Field::Src1) => match *operand {
                     Operand::Const(bits) => matches!(self.constant(info, bits, processor), Some(Constant::Inline(_))),
                     _ => operand.reg().is_some(),
@@ -241,17 +243,17 @@ impl Inst {
     fn check_memory(&self, format: Format, processor: &Processor) -> Result<(), Illegal> {
         let mods = &self.mods;
         let has = |field| self.operand(field) != Operand::Off;
-        let is_pair = self.row().memory.is_some_and(|memory| memory.pair_stride.is_some());
-        let mut offsets = if is_pair { 0..=255 } else { processor.offset_range(format) };
-        let agrees = match format {
+        let mut offsets = if self.row().is_lds_pair() { 0..=255 } else { processor.offset_range(format) };
+        let is_consistent = match format {
             _ if self.row().operands().is_empty() => true,
             Format::Smem => {
                 if has(Field::Offset) && !processor.has(Feature::ScalarOffsetSum) {
                     require(!mods.keep_literal, Illegal::Modifier)?;
                     offsets = 0..=0;
                 } else if has(Field::Offset) && !self.row().reads_scalar_buffer() {
-                    // Only the sum has to be positive.
-                    offsets = !*offsets.end()..=*offsets.end();
+                    // The immediate may be negative, since only its sum with the SGPR has to be positive.
+                    let greatest = *offsets.end();
+                    offsets = -greatest - 1..=greatest;
                 }
                 require(mods.offset % 4 == 0 || processor.generation >= Generation::Gfx8, Illegal::Offset)?;
                 true
@@ -272,31 +274,34 @@ impl Inst {
             Format::Scratch => has(Field::Address) != has(Field::Base) || processor.has(Feature::ArchitectedScratch),
             _ => true,
         };
-        require(agrees, Illegal::Addressing)?;
+        require(is_consistent, Illegal::Addressing)?;
         require(offsets.contains(&mods.offset), Illegal::Offset)
     }
 
     /// The instruction's modifiers, less those that its row and form have no place for.
     fn usable_modifiers(&self, processor: &Processor) -> Modifiers {
-        let (row, mods) = (self.row(), self.mods);
+        let row = self.row();
+        let mods = self.mods;
         if row.format.is_valu() {
             return self.usable_vector_modifiers(processor);
         }
         let has_address = row.operands().iter().any(|info| matches!(info.field, Field::Address | Field::Base));
         let addressed = has_address || row.format == Format::Ds;
-        let is = |format| addressed && row.format == format;
-        let vector = addressed && row.format.is_vmem();
+        let is_addressed = |format| addressed && row.format == format;
+        let is_vector_access = addressed && row.format.is_vmem();
         let has_scope = row.format.is_vmem() && processor.has(Feature::ScopeBits);
-        let is_pair = row.memory.is_some_and(|memory| memory.pair_stride.is_some());
         Modifiers {
             offset: if addressed { mods.offset } else { 0 },
-            offset1: if is_pair { mods.offset1 } else { 0 },
-            glc: mods.glc && (vector || has_scope || is(Format::Smem) && processor.generation >= Generation::Gfx8),
-            slc: mods.slc && vector,
+            offset1: if row.is_lds_pair() { mods.offset1 } else { 0 },
+            glc: mods.glc
+                && (is_vector_access
+                    || has_scope
+                    || is_addressed(Format::Smem) && processor.generation >= Generation::Gfx8),
+            slc: mods.slc && is_vector_access,
             sc1: mods.sc1 && has_scope,
-            offen: mods.offen && is(Format::Mubuf),
-            idxen: mods.idxen && is(Format::Mubuf),
-            addr64: mods.addr64 && is(Format::Mubuf) && processor.has(Feature::BufferAddr64),
+            offen: mods.offen && is_addressed(Format::Mubuf),
+            idxen: mods.idxen && is_addressed(Format::Mubuf),
+            addr64: mods.addr64 && is_addressed(Format::Mubuf) && processor.has(Feature::BufferAddr64),
             keep_literal: mods.keep_literal,
             known_global: mods.known_global,
             may_be_overwritten: mods.may_be_overwritten,
@@ -305,19 +310,26 @@ impl Inst {
     }
 
     fn usable_vector_modifiers(&self, processor: &Processor) -> Modifiers {
-        let (row, mods) = (self.row(), self.mods);
+        let row = self.row();
+        let mods = self.mods;
         let is_vop3p = row.format == Format::Vop3p;
         let is_packed = is_vop3p && !row.mixes_precision;
-        let (has_inputs, has_clamp, has_omod) = match self.form {
-            Form::Native => (is_vop3p, is_vop3p, false),
-            Form::Vop3 => (true, true, true),
-            Form::Sdwa(_) => (true, true, processor.has(Feature::SdwaScalars)),
-            Form::Dpp(_) => (true, false, false),
+        let has_source_modifiers = is_vop3p || self.form != Form::Native;
+        let has_clamp = match self.form {
+            Form::Native => is_vop3p,
+            Form::Vop3 | Form::Sdwa(_) => true,
+            Form::Dpp(_) => false,
         };
-        let floats = if has_inputs { self.sources(|info| info.ty.is_float()) } else { 0 };
+        let has_omod = match self.form {
+            Form::Vop3 => true,
+            Form::Sdwa(_) => processor.has(Feature::SdwaScalars),
+            Form::Native | Form::Dpp(_) => false,
+        };
+        let floats = if has_source_modifiers { self.sources(|info| info.ty.is_float()) } else { 0 };
         let takes_op_sel = row.takes_op_sel && !(row.is_dot && processor.has(Feature::DotsLackOpSel));
         let selectable = match row.result_select {
-            0 if takes_op_sel => self.sources(|_| true) | u8::from(!is_vop3p) << 3,
+            0 if takes_op_sel && is_vop3p => self.sources(|_| true),
+            0 if takes_op_sel => self.sources(|_| true) | Modifiers::OP_SEL_RESULT,
             bits => bits,
         };
         let can_clamp = |info: &OperandInfo| info.ty.is_float() || processor.has(Feature::IntegerClamp);

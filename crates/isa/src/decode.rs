@@ -210,14 +210,14 @@ impl<'a> Decoder<'a> {
 
     /// Leaves `HasBoth` set whenever `Offset` holds a register.
     fn read_scalar_offset(&mut self) {
-        let is_early = self.processor.generation < Generation::Gfx8;
+        let is_before_gfx8 = self.processor.generation < Generation::Gfx8;
         let literal = self.literal();
         let slots = &mut self.slots;
         let mods = &mut self.inst.mods;
         if slots[Slot::IsImm] != 0 {
-            mods.offset *= if is_early { 4 } else { 1 };
+            mods.offset *= if is_before_gfx8 { 4 } else { 1 };
             mods.keep_literal = slots[Slot::HasBoth] != 0 && mods.offset == 0;
-        } else if is_early && slots[Slot::ImmOffset] == LITERAL_CODE.into() {
+        } else if is_before_gfx8 && slots[Slot::ImmOffset] == LITERAL_CODE.into() {
             mods.offset = (literal << 2) as i32;
         } else {
             slots[Slot::Offset] = slots[Slot::ImmOffset];

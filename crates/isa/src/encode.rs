@@ -97,7 +97,8 @@ impl Inst {
     }
 
     fn fill_modifiers(&self, slots: &mut Slots) {
-        let (row, mods) = (self.row(), &self.mods);
+        let row = self.row();
+        let mods = &self.mods;
         slots[Slot::Neg] = mods.neg.into();
         slots[Slot::Abs] = (mods.abs | mods.neg_hi).into();
         slots[Slot::Clamp] = mods.clamp.into();

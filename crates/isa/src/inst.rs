@@ -16,7 +16,8 @@ use crate::{
 /// | `Flat` | result if any (`Off` for an atomic without `glc`), address, data if any |
 /// | `Global`, `Scratch` | as `Flat`, then a scalar base or `Off`; `Scratch` has an address or a base |
 ///
-/// With architected scratch, `Scratch` can also have both or neither. Immediate memory offsets are in [`Modifiers::offset`].
+/// With architected scratch, `Scratch` can also have both or neither. Immediate memory offsets are in
+/// [`Modifiers::offset`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Inst {
     pub opcode: Opcode,
@@ -78,10 +79,11 @@ impl Inst {
         self.mods.op_sel_hi.unwrap_or_else(|| self.usual_op_sel_hi())
     }
 
+    /// Every source of packed math, and none of any other instruction.
     pub(crate) fn usual_op_sel_hi(&self) -> u8 {
         let row = self.row();
-        let packed = row.format == Format::Vop3p && !row.mixes_precision;
-        if packed { (1 << (row.operands().len() - 1)) - 1 } else { 0 }
+        let is_packed = row.format == Format::Vop3p && !row.mixes_precision;
+        if is_packed { (1 << (row.operands().len() - 1)) - 1 } else { 0 }
     }
 
     /// The width of an operand.
@@ -115,8 +117,9 @@ impl Inst {
     #[inline]
     pub fn is_read(&self, index: usize) -> bool {
         let info = &self.row().operands()[index];
-        let keeps = matches!(self.form, Form::Sdwa(Sdwa { dst_unused: Unused::Preserve, .. }) | Form::Dpp(Dpp { .. }));
-        info.is_read || keeps && info.ty != Type::Mask
+        let keeps_old_bits =
+            matches!(self.form, Form::Sdwa(Sdwa { dst_unused: Unused::Preserve, .. }) | Form::Dpp(Dpp { .. }));
+        info.is_read || keeps_old_bits && info.ty != Type::Mask
     }
 
     /// Whether an operand is written. A buffer atomic's data is, with `glc`.

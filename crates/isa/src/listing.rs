@@ -42,6 +42,13 @@ pub fn branch_distance(next: u32, target: u32) -> Option<i16> {
     i16::try_from((i64::from(target) - i64::from(next)) / 4).ok()
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct PlacedLabel {
+    /// The index of the instruction that follows the label.
+    before: usize,
+    label: Label,
+}
+
 impl Listing {
     /// Checks and encodes every instruction.
     pub fn encode(&self, processor: &Processor) -> Result<Encoded, EncodeError> {
@@ -81,14 +88,14 @@ impl Listing {
         symbols: &'a [String],
     ) -> impl fmt::Display + 'a {
         fmt::from_fn(move |f| {
-            let place = |label: Label| Some((*self.labels.get(label.index())? as usize, label.0));
+            let place = |label: Label| Some(PlacedLabel { before: *self.labels.get(label.index())? as usize, label });
             let mut used: Vec<_> = self.insts.iter().filter_map(Inst::target).filter_map(place).collect();
             used.sort_unstable();
             used.dedup();
             let mut used = used.into_iter().peekable();
             for index in 0..=self.insts.len() {
-                while let Some((_, label)) = used.next_if(|&(at, _)| at == index) {
-                    writeln!(f, "{label_prefix}{label}:")?;
+                while let Some(placed) = used.next_if(|placed| placed.before == index) {
+                    writeln!(f, "{label_prefix}{}:", placed.label.0)?;
                 }
                 if let Some(inst) = self.insts.get(index) {
                     writeln!(f, "\t{}", inst.display_with(processor, Names { label_prefix, symbols }))?;

@@ -185,9 +185,15 @@ impl DppControl {
     }
 
     pub fn from_bits(bits: u16) -> Option<Self> {
-        let n = bits as u8 & 15;
-        let variable =
-            [Self::QuadPerm(bits as u8), Self::RowShl(n), Self::RowShr(n), Self::RowRor(n), Self::RowNewBcast(n)];
-        variable.into_iter().chain(Self::FIXED.map(|(control, _)| control)).find(|c| c.to_bits() == Some(bits))
+        let lanes = bits as u8 & 15;
+        let variable = [
+            Self::QuadPerm(bits as u8),
+            Self::RowShl(lanes),
+            Self::RowShr(lanes),
+            Self::RowRor(lanes),
+            Self::RowNewBcast(lanes),
+        ];
+        let fixed = Self::FIXED.map(|(control, _)| control);
+        variable.into_iter().chain(fixed).find(|control| control.to_bits() == Some(bits))
     }
 }

@@ -37,7 +37,8 @@ impl Inst {
         let mut inst = Inst { opcode, ..*self };
         let first = usize::from(self.row().result_count);
         inst.operands.swap(first, first + 1);
-        (inst.mods.neg, inst.mods.abs) = (exchange(self.mods.neg), exchange(self.mods.abs));
+        inst.mods.neg = exchange(self.mods.neg);
+        inst.mods.abs = exchange(self.mods.abs);
         Some(inst)
     }
 
@@ -60,26 +61,17 @@ impl Inst {
 
     fn shorten_multiply_add(&mut self, processor: &Processor) {
         let [result, a, b, addend, _] = self.operands;
-        let (accumulate, add_literal, multiply_literal) = match self.opcode {
-            v_mad_f32 => (v_mac_f32, Some(v_madak_f32), Some(v_madmk_f32)),
-            // On gfx9 the short forms keep the high half of the result, which this opcode clears.
-            v_mad_legacy_f16 if processor.generation == Generation::Gfx8 => {
-                (v_mac_f16, Some(v_madak_f16), Some(v_madmk_f16))
-            }
-            v_fma_f32 => (v_fmac_f32, Some(v_fmaak_f32), Some(v_fmamk_f32)),
-            v_fma_f64 => (v_fmac_f64, None, None),
-            _ => return,
-        };
+        let Some(short) = ShortMultiplyAdds::of(self.opcode, processor) else { return };
         let ty = self.row().operands()[0].ty;
         let is_literal = |operand| literal(operand, ty, processor).is_some();
         // The factor that needs the wide source field goes first.
         let (a, b) = if is_literal(b) || !is_literal(a) && !b.is_vgpr() { (b, a) } else { (a, b) };
         let shorter = if result == addend && b.is_vgpr() {
-            Some(Inst::new(accumulate, &[result, a, b]))
+            Some(Inst::new(short.accumulate, &[result, a, b]))
         } else if is_literal(addend) {
-            add_literal.map(|opcode| Inst::new(opcode, &[result, a, b, addend]))
+            short.add_literal.map(|opcode| Inst::new(opcode, &[result, a, b, addend]))
         } else if is_literal(a) {
-            multiply_literal.map(|opcode| Inst::new(opcode, &[result, b, a, addend]))
+            short.multiply_literal.map(|opcode| Inst::new(opcode, &[result, b, a, addend]))
         } else {
             None
         };
@@ -93,7 +85,7 @@ impl Inst {
         let [result, source, ..] = self.operands;
         let Some(bits) = literal(source, Type::B32, processor) else { return };
         let is_inline = |bits: u32| Type::B32.is_inline(bits.into(), processor);
-        // `s_not_b32` would change SCC.
+        // There is no case for `s_not_b32`, because it would change SCC.
         let (opcode, bits) = match self.opcode {
             s_mov_b32 if fits_signed(bits) => (s_movk_i32, bits & 0xFFFF),
             s_mov_b32 if is_inline(bits.reverse_bits()) => (s_brev_b32, bits.reverse_bits()),
@@ -123,9 +115,8 @@ impl Inst {
         let constant_first = matches!(self.operands[0], Operand::Const(_));
         let Some(inst) = (if constant_first { self.commuted(processor) } else { Some(*self) }) else { return };
         let [register, constant, ..] = inst.operands;
-        let (Some(condition), Some(bits)) = (inst.row().condition, literal(constant, Type::B32, processor)) else {
-            return;
-        };
+        let Some(condition) = inst.row().condition else { return };
+        let Some(bits) = literal(constant, Type::B32, processor) else { return };
         if inst.row().operands()[0].ty != Type::B32 || register.reg().is_none_or(Reg::is_read_only) {
             return;
         }
@@ -136,6 +127,33 @@ impl Inst {
         if fits && let Some(&opcode) = IMMEDIATE_COMPARISONS.iter().find(|opcode| opcode.row().condition == wanted) {
             *self = Inst::new(opcode, &[register, Operand::Const((bits & 0xFFFF).into())]);
         }
+    }
+}
+
+/// The VOP2 instructions that do the work of a VOP3 multiply-add.
+struct ShortMultiplyAdds {
+    /// Adds to its result.
+    accumulate: Opcode,
+    add_literal: Option<Opcode>,
+    multiply_literal: Option<Opcode>,
+}
+
+impl ShortMultiplyAdds {
+    fn of(opcode: Opcode, processor: &Processor) -> Option<Self> {
+        Some(match opcode {
+            v_mad_f32 => {
+                Self { accumulate: v_mac_f32, add_literal: Some(v_madak_f32), multiply_literal: Some(v_madmk_f32) }
+            }
+            // On gfx9 the short forms keep the high half of the result, which this opcode clears.
+            v_mad_legacy_f16 if processor.generation == Generation::Gfx8 => {
+                Self { accumulate: v_mac_f16, add_literal: Some(v_madak_f16), multiply_literal: Some(v_madmk_f16) }
+            }
+            v_fma_f32 => {
+                Self { accumulate: v_fmac_f32, add_literal: Some(v_fmaak_f32), multiply_literal: Some(v_fmamk_f32) }
+            }
+            v_fma_f64 => Self { accumulate: v_fmac_f64, add_literal: None, multiply_literal: None },
+            _ => return None,
+        })
     }
 }
 

@@ -48,9 +48,10 @@ fn damaged_bytes_are_refused_or_decode_to_themselves() {
         for inst in samples::legal_instructions(processor, 2) {
             let mut bytes = Vec::new();
             inst.encode(processor, &mut bytes).unwrap();
-            bytes.resize(8, 0);
+            let length = bytes.len();
+            bytes.resize(Inst::MAX_SIZE as usize, 0);
             for _ in 0..4 {
-                bytes[rng.usize(..8)] ^= 1 << rng.u8(..8);
+                bytes[rng.usize(..length)] ^= 1 << rng.u8(..8);
                 let Ok((decoded, size)) = Inst::decode(&bytes, processor) else {
                     refused += 1;
                     continue;
@@ -59,7 +60,9 @@ fn damaged_bytes_are_refused_or_decode_to_themselves() {
                 decoded.encode(processor, &mut again).unwrap();
                 let has_half_literal = decoded.form == Form::Native
                     && decoded.row().operands().iter().any(|info| matches!(info.ty, Type::B16 | Type::F16));
-                let compared = (size as usize).min(if has_half_literal { 6 } else { 8 });
+                // The high half of a 16-bit operand's literal means nothing.
+                let ignored = if has_half_literal && size > 4 { 2 } else { 0 };
+                let compared = size as usize - ignored;
                 assert_eq!(again[..compared], bytes[..compared], "{}", decoded.display(processor));
             }
         }

@@ -19,8 +19,11 @@ pub(crate) fn check_replay<'a>(
     if next.inst.writes_memory() {
         return Err(Cause::ReplayAfterStore);
     }
-    let (reads, writes) = run.fold((next.reads, next.writes), |(reads, writes), inst| {
-        (reads.union(&inst.reads), writes.union(&inst.writes))
-    });
+    let mut reads = next.reads;
+    let mut writes = next.writes;
+    for inst in run {
+        reads = reads.union(&inst.reads);
+        writes = writes.union(&inst.writes);
+    }
     reads.first_common(&writes).map_or(Ok(()), |register| Err(Cause::ReplayClobbersOperand { register }))
 }

@@ -4,24 +4,24 @@
 
 use std::collections::VecDeque;
 
-use wavelift_isa::{Generation, RegRange, Waitcnt};
+use wavelift_isa::{Generation, RegRange, WaitFields};
 
 use super::RegSet;
 use crate::fault::{Access, Cause};
 
 /// More than any counter can count. Hardware would have stalled until an operation this far back had finished.
-const MOST_IN_FLIGHT: usize = 256;
+const MAX_IN_FLIGHT: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum RequestKind {
     Vector,
     Lds,
     Scalar,
-    /// A flat access that reached LDS. It counts twice, and overtakes others on both counters.
+    /// A flat access that reached LDS. It is on `vmcnt` and `lgkmcnt`, and can finish out of order on both.
     FlatToLds,
 }
 
-impl Kind {
+impl RequestKind {
     fn is_in_order(self) -> bool {
         matches!(self, Self::Vector | Self::Lds)
     }
@@ -38,7 +38,7 @@ impl Kind {
 /// An operation in flight.
 #[derive(Clone, Copy)]
 pub(crate) struct Request {
-    pub kind: Kind,
+    pub kind: RequestKind,
     /// Its result, or on `expcnt` the data that it has yet to read.
     pub registers: Option<RegRange>,
     /// The instruction's address, and the wave's step and cycle when it issued.
@@ -52,7 +52,7 @@ pub(crate) struct Request {
 struct Counter(VecDeque<Request>);
 
 impl Counter {
-    /// Returns whether that retired an old operation.
+    /// Returns whether the counter was full, so that its oldest request has finished.
     fn push(&mut self, request: Request, capacity: usize) -> bool {
         self.0.push_back(request);
         self.0.len() > capacity && self.0.pop_front().is_some()
@@ -62,7 +62,7 @@ impl Counter {
     fn wait(&mut self, count: u8) -> u64 {
         let finished = self.0.len().saturating_sub(count.into());
         let cycle = self.0.iter().take(finished).map(|request| request.cycle + request.kind.latency()).max();
-        // While one can overtake, a count above zero does not say which have finished.
+        // While a request can finish out of order, a count above zero does not say which requests have finished.
         if count == 0 || self.0.iter().all(|request| request.kind.is_in_order()) {
             self.0.drain(..finished);
         }
@@ -86,9 +86,10 @@ pub(crate) struct Waits {
 }
 
 impl Waits {
-    /// Checks an instruction's registers. A load gives its `kind`, since it may follow another of its kind unwaited.
+    /// Checks an instruction's registers. A load gives its `kind`, because it may overwrite the pending result of a
+    /// load of the same kind.
     #[inline]
-    pub(crate) fn check(&self, registers: &RegSet, access: Access, kind: Option<Kind>) -> Result<(), Cause> {
+    pub(crate) fn check(&self, registers: &RegSet, access: Access, kind: Option<RequestKind>) -> Result<(), Cause> {
         if self.is_busy && self.busy.intersects(registers) {
             self.find_conflict(registers, access, kind)
         } else {
@@ -97,11 +98,14 @@ impl Waits {
     }
 
     #[cold]
-    fn find_conflict(&self, registers: &RegSet, access: Access, kind: Option<Kind>) -> Result<(), Cause> {
+    fn find_conflict(&self, registers: &RegSet, access: Access, kind: Option<RequestKind>) -> Result<(), Cause> {
         let common = |range: RegRange| range.regs().find(|reg| registers.contains(*reg));
-        // What a flat access gets from LDS is watched on `lgkmcnt`, and the rest of it is in order on `vmcnt`.
-        let on_vm = self.vm.registers().filter(|_| kind != Some(Kind::Vector));
-        let on_lgkm = self.lgkm.registers().filter(|(request, _)| (request.kind, kind) != (Kind::Lds, Some(Kind::Lds)));
+        // A vector load may ignore all of `vmcnt`: a flat access to LDS is also on `lgkmcnt`, and is checked there.
+        let on_vm = self.vm.registers().filter(|_| kind != Some(RequestKind::Vector));
+        let on_lgkm = self
+            .lgkm
+            .registers()
+            .filter(|(request, _)| (request.kind, kind) != (RequestKind::Lds, Some(RequestKind::Lds)));
         for (request, range) in on_vm.chain(on_lgkm) {
             if let Some(register) = common(range) {
                 return Err(Cause::PendingLoad { access, register, earlier: request.address });
@@ -116,43 +120,46 @@ impl Waits {
     }
 
     pub(crate) fn issue(&mut self, request: Request) {
-        let on_vm = matches!(request.kind, Kind::Vector | Kind::FlatToLds);
-        let retired_vm = on_vm && self.vm.push(request, MOST_IN_FLIGHT);
-        let retired_lgkm = request.kind != Kind::Vector && self.lgkm.push(request, MOST_IN_FLIGHT);
-        request.registers.into_iter().for_each(|range| self.busy.insert(range));
-        self.is_busy |= request.registers.is_some();
+        let on_vm = matches!(request.kind, RequestKind::Vector | RequestKind::FlatToLds);
+        let retired_vm = on_vm && self.vm.push(request, MAX_IN_FLIGHT);
+        let retired_lgkm = request.kind != RequestKind::Vector && self.lgkm.push(request, MAX_IN_FLIGHT);
+        if let Some(range) = request.registers {
+            self.busy.insert(range);
+            self.is_busy = true;
+        }
         if retired_vm || retired_lgkm {
-            self.recount();
+            self.recompute_busy();
         }
     }
 
     /// Notes a store that reads its data after it has issued.
     pub(crate) fn hold_data(&mut self, request: Request, generation: Generation) {
-        let [_, capacity, _] = Waitcnt::limits(generation);
+        let capacity = WaitFields::limits(generation).exp;
         self.exp.push(request, capacity.into());
-        self.recount();
+        self.recompute_busy();
     }
 
     /// Carries out an `s_waitcnt`, and gives the cycle until which it stalls.
-    pub(crate) fn wait(&mut self, [vm, exp, lgkm]: [u8; 3]) -> u64 {
-        self.exp.wait(exp);
-        let cycle = self.vm.wait(vm).max(self.lgkm.wait(lgkm));
-        self.recount();
+    pub(crate) fn wait(&mut self, counts: WaitFields) -> u64 {
+        self.exp.wait(counts.exp);
+        let cycle = self.vm.wait(counts.vm).max(self.lgkm.wait(counts.lgkm));
+        self.recompute_busy();
         cycle
     }
 
-    fn recount(&mut self) {
+    fn recompute_busy(&mut self) {
         let all = self.vm.registers().chain(self.lgkm.registers()).chain(self.exp.registers());
         let mut ranges = all.map(|(_, range)| range).peekable();
-        (self.is_busy, self.busy) = (ranges.peek().is_some(), ranges.collect());
+        self.is_busy = ranges.peek().is_some();
+        self.busy = ranges.collect();
     }
 
     pub(crate) fn has_scalar_load(&self) -> bool {
-        self.lgkm.0.iter().any(|request| request.kind == Kind::Scalar)
+        self.lgkm.0.iter().any(|request| request.kind == RequestKind::Scalar)
     }
 
     /// The step from which on LDS accesses may not have finished.
     pub(crate) fn oldest_lds_step(&self) -> Option<u64> {
-        self.lgkm.0.iter().find(|request| request.kind != Kind::Scalar).map(|request| request.step)
+        self.lgkm.0.iter().find(|request| request.kind != RequestKind::Scalar).map(|request| request.step)
     }
 }

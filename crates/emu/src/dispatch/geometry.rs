@@ -52,9 +52,9 @@ impl Geometry {
             return Err(Error::Launch(message));
         }
         let block_dimensions = block.iter().rposition(|&size| size > 1).unwrap_or(0) + 1;
+        let dimensions = if grid.is_some() { launch.grid.len() } else { block_dimensions.max(launch.block.len()) };
         Ok(Self {
-            dimensions: if grid.is_some() { launch.grid.len() } else { block_dimensions.max(launch.block.len()) }
-                as u32,
+            dimensions: dimensions as u32,
             grid: grid.unwrap_or(block),
             block,
             offset: padded("global offset", &launch.global_offset, 0)?,

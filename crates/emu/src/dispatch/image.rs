@@ -36,7 +36,8 @@ impl Image {
         let writable = object.segments.iter().filter(|segment| segment.writable).map(addresses);
         let writable = writable.reduce(|first, last| first.start..last.end).unwrap_or(0..0);
 
-        let (mut bytes, mut alignment) = (vec![0; size.next_multiple_of(256)], 4096);
+        let mut bytes = vec![0; size.next_multiple_of(256)];
+        let mut alignment = 4096;
         let table = bytes.len() as u64;
         if object.target.os() == Os::Pal {
             // The table has a descriptor for graphics and one for compute. Code takes the high half of its address

@@ -15,7 +15,8 @@ const LDS_ALIGNMENT: u32 = 16;
 /// Where arguments lie if each is aligned to the largest power of two that divides its size.
 fn natural_layout(arguments: &[Argument], start: u32) -> Vec<Parameter> {
     let mut end = 0u32;
-    let parameter = |argument: &Argument| {
+    let mut parameters = Vec::new();
+    for argument in arguments {
         let (size, kind) = match argument {
             Argument::Value(bytes) => (bytes.len().min(MEMORY_LIMIT) as u32, ArgumentKind::ByValue),
             Argument::Buffer(_) => (8, ArgumentKind::GlobalBuffer),
@@ -23,9 +24,9 @@ fn natural_layout(arguments: &[Argument], start: u32) -> Vec<Parameter> {
         };
         let offset = end.next_multiple_of(1 << size.max(1).trailing_zeros());
         end = (offset + size).min(MEMORY_LIMIT as u32);
-        Parameter { name: None, offset: start + offset, size, kind, pointee_align: None }
-    };
-    arguments.iter().map(parameter).collect()
+        parameters.push(Parameter { name: None, offset: start + offset, size, kind, pointee_align: None });
+    }
+    parameters
 }
 
 fn describe(parameter: &Parameter) -> String {
@@ -62,8 +63,9 @@ impl Dispatch<'_> {
         // Padding is noise, so that code which trusts it shows.
         let mut segment = Noise::new(1).bytes(end.max(declared) as usize);
         for (index, (parameter, argument)) in explicit.into_iter().zip(arguments).enumerate() {
-            self.pass(&mut segment, parameter, argument, addresses[index]).map_err(|given| {
-                let (name, wanted) = (&self.entry.name, describe(parameter));
+            self.store_argument(&mut segment, parameter, argument, addresses[index]).map_err(|given| {
+                let name = &self.entry.name;
+                let wanted = describe(parameter);
                 Error::Launch(format!("argument {index} of `{name}` must be {wanted}, not {given}"))
             })?;
         }
@@ -82,13 +84,14 @@ impl Dispatch<'_> {
         }
         let plural = if parameters.len() == 1 { "" } else { "s" };
         let mut message = format!("`{}` takes {} argument{plural}, not {given}", self.entry.name, parameters.len());
-        message
-            .extend(parameters.iter().enumerate().map(|(index, wanted)| format!("\n  {index}: {}", describe(wanted))));
+        for (index, parameter) in parameters.iter().enumerate() {
+            message += &format!("\n  {index}: {}", describe(parameter));
+        }
         Err(Error::Launch(message))
     }
 
-    /// Stores one argument, or says what it is if that does not suit the parameter.
-    fn pass(
+    /// Stores one argument. If it does not suit the parameter, the error describes the argument.
+    fn store_argument(
         &mut self,
         segment: &mut [u8],
         parameter: &Parameter,
@@ -118,7 +121,8 @@ impl Dispatch<'_> {
 
     fn hidden(&self, kind: Hidden, queue: u64) -> u64 {
         use Hidden::*;
-        let (grid, block) = (self.geometry.grid.map(u64::from), self.geometry.block.map(u64::from));
+        let grid = self.geometry.grid.map(u64::from);
+        let block = self.geometry.block.map(u64::from);
         let axis = |first: Hidden| kind as usize - first as usize;
         match kind {
             BlockCountX | BlockCountY | BlockCountZ => grid[axis(BlockCountX)] / block[axis(BlockCountX)],
@@ -139,7 +143,9 @@ impl Dispatch<'_> {
     fn describe_grid(&self, segment: &mut [u8], launch: &Launch, start: u32, end: u32) -> Result<(), Error> {
         let geometry = &self.geometry;
         let mut put_words = |at: u32, words: &[u32]| {
-            (at..).step_by(4).zip(words).for_each(|(at, word)| put(segment, at, 4, *word));
+            for (offset, word) in (at..).step_by(4).zip(words) {
+                put(segment, offset, 4, *word);
+            }
         };
         if start > 0 {
             put_words(0, [geometry.group_counts(), geometry.grid, geometry.block].as_flattened());

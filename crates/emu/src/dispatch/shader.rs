@@ -3,7 +3,7 @@
 use wavelift_abi::{EntryKind, Input, InputLayout, Inputs, Os, ScratchSetup};
 use wavelift_isa::Reg;
 
-use super::{Dispatch, SCRATCH_WORDS, map_constant, scratch_descriptor};
+use super::{Dispatch, SCRATCH_WORDS, ShaderArgument, map_constant, scratch_descriptor};
 use crate::memory::GlobalMemory;
 use crate::wave::LANES;
 use crate::{Error, Launch, Preset};
@@ -58,17 +58,18 @@ impl Dispatch<'_> {
         if number.is_none_or(|number| number >= granted) {
             return Err(Error::Launch(format!("`{}` has only {granted} registers like {reg}", self.entry.name)));
         }
-        if !(1..=if reg.is_vgpr() { LANES } else { 1 }).contains(&values.len()) {
+        let max_values = if reg.is_vgpr() { LANES } else { 1 };
+        if !(1..=max_values).contains(&values.len()) {
             return Err(Error::Launch(format!("{reg} cannot hold {} values", values.len())));
         }
-        self.presets.push((reg, values));
+        self.presets.push(ShaderArgument { reg, values });
         Ok(())
     }
 
     /// An object does not say how many SGPRs the arguments take, so they are taken to end at the last one given.
     fn shader_layout(&self, inputs: Inputs) -> Result<InputLayout, Error> {
         let layout = |sgprs| InputLayout::of_shader(self.target, self.entry.stage, inputs, [sgprs, 0]);
-        let end = self.presets.iter().filter_map(|(reg, _)| Some(reg.as_sgpr()? + 1)).max().unwrap_or(0);
+        let end = self.presets.iter().filter_map(|argument| Some(argument.reg.as_sgpr()? + 1)).max().unwrap_or(0);
         if end >= Reg::SGPRS {
             return Err(Error::Launch("the arguments leave no SGPR for the scratch offset".to_owned()));
         }

@@ -6,7 +6,7 @@ use wavelift_isa::{Access, Atomic, Feature, Field, Format, Inst, Memory, Opcode,
 use super::Machine;
 use super::buffer::Descriptor;
 use super::transfer::{Place, Transfer};
-use crate::checks::{Kind, Request};
+use crate::checks::{Request, RequestKind};
 use crate::fault::{Cause, Step};
 use crate::memory::{FLAT_SCRATCH_OFFSET, PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::program::Decoded;
@@ -38,13 +38,14 @@ impl Machine<'_> {
             (None, Some(clock)) => self.wave.registers.set_pair(clock.first, self.wave.cycles),
             _ => {}
         }
-        self.issue(Kind::Scalar, next)
+        self.issue(RequestKind::Scalar, next)
     }
 
     fn scalar_load(&mut self, next: &Decoded, result: Reg, size: usize) -> Step {
         let inst = &next.inst;
         let offset = self.scalar_operand(inst, Field::Offset).wrapping_add_signed(inst.mods.offset.into());
-        let (base, present) = if inst.range_of(Field::Base).is_some_and(|base| base.dwords == 4) {
+        // Dwords past the end of a buffer read as zero.
+        let (base, bytes_in_range) = if inst.range_of(Field::Base).is_some_and(|base| base.dwords == 4) {
             let buffer = Descriptor::of(&self.wave.registers, inst);
             (buffer.base(), buffer.scalar_bytes_in_range(offset, size))
         } else {
@@ -54,7 +55,7 @@ impl Machine<'_> {
         if !address.is_multiple_of(4) {
             return Err(Cause::Misaligned { address, alignment: 4 }.into());
         }
-        if let Some(address) = self.wave.stored.first_among(address, present) {
+        if let Some(address) = self.wave.stored.first_among(address, bytes_in_range) {
             return Err(Cause::StaleScalarLoad { address }.into());
         }
         // A load that can span two pages may be replayed after it has written a part of its result.
@@ -64,7 +65,7 @@ impl Machine<'_> {
         {
             return Err(Cause::ReplayClobbersOperand { register }.into());
         }
-        let words = if present == 0 { &[] } else { self.global.read(address, present)?.as_chunks().0 };
+        let words = if bytes_in_range == 0 { &[] } else { self.global.read(address, bytes_in_range)?.as_chunks().0 };
         for dword in 0..size / 4 {
             let value = words.get(dword).map_or(0, |bytes| u32::from_le_bytes(*bytes));
             self.wave.registers.set(result.plus(dword as u16), value);
@@ -92,7 +93,7 @@ impl Machine<'_> {
                 self.access_lds(Transfer::new(next, memory), &self.vector_addresses(inst), inst.mods.offset as u32)?;
             }
         }
-        self.issue(Kind::Lds, next)
+        self.issue(RequestKind::Lds, next)
     }
 
     fn access_lds(&mut self, transfer: Transfer, bases: &Lanes<u64>, offset: u32) -> Step {
@@ -114,11 +115,12 @@ impl Machine<'_> {
         let inst = &next.inst;
         let Some(memory) = inst.row().memory.filter(|memory| memory.access != Access::CacheControl) else {
             // A write-back is waited for like a store.
-            return if inst.opcode == Opcode::buffer_wbl2 { self.issue(Kind::Vector, next) } else { Ok(()) };
+            return if inst.opcode == Opcode::buffer_wbl2 { self.issue(RequestKind::Vector, next) } else { Ok(()) };
         };
-        let (transfer, addresses) = (Transfer::new(next, memory), self.vector_addresses(inst));
+        let transfer = Transfer::new(next, memory);
+        let addresses = self.vector_addresses(inst);
         let offset = i64::from(inst.mods.offset) as u64;
-        let mut kind = Kind::Vector;
+        let mut kind = RequestKind::Vector;
         match inst.row().format {
             Format::Mubuf => self.access_buffer(inst, transfer, &addresses)?,
             Format::Flat => kind = self.access_flat(transfer, &addresses, offset)?,
@@ -127,7 +129,8 @@ impl Machine<'_> {
                 self.transfer(transfer, |lane| Ok(Place::Global(base.wrapping_add(addresses[lane]))))?;
             }
             _ => {
-                let (base, set_up) = (self.scalar_operand(inst, Field::Base), self.flat_scratch());
+                let base = self.scalar_operand(inst, Field::Base);
+                let set_up = self.check_flat_scratch();
                 self.transfer(transfer, |lane| match (base | addresses[lane]) as i32 {
                     ..0 => Err(Cause::NegativeBase),
                     _ => set_up.clone().map(|()| Place::Scratch((base + addresses[lane]).wrapping_add(offset) as u32)),
@@ -143,7 +146,7 @@ impl Machine<'_> {
     }
 
     /// Checks that the code has set `flat_scratch` up, or has left it alone where the hardware does that.
-    fn flat_scratch(&self) -> Result<(), Cause> {
+    fn check_flat_scratch(&self) -> Result<(), Cause> {
         let scratch = &self.wave.scratch;
         let expected = match self.target.flat_scratch_setup() {
             None | Some(FlatScratchSetup::Address) => scratch.address(),
@@ -155,11 +158,11 @@ impl Machine<'_> {
         if is_set_up { Ok(()) } else { Err(Cause::BadScratchSetUp("flat_scratch")) }
     }
 
-    fn access_flat(&mut self, transfer: Transfer, addresses: &Lanes<u64>, offset: u64) -> Step<Kind> {
+    fn access_flat(&mut self, transfer: Transfer, addresses: &Lanes<u64>, offset: u64) -> Step<RequestKind> {
         // The memory is chosen before the offset is added.
         let aperture = |lane: usize| (addresses[lane] >> 32) as u32;
         let reaches_lds = set_bits(self.wave.registers.exec()).any(|lane| aperture(lane) == SHARED_APERTURE);
-        let set_up = self.flat_scratch();
+        let set_up = self.check_flat_scratch();
         self.transfer(transfer, |lane| {
             let address = addresses[lane].wrapping_add(offset);
             match aperture(lane) {
@@ -168,6 +171,6 @@ impl Machine<'_> {
                 _ => Ok(Place::Global(address)),
             }
         })?;
-        Ok(if reaches_lds { Kind::FlatToLds } else { Kind::Vector })
+        Ok(if reaches_lds { RequestKind::FlatToLds } else { RequestKind::Vector })
     }
 }

@@ -27,7 +27,7 @@ impl Machine<'_> {
             return self.access_scratch(&buffer, base, immediate, transfer, addresses);
         }
 
-        // Where `size` bytes go that lie `distance` bytes into a lane's access.
+        // Locates `size` bytes of a lane's access, starting `distance` bytes into it.
         let place = |lane: usize, distance: u64, size: u64| {
             let registers = addresses[lane];
             if inst.mods.addr64 {
@@ -89,7 +89,9 @@ impl Machine<'_> {
             }
             Ok(())
         };
-        set_bits(exec).try_for_each(|lane| access(lane).map_err(|cause| cause.in_lane(lane)))?;
+        for lane in set_bits(exec) {
+            access(lane).map_err(|cause| cause.in_lane(lane))?;
+        }
         for (column, reg) in columns.iter().zip(transfer.result.iter().flat_map(|result| result.tuple(count).regs())) {
             self.wave.registers.write_lanes(reg, column, exec);
         }
@@ -106,10 +108,13 @@ impl Machine<'_> {
     ) -> Step {
         let frame = self.wave.scratch.lane_offset(base).filter(|_| buffer.describes_scratch(self.target));
         let checks_base_alone = self.target.processor.generation < Generation::Gfx9;
-        self.transfer(transfer, |lane| match (frame, (addresses[lane] as u32).overflowing_add(offset)) {
-            (None, _) => Err(Cause::BadScratchSetUp("the buffer descriptor with its scalar offset")),
-            (_, (_, true)) if checks_base_alone => Err(Cause::NegativeBase),
-            (Some(frame), (offset, _)) => Ok(Place::Scratch(frame.wrapping_add(offset))),
+        self.transfer(transfer, |lane| {
+            let frame = frame.ok_or(Cause::BadScratchSetUp("the buffer descriptor with its scalar offset"))?;
+            let (offset, is_negative) = (addresses[lane] as u32).overflowing_add(offset);
+            if is_negative && checks_base_alone {
+                return Err(Cause::NegativeBase);
+            }
+            Ok(Place::Scratch(frame.wrapping_add(offset)))
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Branches, waits, barriers and the hardware registers.
 
-use wavelift_isa::{Feature, HardwareField, HardwareRegister, Inst, Opcode, Reg, Waitcnt};
+use wavelift_isa::{Feature, HardwareField, HardwareRegister, Inst, Opcode, Reg, WaitFields};
 
 use super::Machine;
 use crate::fault::{Cause, Step};
@@ -33,7 +33,7 @@ impl Machine<'_> {
             s_cbranch_execz => taken = wave.registers.exec() == 0,
             s_cbranch_execnz => taken = wave.registers.exec() != 0,
             s_waitcnt => {
-                let counts = Waitcnt::counts(immediate as u16, self.target.processor.generation);
+                let counts = WaitFields::from_bits(immediate as u16, self.target.processor.generation);
                 // The instruction's own cycles pass while it stalls.
                 wave.cycles = wave.cycles.max(wave.waits.wait(counts).saturating_sub(FAST_CYCLES));
             }

@@ -11,7 +11,8 @@ fn quad_source(lane: usize, pattern: usize) -> usize {
 
 /// The lane that `lane` reads from, if there is one.
 fn dpp_source(control: DppControl, lane: usize) -> Option<usize> {
-    let (row, column) = (lane & !15, lane & 15);
+    let row = lane & !15;
+    let column = lane & 15;
     match control {
         DppControl::QuadPerm(pattern) => Some(quad_source(lane, pattern.into())),
         DppControl::RowShl(count) => Some(column + usize::from(count)).filter(|&from| from < 16).map(|from| row + from),
@@ -31,7 +32,8 @@ fn dpp_source(control: DppControl, lane: usize) -> Option<usize> {
 
 /// Rearranges the two dwords of a DPP instruction's first source, and gives the lanes that it writes.
 ///
-/// An inactive lane is no source. A lane without a source reads zero with `bound_ctrl`, and is not written without.
+/// An inactive lane is no source. A lane without a source reads zero if `bound_ctrl` is set, and is otherwise
+/// not written.
 pub(super) fn apply_dpp(dpp: Dpp, dwords: [&mut Lanes; 2], exec: u64) -> u64 {
     let source = |lane| dpp_source(dpp.control, lane).filter(|&source| exec >> source & 1 != 0);
     let sources: Lanes<Option<usize>> = std::array::from_fn(source);
@@ -48,16 +50,20 @@ fn swizzle_source(lane: usize, pattern: usize, generation: Generation) -> usize 
     const QUADS: usize = 0x8000;
     const ROTATION: usize = 0xc000;
     const FFT: usize = 0xe000;
-    let [first, second, third] = [0, 5, 10].map(|shift| pattern >> shift & 31);
+    // The names are those of the bit-mask mode. A rotation has its amount and direction in the last two.
+    let and_mask = pattern & 31;
+    let or_mask = pattern >> 5 & 31;
+    let xor_mask = pattern >> 10 & 31;
     let source = match pattern {
         FFT.. if generation >= Generation::Gfx9 => {
-            usize::from((lane as u8).reverse_bits() >> 3) >> first.count_ones() | lane & first
+            usize::from((lane as u8).reverse_bits() >> 3) >> and_mask.count_ones() | lane & and_mask
         }
         ROTATION.. if generation >= Generation::Gfx9 => {
-            lane & first | (lane + if third & 1 == 0 { second } else { 32 - second }) & !first
+            let distance = if xor_mask & 1 == 0 { or_mask } else { 32 - or_mask };
+            lane & and_mask | (lane + distance) & !and_mask
         }
         QUADS.. => quad_source(lane, pattern),
-        _ => (lane & first | second) ^ third,
+        _ => (lane & and_mask | or_mask) ^ xor_mask,
     };
     lane & 32 | source & 31
 }
@@ -81,13 +87,15 @@ impl Machine<'_> {
                 registers.set(result, registers.vector(source)[registers.scalar(selector, 1) as usize % LANES]);
             }
             (Opcode::v_writelane_b32, Some(result), _) => {
-                let (value, lane) = (registers.scalar(source, 1), registers.scalar(selector, 1));
+                let value = registers.scalar(source, 1);
+                let lane = registers.scalar(selector, 1);
                 registers.vector_mut(result)[lane as usize % LANES] = value as u32;
             }
             (Opcode::v_swap_b32, Some(first), Some(second)) => {
-                let values = (*registers.vector(first), *registers.vector(second));
-                registers.write_lanes(first, &values.1, exec);
-                registers.write_lanes(second, &values.0, exec);
+                let first_values = *registers.vector(first);
+                let second_values = *registers.vector(second);
+                registers.write_lanes(first, &second_values, exec);
+                registers.write_lanes(second, &first_values, exec);
             }
             _ => {}
         }
@@ -97,10 +105,13 @@ impl Machine<'_> {
     pub(super) fn permute(&mut self, inst: &Inst) {
         let registers = &mut self.wave.registers;
         let column = |field| inst.operand(field).reg().map_or([0; LANES], |reg| *registers.vector(reg));
-        let (address, data, exec) = (column(Field::Address), column(Field::Data0), registers.exec());
+        let address = column(Field::Address);
+        let data = column(Field::Data0);
+        let exec = registers.exec();
         let selected = |lane: usize| address[lane].wrapping_add_signed(inst.mods.offset) as usize / 4 % LANES;
         let active = |values: &Lanes, lane: usize| if exec >> lane & 1 != 0 { values[lane] } else { 0 };
-        let (mut moved, generation) = ([0; LANES], self.target.processor.generation);
+        let mut moved = [0; LANES];
+        let generation = self.target.processor.generation;
         for lane in set_bits(exec) {
             match inst.opcode {
                 Opcode::ds_permute_b32 => moved[selected(lane)] = data[lane],

@@ -5,23 +5,42 @@ use wavelift_isa::{Implicit, Inst, Opcode, Reg, Type};
 use super::Machine;
 use crate::fault::{Cause, Step};
 
+struct ScalarResult {
+    value: u64,
+    /// If this is `None`, an instruction that writes SCC says there whether the value is not zero.
+    scc: Option<bool>,
+}
+
+impl ScalarResult {
+    fn of(value: u64) -> Self {
+        Self { value, scc: None }
+    }
+
+    fn with_scc(value: u64, scc: bool) -> Self {
+        Self { value, scc: Some(scc) }
+    }
+}
+
 impl Machine<'_> {
     pub(super) fn scalar(&mut self, inst: &Inst) -> Step {
         use Opcode::*;
-        let (row, registers) = (inst.row(), &mut self.wave.registers);
+        let row = inst.row();
+        let registers = &mut self.wave.registers;
         let operands = row.operands();
         let first = usize::from(row.result_count);
         let read =
             |index: usize| operands.get(index).map_or(0, |info| registers.scalar(inst.operands[index], info.dwords));
-        let (old, a, b) = (read(0), read(first), read(first + 1));
-        let (value, flag) = match inst.opcode {
-            s_getpc_b64 => (self.wave.pc, None),
+        let old = read(0);
+        let a = read(first);
+        let b = read(first + 1);
+        let result = match inst.opcode {
+            s_getpc_b64 => ScalarResult::of(self.wave.pc),
             s_setpc_b64 | s_swappc_b64 => {
                 let next = self.wave.pc;
                 self.jump(a)?;
-                (next, None)
+                ScalarResult::of(next)
             }
-            s_getreg_b32 => (self.get_hardware_register(inst)?.into(), None),
+            s_getreg_b32 => ScalarResult::of(self.get_hardware_register(inst)?.into()),
             s_setreg_b32 | s_setreg_imm32_b32 => return self.set_hardware_register(inst, b as u32),
             s_set_gpr_idx_on => {
                 registers.set(Reg::M0, registers.get(Reg::M0) & !0xf0ff | a as u32 & 0xff | (b as u32 & 15) << 12);
@@ -32,20 +51,20 @@ impl Machine<'_> {
                 let saved = registers.exec();
                 let exec = bitwise(opcode, a, saved).ok_or(Cause::Unsupported("this instruction"))?;
                 registers.set_pair(Reg::EXEC, exec);
-                (saved, Some(exec != 0))
+                ScalarResult::with_scc(saved, exec != 0)
             }
-            _ if row.condition.is_some() => (0, Some(compare(inst, a, b))),
-            opcode => (with_flag(opcode, old, a, b, registers.scc()).map(|(value, flag)| (value, Some(flag))))
-                .or_else(|| Some((plain(opcode, old, a, b, registers.scc())?, None)))
+            _ if row.condition.is_some() => ScalarResult::with_scc(0, compare(inst, a, b)),
+            opcode => with_own_scc(opcode, old, a, b, registers.scc())
+                .or_else(|| plain(opcode, old, a, b, registers.scc()).map(ScalarResult::of))
                 .ok_or(Cause::Unsupported("this instruction"))?,
         };
-        self.write_scalar_results(inst, value, flag);
+        self.write_scalar_results(inst, result);
         Ok(())
     }
 
-    /// Without a `flag`, an instruction that writes SCC says there whether its result is not zero.
-    fn write_scalar_results(&mut self, inst: &Inst, mut value: u64, flag: Option<bool>) {
-        let (row, registers) = (inst.row(), &mut self.wave.registers);
+    fn write_scalar_results(&mut self, inst: &Inst, ScalarResult { mut value, scc }: ScalarResult) {
+        let row = inst.row();
+        let registers = &mut self.wave.registers;
         match inst.range(0).filter(|_| row.result_count > 0) {
             Some(result) if result.dwords == 2 => registers.set_pair(result.first, value),
             Some(result) => {
@@ -55,7 +74,7 @@ impl Machine<'_> {
             None => {}
         }
         if row.implicit_writes.contains(Implicit::SCC) {
-            registers.set_scc(flag.unwrap_or(value != 0));
+            registers.set_scc(scc.unwrap_or(value != 0));
         }
     }
 }
@@ -90,11 +109,11 @@ fn bitwise(opcode: Opcode, a: u64, b: u64) -> Option<u64> {
 }
 
 /// The operations whose SCC says something other than "not zero". `old` is the result register's value.
-fn with_flag(opcode: Opcode, old: u64, a: u64, b: u64, scc: bool) -> Option<(u64, bool)> {
+fn with_own_scc(opcode: Opcode, old: u64, a: u64, b: u64, scc: bool) -> Option<ScalarResult> {
     use Opcode::*;
-    let carrying = |exact: u64| (exact, exact >> 32 != 0);
-    let overflowing = |(value, overflow): (i32, bool)| (value as u64, overflow);
-    let choosing = |first: bool| (if first { a } else { b }, first);
+    let carrying = |exact: u64| ScalarResult::with_scc(exact, exact >> 32 != 0);
+    let overflowing = |(value, overflow): (i32, bool)| ScalarResult::with_scc(value as u64, overflow);
+    let choosing = |first: bool| ScalarResult::with_scc(if first { a } else { b }, first);
     Some(match opcode {
         s_add_u32 => carrying(a + b),
         s_addc_u32 => carrying(a + b + u64::from(scc)),
@@ -111,16 +130,16 @@ fn with_flag(opcode: Opcode, old: u64, a: u64, b: u64, scc: bool) -> Option<(u64
         s_max_i32 => choosing(a as i32 > b as i32),
         s_min_u32 => choosing(a < b),
         s_max_u32 => choosing(a > b),
-        s_bitcmp0_b32 => (0, a >> (b & 31) & 1 == 0),
-        s_bitcmp1_b32 => (0, a >> (b & 31) & 1 != 0),
-        s_bitcmp0_b64 => (0, a >> (b & 63) & 1 == 0),
-        s_bitcmp1_b64 => (0, a >> (b & 63) & 1 != 0),
+        s_bitcmp0_b32 => ScalarResult::with_scc(0, a >> (b & 31) & 1 == 0),
+        s_bitcmp1_b32 => ScalarResult::with_scc(0, a >> (b & 31) & 1 != 0),
+        s_bitcmp0_b64 => ScalarResult::with_scc(0, a >> (b & 63) & 1 == 0),
+        s_bitcmp1_b64 => ScalarResult::with_scc(0, a >> (b & 63) & 1 != 0),
         _ => return None,
     })
 }
 
-/// A count of bits up to the first one found, or -1 if the search ran through all `width`.
-pub(super) fn found(count: u32, width: u32) -> u32 {
+/// The result of a bit search that passed over `count` bits: that count, or -1 if it passed over all `width`.
+pub(super) fn bit_position(count: u32, width: u32) -> u32 {
     if count < width { count } else { u32::MAX }
 }
 
@@ -134,33 +153,36 @@ fn extract(value: i128, offset: u64, width: u64, signed: bool) -> u64 {
 /// All other operations. A 32-bit result may have anything above it.
 fn plain(opcode: Opcode, old: u64, a: u64, b: u64, scc: bool) -> Option<u64> {
     use Opcode::*;
-    let (short, signed_a, signed_b) = (a as u32, i64::from(a as i32), i64::from(b as i32));
+    let low_a = a as u32;
+    let signed_a = i64::from(a as i32);
+    let signed_b = i64::from(b as i32);
+    let select = |if_set: u64, if_clear: u64| if scc { if_set } else { if_clear };
     let field_width = b >> 16 & 127;
     Some(match opcode {
         s_mov_b32 | s_mov_b64 | s_movrels_b32 | s_movrels_b64 | s_movreld_b32 | s_movreld_b64 => a,
         s_movk_i32 | s_sext_i32_i16 => a as i16 as u64,
         s_sext_i32_i8 => a as i8 as u64,
-        s_cmov_b32 | s_cmov_b64 => [old, a][usize::from(scc)],
-        s_cmovk_i32 => [old, a as i16 as u64][usize::from(scc)],
-        s_cselect_b32 | s_cselect_b64 => [b, a][usize::from(scc)],
+        s_cmov_b32 | s_cmov_b64 => select(a, old),
+        s_cmovk_i32 => select(a as i16 as u64, old),
+        s_cselect_b32 | s_cselect_b64 => select(a, b),
         s_not_b32 | s_not_b64 => !a,
         s_wqm_b32 | s_wqm_b64 => ((a | a >> 1 | a >> 2 | a >> 3) & 0x1111_1111_1111_1111) * 15,
         s_quadmask_b32 | s_quadmask_b64 => (0..16).map(|quad| u64::from(a >> (4 * quad) & 15 != 0) << quad).sum(),
         s_bitreplicate_b64_b32 => (0..32).map(|bit| ((a >> bit & 1) * 3) << (2 * bit)).sum(),
-        s_brev_b32 => short.reverse_bits().into(),
+        s_brev_b32 => low_a.reverse_bits().into(),
         s_brev_b64 => a.reverse_bits(),
         s_abs_i32 => signed_a.unsigned_abs(),
         s_absdiff_i32 => (a as i32).wrapping_sub(b as i32).unsigned_abs().into(),
-        s_bcnt0_i32_b32 => short.count_zeros().into(),
+        s_bcnt0_i32_b32 => low_a.count_zeros().into(),
         s_bcnt0_i32_b64 => a.count_zeros().into(),
         s_bcnt1_i32_b32 | s_bcnt1_i32_b64 => a.count_ones().into(),
-        s_ff0_i32_b32 => found(a.trailing_ones(), 32).into(),
-        s_ff0_i32_b64 => found(a.trailing_ones(), 64).into(),
-        s_ff1_i32_b32 | s_ff1_i32_b64 => found(a.trailing_zeros(), 64).into(),
-        s_flbit_i32_b32 => found(short.leading_zeros(), 32).into(),
-        s_flbit_i32_b64 => found(a.leading_zeros(), 64).into(),
-        s_flbit_i32 => found(short.leading_zeros().max(short.leading_ones()), 32).into(),
-        s_flbit_i32_i64 => found(a.leading_zeros().max(a.leading_ones()), 64).into(),
+        s_ff0_i32_b32 => bit_position(a.trailing_ones(), 32).into(),
+        s_ff0_i32_b64 => bit_position(a.trailing_ones(), 64).into(),
+        s_ff1_i32_b32 | s_ff1_i32_b64 => bit_position(a.trailing_zeros(), 64).into(),
+        s_flbit_i32_b32 => bit_position(low_a.leading_zeros(), 32).into(),
+        s_flbit_i32_b64 => bit_position(a.leading_zeros(), 64).into(),
+        s_flbit_i32 => bit_position(low_a.leading_zeros().max(low_a.leading_ones()), 32).into(),
+        s_flbit_i32_i64 => bit_position(a.leading_zeros().max(a.leading_ones()), 64).into(),
         s_bitset0_b32 => old & !(1 << (a & 31)),
         s_bitset1_b32 => old | 1 << (a & 31),
         s_bitset0_b64 => old & !(1 << (a & 63)),

@@ -12,6 +12,7 @@ use crate::wave::{LANES, Lanes, Registers, set_bits};
 
 /// The most bytes that one lane moves at once.
 const WIDEST: usize = 16;
+/// What a load into half a register leaves in the other half, where SRAMECC may be on or off.
 const NEITHER_KEPT_NOR_CLEARED: u32 = 0xdead_beef;
 
 /// Where one lane's access goes.
@@ -38,7 +39,8 @@ pub(super) struct Transfer {
 impl Transfer {
     pub(super) fn new(next: &Decoded, memory: Memory) -> Self {
         let is_lds_instruction = next.inst.row().format == Format::Ds;
-        let [first, second] = [Field::Data0, Field::Data1].map(|field| next.inst.operand(field).reg());
+        let first = next.inst.operand(Field::Data0).reg();
+        let second = next.inst.operand(Field::Data1).reg();
         let (data, expected) = match memory.access {
             Access::Atomic(Atomic::CompareSwap) if is_lds_instruction => (second, first),
             Access::Atomic(Atomic::CompareSwap) => (first, first.map(|reg| reg.plus((memory.bytes / 4).into()))),
@@ -52,6 +54,17 @@ impl Transfer {
         let whole = Self::new(next, memory);
         let result = whole.result.map(|reg| reg.plus(half as u16 * u16::from(memory.bytes / 4)));
         Self { result, data: next.inst.operand([Field::Data0, Field::Data1][half]).reg(), ..whole }
+    }
+
+    /// What the address must be a multiple of, in a memory that does or does not allow unaligned accesses.
+    fn alignment(&self, allows_unaligned: bool) -> usize {
+        let size = usize::from(self.memory.bytes);
+        match self.memory.access {
+            Access::Atomic(_) => size,
+            _ if allows_unaligned => 1,
+            _ if self.is_lds_instruction => size.next_power_of_two(),
+            _ => size.min(4),
+        }
     }
 
     /// One dword of a wider load or store.
@@ -83,7 +96,9 @@ impl<const COUNT: usize> Columns<COUNT> {
 
     #[inline(always)]
     fn set(&mut self, lane: usize, value: Dwords) {
-        self.0.iter_mut().zip(value).for_each(|(column, dword)| column[lane] = dword);
+        for (column, dword) in self.0.iter_mut().zip(value) {
+            column[lane] = dword;
+        }
     }
 }
 
@@ -95,13 +110,15 @@ impl Machine<'_> {
     /// Carries out an access in every active lane.
     pub(super) fn transfer(&mut self, transfer: Transfer, place: impl Fn(usize) -> Result<Place, Cause>) -> Step {
         let mut places = [Place::Nowhere; LANES];
-        let [global, lds, scratch] = self.alignments(&transfer);
+        let global_alignment = transfer.alignment(self.target.unaligned_global_access());
+        let lds_alignment = transfer.alignment(self.target.unaligned_lds_access());
+        let scratch_alignment = transfer.alignment(self.target.unaligned_scratch_access());
         for lane in set_bits(self.wave.registers.exec()) {
             places[lane] = place(lane).map_err(|cause| cause.in_lane(lane))?;
             let (address, alignment) = match places[lane] {
-                Place::Global(address) => (address, global),
-                Place::Lds(offset) => (offset.into(), lds),
-                Place::Scratch(offset) => (offset.into(), scratch),
+                Place::Global(address) => (address, global_alignment),
+                Place::Lds(offset) => (offset.into(), lds_alignment),
+                Place::Scratch(offset) => (offset.into(), scratch_alignment),
                 Place::Nowhere => continue,
             };
             if address as usize & (alignment - 1) != 0 {
@@ -136,30 +153,20 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// What the address must be a multiple of in global memory, LDS and scratch.
-    fn alignments(&self, transfer: &Transfer) -> [usize; 3] {
-        let (target, size) = (self.target, usize::from(transfer.memory.bytes));
-        [target.unaligned_global_access(), target.unaligned_lds_access(), target.unaligned_scratch_access()].map(
-            |is_lenient| match transfer.memory.access {
-                Access::Atomic(_) => size,
-                _ if is_lenient => 1,
-                _ if transfer.is_lds_instruction => size.next_power_of_two(),
-                _ => size.min(4),
-            },
-        )
-    }
-
     fn move_bytes<const SIZE: usize, const DWORDS: usize>(
         &mut self,
         transfer: &Transfer,
         places: &Lanes<Place>,
     ) -> Step {
-        let (memory, exec) = (&transfer.memory, self.wave.registers.exec());
+        let memory = &transfer.memory;
+        let exec = self.wave.registers.exec();
         let mut values = Columns::<DWORDS>::of(&self.wave.registers, transfer.data);
         match memory.access {
             Access::Store => {
                 if memory.part == Part::High {
-                    values.0[0].iter_mut().for_each(|value| *value >>= 16);
+                    for value in &mut values.0[0] {
+                        *value >>= 16;
+                    }
                 }
                 each_lane(exec, |lane| self.write::<SIZE>(places[lane], lane, values.get(lane)))?;
             }
@@ -168,8 +175,12 @@ impl Machine<'_> {
                 each_lane(exec, |lane| {
                     let old = self.read::<SIZE>(places[lane], lane)?;
                     let denormals = self.atomic_denormals(operation, SIZE, places[lane]);
-                    let new =
-                        atomic(operation, [old, values.get(lane), expected.get(lane)].map(to_number), SIZE, denormals);
+                    let inputs = AtomicInputs {
+                        old: to_number(old),
+                        data: to_number(values.get(lane)),
+                        expected: to_number(expected.get(lane)),
+                    };
+                    let new = atomic(operation, inputs, SIZE, denormals);
                     values.set(lane, old);
                     match places[lane] {
                         Place::Global(address) if SIZE == 4 => {
@@ -183,12 +194,12 @@ impl Machine<'_> {
             _ => each_lane(exec, |lane| self.read::<SIZE>(places[lane], lane).map(|value| values.set(lane, value)))?,
         }
         if let Some(result) = transfer.result {
-            self.deliver(memory, result, &mut values.0);
+            self.write_result(memory, result, &mut values.0);
         }
         Ok(())
     }
 
-    /// The L2 cache adds floats without knowing the wave's mode. Before it took flat addresses, it flushed f32.
+    /// The L2 cache adds floats without knowing the wave's mode. It flushes f32 on processors that lack flat addition.
     fn atomic_denormals(&self, operation: Atomic, size: usize, place: Place) -> Denormals {
         match (operation, size, place) {
             (Atomic::FloatAdd, 4, Place::Global(_)) if !self.target.processor.has(Feature::FlatFloatAdd) => {
@@ -229,10 +240,10 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn deliver(&mut self, memory: &Memory, first: Reg, columns: &mut [Lanes]) {
+    fn write_result(&mut self, memory: &Memory, first: Reg, columns: &mut [Lanes]) {
         let sramecc = self.target.sramecc;
         // With error-correcting registers, hardware cannot write half of one, and clears the other half.
-        // Code that is to run either way can rely on neither.
+        // Code that must run with SRAMECC on or off cannot rely on what the other half holds.
         let other_half = |old: u32| match sramecc {
             Setting::On => 0,
             setting if setting.may_be_on() => NEITHER_KEPT_NOR_CLEARED,
@@ -240,8 +251,9 @@ impl Machine<'_> {
         };
         for (reg, column) in first.tuple(columns.len() as u8).regs().zip(columns) {
             if memory.bytes < 4 {
-                let pairs = column.iter_mut().zip(self.wave.registers.vector(reg));
-                pairs.for_each(|(value, old)| *value = widen(memory, *value, other_half(*old)));
+                for (value, old) in column.iter_mut().zip(self.wave.registers.vector(reg)) {
+                    *value = widen(memory, *value, other_half(*old));
+                }
             }
             self.wave.registers.write_lanes(reg, column, self.wave.registers.exec());
         }
@@ -250,7 +262,10 @@ impl Machine<'_> {
 
 #[inline(always)]
 fn each_lane(exec: u64, mut access: impl FnMut(usize) -> Result<(), Cause>) -> Step {
-    set_bits(exec).try_for_each(|lane| access(lane).map_err(|cause| cause.in_lane(lane)))
+    for lane in set_bits(exec) {
+        access(lane).map_err(|cause| cause.in_lane(lane))?;
+    }
+    Ok(())
 }
 
 /// A register after a load of one or two bytes.
@@ -264,12 +279,22 @@ fn widen(memory: &Memory, value: u32, old: u32) -> u32 {
     }
 }
 
+struct AtomicInputs {
+    /// What is in memory.
+    old: u64,
+    data: u64,
+    /// What a compare-and-swap expects to find.
+    expected: u64,
+}
+
 /// The value that an atomic of `size` bytes leaves in memory.
-fn atomic(operation: Atomic, [old, data, expected]: [u64; 3], size: usize, denormals: Denormals) -> u64 {
+fn atomic(operation: Atomic, inputs: AtomicInputs, size: usize, denormals: Denormals) -> u64 {
+    let AtomicInputs { old, data, expected } = inputs;
     let signed = |bits: &u64| (*bits as i64) << (64 - 8 * size);
     match operation {
         Atomic::Swap => data,
-        Atomic::CompareSwap => [old, data][usize::from(old == expected)],
+        Atomic::CompareSwap if old == expected => data,
+        Atomic::CompareSwap => old,
         Atomic::Add => old.wrapping_add(data),
         Atomic::Sub => old.wrapping_sub(data),
         Atomic::ReverseSub => data.wrapping_sub(old),
@@ -295,7 +320,8 @@ fn atomic(operation: Atomic, [old, data, expected]: [u64; 3], size: usize, denor
 
 fn float_atomic<F: Float>(operation: Atomic, old: u64, data: u64, denormals: Denormals) -> u64 {
     let flush = |value: F, flushes: bool| if flushes { value.flushed() } else { value };
-    let [old, data] = [old, data].map(|bits| flush(F::with_bits(bits), denormals.flush_inputs));
+    let old = flush(F::with_bits(old), denormals.flush_inputs);
+    let data = flush(F::with_bits(data), denormals.flush_inputs);
     let value = match operation {
         Atomic::FloatMin => float::min(old, data, true),
         Atomic::FloatMax => float::max(old, data, true),

@@ -12,7 +12,7 @@ mod modifiers;
 
 use alu::{Alu, Column, Source};
 use modifiers::Modifiers;
-use wavelift_isa::{Field, Form, Implicit, Inst, Opcode, Operand, Processor, Reg, Type};
+use wavelift_isa::{Field, Form, Implicit, Inst, Opcode, Operand, Processor, Reg, RegRange, Type};
 
 use super::{Machine, cross_lane};
 use crate::fault::{Cause, Step};
@@ -43,12 +43,12 @@ struct Input {
 pub(crate) struct VectorPlan {
     /// An instruction that adds to its result has that as its third source.
     inputs: [Option<Input>; 3],
-    /// The first register of its result, and whether there is a second.
-    result: Option<(Reg, bool)>,
+    /// The registers of its result, unless that is only a lane mask.
+    result: Option<RegRange>,
     /// Where its lane mask goes.
     mask: Option<Reg>,
     moves_lanes: bool,
-    /// A mode in which it has no modifier and flushes nothing.
+    /// In this mode the instruction has no modifier and flushes nothing, so its sources need no staging.
     plain_in: Option<Mode>,
 }
 
@@ -57,7 +57,8 @@ impl VectorPlan {
         Self { inputs: [None; 3], result: None, mask: None, moves_lanes: false, plain_in: None };
 
     pub(crate) fn new(inst: &Inst, mode: Mode, processor: &Processor) -> Self {
-        let (row, mut plan) = (inst.row(), Self::NONE);
+        let row = inst.row();
+        let mut plan = Self::NONE;
         if cross_lane::moves_lanes(inst.opcode) {
             return Self { moves_lanes: true, ..plan };
         }
@@ -69,7 +70,7 @@ impl VectorPlan {
                 Some(slot) => plan.inputs[slot] = input,
                 None if info.ty == Type::Mask => plan.mask = operand.reg(),
                 None => {
-                    plan.result = operand.reg().map(|reg| (reg, is_wide));
+                    plan.result = operand.reg().map(|reg| reg.tuple(info.dwords));
                     plan.inputs[2] = input.filter(|_| info.is_read);
                 }
             }
@@ -103,7 +104,9 @@ impl Input {
 
 impl Machine<'_> {
     pub(super) fn vector(&mut self, next: &Decoded) -> Step {
-        let (inst, plan, mode) = (&next.inst, &next.vector, self.wave.mode);
+        let inst = &next.inst;
+        let plan = &next.vector;
+        let mode = self.wave.mode;
         if plan.moves_lanes {
             self.move_lanes(inst);
             return Ok(());
@@ -119,15 +122,23 @@ impl Machine<'_> {
         let is_plain = plan.plain_in == Some(mode);
         let lanes = if is_plain { self.wave.registers.exec() } else { self.stage_modified(plan, &modifiers) };
 
-        let (registers, Staging { sources: [a, b, c], result }) = (&mut self.wave.registers, &mut *self.staging);
+        let registers = &mut self.wave.registers;
+        let Staging { sources: [a, b, c], result } = &mut *self.staging;
         let [first, second, third] = &plan.inputs;
         let sources = [
             source(first, a, is_plain, registers),
             source(second, b, is_plain, registers),
             source(third, c, is_plain, registers),
         ];
-        let (vcc, saturates, perturb) = (registers.pair(Reg::VCC), inst.mods.clamp, self.perturb);
-        let mut alu = Alu { sources, result, flags: [0; LANES], vcc, mode, saturates, perturb };
+        let mut alu = Alu {
+            sources,
+            result,
+            flags: [0; LANES],
+            vcc: registers.pair(Reg::VCC),
+            mode,
+            saturates: inst.mods.clamp,
+            perturb: self.perturb,
+        };
         alu.operate(inst.opcode, modifiers.processor).ok_or(Cause::Unsupported("this instruction"))?;
         if inst.opcode == Opcode::v_lshl_add_u64
             && let Some(lane) = set_bits(alu.mask() & lanes).next()
@@ -142,12 +153,12 @@ impl Machine<'_> {
                 registers.set_pair(Reg::EXEC, mask);
             }
         }
-        if let Some((reg, is_wide)) = plan.result {
+        if let Some(RegRange { first: reg, dwords }) = plan.result {
             if !is_plain {
                 modifiers.apply_to_result(result, registers.vector(reg));
             }
             registers.write_lanes(reg, &result.low, lanes);
-            if is_wide {
+            if dwords == 2 {
                 registers.write_lanes(reg.plus(1), &result.high, lanes);
             }
         }

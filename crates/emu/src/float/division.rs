@@ -12,7 +12,8 @@ fn step<F: Float>() -> i32 {
 
 /// `v_div_scale`: the scaled `value`, which is one of the other two, and whether the quotient ends up scaled.
 pub(crate) fn scale<F: Float>(value: F, denominator: F, numerator: F) -> (F, bool) {
-    let (d, n) = (denominator.widen(), numerator.widen());
+    let d = denominator.widen();
+    let n = numerator.widen();
     if d == 0.0 || n == 0.0 {
         return (F::invalid(), false);
     }
@@ -20,21 +21,21 @@ pub(crate) fn scale<F: Float>(value: F, denominator: F, numerator: F) -> (F, boo
     let tiny_reciprocal = d.abs() > 1.0 / least_normal;
     let tiny_quotient = (n / d).abs() < least_normal;
     let huge_quotient = numerator.biased_exponent() - denominator.biased_exponent() >= (F::BIAS + 1) / 4 * 3;
-    let only = |operand: F, exponent| (if value == operand { ldexp(value, exponent) } else { value }, true);
-    let both = |exponent| (ldexp(value, exponent), false);
+    let scale_only = |operand: F, exponent| (if value == operand { ldexp(value, exponent) } else { value }, true);
+    let scale_both = |exponent| (ldexp(value, exponent), false);
     let up = step::<F>();
     if huge_quotient {
-        only(denominator, up)
+        scale_only(denominator, up)
     } else if denominator.biased_exponent() == 0 {
-        both(up)
+        scale_both(up)
     } else if tiny_reciprocal && tiny_quotient {
-        only(denominator, -up)
+        scale_only(denominator, -up)
     } else if tiny_reciprocal {
-        both(-up)
+        scale_both(-up)
     } else if tiny_quotient {
-        only(numerator, up)
+        scale_only(numerator, up)
     } else if numerator.biased_exponent() <= F::FRACTION_BITS as i32 + 1 {
-        both(up)
+        scale_both(up)
     } else {
         (value, false)
     }
@@ -48,7 +49,8 @@ pub(crate) fn scaled_fma<F: Float>(a: F, b: F, c: F, scaled: bool) -> F {
     }
     let exponent = if c.biased_exponent() > F::BIAS { step::<F>() } else { -step::<F>() };
     let result = ldexp(sum, exponent);
-    // A denormal result rounds a second time. That goes wrong only from a tie, which the first error then breaks.
+    // Scaling to a denormal rounds a second time. That is wrong only at a tie, which the error of the first rounding
+    // must break.
     let half_unit = ldexp(F::with_bits(1), step::<F>() - 1).widen();
     let second_error = sum.widen() - ldexp(result, -exponent).widen();
     let first_error = a.widen().mul_add(b.widen(), c.widen() - sum.widen());
@@ -60,7 +62,8 @@ pub(crate) fn scaled_fma<F: Float>(a: F, b: F, c: F, scaled: bool) -> F {
 
 /// `v_div_fixup`: the quotient with its sign, or what IEEE 754 prescribes for special operands.
 pub(crate) fn fixup<F: Float>(quotient: F, denominator: F, numerator: F) -> F {
-    let (d, n) = (denominator.widen(), numerator.widen());
+    let d = denominator.widen();
+    let n = numerator.widen();
     let underflows = numerator.biased_exponent() - denominator.biased_exponent() < -(F::BIAS + F::FRACTION_BITS as i32);
     let magnitude = if n.is_nan() {
         return numerator.quieted();
@@ -90,7 +93,8 @@ mod tests {
     fn divide<F: Float>(numerator: F, denominator: F) -> F {
         let (d, _) = scale(denominator, denominator, numerator);
         let (n, scaled) = scale(numerator, denominator, numerator);
-        let (minus_d, one) = (F::nearest(-d.widen()), F::nearest(1.0));
+        let minus_d = F::nearest(-d.widen());
+        let one = F::nearest(1.0);
         let mut reciprocal = F::nearest(1.0 / d.widen()).flushed();
         reciprocal = minus_d.fused(reciprocal, one).fused(reciprocal, reciprocal);
         let mut quotient = F::nearest(n.widen() * reciprocal.widen());
@@ -106,7 +110,8 @@ mod tests {
         let values: Vec<F> = special.into_iter().chain(extreme).chain(random).collect();
         for &n in &values {
             for &d in &values {
-                let (ours, host) = (divide(n, d), n / d);
+                let ours = divide(n, d);
+                let host = n / d;
                 assert!(
                     ours.bits() == host.bits() || (ours.unordered() && host.unordered()),
                     "{n:?} / {d:?}: {ours:?}"

@@ -126,16 +126,16 @@ impl Rounding {
         let kept = magnitude >> dropped;
         let rest = magnitude - (kept << dropped);
         let half = 1 << (dropped - 1);
-        let is_outward = self.direction == if negative { Direction::Down } else { Direction::Up };
-        let steps_out = match self.direction {
+        let is_away_from_zero = self.direction == if negative { Direction::Down } else { Direction::Up };
+        let increments = match self.direction {
             Direction::Nearest => rest > half || rest == half && kept % 2 == 1,
-            _ => is_outward && rest != 0,
+            _ => is_away_from_zero && rest != 0,
         };
 
         // The leading one, and any carry out of the fraction, go into the exponent field.
-        let bits = (((binade + F::BIAS - 1) as u128) << F::FRACTION_BITS) + kept + u128::from(steps_out);
+        let bits = (((binade + F::BIAS - 1) as u128) << F::FRACTION_BITS) + kept + u128::from(increments);
         let infinity = F::nearest(f64::INFINITY).bits();
-        let reaches_infinity = !self.clamps_overflow && (is_outward || self.direction == Direction::Nearest);
+        let reaches_infinity = !self.clamps_overflow && (is_away_from_zero || self.direction == Direction::Nearest);
         let limit = if reaches_infinity { infinity } else { infinity - 1 };
         F::with_bits(bits.min(limit.into()) as u64 | if negative { F::SIGN } else { 0 })
     }
@@ -155,8 +155,10 @@ mod tests {
     fn rounding_to_nearest_agrees_with_the_host() {
         let mut noise = Noise::new(3);
         for round in 0..50_000 {
-            let [a, b, any] = [(); 3].map(|()| f64::from_bits(u64::from(noise.word()) << 32 | u64::from(noise.word())));
-            let c = if round % 2 == 0 { any } else { -a * b };
+            let mut random = || f64::from_bits(u64::from(noise.word()) << 32 | u64::from(noise.word()));
+            let a = random();
+            let b = random();
+            let c = if round % 2 == 0 { random() } else { -a * b };
             let host = a.mul_add(b, c);
             assert!(to(Nearest).fma::<f64>(a, b, c).to_bits() == host.to_bits() || host.is_nan(), "{a} {b} {c}");
         }
@@ -166,9 +168,12 @@ mod tests {
     fn directed_products_enclose_the_true_one() {
         let mut noise = Noise::new(4);
         for _ in 0..50_000 {
-            let [a, b] = [(); 2].map(|()| f32::from_bits(noise.word()));
+            let a = f32::from_bits(noise.word());
+            let b = f32::from_bits(noise.word());
             let exact = a.widen() * b.widen();
-            let [up, down, inward] = [Up, Down, TowardZero].map(|direction| to(direction).multiply(a, b));
+            let up = to(Up).multiply(a, b);
+            let down = to(Down).multiply(a, b);
+            let inward = to(TowardZero).multiply(a, b);
             if exact.is_nan() {
                 assert!(up.is_nan() && down.is_nan() && inward.is_nan());
                 continue;

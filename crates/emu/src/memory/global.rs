@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use crate::fault::{Access, Cause, byte_count};
 use crate::noise::Noise;
 
-/// Each region lies in the middle of its own stretch of this many addresses, so an address names its region.
-const STRETCH: u64 = 1 << 34;
+/// Regions lie this far apart, so that dividing an address by this finds its region.
+const REGION_SPACING: u64 = 1 << 34;
 /// A load may run to the end of a region's last line, because compilers widen aligned loads.
 const LINE: usize = 64;
 
@@ -41,7 +41,7 @@ impl GlobalMemory {
     /// Places a region above 4 GiB, and across a 4 GiB boundary if it is longer than its alignment.
     pub(crate) fn map(&mut self, mut region: Region) -> RegionId {
         let size = region.bytes.len();
-        let middle = (self.regions.len() as u64 + 1) * STRETCH + STRETCH / 2;
+        let middle = (self.regions.len() as u64 + 1) * REGION_SPACING + REGION_SPACING / 2;
         let base = middle - (size as u64 / 2).next_multiple_of(region.alignment);
         region.bytes.extend(Noise::new(base).bytes(size.next_multiple_of(LINE) - size));
         self.regions.push(Mapped { region, base, size });
@@ -71,7 +71,7 @@ impl GlobalMemory {
     }
 
     fn index(address: u64) -> usize {
-        ((address / STRETCH) as usize).wrapping_sub(1)
+        ((address / REGION_SPACING) as usize).wrapping_sub(1)
     }
 
     #[inline]
@@ -80,7 +80,7 @@ impl GlobalMemory {
             let offset = address.checked_sub(mapped.base)? as usize;
             mapped.region.bytes.get(offset..offset + size)
         });
-        found.ok_or_else(|| self.outside(Access::Read, address, size))
+        found.ok_or_else(|| self.out_of_bounds(Access::Read, address, size))
     }
 
     #[inline]
@@ -92,7 +92,7 @@ impl GlobalMemory {
         });
         match found {
             Some(offset) => Ok(&mut self.regions[index].region.bytes[offset..offset + size]),
-            None => Err(self.outside(Access::Write, address, size)),
+            None => Err(self.out_of_bounds(Access::Write, address, size)),
         }
     }
 
@@ -100,11 +100,12 @@ impl GlobalMemory {
     /// compilers update a byte or two by way of the dword around them.
     pub(crate) fn update_dword(&mut self, address: u64, old: u32, new: u32) -> Result<(), Cause> {
         let changed = (4 - (old ^ new).leading_zeros() as usize / 8).max(1);
-        self.write(address, changed).map(|bytes| bytes.copy_from_slice(&new.to_le_bytes()[..changed]))
+        self.write(address, changed)?.copy_from_slice(&new.to_le_bytes()[..changed]);
+        Ok(())
     }
 
     #[cold]
-    fn outside(&self, access: Access, address: u64, size: usize) -> Cause {
+    fn out_of_bounds(&self, access: Access, address: u64, size: usize) -> Cause {
         let place = match self.regions.get(Self::index(address)) {
             Some(Mapped { region, base, size: length }) => match address.wrapping_sub(*base) as i64 {
                 offset if offset >= 0 && offset as usize + size <= *length => {
@@ -118,36 +119,51 @@ impl GlobalMemory {
     }
 }
 
-/// The bytes of global memory that one wave has stored to, as a bit for each byte of each line.
+/// Some bytes of one cache line.
+#[derive(Clone, Copy, Default)]
+struct LineBytes {
+    /// The address divided by [`LINE`].
+    line: u64,
+    /// A bit for each byte.
+    mask: u64,
+}
+
+impl LineBytes {
+    /// What an access of 1 to 64 bytes touches of one or two lines.
+    fn of_access(address: u64, size: usize) -> impl Iterator<Item = Self> {
+        let line = address / LINE as u64;
+        let mask = ((1u128 << size) - 1) << (address % LINE as u64);
+        let first = Self { line, mask: mask as u64 };
+        let second = Self { line: line + 1, mask: (mask >> LINE) as u64 };
+        [first, second].into_iter().filter(|bytes| bytes.mask != 0)
+    }
+}
+
+/// The bytes of global memory that one wave has stored to.
 #[derive(Default)]
 pub(crate) struct StoredBytes {
+    /// The mask of each line.
     lines: FxHashMap<u64, u64>,
-    /// The line of the latest stores and their bytes, not yet in `lines`. Neighbouring lanes mostly share a line.
-    latest: (u64, u64),
+    /// The latest stores, which are not yet in `lines`. Neighbouring lanes mostly share a line, so this saves hashing.
+    latest: LineBytes,
 }
 
 impl StoredBytes {
-    /// The one or two lines that an access of 1 to 64 bytes touches.
-    fn lines(address: u64, size: usize) -> impl Iterator<Item = (u64, u64)> {
-        let line = address / LINE as u64;
-        let mask = ((1u128 << size) - 1) << (address % LINE as u64);
-        [(line, mask as u64), (line + 1, (mask >> LINE) as u64)].into_iter().filter(|&(_, mask)| mask != 0)
-    }
-
     pub(crate) fn insert(&mut self, address: u64, size: usize) {
-        for (line, mask) in Self::lines(address, size) {
-            if line != self.latest.0 {
-                let (line, mask) = std::mem::replace(&mut self.latest, (line, 0));
-                *self.lines.entry(line).or_default() |= mask;
+        for bytes in LineBytes::of_access(address, size) {
+            if bytes.line == self.latest.line {
+                self.latest.mask |= bytes.mask;
+            } else {
+                *self.lines.entry(self.latest.line).or_default() |= self.latest.mask;
+                self.latest = bytes;
             }
-            self.latest.1 |= mask;
         }
     }
 
     /// The address of the first stored byte among these.
     pub(crate) fn first_among(&self, address: u64, size: usize) -> Option<u64> {
-        Self::lines(address, size).find_map(|(line, mask)| {
-            let latest = if line == self.latest.0 { self.latest.1 } else { 0 };
+        LineBytes::of_access(address, size).find_map(|LineBytes { line, mask }| {
+            let latest = if line == self.latest.line { self.latest.mask } else { 0 };
             let common = (self.lines.get(&line).unwrap_or(&0) | latest) & mask;
             (common != 0).then(|| line * LINE as u64 + u64::from(common.trailing_zeros()))
         })

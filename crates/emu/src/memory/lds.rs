@@ -7,7 +7,7 @@ use crate::noise::Noise;
 
 /// Who makes an access: a wave, and how many instructions it has executed.
 ///
-/// There is one for each byte, so it keeps only the low bits of the count.
+/// Each byte of LDS has one, so to stay small it keeps only the low bits of the count.
 #[derive(Clone, Copy)]
 pub(crate) struct Stamp(u32);
 
@@ -29,11 +29,18 @@ impl Stamp {
     }
 }
 
+/// The accesses that a wave did not wait for before a barrier.
+pub(crate) struct UnfinishedAccesses {
+    pub wave: u32,
+    /// The steps of the wave that made them.
+    pub steps: Range<u64>,
+}
+
 pub(crate) struct Lds {
     bytes: Vec<u8>,
     last_stores: Vec<Stamp>,
-    /// For each wave that had accesses in flight at the last barrier, the steps that made them.
-    in_flight: Vec<(u32, Range<u64>)>,
+    /// What was in flight at the last barrier.
+    in_flight: Vec<UnfinishedAccesses>,
 }
 
 impl Lds {
@@ -41,7 +48,7 @@ impl Lds {
         Self { bytes: noise.bytes(size), last_stores: vec![Stamp::new(0, 0); size], in_flight: Vec::new() }
     }
 
-    pub(crate) fn pass_barrier(&mut self, in_flight: impl Iterator<Item = (u32, Range<u64>)>) {
+    pub(crate) fn pass_barrier(&mut self, in_flight: impl Iterator<Item = UnfinishedAccesses>) {
         self.in_flight.clear();
         self.in_flight.extend(in_flight);
     }
@@ -57,16 +64,16 @@ impl Lds {
     pub(crate) fn read(&self, offset: u32, size: usize, reader: Stamp) -> Result<&[u8], Cause> {
         let range = self.range(Access::Read, offset, size)?;
         if !self.in_flight.is_empty() {
-            self.check_settled(range.clone(), reader)?;
+            self.check_stores_finished(range.clone(), reader)?;
         }
         Ok(&self.bytes[range])
     }
 
     #[cold]
-    fn check_settled(&self, range: Range<usize>, reader: Stamp) -> Result<(), Cause> {
-        for (wave, steps) in self.in_flight.iter().filter(|(wave, _)| *wave != reader.wave()) {
-            let unsettled = |store: &Stamp| store.is_among(*wave, steps);
-            if let Some(byte) = self.last_stores[range.clone()].iter().position(unsettled) {
+    fn check_stores_finished(&self, range: Range<usize>, reader: Stamp) -> Result<(), Cause> {
+        for UnfinishedAccesses { wave, steps } in self.in_flight.iter().filter(|other| other.wave != reader.wave()) {
+            let is_unfinished = |store: &Stamp| store.is_among(*wave, steps);
+            if let Some(byte) = self.last_stores[range.clone()].iter().position(is_unfinished) {
                 return Err(Cause::PendingLdsStore { offset: (range.start + byte) as u32, wave: *wave });
             }
         }

@@ -33,7 +33,7 @@ impl Scratch {
         SCRATCH_BASE + u64::from(self.wave_offset)
     }
 
-    /// The offset within each lane's bytes that an interleaved address for the whole wave stands for.
+    /// Turns an address in the wave's interleaved scratch into an offset within each lane's bytes.
     pub(crate) fn lane_offset(&self, wave_address: u64) -> Option<u32> {
         let distance = wave_address.checked_sub(self.address())?;
         (distance % (4 * LANES as u64) == 0 && distance <= self.bytes.len() as u64)

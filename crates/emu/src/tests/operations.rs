@@ -17,12 +17,6 @@ fn halves(low: f32, high: f32) -> u64 {
     [high, low].iter().fold(0, |bits, value| bits << 16 | u64::from(half::f16::from_f32(*value).to_bits()))
 }
 
-fn mods(change: impl Fn(&mut Modifiers)) -> Modifiers {
-    let mut mods = Modifiers::default();
-    change(&mut mods);
-    mods
-}
-
 /// An instruction with a register of its own for each operand, and VCC for its masks.
 fn on_registers(opcode: Opcode) -> Inst {
     let is_vector = opcode.row().format.is_valu();
@@ -38,7 +32,7 @@ fn on_registers(opcode: Opcode) -> Inst {
     Inst::new(opcode, &(0..).zip(opcode.row().operands()).map(operand).collect::<Vec<_>>())
 }
 
-impl Rig {
+impl TestKernel {
     /// The first result in lane 0, and the carry or SCC, of an instruction that is given these sources.
     #[track_caller]
     fn evaluate(&mut self, mut inst: Inst, sources: &[u64]) -> (u64, bool) {
@@ -58,13 +52,8 @@ impl Rig {
         }
         let registers = self.passes(&[code, vec![inst]].concat()).registers;
         let lane_0 = |reg| u64::from(registers.values(reg).unwrap()[0]);
-        let result = inst
-            .range(0)
-            .unwrap()
-            .regs()
-            .collect::<Vec<_>>()
-            .into_iter()
-            .rfold(0, |bits, reg| bits << 32 | lane_0(reg));
+        let result_registers = inst.range(0).unwrap().regs().enumerate();
+        let result = result_registers.map(|(dword, reg)| lane_0(reg) << (32 * dword)).sum();
         (result, lane_0(if row.format.is_valu() { Reg::VCC } else { Reg::SCC }) & 1 != 0)
     }
 
@@ -83,7 +72,7 @@ fn every_alu_instruction_has_an_operation() {
     for &opcode in Opcode::ALL.iter().filter(|opcode| is_alu(opcode.row().format)) {
         let processor = PROCESSORS.iter().rfind(|processor| processor.supports(opcode)).unwrap();
         if let Err(Error::Fault(fault)) =
-            Rig::new(processor.name).run(&[op(s_mov_b32, [M0, c(0)]), op(s_nop, [c(0)]), on_registers(opcode)])
+            TestKernel::new(processor.name).run(&[op(s_mov_b32, [M0, c(0)]), op(s_nop, [c(0)]), on_registers(opcode)])
         {
             assert_ne!(fault.cause, Cause::Unsupported("this instruction"), "{opcode:?}");
         }
@@ -115,15 +104,15 @@ fn scalar_results_and_scc() {
         (s_andn2_saveexec_b64, &[5], u64::MAX, false),
     ];
     for &(opcode, sources, value, scc) in cases {
-        assert_eq!(Rig::new("gfx900").evaluate(on_registers(opcode), sources), (value, scc), "{opcode:?}");
+        assert_eq!(TestKernel::new("gfx900").evaluate(on_registers(opcode), sources), (value, scc), "{opcode:?}");
     }
-    let compare = |opcode| Rig::new("gfx900").evaluate(on_registers(opcode), &[NEG_1, 0xffff]).1;
+    let compare = |opcode| TestKernel::new("gfx900").evaluate(on_registers(opcode), &[NEG_1, 0xffff]).1;
     assert_eq!([s_cmpk_eq_i32, s_cmpk_eq_u32].map(compare), [true, false]);
 }
 
 #[test]
 fn vector_integers() {
-    Rig::new("gfx906").check(
+    TestKernel::new("gfx906").check(
         Modifiers::default(),
         &[
             (v_bfe_i32, &[0x80, 4, 4], NEG_1 - 7),
@@ -149,15 +138,15 @@ fn vector_integers() {
             (v_cndmask_b32, &[1, 2, 1], 2),
         ],
     );
-    let carry = |opcode, sources: &[u64]| Rig::new("gfx900").evaluate(on_registers(opcode), sources);
+    let carry = |opcode, sources: &[u64]| TestKernel::new("gfx900").evaluate(on_registers(opcode), sources);
     assert_eq!(carry(v_addc_co_u32, &[NEG_1, 0, 1]), (0, true));
     assert_eq!(carry(v_mad_u64_u32, &[1, 1, u64::MAX]), (0, true));
 }
 
 #[test]
 fn clamp_saturates() {
-    Rig::new("gfx900").check(
-        mods(|mods| mods.clamp = true),
+    TestKernel::new("gfx900").check(
+        Modifiers { clamp: true, ..Modifiers::default() },
         &[
             (v_add_u32, &[NEG_1, 2], NEG_1),
             (v_sub_co_u32, &[1, 2], 0),
@@ -173,7 +162,7 @@ fn clamp_saturates() {
 #[test]
 fn vector_floats() {
     let near_one = f(1.0 + 2f32.powi(-12));
-    Rig::new("gfx900").check(
+    TestKernel::new("gfx900").check(
         Modifiers::default(),
         &[
             (v_fma_f32, &[near_one, near_one, f(-1.0)], f(2f32.powi(-11) + 2f32.powi(-24))),
@@ -195,8 +184,8 @@ fn vector_floats() {
             (v_cubeid_f32, &[f(1.0), f(-3.0), f(2.0)], f(3.0)),
         ],
     );
-    let negated_magnitude = mods(|mods| (mods.abs, mods.neg) = (1, 3));
-    Rig::new("gfx900")
+    let negated_magnitude = Modifiers { abs: 1, neg: 3, ..Modifiers::default() };
+    TestKernel::new("gfx900")
         .check(negated_magnitude, &[(v_add_f64, &[(-1.0f64).to_bits(), 2f64.to_bits()], (-3f64).to_bits())]);
 }
 
@@ -204,9 +193,9 @@ fn vector_floats() {
 fn denormal_modes_are_honoured() {
     let least_normal = 0x80_0000;
     for (flush_inputs, flush_results) in [(false, false), (false, true), (true, false), (true, true)] {
-        let mut rig = Rig::new("gfx900");
-        rig.entry.descriptor.set(Field::DENORMALS_32, Denormals { flush_inputs, flush_results }.bits());
-        rig.check(
+        let mut kernel = TestKernel::new("gfx900");
+        kernel.entry.descriptor.set(Field::DENORMALS_32, Denormals { flush_inputs, flush_results }.bits());
+        kernel.check(
             Modifiers::default(),
             &[
                 (v_add_f32, &[1, least_normal], least_normal + u64::from(!flush_inputs)),
@@ -218,29 +207,30 @@ fn denormal_modes_are_honoured() {
         );
     }
     for (processor, expected) in [("gfx803", 1), ("gfx900", 0)] {
-        let mut rig = Rig::new(processor);
-        rig.entry.descriptor.set(Field::DENORMALS_32, Denormals::FLUSH.bits());
-        rig.check(Modifiers::default(), &[(v_max_f32, &[1, 1], expected)]);
+        let mut kernel = TestKernel::new(processor);
+        kernel.entry.descriptor.set(Field::DENORMALS_32, Denormals::FLUSH.bits());
+        kernel.check(Modifiers::default(), &[(v_max_f32, &[1, 1], expected)]);
     }
-    let flush = op(s_setreg_imm32_b32, [c(0x901), c(0)]);
-    assert_eq!(Rig::new("gfx803").values(v(2), &[flush, op(v_add_f32, [v(2), c(1), c(1)])])[0], 0);
+    let flush = op(s_setreg_imm32_b32, [hwreg(HardwareRegister::MODE, 4, 2), c(0)]);
+    assert_eq!(TestKernel::new("gfx803").values(v(2), &[flush, op(v_add_f32, [v(2), c(1), c(1)])])[0], 0);
 }
 
 #[test]
 fn omod_works_only_without_ieee_mode_and_denormals() {
-    let (mut rig, doubled) = (Rig::new("gfx900"), mods(|mods| mods.omod = Omod::Mul2));
-    rig.entry.descriptor.set(Field::DENORMALS_32, Denormals::FLUSH.bits());
-    rig.check(doubled, &[(v_add_f32, &[f(1.0), f(2.0)], f(3.0))]);
-    rig.entry.descriptor.set(Field::IEEE, 0);
-    rig.check(doubled, &[(v_add_f32, &[f(1.0), f(2.0)], f(6.0))]);
+    let mut kernel = TestKernel::new("gfx900");
+    let doubled = Modifiers { omod: Omod::Mul2, ..Modifiers::default() };
+    kernel.entry.descriptor.set(Field::DENORMALS_32, Denormals::FLUSH.bits());
+    kernel.check(doubled, &[(v_add_f32, &[f(1.0), f(2.0)], f(3.0))]);
+    kernel.entry.descriptor.set(Field::IEEE, 0);
+    kernel.check(doubled, &[(v_add_f32, &[f(1.0), f(2.0)], f(6.0))]);
 }
 
 #[test]
 fn perturbing_moves_approximate_results_only() {
-    let mut rig = Rig::new("gfx900");
-    rig.check(Modifiers::default(), &[(v_rcp_f32, &[f(3.0)], 0x3eaa_aaab)]);
-    rig.launch.perturb = true;
-    rig.check(
+    let mut kernel = TestKernel::new("gfx900");
+    kernel.check(Modifiers::default(), &[(v_rcp_f32, &[f(3.0)], 0x3eaa_aaab)]);
+    kernel.launch.perturb = true;
+    kernel.check(
         Modifiers::default(),
         &[(v_rcp_f32, &[f(3.0)], 0x3eaa_aaaa), (v_mul_f32, &[f(0.1), f(3.0)], f(0.1 * 3.0))],
     );
@@ -248,8 +238,8 @@ fn perturbing_moves_approximate_results_only() {
 
 #[test]
 fn halves_of_registers() {
-    let mut rig = Rig::new("gfx900");
-    rig.check(
+    let mut kernel = TestKernel::new("gfx900");
+    kernel.check(
         Modifiers::default(),
         &[
             (v_add_u16, &[0x1_0001, 2], 3),
@@ -259,18 +249,20 @@ fn halves_of_registers() {
             (v_mad_mixhi_f16, &[f(2.0), f(3.0), f(1.0)], halves(0.0, 7.0) | 0xbbbb),
         ],
     );
-    rig.check(mods(|mods| mods.op_sel = 0b1001), &[(v_mad_u16, &[0x5_0002, 3, 4], 0x0013_bbbb)]);
-    let swapped = mods(|mods| (mods.op_sel, mods.op_sel_hi, mods.neg_hi) = (1, Some(2), 2));
-    rig.check(swapped, &[(v_pk_add_f16, &[halves(1.0, 2.0), halves(4.0, 8.0)], halves(6.0, -7.0))]);
-    let mixed = mods(|mods| (mods.op_sel, mods.op_sel_hi, mods.neg) = (2, Some(3), 1));
-    rig.check(mixed, &[(v_mad_mix_f32, &[halves(2.0, 0.0), halves(0.0, 3.0), f(0.5)], f(-5.5))]);
+    kernel.check(Modifiers { op_sel: 0b1001, ..Modifiers::default() }, &[(v_mad_u16, &[0x5_0002, 3, 4], 0x0013_bbbb)]);
+    let swapped = Modifiers { op_sel: 1, op_sel_hi: Some(2), neg_hi: 2, ..Modifiers::default() };
+    kernel.check(swapped, &[(v_pk_add_f16, &[halves(1.0, 2.0), halves(4.0, 8.0)], halves(6.0, -7.0))]);
+    let mixed = Modifiers { op_sel: 2, op_sel_hi: Some(3), neg: 1, ..Modifiers::default() };
+    kernel.check(mixed, &[(v_mad_mix_f32, &[halves(2.0, 0.0), halves(0.0, 3.0), f(0.5)], f(-5.5))]);
 }
 
 #[test]
 fn pairs_of_floats_and_other_cdna_arithmetic() {
-    let (mut rig, pair) = (Rig::new("gfx942"), |low, high| f(high) << 32 | f(low));
-    let (a, b) = (pair(1.0, 2.0), pair(4.0, 8.0));
-    rig.check(
+    let mut kernel = TestKernel::new("gfx942");
+    let pair = |low, high| f(high) << 32 | f(low);
+    let a = pair(1.0, 2.0);
+    let b = pair(4.0, 8.0);
+    kernel.check(
         Modifiers::default(),
         &[
             (v_pk_fma_f32, &[a, b, a], pair(5.0, 18.0)),
@@ -284,16 +276,16 @@ fn pairs_of_floats_and_other_cdna_arithmetic() {
             (v_dot2c_i32_i16, &[0x0002_ffff, 0x0005_0003], OLD + 7),
         ],
     );
-    let swapped = mods(|mods| (mods.op_sel, mods.op_sel_hi, mods.neg, mods.neg_hi) = (1, Some(2), 1, 2));
-    rig.check(swapped, &[(v_pk_add_f32, &[a, b], pair(2.0, -7.0))]);
-    rig.check(mods(|mods| mods.op_sel = 3), &[(v_pk_mov_b32, &[a, b], pair(2.0, 8.0))]);
+    let swapped = Modifiers { op_sel: 1, op_sel_hi: Some(2), neg: 1, neg_hi: 2, ..Modifiers::default() };
+    kernel.check(swapped, &[(v_pk_add_f32, &[a, b], pair(2.0, -7.0))]);
+    kernel.check(Modifiers { op_sel: 3, ..Modifiers::default() }, &[(v_pk_mov_b32, &[a, b], pair(2.0, 8.0))]);
 }
 
 #[test]
 fn sdwa_selects_and_places_parts() {
     let add = |dst_sel, dst_unused, sext| {
         let form = Form::Sdwa(Sdwa { dst_sel, dst_unused, src_sel: [Select::Byte2, Select::Word1], sext });
-        Rig::new("gfx900").evaluate(Inst { form, ..on_registers(v_add_u32) }, &[0x00f0_0000, 0x0001_0000]).0
+        TestKernel::new("gfx900").evaluate(Inst { form, ..on_registers(v_add_u32) }, &[0x00f0_0000, 0x0001_0000]).0
     };
     assert_eq!(add(Select::Dword, Unused::Pad, 0), 0xf1);
     assert_eq!(add(Select::Dword, Unused::Pad, 1), 0xffff_fff1);
@@ -306,7 +298,7 @@ fn sdwa_selects_and_places_parts() {
 fn dpp_reads_other_lanes() {
     let moved = |control, row_mask, bound_ctrl| {
         let form = Form::Dpp(Dpp { control, row_mask, bank_mask: 15, bound_ctrl });
-        Rig::new("gfx803").values(v(1), &[Inst { form, ..op(v_mov_b32, [v(1), v(0)]) }])
+        TestKernel::new("gfx803").values(v(1), &[Inst { form, ..op(v_mov_b32, [v(1), v(0)]) }])
     };
     assert_eq!(moved(DppControl::RowShr(1), 15, false)[15..19], [14, 64, 16, 17]);
     assert_eq!(moved(DppControl::RowShr(1), 15, true)[15..19], [14, 0, 16, 17]);
@@ -320,7 +312,7 @@ fn dpp_masks_and_inactive_sources() {
     let moved = |exec, control, bank_mask, bound_ctrl| {
         let form = Form::Dpp(Dpp { control, row_mask: 15, bank_mask, bound_ctrl });
         let code = [op(s_mov_b32, [EXEC, c(exec)]), op(s_nop, [c(0)]), Inst { form, ..op(v_mov_b32, [v(1), v(0)]) }];
-        Rig::new("gfx90a").values(v(1), &code)
+        TestKernel::new("gfx90a").values(v(1), &code)
     };
     assert_eq!(moved(0b1011, DppControl::RowShl(1), 15, false)[..4], [1, 4, 8, 12]);
     assert_eq!(moved(0b1011, DppControl::RowShl(1), 15, true)[..4], [1, 0, 8, 0]);
@@ -330,29 +322,30 @@ fn dpp_masks_and_inactive_sources() {
 
 #[test]
 fn exec_masks_writes_and_comparisons() {
-    let mut rig = Rig::new("gfx900");
+    let mut kernel = TestKernel::new("gfx900");
     let narrow = op(s_mov_b64, [EXEC, c(6)]);
-    assert_eq!(rig.values(v(1), &[narrow, op(v_mov_b32, [v(1), c(9)])])[..4], [0, 9, 9, 12]);
-    assert_eq!(rig.values(s(12), &[narrow, op(v_cmp_ne_u32, [s(12), v(0), c(2)])]), [2]);
-    assert_eq!(rig.values(s(12), &[narrow, op(v_readfirstlane_b32, [s(12), v(1)])]), [4]);
-    assert_eq!(rig.values(v(1), &[narrow, op(v_writelane_b32, [v(1), c(9), c(3)])])[..4], [0, 4, 8, 9]);
+    assert_eq!(kernel.values(v(1), &[narrow, op(v_mov_b32, [v(1), c(9)])])[..4], [0, 9, 9, 12]);
+    assert_eq!(kernel.values(s(12), &[narrow, op(v_cmp_ne_u32, [s(12), v(0), c(2)])]), [2]);
+    assert_eq!(kernel.values(s(12), &[narrow, op(v_readfirstlane_b32, [s(12), v(1)])]), [4]);
+    assert_eq!(kernel.values(v(1), &[narrow, op(v_writelane_b32, [v(1), c(9), c(3)])])[..4], [0, 4, 8, 9]);
     let count = [op(v_mbcnt_lo_u32_b32, [v(2), c(5), c(0)]), op(v_mbcnt_hi_u32_b32, [v(2), c(1), v(2)])];
-    let counts = rig.values(v(2), &count);
+    let counts = kernel.values(v(2), &count);
     assert_eq!([0, 1, 3, 32, 33].map(|lane| counts[lane]), [0, 1, 2, 2, 3]);
 }
 
 #[test]
 fn registers_can_be_indexed() {
     let relative = [op(s_mov_b32, [M0, c(3)]), op(v_movreld_b32, [v(2), c(7)])];
-    assert_eq!(Rig::new("gfx803").values(v(5), &relative)[0], 7);
-    let (source_only, off) = (op(s_set_gpr_idx_on, [c(1), c(1)]), op(s_set_gpr_idx_off, []));
+    assert_eq!(TestKernel::new("gfx803").values(v(5), &relative)[0], 7);
+    let source_only = op(s_set_gpr_idx_on, [c(1), c(1)]);
+    let off = op(s_set_gpr_idx_off, []);
     let code = [source_only, op(v_mov_b32, [v(2), v(0)]), off, op(v_add_u32, [v(2), v(0), v(2)])];
-    assert_eq!(Rig::new("gfx900").values(v(2), &code)[..3], [0, 5, 10]);
+    assert_eq!(TestKernel::new("gfx900").values(v(2), &code)[..3], [0, 5, 10]);
 }
 
 #[test]
 fn masks_are_spread_and_gathered() {
-    Rig::new("gfx900").check(
+    TestKernel::new("gfx900").check(
         Modifiers::default(),
         &[
             (s_quadmask_b32, &[0x8000_0310], 0x86),
@@ -361,7 +354,7 @@ fn masks_are_spread_and_gathered() {
         ],
     );
     let logarithms: [(_, &[u64], _); 2] = [(v_log_clamp_f32, &[0], f(f32::MIN)), (v_log_clamp_f32, &[f(8.0)], f(3.0))];
-    Rig::new("gfx700").check(Modifiers::default(), &logarithms);
+    TestKernel::new("gfx700").check(Modifiers::default(), &logarithms);
 }
 
 #[test]
@@ -370,13 +363,16 @@ fn four_masked_sums_take_four_windows() {
     let mut code =
         inputs.map(|(number, bits)| Inst { form: Form::Native, ..op(v_mov_b32, [v(number), c(bits)]) }).to_vec();
     code.push(op(v_mqsad_u32_u8, [v(12), v(2), v(4), v(8)]));
-    assert_eq!([12, 13, 14, 15].map(|number| Rig::new("gfx803").values(v(number), &code)[0]), [102, 204, 306, 7]);
+    assert_eq!(
+        [12, 13, 14, 15].map(|number| TestKernel::new("gfx803").values(v(number), &code)[0]),
+        [102, 204, 306, 7]
+    );
 }
 
 #[test]
 fn eight_bit_floats_go_to_and_from_parts_of_a_register() {
-    let mut rig = Rig::new("gfx942");
-    rig.check(
+    let mut kernel = TestKernel::new("gfx942");
+    kernel.check(
         Modifiers::default(),
         &[
             (v_cvt_pk_fp8_f32, &[f(1.0), f(-2.0)], 0xaaaa_c840),
@@ -385,19 +381,25 @@ fn eight_bit_floats_go_to_and_from_parts_of_a_register() {
             (v_cvt_sr_fp8_f32, &[f(1.0625), 0x7fff_ffff], 0xaaaa_bb40),
         ],
     );
-    rig.check(mods(|mods| mods.op_sel = 0b1000), &[(v_cvt_pk_bf8_f32, &[f(1.0), f(-2.0)], 0xc440_bbbb)]);
-    rig.check(mods(|mods| mods.op_sel = 0b0100), &[(v_cvt_sr_fp8_f32, &[f(1.0625), 0x8000_0000], 0xaaaa_41bb)]);
+    kernel.check(
+        Modifiers { op_sel: 0b1000, ..Modifiers::default() },
+        &[(v_cvt_pk_bf8_f32, &[f(1.0), f(-2.0)], 0xc440_bbbb)],
+    );
+    kernel.check(
+        Modifiers { op_sel: 0b0100, ..Modifiers::default() },
+        &[(v_cvt_sr_fp8_f32, &[f(1.0625), 0x8000_0000], 0xaaaa_41bb)],
+    );
     let form = Form::Sdwa(Sdwa { src_sel: [Select::Word1, Select::Dword], ..Sdwa::default() });
-    assert_eq!(rig.evaluate(Inst { form, ..on_registers(v_cvt_pk_f32_fp8) }, &[0x0048_ffff]).0, f(2.0));
+    assert_eq!(kernel.evaluate(Inst { form, ..on_registers(v_cvt_pk_f32_fp8) }, &[0x0048_ffff]).0, f(2.0));
 }
 
 #[test]
 fn each_width_follows_its_rounding_mode() {
     const UP_32_DOWN_16_64: u32 = 0b1001;
-    let mut rig = Rig::new("gfx906");
-    let modes = rig.entry.descriptor.get(Field::FLOAT_MODE);
-    rig.entry.descriptor.set(Field::FLOAT_MODE, modes | UP_32_DOWN_16_64);
-    rig.check(
+    let mut kernel = TestKernel::new("gfx906");
+    let modes = kernel.entry.descriptor.get(Field::FLOAT_MODE);
+    kernel.entry.descriptor.set(Field::FLOAT_MODE, modes | UP_32_DOWN_16_64);
+    kernel.check(
         Modifiers::default(),
         &[
             (v_add_f32, &[f(1.0), f(1e-30)], f(1.0) + 1),
@@ -410,7 +412,7 @@ fn each_width_follows_its_rounding_mode() {
             (v_pk_add_f16, &[halves(1.0, -1.0), halves(-1e-6, -1e-6)], 0xbc01_3bff),
         ],
     );
-    assert_eq!(rig.fault(&[on_registers(v_div_fixup_f32)]).cause, Cause::UnsupportedRounding("round up"));
+    assert_eq!(kernel.fault(&[on_registers(v_div_fixup_f32)]).cause, Cause::UnsupportedRounding("round up"));
 }
 
 #[test]
@@ -418,14 +420,14 @@ fn setreg_changes_the_mode_from_then_on() {
     let set_mode =
         |offset, width, value| op(s_setreg_imm32_b32, [hwreg(HardwareRegister::MODE, offset, width), c(value)]);
     let literal = |opcode, bits| Inst { form: Form::Native, ..op(opcode, [v(2), c(bits)]) };
-    let mut rig = Rig::new("gfx900");
+    let mut kernel = TestKernel::new("gfx900");
     let convert = literal(v_cvt_f32_u32, u32::MAX);
-    assert_eq!(rig.values(v(2), &[convert])[0], 0x4f80_0000);
-    assert_eq!(rig.values(v(2), &[set_mode(0, 2, 3), convert])[0], 0x4f7f_ffff);
-    assert_eq!(rig.values(v(2), &[set_mode(23, 1, 1), literal(v_cvt_f16_f32, 1e9f32.to_bits())])[0], 0x7bff);
-    assert_eq!(rig.values(v(2), &[set_mode(4, 2, 0), op(v_add_f32, [v(2), c(1), c(1)])])[0], 0);
+    assert_eq!(kernel.values(v(2), &[convert])[0], 0x4f80_0000);
+    assert_eq!(kernel.values(v(2), &[set_mode(0, 2, 3), convert])[0], 0x4f7f_ffff);
+    assert_eq!(kernel.values(v(2), &[set_mode(23, 1, 1), literal(v_cvt_f16_f32, 1e9f32.to_bits())])[0], 0x7bff);
+    assert_eq!(kernel.values(v(2), &[set_mode(4, 2, 0), op(v_add_f32, [v(2), c(1), c(1)])])[0], 0);
     let read = [set_mode(0, 2, 3), op(s_nop, [c(1)]), op(s_getreg_b32, [s(12), hwreg(HardwareRegister::MODE, 0, 8)])];
-    assert_eq!(rig.values(s(12), &read), [0xf3]);
+    assert_eq!(kernel.values(s(12), &read), [0xf3]);
 }
 
 #[test]
@@ -433,11 +435,11 @@ fn exception_flags_are_plain_state() {
     let flags = |offset, width| hwreg(HardwareRegister::TRAP_STATUS, offset, width);
     let read = op(s_getreg_b32, [s(12), flags(0, 5)]);
     let write = |field| op(s_setreg_imm32_b32, [field, c(0b1101)]);
-    let mut rig = Rig::new("gfx900");
+    let mut kernel = TestKernel::new("gfx900");
     let divide_by_zero = op(v_rcp_f32, [v(2), c(0)]);
-    assert_eq!(rig.values(s(12), &[divide_by_zero, read]), [0]);
-    assert_eq!(rig.values(s(12), &[write(flags(1, 3)), op(s_nop, [c(1)]), read]), [0b1010]);
-    assert_eq!(rig.fault(&[write(flags(0, 6))]).cause, Cause::Unsupported("writing this hardware register"));
+    assert_eq!(kernel.values(s(12), &[divide_by_zero, read]), [0]);
+    assert_eq!(kernel.values(s(12), &[write(flags(1, 3)), op(s_nop, [c(1)]), read]), [0b1010]);
+    assert_eq!(kernel.fault(&[write(flags(0, 6))]).cause, Cause::Unsupported("writing this hardware register"));
     let read_beyond = op(s_getreg_b32, [s(12), flags(5, 1)]);
-    assert_eq!(rig.fault(&[read_beyond]).cause, Cause::Unsupported("reading this hardware register"));
+    assert_eq!(kernel.fault(&[read_beyond]).cause, Cause::Unsupported("reading this hardware register"));
 }

@@ -123,7 +123,9 @@ fn scans_across_a_wave_agree_with_lane_order() {
 /// Checks a division of `size`-byte numbers on scattered bit patterns, with and without perturbed reciprocals.
 fn check_division(
     processor: &str,
-    [ty, divide, denormals]: [&str; 3],
+    ty: &str,
+    divide: &str,
+    denormals: &str,
     size: usize,
     expected: impl Fn(u64, u64) -> Option<u64>,
 ) {
@@ -158,10 +160,10 @@ fn divisions_are_exact() {
     let double =
         |a, b| Some(f64::from_bits(a) / f64::from_bits(b)).filter(|quotient| !quotient.is_nan()).map(f64::to_bits);
     for processor in ["gfx700", "gfx803", "gfx900", "gfx942"] {
-        check_division(processor, ["float", "fdiv", "ieee"], 4, single(|value| value));
-        check_division(processor, ["float", "fdiv", "preserve-sign"], 4, single(flushed));
-        check_division(processor, ["double", "fdiv", "ieee"], 8, double);
-        check_division(processor, ["i32", "udiv", "ieee"], 4, u64::checked_div);
-        check_division(processor, ["i64", "udiv", "ieee"], 8, u64::checked_div);
+        check_division(processor, "float", "fdiv", "ieee", 4, single(|value| value));
+        check_division(processor, "float", "fdiv", "preserve-sign", 4, single(flushed));
+        check_division(processor, "double", "fdiv", "ieee", 8, double);
+        check_division(processor, "i32", "udiv", "ieee", 4, u64::checked_div);
+        check_division(processor, "i64", "udiv", "ieee", 8, u64::checked_div);
     }
 }

@@ -1,33 +1,40 @@
-//! Seeded random instructions: guesses of all kinds, of which those that pass the check are kept.
+//! Seeded random instructions. Candidates of all kinds are generated, and those that pass the check are kept.
 
 use fastrand::Rng;
 use wavelift_isa::*;
 
 /// Up to `count` legal instructions for each form of each row that the processor has.
 pub fn legal_instructions(processor: &Processor, count: usize) -> Vec<Inst> {
-    let mut guesser = Guesser { rng: Rng::with_seed(processor.elf_mach.into()), processor };
+    let mut generator = Generator { rng: Rng::with_seed(processor.elf_mach.into()), processor };
     let mut all = Vec::new();
     for &opcode in Opcode::ALL {
         let row = opcode.row();
         let Some((format, _)) = row.encoding(processor) else { continue };
         let extends = |feature| row.has_extended_forms && format != Format::Vop3 && processor.has(feature);
-        let forms: [(bool, FormGuess); 4] = [
-            (format != Format::Vop3, |_| Form::Native),
-            (format == Format::Vop3 || row.has_vop3_form, |_| Form::Vop3),
-            (extends(Feature::Sdwa) && (!row.operands()[0].is_read || processor.generation == Generation::Gfx8), sdwa),
-            (extends(Feature::Dpp) && row.has_dpp_form(), dpp),
-        ];
-        for (_, form) in forms.into_iter().filter(|(exists, _)| *exists) {
+        let mut forms: Vec<FormGenerator> = Vec::new();
+        if format != Format::Vop3 {
+            forms.push(|_| Form::Native);
+        }
+        if format == Format::Vop3 || row.has_vop3_form {
+            forms.push(|_| Form::Vop3);
+        }
+        if extends(Feature::Sdwa) && (!row.operands()[0].is_read || processor.generation == Generation::Gfx8) {
+            forms.push(sdwa);
+        }
+        if extends(Feature::Dpp) && row.has_dpp_form() {
+            forms.push(dpp);
+        }
+        for form in forms {
             let before = all.len();
-            let guesses = (0..20_000).map(|_| guesser.guess(opcode, form));
-            all.extend(guesses.filter(|inst| inst.check(processor).is_ok()).take(count));
+            let candidates = (0..20_000).map(|_| generator.candidate(opcode, form));
+            all.extend(candidates.filter(|inst| inst.check(processor).is_ok()).take(count));
             assert!(all.len() > before, "no legal {opcode:?} in some form on {}", processor.name);
         }
     }
     all
 }
 
-type FormGuess = fn(&mut Rng) -> Form;
+type FormGenerator = fn(&mut Rng) -> Form;
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
@@ -52,13 +59,13 @@ fn dpp(rng: &mut Rng) -> Form {
     Form::Dpp(Dpp { control, row_mask: rng.u8(..16), bank_mask: rng.u8(..16), bound_ctrl: rng.bool() })
 }
 
-struct Guesser<'a> {
+struct Generator<'a> {
     rng: Rng,
     processor: &'a Processor,
 }
 
-impl Guesser<'_> {
-    fn guess(&mut self, opcode: Opcode, form: FormGuess) -> Inst {
+impl Generator<'_> {
+    fn candidate(&mut self, opcode: Opcode, form: FormGenerator) -> Inst {
         let mut inst = Inst { form: form(&mut self.rng), ..Inst::new(opcode, &[]) };
         for (operand, info) in inst.operands.iter_mut().zip(opcode.row().operands()) {
             *operand = self.operand(info);
@@ -132,10 +139,16 @@ impl Guesser<'_> {
     fn memory_modifiers(&mut self) -> Modifiers {
         let rng = &mut self.rng;
         let limit = pick(rng, &[0, 256, 1024, 4096, 0x10000, 0x10_0000]);
-        let mut flag = || sometimes(rng, |_| true);
-        let (glc, slc, sc1, offen, idxen, addr64) = (flag(), flag(), flag(), flag(), flag(), flag());
-        let offset = pick(rng, &[limit, limit - 1, limit - 4, -limit, -limit - 1, limit / 7]);
-        let offset1 = sometimes(rng, |rng| rng.u8(..));
-        Modifiers { offset, offset1, glc, slc, sc1, offen, idxen, addr64, ..Modifiers::default() }
+        Modifiers {
+            glc: sometimes(rng, |_| true),
+            slc: sometimes(rng, |_| true),
+            sc1: sometimes(rng, |_| true),
+            offen: sometimes(rng, |_| true),
+            idxen: sometimes(rng, |_| true),
+            addr64: sometimes(rng, |_| true),
+            offset: pick(rng, &[limit, limit - 1, limit - 4, -limit, -limit - 1, limit / 7]),
+            offset1: sometimes(rng, |rng| rng.u8(..)),
+            ..Modifiers::default()
+        }
     }
 }

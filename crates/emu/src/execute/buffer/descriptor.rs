@@ -95,33 +95,35 @@ impl Descriptor {
     }
 
     /// The distance from the base plus the scalar offset, or `None` for an access that is out of range.
-    pub(super) fn locate(&self, at: &Position, generation: Generation) -> Result<Option<u64>, Cause> {
-        let lane = if self.adds_lane() { at.lane as u32 } else { 0 };
-        let index = u64::from(at.index.unwrap_or(0).wrapping_add(lane));
-        let format_extends_stride = self.adds_lane() && !at.is_formatted && generation >= Generation::Gfx8;
+    pub(super) fn locate(&self, position: &Position, generation: Generation) -> Result<Option<u64>, Cause> {
+        let lane = if self.adds_lane() { position.lane as u32 } else { 0 };
+        let index = u64::from(position.index.unwrap_or(0).wrapping_add(lane));
+        let format_extends_stride = self.adds_lane() && !position.is_formatted && generation >= Generation::Gfx8;
         let stride = self.stride() | if format_extends_stride { u64::from(self.data_format()) << 14 } else { 0 };
         let element_size = self.element_size(generation);
         let distance = if self.is_swizzled() {
             let group = self.index_stride();
-            let element = at.offset / element_size;
+            let element = position.offset / element_size;
             let row = (index / group * stride + element * element_size) * group;
-            row + index % group * element_size + at.offset % element_size
+            row + index % group * element_size + position.offset % element_size
         } else {
-            index * stride + at.offset
+            index * stride + position.offset
         };
 
         let counts_records = stride != 0
             && match generation {
                 Generation::Gfx6 | Generation::Gfx7 => true,
                 Generation::Gfx8 => self.is_swizzled(),
-                Generation::Gfx9 => at.index.is_some(),
+                Generation::Gfx9 => position.index.is_some(),
             };
-        let has_index = at.index.is_some() || self.adds_lane();
+        let has_index = position.index.is_some() || self.adds_lane();
         let is_in_range = match (generation, counts_records) {
             (Generation::Gfx9, true) => index < self.records(),
-            (Generation::Gfx9, false) => self.adds_lane() && at.index.is_none() || at.offset < self.records(),
-            (_, true) => index < self.records() && (!has_index || at.offset < stride),
-            (_, false) => distance + at.scalar_offset < self.records(),
+            (Generation::Gfx9, false) => {
+                self.adds_lane() && position.index.is_none() || position.offset < self.records()
+            }
+            (_, true) => index < self.records() && (!has_index || position.offset < stride),
+            (_, false) => distance + position.scalar_offset < self.records(),
         };
         if !is_in_range {
             return Ok(None);
@@ -129,7 +131,7 @@ impl Descriptor {
         if self.data_format() == 0 && !format_extends_stride {
             return Err(UNBOUND);
         }
-        if self.is_swizzled() && at.offset % element_size + at.size > element_size {
+        if self.is_swizzled() && position.offset % element_size + position.size > element_size {
             return Err(Cause::CrossesElement { element_size });
         }
         Ok(Some(distance))

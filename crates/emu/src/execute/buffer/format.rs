@@ -26,7 +26,7 @@ const DATA_FORMATS: [(&str, &[u32]); 16] = [
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Number {
+enum NumberFormat {
     Unorm,
     Snorm,
     Uscaled,
@@ -37,15 +37,15 @@ enum Number {
     Float,
 }
 
-const NUMBER_FORMATS: [(&str, Number); 8] = [
-    ("UNORM", Number::Unorm),
-    ("SNORM", Number::Snorm),
-    ("USCALED", Number::Uscaled),
-    ("SSCALED", Number::Sscaled),
-    ("UINT", Number::Uint),
-    ("SINT", Number::Sint),
-    ("RESERVED", Number::Reserved),
-    ("FLOAT", Number::Float),
+const NUMBER_FORMATS: [(&str, NumberFormat); 8] = [
+    ("UNORM", NumberFormat::Unorm),
+    ("SNORM", NumberFormat::Snorm),
+    ("USCALED", NumberFormat::Uscaled),
+    ("SSCALED", NumberFormat::Sscaled),
+    ("UINT", NumberFormat::Uint),
+    ("SINT", NumberFormat::Sint),
+    ("RESERVED", NumberFormat::Reserved),
+    ("FLOAT", NumberFormat::Float),
 ];
 
 /// The values of a `dst_sel` field.
@@ -57,7 +57,7 @@ pub(super) struct Format {
     data_name: &'static str,
     number_name: &'static str,
     widths: &'static [u32],
-    number: Number,
+    number: NumberFormat,
     selects: [u32; 4],
 }
 
@@ -92,7 +92,7 @@ impl Format {
         Ok(self.widen(bits, width))
     }
 
-    /// The bytes of an element that is stored from these registers. One that the instruction lacks counts as zero.
+    /// The bytes of an element that is stored from these registers. Those that the instruction lacks count as zero.
     pub(super) fn store(&self, registers: [u32; 4]) -> Result<[u8; 16], Cause> {
         self.check_modelled()?;
         let mut element = 0u128;
@@ -116,9 +116,9 @@ impl Format {
 
     fn check_modelled(&self) -> Result<(), Cause> {
         let is_modelled = match (self.number, self.widths) {
-            (Number::Reserved, _) | (_, [] | [_, 11, _]) => false,
-            (Number::Uint | Number::Sint, _) => true,
-            (Number::Float, [width, ..]) => *width >= 16,
+            (NumberFormat::Reserved, _) | (_, [] | [_, 11, _]) => false,
+            (NumberFormat::Uint | NumberFormat::Sint, _) => true,
+            (NumberFormat::Float, [width, ..]) => *width >= 16,
             (_, [width, ..]) => *width < 32,
         };
         if is_modelled {
@@ -129,11 +129,11 @@ impl Format {
     }
 
     fn one(&self) -> u32 {
-        if matches!(self.number, Number::Uint | Number::Sint) { 1 } else { 1f32.to_bits() }
+        if matches!(self.number, NumberFormat::Uint | NumberFormat::Sint) { 1 } else { 1f32.to_bits() }
     }
 
     fn is_signed(&self) -> bool {
-        matches!(self.number, Number::Snorm | Number::Sscaled | Number::Sint)
+        matches!(self.number, NumberFormat::Snorm | NumberFormat::Sscaled | NumberFormat::Sint)
     }
 
     /// The least and greatest integers that a channel holds.
@@ -148,9 +148,9 @@ impl Format {
             if self.is_signed() { ((bits as i32) << unused >> unused) as u32 } else { bits << unused >> unused };
         let (_, greatest) = self.range(width);
         match self.number {
-            Number::Unorm | Number::Snorm => (integer as i32 as f32 / greatest as f32).max(-1.0).to_bits(),
-            Number::Uscaled | Number::Sscaled => (integer as i32 as f32).to_bits(),
-            Number::Float if width == 16 => f16::from_bits(bits as u16).to_f32().to_bits(),
+            NumberFormat::Unorm | NumberFormat::Snorm => (integer as i32 as f32 / greatest as f32).max(-1.0).to_bits(),
+            NumberFormat::Uscaled | NumberFormat::Sscaled => (integer as i32 as f32).to_bits(),
+            NumberFormat::Float if width == 16 => f16::from_bits(bits as u16).to_f32().to_bits(),
             _ => integer,
         }
     }
@@ -160,10 +160,12 @@ impl Format {
         let float = f64::from(f32::from_bits(value));
         let (least, greatest) = self.range(width);
         let integer = match self.number {
-            Number::Unorm | Number::Snorm => (float.clamp(-1.0, 1.0) * greatest as f64).round_ties_even() as i64,
-            Number::Uscaled | Number::Sscaled => float as i64,
-            Number::Sint => (value as i32).into(),
-            Number::Float if width == 16 => f16::from_f32(f32::from_bits(value)).to_bits().into(),
+            NumberFormat::Unorm | NumberFormat::Snorm => {
+                (float.clamp(-1.0, 1.0) * greatest as f64).round_ties_even() as i64
+            }
+            NumberFormat::Uscaled | NumberFormat::Sscaled => float as i64,
+            NumberFormat::Sint => (value as i32).into(),
+            NumberFormat::Float if width == 16 => f16::from_f32(f32::from_bits(value)).to_bits().into(),
             _ => value.into(),
         };
         integer.clamp(least, greatest) as u32

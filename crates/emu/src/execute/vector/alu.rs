@@ -2,7 +2,6 @@
 //!
 //! An operation is a closure, whose parameter and result types say how the bits are read and written.
 
-use std::cmp::Ordering;
 use std::convert::identity;
 
 use half::f16;
@@ -126,12 +125,13 @@ impl Output for bool {
 impl<V: Value> Output for (V, bool) {
     #[inline(always)]
     fn put(self, result: &mut Column, flags: &mut Lanes<u8>, lane: usize) {
-        self.0.put(result, flags, lane);
-        self.1.put(result, flags, lane);
+        let (value, flag) = self;
+        value.put(result, flags, lane);
+        flag.put(result, flags, lane);
     }
 }
 
-/// As parameters, the results are known not to overlap the sources, so the loop can use the host's vector instructions.
+/// Not inlined: separate parameters tell the compiler that results do not alias sources, so it vectorises the loop.
 #[inline(never)]
 fn each_lane<R: Output>(
     sources: &[Source; 3],
@@ -202,7 +202,9 @@ impl Alu<'_> {
         if is_wide {
             self.result.high = upper.low;
         } else {
-            self.result.low.iter_mut().zip(upper.low).for_each(|(low, high)| *low |= high << 16);
+            for (low, high) in self.result.low.iter_mut().zip(upper.low) {
+                *low |= high << 16;
+            }
         }
         Some(())
     }
@@ -224,11 +226,12 @@ impl Alu<'_> {
     }
 
     fn compare_as<V: Value + PartialOrd>(&mut self, condition: Condition) {
-        let outcomes = [Some(Ordering::Less), Some(Ordering::Equal), Some(Ordering::Greater), None];
-        let [less, equal, greater, unordered] = outcomes.map(|outcome| condition.holds(outcome));
+        let Condition { less, equal, greater, unordered, .. } = condition;
         // No branches, so that the loop can use the host's vector instructions.
         self.binary(move |a: V, b: V| {
-            let (below, same, above) = (a < b, a == b, a > b);
+            let below = a < b;
+            let same = a == b;
+            let above = a > b;
             below & less | same & equal | above & greater | !(below | same | above) & unordered
         });
     }

@@ -37,16 +37,24 @@ fn unfused<F: Arithmetic>(a: F, b: F, c: F) -> F {
     (a * b).flushed() + c
 }
 
-/// For `v_cube*`: the face that a direction points at, the two coordinates on it, and twice the major axis.
-fn cube(x: f32, y: f32, z: f32) -> [f32; 4] {
+/// The results of the `v_cube*` instructions for a direction.
+struct CubeCoordinates {
+    /// The face that the direction points at.
+    face: f32,
+    s: f32,
+    t: f32,
+    twice_major_axis: f32,
+}
+
+fn cube(x: f32, y: f32, z: f32) -> CubeCoordinates {
     let sign = |axis: f32| if axis < 0.0 { -1.0 } else { 1.0 };
     let face = |first: u8, axis: f32| f32::from(first + u8::from(axis < 0.0));
     if z.abs() >= x.abs() && z.abs() >= y.abs() {
-        [face(4, z), sign(z) * x, -y, 2.0 * z]
+        CubeCoordinates { face: face(4, z), s: sign(z) * x, t: -y, twice_major_axis: 2.0 * z }
     } else if y.abs() >= x.abs() {
-        [face(2, y), x, sign(y) * z, 2.0 * y]
+        CubeCoordinates { face: face(2, y), s: x, t: sign(y) * z, twice_major_axis: 2.0 * y }
     } else {
-        [face(0, x), -sign(x) * z, -y, 2.0 * x]
+        CubeCoordinates { face: face(0, x), s: -sign(x) * z, t: -y, twice_major_axis: 2.0 * x }
     }
 }
 
@@ -69,7 +77,7 @@ impl Alu<'_> {
         };
         same_type
             .or_else(|| self.convert(opcode))
-            .or_else(|| self.special(opcode))
+            .or_else(|| self.of_one_width(opcode))
             .or_else(|| self.convert_float8(opcode))
     }
 
@@ -81,7 +89,8 @@ impl Alu<'_> {
     /// The operations that exist for several widths. `F` is the type of the first source.
     fn of_any_width<F: Arithmetic>(&mut self, opcode: Opcode, processor: &Processor) -> Option<()> {
         use Opcode::*;
-        let (ieee, vcc) = (self.mode.ieee(), self.vcc);
+        let ieee = self.mode.ieee();
+        let vcc = self.vcc;
         // Before gfx9, an angle beyond 256 turns counts as 0.
         let most_turns = if processor.generation < Generation::Gfx9 { 256.0 } else { f64::INFINITY };
         let angle = |turns: f64| if turns.abs() > most_turns && turns.is_finite() { 0.0 } else { turns };
@@ -198,15 +207,16 @@ impl Alu<'_> {
     }
 
     /// The operations that exist for one width only.
-    fn special(&mut self, opcode: Opcode) -> Option<()> {
+    fn of_one_width(&mut self, opcode: Opcode) -> Option<()> {
         use Opcode::*;
         match opcode {
             v_mad_mix_f32 => self.ternary(unfused::<f32>),
             v_fma_f32 | v_fmac_f32 | v_fmamk_f32 | v_fmaak_f32 | v_fma_mix_f32 => {
                 self.ternary(float::quick_fma);
+                // The mask has the lanes in which the quick way may have rounded wrongly.
+                let [a, b, c] = self.sources;
                 for lane in set_bits(self.mask()) {
-                    let [a, b, c] = [0, 1, 2].map(|source| self.sources[source].get::<f32>(lane));
-                    self.result.low[lane] = a.fused(b, c).to_bits();
+                    self.result.low[lane] = f32::fused(a.get(lane), b.get(lane), c.get(lane)).to_bits();
                 }
             }
             v_mad_mixlo_f16 | v_mad_mixhi_f16 => self.ternary(|a, b, c| f16::from_f32(unfused(a, b, c))),
@@ -219,10 +229,10 @@ impl Alu<'_> {
             v_min_legacy_f32 => self.binary(|a: f32, b: f32| if a < b { a } else { b }),
             v_max_legacy_f32 => self.binary(|a: f32, b: f32| if a >= b { a } else { b }),
             v_trig_preop_f64 => self.binary(approximate::two_over_pi_segment),
-            v_cubeid_f32 => self.ternary(|x, y, z| cube(x, y, z)[0]),
-            v_cubesc_f32 => self.ternary(|x, y, z| cube(x, y, z)[1]),
-            v_cubetc_f32 => self.ternary(|x, y, z| cube(x, y, z)[2]),
-            v_cubema_f32 => self.ternary(|x, y, z| cube(x, y, z)[3]),
+            v_cubeid_f32 => self.ternary(|x, y, z| cube(x, y, z).face),
+            v_cubesc_f32 => self.ternary(|x, y, z| cube(x, y, z).s),
+            v_cubetc_f32 => self.ternary(|x, y, z| cube(x, y, z).t),
+            v_cubema_f32 => self.ternary(|x, y, z| cube(x, y, z).twice_major_axis),
             _ => return None,
         }
         Some(())

@@ -3,7 +3,7 @@
 use wavelift_isa::Opcode;
 
 use super::alu::{Alu, Source, Value};
-use crate::execute::scalar::found;
+use crate::execute::scalar::bit_position;
 
 fn signed_24(value: i32) -> i64 {
     (value << 8 >> 8).into()
@@ -26,7 +26,7 @@ fn distance<V: Into<i64>, const N: usize>(a: [V; N], b: [V; N]) -> i64 {
     a.into_iter().zip(b).map(|(a, b)| (a.into() - b.into()).abs()).sum()
 }
 
-/// The same, leaving out the bytes where the reference `b` is zero.
+/// The sum of absolute differences, leaving out the bytes where the reference `b` is zero.
 pub(super) fn masked_distance(a: [u8; 4], b: [u8; 4]) -> i64 {
     distance(std::array::from_fn(|byte| if b[byte] == 0 { 0 } else { a[byte] }), b)
 }
@@ -59,17 +59,19 @@ fn join(high: u32, low: u32) -> u64 {
 
 /// An integer type that an exact result is wrapped or clamped to.
 trait Bounded: Value {
-    const RANGE: (i64, i64);
+    const LEAST: i64;
+    const GREATEST: i64;
 
     fn fit(exact: i64, saturates: bool) -> Self {
-        Self::from_register(if saturates { exact.clamp(Self::RANGE.0, Self::RANGE.1) } else { exact } as u64)
+        Self::from_register(if saturates { exact.clamp(Self::LEAST, Self::GREATEST) } else { exact } as u64)
     }
 }
 
 macro_rules! bounded {
     ($($ty:ty)*) => {$(
         impl Bounded for $ty {
-            const RANGE: (i64, i64) = (<$ty>::MIN as i64, <$ty>::MAX as i64);
+            const LEAST: i64 = <$ty>::MIN as i64;
+            const GREATEST: i64 = <$ty>::MAX as i64;
         }
     )*};
 }
@@ -79,13 +81,15 @@ bounded!(u8 u16 i16 u32 i32);
 impl Alu<'_> {
     /// Runs an operation that gives its exact result, which wraps to `R` or with `clamp` saturates.
     fn exact<R: Bounded, A: Value>(&mut self, operation: impl Fn(A, A, R) -> i64) {
-        match self.saturates {
-            true => self.ternary(|a, b, c| R::fit(operation(a, b, c), true)),
-            false => self.ternary(|a, b, c| R::fit(operation(a, b, c), false)),
+        // Two loops, so that neither tests the flag in every lane.
+        if self.saturates {
+            self.ternary(|a, b, c| R::fit(operation(a, b, c), true));
+        } else {
+            self.ternary(|a, b, c| R::fit(operation(a, b, c), false));
         }
     }
 
-    /// The same for a sum or difference with a carry out. The third source is a lane's carry in.
+    /// Runs a sum or difference with a carry out, which with `clamp` gives `limit`. The third source is the carry in.
     fn carrying(&mut self, operation: impl Fn(u32, u32, bool) -> (u32, bool), limit: u32) {
         let saturates = self.saturates;
         self.ternary(|a, b, carry: u32| {
@@ -103,7 +107,7 @@ impl Alu<'_> {
     }
 
     pub(super) fn integer(&mut self, opcode: Opcode) -> Option<()> {
-        self.logic(opcode).or_else(|| self.arithmetic(opcode)).or_else(|| self.parts(opcode))
+        self.logic(opcode).or_else(|| self.arithmetic(opcode)).or_else(|| self.sub_dword(opcode))
     }
 
     /// Moves, bit operations and shifts.
@@ -130,9 +134,9 @@ impl Alu<'_> {
                 a.wrapping_shr(offset).unbounded_shl(unused).unbounded_shr(unused)
             }),
             v_bfrev_b32 => self.unary(u32::reverse_bits),
-            v_ffbh_u32 => self.unary(|a: u32| found(a.leading_zeros(), 32)),
-            v_ffbh_i32 => self.unary(|a: u32| found(a.leading_zeros().max(a.leading_ones()), 32)),
-            v_ffbl_b32 => self.unary(|a: u32| found(a.trailing_zeros(), 32)),
+            v_ffbh_u32 => self.unary(|a: u32| bit_position(a.leading_zeros(), 32)),
+            v_ffbh_i32 => self.unary(|a: u32| bit_position(a.leading_zeros().max(a.leading_ones()), 32)),
+            v_ffbl_b32 => self.unary(|a: u32| bit_position(a.trailing_zeros(), 32)),
             v_bcnt_u32_b32 => self.binary(|a: u32, b: u32| b.wrapping_add(a.count_ones())),
             v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32 => {
                 let first_lane = if opcode == v_mbcnt_lo_u32_b32 { 0 } else { 32 };
@@ -243,7 +247,7 @@ impl Alu<'_> {
     }
 
     /// Operations on the bytes or halves of a register.
-    fn parts(&mut self, opcode: Opcode) -> Option<()> {
+    fn sub_dword(&mut self, opcode: Opcode) -> Option<()> {
         use Opcode::*;
         let saturates = self.saturates;
         match opcode {

@@ -40,9 +40,10 @@ fn selected_bits(select: Select) -> (u32, u32) {
 fn select(column: &mut Column, select: Select, sign_extend: bool) {
     let (shift, width) = selected_bits(select);
     let unused = 32 - width;
-    match sign_extend {
-        true => column.update(|value: i32| value << (unused - shift) >> unused),
-        false => column.update(|value: u32| value << (unused - shift) >> unused),
+    if sign_extend {
+        column.update(|value: i32| value << (unused - shift) >> unused);
+    } else {
+        column.update(|value: u32| value << (unused - shift) >> unused);
     }
 }
 
@@ -61,7 +62,9 @@ fn place(result: &mut Lanes, old: &Lanes, select: Select, unused: Unused) {
 
 fn change_signs(words: &mut Lanes, cleared: u32, flipped: u32) {
     if cleared | flipped != 0 {
-        words.iter_mut().for_each(|word| *word = *word & !cleared ^ flipped);
+        for word in words {
+            *word = *word & !cleared ^ flipped;
+        }
     }
 }
 
@@ -75,7 +78,8 @@ pub(super) struct Modifiers<'a> {
 impl Modifiers<'_> {
     /// Whether the operation can read its sources and write its result just as they are.
     pub(super) fn change_nothing(&self) -> bool {
-        let (row, mods) = (self.inst.row(), &self.inst.mods);
+        let row = self.inst.row();
+        let mods = &self.inst.mods;
         let keeps = |ty: Type| !ty.is_float() || self.denormals(ty) == Denormals::KEEP;
         let picks_halves = row.format == Format::Vop3p && (row.mixes_precision || mods.op_sel_hi.is_some());
         matches!(self.inst.form, Form::Native | Form::Vop3)
@@ -93,32 +97,38 @@ impl Modifiers<'_> {
 
     /// Picks the part of a source that the instruction wants, applies `abs` and `neg`, and flushes denormals.
     pub(super) fn apply_to_source(&self, column: &mut Column, field: Field, mut ty: Type) {
-        let (inst, row, mods) = (self.inst, self.inst.row(), &self.inst.mods);
+        let inst = self.inst;
+        let row = self.inst.row();
+        let mods = &self.inst.mods;
         let number = field.source_number();
         let has = |bits: u8| number.is_some_and(|number| bits >> number & 1 != 0);
-        let (mut abs, halves) = (has(mods.abs), [has(mods.op_sel), has(inst.op_sel_hi())].map(usize::from));
+        let mut abs = has(mods.abs);
+        // The half of the source that goes to each half of the operation.
+        let for_low = usize::from(has(mods.op_sel));
+        let for_high = usize::from(has(inst.op_sel_hi()));
         let is_packed = row.format == Format::Vop3p;
         match (inst.form, number, ty) {
             (Form::Sdwa(sdwa), Some(number @ ..2), _) => select(column, sdwa.src_sel[number as usize], has(sdwa.sext)),
             _ if row.mixes_precision => {
-                (ty, abs) = (Type::F32, abs || has(mods.neg_hi));
+                ty = Type::F32;
+                abs |= has(mods.neg_hi);
                 if has(inst.op_sel_hi()) {
                     let flush = self.mode.denormals_16_64().flush_inputs;
                     column.update(|bits: u32| {
-                        let value = f16::from_bits((bits >> (16 * halves[0])) as u16);
+                        let value = f16::from_bits((bits >> (16 * for_low)) as u16);
                         if flush { value.flushed() } else { value }.to_f32().to_bits()
                     });
                 }
             }
             (_, _, Type::B16x2 | Type::F16x2) if is_packed => {
-                column.update(|pair: u32| pair >> (16 * halves[0]) & 0xffff | pair >> (16 * halves[1]) << 16);
+                column.update(|pair: u32| pair >> (16 * for_low) & 0xffff | pair >> (16 * for_high) << 16);
                 change_signs(&mut column.low, 0, u32::from(has(mods.neg_hi)) << 31);
             }
             (_, _, Type::F32x2) => {
-                match halves {
-                    [0, 0] => column.high = column.low,
-                    [1, 0] => std::mem::swap(&mut column.low, &mut column.high),
-                    [1, 1] => column.low = column.high,
+                match (for_low, for_high) {
+                    (0, 0) => column.high = column.low,
+                    (1, 0) => std::mem::swap(&mut column.low, &mut column.high),
+                    (1, 1) => column.low = column.high,
                     _ => {}
                 }
                 change_signs(&mut column.high, 0, u32::from(has(mods.neg_hi)) << 31);
@@ -136,7 +146,8 @@ impl Modifiers<'_> {
 
     /// `old` is what the result's first register holds.
     pub(super) fn apply_to_result(&self, column: &mut Column, old: &Lanes) {
-        let (ty, mods) = (self.inst.row().operands()[0].ty, &self.inst.mods);
+        let ty = self.inst.row().operands()[0].ty;
+        let mods = &self.inst.mods;
         let flushes = ty.is_float() && self.denormals(ty).flush_results;
         let factor = match mods.omod {
             Omod::None => None,
@@ -161,7 +172,8 @@ impl Modifiers<'_> {
 
     /// The part of its register that the result goes to, unless that is all of it.
     fn result_part(&self) -> Option<(Select, Unused)> {
-        let (inst, row) = (self.inst, self.inst.row());
+        let inst = self.inst;
+        let row = self.inst.row();
         let half = |high| Some((if high { Select::Word1 } else { Select::Word0 }, Unused::Preserve));
         match (inst.form, row.operands()[0].ty) {
             (Form::Sdwa(Sdwa { dst_sel, dst_unused, .. }), _) => Some((dst_sel, dst_unused)),
@@ -171,7 +183,9 @@ impl Modifiers<'_> {
             _ if row.result_select.count_ones() == 2 => {
                 Some((Select::ALL[usize::from(inst.mods.op_sel >> 2)], Unused::Preserve))
             }
-            (_, Type::F16 | Type::B16) if row.takes_op_sel => half(inst.mods.op_sel & 8 != 0),
+            (_, Type::F16 | Type::B16) if row.takes_op_sel => {
+                half(inst.mods.op_sel & wavelift_isa::Modifiers::OP_SEL_RESULT != 0)
+            }
             _ if matches!(inst.opcode, Opcode::v_mac_f16 | Opcode::v_madak_f16 | Opcode::v_madmk_f16)
                 && self.processor.generation >= Generation::Gfx9 =>
             {

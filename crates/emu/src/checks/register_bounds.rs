@@ -7,7 +7,7 @@ use crate::fault::Cause;
 
 /// VCC and `flat_scratch` take the top of a wave's SGPRs, so the count depends on all the code that has run so far.
 /// An input that the code never reads does not count: LLVM lets VCC take its place.
-pub(crate) struct Grant<'a> {
+pub(crate) struct RegisterBounds<'a> {
     target: &'a Target,
     descriptor: &'a KernelDescriptor,
     granted_vgprs: u16,
@@ -16,20 +16,20 @@ pub(crate) struct Grant<'a> {
     uses_flat_scratch: bool,
 }
 
-impl<'a> Grant<'a> {
+impl<'a> RegisterBounds<'a> {
     pub(crate) fn new(target: &'a Target, descriptor: &'a KernelDescriptor) -> Self {
         let granted_vgprs = descriptor.granted_vgprs(target);
         Self { target, descriptor, granted_vgprs, sgprs: 0, uses_vcc: false, uses_flat_scratch: false }
     }
 
-    /// Takes note of registers that an instruction names.
-    pub(crate) fn admit(&mut self, range: RegRange) -> Result<(), Cause> {
+    /// Checks and counts registers that an instruction names.
+    pub(crate) fn check(&mut self, range: RegRange) -> Result<(), Cause> {
         self.uses_vcc |= range.overlaps(Reg::VCC.tuple(2));
         self.uses_flat_scratch |= range.overlaps(Reg::FLAT_SCRATCH.tuple(2));
-        self.displaced(range, 0).map(drop)
+        self.check_displaced(range, 0).map(drop)
     }
 
-    /// Checks for a 64-bit shift by the last VGPR of a block, where the next one is not the wave's.
+    /// Refuses a 64-bit shift whose amount is in the wave's last VGPR, if that VGPR ends an allocation block.
     pub(crate) fn check_shift_amount(&self, inst: &Inst) -> Result<(), Cause> {
         const ALLOCATION_BLOCK: u16 = 8;
         let is_exposed = matches!(inst.opcode, Opcode::v_lshlrev_b64 | Opcode::v_lshrrev_b64 | Opcode::v_ashrrev_i64)
@@ -42,14 +42,14 @@ impl<'a> Grant<'a> {
         Ok(())
     }
 
-    /// Admits the registers `distance` away from `range`, and gives the first of them.
-    pub(crate) fn displaced(&mut self, range: RegRange, distance: i32) -> Result<Reg, Cause> {
-        let first = |number: u16| u32::from(number).wrapping_add_signed(distance);
-        let within = |file, needed: u32, granted: u16| match u32::from(granted) {
-            granted if needed > granted => Err(Cause::TooFewRegisters { file, needed, granted }),
-            _ => Ok(()),
+    /// Checks and counts the registers `distance` away from `range`, and gives the first of them.
+    pub(crate) fn check_displaced(&mut self, range: RegRange, distance: i32) -> Result<Reg, Cause> {
+        let displace = |number: u16| u32::from(number).wrapping_add_signed(distance);
+        let within = |file, needed: u32, granted: u16| {
+            let granted = u32::from(granted);
+            if needed > granted { Err(Cause::TooFewRegisters { file, needed, granted }) } else { Ok(()) }
         };
-        if let Some(first) = range.first.as_vgpr().map(first) {
+        if let Some(first) = range.first.as_vgpr().map(displace) {
             within("VGPR", first.saturating_add(range.dwords.into()), self.granted_vgprs)?;
             return Ok(Reg::vgpr(first as u16));
         }
@@ -57,7 +57,7 @@ impl<'a> Grant<'a> {
             within("AGPR", u32::from(first) + u32::from(range.dwords), self.descriptor.granted_agprs(self.target))?;
             return Ok(range.first);
         }
-        let first = range.first.as_sgpr().map(first);
+        let first = range.first.as_sgpr().map(displace);
         self.sgprs = self.sgprs.max(first.map_or(0, |first| first.saturating_add(range.dwords.into())));
         let special = self.target.special_sgprs(self.uses_vcc, self.uses_flat_scratch);
         within("SGPR", self.sgprs.saturating_add(special.into()), self.descriptor.granted_sgprs())?;

@@ -1,0 +1,356 @@
+//! The methods with which the table builds a [`Row`]. All of them run at compile time.
+
+use super::{ABSENT, MovedToVop3, Row};
+use crate::{
+    Access, Atomic, Class, Condition, Cost, Feature, Field, Flow, Format, Generation, Implicit, MAX_OPERANDS, Memory,
+    Opcode, OperandInfo, Part, Type,
+};
+
+/// An opcode number with the first generation that uses it. `None` removes the instruction.
+type NumberSince = (Generation, Option<u16>);
+
+/// The opcode number in every generation, from those in which it changes.
+const fn carry_forward(mut changes: &[NumberSince]) -> [u16; Generation::COUNT] {
+    let mut numbers = [ABSENT; _];
+    let mut current = ABSENT;
+    let mut generation = 0;
+    while generation < Generation::COUNT {
+        if let [(since, number), later @ ..] = changes
+            && *since as usize == generation
+        {
+            let number = if let Some(number) = number { *number } else { ABSENT };
+            assert!(number != current, "a row lists only the generations that change its number");
+            current = number;
+            changes = later;
+        }
+        numbers[generation] = current;
+        generation += 1;
+    }
+    assert!(changes.is_empty(), "a row lists each generation once, oldest first");
+    numbers
+}
+
+impl Row {
+    /// A memory format's address operands are left out of `sources`, except for a scalar load's base.
+    pub(crate) const fn new(format: Format, numbers: &[NumberSince], results: &[Type], sources: &[Type]) -> Self {
+        let is_short_valu = matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
+        let has_float_result = format.is_valu() && matches!(results, [ty] if ty.is_float());
+        let row = Row {
+            format,
+            numbers: carry_forward(numbers),
+            requires: None,
+            removed_by: None,
+            moved_to_vop3: None,
+            operands: [OperandInfo::source(Field::Imm16, Class::Immediate, Type::Imm16); MAX_OPERANDS],
+            operand_count: 0,
+            result_count: results.len() as u8,
+            reads: match format {
+                Format::Flat | Format::Scratch => Implicit::EXEC.and(Implicit::FLAT_SCRATCH),
+                _ if format.is_valu() || format.is_vmem() || matches!(format, Format::Ds) => Implicit::EXEC,
+                _ => Implicit::NONE,
+            },
+            implicit_writes: Implicit::NONE,
+            commuted: None,
+            memory: None,
+            condition: None,
+            flow: Flow::Next,
+            cost: Cost::Simple,
+            has_vop3_form: is_short_valu || matches!(format, Format::Vop3),
+            has_extended_forms: is_short_valu,
+            takes_clamp: has_float_result,
+            takes_omod: has_float_result && !matches!(format, Format::Vop3p),
+            takes_op_sel: matches!(format, Format::Vop3p),
+            result_select: 0,
+            only_selects_source: false,
+            mixes_precision: false,
+            is_dot: false,
+            clobbers_early: false,
+            indexes_registers: false,
+        };
+        if format.counts_on_vmcnt() || format.counts_on_lgkmcnt() {
+            row.with_memory_operands(results, sources)
+        } else {
+            row.with_alu_operands(results, sources)
+        }
+    }
+
+    const fn push(mut self, operand: OperandInfo) -> Self {
+        self.operands[self.operand_count as usize] = operand;
+        self.operand_count += 1;
+        if matches!(operand.ty, Type::F64) {
+            self.cost = Cost::Double;
+        }
+        if operand.dwords > 1 && !matches!(operand.ty, Type::Mask) {
+            self.has_extended_forms = false;
+        }
+        self
+    }
+
+    const fn with_alu_operands(mut self, results: &[Type], sources: &[Type]) -> Self {
+        let mut i = 0;
+        while i < results.len() {
+            let is_scalar = !self.format.is_valu() || matches!(results[i], Type::Mask);
+            let class = if is_scalar { Class::Sgpr } else { Class::Vgpr };
+            self = self.push(match i {
+                0 => OperandInfo::result(Field::Dst, class, results[i]),
+                _ => OperandInfo::result(Field::CarryOut, class, results[i]).excluding(Implicit::M0_AND_EXEC),
+            });
+            i += 1;
+        }
+        let mut i = 0;
+        while i < sources.len() {
+            let field = [Field::Src0, Field::Src1, Field::Src2][i];
+            let (field, class) = match (sources[i], self.format) {
+                (Type::Imm16 | Type::Target, _) => (Field::Imm16, Class::Immediate),
+                (_, Format::Sopk) => (Field::Dst, Class::Sgpr),
+                (Type::Mask, _) => (field, Class::Sgpr),
+                (_, format) if format.is_valu() => (field, Class::Any),
+                _ => (field, Class::Scalar),
+            };
+            let excluded = if matches!(sources[i], Type::Mask) { Implicit::M0_AND_EXEC } else { Implicit::NONE };
+            self = self.push(OperandInfo::source(field, class, sources[i]).excluding(excluded));
+            i += 1;
+        }
+        self
+    }
+
+    const fn with_memory_operands(mut self, results: &[Type], sources: &[Type]) -> Self {
+        use {Class::*, Field::*, OperandInfo as Info};
+        const fn base(ty: Type) -> Info {
+            Info::source(Base, Sgpr, ty).excluding(Implicit::M0_AND_EXEC)
+        }
+        if let [ty] = results {
+            let class = if matches!(self.format, Format::Smem) { Sgpr } else { Vgpr };
+            self = self.push(Info::result(Dst, class, *ty).excluding(Implicit::M0_AND_EXEC));
+        }
+        match (self.format, results, sources) {
+            (Format::Smem, _, []) | (_, [], []) => self,
+            (Format::Smem, _, [ty, ..]) => {
+                self.push(base(*ty)).push(Info::source(Offset, Sgpr, Type::B32).excluding(Implicit::EXEC).optional())
+            }
+            (Format::Ds, ..) => self.push(Info::source(Address, Vgpr, Type::B32)).with_data(sources),
+            (Format::Mubuf, ..) => self
+                .with_data(sources)
+                .push(Info::source(Address, Vgpr, Type::B64).optional())
+                .push(base(Type::B128))
+                .push(Info::source(Offset, Scalar, Type::B32)),
+            (Format::Flat, ..) => self.push(Info::source(Address, Vgpr, Type::B64)).with_data(sources),
+            (Format::Global, ..) => {
+                self.push(Info::source(Address, Vgpr, Type::B64)).with_data(sources).push(base(Type::B64).optional())
+            }
+            _ => self
+                .push(Info::source(Address, Vgpr, Type::B32).optional())
+                .with_data(sources)
+                .push(base(Type::B32).optional()),
+        }
+    }
+
+    const fn with_data(mut self, data: &[Type]) -> Self {
+        let mut i = 0;
+        while i < data.len() {
+            self = self.push(OperandInfo::source([Field::Data0, Field::Data1][i], Class::Vgpr, data[i]));
+            i += 1;
+        }
+        self
+    }
+
+    pub(crate) const fn requires(self, feature: Feature) -> Self {
+        Self { requires: Some(feature), ..self }
+    }
+
+    pub(crate) const fn removed_by(self, feature: Feature) -> Self {
+        Self { removed_by: Some(feature), ..self }
+    }
+
+    pub(crate) const fn moved_to_vop3(self, feature: Feature, number: u16) -> Self {
+        Self { moved_to_vop3: Some(MovedToVop3 { feature, number }), ..self }
+    }
+
+    pub(crate) const fn dot(self, feature: Feature) -> Self {
+        Self { is_dot: true, ..self.requires(feature) }
+    }
+
+    pub(crate) const fn reads(self, registers: Implicit) -> Self {
+        Self { reads: self.reads.and(registers), ..self }
+    }
+
+    pub(crate) const fn writes(self, registers: Implicit) -> Self {
+        Self { implicit_writes: self.implicit_writes.and(registers), ..self }
+    }
+
+    pub(crate) const fn saves_exec(self) -> Self {
+        self.reads(Implicit::EXEC).writes(Implicit::EXEC).writes(Implicit::SCC).in_sgpr_file(0)
+    }
+
+    pub(crate) const fn commutes(self, other: Opcode) -> Self {
+        Self { commuted: Some(other), ..self }
+    }
+
+    pub(crate) const fn flow(self, flow: Flow) -> Self {
+        Self { flow, ..self }
+    }
+
+    pub(crate) const fn cost(self, cost: Cost) -> Self {
+        Self { cost, ..self }
+    }
+
+    /// The result register is read too.
+    pub(crate) const fn updates(mut self) -> Self {
+        self.operands[0].is_read = true;
+        self
+    }
+
+    pub(crate) const fn class(mut self, operand: usize, class: Class) -> Self {
+        self.operands[operand].class = class;
+        self.has_extended_forms = false;
+        self
+    }
+
+    pub(crate) const fn excludes(mut self, operand: usize, registers: Implicit) -> Self {
+        self.operands[operand].excluded = registers;
+        self
+    }
+
+    /// The operand is an SGPR, VCC or `flat_scratch`.
+    pub(crate) const fn in_sgpr_file(self, operand: usize) -> Self {
+        self.class(operand, Class::Sgpr).excludes(operand, Implicit::M0_AND_EXEC)
+    }
+
+    /// It copies one lane of a VGPR to a scalar register.
+    pub(crate) const fn reads_lane(self) -> Self {
+        self.class(0, Class::Sgpr).excludes(0, Implicit::M0).class(1, Class::Vgpr)
+    }
+
+    /// The operand is always a literal. It needs no source field, so the next operand gets that field.
+    pub(crate) const fn literal(mut self, operand: usize) -> Self {
+        self.operands[operand + 1].field = self.operands[operand].field;
+        self.operands[operand].field = Field::Literal;
+        self.class(operand, Class::Immediate).short_only()
+    }
+
+    pub(crate) const fn short_only(self) -> Self {
+        Self { has_vop3_form: false, has_extended_forms: false, ..self }
+    }
+
+    /// It moves data to or from the lane that its last operand numbers, whether or not that lane is active.
+    pub(crate) const fn selects_lane(self) -> Self {
+        Self { reads: Implicit::NONE, ..self.class(2, Class::Scalar).excludes(2, Implicit::EXEC).short_only() }
+    }
+
+    pub(crate) const fn saturates(self) -> Self {
+        Self { takes_clamp: true, ..self }
+    }
+
+    pub(crate) const fn no_clamp(self) -> Self {
+        Self { takes_clamp: false, ..self }
+    }
+
+    pub(crate) const fn no_omod(self) -> Self {
+        Self { takes_omod: false, ..self }
+    }
+
+    /// Both operands are VGPRs that are read and written.
+    pub(crate) const fn exchanges(mut self) -> Self {
+        self.operands[1].is_written = true;
+        self.updates().class(1, Class::Vgpr).short_only()
+    }
+
+    pub(crate) const fn op_sel(self) -> Self {
+        Self { takes_op_sel: true, ..self }
+    }
+
+    /// These bits of `op_sel` choose the part of the register that it writes. The rest is kept.
+    pub(crate) const fn inserts(self, result_select: u8) -> Self {
+        Self { result_select, ..self.op_sel().updates() }
+    }
+
+    /// It converts the part of its source that SDWA picks, or else the lowest.
+    pub(crate) const fn unpacks(self) -> Self {
+        Self { only_selects_source: true, has_extended_forms: true, ..self.no_clamp().no_omod() }
+    }
+
+    pub(crate) const fn no_op_sel(self) -> Self {
+        Self { takes_op_sel: false, ..self }
+    }
+
+    pub(crate) const fn mixes(self, feature: Feature) -> Self {
+        Self { mixes_precision: true, ..self.requires(feature) }
+    }
+
+    pub(crate) const fn clobbers_early(self) -> Self {
+        Self { clobbers_early: true, ..self }
+    }
+
+    pub(crate) const fn indexed(self) -> Self {
+        Self { indexes_registers: true, ..self.reads(Implicit::M0) }
+    }
+
+    /// `outcomes` is a set of `<`, `=`, `>` and `?` (unordered), with `s` for a signed comparison.
+    pub(crate) const fn compares(self, outcomes: &str) -> Self {
+        let mut condition = Condition { less: false, equal: false, greater: false, unordered: false, signed: false };
+        let mut outcomes = outcomes.as_bytes();
+        while let [outcome, rest @ ..] = outcomes {
+            match outcome {
+                b'<' => condition.less = true,
+                b'=' => condition.equal = true,
+                b'>' => condition.greater = true,
+                b'?' => condition.unordered = true,
+                b's' => condition.signed = true,
+                _ => panic!("unknown outcome"),
+            }
+            outcomes = rest;
+        }
+        Self { condition: Some(condition), ..self }
+    }
+
+    const fn accesses(self, access: Access, bytes: u8) -> Self {
+        Self { memory: Some(Memory::new(access, bytes)), ..self }
+    }
+
+    const fn memory_mut(&mut self) -> &mut Memory {
+        self.memory.as_mut().expect("the access is stated first")
+    }
+
+    pub(crate) const fn load(self, bytes: u8) -> Self {
+        self.accesses(Access::Load, bytes)
+    }
+
+    pub(crate) const fn store(self, bytes: u8) -> Self {
+        self.accesses(Access::Store, bytes)
+    }
+
+    pub(crate) const fn cache_control(self) -> Self {
+        self.accesses(Access::CacheControl, 0)
+    }
+
+    /// In vector memory the old value comes back only with `glc`; a buffer atomic puts it over its data.
+    pub(crate) const fn atomic(mut self, operation: Atomic, bytes: u8) -> Self {
+        self.operands[0].is_optional = matches!(self.format, Format::Flat | Format::Global);
+        self.accesses(Access::Atomic(operation), bytes)
+    }
+
+    /// An atomic on the LDS counter whose address is in M0. It has a result, and no other operand.
+    pub(crate) const fn counts_lanes(self, operation: Atomic) -> Self {
+        Self { operand_count: 1, ..self.atomic(operation, 4).reads(Implicit::M0) }
+    }
+
+    pub(crate) const fn formatted(mut self) -> Self {
+        self.memory_mut().is_formatted = true;
+        self
+    }
+
+    pub(crate) const fn signed(mut self) -> Self {
+        self.memory_mut().sign_extends = true;
+        self
+    }
+
+    pub(crate) const fn half(mut self, part: Part) -> Self {
+        self.memory_mut().part = part;
+        self.updates()
+    }
+
+    pub(crate) const fn pair(mut self, stride: u16) -> Self {
+        self.memory_mut().pair_stride = Some(stride);
+        self
+    }
+}
