@@ -12,7 +12,7 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BlockData {
     pub params: SmallVec<[Value; 4]>,
-    /// For each parameter, if they were parsed from phis.
+    /// The line of each parameter's phi. Empty if the function was built rather than parsed.
     pub phi_lines: SmallVec<[u32; 4]>,
     pub insts: EntityList<Inst>,
     /// Absent only while the function is being made.
@@ -20,11 +20,17 @@ pub(crate) struct BlockData {
     pub terminator_position: Position,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ValueData {
+    pub ty: Type,
+    pub def: ValueDef,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Body {
     pub blocks: PrimaryMap<Block, BlockData>,
     pub insts: PrimaryMap<Inst, Instruction>,
-    pub values: PrimaryMap<Value, (Type, ValueDef)>,
+    pub values: PrimaryMap<Value, ValueData>,
     pub inst_lists: ListPool<Inst>,
     pub operands: Vec<Operand>,
     pub indices: Vec<u32>,
@@ -38,9 +44,14 @@ impl Body {
     }
 
     #[inline]
+    pub fn add_value(&mut self, ty: Type, def: ValueDef) -> Value {
+        self.values.push(ValueData { ty, def })
+    }
+
+    #[inline]
     pub fn type_of(&self, constants: &Constants, operand: Operand) -> Type {
         match operand {
-            Operand::Value(value) => self.values[value].0,
+            Operand::Value(value) => self.values[value].ty,
             Operand::Const(constant) => constants.ty(constant),
         }
     }

@@ -78,7 +78,7 @@ impl<'m> Builder<'m> {
 
     pub fn add_block_param(&mut self, block: Block, ty: Type) -> Value {
         let body = self.body();
-        let value = body.values.push((ty, ValueDef::Param(block)));
+        let value = body.add_value(ty, ValueDef::Param(block));
         body.blocks[block].params.push(value);
         value
     }
@@ -92,7 +92,7 @@ impl<'m> Builder<'m> {
     pub fn try_append(&mut self, op: Op, stated: Option<Type>) -> Result<Option<Operand>, Error> {
         let ty = stated.unwrap_or_else(|| self.infer_type(&op));
         Verifier::new(self.module).operation(&self.module.functions[self.func], &op, ty)?;
-        Ok(self.perhaps_valued(op, ty))
+        Ok(self.append_typed(op, ty))
     }
 
     /// Ends the current block if the terminator's types and edges are right.
@@ -124,13 +124,13 @@ impl<'m> Builder<'m> {
     }
 
     /// Appends an operation that has no result.
-    fn effect(&mut self, op: Op) {
+    fn append_without_result(&mut self, op: Op) {
         self.append(op, None);
     }
 
-    fn valued(&mut self, op: Op, ty: Type) -> Operand {
+    fn append_with_result(&mut self, op: Op, ty: Type) -> Operand {
         let body = self.body();
-        let value = body.values.push((ty, ValueDef::Result(body.insts.next_key())));
+        let value = body.add_value(ty, ValueDef::Result(body.insts.next_key()));
         self.append(op, Some(value));
         value.into()
     }
@@ -140,17 +140,17 @@ impl<'m> Builder<'m> {
         functions[self.func].body.infer_type(types, constants, op)
     }
 
-    fn inferred(&mut self, op: Op) -> Operand {
+    fn append_inferred(&mut self, op: Op) -> Operand {
         let ty = self.infer_type(&op);
-        self.valued(op, ty)
+        self.append_with_result(op, ty)
     }
 
-    fn perhaps_valued(&mut self, op: Op, ty: Type) -> Option<Operand> {
+    fn append_typed(&mut self, op: Op, ty: Type) -> Option<Operand> {
         if ty == Type::VOID {
-            self.effect(op);
+            self.append_without_result(op);
             return None;
         }
-        Some(self.valued(op, ty))
+        Some(self.append_with_result(op, ty))
     }
 
     fn append(&mut self, op: Op, result: Option<Value>) {
@@ -170,50 +170,50 @@ impl<'m> Builder<'m> {
     }
 
     pub fn binary(&mut self, op: BinaryOp, lhs: Operand, rhs: Operand) -> Operand {
-        self.inferred(Op::Binary { op, lhs, rhs })
+        self.append_inferred(Op::Binary { op, lhs, rhs })
     }
 
     pub fn fneg(&mut self, value: Operand) -> Operand {
-        self.inferred(Op::FNeg(value))
+        self.append_inferred(Op::FNeg(value))
     }
 
     pub fn icmp(&mut self, predicate: IntPredicate, lhs: Operand, rhs: Operand) -> Operand {
-        self.inferred(Op::ICmp { predicate, lhs, rhs })
+        self.append_inferred(Op::ICmp { predicate, lhs, rhs })
     }
 
     pub fn fcmp(&mut self, predicate: FloatPredicate, lhs: Operand, rhs: Operand) -> Operand {
-        self.inferred(Op::FCmp { predicate, lhs, rhs })
+        self.append_inferred(Op::FCmp { predicate, lhs, rhs })
     }
 
     pub fn cast(&mut self, op: CastOp, value: Operand, to: Type) -> Operand {
-        self.valued(Op::Cast { op, value }, to)
+        self.append_with_result(Op::Cast { op, value }, to)
     }
 
     pub fn select(&mut self, condition: Operand, if_true: Operand, if_false: Operand) -> Operand {
-        self.inferred(Op::Select { condition, if_true, if_false })
+        self.append_inferred(Op::Select { condition, if_true, if_false })
     }
 
     pub fn freeze(&mut self, value: Operand) -> Operand {
-        self.inferred(Op::Freeze(value))
+        self.append_inferred(Op::Freeze(value))
     }
 
     pub fn get_element_ptr(&mut self, element: Type, base: Operand, indices: &[Operand]) -> Operand {
         let indices = self.operands(indices);
-        self.inferred(Op::GetElementPtr { element, base, indices })
+        self.append_inferred(Op::GetElementPtr { element, base, indices })
     }
 
     pub fn load(&mut self, ty: Type, pointer: Operand, align: Align, atomic: Option<Atomic>) -> Operand {
-        self.valued(Op::Load { pointer, align, atomic }, ty)
+        self.append_with_result(Op::Load { pointer, align, atomic }, ty)
     }
 
     pub fn store(&mut self, value: Operand, pointer: Operand, align: Align, atomic: Option<Atomic>) {
-        self.effect(Op::Store { pointer, value, align, atomic });
+        self.append_without_result(Op::Store { pointer, value, align, atomic });
     }
 
     /// Room on the stack for one `element`.
     pub fn alloca(&mut self, element: Type, align: Align) -> Operand {
         let count = self.constant(Type::I32, 1);
-        self.inferred(Op::Alloca { element, count, align })
+        self.append_inferred(Op::Alloca { element, count, align })
     }
 
     /// What an atomic access of `value` needs.
@@ -222,58 +222,65 @@ impl<'m> Builder<'m> {
     }
 
     pub fn atomic_rmw(&mut self, op: AtomicOp, pointer: Operand, value: Operand, atomic: Atomic) -> Operand {
-        self.inferred(Op::AtomicRmw { op, pointer, value, align: self.natural_alignment(value), atomic })
+        self.append_inferred(Op::AtomicRmw { op, pointer, value, align: self.natural_alignment(value), atomic })
     }
 
     /// On failure it has the strongest ordering that `atomic` implies for a load.
     pub fn cmpxchg(&mut self, pointer: Operand, expected: Operand, new: Operand, atomic: Atomic) -> Operand {
         let failure = atomic.ordering.of_load();
-        self.inferred(Op::CmpXchg { pointer, expected, new, align: self.natural_alignment(new), atomic, failure })
+        self.append_inferred(Op::CmpXchg {
+            pointer,
+            expected,
+            new,
+            align: self.natural_alignment(new),
+            atomic,
+            failure,
+        })
     }
 
     pub fn fence(&mut self, atomic: Atomic) {
-        self.effect(Op::Fence(atomic));
+        self.append_without_result(Op::Fence(atomic));
     }
 
     pub fn extract_element(&mut self, vector: Operand, index: Operand) -> Operand {
-        self.inferred(Op::ExtractElement { vector, index })
+        self.append_inferred(Op::ExtractElement { vector, index })
     }
 
     pub fn insert_element(&mut self, vector: Operand, element: Operand, index: Operand) -> Operand {
-        self.inferred(Op::InsertElement { vector, element, index })
+        self.append_inferred(Op::InsertElement { vector, element, index })
     }
 
     pub fn shuffle_vector(&mut self, first: Operand, second: Operand, mask: &[u32]) -> Operand {
         let mask = self.indices(mask);
-        self.inferred(Op::ShuffleVector { first, second, mask })
+        self.append_inferred(Op::ShuffleVector { first, second, mask })
     }
 
     pub fn extract_value(&mut self, aggregate: Operand, indices: &[u32]) -> Operand {
         let indices = self.indices(indices);
-        self.inferred(Op::ExtractValue { aggregate, indices })
+        self.append_inferred(Op::ExtractValue { aggregate, indices })
     }
 
     pub fn insert_value(&mut self, aggregate: Operand, value: Operand, indices: &[u32]) -> Operand {
         let indices = self.indices(indices);
-        self.inferred(Op::InsertValue { aggregate, value, indices })
+        self.append_inferred(Op::InsertValue { aggregate, value, indices })
     }
 
     /// Gives the result, unless the callee returns `void`.
     pub fn call(&mut self, callee: Func, args: &[Operand]) -> Option<Operand> {
         let args = self.operands(args);
-        self.perhaps_valued(Op::Call { callee, args }, self.module.functions[callee].return_type)
+        self.append_typed(Op::Call { callee, args }, self.module.functions[callee].return_type)
     }
 
     /// Calls an intrinsic that returns a value of type `result`.
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, args: &[Operand], result: Type) -> Operand {
         let args = self.operands(args);
-        self.valued(Op::Intrinsic { intrinsic, args, aligns: Default::default() }, result)
+        self.append_with_result(Op::Intrinsic { intrinsic, args, aligns: Default::default() }, result)
     }
 
     /// Calls an intrinsic that returns nothing. `aligns` is as in [`Op::Intrinsic`].
     pub fn void_intrinsic(&mut self, intrinsic: Intrinsic, args: &[Operand], aligns: [Align; 2]) {
         let args = self.operands(args);
-        self.effect(Op::Intrinsic { intrinsic, args, aligns });
+        self.append_without_result(Op::Intrinsic { intrinsic, args, aligns });
     }
 
     /// An edge for a terminator of this function.
@@ -283,9 +290,11 @@ impl<'m> Builder<'m> {
 
     /// Ends the current block.
     pub fn terminate(&mut self, terminator: Terminator) {
-        let (block, position) = (self.block, self.position);
+        let block = self.block;
+        let position = self.position;
         let data = &mut self.body().blocks[block];
-        (data.terminator, data.terminator_position) = (Some(terminator), position);
+        data.terminator = Some(terminator);
+        data.terminator_position = position;
     }
 
     pub fn jump(&mut self, block: Block, args: &[Operand]) {

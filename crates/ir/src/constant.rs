@@ -50,13 +50,19 @@ pub enum ConstKind {
     Select(Const, Const, Const),
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct ConstData {
+    ty: Type,
+    kind: ConstKind,
+}
+
 /// The constants of a module.
 #[derive(Clone, Debug, Default)]
 pub struct Constants {
-    table: PrimaryMap<Const, (Type, ConstKind)>,
+    table: PrimaryMap<Const, ConstData>,
     /// Integers and floats below 2^64, which most operands are, under a key that is cheap to hash.
     scalars: FxHashMap<(Type, u64), Const>,
-    others: FxHashMap<(Type, ConstKind), Const>,
+    others: FxHashMap<ConstData, Const>,
 }
 
 impl Constants {
@@ -65,7 +71,8 @@ impl Constants {
         let bits = bits & u128::MAX.checked_shr(128u32.saturating_sub(types.bits(ty))).unwrap_or(0);
         let Ok(low) = u64::try_from(bits) else { return self.intern(ty, ConstKind::Int(bits)) };
         *self.scalars.entry((ty, low)).or_insert_with(|| {
-            self.table.push((ty, if types.is_float(ty) { ConstKind::Float(low) } else { ConstKind::Int(bits) }))
+            let kind = if types.is_float(ty) { ConstKind::Float(low) } else { ConstKind::Int(bits) };
+            self.table.push(ConstData { ty, kind })
         })
     }
 
@@ -89,16 +96,16 @@ impl Constants {
 
     /// Any constant that [`Self::scalar`] and [`Self::zero`] do not make.
     pub fn intern(&mut self, ty: Type, kind: ConstKind) -> Const {
-        *self.others.entry((ty, kind)).or_insert_with_key(|key| self.table.push(key.clone()))
+        *self.others.entry(ConstData { ty, kind }).or_insert_with_key(|key| self.table.push(key.clone()))
     }
 
     /// A constant whose kind is given later by [`Self::define`], for a symbol that is used before its definition.
     pub(crate) fn reserve(&mut self, ty: Type) -> Const {
-        self.table.push((ty, ConstKind::Poison))
+        self.table.push(ConstData { ty, kind: ConstKind::Poison })
     }
 
     pub(crate) fn define(&mut self, reserved: Const, kind: ConstKind) {
-        self.table[reserved].1 = kind;
+        self.table[reserved].kind = kind;
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Const> + use<> {
@@ -107,12 +114,12 @@ impl Constants {
 
     #[inline]
     pub fn ty(&self, constant: Const) -> Type {
-        self.table[constant].0
+        self.table[constant].ty
     }
 
     #[inline]
     pub fn kind(&self, constant: Const) -> &ConstKind {
-        &self.table[constant].1
+        &self.table[constant].kind
     }
 
     /// The value of a scalar integer, zero-extended, if that is below 2^128.

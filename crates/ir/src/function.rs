@@ -298,12 +298,12 @@ impl Function {
 
     #[inline]
     pub fn value_type(&self, value: Value) -> Type {
-        self.body.values[value].0
+        self.body.values[value].ty
     }
 
     #[inline]
     pub fn value_def(&self, value: Value) -> ValueDef {
-        self.body.values[value].1
+        self.body.values[value].def
     }
 
     /// The type of the instruction's result, or `void`.

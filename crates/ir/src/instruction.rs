@@ -436,8 +436,9 @@ pub struct SyncScope {
 
 impl SyncScope {
     pub(crate) fn from_name(name: &str) -> Option<Self> {
-        let scope = if name == "one-as" { Some("") } else { name.strip_suffix("-one-as") };
-        Some(Self { scope: Scope::from_keyword(scope.unwrap_or(name))?, one_address_space: scope.is_some() })
+        let before_one_as = if name == "one-as" { Some("") } else { name.strip_suffix("-one-as") };
+        let scope = Scope::from_keyword(before_one_as.unwrap_or(name))?;
+        Some(Self { scope, one_address_space: before_one_as.is_some() })
     }
 }
 
@@ -528,7 +529,7 @@ impl Terminator {
 impl Op {
     /// Calls `visit` with each operand in turn, given the function's table of operand lists.
     #[inline]
-    pub(crate) fn visit_operands(&self, pool: &[Operand], visit: impl FnMut(Operand)) {
+    pub(crate) fn visit_operands(&self, pool: &[Operand], mut visit: impl FnMut(Operand)) {
         let (fixed, list): (&[Operand], List<Operand>) = match *self {
             Self::Binary { lhs: a, rhs: b, .. }
             | Self::ICmp { lhs: a, rhs: b, .. }
@@ -551,6 +552,11 @@ impl Op {
             Self::Call { args, .. } | Self::Intrinsic { args, .. } => (&[], args),
             Self::Fence(_) | Self::Unsupported(_) => (&[], List::EMPTY),
         };
-        fixed.iter().chain(&pool[list.range()]).copied().for_each(visit);
+        for &operand in fixed {
+            visit(operand);
+        }
+        for &operand in &pool[list.range()] {
+            visit(operand);
+        }
     }
 }

@@ -10,7 +10,7 @@ use crate::{AddressSpace, Align, limits};
 /// What `target datalayout` says, as far as it bears on code.
 #[derive(Clone, Debug)]
 pub(crate) struct DataLayout {
-    /// As written, unless the sizes and alignments are amdgcn's because it states none.
+    /// The layout string as written. Absent if it states no sizes or alignments, in which case amdgcn's apply.
     text: Option<Box<str>>,
     /// These three are keyed by the width in bits.
     integers: BTreeMap<u32, Align>,
@@ -143,7 +143,7 @@ impl DataLayout {
         })
     }
 
-    /// That of the narrowest listed integer that is as wide, or else that of the widest.
+    /// The alignment of the narrowest listed integer that has at least `bits`, or else of the widest listed one.
     pub fn integer_align(&self, bits: u32) -> Align {
         let listed = self.integers.range(bits..).next().or(self.integers.last_key_value());
         listed.map_or(Align::ONE, |(_, &align)| align)
@@ -162,7 +162,7 @@ impl DataLayout {
         self.aggregates
     }
 
-    /// The layout decides only where the hardware has no such address space.
+    /// The hardware fixes the width of pointers into its own address spaces. The layout decides for all others.
     pub fn pointer_bits(&self, space: AddressSpace) -> u32 {
         self.pointer_spec(space).filter(|_| !space.is_named()).map_or(space.pointer_bits(), |spec| spec.bits)
     }
@@ -210,7 +210,7 @@ fn alignment(bits: &str) -> Option<Align> {
     Align::new(u64::from(bits / 8))
 }
 
-/// Reads `abi` or `abi:preferred`. A preferred alignment is only a wish, so it is checked and dropped.
+/// Reads `abi` or `abi:preferred`. A preferred alignment changes no result, so it is checked and dropped.
 fn abi_alignment(text: &str) -> Option<Align> {
     let (abi, preferred) = text.split_once(':').unwrap_or((text, text));
     let abi = alignment(abi)?;

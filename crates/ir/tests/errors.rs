@@ -143,14 +143,16 @@ fn dominance_agrees_with_its_definition_on_random_graphs() {
     for _ in 0..3000 {
         let count = rng.usize(2..14);
         let edges: Vec<[usize; 2]> = (0..count).map(|_| [rng.usize(1..count), rng.usize(1..count)]).collect();
-        let (definer, user) = (rng.usize(0..count), rng.usize(0..count));
+        let definer = rng.usize(0..count);
+        let user = rng.usize(0..count);
         let mut text = String::from("define void @f(i1 %c) {\n");
         for (block, [a, b]) in edges.iter().enumerate() {
             let definition = if block == definer { "%v = freeze i1 %c" } else { "" };
             let condition = if block == user { "%v" } else { "%c" };
             writeln!(text, "b{block}: {definition} br i1 {condition}, label %b{a}, label %b{b}").unwrap();
         }
-        let (mut reached, mut pending) = (vec![false; count], vec![0]);
+        let mut reached = vec![false; count];
+        let mut pending = vec![0];
         while let Some(block) = pending.pop() {
             if block != definer && !std::mem::replace(&mut reached[block], true) {
                 pending.extend(edges[block]);
@@ -169,7 +171,8 @@ fn mutated_text_is_refused_with_a_place_or_survives_printing() {
         for _ in 0..5000 {
             let mut mutant = pieces.clone();
             for _ in 0..rng.usize(1..3) {
-                let (at, other) = (rng.usize(..pieces.len()), pieces[rng.usize(..pieces.len())]);
+                let at = rng.usize(..pieces.len());
+                let other = pieces[rng.usize(..pieces.len())];
                 let alike = pieces.iter().copied().filter(|piece| piece.get(..1) == pieces[at].get(..1));
                 mutant[at] = match rng.u8(..4) {
                     0 => &other[..rng.usize(..other.len())],

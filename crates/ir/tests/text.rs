@@ -155,7 +155,8 @@ fn types_follow_the_data_layout() {
     ] {
         let module = parse(format!("@g = external addrspace(1) global {text}")).unwrap();
         let global = module.globals.values().next().unwrap();
-        let (types, ty) = (&module.types, global.ty);
+        let types = &module.types;
+        let ty = global.ty;
         assert_eq!(global.address_space, AddressSpace::GLOBAL);
         assert_eq!(
             (types.store_size(ty), types.alloc_size(ty), types.align(ty).bytes()),

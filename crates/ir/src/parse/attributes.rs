@@ -84,7 +84,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Whether the current word is no value, and more follows it. Where nothing does, it is a misspelt value or type.
+    /// Whether the current word is an attribute that is not known. A word that ends an argument, or stands just before
+    /// a callee, is taken for a misspelt value or type instead, so that it gets an error.
     fn at_unknown_attribute(&self) -> bool {
         let word = self.lex.word();
         if starts_constant(word) || word == "addrspace" {
@@ -255,12 +256,12 @@ impl Parser<'_> {
         if !self.lex.eat(b'[') {
             return Ok(());
         }
-        self.list(b']', |p| {
-            let tag = p.lex.expect_kind(Kind::String, "the tag of an operand bundle")?;
+        self.list(b']', |parser| {
+            let tag = parser.lex.expect_kind(Kind::String, "the tag of an operand bundle")?;
             if !is_harmless_bundle(tag.text) {
-                p.warn(tag, format!("the operand bundle {:?} is not supported, and is ignored", tag.text));
+                parser.warn(tag, format!("the operand bundle {:?} is not supported, and is ignored", tag.text));
             }
-            p.lex.skip_brackets()
+            parser.lex.skip_brackets()
         })
     }
 

@@ -10,7 +10,7 @@ use crate::{
     Block, Case, ErrorKind, Flags, Inst, Instruction, List, Operand, Position, Target, Terminator, Type, ValueDef,
 };
 
-/// Of an instruction that clang writes. Tables that start near their final size are seldom copied.
+/// The length of a typical instruction from clang. It sizes a function's tables, so that they seldom have to grow.
 const USUAL_LINE_BYTES: usize = 44;
 
 impl<'a> Parser<'a> {
@@ -122,7 +122,7 @@ impl<'a> Parser<'a> {
             if parsed.ty != Type::VOID {
                 self.skip_definition(name);
             }
-            return self.attachments(parsed.comma, None).map(drop);
+            return self.attachments(parsed.comma_taken, None).map(drop);
         };
         let inst = self.body.insts.next_key();
         let result = match (parsed.ty, name) {
@@ -132,16 +132,16 @@ impl<'a> Parser<'a> {
             }
             (ty, _) => Some(self.define_value(name, ty, ValueDef::Result(inst))?),
         };
-        let flags = parsed.flags | self.attachments(parsed.comma, Some(inst))?;
+        let flags = parsed.flags | self.attachments(parsed.comma_taken, Some(inst))?;
         self.body.insts.push(Instruction { op, flags, result, position });
         Ok(())
     }
 
-    /// Reads `, !name !node` any number of times. `comma` says that the first comma is already taken.
+    /// Reads `, !name !node` any number of times. `comma_taken` says that the first comma is already taken.
     #[inline]
-    fn attachments(&mut self, mut comma: bool, inst: Option<Inst>) -> Result<Flags> {
+    fn attachments(&mut self, mut comma_taken: bool, inst: Option<Inst>) -> Result<Flags> {
         let mut flags = Flags::empty();
-        while std::mem::take(&mut comma) || self.lex.eat(b',') {
+        while std::mem::take(&mut comma_taken) || self.lex.eat(b',') {
             flags |= self.instruction_attachment(inst)?;
         }
         Ok(flags)
@@ -153,8 +153,8 @@ impl<'a> Parser<'a> {
         let ty = self.ty()?;
         self.block_param(block, name, ty)?;
         self.body.blocks[block].phi_lines.push(position.line);
-        let comma = self.phi_incoming(block, ty, position)?;
-        self.attachments(comma, None).map(drop)
+        let comma_taken = self.phi_incoming(block, ty, position)?;
+        self.attachments(comma_taken, None).map(drop)
     }
 
     fn terminator(&mut self) -> Result<Terminator> {
@@ -188,7 +188,7 @@ impl<'a> Parser<'a> {
         Ok(Terminator::Switch { value, default, cases: cases.into() })
     }
 
-    /// Until the end of the function, the target's block holds the number of its label.
+    /// Reads `label %name`. Blocks are not all known yet, so `block` holds the label's number until the function ends.
     pub(super) fn target(&mut self) -> Result<Target> {
         self.lex.expect_word("label")?;
         Ok(Target { block: Block::new(self.label()?.index()), args: List::<Operand>::EMPTY })

@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 
 use super::attributes::FunctionAttributes;
-use super::instructions::Parsed;
+use super::instructions::ParsedOp;
 use super::intrinsics::Reading;
 use super::lexer::Kind;
-use super::symbols::Symbol;
+use super::symbols::{PendingCall, Symbol};
 use super::{Parser, Result};
 use crate::{AddressSpace, Align, Flags, Func, Inst, List, Op, Operand, Param, Type};
 
@@ -31,7 +31,7 @@ pub(super) struct Arguments<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn call(&mut self) -> Result<Parsed> {
+    pub(super) fn call(&mut self) -> Result<ParsedOp> {
         let mut flags = self.flags(Flags::FAST)?;
         self.convention()?;
         let range = self.param_attributes(&mut Param::new(Type::VOID))?;
@@ -41,7 +41,8 @@ impl<'a> Parser<'a> {
             Callee::Function(symbol) => {
                 let args = self.arguments()?.values;
                 let caller = self.module.functions.next_key();
-                self.symbols.calls.push((caller, self.body.insts.next_key(), symbol));
+                self.symbols.calls.push(PendingCall { caller, inst: self.body.insts.next_key(), callee: symbol });
+                // `resolve_calls` fills in the callee. Until then any function will do.
                 Some(Op::Call { callee: caller, args: List::append(&mut self.body.operands, &args) })
             }
             Callee::Intrinsic(reading) => {
@@ -61,7 +62,7 @@ impl<'a> Parser<'a> {
             flags = Flags::empty();
         }
         self.call_suffix()?;
-        Ok(Parsed { op, ty, flags, comma: false })
+        Ok(ParsedOp { op, ty, flags, comma_taken: false })
     }
 
     /// Like an unknown intrinsic, one on `fp128` is an error only where it is reached.
@@ -106,17 +107,19 @@ impl<'a> Parser<'a> {
     pub(super) fn arguments(&mut self) -> Result<Arguments<'a>> {
         let mut args = Arguments::default();
         self.lex.expect(b'(')?;
-        self.list(b')', |p| {
-            if p.lex.eat_word("metadata") {
-                p.lex.expect(b'!')?;
-                return p.lex.expect_kind(Kind::String, "a string").map(|string| args.strings.push(string.text));
+        self.list(b')', |parser| {
+            if parser.lex.eat_word("metadata") {
+                parser.lex.expect(b'!')?;
+                args.strings.push(parser.lex.expect_kind(Kind::String, "a string")?.text);
+                return Ok(());
             }
-            let mut param = Param::new(p.ty()?);
-            p.param_attributes(&mut param)?;
+            let mut param = Param::new(parser.ty()?);
+            parser.param_attributes(&mut param)?;
             if let Some(align) = args.aligns.get_mut(args.values.len()) {
                 *align = param.align.unwrap_or_default();
             }
-            p.operand(param.ty).map(|value| args.values.push(value))
+            args.values.push(parser.operand(param.ty)?);
+            Ok(())
         })?;
         Ok(args)
     }
@@ -132,11 +135,13 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn resolve_calls(&mut self) {
-        for (caller, inst, symbol) in std::mem::take(&mut self.symbols.calls) {
-            let resolved = self.direct_callee(caller, inst, symbol);
-            match (&mut self.module.functions[caller].body.insts[inst].op, resolved) {
-                (Op::Call { callee, .. }, Ok(func)) => *callee = func,
-                (op, resolved) => *op = Op::Unsupported(resolved.err().unwrap_or_default().into()),
+        for PendingCall { caller, inst, callee } in std::mem::take(&mut self.symbols.calls) {
+            let resolved = self.direct_callee(caller, inst, callee);
+            let op = &mut self.module.functions[caller].body.insts[inst].op;
+            match (resolved, &mut *op) {
+                (Ok(func), Op::Call { callee, .. }) => *callee = func,
+                (Ok(_), _) => unreachable!("only calls of functions are pending"),
+                (Err(what), _) => *op = Op::Unsupported(what.into()),
             }
         }
     }
@@ -144,7 +149,8 @@ impl<'a> Parser<'a> {
     /// The function that is called, or a description of why the call cannot be compiled.
     fn direct_callee(&self, caller: Func, inst: Inst, symbol: Symbol) -> std::result::Result<Func, String> {
         let func = self.function_of(symbol).ok_or(INDIRECT_CALL)?;
-        let (caller, callee) = (&self.module.functions[caller], &self.module.functions[func]);
+        let caller = &self.module.functions[caller];
+        let callee = &self.module.functions[func];
         if self.symbols.variadic.contains(&func) {
             return Err(format!("a call to the variadic function `{}`; pass the values in a buffer", callee.name));
         }

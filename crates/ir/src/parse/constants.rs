@@ -32,7 +32,7 @@ impl Parser<'_> {
             (_, word) if word.starts_with("u0x") || word.starts_with("s0x") => self.integer(ty),
             (_, word) if word.starts_with("f0x") => self.float(ty),
             _ => {
-                let kind = self.nested(|p| p.composite(ty))?;
+                let kind = self.nested(|parser| parser.composite(ty))?;
                 Ok(self.module.constants.intern(ty, kind))
             }
         }
@@ -68,7 +68,10 @@ impl Parser<'_> {
             _ => b'}',
         };
         let mut members = Vec::new();
-        self.list(close, |p| p.typed_constant().map(|member| members.push(member)))?;
+        self.list(close, |parser| {
+            members.push(parser.typed_constant()?);
+            Ok(())
+        })?;
         if packed {
             self.lex.expect(b'>')?;
         }

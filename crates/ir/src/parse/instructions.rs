@@ -11,24 +11,24 @@ use crate::{
 };
 
 /// An operation before its result is named and its metadata read.
-pub(super) struct Parsed {
+pub(super) struct ParsedOp {
     /// Absent for a call that is dropped.
     pub op: Option<Op>,
     pub ty: Type,
     pub flags: Flags,
     /// Whether the comma before the first attachment has been taken.
-    pub comma: bool,
+    pub comma_taken: bool,
 }
 
-impl Parsed {
+impl ParsedOp {
     pub fn new(op: Op, ty: Type, flags: Flags) -> Self {
-        Self { op: Some(op), ty, flags, comma: false }
+        Self { op: Some(op), ty, flags, comma_taken: false }
     }
 }
 
 impl Parser<'_> {
     #[inline]
-    pub(super) fn operation(&mut self) -> Result<Parsed> {
+    pub(super) fn operation(&mut self) -> Result<ParsedOp> {
         if self.lex.token.kind != Kind::Word {
             return Err(self.lex.expected("an instruction"));
         }
@@ -36,7 +36,7 @@ impl Parser<'_> {
         if let Some(op) = BinaryOp::from_keyword(opcode.text) {
             let flags = self.flags(op.allowed_flags())?;
             let (ty, lhs, rhs) = self.operand_pair()?;
-            return Ok(Parsed::new(Op::Binary { op, lhs, rhs }, ty, flags));
+            return Ok(ParsedOp::new(Op::Binary { op, lhs, rhs }, ty, flags));
         }
         match opcode.text {
             "load" => self.load(),
@@ -49,14 +49,14 @@ impl Parser<'_> {
             "alloca" => self.alloca(),
             "atomicrmw" => self.atomic_rmw(),
             "cmpxchg" => self.cmpxchg(),
-            "fence" => Ok(Parsed::new(Op::Fence(self.atomic()?), Type::VOID, Flags::empty())),
+            "fence" => Ok(ParsedOp::new(Op::Fence(self.atomic()?), Type::VOID, Flags::empty())),
             "fneg" => self.unary(Flags::FAST, Op::FNeg),
             "freeze" => self.unary(Flags::empty(), Op::Freeze),
             "extractelement" | "insertelement" | "shufflevector" => self.vector_operation(opcode),
             "extractvalue" | "insertvalue" => self.aggregate_operation(opcode),
             "va_arg" => {
                 self.typed_operand_and_comma()?;
-                Ok(Parsed::new(Op::Unsupported("`va_arg`".into()), self.ty()?, Flags::empty()))
+                Ok(ParsedOp::new(Op::Unsupported("`va_arg`".into()), self.ty()?, Flags::empty()))
             }
             "invoke" | "callbr" => {
                 self.refuse_keyword(opcode);
@@ -112,19 +112,19 @@ impl Parser<'_> {
         self.body.type_of(&self.module.constants, operand)
     }
 
-    /// Finishes an operation whose operands determine its type.
-    fn inferred(&mut self, op: Op, flags: Flags, comma: bool) -> Parsed {
+    /// Completes an operation whose operands determine its type.
+    fn inferred(&mut self, op: Op, flags: Flags, comma_taken: bool) -> ParsedOp {
         let ty = self.body.infer_type(&mut self.module.types, &self.module.constants, &op);
-        Parsed { op: Some(op), ty, flags, comma }
+        ParsedOp { op: Some(op), ty, flags, comma_taken }
     }
 
-    fn unary(&mut self, allowed: Flags, op: fn(Operand) -> Op) -> Result<Parsed> {
+    fn unary(&mut self, allowed: Flags, op: fn(Operand) -> Op) -> Result<ParsedOp> {
         let flags = self.flags(allowed)?;
         let value = self.typed_operand()?;
         Ok(self.inferred(op(value), flags, false))
     }
 
-    fn cast(&mut self, op: CastOp) -> Result<Parsed> {
+    fn cast(&mut self, op: CastOp) -> Result<ParsedOp> {
         let flags = self.flags(op.allowed_flags() | op.ignored_flags())? & op.allowed_flags();
         if op == CastOp::AddrSpaceCast {
             self.lex.eat_word("nonnull");
@@ -133,10 +133,10 @@ impl Parser<'_> {
         self.lex.expect_word("to")?;
         let ty = self.ty()?;
         let op = self.cast_of_bytes(op, self.type_of(value), ty);
-        Ok(Parsed::new(Op::Cast { op, value }, ty, flags))
+        Ok(ParsedOp::new(Op::Cast { op, value }, ty, flags))
     }
 
-    fn compare(&mut self, is_float: bool) -> Result<Parsed> {
+    fn compare(&mut self, is_float: bool) -> Result<ParsedOp> {
         let flags = self.flags(if is_float { Flags::FAST } else { Flags::SAMESIGN })?;
         let op = if is_float {
             let predicate = self.lex.expect_keyword("a predicate such as `olt`", FloatPredicate::from_keyword)?;
@@ -150,21 +150,22 @@ impl Parser<'_> {
         Ok(self.inferred(op, flags, false))
     }
 
-    fn select(&mut self) -> Result<Parsed> {
+    fn select(&mut self) -> Result<ParsedOp> {
         let flags = self.flags(Flags::FAST)?;
-        let (condition, if_true) = (self.typed_operand_and_comma()?, self.typed_operand_and_comma()?);
+        let condition = self.typed_operand_and_comma()?;
+        let if_true = self.typed_operand_and_comma()?;
         let op = Op::Select { condition, if_true, if_false: self.typed_operand()? };
         Ok(self.inferred(op, flags, false))
     }
 
-    fn get_element_ptr(&mut self) -> Result<Parsed> {
+    fn get_element_ptr(&mut self) -> Result<ParsedOp> {
         let flags = self.flags(Flags::ADDRESSING)?;
         let element = self.ty()?;
         self.lex.expect(b',')?;
         let base = self.typed_operand()?;
-        let (indices, comma) = self.trailing_items(Self::typed_operand)?;
+        let (indices, comma_taken) = self.trailing_items(Self::typed_operand)?;
         let indices = List::append(&mut self.body.operands, &indices);
-        Ok(self.inferred(Op::GetElementPtr { element, base, indices }, flags, comma))
+        Ok(self.inferred(Op::GetElementPtr { element, base, indices }, flags, comma_taken))
     }
 
     /// Items that each follow a comma, and whether one more comma leads on to metadata.
@@ -183,7 +184,7 @@ impl Parser<'_> {
         Ok((items, false))
     }
 
-    fn vector_operation(&mut self, opcode: Token) -> Result<Parsed> {
+    fn vector_operation(&mut self, opcode: Token) -> Result<ParsedOp> {
         let vector = self.typed_operand_and_comma()?;
         let op = match opcode.text {
             "extractelement" => Op::ExtractElement { vector, index: self.typed_operand()? },
@@ -204,7 +205,8 @@ impl Parser<'_> {
     }
 
     fn mask_lanes(&self, mask: Const) -> Option<SmallVec<[u32; 16]>> {
-        let (types, constants) = (&self.module.types, &self.module.constants);
+        let types = &self.module.types;
+        let constants = &self.module.constants;
         let ty = constants.ty(mask);
         let length = types.vector_length(ty).filter(|_| types.scalar(ty) == Type::I32)? as usize;
         let lane = |constant| match *constants.kind(constant) {
@@ -220,19 +222,19 @@ impl Parser<'_> {
         }
     }
 
-    fn aggregate_operation(&mut self, opcode: Token) -> Result<Parsed> {
+    fn aggregate_operation(&mut self, opcode: Token) -> Result<ParsedOp> {
         let aggregate = self.typed_operand()?;
         let value = match opcode.text {
             "insertvalue" => self.lex.expect(b',').and_then(|()| self.typed_operand()).map(Some)?,
             _ => None,
         };
-        let (indices, comma) = self.trailing_items(|p| p.lex.expect_number::<u32>())?;
+        let (indices, comma_taken) = self.trailing_items(|parser| parser.lex.expect_number::<u32>())?;
         let indices = List::append(&mut self.body.indices, &indices);
         let op = match value {
             Some(value) => Op::InsertValue { aggregate, value, indices },
             None => Op::ExtractValue { aggregate, indices },
         };
-        Ok(self.inferred(op, Flags::empty(), comma))
+        Ok(self.inferred(op, Flags::empty(), comma_taken))
     }
 
     /// An optional `, align N`, and whether a further comma has been taken.
@@ -276,31 +278,32 @@ impl Parser<'_> {
         Ok(flags)
     }
 
-    fn load(&mut self) -> Result<Parsed> {
+    fn load(&mut self) -> Result<ParsedOp> {
         let is_atomic = self.lex.eat_word("atomic");
         let flags = self.access_flags()?;
         let ty = self.ty()?;
         self.lex.expect(b',')?;
         let pointer = self.typed_operand()?;
         let atomic = is_atomic.then(|| self.atomic()).transpose()?;
-        let (align, comma) = self.trailing_alignment(self.module.types.align(ty))?;
-        Ok(Parsed { op: Some(Op::Load { pointer, align, atomic }), ty, flags, comma })
+        let (align, comma_taken) = self.trailing_alignment(self.module.types.align(ty))?;
+        Ok(ParsedOp { op: Some(Op::Load { pointer, align, atomic }), ty, flags, comma_taken })
     }
 
-    fn store(&mut self) -> Result<Parsed> {
+    fn store(&mut self) -> Result<ParsedOp> {
         let is_atomic = self.lex.eat_word("atomic");
         let flags = self.access_flags()?;
-        let (value, pointer) = (self.typed_operand_and_comma()?, self.typed_operand()?);
+        let value = self.typed_operand_and_comma()?;
+        let pointer = self.typed_operand()?;
         let atomic = is_atomic.then(|| self.atomic()).transpose()?;
-        let (align, comma) = self.trailing_alignment(self.module.types.align(self.type_of(value)))?;
-        Ok(Parsed { op: Some(Op::Store { pointer, value, align, atomic }), ty: Type::VOID, flags, comma })
+        let (align, comma_taken) = self.trailing_alignment(self.module.types.align(self.type_of(value)))?;
+        Ok(ParsedOp { op: Some(Op::Store { pointer, value, align, atomic }), ty: Type::VOID, flags, comma_taken })
     }
 
     fn atomic_alignment(&mut self, value: Operand) -> Result<(Align, bool)> {
         self.trailing_alignment(Align::covering(self.module.types.store_size(self.type_of(value))))
     }
 
-    fn atomic_rmw(&mut self) -> Result<Parsed> {
+    fn atomic_rmw(&mut self) -> Result<ParsedOp> {
         let flags = self.access_flags()?;
         let op = if let word @ ("fmaximumnum" | "fminimumnum") = self.lex.word() {
             self.refuse_token(format!("`atomicrmw {word}` is not supported; use `fmax` or `fmin`"));
@@ -311,27 +314,32 @@ impl Parser<'_> {
         let pointer = self.typed_operand_and_comma()?;
         let value = self.typed_operand()?;
         let atomic = self.atomic()?;
-        let (align, comma) = self.atomic_alignment(value)?;
-        Ok(self.inferred(Op::AtomicRmw { op, pointer, value, align, atomic }, flags, comma))
+        let (align, comma_taken) = self.atomic_alignment(value)?;
+        Ok(self.inferred(Op::AtomicRmw { op, pointer, value, align, atomic }, flags, comma_taken))
     }
 
-    fn cmpxchg(&mut self) -> Result<Parsed> {
+    fn cmpxchg(&mut self) -> Result<ParsedOp> {
         let flags = self.flags(Flags::WEAK | Flags::VOLATILE)?;
-        let (pointer, expected) = (self.typed_operand_and_comma()?, self.typed_operand_and_comma()?);
-        let (new, atomic, failure) = (self.typed_operand()?, self.atomic()?, self.ordering()?);
-        let (align, comma) = self.atomic_alignment(new)?;
-        Ok(self.inferred(Op::CmpXchg { pointer, expected, new, align, atomic, failure }, flags, comma))
+        let pointer = self.typed_operand_and_comma()?;
+        let expected = self.typed_operand_and_comma()?;
+        let new = self.typed_operand()?;
+        let atomic = self.atomic()?;
+        let failure = self.ordering()?;
+        let (align, comma_taken) = self.atomic_alignment(new)?;
+        Ok(self.inferred(Op::CmpXchg { pointer, expected, new, align, atomic, failure }, flags, comma_taken))
     }
 
-    fn alloca(&mut self) -> Result<Parsed> {
+    fn alloca(&mut self) -> Result<ParsedOp> {
         let element = self.ty()?;
-        let (mut count, mut align, mut space) = (None, self.module.types.align(element), AddressSpace::FLAT);
-        let mut comma = false;
-        while !comma && self.lex.eat(b',') {
+        let mut count = None;
+        let mut align = self.module.types.align(element);
+        let mut space = AddressSpace::FLAT;
+        let mut comma_taken = false;
+        while !comma_taken && self.lex.eat(b',') {
             match self.lex.word() {
                 "align" => align = self.lex.expect_word("align").and_then(|()| self.alignment())?,
                 "addrspace" => space = self.address_space()?,
-                _ if self.lex.token.kind == Kind::Meta => comma = true,
+                _ if self.lex.token.kind == Kind::Meta => comma_taken = true,
                 _ => count = Some(self.typed_operand()?),
             }
         }
@@ -340,6 +348,6 @@ impl Parser<'_> {
             AddressSpace::PRIVATE | AddressSpace::FLAT => Op::Alloca { element, count, align },
             _ => Op::Unsupported("an `alloca` without `addrspace(5)`".into()),
         };
-        Ok(Parsed { op: Some(op), ty: self.module.types.pointer(space), flags: Flags::empty(), comma })
+        Ok(ParsedOp { op: Some(op), ty: self.module.types.pointer(space), flags: Flags::empty(), comma_taken })
     }
 }

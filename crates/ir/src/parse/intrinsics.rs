@@ -242,7 +242,7 @@ impl Parser<'_> {
 
     /// Adds an instruction before the one that the call is read as, and gives its result.
     pub(super) fn add_step(&mut self, op: Op, ty: Type) -> Operand {
-        let value = self.body.values.push((ty, ValueDef::Result(self.body.insts.next_key())));
+        let value = self.body.add_value(ty, ValueDef::Result(self.body.insts.next_key()));
         let position = self.statement_position;
         self.body.insts.push(Instruction { op, flags: Flags::empty(), result: Some(value), position });
         Operand::Value(value)

@@ -12,8 +12,8 @@ pub(super) fn is_harmless_param_attribute(word: &str) -> bool {
     )
 }
 
-/// `strictfp` is among them because only the constrained intrinsics, which are refused, can see the rounding mode.
-/// `null_pointer_is_valid` is, because no pass assumes otherwise.
+/// `strictfp` is harmless because the constrained intrinsics say all that it implies. `null_pointer_is_valid` is
+/// harmless because no pass assumes that `null` is invalid.
 #[rustfmt::skip]
 pub(super) fn is_harmless_function_attribute(word: &str) -> bool {
     matches!(
@@ -46,7 +46,7 @@ fn is_sanitizer_attribute(word: &str) -> bool {
     word.starts_with("sanitize_") || word.starts_with("no_sanitize_")
 }
 
-/// The bundles of `llvm.assume`, and the tokens that tie a wave operation to the lanes that run it here anyway.
+/// The bundles of `llvm.assume` are only hints. Convergence tokens are harmless because no wave operation is moved.
 #[rustfmt::skip]
 pub(super) fn is_harmless_bundle(tag: &str) -> bool {
     matches!(

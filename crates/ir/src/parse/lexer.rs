@@ -174,7 +174,8 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Reads the tokens that most text is made of, with no call and no stack frame; or passes only white space.
+    /// The fast path: reads the tokens that most text is made of, with no call and no stack frame. For any other token
+    /// it gives `None`, having moved past white space at most.
     #[inline(always)]
     fn advance_quickly(&mut self) -> Option<()> {
         let bytes = self.source.as_bytes();
@@ -225,7 +226,8 @@ impl<'a> Lexer<'a> {
     #[inline(never)]
     fn advance_fully(&mut self) {
         let first = self.skip_blanks();
-        let (start, mark) = (self.offset, self.mark_at(self.offset));
+        let start = self.offset;
+        let mark = self.mark_at(self.offset);
         let (kind, text) = match first {
             None => (Kind::End, ""),
             Some(b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' | 0x80..) => {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Token};
 use super::{Parser, Result};
+use crate::body::ValueData;
 use crate::{Block, Error, ErrorKind, Operand, Type, Value, ValueDef};
 
 /// A block as the text names it. Blocks are numbered in order of definition, labels in order of first mention.
@@ -12,28 +13,51 @@ use crate::{Block, Error, ErrorKind, Operand, Type, Value, ValueDef};
 pub(super) struct Label(u32);
 entity_impl!(Label);
 
+/// A value that was used before its definition.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct ForwardRef(u32);
+entity_impl!(ForwardRef);
+
+struct ForwardRefData<'a> {
+    value: Value,
+    /// Taken away when the value is defined.
+    first_use: Option<Token<'a>>,
+}
+
+struct LabelData<'a> {
+    /// Absent until the label is defined.
+    block: Option<Block>,
+    first_mention: Token<'a>,
+}
+
+/// What a name stands for.
 #[derive(Clone, Copy, Default)]
 enum Local {
     #[default]
     Unknown,
     Value(Value),
-    /// A value that has been used but not yet defined, by its index in `Locals::early_uses`.
-    EarlyUse(u32),
+    ForwardRef(ForwardRef),
     Label(Label),
+}
+
+#[derive(Clone, Copy, Default)]
+struct NumberedSlot {
+    /// The function in which `local` was set.
+    generation: u32,
+    local: Local,
 }
 
 #[derive(Default)]
 pub(super) struct Locals<'a> {
-    /// Counts functions. An entry of `numbered` with an older count is stale, so the table is never cleared.
+    /// Counts functions. A slot of `numbered` with an older count is stale, so the table is never cleared.
     generation: u32,
-    numbered: Vec<(u32, Local)>,
+    numbered: Vec<NumberedSlot>,
     /// Numbers too large for `numbered`.
     sparse: FxHashMap<u64, Local>,
     named: FxHashMap<&'a str, Local>,
     next_number: u64,
-    /// The token is gone once the value is defined.
-    early_uses: Vec<(Value, Option<Token<'a>>)>,
-    labels: PrimaryMap<Label, (Option<Block>, Token<'a>)>,
+    forward_refs: PrimaryMap<ForwardRef, ForwardRefData<'a>>,
+    labels: PrimaryMap<Label, LabelData<'a>>,
 }
 
 impl<'a> Locals<'a> {
@@ -42,7 +66,7 @@ impl<'a> Locals<'a> {
         self.next_number = 0;
         self.sparse = FxHashMap::default();
         self.named = FxHashMap::default();
-        self.early_uses.clear();
+        self.forward_refs.clear();
         self.labels.clear();
     }
 
@@ -53,27 +77,30 @@ impl<'a> Locals<'a> {
         }
         let index = number as usize;
         if index >= self.numbered.len() {
-            self.numbered.resize((index + 1).next_power_of_two().max(64), (0, Local::Unknown));
+            self.numbered.resize((index + 1).next_power_of_two().max(64), NumberedSlot::default());
         }
-        let entry = &mut self.numbered[index];
-        if entry.0 != self.generation {
-            *entry = (self.generation, Local::Unknown);
+        let slot = &mut self.numbered[index];
+        if slot.generation != self.generation {
+            *slot = NumberedSlot { generation: self.generation, local: Local::Unknown };
         }
-        &mut entry.1
+        &mut slot.local
     }
 
     /// The block that a label names, once the whole function is read.
     pub fn block(&self, label: Label) -> Result<Block> {
-        let (block, token) = self.labels[label];
-        block.ok_or_else(|| undefined(token))
+        let label = &self.labels[label];
+        label.block.ok_or_else(|| undefined(label.first_mention))
     }
 
     pub fn name_of(&self, block: Block) -> &'a str {
-        self.labels.values().find(|(named, _)| *named == Some(block)).map_or("", |(_, token)| token.text)
+        self.labels.values().find(|label| label.block == Some(block)).map_or("", |label| label.first_mention.text)
     }
 
     pub fn check_values_defined(&self) -> Result<()> {
-        self.early_uses.iter().find_map(|(_, token)| *token).map_or(Ok(()), |token| Err(undefined(token)))
+        match self.forward_refs.values().find_map(|reference| reference.first_use) {
+            Some(name) => Err(undefined(name)),
+            None => Ok(()),
+        }
     }
 }
 
@@ -84,7 +111,7 @@ fn number(token: Token) -> Option<u64> {
 }
 
 impl<'a> Parser<'a> {
-    /// No text numbers its values densely beyond this.
+    /// A definition takes at least 8 bytes, so larger numbers must be sparse, and get no room in the dense table.
     #[inline]
     fn dense_limit(&self) -> usize {
         self.lex.source_len() / 8
@@ -101,9 +128,11 @@ impl<'a> Parser<'a> {
     /// The slot that a definition fills: its name's, or else that of the next number.
     #[inline]
     fn defining_slot(&mut self, name: Option<Token<'a>>) -> &mut Local {
-        let number = match name.map(|name| number(name).ok_or(name)) {
-            Some(Err(name)) => return self.locals.named.entry(name.text).or_default(),
-            Some(Ok(number)) => number,
+        let number = match name {
+            Some(name) => match number(name) {
+                Some(number) => number,
+                None => return self.locals.named.entry(name.text).or_default(),
+            },
             None => self.locals.next_number,
         };
         self.locals.next_number = number + 1;
@@ -118,14 +147,15 @@ impl<'a> Parser<'a> {
     pub(super) fn define_value(&mut self, name: Option<Token<'a>>, ty: Type, def: ValueDef) -> Result<Value> {
         let new = self.body.values.next_key();
         let slot = self.defining_slot(name);
-        let early = match std::mem::replace(slot, Local::Value(new)) {
-            Local::Unknown => return Ok(self.body.values.push((ty, def))),
-            Local::EarlyUse(index) => index as usize,
+        let reference = match std::mem::replace(slot, Local::Value(new)) {
+            Local::Unknown => return Ok(self.body.add_value(ty, def)),
+            Local::ForwardRef(reference) => &mut self.locals.forward_refs[reference],
             Local::Value(_) | Local::Label(_) => return Err(self.redefinition(name)),
         };
-        let (value, first_use) = (self.locals.early_uses[early].0, self.locals.early_uses[early].1.take());
-        let (used_as, _) = std::mem::replace(&mut self.body.values[value], (ty, def));
-        if let Some(token) = first_use {
+        let value = reference.value;
+        let used_as = self.body.values[value].ty;
+        self.body.values[value] = ValueData { ty, def };
+        if let Some(token) = reference.first_use.take() {
             *self.slot(token) = Local::Value(value);
             if used_as != ty {
                 return Err(self.type_conflict(token.position(), '%', token.text, ty, used_as));
@@ -152,20 +182,21 @@ impl<'a> Parser<'a> {
         let name = self.lex.take();
         let value = match *self.slot(name) {
             Local::Value(value) => value,
-            Local::EarlyUse(index) => self.locals.early_uses[index as usize].0,
-            Local::Unknown => self.early_use(name, ty),
+            Local::ForwardRef(reference) => self.locals.forward_refs[reference].value,
+            Local::Unknown => self.add_forward_ref(name, ty),
             Local::Label(_) => return Err(name.error(ErrorKind::Type, format!("`%{}` is a label", name.text))),
         };
-        match self.body.values[value].0 {
+        match self.body.values[value].ty {
             known if known == ty => Ok(value.into()),
             known => Err(self.type_conflict(name.position(), '%', name.text, known, ty)),
         }
     }
 
-    fn early_use(&mut self, name: Token<'a>, ty: Type) -> Value {
-        let value = self.body.values.push((ty, ValueDef::Param(Block::ENTRY)));
-        *self.slot(name) = Local::EarlyUse(self.locals.early_uses.len() as u32);
-        self.locals.early_uses.push((value, Some(name)));
+    fn add_forward_ref(&mut self, name: Token<'a>, ty: Type) -> Value {
+        // `define_value` replaces this definition.
+        let value = self.body.add_value(ty, ValueDef::Param(Block::ENTRY));
+        let reference = self.locals.forward_refs.push(ForwardRefData { value, first_use: Some(name) });
+        *self.slot(name) = Local::ForwardRef(reference);
         value
     }
 
@@ -180,7 +211,7 @@ impl<'a> Parser<'a> {
             Local::Label(label) => Ok(label),
             Local::Unknown => {
                 *slot = Local::Label(new);
-                Ok(self.locals.labels.push((None, name)))
+                Ok(self.locals.labels.push(LabelData { block: None, first_mention: name }))
             }
             _ => Err(name.error(ErrorKind::Type, format!("`%{}` is not a label", name.text))),
         }
@@ -195,9 +226,12 @@ impl<'a> Parser<'a> {
         }
         match known {
             Local::Unknown => {
-                self.locals.labels.push((Some(block), name.unwrap_or(Token { text: "", ..self.lex.token })));
+                let first_mention = name.unwrap_or(Token { text: "", ..self.lex.token });
+                self.locals.labels.push(LabelData { block: Some(block), first_mention });
             }
-            Local::Label(label) if self.locals.labels[label].0.is_none() => self.locals.labels[label].0 = Some(block),
+            Local::Label(label) if self.locals.labels[label].block.is_none() => {
+                self.locals.labels[label].block = Some(block);
+            }
             _ => return Err(self.redefinition(name)),
         }
         Ok(())

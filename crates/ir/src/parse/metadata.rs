@@ -122,11 +122,14 @@ impl<'a> Parser<'a> {
             Kind::MetaId => *self.metadata.definitions.get(&id(node)?).ok_or_else(|| undefined(node))?,
             _ => node.mark,
         };
-        self.at_mark(mark, |p| {
+        self.at_mark(mark, |parser| {
             let mut items = Vec::new();
-            if p.lex.eat(b'!') {
-                p.lex.expect(b'{')?;
-                p.list(b'}', |p| p.item().map(|item| items.push(item)))?;
+            if parser.lex.eat(b'!') {
+                parser.lex.expect(b'{')?;
+                parser.list(b'}', |parser| {
+                    items.push(parser.item()?);
+                    Ok(())
+                })?;
             }
             Ok(items)
         })

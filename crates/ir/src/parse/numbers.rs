@@ -14,14 +14,14 @@ use crate::{Const, ErrorKind, Module, Type, TypeKind, limits};
 /// Reading a number takes quadratic time, so one that is longer than this is not read.
 const MAX_DIGITS: usize = limits::INTEGER_BITS as usize;
 
-/// The width of a float's fields.
+/// The width of a float's format.
 #[derive(Clone, Copy)]
-struct Fields {
+struct FloatFormat {
     total_bits: u32,
     fraction_bits: u32,
 }
 
-impl Fields {
+impl FloatFormat {
     fn of(ty: Type) -> Self {
         let (total_bits, fraction_bits) = match ty {
             Type::HALF => (16, 10),
@@ -78,7 +78,7 @@ impl Parser<'_> {
         let bits = if token.text.starts_with("f0x") || token.text.starts_with("0x") && !is_hex_fraction(magnitude) {
             self.float_bits(token, ty)?
         } else {
-            let sign = if token.text.starts_with('-') { Fields::of(ty).sign() } else { 0 };
+            let sign = if token.text.starts_with('-') { FloatFormat::of(ty).sign() } else { 0 };
             sign | self.float_magnitude(token, magnitude, ty)?
         };
         Ok(self.module.constants.scalar(&self.module.types, ty, bits.into()))
@@ -89,7 +89,7 @@ impl Parser<'_> {
         let hex = |digits| hex_number(digits).ok_or_else(|| malformed(token));
         let bits = match token.text.split_at_checked(3) {
             Some(("f0x", digits)) => {
-                Some(hex(digits)?).filter(|_| 4 * digits.len() == Fields::of(ty).total_bits as usize)
+                Some(hex(digits)?).filter(|_| 4 * digits.len() == FloatFormat::of(ty).total_bits as usize)
             }
             Some(("0xH", digits)) => Some(hex(digits)?).filter(|&bits| ty == Type::HALF && bits <= 0xffff),
             Some(("0xR", digits)) => Some(hex(digits)?).filter(|&bits| ty == Type::BFLOAT && bits <= 0xffff),
@@ -100,23 +100,23 @@ impl Parser<'_> {
 
     /// The bits of a name or a fraction without its sign.
     fn float_magnitude(&mut self, token: Token, text: &str, ty: Type) -> Result<u64> {
-        let fields = Fields::of(ty);
+        let format = FloatFormat::of(ty);
         // Letter case is free and `infinity` is a name too, as in Rust's `parse`. Stored IR files rely on that.
         match text {
-            "qnan" => return Ok(fields.infinity() | fields.quiet_bit()),
+            "qnan" => return Ok(format.infinity() | format.quiet_bit()),
             "nan" if self.lex.at(b'(') => {
-                return Ok(fields.infinity() | fields.quiet_bit() | self.nan_payload(0, ty)?);
+                return Ok(format.infinity() | format.quiet_bit() | self.nan_payload(0, ty)?);
             }
             // Without a payload its bits would be those of infinity.
-            "snan" => return Ok(fields.infinity() | self.nan_payload(1, ty)?),
-            _ if text.eq_ignore_ascii_case("nan") => return Ok(fields.infinity() | fields.quiet_bit()),
+            "snan" => return Ok(format.infinity() | self.nan_payload(1, ty)?),
+            _ if text.eq_ignore_ascii_case("nan") => return Ok(format.infinity() | format.quiet_bit()),
             _ if text.eq_ignore_ascii_case("inf") || text.eq_ignore_ascii_case("infinity") => {
-                return Ok(fields.infinity());
+                return Ok(format.infinity());
             }
             _ => {}
         }
         let bits = round_fraction(text, ty).ok_or_else(|| malformed(token))?;
-        if bits == fields.infinity() {
+        if bits == format.infinity() {
             self.warn_of_range(token, ty, "infinity");
         } else if bits == 0 && !is_zero(text) {
             self.warn_of_range(token, ty, "zero");
@@ -136,7 +136,7 @@ impl Parser<'_> {
         self.lex.expect(b'(')?;
         let token = self.lex.expect_kind(Kind::Float, "a payload such as `0x1`")?;
         let payload = token.text.strip_prefix("0x").and_then(hex_number).ok_or_else(|| malformed(token))?;
-        if !(least..Fields::of(ty).quiet_bit()).contains(&payload) {
+        if !(least..FloatFormat::of(ty).quiet_bit()).contains(&payload) {
             return Err(self.mismatch(token, "a NaN with this payload", ty));
         }
         self.lex.expect(b')')?;
@@ -207,8 +207,8 @@ fn narrow_exactly(bits: u64, ty: Type) -> Option<u64> {
     let value = f64::from_bits(bits);
     if value.is_nan() {
         // By hand, because a conversion may quieten it.
-        let double = Fields::of(Type::DOUBLE);
-        let narrow = Fields::of(ty);
+        let double = FloatFormat::of(Type::DOUBLE);
+        let narrow = FloatFormat::of(ty);
         let dropped_bits = double.fraction_bits - narrow.fraction_bits;
         let fraction = bits & ((1 << double.fraction_bits) - 1);
         let sign = if value.is_sign_negative() { narrow.sign() } else { 0 };

@@ -30,17 +30,17 @@ impl Parser<'_> {
     /// Reads the `[ value, label ]` pairs, and returns whether a comma follows them.
     pub(super) fn phi_incoming(&mut self, block: Block, ty: Type, position: Position) -> Result<bool> {
         let start = self.phis.incoming.len();
-        let mut comma = false;
-        while (comma || self.phis.incoming.len() == start) && self.lex.eat(b'[') {
+        let mut comma_taken = false;
+        while (comma_taken || self.phis.incoming.len() == start) && self.lex.eat(b'[') {
             let value = self.operand(ty)?;
             self.lex.expect(b',')?;
             let label = self.label()?;
             self.lex.expect(b']')?;
             self.phis.incoming.push((label, value));
-            comma = self.lex.eat(b',');
+            comma_taken = self.lex.eat(b',');
         }
         self.phis.phis.push(Phi { block, position, incoming: start..self.phis.incoming.len() });
-        Ok(comma)
+        Ok(comma_taken)
     }
 
     pub(super) fn pass_phi_arguments(&mut self) -> Result<()> {
@@ -48,7 +48,9 @@ impl Parser<'_> {
             return Ok(());
         }
         let mut edges = self.edges_to_phis();
-        let (mut columns, mut incoming) = (Vec::new(), Vec::new());
+        // A block's phis form a table, with a column for each phi and a row for each edge.
+        let mut columns = Vec::new();
+        let mut incoming = Vec::new();
         for phis in self.phis.phis.chunk_by(|a, b| a.block == b.block) {
             let first = edges.partition_point(|edge| edge.to < phis[0].block);
             let count = edges[first..].partition_point(|edge| edge.to == phis[0].block);
@@ -102,9 +104,10 @@ impl Parser<'_> {
             "" => "an unnamed block".to_owned(),
             name => format!("`%{name}`"),
         };
-        let agreed = incoming.iter().zip(edges).take_while(|(entry, edge)| entry.0 == edge.from).count();
-        let message = match (incoming.get(agreed).map(|entry| entry.0), edges.get(agreed).map(|edge| edge.from)) {
-            (Some(given), _) if agreed > 0 && incoming[agreed - 1].0 == given => {
+        let agreed = incoming.iter().zip(edges).take_while(|&(&(from, _), edge)| from == edge.from).count();
+        let given_from = |index: usize| incoming.get(index).map(|&(from, _)| from);
+        let message = match (given_from(agreed), edges.get(agreed).map(|edge| edge.from)) {
+            (Some(given), _) if agreed > 0 && given_from(agreed - 1) == Some(given) => {
                 format!("this phi has two different values for {}", name(given))
             }
             (Some(given), needed) if needed.is_none_or(|needed| given < needed) => {

@@ -98,27 +98,20 @@ impl Parser<'_> {
         })
     }
 
-    fn operand_type(&self, operand: Operand) -> Type {
-        match operand {
-            Operand::Value(value) => self.body.values[value].0,
-            Operand::Const(constant) => self.module.constants.ty(constant),
-        }
-    }
-
     /// The mask with only its first `length` elements.
     fn limit_mask(&mut self, mask: Operand, length: Operand) -> Operand {
-        let ty = self.operand_type(mask);
+        let ty = self.type_of(mask);
         let zero = self.integer_constant(Type::I32, 0);
         let below_length = self.intrinsic_op(Intrinsic::ActiveLaneMask, &[zero, length]);
         let below_length = self.add_step(below_length, ty);
         self.add_step(Op::Binary { op: BinaryOp::And, lhs: mask, rhs: below_length }, ty)
     }
 
-    /// The elements that are off are replaced by a value that leaves the outcome as it is.
+    /// Replaces the elements that are off by a neutral value, and reduces the whole vector.
     fn masked_reduction(&mut self, reduction: Intrinsic, start: Operand, vector: Operand, mask: Operand) -> Option<Op> {
         use Intrinsic::*;
-        let ty = self.operand_type(vector);
-        let element = self.operand_type(start);
+        let ty = self.type_of(vector);
+        let element = self.type_of(start);
         let length = self.module.types.vector_length(ty)?;
         let (combine, neutral) = match reduction {
             ReduceAdd => (Some(Plain::Binary(BinaryOp::Add)), self.converted(0, element)?),

@@ -1,7 +1,7 @@
 //! `llvm.read_register` of EXEC or of one half, as AMD's device libraries have it. It becomes a ballot of true.
 //!
-//! The register's name is metadata, and so is known only at the end of the module. Each call is therefore preceded by
-//! the mask and its high half, and takes what it needs of them then.
+//! The register's name is metadata, and so is known only at the end of the module. Two instructions therefore go before
+//! each call: the ballot, and its high half. When the name is known, the call becomes a copy or a truncation of one.
 
 use cranelift_entity::EntityRef;
 
@@ -25,7 +25,9 @@ impl Parser<'_> {
 
     pub(super) fn resolve_register(&mut self, func: Func, call: Inst, name: &str) {
         let function = &mut self.module.functions[func];
-        let [mask, high] = [2, 1].map(|back| function[Inst::new(call.index() - back)].result.map(Operand::Value));
+        let result_before = |distance| function[Inst::new(call.index() - distance)].result.map(Operand::Value);
+        let mask = result_before(2);
+        let high = result_before(1);
         function.body.insts[call].op = match (name, function.result_type(call), mask, high) {
             ("exec", Type::I64, Some(value), _) => Op::Freeze(value),
             ("exec_lo", Type::I32, Some(value), _) | ("exec_hi", Type::I32, _, Some(value)) => {

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::instructions::Parsed;
+use super::instructions::ParsedOp;
 use super::lexer::{Kind, Token};
 use super::{Parser, Result};
 use crate::verify::wide_float_message;
@@ -129,24 +129,24 @@ impl Parser<'_> {
 
     /// Puts a stand-in for the operation that was just read, if it is refused.
     #[cold]
-    pub(super) fn replace_if_refused(&mut self, parsed: &mut Parsed) {
+    pub(super) fn replace_if_refused(&mut self, parsed: &mut ParsedOp) {
         let mut is_refused = std::mem::take(&mut self.is_statement_refused);
         if let Some(float) = parsed.op.as_ref().and_then(|op| self.wide_float_needed(op, parsed.ty)) {
             is_refused |= self.refuse_wide_float(self.statement_position, float);
         }
         if is_refused {
-            *parsed = self.stand_in(parsed.ty, parsed.comma);
+            *parsed = self.stand_in(parsed.ty, parsed.comma_taken);
         }
     }
 
-    fn stand_in(&mut self, ty: Type, comma: bool) -> Parsed {
+    fn stand_in(&mut self, ty: Type, comma_taken: bool) -> ParsedOp {
         let op = (ty != Type::VOID).then(|| Op::Freeze(self.poison(ty).into()));
-        Parsed { op, ty, flags: Flags::empty(), comma }
+        ParsedOp { op, ty, flags: Flags::empty(), comma_taken }
     }
 
     /// Reads `bitextract`, `bitinsert` or `landingpad` after its opcode. Each starts with the type of its result.
     #[cold]
-    pub(super) fn refused_operation(&mut self, opcode: Token) -> Result<Parsed> {
+    pub(super) fn refused_operation(&mut self, opcode: Token) -> Result<ParsedOp> {
         self.refuse_keyword(opcode);
         let ty = self.ty()?;
         if opcode.text == "bitinsert" {
@@ -158,8 +158,8 @@ impl Parser<'_> {
                 self.typed_constant()?;
             }
         }
-        let (_, comma) = self.trailing_items(Self::typed_operand)?;
-        Ok(self.stand_in(ty, comma))
+        let (_, comma_taken) = self.trailing_items(Self::typed_operand)?;
+        Ok(self.stand_in(ty, comma_taken))
     }
 
     /// Reads `resume` or `indirectbr`.

@@ -33,12 +33,18 @@ enum Definition {
     Alias(Const),
 }
 
+/// A call whose callee is filled in at the end of the module.
+pub(super) struct PendingCall {
+    pub caller: Func,
+    pub inst: Inst,
+    pub callee: Symbol,
+}
+
 #[derive(Default)]
 pub(super) struct Symbols<'a> {
     names: FxHashMap<Cow<'a, str>, Symbol>,
     table: PrimaryMap<Symbol, SymbolData<'a>>,
-    /// Calls whose callee is still to be filled in.
-    pub calls: Vec<(Func, Inst, Symbol)>,
+    pub calls: Vec<PendingCall>,
     pub variadic: rustc_hash::FxHashSet<Func>,
 }
 
@@ -84,13 +90,15 @@ impl<'a> Parser<'a> {
 
     #[cold]
     pub(super) fn type_conflict(&self, position: Position, sigil: char, name: &str, has: Type, used_as: Type) -> Error {
-        let [has, used_as] = [has, used_as].map(|ty| self.module.types.display(ty));
+        let has = self.module.types.display(has);
+        let used_as = self.module.types.display(used_as);
         Error::new(ErrorKind::Type, position, format!("`{sigil}{name}` has type {has}, but is used as {used_as}"))
     }
 
     /// Linkage, visibility and the words around them. The linkage is absent if it is not written.
     fn symbol_prefix(&mut self) -> Result<(Option<Linkage>, Visibility)> {
-        let (mut linkage, mut visibility) = (None, Visibility::Default);
+        let mut linkage = None;
+        let mut visibility = Visibility::Default;
         loop {
             if let Some(found) = self.lex.eat_keyword(Linkage::from_keyword) {
                 linkage = Some(found);
@@ -109,7 +117,8 @@ impl<'a> Parser<'a> {
 
     pub(super) fn global(&mut self) -> Result<()> {
         let token = self.lex.take();
-        let (name, position) = (symbol_name(token)?.into_owned(), token.position());
+        let name = symbol_name(token)?.into_owned();
+        let position = token.position();
         self.lex.expect(b'=')?;
         let (written_linkage, visibility) = self.symbol_prefix()?;
         let linkage = written_linkage.unwrap_or_default();
@@ -148,20 +157,21 @@ impl<'a> Parser<'a> {
         if !matches!(self.lex.word(), "bitcast" | "addrspacecast" | "getelementptr" | "inttoptr") {
             return self.typed_constant();
         }
-        // Here alone an expression stands without its type, which is that of its target or else of its base.
-        let ty = self.at_mark(self.lex.token.mark, |p| {
-            let is_cast = p.lex.take().text != "getelementptr";
-            while !p.lex.eat(b'(') {
-                p.lex.expect_kind(Kind::Word, "`(`")?;
+        // Only in an alias does an expression stand without its type. So look ahead for the type: a cast names it after
+        // `to`, and a `getelementptr` has that of its base.
+        let ty = self.at_mark(self.lex.token.mark, |parser| {
+            let is_cast = parser.lex.take().text != "getelementptr";
+            while !parser.lex.eat(b'(') {
+                parser.lex.expect_kind(Kind::Word, "`(`")?;
             }
             if is_cast {
-                p.typed_constant()?;
-                p.lex.expect_word("to")?;
+                parser.typed_constant()?;
+                parser.lex.expect_word("to")?;
             } else {
-                p.ty()?;
-                p.lex.expect(b',')?;
+                parser.ty()?;
+                parser.lex.expect(b',')?;
             }
-            p.ty()
+            parser.ty()
         })?;
         self.constant(ty)
     }
@@ -217,8 +227,10 @@ impl<'a> Parser<'a> {
         let attributes = self.function_suffix(is_definition, convention.is_entry().then_some(func))?;
         self.groups.record_use(func, attributes.groups);
         let mut function = Function::new(symbol_name(name)?, convention, params, return_type);
-        (function.linkage, function.visibility) = (linkage.unwrap_or_default(), visibility);
-        (function.position, function.align) = (keyword.position(), attributes.align);
+        function.linkage = linkage.unwrap_or_default();
+        function.visibility = visibility;
+        function.position = keyword.position();
+        function.align = attributes.align;
         if !attributes.strings.is_empty() {
             function.attributes = attributes.strings.into();
         }
@@ -235,23 +247,23 @@ impl<'a> Parser<'a> {
             self.start_body();
         }
         self.lex.expect(b'(')?;
-        self.list(b')', |p| {
-            if p.lex.eat_word("...") {
-                p.symbols.variadic.insert(func);
+        self.list(b')', |parser| {
+            if parser.lex.eat_word("...") {
+                parser.symbols.variadic.insert(func);
                 return Ok(());
             }
-            let mut param = Param::new(p.ty()?);
-            p.param_attributes(&mut param)?;
-            // No value stands here, so a last word is an attribute too.
-            if p.lex.token.kind == Kind::Word && !starts_type(p.lex.word()) {
-                p.skip_unknown_attribute()?;
+            let mut param = Param::new(parser.ty()?);
+            parser.param_attributes(&mut param)?;
+            // No value can follow a parameter's attributes, so a word that `param_attributes` left is one too.
+            if parser.lex.token.kind == Kind::Word && !starts_type(parser.lex.word()) {
+                parser.skip_unknown_attribute()?;
             }
-            let name = matches!(p.lex.token.kind, Kind::Local | Kind::LocalId).then(|| p.lex.take());
+            let name = matches!(parser.lex.token.kind, Kind::Local | Kind::LocalId).then(|| parser.lex.take());
             if let Some(name) = name.filter(|name| name.kind == Kind::Local) {
                 param.name = Some(name.string()?.into_owned());
             }
             if is_definition {
-                p.block_param(crate::Block::ENTRY, name, param.ty)?;
+                parser.block_param(crate::Block::ENTRY, name, param.ty)?;
             }
             params.push(param);
             Ok(())

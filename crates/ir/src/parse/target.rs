@@ -93,7 +93,7 @@ fn depends_on_size(module: &Module, space: AddressSpace) -> bool {
 }
 
 fn uses_pointers(module: &Module, space: AddressSpace) -> bool {
-    let of_values = module.functions.values().flat_map(|function| function.body.values.values().map(|&(ty, _)| ty));
+    let of_values = module.functions.values().flat_map(|function| function.body.values.values().map(|value| value.ty));
     let of_constants = module.constants.iter().map(|constant| module.constants.ty(constant));
     of_values.chain(of_constants).any(|ty| ty == Type::known_pointer(space))
 }

@@ -68,10 +68,10 @@ impl<'a> Parser<'a> {
             None => return Err(name.error(ErrorKind::Name, format!("type `%{}` is not defined", name.text))),
         };
         self.named_types.table.insert(name.text, NamedType::Reading);
-        let ty = self.at_mark(mark, |p| match p.lex.word() {
-            "opaque" => Ok(p.module.types.opaque("opaque")),
-            "" if p.lex.token.kind != Kind::Local && p.lex.token.kind != Kind::LocalId => p.ty(),
-            _ => p.nested(Self::ty),
+        let ty = self.at_mark(mark, |parser| match parser.lex.word() {
+            "opaque" => Ok(parser.module.types.opaque("opaque")),
+            "" if parser.lex.token.kind != Kind::Local && parser.lex.token.kind != Kind::LocalId => parser.ty(),
+            _ => parser.nested(Self::ty),
         })?;
         self.named_types.table.insert(name.text, NamedType::Read(ty));
         Ok(ty)
@@ -158,7 +158,7 @@ impl<'a> Parser<'a> {
             }
             Kind::Punct(bracket @ (b'<' | b'[' | b'{')) => {
                 self.lex.advance();
-                self.nested(|p| p.bracketed_type(bracket))?
+                self.nested(|parser| parser.bracketed_type(bracket))?
             }
             Kind::Word => self.rare_word_type()?,
             _ => return Err(self.lex.expected("a type")),
@@ -220,7 +220,10 @@ impl<'a> Parser<'a> {
 
     fn struct_type(&mut self, packed: bool) -> Result<Type> {
         let mut fields = SmallVec::<[Type; 16]>::new();
-        self.list(b'}', |p| p.ty().map(|field| fields.push(field)))?;
+        self.list(b'}', |parser| {
+            fields.push(parser.ty()?);
+            Ok(())
+        })?;
         Ok(self.module.types.structure(&fields, packed))
     }
 }

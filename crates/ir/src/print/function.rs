@@ -51,8 +51,13 @@ struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     fn new(module: &'a Module, function: &'a Function) -> Self {
-        let (value_names, block_numbers, incoming) = Default::default();
-        let mut printer = Self { module, function, value_names, block_numbers, incoming };
+        let mut printer = Self {
+            module,
+            function,
+            value_names: SecondaryMap::new(),
+            block_numbers: SecondaryMap::new(),
+            incoming: SecondaryMap::new(),
+        };
         let mut next = 0;
         let mut number = || {
             next += 1;
@@ -68,8 +73,12 @@ impl<'a> Printer<'a> {
             }
             printer.block_numbers[block] = number();
             let results = function.block_insts(block).iter().filter_map(|&inst| function[inst].result);
-            params.iter().copied().chain(results).for_each(|value| printer.value_names[value] = number().to_string());
-            function.terminator(block).targets().for_each(|&edge| printer.incoming[edge.block].push((block, edge)));
+            for value in params.iter().copied().chain(results) {
+                printer.value_names[value] = number().to_string();
+            }
+            for &edge in function.terminator(block).targets() {
+                printer.incoming[edge.block].push((block, edge));
+            }
         }
         printer
     }
@@ -82,7 +91,7 @@ impl<'a> Printer<'a> {
         self.module.type_of(self.function, operand)
     }
 
-    fn bare(&self, operand: Operand) -> impl Display {
+    fn untyped(&self, operand: Operand) -> impl Display {
         fmt::from_fn(move |f| match operand {
             Operand::Value(value) => write!(f, "%{}", self.value_names[value]),
             Operand::Const(constant) => self.module.constant(constant).fmt(f),
@@ -90,7 +99,7 @@ impl<'a> Printer<'a> {
     }
 
     fn typed(&self, operand: Operand) -> impl Display {
-        fmt::from_fn(move |f| write!(f, "{} {}", self.ty(self.type_of(operand)), self.bare(operand)))
+        fmt::from_fn(move |f| write!(f, "{} {}", self.ty(self.type_of(operand)), self.untyped(operand)))
     }
 
     fn label(&self, target: &Target) -> String {
@@ -101,12 +110,18 @@ impl<'a> Printer<'a> {
     fn param(&self, param: &Param) -> impl Display {
         fmt::from_fn(move |f| {
             self.ty(param.ty).fmt(f)?;
-            let mut flags = ParamFlags::KEYWORDS.iter().filter(|(flag, _)| param.flags.contains(*flag));
-            flags.try_for_each(|(_, keyword)| write!(f, " {keyword}"))?;
+            for &(flag, keyword) in ParamFlags::KEYWORDS {
+                if param.flags.contains(flag) {
+                    write!(f, " {keyword}")?;
+                }
+            }
             if let Some(Pointee { kind, ty }) = param.pointee {
                 write!(f, " {kind}({})", self.ty(ty))?;
             }
-            param.align.map_or(Ok(()), |align| write!(f, " align {}", align.bytes()))
+            if let Some(align) = param.align {
+                write!(f, " align {}", align.bytes())?;
+            }
+            Ok(())
         })
     }
 
@@ -117,9 +132,12 @@ impl<'a> Printer<'a> {
         if function.convention != CallingConvention::Callable {
             write!(f, "{} ", function.convention)?;
         }
-        let params = function.params.iter().enumerate().map(|(index, param)| match function.is_declaration() {
-            true => self.param(param).to_string(),
-            false => format!("{} {}", self.param(param), self.bare(function.block_params(Block::ENTRY)[index].into())),
+        let params = function.params.iter().enumerate().map(|(index, param)| {
+            if function.is_declaration() {
+                return self.param(param).to_string();
+            }
+            let value = function.block_params(Block::ENTRY)[index];
+            format!("{} {}", self.param(param), self.untyped(value.into()))
         });
         write!(f, "{} @{}({})", self.ty(function.return_type), Name(&function.name), commas(params))?;
         for (key, value) in function.attributes.iter() {
@@ -157,10 +175,10 @@ impl<'a> Printer<'a> {
     fn phis(&self, f: &mut Formatter<'_>, block: Block) -> fmt::Result {
         for (index, &param) in self.function.block_params(block).iter().enumerate() {
             let incoming = self.incoming[block].iter().map(|&(from, edge)| {
-                format!("[ {}, %{} ]", self.bare(self.function[edge.args][index]), self.block_numbers[from])
+                format!("[ {}, %{} ]", self.untyped(self.function[edge.args][index]), self.block_numbers[from])
             });
             let ty = self.ty(self.function.value_type(param));
-            writeln!(f, "  {} = phi {ty} {}", self.bare(param.into()), commas(incoming))?;
+            writeln!(f, "  {} = phi {ty} {}", self.untyped(param.into()), commas(incoming))?;
         }
         Ok(())
     }
@@ -185,13 +203,14 @@ impl<'a> Printer<'a> {
     }
 
     fn instruction(&self, f: &mut Formatter<'_>, inst: Inst, declarations: &mut BTreeSet<String>) -> fmt::Result {
-        let (instruction, result) = (&self.function[inst], self.function.result_type(inst));
+        let instruction = &self.function[inst];
+        let result = self.function.result_type(inst);
         if let Op::Unsupported(what) = &instruction.op {
             writeln!(f, "  ; {}", what.escape_debug())?;
         }
         f.write_str("  ")?;
         if let Some(value) = instruction.result {
-            write!(f, "{} = ", self.bare(value.into()))?;
+            write!(f, "{} = ", self.untyped(value.into()))?;
         }
         let flags = instruction.flags & self.allowed_flags(&instruction.op, result);
         self.operation(f, &instruction.op, &keywords(flags), result, declarations)?;
@@ -239,9 +258,10 @@ impl<'a> Printer<'a> {
         result: Type,
         declarations: &mut BTreeSet<String>,
     ) -> fmt::Result {
-        let (function, ty) = (self.function, self.ty(result));
+        let function = self.function;
+        let ty = self.ty(result);
         let all = |operands: &[Operand]| commas(operands.iter().map(|&operand| self.typed(operand))).to_string();
-        let pair = |lhs, rhs| format!("{}, {}", self.typed(lhs), self.bare(rhs));
+        let pair = |lhs, rhs| format!("{}, {}", self.typed(lhs), self.untyped(rhs));
         let if_atomic = |atomic: Option<Atomic>| if atomic.is_some() { " atomic" } else { "" };
         match *op {
             Op::Binary { op, lhs, rhs } => write!(f, "{op}{flags} {}", pair(lhs, rhs)),
@@ -264,13 +284,8 @@ impl<'a> Printer<'a> {
             }
             Op::Alloca { element, count, align } => {
                 let space = self.module.types.address_space(result).unwrap_or(AddressSpace::PRIVATE).0;
-                write!(
-                    f,
-                    "alloca {}, {}{}, addrspace({space})",
-                    self.ty(element),
-                    self.typed(count),
-                    access(None, align)
-                )
+                let count = self.typed(count);
+                write!(f, "alloca {}, {count}{}, addrspace({space})", self.ty(element), access(None, align))
             }
             Op::AtomicRmw { op, pointer, value, align, atomic } => {
                 write!(f, "atomicrmw{flags} {op} {}{}", all(&[pointer, value]), access(Some(atomic), align))
@@ -287,7 +302,8 @@ impl<'a> Printer<'a> {
             Op::ShuffleVector { first, second, mask } => {
                 let lane =
                     |&lane: &u32| if lane == UNDEFINED_LANE { "i32 poison".into() } else { format!("i32 {lane}") };
-                let (length, lanes) = (function[mask].len(), commas(function[mask].iter().map(lane)));
+                let length = function[mask].len();
+                let lanes = commas(function[mask].iter().map(lane));
                 write!(f, "shufflevector {}, <{length} x i32> <{lanes}>", all(&[first, second]))
             }
             Op::ExtractValue { aggregate, indices } => {
@@ -298,11 +314,8 @@ impl<'a> Printer<'a> {
             }
             Op::Call { callee, args } => write!(f, "call{flags} {ty} {}", self.call(callee, &function[args])),
             Op::Intrinsic { intrinsic, args, aligns } => {
-                write!(
-                    f,
-                    "call{flags} {ty} {}",
-                    self.intrinsic(intrinsic, &function[args], aligns, result, declarations)
-                )
+                let call = self.intrinsic(intrinsic, &function[args], aligns, result, declarations);
+                write!(f, "call{flags} {ty} {call}")
             }
             Op::Unsupported(_) => write!(f, "call {ty} poison()"),
         }
@@ -311,7 +324,7 @@ impl<'a> Printer<'a> {
     fn call(&self, callee: Func, args: &[Operand]) -> String {
         let callee = &self.module.functions[callee];
         let args =
-            callee.params.iter().zip(args).map(|(param, &arg)| format!("{} {}", self.param(param), self.bare(arg)));
+            callee.params.iter().zip(args).map(|(param, &arg)| format!("{} {}", self.param(param), self.untyped(arg)));
         format!("@{}({})", Name(&callee.name), commas(args))
     }
 
@@ -329,21 +342,19 @@ impl<'a> Printer<'a> {
         let name = format!("@{}{}", intrinsic.name(), suffixes.collect::<String>());
         // With a size, LLVM 22 takes a lifetime marker as an old one and accepts any pointer, not only an `alloca`.
         let is_lifetime = matches!(intrinsic, Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd);
-        let [size_type, size] = if is_lifetime { ["i64, ", "i64 -1, "] } else { ["", ""] };
-        declarations.insert(format!(
-            "declare {} {name}({size_type}{})",
-            self.ty(result),
-            commas(args.iter().enumerate().map(|(index, &arg)| match self.rounding(intrinsic, index, arg) {
-                Some(_) => "metadata".to_owned(),
-                None => self.ty(self.type_of(arg)).to_string(),
-            }))
-        ));
+        let size_type = if is_lifetime { "i64, " } else { "" };
+        let size = if is_lifetime { "i64 -1, " } else { "" };
+        let param_types = args.iter().enumerate().map(|(index, &arg)| match self.rounding(intrinsic, index, arg) {
+            Some(_) => "metadata".to_owned(),
+            None => self.ty(self.type_of(arg)).to_string(),
+        });
+        declarations.insert(format!("declare {} {name}({size_type}{})", self.ty(result), commas(param_types)));
         let args = args.iter().enumerate().map(|(index, &arg)| {
             if let Some(rounding) = self.rounding(intrinsic, index, arg) {
                 return format!("metadata !\"{rounding}\"");
             }
             let align = aligns.get(index).copied().filter(|&align| align > Align::ONE);
-            format!("{} {}", self.param(&Param { align, ..Param::new(self.type_of(arg)) }), self.bare(arg))
+            format!("{} {}", self.param(&Param { align, ..Param::new(self.type_of(arg)) }), self.untyped(arg))
         });
         format!("{name}({size}{})", commas(args))
     }

@@ -23,8 +23,12 @@ impl Display for Module {
         for ty in self.types.iter().filter(|&ty| is_named(&self.types, ty)) {
             writeln!(f, "{} = type {}", self.types.reference(ty), self.types.contents(ty))?;
         }
-        self.globals.values().try_for_each(|global| self.write_global(f, global))?;
-        self.aliases.iter().try_for_each(|alias| self.write_alias(f, alias))?;
+        for global in self.globals.values() {
+            self.write_global(f, global)?;
+        }
+        for alias in &self.aliases {
+            self.write_alias(f, alias)?;
+        }
         let mut declarations = BTreeSet::new();
         for function in self.functions.values() {
             writeln!(f)?;
@@ -33,7 +37,9 @@ impl Display for Module {
         if !declarations.is_empty() {
             writeln!(f)?;
         }
-        declarations.iter().try_for_each(|declaration| writeln!(f, "{declaration}"))?;
+        for declaration in declarations {
+            writeln!(f, "{declaration}")?;
+        }
         self.write_metadata(f)
     }
 }
@@ -92,7 +98,8 @@ impl Module {
     }
 }
 
-/// Writes each word that is not the default, with a space after it. Only one linkage suits a declaration.
+/// Writes the linkage and the visibility unless they are the defaults, each with a space after it. A declaration can
+/// have no linkage but `extern_weak`, and a definition any other.
 fn write_linkage(f: &mut Formatter<'_>, linkage: Linkage, visibility: Visibility, is_definition: bool) -> fmt::Result {
     if linkage != Linkage::External && is_definition != (linkage == Linkage::ExternWeak) {
         write!(f, "{linkage} ")?;
@@ -106,6 +113,9 @@ fn write_linkage(f: &mut Formatter<'_>, linkage: Linkage, visibility: Visibility
 /// The items with commas between them.
 fn commas<I: Iterator<Item: Display> + Clone>(items: I) -> impl Display {
     fmt::from_fn(move |f| {
-        items.clone().enumerate().try_for_each(|(index, item)| write!(f, "{}{item}", if index > 0 { ", " } else { "" }))
+        for (index, item) in items.clone().enumerate() {
+            write!(f, "{}{item}", if index > 0 { ", " } else { "" })?;
+        }
+        Ok(())
     })
 }

@@ -32,8 +32,8 @@ impl Display for Name<'_> {
     }
 }
 
-/// Whether a type is printed by a name. A struct that holds aggregates is, since spelling out shared members could
-/// take exponential space.
+/// Whether a type is printed by a name. A struct that holds aggregates gets one, because spelling out shared members
+/// could take exponential space.
 pub(super) fn is_named(types: &Types, ty: Type) -> bool {
     match types.kind(ty) {
         TypeKind::Struct { fields, .. } => fields.iter().any(|&field| types.is_aggregate(field)),

@@ -5,20 +5,20 @@ use cranelift_entity::SecondaryMap;
 use super::{Result, rules};
 use crate::{AddressSpace, Const, ConstKind, Module, Type, TypeKind, limits};
 
-/// How far a walk over a constant goes. A checked constant has a depth of at least 1.
+/// The size of a constant's tree. A depth of 0 marks a constant that has not been checked yet.
 #[derive(Clone, Copy, Default)]
 struct Extent {
     depth: u32,
-    /// Of the largest expression in it. Shared parts count each time.
+    /// The operations in its largest expression. A shared operand counts at each use.
     operations: u32,
 }
 
-pub(super) struct Checked<'a> {
+pub(super) struct ConstantChecker<'a> {
     module: &'a Module,
     extents: SecondaryMap<Const, Extent>,
 }
 
-impl<'a> Checked<'a> {
+impl<'a> ConstantChecker<'a> {
     pub fn new(module: &'a Module) -> Self {
         Self { module, extents: SecondaryMap::new() }
     }
@@ -56,9 +56,10 @@ impl<'a> Checked<'a> {
         for &part in members.iter().chain(operands) {
             let inner = self.visit(part, enclosing + 1)?;
             extent.depth = extent.depth.max(inner.depth + 1);
-            extent.operations = match is_expression {
-                true => extent.operations.saturating_add(inner.operations),
-                false => extent.operations.max(inner.operations),
+            extent.operations = if is_expression {
+                extent.operations.saturating_add(inner.operations)
+            } else {
+                extent.operations.max(inner.operations)
             };
         }
         let most = limits::EXPRESSION_SIZE;
@@ -80,9 +81,10 @@ impl<'a> Checked<'a> {
             ConstKind::Aggregate(ref members) => {
                 let count = members.len() as u64;
                 ensure!(types.member_count(ty) == Some(count), "{count} members do not make {}", types.display(ty));
-                return members.iter().zip(0..).try_for_each(|(&member, index)| {
-                    rules::same(types, "a member", constants.ty(member), types.member(ty, index).unwrap_or(ty))
-                });
+                for (index, &member) in (0..).zip(members) {
+                    rules::same(types, "a member", constants.ty(member), types.member(ty, index).unwrap_or(ty))?;
+                }
+                return Ok(());
             }
             ConstKind::Splat(member) => types.vector_length(ty).is_some() && constants.ty(member) == types.scalar(ty),
             ConstKind::Bytes(ref bytes) => {
@@ -92,7 +94,7 @@ impl<'a> Checked<'a> {
             ConstKind::Function(_) => types.address_space(ty) == Some(AddressSpace::FLAT),
             ConstKind::GetElementPtr { element, base, ref indices, .. } => {
                 let indices = indices.iter().map(|&index| (index.into(), constants.ty(index)));
-                return rules::address(types, constants, [element, constants.ty(base), ty], indices);
+                return rules::address(types, constants, element, constants.ty(base), ty, indices);
             }
             ConstKind::Cast(op, value) => return rules::cast(types, op, constants.ty(value), ty),
             ConstKind::Binary(op, lhs, rhs) => {

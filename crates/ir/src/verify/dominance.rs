@@ -1,55 +1,84 @@
 //! Checks that definitions dominate their uses, with dominators from the simple Lengauer-Tarjan algorithm.
 //!
-//! Inside this file a reachable block is known by its number in a depth-first preorder. Nothing recurses.
+//! Reachable blocks are numbered in depth-first preorder, and the algorithm works on those numbers. Nothing recurses.
 
 use std::ops::Range;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 
 use super::Result;
 use crate::{Block, Function, Operand, Position, Value, ValueDef};
 
-const NONE: u32 = u32::MAX;
+/// A reachable block, by its number in preorder.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Node(u32);
+entity_impl!(Node);
+
+const ROOT: Node = Node(0);
 
 pub(super) fn check(function: &Function) -> Result {
     if function.is_declaration() {
         return Ok(());
     }
-    let search = Search::new(function);
-    let subtrees = subtrees(&immediate_dominators(&search));
+    let search = DepthFirstSearch::new(function);
+    let mut uses = UseChecker {
+        subtrees: subtrees(&immediate_dominators(&search)),
+        defined_in: SecondaryMap::new(),
+        first_bad: None,
+    };
+    uses.defined_in.resize(function.value_count());
+    let mut last_edge_from = SecondaryMap::<Block, PackedOption<Node>>::new();
+    last_edge_from.resize(function.block_count());
     // Preorder visits a dominator first, so a dominating definition has been seen when its use is reached.
-    let mut defined_in = vec![NONE; function.value_count()];
-    let mut last_edge_from = vec![NONE; function.block_count()];
-    for (number, &block) in (0..).zip(&search.blocks) {
-        let here = subtrees[number as usize].start;
-        let check_use = |defined_in: &[u32], first_bad: &mut Option<Value>, operand| {
-            if let Operand::Value(value) = operand
-                && !subtrees.get(defined_in[value.index()] as usize).is_some_and(|subtree| subtree.contains(&here))
-            {
-                first_bad.get_or_insert(value);
-            }
-        };
-        let mut bad = None;
-        function.block_params(block).iter().for_each(|param| defined_in[param.index()] = number);
+    for (node, &block) in search.blocks.iter() {
+        for &param in function.block_params(block) {
+            uses.defined_in[param] = node.into();
+        }
         for &inst in function.block_insts(block) {
-            function.visit_operands(inst, |operand| check_use(&defined_in, &mut bad, operand));
-            report(function, bad, function[inst].position, "here")?;
+            function.visit_operands(inst, |operand| uses.check(operand, node));
+            report(function, uses.first_bad, function[inst].position, "here")?;
             if let Some(result) = function[inst].result {
-                defined_in[result.index()] = number;
+                uses.defined_in[result] = node.into();
             }
         }
-        let (terminator, position) = (function.terminator(block), function.terminator_position(block));
-        terminator.operand().into_iter().for_each(|operand| check_use(&defined_in, &mut bad, operand));
-        report(function, bad, position, "here")?;
+        let terminator = function.terminator(block);
+        let position = function.terminator_position(block);
+        if let Some(operand) = terminator.operand() {
+            uses.check(operand, node);
+        }
+        report(function, uses.first_bad, position, "here")?;
         for target in terminator.targets() {
             // Edges to one block have equal arguments, so the first stands for all.
-            if std::mem::replace(&mut last_edge_from[target.block.index()], number) != number {
-                function[target.args].iter().for_each(|&arg| check_use(&defined_in, &mut bad, arg));
+            if last_edge_from[target.block] == node.into() {
+                continue;
+            }
+            last_edge_from[target.block] = node.into();
+            for &arg in &function[target.args] {
+                uses.check(arg, node);
             }
         }
-        report(function, bad, position, "by a phi after this branch")?;
+        report(function, uses.first_bad, position, "by a phi after this branch")?;
     }
     Ok(())
+}
+
+struct UseChecker {
+    subtrees: PrimaryMap<Node, Range<u32>>,
+    /// Set only for the definitions that have been passed.
+    defined_in: SecondaryMap<Value, PackedOption<Node>>,
+    first_bad: Option<Value>,
+}
+
+impl UseChecker {
+    #[inline]
+    fn check(&mut self, operand: Operand, user: Node) {
+        let Operand::Value(value) = operand else { return };
+        let dominates_user = |definer| self.subtrees[definer].contains(&self.subtrees[user].start);
+        if !self.defined_in[value].expand().is_some_and(dominates_user) {
+            self.first_bad.get_or_insert(value);
+        }
+    }
 }
 
 #[inline]
@@ -65,117 +94,147 @@ fn report(function: &Function, bad: Option<Value>, position: Position, place: &s
     Err(problem!(Structure, "{definition} does not dominate its use {place}").at(position, &function.name))
 }
 
-/// A depth-first search from the entry block.
-struct Search {
-    blocks: Vec<Block>,
-    parents: Vec<u32>,
-    /// Each edge as `(to, from)`, sorted.
-    edges: Vec<(u32, u32)>,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Edge {
+    to: Node,
+    from: Node,
 }
 
-impl Search {
+struct DepthFirstSearch {
+    blocks: PrimaryMap<Node, Block>,
+    parents: PrimaryMap<Node, Node>,
+    /// Sorted by their targets. The first is a made-up edge from the root to itself.
+    edges: Vec<Edge>,
+}
+
+impl DepthFirstSearch {
     fn new(function: &Function) -> Self {
         let count = function.block_count();
         let mut search = Self {
-            blocks: Vec::with_capacity(count),
-            parents: Vec::with_capacity(count),
+            blocks: PrimaryMap::with_capacity(count),
+            parents: PrimaryMap::with_capacity(count),
             edges: Vec::with_capacity(2 * count),
         };
-        let mut numbers = SecondaryMap::with_default(NONE);
-        numbers.resize(count);
-        let mut stack = vec![(Block::ENTRY, 0)];
+        let mut nodes = SecondaryMap::<Block, PackedOption<Node>>::new();
+        nodes.resize(count);
+        let mut stack = vec![(Block::ENTRY, ROOT)];
         while let Some((block, from)) = stack.pop() {
-            if numbers[block] == NONE {
-                numbers[block] = search.blocks.len() as u32;
-                search.blocks.push(block);
-                search.parents.push(from);
-                stack.extend(function.terminator(block).targets().map(|target| (target.block, numbers[block])));
-            }
-            search.edges.push((numbers[block], from));
+            let to = match nodes[block].expand() {
+                Some(visited) => visited,
+                None => {
+                    let new = search.blocks.push(block);
+                    search.parents.push(from);
+                    nodes[block] = new.into();
+                    stack.extend(function.terminator(block).targets().map(|target| (target.block, new)));
+                    new
+                }
+            };
+            search.edges.push(Edge { to, from });
         }
         search.edges.sort_unstable();
         search
     }
 }
 
-/// The part of the search tree that has been processed, with compressed paths.
+/// What Lengauer and Tarjan keep for each node.
+struct NodeState {
+    semidominator: Node,
+    /// The link towards the root of the node's tree in the forest. Path compression shortens it.
+    ancestor: PackedOption<Node>,
+    /// The node with the least semidominator on the compressed path.
+    label: Node,
+    /// The head of a linked list of the nodes whose semidominator this node is.
+    bucket: PackedOption<Node>,
+    next_in_bucket: PackedOption<Node>,
+}
+
+/// The part of the search tree that has been processed.
 struct Forest {
-    ancestors: Vec<u32>,
-    /// The block of least semidominator on the compressed path.
-    best: Vec<u32>,
-    semidominators: Vec<u32>,
-    path: Vec<usize>,
+    nodes: PrimaryMap<Node, NodeState>,
+    /// Room for the path that `eval` compresses, as pairs of a node and its ancestor.
+    path: Vec<(Node, Node)>,
 }
 
 impl Forest {
-    fn best_above(&mut self, block: u32) -> u32 {
-        let mut node = block as usize;
-        while self.ancestors.get(self.ancestors[node] as usize).is_some_and(|&above| above != NONE) {
-            self.path.push(node);
-            node = self.ancestors[node] as usize;
-        }
-        while let Some(node) = self.path.pop() {
-            let above = self.ancestors[node] as usize;
-            if self.semidominator(self.best[above]) < self.semidominator(self.best[node]) {
-                self.best[node] = self.best[above];
-            }
-            self.ancestors[node] = self.ancestors[above];
-        }
-        self.best[block as usize]
+    fn new(search: &DepthFirstSearch) -> Self {
+        let none = PackedOption::default();
+        let alone =
+            |node| NodeState { semidominator: node, ancestor: none, label: node, bucket: none, next_in_bucket: none };
+        Self { nodes: search.blocks.keys().map(alone).collect(), path: Vec::new() }
     }
 
-    fn semidominator(&self, block: u32) -> u32 {
-        self.semidominators[block as usize]
+    /// The node with the least semidominator on the way from `start` up to, but without, the root of its tree.
+    fn eval(&mut self, start: Node) -> Node {
+        let mut node = start;
+        while let Some(ancestor) = self.nodes[node].ancestor.expand()
+            && self.nodes[ancestor].ancestor.is_some()
+        {
+            self.path.push((node, ancestor));
+            node = ancestor;
+        }
+        while let Some((node, ancestor)) = self.path.pop() {
+            let label_above = self.nodes[ancestor].label;
+            if self.semidominator(label_above) < self.semidominator(self.nodes[node].label) {
+                self.nodes[node].label = label_above;
+            }
+            self.nodes[node].ancestor = self.nodes[ancestor].ancestor;
+        }
+        self.nodes[start].label
+    }
+
+    fn semidominator(&self, node: Node) -> Node {
+        self.nodes[node].semidominator
     }
 }
 
-fn immediate_dominators(search: &Search) -> Vec<u32> {
+fn immediate_dominators(search: &DepthFirstSearch) -> PrimaryMap<Node, Node> {
     let count = search.blocks.len();
-    let identity: Vec<u32> = (0..count as u32).collect();
-    let mut forest =
-        Forest { ancestors: vec![NONE; count], best: identity.clone(), semidominators: identity, path: Vec::new() };
-    // For each block, a linked list of those whose semidominator it is.
-    let (mut first_waiting, mut next_waiting) = (vec![NONE; count], vec![NONE; count]);
-    let mut dominators = vec![0; count];
-    for edges in search.edges.chunk_by(|a, b| a.0 == b.0).rev().take(count - 1) {
-        let block = edges[0].0 as usize;
-        for &(_, from) in edges {
-            let best = forest.best_above(from);
-            forest.semidominators[block] = forest.semidominators[block].min(forest.semidominator(best));
+    let mut forest = Forest::new(search);
+    let mut dominators = PrimaryMap::from(vec![ROOT; count]);
+    // Every node but the root, in reverse preorder.
+    for incoming in search.edges.chunk_by(|a, b| a.to == b.to).rev().take(count - 1) {
+        let node = incoming[0].to;
+        for edge in incoming {
+            let least = forest.eval(edge.from);
+            forest.nodes[node].semidominator = forest.semidominator(node).min(forest.semidominator(least));
         }
-        next_waiting[block] =
-            std::mem::replace(&mut first_waiting[forest.semidominators[block] as usize], block as u32);
-        let parent = search.parents[block];
-        forest.ancestors[block] = parent;
-        let mut waiting = std::mem::replace(&mut first_waiting[parent as usize], NONE);
-        while waiting != NONE {
-            let best = forest.best_above(waiting);
-            let is_deferred = forest.semidominator(best) < forest.semidominator(waiting);
-            dominators[waiting as usize] = if is_deferred { best } else { parent };
-            waiting = next_waiting[waiting as usize];
+        let semidominator = forest.semidominator(node);
+        forest.nodes[node].next_in_bucket = forest.nodes[semidominator].bucket;
+        forest.nodes[semidominator].bucket = node.into();
+
+        let parent = search.parents[node];
+        forest.nodes[node].ancestor = parent.into();
+        let mut next = forest.nodes[parent].bucket.take();
+        while let Some(member) = next {
+            let least = forest.eval(member);
+            // Then `member` has the dominator of `least`, which the last loop fills in.
+            let is_deferred = forest.semidominator(least) < forest.semidominator(member);
+            dominators[member] = if is_deferred { least } else { parent };
+            next = forest.nodes[member].next_in_bucket.expand();
         }
     }
-    for block in 1..count {
-        if dominators[block] != forest.semidominators[block] {
-            dominators[block] = dominators[dominators[block] as usize];
+    for node in search.blocks.keys().skip(1) {
+        if dominators[node] != forest.semidominator(node) {
+            dominators[node] = dominators[dominators[node]];
         }
     }
     dominators
 }
 
-/// For each block, the range that it and those it dominates take in a preorder of the dominator tree.
-fn subtrees(dominators: &[u32]) -> Vec<Range<u32>> {
-    let mut sizes = vec![1; dominators.len()];
-    for block in (1..dominators.len()).rev() {
-        sizes[dominators[block] as usize] += sizes[block];
+/// For each node, the range that it and the nodes it dominates take in a preorder of the dominator tree.
+fn subtrees(dominators: &PrimaryMap<Node, Node>) -> PrimaryMap<Node, Range<u32>> {
+    let below_root = (1..dominators.len()).map(Node::new);
+    let mut sizes = PrimaryMap::<Node, u32>::from(vec![1; dominators.len()]);
+    for node in below_root.clone().rev() {
+        sizes[dominators[node]] += sizes[node];
     }
-    // Each range starts out holding only its block, and grows as the children are placed.
-    let mut ranges = vec![0..1; dominators.len()];
-    for block in 1..dominators.len() {
-        let parent = &mut ranges[dominators[block] as usize];
+    // Each range starts out holding only its node, and grows as the children are placed.
+    let mut ranges = PrimaryMap::<Node, Range<u32>>::from(vec![0..1; dominators.len()]);
+    for node in below_root {
+        let parent = &mut ranges[dominators[node]];
         let start = parent.end;
-        parent.end += sizes[block];
-        ranges[block] = start..start + 1;
+        parent.end += sizes[node];
+        ranges[node] = start..start + 1;
     }
     ranges
 }

@@ -37,7 +37,7 @@ impl Verifier<'_> {
             }
             Op::GetElementPtr { element, base, indices } => {
                 let indices = function[indices].iter().map(|&index| (index, type_of(index)));
-                rules::address(types, &self.module.constants, [element, type_of(base), result], indices)
+                rules::address(types, &self.module.constants, element, type_of(base), result, indices)
             }
             Op::Load { pointer, atomic, .. } => {
                 let forbidden = [Ordering::Release, Ordering::AcqRel];

@@ -38,8 +38,11 @@ pub(super) fn check(
     args: &[Operand],
     result: Type,
 ) -> Result {
-    let (types, signature, name) = (&module.types, intrinsic.signature(), intrinsic.name());
-    let (needed, given) = (signature.params.len(), args.len());
+    let types = &module.types;
+    let signature = intrinsic.signature();
+    let name = intrinsic.name();
+    let needed = signature.params.len();
+    let given = args.len();
     ensure!(needed == given, "the number of arguments for `{name}` must be {needed}, not {given}");
     let bound = overloads(types, intrinsic, args.iter().map(|&arg| module.type_of(function, arg)), result);
     let fits = |slot, ty| fits(types, signature.overloads, &bound, slot, ty);

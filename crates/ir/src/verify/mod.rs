@@ -52,7 +52,9 @@ type Result<T = ()> = std::result::Result<T, Error>;
 ///
 /// May panic if the module holds a handle from another module or function.
 pub fn verify(module: &Module) -> Result {
-    module.types.iter().try_for_each(|ty| check_type(&module.types, ty, Position::default()))?;
+    for ty in module.types.iter() {
+        check_type(&module.types, ty, Position::default())?;
+    }
     check_names(module)?;
     let mut verifier = Verifier::new(module);
     for global in module.globals.values() {
@@ -61,7 +63,10 @@ pub fn verify(module: &Module) -> Result {
     for alias in &module.aliases {
         verifier.alias(alias.aliasee).map_err(|error| error.at(alias.position, &alias.name))?;
     }
-    module.functions.values().try_for_each(|function| verifier.function(function))
+    for function in module.functions.values() {
+        verifier.function(function)?;
+    }
+    Ok(())
 }
 
 /// Checks one type, given that its members are sound.
@@ -99,12 +104,12 @@ fn check_names(module: &Module) -> Result {
 pub(crate) struct Verifier<'a> {
     module: &'a Module,
     types: &'a Types,
-    constants: constants::Checked<'a>,
+    constants: constants::ConstantChecker<'a>,
 }
 
 impl<'a> Verifier<'a> {
     pub fn new(module: &'a Module) -> Self {
-        Self { module, types: &module.types, constants: constants::Checked::new(module) }
+        Self { module, types: &module.types, constants: constants::ConstantChecker::new(module) }
     }
 
     fn global(&mut self, global: &GlobalVariable) -> Result {
@@ -127,14 +132,16 @@ impl<'a> Verifier<'a> {
         for block in function.blocks() {
             let end = function.terminator_position(block);
             let start = function.block_insts(block).first().map_or(end, |&inst| function[inst].position);
-            let mut params = function.block_params(block).iter();
-            params.try_for_each(|&param| self.value_type(function.value_type(param))).map_err(at(start))?;
+            for &param in function.block_params(block) {
+                self.value_type(function.value_type(param)).map_err(at(start))?;
+            }
             for &inst in function.block_insts(block) {
                 self.instruction(function, inst).map_err(at(function[inst].position))?;
             }
-            let terminator = function.body.blocks[block].terminator.as_ref();
-            let terminator = terminator.ok_or_else(|| problem!(Structure, "block {block} has no terminator"));
-            terminator.and_then(|terminator| self.terminator(function, terminator)).map_err(at(end))?;
+            let Some(terminator) = &function.body.blocks[block].terminator else {
+                return Err(problem!(Structure, "block {block} has no terminator").at(end, &function.name));
+            };
+            self.terminator(function, terminator).map_err(at(end))?;
         }
         dominance::check(function)
     }
@@ -213,8 +220,11 @@ impl<'a> Verifier<'a> {
         let mut first_args = FxHashMap::default();
         for target in terminator.targets() {
             ensure!(target.block != Block::ENTRY, Structure, "no branch may lead to the entry block");
-            let (params, args) = (function.block_params(target.block), &function[target.args]);
-            let (block, needed, given) = (target.block, params.len(), args.len());
+            let params = function.block_params(target.block);
+            let args = &function[target.args];
+            let block = target.block;
+            let needed = params.len();
+            let given = args.len();
             ensure!(
                 needed == given,
                 Structure,

@@ -75,11 +75,14 @@ pub(super) fn select(types: &Types, condition: Type, if_false: Type, result: Typ
 }
 
 pub(super) fn cast(types: &Types, op: CastOp, from: Type, to: Type) -> Result {
-    let (source, result) = (types.scalar(from), types.scalar(to));
+    let source = types.scalar(from);
+    let result = types.scalar(to);
     let ints = types.is_int(source) && types.is_int(result);
     let floats = types.is_float(source) && types.is_float(result);
-    let (widens, narrows) = (types.bits(source) < types.bits(result), types.bits(source) > types.bits(result));
-    let spaces = (types.address_space(source), types.address_space(result));
+    let widens = types.bits(source) < types.bits(result);
+    let narrows = types.bits(source) > types.bits(result);
+    let source_space = types.address_space(source);
+    let result_space = types.address_space(result);
     let scalars_fit = match op {
         CastOp::Trunc => ints && narrows,
         CastOp::ZExt | CastOp::SExt => ints && widens,
@@ -87,10 +90,10 @@ pub(super) fn cast(types: &Types, op: CastOp, from: Type, to: Type) -> Result {
         CastOp::FpExt => floats && widens,
         CastOp::FpToUi | CastOp::FpToSi => types.is_float(source) && types.is_int(result),
         CastOp::UiToFp | CastOp::SiToFp => types.is_int(source) && types.is_float(result),
-        CastOp::PtrToInt => spaces.0.is_some() && types.is_int(result),
-        CastOp::IntToPtr => types.is_int(source) && spaces.1.is_some(),
-        CastOp::AddrSpaceCast => matches!(spaces, (Some(a), Some(b)) if a != b),
-        CastOp::Bitcast => spaces.0 == spaces.1 && is_scalar(types, source) && is_scalar(types, result),
+        CastOp::PtrToInt => source_space.is_some() && types.is_int(result),
+        CastOp::IntToPtr => types.is_int(source) && result_space.is_some(),
+        CastOp::AddrSpaceCast => source_space.is_some() && result_space.is_some() && source_space != result_space,
+        CastOp::Bitcast => source_space == result_space && is_scalar(types, source) && is_scalar(types, result),
     };
     let shapes_fit = match op {
         CastOp::Bitcast => types.bits(from) == types.bits(to),
@@ -104,7 +107,9 @@ pub(super) fn cast(types: &Types, op: CastOp, from: Type, to: Type) -> Result {
 pub(super) fn address(
     types: &Types,
     constants: &Constants,
-    [element, base, result]: [Type; 3],
+    element: Type,
+    base: Type,
+    result: Type,
     indices: impl Iterator<Item = (Operand, Type)>,
 ) -> Result {
     pointer(types, types.scalar(base))?;
