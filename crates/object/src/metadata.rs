@@ -25,30 +25,38 @@ pub(crate) enum Dialect {
     Pal,
 }
 
-/// It displays as YAML.
+/// A parsed metadata document. It displays as YAML.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Metadata {
     pub dialect: Dialect,
     pub root: Value,
 }
 
-/// A program's document as MessagePack, unless its system takes none.
-pub(crate) fn packed(program: &Program) -> Option<(Dialect, Vec<u8>)> {
+pub(crate) struct PackedMetadata {
+    pub dialect: Dialect,
+    /// MessagePack.
+    pub bytes: Vec<u8>,
+}
+
+/// A program's document, unless its system takes none.
+pub(crate) fn packed(program: &Program) -> Option<PackedMetadata> {
     let (dialect, root) = match program.target.os() {
         Os::Hsa if program.target.has_descriptors() => (Dialect::Hsa, hsa::document(program)),
         Os::Hsa => (Dialect::Version2, version_2::document(program)),
         Os::Pal => (Dialect::Pal, pal::document(program)),
         Os::Mesa | Os::None => return None,
     };
-    Some((dialect, root.into_bytes()))
+    Some(PackedMetadata { dialect, bytes: root.into_bytes() })
+}
+
+impl PackedMetadata {
+    pub fn unpack(&self) -> Metadata {
+        let root = rmpv::decode::read_value(&mut &self.bytes[..]).expect("it was packed here");
+        Metadata { dialect: self.dialect, root }
+    }
 }
 
 impl Metadata {
-    /// From what [`packed`] gave.
-    pub fn unpacked((dialect, bytes): (Dialect, Vec<u8>)) -> Metadata {
-        Metadata { dialect, root: rmpv::decode::read_value(&mut &bytes[..]).expect("it was packed here") }
-    }
-
     pub fn parse(dialect: Dialect, mut bytes: &[u8]) -> Option<Metadata> {
         let root = match dialect {
             Dialect::Version2 => yaml::parse(str::from_utf8(bytes).ok()?.trim_end_matches('\0'))?,
@@ -83,7 +91,7 @@ fn triple(value: &Value) -> Option<[u32; 3]> {
     Some([number(&value[0])?, number(&value[1])?, number(&value[2])?])
 }
 
-/// It is stated only for a processor that has AGPRs.
+/// The metadata states the number of AGPRs only for a processor that has them.
 fn agpr_count(target: &Target, resources: &Resources) -> Option<u16> {
     target.processor.has(Feature::Agprs).then_some(resources.usage.agprs)
 }

@@ -3,16 +3,20 @@
 use wavelift_abi::{Os, Target};
 
 use crate::Program;
-use crate::metadata::{self, Dialect, Metadata};
+use crate::metadata::{self, Dialect};
 
-/// An owner and a type.
-pub(crate) type NoteKind = (&'static str, u32);
+#[derive(Clone, Copy)]
+pub(crate) struct NoteKind {
+    pub owner: &'static str,
+    /// ELF's `n_type`, whose meaning depends on the owner.
+    pub number: u32,
+}
 
-pub(crate) const FORMAT_VERSION: NoteKind = ("AMD", 1);
-pub(crate) const ISA_VERSION: NoteKind = ("AMD", 3);
-pub(crate) const YAML_METADATA: NoteKind = ("AMD", 10);
-pub(crate) const ISA_NAME: NoteKind = ("AMD", 11);
-pub(crate) const METADATA: NoteKind = ("AMDGPU", 32);
+pub(crate) const FORMAT_VERSION: NoteKind = NoteKind { owner: "AMD", number: 1 };
+pub(crate) const ISA_VERSION: NoteKind = NoteKind { owner: "AMD", number: 3 };
+pub(crate) const YAML_METADATA: NoteKind = NoteKind { owner: "AMD", number: 10 };
+pub(crate) const ISA_NAME: NoteKind = NoteKind { owner: "AMD", number: 11 };
+pub(crate) const METADATA: NoteKind = NoteKind { owner: "AMDGPU", number: 32 };
 
 pub(crate) const ALIGN: usize = 4;
 pub(crate) const VERSION_2: [u32; 2] = [2, 1];
@@ -25,7 +29,8 @@ pub(crate) fn version_2_isa(target: &Target) -> Option<[u8; 3]> {
 
 /// The contents of `.note`.
 pub(crate) fn section(program: &Program) -> Vec<u8> {
-    let (target, mut bytes) = (&program.target, Vec::new());
+    let target = &program.target;
+    let mut bytes = Vec::new();
     if let Some(isa) = version_2_isa(target) {
         append(&mut bytes, FORMAT_VERSION, VERSION_2.map(u32::to_le_bytes).as_flattened());
         let lengths = VENDOR_AND_ARCHITECTURE.map(|name| (name.len() as u16 + 1).to_le_bytes());
@@ -37,19 +42,23 @@ pub(crate) fn section(program: &Program) -> Vec<u8> {
         append(&mut bytes, ISA_NAME, target.to_string().as_bytes());
     }
     match metadata::packed(program) {
-        Some(packed @ (Dialect::Version2, _)) => {
-            append(&mut bytes, YAML_METADATA, Metadata::unpacked(packed).to_string().as_bytes());
+        Some(packed) if packed.dialect == Dialect::Version2 => {
+            append(&mut bytes, YAML_METADATA, packed.unpack().to_string().as_bytes());
         }
-        Some((_, document)) => append(&mut bytes, METADATA, &document),
+        Some(packed) => append(&mut bytes, METADATA, &packed.bytes),
         None => {}
     }
     bytes
 }
 
-fn append(section: &mut Vec<u8>, (owner, kind): NoteKind, contents: &[u8]) {
-    section.extend([owner.len() as u32 + 1, contents.len() as u32, kind].map(u32::to_le_bytes).as_flattened());
-    for (bytes, terminator) in [(owner.as_bytes(), 1), (contents, 0)] {
-        section.extend(bytes);
-        section.resize((section.len() + terminator).next_multiple_of(ALIGN), 0);
-    }
+fn append(section: &mut Vec<u8>, kind: NoteKind, contents: &[u8]) {
+    let pad = |section: &mut Vec<u8>| section.resize(section.len().next_multiple_of(ALIGN), 0);
+    section.extend((kind.owner.len() as u32 + 1).to_le_bytes());
+    section.extend((contents.len() as u32).to_le_bytes());
+    section.extend(kind.number.to_le_bytes());
+    section.extend(kind.owner.as_bytes());
+    section.push(0);
+    pad(section);
+    section.extend(contents);
+    pad(section);
 }

@@ -29,8 +29,8 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// The symbol as it is written. Metadata names every entry, and a runtime that cannot find one rejects the whole
-    /// file. So none may be local, nor hidden, which a linker makes local.
+    /// The symbol as the object file has it. The metadata names every entry, and a runtime that cannot find one
+    /// rejects the whole file. So no entry may be local, nor hidden, because a linker makes hidden symbols local.
     pub(crate) fn exported_symbol(&self) -> Symbol {
         let linkage = match self.symbol.linkage {
             Linkage::Private | Linkage::Internal => Linkage::External,

@@ -43,8 +43,8 @@ fn damaged(what: impl ToString) -> ReadError {
     ReadError::Damaged(what.to_string())
 }
 
-/// Every address in it counts from the start of the image. A relocatable object's sections are given addresses in
-/// their order.
+/// A parsed ELF file. Every address in it counts from the start of the image. The sections of a relocatable object
+/// have no addresses, and are given some in their order.
 #[derive(Clone, Debug)]
 pub struct CodeObject<'a> {
     pub target: Target,
@@ -125,8 +125,8 @@ pub struct Note<'a> {
 }
 
 impl Note<'_> {
-    fn is(&self, (owner, kind): note::NoteKind) -> bool {
-        self.owner == owner && self.kind == kind
+    fn is(&self, kind: note::NoteKind) -> bool {
+        self.owner == kind.owner && self.kind == kind.number
     }
 }
 
@@ -136,7 +136,9 @@ impl<'a> CodeObject<'a> {
         if header.endian().is_err() || header.e_machine(LE) != elf::EM_AMDGPU {
             return Err(ReadError::NotAmdgpu);
         }
-        let (os_abi, abi_version, flags) = (header.e_ident.os_abi.0, header.e_ident.abi_version, header.e_flags(LE).0);
+        let os_abi = header.e_ident.os_abi.0;
+        let abi_version = header.e_ident.abi_version;
+        let flags = header.e_flags(LE).0;
         let target = Target::from_elf(os_abi, abi_version, flags);
         let target = target.ok_or(ReadError::Target { os_abi, abi_version, flags })?;
         let loadable = header.e_type(LE) != elf::ET_REL;
@@ -148,20 +150,20 @@ impl<'a> CodeObject<'a> {
         check_segments(&segments)?;
         let symtab = table.symbols(LE, file, elf::SHT_SYMTAB)?;
         let symbols = symtab.enumerate().map(|(index, _)| reader.symbol(&symtab, index)).collect::<Result<_, _>>()?;
-        let (relocations, notes) = (reader.relocations()?, reader.notes()?);
+        let relocations = reader.relocations()?;
+        let notes = reader.notes()?;
         let metadata = metadata(&target, &notes)?;
 
-        let (sections, entries) = (reader.sections, Vec::new());
         let mut object = CodeObject {
             target,
             loadable,
             elf_flags: flags,
-            sections,
+            sections: reader.sections,
             segments,
             symbols,
             relocations,
             notes,
-            entries,
+            entries: Vec::new(),
             metadata,
         };
         object.entries = object.find_entries()?;
@@ -179,6 +181,15 @@ impl<'a> CodeObject<'a> {
         let segment = &self.segments[after.checked_sub(1)?];
         segment.bytes.get(usize::try_from(address - segment.address).ok()?..)?.get(..usize::try_from(size).ok()?)
     }
+}
+
+/// A row of a relocation table, of either format.
+struct RelocationRow {
+    offset: u64,
+    symbol_index: u32,
+    kind: u32,
+    /// Absent in a `.rel` table, whose addends are stored in the places that they apply to.
+    addend: Option<i64>,
 }
 
 struct Reader<'a> {
@@ -207,7 +218,8 @@ impl<'a> Reader<'a> {
     }
 
     fn place_sections(&mut self) -> Result<Vec<Segment<'a>>, ReadError> {
-        let (mut segments, mut end) = (Vec::new(), 0u64);
+        let mut segments = Vec::new();
+        let mut end = 0u64;
         for section in self.sections.iter_mut().filter(|section| section.flags.contains(elf::SHF_ALLOC)) {
             let address = end.checked_next_multiple_of(section.align.max(1));
             section.address = address.ok_or_else(|| damaged("a section is too large"))?;
@@ -253,12 +265,21 @@ impl<'a> Reader<'a> {
         let mut relocations = Vec::new();
         for (SectionIndex(table), header) in self.table.enumerate() {
             let (rows, link): (Vec<_>, _) = if let Some((rows, link)) = header.rela(LE, self.file)? {
-                let row = |row: &elf::Rela64<LE>| {
-                    (row.r_offset(LE), row.r_sym(LE, false), row.r_type(LE, false).0, Some(row.r_addend(LE)))
+                let row = |row: &elf::Rela64<LE>| RelocationRow {
+                    offset: row.r_offset(LE),
+                    symbol_index: row.r_sym(LE, false),
+                    kind: row.r_type(LE, false).0,
+                    addend: Some(row.r_addend(LE)),
                 };
                 (rows.iter().map(row).collect(), link)
             } else if let Some((rows, link)) = header.rel(LE, self.file)? {
-                (rows.iter().map(|row| (row.r_offset(LE), row.r_sym(LE), row.r_type(LE).0, None)).collect(), link)
+                let row = |row: &elf::Rel64<LE>| RelocationRow {
+                    offset: row.r_offset(LE),
+                    symbol_index: row.r_sym(LE),
+                    kind: row.r_type(LE).0,
+                    addend: None,
+                };
+                (rows.iter().map(row).collect(), link)
             } else {
                 continue;
             };
@@ -266,7 +287,7 @@ impl<'a> Reader<'a> {
             let patched = self.section(header.sh_info(LE) as usize)?;
             // In a linked file, a table that names a section is a record of what the linker has already done.
             let applies = if self.loadable { header.sh_info(LE) == 0 } else { patched.flags.contains(elf::SHF_ALLOC) };
-            for (offset, symbol_index, kind, addend) in rows {
+            for RelocationRow { offset, symbol_index, kind, addend } in rows {
                 let symbol = (symbol_index > 0).then(|| self.symbol(&symbols, SymbolIndex(symbol_index as usize)));
                 relocations.push(ElfRelocation {
                     table,
@@ -338,9 +359,13 @@ fn metadata(target: &Target, notes: &[Note]) -> Result<Option<Metadata>, ReadErr
         Os::Pal => (note::METADATA, Dialect::Pal),
         _ => (note::METADATA, Dialect::Hsa),
     };
-    let parse =
-        |note: &Note| Metadata::parse(dialect, note.bytes).ok_or_else(|| damaged("its metadata does not parse"));
-    let mut documents = notes.iter().filter(|note| note.is(kind)).map(parse);
-    let Some(first) = documents.next().transpose()? else { return Ok(None) };
-    documents.try_fold(first, |merged, next| Ok(merged.merged(next?))).map(Some)
+    let mut merged: Option<Metadata> = None;
+    for note in notes.iter().filter(|note| note.is(kind)) {
+        let document = Metadata::parse(dialect, note.bytes).ok_or_else(|| damaged("its metadata does not parse"))?;
+        merged = Some(match merged {
+            Some(earlier) => earlier.merged(document),
+            None => document,
+        });
+    }
+    Ok(merged)
 }

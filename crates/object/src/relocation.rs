@@ -44,23 +44,23 @@ impl RelocationKind {
         NAMES.iter().find(|(kind, _)| *kind == self).map_or("", |(_, name)| name)
     }
 
-    /// The bytes of its place.
+    /// How many bytes it fills in.
     pub(crate) fn size(self) -> usize {
         if matches!(self, Abs64 | Rel64 | Relative64) { 8 } else { 4 }
     }
 
-    pub(crate) fn needs_offset_table(self) -> bool {
+    pub(crate) fn needs_got(self) -> bool {
         matches!(self, GotPcRel32Lo | GotPcRel32Hi)
     }
 
-    /// Whether it holds a distance from its place, which loading does not change.
-    pub(crate) fn is_distance(self) -> bool {
+    /// Whether it is relative to the program counter. Loading does not change such a value.
+    pub(crate) fn is_pc_relative(self) -> bool {
         matches!(self, Rel32 | Rel64 | Rel32Lo | Rel32Hi)
     }
 
     /// Fills `bytes`, which are [`Self::size`] long and lie at the address `place`, to refer to `target`.
     pub(crate) fn apply(self, bytes: &mut [u8], place: u64, target: u64) {
-        let value = if self.is_distance() { target.wrapping_sub(place) } else { target };
+        let value = if self.is_pc_relative() { target.wrapping_sub(place) } else { target };
         let value = if matches!(self, Abs32Hi | Rel32Hi) { value >> 32 } else { value };
         bytes.copy_from_slice(&value.to_le_bytes()[..self.size()]);
     }

@@ -69,11 +69,12 @@ fn facts(file: &[u8]) -> Vec<String> {
 #[test]
 fn the_assembler_makes_our_object_from_our_assembly() {
     for target in sample::TARGETS {
-        let (program, folder) = (sample::with_every_linkage(target), tempfile::tempdir().unwrap());
+        let program = sample::with_every_linkage(target);
+        let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("k.s"), program.assembly().unwrap()).unwrap();
         run(folder.path(), &format!("llvm-mc-{} {} k.s -o k.o", if target.2 < 4 { 14 } else { 22 }, flags(target)));
-        let (ours, theirs) =
-            (facts(&program.relocatable().unwrap()), facts(&fs::read(folder.path().join("k.o")).unwrap()));
+        let ours = facts(&program.relocatable().unwrap());
+        let theirs = facts(&fs::read(folder.path().join("k.o")).unwrap());
         let only = |these: &[String], those: &[String]| {
             these.iter().filter(|fact| !those.contains(fact)).cloned().collect::<Vec<_>>()
         };
@@ -84,7 +85,8 @@ fn the_assembler_makes_our_object_from_our_assembly() {
 #[test]
 fn the_linker_makes_our_code_object_from_our_object() {
     for target in sample::TARGETS {
-        let (program, folder) = (sample::with_every_linkage(target), tempfile::tempdir().unwrap());
+        let program = sample::with_every_linkage(target);
+        let folder = tempfile::tempdir().unwrap();
         let ours = program.loadable().unwrap();
         fs::write(folder.path().join("k.o"), program.relocatable().unwrap()).unwrap();
         fs::write(folder.path().join("ours"), &ours).unwrap();
@@ -98,7 +100,8 @@ fn the_linker_makes_our_code_object_from_our_object() {
         sample::check_loaded_addresses(&theirs);
         sample::check_exports(&program, &theirs);
 
-        let [ours, theirs] = [&ours, &theirs].map(|file| CodeObject::parse(file).unwrap());
+        let ours = CodeObject::parse(&ours).unwrap();
+        let theirs = CodeObject::parse(&theirs).unwrap();
         assert_eq!((&ours.target, ours.entries.len()), (&theirs.target, theirs.entries.len()));
         for (ours, theirs) in ours.entries.iter().zip(&theirs.entries) {
             assert_eq!(
@@ -121,7 +124,8 @@ fn old_versions_have_the_notes_that_llc_14_writes() {
         }
         declare i8 addrspace(4)* @llvm.amdgcn.implicitarg.ptr()
         attributes #0 = { "amdgpu-no-hostcall-ptr" "amdgpu-no-default-queue" "amdgpu-no-completion-action" }"#;
-    let (module, folder) = (wavelift_ir::parse(text).unwrap(), tempfile::tempdir().unwrap());
+    let module = wavelift_ir::parse(text).unwrap();
+    let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("k.ll"), text).unwrap();
     for (processor, version) in [("gfx700", 2), ("gfx802", 2), ("gfx900", 2), ("gfx803", 3), ("gfx906", 3)] {
         let flags = format!("-mtriple=amdgcn-amd-amdhsa -mcpu={processor} --amdhsa-code-object-version={version}");
@@ -132,7 +136,8 @@ fn old_versions_have_the_notes_that_llc_14_writes() {
 
         let mut program = sample::program(("amdgcn-amd-amdhsa", processor, version));
         program.entries.truncate(1);
-        let (entry, function) = (&mut program.entries[0], module.entry_points().next().unwrap().1);
+        let entry = &mut program.entries[0];
+        let function = module.entry_points().next().unwrap().1;
         let sgprs = counts.sgpr_count as u16 - program.target.special_sgprs(false, false);
         let usage = Usage { sgprs, vgprs: counts.vgpr_count as u16, ..Usage::default() };
         entry.symbol.name = function.name.clone();

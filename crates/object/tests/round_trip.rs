@@ -12,7 +12,9 @@ fn files(program: &Program) -> [Vec<u8>; 2] {
 #[test]
 fn references_lead_to_their_symbols_once_loaded() {
     for target in sample::TARGETS {
-        files(&sample::program(target)).iter().for_each(|file| sample::check_loaded_addresses(file));
+        for file in files(&sample::program(target)) {
+            sample::check_loaded_addresses(&file);
+        }
     }
 }
 
@@ -107,7 +109,9 @@ fn damaged_files_give_errors_and_no_panic() {
                 damaged[at..at + rng.usize(1..=8)].fill(rng.choice([0, 1, 0x7F, 0x80, 0x91, 0xDD, 0xFF]).unwrap());
             }
             let used = CodeObject::parse(&damaged).and_then(|object| {
-                object.entries.iter().for_each(|entry| _ = entry.descriptor.input_layout(&object.target));
+                for entry in &object.entries {
+                    entry.descriptor.input_layout(&object.target);
+                }
                 object.load(1 << 40, |_| Some(0)).map(|_| object.metadata().map(|metadata| metadata.to_string()))
             });
             refused += u32::from(used.is_err());

@@ -25,7 +25,9 @@ pub(super) fn document(program: &Program) -> Map {
 }
 
 fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -> Option<Map> {
-    let (kernarg, usage, group) = (interface.kernarg()?, &resources.usage, &interface.work_group);
+    let kernarg = interface.kernarg()?;
+    let usage = &resources.usage;
+    let group = &interface.work_group;
     let arguments = kernarg.arguments.iter().map(explicit);
     let arguments =
         arguments.chain(kernarg.hidden_arguments(usage.dynamic_lds).map(|argument| hidden(target, argument)));

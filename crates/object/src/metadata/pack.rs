@@ -38,11 +38,13 @@ impl Pack for String {
 impl<T: Pack, const N: usize> Pack for [T; N] {
     fn pack(self, bytes: &mut ByteBuf) {
         let Ok(_) = encode::write_array_len(bytes, N as u32);
-        self.into_iter().for_each(|item| item.pack(bytes));
+        for item in self {
+            item.pack(bytes);
+        }
     }
 }
 
-/// Its keys keep the order in which they are added.
+/// A MessagePack map under construction. Its keys keep the order in which they are added.
 pub(super) struct Map {
     count: u32,
     entries: ByteBuf,

@@ -17,7 +17,8 @@ impl Program {
 }
 
 pub(super) fn document(program: &Program) -> Map {
-    let (mut stages, mut registers) = (Map::new(), Vec::new());
+    let mut stages = Map::new();
+    let mut registers = Vec::new();
     for stage in Stage::ALL {
         let Some(Entry { symbol, interface, resources, .. }) = program.pal_entry(stage) else { continue };
         let description = Map::new()
@@ -31,8 +32,11 @@ pub(super) fn document(program: &Program) -> Map {
         registers.extend(resources.config(&program.target, interface));
     }
     registers.sort_unstable();
-    let registers = registers.into_iter().fold(Map::new(), |map, (key, value)| map.with(key.pal(), value));
-    let pipeline = Map::new().with(".hardware_stages", stages).with(".registers", registers);
+    let mut register_map = Map::new();
+    for (key, value) in registers {
+        register_map = register_map.with(key.pal(), value);
+    }
+    let pipeline = Map::new().with(".hardware_stages", stages).with(".registers", register_map);
     Map::new().with("amdpal.pipelines", [pipeline])
 }
 

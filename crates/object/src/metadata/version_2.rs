@@ -14,7 +14,9 @@ pub(super) fn document(program: &Program) -> Map {
 }
 
 fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -> Option<Map> {
-    let (kernarg, usage, group) = (interface.kernarg()?, &resources.usage, &interface.work_group);
+    let kernarg = interface.kernarg()?;
+    let usage = &resources.usage;
+    let group = &interface.work_group;
     let attributes =
         Map::new().with_some("ReqdWorkGroupSize", group.required_size).with_some("WorkGroupSizeHint", group.size_hint);
     let arguments = kernarg.arguments.iter().map(explicit);
@@ -85,7 +87,8 @@ pub(crate) fn kernels(root: &Value) -> impl Iterator<Item = (&str, Option<Kernel
 fn info(kernel: &Value) -> Option<KernelInfo> {
     let mut end = 0u32;
     let argument = |argument: &Value| {
-        let (offset, size) = (end.checked_next_multiple_of(number(&argument["Align"])?)?, number(&argument["Size"])?);
+        let offset = end.checked_next_multiple_of(number(&argument["Align"])?)?;
+        let size = number(&argument["Size"])?;
         end = offset.checked_add(size)?;
         Some(Argument {
             name: argument["Name"].as_str().map(str::to_owned),

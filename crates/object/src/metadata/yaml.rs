@@ -1,7 +1,7 @@
 //! Metadata as YAML, laid out as llc lays it out.
 //!
 //! An assembler splits the text into tokens before it reads it as YAML, and guesses the type even of a quoted scalar.
-//! A general YAML writer knows of neither, and would let a name turn into a comment or a number.
+//! A general YAML writer allows for neither, and would let a name turn into a comment or a number. Hence this one.
 
 use std::fmt::{self, Formatter, Write};
 
@@ -37,22 +37,28 @@ impl Metadata {
     fn block(&self, f: &mut Formatter, value: &Value, indent: usize) -> fmt::Result {
         let indent_line = |f: &mut Formatter, index| write!(f, "{:1$}", "", if index == 0 { 0 } else { indent });
         match value {
-            Value::Map(entries) if self.is_block(value) => entries.iter().enumerate().try_for_each(|(index, entry)| {
-                indent_line(f, index)?;
-                let key = self.key(&entry.0) + ":";
-                match self.is_block(&entry.1) {
-                    true => write!(f, "{key}\n{:1$}", "", indent + 2)?,
-                    false => write!(f, "{key:KEY_WIDTH$} ")?,
+            Value::Map(entries) if self.is_block(value) => {
+                for (index, (key, member)) in entries.iter().enumerate() {
+                    indent_line(f, index)?;
+                    let key = self.key(key) + ":";
+                    if self.is_block(member) {
+                        write!(f, "{key}\n{:1$}", "", indent + 2)?;
+                    } else {
+                        write!(f, "{key:KEY_WIDTH$} ")?;
+                    }
+                    self.block(f, member, indent + 2)?;
                 }
-                self.block(f, &entry.1, indent + 2)
-            }),
-            Value::Array(items) if self.is_block(value) => items.iter().enumerate().try_for_each(|(index, item)| {
-                indent_line(f, index)?;
-                f.write_str("- ")?;
-                self.block(f, item, indent + 2)
-            }),
-            _ => writeln!(f, "{}", self.inline(value)),
+            }
+            Value::Array(items) if self.is_block(value) => {
+                for (index, item) in items.iter().enumerate() {
+                    indent_line(f, index)?;
+                    f.write_str("- ")?;
+                    self.block(f, item, indent + 2)?;
+                }
+            }
+            _ => writeln!(f, "{}", self.inline(value))?,
         }
+        Ok(())
     }
 
     fn key(&self, key: &Value) -> String {
@@ -91,10 +97,12 @@ impl Metadata {
         }
         f.write_char('"')?;
         for c in text.chars() {
-            match c.is_ascii_alphanumeric() || HARMLESS.contains(c) {
-                true => f.write_char(c)?,
-                false if c <= '\u{ffff}' => write!(f, "\\u{:04x}", c as u32)?,
-                false => write!(f, "\\U{:08x}", c as u32)?,
+            if c.is_ascii_alphanumeric() || HARMLESS.contains(c) {
+                f.write_char(c)?;
+            } else if c <= '\u{ffff}' {
+                write!(f, "\\u{:04x}", c as u32)?;
+            } else {
+                write!(f, "\\U{:08x}", c as u32)?;
             }
         }
         f.write_char('"')

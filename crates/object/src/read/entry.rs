@@ -21,7 +21,7 @@ pub struct EntryPoint {
     pub code_size: u64,
     /// Of the descriptor or the `amd_kernel_code_t`: what a dispatch packet points to.
     pub descriptor_address: Option<u64>,
-    /// Where there is none in the file, one that holds the registers and sizes that the file does give.
+    /// Where the file has no descriptor, this one is made from the registers and sizes that the file does give.
     pub descriptor: KernelDescriptor,
     pub kernel_code: Option<KernelCode>,
     /// From HSA metadata.
@@ -40,7 +40,7 @@ pub struct KernelInfo {
     pub required_work_group_size: Option<[u32; 3]>,
 }
 
-/// Its bytes need not lie within `kernarg_size`, even in LLVM's output.
+/// A kernel argument. Its bytes need not lie within `kernarg_size`, even in LLVM's output.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Argument {
     pub name: Option<String>,
@@ -118,40 +118,39 @@ impl CodeObject<'_> {
         let entry = |stage| {
             let info = pal::stage(&self.metadata.as_ref()?.root, stage)?;
             let symbol = functions.iter().find(|symbol| symbol.name == info.symbol)?;
-            Some(EntryPoint::at(symbol, stage, self.descriptor_of(stage, [info.rsrc1, info.rsrc2], info.scratch_bytes)))
+            let descriptor = self.descriptor_of(stage, info.rsrc1, info.rsrc2, info.scratch_bytes);
+            Some(EntryPoint::at(symbol, stage, descriptor))
         };
         Stage::ALL.into_iter().filter_map(entry).collect()
     }
 
     /// The keys and values of `.AMDGPU.config`, which has one list for each function in order.
     pub fn config(&self) -> Vec<(ConfigKey, u32)> {
-        let bytes = self
-            .sections
-            .iter()
-            .find(|section| section.name == CONFIG_SECTION)
-            .map_or(&[][..], |section| section.bytes);
-        let pair = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
-        bytes.as_chunks().0.iter().map(pair).map(|pair| (ConfigKey(pair as u32), (pair >> 32) as u32)).collect()
+        let Some(section) = self.sections.iter().find(|section| section.name == CONFIG_SECTION) else {
+            return Vec::new();
+        };
+        let (words, _) = section.bytes.as_chunks::<4>();
+        let (pairs, _) = words.as_chunks::<2>();
+        pairs.iter().map(|&[key, value]| (ConfigKey(u32::from_le_bytes(key)), u32::from_le_bytes(value))).collect()
     }
 
     fn configured_entries(&self, functions: &[&ElfSymbol]) -> Vec<EntryPoint> {
-        let entry = |(symbol, list): (&&ElfSymbol, &[(ConfigKey, u32)])| {
-            let stage =
-                Stage::ALL.into_iter().find(|stage| stage.rsrc1() == list[0].0 && symbol.kind == elf::STT_FUNC)?;
+        let config = self.config();
+        // Each function's list starts with the first register of its stage, and ends with this key.
+        let lists = config.split_inclusive(|(key, _)| *key == ConfigKey::SPILLED_VGPRS);
+        let mut entries = Vec::new();
+        for (symbol, list) in functions.iter().zip(lists).filter(|(symbol, _)| symbol.kind == elf::STT_FUNC) {
+            let (first_key, _) = list[0];
+            let Some(stage) = Stage::ALL.into_iter().find(|stage| stage.rsrc1() == first_key) else { continue };
             let value = |key| list.iter().find(|(known, _)| *known == key).map_or(0, |(_, value)| *value);
             let scratch_bytes = self.target.scratch_bytes(value(stage.scratch_size()));
-            let descriptor = self.descriptor_of(stage, [stage.rsrc1(), stage.rsrc2()].map(value), scratch_bytes);
-            Some(EntryPoint::at(symbol, stage, descriptor))
-        };
-        let config = self.config();
-        functions
-            .iter()
-            .zip(config.split_inclusive(|(key, _)| *key == ConfigKey::SPILLED_VGPRS))
-            .filter_map(entry)
-            .collect()
+            let descriptor = self.descriptor_of(stage, value(stage.rsrc1()), value(stage.rsrc2()), scratch_bytes);
+            entries.push(EntryPoint::at(symbol, stage, descriptor));
+        }
+        entries
     }
 
-    fn descriptor_of(&self, stage: Stage, [rsrc1, rsrc2]: [u32; 2], scratch_bytes: u32) -> KernelDescriptor {
+    fn descriptor_of(&self, stage: Stage, rsrc1: u32, rsrc2: u32, scratch_bytes: u32) -> KernelDescriptor {
         let mut descriptor = KernelDescriptor { rsrc1, rsrc2, scratch_bytes, ..KernelDescriptor::default() };
         descriptor.lds_bytes = match stage {
             Stage::Compute => descriptor.get(Field::LDS_BLOCKS) * self.target.lds_block_bytes(),

@@ -17,7 +17,7 @@ impl CodeObject<'_> {
         }
         for relocation in &self.relocations {
             let Some(place) = relocation.place else { continue };
-            let kind = RelocationKind::from_number(relocation.kind).filter(|kind| !kind.needs_offset_table());
+            let kind = RelocationKind::from_number(relocation.kind).filter(|kind| !kind.needs_got());
             let kind = kind.ok_or(ReadError::Relocation(relocation.kind))?;
             let target = symbol_address(relocation, base, &resolve)?.wrapping_add_signed(relocation.addend);
             let bytes = usize::try_from(place).ok().and_then(|place| image.get_mut(place..)?.get_mut(..kind.size()));

@@ -2,13 +2,14 @@
 
 use std::fmt::{self, Formatter};
 
+use cranelift_entity::PrimaryMap;
 use object::elf;
 use wavelift_abi::{CodeEnd, CodeObjectVersion, Os};
 use wavelift_ir::Visibility;
 
-use super::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, Part, PlacedSymbol, Sections, filler};
+use super::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, PlacedSymbol, SectionKind, Sections, SymbolId, filler};
 use super::{CONFIG_SECTION, KERNEL_CODE_SYMBOL, kernel_directives};
-use crate::metadata::{self, Dialect, Metadata};
+use crate::metadata::{self, Dialect};
 use crate::{Contents, Data, Entry, Program, note};
 
 const WORDS_PER_LINE: usize = 8;
@@ -17,8 +18,8 @@ pub struct Assembly<'a> {
     program: &'a Program,
     sections: &'a Sections,
     /// Each symbol's name, quoted where it needs to be.
-    names: Vec<String>,
-    /// Those of the data objects, as operands.
+    names: PrimaryMap<SymbolId, String>,
+    /// The name of each data object, spelt as an instruction's operand.
     operands: Vec<String>,
 }
 
@@ -45,7 +46,7 @@ fn operand_spelling(name: &str) -> String {
 
 impl<'a> Assembly<'a> {
     pub fn new(program: &'a Program, sections: &'a Sections) -> Self {
-        let names = sections.symbols.iter().map(|symbol| spelling(&symbol.name)).collect();
+        let names = sections.symbols.values().map(|symbol| spelling(&symbol.name)).collect();
         let operands = program.data.iter().map(|data| operand_spelling(&data.symbol.name)).collect();
         Assembly { program, sections, names, operands }
     }
@@ -53,7 +54,8 @@ impl<'a> Assembly<'a> {
     fn header(&self, f: &mut Formatter) -> fmt::Result {
         let target = &self.program.target;
         if let Some([major, minor, stepping]) = note::version_2_isa(target) {
-            let ([format, revision], [vendor, architecture]) = (note::VERSION_2, note::VENDOR_AND_ARCHITECTURE);
+            let [format, revision] = note::VERSION_2;
+            let [vendor, architecture] = note::VENDOR_AND_ARCHITECTURE;
             writeln!(f, "\t.hsa_code_object_version {format},{revision}")?;
             return writeln!(f, "\t.hsa_code_object_isa {major},{minor},{stepping},\"{vendor}\",\"{architecture}\"");
         }
@@ -80,8 +82,10 @@ impl<'a> Assembly<'a> {
     }
 
     fn entry(&self, f: &mut Formatter, number: usize, entry: &Entry) -> fmt::Result {
-        let (target, index) = (&self.program.target, self.program.data.len() + number);
-        let (name, symbol) = (&self.names[index], &self.sections.symbols[index]);
+        let target = &self.program.target;
+        let id = SymbolId::of_entry(self.program, number);
+        let name = &self.names[id];
+        let symbol = &self.sections.symbols[id];
         if matches!(target.os(), Os::Mesa | Os::None) {
             writeln!(f, "\t.section\t{CONFIG_SECTION},\"\",@progbits")?;
             for (key, value) in entry.resources.config(target, &entry.interface) {
@@ -109,24 +113,27 @@ impl<'a> Assembly<'a> {
     }
 
     fn data(&self, f: &mut Formatter, index: usize, data: &Data) -> fmt::Result {
-        let (name, symbol) = (&self.names[index], &self.sections.symbols[index]);
+        let id = SymbolId::of_data(index);
+        let name = &self.names[id];
+        let symbol = &self.sections.symbols[id];
         let protected = symbol.visibility == elf::STV_PROTECTED;
-        let Some(part) = Part::of(data) else {
+        let Some(section_kind) = SectionKind::of(data) else {
             return if symbol.binding == elf::STB_WEAK { Self::linkage(f, name, symbol, protected) } else { Ok(()) };
         };
-        let attributes = match part {
-            Part::Zeroed => "\"aw\",@nobits",
-            Part::Writable => "\"aw\",@progbits",
-            Part::ReadOnly | Part::Text => "\"a\",@progbits",
+        let attributes = match section_kind {
+            SectionKind::Zeroed => "\"aw\",@nobits",
+            SectionKind::Writable => "\"aw\",@progbits",
+            SectionKind::ReadOnly | SectionKind::Text => "\"a\",@progbits",
         };
-        writeln!(f, "\t.section\t{},{attributes}", part.name())?;
+        writeln!(f, "\t.section\t{},{attributes}", section_kind.name())?;
         Self::linkage(f, name, symbol, protected)?;
         writeln!(f, "\t.p2align\t{}, 0x0\n\t.type\t{name},@object\n{name}:", data.align.log2())?;
         if let Contents::Bytes { bytes, pointers } = &data.contents {
             let mut done = 0;
             for pointer in pointers {
                 plain_bytes(f, &bytes[done..pointer.offset as usize])?;
-                writeln!(f, "\t.quad\t{}{:+}", self.names[pointer.target as usize], pointer.addend)?;
+                let target = &self.names[SymbolId::of_data(pointer.target as usize)];
+                writeln!(f, "\t.quad\t{target}{:+}", pointer.addend)?;
                 done = pointer.offset as usize + size_of::<u64>();
             }
             plain_bytes(f, &bytes[done..])?;
@@ -141,7 +148,8 @@ impl<'a> Assembly<'a> {
         if !self.program.target.has_descriptors() {
             writeln!(f, "\t.amd_amdgpu_isa \"{}\"", self.program.target)?;
         }
-        let Some(metadata) = metadata::packed(self.program).map(Metadata::unpacked) else { return Ok(()) };
+        let Some(packed) = metadata::packed(self.program) else { return Ok(()) };
+        let metadata = packed.unpack();
         let directive = match metadata.dialect {
             Dialect::Hsa => "amdgpu_metadata",
             Dialect::Version2 => "amd_amdgpu_hsa_metadata",
@@ -159,18 +167,25 @@ fn plain_bytes(f: &mut Formatter, bytes: &[u8]) -> fmt::Result {
         }
         writeln!(f)?;
     }
-    rest.iter().try_for_each(|byte| writeln!(f, "\t.byte\t{byte:#04x}"))
+    for byte in rest {
+        writeln!(f, "\t.byte\t{byte:#04x}")?;
+    }
+    Ok(())
 }
 
 impl fmt::Display for Assembly<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         self.header(f)?;
-        self.program.entries.iter().enumerate().try_for_each(|(number, entry)| self.entry(f, number, entry))?;
+        for (number, entry) in self.program.entries.iter().enumerate() {
+            self.entry(f, number, entry)?;
+        }
         if let Some(CodeEnd { align, bytes }) = self.program.target.code_end() {
             let nop = u32::from_le_bytes(filler(&self.program.target));
             writeln!(f, "\t.text\n\t.p2alignl\t{}, {nop:#x}\n\t.fill\t{}, 4, {nop:#x}", align.ilog2(), bytes / 4)?;
         }
-        self.program.data.iter().enumerate().try_for_each(|(index, data)| self.data(f, index, data))?;
+        for (index, data) in self.program.data.iter().enumerate() {
+            self.data(f, index, data)?;
+        }
         self.notes(f)
     }
 }

@@ -5,7 +5,7 @@ use object::{LittleEndian, elf};
 use wavelift_abi::Target;
 
 use super::CONFIG_SECTION;
-use super::sections::{Part, PlacedSymbol, Section};
+use super::sections::{PlacedSymbol, Section, SectionKind};
 use crate::note;
 
 pub fn encoder() -> Encoder<LittleEndian> {
@@ -17,6 +17,15 @@ fn add_string(table: &mut Vec<u8>, string: &str) -> u32 {
     table.extend_from_slice(string.as_bytes());
     table.push(0);
     offset
+}
+
+/// Where a symbol table says that a symbol is defined.
+#[derive(Clone, Copy)]
+pub struct Definition {
+    /// The section's index in the file.
+    pub section: u32,
+    /// An offset in a relocatable file, and an address in a loadable one.
+    pub value: u64,
 }
 
 /// A symbol table and its names. Local symbols must be added first.
@@ -34,15 +43,15 @@ impl SymbolTable {
         SymbolTable { symbols, names: vec![0], count: 1, local_count: 1 }
     }
 
-    /// Returns the symbol's index. `place` is its section's index and its value.
-    pub fn add(&mut self, symbol: &PlacedSymbol, place: Option<(u32, u64)>) -> u32 {
+    /// Returns the symbol's index.
+    pub fn add(&mut self, symbol: &PlacedSymbol, definition: Option<Definition>) -> u32 {
         let row = Sym {
-            section: place.map(|(section, _)| section),
+            section: definition.map(|definition| definition.section),
             st_name: if symbol.name.is_empty() { 0 } else { add_string(&mut self.names, &symbol.name) },
             st_info: elf::SymbolInfo::new(symbol.binding, symbol.kind),
             st_other: symbol.visibility.into(),
             st_shndx: elf::SHN_UNDEF,
-            st_value: place.map_or(0, |(_, value)| value),
+            st_value: definition.map_or(0, |definition| definition.value),
             st_size: symbol.size,
         };
         encoder().symbol(&mut self.symbols, &row);
@@ -75,7 +84,7 @@ impl ElfFile {
         self.headers.len() as u32
     }
 
-    /// Returns the section's index. `header` gives the size only of zero fill.
+    /// Returns the section's index. The size is that of `contents`; only a section of zero fill keeps the header's.
     pub fn add(&mut self, name: &str, mut header: SectionHeader, contents: &[u8]) -> u32 {
         header.sh_name = add_string(&mut self.section_names, name);
         header.sh_offset = (self.bytes.len() as u64).next_multiple_of(header.sh_addralign);
@@ -93,12 +102,12 @@ impl ElfFile {
         &mut self.bytes[header.sh_offset as usize..][..header.sh_size as usize]
     }
 
-    pub fn add_part(&mut self, part: Part, section: &Section) -> u32 {
-        let (sh_type, sh_flags) = match part {
-            Part::Text => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR),
-            Part::ReadOnly => (elf::SHT_PROGBITS, elf::SHF_ALLOC),
-            Part::Writable => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_WRITE),
-            Part::Zeroed => (elf::SHT_NOBITS, elf::SHF_ALLOC | elf::SHF_WRITE),
+    pub fn add_section(&mut self, section_kind: SectionKind, section: &Section) -> u32 {
+        let (sh_type, sh_flags) = match section_kind {
+            SectionKind::Text => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR),
+            SectionKind::ReadOnly => (elf::SHT_PROGBITS, elf::SHF_ALLOC),
+            SectionKind::Writable => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_WRITE),
+            SectionKind::Zeroed => (elf::SHT_NOBITS, elf::SHF_ALLOC | elf::SHF_WRITE),
         };
         let header = SectionHeader {
             sh_type,
@@ -107,7 +116,7 @@ impl ElfFile {
             sh_addralign: section.align,
             ..SectionHeader::default()
         };
-        self.add(part.name(), header, &section.bytes)
+        self.add(section_kind.name(), header, &section.bytes)
     }
 
     pub fn add_notes(&mut self, notes: &[u8], in_memory: bool) -> u32 {
@@ -122,17 +131,14 @@ impl ElfFile {
     }
 
     /// Adds a section that is not loaded.
-    pub fn add_information(&mut self, name: &str, contents: &[u8]) {
-        self.add(
-            name,
-            SectionHeader { sh_type: elf::SHT_PROGBITS, sh_addralign: 1, ..SectionHeader::default() },
-            contents,
-        );
+    pub fn add_unloaded(&mut self, name: &str, contents: &[u8]) {
+        let header = SectionHeader { sh_type: elf::SHT_PROGBITS, sh_addralign: 1, ..SectionHeader::default() };
+        self.add(name, header, contents);
     }
 
     pub fn add_config(&mut self, config: &[u8]) {
         if !config.is_empty() {
-            self.add_information(CONFIG_SECTION, config);
+            self.add_unloaded(CONFIG_SECTION, config);
         }
     }
 
@@ -159,7 +165,9 @@ impl ElfFile {
             section_num: self.next_index(),
             shstrtab_index,
         };
-        self.headers.iter().for_each(|header| encoder().section_header(&mut self.bytes, header));
+        for header in &self.headers {
+            encoder().section_header(&mut self.bytes, header);
+        }
 
         let header = FileHeader {
             os_abi: elf::OsAbi(target.os().elf_abi()),
@@ -171,7 +179,9 @@ impl ElfFile {
         };
         let mut start = Vec::new();
         encoder().file_header(&mut start, &header, &layout).expect("the file has a few sections and segments");
-        segments.iter().for_each(|segment| encoder().program_header(&mut start, segment));
+        for segment in segments {
+            encoder().program_header(&mut start, segment);
+        }
         self.bytes[..start.len()].copy_from_slice(&start);
         self.bytes
     }

@@ -26,7 +26,8 @@ fn enabled(descriptor: &KernelDescriptor, input: Input) -> u32 {
 }
 
 pub fn descriptor(f: &mut Formatter, target: &Target, name: &str, resources: &Resources) -> fmt::Result {
-    let (descriptor, usage) = (&resources.descriptor, &resources.usage);
+    let descriptor = &resources.descriptor;
+    let usage = &resources.usage;
     let architected = target.processor.has(Feature::ArchitectedScratch);
     writeln!(f, "\t.amdhsa_kernel {name}")?;
     let mut line = |key: &str, value: u32| writeln!(f, "\t\t.amdhsa_{key} {value}");
@@ -114,7 +115,7 @@ pub fn kernel_code(f: &mut Formatter, header: &KernelCode) -> fmt::Result {
     writeln!(f, "\t.end_amd_kernel_code_t")
 }
 
-/// Where llc has the same figure, the label is llc's, so that what reads its comments can read these.
+/// The figures that llc prints too have llc's labels, so that scripts that read its comments can read these.
 pub fn summary(f: &mut Formatter, target: &Target, resources: &Resources) -> fmt::Result {
     let mut line = |label: &str, value: u32| writeln!(f, "; {label}: {value}");
     line("TotalNumSgprs", resources.sgpr_count.into())?;

@@ -1,15 +1,16 @@
 //! The shared object that a runtime loads, linked here with no linker.
 //!
-//! It has a read-only, an executable and a writable segment. Distances are filled in; addresses are left to the
-//! loader, in `.rela.dyn`. The tables that hold addresses are reserved first and written once the layout is known.
+//! It has a read-only, an executable and a writable segment. PC-relative relocations are applied here; absolute ones
+//! are left to the loader, in `.rela.dyn`. The tables that hold addresses are reserved first, and written once the
+//! layout is known.
 
 use std::ops::Range;
 
 use object::elf;
 use object::write::elf::{ProgramHeader, Rel, SectionHeader};
 
-use super::elf_file::{ElfFile, SymbolTable, encoder};
-use super::sections::{Part, PlacedSymbol, Reference, Sections};
+use super::elf_file::{Definition, ElfFile, SymbolTable, encoder};
+use super::sections::{Place, PlacedSymbol, Relocation, SectionKind, Sections, SymbolId};
 use crate::{Program, RelocationKind, WriteError, note};
 
 const PAGE: u64 = 0x1000;
@@ -30,28 +31,28 @@ struct Tables {
 struct Linker {
     sections: Sections,
     file: ElfFile,
-    section_index: [u32; Part::ALL.len()],
+    section_index: [u32; SectionKind::ALL.len()],
     tables: Tables,
-    /// Indices into the symbols, for the rows of `.dynsym` from 1.
-    exported: Vec<usize>,
+    /// The symbols in `.dynsym`, from its row 1 on.
+    exported: Vec<SymbolId>,
 }
 
 pub fn write(program: &Program, mut sections: Sections) -> Result<Vec<u8>, WriteError> {
     // A linker makes hidden symbols local.
-    for symbol in &mut sections.symbols {
+    for symbol in sections.symbols.values_mut() {
         if symbol.visibility == elf::STV_HIDDEN && symbol.place.is_some() {
             symbol.binding = elf::STB_LOCAL;
         }
     }
-    let exported = sections.by_name.iter().copied().filter(|index| !sections.symbols[*index].is_local()).collect();
+    let exported = sections.by_name.iter().copied().filter(|id| !sections.symbols[*id].is_local()).collect();
     let file = ElfFile::new(SEGMENTS);
     let mut linker = Linker { sections, file, section_index: Default::default(), tables: Tables::default(), exported };
     let segments = linker.lay_out(program);
-    linker.resolve_references()?;
+    linker.resolve_relocations()?;
     linker.fill_tables();
 
     let mut table = SymbolTable::new();
-    let locals = linker.sections.by_name.iter().filter(|index| linker.sections.symbols[**index].is_local());
+    let locals = linker.sections.by_name.iter().filter(|id| linker.sections.symbols[**id].is_local());
     linker.list_symbols(&mut table, locals.chain(&linker.exported));
     linker.file.add_config(&linker.sections.config);
     linker.file.add_symbols(&table);
@@ -62,12 +63,12 @@ impl Linker {
     fn lay_out(&mut self, program: &Program) -> [ProgramHeader; SEGMENTS] {
         self.tables.notes = self.file.add_notes(&note::section(program), true);
         self.reserve_tables();
-        self.add_parts(&[Part::ReadOnly]);
+        self.add_sections(&[SectionKind::ReadOnly]);
         let text = self.file.next_index();
-        self.add_parts(&[Part::Text]);
+        self.add_sections(&[SectionKind::Text]);
         let dynamic = vec![0; self.dynamic_table().len()];
         self.tables.dynamic = self.file.add(".dynamic", encoder().dynamic_section_header(self.tables.names), &dynamic);
-        self.add_parts(&[Part::Writable, Part::Zeroed]);
+        self.add_sections(&[SectionKind::Writable, SectionKind::Zeroed]);
 
         // Each segment lies one more page above its place in the file, so that no two share a page.
         let page = self.file.headers.iter().map(|header| header.sh_addralign).fold(PAGE, u64::max);
@@ -78,8 +79,10 @@ impl Linker {
             }
         }
         let [read_only, executable, writable] = loads;
-        let (read, read_write) = (elf::PF_R, elf::PF_R | elf::PF_W);
-        let (start, size) = (encoder().file_header_size(), SEGMENTS as u64 * encoder().program_header_size());
+        let read = elf::PF_R;
+        let read_write = elf::PF_R | elf::PF_W;
+        let start = encoder().file_header_size();
+        let size = SEGMENTS as u64 * encoder().program_header_size();
         let empty = |p_type, p_flags, p_align| self.segment(p_type, p_flags, p_align, 0..1);
         [
             ProgramHeader {
@@ -99,15 +102,17 @@ impl Linker {
         ]
     }
 
-    fn add_parts(&mut self, parts: &[Part]) {
-        for part in self.sections.present().filter(|part| parts.contains(part)) {
-            self.section_index[part as usize] = self.file.add_part(part, &self.sections[part]);
+    fn add_sections(&mut self, kinds: &[SectionKind]) {
+        for section_kind in self.sections.present().filter(|section_kind| kinds.contains(section_kind)) {
+            self.section_index[section_kind as usize] =
+                self.file.add_section(section_kind, &self.sections[section_kind]);
         }
     }
 
     fn reserve_tables(&mut self) {
         let table = self.dynamic_symbols();
-        let (symbols, names) = (self.file.next_index(), self.file.next_index() + 2);
+        let symbols = self.file.next_index();
+        let names = self.file.next_index() + 2;
         let mut hash = Vec::new();
         let name_hash = |row: u32| {
             Some(elf::hash(self.sections.symbols[self.exported[row.checked_sub(1)? as usize]].name.as_bytes()))
@@ -117,9 +122,9 @@ impl Linker {
         self.tables.hash = self.file.add(".hash", encoder().hash_section_header(symbols), &hash);
         self.tables.names = self.file.add(".dynstr", encoder().dynstr_section_header(), &table.names);
 
-        let references = self.sections.present().flat_map(|part| &self.sections[part].references);
-        let size =
-            references.filter(|reference| !reference.kind.is_distance()).count() * encoder().rel_size(true) as usize;
+        let relocations = self.sections.present().flat_map(|section_kind| &self.sections[section_kind].relocations);
+        let size = relocations.filter(|relocation| !relocation.kind.is_pc_relative()).count()
+            * encoder().rel_size(true) as usize;
         let header =
             SectionHeader { sh_flags: elf::SHF_ALLOC, sh_link: symbols, ..encoder().relocation_section_header(true) };
         self.tables.relocations = (size > 0).then(|| self.file.add(".rela.dyn", header, &vec![0; size]));
@@ -141,21 +146,21 @@ impl Linker {
         ProgramHeader { p_type, p_flags, p_offset, p_vaddr, p_paddr: p_vaddr, p_filesz, p_memsz, p_align }
     }
 
-    fn address(&self, part: Part, offset: u64) -> u64 {
-        self.file.headers[self.section_index[part as usize] as usize].sh_addr + offset
+    fn address(&self, place: Place) -> u64 {
+        self.file.headers[self.section_index[place.section_kind as usize] as usize].sh_addr + place.offset
     }
 
-    fn resolve_references(&mut self) -> Result<(), WriteError> {
+    fn resolve_relocations(&mut self) -> Result<(), WriteError> {
         let mut rows = Vec::new();
-        for part in self.sections.present() {
-            for reference in &self.sections[part].references {
-                let (Reference { offset, kind, addend, .. }, symbol) =
-                    (*reference, &self.sections.symbols[reference.symbol]);
-                let place = self.address(part, offset);
-                let target = symbol.place.map(|(part, offset)| self.address(part, offset).wrapping_add_signed(addend));
+        for section_kind in self.sections.present() {
+            for relocation in &self.sections[section_kind].relocations {
+                let Relocation { offset, kind, addend, .. } = *relocation;
+                let symbol = &self.sections.symbols[relocation.symbol];
+                let place = self.address(Place { section_kind, offset });
+                let target = symbol.place.map(|place| self.address(place).wrapping_add_signed(addend));
                 let (r_sym, kind, r_addend) = match target {
-                    Some(target) if kind.is_distance() => {
-                        let contents = self.file.contents_mut(self.section_index[part as usize]);
+                    Some(target) if kind.is_pc_relative() => {
+                        let contents = self.file.contents_mut(self.section_index[section_kind as usize]);
                         kind.apply(&mut contents[offset as usize..][..kind.size()], place, target);
                         continue;
                     }
@@ -174,8 +179,8 @@ impl Linker {
 
     /// The row of `.dynsym` by which the loader can fill in a reference.
     fn dynamic_row(&self, symbol: &PlacedSymbol, kind: RelocationKind) -> Result<u32, WriteError> {
-        match self.exported.binary_search_by_key(&&symbol.name, |index| &self.sections.symbols[*index].name) {
-            Ok(row) if !kind.is_distance() && !kind.needs_offset_table() => Ok(row as u32 + 1),
+        match self.exported.binary_search_by_key(&&symbol.name, |id| &self.sections.symbols[*id].name) {
+            Ok(row) if !kind.is_pc_relative() && !kind.needs_got() => Ok(row as u32 + 1),
             _ if symbol.place.is_none() => {
                 Err(symbol.error("is undefined; define it, or make an object and link that"))
             }
@@ -183,10 +188,14 @@ impl Linker {
         }
     }
 
-    fn list_symbols<'a>(&self, table: &mut SymbolTable, indices: impl IntoIterator<Item = &'a usize>) {
-        for symbol in indices.into_iter().map(|index| &self.sections.symbols[*index]) {
-            let place = |(part, offset)| (self.section_index[part as usize], self.address(part, offset));
-            table.add(symbol, symbol.place.map(place));
+    fn list_symbols<'a>(&self, table: &mut SymbolTable, ids: impl IntoIterator<Item = &'a SymbolId>) {
+        let definition = |place: Place| Definition {
+            section: self.section_index[place.section_kind as usize],
+            value: self.address(place),
+        };
+        for &id in ids {
+            let symbol = &self.sections.symbols[id];
+            table.add(symbol, symbol.place.map(definition));
         }
     }
 
@@ -201,7 +210,8 @@ impl Linker {
         let relocations = self.tables.relocations.map(header).into_iter().flat_map(|table| {
             [(elf::DT_RELA, table.sh_addr), (elf::DT_RELASZ, table.sh_size), (elf::DT_RELAENT, table.sh_entsize)]
         });
-        let (symbols, names) = (header(self.tables.symbols), header(self.tables.names));
+        let symbols = header(self.tables.symbols);
+        let names = header(self.tables.names);
         let mut bytes = Vec::new();
         for (tag, value) in relocations.chain([
             (elf::DT_SYMTAB, symbols.sh_addr),
@@ -217,7 +227,8 @@ impl Linker {
     }
 
     fn fill_tables(&mut self) {
-        let (symbols, dynamic) = (self.dynamic_symbols().symbols, self.dynamic_table());
+        let symbols = self.dynamic_symbols().symbols;
+        let dynamic = self.dynamic_table();
         self.file.contents_mut(self.tables.symbols).copy_from_slice(&symbols);
         self.file.contents_mut(self.tables.dynamic).copy_from_slice(&dynamic);
     }

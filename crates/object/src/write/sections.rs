@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use object::elf;
 use wavelift_abi::{CodeEnd, KernelDescriptor, Os, Target};
 use wavelift_ir::{Linkage, Visibility};
@@ -14,53 +15,81 @@ use crate::{Contents, Data, Entry, Program, RelocationKind, Symbol, WriteError};
 pub const ENTRY_ALIGN: u64 = 256;
 pub const DESCRIPTOR_ALIGN: u64 = 64;
 const MAX_DATA_ALIGN: u64 = 1 << 16;
-/// It keeps every distance within an image far inside 32 bits.
+/// This limit keeps every PC-relative offset within an image far inside 32 bits.
 const MAX_DATA_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Part {
+pub enum SectionKind {
     Text,
     ReadOnly,
     Writable,
     Zeroed,
 }
 
-impl Part {
-    pub const ALL: [Part; 4] = [Part::Text, Part::ReadOnly, Part::Writable, Part::Zeroed];
+impl SectionKind {
+    pub const ALL: [SectionKind; 4] =
+        [SectionKind::Text, SectionKind::ReadOnly, SectionKind::Writable, SectionKind::Zeroed];
 
     pub fn name(self) -> &'static str {
-        [".text", ".rodata", ".data", ".bss"][self as usize]
+        match self {
+            SectionKind::Text => ".text",
+            SectionKind::ReadOnly => ".rodata",
+            SectionKind::Writable => ".data",
+            SectionKind::Zeroed => ".bss",
+        }
     }
 
     /// Where a data object goes, unless it is undefined.
-    pub fn of(data: &Data) -> Option<Part> {
+    pub fn of(data: &Data) -> Option<SectionKind> {
         match &data.contents {
             Contents::Undefined => None,
             // The loader writes the pointers.
-            Contents::Bytes { pointers, .. } if !pointers.is_empty() => Some(Part::Writable),
-            _ if !data.writable => Some(Part::ReadOnly),
-            Contents::Bytes { .. } => Some(Part::Writable),
-            Contents::Zeros(_) => Some(Part::Zeroed),
+            Contents::Bytes { pointers, .. } if !pointers.is_empty() => Some(SectionKind::Writable),
+            _ if !data.writable => Some(SectionKind::ReadOnly),
+            Contents::Bytes { .. } => Some(SectionKind::Writable),
+            Contents::Zeros(_) => Some(SectionKind::Zeroed),
         }
     }
 }
 
 #[derive(Default)]
 pub struct Section {
-    /// Empty for [`Part::Zeroed`].
+    /// Empty for [`SectionKind::Zeroed`].
     pub bytes: Vec<u8>,
     pub size: u64,
     /// Zero if nothing was put in the section.
     pub align: u64,
-    pub references: Vec<Reference>,
+    pub relocations: Vec<Relocation>,
+}
+
+/// One of [`Sections::symbols`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct SymbolId(u32);
+entity_impl!(SymbolId);
+
+impl SymbolId {
+    /// The symbol of [`Program::data`]`[index]`.
+    pub fn of_data(index: usize) -> Self {
+        Self::new(index)
+    }
+
+    /// The symbol of [`Program::entries`]`[index]`.
+    pub fn of_entry(program: &Program, index: usize) -> Self {
+        Self::new(program.data.len() + index)
+    }
 }
 
 #[derive(Clone, Copy)]
-pub struct Reference {
+pub struct Place {
+    pub section_kind: SectionKind,
+    pub offset: u64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Relocation {
     pub offset: u64,
     pub kind: RelocationKind,
-    /// An index into [`Sections::symbols`].
-    pub symbol: usize,
+    pub symbol: SymbolId,
     pub addend: i64,
 }
 
@@ -69,8 +98,8 @@ pub struct PlacedSymbol {
     pub binding: elf::SymbolBind,
     pub visibility: elf::SymbolVisibility,
     pub kind: elf::SymbolType,
-    /// The section and the offset in it, unless it is undefined.
-    pub place: Option<(Part, u64)>,
+    /// Absent if the symbol is undefined.
+    pub place: Option<Place>,
     pub size: u64,
 }
 
@@ -94,7 +123,7 @@ impl PlacedSymbol {
         self.binding == elf::STB_LOCAL
     }
 
-    /// Keeps another object from replacing it, without which a linker refuses relative references to it.
+    /// Keeps other objects from preempting the symbol. A linker refuses PC-relative relocations against it otherwise.
     fn protect(&mut self) {
         if self.visibility == elf::STV_DEFAULT && !self.is_local() {
             self.visibility = elf::STV_PROTECTED;
@@ -108,26 +137,26 @@ impl PlacedSymbol {
 
 #[derive(Default)]
 pub struct Sections {
-    parts: [Section; Part::ALL.len()],
+    sections: [Section; SectionKind::ALL.len()],
     /// One for each data object, then one for each entry function, then the descriptors.
-    pub symbols: Vec<PlacedSymbol>,
-    /// Indices into `symbols`, in the order of their names.
-    pub by_name: Vec<usize>,
+    pub symbols: PrimaryMap<SymbolId, PlacedSymbol>,
+    /// The symbols that the file lists, in the order of their names.
+    pub by_name: Vec<SymbolId>,
     /// The contents of `.AMDGPU.config`.
     pub config: Vec<u8>,
 }
 
-impl Index<Part> for Sections {
+impl Index<SectionKind> for Sections {
     type Output = Section;
 
-    fn index(&self, part: Part) -> &Section {
-        &self.parts[part as usize]
+    fn index(&self, section_kind: SectionKind) -> &Section {
+        &self.sections[section_kind as usize]
     }
 }
 
-impl IndexMut<Part> for Sections {
-    fn index_mut(&mut self, part: Part) -> &mut Section {
-        &mut self.parts[part as usize]
+impl IndexMut<SectionKind> for Sections {
+    fn index_mut(&mut self, section_kind: SectionKind) -> &mut Section {
+        &mut self.sections[section_kind as usize]
     }
 }
 
@@ -141,89 +170,95 @@ pub fn filler(target: &Target) -> [u8; 4] {
 impl Sections {
     pub fn of(program: &Program) -> Result<Sections, WriteError> {
         let mut sections = Sections::default();
-        sections[Part::Text].align = 4;
+        sections[SectionKind::Text].align = 4;
         let data = program.data.iter().map(|data| PlacedSymbol::new(&data.symbol, elf::STT_NOTYPE));
         let entries = program.entries.iter().map(|entry| PlacedSymbol::new(&entry.exported_symbol(), elf::STT_FUNC));
         sections.symbols = data.chain(entries).collect();
         for (index, entry) in program.entries.iter().enumerate() {
-            sections.add_entry(program, entry, program.data.len() + index)?;
+            sections.add_entry(program, entry, SymbolId::of_entry(program, index))?;
         }
         if let Some(CodeEnd { align, bytes }) = program.target.code_end() {
             sections.pad_text(&program.target, align, bytes);
         }
         for (index, data) in program.data.iter().enumerate() {
-            sections.add_data(data, index)?;
+            sections.add_data(data, SymbolId::of_data(index))?;
         }
         sections.sort_names()?;
         Ok(sections)
     }
 
     /// The sections that an object file has.
-    pub fn present(&self) -> impl Iterator<Item = Part> + use<> {
-        let present = self.parts.each_ref().map(|section| section.align > 0);
-        Part::ALL.into_iter().filter(move |part| present[*part as usize])
+    pub fn present(&self) -> impl Iterator<Item = SectionKind> + use<> {
+        let present = self.sections.each_ref().map(|section| section.align > 0);
+        SectionKind::ALL.into_iter().filter(move |section_kind| present[*section_kind as usize])
     }
 
     /// Makes room at the end of a section, and returns its offset.
-    fn reserve(&mut self, part: Part, align: u64, size: u64) -> u64 {
-        let section = &mut self[part];
+    fn reserve(&mut self, section_kind: SectionKind, align: u64, size: u64) -> u64 {
+        let section = &mut self[section_kind];
         let offset = section.size.next_multiple_of(align);
         section.align = section.align.max(align);
         section.size = offset + size;
-        if part != Part::Zeroed {
+        if section_kind != SectionKind::Zeroed {
             section.bytes.resize(section.size as usize, 0);
         }
         offset
     }
 
-    fn append(&mut self, part: Part, align: u64, bytes: &[u8]) -> u64 {
-        let offset = self.reserve(part, align, bytes.len() as u64);
-        self[part].bytes[offset as usize..].copy_from_slice(bytes);
+    fn append(&mut self, section_kind: SectionKind, align: u64, bytes: &[u8]) -> u64 {
+        let offset = self.reserve(section_kind, align, bytes.len() as u64);
+        self[section_kind].bytes[offset as usize..].copy_from_slice(bytes);
         offset
     }
 
     /// Fills the code up to a multiple of `align`, and then for `bytes` more.
     fn pad_text(&mut self, target: &Target, align: u64, bytes: u64) {
-        let end = self[Part::Text].size as usize;
-        self.reserve(Part::Text, align, bytes);
-        self[Part::Text].bytes[end..].as_chunks_mut().0.fill(filler(target));
+        let end = self[SectionKind::Text].size as usize;
+        self.reserve(SectionKind::Text, align, bytes);
+        self[SectionKind::Text].bytes[end..].as_chunks_mut().0.fill(filler(target));
     }
 
-    fn add_entry(&mut self, program: &Program, entry: &Entry, symbol: usize) -> Result<(), WriteError> {
-        let (target, is_kernel) = (&program.target, entry.interface.kernarg().is_some());
+    fn add_entry(&mut self, program: &Program, entry: &Entry, symbol: SymbolId) -> Result<(), WriteError> {
+        let target = &program.target;
+        let is_kernel = entry.interface.kernarg().is_some();
         let unencodable = |cause| WriteError::Encode { function: entry.symbol.name.clone(), cause };
         let code = entry.listing.encode(target.processor).map_err(unencodable)?;
 
         self.pad_text(target, ENTRY_ALIGN, 0);
-        let start = self[Part::Text].size;
+        let start = self[SectionKind::Text].size;
         if is_kernel && target.has_kernel_code_headers() {
-            self.append(Part::Text, 1, &entry.resources.kernel_code(target, &entry.interface).encode());
+            self.append(SectionKind::Text, 1, &entry.resources.kernel_code(target, &entry.interface).encode());
             self.symbols[symbol].kind = KERNEL_CODE_SYMBOL;
         }
-        let first = self.append(Part::Text, 1, &code.bytes);
-        self.symbols[symbol].place = Some((Part::Text, start));
-        self.symbols[symbol].size = self[Part::Text].size - start;
+        let first = self.append(SectionKind::Text, 1, &code.bytes);
+        self.symbols[symbol].place = Some(Place { section_kind: SectionKind::Text, offset: start });
+        self.symbols[symbol].size = self[SectionKind::Text].size - start;
 
         for fixup in code.fixups {
-            let (offset, target) = (first + u64::from(fixup.offset), fixup.target);
-            let (kind, addend) = (target.kind.into(), target.addend.into());
-            self[Part::Text].references.push(Reference { offset, kind, symbol: target.symbol as usize, addend });
+            self[SectionKind::Text].relocations.push(Relocation {
+                offset: first + u64::from(fixup.offset),
+                kind: fixup.target.kind.into(),
+                symbol: SymbolId::of_data(fixup.target.symbol as usize),
+                addend: fixup.target.addend.into(),
+            });
         }
         if target.has_descriptors() {
             self.add_descriptor(entry, symbol);
         }
         if matches!(target.os(), Os::Mesa | Os::None) {
-            let config = entry.resources.config(target, &entry.interface);
-            self.config.extend(config.into_iter().flat_map(|(key, value)| [key.0, value]).flat_map(u32::to_le_bytes));
+            for (key, value) in entry.resources.config(target, &entry.interface) {
+                self.config.extend(key.0.to_le_bytes());
+                self.config.extend(value.to_le_bytes());
+            }
         }
         Ok(())
     }
 
-    fn add_descriptor(&mut self, entry: &Entry, function: usize) {
-        let start = self.append(Part::ReadOnly, DESCRIPTOR_ALIGN, &entry.resources.descriptor.encode());
+    fn add_descriptor(&mut self, entry: &Entry, function: SymbolId) {
+        let start = self.append(SectionKind::ReadOnly, DESCRIPTOR_ALIGN, &entry.resources.descriptor.encode());
         let field = KernelDescriptor::ENTRY_OFFSET as u64;
         let kind = RelocationKind::Rel64;
-        self[Part::ReadOnly].references.push(Reference {
+        self[SectionKind::ReadOnly].relocations.push(Relocation {
             offset: start + field,
             kind,
             symbol: function,
@@ -232,50 +267,58 @@ impl Sections {
         self.symbols[function].protect();
         self.symbols.push(PlacedSymbol {
             name: entry.symbol.name.clone() + DESCRIPTOR_SUFFIX,
-            place: Some((Part::ReadOnly, start)),
+            place: Some(Place { section_kind: SectionKind::ReadOnly, offset: start }),
             size: KernelDescriptor::SIZE as u64,
             ..PlacedSymbol::new(&entry.exported_symbol(), elf::STT_OBJECT)
         });
     }
 
-    fn add_data(&mut self, data: &Data, index: usize) -> Result<(), WriteError> {
-        let Some(part) = Part::of(data) else { return Ok(()) };
-        let taken: u64 = Part::ALL[1..].iter().map(|part| self[*part].size).sum();
+    fn add_data(&mut self, data: &Data, id: SymbolId) -> Result<(), WriteError> {
+        let Some(section_kind) = SectionKind::of(data) else { return Ok(()) };
+        let taken: u64 = SectionKind::ALL[1..].iter().map(|section_kind| self[*section_kind].size).sum();
         if data.size().saturating_add(taken) > MAX_DATA_BYTES {
-            return Err(self.symbols[index].error("takes the module's data past the limit of 1 GiB"));
+            return Err(self.symbols[id].error("takes the module's data past the limit of 1 GiB"));
         }
         if data.align.bytes() > MAX_DATA_ALIGN {
-            return Err(self.symbols[index].error("has an alignment above the limit of 65536"));
+            return Err(self.symbols[id].error("has an alignment above the limit of 65536"));
         }
-        let start = self.reserve(part, data.align.bytes(), data.size());
+        let start = self.reserve(section_kind, data.align.bytes(), data.size());
         if let Contents::Bytes { bytes, pointers } = &data.contents {
-            self[part].bytes[start as usize..].copy_from_slice(bytes);
-            self[part].references.extend(pointers.iter().map(|pointer| Reference {
+            self[section_kind].bytes[start as usize..].copy_from_slice(bytes);
+            self[section_kind].relocations.extend(pointers.iter().map(|pointer| Relocation {
                 offset: start + pointer.offset,
                 kind: RelocationKind::Abs64,
-                symbol: pointer.target as usize,
+                symbol: SymbolId::of_data(pointer.target as usize),
                 addend: pointer.addend,
             }));
         }
-        let symbol = &mut self.symbols[index];
-        (symbol.kind, symbol.place, symbol.size) = (elf::STT_OBJECT, Some((part, start)), data.size());
+        let symbol = &mut self.symbols[id];
+        symbol.kind = elf::STT_OBJECT;
+        symbol.place = Some(Place { section_kind, offset: start });
+        symbol.size = data.size();
         symbol.protect();
         Ok(())
     }
 
     /// Orders the symbols that the file lists, and refuses names that it cannot hold.
     fn sort_names(&mut self) -> Result<(), WriteError> {
-        let mut listed: Vec<bool> = self.symbols.iter().map(|symbol| symbol.place.is_some()).collect();
-        self.parts.iter().flat_map(|section| &section.references).for_each(|reference| listed[reference.symbol] = true);
-        self.by_name = (0..self.symbols.len()).filter(|index| listed[*index]).collect();
-        self.by_name.sort_unstable_by_key(|index| &self.symbols[*index].name);
+        let mut is_referenced = SecondaryMap::with_capacity(self.symbols.len());
+        for relocation in self.sections.iter().flat_map(|section| &section.relocations) {
+            is_referenced[relocation.symbol] = true;
+        }
+        self.by_name =
+            self.symbols.keys().filter(|&id| is_referenced[id] || self.symbols[id].place.is_some()).collect();
+        self.by_name.sort_unstable_by_key(|id| &self.symbols[*id].name);
         let mut previous = None;
-        for symbol in self.by_name.iter().map(|index| &self.symbols[*index]) {
+        for symbol in self.by_name.iter().map(|id| &self.symbols[*id]) {
             let name = symbol.name.as_str();
             if name.is_empty() || name.contains(char::is_control) {
                 return Err(symbol.error("has an empty name or a control character in its name"));
             }
-            if name.starts_with(".L") || name == "." || Part::ALL.iter().any(|part| part.name() == name) {
+            if name.starts_with(".L")
+                || name == "."
+                || SectionKind::ALL.iter().any(|section_kind| section_kind.name() == name)
+            {
                 return Err(symbol.error("has a name that assemblers keep for their own use"));
             }
             if previous.replace(name) == Some(name) {

@@ -154,14 +154,13 @@ pub struct Function {
 
 impl Function {
     pub fn random(rng: &mut Rng, name: String, convention: &'static str, has_agprs: bool) -> Function {
-        let (params, probes, attributes) = Default::default();
         let mut function = Function {
             name,
             convention,
-            params,
+            params: Vec::new(),
             result: None,
-            attributes,
-            probes,
+            attributes: String::new(),
+            probes: String::new(),
             loaded: 0,
             flat_scratch: false,
             lds_bytes: 0,
@@ -294,16 +293,9 @@ impl Function {
 
     /// For wavelift, which has no inline assembly: it uses the same arguments.
     pub fn plain(&self) -> String {
-        self.with_body(
-            "",
-            &self
-                .probes
-                .lines()
-                .filter(|line| !line.starts_with("call"))
-                .map(|line| format!("{line}\n"))
-                .chain(self.direct_uses())
-                .collect::<String>(),
-        )
+        let extractions = self.probes.lines().filter(|line| !line.starts_with("call")).map(|line| format!("{line}\n"));
+        let body: String = extractions.chain(self.direct_uses()).collect();
+        self.with_body("", &body)
     }
 
     fn direct_uses(&self) -> impl Iterator<Item = String> {

@@ -42,8 +42,9 @@ struct Case {
 impl Case {
     fn new(seed: u64) -> Case {
         let rng = &mut Rng::with_seed(seed);
-        let (triple, features, version) =
-            (TRIPLES[seed as usize % TRIPLES.len()], pick(rng, &FEATURES), rng.u32(4..=6));
+        let triple = TRIPLES[seed as usize % TRIPLES.len()];
+        let features = pick(rng, &FEATURES);
+        let version = rng.u32(4..=6);
         let processor = PROCESSORS[seed as usize % PROCESSORS.len()].name;
         let has_agprs = Processor::by_name(processor).unwrap().has(Feature::Agprs);
         let function = |stage: &'static str| {
@@ -100,7 +101,8 @@ impl Case {
     }
 
     fn check_locations(&self, index: usize, code: &str) {
-        let (interface, context) = (&self.interfaces[index], self.describe(index));
+        let interface = &self.interfaces[index];
+        let context = self.describe(index);
         match &interface.convention {
             Convention::Kernel(kernarg) => {
                 let load = code.lines().find(|line| line.starts_with("\ts_load_dword ")).expect(&context);
@@ -127,7 +129,8 @@ impl Case {
     }
 
     fn check_budget(&self, index: usize, reserved: &str) {
-        let (function, target) = (&self.functions[index], &self.target);
+        let function = &self.functions[index];
+        let target = &self.target;
         let possible = target.processor.has(Feature::Flat)
             && self.interfaces[index].check_input(target, Input::FlatScratchInit).is_ok();
         let needs = Needs {
@@ -227,7 +230,8 @@ impl Case {
             assert_eq!(values(&ours, key), values(theirs, key), "{key}{context}");
         }
         assert_eq!(config(&ours), config(theirs), "{context}");
-        let (ours, theirs) = (metadata(&ours), metadata(theirs));
+        let ours = metadata(&ours);
+        let theirs = metadata(theirs);
         assert_eq!(ours.is_empty(), matches!(self.target.os(), Os::Mesa | Os::None));
         let difference = (0..ours.len().max(theirs.len())).find(|line| ours.get(*line) != theirs.get(*line));
         assert_eq!(difference.map(|line| ours.get(line)), difference.map(|line| theirs.get(line)), "{context}");
@@ -255,14 +259,18 @@ fn check(seed: u64) -> usize {
     let [assembly, complaints] = case.llc(case.functions.iter().map(Function::probing).collect());
     let bodies: Vec<_> = assembly.split("; -- Begin function").skip(1).collect();
     assert_eq!(bodies.len(), case.functions.len(), "{complaints}{}", case.describe_all());
-    bodies.iter().enumerate().for_each(|(index, code)| case.check_locations(index, code));
+    for (index, code) in bodies.iter().enumerate() {
+        case.check_locations(index, code);
+    }
     case.check_declarations(&assembly, &complaints);
 
     let sgprs = case.target.processor.addressable_sgprs;
     let [_, warnings] = case.llc(case.functions.iter().map(|function| function.clobbering(sgprs)).collect());
     let lists = values(&warnings, "warning: inline asm clobber list contains reserved registers:");
     assert_eq!(lists.len(), case.functions.len(), "seed {seed}: {warnings}");
-    lists.iter().enumerate().for_each(|(index, reserved)| case.check_budget(index, reserved));
+    for (index, reserved) in lists.iter().enumerate() {
+        case.check_budget(index, reserved);
+    }
     case.functions.len()
 }
 

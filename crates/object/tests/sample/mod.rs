@@ -82,7 +82,8 @@ fn data() -> Vec<Data> {
 }
 
 fn listing(reaches_data: bool, reaches_undefined: bool) -> Listing {
-    let [low, high] = [12, 13].map(|number| Operand::Reg(Reg::sgpr(number)));
+    let low = Operand::Reg(Reg::sgpr(12));
+    let high = Operand::Reg(Reg::sgpr(13));
     let symbol = |symbol, kind, addend| Operand::Symbol(SymbolRef { symbol, kind, addend });
     let mut insts = Vec::new();
     for index in (0..REACHED.len() as u32).filter(|_| reaches_data) {
