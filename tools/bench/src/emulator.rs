@@ -20,7 +20,7 @@ use half::f16;
 use wavelift::{Argument, Launch, Options};
 
 use crate::output::{Stop, say};
-use crate::process::PATIENCE;
+use crate::process::TIME_BUDGET;
 
 #[derive(Clone)]
 enum Input {
@@ -53,7 +53,8 @@ impl Element {
     /// The bytes of a number from `least` to `most`.
     fn between(self, least: &str, most: &str, random: &mut fastrand::Rng) -> Result<Vec<u8>, String> {
         let bits = if self.is_float {
-            let (least, most): (f64, f64) = (number(least)?, number(most)?);
+            let least: f64 = number(least)?;
+            let most: f64 = number(most)?;
             let value = least + (most - least) * random.f64();
             match self.size {
                 2 => f16::from_f64(value).to_bits().into(),
@@ -61,7 +62,8 @@ impl Element {
                 _ => value.to_bits(),
             }
         } else {
-            let (least, most): (i128, i128) = (number(least)?, number(most)?);
+            let least: i128 = number(least)?;
+            let most: i128 = number(most)?;
             random.i128(least.min(most)..=most.max(least)) as u64
         };
         Ok(bits.to_le_bytes()[..self.size].to_vec())
@@ -74,7 +76,8 @@ fn input(words: &[&str], random: &mut fastrand::Rng) -> Result<Input, String> {
         ["local", size] => Ok(Input::Local(number(size)?)),
         ["in" | "out" | "inout", shape, ref contents @ ..] => {
             let (name, count) = shape.trim_end_matches(']').split_once('[').ok_or("expected TYPE[LENGTH]")?;
-            let (element, count) = (Element::named(name)?, number::<u32>(count)?);
+            let element = Element::named(name)?;
+            let count = number::<u32>(count)?;
             let part = |index: u32| match *contents {
                 [] => element.between("0", "0", random),
                 ["iota"] => element.between(&index.to_string(), &index.to_string(), random),
@@ -103,13 +106,16 @@ impl Workload {
     fn read(file: &Path, processor: &str) -> Result<Self, String> {
         let read =
             |path: &Path| fs::read_to_string(path).map_err(|error| format!("cannot read {}: {error}", path.display()));
-        let (mut launch, mut inputs, mut random) = (Launch::default(), Vec::new(), fastrand::Rng::with_seed(0));
+        let mut launch = Launch::default();
+        let mut inputs = Vec::new();
+        let mut random = fastrand::Rng::with_seed(0);
         let extent = |text: &str| text.split(',').map(number).collect::<Result<Vec<u32>, _>>();
         for (line, text) in (1..).zip(read(file)?.trim_start_matches('\u{feff}').lines()) {
             let place = |cause| format!("{}:{line}: {cause}", file.display());
             match text.split_whitespace().collect::<Vec<_>>()[..] {
                 [";" | "//", "launch", grid, "by", block] => {
-                    (launch.grid, launch.block) = (extent(grid).map_err(place)?, extent(block).map_err(place)?);
+                    launch.grid = extent(grid).map_err(place)?;
+                    launch.block = extent(block).map_err(place)?;
                 }
                 [";" | "//", "arg", ref words @ ..] => inputs.push(input(words, &mut random).map_err(place)?),
                 _ => {}
@@ -134,7 +140,8 @@ impl Workload {
             Input::Buffer(bytes) => Argument::Buffer(bytes),
             Input::Local(size) => Argument::Local(*size),
         });
-        let (mut arguments, start) = (arguments.collect::<Vec<_>>(), ThreadTime::now());
+        let mut arguments = arguments.collect::<Vec<_>>();
+        let start = ThreadTime::now();
         wavelift::run(&self.code, &self.launch, &mut arguments).map(|stats| (start.elapsed(), stats.instructions))
     }
 }
@@ -148,10 +155,12 @@ fn print_row(name: &str, time: Duration, instructions: u64) -> Result<(), Stop> 
 pub fn report(files: &[PathBuf], processor: &str, runs: u32) -> Result<(), Stop> {
     say!("The emulator on {processor}, in CPU time of one thread, with every check on, loading and decoding included")?;
     say!("{:<32} {:>12} {:>12} {:>10}", "file", "instructions", "microseconds", "million/s")?;
-    let (mut all_time, mut all_instructions) = (Duration::ZERO, 0);
+    let mut all_time = Duration::ZERO;
+    let mut all_instructions = 0;
     for file in files {
-        let (workload, start) = (Workload::read(file, processor)?, Instant::now());
-        let runs = (0..runs.max(1)).take_while(|run| *run == 0 || start.elapsed() < PATIENCE);
+        let workload = Workload::read(file, processor)?;
+        let start = Instant::now();
+        let runs = (0..runs.max(1)).take_while(|run| *run == 0 || start.elapsed() < TIME_BUDGET);
         let runs = runs.map(|_| workload.run()).collect::<Result<Vec<_>, _>>();
         let runs = runs.map_err(|error| format!("{}: {error}", file.display()))?;
         let (time, instructions) = runs.into_iter().min().unwrap_or_default();

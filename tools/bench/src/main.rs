@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use output::{Stop, say};
-use process::{Cost, PATIENCE, measure};
+use process::{Cost, TIME_BUDGET, measure};
 use wavelift::{Options, PassTime};
 
 /// Time wavelift beside llc -O2 and ld.lld, from LLVM IR to a loadable code object
@@ -103,7 +103,8 @@ impl Arguments {
 
     fn compare_sizes(&self, size: u32) -> Result<(), Stop> {
         let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
-        let [input, output] = ["scaling.ll", "out.hsaco"].map(|name| folder.path().join(name));
+        let input = folder.path().join("scaling.ll");
+        let output = folder.path().join("out.hsaco");
         say!("About {size} instructions and ten times as many, on {}", self.mcpu)?;
         say!("{:<16} {:>26} {:>26}", "", "CPU time in ms", "peak memory in MiB")?;
         say!("{:<16}{}", "shape", format!(" {:>9} {:>9} {:>6}", "small", "large", "ratio").repeat(2))?;
@@ -117,7 +118,8 @@ impl Arguments {
             };
             let costs = [cost(size)?, cost(10 * size)?];
             let columns = |[small, large]: [f64; 2]| format!("{small:>9.1} {large:>9.1} {:>6.1}", large / small);
-            let (times, peaks) = (costs.map(|cost| milliseconds(cost.cpu)), costs.map(mebibytes));
+            let times = costs.map(|cost| milliseconds(cost.cpu));
+            let peaks = costs.map(mebibytes);
             say!("{shape:<16} {} {}", columns(times), columns(peaks))?;
         }
         Ok(())
@@ -125,7 +127,9 @@ impl Arguments {
 
     fn compare_processes(&self) -> Result<Vec<Row>, Stop> {
         let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
-        let [empty, object, output] = ["empty.ll", "llc.o", "out.hsaco"].map(|name| folder.path().join(name));
+        let empty = folder.path().join("empty.ll");
+        let object = folder.path().join("llc.o");
+        let output = folder.path().join("out.hsaco");
         fs::write(&empty, "target triple = \"amdgcn-amd-amdhsa\"").map_err(|error| error.to_string())?;
         let start_up = self.llc(&empty, &object)?.cpu;
 
@@ -148,8 +152,11 @@ impl Arguments {
                 llc: self.llc(file, &object)?,
                 lld: measure(Command::new(&self.lld).args(["-shared", "-o"]).args([&output, &object]), self.runs)?,
             };
-            let [ours, llc, lld] = [row.wavelift, row.llc, row.lld].map(|cost| milliseconds(cost.cpu));
-            let [our_peak, llc_peak] = [row.wavelift, row.llc].map(mebibytes);
+            let ours = milliseconds(row.wavelift.cpu);
+            let llc = milliseconds(row.llc.cpu);
+            let lld = milliseconds(row.lld.cpu);
+            let our_peak = mebibytes(row.wavelift);
+            let llc_peak = mebibytes(row.llc);
             say!(
                 "{:<32.32} {ours:>9.2} {llc:>9.1} {lld:>7.1} {:>8.1} {our_peak:>9.1} {llc_peak:>7.1} {:>5.1}%",
                 name(file),
@@ -181,8 +188,9 @@ impl Arguments {
             let passes = wavelift::compile(&source, &options).map_err(|error| error.to_string())?.pass_times;
             Ok::<_, String>(LibraryRun { time: start.elapsed(), passes })
         };
-        let (start, mut best) = (Instant::now(), once()?);
-        for _ in (1..self.runs).take_while(|_| start.elapsed() < PATIENCE) {
+        let start = Instant::now();
+        let mut best = once()?;
+        for _ in (1..self.runs).take_while(|_| start.elapsed() < TIME_BUDGET) {
             best = std::cmp::min_by_key(best, once()?, |run| run.time);
         }
         Ok(best)
@@ -223,7 +231,8 @@ fn main() -> ExitCode {
         Some(size) => arguments.compare_sizes(size),
         None if arguments.emulator => emulator::report(&arguments.files, &arguments.mcpu, arguments.runs),
         None if arguments.passes_only => arguments.time_library(&[]),
-        // The processes go first: a child's peak memory is never counted below that of the process that starts it.
+        // The processes go first, while this one is still small: a child's peak memory is never reported below its
+        // parent's.
         None => arguments.compare_processes().and_then(|rows| arguments.time_library(&rows)),
     };
     match outcome {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use wait4::Wait4;
 
 /// A command is not run again once its runs have taken this long.
-pub const PATIENCE: Duration = Duration::from_millis(500);
+pub const TIME_BUDGET: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy)]
 pub struct Cost {
@@ -20,7 +20,7 @@ pub fn measure(command: &mut Command, runs: u32) -> Result<Cost, String> {
     let mut best = once(command)?;
     let mut spent = best.cpu;
     for _ in 1..runs {
-        if spent >= PATIENCE {
+        if spent >= TIME_BUDGET {
             break;
         }
         let cost = once(command)?;

@@ -36,7 +36,8 @@ fn end(out: &mut dyn Write, last: u32) -> io::Result<()> {
 fn straight_kernel(out: &mut dyn Write, number: u32, steps: u32) -> io::Result<()> {
     begin(out, number)?;
     for i in 1..=steps {
-        let (previous, old) = (i - 1, i.saturating_sub(16));
+        let previous = i - 1;
+        let old = i.saturating_sub(16);
         writeln!(
             out,
             "  %p{i} = getelementptr i32, ptr addrspace(1) %p, i32 {i}
@@ -54,7 +55,10 @@ fn long_block(out: &mut dyn Write, size: u32) -> io::Result<()> {
 }
 
 fn many_kernels(out: &mut dyn Write, size: u32) -> io::Result<()> {
-    (0..size / 50).try_for_each(|number| straight_kernel(out, number, 9))
+    for number in 0..size / 50 {
+        straight_kernel(out, number, 9)?;
+    }
+    Ok(())
 }
 
 /// One `if` after another, divergent and uniform by turns.
@@ -88,7 +92,8 @@ fn nested_branches(out: &mut dyn Write, size: u32) -> io::Result<()> {
     let depth = size / 6;
     begin(out, 0)?;
     for i in 1..=depth {
-        let (outer, tested) = (i - 1, tested_at(i));
+        let outer = i - 1;
+        let tested = tested_at(i);
         writeln!(
             out,
             "  %c{i} = icmp ugt i32 {tested}, {i}

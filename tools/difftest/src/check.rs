@@ -21,10 +21,10 @@ pub enum Compiler {
 }
 
 impl Compiler {
-    /// LLVM 22's division of 24-bit integers is wrong if `v_rcp_f32` is off by the one ulp that the hardware allows.
+    /// Whether the code must be right even if `v_rcp_f32` is off by the one ulp that the hardware allows.
     ///
-    /// Nor can any Newton iteration round a float quotient correctly from such a start, when the divisor's mantissa is
-    /// all ones.
+    /// LLVM 22's division of 24-bit integers is then wrong. And no compiler's `fdiv` can then round correctly when the
+    /// divisor's mantissa is all ones.
     pub(crate) fn tolerates_rough_reciprocals(&self, text: &str) -> bool {
         matches!(self, Self::Wavelift(_)) && !text.contains(" fdiv ")
     }
@@ -78,7 +78,8 @@ pub fn check_text(program: &Program, text: &str, compiler: &Compiler, processor:
         &Compiler::Llc(level) => compile_with_llc(text, processor, level).map_err(failure(Stage::Compile))?,
     };
     let object = CodeObject::parse(&code).map_err(failure(Stage::Run))?;
-    let (grid, block) = (program.grid.work_items().into(), program.grid.block.into());
+    let grid = program.grid.work_items().into();
+    let block = program.grid.block.into();
     let launch = Launch { grid, block, perturb: compiler.tolerates_rough_reciprocals(text), ..Launch::default() };
     let mut arguments = program.arguments.clone();
     wavelift_emu::run(&object, &launch, &mut arguments).map_err(failure(Stage::Run))?;
@@ -118,26 +119,26 @@ fn compile_with_llc(text: &str, processor: &str, level: u8) -> Result<Vec<u8>, B
 pub(crate) fn llvm_commands(processor: &str, level: u8) -> [Vec<String>; 2] {
     // From version 5, a function that LLVM 22 compiles for gfx8 looks for the flat apertures at address 0xc0.
     let version = "--amdhsa-code-object-version=4";
-    let llc =
-        ["llc-22", &format!("-O{level}"), "-mcpu", processor, version, "-filetype=obj", "kernel.ll", "-o", "kernel.o"];
-    [&llc[..], &["ld.lld-22", "-shared", "kernel.o", "-o", "kernel.hsaco"]]
-        .map(|words| words.iter().map(|&word| word.into()).collect())
+    let words = |command: String| command.split(' ').map(String::from).collect();
+    let compile = format!("llc-22 -O{level} -mcpu {processor} {version} -filetype=obj kernel.ll -o kernel.o");
+    let link = "ld.lld-22 -shared kernel.o -o kernel.hsaco".to_owned();
+    [words(compile), words(link)]
 }
 
 fn run_tool(command: &[String], folder: &Path) -> Result<(), Box<dyn std::error::Error>> {
     // llc never finishes some of the programs.
-    const PATIENCE: Duration = Duration::from_secs(20);
+    const TIMEOUT: Duration = Duration::from_secs(20);
     let log = folder.join("log");
     let mut tool = Command::new(&command[0]);
     tool.args(&command[1..]).current_dir(folder).env("LLVM_DISABLE_SYMBOLIZATION", "1").stderr(fs::File::create(&log)?);
     let mut child = tool.spawn()?;
-    match child.wait_timeout(PATIENCE)? {
+    match child.wait_timeout(TIMEOUT)? {
         Some(status) if status.success() => Ok(()),
         Some(_) => Err(String::from_utf8_lossy(&fs::read(log)?).lines().next().unwrap_or_default().into()),
         None => {
             child.kill()?;
             child.wait()?;
-            Err(format!("not finished after {PATIENCE:?}").into())
+            Err(format!("not finished after {TIMEOUT:?}").into())
         }
     }
 }

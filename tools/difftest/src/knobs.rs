@@ -39,10 +39,14 @@ impl Knobs {
 
     pub(crate) fn options(&self) -> Options {
         let mut options = Options::default();
-        (options.regalloc, options.verify) = (Some(self.regalloc.clone()), true);
-        (options.max_vgprs, options.max_sgprs, options.waves) = (self.max_vgprs, self.max_sgprs, self.waves);
-        (options.spill, options.rematerialisation, options.schedule) =
-            (self.spill, self.rematerialisation, self.schedule);
+        options.regalloc = Some(self.regalloc.clone());
+        options.verify = true;
+        options.max_vgprs = self.max_vgprs;
+        options.max_sgprs = self.max_sgprs;
+        options.waves = self.waves;
+        options.spill = self.spill;
+        options.rematerialisation = self.rematerialisation;
+        options.schedule = self.schedule;
         options
     }
 

@@ -85,7 +85,8 @@ impl Options {
         let mut knobs = Knobs::generate(seed, !self.without.contains(&Feature::Budgets));
         knobs.regalloc = self.regalloc.clone().unwrap_or(knobs.regalloc);
         let compiler = self.llc.map_or(Compiler::Wavelift(knobs), Compiler::Llc);
-        let (mut plan, processor) = (self.plan(seed), self.processor(seed));
+        let mut plan = self.plan(seed);
+        let processor = self.processor(seed);
         let failure_of = |plan: &Plan| check(&Program::new(plan), &compiler, processor).err();
         let Some(first) = failure_of(&plan) else { return true };
         SHRINKING.set(true);
@@ -133,12 +134,15 @@ fn main() -> ExitCode {
             report_panic(panic);
         }
     }));
-    let (passed, failed) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let passed = AtomicUsize::new(0);
+    let failed = AtomicUsize::new(0);
     let seeds = options.seeds.clone().take_while(|_| failed.load(Ordering::Relaxed) < options.max_failures);
     seeds.par_bridge().for_each(|seed| {
-        (if options.test(seed) { &passed } else { &failed }).fetch_add(1, Ordering::Relaxed);
+        let count = if options.test(seed) { &passed } else { &failed };
+        count.fetch_add(1, Ordering::Relaxed);
     });
-    let (passed, failed) = (passed.into_inner(), failed.into_inner());
+    let passed = passed.into_inner();
+    let failed = failed.into_inner();
     print(format!("{passed} programs passed, {failed} failed\n"));
     if failed == 0 && passed > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

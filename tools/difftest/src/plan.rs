@@ -79,7 +79,7 @@ pub(crate) enum Pattern {
 
 /// Among which work-items a value is meant to be equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Level {
+pub(crate) enum Uniformity {
     /// Certainly equal in the whole work-group, so a barrier may depend on it.
     Group,
     /// Made from uniform values, though divergent control flow may have set them apart.
@@ -126,7 +126,7 @@ pub(crate) enum Kind {
     /// Perhaps returns.
     Return,
     Graph {
-        level: Level,
+        uniformity: Uniformity,
         nodes: Vec<Node>,
     },
     Output {
@@ -138,7 +138,7 @@ pub(crate) enum Kind {
 
 /// A node of a control-flow graph that is entered at node 0 and left at the index past its last node.
 ///
-/// Every cycle holds an edge that is not the first of a guarded node, so every graph ends.
+/// Every cycle passes through a guarded node by another edge than its first, so every graph terminates.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub body: Vec<Statement>,
@@ -186,8 +186,8 @@ impl Plan {
         let grid = Grid { block, groups: rng.u32(1..=2) };
         let count = if features.contains(&Feature::Calls) { rng.usize(2..=4) } else { 1 };
         let routines = (0..count).map(|index| {
-            let is_crowded = index == 0 && (!budgets.is_empty() || rng.u8(..8) == 0);
-            let variables = rng.usize(if is_crowded { 16..48 } else { 2..10 });
+            let has_high_pressure = index == 0 && (!budgets.is_empty() || rng.u8(..8) == 0);
+            let variables = rng.usize(if has_high_pressure { 16..48 } else { 2..10 });
             let mut planner = Planner { rng: rng.fork(), features: &features, variables, callees: index + 1..count };
             planner.routine(index == 0, if index == 0 { size } else { size / 6 })
         });
@@ -219,12 +219,12 @@ struct Place {
     convergent: bool,
     /// Whether it is clear which lanes reach it together: each loop round it has one entry and one latch, and nothing
     /// escapes from that loop.
-    orderly: bool,
+    structured: bool,
     may_escape: bool,
 }
 
 impl Planner<'_> {
-    const MOST_NESTING: u32 = 4;
+    const MAX_NESTING: u32 = 4;
 
     fn has(&self, feature: Feature) -> bool {
         self.features.contains(&feature)
@@ -235,7 +235,7 @@ impl Planner<'_> {
         let place = Place {
             nesting: if is_kernel { 0 } else { 2 },
             convergent: is_kernel,
-            orderly: is_kernel,
+            structured: is_kernel,
             may_escape: true,
         };
         let mut body = self.statements(size, place);
@@ -255,7 +255,7 @@ impl Planner<'_> {
         let mut statements = Vec::new();
         while size > 0 {
             size -= 1;
-            let kind = if place.nesting < Self::MOST_NESTING && self.has(Feature::Branches) && self.rng.u8(..4) == 0 {
+            let kind = if place.nesting < Self::MAX_NESTING && self.has(Feature::Branches) && self.rng.u8(..4) == 0 {
                 let most = pick(&mut self.rng, &[2, 24, 24]);
                 let inner = self.rng.usize(size.min(most / 12)..=size.min(most));
                 size -= inner;
@@ -271,7 +271,8 @@ impl Planner<'_> {
     fn simple(&mut self, place: Place) -> Kind {
         let variable = self.rng.usize(..self.variables);
         let pattern = |pattern| Kind::Pattern { pattern, variable };
-        let [patterns, memory] = [Feature::Patterns, Feature::Memory].map(|feature| self.has(feature));
+        let patterns = self.has(Feature::Patterns);
+        let memory = self.has(Feature::Memory);
         match self.rng.u8(..133) {
             0..14 if self.has(Feature::Memory) => Kind::Store,
             14..19 if self.has(Feature::Memory) => Kind::Copy,
@@ -284,7 +285,7 @@ impl Planner<'_> {
             40..50 if place.nesting > 0 && place.may_escape => Kind::Escape,
             50..52 if self.has(Feature::Branches) && place.may_escape => Kind::Return,
             52..55 => Kind::Output { variable },
-            100..115 if self.has(Feature::Waves) && place.orderly => pattern(Pattern::Wave),
+            100..115 if self.has(Feature::Waves) && place.structured => pattern(Pattern::Wave),
             115..121 if patterns && memory => pattern(Pattern::Burst),
             121..124 if patterns && memory => pattern(Pattern::SmallArray),
             124..127 if patterns && self.has(Feature::Branches) => pattern(Pattern::Guarded),
@@ -295,36 +296,38 @@ impl Planner<'_> {
     }
 
     fn graph(&mut self, size: usize, place: Place) -> Kind {
-        let level = match self.rng.u8(..6) {
-            0 => Level::Group,
-            1 => Level::Uniform,
-            _ => Level::Divergent,
+        let uniformity = match self.rng.u8(..6) {
+            0 => Uniformity::Group,
+            1 => Uniformity::Uniform,
+            _ => Uniformity::Divergent,
         };
-        let orderly = place.orderly && self.has(Feature::Waves) && self.rng.u8(..3) > 0;
+        let structured = place.structured && self.has(Feature::Waves) && self.rng.u8(..3) > 0;
         let place = Place {
             nesting: place.nesting + 1,
-            convergent: place.convergent && level == Level::Group,
-            orderly,
-            may_escape: place.may_escape && !orderly,
+            convergent: place.convergent && uniformity == Uniformity::Group,
+            structured,
+            may_escape: place.may_escape && !structured,
         };
-        let shape = self.shape(orderly);
+        let shape = self.shape(structured);
         let mut sizes = vec![0; shape.len()];
-        (0..size).for_each(|_| sizes[self.rng.usize(..shape.len())] += 1);
+        for _ in 0..size {
+            sizes[self.rng.usize(..shape.len())] += 1;
+        }
         let nodes =
             shape.into_iter().zip(sizes).map(|(node, size)| Node { body: self.statements(size, place), ..node });
-        Kind::Graph { level, nodes: nodes.collect() }
+        Kind::Graph { uniformity, nodes: nodes.collect() }
     }
 
-    fn shape(&mut self, orderly: bool) -> Vec<Node> {
+    fn shape(&mut self, structured: bool) -> Vec<Node> {
         let node = |targets: &[usize], guarded| Node { body: Vec::new(), targets: targets.to_vec(), guarded };
-        let (loops, irreducible) =
-            (self.has(Feature::Loops), self.has(Feature::Loops) && self.has(Feature::Irreducible) && !orderly);
+        let loops = self.has(Feature::Loops);
+        let irreducible = loops && self.has(Feature::Irreducible) && !structured;
         match self.rng.u8(..12) {
             0 | 1 if loops => vec![node(&[1, 0], true)],
             2 if loops => vec![node(&[2, 1], true), node(&[0], false)],
             3 if loops => vec![node(&[1, 3], false), node(&[2], false), node(&[3, 0], true)],
             4 if irreducible => vec![node(&[1, 2], false), node(&[2], false), node(&[3, 1], true)],
-            5 | 6 => self.tangle(irreducible),
+            5 | 6 => self.random_edges(irreducible),
             7 => vec![node(&[4, 1, 2, 3, 1], false), node(&[2], false), node(&[4], false), node(&[4], false)],
             8 | 9 => vec![node(&[1, 2], false), node(&[3], false), node(&[3], false)],
             _ => vec![node(&[1, 2], false), node(&[2], false)],
@@ -332,7 +335,7 @@ impl Planner<'_> {
     }
 
     /// Edges at random, each node's first leading forward.
-    fn tangle(&mut self, cyclic: bool) -> Vec<Node> {
+    fn random_edges(&mut self, cyclic: bool) -> Vec<Node> {
         let count = self.rng.usize(3..=6);
         let nodes = (0..count).map(|index| {
             let mut targets = vec![self.rng.usize(index + 1..=count.min(index + 2))];

@@ -24,7 +24,8 @@ pub fn write_reproduction(
         }
         &Compiler::Llc(level) => llvm_commands(processor, level).map(|words| words.join(" ")).join("\n"),
     };
-    let ([grid_x, grid_y], [block_x, block_y]) = (program.grid.work_items(), program.grid.block);
+    let [grid_x, grid_y] = program.grid.work_items();
+    let [block_x, block_y] = program.grid.block;
     let mut run = format!("wavelift run kernel.hsaco --grid {grid_x},{grid_y} --block {block_x},{block_y}");
     if compiler.tolerates_rough_reciprocals(&program.module.to_string()) {
         run += " --perturb";

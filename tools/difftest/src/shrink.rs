@@ -6,11 +6,13 @@ use crate::{Grid, Plan};
 /// The smallest plan found for which `fails` still holds.
 pub fn shrink(mut plan: Plan, fails: impl Fn(&Plan) -> bool) -> Plan {
     loop {
-        let (mut index, mut progress) = (0, false);
-        // After a cut that works, the same index names the next one.
+        let mut index = 0;
+        let mut progress = false;
+        // A cut that works disappears from the list, so the same index then names the next cut.
         while let Some(smaller) = cut(&plan, index) {
             if fails(&smaller) {
-                (plan, progress) = (smaller, true);
+                plan = smaller;
+                progress = true;
             } else {
                 index += 1;
             }
@@ -33,7 +35,8 @@ impl Cuts {
 
 /// The plan after the cut with this index. Larger cuts come first.
 fn cut(plan: &Plan, index: usize) -> Option<Plan> {
-    let (mut plan, mut cuts) = (plan.clone(), Cuts(index));
+    let mut plan = plan.clone();
+    let mut cuts = Cuts(index);
     let one_wave = Grid { block: [64, 1], groups: 1 };
     if plan.grid != one_wave && cuts.is_next() {
         return Some(Plan { grid: one_wave, ..plan });
@@ -68,8 +71,14 @@ fn cut_within(statements: &mut Vec<Statement>, index: usize, cuts: &mut Cuts) ->
         statements.splice(index..=index, bodies);
         return true;
     }
-    nodes.iter_mut().any(|node| {
-        let target = (1..node.targets.len()).find(|_| cuts.is_next());
-        target.map(|target| node.targets.remove(target)).is_some() || cut_statements(&mut node.body, cuts)
-    })
+    for node in nodes {
+        if let Some(target) = (1..node.targets.len()).find(|_| cuts.is_next()) {
+            node.targets.remove(target);
+            return true;
+        }
+        if cut_statements(&mut node.body, cuts) {
+            return true;
+        }
+    }
+    false
 }

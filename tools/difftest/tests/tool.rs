@@ -78,7 +78,8 @@ fn undefined_behaviour_is_refused() {
 #[test]
 fn generated_programs_are_defined_and_repeatable() {
     for seed in 0..40 {
-        let [program, again] = [seed; 2].map(|seed| Program::new(&Plan::generate(seed, 30, &[])));
+        let program = Program::new(&Plan::generate(seed, 30, &[]));
+        let again = Program::new(&Plan::generate(seed, 30, &[]));
         let text = program.module.to_string();
         assert_eq!((&text, &program.arguments), (&again.module.to_string(), &again.arguments));
         let mut reread = again;

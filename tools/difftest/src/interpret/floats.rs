@@ -43,7 +43,8 @@ impl Float {
     }
 
     pub fn binary(self, op: BinaryOp, a: u128, b: u128) -> Result<u128> {
-        let (x, y) = (self.value(a), self.value(b));
+        let x = self.value(a);
+        let y = self.value(b);
         Ok(self.round(match op {
             BinaryOp::FAdd => x + y,
             BinaryOp::FSub => x - y,
@@ -65,7 +66,8 @@ impl Float {
 
     /// The value truncated and clamped to an integer of at most 64 bits, and whether it was in range.
     pub fn to_integer(self, bits: u128, to: Int, is_signed: bool) -> (u128, bool) {
-        let (value, whole) = (self.value(bits), self.value(bits) as i128);
+        let value = self.value(bits);
+        let whole = self.value(bits) as i128;
         let (least, most) =
             if is_signed { (!to.signed_max(), to.signed_max()) } else { (0, to.unsigned_max() as i128) };
         (to.wrap(whole.clamp(least, most) as u128), !value.is_nan() && (least..=most).contains(&whole))
@@ -79,8 +81,8 @@ impl Float {
             32 => f32::MIN_POSITIVE.into(),
             _ => f64::MIN_POSITIVE,
         };
-        let rank =
-            [value != 0.0, value.abs() >= least_normal, value.is_infinite()].into_iter().filter(|&step| step).count();
+        // 0 for a zero, 1 for a denormal, 2 for a normal number and 3 for an infinity.
+        let rank = u32::from(value != 0.0) + u32::from(value.abs() >= least_normal) + u32::from(value.is_infinite());
         match (value.is_nan(), value.is_sign_negative()) {
             (true, _) => 2,
             (false, true) => 32 >> rank,
@@ -90,7 +92,9 @@ impl Float {
 
     pub fn intrinsic(self, intrinsic: Intrinsic, result: Int, [a, b, c]: [u128; 3]) -> Result<u128> {
         use Intrinsic::*;
-        let [x, y, z] = [a, b, c].map(|bits| self.value(bits));
+        let x = self.value(a);
+        let y = self.value(b);
+        let z = self.value(c);
         Ok(self.round(match intrinsic {
             Fabs => return Ok(a & !self.sign_bit()),
             CopySign => return Ok(a & !self.sign_bit() | b & self.sign_bit()),

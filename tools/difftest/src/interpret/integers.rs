@@ -27,7 +27,8 @@ impl Int {
 
     /// Whether an addition, subtraction, multiplication or left shift leaves the signed or unsigned range.
     pub fn overflows(self, op: BinaryOp, is_signed: bool, a: u128, b: u128) -> bool {
-        let (x, y) = (self.signed(a), self.signed(b));
+        let x = self.signed(a);
+        let y = self.signed(b);
         let (unsigned, signed) = match op {
             BinaryOp::Add => (a.checked_add(b), x.checked_add(y)),
             BinaryOp::Sub => (a.checked_sub(b), x.checked_sub(y)),
@@ -43,7 +44,8 @@ impl Int {
 
     pub fn binary(self, op: BinaryOp, flags: Flags, a: u128, b: u128) -> Result<u128> {
         use BinaryOp::*;
-        let (x, y) = (self.signed(a), self.signed(b));
+        let x = self.signed(a);
+        let y = self.signed(b);
         let is_undefined = match op {
             UDiv | URem => b == 0,
             SDiv | SRem => b == 0 || (y == -1 && x == !self.signed_max()),
@@ -77,7 +79,8 @@ impl Int {
 
     pub fn compare(self, predicate: IntPredicate, a: u128, b: u128) -> bool {
         use IntPredicate::*;
-        let (x, y) = (self.signed(a), self.signed(b));
+        let x = self.signed(a);
+        let y = self.signed(b);
         match predicate {
             Eq => a == b,
             Ne => a != b,
@@ -106,7 +109,9 @@ impl Int {
     /// The result before it is cut to the result's width.
     pub fn intrinsic(self, intrinsic: Intrinsic, [a, b, c]: [u128; 3]) -> Result<u128> {
         use Intrinsic::*;
-        let (bits, x, y) = (self.0, self.signed(a), self.signed(b));
+        let bits = self.0;
+        let x = self.signed(a);
+        let y = self.signed(b);
         let amount = (c % u128::from(bits)) as u32;
         Ok(match intrinsic {
             Abs | Ctlz | Cttz if b != 0 => return Err("a bit count or `abs` that may give poison".into()),

@@ -46,7 +46,9 @@ impl Memory {
     }
 
     pub fn write(&mut self, address: u128, bytes: &[u8]) -> Result<()> {
-        self.span(address, bytes.len())?.iter_mut().zip(bytes).for_each(|(cell, &byte)| *cell = Some(byte));
+        for (cell, &byte) in self.span(address, bytes.len())?.iter_mut().zip(bytes) {
+            *cell = Some(byte);
+        }
         Ok(())
     }
 
@@ -61,8 +63,8 @@ impl Memory {
 
     pub fn store(&mut self, types: &Types, ty: Type, address: u128, mut value: &[u128]) -> Result<()> {
         for (ty, offset) in pieces(types, ty)? {
-            let own;
-            (own, value) = value.split_at(types.scalar_count(ty) as usize);
+            let (own, rest) = value.split_at(types.scalar_count(ty) as usize);
+            value = rest;
             self.write(displace(address, offset), &pack(own, types.bits(types.scalar(ty))))?;
         }
         Ok(())
@@ -72,7 +74,8 @@ impl Memory {
 /// The bytes of a value that holds no pointer, with zeros for every bit that is not part of it.
 pub(crate) fn without_padding(types: &Types, ty: Type, bytes: &[u8]) -> Vec<u8> {
     let mut memory = Memory::default();
-    let (from, to) = (memory.allocate_with(bytes), memory.allocate_with(&vec![0; bytes.len()]));
+    let from = memory.allocate_with(bytes);
+    let to = memory.allocate_with(&vec![0; bytes.len()]);
     let copied = memory.load(types, ty, from).and_then(|value| memory.store(types, ty, to, &value));
     copied.and_then(|()| memory.read(to, bytes.len())).expect("the bytes should hold the type")
 }

@@ -28,7 +28,7 @@ type Scalars = SmallVec<[u128; 1]>;
 type Result<T> = std::result::Result<T, String>;
 
 /// The most instructions that a work-item may execute.
-const MOST_STEPS: u32 = 10_000_000;
+const MAX_STEPS: u32 = 10_000_000;
 
 /// A row of two-dimensional work-groups.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +71,9 @@ pub fn interpret(module: &Module, grid: Grid, arguments: &mut [Argument]) -> Res
             Argument::Local(_) => return Err("dynamic LDS is not interpreted".into()),
         });
     }
-    (0..grid.groups).try_for_each(|group| machine.run_group(kernel, &values, grid, group))?;
+    for group in 0..grid.groups {
+        machine.run_group(kernel, &values, grid, group)?;
+    }
     for (argument, value) in arguments.iter_mut().zip(values) {
         if let Argument::Buffer(bytes) = argument {
             *bytes = machine.memory.read(value[0], bytes.len())?;
@@ -89,9 +91,15 @@ struct Machine<'m> {
     constants: Vec<Option<Scalars>>,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Ids {
+    x: u32,
+    y: u32,
+    group: u32,
+}
+
 struct WorkItem<'m> {
-    /// The work-item's x and y, and its group.
-    ids: [u32; 3],
+    ids: Ids,
     frames: Vec<Frame<'m>>,
     steps: u32,
     is_at_barrier: bool,
@@ -130,8 +138,11 @@ impl<'m> Frame<'m> {
     }
 
     fn enter(&mut self, block: Block, args: Vec<Scalars>) {
-        (self.block, self.next) = (block, 0);
-        self.function.block_params(block).iter().zip(args).for_each(|(&param, arg)| self.set(Some(param), arg));
+        self.block = block;
+        self.next = 0;
+        for (&param, arg) in self.function.block_params(block).iter().zip(args) {
+            self.set(Some(param), arg);
+        }
     }
 
     fn set(&mut self, value: Option<Value>, scalars: Scalars) {
@@ -163,14 +174,16 @@ impl<'m> Machine<'m> {
             }
         }
         let items = (0..grid.group_size() as u32).map(|index| WorkItem {
-            ids: [index % grid.block[0], index / grid.block[0], group],
+            ids: Ids { x: index % grid.block[0], y: index / grid.block[0], group },
             frames: vec![Frame::new(&self.module.functions[kernel], args.to_vec(), None)],
             steps: 0,
             is_at_barrier: false,
         });
         let mut items: Vec<_> = items.collect();
         while items.iter().any(|item| !item.frames.is_empty()) {
-            items.chunks_mut(LANES).try_for_each(|wave| self.run_wave(wave))?;
+            for wave in items.chunks_mut(LANES) {
+                self.run_wave(wave)?;
+            }
             let place = |item: &WorkItem| item.frames.last().map(|frame| (frame.block, frame.next));
             if items.iter().any(|item| place(item) != place(&items[0])) {
                 return Err("the work-items of a group do not meet at one barrier".into());
@@ -181,16 +194,22 @@ impl<'m> Machine<'m> {
 
     /// Runs a wave up to its next barrier.
     fn run_wave(&mut self, wave: &mut [WorkItem<'m>]) -> Result<()> {
-        wave.iter_mut().for_each(|item| item.is_at_barrier = false);
+        for item in wave.iter_mut() {
+            item.is_at_barrier = false;
+        }
         while let Some(least) = wave.iter().filter_map(WorkItem::position).min() {
-            let mut meeting = Vec::new();
+            let mut calls = Vec::new();
             for (lane, item) in wave.iter_mut().enumerate().filter(|(_, item)| item.position() == Some(least)) {
-                let stop = self.take_turn(item).map_err(|cause| format!("work-item {:?}: {cause}", item.ids))?;
-                meeting.extend(stop.map(|call| (lane, call)));
+                let Ids { x, y, group } = item.ids;
+                let stop =
+                    self.take_turn(item).map_err(|cause| format!("work-item {x},{y} of group {group}: {cause}"))?;
+                calls.extend(stop.map(|call| (lane, call)));
             }
             let mut lanes = Wave([const { None }; LANES]);
-            meeting.iter().for_each(|(lane, call)| lanes.0[*lane] = Some(call.args.clone()));
-            for (lane, call) in meeting {
+            for (lane, call) in &calls {
+                lanes.0[*lane] = Some(call.args.clone());
+            }
+            for (lane, call) in calls {
                 wave[lane].frames[0].set(call.result, lanes.result(call.intrinsic, lane, &call.args)?);
             }
         }
@@ -199,7 +218,7 @@ impl<'m> Machine<'m> {
 
     /// Runs a work-item to the end of the kernel's block, to a barrier, or to a wave operation, which it returns.
     fn take_turn(&mut self, item: &mut WorkItem<'m>) -> Result<Option<WaveCall>> {
-        while item.steps < MOST_STEPS {
+        while item.steps < MAX_STEPS {
             item.steps += 1;
             let is_in_kernel = item.frames.len() == 1;
             let frame = item.frames.last_mut().ok_or("nothing is running")?;
@@ -232,7 +251,7 @@ impl<'m> Machine<'m> {
                 }
             }
         }
-        Err(format!("no end after {MOST_STEPS} steps"))
+        Err(format!("no end after {MAX_STEPS} steps"))
     }
 
     fn call(&mut self, callee: &'m Function, mut args: Vec<Scalars>, result: Option<Value>) -> Result<Frame<'m>> {
@@ -254,7 +273,8 @@ impl<'m> Machine<'m> {
         let value = terminator.operand().map(|operand| self.operand(frame, operand)).transpose()?.unwrap_or_default();
         let target: &Target = match terminator {
             Terminator::Jump(target) => target,
-            Terminator::Branch { if_true, if_false, .. } => [if_false, if_true][value[0] as usize],
+            Terminator::Branch { if_true, .. } if value[0] != 0 => if_true,
+            Terminator::Branch { if_false, .. } => if_false,
             Terminator::Switch { default, cases, .. } => {
                 let case = cases.iter().find(|case| self.module.constants.as_int(case.value) == Some(value[0]));
                 case.map_or(default, |case| &case.target)
@@ -262,7 +282,9 @@ impl<'m> Machine<'m> {
             Terminator::Unreachable => return Err("`unreachable` is reached".into()),
             Terminator::Return(_) => {
                 let result = frames.pop().and_then(|frame| frame.result);
-                frames.last_mut().into_iter().for_each(|caller| caller.set(result, value.clone()));
+                if let Some(caller) = frames.last_mut() {
+                    caller.set(result, value);
+                }
                 return Ok(());
             }
         };

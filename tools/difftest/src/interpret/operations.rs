@@ -6,7 +6,7 @@ use wavelift_ir::{Align, AtomicOp, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op,
 use super::floats::Float;
 use super::integers::Int;
 use super::memory::{aligned, displace, member_offset, pack, unpack};
-use super::{Frame, Machine, Result, Scalars};
+use super::{Frame, Ids, Machine, Result, Scalars};
 
 /// An evaluated operand.
 struct Arg {
@@ -22,14 +22,17 @@ impl Arg {
 }
 
 impl Machine<'_> {
-    pub(super) fn execute(&mut self, frame: &Frame, inst: Inst, ids: [u32; 3]) -> Result<Scalars> {
-        let (function, types) = (frame.function, &self.module.types);
-        let (mut operands, mut args) = (SmallVec::<[_; 4]>::new(), SmallVec::<[Arg; 4]>::new());
+    pub(super) fn execute(&mut self, frame: &Frame, inst: Inst, ids: Ids) -> Result<Scalars> {
+        let function = frame.function;
+        let types = &self.module.types;
+        let mut operands = SmallVec::<[_; 4]>::new();
+        let mut args = SmallVec::<[Arg; 4]>::new();
         function.visit_operands(inst, |operand| operands.push(operand));
         for operand in operands {
             args.push(Arg { ty: self.module.type_of(function, operand), scalars: self.operand(frame, operand)? });
         }
-        let (result, flags) = (function.result_type(inst), function[inst].flags);
+        let result = function.result_type(inst);
+        let flags = function[inst].flags;
         let lanes = 0..self.count(result);
         match (&function[inst].op, &args[..]) {
             (&Op::Binary { op, .. }, [a, b]) if op.is_float() => {
@@ -50,17 +53,17 @@ impl Machine<'_> {
             }
             (&Op::Cast { op, .. }, [a]) => lanes.map(|lane| self.cast(op, a.lane(lane), a.ty, result)).collect(),
             (Op::Select { .. }, [test, a, b]) => {
-                Ok(lanes.map(|lane| [b, a][test.lane(lane) as usize].lane(lane)).collect())
+                Ok(lanes.map(|lane| if test.lane(lane) != 0 { a.lane(lane) } else { b.lane(lane) }).collect())
             }
             (Op::Freeze(_), [a]) => Ok(a.scalars.clone()),
             (&Op::GetElementPtr { element, .. }, [base, indices @ ..]) => {
                 Ok(smallvec![self.address(element, base, indices)])
             }
             (&Op::Load { align, .. }, [pointer]) => self.memory.load(types, result, aligned(pointer.lane(0), align)?),
-            (&Op::Store { align, .. }, [pointer, value]) => self
-                .memory
-                .store(types, value.ty, aligned(pointer.lane(0), align)?, &value.scalars)
-                .map(|()| smallvec![]),
+            (&Op::Store { align, .. }, [pointer, value]) => {
+                self.memory.store(types, value.ty, aligned(pointer.lane(0), align)?, &value.scalars)?;
+                Ok(smallvec![])
+            }
             (&Op::Alloca { element, .. }, [count]) => {
                 Ok(smallvec![self.memory.allocate(types.alloc_size(element) * count.lane(0) as u64)])
             }
@@ -118,7 +121,8 @@ impl Machine<'_> {
 
     fn address(&self, element: Type, base: &Arg, indices: &[Arg]) -> u128 {
         let types = &self.module.types;
-        let (mut address, mut outer) = (base.lane(0), None);
+        let mut address = base.lane(0);
+        let mut outer = None;
         for index in indices {
             let index = self.int(index.ty).signed(index.lane(0)) as u64;
             let member = match outer.map(|outer| types.kind(outer)) {
@@ -145,7 +149,8 @@ impl Machine<'_> {
 
     fn atomic(&mut self, op: AtomicOp, address: u128, value: &Arg) -> Result<Scalars> {
         let old = self.memory.load(&self.module.types, value.ty, address)?;
-        let (int, float) = (self.int(value.ty), self.float(value.ty));
+        let int = self.int(value.ty);
+        let float = self.float(value.ty);
         let new = old.iter().zip(&value.scalars).map(|(&old, &value)| match op {
             AtomicOp::FAdd => float.binary(BinaryOp::FAdd, old, value),
             AtomicOp::FSub => float.binary(BinaryOp::FSub, old, value),
@@ -163,13 +168,13 @@ impl Machine<'_> {
         args: &[Arg],
         aligns: [Align; 2],
         result: Type,
-        ids: [u32; 3],
+        ids: Ids,
     ) -> Result<Scalars> {
         use Intrinsic::*;
         match (intrinsic, args) {
-            (WorkitemIdX, []) => Ok(smallvec![ids[0].into()]),
-            (WorkitemIdY, []) => Ok(smallvec![ids[1].into()]),
-            (WorkgroupIdX, []) => Ok(smallvec![ids[2].into()]),
+            (WorkitemIdX, []) => Ok(smallvec![ids.x.into()]),
+            (WorkitemIdY, []) => Ok(smallvec![ids.y.into()]),
+            (WorkgroupIdX, []) => Ok(smallvec![ids.group.into()]),
             (Memcpy | Memmove | Memset, [to, from, length, _]) => {
                 let bytes = match intrinsic {
                     Memset => vec![from.lane(0) as u8; length.lane(0) as usize],
@@ -223,8 +228,8 @@ impl Machine<'_> {
         let value = |int: Int, bits: u128| if is_signed { int.signed(bits) } else { bits as i128 };
         let [a, b] = factors.map(|arg| unpack(&pack(&arg.scalars, self.int(arg.ty).0), bits, 32 / bits as usize));
         let products = a.into_iter().zip(b).map(|(a, b)| value(Int(bits), a) * value(Int(bits), b));
-        let (exact, least) =
-            (products.sum::<i128>() + value(Int(32), sum), if is_signed { i32::MIN.into() } else { 0 });
+        let exact = products.sum::<i128>() + value(Int(32), sum);
+        let least = if is_signed { i32::MIN.into() } else { 0 };
         Int(32).wrap(if clamps { exact.clamp(least, least + i128::from(u32::MAX)) } else { exact } as u128)
     }
 
@@ -238,7 +243,8 @@ impl Machine<'_> {
 
     /// The wrapped results, followed by the overflow bits.
     fn checked(&self, op: BinaryOp, is_signed: bool, a: &Arg, b: &Arg) -> Result<Scalars> {
-        let (int, pairs) = (self.int(a.ty), a.scalars.iter().zip(&b.scalars));
+        let int = self.int(a.ty);
+        let pairs = a.scalars.iter().zip(&b.scalars);
         let results = pairs.clone().map(|(&a, &b)| int.binary(op, Flags::empty(), a, b));
         results.chain(pairs.map(|(&a, &b)| Ok(int.overflows(op, is_signed, a, b).into()))).collect()
     }

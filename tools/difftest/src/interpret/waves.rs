@@ -53,12 +53,21 @@ impl Wave {
                 let last_sender = self.active().rfind(|(_, args)| addressed(&args[0]) == lane);
                 last_sender.map_or(scalar(0), |(_, args)| args[1].clone())
             }
-            _ if number(3) >> (lane / 16) & number(4) >> (lane % 16 / 4) & 1 == 0 => args[0].clone(),
-            _ => match dpp_source(lane, number(2))?.and_then(|source| self.of(source, 1)) {
-                Some(value) => value,
-                None if number(5) == 1 => args[0].iter().map(|_| 0).collect(),
-                None => args[0].clone(),
-            },
+            _ => {
+                let old = &args[0];
+                let control = number(2);
+                let is_row_enabled = number(3) >> (lane / 16) & 1 == 1;
+                let is_bank_enabled = number(4) >> (lane % 16 / 4) & 1 == 1;
+                let bound_ctrl = number(5) == 1;
+                if !is_row_enabled || !is_bank_enabled {
+                    return Ok(old.clone());
+                }
+                match dpp_source(lane, control)?.and_then(|source| self.of(source, 1)) {
+                    Some(value) => value,
+                    None if bound_ctrl => old.iter().map(|_| 0).collect(),
+                    None => old.clone(),
+                }
+            }
         })
     }
 }
@@ -71,12 +80,15 @@ fn swizzle_source(lane: usize, pattern: usize) -> usize {
     if pattern >> 15 == 1 {
         return in_quad(lane, pattern);
     }
-    let [and, or, xor] = [0, 5, 10].map(|shift| (pattern >> shift) % 32);
+    let and = pattern % 32;
+    let or = (pattern >> 5) % 32;
+    let xor = (pattern >> 10) % 32;
     lane / 32 * 32 + ((lane & and | or) ^ xor)
 }
 
 fn dpp_source(lane: usize, control: usize) -> Result<Option<usize>> {
-    let (row, amount) = (lane / 16 * 16, control % 16);
+    let row = lane / 16 * 16;
+    let amount = control % 16;
     let in_row = |source: usize| (source / 16 == lane / 16).then_some(source);
     Ok(match control {
         ..=0xff => Some(in_quad(lane, control)),

@@ -6,7 +6,7 @@ use wavelift_ir::{
 
 use super::{Lowerer, OUTPUT};
 use crate::Feature;
-use crate::plan::Level;
+use crate::plan::Uniformity;
 
 /// The operations whose order does not change the final value.
 const COMMUTATIVE: [AtomicOp; 9] = {
@@ -29,14 +29,16 @@ impl Lowerer<'_, '_> {
     fn update_atomically(&mut self, op: AtomicOp, pointer: Operand, value: Operand) -> Operand {
         let local = Flags::NO_FINE_GRAINED_MEMORY | Flags::NO_REMOTE_MEMORY;
         let flushing = if op == AtomicOp::FAdd { local | Flags::IGNORE_DENORMAL_MODE } else { local };
-        let (flags, atomic) = (self.pick(&[Flags::empty(), local, flushing]), self.random_atomic());
-        self.b.with_flags(flags).atomic_rmw(op, pointer, value, atomic)
+        let flags = self.pick(&[Flags::empty(), local, flushing]);
+        let atomic = self.random_atomic();
+        self.builder.with_flags(flags).atomic_rmw(op, pointer, value, atomic)
     }
 
     /// An aligned place for a `ty` in the work-item's own global memory or LDS.
     fn own_cell(&mut self, ty: Type, depth: u32) -> (Operand, Align) {
         let space = if self.is_kernel() && self.rng.bool() { AddressSpace::LOCAL } else { AddressSpace::GLOBAL };
-        let (region, size) = (self.own_region(space), self.size_of(ty));
+        let region = self.own_region(space);
+        let size = self.size_of(ty);
         let region = if self.plan.has(Feature::Flat) && self.chance(25) { self.flatten(region) } else { region };
         let align = Align::covering(size as u64);
         (self.address(region, size, align, depth), align)
@@ -46,9 +48,11 @@ impl Lowerer<'_, '_> {
     fn own_float_atomic(&mut self, depth: u32) -> Operand {
         let pair = self.types().vector(Type::HALF, 2);
         let ty = self.pick(&[Type::FLOAT, Type::FLOAT, Type::DOUBLE, Type::HALF, pair]);
-        let ((pointer, align), op) = (self.own_cell(ty, depth), self.pick(&ON_FLOATS));
-        let [old, value] = [(); 2].map(|()| self.whole_number(ty, 10, depth));
-        self.b.store(old, pointer, align, None);
+        let (pointer, align) = self.own_cell(ty, depth);
+        let op = self.pick(&ON_FLOATS);
+        let old = self.whole_number(ty, 10, depth);
+        let value = self.whole_number(ty, 10, depth);
+        self.builder.store(old, pointer, align, None);
         let op = self.pick(&[AtomicOp::FAdd, op]);
         self.update_atomically(op, pointer, value)
     }
@@ -60,21 +64,24 @@ impl Lowerer<'_, '_> {
             return self.assign_converted(variable, old);
         }
         let ty = self.pick(&[Type::I32, Type::I32, Type::I32, Type::I64, Type::I64, Type::I16, Type::I8]);
-        let ((pointer, align), value) = (self.own_cell(ty, depth), self.expression(ty, depth));
+        let (pointer, align) = self.own_cell(ty, depth);
+        let value = self.expression(ty, depth);
         let atomic = self.random_atomic();
-        let relaxed_or =
-            |s: &mut Self, ordering| Some(Atomic { ordering: s.pick(&[Ordering::Monotonic, ordering]), ..atomic });
+        let relaxed_or = |this: &mut Self, ordering| {
+            Some(Atomic { ordering: this.pick(&[Ordering::Monotonic, ordering]), ..atomic })
+        };
         let result = match self.rng.u8(..10) {
             0 => {
                 let atomic = relaxed_or(self, Ordering::Release);
-                return self.b.store(value, pointer, align, atomic);
+                return self.builder.store(value, pointer, align, atomic);
             }
             1..4 => {
                 let load = relaxed_or(self, Ordering::Acquire);
-                let (present, flip) = (self.b.load(ty, pointer, align, load), self.index_below(2, depth));
+                let present = self.builder.load(ty, pointer, align, load);
+                let flip = self.index_below(2, depth);
                 let flip = self.resize(flip, ty, false);
-                let expected = self.b.binary(BinaryOp::Xor, present, flip);
-                self.b.cmpxchg(pointer, expected, value, atomic)
+                let expected = self.builder.binary(BinaryOp::Xor, present, flip);
+                self.builder.cmpxchg(pointer, expected, value, atomic)
             }
             choice => {
                 let others = [Xchg, Nand, UIncWrap, UDecWrap, USubCond, USubSat];
@@ -89,7 +96,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn shared_atomic(&mut self, depth: u32) {
         let float_cells = if self.plan.has(Feature::Float) { 2 * ON_FLOATS.len() } else { 0 };
         let cell = self.rng.usize(..2 * COMMUTATIVE.len() + float_cells);
-        let pointer = self.offset(self.b.param(OUTPUT), 8 * cell);
+        let pointer = self.offset(self.builder.param(OUTPUT), 8 * cell);
         let (op, value) = match (cell / 2).checked_sub(COMMUTATIVE.len()) {
             None => (COMMUTATIVE[cell / 2], self.expression([Type::I32, Type::I64][cell % 2], depth)),
             Some(index) => (ON_FLOATS[index], self.whole_number([Type::FLOAT, Type::DOUBLE][cell % 2], 3, depth)),
@@ -99,41 +106,46 @@ impl Lowerer<'_, '_> {
 
     fn barrier(&mut self) {
         let sync = SyncScope { scope: Scope::Workgroup, one_address_space: false };
-        self.b.fence(Atomic { ordering: Ordering::Release, sync });
-        self.b.void_intrinsic(Intrinsic::Barrier, &[], Default::default());
-        self.b.fence(Atomic { ordering: Ordering::Acquire, sync });
+        self.builder.fence(Atomic { ordering: Ordering::Release, sync });
+        self.builder.void_intrinsic(Intrinsic::Barrier, &[], Default::default());
+        self.builder.fence(Atomic { ordering: Ordering::Acquire, sync });
     }
 
     /// Each work-item fills its slot, perhaps updates another's, and reads a third, with barriers in between.
     pub(super) fn exchange(&mut self, variable: usize, depth: u32) {
         let ty = self.pick(&[Type::I32, Type::I64]);
-        let (array, in_lds) = match self.chance(60) {
-            true => (self.lds_array("exchange", 8), true),
-            false => {
-                let start = self.shared.add_column("an exchange".into(), 8);
-                (self.offset(self.b.param(OUTPUT), start), false)
-            }
+        let in_lds = self.chance(60);
+        let array = if in_lds {
+            self.lds_array("exchange", 8)
+        } else {
+            let start = self.shared.add_column("an exchange".into(), 8);
+            self.offset(self.builder.param(OUTPUT), start)
         };
-        let slot = |s: &mut Self, local_id| {
-            let index = if in_lds { local_id } else { s.in_grid(local_id) };
-            s.step(array, 8, index)
+        let slot = |this: &mut Self, local_id| {
+            let index = if in_lds { local_id } else { this.in_grid(local_id) };
+            this.element_address(array, 8, index)
         };
-        let other_slot = |s: &mut Self| {
-            let (rng, level) = (s.rng.fork(), s.pick(&[Level::Group, Level::Divergent, Level::Divergent]));
-            let local_id = s.scoped(rng, level, |s| s.index_below(s.plan.grid.group_size(), depth));
-            slot(s, local_id)
+        let other_slot = |this: &mut Self| {
+            let rng = this.rng.fork();
+            let uniformity = this.pick(&[Uniformity::Group, Uniformity::Divergent, Uniformity::Divergent]);
+            let local_id = this.scoped(rng, uniformity, |this| this.index_below(this.plan.grid.group_size(), depth));
+            slot(this, local_id)
         };
-        let (value, local_id, align) = (self.expression(ty, depth), self.local_id(), Align::covering(8));
+        let value = self.expression(ty, depth);
+        let local_id = self.local_id();
+        let align = Align::covering(8);
         let own = slot(self, local_id);
-        self.b.store(value, own, align, None);
+        self.builder.store(value, own, align, None);
         self.barrier();
         if self.plan.has(Feature::Atomics) && self.chance(50) {
-            let (op, pointer, value) = (self.pick(&COMMUTATIVE), other_slot(self), self.expression(ty, depth));
+            let op = self.pick(&COMMUTATIVE);
+            let pointer = other_slot(self);
+            let value = self.expression(ty, depth);
             self.update_atomically(op, pointer, value);
             self.barrier();
         }
         let pointer = other_slot(self);
-        let received = self.b.load(ty, pointer, align, None);
+        let received = self.builder.load(ty, pointer, align, None);
         self.barrier();
         self.assign_converted(variable, received);
     }

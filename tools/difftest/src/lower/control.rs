@@ -3,35 +3,43 @@
 //! Terminators are written last, when every block's parameters are known. A block has parameters for the variables
 //! that differ between its edges or that a loop may change, so other values reach their uses directly, out of loops too.
 
+use cranelift_entity::{PrimaryMap, entity_impl};
 use wavelift_ir::{BinaryOp, Block, IntPredicate, Operand, Type};
 
 use super::Lowerer;
 use crate::Feature;
-use crate::plan::{Kind, Level, Node, Statement};
+use crate::plan::{Kind, Node, Statement, Uniformity};
 
 #[derive(Default)]
 pub(super) struct Flow {
-    labels: Vec<Label>,
-    exits: Vec<Exit>,
+    labels: PrimaryMap<Label, LabelData>,
+    exits: PrimaryMap<Exit, ExitData>,
     /// For each enclosing graph, the labels that an escape may go to.
-    escapes: Vec<std::ops::Range<usize>>,
+    escapes: Vec<Vec<Label>>,
 }
 
 /// A place that edges can lead to before it has a block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Label(u32);
+entity_impl!(Label);
+
+/// The end of a block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Exit(u32);
+entity_impl!(Exit);
+
 #[derive(Default)]
-struct Label {
-    /// Indices into `Flow::exits`.
-    incoming: Vec<usize>,
+struct LabelData {
+    incoming: Vec<Exit>,
     block: Option<Block>,
     /// The slots of `Lowerer::values` that are its parameters.
     params: Vec<usize>,
 }
 
-/// The end of a block.
-struct Exit {
+struct ExitData {
     block: Block,
     choice: Choice,
-    labels: Vec<usize>,
+    labels: Vec<Label>,
     values: Vec<Option<Operand>>,
 }
 
@@ -43,85 +51,95 @@ pub(super) enum Choice {
     Switch(Operand, Vec<u128>),
 }
 
-/// The most times that the guarded nodes of one graph let a work-item pass.
-const MOST_ROUNDS: usize = 5;
+/// The most iterations of any loop in one graph.
+const MAX_ITERATIONS: usize = 5;
 
 impl Lowerer<'_, '_> {
-    pub(super) fn new_labels(&mut self, count: usize) -> usize {
-        let first = self.flow.labels.len();
-        self.flow.labels.resize_with(first + count, Label::default);
-        first
+    pub(super) fn new_label(&mut self) -> Label {
+        self.flow.labels.push(LabelData::default())
     }
 
-    pub(super) fn exit(&mut self, choice: Choice, labels: Vec<usize>) {
-        labels.iter().for_each(|&label| self.flow.labels[label].incoming.push(self.flow.exits.len()));
-        self.flow.exits.push(Exit { block: self.block, choice, labels, values: self.values.clone() });
+    pub(super) fn exit(&mut self, choice: Choice, labels: Vec<Label>) {
+        for &label in &labels {
+            self.flow.labels[label].incoming.push(self.flow.exits.next_key());
+        }
+        self.flow.exits.push(ExitData { block: self.block, choice, labels, values: self.values.clone() });
     }
 
-    /// Starts the label's block with the first `slots` values, unless nothing leads there. `changing` lists those that
-    /// edges yet to come may change.
-    pub(super) fn enter(&mut self, label: usize, slots: usize, changing: &[usize]) -> bool {
+    /// Starts the label's block, in which the first `slots` values are live. `changing` lists the slots that edges yet
+    /// to come may change. If nothing leads to the label, it gives false and does nothing.
+    pub(super) fn enter(&mut self, label: Label, slots: usize, changing: &[usize]) -> bool {
         let mut incoming = self.flow.labels[label].incoming.iter().map(|&exit| &self.flow.exits[exit].values);
         let Some(first) = incoming.next() else { return false };
         let varies =
             |slot: &usize| changing.contains(slot) || incoming.clone().any(|other| other[*slot] != first[*slot]);
         let params: Vec<usize> = (0..slots).filter(varies).collect();
         self.values = first[..slots].to_vec();
-        self.block = self.b.add_block(&params.iter().map(|&slot| self.slot_type(slot)).collect::<Vec<_>>());
-        self.b.switch_to(self.block);
-        for (&slot, &value) in params.iter().zip(self.b.block_params(self.block)) {
+        self.block = self.builder.add_block(&params.iter().map(|&slot| self.slot_type(slot)).collect::<Vec<_>>());
+        self.builder.switch_to(self.block);
+        for (&slot, &value) in params.iter().zip(self.builder.block_params(self.block)) {
             self.values[slot] = Some(value.into());
         }
-        (self.flow.labels[label].block, self.flow.labels[label].params) = (Some(self.block), params);
+        self.flow.labels[label].block = Some(self.block);
+        self.flow.labels[label].params = params;
         true
     }
 
-    pub(super) fn graph(&mut self, level: Level, nodes: &[Node], depth: u32) {
-        let (first, counter) = (self.new_labels(nodes.len() + 1), self.values.len());
-        let end = first + nodes.len();
+    pub(super) fn graph(&mut self, uniformity: Uniformity, nodes: &[Node], depth: u32) {
+        let labels: Vec<Label> = (0..=nodes.len()).map(|_| self.new_label()).collect();
+        let end = labels[nodes.len()];
+        let counter = self.values.len();
         let zero = self.number(Type::I32, 0);
         self.values.push(Some(zero));
         let mut changing = vec![counter];
-        nodes.iter().for_each(|node| assigned(&node.body, &mut changing));
+        for node in nodes {
+            assigned(&node.body, &mut changing);
+        }
         for (index, node) in nodes.iter().enumerate() {
             let rng = self.rng.fork();
             let is_header = nodes[index..].iter().any(|later| later.targets.contains(&index));
             if index == 0 && is_header {
-                self.exit(Choice::Always, vec![first]);
+                self.exit(Choice::Always, vec![labels[0]]);
             }
-            if (index > 0 || is_header)
-                && !self.enter(first + index, counter + 1, if is_header { &changing } else { &[] })
-            {
-                continue;
+            if index > 0 || is_header {
+                let is_reachable = self.enter(labels[index], counter + 1, if is_header { &changing } else { &[] });
+                if !is_reachable {
+                    continue;
+                }
             }
             // An escape must neither bypass a guard nor split up work-items that will meet at a barrier.
-            let nearest = if node.guarded { end } else { first + index + 1 };
-            self.flow.escapes.push(if level == Level::Group { 0..0 } else { nearest..end + 1 });
+            self.flow.escapes.push(match uniformity {
+                Uniformity::Group => Vec::new(),
+                _ if node.guarded => vec![end],
+                _ => labels[index + 1..].to_vec(),
+            });
             self.statements(&node.body);
             self.flow.escapes.pop();
-            let is_open = |target: usize| target > index || self.flow.labels[first + target].block.is_some();
-            let labels =
-                node.targets.iter().map(|&target| if is_open(target) { first + target } else { end }).collect();
-            self.scoped(rng, level, |s| s.choose(labels, node.guarded.then_some(counter), depth));
+            // An edge back to an unreachable node leaves the graph instead.
+            let is_open = |target: usize| target > index || self.flow.labels[labels[target]].block.is_some();
+            let targets =
+                node.targets.iter().map(|&target| if is_open(target) { labels[target] } else { end }).collect();
+            self.scoped(rng, uniformity, |this| this.end_node(targets, node.guarded.then_some(counter), depth));
         }
         self.enter(end, counter, &[]);
     }
 
-    /// Ends a node. With a `counter`, only the first label stays open after a few rounds.
-    fn choose(&mut self, mut labels: Vec<usize>, counter: Option<usize>, depth: u32) {
+    /// Ends a node with a branch to one of the labels. With a `counter`, it takes the first after a few iterations.
+    fn end_node(&mut self, mut labels: Vec<Label>, counter: Option<usize>, depth: u32) {
         if labels.len() == 1 {
             return self.exit(Choice::Always, labels);
         }
-        let guard = counter.map(|counter| self.count_round(counter, depth));
+        let guard = counter.map(|counter| self.count_iteration(counter, depth));
         if labels.len() > 2 || self.chance(10) {
             return self.switch(labels, guard, depth);
         }
         let mut onward = match guard {
             Some(guard) if self.chance(50) => guard,
             Some(guard) => {
-                let (condition, likely) = (self.condition(depth), self.condition(0));
-                let condition = self.b.binary(BinaryOp::Or, condition, likely);
-                self.b.binary(BinaryOp::And, guard, condition)
+                let condition = self.condition(depth);
+                let likely = self.condition(0);
+                let condition = self.builder.binary(BinaryOp::Or, condition, likely);
+                self.builder.binary(BinaryOp::And, guard, condition)
             }
             None => self.condition(depth),
         };
@@ -134,12 +152,13 @@ impl Lowerer<'_, '_> {
     }
 
     /// Steps the counter, and returns whether it was below its limit.
-    fn count_round(&mut self, counter: usize, depth: u32) -> Operand {
-        let rounds = self.rng.u128(1..MOST_ROUNDS as u128);
-        let limit = if self.chance(30) { self.number(Type::I32, rounds) } else { self.index_below(MOST_ROUNDS, depth) };
+    fn count_iteration(&mut self, counter: usize, depth: u32) -> Operand {
+        let rounds = self.rng.u128(1..MAX_ITERATIONS as u128);
+        let limit =
+            if self.chance(30) { self.number(Type::I32, rounds) } else { self.index_below(MAX_ITERATIONS, depth) };
         let count = self.variable(counter);
         self.values[counter] = Some(self.with_number(BinaryOp::Add, count, 1));
-        self.b.icmp(IntPredicate::Ult, count, limit)
+        self.builder.icmp(IntPredicate::Ult, count, limit)
     }
 
     pub(super) fn condition(&mut self, depth: u32) -> Operand {
@@ -150,25 +169,26 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    fn switch(&mut self, labels: Vec<usize>, guard: Option<Operand>, depth: u32) {
+    fn switch(&mut self, labels: Vec<Label>, guard: Option<Operand>, depth: u32) {
         let ty = self.pick(&[Type::I32, Type::I32, Type::I8, Type::I16, Type::I64]);
-        let (index, base) =
-            (self.index_below(labels.len().next_power_of_two(), depth), self.pick(&[0, 0, 100, u128::MAX]));
+        let index = self.index_below(labels.len().next_power_of_two(), depth);
+        let base = self.pick(&[0, 0, 100, u128::MAX]);
         let index = self.resize(index, ty, false);
         let mut value = if base == 0 { index } else { self.with_number(BinaryOp::Add, index, base) };
         if let Some(guard) = guard {
             let default = self.number(ty, base);
-            value = self.b.select(guard, value, default);
+            value = self.builder.select(guard, value, default);
         }
         let numbers = (1..labels.len() as u128).map(|case| base.wrapping_add(case)).collect();
         self.exit(Choice::Switch(value, numbers), labels);
     }
 
     pub(super) fn escape(&mut self, depth: u32) {
-        let open = self.flow.escapes.iter().rev().take_while(|labels| !labels.is_empty()).flat_map(Clone::clone);
+        let open = self.flow.escapes.iter().rev().take_while(|labels| !labels.is_empty()).flatten().copied();
         let Some(target) = self.rng.choice(open.collect::<Vec<_>>()) else { return };
-        self.level = self.pick(&[Level::Uniform, Level::Divergent, Level::Divergent]);
-        let (condition, next) = (self.condition(depth), self.new_labels(1));
+        self.uniformity = self.pick(&[Uniformity::Uniform, Uniformity::Divergent, Uniformity::Divergent]);
+        let condition = self.condition(depth);
+        let next = self.new_label();
         self.exit(Choice::Branch(condition), vec![target, next]);
         self.enter(next, self.values.len(), &[]);
     }
@@ -178,31 +198,34 @@ impl Lowerer<'_, '_> {
             return;
         }
         // Seldom taken, since a work-item that returns writes no more results.
-        let (condition, index) = (self.condition(depth), self.index_below(4, 0));
+        let condition = self.condition(depth);
+        let index = self.index_below(4, 0);
         let rare = self.compare_with(IntPredicate::Eq, index, 1);
-        let (condition, first, slots) =
-            (self.b.binary(BinaryOp::And, condition, rare), self.new_labels(2), self.values.len());
-        self.exit(Choice::Branch(condition), vec![first, first + 1]);
-        self.enter(first, slots, &[]);
-        self.leave(depth);
-        self.enter(first + 1, slots, &[]);
+        let condition = self.builder.binary(BinaryOp::And, condition, rare);
+        let returning = self.new_label();
+        let next = self.new_label();
+        let slots = self.values.len();
+        self.exit(Choice::Branch(condition), vec![returning, next]);
+        self.enter(returning, slots, &[]);
+        self.emit_return(depth);
+        self.enter(next, slots, &[]);
     }
 
     pub(super) fn finish_edges(&mut self) {
-        for Exit { block, choice, labels, values } in std::mem::take(&mut self.flow.exits) {
+        for (_, ExitData { block, choice, labels, values }) in std::mem::take(&mut self.flow.exits) {
             let mut targets = Vec::new();
             for label in labels {
-                let Label { block, ref params, .. } = self.flow.labels[label];
+                let LabelData { block, ref params, .. } = self.flow.labels[label];
                 let args: Vec<_> = params.clone().into_iter().map(|slot| self.resolve(slot, values[slot])).collect();
-                targets.push(self.b.target(block.expect("a label with an edge to it is entered"), &args));
+                targets.push(self.builder.target(block.expect("a label with an edge to it is entered"), &args));
             }
-            self.b.switch_to(block);
+            self.builder.switch_to(block);
             match choice {
-                Choice::Always => self.b.terminate(wavelift_ir::Terminator::Jump(targets[0])),
-                Choice::Branch(condition) => self.b.branch(condition, targets[0], targets[1]),
+                Choice::Always => self.builder.terminate(wavelift_ir::Terminator::Jump(targets[0])),
+                Choice::Branch(condition) => self.builder.branch(condition, targets[0], targets[1]),
                 Choice::Switch(value, numbers) => {
                     let cases: Vec<_> = numbers.into_iter().zip(targets[1..].iter().copied()).collect();
-                    self.b.switch(value, targets[0], &cases);
+                    self.builder.switch(value, targets[0], &cases);
                 }
             }
         }
@@ -218,7 +241,11 @@ fn assigned(statements: &[Statement], variables: &mut Vec<usize>) {
             | Kind::Call { variable, .. }
             | Kind::OwnAtomic { variable }
             | Kind::Exchange { variable }) => variables.push(variable),
-            Kind::Graph { nodes, .. } => nodes.iter().for_each(|node| assigned(&node.body, variables)),
+            Kind::Graph { nodes, .. } => {
+                for node in nodes {
+                    assigned(&node.body, variables);
+                }
+            }
             _ => {}
         }
     }

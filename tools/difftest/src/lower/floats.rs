@@ -16,29 +16,32 @@ impl Lowerer<'_, '_> {
     }
 
     fn replace_nans(&mut self, value: Operand, replacement: f64) -> Operand {
-        let replacement = self.float(self.b.type_of(value), replacement);
-        let is_nan = self.b.fcmp(FloatPredicate::Uno, value, value);
-        self.b.select(is_nan, replacement, value)
+        let replacement = self.float(self.builder.type_of(value), replacement);
+        let is_nan = self.builder.fcmp(FloatPredicate::Uno, value, value);
+        self.builder.select(is_nan, replacement, value)
     }
 
     /// Integers pass unchanged.
     pub(super) fn without_nans(&mut self, value: Operand) -> Operand {
-        if self.is_floats(self.b.type_of(value)) { self.replace_nans(value, -77.0) } else { value }
+        if self.is_floats(self.builder.type_of(value)) { self.replace_nans(value, -77.0) } else { value }
     }
 
     /// Replaces a value that is not strictly between the bounds, or a NaN, by zero.
     fn between(&mut self, value: Operand, low: f64, high: f64) -> Operand {
-        let [low, high, zero] = [low, high, 0.0].map(|bound| self.float(self.b.type_of(value), bound));
-        let (above, below) =
-            (self.b.fcmp(FloatPredicate::Ogt, value, low), self.b.fcmp(FloatPredicate::Olt, value, high));
-        let inside = self.b.binary(BinaryOp::And, above, below);
-        self.b.select(inside, value, zero)
+        let ty = self.builder.type_of(value);
+        let low = self.float(ty, low);
+        let high = self.float(ty, high);
+        let zero = self.float(ty, 0.0);
+        let above = self.builder.fcmp(FloatPredicate::Ogt, value, low);
+        let below = self.builder.fcmp(FloatPredicate::Olt, value, high);
+        let inside = self.builder.binary(BinaryOp::And, above, below);
+        self.builder.select(inside, value, zero)
     }
 
     /// Adding zero turns both zeros into the positive one.
     fn without_zero_sign(&mut self, value: Operand) -> Operand {
-        let zero = self.float(self.b.type_of(value), 0.0);
-        self.b.binary(BinaryOp::FAdd, value, zero)
+        let zero = self.float(self.builder.type_of(value), 0.0);
+        self.builder.binary(BinaryOp::FAdd, value, zero)
     }
 
     pub(super) fn float_operation(&mut self, ty: Type, depth: u32) -> Operand {
@@ -46,7 +49,7 @@ impl Lowerer<'_, '_> {
         use Intrinsic::*;
         let a = self.expression(ty, depth);
         let (intrinsic, args) = match self.rng.u8(..100) {
-            0..7 => return self.b.fneg(a),
+            0..7 => return self.builder.fneg(a),
             7..14 => (Fabs, vec![a]),
             14..26 => {
                 (self.pick(&[Sqrt, Floor, Ceil, Trunc, Rint, NearbyInt, Round, RoundEven, Canonicalize]), vec![a])
@@ -61,63 +64,69 @@ impl Lowerer<'_, '_> {
                 // What a signalling NaN gives here is left open.
                 let args = [a, self.expression(ty, depth)].map(|value| self.replace_nans(value, f64::NAN));
                 let intrinsic = self.pick(&[MinNum, MaxNum]);
-                let result = self.b.intrinsic(intrinsic, &args, ty);
+                let result = self.builder.intrinsic(intrinsic, &args, ty);
                 return self.without_zero_sign(result);
             }
             48..51 => {
                 let exponents = self.ints_like(ty, 32);
-                let (exponent, shift) = (self.expression(exponents, depth), self.pick(&[0, 20, 24, 28]));
+                let exponent = self.expression(exponents, depth);
+                let shift = self.pick(&[0, 20, 24, 28]);
                 (Ldexp, vec![a, self.with_number(AShr, exponent, shift)])
             }
             51..53 => return self.split_exponent(a, 0),
             _ => {
-                let (op, b) = (self.pick(&[FAdd, FAdd, FSub, FMul, FMul, FDiv]), self.expression(ty, depth));
-                return self.b.binary(op, a, b);
+                let op = self.pick(&[FAdd, FAdd, FSub, FMul, FMul, FDiv]);
+                let b = self.expression(ty, depth);
+                return self.builder.binary(op, a, b);
             }
         };
-        self.b.intrinsic(intrinsic, &args, ty)
+        self.builder.intrinsic(intrinsic, &args, ty)
     }
 
     /// The fraction (field 0) or the exponent (field 1), which is defined only for finite values.
     fn split_exponent(&mut self, value: Operand, field: u32) -> Operand {
-        let ty = self.b.type_of(value);
-        let (finite, exponents) = (self.between(value, f64::NEG_INFINITY, f64::INFINITY), self.ints_like(ty, 32));
+        let ty = self.builder.type_of(value);
+        let finite = self.between(value, f64::NEG_INFINITY, f64::INFINITY);
+        let exponents = self.ints_like(ty, 32);
         let result = self.types().structure(&[ty, exponents], false);
-        let pair = self.b.intrinsic(Intrinsic::Frexp, &[finite], result);
-        self.b.extract_value(pair, &[field])
+        let pair = self.builder.intrinsic(Intrinsic::Frexp, &[finite], result);
+        self.builder.extract_value(pair, &[field])
     }
 
     pub(super) fn float_test(&mut self, ty: Type, depth: u32) -> Operand {
         let a = self.expression(ty, depth);
         if self.chance(15) {
             let classes = self.rng.u128(..1024) & !NAN_CLASSES | self.pick(&[0, NAN_CLASSES]);
-            let (classes, result) = (self.number(Type::I32, classes), self.ints_like(ty, 1));
-            return self.b.intrinsic(Intrinsic::IsFpClass, &[a, classes], result);
+            let classes = self.number(Type::I32, classes);
+            let result = self.ints_like(ty, 1);
+            return self.builder.intrinsic(Intrinsic::IsFpClass, &[a, classes], result);
         }
-        let (predicate, b) = (self.pick(FloatPredicate::ALL), self.expression(ty, depth));
-        self.b.fcmp(predicate, a, b)
+        let predicate = self.pick(FloatPredicate::ALL);
+        let b = self.expression(ty, depth);
+        self.builder.fcmp(predicate, a, b)
     }
 
     pub(super) fn float_reduction(&mut self, vector: Operand, depth: u32) -> Operand {
-        let element = self.b.module.types.scalar(self.b.type_of(vector));
+        let element = self.builder.module.types.scalar(self.builder.type_of(vector));
         if self.chance(60) {
-            let (intrinsic, start) =
-                (self.pick(&[Intrinsic::ReduceFAdd, Intrinsic::ReduceFMul]), self.expression(element, depth));
-            return self.b.intrinsic(intrinsic, &[start, vector], element);
+            let intrinsic = self.pick(&[Intrinsic::ReduceFAdd, Intrinsic::ReduceFMul]);
+            let start = self.expression(element, depth);
+            return self.builder.intrinsic(intrinsic, &[start, vector], element);
         }
-        let (intrinsic, vector) =
-            (self.pick(&[Intrinsic::ReduceFMin, Intrinsic::ReduceFMax]), self.without_nans(vector));
-        let result = self.b.intrinsic(intrinsic, &[vector], element);
+        let intrinsic = self.pick(&[Intrinsic::ReduceFMin, Intrinsic::ReduceFMax]);
+        let vector = self.without_nans(vector);
+        let result = self.builder.intrinsic(intrinsic, &[vector], element);
         self.without_zero_sign(result)
     }
 
     /// Converts between two different types of one shape, at least one of them floats.
     pub(super) fn convert_float(&mut self, value: Operand, to: Type) -> Operand {
-        let (from, signed) = (self.b.type_of(value), self.rng.bool());
+        let from = self.builder.type_of(value);
+        let signed = self.rng.bool();
         match (self.is_floats(from), self.is_floats(to)) {
             (true, true) => {
                 let op = if self.width(from) < self.width(to) { CastOp::FpExt } else { CastOp::FpTrunc };
-                self.b.cast(op, value, to)
+                self.builder.cast(op, value, to)
             }
             (true, false) => {
                 // LLVM 22 converts to `i1` by testing for equality, so it gets 1.5 wrong.
@@ -128,25 +137,28 @@ impl Lowerer<'_, '_> {
             (false, _) => {
                 let narrow = self.ints_like(from, self.width(from).min(64));
                 let value = self.resize(value, narrow, signed);
-                self.b.cast(if signed { CastOp::SiToFp } else { CastOp::UiToFp }, value, to)
+                self.builder.cast(if signed { CastOp::SiToFp } else { CastOp::UiToFp }, value, to)
             }
         }
     }
 
     fn float_to_int(&mut self, value: Operand, bits: u32, signed: bool) -> Operand {
-        let from = self.b.type_of(value);
+        let from = self.builder.type_of(value);
         let to = self.ints_like(from, bits);
         match self.rng.u8(..10) {
             0 => self.split_exponent(value, 1),
-            1..3 => self.b.intrinsic(if signed { Intrinsic::FpToSiSat } else { Intrinsic::FpToUiSat }, &[value], to),
+            1..3 => {
+                self.builder.intrinsic(if signed { Intrinsic::FpToSiSat } else { Intrinsic::FpToUiSat }, &[value], to)
+            }
             3..6 => {
                 let high = f64::from(bits - u32::from(signed)).exp2();
                 let value = self.between(value, if signed { -high } else { -1.0 }, high);
-                self.b.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, value, to)
+                self.builder.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, value, to)
             }
             _ => {
-                let (value, same_size) = (self.without_nans(value), self.ints_like(from, self.width(from)));
-                self.b.cast(CastOp::Bitcast, value, same_size)
+                let value = self.without_nans(value);
+                let same_size = self.ints_like(from, self.width(from));
+                self.builder.cast(CastOp::Bitcast, value, same_size)
             }
         }
     }

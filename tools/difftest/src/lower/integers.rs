@@ -14,16 +14,18 @@ impl Lowerer<'_, '_> {
             0..75 if bits == 1 && self.chance(85) => self.comparison(ty, depth),
             0..14 => {
                 let op = self.pick(&[Shl, LShr, AShr]);
-                let (value, amount) = (self.expression(ty, depth), self.shift_amount(ty, depth));
-                self.b.binary(op, value, amount)
+                let value = self.expression(ty, depth);
+                let amount = self.shift_amount(ty, depth);
+                self.builder.binary(op, value, amount)
             }
             14..23 if self.plan.has(Feature::Division) => self.division(ty, depth),
             23..30 if bits >= 4 => self.narrow_arithmetic(ty, depth),
             30..48 => self.int_intrinsic(ty, depth),
             48..51 => self.with_overflow(ty, depth, 0),
             _ => {
-                let (op, [a, b]) = (self.pick(&[Add, Add, Sub, Mul, And, Or, Xor, Xor]), self.expressions(ty, depth));
-                self.b.binary(op, a, b)
+                let op = self.pick(&[Add, Add, Sub, Mul, And, Or, Xor, Xor]);
+                let [a, b] = self.expressions(ty, depth);
+                self.builder.binary(op, a, b)
             }
         }
     }
@@ -37,12 +39,14 @@ impl Lowerer<'_, '_> {
         if self.chance(8) {
             return self.with_overflow(ty, depth, 1);
         }
-        let (predicate, [mut a, mut b]) = (self.pick(IntPredicate::ALL), self.expressions(ty, depth));
+        let predicate = self.pick(IntPredicate::ALL);
+        let [mut a, mut b] = self.expressions(ty, depth);
         // Whole values are hardly ever equal.
         if self.chance(50) {
-            [a, b] = [a, b].map(|value| self.with_number(BinaryOp::And, value, 3));
+            a = self.with_number(BinaryOp::And, a, 3);
+            b = self.with_number(BinaryOp::And, b, 3);
         }
-        self.b.icmp(predicate, a, b)
+        self.builder.icmp(predicate, a, b)
     }
 
     fn shift_amount(&mut self, ty: Type, depth: u32) -> Operand {
@@ -52,7 +56,7 @@ impl Lowerer<'_, '_> {
             return self.number(ty, amount);
         }
         let amount = self.expression(ty, depth);
-        self.limit(amount, bits)
+        self.reduce_below(amount, bits)
     }
 
     fn division(&mut self, ty: Type, depth: u32) -> Operand {
@@ -65,18 +69,19 @@ impl Lowerer<'_, '_> {
             let divisor = if self.chance(25) { -magnitude } else { magnitude };
             return self.with_number(op, dividend, divisor as u128);
         }
-        let (divisor, shift) = (self.expression(ty, depth), self.rng.u128(0..bits.into()));
+        let divisor = self.expression(ty, depth);
+        let shift = self.rng.u128(0..bits.into());
         let divisor = self.with_number(if matches!(op, UDiv | URem) { LShr } else { AShr }, divisor, shift);
         let mut is_bad = self.compare_with(IntPredicate::Eq, divisor, 0);
         if matches!(op, SDiv | SRem) {
             let is_least = self.compare_with(IntPredicate::Eq, dividend, 1 << (bits - 1));
             let is_minus_one = self.compare_with(IntPredicate::Eq, divisor, u128::MAX);
-            let overflows = self.b.binary(And, is_least, is_minus_one);
-            is_bad = self.b.binary(Or, is_bad, overflows);
+            let overflows = self.builder.binary(And, is_least, is_minus_one);
+            is_bad = self.builder.binary(Or, is_bad, overflows);
         }
         let one = self.number(ty, 1);
-        let divisor = self.b.select(is_bad, one, divisor);
-        self.b.binary(op, dividend, divisor)
+        let divisor = self.builder.select(is_bad, one, divisor);
+        self.builder.binary(op, dividend, divisor)
     }
 
     /// Arithmetic on operands with known high bits, which invites narrower instructions and permits flags.
@@ -97,16 +102,17 @@ impl Lowerer<'_, '_> {
                     let raised = self.with_number(Shl, value, (bits - kept).into());
                     self.with_number(AShr, raised, (bits - kept).into())
                 });
-                return self.b.binary(Mul, a, b);
+                return self.builder.binary(Mul, a, b);
             }
             _ => (Mul, if 2 * kept <= bits { Flags::NUW } else { Flags::empty() }, b),
         };
-        self.b.with_flags(flags).binary(op, a, b)
+        self.builder.with_flags(flags).binary(op, a, b)
     }
 
     fn int_intrinsic(&mut self, ty: Type, depth: u32) -> Operand {
         use Intrinsic::*;
-        let (bits, a) = (self.width(ty), self.expression(ty, depth));
+        let bits = self.width(ty);
+        let a = self.expression(ty, depth);
         let (intrinsic, args) = match self.rng.u8(..16) {
             0..3 => (self.pick(&[Ctlz, Cttz, Abs]), vec![a, self.number(Type::I1, 0)]),
             3..5 => (self.pick(&[Ctpop, BitReverse]), vec![a]),
@@ -118,10 +124,10 @@ impl Lowerer<'_, '_> {
                 } else {
                     self.expression(ty, depth)
                 };
-                (
-                    self.pick(&[Fshl, Fshr]),
-                    vec![a, if self.chance(30) { a } else { self.expression(ty, depth) }, amount],
-                )
+                let intrinsic = self.pick(&[Fshl, Fshr]);
+                // With one value twice it is a rotation.
+                let b = if self.chance(30) { a } else { self.expression(ty, depth) };
+                (intrinsic, vec![a, b, amount])
             }
             8 if bits > 1 => (self.pick(&[SCmp, UCmp]), vec![a, self.expression(ty, depth)]),
             9 if bits > 1 && self.chance(50) => (self.pick(&[SShlSat, UShlSat]), vec![a, self.shift_amount(ty, depth)]),
@@ -132,7 +138,7 @@ impl Lowerer<'_, '_> {
             11..13 => (self.pick(&[SAddSat, UAddSat, SSubSat, USubSat]), vec![a, self.expression(ty, depth)]),
             _ => (self.pick(&[SMin, SMax, UMin, UMax]), vec![a, self.expression(ty, depth)]),
         };
-        self.b.intrinsic(intrinsic, &args, ty)
+        self.builder.intrinsic(intrinsic, &args, ty)
     }
 
     /// The result (field 0) or the overflow bit (field 1) of checked arithmetic.
@@ -141,28 +147,31 @@ impl Lowerer<'_, '_> {
         let sums = [SAddWithOverflow, UAddWithOverflow, SSubWithOverflow, USubWithOverflow];
         let intrinsic =
             if self.chance(30) { self.pick(&[SMulWithOverflow, UMulWithOverflow]) } else { self.pick(&sums) };
-        let (args, flags) = (self.expressions::<2>(ty, depth), self.ints_like(ty, 1));
+        let args = self.expressions::<2>(ty, depth);
+        let flags = self.ints_like(ty, 1);
         let result = self.types().structure(&[ty, flags], false);
-        let pair = self.b.intrinsic(intrinsic, &args, result);
-        self.b.extract_value(pair, &[field])
+        let pair = self.builder.intrinsic(intrinsic, &args, result);
+        self.builder.extract_value(pair, &[field])
     }
 
     pub(super) fn int_reduction(&mut self, vector: Operand) -> Operand {
         use Intrinsic::*;
         let all =
             [ReduceAdd, ReduceMul, ReduceAnd, ReduceOr, ReduceXor, ReduceSMin, ReduceSMax, ReduceUMin, ReduceUMax];
-        let (intrinsic, element) = (self.pick(&all), self.b.module.types.scalar(self.b.type_of(vector)));
-        self.b.intrinsic(intrinsic, &[vector], element)
+        let intrinsic = self.pick(&all);
+        let element = self.builder.module.types.scalar(self.builder.type_of(vector));
+        self.builder.intrinsic(intrinsic, &[vector], element)
     }
 
     /// Widens integers to a width that is stored without padding.
     pub(super) fn whole_bytes(&mut self, value: Operand) -> Operand {
-        let ty = self.b.type_of(value);
+        let ty = self.builder.type_of(value);
         let bits = self.width(ty).next_power_of_two().max(8);
         if bits == self.width(ty) {
             return value;
         }
-        let (op, wide) = (self.pick(&[CastOp::ZExt, CastOp::SExt]), self.ints_like(ty, bits));
-        self.b.cast(op, value, wide)
+        let op = self.pick(&[CastOp::ZExt, CastOp::SExt]);
+        let wide = self.ints_like(ty, bits);
+        self.builder.cast(op, value, wide)
     }
 }

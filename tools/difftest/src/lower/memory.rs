@@ -8,7 +8,7 @@ use wavelift_ir::{
 use super::types::Palette;
 use super::{BUFFERS, INPUT, Lowerer, OUTPUT, SCRAP};
 use crate::Feature;
-use crate::plan::Level;
+use crate::plan::Uniformity;
 
 /// The size of each array that loads and stores pick an offset in.
 pub(super) const REGION_BYTES: usize = 64;
@@ -24,18 +24,18 @@ pub(super) fn region_align() -> Align {
 
 impl Lowerer<'_, '_> {
     pub(super) fn space_of(&self, pointer: Operand) -> Option<AddressSpace> {
-        self.b.module.types.address_space(self.b.type_of(pointer))
+        self.builder.module.types.address_space(self.builder.type_of(pointer))
     }
 
     /// The address `index` steps of `stride` bytes past `base`.
-    pub(super) fn step(&mut self, base: Operand, stride: usize, index: Operand) -> Operand {
+    pub(super) fn element_address(&mut self, base: Operand, stride: usize, index: Operand) -> Operand {
         let element = if stride == 1 { Type::I8 } else { self.types().array(Type::I8, stride as u64) };
         let index = match self.rng.u8(..3) {
             0 => index,
             other => self.resize(index, Type::I64, other == 1),
         };
         let flags = self.pick(&[Flags::empty(), Flags::INBOUNDS, Flags::INBOUNDS | Flags::NUW]);
-        self.b.with_flags(flags).get_element_ptr(element, base, &[index])
+        self.builder.with_flags(flags).get_element_ptr(element, base, &[index])
     }
 
     pub(super) fn offset(&mut self, base: Operand, bytes: usize) -> Operand {
@@ -43,60 +43,63 @@ impl Lowerer<'_, '_> {
             return base;
         }
         let bytes = self.number(Type::I64, bytes as u128);
-        self.b.with_flags(Flags::INBOUNDS).get_element_ptr(Type::I8, base, &[bytes])
+        self.builder.with_flags(Flags::INBOUNDS).get_element_ptr(Type::I8, base, &[bytes])
     }
 
     /// The work-item's entry in a column of the output.
     pub(super) fn column_entry(&mut self, start: usize, stride: usize) -> Operand {
-        let (column, id) = (self.offset(self.b.param(OUTPUT), start), self.global_id());
-        self.step(column, stride, id)
+        let column = self.offset(self.builder.param(OUTPUT), start);
+        let id = self.global_id();
+        self.element_address(column, stride, id)
     }
 
     fn global(&mut self, name: &'static str, make: impl FnOnce(&mut Self) -> GlobalVariable) -> Operand {
         let known = self.shared.globals.iter().find(|(known, _)| *known == name).map(|&(_, global)| global);
         let global = known.unwrap_or_else(|| {
-            let mut variable = self.scoped(Rng::with_seed(self.plan.seed ^ 2), Level::Group, make);
-            (variable.name, variable.linkage, variable.align) = (name.into(), Linkage::Internal, Some(region_align()));
-            let global = self.b.module.globals.push(variable);
+            let mut variable = self.scoped(Rng::with_seed(self.plan.seed ^ 2), Uniformity::Group, make);
+            variable.name = name.into();
+            variable.linkage = Linkage::Internal;
+            variable.align = Some(region_align());
+            let global = self.builder.module.globals.push(variable);
             self.shared.globals.push((name, global));
             global
         });
-        let space = self.b.module.globals[global].address_space;
+        let space = self.builder.module.globals[global].address_space;
         let ty = self.types().pointer(space);
-        self.b.module.constants.intern(ty, ConstKind::Global(global)).into()
+        self.builder.module.constants.intern(ty, ConstKind::Global(global)).into()
     }
 
     /// An LDS array with `stride` bytes for each work-item.
     pub(super) fn lds_array(&mut self, name: &'static str, stride: usize) -> Operand {
-        self.global(name, |s| {
-            let ty = s.b.module.types.array(Type::I8, (stride * s.plan.grid.group_size()) as u64);
-            let initializer = Some(s.b.module.constants.intern(ty, ConstKind::Poison));
+        self.global(name, |this| {
+            let ty = this.builder.module.types.array(Type::I8, (stride * this.plan.grid.group_size()) as u64);
+            let initializer = Some(this.builder.module.constants.intern(ty, ConstKind::Poison));
             GlobalVariable { initializer, ..GlobalVariable::new("", AddressSpace::LOCAL, ty) }
         })
     }
 
     fn table(&mut self) -> Operand {
-        self.global("table", |s| {
-            let element = s.pick(&[Type::I8, Type::I16, Type::I32, Type::I64]);
-            let length = REGION_BYTES as u64 / s.types().store_size(element);
-            let ty = s.types().array(element, length);
-            let space = s.pick(&[AddressSpace::CONSTANT, AddressSpace::CONSTANT, AddressSpace::GLOBAL]);
-            let initializer = Some(s.random_constant(ty));
+        self.global("table", |this| {
+            let element = this.pick(&[Type::I8, Type::I16, Type::I32, Type::I64]);
+            let length = REGION_BYTES as u64 / this.types().store_size(element);
+            let ty = this.types().array(element, length);
+            let space = this.pick(&[AddressSpace::CONSTANT, AddressSpace::CONSTANT, AddressSpace::GLOBAL]);
+            let initializer = Some(this.random_constant(ty));
             GlobalVariable { initializer, is_constant: true, ..GlobalVariable::new("", space, ty) }
         })
     }
 
-    /// A part of the input, which differs between work-items if the level allows.
+    /// A part of the input, which differs between work-items if the uniformity allows.
     fn input_region(&mut self) -> Operand {
         let bytes = 16 * self.rng.usize(..64);
-        let base = self.offset(self.b.param(INPUT), bytes);
-        let index = match self.level {
-            Level::Divergent => self.local_id(),
+        let base = self.offset(self.builder.param(INPUT), bytes);
+        let index = match self.uniformity {
+            Uniformity::Divergent => self.local_id(),
             _ if self.rng.bool() => self.group_id(),
             _ => return base,
         };
         let stride = self.pick(&[16, 48, 64]);
-        self.step(base, stride, index)
+        self.element_address(base, stride, index)
     }
 
     fn initialise(&mut self, region: Operand) -> Operand {
@@ -107,23 +110,24 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn copy_region(&mut self, to: Operand, from: Operand) {
         let args = [to, from, self.number(Type::I32, REGION_BYTES as u128), self.number(Type::I1, 0)];
-        self.b.void_intrinsic(Intrinsic::Memcpy, &args, [region_align(); 2]);
+        self.builder.void_intrinsic(Intrinsic::Memcpy, &args, [region_align(); 2]);
     }
 
     /// The work-item's own array in an address space. A called routine has its caller's array in place of LDS.
     pub(super) fn own_region(&mut self, space: AddressSpace) -> Operand {
         match space {
-            AddressSpace::GLOBAL => self.once("row", |s| s.column_entry(SHARED_BYTES, REGION_BYTES)),
-            AddressSpace::PRIVATE => self.once("private", |s| {
-                let ty = s.types().array(Type::I32, REGION_BYTES as u64 / 4);
-                let array = s.alloca(ty, region_align());
-                s.initialise(array)
+            AddressSpace::GLOBAL => self.hoist_once("row", |this| this.column_entry(SHARED_BYTES, REGION_BYTES)),
+            AddressSpace::PRIVATE => self.hoist_once("private", |this| {
+                let ty = this.types().array(Type::I32, REGION_BYTES as u64 / 4);
+                let array = this.alloca(ty, region_align());
+                this.initialise(array)
             }),
-            _ if !self.is_kernel() => self.b.param(BUFFERS),
-            _ => self.once("lds", |s| {
-                let (array, id) = (s.lds_array("lds", REGION_BYTES), s.local_id());
-                let region = s.step(array, REGION_BYTES, id);
-                s.initialise(region)
+            _ if !self.is_kernel() => self.builder.param(BUFFERS),
+            _ => self.hoist_once("lds", |this| {
+                let array = this.lds_array("lds", REGION_BYTES);
+                let id = this.local_id();
+                let region = this.element_address(array, REGION_BYTES, id);
+                this.initialise(region)
             }),
         }
     }
@@ -135,7 +139,11 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn flatten(&mut self, pointer: Operand) -> Operand {
         let flat = self.types().pointer(AddressSpace::FLAT);
-        if self.b.type_of(pointer) == flat { pointer } else { self.b.cast(CastOp::AddrSpaceCast, pointer, flat) }
+        if self.builder.type_of(pointer) == flat {
+            pointer
+        } else {
+            self.builder.cast(CastOp::AddrSpaceCast, pointer, flat)
+        }
     }
 
     /// A flat pointer to one of the work-item's arrays, perhaps chosen at run time.
@@ -151,8 +159,9 @@ impl Lowerer<'_, '_> {
             return first;
         }
         let region = self.any_own_region();
-        let (second, condition) = (self.flatten(region), self.expression(Type::I1, 0));
-        self.b.select(condition, first, second)
+        let second = self.flatten(region);
+        let condition = self.expression(Type::I1, 0);
+        self.builder.select(condition, first, second)
     }
 
     pub(super) fn writable_region(&mut self) -> Operand {
@@ -160,16 +169,16 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn constant_region(&mut self) -> Operand {
-        let has_byref = self.is_kernel() && self.space_of(self.b.param(BUFFERS)).is_some();
+        let has_byref = self.is_kernel() && self.space_of(self.builder.param(BUFFERS)).is_some();
         match self.rng.u8(..4) {
             0 => self.table(),
-            1 if has_byref => self.b.param(BUFFERS),
+            1 if has_byref => self.builder.param(BUFFERS),
             _ => self.input_region(),
         }
     }
 
     pub(super) fn readable_region(&mut self) -> Operand {
-        let sees_writes = self.plan.has(Feature::Memory) && self.level == Level::Divergent && !self.hoisting;
+        let sees_writes = self.plan.has(Feature::Memory) && self.uniformity == Uniformity::Divergent && !self.hoisting;
         if sees_writes && self.chance(65) { self.writable_region() } else { self.constant_region() }
     }
 
@@ -186,22 +195,25 @@ impl Lowerer<'_, '_> {
         match self.rng.u8(..8) {
             0..3 => self.offset(region, fixed * stride),
             3 => {
-                let (top, index) = (self.offset(region, fixed * stride), self.index_below(fixed + 1, depth));
-                let (zero, element) = (self.number(Type::I32, 0), self.types().array(Type::I8, stride as u64));
-                let downwards = self.b.binary(BinaryOp::Sub, zero, index);
-                self.b.get_element_ptr(element, top, &[downwards])
+                let top = self.offset(region, fixed * stride);
+                let index = self.index_below(fixed + 1, depth);
+                let zero = self.number(Type::I32, 0);
+                let element = self.types().array(Type::I8, stride as u64);
+                let downwards = self.builder.binary(BinaryOp::Sub, zero, index);
+                self.builder.get_element_ptr(element, top, &[downwards])
             }
             4 => {
                 // The part in a register is negative; only with the constant added is the address in the region.
                 let index = self.index_below(fixed + 1, depth);
                 let downwards = self.with_number(BinaryOp::Mul, index, (stride as u128).wrapping_neg());
-                let (below, bytes) = (self.b.get_element_ptr(Type::I8, region, &[downwards]), (fixed * stride) as u128);
+                let below = self.builder.get_element_ptr(Type::I8, region, &[downwards]);
+                let bytes = (fixed * stride) as u128;
                 let bytes = self.number(Type::I32, bytes);
-                self.b.get_element_ptr(Type::I8, below, &[bytes])
+                self.builder.get_element_ptr(Type::I8, below, &[bytes])
             }
             _ => {
                 let index = self.index_below(places - fixed, depth);
-                let address = self.step(region, stride, index);
+                let address = self.element_address(region, stride, index);
                 self.offset(address, fixed * stride)
             }
         }
@@ -213,51 +225,56 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn size_of(&self, ty: Type) -> usize {
-        self.b.module.types.store_size(ty) as usize
+        self.builder.module.types.store_size(ty) as usize
     }
 
     pub(super) fn load(&mut self, ty: Type, depth: u32) -> Operand {
         let region = self.readable_region();
         let (pointer, align) = self.place(region, self.size_of(ty), depth);
-        self.b.load(ty, pointer, align, None)
+        self.builder.load(ty, pointer, align, None)
     }
 
     pub(super) fn load_input(&mut self, ty: Type) -> Operand {
         let region = self.input_region();
-        self.b.load(ty, region, region_align(), None)
+        self.builder.load(ty, region, region_align(), None)
     }
 
     pub(super) fn store(&mut self, depth: u32) {
-        let (ty, region) = (self.random_type(Palette::storable), self.writable_region());
+        let ty = self.random_type(Palette::storable);
+        let region = self.writable_region();
         let value = self.expression(ty, depth);
-        let (value, (pointer, align)) = (self.without_nans(value), self.place(region, self.size_of(ty), depth));
+        let value = self.without_nans(value);
+        let (pointer, align) = self.place(region, self.size_of(ty), depth);
         let flags = self.pick(&[Flags::empty(), Flags::empty(), Flags::empty(), Flags::VOLATILE, Flags::NONTEMPORAL]);
-        self.b.with_flags(flags).store(value, pointer, align, None);
+        self.builder.with_flags(flags).store(value, pointer, align, None);
     }
 
     /// Stores a value of any type and loads it back, where its padding does no harm.
     pub(super) fn through_memory(&mut self, value: Operand) -> Operand {
         const LDS_BYTES: usize = 32;
-        let ty = self.b.type_of(value);
-        let (size, align) = (self.size_of(ty), self.random_align(self.size_of(ty)));
+        let ty = self.builder.type_of(value);
+        let size = self.size_of(ty);
+        let align = self.random_align(self.size_of(ty));
         let pointer = match self.rng.u8(..3) {
             0 if size <= LDS_BYTES => {
-                let (array, id) = (self.lds_array("lds_scrap", LDS_BYTES), self.local_id());
-                self.step(array, LDS_BYTES, id)
+                let array = self.lds_array("lds_scrap", LDS_BYTES);
+                let id = self.local_id();
+                self.element_address(array, LDS_BYTES, id)
             }
             1 if size <= SCRAP_BYTES => {
                 let id = self.global_id();
-                self.step(self.b.param(SCRAP), SCRAP_BYTES, id)
+                self.element_address(self.builder.param(SCRAP), SCRAP_BYTES, id)
             }
             _ => self.alloca(ty, align),
         };
         let flags = self.pick(&[Flags::empty(), Flags::VOLATILE]);
-        self.b.with_flags(flags).store(value, pointer, align, None);
-        self.b.with_flags(flags).load(ty, pointer, align, None)
+        self.builder.with_flags(flags).store(value, pointer, align, None);
+        self.builder.with_flags(flags).load(ty, pointer, align, None)
     }
 
     pub(super) fn copy(&mut self, depth: u32) {
-        let (most, region) = (self.rng.usize(..=REGION_BYTES), self.writable_region());
+        let most = self.rng.usize(..=REGION_BYTES);
+        let region = self.writable_region();
         let (to, to_align) = self.place(region, most, depth);
         let length_type = self.pick(&[Type::I32, Type::I64]);
         let length =
@@ -275,6 +292,6 @@ impl Lowerer<'_, '_> {
             }
         };
         let args = [to, source, length, self.number(Type::I1, 0)];
-        self.b.void_intrinsic(intrinsic, &args, [to_align, source_align]);
+        self.builder.void_intrinsic(intrinsic, &args, [to_align, source_align]);
     }
 }

@@ -23,7 +23,7 @@ use wavelift_ir::{
     Module, Operand, Param, Pointee, PointeeKind, Terminator, Type,
 };
 
-use crate::plan::{Level, pick};
+use crate::plan::{Uniformity, pick};
 use crate::{Feature, Grid, Plan, check, interpret};
 use memory::{INPUT_BYTES, REGION_BYTES, SCRAP_BYTES};
 use types::Palette;
@@ -118,7 +118,8 @@ impl<'p> Shared<'p> {
 
 /// After the buffers, a kernel may have a `byref` array, and any other routine has a pointer to one of its caller's.
 fn declare(module: &mut Module, shared: &Shared, index: usize) -> Func {
-    let (plan, types) = (shared.plan, &mut module.types);
+    let plan = shared.plan;
+    let types = &mut module.types;
     let mut rng = Rng::with_seed(!plan.routines[index].seed);
     let mut params = vec![Param::new(types.pointer(AddressSpace::GLOBAL)); BUFFERS];
     for (param, name) in params.iter_mut().zip(["output", "input", "scrap"]) {
@@ -141,7 +142,9 @@ fn declare(module: &mut Module, shared: &Shared, index: usize) -> Func {
         1 if plan.has(Feature::Flat) => Some(region(AddressSpace::FLAT, None)),
         _ => Some(region(pick(&mut rng, &[AddressSpace::PRIVATE, AddressSpace::LOCAL]), None)),
     });
-    params.extend((0..rng.usize(1..6)).map(|_| Param::new(shared.palette.any(&mut rng, types))));
+    for _ in 0..rng.usize(1..6) {
+        params.push(Param::new(shared.palette.any(&mut rng, types)));
+    }
     if index > 0 {
         let result = shared.palette.any(&mut rng, types);
         let mut function = Function::new(format!("routine{index}"), CallingConvention::Callable, params, result);
@@ -157,7 +160,7 @@ fn declare(module: &mut Module, shared: &Shared, index: usize) -> Func {
 
 struct Variable {
     ty: Type,
-    level: Level,
+    uniformity: Uniformity,
     seed: u64,
     /// Made in the top block when first needed.
     initial: Option<Operand>,
@@ -165,21 +168,22 @@ struct Variable {
 
 /// Lowers one routine.
 struct Lowerer<'m, 'p> {
-    b: Builder<'m>,
+    builder: Builder<'m>,
     shared: &'m mut Shared<'p>,
     plan: &'p Plan,
     index: usize,
     func: Func,
     rng: Rng,
     /// What the expression being made may depend on.
-    level: Level,
-    /// Set while code goes into the top block out of turn, where variables and writable memory must not be read.
+    uniformity: Uniformity,
+    /// Set while code is hoisted into the top block, where variables and writable memory must not be read.
     hoisting: bool,
-    /// The block after the entry block, which holds only `alloca`s so that LLVM keeps them static.
+    /// Where hoisted values go. It follows the entry block, which holds only `alloca`s so that LLVM keeps them static.
     top: Block,
     block: Block,
     variables: Vec<Variable>,
-    /// The value of each variable, absent while it has its first one, and then the counter of each enclosing graph.
+    /// The current value of each slot: first the variables, then the counters of the enclosing graphs. A variable's is
+    /// absent while it still has its initial value.
     values: Vec<Option<Operand>>,
     flow: control::Flow,
     /// Values in the top block, by name.
@@ -194,24 +198,24 @@ impl<'m, 'p> Lowerer<'m, 'p> {
             let seed = rng.u64(..);
             if plan.has(Feature::Flat) && plan.has(Feature::Memory) && rng.u8(..12) == 0 {
                 let ty = module.types.pointer(AddressSpace::FLAT);
-                return Variable { ty, level: Level::Divergent, seed, initial: None };
+                return Variable { ty, uniformity: Uniformity::Divergent, seed, initial: None };
             }
-            let level = if rng.u8(..3) == 0 { Level::Uniform } else { Level::Divergent };
-            Variable { ty: shared.palette.any(&mut rng, &mut module.types), level, seed, initial: None }
+            let uniformity = if rng.u8(..3) == 0 { Uniformity::Uniform } else { Uniformity::Divergent };
+            Variable { ty: shared.palette.any(&mut rng, &mut module.types), uniformity, seed, initial: None }
         });
         let variables: Vec<_> = variables.collect();
-        let mut b = Builder::new(module, func);
-        let top = b.add_block(&[]);
-        b.jump(top, &[]);
-        b.switch_to(top);
+        let mut builder = Builder::new(module, func);
+        let top = builder.add_block(&[]);
+        builder.jump(top, &[]);
+        builder.switch_to(top);
         Self {
-            b,
+            builder,
             shared,
             plan,
             index,
             func,
             rng,
-            level: Level::Divergent,
+            uniformity: Uniformity::Divergent,
             hoisting: false,
             top,
             block: top,
@@ -224,7 +228,7 @@ impl<'m, 'p> Lowerer<'m, 'p> {
 
     fn routine(mut self) {
         self.statements(&self.plan.routines[self.index].body);
-        self.leave(1);
+        self.emit_return(1);
         self.finish_edges();
     }
 
@@ -233,10 +237,10 @@ impl<'m, 'p> Lowerer<'m, 'p> {
     }
 
     /// Ends the current block with a return.
-    fn leave(&mut self, depth: u32) {
-        let ty = self.b.module.functions[self.func].return_type;
+    fn emit_return(&mut self, depth: u32) {
+        let ty = self.builder.module.functions[self.func].return_type;
         let result = (ty != Type::VOID).then(|| self.expression(ty, depth));
-        self.b.terminate(Terminator::Return(result));
+        self.builder.terminate(Terminator::Return(result));
     }
 
     fn chance(&mut self, percent: u8) -> bool {
@@ -247,38 +251,42 @@ impl<'m, 'p> Lowerer<'m, 'p> {
         pick(&mut self.rng, choices)
     }
 
-    /// Runs `make` with its own random numbers and level.
-    fn scoped<T>(&mut self, rng: Rng, level: Level, make: impl FnOnce(&mut Self) -> T) -> T {
-        let saved = (std::mem::replace(&mut self.rng, rng), std::mem::replace(&mut self.level, level));
+    /// Runs `make` with its own random numbers and uniformity.
+    fn scoped<T>(&mut self, rng: Rng, uniformity: Uniformity, make: impl FnOnce(&mut Self) -> T) -> T {
+        let outer_rng = std::mem::replace(&mut self.rng, rng);
+        let outer_uniformity = std::mem::replace(&mut self.uniformity, uniformity);
         let result = make(self);
-        (self.rng, self.level) = saved;
+        self.rng = outer_rng;
+        self.uniformity = outer_uniformity;
         result
     }
 
     fn alloca(&mut self, ty: Type, align: Align) -> Operand {
-        self.b.switch_to(Block::ENTRY);
-        let address = self.b.alloca(ty, align);
-        self.b.switch_to(self.block);
+        self.builder.switch_to(Block::ENTRY);
+        let address = self.builder.alloca(ty, align);
+        self.builder.switch_to(self.block);
         address
     }
 
     /// Runs `make` at the end of the top block, whose values are available everywhere.
-    fn at_top(&mut self, seed: u64, level: Level, make: impl FnOnce(&mut Self) -> Operand) -> Operand {
-        let saved = (std::mem::replace(&mut self.block, self.top), std::mem::replace(&mut self.hoisting, true));
-        self.b.switch_to(self.top);
-        let result = self.scoped(Rng::with_seed(seed), level, make);
-        (self.block, self.hoisting) = saved;
-        self.b.switch_to(self.block);
+    fn at_top(&mut self, seed: u64, uniformity: Uniformity, make: impl FnOnce(&mut Self) -> Operand) -> Operand {
+        let outer_block = std::mem::replace(&mut self.block, self.top);
+        let was_hoisting = std::mem::replace(&mut self.hoisting, true);
+        self.builder.switch_to(self.top);
+        let result = self.scoped(Rng::with_seed(seed), uniformity, make);
+        self.block = outer_block;
+        self.hoisting = was_hoisting;
+        self.builder.switch_to(self.block);
         result
     }
 
     /// The value of this name, which `make` puts in the top block the first time.
-    fn once(&mut self, name: &'static str, make: impl FnOnce(&mut Self) -> Operand) -> Operand {
+    fn hoist_once(&mut self, name: &'static str, make: impl FnOnce(&mut Self) -> Operand) -> Operand {
         if let Some(&(_, value)) = self.hoisted.iter().find(|(known, _)| *known == name) {
             return value;
         }
         let seed = self.plan.routines[self.index].seed.wrapping_add(name.bytes().map(u64::from).sum());
-        let value = self.at_top(seed, Level::Divergent, make);
+        let value = self.at_top(seed, Uniformity::Divergent, make);
         self.hoisted.push((name, value));
         value
     }
@@ -288,8 +296,8 @@ impl<'m, 'p> Lowerer<'m, 'p> {
         if let Some(known) = value.or_else(|| self.variables[slot].initial) {
             return known;
         }
-        let Variable { ty, level, seed, .. } = self.variables[slot];
-        let initial = self.at_top(seed, level, |s| s.fresh(ty));
+        let Variable { ty, uniformity, seed, .. } = self.variables[slot];
+        let initial = self.at_top(seed, uniformity, |this| this.independent_value(ty));
         *self.variables[slot].initial.insert(initial)
     }
 
@@ -302,19 +310,20 @@ impl<'m, 'p> Lowerer<'m, 'p> {
     }
 
     fn group_id(&mut self) -> Operand {
-        self.once("group", |s| s.b.intrinsic(Intrinsic::WorkgroupIdX, &[], Type::I32))
+        self.hoist_once("group", |this| this.builder.intrinsic(Intrinsic::WorkgroupIdX, &[], Type::I32))
     }
 
     /// The work-item's index in its group.
     fn local_id(&mut self) -> Operand {
-        self.once("local", |s| {
-            let (x, [width, height]) = (s.b.intrinsic(Intrinsic::WorkitemIdX, &[], Type::I32), s.plan.grid.block);
+        self.hoist_once("local", |this| {
+            let x = this.builder.intrinsic(Intrinsic::WorkitemIdX, &[], Type::I32);
+            let [width, height] = this.plan.grid.block;
             if height == 1 {
                 return x;
             }
-            let y = s.b.intrinsic(Intrinsic::WorkitemIdY, &[], Type::I32);
-            let row = s.with_number(BinaryOp::Mul, y, width.into());
-            s.b.binary(BinaryOp::Add, row, x)
+            let y = this.builder.intrinsic(Intrinsic::WorkitemIdY, &[], Type::I32);
+            let row = this.with_number(BinaryOp::Mul, y, width.into());
+            this.builder.binary(BinaryOp::Add, row, x)
         })
     }
 
@@ -325,13 +334,13 @@ impl<'m, 'p> Lowerer<'m, 'p> {
         }
         let group = self.group_id();
         let first = self.with_number(BinaryOp::Mul, group, self.plan.grid.group_size() as u128);
-        self.b.binary(BinaryOp::Add, first, local_id)
+        self.builder.binary(BinaryOp::Add, first, local_id)
     }
 
     fn global_id(&mut self) -> Operand {
-        self.once("global", |s| {
-            let local_id = s.local_id();
-            s.in_grid(local_id)
+        self.hoist_once("global", |this| {
+            let local_id = this.local_id();
+            this.in_grid(local_id)
         })
     }
 }

@@ -5,12 +5,12 @@ use wavelift_ir::{AddressSpace, Align, BinaryOp, Operand, Type};
 
 use super::memory::{REGION_BYTES, region_align};
 use super::{BUFFERS, Lowerer, declare};
-use crate::plan::{Kind, Level, Pattern, Statement};
+use crate::plan::{Kind, Pattern, Statement, Uniformity};
 
 impl Lowerer<'_, '_> {
     pub(super) fn statements(&mut self, statements: &[Statement]) {
         for statement in statements {
-            self.scoped(Rng::with_seed(statement.seed), Level::Divergent, |s| s.statement(statement));
+            self.scoped(Rng::with_seed(statement.seed), Uniformity::Divergent, |this| this.statement(statement));
         }
     }
 
@@ -26,7 +26,7 @@ impl Lowerer<'_, '_> {
             Kind::Exchange { variable } => self.exchange(variable, depth),
             Kind::Escape => self.escape(depth),
             Kind::Return => self.early_return(depth),
-            Kind::Graph { level, ref nodes } => self.graph(level, nodes, depth),
+            Kind::Graph { uniformity, ref nodes } => self.graph(uniformity, nodes, depth),
             Kind::Output { variable } if !self.is_pointer(variable) => {
                 let value = self.variable(variable);
                 self.output(value, &format!("variable {variable} of routine {}", self.index));
@@ -37,11 +37,11 @@ impl Lowerer<'_, '_> {
     }
 
     fn is_pointer(&self, variable: usize) -> bool {
-        self.b.module.types.address_space(self.slot_type(variable)).is_some()
+        self.builder.module.types.address_space(self.slot_type(variable)).is_some()
     }
 
     fn assign(&mut self, variable: usize, depth: u32) {
-        self.level = self.variables[variable].level;
+        self.uniformity = self.variables[variable].uniformity;
         let value = self.expression(self.slot_type(variable), depth);
         self.update(variable, value);
     }
@@ -70,7 +70,7 @@ impl Lowerer<'_, '_> {
         if self.width(ty) > 0 && !self.is_pointer(variable) && self.chance(60) {
             let op = if self.is_floats(ty) { BinaryOp::FAdd } else { self.pick(&[BinaryOp::Add, BinaryOp::Xor]) };
             let old = self.variable(variable);
-            value = self.b.binary(op, old, value);
+            value = self.builder.binary(op, old, value);
         }
         self.values[variable] = Some(value);
     }
@@ -82,39 +82,40 @@ impl Lowerer<'_, '_> {
     }
 
     fn call(&mut self, routine: usize, variable: usize, depth: u32) {
-        let callee = self.shared.funcs[routine].unwrap_or_else(|| declare(self.b.module, self.shared, routine));
+        let callee = self.shared.funcs[routine].unwrap_or_else(|| declare(self.builder.module, self.shared, routine));
         self.shared.funcs[routine] = Some(callee);
-        let types: Vec<Type> = self.b.module.functions[callee].params.iter().map(|param| param.ty).collect();
+        let types: Vec<Type> = self.builder.module.functions[callee].params.iter().map(|param| param.ty).collect();
         let region = match self.types().address_space(types[BUFFERS]) {
             Some(AddressSpace::FLAT) | None => self.flat_region(),
             Some(space) => self.own_region(space),
         };
         // Only the kernel is sure to have an array in LDS to pass on.
-        if self.b.type_of(region) != types[BUFFERS] {
+        if self.builder.type_of(region) != types[BUFFERS] {
             return;
         }
-        let mut args: Vec<Operand> = (0..BUFFERS).map(|index| self.b.param(index)).chain([region]).collect();
+        let mut args: Vec<Operand> = (0..BUFFERS).map(|index| self.builder.param(index)).chain([region]).collect();
         args.extend(types[BUFFERS + 1..].iter().map(|&ty| self.expression(ty, depth.min(1))));
-        if let Some(result) = self.b.call(callee, &args) {
+        if let Some(result) = self.builder.call(callee, &args) {
             self.assign_converted(variable, result);
         }
     }
 
     /// Writes each scalar or vector in the value to a new column.
     fn output(&mut self, value: Operand, name: &str) {
-        let ty = self.b.type_of(value);
+        let ty = self.builder.type_of(value);
         if self.types().is_aggregate(ty) {
             for index in 0..self.types().member_count(ty).unwrap_or(0) as u32 {
-                let member = self.b.extract_value(value, &[index]);
+                let member = self.builder.extract_value(value, &[index]);
                 self.output(member, &format!("member {index} of {name}"));
             }
             return;
         }
         let value = if self.is_floats(ty) { self.without_nans(value) } else { self.whole_bytes(value) };
-        let stride = self.b.module.types.alloc_size(self.b.type_of(value));
-        let start = self.shared.add_column(format!("{name} ({})", self.b.module.types.display(ty)), stride as usize);
+        let stride = self.builder.module.types.alloc_size(self.builder.type_of(value));
+        let start =
+            self.shared.add_column(format!("{name} ({})", self.builder.module.types.display(ty)), stride as usize);
         let pointer = self.column_entry(start, stride as usize);
-        self.b.store(value, pointer, Align::covering(stride).min(region_align()), None);
+        self.builder.store(value, pointer, Align::covering(stride).min(region_align()), None);
     }
 
     fn output_memory(&mut self) {

@@ -19,12 +19,13 @@ pub(super) struct Palette {
 }
 
 impl Palette {
-    const MOST_VECTOR_BITS: u32 = 512;
+    const MAX_VECTOR_BITS: u32 = 512;
 
     pub fn new(plan: &Plan) -> Self {
         let mut rng = Rng::with_seed(plan.seed.rotate_left(32) ^ 1);
         let mut widths = vec![1, 32, 32, pick(&mut rng, &[8, 16, 64]), pick(&mut rng, &[8, 16, 32, 64, 64])];
-        let (odd, wide) = ([rng.u32(2..32), rng.u32(17..64)], [128, rng.u32(65..128)]);
+        let odd = [rng.u32(2..32), rng.u32(17..64)];
+        let wide = [128, rng.u32(65..128)];
         widths.extend(odd.into_iter().filter(|_| plan.has(Feature::OddWidths)));
         widths.extend(wide.into_iter().filter(|_| plan.has(Feature::Wide)));
         let floats = [(Feature::Half, Type::HALF), (Feature::Float, Type::FLOAT), (Feature::Double, Type::DOUBLE)];
@@ -67,7 +68,7 @@ impl Palette {
 
     pub fn vector_of(&self, rng: &mut Rng, types: &mut Types, element: Type) -> Option<Type> {
         let length = *rng.choice(&self.lengths).filter(|_| self.is_element(types, element))?;
-        Some(types.vector(element, length.min(Self::MOST_VECTOR_BITS / types.bits(element))))
+        Some(types.vector(element, length.min(Self::MAX_VECTOR_BITS / types.bits(element))))
     }
 
     /// A scalar or a vector.
@@ -84,7 +85,8 @@ impl Palette {
         if !self.aggregates || rng.u8(..8) > 0 {
             return self.plain(rng, types);
         }
-        let (scalar, plain) = (self.scalar(rng, types), self.plain(rng, types));
+        let scalar = self.scalar(rng, types);
+        let plain = self.plain(rng, types);
         let array = types.array(scalar, rng.u64(1..4));
         match rng.u8(..4) {
             0 => array,
@@ -101,7 +103,8 @@ impl Palette {
 }
 
 pub(super) fn is_storable(types: &Types, ty: Type) -> bool {
-    let (scalar, bits) = (types.scalar(ty), types.bits(types.scalar(ty)));
+    let scalar = types.scalar(ty);
+    let bits = types.bits(types.scalar(ty));
     let is_number = types.is_int(scalar) || types.is_float(scalar);
     is_number && bits.is_multiple_of(8) && (scalar == ty || bits.is_power_of_two()) && types.bits(ty) <= 512
 }
@@ -144,7 +147,8 @@ fn random_float(rng: &mut Rng, bits: u32) -> u128 {
 pub(super) fn data(rng: &mut Rng, length: usize) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(length + 8);
     while bytes.len() < length {
-        let (bits, is_float) = (pick(rng, &[16, 32, 32, 64]), rng.bool());
+        let bits = pick(rng, &[16, 32, 32, 64]);
+        let is_float = rng.bool();
         for _ in 0..64 / bits {
             let value = if is_float { random_float(rng, bits) } else { int_bits(rng, bits) };
             bytes.extend(&value.to_le_bytes()[..bits as usize / 8]);
@@ -156,16 +160,16 @@ pub(super) fn data(rng: &mut Rng, length: usize) -> Vec<u8> {
 
 impl Lowerer<'_, '_> {
     pub(super) fn types(&mut self) -> &mut Types {
-        &mut self.b.module.types
+        &mut self.builder.module.types
     }
 
     /// The width of a scalar, or of a vector's element.
     pub(super) fn width(&self, ty: Type) -> u32 {
-        self.b.module.types.bits(self.b.module.types.scalar(ty))
+        self.builder.module.types.bits(self.builder.module.types.scalar(ty))
     }
 
     pub(super) fn is_floats(&self, ty: Type) -> bool {
-        self.b.module.types.is_float(self.b.module.types.scalar(ty))
+        self.builder.module.types.is_float(self.builder.module.types.scalar(ty))
     }
 
     /// Integers of `bits` bits in the shape of `like`.
@@ -175,34 +179,38 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn random_type<T>(&mut self, choose: impl FnOnce(&Palette, &mut Rng, &mut Types) -> T) -> T {
-        choose(&self.shared.palette, &mut self.rng, &mut self.b.module.types)
+        choose(&self.shared.palette, &mut self.rng, &mut self.builder.module.types)
     }
 
     /// A scalar with these bits, or a vector of them.
     pub(super) fn number(&mut self, ty: Type, bits: u128) -> Operand {
-        let module = &mut *self.b.module;
+        let module = &mut *self.builder.module;
         let scalar = module.constants.scalar(&module.types, module.types.scalar(ty), bits);
-        if module.types.scalar(ty) == ty { scalar } else { module.constants.intern(ty, ConstKind::Splat(scalar)) }
-            .into()
+        if module.types.scalar(ty) == ty {
+            return scalar.into();
+        }
+        module.constants.intern(ty, ConstKind::Splat(scalar)).into()
     }
 
     pub(super) fn poison(&mut self, ty: Type) -> Operand {
-        self.b.module.constants.intern(ty, ConstKind::Poison).into()
+        self.builder.module.constants.intern(ty, ConstKind::Poison).into()
     }
 
     pub(super) fn random_constant(&mut self, ty: Type) -> Const {
         let kind = match self.types().member_count(ty) {
             None => {
-                let (bits, is_float) = (self.width(ty), self.is_floats(ty));
+                let bits = self.width(ty);
+                let is_float = self.is_floats(ty);
                 let value = if is_float { random_float(&mut self.rng, bits) } else { int_bits(&mut self.rng, bits) };
-                return self.b.module.constants.scalar(&self.b.module.types, ty, value);
+                return self.builder.module.constants.scalar(&self.builder.module.types, ty, value);
             }
             Some(count) if count < 8 && self.rng.u8(..8) == 0 => ConstKind::Zero,
             Some(count) => {
-                let members: Vec<_> = (0..count).filter_map(|index| self.b.module.types.member(ty, index)).collect();
+                let members: Vec<_> =
+                    (0..count).filter_map(|index| self.builder.module.types.member(ty, index)).collect();
                 ConstKind::Aggregate(members.into_iter().map(|member| self.random_constant(member)).collect())
             }
         };
-        self.b.module.constants.intern(ty, kind)
+        self.builder.module.constants.intern(ty, kind)
     }
 }
