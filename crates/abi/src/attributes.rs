@@ -1,5 +1,5 @@
-//! Reads the `amdgpu-*` function attributes. Text that is no number is an error; a number that cannot be met gives
-//! the default, as in llc.
+//! Reads the `amdgpu-*` function attributes. As in llc, a value that is not a number is an error, and a number that
+//! cannot be met gives the default.
 
 use std::ops::RangeInclusive;
 
@@ -14,12 +14,12 @@ pub struct WorkGroup {
     pub flat_size: RangeInclusive<u32>,
     pub required_size: Option<[u32; 3]>,
     pub size_hint: Option<[u32; 3]>,
-    /// Every group is whole.
+    /// The grid is a whole number of groups, so no group is partial.
     pub uniform: bool,
 }
 
 impl WorkGroup {
-    /// The most work-items that hardware puts in one.
+    /// The most work-items that the hardware puts in a group.
     pub const MAX_SIZE: u32 = 1024;
 
     /// The highest work-item id in a dimension.
@@ -46,7 +46,7 @@ impl WorkGroup {
     }
 }
 
-/// Wishes that are weighed once the code's needs are known.
+/// What the attributes ask for. Whether it can be granted is decided once the code's needs are known.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Requests {
     pub waves: Option<(u16, Option<u16>)>,

@@ -114,7 +114,7 @@ impl Target {
     }
 
     /// The SGPRs above the numbered ones that hold VCC, the XNACK mask and `flat_scratch`.
-    /// They are stacked in that order, so each brings the ones before it.
+    /// They lie in that order, so using one reserves the ones before it too.
     pub fn special_sgprs(&self, vcc: bool, flat_scratch: bool) -> u16 {
         match (flat_scratch || self.processor.has(Feature::ArchitectedScratch), self.processor.generation) {
             (true, Generation::Gfx6 | Generation::Gfx7) => 4,
@@ -160,7 +160,7 @@ pub struct Needs {
 
 /// The registers that an allocator may use: `s0` up to `sgprs`, `v0` up to `vgprs` and `a0` up to `agprs`, exclusive.
 ///
-/// VCC and the other special registers come on top. The scratch descriptor and the wave offset do not.
+/// VCC and the other special registers are not counted in it. The scratch descriptor and the wave offset are.
 /// The registers that inputs arrive in are always within it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Budget {
@@ -208,7 +208,7 @@ impl Interface {
 
     fn sgpr_limit(&self, target: &Target, waves: &RangeInclusive<u16>, reserved: u16, preloaded: u16) -> u16 {
         if target.processor.has(Feature::SgprInitBug) {
-            // llc still keeps the numbered ones within the share of the waves, though that gains no wave.
+            // The count is fixed, so a lower limit gains no wave. llc applies one to the numbered SGPRs all the same.
             let share = if target.mode == Mode::Llvm22 { target.max_sgprs(*waves.start()) } else { INIT_BUG_SGPRS };
             return INIT_BUG_SGPRS.min(share + reserved);
         }
@@ -218,7 +218,8 @@ impl Interface {
     }
 
     fn vgpr_limit(&self, target: &Target, waves: &RangeInclusive<u16>) -> u16 {
-        let (least, most) = (target.min_vgprs(*waves.end()), target.max_vgprs(*waves.start()));
+        let least = target.min_vgprs(*waves.end());
+        let most = target.max_vgprs(*waves.start());
         // In a unified file the request stands for as many AGPRs again.
         let request = self.requests.vgprs.map(|vgprs| vgprs.saturating_mul(target.vector_file() / Reg::VGPRS));
         match (request, target.mode) {
@@ -253,14 +254,16 @@ impl Interface {
         self.nominal_waves(target, lds_bytes.next_multiple_of(target.lds_block_bytes()))
     }
 
-    /// The same as llc judges it: from the smallest and the largest group, and as if LDS came by the byte.
+    /// llc's estimate of [`Self::resident_waves`]. It looks only at the smallest and the largest group, and does not
+    /// round LDS up to whole blocks.
     pub(crate) fn nominal_waves(&self, target: &Target, lds_bytes: u32) -> u16 {
         let slots = u32::from(target.max_waves()) * SIMDS_PER_CU;
         let by_lds = target.processor.lds_bytes / lds_bytes.max(1);
         // A group of one wave needs no barrier.
         let groups = |waves: u32| if waves == 1 { slots } else { BARRIERS_PER_CU.min(slots / waves) }.min(by_lds);
         let sizes = &self.work_group.flat_size;
-        let [small, large] = [sizes.start(), sizes.end()].map(|size| size.div_ceil(target.processor.wave_size));
+        let small = sizes.start().div_ceil(target.processor.wave_size);
+        let large = sizes.end().div_ceil(target.processor.wave_size);
         let per_cu = if large * groups(large) >= small * groups(small) {
             large * groups(large)
         } else {

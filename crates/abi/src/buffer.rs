@@ -11,7 +11,7 @@ impl CachePolicy {
     const GLC: u8 = 1 << 0;
     const SLC: u8 = 1 << 1;
     const SC1: u8 = 1 << 4;
-    /// RDNA's `dlc`, and the note that an access is swizzled and so must not be merged. No buffer access ever is.
+    /// RDNA's `dlc` bit, and the bit that forbids merging a swizzled access. Buffer accesses are never merged here.
     const WITHOUT_EFFECT: u8 = 1 << 2 | 1 << 3;
     const VOLATILE: u32 = 1 << 31;
 
@@ -26,12 +26,12 @@ impl CachePolicy {
         self.0.into()
     }
 
-    /// With scope bits it is `sc0`.
+    /// Processors with scope bits call it `sc0`.
     pub fn glc(self) -> bool {
         self.0 & Self::GLC != 0
     }
 
-    /// With scope bits it is `nt`.
+    /// Processors with scope bits call it `nt`.
     pub fn slc(self) -> bool {
         self.0 & Self::SLC != 0
     }

@@ -58,7 +58,9 @@ impl Field {
 
     /// The bit that enables an SGPR input of a kernel.
     pub const fn enabling(input: Input) -> Option<Field> {
-        let (index, first_user, first_system) = (input as u32, Input::USER[0] as u32, Input::SYSTEM[0] as u32);
+        let index = input as u32;
+        let first_user = Input::USER[0] as u32;
+        let first_system = Input::SYSTEM[0] as u32;
         match input {
             Input::ScratchWaveOffset => Some(Field::SCRATCH),
             _ if index < first_user || index >= Input::WorkItemIdX as u32 => None,
@@ -72,7 +74,7 @@ impl Field {
     }
 }
 
-/// The resources and the starting state of a wave. Shaders have the same registers, but no place to keep the rest.
+/// The resources and the starting state of a wave. Of these, an object file holds only `rsrc1` and `rsrc2` for a shader.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct KernelDescriptor {
     pub lds_bytes: u32,
@@ -194,7 +196,7 @@ impl KernelDescriptor {
     }
 }
 
-/// Outside HSA and Mesa, nothing but the number of user SGPRs says what they are.
+/// Outside HSA and Mesa there are no enable bits, so the inputs in the user SGPRs are inferred from their number.
 fn unmarked_user_inputs(user_sgprs: u16, table: bool) -> Inputs {
     use Input::*;
     let inputs: &[Input] = match (table, user_sgprs) {

@@ -85,7 +85,8 @@ pub enum Error {
 
 impl Resource {
     pub(crate) fn check(self, function: &str, used: impl Into<u64>, limit: impl Into<u64>) -> Result<(), Error> {
-        let (used, limit) = (used.into(), limit.into());
+        let used = used.into();
+        let limit = limit.into();
         if used > limit {
             return Err(Error::Limit { resource: self, used, limit, function: function.to_owned() });
         }

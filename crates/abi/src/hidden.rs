@@ -78,7 +78,7 @@ const BLOCK: &[(Hidden, u32)] = &[
     (QueuePtr, 200),
 ];
 
-/// The same up to version 4, where the printf buffer takes the place of the hostcall buffer.
+/// The offsets up to version 4. There the printf buffer takes the place of the hostcall buffer.
 const SHORT_BLOCK: &[(Hidden, u32)] = &[
     (GlobalOffsetX, 0),
     (GlobalOffsetY, 8),

@@ -16,7 +16,7 @@ const HONOURED: &[&str] = &[
     "waves-per-eu",
 ];
 
-/// How the names of those start that are only promises, tuning, or notes that LLVM's passes leave for each other.
+/// Prefixes of the attributes that are only promises, tuning, or notes that LLVM's passes leave for each other.
 const HARMLESS_PREFIXES: &[&str] = &[
     "no-",
     "32bit-address-high-bits",

@@ -136,10 +136,18 @@ impl InputLayout {
             // The pointers that follow are pairs.
             layout.sgprs = 2;
         }
-        Input::USER.into_iter().filter(|input| inputs.contains(*input)).for_each(|input| layout.push(input));
+        for input in Input::USER {
+            if inputs.contains(input) {
+                layout.push(input);
+            }
+        }
         layout.sgprs = layout.sgprs.max(user_sgprs);
         layout.user_sgprs = layout.sgprs;
-        Input::SYSTEM.into_iter().filter(|input| inputs.contains(*input)).for_each(|input| layout.push(input));
+        for input in Input::SYSTEM {
+            if inputs.contains(input) {
+                layout.push(input);
+            }
+        }
         let last_id = Input::WORK_ITEM_IDS.iter().rposition(|id| inputs.contains(*id)).unwrap_or(0);
         for (dimension, id) in (0..).zip(&Input::WORK_ITEM_IDS[..=last_id]) {
             let vgpr = if target.processor.has(Feature::PackedWorkItemIds) { 0 } else { dimension };

@@ -60,7 +60,11 @@ pub enum Access {
 
 impl Access {
     pub fn name(self) -> &'static str {
-        ["read_only", "write_only", "read_write"][self as usize]
+        match self {
+            Self::ReadOnly => "read_only",
+            Self::WriteOnly => "write_only",
+            Self::ReadWrite => "read_write",
+        }
     }
 }
 
@@ -87,7 +91,7 @@ pub struct KernelArgument {
     /// The IR argument is the address of these bytes, not their value.
     pub by_ref: bool,
     pub kind: ArgumentKind,
-    /// Of a pointer, unless it is a buffer fat pointer. That is passed by value: the offset, then the descriptor.
+    /// Absent unless it is a pointer. A buffer fat pointer has none: it is passed by value, its offset first.
     pub address_space: Option<AddressSpace>,
     /// The alignment that a runtime must give to dynamic LDS.
     pub pointee_align: Option<u64>,
@@ -117,7 +121,8 @@ impl Kernarg {
 
     pub(crate) fn of(module: &Module, function: &Function, target: &Target) -> Result<Kernarg, Error> {
         let explicit_offset = target.explicit_argument_offset();
-        let (mut end, mut align) = (0, 4);
+        let mut end = 0;
+        let mut align = 4;
         let mut arguments = Vec::with_capacity(function.params.len());
         for (index, param) in function.params.iter().enumerate() {
             let (ty, alignment) = memory_type(module, function, param)?;
@@ -204,7 +209,7 @@ fn is_fat_pointer(module: &Module, ty: Type) -> bool {
     module.types.address_space(ty) == Some(AddressSpace::BUFFER_FAT_POINTER)
 }
 
-/// Whether a vector or aggregate holds one, so that llc would lay it out in another way than memory has it.
+/// Whether a type holds a buffer fat pointer. llc lays out such a vector or aggregate otherwise than memory has it.
 fn holds_fat_pointer(module: &Module, ty: Type) -> bool {
     match *module.types.kind(ty) {
         TypeKind::Vector { element, .. } | TypeKind::Array { element, length: 1.. } => {
@@ -256,16 +261,15 @@ fn argument_kind(space: Option<AddressSpace>, qualifiers: &Qualifiers, info: Opt
         _ if qualifiers.is_pipe => ArgumentKind::Pipe,
         (Some("sampler_t"), _) => ArgumentKind::Sampler,
         (Some("queue_t"), _) => ArgumentKind::Queue,
-        (Some(name), _)
-            if ["image1d_", "image2d_", "image3d_"].iter().any(|image| name.starts_with(image))
-                && name.ends_with("_t") =>
-        {
-            ArgumentKind::Image
-        }
+        (Some(name), _) if is_image_type(name) => ArgumentKind::Image,
         (_, Some(AddressSpace::LOCAL)) => ArgumentKind::DynamicSharedPointer,
         (_, Some(_)) => ArgumentKind::GlobalBuffer,
         (_, None) => ArgumentKind::ByValue,
     }
+}
+
+fn is_image_type(name: &str) -> bool {
+    ["image1d_", "image2d_", "image3d_"].iter().any(|prefix| name.starts_with(prefix)) && name.ends_with("_t")
 }
 
 impl Qualifiers {

@@ -8,7 +8,7 @@ pub struct PacketField {
 }
 
 impl PacketField {
-    /// Of the whole packet.
+    /// The size of the whole packet.
     pub const PACKET_BYTES: usize = 64;
     /// The type of packet, in the low byte of [`PacketField::HEADER`].
     pub const KERNEL_DISPATCH: u8 = 2;

@@ -20,17 +20,24 @@ pub struct TargetRequest<'a> {
 }
 
 /// The features that can be switched. Those that only say what a processor can do follow from its name.
-const SWITCHES: [(&str, Switch); 6] = [
-    ("xnack", Switch::Setting(|target| &mut target.xnack)),
-    ("sramecc", Switch::Setting(|target| &mut target.sramecc)),
-    ("trap-handler", Switch::Flag(|target| &mut target.trap_handler)),
-    ("flat-for-global", Switch::Flag(|target| &mut target.flat_for_global)),
-    ("unaligned-access-mode", Switch::Flag(|target| &mut target.unaligned_access_mode)),
-    ("amdgpu-debugger-reserve-regs", Switch::Flag(|target| &mut target.debugger_vgprs)),
+const SWITCHES: [Switch; 6] = [
+    Switch { name: "xnack", field: SwitchField::Setting(|target| &mut target.xnack) },
+    Switch { name: "sramecc", field: SwitchField::Setting(|target| &mut target.sramecc) },
+    Switch { name: "trap-handler", field: SwitchField::Flag(|target| &mut target.trap_handler) },
+    Switch { name: "flat-for-global", field: SwitchField::Flag(|target| &mut target.flat_for_global) },
+    Switch { name: "unaligned-access-mode", field: SwitchField::Flag(|target| &mut target.unaligned_access_mode) },
+    Switch { name: "amdgpu-debugger-reserve-regs", field: SwitchField::Flag(|target| &mut target.debugger_vgprs) },
 ];
 
 #[derive(Clone, Copy)]
-enum Switch {
+struct Switch {
+    name: &'static str,
+    field: SwitchField,
+}
+
+/// Where a [`Target`] keeps the state of a feature.
+#[derive(Clone, Copy)]
+enum SwitchField {
     Setting(fn(&mut Target) -> &mut Setting),
     Flag(fn(&mut Target) -> &mut bool),
 }
@@ -38,10 +45,10 @@ enum Switch {
 impl Switch {
     /// Returns false if the processor lacks the feature.
     fn turn(self, target: &mut Target, on: bool) -> bool {
-        match self {
-            Switch::Setting(setting) if *setting(target) == Setting::Unsupported => return false,
-            Switch::Setting(setting) => *setting(target) = if on { Setting::On } else { Setting::Off },
-            Switch::Flag(flag) => *flag(target) = on,
+        match self.field {
+            SwitchField::Setting(setting) if *setting(target) == Setting::Unsupported => return false,
+            SwitchField::Setting(setting) => *setting(target) = if on { Setting::On } else { Setting::Off },
+            SwitchField::Flag(flag) => *flag(target) = on,
         }
         true
     }
@@ -50,7 +57,7 @@ impl Switch {
 fn switch_named(name: &str) -> Option<usize> {
     // Code object version 3 spells it so.
     let name = if name == "sram-ecc" { "sramecc" } else { name };
-    SWITCHES.iter().position(|(known, _)| *known == name)
+    SWITCHES.iter().position(|switch| switch.name == name)
 }
 
 /// Each feature of a list, and whether it is turned on.
@@ -84,11 +91,14 @@ impl Target {
         warnings.extend(target.triple.unknown_os().map(|name| Warning::UnknownOs(name.to_owned())));
 
         if target.os() == Os::Hsa && target.version == CodeObjectVersion::V2 && target.version_2_isa().is_none() {
-            let (other, with) = match target.xnack.may_be_on() {
-                true => (Setting::Off, " with XNACK"),
-                false => (Setting::On, " without XNACK"),
+            // XNACK is named in the message only if its other setting would do.
+            let is_on = target.xnack.may_be_on();
+            let flipped = Target { xnack: if is_on { Setting::Off } else { Setting::On }, ..target };
+            let with = match flipped.version_2_isa() {
+                None => "",
+                Some(_) if is_on => " with XNACK",
+                Some(_) => " without XNACK",
             };
-            let with = Target { xnack: other, ..target }.version_2_isa().map_or("", |_| with);
             return Err(TargetError::NotInVersion2 { processor: processor.name, with });
         }
         Ok((target, warnings))
@@ -101,9 +111,9 @@ impl Target {
                 let (name, on) = feature?;
                 let Some(index) = switch_named(name) else { continue };
                 if chosen[index].replace(on) == Some(!on) {
-                    return Err(TargetError::MixedFeature(SWITCHES[index].0));
+                    return Err(TargetError::MixedFeature(SWITCHES[index].name));
                 }
-                SWITCHES[index].1.turn(self, on);
+                SWITCHES[index].turn(self, on);
             }
         }
         // After LLVM 22 these two are module flags.
@@ -112,7 +122,7 @@ impl Target {
             if chosen[index] == Some(!on) {
                 return Err(TargetError::AgainstModuleFlag(name));
             }
-            SWITCHES[index].1.turn(self, on);
+            SWITCHES[index].turn(self, on);
         }
         Ok(())
     }
@@ -120,10 +130,16 @@ impl Target {
     fn apply_target_id<'a>(&mut self, parts: impl Iterator<Item = &'a str>) -> Result<(), TargetError> {
         let mut seen = Vec::new();
         for part in parts {
-            match part.strip_suffix(['+', '-']).and_then(switch_named).map(|index| SWITCHES[index]) {
-                Some((name, _)) if seen.contains(&name) => return Err(TargetError::RepeatedInTargetId(name)),
-                Some((name, switch @ Switch::Setting(_))) if switch.turn(self, part.ends_with('+')) => seen.push(name),
-                _ => return Err(TargetError::TargetId { processor: self.processor.name, part: part.to_owned() }),
+            let processor = self.processor.name;
+            let misplaced = || TargetError::TargetId { processor, part: part.to_owned() };
+            let switch = SWITCHES[part.strip_suffix(['+', '-']).and_then(switch_named).ok_or_else(misplaced)?];
+            if seen.contains(&switch.name) {
+                return Err(TargetError::RepeatedInTargetId(switch.name));
+            }
+            seen.push(switch.name);
+            let is_setting = matches!(switch.field, SwitchField::Setting(_));
+            if !is_setting || !switch.turn(self, part.ends_with('+')) {
+                return Err(misplaced());
             }
         }
         Ok(())
@@ -133,14 +149,14 @@ impl Target {
         let mut warnings = Vec::new();
         for feature in features(list) {
             let (name, on) = feature?;
-            match switch_named(name).map(|index| SWITCHES[index]) {
-                Some((feature, switch)) if !switch.turn(self, on) && on => {
-                    warnings.push(Warning::UnsupportedFeature { feature, processor: self.processor.name });
+            if let Some(index) = switch_named(name) {
+                let switch = SWITCHES[index];
+                let is_supported = switch.turn(self, on);
+                if on && !is_supported {
+                    warnings.push(Warning::UnsupportedFeature { feature: switch.name, processor: self.processor.name });
                 }
-                None if !name.starts_with("wavefrontsize") => {
-                    warnings.push(Warning::UnknownFeature(format!("{}{name}", if on { '+' } else { '-' })));
-                }
-                _ => {}
+            } else if !name.starts_with("wavefrontsize") {
+                warnings.push(Warning::UnknownFeature(format!("{}{name}", if on { '+' } else { '-' })));
             }
         }
         Ok(warnings)

@@ -6,6 +6,7 @@ use wavelift_isa_defs::{Feature, Reg};
 
 use crate::budget::{ACCUM_GRANULE, INIT_BUG_SGPRS, accum_offset};
 use crate::descriptor::SGPR_BLOCK;
+use crate::shader::RegisterCounts;
 use crate::{
     Budget, ConfigKey, Convention, EntryKind, Error, Field, Input, InputLayout, Inputs, Interface, KernelCode,
     KernelDescriptor, Mode, Needs, Os, Resource, Stage, Target, Warning,
@@ -67,7 +68,7 @@ impl Resources {
     pub fn new(target: &Target, interface: &Interface, usage: Usage) -> Result<Resources, Error> {
         let name = &interface.name;
         let layout = interface.input_layout(target, usage.inputs);
-        let [numbered_sgprs, used_vgprs] = totals(target, interface, &layout, &usage);
+        let RegisterCounts { sgprs: numbered_sgprs, vgprs: used_vgprs } = totals(target, interface, &layout, &usage);
         let special_sgprs = target.special_sgprs(usage.vcc, usage.flat_scratch);
         let sgpr_count = sgpr_count(target, name, numbered_sgprs, special_sgprs)?;
         let debugger_vgprs = match target.reserved_vgprs() {
@@ -78,11 +79,8 @@ impl Resources {
         Resource::Vgprs.check(name, vgprs, Reg::VGPRS)?;
         let vgpr_count = target.vector_count(vgprs, usage.agprs);
         Resource::Lds.check(name, usage.lds_bytes, target.processor.lds_bytes)?;
-        Resource::Scratch.check(
-            name,
-            usage.scratch_bytes,
-            target.scratch_bytes(MAX_SCRATCH_BLOCKS << SCRATCH_SHIFT),
-        )?;
+        let max_scratch_bytes = target.scratch_bytes(MAX_SCRATCH_BLOCKS << SCRATCH_SHIFT);
+        Resource::Scratch.check(name, usage.scratch_bytes, max_scratch_bytes)?;
 
         let Usage { inputs, flat_scratch, lds_bytes, .. } = usage;
         let budget = interface.budget(target, Needs { inputs, flat_scratch, lds_bytes });
@@ -125,9 +123,10 @@ impl Resources {
             kernarg_bytes: interface.kernarg().map_or(0, |kernarg| kernarg.size),
             ..KernelDescriptor::default()
         };
-        let sgprs = match target.assembler_reserves_flat_scratch() {
-            true => self.next_free_sgpr + target.special_sgprs(true, true),
-            false => self.padded_sgprs,
+        let sgprs = if target.assembler_reserves_flat_scratch() {
+            self.next_free_sgpr + target.special_sgprs(true, true)
+        } else {
+            self.padded_sgprs
         };
         let mode = interface.float_mode;
         descriptor.set(Field::VGPR_BLOCKS, (self.padded_vgprs.div_ceil(target.vgpr_granule()) - 1).into());
@@ -184,7 +183,8 @@ impl Resources {
             }
         }
         let scratch_blocks = (self.usage.scratch_bytes * target.processor.wave_size).div_ceil(SCRATCH_BLOCK);
-        let (rsrc1, rsrc2) = ((stage.rsrc1(), registers.rsrc1), (stage.rsrc2(), registers.rsrc2));
+        let rsrc1 = (stage.rsrc1(), registers.rsrc1);
+        let rsrc2 = (stage.rsrc2(), registers.rsrc2);
         let scratch = (stage.scratch_size(), scratch_blocks << SCRATCH_SHIFT);
         let mut config = match stage {
             _ if pal => vec![rsrc1, rsrc2],
@@ -212,14 +212,17 @@ impl Target {
 }
 
 /// The numbered SGPRs and the VGPRs, raised to cover the inputs that were asked for and a shader's arguments.
-fn totals(target: &Target, interface: &Interface, layout: &InputLayout, usage: &Usage) -> [u16; 2] {
+fn totals(target: &Target, interface: &Interface, layout: &InputLayout, usage: &Usage) -> RegisterCounts {
     let reads_ids = Input::WORK_ITEM_IDS.iter().any(|id| usage.inputs.contains(*id));
     let preloaded_vgprs = if interface.kind() == EntryKind::Kernel && !reads_ids { 0 } else { layout.vgprs };
-    let [sgprs, vgprs] = match &interface.convention {
-        Convention::Shader(shader) if target.mode == Mode::Classic => shader.classic_totals(),
-        _ => [0, 0],
+    let least = match &interface.convention {
+        Convention::Shader(shader) if target.mode == Mode::Classic => shader.classic_counts(),
+        _ => RegisterCounts::default(),
     };
-    [usage.sgprs.max(layout.sgprs).max(sgprs), usage.vgprs.max(preloaded_vgprs).max(vgprs)]
+    RegisterCounts {
+        sgprs: usage.sgprs.max(layout.sgprs).max(least.sgprs),
+        vgprs: usage.vgprs.max(preloaded_vgprs).max(least.vgprs),
+    }
 }
 
 fn sgpr_count(target: &Target, function: &str, numbered: u16, special: u16) -> Result<u16, Error> {

@@ -79,17 +79,25 @@ pub struct ShaderSignature {
     /// A shader that returns values has no `s_endpgm`: it runs on into the code that a driver appends.
     pub ends_program: bool,
     pub pixel_inputs: PixelInputs,
-    /// The SGPRs and VGPRs that the arguments are given.
-    assigned: [u16; 2],
-    /// The same, as the classic rules count them.
-    counted: [u16; 2],
+    /// The registers that the arguments are given.
+    assigned: RegisterCounts,
+    /// The least register counts that the classic rules allow for these arguments.
+    classic_counts: RegisterCounts,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct RegisterCounts {
+    pub sgprs: u16,
+    pub vgprs: u16,
 }
 
 /// Hands out consecutive registers of both files.
 struct Assigner<'a> {
     types: &'a Types,
+    /// Whether two 16-bit elements of a vector share a register.
     packs: bool,
-    next: [u32; 2],
+    next_sgpr: u32,
+    next_vgpr: u32,
 }
 
 impl Assigner<'_> {
@@ -98,7 +106,10 @@ impl Assigner<'_> {
         let scalar = self.types.scalar(ty);
         let bits = self.types.bits(scalar);
         for element in 0..self.types.vector_length(ty).unwrap_or(1) {
-            let next = &mut self.next[file as usize];
+            let next = match file {
+                RegisterFile::Scalar => &mut self.next_sgpr,
+                RegisterFile::Vector => &mut self.next_vgpr,
+            };
             let (form, index, dwords) = match bits {
                 16 if self.packs && element % 2 == 1 => (Form::HighHalf, *next - 1, 0),
                 16 if !self.packs && self.types.is_float(scalar) => (Form::AsFloat, *next, 1),
@@ -110,10 +121,10 @@ impl Assigner<'_> {
     }
 
     /// The registers taken from each file, unless they are too many.
-    fn finish(self, function: &Function, resources: [Resource; 2]) -> Result<[u16; 2], Error> {
-        resources[0].check(&function.name, self.next[0], MAX_SGPRS)?;
-        resources[1].check(&function.name, self.next[1], MAX_VGPRS)?;
-        Ok(self.next.map(|count| count as u16))
+    fn finish(self, function: &Function, scalar: Resource, vector: Resource) -> Result<RegisterCounts, Error> {
+        scalar.check(&function.name, self.next_sgpr, MAX_SGPRS)?;
+        vector.check(&function.name, self.next_vgpr, MAX_VGPRS)?;
+        Ok(RegisterCounts { sgprs: self.next_sgpr as u16, vgprs: self.next_vgpr as u16 })
     }
 }
 
@@ -158,48 +169,53 @@ impl ShaderSignature {
         if all_types.into_iter().any(|ty| ty != Type::VOID && !types.is_sized(ty)) {
             return Err(Error::unsupported(module, function, "a shader's argument or result has a type with no size"));
         }
-        let assigner = || Assigner { types, packs: target.processor.has(Feature::Insts16Bit), next: [0; 2] };
-        let file = |index: usize| match function.params[index].flags.contains(ParamFlags::INREG) {
-            true => RegisterFile::Scalar,
-            false => RegisterFile::Vector,
-        };
+        let packs = target.processor.has(Feature::Insts16Bit);
+        let assigner = || Assigner { types, packs, next_sgpr: 0, next_vgpr: 0 };
         let mut parts: Vec<Vec<Type>> = function.params.iter().map(|param| members(types, param.ty)).collect();
 
         let mut arguments = assigner();
         let mut pixel_inputs = PixelInputs::default();
         if stage == Stage::Pixel {
             pixel_inputs = PixelInputs::choose(function, &mut parts)?;
-            arguments.next[RegisterFile::Vector as usize] = pixel_inputs.force_interpolation(target.os());
+            arguments.next_vgpr = pixel_inputs.force_interpolation(target.os());
         }
         let mut slots = vec![Vec::new(); parts.len()];
-        let mut counted = [0u16; 2];
-        for (index, members) in parts.iter().enumerate() {
-            members.iter().for_each(|member| arguments.assign(*member, file(index), &mut slots[index]));
-            if members.len() < self::members(types, function.params[index].ty).len() {
-                // It is unused, and the registers that it has in part are only skipped.
-                slots[index].clear();
+        let mut classic_counts = RegisterCounts::default();
+        for ((param, param_parts), param_slots) in function.params.iter().zip(&parts).zip(&mut slots) {
+            let file =
+                if param.flags.contains(ParamFlags::INREG) { RegisterFile::Scalar } else { RegisterFile::Vector };
+            for &part in param_parts {
+                arguments.assign(part, file, param_slots);
             }
-            let dwords = types.store_size(function.params[index].ty).div_ceil(4).min(MAX_VGPRS.into());
-            counted[file(index) as usize] = counted[file(index) as usize].saturating_add(dwords as u16);
+            if param_parts.len() < members(types, param.ty).len() {
+                // Only an unused pixel input loses parts. The registers of its other parts are just skipped.
+                param_slots.clear();
+            }
+            let dwords = types.store_size(param.ty).div_ceil(4).min(MAX_VGPRS.into());
+            let count = match file {
+                RegisterFile::Scalar => &mut classic_counts.sgprs,
+                RegisterFile::Vector => &mut classic_counts.vgprs,
+            };
+            *count = count.saturating_add(dwords as u16);
         }
-        let assigned = arguments.finish(function, [Resource::SgprArguments, Resource::VgprArguments])?;
+        let assigned = arguments.finish(function, Resource::SgprArguments, Resource::VgprArguments)?;
 
-        let (mut returned, mut results) = (assigner(), Vec::new());
+        let mut returned = assigner();
+        let mut results = Vec::new();
         for member in members(types, function.return_type) {
-            returned.assign(member, result_file(types, member, returned.packs), &mut results);
+            returned.assign(member, result_file(types, member, packs), &mut results);
         }
-        returned.finish(function, [Resource::SgprResults, Resource::VgprResults])?;
+        returned.finish(function, Resource::SgprResults, Resource::VgprResults)?;
         let ends_program = results.is_empty();
-        Ok(ShaderSignature { stage, arguments: slots, results, ends_program, pixel_inputs, assigned, counted })
+        Ok(ShaderSignature { stage, arguments: slots, results, ends_program, pixel_inputs, assigned, classic_counts })
     }
 
     pub(crate) fn input_layout(&self, target: &Target, inputs: Inputs) -> InputLayout {
-        InputLayout::of_shader(target, self.stage, inputs, self.assigned)
+        InputLayout::of_shader(target, self.stage, inputs, [self.assigned.sgprs, self.assigned.vgprs])
     }
 
-    /// The least SGPR and VGPR totals that the classic rules allow for these arguments.
-    pub(crate) fn classic_totals(&self) -> [u16; 2] {
-        self.counted
+    pub(crate) fn classic_counts(&self) -> RegisterCounts {
+        self.classic_counts
     }
 }
 
@@ -264,10 +280,14 @@ fn used_parameters(function: &Function) -> impl Iterator<Item = bool> {
         }
     };
     for block in function.blocks() {
-        function.block_insts(block).iter().for_each(|inst| function.visit_operands(*inst, &mut mark));
+        for &inst in function.block_insts(block) {
+            function.visit_operands(inst, &mut mark);
+        }
         let terminator = function.terminator(block);
         let passed = terminator.targets().flat_map(|target| &function[target.args]).copied();
-        passed.chain(terminator.operand()).for_each(&mut mark);
+        for operand in passed.chain(terminator.operand()) {
+            mark(operand);
+        }
     }
     function.block_params(Block::ENTRY).iter().map(move |value| used[value.as_u32() as usize])
 }

@@ -34,7 +34,7 @@ pub struct ConfigKey(pub u32);
 impl ConfigKey {
     pub const PIXEL_INPUT_ENA: ConfigKey = ConfigKey(0x286CC);
     pub const PIXEL_INPUT_ADDR: ConfigKey = ConfigKey(0x286D0);
-    /// These two are no registers, but statistics for the driver. They end a function's list.
+    /// These two keys name no register, but statistics for the driver. They end a function's list.
     pub(crate) const SPILLED_SGPRS: ConfigKey = ConfigKey(4);
     pub const SPILLED_VGPRS: ConfigKey = ConfigKey(8);
 
@@ -50,11 +50,27 @@ impl Stage {
 
     /// The two letters that follow `amdgpu_` in its calling convention.
     pub fn name(self) -> &'static str {
-        ["cs", "es", "gs", "hs", "ls", "ps", "vs"][self as usize]
+        match self {
+            Self::Compute => "cs",
+            Self::Export => "es",
+            Self::Geometry => "gs",
+            Self::Hull => "hs",
+            Self::Local => "ls",
+            Self::Pixel => "ps",
+            Self::Vertex => "vs",
+        }
     }
 
     pub fn rsrc1(self) -> ConfigKey {
-        ConfigKey([0xB848, 0xB328, 0xB228, 0xB428, 0xB528, 0xB028, 0xB128][self as usize])
+        ConfigKey(match self {
+            Self::Compute => 0xB848,
+            Self::Export => 0xB328,
+            Self::Geometry => 0xB228,
+            Self::Hull => 0xB428,
+            Self::Local => 0xB528,
+            Self::Pixel => 0xB028,
+            Self::Vertex => 0xB128,
+        })
     }
 
     pub fn rsrc2(self) -> ConfigKey {

@@ -15,7 +15,7 @@ pub(crate) struct SubArchitecture<'a> {
 }
 
 impl<'a> SubArchitecture<'a> {
-    /// That of a well-formed triple, if it has one.
+    /// The sub-architecture of a well-formed triple, if it has one.
     pub fn of(triple: &'a str) -> Result<Option<Self>, TargetError> {
         let name = triple.split('-').next().unwrap_or_default();
         let Some(version) = name.strip_prefix("amdgpu").filter(|version| !version.is_empty()) else { return Ok(None) };

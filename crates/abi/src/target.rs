@@ -142,7 +142,7 @@ impl Target {
         self.os() == Os::Mesa || (self.os() == Os::Hsa && !self.has_descriptors())
     }
 
-    /// Other drivers than HSA and PAL place the code themselves, and so pad it themselves.
+    /// HSA and PAL need the padding in the file. Other drivers place the code themselves, and pad it then.
     pub fn code_end(&self) -> Option<CodeEnd> {
         let is_needed = self.processor.has(Feature::PrefetchesCode) && matches!(self.os(), Os::Hsa | Os::Pal);
         is_needed.then_some(CodeEnd { align: 64, bytes: 1024 })
@@ -180,7 +180,7 @@ impl Target {
 
     /// The `e_flags` of an ELF header.
     pub fn elf_flags(&self) -> u32 {
-        let features = if self.names_any() {
+        let features = if self.has_any_setting() {
             (self.xnack as u32) | (self.sramecc as u32) << 2
         } else {
             u32::from(self.xnack.may_be_on()) | u32::from(self.sramecc.may_be_on()) << 1
@@ -199,16 +199,23 @@ impl Target {
         if target.os() == Os::Hsa {
             target.version = CodeObjectVersion::from_number(u64::from(abi_version) + CodeObjectVersion::V2 as u64)?;
         }
-        let names_any = target.names_any();
+        let has_any_setting = target.has_any_setting();
+        let features = flags >> 8;
         for (index, setting) in [&mut target.xnack, &mut target.sramecc].into_iter().enumerate() {
-            if *setting != Setting::Unsupported {
-                *setting = match names_any {
-                    true => {
-                        [Setting::Any, Setting::Any, Setting::Off, Setting::On][flags as usize >> (8 + 2 * index) & 3]
-                    }
-                    false => [Setting::Off, Setting::On][flags as usize >> (8 + index) & 1],
-                };
+            if *setting == Setting::Unsupported {
+                continue;
             }
+            *setting = if has_any_setting {
+                match features >> (2 * index) & 3 {
+                    2 => Setting::Off,
+                    3 => Setting::On,
+                    _ => Setting::Any,
+                }
+            } else if features >> index & 1 == 1 {
+                Setting::On
+            } else {
+                Setting::Off
+            };
         }
         Some(target)
     }
@@ -226,7 +233,7 @@ impl Target {
     }
 
     /// Whether the object format can tell "any" from "on".
-    fn names_any(&self) -> bool {
+    fn has_any_setting(&self) -> bool {
         self.os() == Os::Hsa && self.version >= CodeObjectVersion::V4
     }
 }

@@ -49,8 +49,10 @@ impl Os {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Triple {
     pub os: Os,
-    /// Vendor, OS and environment as written, since assemblers compare the text.
-    components: [String; 3],
+    /// These three are kept as written, since assemblers compare the text.
+    vendor: String,
+    os_name: String,
+    environment: String,
 }
 
 impl Triple {
@@ -62,17 +64,17 @@ impl Triple {
             Os::Pal => (Vendor::Amd.as_str(), "amdpal"),
             Os::None => (Vendor::Unknown.as_str(), "unknown"),
         };
-        Triple { os, components: [vendor, name, ""].map(str::to_owned) }
+        Triple { os, vendor: vendor.to_owned(), os_name: name.to_owned(), environment: String::new() }
     }
 
-    /// The OS as written, if it names none at all, and so is likely a slip for one that has conventions.
+    /// The OS as written, if no system has that name. It is then likely a typing mistake.
     pub(crate) fn unknown_os(&self) -> Option<&str> {
-        let name = self.components[1].as_str();
+        let name = self.os_name.as_str();
         (self.os == Os::None && !name.is_empty() && name.parse::<OperatingSystem>().is_err()).then_some(name)
     }
 
     pub(crate) fn is_opencl(&self) -> bool {
-        self.components[2] == "opencl"
+        self.environment == "opencl"
     }
 }
 
@@ -94,18 +96,20 @@ impl FromStr for Triple {
         if parts.len() < 3 && parts.first().is_some_and(|first| Os::named(first).is_some()) {
             parts.insert(0, "");
         }
-        let components = std::array::from_fn(|index| match parts.get(index) {
+        let component = |index: usize| match parts.get(index) {
             Some(&"") => "unknown".to_owned(),
             part => part.copied().unwrap_or_default().to_owned(),
-        });
-        Ok(Triple { os: Os::named(&components[1]).unwrap_or(Os::None), components })
+        };
+        let os_name = component(1);
+        let os = Os::named(&os_name).unwrap_or(Os::None);
+        Ok(Triple { os, vendor: component(0), os_name, environment: component(2) })
     }
 }
 
 impl fmt::Display for Triple {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let [vendor, os, environment] = &self.components;
-        write!(f, "{}-{vendor}-{os}-{environment}", Architecture::AmdGcn)
+        let Triple { vendor, os_name, environment, .. } = self;
+        write!(f, "{}-{vendor}-{os_name}-{environment}", Architecture::AmdGcn)
     }
 }
 
