@@ -3,7 +3,7 @@
 use crate::Generation;
 
 /// Waits until each given counter is at most that value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Waitcnt {
     /// Vector memory.
     pub vm: Option<u8>,

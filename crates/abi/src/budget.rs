@@ -239,7 +239,7 @@ impl Interface {
             Mode::Llvm22 => self.nominal_waves(target, lds_bytes),
             Mode::Classic => target.max_waves(),
         };
-        let group_waves = self.work_group.flat_size.end().div_ceil(target.processor.wave_size);
+        let group_waves = self.work_group.flat_size.end().div_ceil(self.wave_size.lanes());
         let least = (group_waves.div_ceil(SIMDS_PER_CU) as u16).min(most);
         match self.requests.waves.map(|(low, high)| (low, high.unwrap_or(target.max_waves()))) {
             Some((low, high)) if (least..=most.min(high)).contains(&low) && high <= target.max_waves() => {
@@ -262,8 +262,8 @@ impl Interface {
         // A group of one wave needs no barrier.
         let groups = |waves: u32| if waves == 1 { slots } else { BARRIERS_PER_CU.min(slots / waves) }.min(by_lds);
         let sizes = &self.work_group.flat_size;
-        let small = sizes.start().div_ceil(target.processor.wave_size);
-        let large = sizes.end().div_ceil(target.processor.wave_size);
+        let small = sizes.start().div_ceil(self.wave_size.lanes());
+        let large = sizes.end().div_ceil(self.wave_size.lanes());
         let per_cu = if large * groups(large) >= small * groups(small) {
             large * groups(large)
         } else {

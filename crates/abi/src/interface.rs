@@ -6,7 +6,7 @@ use wavelift_isa_defs::Feature;
 use crate::attributes::Requests;
 use crate::{
     Aperture, EntryKind, Error, FloatMode, Hidden, Input, InputLayout, Inputs, Kernarg, Os, ShaderSignature, Stage,
-    Target, WorkGroup,
+    Target, WaveSize, WorkGroup,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +21,7 @@ pub struct Interface {
     pub name: String,
     pub convention: Convention,
     pub work_group: WorkGroup,
+    pub wave_size: WaveSize,
     pub float_mode: FloatMode,
     /// The version of OpenCL C that it was written in.
     pub opencl_version: Option<[u32; 2]>,
@@ -85,6 +86,7 @@ impl Interface {
             name: function.name.clone(),
             convention,
             work_group: WorkGroup::of(function, kind, target)?,
+            wave_size: WaveSize::default_on(target.processor),
             float_mode: FloatMode::of(function, kind),
             opencl_version: module.opencl_version,
             requests: Requests::of(function)?,

@@ -182,7 +182,7 @@ impl Resources {
                 registers.set(field, 0);
             }
         }
-        let scratch_blocks = (self.usage.scratch_bytes * target.processor.wave_size).div_ceil(SCRATCH_BLOCK);
+        let scratch_blocks = (self.usage.scratch_bytes * interface.wave_size.lanes()).div_ceil(SCRATCH_BLOCK);
         let rsrc1 = (stage.rsrc1(), registers.rsrc1);
         let rsrc2 = (stage.rsrc2(), registers.rsrc2);
         let scratch = (stage.scratch_size(), scratch_blocks << SCRATCH_SHIFT);

@@ -2,7 +2,7 @@
 //!
 //! A value is taken apart into its scalars, in memory order, and each gets a [`Slot`].
 
-use wavelift_ir::{Block, Function, Module, Operand, ParamFlags, Type, TypeKind, Types};
+use wavelift_ir::{Function, Module, ParamFlags, Type, TypeKind, Types};
 use wavelift_isa_defs::{Feature, Generation, Reg};
 
 use crate::{Error, Input, InputLayout, Inputs, Mode, Os, Resource, Stage, Target, attributes};
@@ -32,12 +32,24 @@ pub enum Form {
     AsFloat,
 }
 
+impl Form {
+    /// The registers that it takes for itself.
+    pub fn dwords(self) -> u8 {
+        match self {
+            Self::Bits { dwords } => dwords,
+            Self::HighHalf => 0,
+            Self::AsFloat => 1,
+        }
+    }
+}
+
 /// The place of one scalar. [`InputLayout::argument`] and [`Slot::result`] give its register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
     pub file: RegisterFile,
     pub form: Form,
-    index: u16,
+    /// Of its first register, among the arguments or the results of its file.
+    pub index: u16,
 }
 
 impl Slot {
@@ -51,13 +63,13 @@ impl Slot {
 }
 
 impl InputLayout {
-    /// The first register of an argument's scalar. It can be the register of an [`Input`] as well.
+    /// The register of the argument dword with this [`Slot::index`]. It can be the register of an [`Input`] as well.
     ///
     /// Ask the final layout: under the classic rules, a Mesa shader's SGPR arguments move once it needs scratch.
-    pub fn argument(&self, slot: Slot) -> Reg {
-        match slot.file {
-            RegisterFile::Scalar => slot.result().plus(self.first_argument_sgpr),
-            RegisterFile::Vector => slot.result(),
+    pub fn argument(&self, file: RegisterFile, index: u16) -> Reg {
+        match file {
+            RegisterFile::Scalar => Reg::sgpr(index).plus(self.first_argument_sgpr),
+            RegisterFile::Vector => Reg::vgpr(index),
         }
     }
 }
@@ -163,6 +175,17 @@ impl InputLayout {
 }
 
 impl ShaderSignature {
+    /// Whether the register of a file with this [`Slot::index`] holds a part of an argument.
+    pub fn has_argument(&self, file: RegisterFile, index: u16) -> bool {
+        let covers = |slot: &Slot| index.checked_sub(slot.index).is_some_and(|dword| dword < slot.form.dwords().into());
+        self.arguments.iter().flatten().any(|slot| slot.file == file && covers(slot))
+    }
+
+    /// The registers in which it leaves its results, in order.
+    pub fn result_registers(&self) -> impl Iterator<Item = Reg> {
+        self.results.iter().flat_map(|slot| slot.result().tuple(slot.form.dwords()).regs())
+    }
+
     pub(crate) fn of(module: &Module, function: &Function, stage: Stage, target: &Target) -> Result<Self, Error> {
         let types = &module.types;
         let all_types = function.params.iter().map(|param| param.ty).chain([function.return_type]);
@@ -238,7 +261,7 @@ impl PixelInputs {
         let allocated = attributes::integer(function, "InitialPSInputAddr")?.unwrap_or(0);
         let mut inputs = PixelInputs { enabled: 0, allocated };
         let mut number = 0;
-        for ((param, members), used) in function.params.iter().zip(parts).zip(used_parameters(function)) {
+        for ((param, members), used) in function.params.iter().zip(parts).zip(function.used_params()) {
             if !param.flags.contains(ParamFlags::INREG) {
                 members.retain(|_| {
                     let bit = if number < PIXEL_INPUTS { 1 << number } else { 0 };
@@ -270,24 +293,4 @@ impl PixelInputs {
         }
         0
     }
-}
-
-fn used_parameters(function: &Function) -> impl Iterator<Item = bool> {
-    let mut used = vec![false; function.value_count()];
-    let mut mark = |operand| {
-        if let Operand::Value(value) = operand {
-            used[value.as_u32() as usize] = true;
-        }
-    };
-    for block in function.blocks() {
-        for &inst in function.block_insts(block) {
-            function.visit_operands(inst, &mut mark);
-        }
-        let terminator = function.terminator(block);
-        let passed = terminator.targets().flat_map(|target| &function[target.args]).copied();
-        for operand in passed.chain(terminator.operand()) {
-            mark(operand);
-        }
-    }
-    function.block_params(Block::ENTRY).iter().map(move |value| used[value.as_u32() as usize])
 }

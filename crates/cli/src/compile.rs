@@ -12,13 +12,15 @@ const EXAMPLES: &str = "\
 Examples:
   wavelift compile saxpy.ll --mcpu gfx900 -o saxpy.hsaco   Make a loadable code object
   wavelift compile saxpy.ll --mcpu fiji                    Print assembly
+  wavelift compile saxpy.ll --stop-after select -o a.mir   Write the machine IR after a pass
+  wavelift compile a.mir --run-pass schedule               Print it after one more
 
 llc's spellings -mcpu=, -mtriple=, -mattr=, -fp-contract= and -filetype= work too.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES, args_override_self = true)]
 pub struct Arguments {
-    /// LLVM IR text, or - for standard input
+    /// LLVM IR text, low IR (.lir) or machine IR (.mir), or - for standard input
     #[arg(value_name = "IN.ll")]
     input: PathBuf,
     /// The file to write, or - for standard output
@@ -27,6 +29,12 @@ pub struct Arguments {
     /// What to write [default: by OUT's extension]
     #[arg(long, value_name = "KIND")]
     emit: Option<Emit>,
+    /// Stop after a pass, and write the code as low IR or machine IR; a wrong name lists the passes
+    #[arg(long, value_name = "PASS", conflicts_with = "emit")]
+    stop_after: Option<String>,
+    /// Run only this pass on low IR or machine IR, and write the result
+    #[arg(long, value_name = "PASS", conflicts_with_all = ["emit", "stop_after", "start_after"])]
+    run_pass: Option<String>,
     #[command(flatten)]
     flags: CompileFlags,
 }
@@ -44,14 +52,20 @@ enum Emit {
 impl Arguments {
     fn format(&self) -> Result<Format, Failure> {
         let extension = self.output.extension().map(|extension| extension.to_ascii_lowercase());
-        match (self.emit, extension.as_ref().and_then(|extension| extension.to_str())) {
+        let extension = extension.as_ref().and_then(|extension| extension.to_str());
+        let stops_early = self.stop_after.is_some() || self.run_pass.is_some();
+        let wrong_name = |fault: &str| Err(Failure::wrong_call(format!("{} {fault}", self.output.display())));
+        match (self.emit, extension) {
+            (None, Some("s" | "asm" | "o" | "obj" | "hsaco" | "co" | "so")) if stops_early => {
+                wrong_name("is named like finished code, but will hold the code after a pass; use .lir or .mir")
+            }
+            // The library then writes text, whatever the format.
+            (None, _) if stops_early => Ok(Format::Assembly),
+            (None, Some("lir" | "mir")) => wrong_name("is for the code after a pass; say which with --stop-after"),
             (Some(Emit::Asm), _) | (None, None | Some("s" | "asm")) => Ok(Format::Assembly),
             (Some(Emit::Obj), _) | (None, Some("o" | "obj")) => Ok(Format::Object),
             (Some(Emit::Hsaco), _) | (None, Some("hsaco" | "co" | "so")) => Ok(Format::CodeObject),
-            (None, Some(_)) => Err(Failure::wrong_call(format!(
-                "{} does not end in .s, .o or .hsaco; say what to write with --emit",
-                self.output.display()
-            ))),
+            (None, Some(_)) => wrong_name("does not end in .s, .o or .hsaco; say what to write with --emit"),
         }
     }
 }
@@ -64,6 +78,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     }
     output.check_spares(&arguments.input)?;
     let source = files::read(&arguments.input)?;
-    let bytes = arguments.flags.compile(&arguments.input, &source, format)?;
+    let mut options = arguments.flags.options(&arguments.input, format);
+    options.stop_after = arguments.stop_after.clone();
+    options.run_pass = arguments.run_pass.clone();
+    let bytes = arguments.flags.compile_with(&source, &options)?.bytes;
     files::write_all(&[(&output, bytes)])
 }

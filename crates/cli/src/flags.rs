@@ -62,6 +62,9 @@ pub struct CompileFlags {
     /// Print the code after a pass, on standard error; a wrong name lists the passes
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     dump_after: Vec<String>,
+    /// Go on from low IR or machine IR that has been through a pass [default: the one that the file names]
+    #[arg(long, value_name = "PASS")]
+    start_after: Option<String>,
     /// Print the time that each pass took, on standard error
     #[arg(long)]
     time_passes: bool,
@@ -113,6 +116,7 @@ impl CompileFlags {
         options.threads = self.threads;
         options.verify = self.verify;
         options.dump_after = self.dump_after.clone();
+        options.start_after = self.start_after.clone();
         options.file_name = Some(files::name(path));
         options
     }

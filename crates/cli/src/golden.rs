@@ -19,7 +19,7 @@ use self::shell::Shell;
 use crate::files::Output;
 use crate::{Failure, files};
 
-const EXTENSIONS: [&str; 2] = ["ll", "test"];
+const EXTENSIONS: [&str; 4] = ["ll", "lir", "mir", "test"];
 /// The name of folders whose files are read by tests, and are no tests themselves.
 const INPUTS: &str = "Inputs";
 /// The file by which Cargo and other tools mark a folder of their output, where a compiler may have left IR.

@@ -1,13 +1,14 @@
 //! Why a module could not be compiled.
 
-use std::collections::BTreeMap;
-
 use wavelift_ir::Position;
+use wavelift_translate as translate;
 
-use crate::Limits;
+use crate::limits::Limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
+    /// The text of low IR or machine IR is malformed, or breaks an invariant.
+    Invalid,
     /// Valid IR that this compiler or this target cannot take.
     Unsupported,
     /// The code needs more of something than there is.
@@ -37,11 +38,6 @@ impl Error {
         Self { kind, position, message, further: Vec::new(), eased_limits: None }
     }
 
-    /// `what` is a noun phrase.
-    pub(crate) fn unsupported(position: Position, what: impl std::fmt::Display) -> Self {
-        Self::new(ErrorKind::Unsupported, position, format!("unsupported: {what}"))
-    }
-
     pub(crate) fn limit(position: Position, message: String) -> Self {
         Self::new(ErrorKind::Limit, position, message)
     }
@@ -51,39 +47,29 @@ impl Error {
     }
 
     pub(crate) fn of_abi(position: Position, error: wavelift_abi::Error) -> Self {
-        let is_limit = matches!(error, wavelift_abi::Error::Limit { .. });
-        Self::new(if is_limit { ErrorKind::Limit } else { ErrorKind::Unsupported }, position, error.to_string())
+        translate::Error::of_abi(position, error).into()
+    }
+
+    /// Each thing that this error calls unsupported.
+    pub(crate) fn refusals(&self) -> impl Iterator<Item = translate::Error> {
+        let all = std::iter::once(self).chain(&self.further).filter(|error| error.kind == ErrorKind::Unsupported);
+        all.map(|error| translate::Error::new(translate::ErrorKind::Unsupported, error.position, error.message.clone()))
     }
 }
 
-/// Collects what is unsupported, so that one compile can list it all.
-#[derive(Default)]
-pub(crate) struct Refusals {
-    /// For each message, its first place.
-    places: BTreeMap<String, Position>,
+impl From<translate::Error> for Error {
+    fn from(error: translate::Error) -> Self {
+        let kind = match error.kind {
+            translate::ErrorKind::Unsupported => ErrorKind::Unsupported,
+            translate::ErrorKind::Limit => ErrorKind::Limit,
+        };
+        let further = error.further.into_iter().map(Self::from).collect();
+        Self { further, ..Self::new(kind, error.position, error.message) }
+    }
 }
 
-impl Refusals {
-    /// Keeps a refusal, after which work can go on. Any other error is passed on, unless there were refusals before:
-    /// those may be its cause.
-    pub fn note(&mut self, mut error: Error) -> Result<(), Error> {
-        if error.kind != ErrorKind::Unsupported {
-            return self.check().and(Err(error));
-        }
-        for refusal in std::mem::take(&mut error.further).into_iter().chain([error]) {
-            let place = self.places.entry(refusal.message).or_insert(refusal.position);
-            *place = std::cmp::min_by_key(*place, refusal.position, |place| (place.line, place.column));
-        }
-        Ok(())
-    }
-
-    /// Fails with the first refusal, which has the others.
-    pub fn check(&self) -> Result<(), Error> {
-        let refusal =
-            |(message, &place): (&String, &Position)| Error::new(ErrorKind::Unsupported, place, message.clone());
-        let mut all: Vec<Error> = self.places.iter().map(refusal).collect();
-        all.sort_by_key(|error| (error.position.line, error.position.column));
-        let mut all = all.into_iter();
-        all.next().map_or(Ok(()), |first| Err(Error { further: all.collect(), ..first }))
+impl From<wavelift_text::Error> for Error {
+    fn from(error: wavelift_text::Error) -> Self {
+        Self::new(ErrorKind::Invalid, Position { line: error.line, column: error.column }, error.message)
     }
 }

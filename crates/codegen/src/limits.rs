@@ -3,11 +3,8 @@
 use std::fmt;
 
 use wavelift_abi::{Budget, Interface, Needs, Target, Warning};
-use wavelift_ir::Position;
 use wavelift_mir::File;
 use wavelift_object::Entry;
-
-use crate::{Error, ErrorKind, Options};
 
 /// Each can only lower the budget that the hardware and the function's attributes give.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,15 +76,6 @@ impl Limits {
         if grows(Self::default(), &lifted) { Rule::WorkGroupSize } else { Rule::Hardware }
     }
 
-    pub(crate) fn check(self, target: &Target) -> Result<(), Error> {
-        let most = target.max_waves();
-        if self.waves.is_none_or(|waves| (1..=most).contains(&waves)) {
-            return Ok(());
-        }
-        let message = format!("the waves per SIMD must be from 1 to {most} on {}", target.processor.name);
-        Err(Error::new(ErrorKind::Options, Position::default(), message))
-    }
-
     pub(crate) fn warning(self, entry: &Entry) -> Option<Warning> {
         let most = *entry.resources.budget.waves.end();
         let wanted = self.waves.filter(|&wanted| wanted > most)?;
@@ -106,7 +94,7 @@ impl Limits {
     }
 
     /// Those that differ from `other`, in words.
-    fn unlike(self, other: Self) -> impl fmt::Display {
+    pub(crate) fn unlike(self, other: Self) -> impl fmt::Display {
         let rows =
             [(self.vgprs, other.vgprs, "VGPR"), (self.sgprs, other.sgprs, "SGPR"), (self.waves, other.waves, "wave")];
         let words = rows.into_iter().filter_map(|(own, other, unit)| {
@@ -115,17 +103,4 @@ impl Limits {
         });
         words.collect::<Vec<_>>().join(" and ")
     }
-}
-
-/// If the limits are what made a compilation fail, eases them until the whole module compiles, and says where that is.
-/// Nothing short of trying can tell, since every step from selection on depends on the budget.
-pub(crate) fn name_least_budget(first: Error, options: &Options, attempt: impl Fn(&Options) -> Option<Error>) -> Error {
-    let Some(limits) = first.eased_limits else { return first };
-    let mut eased = Options { limits, dump_after: Vec::new(), ..options.clone() };
-    while let Some(error) = attempt(&eased) {
-        let Some(limits) = error.eased_limits else { return error };
-        eased.limits = limits;
-    }
-    let (asked, least) = (options.limits.unlike(eased.limits), eased.limits.unlike(options.limits));
-    Error::limit(first.position, format!("a budget of {asked} is too small; the least that works is {least}"))
 }

@@ -1,17 +1,176 @@
-//! The passes over the low IR. The `pipeline` module gives their order.
+//! The passes, in the order in which they run.
+//!
+//! A new pass is one row of [`PASSES`]. The row gives it a name for `--stop-after` and the like, a timer, and a check of
+//! its result under `--verify`. A released name must stay.
 
-pub mod addressing;
-pub mod dead_code;
-pub mod lane_reads;
-pub mod loops;
-pub mod merge;
-pub mod place;
-pub mod promote;
-pub mod recompute;
-pub mod simplify;
-pub mod stability;
-pub mod structure;
-pub mod tidy;
-pub mod uniformity;
-pub mod waterfall;
-pub mod whole_wave;
+use std::ops::Range;
+
+use wavelift_finish::{self as finish, Code, Machine};
+use wavelift_mir::{self as mir, Stage};
+
+use crate::allocate;
+use crate::body::Form;
+use crate::error::Error;
+use crate::job::{Job, Verdict};
+use crate::low_passes::{self, LowFunction};
+use crate::machine_passes;
+
+/// What a pass does. The three without a function each turn one representation into the next.
+#[derive(Clone, Copy)]
+pub(crate) enum Action {
+    Translate,
+    OnLowIr(fn(&mut Job, &mut LowFunction) -> Result<(), Error>),
+    Select,
+    OnMachineIr(fn(&mut Job, &mut mir::Function) -> Result<Verdict, Error>),
+    Emit,
+    OnCode(fn(&mut Code, Machine)),
+    RelaxBranches,
+}
+
+pub(crate) struct Row {
+    pub name: &'static str,
+    pub action: Action,
+    /// What it leaves, which is what the next pass takes.
+    pub gives: Form,
+    /// Whether the code is right without it, and also if it runs twice.
+    pub is_optional: bool,
+}
+
+const fn required(name: &'static str, action: Action, gives: Form) -> Row {
+    Row { name, action, gives, is_optional: false }
+}
+
+const fn optional(name: &'static str, action: Action, gives: Form) -> Row {
+    Row { name, action, gives, is_optional: true }
+}
+
+use Action::{OnCode, OnLowIr, OnMachineIr};
+
+#[rustfmt::skip]
+const PASSES: &[Row] = &[
+    required("translate", Action::Translate, Form::LowIr),
+    required("tidy", OnLowIr(low_passes::tidy), Form::LowIr),
+    optional("promote", OnLowIr(low_passes::promote), Form::LowIr),
+    required("place", OnLowIr(low_passes::place), Form::LowIr),
+    required("structure", OnLowIr(low_passes::structure), Form::LowIr),
+    required("simplify", OnLowIr(low_passes::simplify), Form::LowIr),
+    optional("dead-code", OnLowIr(low_passes::dead_code), Form::LowIr),
+    required("lane-reads", OnLowIr(low_passes::lane_reads), Form::LowIr),
+    optional("recompute", OnLowIr(low_passes::recompute), Form::LowIr),
+    optional("hoist", OnLowIr(low_passes::hoist), Form::LowIr),
+    optional("exit-test", OnLowIr(low_passes::exit_test), Form::LowIr),
+    optional("stability", OnLowIr(low_passes::stability), Form::LowIr),
+    required("waterfall", OnLowIr(low_passes::waterfall), Form::LowIr),
+    required("uniformity", OnLowIr(low_passes::uniformity), Form::LowIr),
+    optional("merge", OnLowIr(low_passes::merge), Form::LowIr),
+    required("memory", OnLowIr(low_passes::memory), Form::LowIr),
+    optional("late-dead-code", OnLowIr(low_passes::dead_code), Form::LowIr),
+    required("whole-wave", OnLowIr(low_passes::whole_wave), Form::LowIr),
+
+    required("select", Action::Select, Form::MachineIr(Stage::Selected)),
+    optional("schedule", OnMachineIr(allocate::schedule), Form::MachineIr(Stage::Selected)),
+    required("allocate-vgprs", OnMachineIr(allocate::vgprs), Form::MachineIr(Stage::VgprsAllocated)),
+    required("inactive-lanes", OnMachineIr(allocate::inactive_lanes), Form::MachineIr(Stage::LanesProtected)),
+    required("linearise", OnMachineIr(machine_passes::linearise), Form::MachineIr(Stage::Linear)),
+    required("prologue", OnMachineIr(machine_passes::prologue), Form::MachineIr(Stage::PrologueAdded)),
+    optional("vcc", OnMachineIr(machine_passes::vcc), Form::MachineIr(Stage::PrologueAdded)),
+    required("allocate-sgprs", OnMachineIr(allocate::sgprs), Form::MachineIr(Stage::Allocated)),
+
+    required("emit", Action::Emit, Form::Code),
+    optional("tidy-branches", OnCode(|code, _| finish::tidy_branches(code)), Form::Code),
+    required("shifts", OnCode(finish::move_shift_amounts), Form::Code),
+    required("waits", OnCode(finish::insert_waits), Form::Code),
+    required("hazards", OnCode(finish::pad_hazards), Form::Code),
+    required("branches", Action::RelaxBranches, Form::Listing),
+];
+
+/// A pass, by its place in the order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pass(usize);
+
+impl Pass {
+    pub const COUNT: usize = PASSES.len();
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..Self::COUNT).map(Self)
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        PASSES.iter().position(|row| row.name == name).map(Self)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.row().name
+    }
+
+    pub fn index(self) -> usize {
+        self.0
+    }
+
+    /// Nothing for the first pass.
+    pub fn previous(self) -> Option<Self> {
+        self.0.checked_sub(1).map(Self)
+    }
+
+    pub(crate) fn row(self) -> &'static Row {
+        &PASSES[self.0]
+    }
+}
+
+/// Some passes in a row, or none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Span(Range<usize>);
+
+impl Span {
+    /// Without a pass to start after or to stop after, it reaches that end of the list.
+    pub fn between(start_after: Option<Pass>, stop_after: Option<Pass>) -> Self {
+        let start = start_after.map_or(0, |pass| pass.0 + 1);
+        let end = stop_after.map_or(Pass::COUNT, |pass| pass.0 + 1);
+        Self(start..end)
+    }
+
+    pub fn passes(&self) -> impl ExactSizeIterator<Item = Pass> + DoubleEndedIterator + use<> {
+        self.0.clone().map(Pass)
+    }
+
+    pub fn contains(&self, pass: Pass) -> bool {
+        self.0.contains(&pass.0)
+    }
+
+    /// The parts that give low IR, machine IR and finished code.
+    pub fn split(&self) -> [Self; 3] {
+        let machine_ir = Self::machine_ir().0;
+        let clamp = |index: usize| index.min(self.0.end).max(self.0.start);
+        let [first_border, second_border] = [machine_ir.start, machine_ir.end].map(clamp);
+        [self.0.start..first_border, first_border..second_border, second_border..self.0.end].map(Self)
+    }
+
+    /// From this span's start to the last pass that gives machine IR.
+    pub fn through_machine_ir(&self) -> Self {
+        Self(self.0.start..Self::machine_ir().0.end)
+    }
+
+    fn machine_ir() -> Self {
+        let start = PASSES.partition_point(|row| row.gives < Form::MachineIr(Stage::Selected));
+        let end = PASSES.partition_point(|row| row.gives < Form::Code);
+        Self(start..end)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn forms_only_advance() {
+        assert!(PASSES.is_sorted_by_key(|row| row.gives));
+    }
+
+    #[test]
+    fn released_names_stay_in_their_order() {
+        let released = "translate promote structure simplify uniformity memory select schedule allocate-vgprs \
+                        linearise allocate-sgprs waits hazards branches";
+        let passes: Vec<Pass> = released.split(' ').map(|name| Pass::named(name).expect(name)).collect();
+        assert!(passes.is_sorted());
+    }
+}

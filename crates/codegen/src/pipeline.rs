@@ -1,225 +1,193 @@
-//! The steps that take one entry function from IR to finished instructions.
+//! Runs passes on one function. After each, it records the time, and prints and verifies the code if asked to.
 
-mod allocate;
-
-use std::fmt::Display;
 use std::time::{Duration, Instant};
 
-use wavelift_abi::{Budget, Needs, Resources, Usage};
-use wavelift_finish::{self as finish, Machine};
-use wavelift_ir::{self as ir, Position};
-use wavelift_isa::Listing;
+use wavelift_finish as finish;
 use wavelift_mir as mir;
+use wavelift_select::select;
+use wavelift_translate::{Context, translate};
 
-use crate::lir::{self, Builder};
-use crate::passes::place::Footprint;
-use crate::passes::structure::Structure;
-use crate::passes::uniformity::Uniformity;
-use crate::passes::{
-    addressing, dead_code, lane_reads, loops, merge, place, promote, recompute, simplify, stability, structure, tidy,
-    uniformity, waterfall, whole_wave,
-};
-use crate::translate::{Context, translate};
-use crate::{Error, Options, Trace, emit};
+use crate::body::Body;
+use crate::error::Error;
+use crate::job::{Attempt, Job, Verdict};
+use crate::low_passes::LowFunction;
+use crate::passes::{Action, Pass, Span};
+use crate::text::display_function;
 
-/// The steps by name, in order.
-pub const PASSES: [&str; 14] = [
-    "translate",
-    "promote",
-    "structure",
-    "simplify",
-    "uniformity",
-    "memory",
-    "select",
-    "schedule",
-    "allocate-vgprs",
-    "linearise",
-    "allocate-sgprs",
-    "waits",
-    "hazards",
-    "branches",
-];
-
-/// Promoting an object can free the pointers that were stored in it, and so others. This bounds the rounds.
-const MOST_PROMOTION_ROUNDS: usize = 8;
-
-pub struct Pipeline<'a> {
-    context: Context<'a>,
-    options: &'a Options,
-    position: Position,
-    scratch_symbols: u32,
-    lap: Instant,
-    /// By the index in [`PASSES`].
-    pub times: [Duration; PASSES.len()],
-    pub dumps: Vec<(&'static str, String)>,
-    pub trace: Option<Box<Trace>>,
+/// Which passes run, and whose results are printed.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// The pass that the input has been through, if it is not LLVM IR.
+    pub start_after: Option<Pass>,
+    /// The pass after which the output is text.
+    pub stop_after: Option<Pass>,
+    pub dump_after: Vec<Pass>,
 }
 
-/// The low IR when it is ready for selection, with what was found out about it.
-struct Prepared {
-    function: lir::Function,
-    structure: Structure,
-    uniformity: Uniformity,
-    footprint: Footprint,
-    has_flat_stack: bool,
-    has_whole_wave: bool,
+pub(crate) struct Pipeline<'a> {
+    pub job: Job<'a>,
+    plan: &'a Plan,
+    span: Span,
+    pub times: [Duration; Pass::COUNT],
+    pub dumps: Vec<(Pass, String)>,
+    /// The function after [`Plan::stop_after`].
+    pub stopped_text: Option<String>,
+    /// When the current pass began.
+    clock: Instant,
 }
 
 impl<'a> Pipeline<'a> {
-    pub fn new(context: Context<'a>, options: &'a Options, position: Position, scratch_symbols: u32) -> Self {
+    pub fn new(job: Job<'a>, plan: &'a Plan) -> Self {
         Self {
-            context,
-            options,
-            position,
-            scratch_symbols,
-            lap: Instant::now(),
-            times: Default::default(),
+            job,
+            plan,
+            span: Span::between(plan.start_after, plan.stop_after),
+            times: [Duration::ZERO; Pass::COUNT],
             dumps: Vec::new(),
-            trace: options.trace.then(|| Box::new(Trace::new(position.line))),
+            stopped_text: None,
+            clock: Instant::now(),
         }
     }
 
-    /// Ends a step: records its time, and the code if that was asked for.
-    fn done(&mut self, pass: &'static str, code: impl Display) {
-        if let Some(index) = PASSES.iter().position(|&name| name == pass) {
-            self.times[index] += self.lap.elapsed();
+    /// Takes the function through the passes of the plan.
+    pub fn run(&mut self, mut body: Body) -> Result<Body, Error> {
+        if let Some(pass) = self.plan.start_after {
+            self.print(pass, &body);
         }
-        if self.options.dump_after.iter().any(|name| name == pass) {
-            self.dumps.push((pass, format!("; {} after {pass}\n{code}", self.context.interface.name.escape_debug())));
+        let [low_passes, machine_passes, code_passes] = self.span.split();
+        for pass in low_passes.passes() {
+            self.run_pass(pass, &mut body)?;
         }
-        self.lap = Instant::now();
+        if machine_passes.passes().len() > 0 {
+            body = self.run_attempts(&machine_passes, body)?;
+        }
+        for pass in code_passes.passes() {
+            self.run_pass(pass, &mut body)?;
+        }
+        Ok(body)
     }
 
-    fn internal(&self, fault: impl Display) -> Error {
-        Error::internal(self.position, format_args!("in function '{}': {fault}", self.context.interface.name))
+    /// Runs the passes over machine IR, again and again from the same input, until none asks for another attempt.
+    fn run_attempts(&mut self, passes: &Span, mut input: Body) -> Result<Body, Error> {
+        // The text after an early stop should be that of the attempt which succeeds, so the later passes run as well.
+        // A pass that is run alone is left alone.
+        let passes = if self.span.passes().len() > 1 { passes.through_machine_ir() } else { passes.clone() };
+        let usage = self.job.usage;
+        let dump_count = self.dumps.len();
+        loop {
+            match self.run_attempt(&passes, &mut input) {
+                Ok(Some(body)) => return Ok(body),
+                // A pass that was not asked for has failed, and whoever stops before it wants to see its input.
+                Err(_) if self.stopped_text.is_some() => return Ok(input),
+                Err(error) => return Err(error),
+                Ok(None) => {}
+            }
+            let Attempt { schedule_misses, reserved_vgprs, .. } = self.job.attempt;
+            self.job.attempt = Attempt { schedule_misses, reserved_vgprs, ..Attempt::default() };
+            self.job.usage = usage;
+            self.dumps.truncate(dump_count);
+            self.stopped_text = None;
+        }
     }
 
-    pub fn run(&mut self, id: ir::Func) -> Result<(Listing, Resources), Error> {
-        let prepared = self.prepare(id)?;
-        let (function, usage) = self.allocate(&prepared)?;
-        drop(prepared);
-        self.finish(function, usage)
+    /// Gives nothing if a pass asks for another attempt. `input` stays as it is.
+    fn run_attempt(&mut self, passes: &Span, input: &mut Body) -> Result<Option<Body>, Error> {
+        let mut passes = passes.passes();
+        let mut body = match input {
+            Body::MachineIr(function) => Body::MachineIr(function.clone()),
+            Body::LowIr(low) if let Some(selection) = passes.next() => {
+                let body = Body::MachineIr(self.select(low));
+                self.end_pass(selection, &body)?;
+                body
+            }
+            _ => return Err(self.job.internal_error("there is no code to select from")),
+        };
+        for pass in passes {
+            if self.run_pass(pass, &mut body)? == Verdict::Retry {
+                return Ok(None);
+            }
+        }
+        Ok(Some(body))
     }
 
-    fn done_with_low_ir(
-        &mut self,
-        pass: &'static str,
-        function: &lir::Function,
-        lanes: Option<(&Structure, &Uniformity)>,
-    ) -> Result<(), Error> {
-        self.done(pass, function);
-        if self.options.verify {
-            lir::verify(function, lanes).map_err(|fault| self.internal(format_args!("after {pass}: {fault}")))?;
-            self.lap = Instant::now();
+    fn select(&self, low: &mut LowFunction) -> Box<mir::Function> {
+        let Context { target, interface, .. } = self.job.context;
+        let (function, structure) = low.with_structure();
+        Box::new(select(function, structure, target, interface))
+    }
+
+    fn run_pass(&mut self, pass: Pass, body: &mut Body) -> Result<Verdict, Error> {
+        let job = &mut self.job;
+        let mut verdict = Verdict::Continue;
+        match (pass.row().action, &mut *body) {
+            (Action::Translate, Body::Source) => {
+                *body = Body::LowIr(Box::new(LowFunction::new(translate(job.context, job.id)?)));
+            }
+            (Action::OnLowIr(run), Body::LowIr(low)) => run(job, low)?,
+            (Action::OnMachineIr(run), Body::MachineIr(function)) => verdict = run(job, function)?,
+            (Action::Emit, Body::MachineIr(function)) => *body = Body::Code(emit(job, std::mem::take(function))?),
+            (Action::OnCode(run), Body::Code(code)) => run(code, job.machine()),
+            (Action::RelaxBranches, Body::Code(code)) => {
+                let listing = finish::relax_branches(std::mem::take(code), job.machine())
+                    .ok_or_else(|| job.limit_error("has too many branches that go beyond 128 KiB"))?;
+                if let Some(trace) = &mut job.trace {
+                    trace.note_listing(&listing);
+                }
+                *body = Body::Listing(listing);
+            }
+            _ => return Err(job.internal_error(format_args!("{} was given code in the wrong form", pass.name()))),
+        }
+        if verdict == Verdict::Continue {
+            self.end_pass(pass, body)?;
+        } else {
+            self.record_time(pass);
+        }
+        Ok(verdict)
+    }
+
+    fn end_pass(&mut self, pass: Pass, body: &Body) -> Result<(), Error> {
+        self.record_time(pass);
+        if self.job.options.verify && self.span.contains(pass) {
+            body.verify(pass.row().gives, &self.job.scope(), &[])
+                .map_err(|fault| self.job.internal_error(format_args!("after {}: {}", pass.name(), fault.message)))?;
+            self.clock = Instant::now();
+        }
+        if self.span.contains(pass) {
+            self.print(pass, body);
         }
         Ok(())
     }
 
-    fn prepare(&mut self, id: ir::Func) -> Result<Prepared, Error> {
-        let target = self.context.target;
-        let mut function = translate(self.context, id)?;
-        let builder = &mut Builder::new(&mut function, target.processor);
-        tidy::tidy(builder.function);
-        self.done("translate", &builder.function);
-
-        if !builder.function.objects.is_empty() {
-            promote_objects(builder);
-        }
-        let footprint = place::place_objects(builder.function);
-        self.done("promote", &builder.function);
-
-        let mut structure = structure::structure(builder);
-        self.done("structure", &builder.function);
-
-        simplify::simplify(builder, Some(&structure));
-        dead_code::remove_dead_code(builder.function);
-        lane_reads::keep_read_lanes(builder.function, &structure);
-        recompute::recompute_addresses(builder.function, &structure);
-        loops::lighten_loops(builder, &structure);
-        self.done_with_low_ir("simplify", builder.function, None)?;
-
-        stability::mark_unwritten_loads(builder.function, &structure);
-        let mut divergence = uniformity::analyse(builder.function, &structure);
-        if waterfall::add_waterfall_loops(builder) {
-            tidy::tidy(builder.function);
-            structure = structure::structure(builder);
-            simplify::simplify(builder, None);
-            divergence = uniformity::analyse(builder.function, &structure);
-        }
-        let uniformity = uniformity::insert_copies(builder, &structure, divergence);
-        self.done_with_low_ir("uniformity", builder.function, Some((&structure, &uniformity)))?;
-
-        let Budget { sgprs, vgprs, .. } = self.budget(Needs { lds_bytes: footprint.lds_bytes, ..Needs::default() });
-        merge::merge_accesses(builder.function, target, usize::from(sgprs / 4));
-        let has_flat_stack = addressing::choose_address_modes(builder, target, usize::from(vgprs / 2));
-        dead_code::remove_dead_code(builder.function);
-        let has_whole_wave = whole_wave::expand_whole_wave(builder).map_err(|whole_wave::OutOfReach(line)| {
-            let what = "whole-wave code that needs llvm.amdgcn.set.inactive from another block, or for an address";
-            Error::unsupported(Position { line, column: 1 }, what)
-        })?;
-        if has_whole_wave {
-            dead_code::remove_dead_code(builder.function);
-        }
-        self.done_with_low_ir("memory", builder.function, Some((&structure, &uniformity)))?;
-        Ok(Prepared { function, structure, uniformity, footprint, has_flat_stack, has_whole_wave })
+    fn record_time(&mut self, pass: Pass) {
+        let now = Instant::now();
+        self.times[pass.index()] += now - self.clock;
+        self.clock = now;
     }
 
-    fn finish(&mut self, function: mir::Function, usage: Usage) -> Result<(Listing, Resources), Error> {
-        let Context { target, interface, .. } = self.context;
-        let (processor, machine) =
-            (target.processor, Machine { processor: target.processor, xnack: target.xnack_may_be_on() });
-
-        if let Some(trace) = &mut self.trace {
-            trace.note_emitted(&function, processor).map_err(|fault| self.internal(fault))?;
+    /// Keeps the text of the code after this pass, if the plan asks for it.
+    fn print(&mut self, pass: Pass, body: &Body) {
+        let is_dumped = self.plan.dump_after.contains(&pass);
+        let is_last = self.plan.stop_after == Some(pass);
+        if !is_dumped && !is_last {
+            return;
         }
-        let mut code =
-            emit::emit(function, processor, self.context.ends_program()).map_err(|fault| self.internal(fault))?;
-        finish::tidy_branches(&mut code);
-        finish::shorten(&mut code, machine);
-        finish::move_shift_amounts(&mut code, machine);
-        finish::insert_waits(&mut code, machine);
-        self.done("waits", code.display(processor));
-
-        finish::pad_hazards(&mut code, machine);
-        self.done("hazards", code.display(processor));
-
-        let listing = finish::relax_branches(code, machine).ok_or_else(|| {
-            let message = format!("function '{}' has too many branches that go beyond 128 KiB", interface.name);
-            Error::limit(self.position, message)
-        })?;
-        self.trace.iter_mut().for_each(|trace| trace.note_listing(&listing));
-        let used = finish::count_registers(&listing, processor);
-        self.done(
-            "branches",
-            std::fmt::from_fn(|f| {
-                listing.insts.iter().try_for_each(|inst| writeln!(f, "\t{}", inst.display(processor)))
-            }),
-        );
-
-        let usage = Usage {
-            sgprs: used.sgprs as u16,
-            vgprs: used.vgprs as u16,
-            agprs: used.agprs as u16,
-            vcc: used.vcc,
-            ..usage
-        };
-        let resources =
-            Resources::new(target, interface, usage).map_err(|error| Error::of_abi(self.position, error))?;
-        Ok((listing, resources))
+        let processor = self.job.context.target.processor;
+        let text = display_function(self.job.name(), &self.job.usage, body.display(processor)).to_string();
+        if is_dumped {
+            self.dumps.push((pass, format!("; {} after {}\n{text}", self.job.name().escape_debug(), pass.name())));
+        }
+        if is_last {
+            self.stopped_text = Some(text);
+        }
+        self.clock = Instant::now();
     }
 }
 
-/// Leaves only the objects that are in use and must stay in memory.
-fn promote_objects(builder: &mut Builder) {
-    for _ in 0..MOST_PROMOTION_ROUNDS {
-        if builder.function.has_replacements {
-            simplify::simplify(builder, None);
-        }
-        dead_code::remove_dead_code(builder.function);
-        let may_promote_more = promote::promote(builder);
-        tidy::tidy(builder.function);
-        if !may_promote_more {
-            break;
-        }
+fn emit(job: &mut Job, function: mir::Function) -> Result<finish::Code, Error> {
+    let processor = job.context.target.processor;
+    if let Some(trace) = &mut job.trace {
+        trace.note_emitted(&function, processor).map_err(|fault| job.internal_error(fault))?;
     }
+    job.usage.inputs = function.enabled_inputs;
+    finish::emit(function, processor, job.context.ends_program()).map_err(|fault| job.internal_error(fault))
 }

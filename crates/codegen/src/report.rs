@@ -10,7 +10,7 @@ use wavelift_mir as mir;
 use wavelift_regalloc::Origin;
 use wavelift_regalloc::record::Record;
 
-use crate::{Rule, emit};
+use crate::limits::Rule;
 
 /// How one entry function's registers were allocated.
 #[derive(Debug, Default)]
@@ -61,7 +61,7 @@ impl Trace {
         for data in function.blocks.values() {
             let (mut insts, mut lines) = (Vec::new(), Vec::new());
             for inst in &data.insts {
-                emit::append(inst, processor, &mut insts)?;
+                wavelift_finish::emit_inst(inst, processor, &mut insts)?;
                 lines.resize(insts.len(), inst.line);
             }
             insts.iter_mut().for_each(|inst| inst.shorten(processor));

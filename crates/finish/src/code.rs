@@ -1,8 +1,6 @@
 //! Allocated code in blocks, and its control flow.
 
-use std::fmt;
-
-use wavelift_isa::{Flow, Inst, Label, Opcode, Operand, Processor};
+use wavelift_isa::{Flow, Inst, Label, Listing, Opcode, Operand, Processor};
 
 /// One function after register allocation, in final layout order.
 ///
@@ -34,15 +32,24 @@ impl Code {
         block.iter().rev().take(2).filter_map(Inst::target).map(Label::index).chain(next)
     }
 
-    /// The code as assembly, with every block's label.
-    pub fn display(&self, processor: &Processor) -> impl fmt::Display {
-        fmt::from_fn(move |f| {
-            for (index, block) in self.blocks.iter().enumerate() {
-                writeln!(f, ".L{index}:")?;
-                block.iter().try_for_each(|inst| writeln!(f, "\t{}", inst.display(processor)))?;
-            }
-            Ok(())
-        })
+    /// The instructions in one list, with a label for each block. Branches may be out of range.
+    pub fn to_listing(&self) -> Listing {
+        let mut listing = Listing::default();
+        for block in &self.blocks {
+            listing.labels.push(listing.insts.len() as u32);
+            listing.insts.extend(block);
+        }
+        listing
+    }
+
+    /// The inverse of [`Code::to_listing`], if the labels are in order and the first stands at the start.
+    pub fn of_listing(listing: &Listing) -> Option<Self> {
+        if listing.labels.first() != Some(&0) || !listing.labels.is_sorted() {
+            return None;
+        }
+        let ends = listing.labels[1..].iter().map(|&end| end as usize).chain([listing.insts.len()]);
+        let blocks = listing.labels.iter().zip(ends).map(|(&start, end)| listing.insts[start as usize..end].to_vec());
+        Some(Self { blocks: blocks.collect() })
     }
 }
 

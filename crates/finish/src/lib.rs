@@ -1,29 +1,34 @@
-//! Adds waits, hazard padding and far branches to allocated GCN code.
+//! Takes machine IR to finished instructions: every pass after selection but register allocation. Each file's header
+//! says what its pass assumes and ensures, and the driver in `wavelift-codegen` has their order.
 //!
-//! The steps, in the order in which they must run:
-//!
-//! 1. [`tidy_branches`]
-//! 2. [`shorten()`]
-//! 3. [`move_shift_amounts`]
-//! 4. [`insert_waits`]
-//! 5. [`pad_hazards`]
-//! 6. [`relax_branches`], which gives the [`Listing`](wavelift_isa::Listing)
-//! 7. [`count_registers`]
+//! [`emit()`] is the border. The passes before it work on machine IR, and those after it on [`Code`].
 
 mod code;
+mod emit;
 mod hazards;
+mod inactive_lanes;
+mod linearise;
+mod prologue;
 mod relax;
+mod schedule;
 mod shifts;
-mod shorten;
+mod text;
 mod tidy;
 mod usage;
+mod verify;
 mod waits;
 
 pub use code::{Code, Machine};
+pub use emit::{emit, emit_inst};
 pub use hazards::pad_hazards;
+pub use inactive_lanes::protect_inactive_lanes;
+pub use linearise::linearise;
+pub use prologue::Prologue;
 pub use relax::relax_branches;
+pub use schedule::{Room, Schedule, schedule};
 pub use shifts::move_shift_amounts;
-pub use shorten::shorten;
+pub use text::{ReadListing, display_listing, parse_listing};
 pub use tidy::tidy_branches;
 pub use usage::{RegisterUse, count_registers};
+pub use verify::{Fault, verify_code, verify_listing};
 pub use waits::insert_waits;

@@ -35,6 +35,6 @@ pub use instruction::{
 };
 pub use intrinsic::{Class, Family, Intrinsic, Rounding, Signature, Slot};
 pub use module::{Alias, Func, Global, GlobalVariable, Linkage, Module, Visibility};
-pub use parse::{Rejection, parse, parse_listing_refusals};
+pub use parse::{Rejection, decode, parse, parse_listing_refusals};
 pub use types::{AddressSpace, Align, Type, TypeKind, Types};
 pub use verify::verify;

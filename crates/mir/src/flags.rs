@@ -1,8 +1,10 @@
-//! Which of the registers that selection names outright hold something that is yet to be read. None outlives a block.
+//! The liveness of SCC, VCC and M0, which instructions name outright. None of them is live across blocks.
 
 use wavelift_isa::{Implicit, Reg};
 
-use crate::{Arg, Condition, Inst, Terminator};
+use crate::function::{Condition, Terminator};
+use crate::inst::Inst;
+use crate::operand::Arg;
 
 const M0: Arg = Arg::Reg(Reg::M0);
 
@@ -26,7 +28,8 @@ impl LiveFlags {
         self.m0 = self.m0 && !inst.results().contains(&M0);
         for source in inst.sources() {
             if let &Arg::Reg(reg) = source {
-                (self.vcc, self.m0) = (self.vcc || reg == Reg::VCC, self.m0 || reg == Reg::M0);
+                self.vcc |= reg == Reg::VCC;
+                self.m0 |= reg == Reg::M0;
             }
         }
     }

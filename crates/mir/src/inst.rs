@@ -1,78 +1,17 @@
-//! Instructions and their operands.
+//! Instructions.
 
-use wavelift_isa::{Access, Dpp, Implicit, MAX_OPERANDS, Modifiers, Opcode, Reg, Sdwa, SymbolRef};
+use cranelift_entity::entity_impl;
+use cranelift_entity::packed_option::PackedOption;
+use wavelift_abi::Region;
+use wavelift_isa::{self as isa, Access, Dpp, Form, Implicit, MAX_OPERANDS, Modifiers, Opcode, Operand, Sdwa, Waitcnt};
 
-/// Where a [`Var`] lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum File {
-    Scalar,
-    Vector,
-    /// The spill area of the file that is being allocated.
-    Slot,
-}
+use crate::operand::Arg;
+use crate::register::Var;
 
-/// A virtual register of one dword. Each file numbers its own from zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Var(u32);
-
-impl Var {
-    #[inline]
-    pub fn new(file: File, index: usize) -> Self {
-        Self((index as u32) << 2 | file as u32)
-    }
-
-    #[inline]
-    pub fn file(self) -> File {
-        match self.0 & 3 {
-            0 => File::Scalar,
-            1 => File::Vector,
-            _ => File::Slot,
-        }
-    }
-
-    #[inline]
-    pub fn index(self) -> usize {
-        (self.0 >> 2) as usize
-    }
-}
-
-/// An operand.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Arg {
-    #[default]
-    Off,
-    Var(Var),
-    Pair([Var; 2]),
-    /// Three or more dwords, kept in the function; see [`Function::tuple`](crate::Function::tuple).
-    Tuple {
-        start: u32,
-        dwords: u8,
-    },
-    Reg(Reg),
-    /// A dword of the spill area.
-    Slot(u32),
-    /// The low and high word of the bits, as the operand's type sees them.
-    Const(u32, u32),
-    Symbol(SymbolRef),
-}
-
-impl Arg {
-    pub const EXEC: Self = Self::Reg(Reg::EXEC);
-    pub const VCC: Self = Self::Reg(Reg::VCC);
-    pub const ZERO: Self = Self::Const(0, 0);
-
-    #[inline]
-    pub const fn dword(bits: u32) -> Self {
-        Self::Const(bits, 0)
-    }
-}
-
-impl From<Var> for Arg {
-    #[inline]
-    fn from(var: Var) -> Self {
-        Self::Var(var)
-    }
-}
+/// An entry in a function's table of [`FixedRegisters`](crate::FixedRegisters).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FixedId(u32);
+entity_impl!(FixedId);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
@@ -87,6 +26,8 @@ pub enum Op {
     WriteIndexed {
         dwords: u8,
     },
+    /// Waits until no more than these accesses are in flight.
+    Wait(Waitcnt),
     /// An instruction that reads M0: its own operands, and then the value for M0. It leaves M0 as LDS needs it.
     WithM0(Opcode),
     /// `(mask)`: saves EXEC, and makes every lane active.
@@ -104,23 +45,6 @@ pub enum Op {
     Swap,
 }
 
-/// What an access is known to stay within.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Region {
-    Unknown,
-    /// Memory that is given to the kernel, perhaps more than once.
-    Given,
-    /// One variable, or the memory of one `noalias` argument.
-    Own(u8),
-}
-
-impl Region {
-    #[inline]
-    pub fn may_overlap(self, other: Self) -> bool {
-        self == other || self == Self::Unknown || other == Self::Unknown
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Inst {
     pub op: Op,
@@ -131,6 +55,8 @@ pub struct Inst {
     pub is_tied: bool,
     /// No result may share a register with a source.
     pub clobbers_early: bool,
+    /// Few instructions have fixed operands or clobbers, so those are kept apart.
+    pub fixed: PackedOption<FixedId>,
     /// It must run, and keep its place among other such instructions and memory accesses.
     pub is_ordered: bool,
     /// A load from memory that nothing writes while the kernel runs.
@@ -163,6 +89,7 @@ impl Inst {
             result_count,
             is_tied: false,
             clobbers_early: false,
+            fixed: None.into(),
             is_ordered: false,
             is_invariant: false,
             region: Region::Unknown,
@@ -223,6 +150,23 @@ impl Inst {
         self.reads_implicitly(Implicit::VCC) || self.sources().contains(&Arg::VCC)
     }
 
+    /// Whether it has a fixed operand or a clobber.
+    #[inline]
+    pub fn names_fixed_registers(&self) -> bool {
+        self.fixed.is_some()
+    }
+
+    /// The finished instruction for an [`Op::Machine`], in its most general form.
+    #[inline]
+    pub fn to_machine(&self, opcode: Opcode, mut operand: impl FnMut(Arg) -> Option<Operand>) -> Option<isa::Inst> {
+        let mut inst = isa::Inst::new(opcode, &[]).with(self.mods);
+        inst.form = self.sdwa.map_or(inst.form, Form::Sdwa);
+        for (place, arg) in inst.operands.iter_mut().zip(self.args).take(opcode.row().operands().len()) {
+            *place = operand(arg)?;
+        }
+        Some(inst)
+    }
+
     /// Whether it changes what other instructions do, so that none may move across it.
     #[inline]
     pub fn is_scheduling_barrier(&self) -> bool {
@@ -245,5 +189,18 @@ impl Inst {
             }
             _ => None,
         }
+    }
+}
+
+impl Inst {
+    /// The registers of the operand with this index, if they are physical.
+    pub fn physical_registers(&self, index: usize) -> Option<wavelift_isa::RegRange> {
+        let Arg::Reg(first) = self.args[index] else { return None };
+        let dwords = match self.op {
+            Op::Machine(opcode) => opcode.row().operands().get(index)?.dwords,
+            Op::WriteIndexed { dwords } if index == 0 => dwords,
+            _ => 1,
+        };
+        Some(first.tuple(dwords))
     }
 }

@@ -207,7 +207,7 @@ mod tests {
             vec![Inst::new(Opcode::v_not_b32, &[a, Arg::dword(1)]), Inst::new(Opcode::v_not_b32, &[b, Arg::dword(2)])];
         insts.extend(moves);
         let (terminator, args) = (Terminator::Jump(Block::from_u32(1)), param.map(|_| b).into_iter().collect());
-        function.blocks.push(BlockData { params: Vec::new(), insts, terminator, args });
+        function.blocks.push(BlockData { params: Vec::new(), insts, terminator, args, ..BlockData::default() });
         let insts = vec![Inst::new(Opcode::flat_store_dwordx2, &[Arg::Off, pair])];
         function.blocks.push(BlockData { params: param.into_iter().collect(), insts, ..BlockData::default() });
         function

@@ -72,10 +72,10 @@ impl Lowerer<'_> {
     }
 
     fn access(&mut self, direction: Direction, data: Arg, slot: u32) {
-        let Request { processor, file, spill_base, agprs, .. } = *self.request;
+        let Request { file, spill_base, agprs, .. } = *self.request;
         let inst = if file == File::Scalar {
-            let number = (spill_base + slot / processor.wave_size).min(u32::from(Reg::VGPRS) - 1);
-            let (vgpr, lane) = (Arg::Reg(Reg::vgpr(number as u16)), Arg::dword(slot % processor.wave_size));
+            let number = (spill_base + slot / self.function.wave_size.lanes()).min(u32::from(Reg::VGPRS) - 1);
+            let (vgpr, lane) = (Arg::Reg(Reg::vgpr(number as u16)), Arg::dword(slot % self.function.wave_size.lanes()));
             match direction {
                 Direction::Store => Inst::new(v_writelane_b32, &[vgpr, data, lane]),
                 Direction::Reload => Inst::new(v_readlane_b32, &[data, vgpr, lane]),
@@ -97,7 +97,7 @@ impl Lowerer<'_> {
         let processor = self.request.processor;
         // A buffer's scalar offset counts the bytes of all lanes.
         let (format, scale, no_base) = match self.descriptor {
-            Some(_) => (Format::Mubuf, processor.wave_size, Arg::ZERO),
+            Some(_) => (Format::Mubuf, self.function.wave_size.lanes(), Arg::ZERO),
             None => (Format::Scratch, 1, Arg::Off),
         };
         let near = address % (*processor.offset_range(format).end() as u32 + 1);

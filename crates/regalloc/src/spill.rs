@@ -153,7 +153,7 @@ impl Walk<'_> {
             self.release(self.held.len() - 1);
         }
         let insts = std::mem::take(&mut self.insts);
-        self.output.blocks.push(BlockData { params, insts, terminator: data.terminator, args });
+        self.output.blocks.push(BlockData { params, insts, args, ..*data });
     }
 
     fn rewrite_inst(&mut self, mut inst: Inst, later: &[Inst], point: Point) {

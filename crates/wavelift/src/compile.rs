@@ -3,17 +3,17 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use wavelift_abi::{Mode, Os, Target, TargetError, TargetRequest};
-use wavelift_codegen as codegen;
+use wavelift_abi::{Mode, Os, Target, TargetError, TargetRequest, Warning};
+use wavelift_codegen::{self as codegen, Document, Pass};
 use wavelift_ir::{self as ir, Module, Position};
 use wavelift_isa_defs::PROCESSORS;
 use wavelift_object::{Entry, Program, WriteError};
 
+use crate::plan::PARSE;
 use crate::report::{self, Report};
 use crate::{Abi, Diagnostic, Error, ErrorKind, Format, Kernel, Location, Options};
 
-/// The passes before and after those of the code generator.
-const PARSE: &str = "parse";
+/// The step after the last pass of the code generator.
 const WRITE: &str = "write";
 
 /// What a successful compilation gives.
@@ -54,7 +54,7 @@ pub struct PassTime {
     pub time: Duration,
 }
 
-/// Compiles the text of an LLVM IR module.
+/// Compiles the text of an LLVM IR module, or the low IR or machine IR that [`Options::stop_after`] gives.
 ///
 /// ```
 /// let mut options = wavelift::Options::default();
@@ -67,9 +67,13 @@ pub struct PassTime {
 /// # Ok::<(), wavelift::Error>(())
 /// ```
 pub fn compile(source: impl AsRef<[u8]>, options: &Options) -> Result<Compilation, Error> {
-    let (module, parse_time) = timed(PARSE, || ir::parse_listing_refusals(source.as_ref()));
+    let source = source.as_ref();
+    let document = ir::decode(source).ok().map(Document::read).transpose();
+    let document = document.map_err(|error| options.codegen_error(error))?.flatten();
+    let module_text = document.as_ref().map_or(source, |document| document.module_text.as_bytes());
+    let (module, parse_time) = timed(PARSE, || ir::parse_listing_refusals(module_text));
     let module = module.map_err(|rejection| options.all_refusals(&rejection))?;
-    let mut compilation = options.compile(&module)?;
+    let mut compilation = options.compile(&module, document.as_ref())?;
     compilation.pass_times.insert(0, parse_time);
     Ok(compilation)
 }
@@ -80,20 +84,79 @@ pub fn processors() -> impl Iterator<Item = &'static str> {
 }
 
 impl Options {
-    pub(crate) fn compile(&self, module: &Module) -> Result<Compilation, Error> {
-        let codegen_options = self.for_codegen()?;
-        let target = Target::resolve(module, &self.target_request());
-        let (target, target_warnings) = target.map_err(|error| self.target_error(module, &error))?;
-        let output = codegen::compile(module, &target, &codegen_options).map_err(|error| self.codegen_error(error))?;
-        let (bytes, write_time) = timed(WRITE, || match self.format {
-            Format::Assembly => output.program.assembly().map(String::into_bytes),
-            Format::Object => output.program.relocatable(),
-            Format::CodeObject => output.program.loadable(),
-        });
-        let bytes = bytes.map_err(|error| self.write_error(module, &error))?;
+    /// `document` is the file that has the code, if the module came out of one.
+    pub(crate) fn compile(&self, module: &Module, document: Option<&Document>) -> Result<Compilation, Error> {
+        let wrong_options = |message| self.error(ErrorKind::Options, Position::default(), message);
+        let plan = self.plan(document).map_err(wrong_options)?;
+        let codegen_options = self.for_codegen().map_err(wrong_options)?;
+        let mut compilation = Compilation {
+            bytes: Vec::new(),
+            kernels: Vec::new(),
+            warnings: Vec::new(),
+            dumps: Vec::new(),
+            reports: Vec::new(),
+            pass_times: Vec::new(),
+        };
+        if self.dump_after.iter().any(|pass| pass == PARSE) {
+            compilation.dumps.push(Dump { pass: PARSE, text: module.to_string() });
+        }
+        if let Some(document) = document {
+            document.check_start(plan.start_after).map_err(|error| self.codegen_error(error))?;
+        } else if self.stops_after_parsing() {
+            return Ok(Compilation { bytes: module.to_string().into_bytes(), ..compilation });
+        }
 
-        let mut warnings: Vec<_> =
-            target_warnings.iter().map(|warning| self.diagnostic(Position::default(), warning)).collect();
+        let (target, target_warnings) = match document {
+            Some(document) => self.target_of_document(module, document)?,
+            None => {
+                Target::resolve(module, &self.target_request()).map_err(|error| self.target_error(module, &error))?
+            }
+        };
+        let input = codegen::Input { module, target: &target, document, plan: &plan };
+        let output = codegen::compile(input, &codegen_options).map_err(|error| self.codegen_error(error))?;
+        let (bytes, write_time) = timed(WRITE, || match (plan.stop_after, self.format) {
+            (Some(pass), _) => {
+                let request = document.map_or_else(|| self.target_request(), Document::target_request);
+                Ok(file_text(module, &target, request, pass, &output.texts).into_bytes())
+            }
+            (None, Format::Assembly) => output.program.assembly().map(String::into_bytes),
+            (None, Format::Object) => output.program.relocatable(),
+            (None, Format::CodeObject) => output.program.loadable(),
+        });
+        compilation.bytes = bytes.map_err(|error| self.write_error(module, &error))?;
+        compilation.warnings = self.warnings(module, &target_warnings, &output);
+        compilation.kernels = output.program.entries.iter().filter_map(Kernel::of).collect();
+        compilation.reports = report::reports(&output.program, &output.traces, self.dynamic_lds);
+        compilation.dumps.extend(output.dumps.into_iter().map(|(pass, text)| Dump { pass: pass.name(), text }));
+        let pass_times = Pass::all().zip(output.times).map(|(pass, time)| PassTime { pass: pass.name(), time });
+        compilation.pass_times = pass_times.chain([write_time]).collect();
+        Ok(compilation)
+    }
+
+    /// The code in a file is for one target, so options may repeat that but not change it.
+    fn target_of_document(&self, module: &Module, document: &Document) -> Result<(Target, Vec<Warning>), Error> {
+        let stated = document.target_request();
+        let (target, warnings) = Target::resolve(module, &stated)
+            .map_err(|error| self.error(ErrorKind::Invalid, document.target_position, error))?;
+        let own = self.target_request();
+        let combined = TargetRequest {
+            processor: own.processor.or(stated.processor),
+            triple: own.triple.or(stated.triple),
+            features: &format!("{},{}", stated.features, own.features),
+            code_object_version: own.code_object_version.or(stated.code_object_version),
+            mode: if own.mode == Mode::default() { stated.mode } else { own.mode },
+        };
+        let (asked, _) = Target::resolve(module, &combined).map_err(|error| self.target_error(module, &error))?;
+        if asked != target {
+            let message = "the options ask for another target than the one that this code is for";
+            return Err(self.error(ErrorKind::Options, document.target_position, message));
+        }
+        Ok((target, warnings))
+    }
+
+    fn warnings(&self, module: &Module, target_warnings: &[Warning], output: &codegen::Output) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        warnings.extend(target_warnings.iter().map(|warning| self.diagnostic(Position::default(), warning)));
         warnings.extend(module.warnings.iter().map(|warning| self.diagnostic(warning.position, &warning.message)));
         warnings.extend(self.ignored_attributes(module));
         warnings.extend(output.warnings.iter().map(|(position, warning)| self.diagnostic(*position, warning)));
@@ -101,15 +164,7 @@ impl Options {
         warnings.extend(self.dead_entries(module));
         warnings.extend(self.undescribed_entries(module, &output.program));
         warnings.extend(self.unlaunchable_entries(module, &output.program));
-        let parsed =
-            self.dump_after.iter().any(|pass| pass == PARSE).then(|| Dump { pass: PARSE, text: module.to_string() });
-        let dumps =
-            parsed.into_iter().chain(output.dumps.into_iter().map(|(pass, text)| Dump { pass, text })).collect();
-        let codegen_times = codegen::PASSES.into_iter().zip(output.times).map(|(pass, time)| PassTime { pass, time });
-        let pass_times = codegen_times.chain([write_time]).collect();
-        let kernels = output.program.entries.iter().filter_map(Kernel::of).collect();
-        let reports = report::reports(&output.program, &output.traces, self.dynamic_lds);
-        Ok(Compilation { bytes, kernels, warnings, dumps, reports, pass_times })
+        warnings
     }
 
     fn target_request(&self) -> TargetRequest<'_> {
@@ -125,25 +180,14 @@ impl Options {
         }
     }
 
-    fn for_codegen(&self) -> Result<codegen::Options, Error> {
-        let unknown = |what: &str, name: &str, known: &[&str]| {
-            let message = format!("'{name}' is not {what}; these are: {}", known.join(", "));
-            self.error(ErrorKind::Options, Position::default(), message)
-        };
-        let passes = [&[PARSE][..], &codegen::PASSES].concat();
-        if let Some(name) = self.dump_after.iter().find(|name| !passes.contains(&name.as_str())) {
-            return Err(unknown("a pass", name, &passes));
-        }
+    fn for_codegen(&self) -> Result<codegen::Options, String> {
         Ok(codegen::Options {
             verify: self.verify,
             threads: self.threads,
-            strategy: self
-                .strategy()
-                .map_err(|message| self.error(ErrorKind::Options, Position::default(), message))?,
+            strategy: self.strategy()?,
             limits: self.limits(),
             schedule: self.schedule.for_codegen(),
             fp_contract: self.fp_contract.for_codegen(),
-            dump_after: self.dump_after.clone(),
             trace: self.report,
         })
     }
@@ -209,7 +253,7 @@ impl Options {
     /// The parser's error, with whatever the later passes refuse in the rest of the module.
     fn all_refusals(&self, rejection: &ir::Rejection) -> Error {
         let of_parser = self.parse_error(rejection);
-        let later = rejection.remainder.as_ref().and_then(|remainder| self.compile(remainder).err());
+        let later = rejection.remainder.as_ref().and_then(|remainder| self.compile(remainder, None).err());
         let Some(later) = later.filter(|error| error.kind == ErrorKind::Unsupported) else { return of_parser };
         let mut all = vec![of_parser.diagnostic, later.diagnostic];
         all.extend(of_parser.further);
@@ -262,6 +306,7 @@ impl Options {
 
     fn codegen_error(&self, error: codegen::Error) -> Error {
         let kind = match error.kind {
+            codegen::ErrorKind::Invalid => ErrorKind::Invalid,
             codegen::ErrorKind::Unsupported => ErrorKind::Unsupported,
             codegen::ErrorKind::Limit => ErrorKind::Limit,
             codegen::ErrorKind::Options => ErrorKind::Options,
@@ -285,6 +330,17 @@ impl Options {
             error,
         )
     }
+}
+
+/// The file that holds these functions, which have been through `pass`.
+fn file_text(module: &Module, target: &Target, request: TargetRequest, pass: Pass, functions: &[String]) -> String {
+    let request = TargetRequest { processor: request.processor.or(Some(target.processor.name)), ..request };
+    let mut text = codegen::display_header(module, &request, pass).to_string();
+    for function in functions {
+        text += "\n";
+        text += function;
+    }
+    text
 }
 
 /// Each entry of the program, with the function that it was made from.

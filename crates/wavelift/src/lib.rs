@@ -56,6 +56,7 @@ mod diagnostic;
 mod kernel;
 mod module;
 mod options;
+mod plan;
 pub mod policy;
 pub mod report;
 #[cfg(feature = "emulator")]

@@ -50,7 +50,7 @@ impl Module {
 
     /// Compiles every kernel and shader, as [`compile`](crate::compile()) does for text.
     pub fn compile(&self, options: &Options) -> Result<Compilation, Error> {
-        options.compile(&self.ir)
+        options.compile(&self.ir, None)
     }
 }
 

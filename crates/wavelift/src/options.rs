@@ -121,9 +121,16 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     /// Whether to check the result of each pass, register allocation included.
     pub verify: bool,
-    /// The passes whose results are to be kept as text in [`Compilation::dumps`](crate::Compilation::dumps). Their
-    /// names can change in any release, and the error for a wrong one lists them.
+    /// The passes whose results are to be kept as text in [`Compilation::dumps`](crate::Compilation::dumps). The
+    /// error for a wrong name lists them.
     pub dump_after: Vec<String>,
+    /// The pass after which to stop. The output is then the code as text, whatever the [`format`](Self::format):
+    /// low IR, machine IR, or after `parse` LLVM IR. [`compile`](crate::compile()) takes each as a source.
+    pub stop_after: Option<String>,
+    /// The pass that a source in low IR or machine IR has been through. The default is the one that its text names.
+    pub start_after: Option<String>,
+    /// The only pass to run. It stands for both [`start_after`](Self::start_after) and [`stop_after`](Self::stop_after).
+    pub run_pass: Option<String>,
     /// Whether to fill in [`Compilation::reports`](crate::Compilation::reports). The output does not depend on it.
     pub report: bool,
     /// The bytes of LDS that a launch will add for each work-group, which reports count in their occupancy. Neither

@@ -8,7 +8,8 @@ use super::*;
 fn tidies(before: &[&[Inst]], after: &[&[Inst]]) {
     let mut tidied = code(before);
     tidy_branches(&mut tidied);
-    let text = |code: &Code| code.display(machine("gfx900").processor).to_string();
+    let text =
+        |code: &Code| wavelift_finish::display_listing(&code.to_listing(), machine("gfx900").processor).to_string();
     assert_eq!(text(&tidied), text(&code(after)));
 }
 
@@ -56,7 +57,11 @@ fn tidying_keeps_the_work_on_every_path() {
         tidy_branches(&mut after);
         for seed in 0..4 {
             let work = |code| walk(code, seed, 300).into_iter().filter(|inst| inst.target().is_none()).take(10);
-            assert!(work(&before).eq(work(&after)), "{}", before.display(machine("gfx900").processor));
+            assert!(
+                work(&before).eq(work(&after)),
+                "{}",
+                wavelift_finish::display_listing(&before.to_listing(), machine("gfx900").processor)
+            );
         }
     }
 }

@@ -171,7 +171,7 @@ fn no_path_reads_a_pending_result() {
                 }
                 let is_pending = |read| vm.iter().chain(&lgkm).flat_map(Inst::writes).any(|result| result == read);
                 let is_early = inst.reads(machine.processor).any(is_pending);
-                assert!(!is_early, "{}", code.display(machine.processor));
+                assert!(!is_early, "{}", wavelift_finish::display_listing(&code.to_listing(), machine.processor));
                 match inst.row().format {
                     Format::Mubuf => vm.push(inst),
                     Format::Ds | Format::Smem => lgkm.push(inst),

@@ -53,7 +53,8 @@ pub fn parse_listing_refusals(source: impl AsRef<[u8]>) -> std::result::Result<M
     refusals.conclude(outcome.and_then(|module| verify(&module).map(|()| module)))
 }
 
-fn decode(source: &[u8]) -> Result<&str> {
+/// The text of a source file, without its byte-order mark.
+pub fn decode(source: &[u8]) -> Result<&str> {
     let refuse = |kind, message: &str| Err(Error::new(kind, Position { line: 1, column: 1 }, message));
     match source {
         [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {

@@ -40,6 +40,24 @@ pub(super) fn write(
     writeln!(f, "}}")
 }
 
+/// Writes the function with a body that does nothing, but that uses the same parameters if it is a shader.
+pub(super) fn write_outline(f: &mut Formatter<'_>, module: &Module, function: &Function) -> fmt::Result {
+    let printer = Printer::new(module, function);
+    printer.header(f)?;
+    if function.is_declaration() {
+        return writeln!(f);
+    }
+    writeln!(f, " {{")?;
+    if function.convention.is_shader() {
+        for (&param, is_used) in function.block_params(Block::ENTRY).iter().zip(function.used_params()) {
+            if is_used {
+                writeln!(f, "  freeze {}", printer.typed(param.into()))?;
+            }
+        }
+    }
+    writeln!(f, "  unreachable\n}}")
+}
+
 struct Printer<'a> {
     module: &'a Module,
     function: &'a Function,

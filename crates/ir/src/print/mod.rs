@@ -4,6 +4,7 @@
 //! instruction, which is printed as an indirect call under a comment.
 
 mod function;
+mod outline;
 mod values;
 
 use std::collections::BTreeSet;
@@ -14,21 +15,7 @@ use values::{Name, Quoted, is_named};
 
 impl Display for Module {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if let Some(layout) = self.types.layout().text() {
-            writeln!(f, "target datalayout = {}", Quoted(layout.as_bytes()))?;
-        }
-        if let Some(triple) = &self.triple {
-            writeln!(f, "target triple = {}", Quoted(triple.as_bytes()))?;
-        }
-        for ty in self.types.iter().filter(|&ty| is_named(&self.types, ty)) {
-            writeln!(f, "{} = type {}", self.types.reference(ty), self.types.contents(ty))?;
-        }
-        for global in self.globals.values() {
-            self.write_global(f, global)?;
-        }
-        for alias in &self.aliases {
-            self.write_alias(f, alias)?;
-        }
+        self.write_data(f)?;
         let mut declarations = BTreeSet::new();
         for function in self.functions.values() {
             writeln!(f)?;
@@ -45,6 +32,26 @@ impl Display for Module {
 }
 
 impl Module {
+    /// All that comes before the functions.
+    fn write_data(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if let Some(layout) = self.types.layout().text() {
+            writeln!(f, "target datalayout = {}", Quoted(layout.as_bytes()))?;
+        }
+        if let Some(triple) = &self.triple {
+            writeln!(f, "target triple = {}", Quoted(triple.as_bytes()))?;
+        }
+        for ty in self.types.iter().filter(|&ty| is_named(&self.types, ty)) {
+            writeln!(f, "{} = type {}", self.types.reference(ty), self.types.contents(ty))?;
+        }
+        for global in self.globals.values() {
+            self.write_global(f, global)?;
+        }
+        for alias in &self.aliases {
+            self.write_alias(f, alias)?;
+        }
+        Ok(())
+    }
+
     fn write_global(&self, f: &mut Formatter<'_>, global: &GlobalVariable) -> fmt::Result {
         write!(f, "@{} = ", Name(&global.name))?;
         if global.initializer.is_none() && global.linkage != Linkage::ExternWeak {

@@ -53,7 +53,7 @@ fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -
         .with_some(".uses_dynamic_stack", (target.version >= CodeObjectVersion::V5).then_some(false))
         .with(".vgpr_count", resources.vgpr_count)
         .with(".vgpr_spill_count", usage.spilled_vgprs)
-        .with(".wavefront_size", target.processor.wave_size)
+        .with(".wavefront_size", interface.wave_size.lanes())
         .with_some(".workgroup_size_hint", group.size_hint);
     Some(map)
 }

@@ -27,7 +27,7 @@ fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -
         .with("GroupSegmentFixedSize", usage.lds_bytes)
         .with("PrivateSegmentFixedSize", usage.scratch_bytes)
         .with("KernargSegmentAlign", kernarg.align)
-        .with("WavefrontSize", target.processor.wave_size)
+        .with("WavefrontSize", interface.wave_size.lanes())
         .with_some("NumSGPRs", nonzero(resources.sgpr_count.into()))
         .with_some("NumVGPRs", nonzero(resources.vgpr_count.into()))
         .with("MaxFlatWorkGroupSize", *group.flat_size.end())

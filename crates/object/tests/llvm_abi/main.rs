@@ -117,7 +117,11 @@ impl Case {
                 for probe in probes {
                     let [param, scalar, register] = probe.split(' ').collect::<Vec<_>>()[..] else { panic!("{probe}") };
                     let slot = shader.arguments[param.parse::<usize>().unwrap()][scalar.parse::<usize>().unwrap()];
-                    assert_eq!(layout.argument(slot).to_string(), register, "argument {probe}{context}");
+                    assert_eq!(
+                        layout.argument(slot.file, slot.index).to_string(),
+                        register,
+                        "argument {probe}{context}"
+                    );
                 }
                 for scalar in self.functions[index].telling_results() {
                     let set = format!(" {}, {:#x}\n", shader.results[scalar].result(), FIRST_RESULT + scalar as u32);

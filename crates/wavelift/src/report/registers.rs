@@ -19,7 +19,7 @@ pub fn vector(target: &Target, entry: &Entry, trace: &Trace) -> Registers {
     let usage = &resources.usage;
     let own = usage.vgprs + resources.debugger_vgprs.len() as u16;
     let reserved = [
-        ("sgpr_spills", "spilled SGPRs", usage.spilled_sgprs.div_ceil(target.processor.wave_size) as u16),
+        ("sgpr_spills", "spilled SGPRs", usage.spilled_sgprs.div_ceil(interface.wave_size.lanes()) as u16),
         ("debugger", "the debugger", resources.debugger_vgprs.len() as u16),
         ("agprs", "spills to AGPRs", target.vector_count(own, usage.agprs) - own),
     ];

@@ -1,0 +1,167 @@
+//! The passes that share out the register budget.
+//!
+//! VGPRs are allocated first, and SGPRs some passes later. Each of two things is known only after the pass that should
+//! have allowed for it, and so can make the pipeline start again from selection:
+//!
+//! 1. The scheduler only estimates pressure. If the allocator then needs more VGPRs than the schedule was meant to
+//!    take, the next attempt schedules with less room. The scheduler gives up hiding latency after a few misses.
+//! 2. SGPRs spill to lanes of VGPRs, and whole-wave code saves inactive lanes in VGPRs. Both lie above the allocated
+//!    ones. If they pass the budget, the next attempt reserves that many. Each time it reserves more, so this ends.
+//!
+//! ```text
+//! v0                                                        budget
+//! | allocated | saved inactive lanes | spilled SGPRs | free |
+//! ```
+
+use wavelift_abi::Inputs;
+use wavelift_finish::{self as finish, Room};
+use wavelift_ir::Position;
+use wavelift_mir::{File, Function};
+use wavelift_regalloc::{self as regalloc, Outcome, Request};
+use wavelift_translate::Context;
+
+use crate::error::{Error, ErrorKind};
+use crate::job::{Job, Verdict};
+use crate::limits;
+
+/// The least budget is sought one register at a time, from at most this far below what a failed attempt needed.
+const SEARCH_WIDTH: u32 = 4;
+
+pub fn schedule(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
+    let room = Room {
+        target: job.context.target,
+        budget: &job.budget(function.enabled_inputs),
+        schedule: job.options.schedule,
+        setbacks: job.attempt.schedule_misses,
+    };
+    job.attempt.scheduled_vgprs = finish::schedule(function, room);
+    Ok(Verdict::Continue)
+}
+
+pub fn vgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
+    let outcome = allocate_file(job, function, File::Vector)?;
+    let has_spilled = outcome.slots > 0;
+    if job.attempt.scheduled_vgprs.is_some_and(|intended| outcome.registers > intended || has_spilled) {
+        job.attempt.schedule_misses += 1;
+        return Ok(Verdict::Retry);
+    }
+    // The first slots are AGPRs, where there are any. The others follow the stack objects in scratch memory.
+    let agprs = job.budget(function.enabled_inputs).agprs;
+    let scratch_slots = outcome.slots.saturating_sub(agprs.into());
+    job.usage.scratch_bytes = job.usage.scratch_bytes.saturating_add(4 * scratch_slots);
+    job.usage.spilled_vgprs = outcome.slots;
+    job.usage.vgprs = outcome.registers as u16;
+    job.attempt.has_allocated_vgprs = true;
+    Ok(Verdict::Continue)
+}
+
+pub fn inactive_lanes(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
+    let saved_vgprs = finish::protect_inactive_lanes(function, job.usage.vgprs.into())
+        .ok_or_else(|| job.limit_error("needs more VGPRs, as whole-wave code cannot spill"))?;
+    job.attempt.whole_wave_vgprs = saved_vgprs;
+    job.usage.vgprs += saved_vgprs as u16;
+    Ok(Verdict::Continue)
+}
+
+pub fn sgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
+    let outcome = allocate_file(job, function, File::Scalar)?;
+    job.usage.spilled_sgprs = outcome.slots;
+
+    let spill_vgprs = outcome.slots.div_ceil(function.wave_size.lanes());
+    let needed = u32::from(job.usage.vgprs) + spill_vgprs;
+    let budget = job.budget(function.enabled_inputs).vgprs;
+    if needed <= budget.into() {
+        Ok(Verdict::Continue)
+    } else if job.attempt.has_allocated_vgprs {
+        job.attempt.reserved_vgprs = job.attempt.whole_wave_vgprs + spill_vgprs;
+        Ok(Verdict::Retry)
+    } else {
+        let cause = format_args!("({spill_vgprs} of them for spilled SGPRs)");
+        Err(job.limit_error(format_args!("needs {needed} VGPRs {cause}, but its budget is {budget}")))
+    }
+}
+
+fn allocate_file(job: &mut Job, function: &mut Function, file: File) -> Result<Outcome, Error> {
+    let Context { target, interface, .. } = job.context;
+    let inputs = function.enabled_inputs;
+    let whole_budget = job.budget(inputs);
+    let budget = limits::registers(&whole_budget, file);
+    let is_vector = file == File::Vector;
+    let reserved = if is_vector { job.attempt.reserved_vgprs } else { 0 };
+    let shortage = |needed: u32| Shortage { file, inputs, needed, reserved, budget };
+
+    // Inputs arrive whether or not the code reads them.
+    let layout = interface.input_layout(target, inputs);
+    let preloaded = u32::from(if is_vector { layout.vgprs } else { layout.sgprs });
+    if preloaded > budget {
+        return Err(shortage(preloaded).error(job));
+    }
+
+    let request = Request {
+        processor: target.processor,
+        file,
+        budget: budget.saturating_sub(reserved),
+        spill_base: if is_vector { job.usage.scratch_bytes } else { job.usage.vgprs.into() },
+        agprs: if is_vector { whole_budget.agprs.into() } else { 0 },
+        strategy: &job.options.strategy,
+        verify: job.options.verify,
+        record: job.trace.is_some(),
+    };
+    let mut outcome = regalloc::allocate(function, &request).map_err(|error| match error {
+        regalloc::Error::BudgetTooSmall { needed } => shortage(needed + reserved).error(job),
+        regalloc::Error::Policy { line, fault } => policy_error(job, line, &fault),
+        regalloc::Error::Internal(fault) => job.internal_error(fault),
+    })?;
+
+    let needs = job.needs(inputs);
+    if let Some(trace) = &mut job.trace
+        && let Some(record) = outcome.record.take()
+    {
+        let rule = job.options.limits.rule(interface, target, needs, file);
+        trace.note_allocation(file, budget, rule, record);
+    }
+    Ok(outcome)
+}
+
+fn policy_error(job: &Job, line: u32, fault: &str) -> Error {
+    let position = if line == 0 { job.position } else { Position { line, column: 1 } };
+    let message = format!("the allocation policy is wrong in function '{}': {fault}", job.name());
+    Error::new(ErrorKind::Policy, position, message)
+}
+
+/// A register file whose budget is too small, even with everything spilled.
+struct Shortage {
+    file: File,
+    inputs: Inputs,
+    /// The reserved registers included.
+    needed: u32,
+    reserved: u32,
+    budget: u32,
+}
+
+impl Shortage {
+    fn error(&self, job: &Job) -> Error {
+        let Self { needed, reserved, budget, .. } = *self;
+        let registers = if self.file == File::Vector { "VGPRs" } else { "SGPRs" };
+        let cause = match job.options.strategy.policy {
+            _ if reserved > 0 => format!(" ({reserved} of them for spilled SGPRs)"),
+            regalloc::Policy::Custom(_) => " with this policy".to_owned(),
+            regalloc::Policy::Builtin(_) => String::new(),
+        };
+        let error =
+            job.limit_error(format_args!("needs at least {needed} {registers}{cause}, but its budget is {budget}"));
+        Error { eased_limits: self.eased_limits(job), ..error }
+    }
+
+    /// The next limits to try in the search for the least that work, if it is the user's limits that bind.
+    fn eased_limits(&self, job: &Job) -> Option<limits::Limits> {
+        let limits = job.options.limits;
+        let ease = |file: File, step: u32| {
+            let rule = limits.rule(job.context.interface, job.context.target, job.needs(self.inputs), file);
+            limits.eased(rule, file, step as u16)
+        };
+        let step = self.needed.saturating_sub(self.budget + SEARCH_WIDTH).clamp(1, 256);
+        // With more SGPRs, fewer VGPRs are reserved for their spills.
+        ease(self.file, step).or_else(|| ease(File::Scalar, 1).filter(|_| self.reserved > 0))
+    }
+}

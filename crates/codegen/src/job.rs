@@ -1,0 +1,98 @@
+//! What the passes of one function share, besides its code.
+
+use std::fmt::Display;
+
+use wavelift_abi::{Budget, Inputs, Needs, Usage};
+use wavelift_finish::Machine;
+use wavelift_ir::{Func, Position};
+use wavelift_mir::Scope;
+use wavelift_translate::Context;
+
+use crate::error::Error;
+use crate::options::Options;
+use crate::report::Trace;
+
+pub(crate) struct Job<'a> {
+    pub context: Context<'a>,
+    pub options: &'a Options,
+    pub id: Func,
+    /// Where the function is defined.
+    pub position: Position,
+    pub symbols: Symbols,
+    /// What the code is known to use so far. Each pass adds what it settles.
+    pub usage: Usage,
+    pub attempt: Attempt,
+    pub trace: Option<Box<Trace>>,
+}
+
+/// The symbols that code may name.
+#[derive(Clone, Copy)]
+pub(crate) struct Symbols {
+    /// The module's variables come first.
+    pub variable_count: u32,
+    /// With those after them, through which some drivers give the address of scratch memory.
+    pub count: u32,
+}
+
+/// One run of the passes over machine IR. `allocate.rs` says why there can be several.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Attempt {
+    /// How many earlier attempts took more VGPRs than their schedule was meant to.
+    pub schedule_misses: u32,
+    /// The top VGPRs of the budget, which the allocator must leave for spilled SGPRs and for whole-wave code.
+    pub reserved_vgprs: u32,
+    /// The most VGPRs that this attempt's schedule is meant to take, if it spent any on hiding latency.
+    pub scheduled_vgprs: Option<u32>,
+    /// The VGPRs in which this attempt's whole-wave code saves the inactive lanes.
+    pub whole_wave_vgprs: u32,
+    /// False if the VGPRs were already allocated in the input.
+    pub has_allocated_vgprs: bool,
+}
+
+/// How a pass over machine IR ends, unless it fails.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Continue,
+    /// The code is of no use. Start again with the [`Attempt`] as the pass has left it.
+    Retry,
+}
+
+impl<'a> Job<'a> {
+    pub fn name(&self) -> &'a str {
+        &self.context.interface.name
+    }
+
+    pub fn machine(&self) -> Machine {
+        let target = self.context.target;
+        Machine { processor: target.processor, xnack: target.xnack_may_be_on() }
+    }
+
+    pub fn scope(&self) -> Scope<'a> {
+        Scope { target: self.context.target, interface: self.context.interface, symbol_count: self.symbols.count }
+    }
+
+    pub fn needs(&self, inputs: Inputs) -> Needs {
+        Needs { inputs, flat_scratch: self.usage.flat_scratch, lds_bytes: self.usage.lds_bytes }
+    }
+
+    /// The registers that the function may take, if it asks for these inputs.
+    pub fn budget(&self, inputs: Inputs) -> Budget {
+        self.options.limits.budget(self.context.interface, self.context.target, self.needs(inputs))
+    }
+
+    /// Fails if the function's attributes or calling convention rule out one of the inputs.
+    pub fn check_inputs(&self, inputs: Inputs) -> Result<(), Error> {
+        let Context { target, interface, .. } = self.context;
+        let check = |input| interface.check_input(target, input).map_err(|error| Error::of_abi(self.position, error));
+        inputs.iter().try_for_each(check)
+    }
+
+    pub fn internal_error(&self, fault: impl Display) -> Error {
+        Error::internal(self.position, format_args!("in function '{}': {fault}", self.name()))
+    }
+
+    /// `predicate` follows the function's name, as in "needs more VGPRs".
+    pub fn limit_error(&self, predicate: impl Display) -> Error {
+        Error::limit(self.position, format!("function '{}' {predicate}", self.name()))
+    }
+}

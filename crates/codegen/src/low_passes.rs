@@ -1,0 +1,140 @@
+//! Gives each pass of `wavelift-opt` its arguments, and records what it settles.
+
+use wavelift_abi::Inputs;
+use wavelift_cfg::Structure;
+use wavelift_ir::Position;
+use wavelift_lir::{Builder, Function};
+use wavelift_opt as opt;
+
+use crate::error::Error;
+use crate::job::Job;
+
+/// A merged scalar load may take this share of the SGPR budget: one register in so many.
+const MERGED_LOAD_SHARE: u16 = 4;
+/// Likewise for an array that is indexed in VGPRs.
+const INDEXED_ARRAY_SHARE: u16 = 2;
+
+/// A function in the low IR, with the one analysis that passes share.
+pub(crate) struct LowFunction {
+    pub function: Function,
+    /// A pass that changes the edges of a structured function must clear this.
+    structure: Option<Structure>,
+}
+
+impl LowFunction {
+    pub fn new(function: Function) -> Self {
+        Self { function, structure: None }
+    }
+
+    pub fn is_structured(&self) -> bool {
+        self.structure.is_some()
+    }
+
+    /// Assumes structured control flow.
+    pub fn with_structure(&mut self) -> (&mut Function, &Structure) {
+        let structure = self.structure.get_or_insert_with(|| Structure::of(&self.function));
+        (&mut self.function, structure)
+    }
+}
+
+fn builder<'a>(job: &Job, function: &'a mut Function) -> Builder<'a> {
+    Builder::new(function, job.context.target.processor)
+}
+
+pub fn tidy(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    opt::tidy(&mut low.function);
+    Ok(())
+}
+
+pub fn promote(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    opt::promote_objects(&mut builder(job, &mut low.function));
+    Ok(())
+}
+
+pub fn place(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let footprint = opt::place_objects(&mut low.function);
+    job.usage.lds_bytes = footprint.lds_bytes;
+    job.usage.dynamic_lds = footprint.has_dynamic_lds;
+    job.usage.scratch_bytes = footprint.stack_bytes;
+    Ok(())
+}
+
+pub fn structure(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    opt::make_structured(&mut builder(job, &mut low.function));
+    Ok(())
+}
+
+pub fn simplify(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let (function, structure) = low.with_structure();
+    opt::simplify(&mut builder(job, function), Some(structure));
+    Ok(())
+}
+
+pub fn dead_code(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    opt::remove_dead_code(&mut low.function);
+    Ok(())
+}
+
+pub fn lane_reads(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let (function, structure) = low.with_structure();
+    opt::keep_read_lanes(function, structure);
+    Ok(())
+}
+
+pub fn recompute(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let (function, structure) = low.with_structure();
+    opt::recompute_addresses(function, structure);
+    Ok(())
+}
+
+pub fn hoist(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let (function, structure) = low.with_structure();
+    opt::hoist_invariants(function, structure);
+    Ok(())
+}
+
+pub fn exit_test(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let (function, structure) = low.with_structure();
+    opt::test_stepped_counters(&mut builder(job, function), structure);
+    Ok(())
+}
+
+pub fn stability(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let (function, structure) = low.with_structure();
+    opt::mark_unwritten_loads(function, structure);
+    Ok(())
+}
+
+pub fn waterfall(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let (function, structure) = low.with_structure();
+    if opt::add_waterfall_loops(&mut builder(job, function), structure) {
+        low.structure = None;
+    }
+    Ok(())
+}
+
+pub fn uniformity(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let (function, structure) = low.with_structure();
+    opt::find_uniformity(&mut builder(job, function), structure);
+    Ok(())
+}
+
+pub fn merge(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let most_dwords = job.budget(Inputs::default()).sgprs / MERGED_LOAD_SHARE;
+    opt::merge_accesses(&mut low.function, job.context.target, most_dwords.into());
+    Ok(())
+}
+
+pub fn memory(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let most_dwords = job.budget(Inputs::default()).vgprs / INDEXED_ARRAY_SHARE;
+    let builder = &mut builder(job, &mut low.function);
+    job.usage.flat_scratch |= opt::choose_address_modes(builder, job.context.target, most_dwords.into());
+    Ok(())
+}
+
+pub fn whole_wave(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    opt::expand_whole_wave(&mut builder(job, &mut low.function)).map_err(|opt::OutOfReach(line)| {
+        let what = "whole-wave code that needs llvm.amdgcn.set.inactive from another block, or for an address";
+        wavelift_translate::Error::unsupported(Position { line, column: 1 }, what).into()
+    })
+}

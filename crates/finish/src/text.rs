@@ -1,0 +1,102 @@
+//! The text form of code whose registers are all allocated: assembly, with every label.
+//!
+//! What the encoding does not hold follows an instruction after a `!`.
+
+use std::fmt::{self, Display};
+
+use wavelift_isa::{Inst, Listing, Processor};
+use wavelift_text::{Error, Result, Scanner};
+
+const LABEL_PREFIX: &str = ".L";
+
+pub fn display_listing(listing: &Listing, processor: &Processor) -> impl Display {
+    fmt::from_fn(move |f| {
+        let mut labels: Vec<(usize, usize)> = listing.labels.iter().map(|&at| at as usize).zip(0..).collect();
+        labels.sort_unstable();
+        let mut labels = labels.into_iter().peekable();
+        for index in 0..=listing.insts.len() {
+            while let Some((_, label)) = labels.next_if(|&(at, _)| at == index) {
+                writeln!(f, "{LABEL_PREFIX}{label}:")?;
+            }
+            if let Some(inst) = listing.insts.get(index) {
+                writeln!(f, "  {}{}", inst.display(processor), notes(inst))?;
+            }
+        }
+        Ok(())
+    })
+}
+
+fn notes(inst: &Inst) -> impl Display {
+    let mods = inst.mods;
+    fmt::from_fn(move |f| {
+        if mods.known_global {
+            write!(f, " !known-global")?;
+        }
+        if mods.may_be_overwritten {
+            write!(f, " !may-be-overwritten")?;
+        }
+        match mods.reach {
+            [0, 0] => Ok(()),
+            [result, source] => write!(f, " !reach {result} {source}"),
+        }
+    })
+}
+
+pub struct ReadListing {
+    pub listing: Listing,
+    /// For each instruction, its line in the text.
+    pub lines: Vec<u32>,
+}
+
+/// Reads up to the `}` that closes the function. The labels must be numbered from 0 without a gap, in any order.
+pub fn parse_listing(scanner: &mut Scanner, processor: &Processor) -> Result<ReadListing> {
+    let mut insts = Vec::new();
+    let mut lines = Vec::new();
+    // The number, the place and the line of each label.
+    let mut labels: Vec<(u32, u32, u32)> = Vec::new();
+    while scanner.peek() != "}" {
+        let line = scanner.line();
+        if scanner.is_finished() {
+            return Err(scanner.expected("`}`"));
+        } else if scanner.peek().starts_with(LABEL_PREFIX) {
+            labels.push((scanner.numbered(LABEL_PREFIX, "a label")?, insts.len() as u32, line));
+            scanner.expect(":")?;
+        } else {
+            insts.push(parse_inst(scanner, processor)?);
+            lines.push(line);
+        }
+        scanner.end_line()?;
+    }
+    labels.sort_unstable();
+    if let Some((wanted, &(number, _, line))) = (0..).zip(&labels).find(|&(wanted, &(number, ..))| number != wanted) {
+        let fault = if number < wanted {
+            format!("{LABEL_PREFIX}{number} stands twice")
+        } else {
+            format!("there is no {LABEL_PREFIX}{wanted}")
+        };
+        return Err(Error::on_line(line, fault));
+    }
+    let labels = labels.into_iter().map(|(_, place, _)| place).collect();
+    Ok(ReadListing { listing: Listing { insts, labels }, lines })
+}
+
+fn parse_inst(scanner: &mut Scanner, processor: &Processor) -> Result<Inst> {
+    let start = scanner.error("");
+    let mut inst = Inst::parse(scanner.take_until("!"), processor).map_err(|error| Error {
+        column: start.column + error.column as u32 - 1,
+        message: error.cause.to_string(),
+        ..start
+    })?;
+    while scanner.eat("!") {
+        if scanner.eat("known-global") {
+            inst.mods.known_global = true;
+        } else if scanner.eat("may-be-overwritten") {
+            inst.mods.may_be_overwritten = true;
+        } else if scanner.eat("reach") {
+            inst.mods.reach = [scanner.number()?, scanner.number()?];
+        } else {
+            return Err(scanner.expected("a note (known-global, may-be-overwritten, reach)"));
+        }
+    }
+    Ok(inst)
+}

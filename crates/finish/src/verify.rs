@@ -1,0 +1,64 @@
+//! Checks code whose registers are all allocated:
+//! - each instruction can be encoded, and names only labels and symbols that exist;
+//! - in [`Code`], branches stand only at the end of a block;
+//! - in a [`Listing`], every branch is in range.
+//!
+//! Waits and hazards are left to the emulator, and to the cross-check with LLVM's passes.
+
+use wavelift_isa::{Flow, Inst, Listing, Operand, Processor};
+
+use crate::code::Code;
+
+pub struct Fault {
+    /// Of the instruction, counted through all the blocks.
+    pub index: usize,
+    pub message: String,
+}
+
+fn fault(index: usize, inst: &Inst, processor: &Processor, cause: impl std::fmt::Display) -> Fault {
+    Fault { index, message: format!("in `{}`: {cause}", inst.display(processor)) }
+}
+
+pub fn verify_code(code: &Code, processor: &Processor, symbol_count: u32) -> Result<(), Fault> {
+    let mut index = 0;
+    for block in &code.blocks {
+        for (place, inst) in block.iter().enumerate() {
+            check_inst(inst, processor, code.blocks.len(), symbol_count)
+                .and_then(|()| check_place(inst, &block[place + 1..]))
+                .map_err(|cause| fault(index, inst, processor, cause))?;
+            index += 1;
+        }
+    }
+    Ok(())
+}
+
+pub fn verify_listing(listing: &Listing, processor: &Processor, symbol_count: u32) -> Result<(), Fault> {
+    for (index, inst) in listing.insts.iter().enumerate() {
+        check_inst(inst, processor, listing.labels.len(), symbol_count)
+            .map_err(|cause| fault(index, inst, processor, cause))?;
+    }
+    let error = listing.encode(processor).err();
+    error.map_or(Ok(()), |error| Err(fault(error.index, &listing.insts[error.index], processor, error.cause)))
+}
+
+fn check_inst(inst: &Inst, processor: &Processor, label_count: usize, symbol_count: u32) -> Result<(), String> {
+    for operand in inst.operands {
+        match operand {
+            Operand::Label(label) if label.index() >= label_count => return Err("there is no such label".into()),
+            Operand::Symbol(symbol) if symbol.symbol >= symbol_count => return Err("there is no such symbol".into()),
+            _ => {}
+        }
+    }
+    inst.check(processor).map_err(|illegal| illegal.to_string())
+}
+
+/// `later` is the rest of the instruction's block.
+fn check_place(inst: &Inst, later: &[Inst]) -> Result<(), String> {
+    match (inst.row().flow, later) {
+        (Flow::Call | Flow::IndirectJump, _) => Err("a jump must go to a label".into()),
+        (Flow::Jump | Flow::Branch, _) if inst.target().is_none() => Err("a branch must go to a label".into()),
+        (Flow::Next, _) | (_, []) => Ok(()),
+        (Flow::Branch, [last]) if matches!(last.row().flow, Flow::Jump | Flow::End) => Ok(()),
+        _ => Err("it must end its block".into()),
+    }
+}

@@ -1,0 +1,403 @@
+//! The operations of the low IR.
+
+use std::ops::Range;
+
+use wavelift_abi::Region;
+use wavelift_abi::{CachePolicy, Input, RegisterFile};
+use wavelift_ir::{Align, Scope};
+use wavelift_isa::{Atomic, Dpp, Opcode, Reg, Type, Waitcnt};
+
+use super::Object;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sign {
+    Unsigned,
+    Signed,
+}
+
+/// A test of two integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    Equal,
+    Unequal,
+    Less(Sign),
+    AtMost(Sign),
+    Greater(Sign),
+    AtLeast(Sign),
+}
+
+impl Relation {
+    /// The test that holds exactly when this one fails.
+    pub fn inverse(self) -> Self {
+        match self {
+            Self::Equal => Self::Unequal,
+            Self::Unequal => Self::Equal,
+            Self::Less(sign) => Self::AtLeast(sign),
+            Self::AtMost(sign) => Self::Greater(sign),
+            Self::Greater(sign) => Self::AtMost(sign),
+            Self::AtLeast(sign) => Self::Less(sign),
+        }
+    }
+
+    /// The same test of the operands in the other order.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Equal | Self::Unequal => self,
+            Self::Less(sign) => Self::Greater(sign),
+            Self::AtMost(sign) => Self::AtLeast(sign),
+            Self::Greater(sign) => Self::Less(sign),
+            Self::AtLeast(sign) => Self::AtMost(sign),
+        }
+    }
+
+    pub fn sign(self) -> Sign {
+        match self {
+            Self::Equal | Self::Unequal => Sign::Unsigned,
+            Self::Less(sign) | Self::AtMost(sign) | Self::Greater(sign) | Self::AtLeast(sign) => sign,
+        }
+    }
+
+    pub fn unsigned(self) -> Self {
+        match self {
+            Self::Equal | Self::Unequal => self,
+            Self::Less(_) => Self::Less(Sign::Unsigned),
+            Self::AtMost(_) => Self::AtMost(Sign::Unsigned),
+            Self::Greater(_) => Self::Greater(Sign::Unsigned),
+            Self::AtLeast(_) => Self::AtLeast(Sign::Unsigned),
+        }
+    }
+
+    pub fn holds(self, ordering: std::cmp::Ordering) -> bool {
+        match self {
+            Self::Equal => ordering.is_eq(),
+            Self::Unequal => ordering.is_ne(),
+            Self::Less(_) => ordering.is_lt(),
+            Self::AtMost(_) => ordering.is_le(),
+            Self::Greater(_) => ordering.is_gt(),
+            Self::AtLeast(_) => ordering.is_ge(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Space {
+    Global,
+    Flat,
+    Lds,
+    Private,
+    /// Global memory, reached by an offset into a buffer resource.
+    Buffer,
+}
+
+impl Space {
+    /// The dwords that pointer arithmetic works on. A buffer's resource is not among them.
+    pub fn pointer_dwords(self) -> usize {
+        if matches!(self, Self::Global | Self::Flat) { 2 } else { 1 }
+    }
+
+    pub fn may_overlap(self, other: Self) -> bool {
+        let is_global = |space| matches!(space, Self::Global | Self::Buffer);
+        match (self, other) {
+            (Self::Flat, _) | (_, Self::Flat) => true,
+            _ => self == other || is_global(self) && is_global(other),
+        }
+    }
+}
+
+/// What is known of the other accesses to the same memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Stability {
+    /// Nothing writes it while the kernel runs.
+    Invariant,
+    /// The kernel has not written it yet, so the scalar cache is not stale.
+    Unwritten,
+    Plain,
+    /// Volatile or atomic: it must happen as it stands, in order with every other access.
+    Ordered,
+}
+
+/// Which instructions make an access to a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BufferKind {
+    Bytes,
+    /// Each dword is converted from or to the format that the resource names.
+    Formatted,
+    /// A load by the scalar unit, wherever its address is scalar.
+    Scalar,
+}
+
+/// The arguments of a memory operation are the address, then any data.
+///
+/// A buffer's address is an offset, the four words of the resource, and a scalar offset that no range check counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub space: Space,
+    /// 1, 2, or a multiple of 4. A narrow load extends with zeros.
+    pub bytes: u8,
+    /// Of the address plus the offset.
+    pub align: Align,
+    pub offset: i32,
+    /// In LDS, the second half of the bytes can lie at an offset of its own.
+    pub second_offset: Option<u16>,
+    /// The address has one more dword: in global memory an unsigned offset, and in a buffer the number of a record.
+    pub is_indexed: bool,
+    pub stability: Stability,
+    pub region: Region,
+    /// The work-items with which it is coherent, whatever the caches between.
+    pub coherence: Scope,
+    pub is_nontemporal: bool,
+    /// Cache bits that the input asks for by name.
+    pub cache_policy: CachePolicy,
+    pub buffer_kind: BufferKind,
+}
+
+impl Access {
+    /// Where a buffer's address has its resource.
+    pub const RESOURCE: Range<usize> = 1..5;
+    pub const SCALAR_OFFSET: usize = 5;
+
+    pub fn new(space: Space, bytes: u8, align: Align) -> Self {
+        let stability = Stability::Plain;
+        Self {
+            space,
+            bytes,
+            align,
+            offset: 0,
+            second_offset: None,
+            is_indexed: false,
+            stability,
+            region: Region::Unknown,
+            coherence: Scope::SingleThread,
+            is_nontemporal: false,
+            cache_policy: CachePolicy::default(),
+            buffer_kind: BufferKind::Bytes,
+        }
+    }
+
+    pub fn dwords(&self) -> u8 {
+        self.bytes.div_ceil(4)
+    }
+
+    pub fn address_len(&self) -> usize {
+        let plain = if self.space == Space::Buffer { Self::SCALAR_OFFSET + 1 } else { self.space.pointer_dwords() };
+        plain + usize::from(self.is_indexed)
+    }
+
+    /// Whether the scalar unit can load it, given a scalar address.
+    pub fn suits_scalar_load(&self) -> bool {
+        (self.space == Space::Global || self.buffer_kind == BufferKind::Scalar)
+            && self.stability <= Stability::Unwritten
+            && self.bytes >= 4
+            && self.align.bytes() >= 4
+    }
+}
+
+/// The units in which an LDS instruction can give two offsets this far apart, for parts of `bytes` each.
+pub fn pair_stride(bytes: u32, distance: u32) -> Option<u32> {
+    [bytes, 64 * bytes]
+        .into_iter()
+        .find(|&stride| distance.is_multiple_of(stride) && distance / stride <= u8::MAX.into())
+}
+
+/// An operation across the lanes of a wave. Only active lanes take part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wave {
+    /// A scalar pair with a bit for each lane in which the boolean holds.
+    Ballot,
+    /// `v_mbcnt_lo_u32_b32` or `v_mbcnt_hi_u32_b32`.
+    CountBelow(Opcode),
+    /// `ds_swizzle_b32`, `ds_permute_b32` or `ds_bpermute_b32`, with its offset.
+    Shuffle(Opcode, u16),
+    /// Moves the first argument between lanes. A second is the result of any lane that gets nothing.
+    Dpp(Dpp),
+}
+
+/// Shift amounts count modulo the width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Add,
+    Sub,
+    Mul,
+    /// A product of which only the low 24 bits are defined.
+    ShortMul,
+    MulHigh(Sign),
+    /// The three bitwise operations also take booleans.
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr(Sign),
+    Min(Sign),
+    Max(Sign),
+    /// A field of bits, extended. It lies within the dword.
+    Extract {
+        sign: Sign,
+        offset: u8,
+        width: u8,
+    },
+    /// The low word of `(high, low) >> amount`, with the arguments in that order.
+    FunnelRight,
+    /// The low halves of two dwords, the first lowest. Only for processors with packed math.
+    Halves,
+    CountOnes,
+    /// All ones for zero.
+    LeadingZeros,
+    /// All ones for zero.
+    TrailingZeros,
+    ReverseBits,
+    /// `(condition, if true, if false)`, on dwords.
+    Select,
+    Compare(Relation),
+    /// `(index, dwords...)`: one of the dwords.
+    Element,
+    /// `(index, new, dwords...)`: this many dwords, with one replaced.
+    Replace(u8),
+
+    Compare64(Relation),
+    Add64,
+    Sub64,
+    /// The amount is one dword.
+    Shl64,
+    Shr64(Sign),
+    /// The 64-bit product of two dwords.
+    MulWide(Sign),
+
+    /// A vector instruction without effects. It has a value for each dword or mask of its row's operands. If it keeps
+    /// a part of its result's register, a last argument is what that held before.
+    Machine(Opcode),
+    /// The same for an integer sum or difference that saturates.
+    Saturating(Opcode),
+    /// The argument, moved to an SGPR if it is uniform.
+    PreferScalar,
+    /// The argument, in a VGPR that each lane keeps for itself. Nothing else may leave a divergent loop.
+    PerLane,
+
+    /// The argument's value in the first active lane.
+    FirstLane,
+    /// The first argument's value in the lane that the second names.
+    ReadLane,
+    Wave(Wave),
+    /// The first argument in active lanes. Under an [`Op::WholeWave`], the second in the others.
+    SetInactive,
+    /// Its arguments, this many, as they would be had every lane of the wave computed them.
+    WholeWave(u8),
+    /// Makes every lane active, and gives a boolean that holds in those that were.
+    EnterWholeWave,
+    /// Takes that boolean, and leaves only its lanes active. The others have their registers back.
+    LeaveWholeWave,
+    /// The lane's number within its wave.
+    LaneId,
+    /// A dot product of two dwords, added to a third.
+    Dot {
+        opcode: Opcode,
+        clamp: bool,
+    },
+
+    Input(Input),
+    /// A work-item id with the highest value that it can have.
+    WorkItemId {
+        dimension: u8,
+        max: u16,
+    },
+    /// One register of a shader's arguments.
+    Argument {
+        file: RegisterFile,
+        index: u16,
+    },
+    /// The high half of an aperture's address, from this register.
+    Aperture(Reg),
+    /// The address of the program's data object with this index.
+    Symbol(u32, Align),
+    /// The address of an object.
+    Object(Object),
+    /// The LDS that is not dynamic, in bytes.
+    StaticLdsSize,
+    /// The flat form of a pointer: from its two words if it is global, else from its word and the aperture.
+    ToFlat(Space),
+
+    Load(Access),
+    Store(Access),
+    /// Gives the old value. A compare-and-swap takes the new value, then the expected one.
+    Atomic(Access, Atomic),
+    /// An instruction of the whole wave that has an effect or reads its state, with its immediate. No access moves
+    /// across it. Its arguments are scalars: those of its row, or else the value that it needs in M0.
+    /// For a cache control, the immediate is 1 if it must reach beyond the device.
+    Effect(Opcode, u16),
+    /// Waits until no more than these accesses are in flight. No access moves across it.
+    Wait(Waitcnt),
+    /// No instruction, but no access moves across it. It may have a dword as argument, which it keeps alive.
+    Fence,
+}
+
+/// How many values stand for an operand of this type.
+fn value_count(ty: Type) -> u8 {
+    if ty == Type::Mask { 1 } else { ty.dwords() }
+}
+
+impl Op {
+    #[inline]
+    pub fn result_count(self) -> u8 {
+        match self {
+            Self::Add64 | Self::Sub64 | Self::Shl64 | Self::Shr64(_) | Self::MulWide(_) => 2,
+            Self::Symbol(..) | Self::ToFlat(_) | Self::Wave(Wave::Ballot) => 2,
+            Self::Machine(opcode) | Self::Effect(opcode, _) => {
+                let row = opcode.row();
+                row.operands()[..row.result_count.into()].iter().map(|result| value_count(result.ty)).sum()
+            }
+            Self::Replace(count) | Self::WholeWave(count) => count,
+            Self::Input(input) => input.dwords(),
+            Self::Load(access) | Self::Atomic(access, _) => access.dwords(),
+            Self::Store(_) | Self::Wait(_) | Self::Fence | Self::LeaveWholeWave => 0,
+            _ => 1,
+        }
+    }
+
+    #[inline]
+    pub fn access(self) -> Option<Access> {
+        if let Self::Load(access) | Self::Store(access) | Self::Atomic(access, _) = self { Some(access) } else { None }
+    }
+
+    #[must_use]
+    pub fn with_access(self, access: Access) -> Self {
+        match self {
+            Self::Load(_) => Self::Load(access),
+            Self::Store(_) => Self::Store(access),
+            Self::Atomic(_, operation) => Self::Atomic(access, operation),
+            _ => self,
+        }
+    }
+
+    /// Whether it must run even if its results are unused.
+    #[inline]
+    pub fn has_effect(self) -> bool {
+        match self {
+            Self::Load(access) => access.stability == Stability::Ordered,
+            Self::Store(_) | Self::Atomic(..) | Self::Effect(..) | Self::Wait(_) | Self::Fence => true,
+            _ => matches!(self, Self::EnterWholeWave | Self::LeaveWholeWave),
+        }
+    }
+
+    /// Whether equal arguments always give equal results.
+    #[inline]
+    pub fn is_repeatable(self) -> bool {
+        match self {
+            Self::Load(access) => access.stability == Stability::Invariant,
+            // These depend on which lanes are active.
+            Self::PerLane | Self::FirstLane | Self::ReadLane | Self::Wave(_) => false,
+            Self::SetInactive | Self::WholeWave(_) => false,
+            _ => !self.has_effect(),
+        }
+    }
+
+    /// Whether it gives scalars however its arguments vary.
+    #[inline]
+    pub fn gathers_lanes(self) -> bool {
+        matches!(self, Self::FirstLane | Self::ReadLane | Self::Wave(Wave::Ballot))
+    }
+
+    #[inline]
+    pub fn is_commutative(self) -> bool {
+        use Op::*;
+        matches!(self, Add | Mul | ShortMul | MulHigh(_) | MulWide(_) | And | Or | Xor | Min(_) | Max(_))
+    }
+}

@@ -1,0 +1,9 @@
+//! The text form of a function's body. `docs/machine-ir.md` describes it.
+
+mod attributes;
+mod parse;
+mod print;
+mod spelling;
+
+pub use parse::parse;
+pub use spelling::INPUTS;

@@ -1,0 +1,102 @@
+//! The words that can follow an instruction's operands. Each is listed once, with the field that it stands for.
+
+use std::fmt::{self, Formatter};
+
+use wavelift_abi::Region;
+use wavelift_isa::{Omod, Sdwa};
+use wavelift_text::{Result, Scanner, Spellings};
+
+use super::spelling::SELECTS;
+use crate::inst::Inst;
+
+type Field<T> = fn(&mut Inst) -> &mut T;
+
+/// Written if they hold.
+const FLAGS: &[(&str, Field<bool>)] = &[
+    ("clamp", |inst| &mut inst.mods.clamp),
+    ("offen", |inst| &mut inst.mods.offen),
+    ("idxen", |inst| &mut inst.mods.idxen),
+    ("addr64", |inst| &mut inst.mods.addr64),
+    ("glc", |inst| &mut inst.mods.glc),
+    ("slc", |inst| &mut inst.mods.slc),
+    ("sc1", |inst| &mut inst.mods.sc1),
+    ("known-global", |inst| &mut inst.mods.known_global),
+    ("may-be-overwritten", |inst| &mut inst.mods.may_be_overwritten),
+    ("ordered", |inst| &mut inst.is_ordered),
+    ("invariant", |inst| &mut inst.is_invariant),
+    ("early-clobber", |inst| &mut inst.clobbers_early),
+];
+
+/// Written with their number, unless that is zero.
+const BYTES: &[(&str, Field<u8>)] = &[
+    ("neg", |inst| &mut inst.mods.neg),
+    ("abs", |inst| &mut inst.mods.abs),
+    ("neg-hi", |inst| &mut inst.mods.neg_hi),
+    ("op-sel", |inst| &mut inst.mods.op_sel),
+    ("offset1", |inst| &mut inst.mods.offset1),
+];
+
+const OUTPUT_SCALES: Spellings<Omod> =
+    Spellings { what: "a scale", words: &[(Omod::Mul2, "mul2"), (Omod::Mul4, "mul4"), (Omod::Div2, "div2")] };
+
+/// Writes each with a space before it.
+pub fn write(f: &mut Formatter, mut inst: Inst) -> fmt::Result {
+    if inst.mods.offset != 0 {
+        write!(f, " offset {}", inst.mods.offset)?;
+    }
+    for (name, field) in BYTES {
+        if let number @ 1.. = *field(&mut inst) {
+            write!(f, " {name} {number}")?;
+        }
+    }
+    if let Some(bits) = inst.mods.op_sel_hi {
+        write!(f, " op-sel-hi {bits}")?;
+    }
+    if inst.mods.omod != Omod::None {
+        write!(f, " {}", OUTPUT_SCALES.word(inst.mods.omod))?;
+    }
+    if let Some(Sdwa { src_sel: [first, second], sext, .. }) = inst.sdwa {
+        write!(f, " sdwa({}, {}, {sext})", SELECTS.word(first), SELECTS.word(second))?;
+    }
+    for (name, field) in FLAGS {
+        if *field(&mut inst) {
+            write!(f, " {name}")?;
+        }
+    }
+    match inst.region {
+        Region::Unknown => Ok(()),
+        Region::Given => write!(f, " given-region"),
+        Region::Own(number) => write!(f, " region {number}"),
+    }
+}
+
+/// Reads one attribute into the instruction.
+pub fn read(scanner: &mut Scanner, inst: &mut Inst) -> Result<()> {
+    let unknown = scanner.expected("an attribute or the end of the line");
+    match scanner.take() {
+        "offset" => inst.mods.offset = scanner.number()?,
+        "op-sel-hi" => inst.mods.op_sel_hi = Some(scanner.number()?),
+        "sdwa" => inst.sdwa = Some(read_sdwa(scanner)?),
+        "given-region" => inst.region = Region::Given,
+        "region" => inst.region = Region::Own(scanner.number()?),
+        word if let Some(scale) = OUTPUT_SCALES.value(word) => inst.mods.omod = scale,
+        word if let Some((_, field)) = FLAGS.iter().find(|(name, _)| *name == word) => *field(inst) = true,
+        word if let Some((_, field)) = BYTES.iter().find(|(name, _)| *name == word) => {
+            *field(inst) = scanner.number()?
+        }
+        _ => return Err(unknown),
+    }
+    Ok(())
+}
+
+/// The part of each source, and the set of the sources that are sign-extended. The result is always a whole dword.
+fn read_sdwa(scanner: &mut Scanner) -> Result<Sdwa> {
+    scanner.expect("(")?;
+    let first = scanner.keyword(&SELECTS)?;
+    scanner.expect(",")?;
+    let second = scanner.keyword(&SELECTS)?;
+    scanner.expect(",")?;
+    let sext = scanner.number()?;
+    scanner.expect(")")?;
+    Ok(Sdwa { src_sel: [first, second], sext, ..Sdwa::default() })
+}

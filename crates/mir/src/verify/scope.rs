@@ -1,0 +1,53 @@
+//! What a function is checked against.
+
+use wavelift_abi::{Interface, Target};
+
+use crate::register::File;
+
+/// How far a function has come. Each stage keeps the rules of those before it, unless it says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// The graph is the one that a single lane follows, and is structured. Definitions dominate their uses, and no SGPR
+    /// is used after a divergent loop that defines it. Nothing writes EXEC.
+    Selected,
+    /// No virtual VGPR is left.
+    VgprsAllocated,
+    /// Whole-wave code is spelt out, with the writes to EXEC that it takes.
+    LanesProtected,
+    /// The graph is the one that the wave follows, with no branch on a mask. A definition need only come earlier in the
+    /// layout than its uses, as the wave skips blocks that no lane needs.
+    Linear,
+    /// Everything that the wave starts with is a parameter of the entry block.
+    PrologueAdded,
+    /// No virtual register is left.
+    Allocated,
+}
+
+impl Stage {
+    pub fn has_allocated(self, file: File) -> bool {
+        match file {
+            File::Vector => self >= Self::VgprsAllocated,
+            File::Scalar => self >= Self::Allocated,
+            // Slots never outlive the allocator.
+            File::Slot => true,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub target: &'a Target,
+    pub interface: &'a Interface,
+    /// How many symbols the program has.
+    pub symbol_count: u32,
+}
+
+/// Returns the fault unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err(format!($($message)+));
+        }
+    };
+}
+pub(super) use ensure;

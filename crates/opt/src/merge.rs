@@ -1,0 +1,240 @@
+//! Merges the accesses of a block that share a base into wider ones: narrow loads into dwords, and dwords into tuples.
+//!
+//! A merged load stands where the first of its parts stood, and a merged store where the last did. So accesses join a
+//! group only while nothing that they may conflict with comes between. Assumes known variance. Leaves replacements.
+
+use smallvec::SmallVec;
+use wavelift_abi::Target;
+use wavelift_ir::Align;
+use wavelift_isa::{Feature, Opcode};
+
+use wavelift_lir::{Access, Function, Inst, Op, Sign, Space, Stability, Value, Variance, pair_stride};
+
+/// A group closes this many places after it opens, which bounds how long merging keeps values alive.
+const WINDOW: usize = 512;
+const MOST_OPEN_GROUPS: usize = 16;
+
+#[derive(Clone, Copy)]
+struct Member {
+    inst: Inst,
+    position: usize,
+    access: Access,
+}
+
+/// What the members of a group have in common.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Key {
+    is_store: bool,
+    /// Of a load. Its users were told which register file to expect.
+    variance: Option<Variance>,
+    base: [Value; 2],
+    /// With no offset or alignment.
+    access: Access,
+}
+
+struct Group {
+    key: Key,
+    members: SmallVec<[Member; 8]>,
+}
+
+struct Merger<'a> {
+    function: &'a mut Function,
+    target: &'a Target,
+    most_scalar_dwords: usize,
+    /// Two places for each instruction. The first is for a load from which the second takes a part.
+    insts: Vec<Option<Inst>>,
+    open: Vec<Group>,
+}
+
+/// No scalar load is made wider than `most_scalar_dwords`.
+pub fn merge_accesses(function: &mut Function, target: &Target, most_scalar_dwords: usize) {
+    let mut merger = Merger { function, target, most_scalar_dwords, insts: Vec::new(), open: Vec::new() };
+    for block in merger.function.blocks.keys() {
+        let insts = &merger.function.blocks[block].insts;
+        if insts.iter().filter(|&&inst| merger.function.insts[inst].op.access().is_some()).nth(1).is_none() {
+            continue;
+        }
+        merger.insts.extend(merger.function.blocks[block].insts.drain(..).flat_map(|inst| [None, Some(inst)]));
+        for position in (1..merger.insts.len()).step_by(2) {
+            merger.visit(position);
+        }
+        merger.close(|_| true);
+        merger.function.blocks[block].insts.extend(merger.insts.drain(..).flatten());
+    }
+}
+
+impl Merger<'_> {
+    fn visit(&mut self, position: usize) {
+        let Some(inst) = self.insts[position] else { return };
+        let op = self.function.insts[inst].op;
+        let is_store = matches!(op, Op::Store(_));
+        let Some(access) = op.access().filter(|access| access.stability != Stability::Ordered) else {
+            if op.has_effect() {
+                self.close(|group| group.key.access.stability != Stability::Invariant);
+            }
+            return;
+        };
+        let args = self.function.args(inst);
+        let base = [args[0], args[access.address_len() - 1]];
+        let variance = self.function.insts[inst].results().next().map(|result| self.function.facts(result).variance);
+        let key = Key { is_store, variance, base, access: Access { offset: 0, align: Align::ONE, ..access } };
+        let overlaps = |member: &Member| member.access.offset.abs_diff(access.offset) < 4;
+        self.close(|group| {
+            let other = group.key;
+            let conflicts = (is_store || other.is_store)
+                && other.access.space.may_overlap(access.space)
+                && other.access.region.may_overlap(access.region)
+                && other.access.stability != Stability::Invariant
+                && access.stability == Stability::Plain
+                && (other != key || group.members.iter().any(overlaps));
+            conflicts || group.members[0].position + WINDOW < position
+        });
+        if access.space == Space::Buffer
+            || access.bytes < 4 && (is_store || access.space == Space::Private)
+            || access.space == Space::Private && !self.target.processor.has(Feature::ArchitectedScratch)
+        {
+            return;
+        }
+        let member = Member { inst, position, access };
+        match self.open.iter_mut().find(|group| group.key == key) {
+            Some(group) => group.members.push(member),
+            None => {
+                if self.open.len() == MOST_OPEN_GROUPS {
+                    let oldest = self.open.remove(0);
+                    self.merge(oldest);
+                }
+                self.open.push(Group { key, members: smallvec::smallvec![member] });
+            }
+        }
+    }
+
+    fn close(&mut self, mut must_close: impl FnMut(&Group) -> bool) {
+        while let Some(index) = self.open.iter().position(&mut must_close) {
+            let group = self.open.remove(index);
+            self.merge(group);
+        }
+    }
+
+    fn merge(&mut self, Group { mut members, key }: Group) {
+        members.sort_by_key(|member| (member.access.offset, member.position));
+        members.dedup_by(|later, first| {
+            let is_repeat = later.access.offset == first.access.offset;
+            if is_repeat {
+                self.function
+                    .replace(self.function.insts[later.inst].result(0), self.function.insts[first.inst].result(0));
+                self.insts[later.position] = None;
+            }
+            is_repeat
+        });
+        // What one member knows of the base's alignment holds for all.
+        if let Some(best) = members.iter().map(|member| member.access).max_by_key(|access| access.align) {
+            for access in members.iter_mut().map(|member| &mut member.access) {
+                access.align = access.align.max(best.align.at_offset(access.offset.abs_diff(best.offset).into()));
+            }
+        }
+        if key.access.bytes < 4 {
+            members = self.widen(key, &members);
+        }
+        let mut runs = SmallVec::<[&[Member]; 8]>::new();
+        for mut adjacent in members.chunk_by(|a, b| a.access.offset + 4 == b.access.offset) {
+            while !adjacent.is_empty() {
+                let count =
+                    (2..=adjacent.len().min(16)).rev().find(|&count| self.allows(key, adjacent[0].access, count));
+                runs.extend(adjacent.split_off(..count.unwrap_or(1)));
+            }
+        }
+        let mut rest = runs.as_slice();
+        while let [first, after @ ..] = rest {
+            let second = after.first().filter(|second| key.access.space == Space::Lds && can_pair(first, second));
+            self.join(key, first, second.copied().unwrap_or_default());
+            rest = &after[usize::from(second.is_some())..];
+        }
+    }
+
+    /// Lets each run of narrow loads that covers a dword take its parts from one load of that. Gives those loads.
+    fn widen(&mut self, key: Key, mut members: &[Member]) -> SmallVec<[Member; 8]> {
+        let (bytes, mut dwords) = (key.access.bytes, SmallVec::new());
+        let count = usize::from(4 / bytes);
+        while let Some(run) = members.get(..count) {
+            let access = Access { bytes: 4, ..run[0].access };
+            let is_aligned =
+                access.align.bytes() >= 4 || access.space == Space::Global && self.target.unaligned_global_access();
+            if !is_aligned
+                || !run.windows(2).all(|pair| pair[0].access.offset + i32::from(bytes) == pair[1].access.offset)
+            {
+                members = &members[1..];
+                continue;
+            }
+            self.function.stand_in_for(run[0].inst);
+            let inst = self.function.new_inst(Op::Load(access), &key.base[..access.address_len()]);
+            let dword = self.function.insts[inst].result(0);
+            self.function.values[dword].facts.variance = key.variance.unwrap_or(Variance::Divergent);
+            for (offset, member) in (0..32).step_by(8 * usize::from(bytes)).zip(run) {
+                self.function.redefine(
+                    member.inst,
+                    Op::Extract { sign: Sign::Unsigned, offset, width: 8 * bytes },
+                    &[dword],
+                );
+            }
+            let position = run.iter().map(|member| member.position - 1).min().unwrap_or(0);
+            self.insts[position] = Some(inst);
+            dwords.push(Member { inst, position, access });
+            members = &members[count..];
+        }
+        dwords
+    }
+
+    /// Whether one instruction can access this many dwords, starting as `first` does.
+    fn allows(&self, key: Key, first: Access, dwords: usize) -> bool {
+        let processor = self.target.processor;
+        let is_natural = first.align.bytes() >= 4 * dwords.next_power_of_two() as u64;
+        match (first.space, dwords) {
+            _ if key.variance == Some(Variance::Scalar) => {
+                dwords.is_power_of_two() && dwords <= self.most_scalar_dwords
+            }
+            (Space::Global, 2 | 4) => true,
+            (Space::Global, 3) => processor.supports(Opcode::flat_load_dwordx3),
+            // Before gfx9 a flat access to the stack must not span dwords.
+            (Space::Flat, 2 | 4) => is_natural && processor.has(Feature::GlobalAndScratch),
+            (Space::Private, 2..=4) => first.align.bytes() >= 4,
+            (Space::Lds, 2) => is_natural,
+            (Space::Lds, 3 | 4) => is_natural && processor.supports(Opcode::ds_read_b128),
+            _ => false,
+        }
+    }
+
+    /// Replaces a run, and perhaps a second one of the same length, by one access.
+    fn join(&mut self, key: Key, first: &[Member], second: &[Member]) {
+        let members = || first.iter().chain(second);
+        let positions = members().map(|member| member.position);
+        let (Some(position), 2..) = (if key.is_store { positions.max() } else { positions.min() }, members().count())
+        else {
+            return;
+        };
+        let second_offset = second.first().map(|member| (member.access.offset - first[0].access.offset) as u16);
+        let access = Access { bytes: 4 * members().count() as u8, second_offset, ..first[0].access };
+        let mut args = SmallVec::<[Value; 8]>::from_slice(&key.base[..access.address_len()]);
+        args.extend(
+            members().flat_map(|member| self.function.args(member.inst)[access.address_len()..].iter().copied()),
+        );
+        self.function.stand_in_for(first[0].inst);
+        let merged = self.function.new_inst(if key.is_store { Op::Store(access) } else { Op::Load(access) }, &args);
+        for (member, result) in members().zip(self.function.insts[merged].results()) {
+            self.function.values[result].line = self.function.insts[member.inst].line;
+            self.function.values[result].facts.variance = key.variance.unwrap_or(Variance::Divergent);
+            self.function.replace(self.function.insts[member.inst].result(0), result);
+        }
+        members().for_each(|member| self.insts[member.position] = None);
+        self.insts[position] = Some(merged);
+    }
+}
+
+fn can_pair(first: &[Member], second: &[Member]) -> bool {
+    let (a, b, bytes) = (first[0].access, second[0].access, 4 * first.len() as u32);
+    let distance = a.offset.abs_diff(b.offset);
+    first.len() == second.len()
+        && bytes <= 8
+        && a.align.min(b.align).bytes() >= bytes.into()
+        && distance <= u16::MAX.into()
+        && pair_stride(bytes, distance).is_some()
+}

@@ -1,0 +1,141 @@
+//! Applies pending replacements, folds what they changed, and computes each repeated expression once.
+//!
+//! Assumes that each block comes after its dominators.
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use wavelift_cfg::Structure;
+use wavelift_lir::{Block, Builder, Function, Inst, Op, Value};
+
+/// Without a `structure`, no expressions are shared.
+pub fn simplify(builder: &mut Builder, structure: Option<&Structure>) {
+    let mut known = HashTable::with_capacity(if structure.is_some() {
+        builder.function.blocks.values().map(|data| data.insts.len()).sum()
+    } else {
+        0
+    });
+    let mut made = Vec::new();
+    for block in builder.function.blocks.keys() {
+        builder.block = block;
+        let mut old = std::mem::take(&mut builder.function.blocks[block].insts);
+        if let Some(structure) = structure.filter(|structure| !structure.is_header(block)) {
+            old.splice(..0, recompute_params(builder.function, block, &structure.predecessors[block]));
+        }
+        let mut kept = Vec::with_capacity(old.len());
+        let mut keep = |builder: &mut Builder, inst: Inst| {
+            if !structure.is_some_and(|structure| is_repeated(builder, &mut known, inst, structure)) {
+                kept.push(inst);
+            }
+        };
+        for inst in old {
+            let has_changed = builder.function.resolve_args(inst) || has_constant_in_base(builder, inst);
+            if !has_changed {
+                keep(builder, inst);
+                continue;
+            }
+            let is_needed = !refold(builder, inst);
+            std::mem::swap(&mut made, &mut builder.function.blocks[block].insts);
+            for inst in made.drain(..).chain(is_needed.then_some(inst)) {
+                builder.function.resolve_args(inst);
+                keep(builder, inst);
+            }
+        }
+        builder.function.blocks[block].insts = kept;
+        builder.function.resolve_terminator(block);
+    }
+    builder.function.has_replacements = false;
+}
+
+/// Replaces each parameter that every edge computes in the same way, from one value and constants, by that
+/// computation. Several such parameters then need only their common operand to be kept. Gives the new instructions.
+fn recompute_params(function: &mut Function, block: Block, predecessors: &[Block]) -> Vec<Inst> {
+    let mut insts = Vec::new();
+    for index in 0..function.blocks[block].params.len() {
+        let passed = |&from: &Block| function.blocks[from].terminator.edges()[0].args[index];
+        let mut sources = predecessors.iter().map(passed).map(|arg| function.source(arg));
+        let Some(Some(
+            first @ (op @ (Op::Add | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr(_)), &[operand, constant]),
+        )) = sources.next()
+        else {
+            continue;
+        };
+        if function.as_constant(constant).is_some() && sources.all(|source| source == Some(first)) {
+            let param = function.blocks[block].params[index];
+            function.line = function.values[param].line;
+            let inst = function.new_inst(op, &[operand, constant]);
+            function.replace(param, function.insts[inst].result(0));
+            insts.push(inst);
+        }
+    }
+    insts
+}
+
+/// Whether this is an access to whose base a constant was added after it was made, as an object's address is.
+#[inline]
+fn has_constant_in_base(builder: &Builder, inst: Inst) -> bool {
+    let function = &*builder.function;
+    function.insts[inst].op.access().is_some_and(|access| access.address_len() == 1)
+        && function.with_constant(Op::Add, function.args(inst)[0]).is_some()
+}
+
+/// Looks at an instruction whose arguments have changed, and tells whether it is no longer needed.
+fn refold(builder: &mut Builder, inst: Inst) -> bool {
+    let data = builder.function.insts[inst];
+    builder.function.stand_in_for(inst);
+    let mut args: SmallVec<[Value; 8]> = builder.function.args(inst).into();
+    let results = match data.op {
+        Op::Element | Op::Replace(_) => {
+            builder.function.as_constant(args[0]).map(|_| builder.spell_out(data.op, &args))
+        }
+        op => builder.fold(op, &args).map(|results| SmallVec::from_slice(&results)),
+    };
+    if let Some(results) = results {
+        data.results().zip(results).for_each(|(old, new)| builder.function.replace(old, new));
+        return true;
+    }
+    if let Some(mut access) = data.op.access() {
+        let old_len = access.space.pointer_dwords();
+        let base = builder.split_address(&mut access, &args[..old_len]);
+        args.drain(..old_len);
+        args.insert_from_slice(0, &base[..access.space.pointer_dwords()]);
+        builder.function.redefine(inst, data.op.with_access(access), &args);
+    }
+    builder.function.update_facts(inst);
+    false
+}
+
+/// Replaces the instruction's results if an earlier one gives the same; otherwise records it.
+#[inline]
+fn is_repeated(builder: &mut Builder, known: &mut HashTable<(Inst, Block)>, inst: Inst, structure: &Structure) -> bool {
+    let function = &mut *builder.function;
+    let data = function.insts[inst];
+    if !function.can_move(data.op) {
+        return false;
+    }
+    if let (true, &[a, b]) = (data.op.is_commutative(), function.args(inst))
+        && a > b
+        && function.as_constant(b).is_none()
+    {
+        function.args_mut(inst).swap(0, 1);
+    }
+    let key = |inst: Inst| -> (Op, &[Value]) { (function.insts[inst].op, function.args(inst)) };
+    let hash = |inst: Inst| FxBuildHasher.hash_one(key(inst));
+    match known.entry(hash(inst), |&(other, _)| key(other) == key(inst), |&(other, _)| hash(other)) {
+        Entry::Occupied(entry)
+            if entry.get().1 == builder.block || structure.can_share(entry.get().1, builder.block) =>
+        {
+            let earlier = function.insts[entry.get().0];
+            data.results().zip(earlier.results()).for_each(|(old, new)| function.replace(old, new));
+            true
+        }
+        entry => {
+            entry.insert((inst, builder.block));
+            false
+        }
+    }
+}

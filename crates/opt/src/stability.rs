@@ -1,0 +1,39 @@
+//! Marks the loads of global memory that no write can precede, so that the scalar unit may make them.
+//!
+//! Assumes structured control flow. Whatever could make another wave's writes visible counts as a write. A barrier that
+//! all lanes of all waves reach does not, as the other waves have then run only the code before it.
+
+use wavelift_isa::Opcode;
+
+use wavelift_cfg::{Graph, Structure};
+use wavelift_lir::{Access, Function, Op, Space, Stability};
+
+fn may_write(op: Op, is_always_reached: bool) -> bool {
+    match op {
+        Op::Effect(opcode, _) => opcode.row().memory.is_some() || opcode == Opcode::s_barrier && !is_always_reached,
+        Op::Store(access) if access.space.may_overlap(Space::Global) => true,
+        _ => op.access().is_some_and(|access| access.stability == Stability::Ordered),
+    }
+}
+
+pub fn mark_unwritten_loads(function: &mut Function, structure: &Structure) {
+    let mut is_always_reached = function.block_map(true);
+    for block in function.blocks.keys().skip(1) {
+        is_always_reached[block] = structure.equivalent(block).is_some_and(|earlier| is_always_reached[earlier]);
+    }
+    let first_write = function.blocks.iter().find(|(block, data)| {
+        data.insts.iter().any(|&inst| may_write(function.insts[inst].op, is_always_reached[*block]))
+    });
+    let repeated_from = first_write.and_then(|(block, _)| structure.loops_around(block).last());
+    for (block, data) in function.blocks.iter().take_while(|&(block, _)| Some(block) != repeated_from) {
+        for &inst in &data.insts {
+            match &mut function.insts[inst].op {
+                Op::Load(Access { space: Space::Global, stability: stability @ Stability::Plain, .. }) => {
+                    *stability = Stability::Unwritten;
+                }
+                op if may_write(*op, is_always_reached[block]) => return,
+                _ => {}
+            }
+        }
+    }
+}

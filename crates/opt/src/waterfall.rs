@@ -1,0 +1,87 @@
+//! Puts a loop round each buffer access whose resource or scalar offset differs between lanes.
+//!
+//! The instruction takes those from SGPRs. Each round of such a *waterfall loop* reads them from the first active lane,
+//! makes the access for all the lanes that agree with it, and lets these leave.
+//!
+//! Assumes and ensures structured control flow and no pending replacements.
+
+use std::ops::RangeInclusive;
+
+use smallvec::SmallVec;
+
+use crate::simplify::simplify;
+use crate::structure::make_structured;
+use crate::tidy::tidy;
+use crate::uniformity;
+use wavelift_cfg::Structure;
+use wavelift_lir::{Access, Builder, Function, Inst, Op, Space, Value, Variance};
+
+/// The arguments of a buffer access that must be scalar.
+const SCALAR_ARGS: RangeInclusive<usize> = Access::RESOURCE.start..=Access::SCALAR_OFFSET;
+
+fn is_divergent(function: &Function, value: Value) -> bool {
+    function.facts(value).variance == Variance::Divergent
+}
+
+fn is_buffer_access(op: Op) -> bool {
+    op.access().is_some_and(|access| access.space == Space::Buffer)
+}
+
+fn needs_loop(function: &Function, inst: Inst) -> bool {
+    is_buffer_access(function.insts[inst].op)
+        && function.args(inst)[SCALAR_ARGS].iter().any(|&arg| is_divergent(function, arg))
+}
+
+/// Tells whether it added any, after which the `structure` is out of date.
+pub fn add_waterfall_loops(builder: &mut Builder, structure: &Structure) -> bool {
+    if !builder.function.insts.values().any(|data| is_buffer_access(data.op)) {
+        return false;
+    }
+    uniformity::analyse(builder.function, structure);
+    let mut has_added = false;
+    for block in builder.function.blocks.keys() {
+        let function = &mut *builder.function;
+        if !function.blocks[block].insts.iter().any(|&inst| needs_loop(function, inst)) {
+            continue;
+        }
+        has_added = true;
+        let insts = std::mem::take(&mut function.blocks[block].insts);
+        let terminator = std::mem::take(&mut function.blocks[block].terminator);
+        builder.block = block;
+        for inst in insts {
+            if needs_loop(builder.function, inst) {
+                replace_by_loop(builder, inst);
+            } else {
+                builder.function.blocks[builder.block].insts.push(inst);
+            }
+        }
+        builder.terminate(terminator);
+    }
+    if has_added {
+        tidy(builder.function);
+        make_structured(builder);
+        simplify(builder, None);
+    }
+    has_added
+}
+
+fn replace_by_loop(builder: &mut Builder, inst: Inst) {
+    let data = builder.function.insts[inst];
+    let mut args = SmallVec::<[Value; 12]>::from_slice(builder.function.args(inst));
+    let mut results = vec![Value::ZERO; data.results().len()];
+    builder.function.stand_in_for(inst);
+    builder.repeat(&[], |builder, _| {
+        let mut agrees = Value::TRUE;
+        for arg in &mut args[SCALAR_ARGS] {
+            if is_divergent(builder.function, *arg) {
+                let first = builder.op(Op::FirstLane, &[*arg]);
+                let is_same = builder.equal(*arg, first);
+                agrees = builder.and(is_same, agrees);
+                *arg = first;
+            }
+        }
+        results = builder.when(agrees, &results, |builder| builder.push_for_results(data.op, &args).into_vec());
+        builder.not(agrees)
+    });
+    data.results().zip(results).for_each(|(old, new)| builder.function.replace(old, new));
+}
