@@ -34,7 +34,13 @@ impl Selector<'_> {
         let (bytes, pair_stride) = (access.bytes >> usize::from(address.pair_stride.is_some()), address.pair_stride);
         let is_formatted = access.buffer_kind == BufferKind::Formatted;
         let memory = isa::Memory { pair_stride, is_formatted, ..isa::Memory::new(kind, bytes) };
-        self.find_opcode(address.format, memory, returns)
+        if address.format != Format::Smem {
+            return self.find_opcode(address.format, memory, returns);
+        }
+        // A scalar load through a buffer differs from one through a pointer only in the width of its base.
+        let base_dwords = self.function.vars(&address.scalar).len();
+        let takes_base = |opcode: &Opcode| usize::from(opcode.row().operands()[1].dwords) == base_dwords;
+        self.processor.memory_opcodes(Format::Smem, memory).find(takes_base).expect("scalar loads come in both kinds")
     }
 
     /// The cache bits of a load or store. An atomic then uses `glc` to ask for the old value instead.

@@ -84,6 +84,10 @@ define amdgpu_kernel void @aliased(ptr addrspace(1) %out) {
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel scalar --grid 2 --arg u32[16]=iota --arg u32=8 --arg u32[2] --print 2 | FileCheck %s --check-prefix=SCALAR
 ; RUN: wavelift run %s --verify --mcpu gfx942 --kernel scalar --grid 2 --arg u32[16]=iota --arg u32=8 --arg u32[2] --print 2 | FileCheck %s --check-prefix=SCALAR
 ; SCALAR: arg2[0] = 905 906
+; Past the end of the resource it reads zero, whatever lies there.
+; RUN: wavelift run %s --verify --mcpu gfx803 --kernel scalar --grid 2 --arg u32[32]=iota --arg u32=64 --arg u32[2] --print 2 | FileCheck %s --check-prefix=SCALAR-PAST
+; RUN: wavelift run %s --verify --mcpu gfx942 --kernel scalar --grid 2 --arg u32[32]=iota --arg u32=64 --arg u32[2] --print 2 | FileCheck %s --check-prefix=SCALAR-PAST
+; SCALAR-PAST: arg2[0] = 5 6
 define amdgpu_kernel void @scalar(ptr addrspace(1) %in, i32 %offset, ptr addrspace(1) %out) {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %pointer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %in, i16 0, i64 64, i32 159744)
