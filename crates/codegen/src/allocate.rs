@@ -71,6 +71,7 @@ pub fn sgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
     let needed = u32::from(job.usage.vgprs) + spill_vgprs;
     let budget = job.budget(function.enabled_inputs).vgprs;
     if needed <= budget.into() {
+        job.usage.vgprs = needed as u16;
         Ok(Verdict::Continue)
     } else if job.attempt.has_allocated_vgprs {
         job.attempt.reserved_vgprs = job.attempt.whole_wave_vgprs + spill_vgprs;

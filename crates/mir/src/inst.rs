@@ -194,10 +194,14 @@ impl Inst {
 
 impl Inst {
     /// The registers of the operand with this index, if they are physical.
-    pub fn physical_registers(&self, index: usize) -> Option<wavelift_isa::RegRange> {
+    pub fn physical_registers(&self, index: usize) -> Option<isa::RegRange> {
         let Arg::Reg(first) = self.args[index] else { return None };
         let dwords = match self.op {
-            Op::Machine(opcode) => opcode.row().operands().get(index)?.dwords,
+            Op::Machine(opcode) => {
+                // A width can depend on whether another operand is there, but not on which register that is.
+                let stand_in = |arg: Arg| arg.to_operand().or(Some(isa::Reg::sgpr(0).into()));
+                return self.to_machine(opcode, stand_in)?.range(index);
+            }
             Op::WriteIndexed { dwords } if index == 0 => dwords,
             _ => 1,
         };

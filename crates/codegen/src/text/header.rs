@@ -51,8 +51,15 @@ pub fn display_header(module: &Module, request: &TargetRequest, after: Pass) -> 
             write!(f, " abi {}", MODES.word(request.mode))?;
         }
         writeln!(f, "\nafter {}\n", after.name())?;
-        writeln!(f, "module\n{}\nend-module", module.outline().to_string().trim())
+        writeln!(f, "module\n{}\nend-module", outline(module).trim())
     })
+}
+
+/// The module without its code. Reading that back drops the types that only the code used and renumbers the others,
+/// so that it prints the same from then on.
+fn outline(module: &Module) -> String {
+    let text = module.outline().to_string();
+    wavelift_ir::parse(&text).map_or(text, |read| read.outline().to_string())
 }
 
 /// A file whose header has been read.
