@@ -36,6 +36,7 @@ fn example(intrinsic: Intrinsic) -> String {
         Intrinsic::PtrMask => overloads[1] = "i64".into(),
         Intrinsic::FpTruncRound => overloads[0] = "half".into(),
         Intrinsic::MakeResource => overloads[0] = "ptr addrspace(8)".into(),
+        _ if name.ends_with(".format") => overloads[0] = "float".into(),
         _ => {}
     }
     let arg = |&slot: &Slot| match slot {
