@@ -93,14 +93,12 @@ impl<'a> Parser<'a> {
                 let terminator = self.refused_terminator()?;
                 self.end_block(block, terminator, position)
             }
-            word => {
-                self.instruction(name, position)?;
-                if matches!(word, "invoke" | "callbr") {
-                    let terminator = self.targets_of_call()?;
-                    self.end_block(block, terminator, position)?;
-                }
-                Ok(())
+            // The targets of an `invoke` or a `callbr`, whose call was the statement before.
+            "to" if !self.refusals.is_empty() => {
+                let terminator = self.targets_of_call()?;
+                self.end_block(block, terminator, position)
             }
+            _ => self.instruction(name, position),
         }
     }
 

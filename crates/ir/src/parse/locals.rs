@@ -73,17 +73,27 @@ impl<'a> Locals<'a> {
     #[inline]
     fn numbered_slot(&mut self, number: u64, dense_limit: usize) -> &mut Local {
         if number >= dense_limit as u64 {
-            return self.sparse.entry(number).or_default();
+            return self.sparse_slot(number);
         }
         let index = number as usize;
         if index >= self.numbered.len() {
-            self.numbered.resize((index + 1).next_power_of_two().max(64), NumberedSlot::default());
+            self.grow_numbered(index);
         }
         let slot = &mut self.numbered[index];
         if slot.generation != self.generation {
             *slot = NumberedSlot { generation: self.generation, local: Local::Unknown };
         }
         &mut slot.local
+    }
+
+    #[cold]
+    fn sparse_slot(&mut self, number: u64) -> &mut Local {
+        self.sparse.entry(number).or_default()
+    }
+
+    #[cold]
+    fn grow_numbered(&mut self, index: usize) {
+        self.numbered.resize((index + 1).next_power_of_two().max(64), NumberedSlot::default());
     }
 
     /// The block that a label names, once the whole function is read.

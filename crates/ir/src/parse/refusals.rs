@@ -34,6 +34,10 @@ impl From<Error> for Box<Rejection> {
 pub(super) struct Refusals(BTreeMap<String, Position>);
 
 impl Refusals {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     #[cold]
     pub fn note(&mut self, position: Position, message: impl Into<String>) {
         let first = self.0.entry(message.into()).or_insert(position);
@@ -43,7 +47,7 @@ impl Refusals {
     /// Gives the verdict on a text, from the module or the error that parsing and verifying ended with. Once there is
     /// a refusal, errors of other kinds are dropped, because a stand-in may have caused them.
     pub fn conclude(mut self, outcome: Result<Module>) -> std::result::Result<Module, Box<Rejection>> {
-        if self.0.is_empty() {
+        if self.is_empty() {
             return Ok(outcome?);
         }
         if let Err(error) = &outcome

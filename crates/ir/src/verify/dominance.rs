@@ -22,30 +22,27 @@ pub(super) fn check(function: &Function) -> Result {
         return Ok(());
     }
     let search = DepthFirstSearch::new(function);
-    let mut uses = UseChecker {
-        subtrees: subtrees(&immediate_dominators(&search)),
-        defined_in: SecondaryMap::new(),
-        first_bad: None,
-    };
-    uses.defined_in.resize(function.value_count());
+    let subtrees = subtrees(&immediate_dominators(&search));
+    let mut uses = UseChecker { scopes: vec![0..0; function.value_count()].into(), first_bad: None };
     let mut last_edge_from = SecondaryMap::<Block, PackedOption<Node>>::new();
     last_edge_from.resize(function.block_count());
     // Preorder visits a dominator first, so a dominating definition has been seen when its use is reached.
     for (node, &block) in search.blocks.iter() {
+        let subtree = subtrees[node].clone();
         for &param in function.block_params(block) {
-            uses.defined_in[param] = node.into();
+            uses.scopes[param] = subtree.clone();
         }
         for &inst in function.block_insts(block) {
-            function.visit_operands(inst, |operand| uses.check(operand, node));
+            function.visit_operands(inst, |operand| uses.check(operand, &subtree));
             report(function, uses.first_bad, function[inst].position, "here")?;
             if let Some(result) = function[inst].result {
-                uses.defined_in[result] = node.into();
+                uses.scopes[result] = subtree.clone();
             }
         }
         let terminator = function.terminator(block);
         let position = function.terminator_position(block);
         if let Some(operand) = terminator.operand() {
-            uses.check(operand, node);
+            uses.check(operand, &subtree);
         }
         report(function, uses.first_bad, position, "here")?;
         for target in terminator.targets() {
@@ -55,7 +52,7 @@ pub(super) fn check(function: &Function) -> Result {
             }
             last_edge_from[target.block] = node.into();
             for &arg in &function[target.args] {
-                uses.check(arg, node);
+                uses.check(arg, &subtree);
             }
         }
         report(function, uses.first_bad, position, "by a phi after this branch")?;
@@ -64,18 +61,18 @@ pub(super) fn check(function: &Function) -> Result {
 }
 
 struct UseChecker {
-    subtrees: PrimaryMap<Node, Range<u32>>,
-    /// Set only for the definitions that have been passed.
-    defined_in: SecondaryMap<Value, PackedOption<Node>>,
+    /// The subtree of the block that defines each value. It is empty until the definition has been passed.
+    scopes: PrimaryMap<Value, Range<u32>>,
     first_bad: Option<Value>,
 }
 
 impl UseChecker {
+    /// `user` is the subtree of the block that has the use.
     #[inline]
-    fn check(&mut self, operand: Operand, user: Node) {
-        let Operand::Value(value) = operand else { return };
-        let dominates_user = |definer| self.subtrees[definer].contains(&self.subtrees[user].start);
-        if !self.defined_in[value].expand().is_some_and(dominates_user) {
+    fn check(&mut self, operand: Operand, user: &Range<u32>) {
+        if let Operand::Value(value) = operand
+            && !self.scopes[value].contains(&user.start)
+        {
             self.first_bad.get_or_insert(value);
         }
     }
