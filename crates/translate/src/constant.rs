@@ -1,90 +1,131 @@
 //! Constants, constant expressions and the addresses of variables.
 
 use smallvec::smallvec;
-use wavelift_ir::{AddressSpace, Const, ConstKind, Global, Operand, Type};
+use wavelift_ir::{AddressSpace, Const, ConstKind, Global, GlobalVariable, Module, Operand, Type};
+use wavelift_lir::{ObjectData, Op, Sign, Space, Value, Words};
 
-use super::{Origin, Translator};
-use crate::Error;
-use crate::expand::{Accuracy, Words};
-use wavelift_lir::{ObjectData, Op, Space, Value};
+use crate::emitter::{Emitter, Origin};
+use crate::error::Error;
+use crate::expand::float::Accuracy;
+use crate::operations::arithmetic::{binary, compare_integers, select};
+use crate::operations::cast::cast;
+use crate::operations::element_pointer::{Operands, Split, element_pointer};
+use crate::operations::vector::broadcast;
 
-impl Translator<'_> {
-    pub(super) fn constant(&mut self, constant: Const) -> Result<Words, Error> {
-        let module = self.module;
-        let ty = module.constants.ty(constant);
-        let count = module.types.bits(ty).div_ceil(32) as usize;
-        Ok(match *module.constants.kind(constant) {
-            ConstKind::Int(bits) if ty == Type::I1 => smallvec![Value::boolean(bits != 0)],
-            ConstKind::Int(bits) => self.builder.constant_words(bits, count),
-            ConstKind::WideInt(ref value) => {
-                let words = value.iter_u32_digits().chain(std::iter::repeat(0)).take(count);
-                words.map(|word| self.builder.constant(word)).collect()
-            }
-            ConstKind::Float(bits) => self.builder.constant_words(bits.into(), count),
-            ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => self.zero(ty),
-            ConstKind::Aggregate(ref members) => {
-                self.spend(members.len())?;
-                let mut words = Words::new();
-                members.iter().try_for_each(|&member| self.constant(member).map(|member| words.extend(member)))?;
-                words
-            }
-            ConstKind::Splat(element) => self.get_lanes(element.into(), self.lane_count(ty))?,
-            ConstKind::Bytes(ref bytes) => bytes.iter().map(|&byte| self.builder.constant(byte.into())).collect(),
-            ConstKind::Global(global) => self.variable_address(global)?,
-            ConstKind::Function(function) => {
-                return Err(self.unsupported(format_args!(
-                    "taking the address of function '{}'",
-                    module.functions[function].name
-                )));
-            }
-            ConstKind::GetElementPtr { element, base, ref indices, .. } => {
-                let indices: Vec<Operand> = indices.iter().map(|&index| index.into()).collect();
-                self.element_pointer(ty, element, base.into(), &indices)?
-            }
-            ConstKind::Cast(op, value) => self.cast(op, value.into(), ty)?,
-            ConstKind::ICmp(predicate, a, b) => self.compare_integers(predicate, a.into(), b.into())?,
-            ConstKind::Select(condition, a, b) => self.select(condition.into(), a.into(), b.into())?,
-            ConstKind::Binary(op, a, b) => {
-                let (a, b) = (self.constant(a)?, self.constant(b)?);
-                self.binary(op, ty, [&a, &b], Accuracy::default())?
-            }
-        })
-    }
+/// The words of a constant. One that is unsupported is noted, and gives zero.
+#[inline]
+pub fn constant_words(out: &mut Emitter, constant: Const) -> Result<Words, Error> {
+    evaluate(out, constant).or_else(|error| out.recover(error, out.context.module.constants.ty(constant)))
+}
 
-    fn variable_address(&mut self, global: Global) -> Result<Words, Error> {
-        let (variable, types) = (&self.module.globals[global], &self.module.types);
-        let (name, align) = (&variable.name, variable.align.unwrap_or(types.align(variable.ty)));
-        if let Some(index) = self.context.data[global] {
-            return Ok(Words::from_slice(&self.builder.op64(Op::Symbol(index, align), &[])));
+fn evaluate(out: &mut Emitter, constant: Const) -> Result<Words, Error> {
+    let module = out.context.module;
+    let constants = &module.constants;
+    let ty = constants.ty(constant);
+    let dwords = module.types.bits(ty).div_ceil(32) as usize;
+    Ok(match *constants.kind(constant) {
+        ConstKind::Int(bits) if ty == Type::I1 => smallvec![Value::boolean(bits != 0)],
+        ConstKind::Int(bits) => out.builder.constant_words(bits, dwords),
+        ConstKind::WideInt(ref value) => {
+            let words = value.iter_u32_digits().chain(std::iter::repeat(0)).take(dwords);
+            words.map(|word| out.builder.constant(word)).collect()
         }
-        let size = types.alloc_size(variable.ty);
-        let size =
-            match (variable.address_space, variable.initializer.map(|constant| self.module.constants.kind(constant))) {
-                (AddressSpace::LOCAL, None) if size == 0 => None,
-                (AddressSpace::LOCAL, None | Some(ConstKind::Undef | ConstKind::Poison)) => Some(size),
-                (AddressSpace::LOCAL, _) => {
-                    return Err(self.unsupported(format_args!("an initialiser for LDS variable '{name}'")));
-                }
-                (_, None) => {
-                    return Err(self.unsupported(format_args!("variable '{name}', which the module does not define")));
-                }
-                (AddressSpace::FLAT | AddressSpace::GLOBAL | AddressSpace::CONSTANT, _)
-                    if variable.linkage.is_local() =>
-                {
-                    return Err(
-                        self.unsupported(format_args!("variable '{name}', which leads to the address of a function"))
-                    );
-                }
-                (space, _) => {
-                    return Err(self.unsupported(format_args!("variable '{name}' in address space {}", space.0)));
-                }
-            };
-        Ok(smallvec![self.object(Origin::Variable(global), ObjectData { space: Space::Lds, size, align })])
+        ConstKind::Float(bits) => out.builder.constant_words(bits.into(), dwords),
+        ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => out.layout.zero(ty),
+        ConstKind::Aggregate(ref members) => {
+            out.spend(members.len())?;
+            let mut words = Words::new();
+            for &member in members {
+                words.extend(evaluate(out, member)?);
+            }
+            words
+        }
+        ConstKind::Splat(element) => {
+            let words = constant_words(out, element)?;
+            broadcast(out, words, constants.ty(element), out.layout.element_count(ty))
+        }
+        ConstKind::Bytes(ref bytes) => bytes.iter().map(|&byte| out.builder.constant(byte.into())).collect(),
+        ConstKind::Global(global) => variable_address(out, global)?,
+        ConstKind::Function(function) => {
+            let name = &module.functions[function].name;
+            return Err(out.unsupported(format_args!("taking the address of function '{name}'")));
+        }
+        ConstKind::GetElementPtr { element, base, ref indices, .. } => {
+            let indices: Vec<Operand> = indices.iter().map(|&index| index.into()).collect();
+            element_pointer(out, &ConstantOperands(module), ty, element, base.into(), &indices)?
+        }
+        ConstKind::Cast(op, value) => {
+            let words = constant_words(out, value)?;
+            cast(out, op, words, constants.ty(value), ty)?
+        }
+        ConstKind::ICmp(predicate, lhs, rhs) => {
+            let a = constant_words(out, lhs)?;
+            let b = constant_words(out, rhs)?;
+            compare_integers(out, predicate, constants.ty(lhs), &a, &b)?
+        }
+        ConstKind::Select(condition, if_true, if_false) => {
+            let condition = constant_words(out, condition)?;
+            let if_true = constant_words(out, if_true)?;
+            let if_false = constant_words(out, if_false)?;
+            select(out, &condition, &if_true, &if_false)?
+        }
+        ConstKind::Binary(op, lhs, rhs) => {
+            let a = evaluate(out, lhs)?;
+            let b = evaluate(out, rhs)?;
+            binary(out, op, ty, &a, &b, Accuracy::default())?
+        }
+    })
+}
+
+/// The operands of a constant `getelementptr`.
+struct ConstantOperands<'a>(&'a Module);
+
+fn as_constant(operand: Operand) -> Const {
+    match operand {
+        Operand::Const(constant) => constant,
+        Operand::Value(_) => unreachable!("a constant expression has only constants as operands"),
+    }
+}
+
+impl Operands for ConstantOperands<'_> {
+    fn type_of(&self, operand: Operand) -> Type {
+        self.0.constants.ty(as_constant(operand))
     }
 
-    /// The address of the object with this origin.
-    pub(super) fn object(&mut self, origin: Origin, data: ObjectData) -> Value {
-        let object = *self.objects.entry(origin).or_insert_with(|| self.builder.function.objects.push(data));
-        self.builder.op(Op::Object(object), &[])
+    fn get(&self, out: &mut Emitter, operand: Operand) -> Result<Words, Error> {
+        constant_words(out, as_constant(operand))
     }
+
+    /// A constant is whole in its words already.
+    fn split(&self, _: &mut Emitter, _: Operand, _: Option<Sign>) -> Option<Split> {
+        None
+    }
+}
+
+fn variable_address(out: &mut Emitter, global: Global) -> Result<Words, Error> {
+    let variable = &out.context.module.globals[global];
+    let align = variable.align.unwrap_or(out.types.align(variable.ty));
+    if let Some(index) = out.context.data[global] {
+        return Ok(Words::from_slice(&out.builder.op64(Op::Symbol(index, align), &[])));
+    }
+    let size = lds_size(out, variable)?;
+    Ok(smallvec![out.object_address(Origin::Variable(global), ObjectData { space: Space::Lds, size, align })])
+}
+
+/// The size of a variable that has no data object, and so must be in LDS. Dynamic LDS has none.
+fn lds_size(out: &Emitter, variable: &GlobalVariable) -> Result<Option<u64>, Error> {
+    let name = &variable.name;
+    let size = out.types.alloc_size(variable.ty);
+    let initializer = variable.initializer.map(|constant| out.context.module.constants.kind(constant));
+    let what = match (variable.address_space, initializer) {
+        (AddressSpace::LOCAL, None) if size == 0 => return Ok(None),
+        (AddressSpace::LOCAL, None | Some(ConstKind::Undef | ConstKind::Poison)) => return Ok(Some(size)),
+        (AddressSpace::LOCAL, _) => format!("an initialiser for LDS variable '{name}'"),
+        (_, None) => format!("variable '{name}', which the module does not define"),
+        (AddressSpace::FLAT | AddressSpace::GLOBAL | AddressSpace::CONSTANT, _) if variable.linkage.is_local() => {
+            format!("variable '{name}', which leads to the address of a function")
+        }
+        (space, _) => format!("variable '{name}' in address space {}", space.0),
+    };
+    Err(out.unsupported(what))
 }

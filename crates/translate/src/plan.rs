@@ -1,30 +1,32 @@
 //! Decides, once for each function of the input, which of its blocks and branches need no counterpart.
 //!
-//! An edge to a block that holds only `unreachable` is never taken. A choice between a few short, harmless arms that
-//! meet again is *flattened*: all the arms run, and selects pick among their results.
+//! An edge to a block that holds only `unreachable` is never taken. A branch or switch between a few short arms that
+//! are safe to speculate and meet again is *flattened* (if-converted): all the arms run, and selects pick among their
+//! results.
 
 use std::cell::OnceCell;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
+use wavelift_cfg::reverse_postorder;
 use wavelift_ir::{
     BinaryOp, Block, CastOp, Function, Inst, Intrinsic, Module, Op, Operand, Target, Terminator, Type, Value,
 };
 
-use wavelift_cfg::reverse_postorder;
+use crate::layout::Layout;
 
-/// The most edges that a flattened choice has.
-const MOST_WAYS: usize = 8;
-/// For each way, about as many instructions as its branch and its changes of EXEC would take.
-const COST_PER_WAY: usize = 3;
+/// The most edges that a flattened switch has.
+const MAX_ARMS: usize = 8;
+/// For each arm, about as many instructions as its branch and its changes of EXEC would take.
+const COST_PER_ARM: usize = 3;
 
-/// How a block is reached, once choices are flattened.
+/// How a block is reached, once branches are flattened.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Arrival {
     #[default]
     Never,
     /// Only by a jump from the block before it in the order.
-    InLine,
+    FallThrough,
     /// Only from earlier blocks.
     Forward,
     Loop,
@@ -32,10 +34,10 @@ pub enum Arrival {
 
 pub struct Plan<'a> {
     function: &'a Function,
-    /// In reverse postorder, without the arms of flattened choices.
+    /// In reverse postorder, without the arms of flattened branches.
     pub order: Vec<Block>,
     pub arrivals: SecondaryMap<Block, Arrival>,
-    /// For a block whose choice is flattened, where the arms meet.
+    /// For a block whose branch is flattened, where the arms meet. A block with one successor counts as flattened too.
     pub joins: SecondaryMap<Block, Option<Block>>,
     use_counts: OnceCell<SecondaryMap<Value, u32>>,
 }
@@ -49,17 +51,23 @@ impl<'a> Plan<'a> {
             joins: SecondaryMap::with_capacity(function.block_count()),
             use_counts: OnceCell::new(),
         };
-        let mut edge_counts = SecondaryMap::<Block, usize>::with_capacity(function.block_count());
-        function
-            .blocks()
-            .flat_map(|block| function.terminator(block).targets())
-            .for_each(|to| edge_counts[to.block] += 1);
+        let mut incoming_edges = SecondaryMap::<Block, usize>::with_capacity(function.block_count());
         for block in function.blocks() {
-            plan.joins[block] = plan.flattened_join(module, block, &edge_counts);
+            for target in function.terminator(block).targets() {
+                incoming_edges[target.block] += 1;
+            }
+        }
+        for block in function.blocks() {
+            plan.joins[block] = plan.flattened_join(module, block, &incoming_edges);
         }
         plan.order = reverse_postorder(function.block_count(), |block| plan.successors(block));
         plan.arrivals = plan.find_arrivals();
         plan
+    }
+
+    /// Whether a block needs a low block of its own, rather than going on in the one before.
+    pub fn starts_low_block(&self, block: Block) -> bool {
+        matches!(self.arrivals[block], Arrival::Forward | Arrival::Loop)
     }
 
     /// The edges of a block that can be taken, with the default of a switch first.
@@ -68,6 +76,7 @@ impl<'a> Plan<'a> {
         function.terminator(block).targets().filter(move |target| !is_dead_end(function, target.block))
     }
 
+    /// The join of a flattened block, or else its targets.
     fn successors(&self, block: Block) -> impl Iterator<Item = Block> + use<'a> {
         let join = self.joins[block];
         self.targets(block).map(|target| target.block).take_while(move |_| join.is_none()).chain(join)
@@ -75,13 +84,13 @@ impl<'a> Plan<'a> {
 
     fn find_arrivals(&self) -> SecondaryMap<Block, Arrival> {
         let mut arrivals = SecondaryMap::with_capacity(self.function.block_count());
-        let mut is_passed = vec![false; self.function.block_count()];
+        let mut is_visited = vec![false; self.function.block_count()];
         for &block in &self.order {
-            is_passed[block.index()] = true;
+            is_visited[block.index()] = true;
             for to in self.successors(block) {
                 arrivals[to] = match arrivals[to] {
-                    _ if is_passed[to.index()] => Arrival::Loop,
-                    Arrival::Never if self.joins[block].is_some() => Arrival::InLine,
+                    _ if is_visited[to.index()] => Arrival::Loop,
+                    Arrival::Never if self.joins[block].is_some() => Arrival::FallThrough,
                     _ => Arrival::Forward,
                 };
             }
@@ -89,84 +98,101 @@ impl<'a> Plan<'a> {
         arrivals
     }
 
-    /// The edge on which a way through a flattened choice reaches the join.
-    pub fn last_edge(&self, way: &'a Target, join: Block) -> &'a Target {
-        match self.function.terminator(way.block) {
-            Terminator::Jump(onward) if way.block != join => onward,
-            _ => way,
+    /// The edge on which an arm of a flattened branch reaches the join.
+    pub fn edge_into_join(&self, arm: &'a Target, join: Block) -> &'a Target {
+        match self.function.terminator(arm.block) {
+            Terminator::Jump(onward) if arm.block != join => onward,
+            _ => arm,
         }
     }
 
-    /// A block with one way on counts as flattened too.
-    fn flattened_join(&self, module: &Module, block: Block, edge_counts: &SecondaryMap<Block, usize>) -> Option<Block> {
+    /// Where the arms of a block's branch meet, if it is to be flattened.
+    fn flattened_join(
+        &self,
+        module: &Module,
+        block: Block,
+        incoming_edges: &SecondaryMap<Block, usize>,
+    ) -> Option<Block> {
         let function = self.function;
-        let ways: SmallVec<[&Target; MOST_WAYS + 1]> = self.targets(block).take(MOST_WAYS + 1).collect();
-        let beyond = |way: &Target| match function.terminator(way.block) {
-            Terminator::Jump(onward)
-                if function.block_params(way.block).is_empty()
-                    && edge_counts[way.block] == ways.iter().filter(|other| other.block == way.block).count() =>
-            {
-                Some(onward.block)
-            }
-            _ => None,
-        };
-        let first = match ways[..] {
+        let arms: SmallVec<[&Target; MAX_ARMS + 1]> = self.targets(block).take(MAX_ARMS + 1).collect();
+        let first = match arms[..] {
             [only] => return Some(only.block),
-            [first, ..] if ways.len() <= MOST_WAYS => first,
+            [first, ..] if arms.len() <= MAX_ARMS => first,
             _ => return None,
         };
-        let is_join = |&join: &Block| ways.iter().all(|way| way.block == join || beyond(way) == Some(join));
-        let join = [first.block].into_iter().chain(beyond(first)).find(is_join)?;
-        let passed = |way| &function[self.last_edge(way, join).args];
-        let mut cost = 0;
-        for &way in &ways {
-            let insts = if way.block == join { &[] } else { function.block_insts(way.block) };
-            let differing = passed(way).iter().zip(passed(first)).filter(|(own, other)| own != other);
-            let selects = differing.map(|(&arg, _)| dwords(module, module.type_of(function, arg)));
-            for each in insts.iter().map(|&inst| cost_if_harmless(module, function, inst)).chain(selects) {
-                cost = Some(cost + each?).filter(|&cost| cost < COST_PER_WAY * ways.len())?;
+        // Where an arm jumps to, if it has no parameters and only this branch leads to it.
+        let successor = |arm: &Target| {
+            let Terminator::Jump(onward) = function.terminator(arm.block) else { return None };
+            let own_edges = arms.iter().filter(|other| other.block == arm.block).count();
+            let is_simple = function.block_params(arm.block).is_empty() && incoming_edges[arm.block] == own_edges;
+            is_simple.then_some(onward.block)
+        };
+        let is_join = |&join: &Block| arms.iter().all(|arm| arm.block == join || successor(arm) == Some(join));
+        let join = [first.block].into_iter().chain(successor(first)).find(is_join)?;
+        self.is_worth_flattening(module, &arms, join).then_some(join)
+    }
+
+    /// Whether the arms and their selects are safe to run for every lane, and cost less than the branch.
+    fn is_worth_flattening(&self, module: &Module, arms: &[&'a Target], join: Block) -> bool {
+        let function = self.function;
+        let first_args = &function[self.edge_into_join(arms[0], join).args];
+        let mut total = 0;
+        for &arm in arms {
+            let insts = if arm.block == join { &[] } else { function.block_insts(arm.block) };
+            let inst_costs = insts.iter().map(|&inst| speculation_cost(module, function, inst));
+            let args = &function[self.edge_into_join(arm, join).args];
+            let differing_args = args.iter().zip(first_args).filter(|(arg, first)| arg != first);
+            let select_costs = differing_args.map(|(&arg, _)| register_count(module, module.type_of(function, arg)));
+            for cost in inst_costs.chain(select_costs) {
+                let Some(cost) = cost else { return false };
+                total += cost;
+                if total >= COST_PER_ARM * arms.len() {
+                    return false;
+                }
             }
         }
-        Some(join)
+        true
     }
 
     pub fn use_count(&self, value: Value) -> u32 {
-        let function = self.function;
-        let counts = self.use_counts.get_or_init(|| {
-            let mut counts = SecondaryMap::new();
-            counts.resize(function.value_count());
-            let mut count = |operand| {
-                if let Operand::Value(value) = operand {
-                    counts[value] += 1;
-                }
-            };
-            for block in function.blocks() {
-                function.block_insts(block).iter().for_each(|&inst| function.visit_operands(inst, &mut count));
-                let terminator = function.terminator(block);
-                let passed = terminator.targets().flat_map(|target| &function[target.args]).copied();
-                passed.chain(terminator.operand()).for_each(&mut count);
-            }
-            counts
-        });
-        counts[value]
+        self.use_counts.get_or_init(|| count_uses(self.function))[value]
     }
+}
+
+fn count_uses(function: &Function) -> SecondaryMap<Value, u32> {
+    let mut counts = SecondaryMap::new();
+    counts.resize(function.value_count());
+    let mut count = |operand| {
+        if let Operand::Value(value) = operand {
+            counts[value] += 1;
+        }
+    };
+    for block in function.blocks() {
+        for &inst in function.block_insts(block) {
+            function.visit_operands(inst, &mut count);
+        }
+        let terminator = function.terminator(block);
+        let edge_args = terminator.targets().flat_map(|target| &function[target.args]).copied();
+        for operand in edge_args.chain(terminator.operand()) {
+            count(operand);
+        }
+    }
+    counts
 }
 
 pub fn is_dead_end(function: &Function, block: Block) -> bool {
     matches!(function.terminator(block), Terminator::Unreachable) && function.block_insts(block).is_empty()
 }
 
-/// The registers of a scalar or vector.
-fn dwords(module: &Module, ty: Type) -> Option<usize> {
-    let types = &module.types;
-    let lanes = types.vector_length(ty).unwrap_or(1) as usize;
-    (!types.is_aggregate(ty)).then(|| lanes * types.bits(types.scalar(ty)).div_ceil(32) as usize)
+/// The registers of a scalar or vector. An aggregate is never worth a select.
+fn register_count(module: &Module, ty: Type) -> Option<usize> {
+    (!module.types.is_aggregate(ty)).then(|| Layout::new(&module.types).word_count(ty))
 }
 
 /// About how many instructions this takes, if it is cheap and can run where the input would not run it.
-fn cost_if_harmless(module: &Module, function: &Function, inst: Inst) -> Option<usize> {
+fn speculation_cost(module: &Module, function: &Function, inst: Inst) -> Option<usize> {
     use {BinaryOp::*, CastOp::*, Intrinsic::*};
-    let each = match function[inst].op {
+    let cost_per_register = match function[inst].op {
         Op::Binary { op: UDiv | SDiv | URem | SRem | FDiv | FRem, .. } => return None,
         Op::Binary { op: Mul, .. } | Op::GetElementPtr { .. } => 2,
         Op::Binary { .. } | Op::FNeg(_) | Op::ICmp { .. } | Op::FCmp { .. } | Op::Select { .. } | Op::Freeze(_) => 1,
@@ -175,5 +201,5 @@ fn cost_if_harmless(module: &Module, function: &Function, inst: Inst) -> Option<
         Op::Intrinsic { intrinsic: Fabs | Fma | FMulAdd | MinNum | MaxNum, .. } => 1,
         _ => return None,
     };
-    Some(each * dwords(module, function.result_type(inst))?)
+    Some(cost_per_register * register_count(module, function.result_type(inst))?)
 }

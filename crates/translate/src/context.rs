@@ -1,0 +1,35 @@
+//! What the caller decides before a function is translated.
+
+use wavelift_abi::{Convention, Interface, Target};
+use wavelift_ir::Module;
+
+use crate::data::DataIndices;
+
+/// What an entry function is compiled within.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub module: &'a Module,
+    pub target: &'a Target,
+    pub data: &'a DataIndices,
+    pub interface: &'a Interface,
+    pub fp_contract: FpContract,
+}
+
+impl Context<'_> {
+    /// False for a shader that returns values, which runs on into whatever follows it.
+    pub fn ends_program(&self) -> bool {
+        !matches!(&self.interface.convention, Convention::Shader(signature) if !signature.ends_program)
+    }
+}
+
+/// Which products may be fused into a sum, besides those where both instructions have the flag `contract`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FpContract {
+    /// None.
+    Off,
+    /// Those of `llvm.fmuladd`.
+    #[default]
+    On,
+    /// All.
+    Fast,
+}

@@ -1,0 +1,182 @@
+//! The function that is being built, and what every layer needs to add to it.
+//!
+//! An [`Emitter`] knows the input's types, but not its values: it works on words.
+
+use std::fmt::Display;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use wavelift_ir::{self as ir, Position, Type, Types};
+use wavelift_lir::{self as lir, Builder, Object, ObjectData, Op, Sign, Value, Words};
+
+use crate::context::Context;
+use crate::error::{Error, Refusals};
+use crate::expand::float::{FloatBuilder, FloatFormat};
+use crate::expand::memory::MemoryBuilder;
+use crate::layout::Layout;
+
+/// The most low instructions that one entry function may have, with everything inlined.
+pub const MAX_INSTS: usize = 1 << 22;
+
+/// What gave rise to an object. The calls of a function share its stack objects, as no two are ever active together.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Origin {
+    Variable(ir::Global),
+    Alloca(ir::Func, ir::Inst),
+    ByValue { callee: ir::Func, param: usize },
+}
+
+pub struct Emitter<'a> {
+    pub context: Context<'a>,
+    pub types: &'a Types,
+    pub layout: Layout<'a>,
+    pub builder: Builder<'a>,
+    pub refusals: Refusals,
+    /// Where in the input translation is.
+    position: Position,
+    objects: FxHashMap<Origin, Object>,
+    /// Counts input instructions and elements, so that code that folds to nothing is bounded too.
+    work: usize,
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(context: Context<'a>, output: &'a mut lir::Function, position: Position) -> Self {
+        output.line = position.line;
+        Self {
+            context,
+            types: &context.module.types,
+            layout: Layout::new(&context.module.types),
+            builder: Builder::new(output, context.target.processor),
+            refusals: Refusals::default(),
+            position,
+            objects: FxHashMap::default(),
+            work: 0,
+        }
+    }
+
+    pub fn position(&self) -> Position {
+        self.position
+    }
+
+    /// Ties what is built or refused from now on to this place in the input.
+    #[inline]
+    pub fn move_to(&mut self, position: Position) {
+        self.position = position;
+        self.builder.function.line = position.line;
+    }
+
+    /// `what` is a noun phrase.
+    pub fn unsupported(&self, what: impl Display) -> Error {
+        Error::unsupported(self.position, what)
+    }
+
+    /// Notes a refusal, and gives zero for the value of this type that could not be made.
+    #[cold]
+    pub fn recover(&mut self, error: Error, ty: Type) -> Result<Words, Error> {
+        self.refusals.note(error)?;
+        Ok(self.layout.zero(ty))
+    }
+
+    /// Accounts for some work, and refuses a function that has grown too large.
+    #[inline]
+    pub fn spend(&mut self, work: usize) -> Result<(), Error> {
+        self.work += work;
+        if self.work.max(self.builder.function.insts.len()) <= MAX_INSTS { Ok(()) } else { Err(self.too_large()) }
+    }
+
+    #[cold]
+    pub fn too_large(&self) -> Error {
+        let name = &self.context.interface.name;
+        Error::limit(self.position, format!("function '{name}' exceeds {MAX_INSTS} instructions after inlining"))
+    }
+
+    pub fn wave_size(&self) -> u32 {
+        self.context.interface.wave_size.lanes()
+    }
+
+    pub fn floats(&mut self, format: FloatFormat) -> FloatBuilder<'_, 'a> {
+        FloatBuilder { builder: &mut self.builder, format, mode: self.context.interface.float_mode }
+    }
+
+    pub fn memory(&mut self) -> MemoryBuilder<'_, 'a> {
+        MemoryBuilder { builder: &mut self.builder, target: self.context.target }
+    }
+
+    /// The address of the object with this origin, which is made on its first use.
+    pub fn object_address(&mut self, origin: Origin, data: ObjectData) -> Value {
+        let object = *self.objects.entry(origin).or_insert_with(|| self.builder.function.objects.push(data));
+        self.builder.op(Op::Object(object), &[])
+    }
+
+    /// Applies `scalar` to each element of operands that all have `count` of them, and joins the results.
+    #[inline]
+    pub fn each_element(
+        &mut self,
+        count: usize,
+        operands: &[&[Value]],
+        mut scalar: impl FnMut(&mut Self, &[&[Value]]) -> Result<Words, Error>,
+    ) -> Result<Words, Error> {
+        if count == 1 {
+            return scalar(self, operands);
+        }
+        let mut words = Words::new();
+        for index in 0..count {
+            self.spend(1)?;
+            let mut elements = SmallVec::<[&[Value]; 4]>::new();
+            for operand in operands {
+                let size = operand.len() / count;
+                elements.push(&operand[index * size..][..size]);
+            }
+            words.extend(scalar(self, &elements)?);
+        }
+        Ok(words)
+    }
+
+    /// Turns each boolean among the words into 0 or 1.
+    #[inline]
+    pub fn booleans_to_integers(&mut self, words: &[Value]) -> Words {
+        let builder = &mut self.builder;
+        let integer =
+            |&word: &Value| if builder.function.facts(word).is_boolean { builder.select(word, 1, 0) } else { word };
+        words.iter().map(integer).collect()
+    }
+
+    /// Turns integers of `width` bits into booleans if that is 1, and leaves wider ones as they are.
+    #[inline]
+    pub fn booleans_from_integers(&mut self, mut words: Words, width: u32) -> Words {
+        if width == 1 {
+            for word in &mut words {
+                let bit = self.builder.and(*word, 1);
+                *word = self.builder.unequal(bit, 0);
+            }
+        }
+        words
+    }
+
+    /// Extends or truncates an integer, either width of which may be 1.
+    pub fn resize(&mut self, sign: Sign, words: &[Value], from: u32, to: u32) -> Words {
+        let count = to.div_ceil(32) as usize;
+        let resized = if from == 1 {
+            let word = self.builder.select(words[0], if sign == Sign::Signed { u32::MAX } else { 1 }, 0);
+            self.builder.resize(sign, &[word], 32, count)
+        } else if to <= from {
+            Words::from_slice(&words[..count])
+        } else {
+            self.builder.resize(sign, words, from, count)
+        };
+        self.booleans_from_integers(resized, to)
+    }
+
+    /// A scalar or vector as the dwords that it has in memory.
+    pub fn pack(&mut self, words: &[Value], ty: Type) -> Words {
+        let integers = self.booleans_to_integers(words);
+        self.builder.pack(&integers, self.layout.width(ty))
+    }
+
+    /// The inverse of [`Self::pack`].
+    pub fn unpack(&mut self, packed: &[Value], ty: Type) -> Words {
+        let width = self.layout.width(ty);
+        let integers = self.builder.unpack(packed, width, self.layout.element_count(ty) as u32);
+        self.booleans_from_integers(integers, width)
+    }
+}

@@ -1,0 +1,209 @@
+//! Walks a function's blocks in the order of its plan. This is the one recursive part of translation: a call is
+//! inlined by walking the callee's body in a new frame.
+
+use smallvec::SmallVec;
+use wavelift_cfg::reverse_postorder;
+use wavelift_ir::{self as ir, Operand, Type};
+use wavelift_lir::{Block, Edge, Terminator, Value, Words};
+
+use super::blocks::{Blocks, EdgeArgs, edge_args};
+use super::inlining::{Inliner, call_arguments};
+use super::switch::{chooses_block, translate_switch};
+use crate::emitter::{Emitter, MAX_INSTS};
+use crate::error::Error;
+use crate::frame::Frame;
+use crate::instructions::{translate_dword_instruction, translate_instruction};
+
+/// The most words that values may hold at once. Copies of large values take memory, but make no instructions.
+const MAX_WORDS: usize = 4 * MAX_INSTS;
+
+/// Translates the frame's function, starting in the current block. Returns jump to `exit`, if there is one.
+pub fn translate_body<'a>(
+    out: &mut Emitter,
+    inliner: &mut Inliner<'a>,
+    frame: &mut Frame<'a>,
+    args: &[Words],
+    exit: Option<Block>,
+) -> Result<(), Error> {
+    let function = frame.function;
+    let plan = frame.plan.clone();
+    out.spend(function.value_count() + function.block_count())?;
+    refuse_allocas_in_loops(out, function, &plan.order)?;
+    frame.set_params(ir::Block::ENTRY, args);
+    let blocks = Blocks::new(out, frame)?;
+    for &block in &plan.order {
+        if plan.starts_low_block(block) {
+            blocks.enter(out, frame, block);
+        }
+        out.builder.reserve(2 * function.block_insts(block).len());
+        translate_instructions(out, inliner, frame, block)?;
+        out.move_to(function.terminator_position(block));
+        let Some(join) = plan.joins[block] else {
+            translate_terminator(out, frame, &blocks, block, exit)?;
+            continue;
+        };
+        let args = flatten_branch(out, inliner, frame, block, join)?;
+        if plan.starts_low_block(join) {
+            let edge = blocks.edge_with_args(out, frame, join, &args)?;
+            out.builder.terminate(Terminator::Jump(edge));
+        } else {
+            frame.set_params(join, &args);
+            check_words_held(out, frame)?;
+        }
+    }
+    Ok(())
+}
+
+/// Translates all of a block but its terminator.
+fn translate_instructions<'a>(
+    out: &mut Emitter,
+    inliner: &mut Inliner<'a>,
+    frame: &mut Frame<'a>,
+    block: ir::Block,
+) -> Result<(), Error> {
+    let function = frame.function;
+    for &inst in function.block_insts(block) {
+        let instruction = &function[inst];
+        let ty = function.result_type(inst);
+        out.move_to(instruction.position);
+        out.spend(1)?;
+        if let (Some(result), Type::I32) = (instruction.result, ty)
+            && let Some(word) = translate_dword_instruction(out, frame, &instruction.op)
+        {
+            frame.set(result, &[word]);
+            continue;
+        }
+        let outcome = match instruction.op {
+            ir::Op::Call { callee, args } => inline_call(out, inliner, frame, callee, &function[args]),
+            _ => translate_instruction(out, frame, inst, ty),
+        };
+        let words = outcome.or_else(|error| out.recover(error, ty))?;
+        if let Some(result) = instruction.result {
+            frame.set(result, &words);
+            check_words_held(out, frame)?;
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_words_held(out: &Emitter, frame: &Frame) -> Result<(), Error> {
+    if frame.words_held() <= MAX_WORDS { Ok(()) } else { Err(out.too_large()) }
+}
+
+fn inline_call<'a>(
+    out: &mut Emitter,
+    inliner: &mut Inliner<'a>,
+    frame: &mut Frame<'a>,
+    callee: ir::Func,
+    args: &[Operand],
+) -> Result<Words, Error> {
+    inliner.check_call(out, frame.id, callee)?;
+    let args = call_arguments(out, frame, callee, args)?;
+    let exit = out.builder.block_like(&out.layout.zero(frame.module.functions[callee].return_type));
+    let plan = inliner.plan(callee);
+    inliner.callers.push(frame.id);
+    let outcome = frame.with_callee(callee, plan, |frame| translate_body(out, inliner, frame, &args, Some(exit)));
+    inliner.callers.pop();
+    outcome?;
+    Ok(out.builder.enter(exit).into())
+}
+
+/// Runs every arm of a block's branch or switch, and selects what the chosen one passes to the join.
+fn flatten_branch<'a>(
+    out: &mut Emitter,
+    inliner: &mut Inliner<'a>,
+    frame: &mut Frame<'a>,
+    block: ir::Block,
+    join: ir::Block,
+) -> Result<EdgeArgs, Error> {
+    let function = frame.function;
+    let mut arms = SmallVec::<[&ir::Target; 8]>::new();
+    for target in frame.plan.targets(block) {
+        if arms.iter().all(|arm| arm.block != target.block) {
+            arms.push(target);
+        }
+    }
+    let mut selected: Option<EdgeArgs> = None;
+    for arm in arms {
+        if arm.block != join {
+            translate_instructions(out, inliner, frame, arm.block)?;
+            out.move_to(function.terminator_position(block));
+        }
+        let mut args = edge_args(out, frame, frame.plan.edge_into_join(arm, join))?;
+        if let Some(earlier) = selected {
+            let is_taken = is_later_arm_taken(out, frame, function.terminator(block), arm.block)?;
+            for (words, earlier) in args.iter_mut().zip(&earlier) {
+                *words = out.builder.select_words(is_taken, words, earlier);
+            }
+        }
+        selected = Some(args);
+    }
+    Ok(selected.unwrap_or_default())
+}
+
+/// Whether a terminator goes to this block, which is not its first target.
+fn is_later_arm_taken(
+    out: &mut Emitter,
+    frame: &Frame,
+    terminator: &ir::Terminator,
+    arm: ir::Block,
+) -> Result<Value, Error> {
+    match terminator {
+        ir::Terminator::Branch { condition, .. } => {
+            let condition = frame.get(out, *condition)?[0];
+            Ok(out.builder.not(condition))
+        }
+        ir::Terminator::Switch { value, cases, .. } => chooses_block(out, frame, *value, cases, arm),
+        _ => Ok(Value::TRUE),
+    }
+}
+
+fn translate_terminator(
+    out: &mut Emitter,
+    frame: &Frame,
+    blocks: &Blocks,
+    block: ir::Block,
+    exit: Option<Block>,
+) -> Result<(), Error> {
+    // For a switch this is the default or, if that is never taken, a case that can stand in for it.
+    let first_target = frame.plan.targets(block).next();
+    let terminator = match (frame.function.terminator(block), exit) {
+        (ir::Terminator::Branch { condition, if_true, if_false }, _) if first_target.is_some() => {
+            let condition = frame.get(out, *condition)?[0];
+            Terminator::Branch(condition, [blocks.edge(out, frame, if_true)?, blocks.edge(out, frame, if_false)?])
+        }
+        (ir::Terminator::Switch { value, cases, .. }, _) if let Some(default) = first_target => {
+            return translate_switch(out, frame, blocks, *value, default, cases);
+        }
+        (ir::Terminator::Return(Some(value)), Some(to)) => {
+            Terminator::Jump(Edge { to, args: frame.get(out, *value)?.into_vec() })
+        }
+        // `unreachable` leaves like a return, which keeps the lanes together at the end.
+        (_, Some(to)) => Terminator::Jump(Edge { to, args: out.layout.zero(frame.function.return_type).into_vec() }),
+        (_, None) => Terminator::default(),
+    };
+    out.builder.terminate(terminator);
+    Ok(())
+}
+
+/// An alloca in a loop would have to give new memory in each iteration.
+fn refuse_allocas_in_loops(out: &mut Emitter, function: &ir::Function, order: &[ir::Block]) -> Result<(), Error> {
+    let successors = |block| function.terminator(block).targets().map(|target| target.block);
+    for &block in &order[1..] {
+        let mut instructions = function.block_insts(block).iter().map(|&inst| &function[inst]);
+        let Some(alloca) = instructions.find(|instruction| matches!(instruction.op, ir::Op::Alloca { .. })) else {
+            continue;
+        };
+        out.spend(order.len())?;
+        // The search starts at the entry. No edge leads there, so it can take the block's successors for its own.
+        let reached = reverse_postorder(function.block_count(), |node| {
+            successors(if node == ir::Block::ENTRY { block } else { node })
+        });
+        if reached.contains(&block) {
+            let refusal = Error::unsupported(alloca.position, "an alloca in a loop; move it to the entry block");
+            out.refusals.note(refusal)?;
+        }
+    }
+    Ok(())
+}

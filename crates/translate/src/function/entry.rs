@@ -1,0 +1,100 @@
+//! The arguments and results of kernels and shaders.
+
+use wavelift_abi::{Convention, Form, Input, Kernarg, ShaderSignature, Source};
+use wavelift_ir::{self as ir, Type};
+use wavelift_lir::{Op, Terminator, Value, Words};
+
+use super::body::translate_body;
+use super::inlining::Inliner;
+use crate::emitter::Emitter;
+use crate::error::Error;
+use crate::expand::float::FloatFormat;
+use crate::frame::Frame;
+use crate::operations::address_space::space_of;
+use crate::operations::inputs::{input_pointer, launch_value};
+use crate::operations::load_store::load;
+
+pub fn translate_entry(out: &mut Emitter, id: ir::Func, expected_words: usize) -> Result<(), Error> {
+    let mut frame = Frame::of_entry(out.context.module, id, expected_words);
+    let mut inliner = Inliner::new(out.context.module);
+    let function = frame.function;
+    match &out.context.interface.convention {
+        Convention::Kernel(kernarg) => {
+            let args = kernel_arguments(out, function, kernarg)?;
+            translate_body(out, &mut inliner, &mut frame, &args, None)
+        }
+        Convention::Shader(signature) => {
+            let args = shader_arguments(out, function, signature);
+            let exit = out.builder.block_like(&out.layout.zero(function.return_type));
+            translate_body(out, &mut inliner, &mut frame, &args, Some(exit))?;
+            let words = out.builder.enter(exit);
+            let results = shader_results(out, function.return_type, signature, &words);
+            out.builder.terminate(Terminator::Return(results));
+            Ok(())
+        }
+    }
+}
+
+/// Loads each argument from the kernarg segment. A `byref` argument is its address there.
+fn kernel_arguments(out: &mut Emitter, function: &ir::Function, kernarg: &Kernarg) -> Result<Vec<Words>, Error> {
+    let mut args = Vec::with_capacity(function.params.len());
+    for (param, argument) in function.params.iter().zip(&kernarg.arguments) {
+        if !argument.by_ref {
+            let pointer = input_pointer(out, Input::KernargPtr, argument.offset);
+            args.push(load(out, pointer, param.ty)?);
+        } else if space_of(out, param.ty)?.pointer_dwords() == 2 {
+            args.push(launch_value(out, Source::KernargAddress(argument.offset)));
+        } else {
+            return Err(out.unsupported("a byref argument outside the constant address space"));
+        }
+    }
+    Ok(args)
+}
+
+fn shader_arguments(out: &mut Emitter, function: &ir::Function, signature: &ShaderSignature) -> Vec<Words> {
+    let layout = out.layout;
+    let mut args = Vec::new();
+    for (param, slots) in function.params.iter().zip(&signature.arguments) {
+        let mut words = if slots.is_empty() { layout.zero(param.ty) } else { Words::new() };
+        for (ty, &slot) in layout.scalars(param.ty).into_iter().zip(slots) {
+            // A register is read once, however many elements it holds.
+            if let (Form::HighHalf, Some(&dword)) = (slot.form, words.last()) {
+                words.push(out.builder.lshr(dword, 16));
+                continue;
+            }
+            let mut registers = Words::new();
+            for dword in 0..layout.word_count(ty) as u16 {
+                registers.push(out.builder.op(Op::Argument { file: slot.file, index: slot.index + dword }, &[]));
+            }
+            words.extend(match slot.form {
+                Form::Bits { .. } | Form::HighHalf => out.booleans_from_integers(registers, layout.width(ty)),
+                Form::AsFloat => out.floats(FloatFormat::Single).convert(&registers, layout.float_format(ty)),
+            });
+        }
+        args.push(words);
+    }
+    args
+}
+
+/// A value for each of the shader's result registers.
+fn shader_results(out: &mut Emitter, ty: Type, signature: &ShaderSignature, mut words: &[Value]) -> Vec<Value> {
+    let layout = out.layout;
+    let mut results: Vec<Value> = Vec::new();
+    for (ty, slot) in layout.scalars(ty).into_iter().zip(&signature.results) {
+        let (scalar, rest) = words.split_at(layout.word_count(ty));
+        words = rest;
+        match slot.form {
+            Form::Bits { dwords } => {
+                let mut integers = out.booleans_to_integers(scalar);
+                integers.resize(dwords.into(), Value::ZERO);
+                results.extend(integers);
+            }
+            Form::AsFloat => results.extend(out.floats(layout.float_format(ty)).convert(scalar, FloatFormat::Single)),
+            Form::HighHalf => {
+                let low = results.pop().unwrap_or(Value::ZERO);
+                results.extend(out.builder.pack(&[low, scalar[0]], 16));
+            }
+        }
+    }
+    results
+}

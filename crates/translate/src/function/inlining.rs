@@ -1,0 +1,121 @@
+//! Which calls can be inlined, and what their callees get as arguments. `body` does the inlining.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use wavelift_ir::{self as ir, Align, Flags, Module, Operand, PointeeKind, Type};
+use wavelift_lir::{ObjectData, Space, Words};
+
+use crate::emitter::{Emitter, MAX_INSTS, Origin};
+use crate::error::Error;
+use crate::expand::memory::{self, Pointer};
+use crate::frame::Frame;
+use crate::operations::address_space::to_flat;
+use crate::plan::Plan;
+use crate::pointer_operand::source_pointer;
+
+const MAX_CALL_DEPTH: usize = 100;
+
+/// The calls that are being inlined, and what has been worked out about the functions that are called.
+pub struct Inliner<'a> {
+    module: &'a Module,
+    /// The functions whose calls led to the current one, outermost first.
+    pub callers: Vec<ir::Func>,
+    inlined_sizes: FxHashMap<ir::Func, usize>,
+    plans: FxHashMap<ir::Func, Rc<Plan<'a>>>,
+}
+
+impl<'a> Inliner<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        Self { module, callers: Vec::new(), inlined_sizes: FxHashMap::default(), plans: FxHashMap::default() }
+    }
+
+    pub fn plan(&mut self, id: ir::Func) -> Rc<Plan<'a>> {
+        let module = self.module;
+        self.plans.entry(id).or_insert_with(|| Rc::new(Plan::new(module, &module.functions[id]))).clone()
+    }
+
+    /// Refuses a call that cannot be inlined.
+    pub fn check_call(&mut self, out: &Emitter, caller: ir::Func, id: ir::Func) -> Result<(), Error> {
+        let callee = &self.module.functions[id];
+        let name = &callee.name;
+        if callee.is_declaration() {
+            Err(out.unsupported(format_args!(
+                "a call to '{name}', which the module does not define; link its definition in first"
+            )))
+        } else if callee.convention.is_shader() {
+            Err(out.unsupported(format_args!("a call to '{name}', which is a shader")))
+        } else if id == caller || self.callers.contains(&id) {
+            Err(out.unsupported(format_args!("recursion through '{name}', as every call is inlined; use a loop")))
+        } else if self.callers.len() >= MAX_CALL_DEPTH {
+            Err(Error::limit(out.position(), format!("calls nest more than {MAX_CALL_DEPTH} deep")))
+        } else if self.inlined_size(id, MAX_CALL_DEPTH) > MAX_INSTS {
+            Err(out.too_large())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A function's instructions with its calls inlined, so that too many are refused before the work is done. Calls
+    /// that recurse or nest past `depth` count as nothing, since they are refused on their own.
+    fn inlined_size(&mut self, id: ir::Func, depth: usize) -> usize {
+        if let Some(&size) = self.inlined_sizes.get(&id) {
+            return size;
+        }
+        if depth == 0 {
+            return 0;
+        }
+        self.inlined_sizes.insert(id, 0);
+        let mut size: usize = 0;
+        for instruction in self.module.functions[id].instructions() {
+            size = size.saturating_add(1);
+            if let ir::Op::Call { callee, .. } = instruction.op {
+                size = size.saturating_add(self.inlined_size(callee, depth - 1));
+            }
+        }
+        self.inlined_sizes.insert(id, size);
+        size
+    }
+}
+
+/// The words of each of the callee's parameters.
+pub fn call_arguments(
+    out: &mut Emitter,
+    frame: &Frame,
+    callee: ir::Func,
+    args: &[Operand],
+) -> Result<Vec<Words>, Error> {
+    let params = &frame.module.functions[callee].params;
+    let mut values = Vec::with_capacity(args.len());
+    for (index, (&arg, param)) in args.iter().zip(params).enumerate() {
+        values.push(match param.pointee {
+            Some(pointee) if pointee.kind == PointeeKind::ByVal => {
+                let align = param.align.unwrap_or(out.types.align(pointee.ty));
+                copy_to_stack(out, frame, arg, pointee.ty, align, Origin::ByValue { callee, param: index })?
+            }
+            _ => frame.get(out, arg)?,
+        });
+    }
+    Ok(values)
+}
+
+/// Copies what a `byval` argument points to, and gives a pointer to the copy.
+fn copy_to_stack(
+    out: &mut Emitter,
+    frame: &Frame,
+    arg: Operand,
+    ty: Type,
+    align: Align,
+    origin: Origin,
+) -> Result<Words, Error> {
+    let size = out.types.alloc_size(ty);
+    let from = source_pointer(out, frame, arg, align, Flags::empty())?;
+    let copy = [out.object_address(origin, ObjectData { space: Space::Private, size: Some(size), align })];
+    let length = out.builder.constant_words(size.into(), 2);
+    memory::copy(&mut out.memory(), Pointer::new(Space::Private, &copy, align), from, &length);
+    match from.space {
+        Space::Private => Ok(Words::from_slice(&copy)),
+        Space::Flat => to_flat(out, &copy, Space::Private),
+        _ => Err(out.unsupported("a byval argument outside address space 5")),
+    }
+}

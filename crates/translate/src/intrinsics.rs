@@ -1,0 +1,24 @@
+//! Calls of intrinsics. Each [`wavelift_ir::Family`] has the file of its name, whose `translate` takes a [`Call`].
+//!
+//! A new intrinsic is a row under its family in the IR's table, and an arm in that file.
+
+mod buffer;
+mod call;
+mod control;
+mod dispatch;
+mod float;
+mod float8;
+mod float_environment;
+mod hint;
+mod instruction;
+mod integer;
+mod launch;
+mod masked;
+mod reduction;
+mod transfer;
+mod vector;
+mod wave;
+mod wave_reduction;
+
+pub use call::Call;
+pub use dispatch::translate_intrinsic;

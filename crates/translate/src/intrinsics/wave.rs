@@ -1,0 +1,169 @@
+//! Intrinsics that work across the lanes of a wave.
+//!
+//! Each becomes operations that are not repeatable, so they stay in their block and run with its lanes.
+
+use smallvec::smallvec;
+use wavelift_ir::Intrinsic::*;
+use wavelift_ir::{FloatPredicate, IntPredicate, Type};
+use wavelift_isa::Opcode::*;
+use wavelift_isa::{Dpp, DppControl, Feature};
+use wavelift_lir::{Op, Sign, Value, Wave, Words};
+
+use super::call::Call;
+use crate::emitter::Emitter;
+use crate::error::Error;
+use crate::operations::arithmetic::{compare_floats, compare_integers};
+
+/// LLVM numbers the float predicates from 0, and the integer ones from here, each in our order.
+const FIRST_INTEGER_PREDICATE: u32 = 32;
+/// A DPP mask with every row, or every bank.
+const ALL_FOUR: u8 = 0xF;
+/// The most dwords that share one stretch of whole-wave code.
+const MAX_WHOLE_WAVE_DWORDS: usize = 32;
+
+/// Values of any type move between lanes as packed dwords.
+pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
+    let packed = match call.intrinsic {
+        Ballot | WaveICmp | WaveFCmp => return ballot(out, call),
+        InverseBallot => return inverse_ballot(out, call),
+        ReadFirstLane => {
+            let words = call.get_packed(out, 0)?;
+            out.builder.first_lane_of(&words)
+        }
+        ReadLane => read_lane(out, call)?,
+        WriteLane => write_lane(out, call)?,
+        MovDpp | UpdateDpp => move_with_dpp(out, call)?,
+        MbcntLo => one_instruction(out, call, Wave::CountBelow(v_mbcnt_lo_u32_b32), 2)?,
+        MbcntHi => one_instruction(out, call, Wave::CountBelow(v_mbcnt_hi_u32_b32), 2)?,
+        DsSwizzle => one_instruction(out, call, Wave::Shuffle(ds_swizzle_b32, call.immediate(1) as u16), 1)?,
+        DsPermute => one_instruction(out, call, Wave::Shuffle(call.require(out, ds_permute_b32)?, 0), 2)?,
+        DsBpermute => one_instruction(out, call, Wave::Shuffle(call.require(out, ds_bpermute_b32)?, 0), 2)?,
+        WaveShuffle => {
+            let shuffle = Op::Wave(Wave::Shuffle(call.require(out, ds_bpermute_b32)?, 0));
+            let lane = call.get(out, 1)?[0];
+            let address = out.builder.shl(lane, 2);
+            let words = call.get_packed(out, 0)?;
+            words.iter().map(|&word| out.builder.op(shuffle, &[address, word])).collect()
+        }
+        SetInactive => {
+            let active = call.get_packed(out, 0)?;
+            let inactive = call.get_packed(out, 1)?;
+            out.builder.bitwise(Op::SetInactive, &active, &inactive)
+        }
+        WholeWave => {
+            let words = call.get_packed(out, 0)?;
+            let stretch = |part: &[Value]| out.builder.push_for_results(Op::WholeWave(part.len() as u8), part);
+            words.chunks(MAX_WHOLE_WAVE_DWORDS).flat_map(stretch).collect()
+        }
+        _ => return Err(call.refuse_unknown(out)),
+    };
+    Ok(out.unpack(&packed, call.result))
+}
+
+/// An instruction whose sources are the first `source_count` operands.
+fn one_instruction(out: &mut Emitter, call: &Call, operation: Wave, source_count: usize) -> Result<Words, Error> {
+    let args = call.get_dwords(out, &call.operands[..source_count])?;
+    Ok(smallvec![out.builder.op(Op::Wave(operation), &args)])
+}
+
+fn refuse_mask_width(out: &Emitter, call: &Call) -> Error {
+    call.refuse(out, format_args!("with a mask of this width; a wave has {} lanes", out.wave_size()))
+}
+
+/// Turns a boolean of each lane, or a comparison, into a mask.
+fn ballot(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
+    if !matches!(call.result, Type::I32 | Type::I64) {
+        return Err(refuse_mask_width(out, call));
+    }
+    let boolean = if call.intrinsic == Ballot { call.get(out, 0)? } else { comparison(out, call)? };
+    let mask = out.builder.op64(Op::Wave(Wave::Ballot), &boolean);
+    Ok(Words::from_slice(&mask[..out.layout.word_count(call.result)]))
+}
+
+/// The boolean of `amdgcn.icmp` or `amdgcn.fcmp`.
+fn comparison(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
+    let ty = call.type_of(0);
+    let a = call.get(out, 0)?;
+    let b = call.get(out, 1)?;
+    let code = call.immediate(2);
+    let integer_predicate = IntPredicate::ALL.get(code.wrapping_sub(FIRST_INTEGER_PREDICATE) as usize);
+    let float_predicate = FloatPredicate::ALL.get(code as usize);
+    match call.intrinsic {
+        WaveICmp if let Some(&predicate) = integer_predicate => compare_integers(out, predicate, ty, &a, &b),
+        WaveFCmp if let Some(&predicate) = float_predicate => compare_floats(out, predicate, ty, &a, &b),
+        _ => Err(call.refuse(out, format_args!("with predicate {code}"))),
+    }
+}
+
+/// Gives each lane its own bit of a mask.
+fn inverse_ballot(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
+    if out.layout.width(call.type_of(0)) != out.wave_size() {
+        return Err(refuse_mask_width(out, call));
+    }
+    let mask = call.get(out, 0)?;
+    let lane = out.builder.op(Op::LaneId, &[]);
+    let shifted = out.builder.shift_down(Sign::Unsigned, &mask, lane);
+    Ok(out.booleans_from_integers(smallvec![shifted[0]], 1))
+}
+
+fn read_lane(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
+    let mut words = call.get_packed(out, 0)?;
+    let lane = call.get(out, 1)?[0];
+    for word in &mut words {
+        let read = out.builder.op(Op::ReadLane, &[*word, lane]);
+        // Reading `set.inactive` directly is the one way to see an inactive lane without asking for the whole wave.
+        let sees_inactive_lanes = matches!(out.builder.function.source(*word), Some((Op::SetInactive, _)));
+        *word = if sees_inactive_lanes { out.builder.op(Op::WholeWave(1), &[read]) } else { read };
+    }
+    Ok(words)
+}
+
+/// This is a select. `v_writelane_b32` would write even an inactive lane, whose register may hold another value.
+fn write_lane(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
+    let new = call.get_packed(out, 0)?;
+    let new = out.builder.first_lane_of(&new);
+    let lane = call.get(out, 1)?;
+    let old = call.get_packed(out, 2)?;
+    let lane = out.builder.first_lane_of(&lane)[0];
+    let own_lane = out.builder.op(Op::LaneId, &[]);
+    let lane = out.builder.and(lane, out.wave_size() - 1);
+    let is_chosen = out.builder.equal(own_lane, lane);
+    Ok(out.builder.select_words(is_chosen, &new, &old))
+}
+
+/// `update.dpp`, and `mov.dpp`, which is the same without the old value as its first operand.
+fn move_with_dpp(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
+    let has_old = call.intrinsic == UpdateDpp;
+    let source = usize::from(has_old);
+    let dpp = dpp_modifiers(out, call, source + 1)?;
+    let mut words = call.get_packed(out, source)?;
+    let old = if has_old { call.get_packed(out, 0)? } else { smallvec![Value::ZERO; words.len()] };
+    for (word, old) in words.iter_mut().zip(old) {
+        let writes_all_lanes = dpp.row_mask & dpp.bank_mask == ALL_FOUR && (dpp.bound_ctrl || old == Value::ZERO);
+        *word = if writes_all_lanes {
+            out.builder.op(Op::Wave(Wave::Dpp(Dpp { bound_ctrl: true, ..dpp })), &[*word])
+        } else {
+            out.builder.op(Op::Wave(Wave::Dpp(dpp)), &[*word, old])
+        };
+    }
+    Ok(words)
+}
+
+/// Reads the four immediates from the operand `first` on.
+fn dpp_modifiers(out: &Emitter, call: &Call, first: usize) -> Result<Dpp, Error> {
+    let processor = out.builder.processor;
+    if !processor.has(Feature::Dpp) {
+        return Err(call.refuse_lacking(out, "DPP"));
+    }
+    let code = call.immediate(first);
+    let control = u16::try_from(code).ok().and_then(DppControl::from_bits);
+    let Some(control) = control.filter(|control| control.exists_on(processor)) else {
+        return Err(call.refuse_lacking(out, format_args!("the DPP control {code:#x}")));
+    };
+    Ok(Dpp {
+        control,
+        row_mask: call.immediate(first + 1) as u8 & ALL_FOUR,
+        bank_mask: call.immediate(first + 2) as u8 & ALL_FOUR,
+        bound_ctrl: call.immediate(first + 3) != 0,
+    })
+}
