@@ -2,11 +2,12 @@
 //!
 //! An [`Emitter`] knows the input's types, but not its values: it works on words.
 
+use std::cell::OnceCell;
 use std::fmt::Display;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use wavelift_ir::{self as ir, Position, Type, Types};
+use wavelift_ir::{self as ir, Intrinsic, Module, Position, Type, Types};
 use wavelift_lir::{self as lir, Builder, Object, ObjectData, Op, Sign, Value, Words};
 
 use crate::context::Context;
@@ -32,6 +33,9 @@ pub struct Emitter<'a> {
     pub layout: Layout<'a>,
     pub builder: Builder<'a>,
     pub refusals: Refusals,
+    entry: ir::Func,
+    /// Worked out when it is first asked for, which is rare.
+    changes_rounding: OnceCell<bool>,
     /// Where in the input translation is.
     position: Position,
     objects: FxHashMap<Origin, Object>,
@@ -40,7 +44,8 @@ pub struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(context: Context<'a>, output: &'a mut lir::Function, position: Position) -> Self {
+    pub fn new(context: Context<'a>, entry: ir::Func, output: &'a mut lir::Function) -> Self {
+        let position = context.module.functions[entry].position;
         output.line = position.line;
         Self {
             context,
@@ -48,6 +53,8 @@ impl<'a> Emitter<'a> {
             layout: Layout::new(&context.module.types),
             builder: Builder::new(output, context.target.processor),
             refusals: Refusals::default(),
+            entry,
+            changes_rounding: OnceCell::new(),
             position,
             objects: FxHashMap::default(),
             work: 0,
@@ -92,6 +99,11 @@ impl<'a> Emitter<'a> {
 
     pub fn wave_size(&self) -> u32 {
         self.context.interface.wave_size.lanes()
+    }
+
+    /// Whether the rounding mode can be another than to nearest, anywhere in the entry function.
+    pub fn may_change_rounding(&self) -> bool {
+        *self.changes_rounding.get_or_init(|| writes_mode_register(self.context.module, self.entry))
     }
 
     pub fn floats(&mut self, format: FloatFormat) -> FloatBuilder<'_, 'a> {
@@ -179,4 +191,21 @@ impl<'a> Emitter<'a> {
         let integers = self.builder.unpack(packed, width, self.layout.element_count(ty) as u32);
         self.booleans_from_integers(integers, width)
     }
+}
+
+/// Whether a function, or any that it calls, has an intrinsic that can write the hardware's mode register.
+fn writes_mode_register(module: &Module, entry: ir::Func) -> bool {
+    use Intrinsic::{SetFpEnv, SetReg, SetRounding};
+    let mut visited = FxHashSet::from_iter([entry]);
+    let mut worklist = vec![entry];
+    while let Some(id) = worklist.pop() {
+        for instruction in module.functions[id].instructions() {
+            match instruction.op {
+                ir::Op::Intrinsic { intrinsic: SetRounding | SetFpEnv | SetReg, .. } => return true,
+                ir::Op::Call { callee, .. } if visited.insert(callee) => worklist.push(callee),
+                _ => {}
+            }
+        }
+    }
+    false
 }

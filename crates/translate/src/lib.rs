@@ -43,7 +43,7 @@ pub fn translate(context: Context, id: wavelift_ir::Func) -> Result<wavelift_lir
     let input = &context.module.functions[id];
     let expected_insts = input.inst_count() * 3 / 2 + 2 * input.params.len();
     let mut output = wavelift_lir::Function::with_capacity(expected_insts);
-    let mut out = emitter::Emitter::new(context, &mut output, input.position);
+    let mut out = emitter::Emitter::new(context, id, &mut output);
     if let Err(error) = function::translate_entry(&mut out, id, expected_insts) {
         out.refusals.note(error)?;
     }

@@ -87,3 +87,30 @@ define amdgpu_kernel void @environment(ptr addrspace(1) %out) {
   ret void
 }
 
+; An intrinsic that names its rounding ignores the mode, which a callee sets here, and leaves it as it was.
+; 1 + 2^-12 is nearest to the half 1.0, and the sum of 1 and 2^-25 must still round up afterwards.
+; RUN: wavelift run %s --verify --mcpu gfx600 --kernel named_rounding --grid 1 --arg u32=0x3f800800 --arg f64=2.25 --arg f32=1 --arg u32=0x33000000 --arg u32[4] --print 4 | FileCheck %s --check-prefix=NAMED-ROUNDING
+; RUN: wavelift run %s --verify --mcpu gfx803 --kernel named_rounding --grid 1 --arg u32=0x3f800800 --arg f64=2.25 --arg f32=1 --arg u32=0x33000000 --arg u32[4] --print 4 | FileCheck %s --check-prefix=NAMED-ROUNDING
+; RUN: wavelift run %s --verify --mcpu gfx900 --kernel named_rounding --grid 1 --arg u32=0x3f800800 --arg f64=2.25 --arg f32=1 --arg u32=0x33000000 --arg u32[4] --print 4 | FileCheck %s --check-prefix=NAMED-ROUNDING
+; NAMED-ROUNDING: arg4[0] = 15360 15360 2 1065353217
+define amdgpu_kernel void @named_rounding(float %x, double %y, float %a, float %b, ptr addrspace(1) %out) {
+  call void @round_upward()
+  %even = call half @llvm.fptrunc.round(float %x, metadata !"round.tonearest")
+  %away = call half @llvm.fptrunc.round(float %x, metadata !"round.tonearestaway")
+  %whole = call double @llvm.experimental.constrained.roundeven.f64(double %y, metadata !"fpexcept.strict")
+  %sum = call float @llvm.experimental.constrained.fadd.f32(float %a, float %b, metadata !"round.dynamic", metadata !"fpexcept.strict")
+  %integer = fptoui double %whole to i32
+  %at.away = getelementptr i32, ptr addrspace(1) %out, i32 1
+  %at.whole = getelementptr i32, ptr addrspace(1) %out, i32 2
+  %at.sum = getelementptr i32, ptr addrspace(1) %out, i32 3
+  store half %even, ptr addrspace(1) %out
+  store half %away, ptr addrspace(1) %at.away
+  store i32 %integer, ptr addrspace(1) %at.whole
+  store float %sum, ptr addrspace(1) %at.sum
+  ret void
+}
+
+define void @round_upward() {
+  call void @llvm.set.rounding(i32 2)
+  ret void
+}

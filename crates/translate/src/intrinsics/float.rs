@@ -8,12 +8,23 @@ use wavelift_lir::Sign::{Signed, Unsigned};
 use wavelift_lir::{Op, Relation, Value, Words};
 
 use super::call::Call;
+use super::float_environment::rounding_to_nearest;
 use crate::emitter::Emitter;
 use crate::error::Error;
 use crate::expand::float::FloatFormat::{Double, Single};
 use crate::expand::float::{self, Accuracy, Base, FloatBuilder, FloatOp};
 
 pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
+    // These name their own rounding, and their expansions start from a result that is rounded to nearest.
+    let needs_nearest = match call.intrinsic {
+        FpTruncRound => true,
+        RoundEven => out.types.scalar(call.result) == Type::DOUBLE && !out.builder.processor.supports(v_rndne_f64),
+        _ => false,
+    };
+    if needs_nearest { rounding_to_nearest(out, |out| expand(out, call)) } else { expand(out, call) }
+}
+
+fn expand(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
     if call.result == Type::FLOAT
         && let Some(opcode) = single_opcode(call.intrinsic)
     {

@@ -42,6 +42,18 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
     })
 }
 
+/// Builds code that must round to nearest, whatever mode the function may have set.
+pub fn rounding_to_nearest<T>(out: &mut Emitter, build: impl FnOnce(&mut Emitter) -> T) -> T {
+    if !out.may_change_rounding() {
+        return build(out);
+    }
+    let saved = read_field(&mut out.builder, StateField::ROUNDING);
+    write_field(&mut out.builder, StateField::ROUNDING, Value::ZERO);
+    let outcome = build(out);
+    write_field(&mut out.builder, StateField::ROUNDING, saved);
+    outcome
+}
+
 fn read_field(builder: &mut Builder, field: StateField) -> Value {
     run_once_for_wave(builder, s_getreg_b32, field.0, &[])[0]
 }
