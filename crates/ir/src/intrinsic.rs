@@ -13,6 +13,8 @@ pub enum Class {
     Ints,
     /// A float or a vector of them.
     Floats,
+    /// A pointer or a vector of them.
+    Pointers,
     Int,
     Float,
     IntVector,

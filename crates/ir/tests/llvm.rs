@@ -59,7 +59,7 @@ fn first_type(class: Class, factor: Option<usize>) -> String {
         Class::FloatVector => "<2 x float>".into(),
         Class::BoolVector => "<2 x i1>".into(),
         Class::PointerVector => "<2 x ptr>".into(),
-        Class::Pointer => "ptr".into(),
+        Class::Pointer | Class::Pointers => "ptr".into(),
         Class::Struct => format!("{{ {} }}", vec!["<2 x i32>"; factor.unwrap()].join(", ")),
     }
 }

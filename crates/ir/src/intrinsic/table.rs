@@ -198,7 +198,7 @@ intrinsics! {
         UDivFixSat = "udiv.fix.sat" [Ints] (A, A, IMM32) -> A;
         CarrylessMul = "clmul" [Ints] (A, A) -> A;
         GetVectorLength = "experimental.get.vector.length" [Int] (A, IMM32, IMM1) -> I32;
-        PtrMask = "ptrmask" [Pointer, Int] (A, B) -> A;
+        PtrMask = "ptrmask" [Pointers, Ints] (A, B) -> A;
     }
 
     /// One vector instruction, with the operands in its order.

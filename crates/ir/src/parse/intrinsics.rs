@@ -28,6 +28,8 @@ pub(super) enum Reading {
     FromHalfBits,
     ToHalfBits,
     LoadRelative,
+    /// An `addrspacecast` with the promise that the pointer is not null.
+    NonNullCast,
     FirstArgument,
     True,
     Zero,
@@ -65,6 +67,7 @@ impl Reading {
             "read_register" | "read_volatile_register" => Self::ReadRegister,
             "convert.from.fp16" => Self::FromHalfBits,
             "convert.to.fp16" => Self::ToHalfBits,
+            "amdgcn.addrspacecast.nonnull" => Self::NonNullCast,
             "load.relative" => Self::LoadRelative,
             "annotation" | "ptr.annotation" | "ssa.copy" | "preserve.static.offset" => Self::FirstArgument,
             "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition" => Self::True,
@@ -72,6 +75,8 @@ impl Reading {
             "amdgcn.live.mask" | "amdgcn.ps.live" => Self::True,
             // Nothing is called, and every stack object has a fixed place.
             "returnaddress" | "stacksave" | "get.dynamic.area.offset" => Self::Zero,
+            // Its result only names it for `invariant.end`.
+            "invariant.start" => Self::Zero,
             _ if let Some(rest) = stem.strip_prefix("vp.") => Self::Predicated(Predicated::of(rest)?),
             _ if let Some(rest) = stem.strip_prefix("experimental.constrained.") => Self::Constrained(Plain::of(rest)?),
             _ => {
@@ -90,7 +95,6 @@ impl Reading {
             "dbg",
             "experimental.noalias.scope.decl",
             "experimental.convergence",
-            "invariant.start",
             "invariant.end",
             "donothing",
             "sideeffect",
@@ -187,6 +191,7 @@ impl Parser<'_> {
                 let distance = self.add_step(Op::Load { pointer, align: Align::covering(4), atomic: None }, Type::I32);
                 self.byte_offset(base, distance)
             }
+            (Reading::NonNullCast, &[value]) => Op::Cast { op: CastOp::AddrSpaceCast, value },
             (Reading::FirstArgument, &[value, ..]) => Op::Freeze(value),
             _ => return None,
         })

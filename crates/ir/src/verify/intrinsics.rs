@@ -87,7 +87,7 @@ impl Call<'_> {
 
     fn widths_fit(&self, intrinsic: Intrinsic) -> bool {
         let width = self.width(self.result);
-        let space = self.module.types.address_space(self.result);
+        let space = self.module.types.address_space(self.module.types.scalar(self.result));
         match intrinsic {
             Bswap => width.is_multiple_of(16),
             SCmp | UCmp => width >= 2,
@@ -182,6 +182,7 @@ fn is_in(types: &Types, class: Class, ty: Type) -> bool {
     match class {
         Class::Ints => types.is_int(scalar),
         Class::Floats => types.is_float(scalar),
+        Class::Pointers => types.address_space(scalar).is_some(),
         Class::Int => types.is_int(ty),
         Class::Float => types.is_float(ty),
         Class::IntVector => scalar != ty && types.is_int(scalar),
