@@ -66,3 +66,21 @@ define amdgpu_kernel void @atomics(ptr addrspace(1) %out) {
   atomicrmw add ptr addrspace(7) %byte, i8 1 monotonic
   ret void
 }
+
+; Which way a move must run depends on the addresses, and not on the offsets. The first goes up, between two
+; resources, to a lower offset. The second goes down, to a global pointer.
+; RUN: wavelift run %s --verify --mcpu gfx803 --kernel overlapping --grid 1 --arg u8[16]=iota --arg u32=4 --print 0 | FileCheck %s --check-prefix=OVERLAPPING
+; RUN: wavelift run %s --verify --mcpu gfx900 --kernel overlapping --grid 1 --arg u8[16]=iota --arg u32=4 --print 0 | FileCheck %s --check-prefix=OVERLAPPING
+; OVERLAPPING: arg0[0] = 0 1 2 1 2 3 4 7
+; OVERLAPPING: arg0[8] = 10 11 12 13 12 13 14 15
+define amdgpu_kernel void @overlapping(ptr addrspace(1) %out, i32 %length) {
+  %third = getelementptr i8, ptr addrspace(1) %out, i32 3
+  %whole = call ptr addrspace(7) @llvm.amdgcn.make.buffer.rsrc.p7.p1(ptr addrspace(1) %out, i16 0, i64 16, i32 159744)
+  %later = call ptr addrspace(7) @llvm.amdgcn.make.buffer.rsrc.p7.p1(ptr addrspace(1) %third, i16 0, i64 13, i32 159744)
+  %first = getelementptr i8, ptr addrspace(7) %whole, i32 1
+  call void @llvm.memmove.p7.p7.i32(ptr addrspace(7) %later, ptr addrspace(7) %first, i32 %length, i1 false)
+  %eighth = getelementptr i8, ptr addrspace(1) %out, i32 8
+  %tenth = getelementptr i8, ptr addrspace(7) %whole, i32 10
+  call void @llvm.memmove.p1.p7.i32(ptr addrspace(1) %eighth, ptr addrspace(7) %tenth, i32 %length, i1 false)
+  ret void
+}

@@ -33,7 +33,7 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
         Memcpy | MemcpyInline | Memmove => {
             let from = source_pointer(out, call.frame, call.operands[1], call.aligns[1], flags)?;
             if call.intrinsic == Memmove && to.space.may_overlap(from.space) {
-                copy_overlapping(out, call, to, from, &length)?;
+                copy_overlapping(out, to, from, &length)?;
             } else {
                 memory::copy(&mut out.memory(), to, from, &length);
             }
@@ -43,18 +43,9 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
     Ok(Words::new())
 }
 
-/// The direction of the copy depends on which address is lower, so both must be in one space.
-fn copy_overlapping(
-    out: &mut Emitter,
-    call: &Call,
-    mut to: Pointer,
-    mut from: Pointer,
-    length: &[Value],
-) -> Result<(), Error> {
-    if to.space == Space::Buffer || from.space == Space::Buffer {
-        return Err(call.refuse(out, "on a buffer; use memcpy"));
-    }
-    if to.space != from.space {
+/// The direction of the copy depends on which address is lower, so both must be in one space, or one in a buffer.
+fn copy_overlapping(out: &mut Emitter, mut to: Pointer, mut from: Pointer, length: &[Value]) -> Result<(), Error> {
+    if to.space != from.space && to.space != Space::Buffer && from.space != Space::Buffer {
         to = flat_pointer(out, to)?;
         from = flat_pointer(out, from)?;
     }

@@ -3,8 +3,9 @@
 //! Lengths are unsigned.
 
 use smallvec::smallvec;
+use wavelift_abi::RESOURCE_BASE_HIGH_BITS;
 use wavelift_lir::Sign::Unsigned;
-use wavelift_lir::{Relation, Value, Words};
+use wavelift_lir::{Builder, Pair, Relation, Space, Value, Words};
 
 use super::access::{load, store};
 use super::builder::MemoryBuilder;
@@ -45,7 +46,7 @@ pub fn copy(memory: &mut MemoryBuilder, to: Pointer, from: Pointer, length: &[Va
     transfer(memory, to, Source::Memory(from), length);
 }
 
-/// A copy between pointers into one space, whose bytes may overlap.
+/// A copy whose bytes may overlap. The pointers lead into one space, unless one of them leads into a buffer.
 pub fn copy_overlapping(memory: &mut MemoryBuilder, to: Pointer, from: Pointer, length: &[Value]) {
     if let Some(size) = memory.builder.as_u128(length)
         && size <= MAX_BYTES_IN_REGISTERS.into()
@@ -55,7 +56,7 @@ pub fn copy_overlapping(memory: &mut MemoryBuilder, to: Pointer, from: Pointer, 
     let length = memory.in_pointer_width(length, to);
     let zero = memory.builder.constant_words(0, length.len());
     // Bytes that move up are taken from the end, so that none is overwritten before it is read.
-    let moves_up = memory.builder.compare_words(Relation::Greater(Unsigned), to.address(), from.address());
+    let moves_up = is_above(memory.builder, to, from);
     let minus_one: Words = smallvec![memory.builder.constant(u32::MAX); length.len()];
     let last = memory.builder.add_words(&length, &minus_one);
     counted_loop(memory, &zero, &length, 1, |memory, done| {
@@ -63,6 +64,25 @@ pub fn copy_overlapping(memory: &mut MemoryBuilder, to: Pointer, from: Pointer, 
         let offset = memory.builder.select_words(moves_up, &from_end, done);
         move_bytes_at(memory, to, Source::Memory(from), &offset, 1);
     });
+}
+
+/// Whether `a` leads to a higher address than `b`. The answer matters only where both lead into the same memory.
+fn is_above(builder: &mut Builder, a: Pointer, b: Pointer) -> Value {
+    if a.space != Space::Buffer && b.space != Space::Buffer {
+        return builder.compare_words(Relation::Greater(Unsigned), a.address(), b.address());
+    }
+    let a = global_address(builder, a);
+    let b = global_address(builder, b);
+    builder.compare_words(Relation::Greater(Unsigned), &a, &b)
+}
+
+/// Where a buffer, global or flat pointer leads, in as many bits as a resource has for its base.
+fn global_address(builder: &mut Builder, pointer: Pointer) -> Pair {
+    let [low, high] = match pointer.space {
+        Space::Buffer => builder.add64([pointer.resource[0], pointer.resource[1]], [pointer.base[0], Value::ZERO]),
+        _ => pointer.base,
+    };
+    [low, builder.extend(Unsigned, high, RESOURCE_BASE_HIGH_BITS)]
 }
 
 /// Stores a value of `size` bytes `count` times, each `stride` bytes after the last.
