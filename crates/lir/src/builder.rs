@@ -3,10 +3,7 @@
 use smallvec::SmallVec;
 use wavelift_isa::{Opcode, Processor, Waitcnt};
 
-use super::{Block, Edge, Function, Inst, Op, Relation, Sign, Terminator, Value};
-
-/// The low and high word of 64 bits.
-pub type Pair = [Value; 2];
+use super::{Block, Edge, Function, Inst, Op, Pair, Relation, Sign, Terminator, Value};
 
 pub struct Builder<'a> {
     pub function: &'a mut Function,

@@ -1,9 +1,6 @@
-//! What is known of a value, derived from the operation that gives it.
+//! What is known of a value: its kind, some of its bits, and how it varies between lanes.
 
-use wavelift_abi::{Input, Kernarg, RegisterFile};
-use wavelift_isa::{Opcode, Type};
-
-use super::{Function, Op, Sign, Space, Value};
+use crate::op::Sign;
 
 /// How a value differs between lanes, and so which register file holds a dword. A boolean is always a lane mask.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,14 +23,11 @@ pub struct Facts {
     pub variance: Variance,
 }
 
-/// No object in LDS or on a lane's stack reaches this bit.
-const OBJECT_ADDRESS_BITS: u32 = 18;
-
-fn high_bits(count: u32) -> u32 {
+pub(crate) fn high_bits(count: u32) -> u32 {
     !u32::MAX.checked_shr(count).unwrap_or(0)
 }
 
-fn low_bits(count: u32) -> u32 {
+pub(crate) fn low_bits(count: u32) -> u32 {
     !u32::MAX.checked_shl(count).unwrap_or(0)
 }
 
@@ -46,7 +40,7 @@ impl Facts {
     }
 
     #[inline]
-    fn with(zeros: u32, sign_bits: u32) -> Self {
+    pub(crate) fn with(zeros: u32, sign_bits: u32) -> Self {
         Self { zeros, sign_bits: sign_bits.max(zeros.leading_ones()).clamp(1, 32) as u8, ..Self::UNKNOWN }
     }
 
@@ -74,107 +68,14 @@ impl Facts {
         self.zeros >> 31 == 1
     }
 
-    fn at_most(max: u64, trailing_zeros: u32, signed_width: u32) -> Self {
+    /// Of a value up to `max`, with these low zeros, that is the sign extension of its low `signed_width` bits.
+    pub(crate) fn at_most(max: u64, trailing_zeros: u32, signed_width: u32) -> Self {
         let leading = u32::try_from(max).map_or(0, u32::leading_zeros);
         Self::with(high_bits(leading) | low_bits(trailing_zeros), 33u32.saturating_sub(signed_width))
     }
 
     /// What holds of both.
-    pub(super) fn or(self, other: Self) -> Self {
+    pub(crate) fn or(self, other: Self) -> Self {
         Self::with(self.zeros & other.zeros, self.sign_bits.min(other.sign_bits).into())
     }
-}
-
-#[inline]
-pub(super) fn of_result(function: &Function, op: Op, args: &[Value], index: u8) -> Facts {
-    Facts { variance: variance(function, op, args), ..bits(function, op, args, index) }
-}
-
-#[inline]
-pub(super) fn variance(function: &Function, op: Op, args: &[Value]) -> Variance {
-    let of_arg = |&arg: &Value| match function.facts(arg) {
-        // The scalar unit can test a uniform mask, wherever it came from.
-        Facts { is_boolean: true, variance: Variance::Uniform, .. } => Variance::Scalar,
-        facts => facts.variance,
-    };
-    let highest = args.iter().map(of_arg).max().unwrap_or(Variance::Scalar);
-    match op {
-        Op::WorkItemId { .. } | Op::PerLane | Op::Atomic(..) => Variance::Divergent,
-        Op::Argument { file: RegisterFile::Vector, .. } => Variance::Divergent,
-        Op::Load(access) if access.space.may_overlap(Space::Private) => Variance::Divergent,
-        // A resource can add each lane's number to its address.
-        Op::Load(access) if access.space == Space::Buffer && !access.suits_scalar_load() => Variance::Divergent,
-        Op::Load(access) if !access.suits_scalar_load() => highest.max(Variance::Uniform),
-        _ if op.gathers_lanes() => Variance::Scalar,
-        Op::Wave(_) | Op::LaneId | Op::SetInactive | Op::EnterWholeWave => Variance::Divergent,
-        Op::WholeWave(_) if highest != Variance::Scalar => Variance::Divergent,
-        Op::Machine(_) | Op::Saturating(_) | Op::Dot { .. } => highest.max(Variance::Uniform),
-        Op::PreferScalar if highest == Variance::Uniform => Variance::Scalar,
-        _ => highest,
-    }
-}
-
-#[inline]
-fn bits(function: &Function, op: Op, args: &[Value], index: u8) -> Facts {
-    use Sign::{Signed, Unsigned};
-    let arg = |index: usize| function.facts(args[index]);
-    let amount = |index: usize| function.as_constant(args[index]).map(|amount| amount & 31);
-    let product = || u64::from(arg(0).max()) * u64::from(arg(1).max());
-    let sum = |a: Facts, b: Facts, max: u64| {
-        Facts::at_most(max, a.trailing_zeros().min(b.trailing_zeros()), a.width(Signed).max(b.width(Signed)) + 1)
-    };
-    match (op, index) {
-        (Op::And | Op::Or | Op::Xor, _) if arg(0).is_boolean => Facts::BOOLEAN,
-        (Op::Compare(_) | Op::Compare64(_) | Op::EnterWholeWave, _) => Facts::BOOLEAN,
-        (Op::And, _) => Facts::with(arg(0).zeros | arg(1).zeros, arg(0).or(arg(1)).sign_bits.into()),
-        (Op::Min(Unsigned), _) => Facts::at_most(arg(0).max().min(arg(1).max()).into(), 0, 32),
-        (Op::Or | Op::Xor | Op::Min(_) | Op::Max(_), _) => arg(0).or(arg(1)),
-        (Op::Select, _) => arg(1).or(arg(2)),
-        (Op::Add, _) => sum(arg(0), arg(1), u64::from(arg(0).max()) + u64::from(arg(1).max())),
-        (Op::Sub, _) => sum(arg(0), arg(1), u64::MAX),
-        (Op::Add64, 0) => sum(arg(0), arg(2), u64::MAX),
-        (Op::Add64, _) => Facts::at_most(u64::from(arg(1).max()) + u64::from(arg(3).max()) + 1, 0, 32),
-        (Op::Mul | Op::MulWide(_), 0) => {
-            let trailing_zeros = arg(0).trailing_zeros() + arg(1).trailing_zeros();
-            Facts::at_most(product(), trailing_zeros, arg(0).width(Signed) + arg(1).width(Signed))
-        }
-        (Op::MulHigh(Unsigned) | Op::MulWide(Unsigned), _) => Facts::at_most(product() >> 32, 0, 32),
-        (Op::MulHigh(Signed) | Op::MulWide(Signed), _) => {
-            Facts::at_most(u64::MAX, 0, (arg(0).width(Signed) + arg(1).width(Signed)).max(33) - 32)
-        }
-        (Op::Shl, _) => amount(1).map_or(Facts::with(low_bits(arg(0).trailing_zeros()), 1), |by| {
-            Facts::with(arg(0).zeros << by | low_bits(by), u32::from(arg(0).sign_bits).saturating_sub(by))
-        }),
-        (Op::Shl64, 0) => Facts::with(low_bits(arg(0).trailing_zeros() + amount(2).unwrap_or(0)), 1),
-        (Op::Shr(Unsigned), _) => amount(1).map_or(Facts::at_most(arg(0).max().into(), 0, 32), |by| {
-            Facts::with(arg(0).zeros >> by | high_bits(by), 1)
-        }),
-        (Op::Shr(Signed), _) => Facts::with(0, u32::from(arg(0).sign_bits) + amount(1).unwrap_or(0)),
-        (Op::Extract { sign: Unsigned, offset, width }, _) => {
-            Facts::with(arg(0).zeros >> offset | !low_bits(width.into()), 1)
-        }
-        (Op::Extract { sign: Signed, width, .. }, _) => Facts::with(0, 33 - u32::from(width)),
-        (Op::Halves, _) => Facts::with(arg(0).zeros & 0xFFFF | arg(1).zeros << 16, 1),
-        (Op::CountOnes, _) => Facts::at_most(32, 0, 32),
-        (Op::PreferScalar | Op::PerLane | Op::FirstLane, _) => arg(0),
-        (Op::LaneId, _) => Facts::at_most(63, 0, 32),
-        (Op::WorkItemId { max, .. }, _) => Facts::at_most(max.into(), 0, 32),
-        (Op::Input(Input::KernargPtr), 0) => Facts::with(Kernarg::SEGMENT_ALIGN - 1, 1),
-        (Op::Input(Input::DispatchPtr | Input::QueuePtr), 0) => Facts::with(3, 1),
-        (Op::Symbol(_, align), 0) => Facts::with(low_bits(align.log2().min(8)), 1),
-        (Op::Object(object), _) => {
-            let aligned = function.objects[object].align.log2().min(OBJECT_ADDRESS_BITS - 1);
-            Facts::with(low_bits(aligned) | !low_bits(OBJECT_ADDRESS_BITS), 1)
-        }
-        (Op::Load(access), _) => Facts::with(!low_bits(8 * u32::from(access.bytes)), 1),
-        (Op::Machine(opcode), _) if gives_mask(opcode, index) => Facts::BOOLEAN,
-        _ => Facts::UNKNOWN,
-    }
-}
-
-/// Whether this result of a machine instruction is a lane mask, which is always the last.
-fn gives_mask(opcode: Opcode, index: u8) -> bool {
-    let row = opcode.row();
-    row.operands()[usize::from(row.result_count) - 1].ty == Type::Mask
-        && index + 1 == Op::Machine(opcode).result_count()
 }

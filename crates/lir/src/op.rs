@@ -1,13 +1,11 @@
 //! The operations of the low IR.
 
-use std::ops::Range;
-
-use wavelift_abi::Region;
-use wavelift_abi::{CachePolicy, Input, RegisterFile};
-use wavelift_ir::{Align, Scope};
+use wavelift_abi::{Input, RegisterFile};
+use wavelift_ir::Align;
 use wavelift_isa::{Atomic, Dpp, Opcode, Reg, Type, Waitcnt};
 
-use super::Object;
+use crate::access::{Access, Space, Stability};
+use crate::entities::Object;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sign {
@@ -77,126 +75,6 @@ impl Relation {
             Self::AtLeast(_) => ordering.is_ge(),
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Space {
-    Global,
-    Flat,
-    Lds,
-    Private,
-    /// Global memory, reached by an offset into a buffer resource.
-    Buffer,
-}
-
-impl Space {
-    /// The dwords that pointer arithmetic works on. A buffer's resource is not among them.
-    pub fn pointer_dwords(self) -> usize {
-        if matches!(self, Self::Global | Self::Flat) { 2 } else { 1 }
-    }
-
-    pub fn may_overlap(self, other: Self) -> bool {
-        let is_global = |space| matches!(space, Self::Global | Self::Buffer);
-        match (self, other) {
-            (Self::Flat, _) | (_, Self::Flat) => true,
-            _ => self == other || is_global(self) && is_global(other),
-        }
-    }
-}
-
-/// What is known of the other accesses to the same memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Stability {
-    /// Nothing writes it while the kernel runs.
-    Invariant,
-    /// The kernel has not written it yet, so the scalar cache is not stale.
-    Unwritten,
-    Plain,
-    /// Volatile or atomic: it must happen as it stands, in order with every other access.
-    Ordered,
-}
-
-/// Which instructions make an access to a buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BufferKind {
-    Bytes,
-    /// Each dword is converted from or to the format that the resource names.
-    Formatted,
-    /// A load by the scalar unit, wherever its address is scalar.
-    Scalar,
-}
-
-/// The arguments of a memory operation are the address, then any data.
-///
-/// A buffer's address is an offset, the four words of the resource, and a scalar offset that no range check counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Access {
-    pub space: Space,
-    /// 1, 2, or a multiple of 4. A narrow load extends with zeros.
-    pub bytes: u8,
-    /// Of the address plus the offset.
-    pub align: Align,
-    pub offset: i32,
-    /// In LDS, the second half of the bytes can lie at an offset of its own.
-    pub second_offset: Option<u16>,
-    /// The address has one more dword: in global memory an unsigned offset, and in a buffer the number of a record.
-    pub is_indexed: bool,
-    pub stability: Stability,
-    pub region: Region,
-    /// The work-items with which it is coherent, whatever the caches between.
-    pub coherence: Scope,
-    pub is_nontemporal: bool,
-    /// Cache bits that the input asks for by name.
-    pub cache_policy: CachePolicy,
-    pub buffer_kind: BufferKind,
-}
-
-impl Access {
-    /// Where a buffer's address has its resource.
-    pub const RESOURCE: Range<usize> = 1..5;
-    pub const SCALAR_OFFSET: usize = 5;
-
-    pub fn new(space: Space, bytes: u8, align: Align) -> Self {
-        let stability = Stability::Plain;
-        Self {
-            space,
-            bytes,
-            align,
-            offset: 0,
-            second_offset: None,
-            is_indexed: false,
-            stability,
-            region: Region::Unknown,
-            coherence: Scope::SingleThread,
-            is_nontemporal: false,
-            cache_policy: CachePolicy::default(),
-            buffer_kind: BufferKind::Bytes,
-        }
-    }
-
-    pub fn dwords(&self) -> u8 {
-        self.bytes.div_ceil(4)
-    }
-
-    pub fn address_len(&self) -> usize {
-        let plain = if self.space == Space::Buffer { Self::SCALAR_OFFSET + 1 } else { self.space.pointer_dwords() };
-        plain + usize::from(self.is_indexed)
-    }
-
-    /// Whether the scalar unit can load it, given a scalar address.
-    pub fn suits_scalar_load(&self) -> bool {
-        (self.space == Space::Global || self.buffer_kind == BufferKind::Scalar)
-            && self.stability <= Stability::Unwritten
-            && self.bytes >= 4
-            && self.align.bytes() >= 4
-    }
-}
-
-/// The units in which an LDS instruction can give two offsets this far apart, for parts of `bytes` each.
-pub fn pair_stride(bytes: u32, distance: u32) -> Option<u32> {
-    [bytes, 64 * bytes]
-        .into_iter()
-        .find(|&stride| distance.is_multiple_of(stride) && distance / stride <= u8::MAX.into())
 }
 
 /// An operation across the lanes of a wave. Only active lanes take part.
@@ -299,7 +177,7 @@ pub enum Op {
         dimension: u8,
         max: u16,
     },
-    /// One register of a shader's arguments.
+    /// A dword of a shader's arguments, by its place among those in one register file.
     Argument {
         file: RegisterFile,
         index: u16,
@@ -330,7 +208,7 @@ pub enum Op {
 }
 
 /// How many values stand for an operand of this type.
-fn value_count(ty: Type) -> u8 {
+pub(crate) fn value_count(ty: Type) -> u8 {
     if ty == Type::Mask { 1 } else { ty.dwords() }
 }
 

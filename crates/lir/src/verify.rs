@@ -1,59 +1,50 @@
-//! Checks the invariants of the low IR that later passes rely on.
+//! Checks what the passes and the selector rely on. It is the only guard against a text that was edited by hand.
 //!
-//! With no replacements pending and blocks numbered so that dominators come first:
-//! - every value is defined once, and its definition dominates its uses;
-//! - an edge has an argument of the right kind for each parameter;
-//! - once variance is known, no result has less than its arguments give it, and only the result of an
-//!   `Op::PerLane` leaves a divergent loop.
+//! Each [`Stage`] keeps the rules of those before it, and adds its own:
+//!
+//! - `Raw`: each operation has valid immediates, and arguments of the right number and kinds. The target has its
+//!   instruction, its access and its alignment, and the interface has its input, argument or symbol. The entry has no
+//!   parameters and no edge leads to it. Edges match their parameters, and returns the shader's results. A value is
+//!   defined once, and in reachable code its definition dominates its uses.
+//! - `Tidy`: an earlier block leads to every block but the entry.
+//! - `Placed`: nothing asks for the address of an object or for the size of LDS.
+//! - `Structured`: control flow has the shape that [`Structure`] describes, and only a jump has arguments.
+//! - `Uniform`: no value varies less than its arguments or control flow make it. What an instruction takes from SGPRs
+//!   or leaves there is scalar. Every divergent loop is marked, and only the result of a `per-lane` leaves one.
+//! - `Fitted`: every offset can be encoded, no `to-flat` is left, and what is indexed is in VGPRs, by an index that all
+//!   lanes share. Only from here on can an access to global memory be `indexed`.
+//! - `Selectable`: no `whole-wave` or `set-inactive` is left, and no shader argument is read twice. Only here can
+//!   there be stretches of whole-wave code, each within one block and without effects.
+//!
+//! Known bits, alignments, regions, `invariant` and `unwritten` are promises of the function's author. They cannot be
+//! checked, and a false one makes the function's meaning undefined.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
-use wavelift_cfg::{Dominators, Graph, Structure};
+mod access;
+mod context;
+mod control;
+mod operation;
+mod selectable;
+mod variance;
 
-use super::{Block, Function, Value};
+use wavelift_text::Result;
 
-/// With a `structure`, variance must be known.
-pub fn verify(function: &Function, structure: Option<&Structure>) -> Result<(), String> {
-    let has_variance = structure.is_some();
-    let dominators = Dominators::new(&function.predecessors());
-    let mut homes = SecondaryMap::<Value, Option<Block>>::new();
-    for (block, data) in &function.blocks {
-        let check_use = |homes: &SecondaryMap<Value, Option<Block>>, &value: &Value| {
-            let is_available = homes[value].is_some_and(|home| dominators.dominates(home, block));
-            let is_stale = homes[value].zip(structure).is_some_and(|(home, structure)| {
-                !function.is_lane_copy(value) && function.leaves_divergent_loop(structure, home, block)
-            });
-            if is_stale {
-                Err(format!("value {} is used in {block}, after lanes left its loop", value.index()))
-            } else if is_available || function.as_constant(value).is_some() {
-                Ok(())
-            } else {
-                Err(format!("value {} is not available in {block}", value.index()))
-            }
-        };
-        let define = |homes: &mut SecondaryMap<Value, Option<Block>>, value: Value| match homes[value].replace(block) {
-            None => Ok(()),
-            Some(_) => Err(format!("value {} is defined twice", value.index())),
-        };
-        data.params.iter().try_for_each(|&param| define(&mut homes, param))?;
-        for &inst in &data.insts {
-            function.args(inst).iter().try_for_each(|arg| check_use(&homes, arg))?;
-            function.insts[inst].results().try_for_each(|result| define(&mut homes, result))?;
-            let least = function.variance_from_args(inst);
-            if let Some(result) =
-                function.insts[inst].results().find(|&result| has_variance && function.facts(result).variance < least)
-            {
-                return Err(format!("value {} varies more than is recorded", result.index()));
-            }
-        }
-        data.terminator.operands().iter().try_for_each(|operand| check_use(&homes, operand))?;
-        for edge in data.terminator.edges() {
-            edge.args.iter().try_for_each(|arg| check_use(&homes, arg))?;
-            let kinds =
-                |values: &[Value]| values.iter().map(|&value| function.facts(value).is_boolean).collect::<Vec<_>>();
-            if kinds(&edge.args) != kinds(&function.blocks[edge.to].params) {
-                return Err(format!("the arguments from {block} do not match the parameters of {}", edge.to));
-            }
-        }
+use self::context::Context;
+pub use self::context::{Scope, Stage};
+use crate::function::Function;
+#[cfg(doc)]
+use wavelift_cfg::Structure;
+
+/// Checks the function as it will be once any pending replacements are applied.
+pub fn verify(function: &Function, stage: Stage, scope: &Scope) -> Result<()> {
+    let context = Context { function: &function.resolved(), stage, scope };
+    context.check_each_inst(|inst| operation::check(&context, inst))?;
+    control::check(&context)?;
+    if stage >= Stage::Uniform {
+        variance::check(&context)?;
+    }
+    context.check_each_inst(|inst| access::check(&context, inst))?;
+    if stage >= Stage::Selectable {
+        selectable::check(&context)?;
     }
     Ok(())
 }

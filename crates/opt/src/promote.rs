@@ -95,7 +95,7 @@ pub fn promote_objects(builder: &mut Builder) {
         return;
     }
     for _ in 0..MOST_ROUNDS {
-        if builder.function.has_replacements {
+        if builder.function.has_replacements || builder.function.is_unfolded {
             simplify(builder, None);
         }
         remove_dead_code(builder.function);

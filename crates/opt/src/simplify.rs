@@ -33,7 +33,9 @@ pub fn simplify(builder: &mut Builder, structure: Option<&Structure>) {
             }
         };
         for inst in old {
-            let has_changed = builder.function.resolve_args(inst) || has_constant_in_base(builder, inst);
+            let has_changed = builder.function.resolve_args(inst)
+                || builder.function.is_unfolded
+                || has_constant_in_base(builder, inst);
             if !has_changed {
                 keep(builder, inst);
                 continue;
@@ -49,6 +51,7 @@ pub fn simplify(builder: &mut Builder, structure: Option<&Structure>) {
         builder.function.resolve_terminator(block);
     }
     builder.function.has_replacements = false;
+    builder.function.is_unfolded = false;
 }
 
 /// Replaces each parameter that every edge computes in the same way, from one value and constants, by that

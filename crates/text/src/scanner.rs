@@ -63,6 +63,12 @@ impl<'a> Scanner<'a> {
         self.line_number
     }
 
+    /// Of the next token.
+    pub fn column(&self) -> u32 {
+        let before = &self.statement[..self.statement.len() - self.rest.len()];
+        before.chars().count() as u32 + 1
+    }
+
     /// Whether the text has no more statements.
     pub fn is_finished(&self) -> bool {
         self.statement.is_empty()
@@ -88,8 +94,7 @@ impl<'a> Scanner<'a> {
 
     /// An error at the next token.
     pub fn error(&self, message: impl Display) -> Error {
-        let before = &self.statement[..self.statement.len() - self.rest.len()];
-        Error { line: self.line_number.max(1), column: before.chars().count() as u32 + 1, message: message.to_string() }
+        Error { line: self.line_number.max(1), column: self.column(), message: message.to_string() }
     }
 
     pub fn expected(&self, what: impl Display) -> Error {
@@ -152,8 +157,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn keyword<T: Copy + PartialEq>(&mut self, spellings: &Spellings<T>) -> Result<T> {
-        let known: Vec<&str> = spellings.words.iter().map(|&(_, word)| word).collect();
-        self.read(format_args!("{} ({})", spellings.what, known.join(", ")), |word| spellings.value(word))
+        self.read(spellings.choices(), |word| spellings.value(word))
     }
 
     /// Text as [`Quoted`](crate::Quoted) writes it.

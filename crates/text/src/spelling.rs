@@ -12,7 +12,16 @@ pub struct Spellings<T: 'static> {
 impl<T: Copy + PartialEq> Spellings<T> {
     /// Panics if the table lacks the value.
     pub fn word(&self, value: T) -> &'static str {
-        self.words.iter().find(|(known, _)| *known == value).expect("every value has a spelling").1
+        self.find_word(value).expect("every value has a spelling")
+    }
+
+    pub fn find_word(&self, value: T) -> Option<&'static str> {
+        self.words.iter().find(|(known, _)| *known == value).map(|&(_, word)| word)
+    }
+
+    /// What the values are and all their words, for messages.
+    pub fn choices(&self) -> impl Display {
+        fmt::from_fn(|f| write!(f, "{} ({})", self.what, commas(self.words.iter().map(|&(_, word)| word))))
     }
 
     pub fn value(&self, word: &str) -> Option<T> {

@@ -1,0 +1,10 @@
+//! The text form, which `docs/low-ir.md` describes.
+
+mod parse;
+mod parse_op;
+mod print;
+mod spelling;
+mod syntax;
+
+pub use parse::parse;
+pub(crate) use print::Printer;

@@ -1,0 +1,153 @@
+//! Reads an operation: its name, its arguments and its attributes.
+
+use rustc_hash::FxHashMap;
+use wavelift_abi::{CachePolicy, Region};
+use wavelift_ir::Align;
+use wavelift_isa::{Dpp, DppControl, Opcode, Processor, Waitcnt};
+use wavelift_text::{Result, Scanner, Spellings};
+
+use super::spelling::{
+    ATOMICS, BUFFER_KINDS, DEFAULT_MAX_ID, DIMENSIONS, FILES, INPUTS, PLAIN_OPS, SCOPES, SIGNS, SPACES, STABILITIES,
+    default_align,
+};
+use super::syntax::{Name, Operand, alignment, attributes};
+use crate::access::{Access, BufferKind, Stability};
+use crate::entities::Object;
+use crate::op::{Op, Wave};
+use crate::signature::{FULL_DPP_MASK, check_signature, op_for};
+
+/// Reads up to the end of the line. The operation that it gives has a valid signature.
+pub fn parse_op<'a>(
+    scanner: &mut Scanner<'a>,
+    processor: &Processor,
+    objects: &FxHashMap<&str, Object>,
+) -> Result<(Op, Vec<Operand<'a>>)> {
+    let start = scanner.clone();
+    let mut op = parse_name(scanner, processor, objects)?;
+    let args = Operand::parse_list(scanner)?;
+    let count = |args: usize| u8::try_from(args).unwrap_or(u8::MAX);
+    match &mut op {
+        Op::Replace(dwords) => *dwords = count(args.len().saturating_sub(2)),
+        Op::WholeWave(dwords) => *dwords = count(args.len()),
+        Op::Wave(Wave::Dpp(dpp)) => {
+            scanner.expect("control")?;
+            let at_control = scanner.clone();
+            dpp.control =
+                DppControl::from_bits(scanner.number()?).ok_or_else(|| at_control.expected("a DPP control"))?;
+        }
+        _ => {}
+    }
+    attributes(scanner, |scanner, word| parse_attribute(scanner, word, &mut op))?;
+    if !scanner.is_at_line_end() {
+        return Err(scanner.expected("an attribute or the end of the line"));
+    }
+    check_signature(op, args.len()).map_err(|rule| start.error(format_args!("in `{}`: {rule}", start.peek())))?;
+    Ok((op, args))
+}
+
+/// The operation with its attributes at their defaults.
+fn parse_name(scanner: &mut Scanner, processor: &Processor, objects: &FxHashMap<&str, Object>) -> Result<Op> {
+    let start = scanner.clone();
+    let name = scanner.take();
+    if let Some(op) = PLAIN_OPS.value(name) {
+        return Ok(op);
+    } else if let Some(opcode) = Opcode::from_name(name) {
+        if !processor.supports(opcode) {
+            return Err(start.error(format_args!("{} has no {name}", processor.name)));
+        }
+        return op_for(opcode).ok_or_else(|| start.error(format_args!("{name} cannot stand in the low IR")));
+    }
+    let parts: Vec<&str> = name.split('.').collect();
+    Ok(match parts[..] {
+        ["extract", sign] => Op::Extract { sign: part(&start, &SIGNS, sign)?, offset: 0, width: 0 },
+        ["replace"] => Op::Replace(0),
+        ["whole-wave"] => Op::WholeWave(0),
+        ["dpp"] => Op::Wave(Wave::Dpp(Dpp {
+            control: DppControl::QuadPerm(0),
+            row_mask: FULL_DPP_MASK,
+            bank_mask: FULL_DPP_MASK,
+            bound_ctrl: false,
+        })),
+        ["wait"] => Op::Wait(Waitcnt::NONE),
+        ["input", input] => Op::Input(part(&start, &INPUTS, input)?),
+        ["work-item-id", axis] => Op::WorkItemId { dimension: part(&start, &DIMENSIONS, axis)?, max: DEFAULT_MAX_ID },
+        ["argument", file] => Op::Argument { file: part(&start, &FILES, file)?, index: scanner.number()? },
+        ["symbol"] => Op::Symbol(scanner.number()?, Align::ONE),
+        ["address"] => {
+            let name = Name::parse(scanner, Some("@"))?;
+            Op::Object(*objects.get(name.text).ok_or_else(|| name.error(format!("@{} is not defined", name.text)))?)
+        }
+        ["to-flat", space] => Op::ToFlat(part(&start, &SPACES, space)?),
+        ["load", space, bytes] => Op::Load(access(&start, space, bytes)?),
+        ["store", space, bytes] => Op::Store(access(&start, space, bytes)?),
+        ["atomic", operation, space, bytes] => {
+            let access = Access { stability: Stability::Ordered, ..access(&start, space, bytes)? };
+            Op::Atomic(access, part(&start, &ATOMICS, operation)?)
+        }
+        _ => return Err(start.expected(PLAIN_OPS.what)),
+    })
+}
+
+/// What one part of the dotted name at `start` stands for.
+fn part<T: Copy + PartialEq>(start: &Scanner, spellings: &Spellings<T>, word: &str) -> Result<T> {
+    spellings.value(word).ok_or_else(|| start.error(format_args!("expected {}, not `{word}`", spellings.choices())))
+}
+
+fn access(start: &Scanner, space: &str, bytes: &str) -> Result<Access> {
+    let bytes = bytes.parse().map_err(|_| start.error(format_args!("expected a size in bytes, not `{bytes}`")))?;
+    Ok(Access::new(part(start, &SPACES, space)?, bytes, default_align(bytes)))
+}
+
+/// Tells whether the operation has this attribute.
+fn parse_attribute(scanner: &mut Scanner, word: &str, op: &mut Op) -> Result<bool> {
+    match (&mut *op, word) {
+        (&mut Op::Machine(opcode), "clamp") => *op = Op::Saturating(opcode),
+        (Op::Dot { clamp, .. }, "clamp") => *clamp = true,
+        (Op::Effect(_, immediate), "imm") => *immediate = scanner.number()?,
+        (Op::Wave(Wave::Shuffle(_, offset)), "offset") => *offset = scanner.number()?,
+        (Op::Wave(Wave::Dpp(dpp)), "row-mask") => dpp.row_mask = scanner.number()?,
+        (Op::Wave(Wave::Dpp(dpp)), "bank-mask") => dpp.bank_mask = scanner.number()?,
+        (Op::Wave(Wave::Dpp(dpp)), "bound-ctrl") => dpp.bound_ctrl = true,
+        (Op::Extract { offset, .. }, "offset") => *offset = scanner.number()?,
+        (Op::Extract { width, .. }, "width") => *width = scanner.number()?,
+        (Op::Wait(wait), "vm") => wait.vm = Some(scanner.number()?),
+        (Op::Wait(wait), "exp") => wait.exp = Some(scanner.number()?),
+        (Op::Wait(wait), "lgkm") => wait.lgkm = Some(scanner.number()?),
+        (Op::WorkItemId { max, .. }, "max") => *max = scanner.number()?,
+        (Op::Symbol(_, align), "align") => *align = alignment(scanner)?,
+        (Op::Load(access) | Op::Store(access) | Op::Atomic(access, _), _) => {
+            return parse_access_attribute(scanner, word, access);
+        }
+        _ => return Ok(false),
+    }
+    Ok(true)
+}
+
+fn parse_access_attribute(scanner: &mut Scanner, word: &str, access: &mut Access) -> Result<bool> {
+    match word {
+        "indexed" => access.is_indexed = true,
+        "offset" => access.offset = scanner.number()?,
+        "second-offset" => access.second_offset = Some(scanner.number()?),
+        "align" => access.align = alignment(scanner)?,
+        "region" if scanner.eat("given") => access.region = Region::Given,
+        "region" => access.region = Region::Own(scanner.number()?),
+        "coherent" => access.coherence = scanner.keyword(&SCOPES)?,
+        "nontemporal" => access.is_nontemporal = true,
+        "cache-policy" => {
+            let at_policy = scanner.clone();
+            let bits: u8 = scanner.number()?;
+            let Some((policy, _)) = CachePolicy::from_argument(bits.into()) else {
+                return Err(at_policy.expected("a cache policy"));
+            };
+            access.cache_policy = policy;
+        }
+        _ if let (Some(stability), Stability::Plain) = (STABILITIES.value(word), access.stability) => {
+            access.stability = stability;
+        }
+        _ if let (Some(kind), BufferKind::Bytes) = (BUFFER_KINDS.value(word), access.buffer_kind) => {
+            access.buffer_kind = kind;
+        }
+        _ => return Ok(false),
+    }
+    Ok(true)
+}

@@ -1,0 +1,104 @@
+//! Checks each instruction by itself: its signature, and that the stage, the target and the interface allow it.
+
+use wavelift_abi::{Convention, Input, RegisterFile, StateField};
+use wavelift_isa::{Feature, Opcode, Reg, Waitcnt};
+
+use super::context::{Context, Scope, Stage, Verdict, slot_registers};
+use crate::access::Space;
+use crate::entities::Inst;
+use crate::op::{Op, Wave};
+use crate::signature::{Check, check_signature, require, takes_boolean};
+
+pub fn check(context: &Context, inst: Inst) -> Verdict {
+    let function = context.function;
+    let data = &function.insts[inst];
+    let args = function.args(inst);
+    check_signature(data.op, args.len())?;
+    require(data.result_count == data.op.result_count(), "it has the wrong number of results")?;
+    check_stage(data.op, context.stage)?;
+    check_processor(data.op, context.scope)?;
+    check_interface(data.op, context.scope)?;
+    if let Op::Effect(Opcode::s_setreg_b32, field) = data.op
+        && StateField(field).is_in_mode()
+    {
+        require(function.changes_float_mode, "a function that sets the mode must say `changes-float-mode`")?;
+    }
+    for (index, result) in (0..).zip(data.results()) {
+        context.check_kind(result, function.implied_facts(data.op, args, index).is_boolean)?;
+    }
+    let gives_boolean = data.results().next().is_some_and(|result| function.facts(result).is_boolean);
+    for (index, &arg) in args.iter().enumerate() {
+        context.check_kind(arg, takes_boolean(data.op, index, gives_boolean))?;
+    }
+    Ok(())
+}
+
+fn check_stage(op: Op, stage: Stage) -> Check {
+    match op {
+        Op::Object(_) | Op::StaticLdsSize => require(stage < Stage::Placed, "objects must have been placed by now"),
+        Op::ToFlat(_) => require(stage < Stage::Fitted, "casts must have been expanded by now"),
+        Op::WholeWave(_) | Op::SetInactive => {
+            require(stage < Stage::Selectable, "whole-wave code must have been expanded by now")
+        }
+        Op::EnterWholeWave | Op::LeaveWholeWave => {
+            require(stage >= Stage::Selectable, "passes would still move code into and out of a whole-wave stretch")
+        }
+        _ if op.access().is_some_and(|access| access.is_indexed && access.space == Space::Global) => {
+            require(stage >= Stage::Fitted, "a global access cannot be indexed before address modes are chosen")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_processor(op: Op, scope: &Scope) -> Verdict {
+    let processor = scope.target.processor;
+    let missing = match op {
+        Op::Machine(opcode)
+        | Op::Saturating(opcode)
+        | Op::Dot { opcode, .. }
+        | Op::Effect(opcode, _)
+        | Op::Wave(Wave::CountBelow(opcode) | Wave::Shuffle(opcode, _))
+            if !processor.supports(opcode) =>
+        {
+            opcode.name()
+        }
+        Op::Saturating(_) if !processor.has(Feature::IntegerClamp) => "integer clamp",
+        Op::Halves if !processor.has(Feature::PackedMath) => "packed math",
+        Op::Wave(Wave::Dpp(dpp)) if !dpp.control.exists_on(processor) => "such DPP control",
+        Op::Aperture(_) if !processor.has(Feature::ApertureRegisters) => "aperture registers",
+        Op::ToFlat(Space::Lds | Space::Private) if !processor.has(Feature::Flat) => "flat pointers to LDS or the stack",
+        // A count that its field cannot hold would come back as no wait.
+        Op::Wait(wait) if Waitcnt::from_bits(wait.to_bits(processor.generation), processor.generation) != wait => {
+            "wait for so high a count"
+        }
+        _ => return Ok(()),
+    };
+    Err(format!("{} has no {missing}", processor.name))
+}
+
+fn check_interface(op: Op, scope: &Scope) -> Verdict {
+    let Scope { target, interface, symbol_count } = *scope;
+    let check_input = |input| interface.check_input(target, input).map_err(|error| error.to_string());
+    match op {
+        Op::Input(input) => check_input(input)?,
+        // The prologue then sets up `flat_scratch`.
+        Op::ToFlat(Space::Private) if target.flat_scratch_setup().is_some() => check_input(Input::FlatScratchInit)?,
+        Op::WorkItemId { dimension, max } => {
+            check_input(Input::WORK_ITEM_IDS[usize::from(dimension)])?;
+            let highest = interface.work_group.max_id(dimension.into());
+            if u32::from(max) < highest {
+                return Err(format!("the id can be as high as {highest}"));
+            }
+        }
+        Op::Argument { file, index } => require(has_argument(scope, file, index), "the function has no such argument")?,
+        Op::Symbol(symbol, _) => require(symbol < symbol_count, "the program has no such symbol")?,
+        _ => {}
+    }
+    Ok(())
+}
+
+fn has_argument(scope: &Scope, file: RegisterFile, index: u16) -> bool {
+    let Convention::Shader(signature) = &scope.interface.convention else { return false };
+    let number = |reg: Reg| if file == RegisterFile::Scalar { reg.as_sgpr() } else { reg.as_vgpr() };
+    signature.arguments.iter().flatten().flat_map(slot_registers).any(|reg| number(reg) == Some(index))
+}
