@@ -3,23 +3,26 @@
 use wavelift_ir::Align;
 use wavelift_isa::Feature;
 
-use crate::{Access, Builder, Pair, Space, Stability, Value};
+use crate::access::{Access, Space, Stability};
+use crate::builder::Builder;
+use crate::entities::{Pair, Value};
+use crate::op::Op;
 
 /// Constant offsets stay below this, so that no sum of them with a size overflows.
 const OFFSET_LIMIT: i64 = 1 << 30;
+/// How many additions are looked through for the origin of a flat pointer.
+const MOST_SUMS: u32 = 8;
 
 impl Builder<'_> {
     /// The address of an access without any constant that was added to it, which moves into the access.
     pub fn split_address(&mut self, access: &mut Access, address: &[Value]) -> Pair {
         let mut base = [address[0], address.get(1).copied().unwrap_or(Value::ZERO)];
         if access.space == Space::Flat
-            && let Some(origin) = self.flat_origin(base, 8)
-            // The dwords of a lane's stack are not adjacent in memory.
-            && (origin.0 != Space::Private || access.bytes <= 4)
-            // There are no `scratch_*` atomics.
-            && (origin.0 != Space::Private || access.stability != Stability::Ordered || !self.processor.has(Feature::ArchitectedScratch))
+            && let Some((space, origin)) = self.flat_origin(base, MOST_SUMS)
+            && (space != Space::Private || self.suits_stack(access))
         {
-            (access.space, base) = origin;
+            access.space = space;
+            base = origin;
         }
         let (rest, offset) = if access.space.pointer_dwords() == 2 {
             self.split_offset64(base)
@@ -37,10 +40,38 @@ impl Builder<'_> {
             return base;
         }
         if (-OFFSET_LIMIT..OFFSET_LIMIT).contains(&total) {
-            (base, access.offset) = (rest, total as i32);
+            base = rest;
+            access.offset = total as i32;
         }
         let base_align = Align::covering(1 << self.function.facts(base[0]).trailing_zeros().min(8));
         access.align = access.align.max(base_align.at_offset(u64::from(access.offset as u32)));
         base
+    }
+
+    /// Whether an access through a flat pointer to the stack can do without the flat pointer.
+    fn suits_stack(&self, access: &Access) -> bool {
+        // The dwords of a lane's stack are not adjacent in memory, and there are no `scratch_*` atomics.
+        let may_be_atomic = access.stability == Stability::Ordered;
+        access.bytes <= 4 && !(may_be_atomic && self.processor.has(Feature::ArchitectedScratch))
+    }
+
+    /// The value as another plus a constant, modulo 2^32.
+    pub fn split_offset(&self, value: Value) -> (Value, u32) {
+        let function = &*self.function;
+        let disjoint = function.with_constant(Op::Or, value).filter(|&(x, bits)| function.facts(x).max() & bits == 0);
+        let whole = function.as_constant(value).map_or((value, 0), |bits| (Value::ZERO, bits));
+        function.with_constant(Op::Add, value).or(disjoint).unwrap_or(whole)
+    }
+
+    /// The space and the pointer that a flat pointer was made from, with whatever was added to it since.
+    pub fn flat_origin(&mut self, pointer: Pair, depth: u32) -> Option<(Space, Pair)> {
+        match self.function.source64(pointer)? {
+            (Op::ToFlat(space), &[low, high]) => Some((space, [low, high])),
+            (Op::Add64, &[a, b, c, d]) if depth > 0 => Some(match self.flat_origin([a, b], depth - 1)? {
+                (Space::Global, base) => (Space::Global, self.add64(base, [c, d])),
+                (space, [base, _]) => (space, [self.add(base, c), Value::ZERO]),
+            }),
+            _ => None,
+        }
     }
 }

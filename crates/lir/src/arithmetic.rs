@@ -7,6 +7,8 @@ mod bits;
 mod divide;
 mod fixed_point;
 mod integer;
+mod overflow;
+mod pack;
 
 pub use fixed_point::FixedPoint;
-pub use integer::Overflowing;
+pub use overflow::Overflowing;

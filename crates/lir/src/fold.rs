@@ -1,45 +1,88 @@
-//! Local simplification: constants, identities, and what the known bits allow.
+//! Appends operations, folding them as they come: constants, identities, and what the known bits allow.
 //!
-//! Each rule gives the results of an operation without it, or by cheaper ones. A constant ends up as the second
-//! argument, and subtracting one becomes adding.
+//! Each rule gives the results of an operation without it, or by cheaper ones, which are folded in turn. A constant
+//! ends up as the second argument, and subtracting one becomes adding.
 
-use super::Sign::{Signed, Unsigned};
-use super::{Builder, Op, Pair, Relation, Sign, Space, Value};
+use crate::builder::{Builder, Operand};
+use crate::entities::{Pair, Value};
+use crate::evaluate::{evaluate_binary, evaluate_unary, extended};
+use crate::op::Sign::{self, Signed, Unsigned};
+use crate::op::{Op, Relation};
 
-fn extended(sign: Sign, bits: u32) -> i64 {
-    if sign == Signed { (bits as i32).into() } else { bits.into() }
+macro_rules! binary {
+    ($($name:ident = $op:expr;)*) => {$(
+        #[inline]
+        pub fn $name(&mut self, a: Value, b: impl Operand) -> Value {
+            let b = b.value(self);
+            self.op($op, &[a, b])
+        }
+    )*};
 }
 
-fn evaluate_binary(op: Op, a: u32, b: u32) -> Option<u32> {
-    Some(match op {
-        Op::Add => a.wrapping_add(b),
-        Op::Sub => a.wrapping_sub(b),
-        Op::Mul | Op::ShortMul => a.wrapping_mul(b),
-        Op::MulHigh(sign) => (extended(sign, a).wrapping_mul(extended(sign, b)) >> 32) as u32,
-        Op::And => a & b,
-        Op::Or => a | b,
-        Op::Xor => a ^ b,
-        Op::Shl => a << (b & 31),
-        Op::Shr(sign) => (extended(sign, a) >> (b & 31)) as u32,
-        Op::Min(sign) => extended(sign, a).min(extended(sign, b)) as u32,
-        Op::Max(sign) => extended(sign, a).max(extended(sign, b)) as u32,
-        _ => return None,
-    })
+impl Builder<'_> {
+    /// The first two results of an operation.
+    #[inline]
+    pub fn op64(&mut self, op: Op, args: &[Value]) -> Pair {
+        self.fold(op, args).unwrap_or_else(|| {
+            let inst = self.push(op, args);
+            let known = |value: Value| if self.function.facts(value).max() == 0 { Value::ZERO } else { value };
+            let mut results = self.function.insts[inst].results().map(known);
+            [results.next().unwrap_or(Value::ZERO), results.next().unwrap_or(Value::ZERO)]
+        })
+    }
+
+    #[inline]
+    pub fn op(&mut self, op: Op, args: &[Value]) -> Value {
+        self.op64(op, args)[0]
+    }
+
+    binary! {
+        add = Op::Add;
+        sub = Op::Sub;
+        mul = Op::Mul;
+        and = Op::And;
+        or = Op::Or;
+        xor = Op::Xor;
+        shl = Op::Shl;
+        lshr = Op::Shr(Sign::Unsigned);
+        ashr = Op::Shr(Sign::Signed);
+        umin = Op::Min(Sign::Unsigned);
+        equal = Op::Compare(Relation::Equal);
+        unequal = Op::Compare(Relation::Unequal);
+    }
+
+    /// The complement of a dword or a boolean.
+    pub fn not(&mut self, value: Value) -> Value {
+        if self.function.facts(value).is_boolean { self.xor(value, Value::TRUE) } else { self.xor(value, u32::MAX) }
+    }
+
+    pub fn compare(&mut self, relation: Relation, a: Value, b: impl Operand) -> Value {
+        let b = b.value(self);
+        self.op(Op::Compare(relation), &[a, b])
+    }
+
+    pub fn select(&mut self, condition: Value, if_true: impl Operand, if_false: impl Operand) -> Value {
+        let args = [condition, if_true.value(self), if_false.value(self)];
+        self.op(Op::Select, &args)
+    }
+
+    /// The low `width` bits, extended.
+    #[inline]
+    pub fn extend(&mut self, sign: Sign, value: Value, width: u32) -> Value {
+        if width >= 32 { value } else { self.op(Op::Extract { sign, offset: 0, width: width as u8 }, &[value]) }
+    }
+
+    pub fn add64(&mut self, a: Pair, b: Pair) -> Pair {
+        self.op64(Op::Add64, &[a[0], a[1], b[0], b[1]])
+    }
+
+    pub fn offset64(&mut self, address: Pair, offset: i64) -> Pair {
+        let offset = self.constant64(offset as u64);
+        self.add64(address, offset)
+    }
 }
 
-fn evaluate_unary(op: Op, a: u32) -> Option<u32> {
-    Some(match op {
-        Op::Extract { sign, offset, width } => (extended(sign, a << (32 - offset - width)) >> (32 - width)) as u32,
-        Op::CountOnes => a.count_ones(),
-        Op::LeadingZeros | Op::TrailingZeros if a == 0 => u32::MAX,
-        Op::LeadingZeros => a.leading_zeros(),
-        Op::TrailingZeros => a.trailing_zeros(),
-        Op::ReverseBits => a.reverse_bits(),
-        Op::PreferScalar | Op::FirstLane => a,
-        _ => return None,
-    })
-}
-
+/// The rules.
 impl Builder<'_> {
     /// The results of the operation, if a rule applies. The second is zero where there is only one.
     pub fn fold(&mut self, op: Op, args: &[Value]) -> Option<Pair> {
@@ -54,7 +97,7 @@ impl Builder<'_> {
             (Op::Select, &[condition, a, b]) => self.fold_select(condition, a, b),
             (Op::FunnelRight, &[high, low, amount]) => self.fold_funnel(high, low, amount),
             (Op::Halves, &[low, high]) => self.fold_halves(low, high),
-            (Op::ShortMul, &[a, b]) if self.is_short(a) && self.is_short(b) => Some(self.mul(a, b)),
+            (Op::ShortMul, &[a, b]) if self.fits_24_bits(a) && self.fits_24_bits(b) => Some(self.mul(a, b)),
             (_, &[a, b]) if self.function.facts(a).is_boolean => self.fold_logic(op, a, b),
             (_, &[a, b]) => self.fold_binary(op, a, b),
             (_, &[a]) => self.fold_unary(op, a),
@@ -68,7 +111,8 @@ impl Builder<'_> {
             return evaluate_unary(op, bits).map(|bits| self.constant(bits));
         }
         let Op::Extract { sign, offset, width } = op else { return None };
-        let (facts, end) = (self.function.facts(a), u32::from(offset + width));
+        let facts = self.function.facts(a);
+        let end = u32::from(offset + width);
         if facts.width(sign) <= end {
             return Some(self.shift_right(sign, a, offset.into()));
         } else if sign == Signed && facts.zeros >> (end - 1) & 1 == 1 {
@@ -103,15 +147,18 @@ impl Builder<'_> {
         }
     }
 
-    fn is_short(&self, value: Value) -> bool {
+    fn fits_24_bits(&self, value: Value) -> bool {
         self.function.facts(value).width(Unsigned) <= 24
     }
 
     /// Whether one operand of a packed instruction can have both these halves.
     pub fn share_a_dword(&self, low: Value, high: Value) -> bool {
         let is_constant = |value| self.function.as_constant(value).is_some();
-        let dword =
-            |half| self.function.half_of(self.function.with_constant(Op::Xor, half).map_or(half, |(bare, _)| bare)).0;
+        // An operand can negate each half by itself.
+        let dword = |half| {
+            let bare = self.function.with_constant(Op::Xor, half).map_or(half, |(bare, _)| bare);
+            self.function.half_of(bare).0
+        };
         is_constant(low) && is_constant(high) || dword(low) == dword(high)
     }
 
@@ -148,10 +195,10 @@ impl Builder<'_> {
         }
     }
 
-    /// The amount without a mask that the shift applies anyway.
-    fn unmasked_amount(&self, amount: Value, read: u32) -> Option<Value> {
+    /// The amount without a mask, if the shift reads only bits that the mask keeps.
+    fn unmasked_amount(&self, amount: Value, bits_read: u32) -> Option<Value> {
         match self.function.source(amount)? {
-            (Op::Extract { offset: 0, width, .. }, &[inner]) if read >> width == 0 => Some(inner),
+            (Op::Extract { offset: 0, width, .. }, &[inner]) if bits_read >> width == 0 => Some(inner),
             _ => None,
         }
     }
@@ -180,9 +227,9 @@ impl Builder<'_> {
                 self.op(op, &[x, both])
             }
             (Op::And, ..) if bits.wrapping_add(1).is_power_of_two() => self.extend(Unsigned, a, bits.count_ones()),
-            (Op::Shl | Op::Shr(Unsigned), _, Some((_, first))) if first + bits >= 32 => Value::ZERO,
+            (Op::Shl | Op::Shr(Unsigned), _, Some((_, first))) if (first & 31) + bits >= 32 => Value::ZERO,
             (Op::Shl | Op::Shr(_), _, Some((x, first))) => {
-                let both = self.constant((first + bits).min(31));
+                let both = self.constant(((first & 31) + bits).min(31));
                 self.op(op, &[x, both])
             }
             (Op::Shr(Signed), ..) if facts.is_non_negative() => self.lshr(a, bits),
@@ -237,7 +284,8 @@ impl Builder<'_> {
             (_, _, Value::FALSE) => self.and(condition, a),
             _ if self.function.facts(a).is_boolean => {
                 let inverse = self.not(condition);
-                let (a, b) = (self.and(condition, a), self.and(inverse, b));
+                let a = self.and(condition, a);
+                let b = self.and(inverse, b);
                 self.or(a, b)
             }
             _ => match self.function.source(condition)? {
@@ -258,7 +306,8 @@ impl Builder<'_> {
         if by == 0 {
             Some(low)
         } else if low == Value::ZERO || is_constant(high) && is_constant(low) {
-            let (high, low) = (self.shl(high, 32 - by), self.lshr(low, by));
+            let high = self.shl(high, 32 - by);
+            let low = self.lshr(low, by);
             Some(self.or(high, low))
         } else {
             None
@@ -275,7 +324,8 @@ impl Builder<'_> {
             (None, None) => return (a == b).then(|| Value::boolean(holds(0, 0))),
             (None, Some(bits)) => bits,
         };
-        // It lies between 0 and its maximum; equality may still hold strictly between the two.
+        // The value lies between 0 and its maximum. If both ends give one outcome, so does all between, except that
+        // equality can hold there alone.
         let is_decided = holds(0, bits) == holds(facts.max(), bits)
             && (bits > facts.max() || !matches!(relation, Relation::Equal | Relation::Unequal));
         if is_decided && (sign == Unsigned || facts.is_non_negative()) {
@@ -283,8 +333,9 @@ impl Builder<'_> {
         }
         let (Op::Select, &[condition, x, y]) = self.function.source(a)? else { return None };
         let outcome = |value| self.function.as_constant(value).map(|value| Value::boolean(holds(value, bits)));
-        let (x, y) = (outcome(x)?, outcome(y)?);
-        Some(self.select(condition, x, y))
+        let if_true = outcome(x)?;
+        let if_false = outcome(y)?;
+        Some(self.select(condition, if_true, if_false))
     }
 
     /// Whether the high word is only the low one's extension.
@@ -349,26 +400,6 @@ impl Builder<'_> {
                 ([a, b], offset as i64)
             }
             _ => (pair, 0),
-        }
-    }
-
-    /// The value as another plus a constant, modulo 2^32.
-    pub fn split_offset(&self, value: Value) -> (Value, u32) {
-        let function = &*self.function;
-        let disjoint = function.with_constant(Op::Or, value).filter(|&(x, bits)| function.facts(x).max() & bits == 0);
-        let whole = function.as_constant(value).map_or((value, 0), |bits| (Value::ZERO, bits));
-        function.with_constant(Op::Add, value).or(disjoint).unwrap_or(whole)
-    }
-
-    /// The space and the pointer that a flat pointer was made from, with whatever was added to it since.
-    pub fn flat_origin(&mut self, pointer: Pair, depth: u32) -> Option<(Space, Pair)> {
-        match self.function.source64(pointer)? {
-            (Op::ToFlat(space), &[low, high]) => Some((space, [low, high])),
-            (Op::Add64, &[a, b, c, d]) if depth > 0 => Some(match self.flat_origin([a, b], depth - 1)? {
-                (Space::Global, base) => (Space::Global, self.add64(base, [c, d])),
-                (space, [base, _]) => (space, [self.add(base, c), Value::ZERO]),
-            }),
-            _ => None,
         }
     }
 

@@ -292,6 +292,15 @@ impl Function {
         self.has_replacements = true;
     }
 
+    /// Notes that uses of an instruction's results are to take these values.
+    #[inline]
+    pub fn replace_results(&mut self, inst: Inst, values: impl IntoIterator<Item = Value>) {
+        for (old, new) in self.insts[inst].results().zip(values) {
+            self.replace(old, new);
+        }
+    }
+
+    /// The value that has replaced this one, or itself.
     #[inline]
     pub fn resolve(&mut self, mut value: Value) -> Value {
         while self.values[value].replacement != value {

@@ -6,8 +6,9 @@
 
 use std::ops::RangeInclusive;
 
-use crate::Words;
-use crate::{Builder, Op, Value};
+use crate::builder::Builder;
+use crate::entities::{Value, Words};
+use crate::op::Op;
 
 /// In dwords. Selects are as good for fewer, and more would tie up too many adjacent registers.
 const INDEXED_LENGTHS: RangeInclusive<usize> = 6..=32;
@@ -21,11 +22,12 @@ impl Builder<'_> {
             return self.select_element(words, size, index);
         }
         let first = self.mul(index, size as u32);
-        let word = |number| {
-            let place = self.add(first, number);
-            self.indexed(Op::Element, &[&[place], words].concat())[0]
-        };
-        (0..size as u32).map(word).collect()
+        let mut element = Words::new();
+        for number in 0..size as u32 {
+            let dword_index = self.add(first, number);
+            element.push(self.indexed(Op::Element, &[&[dword_index], words].concat())[0]);
+        }
+        element
     }
 
     pub fn replace_element(&mut self, words: &mut [Value], element: &[Value], index: Value) {
@@ -34,8 +36,9 @@ impl Builder<'_> {
         }
         let first = self.mul(index, element.len() as u32);
         for (number, &new) in (0u32..).zip(element) {
-            let place = self.add(first, number);
-            words.copy_from_slice(&self.indexed(Op::Replace(words.len() as u8), &[&[place, new], &*words].concat()));
+            let dword_index = self.add(first, number);
+            let args = [&[dword_index, new], &*words].concat();
+            words.copy_from_slice(&self.indexed(Op::Replace(words.len() as u8), &args));
         }
     }
 
@@ -63,10 +66,12 @@ impl Builder<'_> {
     fn select_element(&mut self, words: &[Value], size: usize, index: Value) -> Words {
         let mut elements: Vec<Words> = words.chunks(size).map(Words::from_slice).collect();
         if elements.len() < LEAST_FOR_TREE {
-            return (1u32..).zip(&elements[1..]).fold(elements[0].clone(), |chosen, (lane, element)| {
-                let is_chosen = self.equal(index, lane);
-                self.select_words(is_chosen, element, &chosen)
-            });
+            let mut chosen = elements[0].clone();
+            for (number, element) in (1u32..).zip(&elements[1..]) {
+                let is_chosen = self.equal(index, number);
+                chosen = self.select_words(is_chosen, element, &chosen);
+            }
+            return chosen;
         }
         for bit in 0..elements.len().next_power_of_two().ilog2() {
             let bit = self.and(index, 1 << bit);
@@ -78,8 +83,8 @@ impl Builder<'_> {
     }
 
     fn select_replacement(&mut self, words: &mut [Value], element: &[Value], index: Value) {
-        for (lane, old) in (0u32..).zip(words.chunks_mut(element.len())) {
-            let is_chosen = self.equal(index, lane);
+        for (number, old) in (0u32..).zip(words.chunks_mut(element.len())) {
+            let is_chosen = self.equal(index, number);
             old.copy_from_slice(&self.select_words(is_chosen, element, old));
         }
     }
@@ -96,10 +101,14 @@ impl Builder<'_> {
     }
 
     pub fn replace_field(&mut self, packed: &mut [Value], width: u32, field: Value, index: Value) {
-        let ((dword, bit), ones) = (self.place_of_field(index, width), self.constant((1 << width) - 1));
-        let (taken, placed, old) = (self.shl(ones, bit), self.shl(field, bit), self.element_at(packed, 1, dword)[0]);
-        let kept = self.not(taken);
-        let (new, old) = (self.and(placed, taken), self.and(old, kept));
+        let (dword, bit) = self.place_of_field(index, width);
+        let ones = self.constant((1 << width) - 1);
+        let field_mask = self.shl(ones, bit);
+        let shifted = self.shl(field, bit);
+        let old = self.element_at(packed, 1, dword)[0];
+        let other_bits = self.not(field_mask);
+        let new = self.and(shifted, field_mask);
+        let old = self.and(old, other_bits);
         let word = self.or(new, old);
         self.replace_element(packed, &[word], dword);
     }

@@ -1,17 +1,17 @@
 //! Fits each access to an address mode of the instruction that will make it, and spells out casts to flat pointers
 //! and the indexing that the hardware cannot do.
 //!
-//! Assumes known variance, and applies pending replacements. Ensures that every offset can be encoded. An offset is
-//! kept apart from its base only where the hardware gives the same result as adding it: scratch, buffers, and LDS on
-//! gfx6 may check the base alone, and a flat access picks its memory by the base alone.
+//! Assumes known variance, and applies pending replacements. Ensures that every offset can be encoded, and may
+//! leave dead code.
+//!
+//! An offset is kept apart from its base only where the hardware gives the same result as adding it: scratch, buffers,
+//! and LDS on gfx6 may check the base alone, and a flat access picks its memory by the base alone.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavelift_abi::{Aperture, GlobalAccess, Target};
 use wavelift_isa::{Feature, Format, Opcode};
-
-use wavelift_lir::pair_stride;
-use wavelift_lir::{Access, Builder, Inst, Op, Pair, Space, Value, Variance};
+use wavelift_lir::{Access, Builder, Inst, Op, Pair, Space, Value, Variance, pair_stride};
 
 /// A sum that has gone unused for this many instructions is made again rather than kept in registers.
 const SUM_LIFETIME: usize = 64;
@@ -19,8 +19,14 @@ const SUM_LIFETIME: usize = 64;
 struct Addressing<'b, 'a> {
     builder: &'b mut Builder<'a>,
     target: &'b Target,
-    /// The sums that were made in this block, each with the position of its last use.
-    sums: FxHashMap<[Pair; 2], (Pair, usize)>,
+    /// The sums that were made in this block, by their terms.
+    sums: FxHashMap<[Pair; 2], Sum>,
+}
+
+struct Sum {
+    value: Pair,
+    /// A position in the block.
+    last_use: usize,
 }
 
 /// At most `most_indexed` VGPRs are indexed as one tuple. Tells whether a flat pointer to the stack is made.
@@ -74,7 +80,7 @@ impl Addressing<'_, '_> {
     /// Later instructions were told which variance to expect, so a word that has less is copied.
     fn replace_results(&mut self, inst: Inst, words: &[Value]) {
         let builder = &mut *self.builder;
-        for (old, &(mut new)) in builder.function.insts[inst].results().zip(words) {
+        for (old, mut new) in builder.function.insts[inst].results().zip(words.iter().copied()) {
             let variance = builder.function.facts(old).variance;
             if builder.function.facts(new).variance < variance {
                 new = builder.machine(Opcode::v_mov_b32, &[new]);
@@ -85,27 +91,31 @@ impl Addressing<'_, '_> {
     }
 
     fn can_index(&self, inst: Inst, most_indexed: usize) -> bool {
-        let (function, args) = (&*self.builder.function, self.builder.function.args(inst));
+        let function = &*self.builder.function;
+        let args = function.args(inst);
         function.facts(args[0]).variance != Variance::Divergent
             && !self.is_scalar(&args[1..])
             && args.len() <= most_indexed + 2
     }
 
+    /// The sum of two addresses, shared with any that was made lately.
     fn sum(&mut self, space: Space, a: Pair, b: Pair) -> Pair {
         let builder = &mut *self.builder;
         let now = builder.function.blocks[builder.block].insts.len();
         let sum = match self.sums.get(&[a, b]) {
-            Some(&(sum, last_use)) if now - last_use <= SUM_LIFETIME => sum,
+            Some(sum) if now - sum.last_use <= SUM_LIFETIME => sum.value,
             _ if space.pointer_dwords() == 2 => builder.add64(a, b),
             _ => [builder.add(a[0], b[0]), Value::ZERO],
         };
-        self.sums.insert([a, b], (sum, now));
+        self.sums.insert([a, b], Sum { value: sum, last_use: now });
         sum
     }
 
+    /// Moves what cannot be encoded of the offset into the base.
     fn fit(&mut self, inst: Inst, mut access: Access) {
         let function = &*self.builder.function;
-        let (data, args) = (function.insts[inst], SmallVec::<[Value; 8]>::from_slice(function.args(inst)));
+        let data = function.insts[inst];
+        let args = SmallVec::<[Value; 8]>::from_slice(function.args(inst));
         // With no apertures, a flat pointer can only lead to global memory.
         let is_redirected = access.space == Space::Flat && !self.target.processor.has(Feature::Flat);
         if is_redirected {
@@ -118,9 +128,10 @@ impl Addressing<'_, '_> {
         if access.space == Space::Global
             && !is_scalar_load
             && self.target.global_access() == GlobalAccess::Global
-            && let Some((scalar, rest)) = self.scalar_base(base)
+            && let Some((scalar_base, lane_offset)) = self.scalar_base(base)
         {
-            (base, index) = (scalar, Some(rest));
+            base = scalar_base;
+            index = Some(lane_offset);
         }
         let kept = self.encodable_part(access, base, is_scalar_load);
         if kept == access.offset && index.is_none() && !is_redirected {
@@ -134,9 +145,10 @@ impl Addressing<'_, '_> {
         self.builder.function.redefine(inst, data.op.with_access(access), &args);
     }
 
-    /// The part of the offset that stays in the instruction. The rest is round, so that neighbours can share it.
+    /// The part of the offset that stays in the instruction. The rest is a round number, so that neighbours can share it.
     fn encodable_part(&self, access: Access, base: Pair, is_scalar_load: bool) -> i32 {
-        let (processor, offset) = (self.target.processor, access.offset);
+        let processor = self.target.processor;
+        let offset = access.offset;
         let may_be_negative = !self.builder.function.facts(base[0]).is_non_negative();
         let format = match (access.space, self.target.global_access()) {
             (Space::Flat, _) => return 0,

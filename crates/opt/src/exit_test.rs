@@ -1,6 +1,7 @@
 //! Makes a loop's exit test compare its counter after the step rather than before, which saves a copy in each round.
 //!
-//! Assumes structured control flow and no pending replacements. May leave dead code.
+//! Assumes and ensures structured control flow and no pending replacements. Runs before variance is known, and may leave
+//! dead code.
 
 use wavelift_cfg::Structure;
 use wavelift_lir::{Block, Builder, Function, Homes, Op, Relation, Terminator, Value};
@@ -22,7 +23,7 @@ struct CounterTest {
     line: u32,
     bound: Value,
     step: u32,
-    /// The counter after its step, which is at hand in `block`.
+    /// The counter after its step, which is available in `block`.
     next: Value,
 }
 
@@ -35,8 +36,8 @@ impl CounterTest {
             return None;
         };
         let (count, bound) = if homes[a] < header { (b, a) } else { (a, b) };
-        let place = function.blocks[header].params.iter().position(|&param| param == count)?;
-        let next = function.blocks[latch].terminator.edges()[0].args[place];
+        let index = function.blocks[header].params.iter().position(|&param| param == count)?;
+        let next = function.blocks[latch].terminator.edges()[0].args[index];
         let (stepped, step) = function.with_constant(Op::Add, next)?;
         let test = Self { block, op, line: function.values[condition].line, bound, step, next };
         (stepped == count && homes[bound] < header && homes[next] != latch).then_some(test)
@@ -44,7 +45,8 @@ impl CounterTest {
 
     /// Compares the stepped counter instead. The old count then dies at the step, and the two can share a register.
     fn use_next_count(self, builder: &mut Builder, preheader: Block) {
-        (builder.function.line, builder.block) = (self.line, preheader);
+        builder.function.line = self.line;
+        builder.block = preheader;
         let bound = builder.add(self.bound, self.step);
         builder.block = self.block;
         let test = builder.op(self.op, &[self.next, bound]);

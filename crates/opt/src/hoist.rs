@@ -1,12 +1,14 @@
 //! Hoists loop invariants. The input's optimiser has done so too, but expansion makes new ones.
 //!
-//! Assumes structured control flow, no pending replacements and no dead code.
+//! Assumes structured control flow, no pending replacements and no dead code, and keeps all three. Runs before
+//! variance is known. Only what runs in every round is hoisted, and never a memory access.
 
 use wavelift_cfg::{Graph, Structure};
 use wavelift_lir::{Block, Function, Homes, Inst};
 
-/// What is hoisted holds registers all through the loop, which a long loop is more likely to be short of than of time.
+/// For each loop. A hoisted value holds a register all through it.
 const MOST_HOISTED: usize = 24;
+/// Nothing is hoisted from a longer block, as a long loop is more likely to run short of registers than to gain time.
 const LONGEST_BLOCK: usize = 400;
 
 pub fn hoist_invariants(function: &mut Function, structure: &Structure) {

@@ -2,6 +2,7 @@
 //! driver in `wavelift-codegen` has their order.
 
 mod addressing;
+mod cfg_edits;
 mod dead_code;
 mod exit_test;
 mod hoist;
@@ -15,6 +16,7 @@ mod stability;
 mod structure;
 mod tidy;
 mod uniformity;
+mod variance;
 mod waterfall;
 mod whole_wave;
 

@@ -1,22 +1,25 @@
 //! Merges the accesses of a block that share a base into wider ones: narrow loads into dwords, and dwords into tuples.
 //!
 //! A merged load stands where the first of its parts stood, and a merged store where the last did. So accesses join a
-//! group only while nothing that they may conflict with comes between. Assumes known variance. Leaves replacements.
+//! group only while nothing that they may conflict with comes between.
+//!
+//! Assumes known variance, and that address modes are not yet chosen. Ensures that the target has an instruction for
+//! each merged access. The results of merged loads are left as pending replacements.
 
 use smallvec::SmallVec;
 use wavelift_abi::Target;
 use wavelift_ir::Align;
 use wavelift_isa::{Feature, Opcode};
-
 use wavelift_lir::{Access, Function, Inst, Op, Sign, Space, Stability, Value, Variance, pair_stride};
 
-/// A group closes this many places after it opens, which bounds how long merging keeps values alive.
+/// A group closes this many slots after it opens, which bounds how long merging keeps values alive.
 const WINDOW: usize = 512;
 const MOST_OPEN_GROUPS: usize = 16;
 
 #[derive(Clone, Copy)]
 struct Member {
     inst: Inst,
+    /// Its index in [`Merger::slots`].
     position: usize,
     access: Access,
 }
@@ -41,31 +44,31 @@ struct Merger<'a> {
     function: &'a mut Function,
     target: &'a Target,
     most_scalar_dwords: usize,
-    /// Two places for each instruction. The first is for a load from which the second takes a part.
-    insts: Vec<Option<Inst>>,
+    /// Two for each instruction of the block. The first is kept free for a load that the second will take a part of.
+    slots: Vec<Option<Inst>>,
     open: Vec<Group>,
 }
 
 /// No scalar load is made wider than `most_scalar_dwords`.
 pub fn merge_accesses(function: &mut Function, target: &Target, most_scalar_dwords: usize) {
-    let mut merger = Merger { function, target, most_scalar_dwords, insts: Vec::new(), open: Vec::new() };
+    let mut merger = Merger { function, target, most_scalar_dwords, slots: Vec::new(), open: Vec::new() };
     for block in merger.function.blocks.keys() {
         let insts = &merger.function.blocks[block].insts;
         if insts.iter().filter(|&&inst| merger.function.insts[inst].op.access().is_some()).nth(1).is_none() {
             continue;
         }
-        merger.insts.extend(merger.function.blocks[block].insts.drain(..).flat_map(|inst| [None, Some(inst)]));
-        for position in (1..merger.insts.len()).step_by(2) {
+        merger.slots.extend(merger.function.blocks[block].insts.drain(..).flat_map(|inst| [None, Some(inst)]));
+        for position in (1..merger.slots.len()).step_by(2) {
             merger.visit(position);
         }
         merger.close(|_| true);
-        merger.function.blocks[block].insts.extend(merger.insts.drain(..).flatten());
+        merger.function.blocks[block].insts.extend(merger.slots.drain(..).flatten());
     }
 }
 
 impl Merger<'_> {
     fn visit(&mut self, position: usize) {
-        let Some(inst) = self.insts[position] else { return };
+        let Some(inst) = self.slots[position] else { return };
         let op = self.function.insts[inst].op;
         let is_store = matches!(op, Op::Store(_));
         let Some(access) = op.access().filter(|access| access.stability != Stability::Ordered) else {
@@ -90,6 +93,7 @@ impl Merger<'_> {
             conflicts || group.members[0].position + WINDOW < position
         });
         if access.space == Space::Buffer
+            || access.bytes > 4
             || access.bytes < 4 && (is_store || access.space == Space::Private)
             || access.space == Space::Private && !self.target.processor.has(Feature::ArchitectedScratch)
         {
@@ -108,6 +112,7 @@ impl Merger<'_> {
         }
     }
 
+    /// Merges the open groups that can take no more members.
     fn close(&mut self, mut must_close: impl FnMut(&Group) -> bool) {
         while let Some(index) = self.open.iter().position(&mut must_close) {
             let group = self.open.remove(index);
@@ -117,12 +122,12 @@ impl Merger<'_> {
 
     fn merge(&mut self, Group { mut members, key }: Group) {
         members.sort_by_key(|member| (member.access.offset, member.position));
+        // A group holds no two stores to one place, so what is repeated is a load.
         members.dedup_by(|later, first| {
             let is_repeat = later.access.offset == first.access.offset;
             if is_repeat {
-                self.function
-                    .replace(self.function.insts[later.inst].result(0), self.function.insts[first.inst].result(0));
-                self.insts[later.position] = None;
+                self.function.replace_results(later.inst, self.function.insts[first.inst].results());
+                self.slots[later.position] = None;
             }
             is_repeat
         });
@@ -153,15 +158,15 @@ impl Merger<'_> {
 
     /// Lets each run of narrow loads that covers a dword take its parts from one load of that. Gives those loads.
     fn widen(&mut self, key: Key, mut members: &[Member]) -> SmallVec<[Member; 8]> {
-        let (bytes, mut dwords) = (key.access.bytes, SmallVec::new());
+        let bytes = key.access.bytes;
+        let mut dwords = SmallVec::new();
         let count = usize::from(4 / bytes);
         while let Some(run) = members.get(..count) {
             let access = Access { bytes: 4, ..run[0].access };
             let is_aligned =
                 access.align.bytes() >= 4 || access.space == Space::Global && self.target.unaligned_global_access();
-            if !is_aligned
-                || !run.windows(2).all(|pair| pair[0].access.offset + i32::from(bytes) == pair[1].access.offset)
-            {
+            let is_adjacent = |pair: &[Member]| pair[0].access.offset + i32::from(bytes) == pair[1].access.offset;
+            if !is_aligned || !run.windows(2).all(is_adjacent) {
                 members = &members[1..];
                 continue;
             }
@@ -170,14 +175,11 @@ impl Merger<'_> {
             let dword = self.function.insts[inst].result(0);
             self.function.values[dword].facts.variance = key.variance.unwrap_or(Variance::Divergent);
             for (offset, member) in (0..32).step_by(8 * usize::from(bytes)).zip(run) {
-                self.function.redefine(
-                    member.inst,
-                    Op::Extract { sign: Sign::Unsigned, offset, width: 8 * bytes },
-                    &[dword],
-                );
+                let field = Op::Extract { sign: Sign::Unsigned, offset, width: 8 * bytes };
+                self.function.redefine(member.inst, field, &[dword]);
             }
             let position = run.iter().map(|member| member.position - 1).min().unwrap_or(0);
-            self.insts[position] = Some(inst);
+            self.slots[position] = Some(inst);
             dwords.push(Member { inst, position, access });
             members = &members[count..];
         }
@@ -207,16 +209,14 @@ impl Merger<'_> {
     fn join(&mut self, key: Key, first: &[Member], second: &[Member]) {
         let members = || first.iter().chain(second);
         let positions = members().map(|member| member.position);
-        let (Some(position), 2..) = (if key.is_store { positions.max() } else { positions.min() }, members().count())
-        else {
-            return;
-        };
+        let position = if key.is_store { positions.max() } else { positions.min() };
+        let Some(position) = position.filter(|_| members().count() > 1) else { return };
         let second_offset = second.first().map(|member| (member.access.offset - first[0].access.offset) as u16);
         let access = Access { bytes: 4 * members().count() as u8, second_offset, ..first[0].access };
         let mut args = SmallVec::<[Value; 8]>::from_slice(&key.base[..access.address_len()]);
-        args.extend(
-            members().flat_map(|member| self.function.args(member.inst)[access.address_len()..].iter().copied()),
-        );
+        for member in members() {
+            args.extend_from_slice(&self.function.args(member.inst)[access.address_len()..]);
+        }
         self.function.stand_in_for(first[0].inst);
         let merged = self.function.new_inst(if key.is_store { Op::Store(access) } else { Op::Load(access) }, &args);
         for (member, result) in members().zip(self.function.insts[merged].results()) {
@@ -224,13 +224,18 @@ impl Merger<'_> {
             self.function.values[result].facts.variance = key.variance.unwrap_or(Variance::Divergent);
             self.function.replace(self.function.insts[member.inst].result(0), result);
         }
-        members().for_each(|member| self.insts[member.position] = None);
-        self.insts[position] = Some(merged);
+        for member in members() {
+            self.slots[member.position] = None;
+        }
+        self.slots[position] = Some(merged);
     }
 }
 
+/// Whether one LDS instruction with two offsets can access both runs.
 fn can_pair(first: &[Member], second: &[Member]) -> bool {
-    let (a, b, bytes) = (first[0].access, second[0].access, 4 * first.len() as u32);
+    let a = first[0].access;
+    let b = second[0].access;
+    let bytes = 4 * first.len() as u32;
     let distance = a.offset.abs_diff(b.offset);
     first.len() == second.len()
         && bytes <= 8

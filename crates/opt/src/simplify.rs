@@ -1,6 +1,8 @@
 //! Applies pending replacements, folds what they changed, and computes each repeated expression once.
 //!
-//! Assumes that each block comes after its dominators.
+//! Assumes that each block comes after its dominators, and runs before variance is known. Ensures that no replacement
+//! is pending. The builder has folded what it made, so only instructions whose arguments changed are looked at again,
+//! unless the function was read from text. May leave dead code.
 
 use std::hash::BuildHasher;
 
@@ -8,17 +10,22 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
-
 use wavelift_cfg::Structure;
 use wavelift_lir::{Block, Builder, Function, Inst, Op, Value};
 
+/// An instruction whose results later ones may share.
+#[derive(Clone, Copy)]
+struct Expression {
+    inst: Inst,
+    block: Block,
+}
+
 /// Without a `structure`, no expressions are shared.
 pub fn simplify(builder: &mut Builder, structure: Option<&Structure>) {
-    let mut known = HashTable::with_capacity(if structure.is_some() {
-        builder.function.blocks.values().map(|data| data.insts.len()).sum()
-    } else {
-        0
-    });
+    let inst_count = || builder.function.blocks.values().map(|data| data.insts.len()).sum();
+    let mut available = HashTable::with_capacity(if structure.is_some() { inst_count() } else { 0 });
+    let is_unfolded = std::mem::take(&mut builder.function.is_unfolded);
+    // What a fold appends to the block, whose own list is taken out meanwhile.
     let mut made = Vec::new();
     for block in builder.function.blocks.keys() {
         builder.block = block;
@@ -28,14 +35,12 @@ pub fn simplify(builder: &mut Builder, structure: Option<&Structure>) {
         }
         let mut kept = Vec::with_capacity(old.len());
         let mut keep = |builder: &mut Builder, inst: Inst| {
-            if !structure.is_some_and(|structure| is_repeated(builder, &mut known, inst, structure)) {
+            if !structure.is_some_and(|structure| share_expression(builder, &mut available, inst, structure)) {
                 kept.push(inst);
             }
         };
         for inst in old {
-            let has_changed = builder.function.resolve_args(inst)
-                || builder.function.is_unfolded
-                || has_constant_in_base(builder, inst);
+            let has_changed = builder.function.resolve_args(inst) || is_unfolded || has_constant_in_base(builder, inst);
             if !has_changed {
                 keep(builder, inst);
                 continue;
@@ -51,7 +56,6 @@ pub fn simplify(builder: &mut Builder, structure: Option<&Structure>) {
         builder.function.resolve_terminator(block);
     }
     builder.function.has_replacements = false;
-    builder.function.is_unfolded = false;
 }
 
 /// Replaces each parameter that every edge computes in the same way, from one value and constants, by that
@@ -61,13 +65,9 @@ fn recompute_params(function: &mut Function, block: Block, predecessors: &[Block
     for index in 0..function.blocks[block].params.len() {
         let passed = |&from: &Block| function.blocks[from].terminator.edges()[0].args[index];
         let mut sources = predecessors.iter().map(passed).map(|arg| function.source(arg));
-        let Some(Some(
-            first @ (op @ (Op::Add | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr(_)), &[operand, constant]),
-        )) = sources.next()
-        else {
-            continue;
-        };
-        if function.as_constant(constant).is_some() && sources.all(|source| source == Some(first)) {
+        let Some(first @ Some((op, &[operand, constant]))) = sources.next() else { continue };
+        let is_cheap = matches!(op, Op::Add | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr(_));
+        if is_cheap && function.as_constant(constant).is_some() && sources.all(|source| source == first) {
             let param = function.blocks[block].params[index];
             function.line = function.values[param].line;
             let inst = function.new_inst(op, &[operand, constant]);
@@ -98,7 +98,7 @@ fn refold(builder: &mut Builder, inst: Inst) -> bool {
         op => builder.fold(op, &args).map(|results| SmallVec::from_slice(&results)),
     };
     if let Some(results) = results {
-        data.results().zip(results).for_each(|(old, new)| builder.function.replace(old, new));
+        builder.function.replace_results(inst, results);
         return true;
     }
     if let Some(mut access) = data.op.access() {
@@ -112,32 +112,37 @@ fn refold(builder: &mut Builder, inst: Inst) -> bool {
     false
 }
 
-/// Replaces the instruction's results if an earlier one gives the same; otherwise records it.
+/// Replaces the instruction's results if an earlier one gives the same; otherwise records it. Tells which.
 #[inline]
-fn is_repeated(builder: &mut Builder, known: &mut HashTable<(Inst, Block)>, inst: Inst, structure: &Structure) -> bool {
+fn share_expression(
+    builder: &mut Builder,
+    available: &mut HashTable<Expression>,
+    inst: Inst,
+    structure: &Structure,
+) -> bool {
     let function = &mut *builder.function;
     let data = function.insts[inst];
     if !function.can_move(data.op) {
         return false;
     }
-    if let (true, &[a, b]) = (data.op.is_commutative(), function.args(inst))
+    // Both orders of the arguments must give one key. A constant is second already.
+    if data.op.is_commutative()
+        && let &[a, b] = function.args(inst)
         && a > b
         && function.as_constant(b).is_none()
     {
         function.args_mut(inst).swap(0, 1);
     }
+    let block = builder.block;
     let key = |inst: Inst| -> (Op, &[Value]) { (function.insts[inst].op, function.args(inst)) };
     let hash = |inst: Inst| FxBuildHasher.hash_one(key(inst));
-    match known.entry(hash(inst), |&(other, _)| key(other) == key(inst), |&(other, _)| hash(other)) {
-        Entry::Occupied(entry)
-            if entry.get().1 == builder.block || structure.can_share(entry.get().1, builder.block) =>
-        {
-            let earlier = function.insts[entry.get().0];
-            data.results().zip(earlier.results()).for_each(|(old, new)| function.replace(old, new));
+    match available.entry(hash(inst), |other| key(other.inst) == key(inst), |other| hash(other.inst)) {
+        Entry::Occupied(entry) if entry.get().block == block || structure.can_share(entry.get().block, block) => {
+            function.replace_results(inst, function.insts[entry.get().inst].results());
             true
         }
         entry => {
-            entry.insert((inst, builder.block));
+            entry.insert(Expression { inst, block });
             false
         }
     }

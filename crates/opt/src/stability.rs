@@ -1,11 +1,12 @@
 //! Marks the loads of global memory that no write can precede, so that the scalar unit may make them.
 //!
-//! Assumes structured control flow. Whatever could make another wave's writes visible counts as a write. A barrier that
-//! all lanes of all waves reach does not, as the other waves have then run only the code before it.
-
-use wavelift_isa::Opcode;
+//! Whatever could make another wave's writes visible counts as a write. A barrier that all lanes of all waves reach
+//! does not, as the other waves have then run only the code before it.
+//!
+//! Assumes structured control flow, and runs before variance is known. Changes only the stability of loads.
 
 use wavelift_cfg::{Graph, Structure};
+use wavelift_isa::Opcode;
 use wavelift_lir::{Access, Function, Op, Space, Stability};
 
 fn may_write(op: Op, is_always_reached: bool) -> bool {
@@ -24,8 +25,9 @@ pub fn mark_unwritten_loads(function: &mut Function, structure: &Structure) {
     let first_write = function.blocks.iter().find(|(block, data)| {
         data.insts.iter().any(|&inst| may_write(function.insts[inst].op, is_always_reached[*block]))
     });
-    let repeated_from = first_write.and_then(|(block, _)| structure.loops_around(block).last());
-    for (block, data) in function.blocks.iter().take_while(|&(block, _)| Some(block) != repeated_from) {
+    // In a loop that holds a write, every load can follow that of an earlier round.
+    let loop_with_write = first_write.and_then(|(block, _)| structure.loops_around(block).last());
+    for (block, data) in function.blocks.iter().take_while(|&(block, _)| Some(block) != loop_with_write) {
         for &inst in &data.insts {
             match &mut function.insts[inst].op {
                 Op::Load(Access { space: Space::Global, stability: stability @ Stability::Plain, .. }) => {

@@ -1,88 +1,87 @@
 //! Removes control flow that does nothing.
 //!
-//! Ensures that every block is reachable, that blocks are numbered in reverse postorder, that no branch has a constant
-//! condition, that straight chains are one block, and that a block with one incoming edge has no parameters. Removed
-//! parameters are left as replacements.
+//! Assumes nothing of the order of blocks. Ensures that every block is reachable, that blocks are numbered in reverse
+//! postorder, that no branch has a constant condition, that straight chains are one block, and that a block with one
+//! incoming edge has no parameters. Removed parameters are left as pending replacements.
 
-use wavelift_cfg::{Graph, Predecessors, reverse_postorder};
-use wavelift_lir::{Block, Function, Terminator, Value};
+use wavelift_cfg::{Graph, Predecessors};
+use wavelift_lir::{Function, Terminator, Value};
 
-/// Drops unreachable blocks and numbers the others in reverse postorder.
-pub fn renumber(function: &mut Function) {
-    let order = reverse_postorder(function.blocks.len(), |block| function.successors(block));
-    function.reorder(&order);
-}
+use crate::cfg_edits::{renumber, retain_params};
 
 pub fn tidy(function: &mut Function) {
-    for data in function.blocks.values_mut() {
-        if let Terminator::Branch(condition, [taken, otherwise]) = &data.terminator
-            && (*condition <= Value::TRUE || (taken.to, &taken.args) == (otherwise.to, &otherwise.args))
-        {
-            data.terminator = Terminator::Jump(if *condition == Value::TRUE { taken } else { otherwise }.clone());
-        }
-    }
+    fold_branches(function);
     renumber(function);
     let predecessors = function.predecessors();
-    while remove_copied_params(function, &predecessors) {}
+    while remove_trivial_params(function, &predecessors) {}
+    merge_chains(function, &predecessors);
+    renumber(function);
+}
+
+/// Turns a branch into a jump if its condition is constant, or both its edges are the same.
+fn fold_branches(function: &mut Function) {
+    for data in function.blocks.values_mut() {
+        let Terminator::Branch(condition, [taken, otherwise]) = &data.terminator else { continue };
+        let is_constant = matches!(*condition, Value::TRUE | Value::FALSE);
+        if is_constant || taken.to == otherwise.to && taken.args == otherwise.args {
+            let edge = if *condition == Value::TRUE { taken } else { otherwise };
+            data.terminator = Terminator::Jump(edge.clone());
+        }
+    }
+}
+
+/// Appends to each block the one that it jumps to, while nothing else leads there.
+fn merge_chains(function: &mut Function, predecessors: &Predecessors) {
     for block in function.blocks.keys() {
         while let Terminator::Jump(edge) = &function.blocks[block].terminator
             && predecessors[edge.to].len() == 1
         {
-            let next = edge.to;
-            let next = std::mem::take(&mut function.blocks[next]);
-            function.blocks[block].insts.extend(next.insts);
-            function.blocks[block].terminator = next.terminator;
+            let successor = edge.to;
+            let successor = std::mem::take(&mut function.blocks[successor]);
+            let data = &mut function.blocks[block];
+            data.insts.extend(successor.insts);
+            data.terminator = successor.terminator;
+            data.terminator_line = successor.terminator_line;
         }
     }
-    renumber(function);
+}
+
+/// The arguments that a parameter gets, other than itself.
+#[derive(Clone, Copy, Default)]
+struct Incoming {
+    first: Option<Value>,
+    has_several: bool,
 }
 
 /// Removes the parameters that get only one value besides themselves, and tells whether there were any.
-fn remove_copied_params(function: &mut Function, predecessors: &Predecessors) -> bool {
-    let mut removed_any = false;
-    for block in function.blocks.keys() {
-        if predecessors[block].is_empty() || function.blocks[block].params.is_empty() {
+fn remove_trivial_params(function: &mut Function, predecessors: &Predecessors) -> bool {
+    let mut has_removed = false;
+    for (block, sources) in predecessors {
+        if sources.is_empty() || function.blocks[block].params.is_empty() {
             continue;
         }
-        let params = std::mem::take(&mut function.blocks[block].params);
-        // For each parameter, the first other value that it gets, and whether it gets a second.
-        let mut sources: Vec<(Option<Value>, bool)> = vec![(None, false); params.len()];
-        for &from in &predecessors[block] {
+        let mut incoming = vec![Incoming::default(); function.blocks[block].params.len()];
+        for &from in sources {
             if function.has_replacements {
                 function.resolve_terminator(from);
             }
+            let params = &function.blocks[block].params;
             for edge in function.blocks[from].terminator.edges().iter().filter(|edge| edge.to == block) {
-                for ((first, is_mixed), (&arg, _)) in
-                    sources.iter_mut().zip(edge.args.iter().zip(&params)).filter(|(_, (arg, param))| arg != param)
-                {
-                    *is_mixed |= *first.get_or_insert(arg) != arg;
+                for ((incoming, &param), &arg) in incoming.iter_mut().zip(params).zip(&edge.args) {
+                    if arg != param {
+                        incoming.has_several |= *incoming.first.get_or_insert(arg) != arg;
+                    }
                 }
             }
         }
-        function.blocks[block].params = params.clone();
-        if sources.iter().all(|&(_, is_mixed)| is_mixed) {
+        if incoming.iter().all(|incoming| incoming.has_several) {
             continue;
         }
-        removed_any = true;
-        for (&param, &(only, _)) in params.iter().zip(&sources).filter(|(_, (_, is_mixed))| !is_mixed) {
-            function.replace(param, only.unwrap_or(Value::ZERO));
+        has_removed = true;
+        for (index, incoming) in incoming.iter().enumerate().filter(|(_, incoming)| !incoming.has_several) {
+            function.replace(function.blocks[block].params[index], incoming.first.unwrap_or(Value::ZERO));
         }
-        retain_params(function, block, &predecessors[block], |index| sources[index].1);
+        retain_params(function, block, sources, |index| incoming[index].has_several);
     }
-    removed_any
-}
-
-/// Keeps the parameters at the chosen indices, and their arguments.
-pub fn retain_params(function: &mut Function, block: Block, predecessors: &[Block], keeps: impl Fn(usize) -> bool) {
-    let count = function.blocks[block].params.len();
-    let retain = |values: &mut Vec<Value>| {
-        let mut indices = 0..;
-        values.retain(|_| indices.next().is_some_and(&keeps));
-    };
-    retain(&mut function.blocks[block].params);
-    for &from in predecessors {
-        // A block with two edges here is listed twice.
-        let edges = function.blocks[from].terminator.edges_mut().iter_mut();
-        edges.filter(|edge| edge.to == block && edge.args.len() == count).for_each(|edge| retain(&mut edge.args));
-    }
+    has_removed
 }

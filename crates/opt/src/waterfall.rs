@@ -3,21 +3,17 @@
 //! The instruction takes those from SGPRs. Each round of such a *waterfall loop* reads them from the first active lane,
 //! makes the access for all the lanes that agree with it, and lets these leave.
 //!
-//! Assumes and ensures structured control flow and no pending replacements.
-
-use std::ops::RangeInclusive;
+//! Assumes and ensures structured control flow and no pending replacements. Runs before the uniformity pass, and
+//! ensures that it will find no such argument divergent.
 
 use smallvec::SmallVec;
+use wavelift_cfg::Structure;
+use wavelift_lir::{Access, Builder, Function, Inst, Op, Space, Value, Variance};
 
 use crate::simplify::simplify;
 use crate::structure::make_structured;
 use crate::tidy::tidy;
-use crate::uniformity;
-use wavelift_cfg::Structure;
-use wavelift_lir::{Access, Builder, Function, Inst, Op, Space, Value, Variance};
-
-/// The arguments of a buffer access that must be scalar.
-const SCALAR_ARGS: RangeInclusive<usize> = Access::RESOURCE.start..=Access::SCALAR_OFFSET;
+use crate::variance::find_variance;
 
 fn is_divergent(function: &Function, value: Value) -> bool {
     function.facts(value).variance == Variance::Divergent
@@ -29,7 +25,7 @@ fn is_buffer_access(op: Op) -> bool {
 
 fn needs_loop(function: &Function, inst: Inst) -> bool {
     is_buffer_access(function.insts[inst].op)
-        && function.args(inst)[SCALAR_ARGS].iter().any(|&arg| is_divergent(function, arg))
+        && function.args(inst)[Access::SCALAR_ARGS].iter().any(|&arg| is_divergent(function, arg))
 }
 
 /// Tells whether it added any, after which the `structure` is out of date.
@@ -37,7 +33,7 @@ pub fn add_waterfall_loops(builder: &mut Builder, structure: &Structure) -> bool
     if !builder.function.insts.values().any(|data| is_buffer_access(data.op)) {
         return false;
     }
-    uniformity::analyse(builder.function, structure);
+    find_variance(builder.function, structure);
     let mut has_added = false;
     for block in builder.function.blocks.keys() {
         let function = &mut *builder.function;
@@ -72,7 +68,7 @@ fn replace_by_loop(builder: &mut Builder, inst: Inst) {
     builder.function.stand_in_for(inst);
     builder.repeat(&[], |builder, _| {
         let mut agrees = Value::TRUE;
-        for arg in &mut args[SCALAR_ARGS] {
+        for arg in &mut args[Access::SCALAR_ARGS] {
             if is_divergent(builder.function, *arg) {
                 let first = builder.op(Op::FirstLane, &[*arg]);
                 let is_same = builder.equal(*arg, first);
@@ -83,5 +79,5 @@ fn replace_by_loop(builder: &mut Builder, inst: Inst) {
         results = builder.when(agrees, &results, |builder| builder.push_for_results(data.op, &args).into_vec());
         builder.not(agrees)
     });
-    data.results().zip(results).for_each(|(old, new)| builder.function.replace(old, new));
+    builder.function.replace_results(inst, results);
 }

@@ -3,15 +3,14 @@
 //! The stretch is a copy of the arithmetic and the cross-lane operations that its arguments come from. The copy stops
 //! at loads, parameters and the wave's inputs, which mean nothing in a lane that was not active.
 //!
-//! Assumes known variance, and that no pass will share or move expressions any more. Ensures that no [`Op::WholeWave`]
-//! or [`Op::SetInactive`] is left.
+//! Assumes known variance and no pending replacements, and that no pass will share or move expressions any more.
+//! Ensures that no [`Op::WholeWave`] or [`Op::SetInactive`] is left.
 
-use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use wavelift_lir::{Block, Builder, Def, Homes, Inst, Op, Relation, Value, Variance};
 
 use crate::dead_code::remove_dead_code;
-use wavelift_lir::{Block, Builder, Def, Homes, Inst, Op, Relation, Value, Variance};
 
 /// The line of an [`Op::WholeWave`] that needs the inactive lanes of a value from where they cannot be kept.
 pub struct OutOfReach(pub u32);
@@ -20,7 +19,7 @@ pub struct OutOfReach(pub u32);
 #[derive(Clone, Copy)]
 struct Copied {
     value: Value,
-    /// Whether an [`Op::SetInactive`] bears on it.
+    /// Whether an [`Op::SetInactive`] is among what it comes from.
     has_inactive_lanes: bool,
 }
 
@@ -28,7 +27,7 @@ struct Stretch<'b, 'a> {
     builder: &'b mut Builder<'a>,
     homes: &'b Homes,
     /// The values from this one on were made by this pass, for earlier stretches.
-    first_new_value: usize,
+    first_new_value: Value,
     block: Block,
     /// Holds in the lanes that were active before.
     was_active: Value,
@@ -42,7 +41,7 @@ pub fn expand_whole_wave(builder: &mut Builder) -> Result<(), OutOfReach> {
         return Ok(());
     }
     let homes = builder.function.homes();
-    let first_new_value = builder.function.values.len();
+    let first_new_value = builder.function.values.next_key();
     for block in builder.function.blocks.keys() {
         builder.block = block;
         for inst in std::mem::take(&mut builder.function.blocks[block].insts) {
@@ -66,7 +65,7 @@ pub fn expand_whole_wave(builder: &mut Builder) -> Result<(), OutOfReach> {
     Ok(())
 }
 
-fn expand(builder: &mut Builder, homes: &Homes, first_new_value: usize, inst: Inst) -> Result<(), OutOfReach> {
+fn expand(builder: &mut Builder, homes: &Homes, first_new_value: Value, inst: Inst) -> Result<(), OutOfReach> {
     let data = builder.function.insts[inst];
     let args = builder.function.args(inst).to_vec();
     let block = builder.block;
@@ -101,22 +100,22 @@ fn expand(builder: &mut Builder, homes: &Homes, first_new_value: usize, inst: In
 impl Stretch<'_, '_> {
     /// Copies the values after all that they come from. Fails if inactive lanes are out of reach.
     fn copy_all(&mut self, values: &[Value]) -> Option<()> {
-        let mut waiting = values.to_vec();
-        while let Some(&value) = waiting.last() {
+        let mut worklist = values.to_vec();
+        while let Some(&value) = worklist.last() {
             let function = &*self.builder.function;
             if self.copies.contains_key(&value) {
-                waiting.pop();
+                worklist.pop();
                 continue;
             }
             match function.values[value].def {
-                Def::Result(inst) if value.index() < self.first_new_value => {
-                    let count = waiting.len();
-                    waiting.extend(function.args(inst).iter().filter(|arg| !self.copies.contains_key(arg)));
-                    if waiting.len() == count {
+                Def::Result(inst) if value < self.first_new_value => {
+                    let count = worklist.len();
+                    worklist.extend(function.args(inst).iter().filter(|arg| !self.copies.contains_key(arg)));
+                    if worklist.len() == count {
                         self.copy_inst(inst)?;
                     }
                 }
-                _ => self.take_over(value),
+                _ => self.use_as_input(value),
             }
         }
         Some(())
@@ -141,7 +140,7 @@ impl Stretch<'_, '_> {
             op => op.is_repeatable() && (has_changed || facts.is_boolean || facts.variance != Variance::Scalar),
         };
         if !is_copied {
-            data.results().for_each(|result| self.take_over(result));
+            data.results().for_each(|result| self.use_as_input(result));
             return (!has_inactive_lanes).then_some(());
         }
         self.builder.function.stand_in_for(inst);
@@ -157,7 +156,7 @@ impl Stretch<'_, '_> {
 
     /// Uses a value that was made before the stretch. One that is the same in all active lanes must be so in the others
     /// too, so it passes through an SGPR.
-    fn take_over(&mut self, value: Value) {
+    fn use_as_input(&mut self, value: Value) {
         let function = &mut *self.builder.function;
         let facts = function.facts(value);
         let mut before = |op: Op, args: &[Value]| {

@@ -7,9 +7,10 @@
 use smallvec::smallvec;
 use wavelift_isa::Opcode::*;
 
-use crate::Sign::{Signed, Unsigned};
-use crate::Words;
-use crate::{Builder, Op, Relation, Sign, Value};
+use crate::builder::Builder;
+use crate::entities::{Value, Words};
+use crate::op::Sign::{self, Signed, Unsigned};
+use crate::op::{Op, Relation};
 
 pub struct Division {
     pub quotient: Words,
@@ -32,14 +33,15 @@ fn magic(divisor: u128, width: u32, numerator_bits: u32) -> (u128, u32) {
 
 impl Builder<'_> {
     pub fn divide(&mut self, sign: Sign, numerator: &[Value], divisor: &[Value], width: u32) -> Division {
-        let (numerator, divisor) = (self.normalise(sign, numerator, width), self.normalise(sign, divisor, width));
+        let numerator = self.normalise(sign, numerator, width);
+        let divisor = self.normalise(sign, divisor, width);
         if sign == Unsigned {
             return self.divide_unsigned(&numerator, &divisor);
         } else if let Some(quotient) = self.signed_quotient_by_constant(&numerator, &divisor) {
             return self.with_remainder(&numerator, &divisor, quotient);
         }
-        let ((numerator, numerator_sign), (divisor, divisor_sign)) =
-            (self.magnitude(&numerator), self.magnitude(&divisor));
+        let (numerator, numerator_sign) = self.magnitude(&numerator);
+        let (divisor, divisor_sign) = self.magnitude(&divisor);
         let Division { quotient, remainder } = self.divide_unsigned(&numerator, &divisor);
         let quotient_sign = self.xor(numerator_sign, divisor_sign);
         Division {
@@ -54,7 +56,11 @@ impl Builder<'_> {
     }
 
     fn divide_unsigned(&mut self, numerator: &[Value], divisor: &[Value]) -> Division {
-        if let ([numerator @ .., Value::ZERO], [divisor @ .., Value::ZERO], 2..) = (numerator, divisor, divisor.len()) {
+        // A word that is zero at the top of both can be left out.
+        if divisor.len() > 1
+            && let [numerator @ .., Value::ZERO] = numerator
+            && let [divisor @ .., Value::ZERO] = divisor
+        {
             let mut division = self.divide_unsigned(numerator, divisor);
             division.quotient.push(Value::ZERO);
             division.remainder.push(Value::ZERO);
@@ -76,7 +82,8 @@ impl Builder<'_> {
     }
 
     fn unsigned_quotient_by_constant(&mut self, numerator: &[Value], divisor: &[Value], bits: u128) -> Words {
-        let (count, width) = (numerator.len(), 32 * numerator.len() as u32);
+        let count = numerator.len();
+        let width = 32 * count as u32;
         if bits >> (width - 1) == 1 {
             let fits = self.compare_words(Relation::AtLeast(Unsigned), numerator, divisor);
             let bit = self.select(fits, 1, 0);
@@ -105,7 +112,8 @@ impl Builder<'_> {
     }
 
     fn signed_quotient_by_constant(&mut self, numerator: &[Value], divisor: &[Value]) -> Option<Words> {
-        let (count, width) = (numerator.len(), 32 * numerator.len() as u32);
+        let count = numerator.len();
+        let width = 32 * count as u32;
         let bits = self.as_u128(divisor).filter(|&bits| bits != 0 && count <= 2)?;
         let is_negative = bits >> (width - 1) == 1;
         let magnitude = if is_negative { (1 << width) - bits } else { bits };
@@ -161,7 +169,8 @@ impl Builder<'_> {
 
     fn divide_by_reciprocal(&mut self, numerator: &[Value], divisor: &[Value]) -> Division {
         let count = divisor.len();
-        let (zero, one) = (self.constant_words(0, count), self.constant_words(1, count));
+        let zero = self.constant_words(0, count);
+        let one = self.constant_words(1, count);
         let negated = self.sub_words(&zero, divisor);
         let mut reciprocal = self.reciprocal_estimate(divisor);
         for _ in 0..count {
@@ -173,7 +182,8 @@ impl Builder<'_> {
         let mut division = self.with_remainder(numerator, divisor, estimate);
         for _ in 0..2 {
             let is_short = self.compare_words(Relation::AtLeast(Unsigned), &division.remainder, divisor);
-            let (more, less) = (self.add_words(&division.quotient, &one), self.sub_words(&division.remainder, divisor));
+            let more = self.add_words(&division.quotient, &one);
+            let less = self.sub_words(&division.remainder, divisor);
             division.quotient = self.select_words(is_short, &more, &division.quotient);
             division.remainder = self.select_words(is_short, &less, &division.remainder);
         }

@@ -1,7 +1,8 @@
 //! Products and quotients of fixed-point numbers of any width. Each is exact in twice the width, and rounds down.
 
-use crate::Words;
-use crate::{Builder, Op, Relation, Sign, Value};
+use crate::builder::Builder;
+use crate::entities::{Value, Words};
+use crate::op::{Op, Relation, Sign};
 
 /// A fixed-point type, and what becomes of a result outside its range.
 #[derive(Clone, Copy)]

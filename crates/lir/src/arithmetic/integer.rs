@@ -1,24 +1,16 @@
 //! Sums, products, shifts and comparisons of integers of any width.
 
 use smallvec::smallvec;
-use wavelift_isa::Opcode::{v_add_i32, v_add_u32, v_sub_i32, v_sub_u32};
 
-use crate::Sign::{Signed, Unsigned};
-use crate::Words;
-use crate::{Builder, Op, Relation, Sign, Value, Variance};
-
-/// An operation that can leave its type's range.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Overflowing {
-    Add,
-    Sub,
-    Mul,
-    Shl,
-}
+use crate::builder::Builder;
+use crate::entities::{Value, Words};
+use crate::op::Sign::{self, Signed, Unsigned};
+use crate::op::{Op, Relation};
 
 impl Builder<'_> {
     pub fn constant_words(&mut self, bits: u128, count: usize) -> Words {
-        let (mut words, mut rest) = (Words::new(), bits);
+        let mut words = Words::new();
+        let mut rest = bits;
         for _ in 0..count {
             words.push(self.constant(rest as u32));
             rest >>= 32;
@@ -73,8 +65,8 @@ impl Builder<'_> {
             (&[a], &[b]) => smallvec![self.sub(a, b)],
             (&[a, b], &[c, d]) => Words::from_slice(&self.op64(Op::Sub64, &[a, b, c, d])),
             _ => {
-                let (complement, one) = (self.not_words(b), self.constant(1));
-                self.add_with_carry(a, &complement, one)
+                let complement = self.not_words(b);
+                self.add_with_carry(a, &complement, Value::ONE)
             }
         }
     }
@@ -84,13 +76,14 @@ impl Builder<'_> {
     }
 
     fn add_with_carry(&mut self, a: &[Value], b: &[Value], mut carry: Value) -> Words {
-        let add = |(&a, &b): (&Value, &Value)| {
+        let mut words = Words::new();
+        for (&a, &b) in a.iter().zip(b) {
             let sum = self.add64([a, Value::ZERO], [b, Value::ZERO]);
-            let [word, out] = self.add64(sum, [carry, Value::ZERO]);
-            carry = out;
-            word
-        };
-        a.iter().zip(b).map(add).collect()
+            let [word, carry_out] = self.add64(sum, [carry, Value::ZERO]);
+            words.push(word);
+            carry = carry_out;
+        }
+        words
     }
 
     /// The words negated where `mask` is all ones, and as they are where it is zero.
@@ -103,7 +96,9 @@ impl Builder<'_> {
     /// The magnitude of sign-extended words, and a mask of their sign.
     pub fn magnitude(&mut self, words: &[Value]) -> (Words, Value) {
         let sign = self.ashr(words[words.len() - 1], 31);
-        if let (&[word], false) = (words, sign == Value::ZERO) {
+        if let &[word] = words
+            && sign != Value::ZERO
+        {
             let negated = self.sub(Value::ZERO, word);
             return (smallvec![self.op(Op::Max(Signed), &[word, negated])], sign);
         }
@@ -126,7 +121,8 @@ impl Builder<'_> {
             }
             (&[a, b], &[c, d]) => {
                 let [low, high] = self.op64(Op::MulWide(Unsigned), &[a, c]);
-                let (left, right) = (self.mul(a, d), self.mul(b, c));
+                let left = self.mul(a, d);
+                let right = self.mul(b, c);
                 let cross = self.add(left, right);
                 smallvec![low, self.add(high, cross)]
             }
@@ -136,7 +132,9 @@ impl Builder<'_> {
 
     /// `base + count * stride` in one or two words, in the forms that one instruction can compute.
     pub fn add_scaled(&mut self, base: &[Value], count: &[Value], stride: u64) -> Words {
-        if let (&[low, high], 1) = (count, stride)
+        // A count that is an extended dword shifted left is that dword with a larger stride.
+        if stride == 1
+            && let &[low, high] = count
             && let Some((dword, by @ ..31)) = self.function.with_constant(Op::Shl, low)
             && let Some(sign) = [Unsigned, Signed]
                 .into_iter()
@@ -145,7 +143,9 @@ impl Builder<'_> {
             let extended = self.resize(sign, &[dword], 32, 2);
             return self.add_scaled(base, &extended, 1 << by);
         }
-        if let (&[low, high], Ok(2..0x8000_0000)) = (count, u32::try_from(stride)) {
+        if let &[low, high] = count
+            && (2..0x8000_0000).contains(&stride)
+        {
             let overflows = u64::from(self.function.facts(low).max()) * stride > u32::MAX.into();
             let sign = [Unsigned, Signed].into_iter().find(|&sign| self.is_extended(sign, [low, high]));
             if overflows && let Some(sign) = sign {
@@ -255,101 +255,21 @@ impl Builder<'_> {
     }
 
     pub fn compare_integers(&mut self, relation: Relation, a: &[Value], b: &[Value], width: u32) -> Value {
-        let (a, b) = (self.normalise(relation.sign(), a, width), self.normalise(relation.sign(), b, width));
+        let a = self.normalise(relation.sign(), a, width);
+        let b = self.normalise(relation.sign(), b, width);
         self.compare_words(relation, &a, &b)
     }
 
     /// `op` is [`Op::Min`] or [`Op::Max`].
     pub fn extremum(&mut self, op: Op, a: &[Value], b: &[Value], width: u32) -> Words {
         let (Op::Min(sign) | Op::Max(sign)) = op else { return Words::from_slice(a) };
-        let (a, b) = (self.normalise(sign, a, width), self.normalise(sign, b, width));
+        let a = self.normalise(sign, a, width);
+        let b = self.normalise(sign, b, width);
         if a.len() == 1 {
             return self.bitwise(op, &a, &b);
         }
         let relation = if op == Op::Min(sign) { Relation::Less(sign) } else { Relation::Greater(sign) };
         let takes_first = self.compare_words(relation, &a, &b);
         self.select_words(takes_first, &a, &b)
-    }
-
-    /// The highest value of a type, extended to whole words.
-    pub fn highest(&mut self, sign: Sign, width: u32) -> Words {
-        let ones = width - u32::from(sign == Signed);
-        let word = |index: u32| !u32::MAX.checked_shl(ones.saturating_sub(32 * index)).unwrap_or(0);
-        (0..width.div_ceil(32)).map(|index| self.constant(word(index))).collect()
-    }
-
-    /// The wrapped result, and whether it differs from the true one.
-    pub fn overflowing(&mut self, op: Overflowing, sign: Sign, a: &[Value], b: &[Value], width: u32) -> (Words, Value) {
-        let a = self.normalise(sign, a, width);
-        let b = self.normalise(if op == Overflowing::Shl { Unsigned } else { sign }, b, width);
-        let raw = match op {
-            Overflowing::Add => self.add_words(&a, &b),
-            Overflowing::Sub => self.sub_words(&a, &b),
-            Overflowing::Mul => self.mul_words(&a, &b),
-            Overflowing::Shl => self.shift_left(&a, b[0]),
-        };
-        let result = self.normalise(sign, &raw, width);
-        let top = a.len() - 1;
-        let overflows = match (op, sign) {
-            (Overflowing::Add, Unsigned) => self.compare_words(Relation::Less(Unsigned), &result, &a),
-            (Overflowing::Sub, Unsigned) => self.compare_words(Relation::Less(Unsigned), &a, &b),
-            (Overflowing::Add | Overflowing::Sub, Signed) => {
-                let changed = self.xor(a[top], result[top]);
-                let opposed = self.xor(b[top], if op == Overflowing::Add { result[top] } else { a[top] });
-                let both = self.and(changed, opposed);
-                self.compare(Relation::Less(Signed), both, 0)
-            }
-            (Overflowing::Mul, _) => {
-                let exact: Words = raw.iter().copied().chain(self.mul_high(sign, &a, &b)).collect();
-                let kept = self.resize(sign, &result, width, exact.len());
-                self.compare_words(Relation::Unequal, &exact, &kept)
-            }
-            (Overflowing::Shl, _) => {
-                let undone = self.shift_down(sign, &result, b[0]);
-                self.compare_words(Relation::Unequal, &undone, &a)
-            }
-        };
-        (result, overflows)
-    }
-
-    /// Not for products.
-    pub fn saturating(&mut self, op: Overflowing, sign: Sign, a: &[Value], b: &[Value], width: u32) -> Words {
-        let highest = self.highest(sign, width);
-        let opcode = match (op, sign) {
-            (Overflowing::Add, Unsigned) => Some(v_add_u32),
-            (Overflowing::Sub, Unsigned) => Some(v_sub_u32),
-            (Overflowing::Add, Signed) => Some(v_add_i32),
-            (Overflowing::Sub, Signed) => Some(v_sub_i32),
-            _ => None,
-        };
-        let may_be_scalar = [a[0], b[0]].iter().all(|&word| self.function.facts(word).variance == Variance::Scalar);
-        if let Some(opcode) = opcode.filter(|&opcode| width == 32 && !may_be_scalar && self.processor.supports(opcode))
-        {
-            return smallvec![self.op(Op::Saturating(opcode), &[a[0], b[0]])];
-        } else if width < 32 && op != Overflowing::Shl {
-            // The exact result fits in a dword.
-            let (a, b) = (self.extend(sign, a[0], width), self.extend(sign, b[0], width));
-            let exact = if op == Overflowing::Add { self.add(a, b) } else { self.sub(a, b) };
-            let lowest = if sign == Signed { self.not(highest[0]) } else { Value::ZERO };
-            return smallvec![match (sign, op) {
-                (Unsigned, Overflowing::Add) => self.umin(exact, highest[0]),
-                (Unsigned, _) => self.op(Op::Max(Signed), &[exact, lowest]),
-                (Signed, _) => {
-                    let raised = self.op(Op::Max(Signed), &[exact, lowest]);
-                    self.op(Op::Min(Signed), &[raised, highest[0]])
-                }
-            }];
-        }
-        let (result, overflows) = self.overflowing(op, sign, a, b, width);
-        let bound = match (sign, op) {
-            (Unsigned, Overflowing::Sub) => smallvec![Value::ZERO; a.len()],
-            (Unsigned, _) => highest,
-            // A signed result leaves the range on the side of the first operand.
-            (Signed, _) => {
-                let mask = self.resize(Signed, a, width, a.len() + 1)[a.len()];
-                highest.iter().map(|&word| self.xor(mask, word)).collect()
-            }
-        };
-        self.select_words(overflows, &bound, &result)
     }
 }
