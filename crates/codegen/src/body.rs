@@ -13,7 +13,7 @@ use crate::low_passes::LowFunction;
 /// A representation, and the invariants that hold in it. They are in the order of the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Form {
-    LowIr,
+    LowIr(lir::Stage),
     MachineIr(mir::Stage),
     /// Instructions in blocks.
     Code,
@@ -36,9 +36,9 @@ impl Body {
         let processor = scope.target.processor;
         let locate = |fault: finish::Fault| Error::on_line(lines.get(fault.index).copied().unwrap_or(0), fault.message);
         match (self, form) {
-            (Self::LowIr(low), Form::LowIr) if low.function.has_replacements || !low.is_structured() => Ok(()),
-            (Self::LowIr(low), Form::LowIr) => {
-                lir::verify(&low.function, None).map_err(|fault| Error::on_line(0, fault))
+            (Self::LowIr(low), Form::LowIr(stage)) => {
+                let Scope { target, interface, symbol_count } = *scope;
+                lir::verify(&low.function, stage, &lir::Scope { target, interface, symbol_count })
             }
             (Self::MachineIr(function), Form::MachineIr(stage)) => mir::verify(function, stage, scope),
             (Self::Code(code), Form::Code) => finish::verify_code(code, processor, scope.symbol_count).map_err(locate),
@@ -53,7 +53,7 @@ impl Body {
     pub fn display(&self, processor: &Processor) -> impl Display {
         fmt::from_fn(move |f| match self {
             Self::Source => Ok(()),
-            Self::LowIr(low) => low.function.fmt(f),
+            Self::LowIr(low) => low.function.display().fmt(f),
             Self::MachineIr(function) => function.display().fmt(f),
             Self::Code(code) => finish::display_listing(&code.to_listing(), processor).fmt(f),
             Self::Listing(listing) => finish::display_listing(listing, processor).fmt(f),

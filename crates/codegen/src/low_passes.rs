@@ -26,10 +26,6 @@ impl LowFunction {
         Self { function, structure: None }
     }
 
-    pub fn is_structured(&self) -> bool {
-        self.structure.is_some()
-    }
-
     /// Assumes structured control flow.
     pub fn with_structure(&mut self) -> (&mut Function, &Structure) {
         let structure = self.structure.get_or_insert_with(|| Structure::of(&self.function));

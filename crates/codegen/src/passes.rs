@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use wavelift_finish::{self as finish, Code, Machine};
+use wavelift_lir as lir;
 use wavelift_mir::{self as mir, Stage};
 
 use crate::allocate;
@@ -48,24 +49,24 @@ use Action::{OnCode, OnLowIr, OnMachineIr};
 
 #[rustfmt::skip]
 const PASSES: &[Row] = &[
-    required("translate", Action::Translate, Form::LowIr),
-    required("tidy", OnLowIr(low_passes::tidy), Form::LowIr),
-    optional("promote", OnLowIr(low_passes::promote), Form::LowIr),
-    required("place", OnLowIr(low_passes::place), Form::LowIr),
-    required("structure", OnLowIr(low_passes::structure), Form::LowIr),
-    required("simplify", OnLowIr(low_passes::simplify), Form::LowIr),
-    optional("dead-code", OnLowIr(low_passes::dead_code), Form::LowIr),
-    required("lane-reads", OnLowIr(low_passes::lane_reads), Form::LowIr),
-    optional("recompute", OnLowIr(low_passes::recompute), Form::LowIr),
-    optional("hoist", OnLowIr(low_passes::hoist), Form::LowIr),
-    optional("exit-test", OnLowIr(low_passes::exit_test), Form::LowIr),
-    optional("stability", OnLowIr(low_passes::stability), Form::LowIr),
-    required("waterfall", OnLowIr(low_passes::waterfall), Form::LowIr),
-    required("uniformity", OnLowIr(low_passes::uniformity), Form::LowIr),
-    optional("merge", OnLowIr(low_passes::merge), Form::LowIr),
-    required("memory", OnLowIr(low_passes::memory), Form::LowIr),
-    optional("late-dead-code", OnLowIr(low_passes::dead_code), Form::LowIr),
-    required("whole-wave", OnLowIr(low_passes::whole_wave), Form::LowIr),
+    required("translate", Action::Translate, Form::LowIr(lir::Stage::Raw)),
+    required("tidy", OnLowIr(low_passes::tidy), Form::LowIr(lir::Stage::Tidy)),
+    optional("promote", OnLowIr(low_passes::promote), Form::LowIr(lir::Stage::Tidy)),
+    required("place", OnLowIr(low_passes::place), Form::LowIr(lir::Stage::Placed)),
+    required("structure", OnLowIr(low_passes::structure), Form::LowIr(lir::Stage::Structured)),
+    required("simplify", OnLowIr(low_passes::simplify), Form::LowIr(lir::Stage::Structured)),
+    optional("dead-code", OnLowIr(low_passes::dead_code), Form::LowIr(lir::Stage::Structured)),
+    required("lane-reads", OnLowIr(low_passes::lane_reads), Form::LowIr(lir::Stage::Structured)),
+    optional("recompute", OnLowIr(low_passes::recompute), Form::LowIr(lir::Stage::Structured)),
+    optional("hoist", OnLowIr(low_passes::hoist), Form::LowIr(lir::Stage::Structured)),
+    optional("exit-test", OnLowIr(low_passes::exit_test), Form::LowIr(lir::Stage::Structured)),
+    optional("stability", OnLowIr(low_passes::stability), Form::LowIr(lir::Stage::Structured)),
+    required("waterfall", OnLowIr(low_passes::waterfall), Form::LowIr(lir::Stage::Structured)),
+    required("uniformity", OnLowIr(low_passes::uniformity), Form::LowIr(lir::Stage::Uniform)),
+    optional("merge", OnLowIr(low_passes::merge), Form::LowIr(lir::Stage::Uniform)),
+    required("memory", OnLowIr(low_passes::memory), Form::LowIr(lir::Stage::Fitted)),
+    optional("late-dead-code", OnLowIr(low_passes::dead_code), Form::LowIr(lir::Stage::Fitted)),
+    required("whole-wave", OnLowIr(low_passes::whole_wave), Form::LowIr(lir::Stage::Selectable)),
 
     required("select", Action::Select, Form::MachineIr(Stage::Selected)),
     optional("schedule", OnMachineIr(allocate::schedule), Form::MachineIr(Stage::Selected)),

@@ -147,7 +147,16 @@ impl<'a> Pipeline<'a> {
 
     fn end_pass(&mut self, pass: Pass, body: &Body) -> Result<(), Error> {
         self.record_time(pass);
-        if self.job.options.verify && self.span.contains(pass) {
+        if self.plan.start_after.is_some() && matches!(body, Body::LowIr(_)) {
+            // A text can be valid for one pass and not for a later one, as when a value that must be scalar turns out
+            // to be divergent. That is a fault of the input.
+            let line = self.job.position.line;
+            body.verify(pass.row().gives, &self.job.scope(), &[]).map_err(|fault| {
+                let message = format_args!("after {}, {}", pass.name(), fault.message);
+                wavelift_text::Error::on_line(fault.line.max(line), message)
+            })?;
+            self.clock = Instant::now();
+        } else if self.job.options.verify && self.span.contains(pass) {
             body.verify(pass.row().gives, &self.job.scope(), &[])
                 .map_err(|fault| self.job.internal_error(format_args!("after {}: {}", pass.name(), fault.message)))?;
             self.clock = Instant::now();

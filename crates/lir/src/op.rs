@@ -177,7 +177,7 @@ pub enum Op {
         dimension: u8,
         max: u16,
     },
-    /// A dword of a shader's arguments, by its place among those in one register file.
+    /// One register of a shader's arguments, counted from the first that they have in its file.
     Argument {
         file: RegisterFile,
         index: u16,

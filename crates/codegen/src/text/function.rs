@@ -6,10 +6,12 @@ use wavelift_abi::{Interface, Target, Usage};
 use wavelift_finish::{self as finish, Code};
 use wavelift_ir::Position;
 use wavelift_isa::Reg;
+use wavelift_lir as lir;
 use wavelift_mir::{self as mir, INPUTS, Scope};
 use wavelift_text::{Error, Quoted, Result, Scanner, commas};
 
 use crate::body::{Body, Form};
+use crate::low_passes::LowFunction;
 
 pub(crate) fn display_function(name: &str, usage: &Usage, body: impl Display) -> impl Display {
     fmt::from_fn(move |f| {
@@ -89,7 +91,7 @@ fn read_function(scanner: &mut Scanner, form: Form, scope: &Scope) -> Result<Rea
 
     let mut lines = Vec::new();
     let body = match form {
-        Form::LowIr => return Err(scanner.error("low IR cannot be read")),
+        Form::LowIr(_) => Body::LowIr(Box::new(LowFunction::new(lir::parse(scanner, scope.target.processor)?))),
         Form::MachineIr(_) => Body::MachineIr(Box::new(mir::parse(scanner, scope.interface.wave_size)?)),
         Form::Code | Form::Listing => {
             let read = finish::parse_listing(scanner, scope.target.processor)?;

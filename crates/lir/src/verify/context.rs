@@ -2,9 +2,8 @@
 
 use std::fmt::Display;
 
-use wavelift_abi::{Form, Interface, Slot, Target};
+use wavelift_abi::{Interface, Target};
 use wavelift_cfg::Block;
-use wavelift_isa::Reg;
 use wavelift_text::{Error, Result};
 
 use crate::entities::{Inst, Value};
@@ -106,14 +105,4 @@ impl Context<'_> {
             _ => Ok(()),
         }
     }
-}
-
-/// The registers of a shader's argument or result, counted from the first that any of them has.
-pub fn slot_registers(slot: &Slot) -> impl Iterator<Item = Reg> + use<> {
-    let dwords = match slot.form {
-        Form::Bits { dwords } => dwords,
-        Form::HighHalf => 0,
-        Form::AsFloat => 1,
-    };
-    slot.result().tuple(dwords).regs()
 }

@@ -5,7 +5,7 @@ use wavelift_abi::Convention;
 use wavelift_cfg::{Block, BlockMap, Dominators, Graph, check_ordered, check_structured, reverse_postorder};
 use wavelift_text::Result;
 
-use super::context::{Context, Stage, Statement, Verdict, slot_registers};
+use super::context::{Context, Stage, Statement, Verdict};
 use crate::block::Terminator;
 use crate::entities::{Inst, Value};
 use crate::function::Function;
@@ -51,7 +51,7 @@ fn check_terminator(context: &Context, terminator: &Terminator) -> Verdict {
         Terminator::Return(values) => {
             let count = match &context.scope.interface.convention {
                 Convention::Kernel(_) => 0,
-                Convention::Shader(signature) => signature.results.iter().flat_map(slot_registers).count(),
+                Convention::Shader(signature) => signature.result_registers().count(),
             };
             if !values.is_empty() && values.len() != count {
                 return Err(format!("it needs a value for each result register, of which the function has {count}"));

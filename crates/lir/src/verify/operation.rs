@@ -1,9 +1,9 @@
 //! Checks each instruction by itself: its signature, and that the stage, the target and the interface allow it.
 
-use wavelift_abi::{Convention, Input, RegisterFile, StateField};
-use wavelift_isa::{Feature, Opcode, Reg, Waitcnt};
+use wavelift_abi::{Convention, Input, StateField};
+use wavelift_isa::{Feature, Opcode, Waitcnt};
 
-use super::context::{Context, Scope, Stage, Verdict, slot_registers};
+use super::context::{Context, Scope, Stage, Verdict};
 use crate::access::Space;
 use crate::entities::Inst;
 use crate::op::{Op, Wave};
@@ -81,8 +81,6 @@ fn check_interface(op: Op, scope: &Scope) -> Verdict {
     let check_input = |input| interface.check_input(target, input).map_err(|error| error.to_string());
     match op {
         Op::Input(input) => check_input(input)?,
-        // The prologue then sets up `flat_scratch`.
-        Op::ToFlat(Space::Private) if target.flat_scratch_setup().is_some() => check_input(Input::FlatScratchInit)?,
         Op::WorkItemId { dimension, max } => {
             check_input(Input::WORK_ITEM_IDS[usize::from(dimension)])?;
             let highest = interface.work_group.max_id(dimension.into());
@@ -90,15 +88,13 @@ fn check_interface(op: Op, scope: &Scope) -> Verdict {
                 return Err(format!("the id can be as high as {highest}"));
             }
         }
-        Op::Argument { file, index } => require(has_argument(scope, file, index), "the function has no such argument")?,
+        Op::Argument { file, index } => {
+            let exists =
+                matches!(&interface.convention, Convention::Shader(shader) if shader.has_argument(file, index));
+            require(exists, "the function has no such argument")?;
+        }
         Op::Symbol(symbol, _) => require(symbol < symbol_count, "the program has no such symbol")?,
         _ => {}
     }
     Ok(())
-}
-
-fn has_argument(scope: &Scope, file: RegisterFile, index: u16) -> bool {
-    let Convention::Shader(signature) = &scope.interface.convention else { return false };
-    let number = |reg: Reg| if file == RegisterFile::Scalar { reg.as_sgpr() } else { reg.as_vgpr() };
-    signature.arguments.iter().flatten().flat_map(slot_registers).any(|reg| number(reg) == Some(index))
 }
