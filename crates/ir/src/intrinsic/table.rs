@@ -456,8 +456,8 @@ intrinsics! {
         DsAppend = "amdgcn.ds.append" [Pointer] (A, IMM1) -> I32;
         DsConsume = "amdgcn.ds.consume" [Pointer] (A, IMM1) -> I32;
         BitReplicate = "amdgcn.s.bitreplicate" [] (I32) -> I64;
-        QuadMask = "amdgcn.s.quadmask" [Int] (A) -> A;
-        WholeQuadMask = "amdgcn.s.wqm" [Int] (A) -> A;
+        QuadMask = "amdgcn.s.quadmask" [Int, Int] (B) -> A;
+        WholeQuadMask = "amdgcn.s.wqm" [Int, Int] (B) -> A;
     }
 
     /// The rounding mode, the denormal modes and the exception flags.

@@ -91,6 +91,7 @@ impl Call<'_> {
         match intrinsic {
             Bswap => width.is_multiple_of(16),
             SCmp | UCmp => width >= 2,
+            QuadMask | WholeQuadMask => self.arg_type(0) == self.result,
             StepVector => width >= 8,
             PtrMask => space.is_some_and(|space| space.index_bits() == self.width(self.arg_type(1))),
             FpTruncRound => width < self.width(self.arg_type(0)),
