@@ -11,11 +11,12 @@ const LABEL_PREFIX: &str = ".L";
 
 pub fn display_listing(listing: &Listing, processor: &Processor) -> impl Display {
     fmt::from_fn(move |f| {
-        let mut labels: Vec<(usize, usize)> = listing.labels.iter().map(|&at| at as usize).zip(0..).collect();
-        labels.sort_unstable();
+        let place = |label: usize| listing.labels[label] as usize;
+        let mut labels: Vec<usize> = (0..listing.labels.len()).collect();
+        labels.sort_by_key(|&label| place(label));
         let mut labels = labels.into_iter().peekable();
         for index in 0..=listing.insts.len() {
-            while let Some((_, label)) = labels.next_if(|&(at, _)| at == index) {
+            while let Some(label) = labels.next_if(|&label| place(label) == index) {
                 writeln!(f, "{LABEL_PREFIX}{label}:")?;
             }
             if let Some(inst) = listing.insts.get(index) {
@@ -48,18 +49,25 @@ pub struct ReadListing {
     pub lines: Vec<u32>,
 }
 
+struct ReadLabel {
+    number: u32,
+    /// The index of the instruction that it stands before.
+    place: u32,
+    line: u32,
+}
+
 /// Reads up to the `}` that closes the function. The labels must be numbered from 0 without a gap, in any order.
 pub fn parse_listing(scanner: &mut Scanner, processor: &Processor) -> Result<ReadListing> {
     let mut insts = Vec::new();
     let mut lines = Vec::new();
-    // The number, the place and the line of each label.
-    let mut labels: Vec<(u32, u32, u32)> = Vec::new();
+    let mut labels = Vec::new();
     while scanner.peek() != "}" {
         let line = scanner.line();
         if scanner.is_finished() {
             return Err(scanner.expected("`}`"));
         } else if scanner.peek().starts_with(LABEL_PREFIX) {
-            labels.push((scanner.numbered(LABEL_PREFIX, "a label")?, insts.len() as u32, line));
+            let number = scanner.numbered(LABEL_PREFIX, "a label")?;
+            labels.push(ReadLabel { number, place: insts.len() as u32, line });
             scanner.expect(":")?;
         } else {
             insts.push(parse_inst(scanner, processor)?);
@@ -67,17 +75,19 @@ pub fn parse_listing(scanner: &mut Scanner, processor: &Processor) -> Result<Rea
         }
         scanner.end_line()?;
     }
-    labels.sort_unstable();
-    if let Some((wanted, &(number, _, line))) = (0..).zip(&labels).find(|&(wanted, &(number, ..))| number != wanted) {
-        let fault = if number < wanted {
-            format!("{LABEL_PREFIX}{number} stands twice")
-        } else {
-            format!("there is no {LABEL_PREFIX}{wanted}")
-        };
-        return Err(Error::on_line(line, fault));
+    Ok(ReadListing { listing: Listing { insts, labels: places_by_number(labels)? }, lines })
+}
+
+fn places_by_number(mut labels: Vec<ReadLabel>) -> Result<Vec<u32>> {
+    labels.sort_by_key(|label| label.number);
+    for (wanted, &ReadLabel { number, line, .. }) in (0..).zip(&labels) {
+        if number < wanted {
+            return Err(Error::on_line(line, format_args!("{LABEL_PREFIX}{number} stands twice")));
+        } else if number > wanted {
+            return Err(Error::on_line(line, format_args!("there is no {LABEL_PREFIX}{wanted}")));
+        }
     }
-    let labels = labels.into_iter().map(|(_, place, _)| place).collect();
-    Ok(ReadListing { listing: Listing { insts, labels }, lines })
+    Ok(labels.iter().map(|label| label.place).collect())
 }
 
 fn parse_inst(scanner: &mut Scanner, processor: &Processor) -> Result<Inst> {
@@ -93,6 +103,9 @@ fn parse_inst(scanner: &mut Scanner, processor: &Processor) -> Result<Inst> {
         } else if scanner.eat("may-be-overwritten") {
             inst.mods.may_be_overwritten = true;
         } else if scanner.eat("reach") {
+            if inst.mods.reach != [0, 0] {
+                return Err(scanner.error("`reach` is given twice"));
+            }
             inst.mods.reach = [scanner.number()?, scanner.number()?];
         } else {
             return Err(scanner.expected("a note (known-global, may-be-overwritten, reach)"));

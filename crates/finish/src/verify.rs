@@ -5,12 +5,12 @@
 //!
 //! Waits and hazards are left to the emulator, and to the cross-check with LLVM's passes.
 
-use wavelift_isa::{Flow, Inst, Listing, Operand, Processor};
+use wavelift_isa::{Flow, Inst, Listing, Operand, Processor, Reg};
 
 use crate::code::Code;
 
 pub struct Fault {
-    /// Of the instruction, counted through all the blocks.
+    /// The index of the instruction, counted through all the blocks.
     pub index: usize,
     pub message: String,
 }
@@ -37,8 +37,10 @@ pub fn verify_listing(listing: &Listing, processor: &Processor, symbol_count: u3
         check_inst(inst, processor, listing.labels.len(), symbol_count)
             .map_err(|cause| fault(index, inst, processor, cause))?;
     }
-    let error = listing.encode(processor).err();
-    error.map_or(Ok(()), |error| Err(fault(error.index, &listing.insts[error.index], processor, error.cause)))
+    match listing.encode(processor) {
+        Ok(_) => Ok(()),
+        Err(error) => Err(fault(error.index, &listing.insts[error.index], processor, error.cause)),
+    }
 }
 
 fn check_inst(inst: &Inst, processor: &Processor, label_count: usize, symbol_count: u32) -> Result<(), String> {
@@ -49,7 +51,21 @@ fn check_inst(inst: &Inst, processor: &Processor, label_count: usize, symbol_cou
             _ => {}
         }
     }
+    check_reach(inst)?;
     inst.check(processor).map_err(|illegal| illegal.to_string())
+}
+
+/// An index can only reach from one VGPR to others that exist.
+fn check_reach(inst: &Inst) -> Result<(), String> {
+    for (index, reach) in inst.mods.reach.into_iter().enumerate().filter(|&(_, reach)| reach > 0) {
+        let is_one_dword = inst.row().operands().get(index).is_some_and(|info| info.dwords == 1);
+        let first = inst.operands[index].reg().and_then(Reg::as_vgpr).filter(|_| is_one_dword);
+        // The width of a range must fit in a byte.
+        if reach == u8::MAX || first.is_none_or(|first| first + u16::from(reach) >= Reg::VGPRS) {
+            return Err(format!("operand {index} cannot reach {reach} further VGPRs"));
+        }
+    }
+    Ok(())
 }
 
 /// `later` is the rest of the instruction's block.

@@ -2,12 +2,13 @@
 
 use wavelift_isa::{Implicit, Reg};
 
-use crate::function::{Condition, Terminator};
+use crate::block::{Condition, Terminator};
 use crate::inst::Inst;
 use crate::operand::Arg;
 
 const M0: Arg = Arg::Reg(Reg::M0);
 
+/// Which of SCC, VCC and M0 are live at a point in a block.
 #[derive(Clone, Copy)]
 pub struct LiveFlags {
     scc: bool,
@@ -39,7 +40,7 @@ impl LiveFlags {
         self.scc || self.vcc || self.m0
     }
 
-    /// Whether an instruction writes one of them.
+    /// Whether an instruction writes one of the live registers.
     #[inline]
     pub fn come_from(self, inst: &Inst) -> bool {
         self.scc && inst.writes_scc()

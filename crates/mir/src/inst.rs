@@ -1,18 +1,14 @@
 //! Instructions.
 
-use cranelift_entity::entity_impl;
 use cranelift_entity::packed_option::PackedOption;
 use wavelift_abi::Region;
 use wavelift_isa::{self as isa, Access, Dpp, Form, Implicit, MAX_OPERANDS, Modifiers, Opcode, Operand, Sdwa, Waitcnt};
 
+use crate::fixed::FixedId;
 use crate::operand::Arg;
 use crate::register::Var;
 
-/// An entry in a function's table of [`FixedRegisters`](crate::FixedRegisters).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FixedId(u32);
-entity_impl!(FixedId);
-
+/// A machine instruction or a pseudo-instruction. The operands of the latter are given in brackets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
     Machine(Opcode),
@@ -55,12 +51,13 @@ pub struct Inst {
     pub is_tied: bool,
     /// No result may share a register with a source.
     pub clobbers_early: bool,
-    /// Few instructions have fixed operands or clobbers, so those are kept apart.
+    /// Its fixed operands and clobbers, if it has any.
     pub fixed: PackedOption<FixedId>,
     /// It must run, and keep its place among other such instructions and memory accesses.
     pub is_ordered: bool,
     /// A load from memory that nothing writes while the kernel runs.
     pub is_invariant: bool,
+    /// The memory that it may touch, for telling accesses apart.
     pub region: Region,
     pub mods: Modifiers,
     /// For an instruction that reads parts of its sources.
@@ -70,6 +67,7 @@ pub struct Inst {
 }
 
 impl Inst {
+    /// The index in `args` of a tied source.
     pub const TIED: usize = MAX_OPERANDS - 1;
 
     #[inline]
@@ -82,7 +80,6 @@ impl Inst {
     pub fn pseudo(op: Op, result_count: u8, given: &[Arg]) -> Self {
         debug_assert!(given.len() <= MAX_OPERANDS);
         let args = std::array::from_fn(|index| given.get(index).copied().unwrap_or(Arg::Off));
-        let mods = Modifiers::default();
         Self {
             op,
             args,
@@ -93,7 +90,7 @@ impl Inst {
             is_ordered: false,
             is_invariant: false,
             region: Region::Unknown,
-            mods,
+            mods: Modifiers::default(),
             sdwa: None,
             line: 0,
         }
@@ -120,14 +117,21 @@ impl Inst {
         Self { is_tied: true, result_count: 1, ..self }
     }
 
+    /// The operands that it writes.
     #[inline]
     pub fn results(&self) -> &[Arg] {
         &self.args[..self.result_count.into()]
     }
 
+    /// The other operands, padded with [`Arg::Off`]. A tied source is the last.
     #[inline]
     pub fn sources(&self) -> &[Arg] {
         &self.args[self.result_count.into()..]
+    }
+
+    /// The results and sources, without a tied source.
+    pub(crate) fn untied_args(&self) -> &[Arg] {
+        if self.is_tied { &self.args[..Self::TIED] } else { &self.args }
     }
 
     #[inline]
@@ -170,7 +174,10 @@ impl Inst {
     /// Whether it changes what other instructions do, so that none may move across it.
     #[inline]
     pub fn is_scheduling_barrier(&self) -> bool {
-        matches!(self.op, Op::Machine(Opcode::s_setreg_b32) | Op::EnterWholeWave | Op::LeaveWholeWave)
+        matches!(
+            self.op,
+            Op::Machine(Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32) | Op::EnterWholeWave | Op::LeaveWholeWave
+        )
     }
 
     /// Whether this is a store or an atomic.
@@ -190,9 +197,7 @@ impl Inst {
             _ => None,
         }
     }
-}
 
-impl Inst {
     /// The registers of the operand with this index, if they are physical.
     pub fn physical_registers(&self, index: usize) -> Option<isa::RegRange> {
         let Arg::Reg(first) = self.args[index] else { return None };
@@ -202,6 +207,7 @@ impl Inst {
                 let stand_in = |arg: Arg| arg.to_operand().or(Some(isa::Reg::sgpr(0).into()));
                 return self.to_machine(opcode, stand_in)?.range(index);
             }
+            Op::ReadIndexed { dwords } if index == 1 => dwords,
             Op::WriteIndexed { dwords } if index == 0 => dwords,
             _ => 1,
         };

@@ -5,19 +5,30 @@
 //! lists the dwords that must lie side by side: a whole register, a part of one, or parts of several.
 //!
 //! Blocks are numbered in layout order. A loop is a run of blocks that ends in its only back edge, and every other edge
-//! leads forward. The verifier's header has the invariants of each [`Stage`].
+//! leads forward. Each [`Stage`] lists its invariants, and `docs/machine-ir.md` describes the text form.
 
+mod block;
+mod constraint;
+mod fixed;
 mod flags;
 mod function;
+mod inputs;
 mod inst;
+mod loops;
 mod operand;
 mod register;
 mod text;
+mod tuples;
 mod verify;
+mod vregs;
 
+pub use block::{BlockData, Condition, Terminator};
+pub use constraint::Constraint;
+pub use fixed::FixedRegisters;
 pub use flags::LiveFlags;
-pub use function::{BlockData, Condition, Constraint, FixedRegisters, Function, Loop, Preload, Terminator};
+pub use function::{Function, Preload};
 pub use inst::{Inst, Op};
+pub use loops::Loop;
 pub use operand::Arg;
 pub use register::{Class, File, VReg, Var};
 pub use text::{INPUTS, parse};

@@ -1,6 +1,6 @@
 //! Virtual registers, and their dwords.
 
-/// A set of places that is allocated in one go.
+/// A register file, or the spill area. The allocator works on one at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum File {
     Scalar,
@@ -10,6 +10,8 @@ pub enum File {
 }
 
 /// One dword of a virtual register. Each file numbers its own from zero, and a register's dwords are consecutive.
+///
+/// The low two bits hold the file, and the others the index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Var(u32);
 
@@ -100,6 +102,6 @@ pub(crate) struct VarData {
     pub position: u8,
     /// The width of its register.
     pub dwords: u8,
-    /// The line of the input that defines its value, or 0 for one that stands for none.
+    /// The line of the input that defines its value, or 0 if the compiler made it up.
     pub line: u32,
 }

@@ -9,6 +9,7 @@ use wavelift_text::{Result, Scanner, Spellings};
 use super::spelling::SELECTS;
 use crate::inst::Inst;
 
+/// Where an attribute is kept.
 type Field<T> = fn(&mut Inst) -> &mut T;
 
 /// Written if they hold.
@@ -39,7 +40,7 @@ const BYTES: &[(&str, Field<u8>)] = &[
 const OUTPUT_SCALES: Spellings<Omod> =
     Spellings { what: "a scale", words: &[(Omod::Mul2, "mul2"), (Omod::Mul4, "mul4"), (Omod::Div2, "div2")] };
 
-/// Writes each with a space before it.
+/// Writes each attribute with a space before it. The instruction is a copy, since the tables borrow fields mutably.
 pub fn write(f: &mut Formatter, mut inst: Inst) -> fmt::Result {
     if inst.mods.offset != 0 {
         write!(f, " offset {}", inst.mods.offset)?;
@@ -70,8 +71,26 @@ pub fn write(f: &mut Formatter, mut inst: Inst) -> fmt::Result {
     }
 }
 
-/// Reads one attribute into the instruction.
+/// Reads the attributes up to the end of the line into the instruction.
 pub fn read(scanner: &mut Scanner, inst: &mut Inst) -> Result<()> {
+    let mut seen = Vec::new();
+    while !scanner.is_at_line_end() {
+        // The words that set one field exclude each other.
+        let field = match scanner.peek() {
+            "given-region" => "region",
+            word if OUTPUT_SCALES.value(word).is_some() => "scale",
+            word => word,
+        };
+        if seen.contains(&field) {
+            return Err(scanner.error(format_args!("`{field}` is given twice")));
+        }
+        seen.push(field);
+        read_one(scanner, inst)?;
+    }
+    Ok(())
+}
+
+fn read_one(scanner: &mut Scanner, inst: &mut Inst) -> Result<()> {
     let unknown = scanner.expected("an attribute or the end of the line");
     match scanner.take() {
         "offset" => inst.mods.offset = scanner.number()?,

@@ -8,7 +8,8 @@ use wavelift_text::commas;
 
 use super::attributes;
 use super::spelling::{ARGUMENT_FILES, CLASSES, INPUTS, PSEUDO_OPS, RELOCATIONS, WAVE_SIZES};
-use crate::function::{Condition, Function, Preload, Terminator};
+use crate::block::{Condition, Terminator};
+use crate::function::{Function, Preload};
 use crate::inst::{Inst, Op};
 use crate::operand::Arg;
 use crate::register::{VReg, Var};
@@ -16,7 +17,7 @@ use crate::register::{VReg, Var};
 /// The constants up to this are written in decimal.
 const MOST_DECIMAL: u64 = 4096;
 
-/// The name, as it is used.
+/// The name without the width, as a use has it.
 impl Display for VReg {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         write!(f, "%{}{}", CLASSES.word(self.class), self.first.index())
@@ -39,7 +40,7 @@ impl Function {
         })
     }
 
-    /// A source.
+    /// An operand as it is written among the sources.
     pub fn display_arg(&self, arg: Arg) -> impl Display {
         fmt::from_fn(move |f| match arg {
             Arg::Off => f.write_str("off"),
@@ -66,22 +67,23 @@ impl Function {
                 let arg = inst.args[index];
                 let is_result = index < inst.result_count.into();
                 let name = if is_result { self.definition(arg) } else { self.display_arg(arg).to_string() };
-                placed(name, fixed.and_then(|fixed| fixed.operands[index]))
+                with_register(name, fixed.and_then(|fixed| fixed.operands[index]))
             };
             let results = 0..usize::from(inst.result_count);
             if !results.is_empty() {
                 write!(f, "{} = ", commas(results.clone().map(&operand)))?;
             }
             write_op(f, inst.op)?;
-            let operands = &inst.args[..if inst.is_tied { Inst::TIED } else { inst.args.len() }];
-            if let Some(last) = operands.iter().rposition(|&arg| arg != Arg::Off).filter(|&last| last >= results.end) {
+            // Sources that are `off` are left out at the end.
+            let last_given = inst.untied_args().iter().rposition(|&arg| arg != Arg::Off);
+            if let Some(last) = last_given.filter(|&last| last >= results.end) {
                 write!(f, " {}", commas((results.end..=last).map(&operand)))?;
             }
             if inst.is_tied {
                 write!(f, " tied {}", operand(Inst::TIED))?;
             }
             if let Some(fixed) = fixed.filter(|fixed| !fixed.clobbers.is_empty()) {
-                let ranges = fixed.clobbers.iter().map(|range| sized(range.first, range.dwords));
+                let ranges = fixed.clobbers.iter().map(|range| with_width(range.first, range.dwords));
                 write!(f, " clobbers({})", commas(ranges))?;
             }
             attributes::write(f, *inst)
@@ -97,13 +99,12 @@ impl Function {
                 Terminator::Jump(to) => write!(f, "jump {to}{args}"),
                 Terminator::Exit => write!(f, "exit{args}"),
                 Terminator::Branch { condition, taken, otherwise } => {
+                    f.write_str("branch ")?;
                     match condition {
-                        Condition::Scc => write!(f, "branch scc")?,
-                        Condition::NoLanes => write!(f, "branch execz")?,
-                        Condition::Lanes { mask, is_exact: true } => {
-                            write!(f, "branch exact {}", self.display_arg(mask))?
-                        }
-                        Condition::Lanes { mask, is_exact: false } => write!(f, "branch {}", self.display_arg(mask))?,
+                        Condition::Scc => f.write_str("scc")?,
+                        Condition::NoLanes => f.write_str("execz")?,
+                        Condition::Lanes { mask, is_exact: true } => write!(f, "exact {}", self.display_arg(mask))?,
+                        Condition::Lanes { mask, is_exact: false } => self.display_arg(mask).fmt(f)?,
                     }
                     write!(f, ", {taken}, {otherwise}")
                 }
@@ -118,18 +119,17 @@ impl Function {
             writeln!(f, "  enable {}", INPUTS.word(input))?;
         }
         for (preload, vars) in &self.preloads {
-            write!(f, "  preload {} = ", commas(self.definitions(vars).map(|(_, name)| name)))?;
+            write!(f, "  preload {} = ", commas(self.definitions(vars, &[])))?;
             match *preload {
                 Preload::Input(input) => writeln!(f, "{}", INPUTS.word(input))?,
                 Preload::Argument { file, index } => writeln!(f, "{} {index}", ARGUMENT_FILES.word(file))?,
             }
         }
-        for (name, words) in
-            [("scratch-descriptor", self.scratch_descriptor), ("addr64-descriptor", self.addr64_descriptor)]
-        {
-            if let Some(words) = words {
-                writeln!(f, "  {name}({})", commas(self.definitions(&words).map(|(_, name)| name)))?;
-            }
+        if let Some(words) = self.scratch_descriptor {
+            writeln!(f, "  scratch-descriptor({})", commas(self.definitions(&words, &[])))?;
+        }
+        if let Some(words) = self.addr64_descriptor {
+            writeln!(f, "  addr64-descriptor({})", commas(self.definitions(&words, &[])))?;
         }
         if !self.outputs.is_empty() {
             writeln!(f, "  outputs({})", commas(&self.outputs))?;
@@ -142,8 +142,7 @@ impl Function {
         write!(f, "{block}")?;
         if !data.params.is_empty() {
             let arrivals = if block == Block::ENTRY { &self.inputs[..] } else { &[] };
-            let params = self.definitions(&data.params).map(|(at, name)| placed(name, arrivals.get(at).copied()));
-            write!(f, "({})", commas(params))?;
+            write!(f, "({})", commas(self.definitions(&data.params, arrivals)))?;
         }
         writeln!(f, "{}:", if data.is_divergent_loop { " divergent-loop" } else { "" })
     }
@@ -170,26 +169,33 @@ impl Function {
         names
     }
 
-    /// The registers that start among these dwords, each with its place in the list and as it is defined.
-    fn definitions(&self, vars: &[Var]) -> impl Iterator<Item = (usize, String)> + Clone {
-        let vregs = vars.iter().map(|&var| (var, self.vreg_of(var))).enumerate();
-        vregs.filter(|(_, (var, vreg))| vreg.first == *var).map(|(at, (_, vreg))| (at, sized(vreg, vreg.dwords)))
+    /// The definition of each register that starts among these dwords. `arrivals` may have a register for each dword.
+    fn definitions(&self, vars: &[Var], arrivals: &[Reg]) -> Vec<String> {
+        let mut names = Vec::new();
+        for (index, &var) in vars.iter().enumerate() {
+            let vreg = self.vreg_of(var);
+            if vreg.first == var {
+                names.push(with_register(with_width(vreg, vreg.dwords), arrivals.get(index).copied()));
+            }
+        }
+        names
     }
 
+    /// An operand as it is written among the results.
     fn definition(&self, result: Arg) -> String {
         let vars = self.vars(&result);
         match vars.first().and_then(|_| self.leading_vreg(vars)) {
-            Some(vreg) if vars.len() == vreg.dwords.into() => sized(vreg, vreg.dwords),
+            Some(vreg) if vars.len() == vreg.dwords.into() => with_width(vreg, vreg.dwords),
             _ => self.display_arg(result).to_string(),
         }
     }
 }
 
-fn sized(name: impl Display, dwords: u8) -> String {
+fn with_width(name: impl Display, dwords: u8) -> String {
     if dwords == 1 { name.to_string() } else { format!("{name}:{dwords}") }
 }
 
-fn placed(name: String, register: Option<Reg>) -> String {
+fn with_register(name: String, register: Option<Reg>) -> String {
     match register {
         Some(register) => format!("{name} in {register}"),
         None => name,
@@ -208,11 +214,8 @@ fn write_op(f: &mut Formatter, op: Op) -> fmt::Result {
         }
         Op::Wait(Waitcnt { vm, exp, lgkm }) => {
             let counters = [("vm", vm), ("exp", exp), ("lgkm", lgkm)];
-            write!(
-                f,
-                "wait({})",
-                commas(counters.iter().filter_map(|(name, count)| Some(format!("{name} {}", (*count)?))))
-            )
+            let given = counters.iter().filter_map(|&(name, count)| count.map(|count| format!("{name} {count}")));
+            write!(f, "wait({})", commas(given))
         }
         _ => f.write_str(PSEUDO_OPS.word(op)),
     }

@@ -1,42 +1,44 @@
 //! The rules for blocks, edges and terminators.
 
 use wavelift_cfg::{Block, Graph, Misshapen, Structure, check_structured};
-use wavelift_text::{Error, Result};
+use wavelift_text::Result;
 
-use super::scope::{Stage, ensure};
-use crate::flags::LiveFlags;
-use crate::function::{BlockData, Condition, Function, Terminator};
-use crate::inst::Op;
+use super::fault::{Checked, at_label, counted, ensure, in_terminator};
+use super::scope::Stage;
+use crate::block::{BlockData, Condition, Terminator};
+use crate::function::Function;
 use crate::operand::Arg;
 use crate::register::File;
 
 /// Gives the function's structure, at the stages where it has one.
 pub fn check(function: &Function, stage: Stage) -> Result<Option<Structure>> {
     for (block, data) in &function.blocks {
-        check_terminator(function, data, stage).map_err(|fault| {
-            Error::on_line(data.lines[1], format_args!("in `{}`: {fault}", function.display_terminator(block)))
-        })?;
-        check_block(data).map_err(|fault| Error::on_line(data.lines[0], format_args!("in {block}: {fault}")))?;
+        check_terminator(function, data, stage).map_err(in_terminator(function, block))?;
     }
-    let at_label = |Misshapen { block, message }| Error::on_line(function.blocks[block].lines[0], message);
     if stage >= Stage::Linear {
-        return check_loops_nest(function).map(|()| None).map_err(at_label);
+        check_linear_loops(function)?;
+        check_reachable(function)?;
+        return Ok(None);
     }
-    check_structured(function).map_err(at_label)?;
+
+    check_structured(function).map_err(|Misshapen { block, message }| at_label(function, block)(message))?;
     let structure = Structure::of(function);
-    match function.blocks.iter().find(|&(block, data)| data.is_divergent_loop && !structure.is_header(block)) {
-        Some((block, _)) => Err(at_label(Misshapen { block, message: format!("{block} starts no loop") })),
-        None => Ok(Some(structure)),
+    for (block, data) in &function.blocks {
+        if data.is_divergent_loop && !structure.is_header(block) {
+            return Err(at_label(function, block)(format!("{block} starts no loop")));
+        }
     }
+    Ok(Some(structure))
 }
 
-fn check_terminator(function: &Function, data: &BlockData, stage: Stage) -> std::result::Result<(), String> {
+fn check_terminator(function: &Function, data: &BlockData, stage: Stage) -> Checked {
     for to in data.terminator.successors() {
         ensure!(function.blocks.is_valid(to), "there is no block {to}");
     }
+    // The file that each argument goes to.
     let files: Vec<File> = match data.terminator {
         Terminator::Jump(to) => function.blocks[to].params.iter().map(|param| param.file()).collect(),
-        // On the wave's path, the exit of a shader with results is followed by an empty one for lanes that have none.
+        // Linearisation ends every function with an exit that passes nothing, even if no edge leads there.
         Terminator::Exit if stage >= Stage::Linear && data.args.is_empty() => Vec::new(),
         Terminator::Exit => {
             function.outputs.iter().map(|reg| if reg.is_vgpr() { File::Vector } else { File::Scalar }).collect()
@@ -48,7 +50,7 @@ fn check_terminator(function: &Function, data: &BlockData, stage: Stage) -> std:
             Vec::new()
         }
     };
-    ensure!(data.args.len() == files.len(), "it must pass {} dwords, not {}", files.len(), data.args.len());
+    ensure!(data.args.len() == files.len(), "it must pass {}, not {}", counted(files.len(), "dword"), data.args.len());
     for (&arg, file) in data.args.iter().zip(files) {
         let fits = match arg {
             Arg::Const(_, high) => high == 0,
@@ -61,51 +63,61 @@ fn check_terminator(function: &Function, data: &BlockData, stage: Stage) -> std:
     Ok(())
 }
 
-fn check_condition(function: &Function, condition: Condition, stage: Stage) -> std::result::Result<(), String> {
+fn check_condition(function: &Function, condition: Condition, stage: Stage) -> Checked {
     match condition {
         Condition::Scc => {}
-        Condition::NoLanes => ensure!(stage >= Stage::Linear, "a lane's graph has no branch on EXEC"),
+        Condition::NoLanes => ensure!(stage >= Stage::Linear, "only `linearise` makes a branch on EXEC"),
         Condition::Lanes { mask, .. } => {
-            ensure!(stage < Stage::Linear, "the wave's path has no branch on a mask");
+            ensure!(stage < Stage::Linear, "no branch on a mask is left after `linearise`");
             let dwords = usize::from(function.wave_size.mask_dwords());
             let vars = function.vars(&mask);
             let is_mask = vars.len() == dwords && vars.iter().all(|var| var.file() == File::Scalar);
-            ensure!(is_mask, "a mask is {dwords} virtual SGPRs");
+            ensure!(is_mask, "a mask is {}", counted(dwords, "virtual SGPR"));
         }
     }
     Ok(())
 }
 
-fn check_block(data: &BlockData) -> std::result::Result<(), String> {
-    let mut flags = LiveFlags::before(data.terminator);
-    // Going backwards: the mask of the stretch of whole-wave code that has been entered from its end.
-    let mut whole_wave = None;
-    for inst in data.insts.iter().rev() {
-        flags.step_back(inst);
-        match inst.op {
-            Op::LeaveWholeWave => ensure!(whole_wave.replace(inst.args[0]).is_none(), "whole-wave code is nested"),
-            Op::EnterWholeWave => ensure!(whole_wave.take() == Some(inst.args[0]), "whole-wave code is never left"),
-            _ => continue,
-        }
-        ensure!(!flags.any(), "SCC, VCC or M0 is live into or out of whole-wave code");
-    }
-    ensure!(whole_wave.is_none(), "whole-wave code is left, but never entered");
-    ensure!(!flags.any(), "SCC, VCC or M0 is read before it is written");
-    Ok(())
-}
-
-/// Checks that each loop is a run of blocks with one back edge, and lies wholly inside or outside every other.
-fn check_loops_nest(function: &Function) -> std::result::Result<(), Misshapen> {
-    // Going backwards: the headers of the loops whose latches have been passed.
-    let mut open: Vec<Block> = Vec::new();
-    for block in function.blocks.keys().rev() {
-        while open.pop_if(|header| *header > block).is_some() {}
-        for header in function.successors(block).filter(|&to| to <= block) {
-            if header == Block::ENTRY || open.last().is_some_and(|&outer| header <= outer) {
-                let message = format!("the edge from {block} back to {header} does not close a loop of its own");
-                return Err(Misshapen { block, message });
+/// Checks that loops nest, and that each has one back edge and is entered only at its header. Liveness relies on it.
+fn check_linear_loops(function: &Function) -> Result<()> {
+    // The walk goes backwards. These are the headers of the loops around the current block, outermost first.
+    let mut headers: Vec<Block> = Vec::new();
+    let mut innermost_headers = function.block_map(None);
+    for (block, data) in function.blocks.iter().rev() {
+        let fault = in_terminator(function, block);
+        while headers.pop_if(|header| *header > block).is_some() {}
+        for to in function.successors(block) {
+            if to > block {
+                // The target has been passed, so the loops around it are known.
+                if let Some(header) = innermost_headers[to].filter(|&header| header > block) {
+                    return Err(fault(format!("it leads into the middle of the loop at {header}")));
+                }
+            } else if to == Block::ENTRY || headers.last().is_some_and(|&outer| to <= outer) {
+                return Err(fault(format!("the edge back to {to} does not close a loop of its own")));
+            } else if data.terminator != Terminator::Jump(to) {
+                return Err(fault("only a jump can lead back".into()));
+            } else {
+                headers.push(to);
             }
-            open.push(header);
+        }
+        // An edge to a header may enter its own loop, but not the next one out.
+        innermost_headers[block] = headers.iter().rev().copied().find(|&header| header != block);
+    }
+    Ok(())
+}
+
+/// Checks that an earlier block leads to each one, but for the empty exit that linearisation leaves at the end.
+fn check_reachable(function: &Function) -> Result<()> {
+    let mut is_reached = function.block_map(false);
+    is_reached[Block::ENTRY] = true;
+    for (block, data) in &function.blocks {
+        let is_empty = data.params.is_empty() && data.insts.is_empty() && data.args.is_empty();
+        let is_empty_exit = is_empty && data.terminator == Terminator::Exit;
+        if !is_reached[block] && !is_empty_exit {
+            return Err(at_label(function, block)(format!("no earlier block leads to {block}")));
+        }
+        for to in function.successors(block) {
+            is_reached[to] = true;
         }
     }
     Ok(())

@@ -1,73 +1,134 @@
 //! The rules for what a function finds in registers at its start, and leaves there at its end.
 
 use rustc_hash::FxHashSet;
-use wavelift_abi::{Convention, GlobalAccess, Input, RegisterFile};
+use wavelift_abi::{Convention, GlobalAccess, Input, InputLayout, RegisterFile, ScratchSetup};
 use wavelift_cfg::Block;
 use wavelift_isa::Reg;
-use wavelift_text::{Error, Result};
+use wavelift_text::Result;
 
-use super::scope::{Scope, Stage, ensure};
+use super::fault::{Checked, at_label, counted, ensure, on_line};
+use super::scope::{Scope, Stage};
 use crate::function::{Function, Preload};
 use crate::register::{File, Var};
 
-pub fn check(function: &Function, stage: Stage, scope: &Scope) -> Result<()> {
-    let line = function.blocks[Block::ENTRY].lines[0];
-    check_preloads(function, stage, scope)
-        .and_then(|()| check_registers(function, stage, scope))
-        .map_err(|fault| Error::on_line(line, fault))
+const LEFT_AFTER_PROLOGUE: &str = "no preload or descriptor is left after `prologue`";
+
+struct Checker<'a> {
+    function: &'a Function,
+    stage: Stage,
+    scope: &'a Scope<'a>,
+    layout: InputLayout,
 }
 
-fn check_preloads(function: &Function, stage: Stage, scope: &Scope) -> std::result::Result<(), String> {
-    let lanes = scope.interface.wave_size.lanes();
-    ensure!(function.wave_size == scope.interface.wave_size, "the function's waves must have {lanes} lanes");
-    let needs_prologue =
-        !function.preloads.is_empty() || function.scratch_descriptor.is_some() || function.addr64_descriptor.is_some();
-    ensure!(stage < Stage::PrologueAdded || !needs_prologue, "the prologue has yet to be added");
-    let has_addr64 = matches!(scope.target.global_access(), GlobalAccess::Addr64 { .. });
-    ensure!(function.addr64_descriptor.is_none() || has_addr64, "this target does not use addr64");
-    for (index, (preload, vars)) in function.preloads.iter().enumerate() {
-        let name = function.vreg_of(vars[0]);
+pub fn check(function: &Function, stage: Stage, scope: &Scope) -> Result<()> {
+    let layout = scope.interface.input_layout(scope.target, function.enabled_inputs);
+    let checker = Checker { function, stage, scope, layout };
+    let at_definition = |vars: &[Var]| on_line(function.line_of(vars[0]));
+    for (index, (_, vars)) in function.preloads.iter().enumerate() {
+        checker.check_preload(index).map_err(at_definition(vars))?;
+    }
+    if let Some(words) = &function.scratch_descriptor {
+        checker.check_scratch_descriptor().map_err(at_definition(words))?;
+    }
+    if let Some(words) = &function.addr64_descriptor {
+        checker.check_addr64_descriptor().map_err(at_definition(words))?;
+    }
+    // The other statements before the blocks do not keep their lines.
+    let at_entry = at_label(function, Block::ENTRY);
+    checker.check_wave().map_err(&at_entry)?;
+    checker.check_inputs().map_err(&at_entry)?;
+    checker.check_outputs().map_err(&at_entry)
+}
+
+impl Checker<'_> {
+    fn check_preload(&self, index: usize) -> Checked {
+        let (preload, vars) = &self.function.preloads[index];
+        let name = self.function.vreg_of(vars[0]);
+        ensure!(self.stage < Stage::PrologueAdded, "{LEFT_AFTER_PROLOGUE}");
         ensure!(vars[0].file() == File::Scalar, "{name} must be a parameter of the entry block, as it is a VGPR");
-        ensure!(function.preloads[..index].iter().all(|(other, _)| other != preload), "{name} repeats a preload");
+        ensure!(self.function.preloads[..index].iter().all(|(other, _)| other != preload), "{name} repeats a preload");
         match *preload {
             Preload::Input(input) => {
-                let is_vector = Input::WORK_ITEM_IDS.contains(&input);
-                ensure!(!is_vector && vars.len() == input.dwords().into(), "{name} has the wrong class or width");
+                ensure!(!Input::WORK_ITEM_IDS.contains(&input), "a work-item id arrives in a VGPR");
                 ensure!(input != Input::ScratchDescriptor, "the prologue loads the scratch descriptor itself");
+                ensure!(vars.len() == input.dwords().into(), "{name} must have {}", counted(input.dwords(), "dword"));
+                self.check_allowed(input)?;
+                ensure!(self.layout.register(input).is_some(), "this target has no register for that input");
             }
             Preload::Argument { file, index } => {
-                let Convention::Shader(signature) = &scope.interface.convention else {
+                let Convention::Shader(signature) = &self.scope.interface.convention else {
                     return Err("only a shader has arguments in registers".into());
                 };
-                let exists = signature.has_argument(file, index);
-                ensure!(exists && file == RegisterFile::Scalar && vars.len() == 1, "{name} is no argument's register");
+                let exists = file == RegisterFile::Scalar && signature.has_argument(file, index);
+                ensure!(exists && vars.len() == 1, "{name} is no argument's register");
             }
         }
+        Ok(())
     }
-    Ok(())
-}
 
-fn check_registers(function: &Function, stage: Stage, scope: &Scope) -> std::result::Result<(), String> {
-    let file_of = |reg: Reg| match reg.as_sgpr() {
-        Some(number) => (number < scope.target.processor.addressable_sgprs).then_some(File::Scalar),
-        None => reg.is_vgpr().then_some(File::Vector),
-    };
-    let params: &[Var] = &function.blocks[Block::ENTRY].params;
-    ensure!(params.len() == function.inputs.len(), "each parameter of the entry block must have its register");
-    for (&param, &reg) in params.iter().zip(&function.inputs) {
-        ensure!(file_of(reg) == Some(param.file()), "{} cannot arrive in {reg}", function.vreg_of(param));
-        let is_early = param.file() == File::Scalar && stage < Stage::PrologueAdded;
-        ensure!(!is_early, "{} must be a preload, as the prologue settles where SGPRs arrive", function.vreg_of(param));
+    /// Fails if the function's calling convention or its target rules the input out.
+    fn check_allowed(&self, input: Input) -> Checked {
+        self.scope.interface.check_input(self.scope.target, input).map_err(|error| error.to_string())
     }
-    for registers in [&function.inputs, &function.outputs] {
+
+    fn check_scratch_descriptor(&self) -> Checked {
+        ensure!(self.stage < Stage::PrologueAdded, "{LEFT_AFTER_PROLOGUE}");
+        let is_architected = matches!(self.scope.interface.scratch_setup(self.scope.target), ScratchSetup::Architected);
+        ensure!(!is_architected, "this target reaches scratch memory without a descriptor");
+        Ok(())
+    }
+
+    fn check_addr64_descriptor(&self) -> Checked {
+        ensure!(self.stage < Stage::PrologueAdded, "{LEFT_AFTER_PROLOGUE}");
+        let has_addr64 = matches!(self.scope.target.global_access(), GlobalAccess::Addr64 { .. });
+        ensure!(has_addr64, "this target does not use addr64");
+        Ok(())
+    }
+
+    fn check_wave(&self) -> Checked {
+        let wave_size = self.scope.interface.wave_size;
+        ensure!(self.function.wave_size == wave_size, "the function's waves must have {} lanes", wave_size.lanes());
+        for input in self.function.enabled_inputs.iter() {
+            self.check_allowed(input)?;
+        }
+        Ok(())
+    }
+
+    /// Checks the parameters of the entry block.
+    fn check_inputs(&self) -> Checked {
+        let params = &self.function.blocks[Block::ENTRY].params;
+        let inputs = &self.function.inputs;
+        ensure!(params.len() == inputs.len(), "each parameter of the entry block must have its register");
         let mut seen = FxHashSet::default();
-        for &reg in registers {
-            ensure!(seen.insert(reg), "{reg} holds two values at the function's start or end");
-            ensure!(
-                file_of(reg).is_some_and(|file| !stage.has_allocated(file)),
-                "{reg} cannot be an input or output here"
-            );
+        for (&param, &reg) in params.iter().zip(inputs) {
+            let name = self.function.vreg_of(param);
+            let (number, filled) = match param.file() {
+                File::Scalar => (reg.as_sgpr(), self.layout.sgprs),
+                _ => (reg.as_vgpr(), self.layout.vgprs),
+            };
+            let Some(number) = number else { return Err(format!("{name} cannot arrive in {reg}")) };
+            let is_early = param.file() == File::Scalar && self.stage < Stage::PrologueAdded;
+            ensure!(!is_early, "{name} must be a preload, as the prologue settles where SGPRs arrive");
+            ensure!(number < filled, "nothing arrives in {reg} with the inputs that are enabled");
+            ensure!(seen.insert(reg), "two parameters arrive in {reg}");
+        }
+        Ok(())
+    }
+
+    fn check_outputs(&self) -> Checked {
+        let mut seen = FxHashSet::default();
+        for &reg in &self.function.outputs {
+            let Some(file) = self.file_of_output(reg) else { return Err(format!("{reg} cannot be an output")) };
+            ensure!(!self.stage.has_allocated(file), "{reg} cannot be an output once its file is allocated");
+            ensure!(seen.insert(reg), "two outputs are left in {reg}");
+        }
+        Ok(())
+    }
+
+    fn file_of_output(&self, reg: Reg) -> Option<File> {
+        match reg.as_sgpr() {
+            Some(number) => (number < self.scope.target.processor.addressable_sgprs).then_some(File::Scalar),
+            None => reg.is_vgpr().then_some(File::Vector),
         }
     }
-    Ok(())
 }

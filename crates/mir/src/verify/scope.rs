@@ -1,14 +1,15 @@
 //! What a function is checked against.
 
 use wavelift_abi::{Interface, Target};
+use wavelift_isa::Reg;
 
 use crate::register::File;
 
 /// How far a function has come. Each stage keeps the rules of those before it, unless it says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
-    /// The graph is the one that a single lane follows, and is structured. Definitions dominate their uses, and no SGPR
-    /// is used after a divergent loop that defines it. Nothing writes EXEC.
+    /// The graph is the one that a single lane follows, and is structured. Definitions dominate their uses. No SGPR is
+    /// a parameter where lanes meet again, or is used after a divergent loop that defines it. Nothing writes EXEC.
     Selected,
     /// No virtual VGPR is left.
     VgprsAllocated,
@@ -24,6 +25,7 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// Whether no virtual register of this file is left.
     pub fn has_allocated(self, file: File) -> bool {
         match file {
             File::Vector => self >= Self::VgprsAllocated,
@@ -34,6 +36,12 @@ impl Stage {
     }
 }
 
+/// The file whose allocation gives out this register. Special registers, such as VCC, have none.
+pub fn file_of(reg: Reg) -> Option<File> {
+    if reg.is_vector() { Some(File::Vector) } else { reg.as_sgpr().map(|_| File::Scalar) }
+}
+
+/// What lies outside the function.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
     pub target: &'a Target,
@@ -41,13 +49,3 @@ pub struct Scope<'a> {
     /// How many symbols the program has.
     pub symbol_count: u32,
 }
-
-/// Returns the fault unless the condition holds.
-macro_rules! ensure {
-    ($condition:expr, $($message:tt)+) => {
-        if !$condition {
-            return Err(format!($($message)+));
-        }
-    };
-}
-pub(super) use ensure;

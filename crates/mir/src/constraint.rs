@@ -1,0 +1,43 @@
+//! What an instruction demands of the register allocator.
+
+use wavelift_isa::Reg;
+
+use crate::fixed::FixedRegisters;
+use crate::function::Function;
+use crate::inst::Inst;
+
+/// Where an operand's registers may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Constraint {
+    /// Anywhere in its class, at the alignment that the processor asks of such a tuple.
+    Any,
+    /// From this register on.
+    Fixed(Reg),
+    /// A result in the registers of the source with this index.
+    Tied(usize),
+    /// A result that is written before the sources are read, and so shares no register with them.
+    EarlyClobber,
+}
+
+impl Function {
+    /// The constraint on the operand of an instruction with this index.
+    pub fn constraint(&self, inst: &Inst, operand: usize) -> Constraint {
+        match self.fixed_registers(inst).and_then(|fixed| fixed.operands[operand]) {
+            Some(reg) => Constraint::Fixed(reg),
+            None if inst.is_tied && operand == 0 => Constraint::Tied(Inst::TIED),
+            None if inst.clobbers_early && operand < inst.result_count.into() => Constraint::EarlyClobber,
+            None => Constraint::Any,
+        }
+    }
+
+    #[inline]
+    pub fn fixed_registers(&self, inst: &Inst) -> Option<&FixedRegisters> {
+        inst.fixed.expand().map(|id| &self.fixed[id])
+    }
+
+    /// The instruction with these fixed operands and clobbers.
+    pub fn with_fixed_registers(&mut self, inst: Inst, fixed: FixedRegisters) -> Inst {
+        let id = (fixed != FixedRegisters::default()).then(|| self.fixed.push(fixed));
+        Inst { fixed: id.into(), ..inst }
+    }
+}
