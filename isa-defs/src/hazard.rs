@@ -118,6 +118,7 @@ macro_rules! design {
     (cdna1) => { Design::Cdna1 };
     (cdna2) => { Design::Cdna2 };
     (cdna3) => { Design::Cdna3 };
+    (cdna4) => { Design::Cdna4 };
 }
 
 macro_rules! hazards {

@@ -28,10 +28,11 @@ pub(crate) enum Design {
     Cdna1,
     Cdna2,
     Cdna3,
+    Cdna4,
 }
 
 impl Design {
-    pub const ALL: &[Design] = &[Gfx6, Gfx7, Gfx8, Gfx9, Cdna1, Cdna2, Cdna3];
+    pub const ALL: &[Design] = &[Gfx6, Gfx7, Gfx8, Gfx9, Cdna1, Cdna2, Cdna3, Cdna4];
     pub const COUNT: usize = Self::ALL.len();
 
     /// The design that it was derived from, whose hazards it keeps unless the table says otherwise.
@@ -44,6 +45,7 @@ impl Design {
             Cdna1 => Some(Gfx9),
             Cdna2 => Some(Cdna1),
             Cdna3 => Some(Cdna2),
+            Cdna4 => Some(Cdna3),
         }
     }
 
@@ -52,7 +54,7 @@ impl Design {
             Gfx6 => Generation::Gfx6,
             Gfx7 => Generation::Gfx7,
             Gfx8 => Generation::Gfx8,
-            Gfx9 | Cdna1 | Cdna2 | Cdna3 => Generation::Gfx9,
+            Gfx9 | Cdna1 | Cdna2 | Cdna3 | Cdna4 => Generation::Gfx9,
         }
     }
 }
@@ -166,7 +168,7 @@ pub enum Feature {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Features(u64);
+struct Features(u128);
 
 impl Features {
     const NONE: Self = Self(0);
@@ -189,8 +191,12 @@ pub struct Processor {
     pub version: [u8; 3],
     /// The low byte of an ELF header's `e_flags`.
     pub elf_mach: u8,
+    /// For a generic processor, whose code runs on a whole family, the version of that promise.
+    pub generic_version: Option<u8>,
     /// The LDS that one work-group can have.
     pub lds_bytes: u32,
+    /// The unit in which LDS is given to a work-group.
+    pub lds_block_bytes: u32,
     /// Lanes in a wave.
     pub wave_size: u32,
     /// How many SGPRs an instruction can name, from `s0` up.
@@ -227,7 +233,10 @@ pub static PROCESSORS: &[Processor] = &[
     row("gfx909", Gfx9, 0x31, &[], &[MadMix]),
     row("gfx90a", Cdna2, 0x3F, &[], &[]),
     row("gfx90c", Gfx9, 0x32, &[], &[MadMix]),
-    row("gfx942", Cdna3, 0x4C, &[], &[]),
+    row("gfx942", Cdna3, 0x4C, &[], &[Float8]),
+    row("gfx950", Cdna4, 0x4F, &[], &[]),
+    generic("gfx9-generic", "gfx900", Gfx9, 0x51),
+    generic("gfx9-4-generic", "gfx940", Cdna3, 0x5F),
 ];
 
 /// What every processor of a design has.
@@ -242,6 +251,9 @@ const fn common_features(design: Design) -> Features {
     const SINCE_CDNA2: Features = CDNA
         .with(&[UnifiedVectorFile, AlignedVectorTuples, PackedWorkItemIds, FmacF64, PackedF32, DppRowBroadcast])
         .with(&[GlobalFloatAddReturns, DoubleAtomics, L2WriteBack, PrefetchesCode]);
+    const SINCE_CDNA3: Features = SINCE_CDNA2
+        .with(&[ArchitectedScratch, DotsLackOpSel, FmaReplacesMad, MoveAndAdd64, FlatFloatAdd, ScopeBits])
+        .with(&[FineGrainedAtomics]);
     match design {
         Gfx6 => BEFORE_GFX8.with(&[LdsChecksBaseAlone, StoreHoldsData, FrexpNeedsFinite, DivScaleMaskIsWrong]),
         Gfx7 => BEFORE_GFX8.with(&[Flat]),
@@ -249,9 +261,7 @@ const fn common_features(design: Design) -> Features {
         Gfx9 => GFX9.with(&[BarrierNeedsWait]),
         Cdna1 => CDNA.with(&[BarrierNeedsWait, GlobalFloatAddFlushes]),
         Cdna2 => SINCE_CDNA2.with(&[ShiftAmountBug, GlobalFloatAddFlushes]),
-        Cdna3 => SINCE_CDNA2
-            .with(&[ArchitectedScratch, DotsLackOpSel, FmaReplacesMad, MoveAndAdd64, FlatFloatAdd, ScopeBits])
-            .with(&[FineGrainedAtomics, Float8]),
+        Cdna3 | Cdna4 => SINCE_CDNA3,
     }
 }
 
@@ -265,19 +275,31 @@ const fn row(
     const fn digit(name: &str, position: usize) -> u8 {
         (name.as_bytes()[position] as char).to_digit(16).expect("a name ends in its version") as u8
     }
+    let (lds_bytes, lds_block_bytes) = match design {
+        Gfx6 => (32 << 10, 256),
+        Cdna4 => (160 << 10, 1280),
+        _ => (64 << 10, 512),
+    };
     Processor {
         name,
         aliases,
         generation: design.generation(),
         version: [digit(name, 3), digit(name, 4), digit(name, 5)],
         elf_mach,
-        lds_bytes: if matches!(design, Gfx6) { 32 << 10 } else { 64 << 10 },
+        generic_version: None,
+        lds_bytes,
+        lds_block_bytes,
         wave_size: 64,
         addressable_sgprs: if matches!(design, Gfx6 | Gfx7) { 104 } else { 102 },
         constant_bus_limit: 1,
         design,
         features: common_features(design).with(features),
     }
+}
+
+/// It has only what its whole design has, and the ISA version in the name `oldest`.
+const fn generic(name: &'static str, oldest: &'static str, design: Design, elf_mach: u8) -> Processor {
+    Processor { name, generic_version: Some(1), ..row(oldest, design, elf_mach, &[], &[]) }
 }
 
 impl Processor {

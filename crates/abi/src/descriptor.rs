@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use wavelift_isa_defs::{Feature, Generation, Reg};
+use wavelift_isa_defs::{Feature, Reg};
 
 use crate::budget::ACCUM_GRANULE;
 use crate::{Denormals, FloatMode, Input, InputLayout, Inputs, Os, Target};
@@ -212,7 +212,7 @@ fn unmarked_user_inputs(user_sgprs: u16, table: bool) -> Inputs {
 impl Target {
     /// The unit in which LDS is given to a work-group, and that of [`Field::LDS_BLOCKS`].
     pub fn lds_block_bytes(&self) -> u32 {
-        if self.processor.generation == Generation::Gfx6 { 256 } else { 512 }
+        self.processor.lds_block_bytes
     }
 }
 

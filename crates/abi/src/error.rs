@@ -34,6 +34,8 @@ pub enum TargetError {
     Version(u32),
     #[error("code object version 2 does not support processor {processor}{with}")]
     NotInVersion2 { processor: &'static str, with: &'static str },
+    #[error("{0} is only available on code object version 6 or better")]
+    GenericNeedsVersion6(&'static str),
 }
 
 fn processor_names() -> String {

@@ -90,6 +90,9 @@ impl Target {
         let mut warnings = target.apply_features(request.features)?;
         warnings.extend(target.triple.unknown_os().map(|name| Warning::UnknownOs(name.to_owned())));
 
+        if processor.generic_version.is_some() && target.version < CodeObjectVersion::V6 {
+            return Err(TargetError::GenericNeedsVersion6(processor.name));
+        }
         if target.os() == Os::Hsa && target.version == CodeObjectVersion::V2 && target.version_2_isa().is_none() {
             // XNACK is named in the message only if its other setting would do.
             let is_on = target.xnack.may_be_on();
@@ -176,11 +179,11 @@ fn target_id<'a>(
         return Ok(id);
     }
     let processor = match sub_architecture {
-        Some(sub_architecture) => sub_architecture.only_member()?,
+        Some(sub_architecture) => sub_architecture.default_member()?,
         // The option may have replaced the module's triple only to change the OS.
         None => {
             let of_module = SubArchitecture::of(module.triple.as_deref().unwrap_or_default())?;
-            of_module.ok_or(TargetError::NoProcessor)?.only_member()?
+            of_module.ok_or(TargetError::NoProcessor)?.default_member()?
         }
     };
     Ok(processor.name)

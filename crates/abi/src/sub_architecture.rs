@@ -26,10 +26,11 @@ impl<'a> SubArchitecture<'a> {
         Ok(Some(Self { name, members }))
     }
 
-    /// The processor to take where nothing else names one.
-    pub fn only_member(&self) -> Result<&'static Processor, TargetError> {
-        match self.members[..] {
-            [only] => Ok(only),
+    /// The processor to take where nothing else names one: the only member, or the family's generic one.
+    pub fn default_member(&self) -> Result<&'static Processor, TargetError> {
+        let generic = self.members.iter().find(|member| member.generic_version.is_some());
+        match (&self.members[..], generic) {
+            ([member], _) | (_, Some(member)) => Ok(member),
             _ => Err(TargetError::Family { architecture: self.name.to_owned(), members: self.member_names() }),
         }
     }
@@ -58,5 +59,5 @@ fn covers(version: &str, processor: &Processor) -> bool {
         [9, 4 | 5, _] => matches!(version, "9.4" | "9.5"),
         _ => version == major.to_string(),
     };
-    is_family || version == format!("{major}.{minor}{stepping:x}")
+    is_family || processor.generic_version.is_none() && version == format!("{major}.{minor}{stepping:x}")
 }

@@ -185,7 +185,8 @@ impl Target {
         } else {
             u32::from(self.xnack.may_be_on()) | u32::from(self.sramecc.may_be_on()) << 1
         };
-        u32::from(self.processor.elf_mach) | features << 8
+        let generic_version = self.processor.generic_version.filter(|_| self.os() == Os::Hsa).unwrap_or(0);
+        u32::from(self.processor.elf_mach) | features << 8 | u32::from(generic_version) << 24
     }
 
     /// The `EI_ABIVERSION` byte of an ELF header.

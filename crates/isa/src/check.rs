@@ -1,8 +1,8 @@
 //! Decides whether an instruction exists in hardware, as it stands.
 
 use crate::{
-    Class, Constant, Feature, Field, Form, Format, Generation, Inst, MAX_OPERANDS, Modifiers, Omod, Opcode, Operand,
-    OperandInfo, Processor, Reg, RegRange, Sdwa, Select, SymbolRef, Type, Unused,
+    Access, Atomic, Class, Constant, Feature, Field, Form, Format, Generation, Inst, MAX_OPERANDS, Modifiers, Omod,
+    Opcode, Operand, OperandInfo, Processor, Reg, RegRange, Sdwa, Select, SymbolRef, Type, Unused,
 };
 
 /// Why an instruction cannot be encoded. Operands count from 0.
@@ -269,6 +269,11 @@ impl Inst {
                     matches!(self.opcode, Opcode::global_atomic_add_f32 | Opcode::global_atomic_pk_add_f16);
                 let returns_agpr = self.operand(Field::Dst).reg().is_some_and(Reg::is_agpr);
                 require(!(adds_floats && returns_agpr && processor.has(Feature::ScopeBits)), Illegal::OperandKind(0))?;
+                let is_on_doubles = self.row().memory.is_some_and(|memory| {
+                    use Atomic::{FloatAdd, FloatMax, FloatMin};
+                    memory.bytes == 8 && matches!(memory.access, Access::Atomic(FloatAdd | FloatMin | FloatMax))
+                });
+                require(!(is_on_doubles && returns_agpr && mods.sc1), Illegal::OperandKind(0))?;
                 has(Field::Dst) == mods.glc && (!mods.glc || processor.atomic_returns(self.opcode))
             }
             Format::Scratch => has(Field::Address) != has(Field::Base) || processor.has(Feature::ArchitectedScratch),

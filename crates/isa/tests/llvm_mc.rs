@@ -41,7 +41,8 @@ fn our_text_assembles_to_our_bytes() {
     let mut differences = Vec::new();
     for processor in PROCESSORS {
         let is_representative =
-            ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942"].contains(&processor.name);
+            ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"]
+                .contains(&processor.name);
         let insts = samples::legal_instructions(processor, if is_representative { 24 } else { 1 });
         let lines: Vec<_> = insts.iter().map(|inst| inst.display(processor).to_string()).collect();
         for ((inst, line), theirs) in insts.iter().zip(&lines).zip(assemble(processor, &lines)) {
@@ -61,6 +62,9 @@ fn what_a_processor_lacks_is_refused() {
         let (present, absent): (Vec<Opcode>, _) = Opcode::ALL.iter().partition(|&&opcode| processor.supports(opcode));
         let spelt: Vec<_> = present.iter().map(|opcode| opcode.mnemonic(processor.generation)).collect();
         let names = absent.iter().map(|opcode| opcode.name()).filter(|name| !spelt.contains(name));
+        // gfx950 has these conversions for other formats than those of their rows.
+        let names =
+            names.filter(|name| !(processor.name == "gfx950" && name.starts_with("v_cvt_") && name.contains('8')));
         let lines: Vec<_> = names.map(str::to_owned).collect();
         for (line, result) in lines.iter().zip(assemble(processor, &lines)) {
             assert!(
@@ -101,7 +105,11 @@ fn processors_have_llvms_elf_flags() {
         for name in std::iter::once(&processor.name).chain(processor.aliases) {
             let elf = llvm_mc(name, "-filetype=obj", "").stdout;
             let features = u8::from(processor.has(Feature::Xnack)) | u8::from(processor.has(Feature::Sramecc)) << 2;
-            assert_eq!(elf[48..50], [processor.elf_mach, features], "{name}");
+            assert_eq!(
+                elf[48..52],
+                [processor.elf_mach, features, 0, processor.generic_version.unwrap_or(0)],
+                "{name}"
+            );
         }
     }
 }

@@ -286,7 +286,9 @@ impl Options {
             }
             TargetError::Feature(feature) => self.features.contains(feature),
             TargetError::Version(_) => self.code_object_version.is_some(),
-            TargetError::NotInVersion2 { .. } => self.processor.is_some() && self.code_object_version.is_some(),
+            TargetError::NotInVersion2 { .. } | TargetError::GenericNeedsVersion6(_) => {
+                self.processor.is_some() && self.code_object_version.is_some()
+            }
             TargetError::MixedProcessors(..) | TargetError::MixedFeature(_) | TargetError::AgainstModuleFlag(_) => {
                 false
             }

@@ -6,14 +6,14 @@
 ; RUN: wavelift compile %s --mtriple amdgpu8.03-amd-amdhsa --mcpu fiji | FileCheck %s -DID=amd-amdhsa--gfx803
 ; RUN: wavelift compile %s --mtriple amdgpu-amd-amdhsa --mcpu gfx700 | FileCheck %s -DID=amd-amdhsa--gfx700
 ; RUN: wavelift compile %s --mtriple amdgpu9-amd-amdhsa --mcpu gfx906 | FileCheck %s -DID=amd-amdhsa--gfx906
-; RUN: wavelift compile %s --mtriple amdgpu9.4-amd-amdhsa | FileCheck %s -DID=amd-amdhsa--gfx942
+; RUN: wavelift compile %s --mtriple amdgpu9.4-amd-amdhsa | FileCheck %s -DID=amd-amdhsa--gfx9-4-generic
 ; CHECK: .amdgcn_target "amdgcn-[[ID]]"
 
 ; RUN: wavelift run %s --arg u32[1] --print 0 | FileCheck %s --check-prefix=RESULT
 ; RESULT: arg0[0] = 7
 
 ; RUN: not wavelift compile %s --mtriple amdgpu9-amd-amdhsa --mcpu gfx90a 2>&1 | FileCheck %s --check-prefix=OUTSIDE
-; OUTSIDE: error: the processor is gfx90a, but 'amdgpu9' in the triple means gfx900, gfx902, gfx904, gfx906, gfx909, gfx90c;
+; OUTSIDE: error: the processor is gfx90a, but 'amdgpu9' in the triple means gfx900, gfx902, gfx904, gfx906, gfx909, gfx90c, gfx9-generic;
 
 ; RUN: not wavelift compile %s --mtriple amdgpu6-amd-amdhsa 2>&1 | FileCheck %s --check-prefix=FAMILY
 ; FAMILY: error: 'amdgpu6' in the triple is a family: choose one of gfx600, gfx601, gfx602 with --mcpu

@@ -7,7 +7,19 @@ use wavelift_emu::{Argument, Launch, Outcome, Preset};
 use wavelift_isa::Reg;
 use wavelift_object::CodeObject;
 
-const PROCESSORS: [&str; 8] = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942"];
+const PROCESSORS: [&str; 11] = [
+    "gfx600",
+    "gfx700",
+    "gfx803",
+    "gfx900",
+    "gfx906",
+    "gfx908",
+    "gfx90a",
+    "gfx942",
+    "gfx950",
+    "gfx9-generic",
+    "gfx9-4-generic",
+];
 const HSA: &str = "-mtriple=amdgcn-amd-amdhsa";
 
 /// Compiles `source` with a command line, and runs the relocatable object.

@@ -12,7 +12,7 @@ use std::process::Command;
 use fastrand::Rng;
 use generate::{FIRST_RESULT, Function, pick};
 use wavelift_abi::{Convention, Input, Inputs, Interface, Needs, Os, Resources, Target, TargetRequest, Usage};
-use wavelift_isa::{Feature, Generation, Inst, Listing, Opcode, PROCESSORS, Processor};
+use wavelift_isa::{Feature, Generation, Inst, Listing, Opcode, PROCESSORS};
 use wavelift_object::{Entry, Program, Symbol};
 
 const MODULES: u64 = 115;
@@ -45,8 +45,12 @@ impl Case {
         let triple = TRIPLES[seed as usize % TRIPLES.len()];
         let features = pick(rng, &FEATURES);
         let version = rng.u32(4..=6);
-        let processor = PROCESSORS[seed as usize % PROCESSORS.len()].name;
-        let has_agprs = Processor::by_name(processor).unwrap().has(Feature::Agprs);
+        let row = &PROCESSORS[seed as usize % PROCESSORS.len()];
+        // Outside HSA, llc miscounts the LDS blocks of gfx950; see docs/errata.md.
+        let triple = if row.name == "gfx950" { TRIPLES[0] } else { triple };
+        let version = if row.generic_version.is_some() { 6 } else { version };
+        let processor = row.name;
+        let has_agprs = row.has(Feature::Agprs);
         let function = |stage: &'static str| {
             let convention = match stage {
                 _ if triple.contains("amdhsa") => "kernel",
