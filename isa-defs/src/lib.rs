@@ -15,6 +15,7 @@ mod processor;
 mod register;
 mod row;
 mod table;
+mod timing;
 mod waitcnt;
 
 pub use behaviour::{Access, Atomic, Condition, Cost, Flow, Implicit, Memory, Part};
@@ -28,4 +29,5 @@ pub use processor::{Feature, Generation, PROCESSORS, Processor};
 pub use register::{Reg, RegRange, UnknownRegister};
 pub use row::Row;
 pub use table::Opcode;
+pub use timing::ComputeUnit;
 pub use waitcnt::{WaitFields, Waitcnt};

@@ -6,8 +6,6 @@ use wavelift_isa_defs::{Feature, Generation, Reg};
 
 use crate::{Inputs, Interface, Mode, Target};
 
-const SIMDS_PER_CU: u32 = 4;
-const BARRIERS_PER_CU: u32 = 16;
 /// The most waves that any SIMD has SGPRs for.
 const WAVES_BY_SGPRS: u16 = 10;
 const TRAP_HANDLER_SGPRS: u16 = 16;
@@ -41,6 +39,20 @@ impl Target {
     /// The most waves that a SIMD holds.
     pub fn max_waves(&self) -> u16 {
         if self.has_unified_file() { 8 } else { 10 }
+    }
+
+    /// The most waves that a compute unit holds.
+    fn wave_slots(&self) -> u32 {
+        u32::from(self.max_waves()) * self.processor.compute_unit().simds
+    }
+
+    /// The most work-groups of this size that a compute unit has wave slots, barriers and LDS for.
+    pub fn max_groups(&self, group_waves: u32, lds_bytes: u32) -> u32 {
+        let by_slots = self.wave_slots() / group_waves;
+        let by_lds = self.processor.lds_bytes / lds_bytes.max(1);
+        // A group of one wave needs no barrier.
+        let by_barriers = if group_waves == 1 { u32::MAX } else { self.processor.compute_unit().barriers };
+        by_slots.min(by_lds).min(by_barriers)
     }
 
     pub(crate) fn has_unified_file(&self) -> bool {
@@ -240,7 +252,7 @@ impl Interface {
             Mode::Classic => target.max_waves(),
         };
         let group_waves = self.work_group.flat_size.end().div_ceil(self.wave_size.lanes());
-        let least = (group_waves.div_ceil(SIMDS_PER_CU) as u16).min(most);
+        let least = (group_waves.div_ceil(target.processor.compute_unit().simds) as u16).min(most);
         match self.requests.waves.map(|(low, high)| (low, high.unwrap_or(target.max_waves()))) {
             Some((low, high)) if (least..=most.min(high)).contains(&low) && high <= target.max_waves() => {
                 low..=high.min(most)
@@ -257,10 +269,8 @@ impl Interface {
     /// llc's estimate of [`Self::resident_waves`]. It looks only at the smallest and the largest group, and does not
     /// round LDS up to whole blocks.
     pub(crate) fn nominal_waves(&self, target: &Target, lds_bytes: u32) -> u16 {
-        let slots = u32::from(target.max_waves()) * SIMDS_PER_CU;
-        let by_lds = target.processor.lds_bytes / lds_bytes.max(1);
-        // A group of one wave needs no barrier.
-        let groups = |waves: u32| if waves == 1 { slots } else { BARRIERS_PER_CU.min(slots / waves) }.min(by_lds);
+        let slots = target.wave_slots();
+        let groups = |waves: u32| target.max_groups(waves, lds_bytes);
         let sizes = &self.work_group.flat_size;
         let small = sizes.start().div_ceil(self.wave_size.lanes());
         let large = sizes.end().div_ceil(self.wave_size.lanes());
@@ -269,6 +279,6 @@ impl Interface {
         } else {
             groups(small) * large.min(slots / groups(small))
         };
-        (per_cu.div_ceil(SIMDS_PER_CU) as u16).max(1)
+        (per_cu.div_ceil(target.processor.compute_unit().simds) as u16).max(1)
     }
 }

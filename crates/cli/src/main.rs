@@ -48,7 +48,7 @@ struct Cli {
 #[command(defer = true)]
 enum Command {
     /// Compile LLVM IR to assembly, an object or a loadable code object
-    Compile(compile::Arguments),
+    Compile(Box<compile::Arguments>),
     /// Run a kernel or a shader on the emulator
     Run(Box<run::Arguments>),
     /// List the contents of an object or a code object

@@ -98,7 +98,8 @@ pub fn run(command: &Arguments) -> Result<(), Failure> {
         }
     };
     let trace = traced_wave.map(|(work_group, wave)| Trace { work_group, wave, observer });
-    let launch = Launch { shader: command.shader.presets(), ..command.launch.launch() };
+    let measure_elapsed = command.outputs.wants_stats();
+    let launch = Launch { shader: command.shader.presets(), measure_elapsed, ..command.launch.launch() };
     let object = CodeObject::parse(&bytes).map_err(|error| failure(&command.input, error.into()))?;
     command.check_processor(object.target.processor);
     let names = object.entries.iter().map(|entry| entry.name.as_str());

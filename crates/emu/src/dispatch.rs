@@ -17,6 +17,7 @@ use crate::memory::{
 };
 use crate::noise::Noise;
 use crate::scheduler::Scheduler;
+use crate::timing::{Capacity, Simulation, Timeline};
 use crate::wave::{LANES, Mode, Registers, Wave};
 use crate::{Argument, Error, Launch, MEMORY_LIMIT, Outcome, Trace};
 
@@ -210,13 +211,22 @@ impl<'a> Dispatch<'a> {
         }
         let mut scheduler = Scheduler::new(self.target, self.entry, image, global, launch, self.mode);
         let mut noise = Noise::new(0);
-        let mut outcome =
-            Outcome { waves: 0, instructions: 0, cycles: 0, registers: Registers::noise(0, 0, &mut noise) };
+        let registers = Registers::noise(0, 0, &mut noise);
+        let mut outcome = Outcome { waves: 0, instructions: 0, cycles: 0, elapsed_cycles: None, registers };
+        let mut simulation = launch.measure_elapsed.then(|| self.simulation());
         for group in self.geometry.groups() {
             let count = self.geometry.waves(group);
             let mut waves: Vec<_> = (0..count).map(|number| self.wave(group, number, count, &mut noise)).collect();
+            if simulation.is_some() {
+                for wave in &mut waves {
+                    wave.timeline = Some(Timeline::new(self.target.processor.compute_unit().cache_line_bytes));
+                }
+            }
             let trace = trace.as_mut().filter(|trace| trace.work_group == group);
             scheduler.run(group, &mut waves, self.lds_bytes, &mut noise, trace).map_err(Error::Fault)?;
+            if let Some(simulation) = &mut simulation {
+                simulation.add_group(waves.iter_mut().filter_map(|wave| wave.timeline.take()).collect());
+            }
             for wave in waves {
                 outcome.waves += 1;
                 outcome.instructions += wave.steps;
@@ -224,7 +234,15 @@ impl<'a> Dispatch<'a> {
                 outcome.registers = wave.registers;
             }
         }
+        outcome.elapsed_cycles = simulation.map(Simulation::finish);
         Ok(outcome)
+    }
+
+    /// An empty compute unit, with room for as much of this launch as its descriptor allows.
+    fn simulation(&self) -> Simulation {
+        let group_waves = self.geometry.waves([0, 0, 0]);
+        let capacity = Capacity::new(self.target, &self.entry.descriptor, group_waves, self.lds_bytes);
+        Simulation::new(self.target.processor.compute_unit(), capacity)
     }
 
     /// Wave `number` of the `count` in a work-group.

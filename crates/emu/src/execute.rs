@@ -48,6 +48,7 @@ impl Machine<'_> {
         wave.history.push(id);
         wave.steps += 1;
         wave.pc += u64::from(next.size);
+        let start = wave.cycles;
         match next.unit {
             Unit::Control => self.control(&next.inst)?,
             Unit::Scalar => self.scalar(&next.inst)?,
@@ -56,19 +57,26 @@ impl Machine<'_> {
             Unit::VectorMemory => self.vector_memory(next)?,
             Unit::Lds => self.data_share(next)?,
         }
-        self.wave.cycles += next.cycles;
+        self.wave.cycles += u64::from(next.cost.latency);
+        if let Some(timeline) = &mut self.wave.timeline {
+            timeline.end_instruction(next.cost, self.wave.cycles - start);
+        }
         Ok(())
     }
 
     fn request(&self, kind: RequestKind, next: &Decoded) -> Request {
         let address = self.wave.pc - u64::from(next.size) - self.code_base;
-        Request { kind, registers: next.loaded, address, step: self.wave.steps, cycle: self.wave.cycles }
+        let finish_cycle = self.wave.cycles + kind.latency(self.target.processor.compute_unit());
+        Request { kind, registers: next.loaded, address, step: self.wave.steps, finish_cycle }
     }
 
     /// Puts a memory instruction on its counters.
     fn issue(&mut self, kind: RequestKind, next: &Decoded) -> Step {
         self.wave.waits.check(&next.writes, Access::Write, Some(kind))?;
         self.wave.waits.issue(self.request(kind, next));
+        if let Some(timeline) = &mut self.wave.timeline {
+            timeline.request(kind);
+        }
         Ok(())
     }
 }

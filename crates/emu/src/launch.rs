@@ -48,6 +48,8 @@ pub struct Launch {
     pub perturb: bool,
     /// The most instructions that the waves of one work-group may execute.
     pub max_steps: u64,
+    /// Whether to work out [`Outcome::elapsed_cycles`], which slows the run.
+    pub measure_elapsed: bool,
 }
 
 impl Launch {
@@ -78,6 +80,7 @@ impl Default for Launch {
             shader: None,
             perturb: false,
             max_steps: Self::DEFAULT_MAX_STEPS,
+            measure_elapsed: false,
         }
     }
 }
@@ -90,6 +93,8 @@ pub struct Outcome {
     pub instructions: u64,
     /// Modelled cycles, summed over the waves. They compare two compilations, and predict no running time.
     pub cycles: u64,
+    /// Modelled cycles of the whole launch on one compute unit, if [`Launch::measure_elapsed`] asked for them.
+    pub elapsed_cycles: Option<u64>,
     /// The last wave's registers at its end, where a shader leaves its results.
     pub registers: Registers,
 }

@@ -15,6 +15,7 @@ mod program;
 mod scheduler;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod trace;
 mod wave;
 

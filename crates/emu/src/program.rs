@@ -4,17 +4,14 @@
 use std::ops::{Index, Range};
 
 use rustc_hash::FxHashMap;
-use wavelift_isa::{Cost, Field, Format, HazardSet, Inst, Opcode, Processor, Reg, RegRange};
+use wavelift_isa::{Field, Format, HazardSet, Inst, Opcode, Processor, Reg, RegRange};
 
 use crate::checks::{HazardRoles, RegSet, RegisterBounds};
 use crate::dispatch::Image;
 use crate::execute::VectorPlan;
 use crate::fault::Cause;
+use crate::timing::InstCost;
 use crate::wave::{Mode, Wave};
-
-/// Modelled cycles of an ordinary instruction, and of a slow one or a taken branch.
-pub(crate) const FAST_CYCLES: u64 = 4;
-pub(crate) const SLOW_CYCLES: u64 = 16;
 
 /// The part of the machine that executes an instruction.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +42,7 @@ pub(crate) struct Decoded {
     /// Its length in bytes.
     pub size: u8,
     pub unit: Unit,
-    pub cycles: u64,
+    pub cost: InstCost,
     pub reads: RegSet,
     pub writes: RegSet,
     /// The registers that a memory instruction fills later.
@@ -190,10 +187,10 @@ impl<'a> Program<'a> {
         }
         self.bounds.check_shift_amount(&inst)?;
         let hazards = HazardRoles::new(&inst, &writes, self.hazards);
-        let cycles = if row.cost == Cost::Simple { FAST_CYCLES * u64::from(hazards.wait_states) } else { SLOW_CYCLES };
+        let cost = InstCost::of(&inst, hazards.wait_states.into(), processor);
         let vector = if unit == Unit::Vector { VectorPlan::new(&inst, self.mode, processor) } else { VectorPlan::NONE };
         let always_indexed = row.indexes_registers;
-        self.decoded.push(Decoded { inst, size, unit, cycles, reads, writes, loaded, hazards, vector, always_indexed });
+        self.decoded.push(Decoded { inst, size, unit, cost, reads, writes, loaded, hazards, vector, always_indexed });
         Ok(InstId(self.decoded.len() as u32 - 1))
     }
 

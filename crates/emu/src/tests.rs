@@ -2,6 +2,7 @@
 
 mod buffers;
 mod cdna;
+mod elapsed;
 mod faults;
 mod launches;
 mod memory;

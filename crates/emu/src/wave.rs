@@ -13,6 +13,7 @@ use wavelift_isa::Processor;
 
 use crate::checks::{Hazards, History, Waits};
 use crate::memory::{Scratch, Stamp, StoredBytes};
+use crate::timing::Timeline;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum State {
@@ -33,8 +34,10 @@ pub(crate) struct Wave {
     pub scratch: Scratch,
     /// How many instructions it has executed.
     pub steps: u64,
-    /// Its time in the cycle model.
+    /// Its modelled time, if it ran alone.
     pub cycles: u64,
+    /// Only kept if the launch asks for `elapsed_cycles`.
+    pub timeline: Option<Timeline>,
     pub waits: Waits,
     pub hazards: Hazards,
     pub history: History,
@@ -60,6 +63,7 @@ impl Wave {
             scratch,
             steps: 0,
             cycles: 0,
+            timeline: None,
             waits: Waits::default(),
             hazards: Hazards::default(),
             history: History::new(processor),

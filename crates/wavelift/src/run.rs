@@ -33,6 +33,8 @@ pub struct Launch {
     pub dynamic_lds: u32,
     /// The most instructions that one work-group may execute before it faults.
     pub max_steps: u64,
+    /// Whether to work out [`RunStats::elapsed_cycles`], which slows the run. Off by default.
+    pub measure_elapsed: bool,
 }
 
 impl Launch {
@@ -44,12 +46,13 @@ impl Launch {
 
 impl Default for Launch {
     fn default() -> Self {
-        let emu::Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps, .. } = emu::Launch::default();
-        Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps }
+        let emu::Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps, measure_elapsed, .. } =
+            emu::Launch::default();
+        Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps, measure_elapsed }
     }
 }
 
-/// What a run cost, summed over its waves.
+/// What a run cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RunStats {
@@ -57,8 +60,12 @@ pub struct RunStats {
     pub waves: u64,
     /// How many instructions they executed.
     pub instructions: u64,
-    /// Modelled cycles. They compare two compilations of one kernel, and predict no running time.
+    /// Modelled cycles of each wave alone, summed. They compare two compilations of one kernel, and predict no running
+    /// time.
     pub cycles: u64,
+    /// Modelled cycles of the whole launch on one compute unit, if [`Launch::measure_elapsed`] asked for them. Unlike
+    /// `cycles` they depend on occupancy. They predict no running time either.
+    pub elapsed_cycles: Option<u64>,
 }
 
 /// The broad cause of a [`RunError`].
@@ -132,20 +139,29 @@ fn run_error(error: emu::Error) -> RunError {
 /// See [`RunErrorKind`]. After an error, the buffers are as they were.
 pub fn run(code_object: &[u8], launch: &Launch, arguments: &mut [Argument]) -> Result<RunStats, RunError> {
     let object = CodeObject::parse(code_object).map_err(|error| run_error(error.into()))?;
-    let Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps } = launch.clone();
-    let launch = emu::Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps, ..emu::Launch::default() };
+    let Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps, measure_elapsed } = launch.clone();
+    let launch = emu::Launch {
+        kernel,
+        grid,
+        block,
+        global_offset,
+        dynamic_lds,
+        max_steps,
+        measure_elapsed,
+        ..emu::Launch::default()
+    };
     let copy = |argument: &Argument| match argument {
         Argument::Value(bytes) => emu::Argument::Value(bytes.to_vec()),
         Argument::Buffer(bytes) => emu::Argument::Buffer(bytes.to_vec()),
         Argument::Local(size) => emu::Argument::Local(*size),
     };
     let mut copies: Vec<_> = arguments.iter().map(copy).collect();
-    let emu::Outcome { waves, instructions, cycles, .. } =
+    let emu::Outcome { waves, instructions, cycles, elapsed_cycles, .. } =
         emu::run(&object, &launch, &mut copies).map_err(run_error)?;
     for pair in arguments.iter_mut().zip(copies) {
         if let (Argument::Buffer(bytes), emu::Argument::Buffer(result)) = pair {
             bytes.copy_from_slice(&result);
         }
     }
-    Ok(RunStats { waves, instructions, cycles })
+    Ok(RunStats { waves, instructions, cycles, elapsed_cycles })
 }

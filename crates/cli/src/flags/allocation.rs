@@ -20,7 +20,7 @@ pub struct AllocationFlags {
     waves: Option<u32>,
     /// Which value leaves its register when there is no room
     #[arg(long, value_enum, default_value_t, value_name = "HEURISTIC")]
-    spill: SpillName,
+    pub spill: SpillName,
     /// Whether constants are made again rather than spilled
     #[arg(long, value_enum, default_value_t, value_name = "SWITCH")]
     remat: Switch,
@@ -29,13 +29,22 @@ pub struct AllocationFlags {
     schedule: ScheduleName,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum SpillName {
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum SpillName {
     /// The one whose next use is furthest away
     #[default]
     Furthest,
     /// The one with the fewest uses for the length of its life
     Rarest,
+}
+
+impl From<SpillName> for Spill {
+    fn from(name: SpillName) -> Self {
+        match name {
+            SpillName::Furthest => Spill::Furthest,
+            SpillName::Rarest => Spill::Rarest,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -60,10 +69,7 @@ impl AllocationFlags {
     pub fn apply(&self, options: &mut Options) {
         options.regalloc = self.regalloc.clone();
         (options.max_vgprs, options.max_sgprs, options.waves) = (self.max_vgprs, self.max_sgprs, self.waves);
-        options.spill = match self.spill {
-            SpillName::Furthest => Spill::Furthest,
-            SpillName::Rarest => Spill::Rarest,
-        };
+        options.spill = self.spill.into();
         options.rematerialisation = match self.remat {
             Switch::On => Rematerialisation::On,
             Switch::Off => Rematerialisation::Off,

@@ -57,6 +57,7 @@ impl LaunchFlags {
             shader: None,
             perturb: self.perturb,
             max_steps: self.max_steps,
+            measure_elapsed: false,
         }
     }
 

@@ -36,6 +36,18 @@ pub struct Destinations {
     stats: Option<Output>,
 }
 
+/// The file that `--stats` writes, on one line.
+fn stats_json(outcome: &Outcome) -> String {
+    let counts = [
+        ("waves", Some(outcome.waves)),
+        ("instructions", Some(outcome.instructions)),
+        ("cycles", Some(outcome.cycles)),
+        ("elapsed_cycles", outcome.elapsed_cycles),
+    ];
+    let fields: Vec<_> = counts.iter().filter_map(|&(name, count)| Some(format!("\"{name}\": {}", count?))).collect();
+    format!("{{{}}}\n", fields.join(", "))
+}
+
 fn parse_index(text: &str) -> Result<usize, String> {
     text.parse().map_err(|_| format!("`{text}` is not the number of an argument"))
 }
@@ -75,6 +87,10 @@ pub fn listing(name: &str, element: Element, bytes: &[u8]) -> String {
 }
 
 impl Outputs {
+    pub fn wants_stats(&self) -> bool {
+        self.stats.is_some()
+    }
+
     /// Finds mistakes before the run, which may be long.
     pub fn check(&self, arguments: &[Argument]) -> Result<(), Failure> {
         self.save.iter().try_for_each(|(index, _)| buffer(arguments, *index).map(drop))?;
@@ -131,9 +147,7 @@ impl Outputs {
             outputs.push((output, bytes));
         }
         if let Some(output) = &destinations.stats {
-            let Outcome { waves, instructions, cycles, .. } = outcome;
-            let json = format!("{{\"waves\": {waves}, \"instructions\": {instructions}, \"cycles\": {cycles}}}\n");
-            outputs.push((output, json.into_bytes().into()));
+            outputs.push((output, stats_json(outcome).into_bytes().into()));
         }
         files::write_all(&outputs)?;
         for &(index, element) in &self.print {

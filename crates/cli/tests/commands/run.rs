@@ -80,7 +80,7 @@ fn results_are_printed_in_their_type() {
     let expected = "arg0[0] = 0.5 1.5 2.5 3.5 4.5 5.5 6.5 7.5\narg0[8] = 8.5 9.0\n";
     assert_says(&folder, "kernel.o --grid 9 --arg f32[10]=iota --arg f32=0.5 --print 0", expected);
     assert_says(&folder, "kernel.o --grid 1 --arg f32[1] --arg hex=0000803f --print 0:u16", "arg0[0] = 0 16256\n");
-    let stats = "{\"waves\": 2, \"instructions\": 18, \"cycles\": 960}\n";
+    let stats = "{\"waves\": 2, \"instructions\": 18, \"cycles\": 960, \"elapsed_cycles\": 882}\n";
     assert_says(&folder, "kernel.o --kernel add --block 128 --arg f32[128] --arg f32=1 --stats -", stats);
 }
 

@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use wavelift_isa::{Generation, RegRange, WaitFields};
+use wavelift_isa::{ComputeUnit, Generation, RegRange, WaitFields};
 
 use super::RegSet;
 use crate::fault::{Access, Cause};
@@ -26,12 +26,21 @@ impl RequestKind {
         matches!(self, Self::Vector | Self::Lds)
     }
 
+    pub(crate) fn is_on_vmcnt(self) -> bool {
+        matches!(self, Self::Vector | Self::FlatToLds)
+    }
+
+    pub(crate) fn is_on_lgkmcnt(self) -> bool {
+        self != Self::Vector
+    }
+
     /// Modelled cycles from issue to result.
-    fn latency(self) -> u64 {
-        match self {
-            Self::Lds | Self::Scalar => 64,
-            Self::Vector | Self::FlatToLds => 400,
-        }
+    pub(crate) fn latency(self, unit: &ComputeUnit) -> u64 {
+        u64::from(match self {
+            Self::Lds => unit.lds_latency,
+            Self::Scalar => unit.scalar_memory_latency,
+            Self::Vector | Self::FlatToLds => unit.vector_memory_latency,
+        })
     }
 }
 
@@ -41,10 +50,11 @@ pub(crate) struct Request {
     pub kind: RequestKind,
     /// Its result, or on `expcnt` the data that it has yet to read.
     pub registers: Option<RegRange>,
-    /// The instruction's address, and the wave's step and cycle when it issued.
+    /// The instruction's address, and the wave's step when it issued.
     pub address: u64,
     pub step: u64,
-    pub cycle: u64,
+    /// When it finishes, if the wave runs alone.
+    pub finish_cycle: u64,
 }
 
 /// One counter's operations, oldest first.
@@ -61,7 +71,7 @@ impl Counter {
     /// Waits until at most `count` are left, and gives the cycle at which that is so.
     fn wait(&mut self, count: u8) -> u64 {
         let finished = self.0.len().saturating_sub(count.into());
-        let cycle = self.0.iter().take(finished).map(|request| request.cycle + request.kind.latency()).max();
+        let cycle = self.0.iter().take(finished).map(|request| request.finish_cycle).max();
         // While a request can finish out of order, a count above zero does not say which requests have finished.
         if count == 0 || self.0.iter().all(|request| request.kind.is_in_order()) {
             self.0.drain(..finished);
@@ -120,9 +130,8 @@ impl Waits {
     }
 
     pub(crate) fn issue(&mut self, request: Request) {
-        let on_vm = matches!(request.kind, RequestKind::Vector | RequestKind::FlatToLds);
-        let retired_vm = on_vm && self.vm.push(request, MAX_IN_FLIGHT);
-        let retired_lgkm = request.kind != RequestKind::Vector && self.lgkm.push(request, MAX_IN_FLIGHT);
+        let retired_vm = request.kind.is_on_vmcnt() && self.vm.push(request, MAX_IN_FLIGHT);
+        let retired_lgkm = request.kind.is_on_lgkmcnt() && self.lgkm.push(request, MAX_IN_FLIGHT);
         if let Some(range) = request.registers {
             self.busy.insert(range);
             self.is_busy = true;

@@ -77,6 +77,9 @@ impl Machine<'_> {
             if let Some(address) = address.filter(|address| !address.is_multiple_of(format.alignment() as u64)) {
                 return Err(Cause::Misaligned { address, alignment: format.alignment() });
             }
+            if let (Some(address), Some(timeline)) = (address, &mut self.wave.timeline) {
+                timeline.touch_global(address, format.bytes() as u64);
+            }
             if transfer.memory.access == Access::Load {
                 let element = address.map(|address| self.global.read(address, format.bytes())).transpose()?;
                 for (component, column) in columns.iter_mut().enumerate().take(count.into()) {

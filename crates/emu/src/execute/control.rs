@@ -5,7 +5,6 @@ use wavelift_isa::{Feature, HardwareField, HardwareRegister, Inst, Opcode, Reg, 
 use super::Machine;
 use crate::fault::{Cause, Step};
 use crate::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
-use crate::program::{FAST_CYCLES, SLOW_CYCLES};
 use crate::wave::{Mode, State};
 
 /// The trap that only stops a debugger, if there is one.
@@ -35,9 +34,18 @@ impl Machine<'_> {
             s_waitcnt => {
                 let counts = WaitFields::from_bits(immediate as u16, self.target.processor.generation);
                 // The instruction's own cycles pass while it stalls.
-                wave.cycles = wave.cycles.max(wave.waits.wait(counts).saturating_sub(FAST_CYCLES));
+                let own_cycles = self.target.processor.compute_unit().full_rate_cycles;
+                wave.cycles = wave.cycles.max(wave.waits.wait(counts).saturating_sub(own_cycles.into()));
+                if let Some(timeline) = &mut wave.timeline {
+                    timeline.wait(counts);
+                }
             }
-            s_barrier => wave.state = State::AtBarrier,
+            s_barrier => {
+                wave.state = State::AtBarrier;
+                if let Some(timeline) = &mut wave.timeline {
+                    timeline.barrier();
+                }
+            }
             s_endpgm => wave.state = State::Ended,
             s_set_gpr_idx_off => wave.mode.set_gpr_indexing(false),
             s_trap if immediate != DEBUG_TRAP => return Err(Cause::Trapped.into()),
@@ -58,7 +66,8 @@ impl Machine<'_> {
             return Err(Cause::Misaligned { address, alignment: 4 }.into());
         }
         self.wave.pc = address;
-        self.wave.cycles += SLOW_CYCLES - FAST_CYCLES;
+        let unit = self.target.processor.compute_unit();
+        self.wave.cycles += u64::from(unit.branch_latency - unit.full_rate_cycles);
         Ok(())
     }
 

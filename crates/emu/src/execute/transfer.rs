@@ -8,6 +8,7 @@ use super::Machine;
 use crate::fault::{Cause, Step};
 use crate::float::{self, Float};
 use crate::program::Decoded;
+use crate::timing::Timeline;
 use crate::wave::{LANES, Lanes, Registers, set_bits};
 
 /// The most bytes that one lane moves at once.
@@ -124,6 +125,9 @@ impl Machine<'_> {
             if address as usize & (alignment - 1) != 0 {
                 return Err(Cause::Misaligned { address, alignment }.in_lane(lane));
             }
+        }
+        if let Some(timeline) = &mut self.wave.timeline {
+            touch_lines(timeline, &places, transfer.memory.bytes.into());
         }
         // A size that is known at compile time turns each lane's copy into a single move.
         match transfer.memory.bytes {
@@ -256,6 +260,17 @@ impl Machine<'_> {
                 }
             }
             self.wave.registers.write_lanes(reg, column, self.wave.registers.exec());
+        }
+    }
+}
+
+/// Tells the timeline which cache lines an access of `size` bytes in each lane touches.
+fn touch_lines(timeline: &mut Timeline, places: &Lanes<Place>, size: u64) {
+    for (lane, place) in places.iter().enumerate() {
+        match *place {
+            Place::Global(address) => timeline.touch_global(address, size),
+            Place::Scratch(offset) => timeline.touch_scratch(lane, LANES, offset, size),
+            Place::Lds(_) | Place::Nowhere => {}
         }
     }
 }

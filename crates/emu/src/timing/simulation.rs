@@ -1,0 +1,204 @@
+//! Replays the timelines of a launch on one compute unit, which gives `elapsed_cycles`.
+//!
+//! Work-groups arrive in order, each as soon as there is room for it. Only the resident waves are kept, so memory does
+//! not grow with the launch. Each step takes the wave that can act first, and the oldest of those, so steps happen in
+//! the order of their cycles and the result is deterministic.
+
+use std::collections::VecDeque;
+
+use wavelift_abi::{KernelDescriptor, Target};
+use wavelift_isa::ComputeUnit;
+
+use super::timeline::{Entry, Event, Timeline};
+
+/// How much of a launch fits on a compute unit at once.
+#[derive(Clone, Copy)]
+pub(crate) struct Capacity {
+    waves: usize,
+    groups: usize,
+}
+
+impl Capacity {
+    /// `group_waves` and `lds_bytes` are what a whole work-group takes.
+    pub(crate) fn new(target: &Target, descriptor: &KernelDescriptor, group_waves: u32, lds_bytes: u32) -> Self {
+        let waves_per_simd = target.occupancy(descriptor.granted_sgprs(), descriptor.vector_count(target));
+        let granted_lds = lds_bytes.next_multiple_of(target.lds_block_bytes());
+        Self {
+            waves: usize::from(waves_per_simd) * target.processor.compute_unit().simds as usize,
+            groups: target.max_groups(group_waves, granted_lds) as usize,
+        }
+    }
+}
+
+/// The cycles at which the accesses on one wait counter finish, oldest access first.
+#[derive(Default)]
+struct Counter(VecDeque<u64>);
+
+impl Counter {
+    /// The cycle from which at most `count` accesses are in flight.
+    fn wait(&mut self, count: u8) -> u64 {
+        let finished = self.0.len().saturating_sub(count.into());
+        self.0.drain(..finished).max().unwrap_or(0)
+    }
+}
+
+struct ResidentWave {
+    /// The number of its work-group, in order of arrival.
+    group: u64,
+    simd: usize,
+    /// The instructions that it has yet to issue.
+    remaining: VecDeque<Entry>,
+    /// The cycle from which it can issue again, or leave if it has issued everything.
+    ready: u64,
+    is_at_barrier: bool,
+    vm: Counter,
+    lgkm: Counter,
+}
+
+impl ResidentWave {
+    fn take_instruction(&mut self) -> Option<Entry> {
+        let first = self.remaining.front_mut()?;
+        first.count -= 1;
+        if first.count == 0 { self.remaining.pop_front() } else { Some(*first) }
+    }
+
+    fn wait(&mut self, vm: u8, lgkm: u8) {
+        self.ready = self.ready.max(self.vm.wait(vm)).max(self.lgkm.wait(lgkm));
+    }
+}
+
+pub(crate) struct Simulation {
+    unit: &'static ComputeUnit,
+    capacity: Capacity,
+    /// The cycle of the latest step.
+    now: u64,
+    /// Oldest first.
+    waves: Vec<ResidentWave>,
+    resident_groups: usize,
+    next_group: u64,
+    /// For each SIMD, the cycle from which its issue port is free.
+    port_free: Vec<u64>,
+    /// The cycle from which the memory pipe is free.
+    pipe_free: u64,
+}
+
+impl Simulation {
+    pub(crate) fn new(unit: &'static ComputeUnit, capacity: Capacity) -> Self {
+        Self {
+            unit,
+            capacity,
+            now: 0,
+            waves: Vec::new(),
+            resident_groups: 0,
+            next_group: 0,
+            port_free: vec![0; unit.simds as usize],
+            pipe_free: 0,
+        }
+    }
+
+    /// Runs until there is room for another work-group, and starts it. One that is too large to fit runs alone.
+    pub(crate) fn add_group(&mut self, timelines: Vec<Timeline>) {
+        while !self.has_room_for(timelines.len()) && self.step() {}
+        for timeline in timelines {
+            self.waves.push(ResidentWave {
+                group: self.next_group,
+                simd: self.emptiest_simd(),
+                remaining: timeline.into_entries().into(),
+                ready: self.now,
+                is_at_barrier: false,
+                vm: Counter::default(),
+                lgkm: Counter::default(),
+            });
+        }
+        self.resident_groups += 1;
+        self.next_group += 1;
+    }
+
+    /// Runs the resident waves to their end, and gives the cycle at which the last one leaves.
+    pub(crate) fn finish(mut self) -> u64 {
+        while self.step() {}
+        self.now
+    }
+
+    fn has_room_for(&self, waves: usize) -> bool {
+        self.resident_groups < self.capacity.groups && self.waves.len() + waves <= self.capacity.waves
+    }
+
+    fn emptiest_simd(&self) -> usize {
+        let load = |simd: &usize| self.waves.iter().filter(|wave| wave.simd == *simd).count();
+        (0..self.port_free.len()).min_by_key(load).unwrap_or(0)
+    }
+
+    /// Lets one wave issue an instruction or leave. Returns false if no wave is resident.
+    fn step(&mut self) -> bool {
+        let running = self.waves.iter().enumerate().filter(|(_, wave)| !wave.is_at_barrier);
+        let Some((cycle, index)) = running.map(|(index, wave)| (self.next_cycle(wave), index)).min() else {
+            return false;
+        };
+        self.now = cycle;
+        match self.waves[index].take_instruction() {
+            Some(entry) => self.issue(index, entry),
+            None => self.retire(index),
+        }
+        true
+    }
+
+    fn next_cycle(&self, wave: &ResidentWave) -> u64 {
+        if wave.remaining.is_empty() { wave.ready } else { wave.ready.max(self.port_free[wave.simd]) }
+    }
+
+    fn issue(&mut self, index: usize, entry: Entry) {
+        let wave = &mut self.waves[index];
+        self.port_free[wave.simd] = self.now + u64::from(entry.cost.issue);
+        wave.ready = self.now + u64::from(entry.cost.latency);
+        match entry.event {
+            None => {}
+            Some(Event::Request { kind, lines }) => {
+                // The latency counts from the cycle in which the last line enters the pipe.
+                let mut sent = self.now;
+                if lines > 0 {
+                    self.pipe_free = self.pipe_free.max(self.now) + u64::from(lines);
+                    sent = self.pipe_free - 1;
+                }
+                let finished = sent + kind.latency(self.unit);
+                if kind.is_on_vmcnt() {
+                    wave.vm.0.push_back(finished);
+                }
+                if kind.is_on_lgkmcnt() {
+                    wave.lgkm.0.push_back(finished);
+                }
+            }
+            Some(Event::Wait { vm, lgkm }) => wave.wait(vm, lgkm),
+            Some(Event::Barrier) => wave.is_at_barrier = true,
+        }
+        // A wave keeps its slot until its last access has finished.
+        if wave.remaining.is_empty() {
+            wave.wait(0, 0);
+        }
+        if wave.is_at_barrier {
+            let group = wave.group;
+            self.release_barrier(group, self.now + u64::from(entry.cost.latency));
+        }
+    }
+
+    fn retire(&mut self, index: usize) {
+        let group = self.waves.remove(index).group;
+        if self.waves.iter().any(|wave| wave.group == group) {
+            // A barrier does not wait for a wave that has ended.
+            self.release_barrier(group, self.now);
+        } else {
+            self.resident_groups -= 1;
+        }
+    }
+
+    /// Lets a work-group go on from `cycle`, if all of its waves are at the barrier.
+    fn release_barrier(&mut self, group: u64, cycle: u64) {
+        if self.waves.iter().any(|wave| wave.group == group && !wave.is_at_barrier) {
+            return;
+        }
+        for wave in self.waves.iter_mut().filter(|wave| wave.group == group) {
+            wave.is_at_barrier = false;
+            wave.ready = wave.ready.max(cycle);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! The figures of the cycle models: the shape of a compute unit, and how long things take on it.
+//!
+//! Counts, widths and issue rates follow AMD's manuals and white papers. Those give no latencies, so the latencies here
+//! are round assumptions.
+
+use crate::Processor;
+use crate::processor::Design;
+
+/// One compute unit of a processor. Times are in clock cycles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ComputeUnit {
+    pub simds: u32,
+    /// How many work-groups of more than one wave can be resident, since each takes a barrier.
+    pub barriers: u32,
+    /// The size of a line of the vector cache, which is filled and read at one line a cycle.
+    pub cache_line_bytes: u32,
+    /// A full-rate instruction, which takes a wave through a SIMD of 16 lanes.
+    pub full_rate_cycles: u16,
+    /// An instruction of any [`Cost`](crate::Cost) class that is slower. Real f64 rates differ between products.
+    pub quarter_rate_cycles: u16,
+    /// From a taken branch to the instruction at its target.
+    pub branch_latency: u16,
+    /// From the issue of an access to its result.
+    pub lds_latency: u16,
+    pub scalar_memory_latency: u16,
+    pub vector_memory_latency: u16,
+}
+
+const GCN: ComputeUnit = ComputeUnit {
+    simds: 4,
+    barriers: 16,
+    cache_line_bytes: 64,
+    full_rate_cycles: 4,
+    quarter_rate_cycles: 16,
+    branch_latency: 16,
+    lds_latency: 64,
+    scalar_memory_latency: 64,
+    vector_memory_latency: 400,
+};
+
+const CDNA3: ComputeUnit = ComputeUnit { cache_line_bytes: 128, ..GCN };
+
+impl Processor {
+    #[inline]
+    pub const fn compute_unit(&self) -> &'static ComputeUnit {
+        match self.design {
+            Design::Cdna3 => &CDNA3,
+            _ => &GCN,
+        }
+    }
+}
