@@ -32,7 +32,7 @@ pub fn schedule(job: &mut Job, function: &mut Function) -> Result<Verdict, Error
         target: job.context.target,
         budget: &job.budget(function.enabled_inputs),
         schedule: job.options.schedule,
-        setbacks: job.attempt.schedule_misses,
+        retries: job.attempt.schedule_misses,
     };
     job.attempt.scheduled_vgprs = finish::schedule(function, room);
     Ok(Verdict::Continue)

@@ -64,7 +64,11 @@ impl<'a> Job<'a> {
 
     pub fn machine(&self) -> Machine {
         let target = self.context.target;
-        Machine { processor: target.processor, xnack: target.xnack_may_be_on() }
+        Machine {
+            processor: target.processor,
+            wave_size: self.context.interface.wave_size,
+            xnack: target.xnack_may_be_on(),
+        }
     }
 
     pub fn scope(&self) -> Scope<'a> {

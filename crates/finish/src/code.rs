@@ -1,43 +1,45 @@
 //! Allocated code in blocks, and its control flow.
 
+use cranelift_entity::EntityRef;
+use wavelift_abi::WaveSize;
+use wavelift_cfg::{Block, BlockMap, Graph};
 use wavelift_isa::{Flow, Inst, Label, Listing, Opcode, Operand, Processor};
+
+use crate::inst_index::InstIndex;
 
 /// One function after register allocation, in final layout order.
 ///
-/// Block `i` has `Label(i)`, and block 0 is the entry. Branches stand only at the end of a block, where a conditional
-/// one may be followed by `s_branch` or `s_endpgm`. A block falls through unless it ends in a jump or `s_endpgm`; the last may fall
-/// off the end. Blocks may be empty.
+/// - Each block has the label with its own number, and the first is the entry.
+/// - Branches stand only at the end of a block. A conditional one may be followed by `s_branch` or `s_endpgm`.
+/// - A block falls through unless it ends in a jump or `s_endpgm`. The last may fall off the end of the function.
+/// - Blocks may be empty or unreachable.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Code {
-    pub blocks: Vec<Vec<Inst>>,
+    pub blocks: BlockMap<Vec<Inst>>,
 }
 
 /// The hardware that code is finished for.
 #[derive(Clone, Copy, Debug)]
 pub struct Machine {
     pub processor: &'static Processor,
+    pub wave_size: WaveSize,
     /// Whether XNACK is on or "any".
     pub xnack: bool,
 }
 
-pub(crate) fn falls_through(block: &[Inst]) -> bool {
-    block.last().is_none_or(|inst| !matches!(inst.row().flow, Flow::Jump | Flow::IndirectJump | Flow::End))
-}
-
 impl Code {
-    /// The blocks that can run right after this one, perhaps with repeats.
-    pub(crate) fn successors(&self, index: usize) -> impl Iterator<Item = usize> {
-        let block = &self.blocks[index];
-        let next = (falls_through(block) && index + 1 < self.blocks.len()).then_some(index + 1);
-        block.iter().rev().take(2).filter_map(Inst::target).map(Label::index).chain(next)
+    /// The block after this one in the layout, if execution can fall into it.
+    pub(crate) fn fallthrough(&self, block: Block) -> Option<Block> {
+        let next = Block::new(block.index() + 1);
+        (self.blocks.is_valid(next) && falls_through(&self.blocks[block])).then_some(next)
     }
 
     /// The instructions in one list, with a label for each block. Branches may be out of range.
     pub fn to_listing(&self) -> Listing {
         let mut listing = Listing::default();
-        for block in &self.blocks {
+        for insts in self.blocks.values() {
             listing.labels.push(listing.insts.len() as u32);
-            listing.insts.extend(block);
+            listing.insts.extend(insts);
         }
         listing
     }
@@ -47,28 +49,69 @@ impl Code {
         if listing.labels.first() != Some(&0) || !listing.labels.is_sorted() {
             return None;
         }
-        let ends = listing.labels[1..].iter().map(|&end| end as usize).chain([listing.insts.len()]);
-        let blocks = listing.labels.iter().zip(ends).map(|(&start, end)| listing.insts[start as usize..end].to_vec());
+        let starts = listing.labels.iter().map(|&start| start as usize);
+        let ends = starts.clone().skip(1).chain([listing.insts.len()]);
+        let blocks = starts.zip(ends).map(|(start, end)| listing.insts[start..end].to_vec());
         Some(Self { blocks: blocks.collect() })
     }
 }
 
-/// Inserts each instruction before the one at its index. The indices must not fall.
-pub(crate) fn insert_all(block: &mut Vec<Inst>, insertions: &[(usize, Inst)]) {
-    let mut end = block.len();
-    block.extend(insertions.iter().map(|&(_, inst)| inst));
-    for (earlier, &(index, inst)) in insertions.iter().enumerate().rev() {
-        block.copy_within(index..end, index + earlier + 1);
-        block[index + earlier] = inst;
-        end = index;
+impl Graph for Code {
+    fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// A block can come twice.
+    fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        let last_insts = self.blocks[block].iter().rev().take(MAX_BRANCHES);
+        last_insts.filter_map(target_block).chain(self.fallthrough(block))
     }
 }
 
-pub(crate) fn jump(opcode: Opcode, target: usize) -> Inst {
-    Inst::new(opcode, &[Label(target as u32).into()])
+/// A block ends in at most a conditional branch and a jump.
+pub(crate) const MAX_BRANCHES: usize = 2;
+
+pub(crate) fn label_of(block: Block) -> Label {
+    Label(block.as_u32())
 }
 
-/// Whether this adds a symbol's distance to the result of `s_getpc_b64`, so that nothing may be inserted before it.
+/// The block that an instruction branches to.
+#[inline]
+pub(crate) fn target_block(inst: &Inst) -> Option<Block> {
+    inst.target().map(|label| Block::new(label.index()))
+}
+
+pub(crate) fn branch_to(opcode: Opcode, target: Label) -> Inst {
+    Inst::new(opcode, &[target.into()])
+}
+
+/// Whether execution can go on past the last of these instructions.
+pub(crate) fn falls_through(insts: &[Inst]) -> bool {
+    insts.last().is_none_or(|inst| !matches!(inst.row().flow, Flow::Jump | Flow::IndirectJump | Flow::End))
+}
+
+/// Whether this adds a symbol's distance to the result of `s_getpc_b64`. Its addend counts the bytes between the two,
+/// so nothing may be inserted before it.
 pub(crate) fn is_pc_relative(inst: &Inst) -> bool {
     inst.operands.iter().any(|operand| matches!(operand, Operand::Symbol(symbol) if symbol.kind.is_relative()))
+}
+
+/// An instruction that a pass plans to add.
+#[derive(Clone, Copy)]
+pub(crate) struct Insertion {
+    pub before: InstIndex,
+    pub inst: Inst,
+}
+
+/// Makes all the insertions, moving each old instruction at most once. They must be in the order of their places.
+pub(crate) fn insert_all(insts: &mut Vec<Inst>, insertions: &[Insertion]) {
+    let mut unmoved_end = insts.len();
+    insts.extend(insertions.iter().map(|insertion| insertion.inst));
+    for (earlier_insertions, insertion) in insertions.iter().enumerate().rev() {
+        let old_place = insertion.before.index();
+        let new_place = old_place + earlier_insertions;
+        insts.copy_within(old_place..unmoved_end, new_place + 1);
+        insts[new_place] = insertion.inst;
+        unmoved_end = old_place;
+    }
 }

@@ -1,81 +1,112 @@
 //! Keeps whole-wave code from destroying the registers of the lanes that it wakes.
 //!
-//! VGPRs are allocated on the graph that one lane follows, so an inactive lane may hold anything in any of them. Each
-//! stretch of whole-wave code therefore first copies the VGPRs that it writes to spare ones, and afterwards gives the
-//! inactive lanes theirs back. Assumes allocated VGPRs, and that a stretch lies within one block.
+//! VGPRs are allocated on the graph that one lane follows, so an inactive lane may hold a live value in any of them. Each
+//! region between `enter_whole_wave` and `leave_whole_wave` therefore becomes:
+//!
+//! 1. Save EXEC, and make every lane active.
+//! 2. Copy each VGPR that the region writes to a spare one.
+//! 3. The region's own instructions.
+//! 4. Copy those VGPRs back in the lanes that were inactive, and restore EXEC.
+//!
+//! Assumes that VGPRs are allocated, that a region lies within one block, and that SCC is dead at both its ends. Ensures
+//! that neither pseudo-instruction is left.
 
 use std::collections::BTreeSet;
 
-use wavelift_isa::Opcode::*;
+use wavelift_isa::Opcode::v_mov_b32;
 use wavelift_isa::Reg;
 use wavelift_mir::{Arg, Function, Inst, Op};
 
-/// Uses the VGPRs from `first_spare` on, and gives how many. Fails if a stretch spills, as that would overwrite the
-/// spill slots of the inactive lanes.
+use crate::lane_masks::MaskOps;
+
+/// Uses the VGPRs from `first_spare` on, and gives how many. Fails if a region writes memory or an AGPR. That is what a
+/// spill does, and it would overwrite the spill slots of the inactive lanes.
 pub fn protect_inactive_lanes(function: &mut Function, first_spare: u32) -> Option<u32> {
-    let mut most_spares = 0;
+    let mask_ops = MaskOps::of(function.wave_size);
+    let mut spares_used = 0;
     for data in function.blocks.values_mut() {
         if !data.insts.iter().any(|inst| inst.op == Op::EnterWholeWave) {
             continue;
         }
         let mut insts = Vec::with_capacity(data.insts.len());
-        let mut start = 0;
+        let mut region_start = 0;
         for inst in std::mem::take(&mut data.insts) {
             match inst.op {
-                Op::EnterWholeWave => start = insts.len(),
+                Op::EnterWholeWave => region_start = insts.len(),
                 Op::LeaveWholeWave => {
-                    let body = insts.split_off(start);
-                    let written = written_vgprs(&body)?;
-                    most_spares = most_spares.max(written.len() as u32);
-                    // A number past the last VGPR cannot stay: the caller then allocates again with more to spare.
-                    let spares = (first_spare..).map(|number| Reg::vgpr(number.min(u32::from(Reg::VGPRS) - 1) as u16));
-                    let pairs: Vec<[Arg; 2]> =
-                        written.into_iter().zip(spares).map(|(own, spare)| [Arg::Reg(own), Arg::Reg(spare)]).collect();
-                    let was_active = inst.args[0];
-                    insts.extend(enter(was_active, &pairs).map(|made| Inst { line: inst.line, ..made.ordered() }));
-                    insts.extend(body);
-                    insts.extend(leave(was_active, &pairs).map(|made| Inst { line: inst.line, ..made.ordered() }));
+                    let body = insts.split_off(region_start);
+                    let saves = assign_spares(written_vgprs(&body)?, first_spare);
+                    spares_used = spares_used.max(saves.len() as u32);
+                    emit_region(body, &inst, &saves, mask_ops, &mut insts);
                 }
                 _ => insts.push(inst),
             }
         }
         data.insts = insts;
     }
-    Some(most_spares)
+    Some(spares_used)
 }
 
-fn enter(was_active: Arg, pairs: &[[Arg; 2]]) -> impl Iterator<Item = Inst> {
-    let wake_all = Inst::new(s_or_saveexec_b64, &[was_active, Arg::Const(u32::MAX, u32::MAX)]);
-    [wake_all].into_iter().chain(pairs.iter().map(|&[own, spare]| Inst::new(v_mov_b32, &[spare, own])))
+/// A VGPR that a region writes, and the one that holds its old value meanwhile.
+struct Save {
+    written: Arg,
+    spare: Arg,
 }
 
-fn leave(was_active: Arg, pairs: &[[Arg; 2]]) -> impl Iterator<Item = Inst> {
-    let only_inactive = Inst::new(s_not_b64, &[Arg::EXEC, was_active]);
-    let restores = pairs.iter().map(|&[own, spare]| Inst::new(v_mov_b32, &[own, spare]));
-    [only_inactive].into_iter().chain(restores).chain([Inst::new(s_mov_b64, &[Arg::EXEC, was_active])])
+fn assign_spares(written: BTreeSet<Reg>, first_spare: u32) -> Vec<Save> {
+    // If the spares pass the last VGPR, the count that the caller gets passes its budget, and it drops this code.
+    let last_vgpr = u32::from(Reg::VGPRS) - 1;
+    let spares = (first_spare..).map(|number| Reg::vgpr(number.min(last_vgpr) as u16));
+    let save = |(written, spare)| Save { written: Arg::Reg(written), spare: Arg::Reg(spare) };
+    written.into_iter().zip(spares).map(save).collect()
 }
 
-/// Nothing if one of the instructions writes a spill slot.
+/// Appends a region's body with the code around it. `leave` is the pseudo-instruction that ended it.
+fn emit_region(body: Vec<Inst>, leave: &Inst, saves: &[Save], mask_ops: &MaskOps, insts: &mut Vec<Inst>) {
+    let old_exec = leave.args[0];
+    let new_inst = |opcode, args: &[Arg]| Inst { line: leave.line, ..Inst::new(opcode, args).ordered() };
+
+    insts.push(new_inst(mask_ops.or_saveexec, &[old_exec, mask_ops.all_lanes]));
+    for save in saves {
+        insts.push(new_inst(v_mov_b32, &[save.spare, save.written]));
+    }
+    insts.extend(body);
+    insts.push(new_inst(mask_ops.not, &[Arg::EXEC, old_exec]));
+    for save in saves {
+        insts.push(new_inst(v_mov_b32, &[save.written, save.spare]));
+    }
+    insts.push(new_inst(mask_ops.mov, &[Arg::EXEC, old_exec]));
+}
+
+/// Nothing if one of the instructions writes memory or an AGPR.
 fn written_vgprs(insts: &[Inst]) -> Option<BTreeSet<Reg>> {
     let mut written = BTreeSet::new();
     for inst in insts {
-        if inst.writes_memory() || inst.opcode() == Some(v_accvgpr_write_b32) {
+        if inst.writes_memory() {
             return None;
         }
-        for (index, &arg) in inst.args.iter().enumerate() {
-            let dwords = match inst.op {
-                Op::Machine(opcode) => {
-                    opcode.row().operands().get(index).filter(|info| info.is_written).map_or(0, |info| info.dwords)
-                }
-                Op::WriteIndexed { dwords } if index == 0 => dwords,
-                _ => (index < inst.result_count.into()).into(),
-            };
-            if let Arg::Reg(first) = arg
-                && first.is_vgpr()
-            {
+        for (operand, &arg) in inst.args.iter().enumerate() {
+            let Arg::Reg(first) = arg else { continue };
+            let dwords = written_dwords(inst, operand);
+            if first.is_vgpr() {
                 written.extend(first.tuple(dwords).regs());
+            } else if first.is_agpr() && dwords > 0 {
+                return None;
             }
         }
     }
     Some(written)
+}
+
+/// How many vector registers an instruction may write through the operand with this index.
+fn written_dwords(inst: &Inst, operand: usize) -> u8 {
+    match inst.op {
+        Op::Machine(opcode) => match opcode.row().operands().get(operand) {
+            Some(info) if info.is_written => info.dwords,
+            _ => 0,
+        },
+        Op::WriteIndexed { dwords } if operand == 0 => dwords,
+        _ if operand < inst.result_count.into() => 1,
+        _ => 0,
+    }
 }

@@ -7,6 +7,8 @@ mod code;
 mod emit;
 mod hazards;
 mod inactive_lanes;
+mod inst_index;
+mod lane_masks;
 mod linearise;
 mod prologue;
 mod relax;

@@ -1,362 +1,325 @@
 //! Turns the graph that one lane follows into the graph that the wave follows, with EXEC choosing the lanes.
 //!
-//! The wave runs the blocks in their order. Lanes that want a later block than the wave's next one are *parked*: they
-//! leave EXEC and are collected in a mask for that block. The wave always goes on to the earliest block that has
-//! lanes, so a uniform branch stays a branch unless lanes are parked before its target. Which blocks can have parked
-//! lanes at each point is known here, and the masks are ordinary SSA values.
+//! The wave runs the blocks in their order. Lanes that want a later block than the wave's next one *wait*: they leave
+//! EXEC and are collected in a mask for that block. The wave always goes on to the earliest block that has lanes, so a
+//! uniform branch stays a branch unless lanes wait for a block before its target. Which blocks can have waiting lanes at
+//! each point is known here, and the masks are ordinary SSA values.
 //!
 //! Assumes structured control flow and allocated VGPRs, so that an edge whose moves all vanished costs nothing.
 //! Ensures that no block runs with an empty EXEC, except a short one that cannot have any effect then.
 
-use smallvec::SmallVec;
-use wavelift_cfg::{BlockMap, Graph, Structure};
-use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::Processor;
+mod destinations;
+mod routes;
+mod waiting;
+
+use wavelift_cfg::{BlockMap, Graph};
+use wavelift_isa::{Opcode, Processor};
 use wavelift_mir::{Arg, Block, BlockData, Condition, Function, Inst, Terminator, Var};
 
+use self::destinations::Destinations;
+use self::routes::{Exec, Lanes, Route, Side, connect, join, merge_masks, pass_mask};
+use self::waiting::{Entry, Waiting};
+use crate::lane_masks::MaskOps;
+
 /// Running this many instructions with no lanes costs less than a branch around them.
-const MOST_UNSKIPPED: usize = 8;
+const MAX_UNSKIPPED: usize = 8;
 
-/// The blocks that may have parked lanes, in order, each with its mask: a pair, or zero while none is known.
-type Parked = SmallVec<[(Block, Arg); 4]>;
-
-/// What EXEC holds on the way to a block.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Exec {
-    /// Lanes for that block, at least one.
-    Some,
-    /// Lanes for that block, perhaps none.
-    Maybe,
-    Zero,
-    /// Lanes that were parked or have ended.
-    Stale,
-}
-
-/// An edge of the wave's graph whose target is not yet built.
-struct Route {
-    from: Block,
-    /// For a branch, whether this is its taken edge.
-    is_taken: bool,
-    parked: Parked,
-    exec: Exec,
-    /// What must run on this edge alone.
-    insts: Vec<Inst>,
-    /// For the scalar parameters of the block that the lanes in EXEC are going to.
-    args: Vec<Arg>,
-}
-
-struct Lineariser<'a> {
-    source: BlockMap<BlockData>,
-    function: &'a mut Function,
-    structure: &'a Structure,
-    /// For the header of each divergent loop, the blocks that its exits lead to.
-    divergent_exits: BlockMap<Vec<Block>>,
-    processor: &'a Processor,
-    /// Where an edge to each block really leads, past empty blocks. The block after the last stands for the end of the program.
-    destinations: BlockMap<Block>,
-    /// Whether a later block gets back exactly the lanes that each block has.
-    is_restored: BlockMap<bool>,
-    /// For each block, the end of its body and the copy of EXEC made there, if there is one.
-    saves: BlockMap<(Block, usize, Option<Arg>)>,
-    routes: BlockMap<Vec<Route>>,
-    /// For the loops that are open: the built header, and the blocks whose masks are its last parameters.
-    loops: Vec<(Block, Parked, Vec<Block>)>,
-    current: Block,
-}
-
+/// An error says which assumption did not hold.
 pub fn linearise(function: &mut Function, processor: &Processor, ends_program: bool) -> Result<(), &'static str> {
-    let structure = Structure::of(function);
-    let exits = |(header, data): (Block, &BlockData)| {
-        if data.is_divergent_loop { structure.exits(function, header) } else { Vec::new() }
-    };
-    let blocks_and_end = Block::ENTRY.through(function.blocks.next_key());
-    let mut this = Lineariser {
-        structure: &structure,
-        divergent_exits: function.blocks.iter().map(exits).collect(),
-        processor,
-        destinations: blocks_and_end.clone().collect(),
-        is_restored: function.block_map(false),
-        saves: function.block_map((Block::ENTRY, 0, None)),
-        routes: blocks_and_end.map(|_| Vec::new()).collect(),
-        loops: Vec::new(),
-        current: Block::ENTRY,
-        source: std::mem::take(&mut function.blocks),
+    let destinations = Destinations::of(function, ends_program);
+    let end = destinations.end;
+    let body_ends = function.block_map(BodyEnd { block: Block::ENTRY, index: 0, saved_exec: None });
+    let lane_blocks = std::mem::take(&mut function.blocks);
+    let mut lineariser = Lineariser {
+        mask_ops: MaskOps::of(function.wave_size),
         function,
+        processor,
+        destinations: &destinations,
+        body_ends,
+        routes: Block::ENTRY.through(end).map(|_| Vec::new()).collect(),
+        open_loops: Vec::new(),
+        current: Block::ENTRY,
     };
-    this.bypass_empty_blocks(ends_program);
-    for block in this.source.keys() {
-        if block == Block::ENTRY || !this.routes[block].is_empty() {
-            this.build(block)?;
+    for (block, data) in lane_blocks {
+        if block == Block::ENTRY || !lineariser.routes[block].is_empty() {
+            lineariser.build(block, data)?;
         }
     }
-    let routes = std::mem::take(&mut this.routes[this.source.next_key()]);
-    let end = this.function.blocks.push(BlockData::default());
-    routes.iter().for_each(|route| this.connect(route.from, route.is_taken, end));
+    let routes_to_end = std::mem::take(&mut lineariser.routes[end]);
+    let exit = function.blocks.push(BlockData::default());
+    for route in routes_to_end {
+        connect(function, route.from, route.side, exit);
+    }
     Ok(())
 }
 
+/// The place in the wave's graph where the instructions of a block of the lane's graph end.
+#[derive(Clone, Copy)]
+struct BodyEnd {
+    block: Block,
+    index: usize,
+    /// The copy of EXEC that is made there, once a later block needs one.
+    saved_exec: Option<Arg>,
+}
+
+/// A loop whose back edge is still to come.
+struct OpenLoop {
+    /// A block of the wave's graph.
+    header: Block,
+    waiting_at_header: Waiting,
+    /// The blocks whose masks are the header's last parameters.
+    exits: Vec<Block>,
+}
+
+/// A branch on a mask, with its targets resolved.
+struct DivergentBranch {
+    mask: Arg,
+    /// The bits of inactive lanes are zero.
+    is_exact: bool,
+    taken: Block,
+    otherwise: Block,
+}
+
+/// Its tables are by block of the lane's graph.
+struct Lineariser<'a> {
+    /// Its blocks are those of the wave's graph so far.
+    function: &'a mut Function,
+    processor: &'a Processor,
+    mask_ops: &'static MaskOps,
+    destinations: &'a Destinations,
+    body_ends: BlockMap<BodyEnd>,
+    routes: BlockMap<Vec<Route>>,
+    open_loops: Vec<OpenLoop>,
+    /// The block of the wave's graph that is being filled.
+    current: Block,
+}
+
 impl Lineariser<'_> {
-    fn end(&self) -> Block {
-        self.source.next_key()
-    }
+    fn build(&mut self, block: Block, mut data: BlockData) -> Result<(), &'static str> {
+        let end = self.destinations.end;
+        let mut lanes = self.enter(block, std::mem::take(&mut data.params))?;
+        if lanes.exec == Exec::MaybeEmpty && !self.may_run_without_lanes(block, &data, &lanes.waiting) {
+            self.skip_if_no_lanes(&lanes.waiting);
+            lanes.exec = Exec::NonEmpty;
+        }
 
-    /// The block whose EXEC this one can simply take back.
-    fn equivalent(&self, block: Block) -> Option<Block> {
-        if block == self.end() { None } else { self.structure.equivalent(block) }
-    }
+        // The body is the longer part, so its memory is the one that is kept.
+        let insts = &mut self.function.blocks[self.current].insts;
+        let exec_setup = std::mem::replace(insts, data.insts);
+        insts.splice(..0, exec_setup);
+        self.body_ends[block] = BodyEnd { block: self.current, index: insts.len(), saved_exec: None };
 
-    fn needs_mask(&self, block: Block) -> bool {
-        block != self.end() && self.equivalent(block).is_none()
-    }
-
-    /// Code that runs on after the function needs all its lanes back, so they are not simply dropped at an exit.
-    fn bypass_empty_blocks(&mut self, ends_program: bool) {
-        for (block, data) in self.source.iter().skip(1).rev() {
-            let is_empty = data.insts.is_empty() && data.args.is_empty() && data.params.is_empty();
-            self.destinations[block] = match data.terminator {
-                Terminator::Exit if is_empty && ends_program => self.end(),
-                Terminator::Jump(next) if is_empty && next > block => {
-                    let last = self.destinations[next];
-                    let is_anchor = self.structure.is_header(next) || self.equivalent(next) == Some(block);
-                    if is_anchor || !self.needs_mask(block) && self.needs_mask(last) { block } else { last }
+        match data.terminator {
+            Terminator::Jump(to) if to <= block => self.close_loop(&lanes.waiting, data.args)?,
+            Terminator::Jump(to) => self.leave(Side::Otherwise, self.destinations.resolve(to), lanes, data.args),
+            Terminator::Exit if data.args.is_empty() => self.leave(Side::Otherwise, end, lanes, Vec::new()),
+            Terminator::Exit if lanes.waiting.first_block().is_some() => {
+                return Err("lanes are still waiting when the shader returns");
+            }
+            Terminator::Exit => self.function.blocks[self.current].args = data.args,
+            Terminator::Branch { condition, taken, otherwise } => {
+                let taken = self.destinations.resolve(taken);
+                let otherwise = self.destinations.resolve(otherwise);
+                if taken == otherwise {
+                    self.leave(Side::Otherwise, taken, lanes, Vec::new());
+                } else if let Condition::Lanes { mask, is_exact } = condition {
+                    self.diverge(block, &DivergentBranch { mask, is_exact, taken, otherwise }, lanes.waiting);
+                } else {
+                    self.end_with_branch(condition);
+                    self.leave(Side::Taken, taken, lanes.clone(), Vec::new());
+                    self.leave(Side::Otherwise, otherwise, lanes, Vec::new());
                 }
-                _ => block,
-            };
-            if let Some(anchor) = self.equivalent(block).filter(|_| self.destinations[block] == block) {
-                self.is_restored[anchor] = true;
             }
         }
+        Ok(())
+    }
+
+    /// Starts a block: joins the routes to it, and gives EXEC its lanes.
+    fn enter(&mut self, block: Block, mut params: Vec<Var>) -> Result<Lanes, &'static str> {
+        let mut routes = std::mem::take(&mut self.routes[block]);
+        if routes.iter().any(|route| route.args.len() != params.len()) {
+            return Err("lanes wait for a block that has scalar parameters");
+        }
+        let is_awaited = routes.iter().any(|route| route.lanes.waiting.first_block() == Some(block));
+        let equivalent = self.destinations.equivalent(block);
+        let has_lanes = equivalent.is_some() || routes.iter().all(|route| route.lanes.exec == Exec::NonEmpty);
+
+        // If EXEC is stale on one route, the block must ignore it on all. The others then hand their lanes over by mask.
+        let keeps_exec = routes.iter().any(|route| route.lanes.exec.may_have_lanes())
+            && routes.iter().all(|route| route.lanes.exec != Exec::Stale);
+        for route in &mut routes {
+            if !keeps_exec && route.lanes.exec.may_have_lanes() {
+                self.add_waiting(&mut route.lanes.waiting, block, Arg::EXEC, &mut route.insts);
+            }
+        }
+
+        let exits = self.prepare_loop_exits(block, &mut routes);
+        let mut waiting = merge_masks(self.function, &mut routes, &exits, &mut params);
+        self.current = join(self.function, routes, params);
+        if self.destinations.is_header(block) {
+            self.open_loops.push(OpenLoop { header: self.current, waiting_at_header: waiting.clone(), exits });
+        }
+
+        if is_awaited && let Some(mask) = waiting.take_first(block) {
+            if let Some(earlier) = equivalent {
+                let saved_exec = self.saved_exec(earlier);
+                self.emit(self.mask_ops.mov, &[Arg::EXEC, saved_exec]);
+            } else if keeps_exec {
+                self.emit(self.mask_ops.or, &[Arg::EXEC, Arg::EXEC, mask]);
+            } else {
+                self.emit(self.mask_ops.mov, &[Arg::EXEC, mask]);
+            }
+        }
+        Ok(Lanes { exec: if has_lanes { Exec::NonEmpty } else { Exec::MaybeEmpty }, waiting })
+    }
+
+    /// In a divergent loop, lanes may wait for each exit from the header on, as they may have left in an earlier
+    /// iteration. This adds the exits to the routes, and gives those whose masks change in the loop.
+    fn prepare_loop_exits(&self, header: Block, routes: &mut [Route]) -> Vec<Block> {
+        let mut exits: Vec<Block> = self.destinations.divergent_exits(header).collect();
+        exits.retain(|&exit| exit != self.destinations.end);
+        exits.sort_unstable();
+        exits.dedup();
+        for route in routes {
+            for &exit in &exits {
+                route.lanes.waiting.insert(exit);
+            }
+        }
+        exits.retain(|&exit| self.destinations.needs_mask(exit));
+        exits
+    }
+
+    /// The copy of the EXEC that an earlier block ran with, which is added if it is new.
+    fn saved_exec(&mut self, block: Block) -> Arg {
+        let body_end = &mut self.body_ends[block];
+        *body_end.saved_exec.get_or_insert_with(|| {
+            let saved = self.function.new_mask();
+            let copy = Inst::new(self.mask_ops.mov, &[saved, Arg::EXEC]);
+            self.function.blocks[body_end.block].insts.insert(body_end.index, copy);
+            saved
+        })
+    }
+
+    /// Whether a block is short and has no effect without lanes, and the wave goes the same way after it as without it.
+    fn may_run_without_lanes(&self, block: Block, data: &BlockData, waiting: &Waiting) -> bool {
+        let Terminator::Jump(to) = data.terminator else { return false };
+        let runs_into_join = to > block
+            && data.args.is_empty()
+            && waiting.first_block().is_some_and(|first| first <= self.destinations.resolve(to));
+        let is_harmless =
+            |inst: &Inst| !inst.is_ordered && inst.opcode().is_none_or(|opcode| opcode.row().memory.is_none());
+        runs_into_join && data.insts.len() <= MAX_UNSKIPPED && data.insts.iter().all(is_harmless)
+    }
+
+    /// Branches to the first block that lanes wait for if EXEC is empty, and otherwise goes on in a new block.
+    fn skip_if_no_lanes(&mut self, waiting: &Waiting) {
+        self.end_with_branch(Condition::NoLanes);
+        let no_lanes = Lanes { exec: Exec::Empty, waiting: waiting.clone() };
+        self.leave(Side::Taken, self.destinations.end, no_lanes, Vec::new());
+        let body = self.function.blocks.push(BlockData::default());
+        connect(self.function, self.current, Side::Otherwise, body);
+        self.current = body;
+    }
+
+    /// Ends `block`. The side that the wave runs next keeps its lanes in EXEC, and those of any other side wait.
+    fn diverge(&mut self, block: Block, branch: &DivergentBranch, mut waiting: Waiting) {
+        let &DivergentBranch { mask, is_exact, taken, otherwise } = branch;
+        let ops = self.mask_ops;
+        let next = waiting.next_block(taken.min(otherwise));
+
+        let mut insts = Vec::new();
+        for (side, target, narrow) in [(Side::Taken, taken, ops.and), (Side::Otherwise, otherwise, ops.and_not)] {
+            if target == next {
+                continue;
+            }
+            let mut lanes = mask;
+            let is_mask_enough = is_exact && side == Side::Taken;
+            if self.destinations.needs_mask(target) && !is_mask_enough {
+                lanes = self.function.new_mask();
+                insts.push(Inst::new(narrow, &[lanes, Arg::EXEC, mask]));
+            }
+            self.add_waiting(&mut waiting, target, lanes, &mut insts);
+        }
+        self.function.blocks[self.current].insts.append(&mut insts);
+
+        let mut exec = Exec::MaybeEmpty;
+        if next == taken {
+            self.narrow_exec(block, mask, ops.and, ops.and_saveexec);
+        } else if next == otherwise {
+            self.narrow_exec(block, mask, ops.and_not, ops.and_not_saveexec);
+        } else {
+            exec = Exec::Stale;
+        }
+        self.leave(Side::Otherwise, next, Lanes { exec, waiting }, Vec::new());
+    }
+
+    /// Combines EXEC with a mask at the end of `block`. `saving` does the same as `plain`, and also gives the old EXEC.
+    fn narrow_exec(&mut self, block: Block, mask: Arg, plain: Opcode, saving: Opcode) {
+        if self.destinations.is_restored(block) && self.processor.supports(saving) {
+            let saved = self.function.new_mask();
+            self.body_ends[block].saved_exec = Some(saved);
+            self.emit(saving, &[saved, mask]);
+        } else {
+            self.emit(plain, &[Arg::EXEC, Arg::EXEC, mask]);
+        }
+    }
+
+    /// Sends the wave from the current block toward `wanted`, or to an earlier block that lanes wait for.
+    fn leave(&mut self, side: Side, wanted: Block, mut lanes: Lanes, args: Vec<Arg>) {
+        let next = lanes.waiting.next_block(wanted);
+        let mut insts = Vec::new();
+        if next != wanted && lanes.exec.may_have_lanes() {
+            self.add_waiting(&mut lanes.waiting, wanted, Arg::EXEC, &mut insts);
+            lanes.exec = Exec::Stale;
+        }
+        self.routes[next].push(Route { from: self.current, side, lanes, insts, args });
+    }
+
+    /// Makes the lanes of a mask wait for a block, by instructions that are appended to `insts`.
+    fn add_waiting(&mut self, waiting: &mut Waiting, block: Block, lanes: Arg, insts: &mut Vec<Inst>) {
+        if block == self.destinations.end {
+            return;
+        }
+        let mask = waiting.insert(block);
+        if !self.destinations.needs_mask(block) {
+            return;
+        }
+        let old = *mask;
+        if old == Arg::ZERO && lanes != Arg::EXEC {
+            *mask = lanes;
+            return;
+        }
+        *mask = self.function.new_mask();
+        insts.push(if old == Arg::ZERO {
+            Inst::new(self.mask_ops.mov, &[*mask, lanes])
+        } else {
+            Inst::new(self.mask_ops.or, &[*mask, old, lanes])
+        });
+    }
+
+    fn close_loop(&mut self, waiting: &Waiting, mut args: Vec<Arg>) -> Result<(), &'static str> {
+        let OpenLoop { header, waiting_at_header, exits } =
+            self.open_loops.pop().ok_or("a back edge closes no loop")?;
+        let is_expected = |entry: &Entry| waiting_at_header.entries().contains(entry) || exits.contains(&entry.block);
+        if !waiting.entries().iter().all(is_expected) {
+            return Err("lanes leave a loop that was found uniform");
+        }
+        for &exit in &exits {
+            pass_mask(self.function, waiting.mask(exit), &mut args);
+        }
+        let latch = &mut self.function.blocks[self.current];
+        latch.terminator = Terminator::Jump(header);
+        latch.args = args;
+        Ok(())
+    }
+
+    /// The targets are set later, when they are built.
+    fn end_with_branch(&mut self, condition: Condition) {
+        let branch = Terminator::Branch { condition, taken: Block::ENTRY, otherwise: Block::ENTRY };
+        self.function.blocks[self.current].terminator = branch;
     }
 
     fn emit(&mut self, opcode: Opcode, args: &[Arg]) {
         self.function.blocks[self.current].insts.push(Inst::new(opcode, args));
     }
-
-    fn new_mask(&mut self) -> Arg {
-        self.function.new_mask()
-    }
-
-    /// Adds lanes to a block's mask, by instructions appended to `insts`.
-    fn park(&mut self, parked: &mut Parked, block: Block, lanes: Arg, insts: &mut Vec<Inst>) {
-        if block == self.end() {
-            return;
-        }
-        let at = parked.partition_point(|&(other, _)| other < block);
-        if parked.get(at).is_none_or(|&(other, _)| other != block) {
-            parked.insert(at, (block, Arg::ZERO));
-        }
-        let old = parked[at].1;
-        parked[at].1 = match (old, lanes) {
-            _ if lanes == Arg::ZERO || !self.needs_mask(block) => old,
-            (Arg::ZERO, Arg::Pair(_)) => lanes,
-            _ => {
-                let new = self.new_mask();
-                insts.push(if old == Arg::ZERO {
-                    Inst::new(s_mov_b64, &[new, lanes])
-                } else {
-                    Inst::new(s_or_b64, &[new, old, lanes])
-                });
-                new
-            }
-        };
-    }
-
-    /// Sends the wave from the current block toward `wanted`, or to an earlier block that has parked lanes.
-    fn leave(&mut self, is_taken: bool, wanted: Block, mut parked: Parked, mut exec: Exec, args: Vec<Arg>) {
-        let next = parked.first().map_or(wanted, |&(first, _)| first.min(wanted));
-        let mut insts = Vec::new();
-        if next != wanted && matches!(exec, Exec::Some | Exec::Maybe) {
-            self.park(&mut parked, wanted, Arg::EXEC, &mut insts);
-            exec = Exec::Stale;
-        }
-        self.routes[next].push(Route { from: self.current, is_taken, parked, exec, insts, args });
-    }
-
-    fn connect(&mut self, from: Block, is_taken: bool, to: Block) {
-        match &mut self.function.blocks[from].terminator {
-            Terminator::Branch { taken, otherwise, .. } => *(if is_taken { taken } else { otherwise }) = to,
-            terminator => *terminator = Terminator::Jump(to),
-        }
-    }
-
-    fn branch(&mut self, condition: Condition) {
-        self.function.blocks[self.current].terminator =
-            Terminator::Branch { condition, taken: Block::ENTRY, otherwise: Block::ENTRY };
-    }
-
-    fn build(&mut self, block: Block) -> Result<(), &'static str> {
-        let data = std::mem::take(&mut self.source[block]);
-        let (parked, mut exec) = self.enter(block, data.params)?;
-        let is_harmless =
-            |inst: &Inst| !inst.is_ordered && inst.opcode().is_none_or(|opcode| opcode.row().memory.is_none());
-        let runs_into_join = matches!(data.terminator, Terminator::Jump(to)
-            if to > block && data.args.is_empty() && parked.first().is_some_and(|&(first, _)| first <= self.destinations[to]));
-        if exec == Exec::Maybe
-            && !(runs_into_join && data.insts.len() <= MOST_UNSKIPPED && data.insts.iter().all(is_harmless))
-        {
-            self.branch(Condition::NoLanes);
-            self.leave(true, self.end(), parked.clone(), Exec::Zero, Vec::new());
-            let body = self.function.blocks.push(BlockData::default());
-            self.connect(self.current, false, body);
-            (self.current, exec) = (body, Exec::Some);
-        }
-        let insts = &mut self.function.blocks[self.current].insts;
-        let set_up = std::mem::replace(insts, data.insts);
-        insts.splice(..0, set_up);
-        self.saves[block] = (self.current, insts.len(), None);
-        match data.terminator {
-            Terminator::Jump(to) if to <= block => return self.close_loop(&parked, data.args),
-            Terminator::Jump(to) => self.leave(false, self.destinations[to], parked, exec, data.args),
-            Terminator::Exit if data.args.is_empty() => self.leave(false, self.end(), parked, exec, Vec::new()),
-            Terminator::Exit if !parked.is_empty() => return Err("lanes are still waiting when the shader returns"),
-            Terminator::Exit => self.function.blocks[self.current].args = data.args,
-            Terminator::Branch { condition, taken, otherwise } => {
-                let sides = [taken, otherwise].map(|side| self.destinations[side]);
-                match condition {
-                    _ if sides[0] == sides[1] => self.leave(false, sides[0], parked, exec, Vec::new()),
-                    Condition::Lanes { mask, is_exact } => self.split(block, mask, is_exact, sides, parked),
-                    _ => {
-                        self.branch(condition);
-                        self.leave(true, sides[0], parked.clone(), exec, Vec::new());
-                        self.leave(false, sides[1], parked, exec, Vec::new());
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// A divergent branch: the side that comes next keeps its lanes in EXEC, and the other is parked.
-    fn split(&mut self, block: Block, mask: Arg, is_exact: bool, sides: [Block; 2], mut parked: Parked) {
-        let next = parked.first().map_or(self.end(), |&(first, _)| first).min(sides[0]).min(sides[1]);
-        let narrowings = [s_and_b64, s_andn2_b64];
-        let mut insts = Vec::new();
-        for (&side, opcode) in sides.iter().zip(narrowings).filter(|&(&side, _)| side != next) {
-            let lanes = if !self.needs_mask(side) || is_exact && opcode == s_and_b64 { mask } else { self.new_mask() };
-            if lanes != mask {
-                insts.push(Inst::new(opcode, &[lanes, Arg::EXEC, mask]));
-            }
-            self.park(&mut parked, side, lanes, &mut insts);
-        }
-        self.function.blocks[self.current].insts.append(&mut insts);
-        let Some(kept) = sides.iter().position(|&side| side == next) else {
-            return self.leave(false, self.end(), parked, Exec::Stale, Vec::new());
-        };
-        let saving = [s_and_saveexec_b64, s_andn1_saveexec_b64][kept];
-        if self.is_restored[block] && self.processor.supports(saving) {
-            let saved = self.new_mask();
-            self.saves[block].2 = Some(saved);
-            self.emit(saving, &[saved, mask]);
-        } else {
-            self.emit(narrowings[kept], &[Arg::EXEC, Arg::EXEC, mask]);
-        }
-        self.leave(false, next, parked, Exec::Maybe, Vec::new());
-    }
-
-    fn saved_exec(&mut self, block: Block) -> Arg {
-        let (body, position, saved) = self.saves[block];
-        saved.unwrap_or_else(|| {
-            let saved = self.new_mask();
-            self.function.blocks[body].insts.insert(position, Inst::new(s_mov_b64, &[saved, Arg::EXEC]));
-            self.saves[block].2 = Some(saved);
-            saved
-        })
-    }
-
-    /// Starts a block: joins the routes to it and gives EXEC its lanes. Returns what stays parked.
-    fn enter(&mut self, block: Block, mut params: Vec<Var>) -> Result<(Parked, Exec), &'static str> {
-        let mut routes = std::mem::take(&mut self.routes[block]);
-        if routes.iter().any(|route| route.args.len() != params.len()) {
-            return Err("lanes wait for a block that has scalar parameters");
-        }
-        let has_lanes = |route: &Route| matches!(route.exec, Exec::Some | Exec::Maybe);
-        let is_awaited = routes.iter().any(|route| route.parked.first().is_some_and(|&(first, _)| first == block));
-        let keeps_exec = routes.iter().any(has_lanes) && routes.iter().all(|route| route.exec != Exec::Stale);
-        for route in routes.iter_mut().filter(|route| !keeps_exec && has_lanes(route)) {
-            self.park(&mut route.parked, block, Arg::EXEC, &mut route.insts);
-        }
-        let is_header = self.structure.is_header(block);
-        let exits = self.divergent_exits[block].iter().map(|&exit| self.destinations[exit]);
-        let mut changing: Vec<Block> = exits.collect();
-        for route in &mut routes {
-            changing.iter().for_each(|&exit| self.park(&mut route.parked, exit, Arg::ZERO, &mut route.insts));
-        }
-        changing.retain(|&exit| self.needs_mask(exit));
-        changing.sort_unstable();
-        changing.dedup();
-
-        let mut parked = self.merge_masks(&mut routes, &changing, &mut params);
-        let is_certain = self.equivalent(block).is_some() || routes.iter().all(|route| route.exec == Exec::Some);
-        self.join(routes, params);
-        if is_header {
-            self.loops.push((self.current, parked.clone(), changing));
-        }
-        if is_awaited {
-            let (_, lanes) = parked.remove(0);
-            match self.equivalent(block).map(|anchor| self.saved_exec(anchor)) {
-                None if keeps_exec => self.emit(s_or_b64, &[Arg::EXEC, Arg::EXEC, lanes]),
-                saved => self.emit(s_mov_b64, &[Arg::EXEC, saved.unwrap_or(lanes)]),
-            }
-        }
-        Ok((parked, if is_certain { Exec::Some } else { Exec::Maybe }))
-    }
-
-    /// Unites what the routes have parked. A mask that differs between them, or will change in a loop, becomes a pair
-    /// of parameters.
-    fn merge_masks(&mut self, routes: &mut [Route], changing: &[Block], params: &mut Vec<Var>) -> Parked {
-        let mut merged: Parked = routes.iter().flat_map(|route| route.parked.iter().copied()).collect();
-        merged.sort_by_key(|&(block, _)| block);
-        merged.dedup_by_key(|&mut (block, _)| block);
-        for (block, mask) in &mut merged {
-            if changing.contains(block) || routes.iter().any(|route| mask_for(&route.parked, *block) != *mask) {
-                *mask = self.new_mask();
-                params.extend(self.function.vars(mask));
-                for route in routes.iter_mut() {
-                    let mut own = mask_for(&route.parked, *block);
-                    // Made before a branch, the zero usually needs no move on the edge itself.
-                    if own == Arg::ZERO {
-                        own = self.new_mask();
-                        self.function.blocks[route.from].insts.push(Inst::new(s_mov_b64, &[own, Arg::ZERO]));
-                    }
-                    route.args.extend(self.function.vars(&own).iter().map(|&var| Arg::Var(var)));
-                }
-            }
-        }
-        merged
-    }
-
-    /// Makes the block that the routes lead to, with a block before it for each edge of a branch that needs one.
-    fn join(&mut self, mut routes: Vec<Route>, params: Vec<Var>) {
-        for route in &mut routes {
-            let is_branch = matches!(self.function.blocks[route.from].terminator, Terminator::Branch { .. });
-            if is_branch && !(route.insts.is_empty() && route.args.is_empty()) {
-                let middle = self.function.blocks.push(BlockData::default());
-                self.connect(std::mem::replace(&mut route.from, middle), route.is_taken, middle);
-            }
-            let from = &mut self.function.blocks[route.from];
-            from.insts.append(&mut route.insts);
-            from.args.append(&mut route.args);
-        }
-        self.current = self.function.blocks.push(BlockData { params, ..BlockData::default() });
-        routes.iter().for_each(|route| self.connect(route.from, route.is_taken, self.current));
-    }
-
-    fn close_loop(&mut self, parked: &Parked, mut args: Vec<Arg>) -> Result<(), &'static str> {
-        let (header, at_header, changing) = self.loops.pop().ok_or("a back edge closes no loop")?;
-        let is_as_expected =
-            |&(block, mask): &(Block, Arg)| at_header.contains(&(block, mask)) || changing.contains(&block);
-        if !parked.iter().all(is_as_expected) {
-            return Err("lanes leave a loop that was found uniform");
-        }
-        for &block in &changing {
-            args.extend(self.function.vars(&mask_for(parked, block)).iter().map(|&var| Arg::Var(var)));
-        }
-        let latch = &mut self.function.blocks[self.current];
-        (latch.terminator, latch.args) = (Terminator::Jump(header), args);
-        Ok(())
-    }
-}
-
-fn mask_for(parked: &Parked, block: Block) -> Arg {
-    parked.binary_search_by_key(&block, |&(other, _)| other).map_or(Arg::ZERO, |at| parked[at].1)
 }

@@ -1,11 +1,15 @@
 //! Sets up what memory instructions rely on, and settles in which SGPRs the wave's inputs arrive.
 //!
-//! Runs after VGPRs are allocated, when it is known whether scratch is used, and before SGPRs are.
+//! Assumes that VGPRs are allocated, so that it is known whether scratch is used, and that SGPRs are not. Ensures that
+//! the descriptors which the function uses are defined at its start, and that every preload is a parameter of the entry.
 
 use wavelift_abi::{FlatScratchSetup, GlobalAccess, Input, Interface, ScratchSetup, Target};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Feature, Format, Modifiers, Reg, Relocation, SymbolRef};
 use wavelift_mir::{Arg, Block, Class, File, Function, Inst, Preload, Var};
+
+/// With [`FlatScratchSetup::SizeAndOffset`], the offset counts units of 256 bytes.
+const FLAT_SCRATCH_OFFSET_SHIFT: u32 = 8;
 
 pub struct Prologue<'a> {
     pub function: &'a mut Function,
@@ -18,130 +22,153 @@ pub struct Prologue<'a> {
 
 impl Prologue<'_> {
     /// Fails if it needs an input that the function cannot have.
-    pub fn insert(mut self) -> Result<(), wavelift_abi::Error> {
-        let mut insts = Vec::new();
-        if let Some(descriptor) = self.function.scratch_descriptor.take() {
-            self.set_up_scratch(descriptor, &mut insts);
+    pub fn insert(self) -> Result<(), wavelift_abi::Error> {
+        let Self { function, target, interface, scratch_symbols, has_flat_stack } = self;
+        let mut builder = Builder { function, insts: Vec::new() };
+        if let Some(descriptor) = builder.function.scratch_descriptor.take() {
+            builder.define_scratch_descriptor(descriptor, interface.scratch_setup(target), scratch_symbols);
         }
-        if let Some(setup) = self.target.flat_scratch_setup().filter(|_| self.has_flat_stack) {
-            self.set_up_flat_scratch(setup, &mut insts);
+        if has_flat_stack && let Some(setup) = target.flat_scratch_setup() {
+            builder.set_up_flat_scratch(setup);
         }
-        if let Some(vars) = self.function.addr64_descriptor.take()
-            && let GlobalAccess::Addr64 { words_2_3: [third, fourth] } = self.target.global_access()
+        if let Some([low, high, third, fourth]) = builder.function.addr64_descriptor.take()
+            && let GlobalAccess::Addr64 { words_2_3 } = target.global_access()
         {
-            insts.extend(
-                vars.into_iter()
-                    .zip([0, 0, third, fourth])
-                    .map(|(var, bits)| Inst::new(s_mov_b32, &[var.into(), Arg::dword(bits)])),
-            );
+            builder.set_words([low, high], [0, 0]);
+            builder.set_words([third, fourth], words_2_3);
         }
-        let may_reach_lds = |inst: &Inst| {
-            let format = inst.opcode().map(|opcode| opcode.row().format);
-            format == Some(Format::Ds) || format == Some(Format::Flat) && !inst.mods.known_global
-        };
-        if self.target.processor.has(Feature::LdsNeedsM0)
-            && self.function.blocks.values().flat_map(|data| &data.insts).any(may_reach_lds)
-        {
-            insts.push(Inst::new(s_mov_b32, &[Arg::Reg(Reg::M0), Arg::dword(u32::MAX)]));
+        let mut insts = builder.function.blocks.values().flat_map(|data| &data.insts);
+        if target.processor.has(Feature::LdsNeedsM0) && insts.any(may_access_lds) {
+            builder.emit(s_mov_b32, &[Arg::Reg(Reg::M0), Arg::dword(u32::MAX)]);
         }
-        self.function.blocks[Block::ENTRY].insts.splice(..0, insts);
-        for input in self.function.enabled_inputs.iter() {
-            self.interface.check_input(self.target, input)?;
+        let prologue = builder.insts;
+        function.blocks[Block::ENTRY].insts.splice(..0, prologue);
+
+        for input in function.enabled_inputs.iter() {
+            interface.check_input(target, input)?;
         }
-        let layout = self.interface.input_layout(self.target, self.function.enabled_inputs);
-        self.function.bind_preloads(File::Scalar, &layout);
+        let layout = interface.input_layout(target, function.enabled_inputs);
+        function.bind_preloads(File::Scalar, &layout);
         Ok(())
     }
+}
 
-    fn load(&mut self, opcode: Opcode, results: &[Var], address: &[Var], offset: u32) -> Inst {
-        let args = [self.function.tuple(results), self.function.tuple(address)];
-        Inst {
-            clobbers_early: true,
-            ..Inst::new(opcode, &args).with(Modifiers { offset: offset as i32, ..Modifiers::default() })
-        }
+fn may_access_lds(inst: &Inst) -> bool {
+    match inst.opcode().map(|opcode| opcode.row().format) {
+        Some(Format::Ds) => true,
+        Some(Format::Flat) => !inst.mods.known_global,
+        _ => false,
     }
+}
 
-    fn add_wave_offset(&mut self, to: [Arg; 2], base: [Arg; 2], insts: &mut Vec<Inst>) {
-        let offset = self.function.input(Input::ScratchWaveOffset)[0];
-        insts.extend([
-            Inst::new(s_add_u32, &[to[0], base[0], offset.into()]),
-            Inst::new(s_addc_u32, &[to[1], base[1], Arg::ZERO]),
-        ]);
-    }
+/// Collects the prologue's instructions.
+struct Builder<'a> {
+    function: &'a mut Function,
+    insts: Vec<Inst>,
+}
 
-    fn set_up_scratch(&mut self, [low, high, third, fourth]: [Var; 4], insts: &mut Vec<Inst>) {
-        let (base, rest) = match self.interface.scratch_setup(self.target) {
+impl Builder<'_> {
+    /// The first two words are the base of the whole dispatch's scratch memory, plus this wave's offset.
+    fn define_scratch_descriptor(&mut self, descriptor: [Var; 4], setup: ScratchSetup, first_symbol: u32) {
+        let [low, high, third, fourth] = descriptor;
+        let base = match setup {
             ScratchSetup::Architected => return,
             ScratchSetup::Preloaded => {
                 let base = self.function.new_pair(File::Scalar);
+                let words = [base[0], base[1], third, fourth];
                 self.function.enabled_inputs.insert(Input::ScratchDescriptor);
-                self.function
-                    .preloads
-                    .push((Preload::Input(Input::ScratchDescriptor), [base[0], base[1], third, fourth].into()));
-                (base, None)
+                self.function.preloads.push((Preload::Input(Input::ScratchDescriptor), words.into()));
+                base
             }
             ScratchSetup::LoadedBase { words_2_3 } => {
                 let base = self.function.new_pair(File::Scalar);
                 let pointer = self.function.input(Input::ImplicitBufferPtr);
-                insts.push(self.load(s_load_dwordx2, &base, &pointer, 0));
-                (base, Some(words_2_3))
+                self.load(s_load_dwordx2, &base, &pointer, 0);
+                self.set_words([third, fourth], words_2_3);
+                base
             }
             ScratchSetup::PointerAsBase { words_2_3 } => {
                 let pointer = self.function.input(Input::ImplicitBufferPtr);
-                ([pointer[0], pointer[1]], Some(words_2_3))
+                self.set_words([third, fourth], words_2_3);
+                [pointer[0], pointer[1]]
             }
             ScratchSetup::RelocatedBase { words_2_3 } => {
-                let base = [self.function.new_var(File::Scalar), self.function.new_var(File::Scalar)];
-                for (symbol, var) in (self.scratch_symbols..).zip(base) {
-                    insts.push(Inst::new(
-                        s_mov_b32,
-                        &[var.into(), Arg::Symbol(SymbolRef { symbol, kind: Relocation::Abs32Lo, addend: 0 })],
-                    ));
-                }
-                (base, Some(words_2_3))
+                let base = [self.symbol_value(first_symbol), self.symbol_value(first_symbol + 1)];
+                self.set_words([third, fourth], words_2_3);
+                base
             }
             ScratchSetup::Table { offset, high_half } => {
                 let loaded: Vec<Var> = self.function.new_vreg(Class::Sgpr, 4).vars().collect();
-                let table_high = self.table_high_half(high_half, insts);
-                let table = [self.function.input(Input::GlobalTable)[0], table_high];
-                insts.push(self.load(s_load_dwordx4, &loaded, &table, offset));
+                let table_high = self.table_high_half(high_half);
+                let table_low = self.function.input(Input::GlobalTable)[0];
+                self.load(s_load_dwordx4, &loaded, &[table_low, table_high], offset);
                 self.function.replace_in_tuples(third, loaded[2]);
                 self.function.replace_in_tuples(fourth, loaded[3]);
-                ([loaded[0], loaded[1]], None)
+                [loaded[0], loaded[1]]
             }
         };
-        for (var, bits) in [third, fourth].into_iter().zip(rest.into_iter().flatten()) {
-            insts.push(Inst::new(s_mov_b32, &[var.into(), Arg::dword(bits)]));
-        }
-        self.add_wave_offset([low.into(), high.into()], base.map(Arg::Var), insts);
+        self.add_wave_offset([low.into(), high.into()], base);
     }
 
     /// The high half of the address of PAL's table: these bits, or else those of the code's own address.
-    fn table_high_half(&mut self, bits: Option<u32>, insts: &mut Vec<Inst>) -> Var {
-        let Some(bits) = bits else {
+    fn table_high_half(&mut self, bits: Option<u32>) -> Var {
+        if let Some(bits) = bits {
+            let high = self.function.new_var(File::Scalar);
+            self.emit(s_mov_b32, &[high.into(), Arg::dword(bits)]);
+            high
+        } else {
             let address = self.function.new_pair(File::Scalar);
-            insts.push(Inst::new(s_getpc_b64, &[Arg::Pair(address)]));
-            return address[1];
-        };
-        let high = self.function.new_var(File::Scalar);
-        insts.push(Inst::new(s_mov_b32, &[high.into(), Arg::dword(bits)]));
-        high
+            self.emit(s_getpc_b64, &[Arg::Pair(address)]);
+            address[1]
+        }
     }
 
-    fn set_up_flat_scratch(&mut self, setup: FlatScratchSetup, insts: &mut Vec<Inst>) {
-        let (init, [low, high]) =
-            (self.function.input(Input::FlatScratchInit), [Reg::FLAT_SCRATCH, Reg::FLAT_SCRATCH_HI].map(Arg::Reg));
+    fn set_up_flat_scratch(&mut self, setup: FlatScratchSetup) {
+        let init = self.function.input(Input::FlatScratchInit);
+        let low = Arg::Reg(Reg::FLAT_SCRATCH);
+        let high = Arg::Reg(Reg::FLAT_SCRATCH_HI);
         match setup {
-            FlatScratchSetup::Address => self.add_wave_offset([low, high], [init[0].into(), init[1].into()], insts),
+            FlatScratchSetup::Address => self.add_wave_offset([low, high], [init[0], init[1]]),
             FlatScratchSetup::SizeAndOffset => {
-                let (offset, sum) =
-                    (self.function.input(Input::ScratchWaveOffset)[0], self.function.new_var(File::Scalar));
-                insts.extend([
-                    Inst::new(s_mov_b32, &[low, init[1].into()]),
-                    Inst::new(s_add_i32, &[sum.into(), init[0].into(), offset.into()]),
-                    Inst::new(s_lshr_b32, &[high, sum.into(), Arg::dword(8)]),
-                ]);
+                let dispatch_offset = init[0];
+                let size = init[1];
+                let wave_offset = self.function.input(Input::ScratchWaveOffset)[0];
+                let offset = self.function.new_var(File::Scalar);
+                self.emit(s_mov_b32, &[low, size.into()]);
+                self.emit(s_add_i32, &[offset.into(), dispatch_offset.into(), wave_offset.into()]);
+                self.emit(s_lshr_b32, &[high, offset.into(), Arg::dword(FLAT_SCRATCH_OFFSET_SHIFT)]);
             }
         }
+    }
+
+    fn add_wave_offset(&mut self, sum: [Arg; 2], base: [Var; 2]) {
+        let offset = self.function.input(Input::ScratchWaveOffset)[0];
+        self.emit(s_add_u32, &[sum[0], base[0].into(), offset.into()]);
+        self.emit(s_addc_u32, &[sum[1], base[1].into(), Arg::ZERO]);
+    }
+
+    /// An SGPR with the dword that the loader gives to a symbol.
+    fn symbol_value(&mut self, symbol: u32) -> Var {
+        let var = self.function.new_var(File::Scalar);
+        let value = Arg::Symbol(SymbolRef { symbol, kind: Relocation::Abs32Lo, addend: 0 });
+        self.emit(s_mov_b32, &[var.into(), value]);
+        var
+    }
+
+    fn set_words(&mut self, vars: [Var; 2], words: [u32; 2]) {
+        for (var, bits) in vars.into_iter().zip(words) {
+            self.emit(s_mov_b32, &[var.into(), Arg::dword(bits)]);
+        }
+    }
+
+    fn load(&mut self, opcode: Opcode, results: &[Var], address: &[Var], offset: u32) {
+        let args = [self.function.tuple(results), self.function.tuple(address)];
+        let mods = Modifiers { offset: offset as i32, ..Modifiers::default() };
+        // The load may be replayed, so its address must survive it.
+        self.insts.push(Inst { clobbers_early: true, ..Inst::new(opcode, &args).with(mods) });
+    }
+
+    fn emit(&mut self, opcode: Opcode, args: &[Arg]) {
+        self.insts.push(Inst::new(opcode, args));
     }
 }

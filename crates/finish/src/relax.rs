@@ -1,238 +1,323 @@
-//! Lays the blocks out, and sends each branch that cannot reach its target through islands of `s_branch`.
+//! Branch relaxation: lays the blocks out in one list, and sends each branch that cannot reach its target through
+//! islands of `s_branch`.
 //!
-//! Islands need no register and only lengthen paths, so waits and hazard padding stay right. They may stand at fixed
-//! sites along the code; a site that no branch uses takes no room, and one that is used holds one `s_branch` for each
-//! final target. A branch that can reach its target is never changed.
+//! 1. Sites for islands are fixed at regular distances along the code. A site that no branch uses takes no room.
+//! 2. A branch that is out of range goes to a *hop* instead: an `s_branch` at the farthest site that it can reach. An
+//!    island has one hop for each final target, and a hop can itself go by another.
+//! 3. Islands make the code longer, which can put more branches out of range. So step 2 repeats until nothing changes.
+//!
+//! Ensures that every branch is in range, and that a branch which can reach its target is not changed. Islands need no
+//! register and only lengthen paths, so waits and hazard padding stay right.
 //!
 //! If tens of thousands of distinct targets lie beyond one site, no island can help. There is then no listing.
 
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use wavelift_isa::{Inst, Label, Listing, Opcode, Processor, branch_distance};
 
-use crate::code::{Code, Machine, falls_through, insert_all, is_pc_relative, jump};
+use crate::code::{Code, Insertion, Machine, branch_to, falls_through, insert_all, is_pc_relative};
+use crate::inst_index::{InstIndex, indexed};
 
 /// The bytes that a branch can go forward. It can go four more back.
-const REACH: u32 = 4 * i16::MAX as u32;
-/// The most code between two sites.
-const SPACING: u32 = REACH / 8;
-const BRANCH_BYTES: u32 = 4;
+const BRANCH_RANGE: u32 = 4 * i16::MAX as u32;
+/// The bytes of code from one site to the next.
+const SITE_SPACING: u32 = BRANCH_RANGE / 8;
 
 /// `None` if some branch cannot be brought within range.
 pub fn relax_branches(code: Code, machine: Machine) -> Option<Listing> {
     let mut listing = flatten(code);
-    // No instruction is longer than 8 bytes.
-    let may_be_far = |(index, inst): (usize, &Inst)| {
-        inst.target().is_some_and(|label| listing.labels[label.index()].abs_diff(index as u32) >= REACH / 8)
-    };
-    if listing.insts.len() >= (REACH / 8) as usize && listing.insts.iter().enumerate().any(may_be_far) {
-        let mut plan = Plan::new(&listing, machine.processor);
-        // Islands that are first planned without regard to their own size would be planned again and again, and each
-        // time leave their old branches behind.
-        if plan.reroute() {
-            plan.forget_routes();
-            while plan.reroute() {}
-        }
-        if !plan.branches.iter().all(|&branch| plan.reaches(branch)) {
-            return None;
-        }
-        plan.apply(&mut listing);
+    if !may_have_far_branch(&listing) {
+        return Some(listing);
     }
+    let mut plan = Plan::new(&listing, machine.processor);
+    // The first round only estimates the sizes of the islands. Routes that ignore those sizes would have to be planned
+    // again and again, and each time would leave their old hops behind.
+    if plan.reroute() {
+        plan.forget_routes();
+        while plan.reroute() {}
+    }
+    if !plan.branches.iter().chain(plan.hops.values()).all(|&branch| plan.is_in_range(branch)) {
+        return None;
+    }
+    plan.apply(&mut listing);
     Some(listing)
 }
 
+/// Like [`Code::to_listing`], but it reuses the first block's memory. That is often most of the code.
 fn flatten(code: Code) -> Listing {
-    let total: usize = code.blocks.iter().map(Vec::len).sum();
+    let total: usize = code.blocks.values().map(Vec::len).sum();
     let mut listing = Listing { insts: Vec::new(), labels: Vec::with_capacity(code.blocks.len()) };
-    for block in code.blocks {
+    for (_, insts) in code.blocks {
         listing.labels.push(listing.insts.len() as u32);
         if listing.insts.is_empty() {
-            listing.insts = block;
+            listing.insts = insts;
             listing.insts.reserve(total - listing.insts.len());
         } else {
-            listing.insts.extend_from_slice(&block);
+            listing.insts.extend_from_slice(&insts);
         }
     }
     listing
 }
 
-/// A place for an island.
-struct Site {
-    /// The instruction that it stands before.
-    index: usize,
-    /// Whether execution would run into the island, which then starts with a jump over itself.
-    needs_skip: bool,
-    /// The island's branches, as indices into [`Plan::branches`].
-    hops: Vec<usize>,
-    /// The bytes of all islands before this one, as of the end of the last round.
-    shift: u32,
+/// A quick test that counts instructions, and spares most functions the measuring of each.
+fn may_have_far_branch(listing: &Listing) -> bool {
+    let always_in_range = BRANCH_RANGE / Inst::MAX_SIZE;
+    let may_be_far = |(index, inst): (InstIndex, &Inst)| {
+        inst.target().is_some_and(|label| listing.labels[label.index()].abs_diff(index.as_u32()) >= always_in_range)
+    };
+    listing.insts.len() >= always_in_range as usize && indexed(&listing.insts).any(may_be_far)
 }
 
-impl Site {
-    fn length(&self) -> usize {
-        self.hops.len() + usize::from(self.needs_skip && !self.hops.is_empty())
+/// A place for an island. Sites are numbered in the order of the code.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Site(u32);
+entity_impl!(Site);
+
+/// An `s_branch` in an island.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Hop(u32);
+entity_impl!(Hop);
+
+struct Island {
+    before: InstIndex,
+    /// Whether execution would run into the island, which then starts with a jump over itself.
+    needs_skip: bool,
+    hops: Vec<Hop>,
+    /// The instructions in all earlier islands, as of the end of the last round.
+    added_before: u32,
+}
+
+impl Island {
+    fn inst_count(&self) -> u32 {
+        if self.hops.is_empty() { 0 } else { self.next_slot() }
+    }
+
+    fn next_slot(&self) -> u32 {
+        u32::from(self.needs_skip) + self.hops.len() as u32
     }
 }
 
 #[derive(Clone, Copy)]
 enum Place {
     /// An instruction of the original code, or its end.
-    Inst(usize),
+    Inst(InstIndex),
     Island {
-        site: usize,
-        slot: usize,
+        site: Site,
+        slot: u32,
     },
 }
 
 #[derive(Clone, Copy)]
 struct Branch {
     place: Place,
+    /// Where it must arrive in the end.
     target: Label,
-    /// The island branch that this one goes to instead.
-    via: Option<usize>,
+    /// The hop that it goes to instead.
+    via: Option<Hop>,
 }
 
 struct Plan {
-    /// The offset of each instruction and of the end, without islands.
-    offsets: Vec<u32>,
-    labels: Vec<u32>,
-    sites: Vec<Site>,
+    /// The size of one `s_branch`.
+    jump_bytes: u32,
+    /// The byte offset of each instruction and of the end, without islands.
+    offsets: PrimaryMap<InstIndex, u32>,
+    /// By label.
+    label_places: Vec<InstIndex>,
+    islands: PrimaryMap<Site, Island>,
+    /// The instructions in all islands, as of the end of the last round.
+    added: u32,
+    /// Those of the original code.
     branches: Vec<Branch>,
-    hop_to: FxHashMap<(usize, Label), usize>,
-    island_bytes: u32,
+    hops: PrimaryMap<Hop, Branch>,
+    hop_by_target: FxHashMap<(Site, Label), Hop>,
 }
 
 impl Plan {
     fn new(listing: &Listing, processor: &Processor) -> Self {
-        let mut offsets = Vec::with_capacity(listing.insts.len() + 1);
-        let (mut sites, mut branches) = (Vec::new(), Vec::new());
-        let (mut offset, mut last_site) = (0, 0);
-        for (index, inst) in listing.insts.iter().enumerate() {
-            let needs_skip = falls_through(&listing.insts[..index]);
-            if offset - last_site >= if needs_skip { SPACING } else { SPACING / 2 } && !is_pc_relative(inst) {
-                sites.push(Site { index, needs_skip, hops: Vec::new(), shift: 0 });
-                last_site = offset;
+        let mut plan = Self {
+            jump_bytes: branch_to(Opcode::s_branch, Label(0)).size(processor),
+            offsets: PrimaryMap::with_capacity(listing.insts.len() + 1),
+            label_places: listing.labels.iter().map(|&index| InstIndex::from_u32(index)).collect(),
+            islands: PrimaryMap::new(),
+            added: 0,
+            branches: Vec::new(),
+            hops: PrimaryMap::new(),
+            hop_by_target: FxHashMap::default(),
+        };
+        let mut offset = 0;
+        let mut last_site_offset = 0;
+        for (index, inst) in indexed(&listing.insts) {
+            // A site that needs no jump over it is cheaper, so it is taken sooner.
+            let needs_skip = falls_through(&listing.insts[..index.index()]);
+            let spacing = if needs_skip { SITE_SPACING } else { SITE_SPACING / 2 };
+            if offset - last_site_offset >= spacing && !is_pc_relative(inst) {
+                plan.islands.push(Island { before: index, needs_skip, hops: Vec::new(), added_before: 0 });
+                last_site_offset = offset;
             }
-            branches.extend(inst.target().map(|target| Branch { place: Place::Inst(index), target, via: None }));
-            offsets.push(offset);
+            if let Some(target) = inst.target() {
+                plan.branches.push(Branch { place: Place::Inst(index), target, via: None });
+            }
+            plan.offsets.push(offset);
             offset += inst.size(processor);
         }
-        offsets.push(offset);
-        Self { offsets, labels: listing.labels.clone(), sites, branches, hop_to: FxHashMap::default(), island_bytes: 0 }
+        plan.offsets.push(offset);
+        plan
     }
 
-    /// Brings the shifts up to date with the islands.
-    fn measure(&mut self) {
-        self.island_bytes = 0;
-        for site in &mut self.sites {
-            site.shift = self.island_bytes;
-            self.island_bytes += BRANCH_BYTES * site.length() as u32;
-        }
-    }
-
-    /// The bytes of islands before an original instruction.
-    fn shift(&self, index: usize) -> u32 {
-        let next = self.sites.partition_point(|site| site.index <= index);
-        self.sites.get(next).map_or(self.island_bytes, |site| site.shift)
-    }
-
-    fn start(&self, site: &Site) -> u32 {
-        self.offsets[site.index] + site.shift
-    }
-
-    fn offset(&self, place: Place) -> u32 {
+    /// The first site that does not lie before a place. That may be the number after the last site.
+    fn site_from(&self, place: Place) -> Site {
         match place {
-            Place::Inst(index) => self.offsets[index] + self.shift(index),
-            Place::Island { site, slot } => self.start(&self.sites[site]) + BRANCH_BYTES * slot as u32,
-        }
-    }
-
-    fn goal(&self, branch: Branch) -> Place {
-        branch.via.map_or(Place::Inst(self.labels[branch.target.index()] as usize), |hop| self.branches[hop].place)
-    }
-
-    fn reaches(&self, branch: Branch) -> bool {
-        branch_distance(self.offset(branch.place) + BRANCH_BYTES, self.offset(self.goal(branch))).is_some()
-    }
-
-    /// Gives each branch that is out of range a nearer island, and tells whether any changed.
-    ///
-    /// Code only grows, so a branch's island only comes nearer, and the rounds end.
-    fn reroute(&mut self) -> bool {
-        let mut changed = false;
-        let mut next = 0;
-        while let Some(&branch) = self.branches.get(next) {
-            if !self.reaches(branch)
-                && let Some(site) = self.site_between(branch.place, self.goal(branch))
-            {
-                self.branches[next].via = Some(self.hop(site, branch.target));
-                changed = true;
+            Place::Inst(index) => {
+                Site::new(self.islands.values().as_slice().partition_point(|island| island.before <= index))
             }
-            next += 1;
-        }
-        self.measure();
-        changed
-    }
-
-    /// Empties the islands, but leaves the shifts as an estimate for the next round.
-    fn forget_routes(&mut self) {
-        self.branches.truncate(self.branches.len() - self.hop_to.len());
-        self.branches.iter_mut().for_each(|branch| branch.via = None);
-        self.sites.iter_mut().for_each(|site| site.hops.clear());
-        self.hop_to.clear();
-    }
-
-    /// The site strictly between two places that is farthest from the first, with some reach to spare for growth.
-    fn site_between(&self, from: Place, to: Place) -> Option<usize> {
-        let before = |place| match place {
-            Place::Inst(index) => self.sites.partition_point(|site| site.index <= index),
             Place::Island { site, .. } => site,
-        };
-        let after = |place| before(place) + usize::from(matches!(place, Place::Island { .. }));
-        let origin = self.offset(from);
-        let is_near = |&site: &usize| self.start(&self.sites[site]).abs_diff(origin) <= REACH - SPACING;
-        let forward = (after(from)..before(to)).take_while(is_near).last();
-        forward.or_else(|| (after(to)..before(from)).rev().take_while(is_near).last())
+        }
     }
 
-    /// The site's branch to a target, which is added if it is new.
-    fn hop(&mut self, site: usize, target: Label) -> usize {
-        *self.hop_to.entry((site, target)).or_insert_with(|| {
-            let island = &mut self.sites[site];
-            let place = Place::Island { site, slot: island.hops.len() + usize::from(island.needs_skip) };
-            island.hops.push(self.branches.len());
-            self.branches.push(Branch { place, target, via: None });
-            self.branches.len() - 1
-        })
+    /// The first site that lies after a place, likewise.
+    fn site_after(&self, place: Place) -> Site {
+        match place {
+            Place::Inst(_) => self.site_from(place),
+            Place::Island { site, .. } => Site::new(site.index() + 1),
+        }
+    }
+
+    /// The first original instruction at or after a place.
+    fn original_inst(&self, place: Place) -> InstIndex {
+        match place {
+            Place::Inst(index) => index,
+            Place::Island { site, .. } => self.islands[site].before,
+        }
+    }
+
+    /// How many instructions of islands come before a place.
+    fn added_before(&self, place: Place) -> u32 {
+        match place {
+            Place::Inst(_) => self.islands.get(self.site_from(place)).map_or(self.added, |island| island.added_before),
+            Place::Island { site, slot } => self.islands[site].added_before + slot,
+        }
+    }
+
+    fn final_offset(&self, place: Place) -> u32 {
+        self.offsets[self.original_inst(place)] + self.jump_bytes * self.added_before(place)
+    }
+
+    fn final_index(&self, place: Place) -> u32 {
+        self.original_inst(place).as_u32() + self.added_before(place)
+    }
+
+    /// Where a branch goes directly.
+    fn destination(&self, branch: Branch) -> Place {
+        match branch.via {
+            Some(hop) => self.hops[hop].place,
+            None => Place::Inst(self.label_places[branch.target.index()]),
+        }
+    }
+
+    fn is_in_range(&self, branch: Branch) -> bool {
+        let branch_end = self.final_offset(branch.place) + self.jump_bytes;
+        branch_distance(branch_end, self.final_offset(self.destination(branch))).is_some()
+    }
+
+    /// One round: gives each branch that is out of range a nearer hop, and tells whether any changed.
+    ///
+    /// A branch's hop only ever comes nearer to it, so the rounds end.
+    fn reroute(&mut self) -> bool {
+        let mut has_changed = false;
+        for index in 0..self.branches.len() {
+            if let Some(nearer) = self.nearer_hop(self.branches[index]) {
+                self.branches[index].via = Some(nearer);
+                has_changed = true;
+            }
+        }
+        // This also visits the hops that it adds.
+        let mut hop = Hop::new(0);
+        while let Some(&branch) = self.hops.get(hop) {
+            if let Some(nearer) = self.nearer_hop(branch) {
+                self.hops[hop].via = Some(nearer);
+                has_changed = true;
+            }
+            hop = Hop::new(hop.index() + 1);
+        }
+        self.measure_islands();
+        has_changed
+    }
+
+    fn measure_islands(&mut self) {
+        self.added = 0;
+        for island in self.islands.values_mut() {
+            island.added_before = self.added;
+            self.added += island.inst_count();
+        }
+    }
+
+    /// Empties the islands, but keeps their measured sizes as an estimate for the next round.
+    fn forget_routes(&mut self) {
+        for branch in &mut self.branches {
+            branch.via = None;
+        }
+        for island in self.islands.values_mut() {
+            island.hops.clear();
+        }
+        self.hops.clear();
+        self.hop_by_target.clear();
+    }
+
+    /// The hop for a branch that is out of range, which is added if it is new.
+    fn nearer_hop(&mut self, branch: Branch) -> Option<Hop> {
+        if self.is_in_range(branch) {
+            return None;
+        }
+        let site = self.site_between(branch.place, self.destination(branch))?;
+        let hop = self.hop_by_target.entry((site, branch.target)).or_insert_with(|| {
+            let island = &mut self.islands[site];
+            let place = Place::Island { site, slot: island.next_slot() };
+            let hop = self.hops.push(Branch { place, target: branch.target, via: None });
+            island.hops.push(hop);
+            hop
+        });
+        Some(*hop)
+    }
+
+    /// The site strictly between two places that is farthest from the first, with some range to spare for growth.
+    fn site_between(&self, from: Place, to: Place) -> Option<Site> {
+        let sites_between = |low, high| (self.site_after(low).index()..self.site_from(high).index()).map(Site::new);
+        let origin = self.final_offset(from);
+        let is_near = |&site: &Site| {
+            self.final_offset(Place::Island { site, slot: 0 }).abs_diff(origin) <= BRANCH_RANGE - SITE_SPACING
+        };
+        let forward = sites_between(from, to).take_while(is_near).last();
+        forward.or_else(|| sites_between(to, from).rev().take_while(is_near).last())
     }
 
     fn apply(&self, listing: &mut Listing) {
-        let final_index = |place| match place {
-            Place::Inst(index) => index as u32 + self.shift(index) / BRANCH_BYTES,
-            Place::Island { site, slot } => {
-                (self.sites[site].index + slot) as u32 + self.sites[site].shift / BRANCH_BYTES
-            }
+        for (index, &place) in listing.labels.iter_mut().zip(&self.label_places) {
+            *index = self.final_index(Place::Inst(place));
+        }
+        // The labels of the hops follow those of the blocks.
+        let first_hop_label = listing.labels.len() as u32;
+        listing.labels.extend(self.hops.values().map(|hop| self.final_index(hop.place)));
+        let direct_target = |branch: &Branch| match branch.via {
+            Some(hop) => Label(first_hop_label + hop.as_u32()),
+            None => branch.target,
         };
-        listing.labels.iter_mut().for_each(|index| *index = final_index(Place::Inst(*index as usize)));
-        // Each island branch gets a label, in the order in which they were made.
-        let originals = self.branches.len() - self.hop_to.len();
-        let first_new = listing.labels.len();
-        listing.labels.extend(self.branches[originals..].iter().map(|hop| final_index(hop.place)));
-        let goal = |branch: &Branch| branch.via.map_or(branch.target.index(), |hop| first_new + hop - originals);
-
         for branch in &self.branches {
-            if let Place::Inst(index) = branch.place {
-                listing.insts[index] = jump(listing.insts[index].opcode, goal(branch));
+            let inst = &mut listing.insts[self.original_inst(branch.place).index()];
+            *inst = branch_to(inst.opcode, direct_target(branch));
+        }
+
+        let mut insertions = Vec::new();
+        for island in self.islands.values().filter(|island| !island.hops.is_empty()) {
+            let jump = |target| Insertion { before: island.before, inst: branch_to(Opcode::s_branch, target) };
+            if island.needs_skip {
+                let after_island = Label(listing.labels.len() as u32);
+                listing.labels.push(self.final_index(Place::Inst(island.before)));
+                insertions.push(jump(after_island));
+            }
+            for &hop in &island.hops {
+                insertions.push(jump(direct_target(&self.hops[hop])));
             }
         }
-        let mut islands: Vec<(usize, Inst)> = Vec::new();
-        for site in self.sites.iter().filter(|site| !site.hops.is_empty()) {
-            if site.needs_skip {
-                islands.push((site.index, jump(Opcode::s_branch, listing.labels.len())));
-                listing.labels.push(final_index(Place::Inst(site.index)));
-            }
-            islands
-                .extend(site.hops.iter().map(|&hop| (site.index, jump(Opcode::s_branch, goal(&self.branches[hop])))));
-        }
-        insert_all(&mut listing.insts, &islands);
+        insert_all(&mut listing.insts, &insertions);
     }
 }

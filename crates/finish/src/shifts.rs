@@ -1,51 +1,74 @@
 //! Keeps the amount of a 64-bit shift out of the wave's last VGPR, where some processors misread it.
 //!
-//! That can only be the highest VGPR that the code names, and only if it ends a block of eight. Its pair changes places
-//! with another for the one instruction, which needs no free register.
+//! 1. VGPRs are given to a wave in granules of eight. So the last can be named only if the highest VGPR that the code
+//!    names ends a granule.
+//! 2. Around each shift by that VGPR, its aligned pair is swapped with a low pair. That needs no free register.
+//!
+//! Assumes that waits and hazard padding come later, as the swaps may need both.
 
+use cranelift_entity::EntityRef;
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Feature, Inst, Operand, Reg};
+use wavelift_isa::{Feature, Inst, Operand, Reg, RegRange};
 
-use crate::code::{Code, Machine, insert_all};
+use crate::code::{Code, Insertion, Machine, insert_all};
+use crate::inst_index::InstIndex;
 
-const VGPR_BLOCK: u16 = 8;
-
-/// The VGPR that holds the amount, if this is a 64-bit shift and that VGPR ends a block.
-fn endangered_amount(inst: &Inst) -> Option<u16> {
-    let is_shift = matches!(inst.opcode, v_lshlrev_b64 | v_lshrrev_b64 | v_ashrrev_i64);
-    inst.operands[1].reg().filter(|_| is_shift)?.as_vgpr().filter(|number| (number + 1).is_multiple_of(VGPR_BLOCK))
-}
+const VGPR_GRANULE: u16 = 8;
 
 pub fn move_shift_amounts(code: &mut Code, machine: Machine) {
-    let insts = || code.blocks.iter().flatten();
     if !machine.processor.has(Feature::ShiftAmountBug) {
         return;
     }
-    let Some(last) = insts().filter_map(endangered_amount).max() else { return };
-    if insts()
-        .flat_map(Inst::ranges)
-        .any(|range| range.first.as_vgpr().is_some_and(|first| first + u16::from(range.dwords) > last + 1))
-    {
-        return;
-    }
-    let mut swaps = Vec::new();
-    for block in &mut code.blocks {
-        swaps.clear();
-        for (position, inst) in block.iter_mut().enumerate().filter(|(_, inst)| endangered_amount(inst) == Some(last)) {
-            let exchange = rename_pair(inst, Reg::vgpr(last - 1));
-            swaps.extend([position, position + 1].into_iter().flat_map(|at| exchange.map(|swap| (at, swap))));
+    let Some(last_vgpr) = misread_vgpr(code) else { return };
+    let last_pair = Reg::vgpr(last_vgpr - 1);
+    let mut insertions = Vec::new();
+    for insts in code.blocks.values_mut() {
+        insertions.clear();
+        for (index, shift) in insts.iter_mut().enumerate() {
+            if amount_at_granule_end(shift) != Some(last_vgpr) {
+                continue;
+            }
+            let swaps = replace_pair(shift, last_pair);
+            let index = InstIndex::new(index);
+            for before in [index, index.next()] {
+                insertions.extend(swaps.map(|inst| Insertion { before, inst }));
+            }
         }
-        insert_all(block, &swaps);
+        insert_all(insts, &insertions);
     }
 }
 
-/// Makes a shift use a low pair that it does not name in place of `pair`, and gives the swaps that go around it.
-fn rename_pair(inst: &mut Inst, pair: Reg) -> [Inst; 2] {
-    let is_free = |other: &Reg| inst.ranges().all(|range| !range.overlaps(other.tuple(2)));
-    let other = [0, 2].map(Reg::vgpr).into_iter().find(is_free).unwrap_or(Reg::vgpr(4));
-    let halves = [0, 1].map(|half| [pair, other].map(|first| Operand::Reg(first.plus(half))));
-    for operand in &mut inst.operands {
-        *operand = halves.iter().find(|[old, _]| old == operand).map_or(*operand, |&[_, new]| new);
+/// The number of the wave's last VGPR, if a shift takes its amount from it.
+fn misread_vgpr(code: &Code) -> Option<u16> {
+    let insts = code.blocks.values().flatten();
+    let amount = insts.clone().filter_map(amount_at_granule_end).max()?;
+    let is_higher =
+        |range: RegRange| range.first.as_vgpr().is_some_and(|first| first + u16::from(range.dwords) > amount + 1);
+    let is_last = !insts.flat_map(Inst::ranges).any(is_higher);
+    is_last.then_some(amount)
+}
+
+/// The number of the VGPR that holds the amount, if this is a 64-bit shift and that VGPR ends a granule.
+fn amount_at_granule_end(inst: &Inst) -> Option<u16> {
+    if !matches!(inst.opcode, v_lshlrev_b64 | v_lshrrev_b64 | v_ashrrev_i64) {
+        return None;
     }
-    halves.map(|registers| Inst::new(v_swap_b32, &registers))
+    let number = inst.operands[1].reg()?.as_vgpr()?;
+    (number + 1).is_multiple_of(VGPR_GRANULE).then_some(number)
+}
+
+/// Makes a shift use a low pair in place of `old`, and gives the swaps that go before it and again after it.
+fn replace_pair(shift: &mut Inst, old: Reg) -> [Inst; 2] {
+    // A shift names at most two pairs besides `old`, so one of the first three is unused.
+    let is_unused = |pair: &Reg| shift.ranges().all(|range| !range.overlaps(pair.tuple(2)));
+    let new = [Reg::vgpr(0), Reg::vgpr(2)].into_iter().find(is_unused).unwrap_or(Reg::vgpr(4));
+    for operand in &mut shift.operands {
+        if *operand == Operand::Reg(old) {
+            *operand = new.into();
+        } else if *operand == Operand::Reg(old.plus(1)) {
+            *operand = new.plus(1).into();
+        }
+    }
+    let swap = |half| Inst::new(v_swap_b32, &[old.plus(half).into(), new.plus(half).into()]);
+    [swap(0), swap(1)]
 }

@@ -21,7 +21,7 @@ fn fault(index: usize, inst: &Inst, processor: &Processor, cause: impl std::fmt:
 
 pub fn verify_code(code: &Code, processor: &Processor, symbol_count: u32) -> Result<(), Fault> {
     let mut index = 0;
-    for block in &code.blocks {
+    for block in code.blocks.values() {
         for (place, inst) in block.iter().enumerate() {
             check_inst(inst, processor, code.blocks.len(), symbol_count)
                 .and_then(|()| check_place(inst, &block[place + 1..]))

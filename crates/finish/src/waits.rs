@@ -1,85 +1,127 @@
 //! Inserts the `s_waitcnt` instructions that memory results need, and no others.
 //!
-//! Assumes that nothing is pending on entry. Ensures that
+//! 1. `scoreboard` follows the wait counters through a block, and says what each instruction must wait for.
+//! 2. Forward dataflow finds what may be `pending` on entry to each block. Entry states only ever grow, so it ends.
+//! 3. Each block's old waits are replaced by those planned in its last visit.
+//!
+//! Assumes that nothing is pending on entry, and that a move with an indexed register states its reach. Ensures that
 //! - no register is read or overwritten while a load into it is pending, nor overwritten while a store still needs it;
 //! - no store overtakes a scalar load that is marked `may_be_overwritten`;
-//! - nothing is pending at a barrier, a call, an indexed register access, or where the code falls off its end;
+//! - nothing is pending at a call, where the code falls off its end, or at a barrier that does not wait by itself;
 //! - VCCZ is right wherever a branch tests it;
 //! - each wait that was already there still holds, merged with its neighbours and without counts that are always met.
-//!
-//! What may be pending on entry to each block is found by forward dataflow. Entry states only ever grow, so the
-//! iteration ends, and each block's waits are those of its last visit.
 
+mod counters;
 mod pending;
 mod scoreboard;
 
 use std::collections::BTreeSet;
 
-use wavelift_isa::{Inst, Opcode, Reg, Waitcnt};
+use cranelift_entity::EntityRef;
+use wavelift_cfg::{Block, BlockMap, Graph};
+use wavelift_isa::{Flow, Inst, Opcode, Reg, Waitcnt};
 
-use crate::code::{Code, Machine, falls_through, insert_all, is_pc_relative};
-use pending::Pending;
-use scoreboard::{Scoreboard, stricter};
+use self::counters::stricter;
+use self::pending::Pending;
+use self::scoreboard::Scoreboard;
+use crate::code::{Code, Insertion, Machine, falls_through, insert_all, is_pc_relative};
+use crate::inst_index::{InstIndex, indexed};
+use crate::lane_masks::MaskOps;
 
 pub fn insert_waits(code: &mut Code, machine: Machine) {
-    let count = code.blocks.len();
-    let mut entries: Vec<Option<Pending>> = vec![None; count];
-    let mut insertions = vec![Vec::new(); count];
-    let mut board = Scoreboard::new(machine.processor);
-    // Taking the earliest block first settles each loop before the code that follows it.
-    let mut unsettled = BTreeSet::from_iter((count > 0).then_some(0));
-    while let Some(index) = unsettled.pop_first() {
-        let block = &code.blocks[index];
-        board.enter(entries[index].get_or_insert_default());
-        insertions[index].clear();
-        let leaves = index + 1 == count && falls_through(block);
-        plan_block(block, leaves, &mut board, machine, &mut insertions[index]);
-        let exit = board.leave();
-        for successor in code.successors(index) {
-            let changed = match &mut entries[successor] {
-                Some(entry) => entry.join(&exit, successor <= index),
-                unvisited => unvisited.replace(exit.clone()).is_none(),
-            };
-            unsettled.extend(changed.then_some(successor));
-        }
+    // The wait at the end of the code must not follow a branch in its block, as the branch's target would count on it.
+    let last_inst = code.blocks.values().next_back().and_then(|insts| insts.last());
+    if last_inst.is_some_and(|inst| inst.row().flow == Flow::Branch) {
+        code.blocks.push(Vec::new());
     }
-    for (block, insertions) in code.blocks.iter_mut().zip(&insertions) {
-        block.retain(|inst| inst.opcode != Opcode::s_waitcnt);
-        insert_all(block, insertions);
+    let plans = plan_function(code, machine);
+    for (block, insts) in &mut code.blocks {
+        insts.retain(|inst| inst.opcode != Opcode::s_waitcnt);
+        insert_all(insts, &plans[block]);
     }
 }
 
-/// Lists what to insert, by index into the block without its own waits. `leaves` says that it falls off the end.
-fn plan_block(block: &[Inst], leaves: bool, board: &mut Scoreboard, machine: Machine, plan: &mut Vec<(usize, Inst)>) {
+/// For each block, what to insert once its own waits are removed.
+fn plan_function(code: &Code, machine: Machine) -> BlockMap<Vec<Insertion>> {
+    let last_block = code.blocks.keys().next_back();
+    let mut plans = code.block_map(Vec::new());
+    let mut entry_states: BlockMap<Option<Pending>> = code.block_map(None);
+    let mut scoreboard = Scoreboard::new(machine);
+    // Taking the earliest block first settles each loop before the code that follows it.
+    let mut worklist: BTreeSet<Block> = code.blocks.keys().take(1).collect();
+    while let Some(block) = worklist.pop_first() {
+        let insts = &code.blocks[block];
+        let falls_off_end = Some(block) == last_block && falls_through(insts);
+        scoreboard.enter_block(entry_states[block].get_or_insert_default());
+        plan_block(insts, falls_off_end, &mut scoreboard, machine, &mut plans[block]);
+        let exit_state = scoreboard.leave_block();
+        for successor in code.successors(block) {
+            let has_changed = match &mut entry_states[successor] {
+                Some(entry_state) => entry_state.join(&exit_state, successor <= block),
+                unvisited => {
+                    *unvisited = Some(exit_state.clone());
+                    true
+                }
+            };
+            if has_changed {
+                worklist.insert(successor);
+            }
+        }
+    }
+    plans
+}
+
+fn plan_block(
+    insts: &[Inst],
+    falls_off_end: bool,
+    scoreboard: &mut Scoreboard,
+    machine: Machine,
+    plan: &mut Vec<Insertion>,
+) {
     let generation = machine.processor.generation;
-    let mut position = 0;
+    plan.clear();
+    // The place of the next instruction, not counting the block's own waits.
+    let mut before = InstIndex::FIRST;
+    // What the block's own waits have asked for since the last other instruction.
     let mut requested = Waitcnt::NONE;
-    let settle = |wait, board: &mut Scoreboard| board.wait(wait).map(|wait| Inst::waitcnt(wait, generation));
-    for (index, inst) in block.iter().enumerate() {
+    for (index, inst) in indexed(insts) {
         if let Some(wait) = inst.as_waitcnt(generation) {
             requested = stricter(requested, wait);
             continue;
         }
-        let mut wait = std::mem::take(&mut requested);
-        if !board.is_idle() {
-            wait = stricter(wait, board.needed_by(inst));
-            if inst.opcode == Opcode::s_getpc_b64 {
-                let additions = block[index + 1..].iter().take_while(|inst| is_pc_relative(inst));
-                wait = additions.map(|inst| board.needed_by(inst)).fold(wait, stricter);
-            }
+        if !scoreboard.is_idle() {
+            let wait = stricter(requested, needed_before(insts, index, scoreboard));
             if wait != Waitcnt::NONE
-                && let Some(wait) = settle(wait, board)
+                && let Some(unmet) = scoreboard.wait(wait)
             {
-                plan.push((position, wait));
+                plan.push(Insertion { before, inst: Inst::waitcnt(unmet, generation) });
             }
         }
-        if board.tests_stale_vccz(inst) {
-            let refresh = Inst::new(Opcode::s_mov_b64, &[Reg::VCC.into(), Reg::VCC.into()]);
-            board.issue(&refresh);
-            plan.push((position, refresh));
+        requested = Waitcnt::NONE;
+        if scoreboard.tests_stale_vccz(inst) {
+            let refresh = Inst::new(MaskOps::of(machine.wave_size).mov, &[Reg::VCC.into(), Reg::VCC.into()]);
+            scoreboard.issue(&refresh);
+            plan.push(Insertion { before, inst: refresh });
         }
-        board.issue(inst);
-        position += 1;
+        scoreboard.issue(inst);
+        before = before.next();
     }
-    plan.extend(settle(if leaves { Waitcnt::ALL } else { requested }, board).map(|wait| (position, wait)));
+    let last_wait = if falls_off_end { Waitcnt::ALL } else { requested };
+    if let Some(unmet) = scoreboard.wait(last_wait) {
+        plan.push(Insertion { before, inst: Inst::waitcnt(unmet, generation) });
+    }
+}
+
+/// The wait that must come before an instruction of a block.
+#[inline]
+fn needed_before(insts: &[Inst], index: InstIndex, scoreboard: &Scoreboard) -> Waitcnt {
+    let inst = &insts[index.index()];
+    let mut wait = scoreboard.needed_by(inst);
+    // Nothing may come between this and the additions that follow it, so it waits for them too.
+    if inst.opcode == Opcode::s_getpc_b64 {
+        for addition in insts[index.next().index()..].iter().take_while(|inst| is_pc_relative(inst)) {
+            wait = stricter(wait, scoreboard.needed_by(addition));
+        }
+    }
+    wait
 }

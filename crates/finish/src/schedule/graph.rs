@@ -1,344 +1,341 @@
-//! The dependences among a block's instructions.
+//! The dependence graph of one block.
 //!
-//! Instructions that pass SCC, VCC or M0 to each other form one unit. Stores and ordered instructions keep their order
-//! and follow the loads before them; a load follows the last of them that may touch its bytes. Time is counted in
-//! instructions.
+//! - Instructions that pass SCC, VCC or M0 to each other form one node, and move together.
+//! - A node follows the nodes that define its sources.
+//! - Stores and ordered instructions keep their order, and follow the loads before them.
+//! - A load follows the last store or ordered instruction that may touch its bytes.
+//! - Nothing crosses a scheduling barrier.
 
 use std::ops::Range;
 
-use wavelift_isa::{Cause, Cost, Field, Format, Need, Processor};
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use wavelift_isa::Format;
 use wavelift_mir::{Arg, BlockData, Condition, File, Function, Inst, LiveFlags, Terminator, Var};
 
-use super::FILES;
+use super::alias::{format, may_conflict, touches_memory};
+use super::latency::Latencies;
+use super::per_file::{Counts, PerFile, VarMap};
+use crate::inst_index::{InstIndex, indexed};
 
-const VECTOR_MEMORY_LATENCY: u8 = 110;
-/// Of LDS and scalar memory.
-const NEAR_MEMORY_LATENCY: u8 = 20;
 /// How many stores a load is compared with before it is taken to depend on one.
-const MOST_STORES_PASSED: usize = 32;
-const NO_EDGE: u32 = u32::MAX;
+const MAX_STORES_PASSED: usize = 32;
+
+/// Nodes are numbered in the block's old order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NodeId(u32);
+entity_impl!(NodeId);
+
+impl NodeId {
+    /// When the node would issue in the old order, if each node took one step.
+    #[inline]
+    pub fn old_time(self) -> i32 {
+        self.0 as i32
+    }
+}
 
 /// A run of a block's instructions.
 #[derive(Clone, Copy)]
 pub struct Span {
-    pub start: u32,
-    pub end: u32,
+    pub start: InstIndex,
+    pub end: InstIndex,
 }
 
 impl Span {
     #[inline]
-    pub fn among(self, insts: &[Inst]) -> &[Inst] {
-        &insts[self.start as usize..self.end as usize]
+    pub fn indices(self) -> Range<usize> {
+        self.start.index()..self.end.index()
     }
 }
 
-#[derive(Clone)]
-pub struct Unit {
+pub struct Node {
     pub insts: Span,
-    /// Its own position, or an earlier one from which its results would reach their users in time.
-    pub due: i32,
-    /// How many units must still come before it.
-    pub waiting: u32,
-    /// The SGPRs and VGPRs that it defines.
-    pub results: [u8; 2],
-    /// Everything before it must stay so.
+    /// Its old time, or an earlier one from which its results would reach their users by their deadlines.
+    pub deadline: i32,
+    /// The edges to it from nodes that are not placed yet.
+    pub predecessors_left: u32,
+    /// The registers that it defines.
+    pub results: Counts,
+    /// It may neither overtake a node nor sink.
     pub is_pinned: bool,
-    /// Moving it up may keep its result from sharing a register with the parameter that it is passed to.
-    pub is_passed: bool,
-    /// Until its results can be used by an instruction of the scalar or the vector unit.
+    /// A result is an argument of a jump. Moving it up may keep that from sharing a register with its parameter.
+    pub defines_jump_arg: bool,
     latency: u8,
-    is_vector: bool,
+    uses_vector_alu: bool,
+    /// Its part of [`Graph::sources`].
     sources: Range<u32>,
-    first_edge: u32,
+    first_edge: PackedOption<EdgeId>,
 }
 
-struct Edge {
-    to: u32,
-    next: u32,
-    latency: u8,
+impl Node {
+    fn new(insts: Span, is_pinned: bool) -> Self {
+        Self {
+            insts,
+            deadline: 0,
+            predecessors_left: 0,
+            results: Counts::default(),
+            is_pinned,
+            defines_jump_arg: false,
+            latency: 1,
+            uses_vector_alu: false,
+            sources: 0..0,
+            first_edge: None.into(),
+        }
+    }
+
+    #[inline]
+    fn source_range(&self) -> Range<usize> {
+        self.sources.start as usize..self.sources.end as usize
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct EdgeId(u32);
+entity_impl!(EdgeId);
+
+/// The edges from each node form a linked list, with the newest first.
+pub struct Edge {
+    pub to: NodeId,
+    pub latency: u8,
+    next: PackedOption<EdgeId>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct VarState {
+    /// The reads in the whole function that are not placed yet.
     uses_left: u32,
-    /// One more than the number of its unit among those of all blocks.
-    maker: u32,
-    is_passed: bool,
+    /// The [`Graph::epoch`] in which its definition was last seen.
+    epoch: u32,
+    /// Nothing for a block parameter.
+    definition: PackedOption<NodeId>,
+    is_jump_arg: bool,
 }
 
-/// The wait states that a result of the vector unit needs before another vector instruction reads it.
-#[derive(Clone, Copy)]
-struct Gaps {
-    scalar: u8,
-    transcendental: u8,
-    packed: u8,
+/// A store or an ordered instruction.
+struct Store {
+    inst: InstIndex,
+    node: NodeId,
 }
 
+/// Its tables serve one block after another.
 pub struct Graph {
-    pub units: Vec<Unit>,
-    edges: Vec<Edge>,
-    /// The variables of this block that each unit reads.
+    pub nodes: PrimaryMap<NodeId, Node>,
+    edges: PrimaryMap<EdgeId, Edge>,
+    /// The variables of this block that each node reads.
     sources: Vec<Var>,
-    vars: [Vec<VarState>; 2],
-    /// The `maker` of this block's parameters. Those of its units follow.
-    start: u32,
-    gaps: Gaps,
-    /// The stores and ordered instructions so far, each with its unit, and the units of the loads since the last.
-    stores: Vec<(usize, u32)>,
-    loads: Vec<u32>,
-}
-
-pub fn format(inst: &Inst) -> Option<Format> {
-    inst.opcode().map(|opcode| opcode.row().format)
-}
-
-fn touches_memory(format: Format) -> bool {
-    format.counts_on_vmcnt() || format.counts_on_lgkmcnt()
-}
-
-/// Whether this goes through a buffer resource of the input's, which can lay its bytes out in any way.
-fn uses_given_resource(function: &Function, inst: &Inst) -> bool {
-    let resource = || Some(function.vars(&inst.args[inst.opcode()?.row().position(Field::Base)?]));
-    format(inst) == Some(Format::Mubuf)
-        && !inst.mods.addr64
-        && resource() != function.scratch_descriptor.as_ref().map(|words| &words[..])
-}
-
-/// The memories that an access may touch, as a set of global memory, LDS and scratch.
-fn memories(function: &Function, inst: &Inst) -> u8 {
-    match format(inst) {
-        Some(Format::Ds) => 0b010,
-        Some(Format::Scratch) => 0b100,
-        Some(Format::Mubuf) if !inst.mods.addr64 && !uses_given_resource(function, inst) => 0b100,
-        Some(Format::Flat) if !inst.mods.known_global => 0b111,
-        _ => 0b001,
-    }
-}
-
-/// The operands that an access adds its offset to, and the bytes that it then covers.
-fn extent(function: &Function, inst: &Inst) -> Option<([Option<Arg>; 2], Range<i32>)> {
-    let row = inst.opcode().filter(|_| !uses_given_resource(function, inst))?.row();
-    let bytes = row.memory.filter(|memory| memory.pair_stride.is_none())?.bytes;
-    let address = [Field::Address, Field::Base].map(|field| row.position(field).map(|index| inst.args[index]));
-    Some((address, inst.mods.offset..inst.mods.offset + i32::from(bytes)))
-}
-
-fn may_conflict(function: &Function, store: &Inst, load: &Inst) -> bool {
-    let is_same = |a: &Option<Arg>, b: &Option<Arg>| match (a, b) {
-        (Some(a @ Arg::Tuple { .. }), Some(b)) => function.vars(a) == function.vars(b),
-        _ => a == b,
-    };
-    let lie_apart = || {
-        let ((address, bytes), (other, others)) = extent(function, store).zip(extent(function, load))?;
-        let has_same_base = format(store) == format(load) && address.iter().zip(&other).all(|(a, b)| is_same(a, b));
-        Some(has_same_base && (bytes.end <= others.start || others.end <= bytes.start))
-    };
-    store.is_ordered
-        || memories(function, store) & memories(function, load) != 0
-            && store.region.may_overlap(load.region)
-            && lie_apart() != Some(true)
+    vars: VarMap<VarState>,
+    /// Counts the calls of [`Graph::build`], so that `vars` need not be cleared between blocks.
+    epoch: u32,
+    latencies: Latencies,
+    /// While the graph is built, the stores so far.
+    stores: Vec<Store>,
+    /// While the graph is built, the loads since the last store.
+    loads: Vec<NodeId>,
 }
 
 impl Graph {
-    pub fn new(function: &Function, processor: &Processor) -> Self {
-        let mut vars = FILES.map(|file| vec![VarState::default(); function.var_count(file)]);
-        let mut count = |args: &[Arg], is_passed: bool| {
-            function.visit_all_vars(args, |var| {
-                let state = &mut vars[var.file() as usize][var.index()];
-                (state.uses_left, state.is_passed) = (state.uses_left + 1, state.is_passed || is_passed);
-            });
-        };
-        for data in function.blocks.values() {
-            data.insts.iter().for_each(|inst| count(inst.sources(), false));
-            count(&data.args, true);
-            if let Terminator::Branch { condition: Condition::Lanes { mask, .. }, .. } = data.terminator {
-                count(&[mask], false);
-            }
-        }
-        let gaps = Gaps {
-            scalar: processor.wait_states(Cause::ValuWritesScalar, Need::ValuReadsScalar),
-            transcendental: processor.wait_states(Cause::TranscendentalWritesVgpr, Need::PlainValuReadsVgpr),
-            packed: processor.wait_states(Cause::WritesPartOfVgpr, Need::ValuUsesVgpr),
-        };
+    pub fn new(function: &Function, latencies: Latencies) -> Self {
         let longest = function.blocks.values().map(|data| data.insts.len()).max().unwrap_or(0);
-        let (units, edges, sources) =
-            (Vec::with_capacity(longest), Vec::with_capacity(2 * longest), Vec::with_capacity(2 * longest));
-        let (stores, loads) = Default::default();
-        Self { units, edges, sources, vars, start: 0, gaps, stores, loads }
-    }
-
-    /// Whether any result among these instructions comes late.
-    pub fn has_waits(&self, insts: &[Inst]) -> bool {
-        let gives_mask = |inst: &Inst| matches!(inst.results(), [Arg::Pair([low, _])] if low.file() == File::Scalar);
-        insts.len() > 2 && insts.iter().any(|inst| self.latency(inst) > 1 || self.gaps.scalar > 0 && gives_mask(inst))
-    }
-
-    #[inline]
-    fn latency(&self, inst: &Inst) -> u8 {
-        let Some(row) = inst.opcode().map(|opcode| opcode.row()) else { return 1 };
-        match row.format {
-            _ if row.cost == Cost::Transcendental => 1 + self.gaps.transcendental,
-            Format::Vop3p => 1 + self.gaps.packed,
-            format if !touches_memory(format) || inst.results().iter().all(|&result| result == Arg::Off) => 1,
-            format if format.is_vmem() => VECTOR_MEMORY_LATENCY,
-            _ => NEAR_MEMORY_LATENCY,
+        Self {
+            nodes: PrimaryMap::with_capacity(longest),
+            edges: PrimaryMap::with_capacity(2 * longest),
+            sources: Vec::with_capacity(2 * longest),
+            vars: count_uses(function),
+            epoch: 0,
+            latencies,
+            stores: Vec::new(),
+            loads: Vec::new(),
         }
     }
 
+    /// Replaces the graph by that of this block.
     pub fn build(&mut self, function: &Function, data: &BlockData) {
-        self.start += self.units.len() as u32 + 1;
-        self.find_units(data);
-        data.params.iter().for_each(|param| self.vars[param.file() as usize][param.index()].maker = self.start);
-        let mut last_barrier = None;
-        for unit in 0..self.units.len() as u32 {
-            let (Span { start, end }, first_source) = (self.units[unit as usize].insts, self.sources.len());
-            if data.insts[start as usize..end as usize].iter().any(Inst::is_scheduling_barrier) {
-                (last_barrier.unwrap_or(0)..unit).for_each(|earlier| self.add_edge(earlier, unit, 1));
-                last_barrier = Some(unit);
-            } else if let Some(barrier) = last_barrier {
-                self.add_edge(barrier, unit, 1);
-            }
-            for index in start as usize..end as usize {
-                self.add_operands(function, &data.insts[index], unit);
-                self.add_access(function, &data.insts, index, unit);
-            }
-            self.units[unit as usize].sources = first_source as u32..self.sources.len() as u32;
-        }
-        for unit in (0..self.units.len()).rev() {
-            let dues = self.users(unit).map(|(user, latency)| self.units[user].due - latency);
-            self.units[unit].due = dues.fold(unit as i32, i32::min);
-        }
-    }
-
-    fn find_units(&mut self, data: &BlockData) {
-        self.units.clear();
+        self.epoch += 1;
+        self.nodes.clear();
         self.edges.clear();
         self.sources.clear();
         self.stores.clear();
         self.loads.clear();
-        let (mut flags, mut end) = (LiveFlags::before(data.terminator), data.insts.len() as u32);
+        for &param in &data.params {
+            self.vars[param].epoch = self.epoch;
+        }
+        self.add_nodes(data);
+        self.add_edges(function, &data.insts);
+        self.set_deadlines();
+    }
+
+    /// Cuts the block wherever none of SCC, VCC and M0 is live.
+    fn add_nodes(&mut self, data: &BlockData) {
+        let mut flags = LiveFlags::before(data.terminator);
+        let mut end = InstIndex::end_of(&data.insts);
+        // The node that sets SCC for the terminator must stay the last.
         let mut is_pinned = flags.any();
-        for (index, inst) in data.insts.iter().enumerate().rev() {
+        for (start, inst) in indexed(&data.insts).rev() {
             flags.step_back(inst);
             is_pinned |= inst.results().iter().any(|&result| matches!(result, Arg::Reg(_)) && result != Arg::VCC);
-            if !flags.any() || index == 0 {
-                self.units.push(Unit {
-                    insts: Span { start: index as u32, end: std::mem::replace(&mut end, index as u32) },
-                    due: 0,
-                    waiting: 0,
-                    results: [0; 2],
-                    is_pinned: std::mem::take(&mut is_pinned),
-                    is_passed: false,
-                    latency: 1,
-                    is_vector: false,
-                    sources: 0..0,
-                    first_edge: NO_EDGE,
-                });
+            if !flags.any() || start == InstIndex::FIRST {
+                self.nodes.push(Node::new(Span { start, end }, is_pinned));
+                end = start;
+                is_pinned = false;
             }
         }
-        self.units.reverse();
+        self.nodes.values_mut().into_slice().reverse();
     }
 
-    #[inline]
-    fn add_edge(&mut self, from: u32, to: u32, latency: u8) {
-        let next = self.units[from as usize].first_edge;
-        match self.edges.get_mut(next as usize) {
-            _ if from == to => {}
-            Some(edge) if edge.to == to => edge.latency = edge.latency.max(latency),
-            _ => {
-                self.units[from as usize].first_edge = self.edges.len() as u32;
-                self.edges.push(Edge { to, next, latency });
-                self.units[to as usize].waiting += 1;
+    fn add_edges(&mut self, function: &Function, insts: &[Inst]) {
+        let mut last_barrier: Option<NodeId> = None;
+        for node in self.nodes.keys() {
+            let span = self.nodes[node].insts;
+            if insts[span.indices()].iter().any(Inst::is_scheduling_barrier) {
+                for earlier in last_barrier.map_or(0, NodeId::index)..node.index() {
+                    self.add_edge(NodeId::new(earlier), node, 1);
+                }
+                last_barrier = Some(node);
+            } else if let Some(barrier) = last_barrier {
+                self.add_edge(barrier, node, 1);
             }
+            let first_source = self.sources.len() as u32;
+            for index in span.indices() {
+                self.add_operands(function, &insts[index], node);
+                self.add_access(function, insts, InstIndex::new(index), node);
+            }
+            self.nodes[node].sources = first_source..self.sources.len() as u32;
         }
     }
 
+    fn set_deadlines(&mut self) {
+        for node in self.nodes.keys().rev() {
+            let deadlines = self.edges_from(node).map(|edge| self.nodes[edge.to].deadline - i32::from(edge.latency));
+            self.nodes[node].deadline = deadlines.fold(node.old_time(), i32::min);
+        }
+    }
+
     #[inline]
-    fn add_operands(&mut self, function: &Function, inst: &Inst, unit: u32) {
-        let is_vector = format(inst).is_some_and(Format::is_valu);
+    fn add_edge(&mut self, from: NodeId, to: NodeId, latency: u8) {
+        if from == to {
+            return;
+        }
+        // All the edges to a node are added together, so only the newest can be the same.
+        let next = self.nodes[from].first_edge;
+        if let Some(newest) = next.expand()
+            && self.edges[newest].to == to
+        {
+            self.edges[newest].latency = self.edges[newest].latency.max(latency);
+            return;
+        }
+        self.nodes[from].first_edge = self.edges.push(Edge { to, latency, next }).into();
+        self.nodes[to].predecessors_left += 1;
+    }
+
+    #[inline]
+    fn add_operands(&mut self, function: &Function, inst: &Inst, id: NodeId) {
+        let uses_vector_alu = format(inst).is_some_and(Format::is_valu);
         function.visit_all_vars(inst.sources(), |var| {
-            let Some(place) = self.vars[var.file() as usize][var.index()].maker.checked_sub(self.start) else {
+            let state = self.vars[var];
+            if state.epoch != self.epoch {
                 return;
-            };
+            }
             self.sources.push(var);
-            if let Some(maker) = place.checked_sub(1) {
-                let Unit { latency, is_vector: is_from_vector, .. } = self.units[maker as usize];
-                let has_gap = is_vector && is_from_vector && var.file() == File::Scalar;
-                self.add_edge(maker, unit, latency + if has_gap { self.gaps.scalar } else { 0 });
+            if let Some(definition) = state.definition.expand() {
+                let mut latency = self.nodes[definition].latency;
+                if uses_vector_alu && self.nodes[definition].uses_vector_alu && var.file() == File::Scalar {
+                    latency += self.latencies.scalar_result;
+                }
+                self.add_edge(definition, id, latency);
             }
         });
-        let latency = self.latency(inst);
-        let own = &mut self.units[unit as usize];
-        (own.latency, own.is_vector) = (own.latency.max(latency), own.is_vector || is_vector);
+
+        let node = &mut self.nodes[id];
+        node.latency = node.latency.max(self.latencies.latency(inst));
+        node.uses_vector_alu |= uses_vector_alu;
         function.visit_all_vars(inst.results(), |var| {
-            let state = &mut self.vars[var.file() as usize][var.index()];
-            state.maker = self.start + 1 + unit;
-            own.is_passed |= state.is_passed;
-            own.results[var.file() as usize] = own.results[var.file() as usize].saturating_add(1);
+            let state = &mut self.vars[var];
+            state.epoch = self.epoch;
+            state.definition = id.into();
+            node.defines_jump_arg |= state.is_jump_arg;
+            node.results[var.file()] += 1;
         });
     }
 
     #[inline]
-    fn add_access(&mut self, function: &Function, insts: &[Inst], index: usize, unit: u32) {
-        let inst = &insts[index];
+    fn add_access(&mut self, function: &Function, insts: &[Inst], index: InstIndex, node: NodeId) {
+        let inst = &insts[index.index()];
         if inst.is_ordered || inst.writes_memory() {
-            self.loads.extend(self.stores.last().map(|&(_, last)| last));
-            while let Some(earlier) = self.loads.pop() {
-                self.add_edge(earlier, unit, 1);
+            if let Some(last_store) = self.stores.last() {
+                self.add_edge(last_store.node, node, 1);
             }
-            self.stores.push((index, unit));
+            while let Some(load) = self.loads.pop() {
+                self.add_edge(load, node, 1);
+            }
+            self.stores.push(Store { inst: index, node });
         } else if !inst.is_invariant && format(inst).is_some_and(touches_memory) {
-            let mut passed = self.stores.iter().rev().enumerate();
-            let barrier = passed.find(|&(count, &(store, _))| {
-                count == MOST_STORES_PASSED || may_conflict(function, &insts[store], inst)
-            });
-            if let Some((_, &(_, earlier))) = barrier {
-                self.add_edge(earlier, unit, 1);
+            let stops_load = |&(passed, store): &(usize, &Store)| {
+                passed == MAX_STORES_PASSED || may_conflict(function, &insts[store.inst.index()], inst)
+            };
+            if let Some((_, store)) = self.stores.iter().rev().enumerate().find(stops_load) {
+                self.add_edge(store.node, node, 1);
             }
-            self.loads.push(unit);
+            self.loads.push(node);
         }
     }
 
-    /// The units that must follow this one, each with the time that it should follow by.
     #[inline]
-    pub fn users(&self, unit: usize) -> impl Iterator<Item = (usize, i32)> {
-        let edge = |index: u32| self.edges.get(index as usize);
-        std::iter::successors(edge(self.units[unit].first_edge), move |found| edge(found.next))
-            .map(|found| (found.to as usize, found.latency.into()))
+    pub fn edges_from(&self, node: NodeId) -> impl Iterator<Item = &Edge> {
+        let edge = |id: PackedOption<EdgeId>| id.expand().map(|id| &self.edges[id]);
+        std::iter::successors(edge(self.nodes[node].first_edge), move |previous| edge(previous.next))
     }
 
-    /// For a variable of this block, the unit that defines it, unless it is a parameter, and how often it is read.
+    /// The variables of this block that a node reads.
     #[inline]
-    pub fn origin(&self, var: Var) -> (Option<usize>, u32) {
-        let state = self.vars[var.file() as usize][var.index()];
-        ((state.maker - self.start).checked_sub(1).map(|unit| unit as usize), state.uses_left)
+    pub fn sources(&self, node: NodeId) -> &[Var] {
+        &self.sources[self.nodes[node].source_range()]
     }
 
-    /// The variables of this block that a unit reads.
+    /// The node that defines a variable of this block, unless it is a parameter.
     #[inline]
-    pub fn sources(&self, unit: usize) -> &[Var] {
-        let sources = &self.units[unit].sources;
-        &self.sources[sources.start as usize..sources.end as usize]
+    pub fn definition(&self, var: Var) -> Option<NodeId> {
+        self.vars[var].definition.expand()
     }
 
-    /// Counts a unit's reads as made, and gives by how many SGPRs and VGPRs it raises the pressure, at most.
     #[inline]
-    pub fn consume(&mut self, unit: usize) -> [i32; 2] {
-        let Unit { results, ref sources, .. } = self.units[unit];
-        let mut growth = results.map(i32::from);
-        for var in &self.sources[sources.start as usize..sources.end as usize] {
-            let uses_left = &mut self.vars[var.file() as usize][var.index()].uses_left;
+    pub fn uses_left(&self, var: Var) -> u32 {
+        self.vars[var].uses_left
+    }
+
+    /// Counts a node's reads as made, and gives by how much it raises the pressure, at most.
+    #[inline]
+    pub fn consume_sources(&mut self, id: NodeId) -> PerFile<i32> {
+        let node = &self.nodes[id];
+        let mut growth = PerFile::from_fn(|file| node.results[file] as i32);
+        for &var in &self.sources[node.source_range()] {
+            let uses_left = &mut self.vars[var].uses_left;
             *uses_left -= 1;
-            growth[var.file() as usize] -= i32::from(*uses_left == 0);
+            growth[var.file()] -= i32::from(*uses_left == 0);
         }
         growth
     }
 
-    /// Undoes [`Self::consume`].
-    pub fn restore(&mut self, unit: usize) {
-        let sources = &self.units[unit].sources;
-        for var in &self.sources[sources.start as usize..sources.end as usize] {
-            self.vars[var.file() as usize][var.index()].uses_left += 1;
+    /// Undoes [`Self::consume_sources`].
+    pub fn restore_sources(&mut self, node: NodeId) {
+        for &var in &self.sources[self.nodes[node].source_range()] {
+            self.vars[var].uses_left += 1;
         }
     }
+}
+
+fn count_uses(function: &Function) -> VarMap<VarState> {
+    let mut vars = VarMap::new(function, VarState::default());
+    for data in function.blocks.values() {
+        for inst in &data.insts {
+            function.visit_all_vars(inst.sources(), |var| vars[var].uses_left += 1);
+        }
+        function.visit_all_vars(&data.args, |var| {
+            vars[var].uses_left += 1;
+            vars[var].is_jump_arg = true;
+        });
+        if let Terminator::Branch { condition: Condition::Lanes { mask, .. }, .. } = data.terminator {
+            function.visit_all_vars(&[mask], |var| vars[var].uses_left += 1);
+        }
+    }
+    vars
 }

@@ -1,158 +1,205 @@
 //! List scheduling that can always fall back on the old order.
 //!
-//! Of the units whose operands have arrived, the one that is due first goes next. One may overtake others only if
-//! finishing in the old order would then still keep the pressure within its limit, so no choice is ever regretted.
+//! Of the nodes whose operands have arrived, the one with the earliest deadline goes next. A node may overtake others
+//! only if finishing in the old order would then still keep the pressure within its limit, so no choice is ever undone.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::graph::{Graph, Span};
-use super::{Counts, Limits};
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, PrimaryMap};
+use smallvec::SmallVec;
 
-/// The most units that one overtakes.
-const WINDOW: usize = 256;
-/// How long before it is due a unit may go, to fill a wait.
-const MOST_EARLY: i32 = 96;
-const NO_UNIT: u32 = u32::MAX;
+use super::graph::{Graph, NodeId, Span};
+use super::limits::Limits;
+use super::per_file::{Counts, FILES, PerFile};
 
-/// A unit in its new place.
+/// The most nodes that one overtakes.
+const WINDOW: i32 = 256;
+/// How long before its deadline a node may go, to fill a stall.
+const MAX_LEAD: i32 = 96;
+
+/// A node in its new place.
 pub struct Placed {
     pub insts: Span,
     /// The registers in use after it, at most.
     pub live: Counts,
 }
 
-#[derive(Clone, Copy)]
-struct State {
+#[derive(Clone, Copy, Default)]
+struct NodeState {
     /// When its operands will have arrived.
-    ready: i32,
+    ready_time: i32,
     is_placed: bool,
-    /// The list of the units that are put off until this one is the oldest left.
-    first_deferred: u32,
-    next_deferred: u32,
+    /// The linked list of the nodes that are put off until this one is the oldest left.
+    first_deferred: PackedOption<NodeId>,
+    next_deferred: PackedOption<NodeId>,
 }
+
+/// Nodes with a time for each. The earliest comes out first.
+type Queue = BinaryHeap<Reverse<(i32, NodeId)>>;
 
 /// Its tables serve one block after another.
 #[derive(Default)]
-pub struct Orderer {
-    states: Vec<State>,
-    /// For each file, the pressure before each unit if those that are left keep their order.
-    profiles: [Vec<i32>; 2],
-    /// By the time when they are ready, and once they are, by the time when they are due.
-    stalled: BinaryHeap<Reverse<(i32, u32)>>,
-    available: BinaryHeap<Reverse<(i32, u32)>>,
-    oldest: usize,
+pub struct ListScheduler {
+    /// One more than there are nodes. The last stands for the end of the block, and is never placed.
+    states: PrimaryMap<NodeId, NodeState>,
+    /// The pressure before each node, if those that are left keep their order.
+    pressure: PerFile<Vec<i32>>,
+    /// The nodes whose operands are on their way, by the time of arrival.
+    stalled: Queue,
+    /// The nodes that can issue now, by deadline.
+    ready: Queue,
+    /// How many nodes at the start of the old order are all placed.
+    placed_prefix: usize,
     now: i32,
     placed: Vec<Placed>,
 }
 
-impl Orderer {
+impl ListScheduler {
+    /// `live_before` gives the old pressure before the instruction with an index.
     pub fn order(&mut self, graph: &mut Graph, live_before: impl Fn(usize) -> Counts, limits: Limits) -> &[Placed] {
         self.reset(graph, live_before);
-        for unit in (0..graph.units.len()).filter(|&unit| graph.units[unit].waiting == 0) {
-            self.offer(graph, unit);
+        for (id, node) in &graph.nodes {
+            if node.predecessors_left == 0 {
+                self.enqueue(graph, id);
+            }
         }
-        while let Some(unit) = self.next(graph) {
-            let growth = graph.consume(unit);
-            if let Some(obstacle) = self.obstacle(graph, unit, growth, limits) {
-                graph.restore(unit);
-                self.defer(unit, obstacle);
+        while let Some(node) = self.pick(graph) {
+            let growth = graph.consume_sources(node);
+            if let Some(until) = self.blocked_until(graph, node, growth, limits) {
+                graph.restore_sources(node);
+                self.defer(node, until);
             } else {
-                self.place(graph, unit, growth);
+                self.place(graph, node, growth);
             }
         }
         &self.placed
     }
 
     fn reset(&mut self, graph: &Graph, live_before: impl Fn(usize) -> Counts) {
-        (self.oldest, self.now) = (0, 0);
+        self.placed_prefix = 0;
+        self.now = 0;
         self.placed.clear();
-        self.placed.reserve(graph.units.len());
+        self.placed.reserve(graph.nodes.len());
         self.states.clear();
-        let blank = State { ready: 0, is_placed: false, first_deferred: NO_UNIT, next_deferred: NO_UNIT };
-        self.states.resize(graph.units.len() + 1, blank);
-        let end = graph.units.last().map(|unit| unit.insts.end);
-        for (file, profile) in self.profiles.iter_mut().enumerate() {
-            let starts = graph.units.iter().map(|unit| unit.insts.start).chain(end);
-            profile.clear();
-            profile.extend(starts.map(|inst| live_before(inst as usize)[file] as i32));
+        self.states.extend(std::iter::repeat_n(NodeState::default(), graph.nodes.len() + 1));
+        let end = graph.nodes.values().next_back().map(|node| node.insts.end);
+        for file in FILES {
+            let starts = graph.nodes.values().map(|node| node.insts.start).chain(end);
+            self.pressure[file].clear();
+            self.pressure[file].extend(starts.map(|inst| live_before(inst.index())[file] as i32));
         }
     }
 
-    /// Takes a unit whose predecessors are all placed.
+    /// The first node of the old order that is not placed yet.
     #[inline]
-    fn offer(&mut self, graph: &Graph, unit: usize) {
-        let own = &graph.units[unit];
-        let stays = own.is_pinned || own.is_passed && own.due == unit as i32;
-        let earliest =
-            if stays { unit } else { unit.saturating_sub(WINDOW).max((own.due - MOST_EARLY).max(0) as usize) };
-        match self.states[unit].ready {
-            _ if earliest > self.oldest => self.defer(unit, earliest),
-            ready if ready > self.now => self.stalled.push(Reverse((ready, unit as u32))),
-            _ => self.available.push(Reverse((own.due, unit as u32))),
+    fn oldest(&self) -> NodeId {
+        NodeId::new(self.placed_prefix)
+    }
+
+    /// Takes a node whose predecessors are all placed.
+    #[inline]
+    fn enqueue(&mut self, graph: &Graph, id: NodeId) {
+        let node = &graph.nodes[id];
+        let stays = node.is_pinned || node.defines_jump_arg && !is_critical(graph, id);
+        let earliest_time = (id.old_time() - WINDOW).max(node.deadline - MAX_LEAD).max(0);
+        let earliest = if stays { id } else { NodeId::new(earliest_time as usize) };
+        let ready_time = self.states[id].ready_time;
+        if earliest > self.oldest() {
+            self.defer(id, earliest);
+        } else if ready_time > self.now {
+            self.stalled.push(Reverse((ready_time, id)));
+        } else {
+            self.ready.push(Reverse((node.deadline, id)));
         }
     }
 
-    fn defer(&mut self, unit: usize, until: usize) {
-        self.states[unit].next_deferred = std::mem::replace(&mut self.states[until].first_deferred, unit as u32);
+    /// Puts a node off until `until` is the oldest.
+    fn defer(&mut self, node: NodeId, until: NodeId) {
+        self.states[node].next_deferred = self.states[until].first_deferred;
+        self.states[until].first_deferred = node.into();
     }
 
-    /// Waits, if nothing is available.
+    /// The ready node with the earliest deadline. If none is ready, time passes until one is.
     #[inline]
-    fn next(&mut self, graph: &Graph) -> Option<usize> {
-        while let Some(&Reverse((ready, unit))) = self.stalled.peek()
-            && (ready <= self.now || self.available.is_empty())
+    fn pick(&mut self, graph: &Graph) -> Option<NodeId> {
+        while let Some(&Reverse((ready_time, node))) = self.stalled.peek()
+            && (ready_time <= self.now || self.ready.is_empty())
         {
             self.stalled.pop();
-            self.now = self.now.max(ready);
-            self.available.push(Reverse((graph.units[unit as usize].due, unit)));
+            self.now = self.now.max(ready_time);
+            self.ready.push(Reverse((graph.nodes[node].deadline, node)));
         }
-        self.available.pop().map(|Reverse((_, unit))| unit as usize)
+        self.ready.pop().map(|Reverse((_, node))| node)
     }
 
-    /// If the unit cannot go now, the position that the others must have reached before it can.
+    /// If placing a node now would pass a limit, the node that must be the oldest before it is tried again.
     #[inline]
-    fn obstacle(&self, graph: &Graph, unit: usize, growth: [i32; 2], limits: Limits) -> Option<usize> {
-        if unit == self.oldest {
+    fn blocked_until(&self, graph: &Graph, node: NodeId, growth: PerFile<i32>, limits: Limits) -> Option<NodeId> {
+        if node == self.oldest() {
             return None;
         }
-        let limits = if graph.units[unit].due < unit as i32 { limits.urgent } else { limits.idle };
-        let last_too_high = |file: usize| {
-            let (passed, room) = (&self.profiles[file][self.oldest..=unit], limits[file] as i32 - growth[file]);
+        let limits = if is_critical(graph, node) { limits.critical } else { limits.filler };
+        let last_too_high = |file| {
+            let overtaken: &[i32] = &self.pressure[file][self.placed_prefix..=node.index()];
+            let allowed = limits[file] as i32 - growth[file];
             // The maximum alone is far quicker to find, and usually settles it.
-            let highest = passed.iter().fold(0, |highest, &live| highest.max(live));
-            (highest > room).then(|| passed.iter().rposition(|&live| live > room))?
+            let highest = overtaken.iter().fold(0, |highest, &live| highest.max(live));
+            if highest > allowed { overtaken.iter().rposition(|&live| live > allowed) } else { None }
         };
-        (0..2).filter(|&file| growth[file] > 0).filter_map(last_too_high).max().map(|at| unit.min(self.oldest + at + 1))
+        let distance = FILES.into_iter().filter(|&file| growth[file] > 0).filter_map(last_too_high).max()?;
+        Some(node.min(NodeId::new(self.placed_prefix + distance + 1)))
     }
 
     #[inline]
-    fn place(&mut self, graph: &mut Graph, unit: usize, growth: [i32; 2]) {
-        for (profile, growth) in self.profiles.iter_mut().zip(growth).filter(|&(_, growth)| growth != 0) {
-            profile[self.oldest..=unit].iter_mut().for_each(|live| *live += growth);
-        }
-        let (insts, issued) = (graph.units[unit].insts, self.now);
-        self.now += (insts.end - insts.start) as i32;
-        self.states[unit].is_placed = true;
-        let mut freed = smallvec::SmallVec::<[usize; 16]>::new();
-        for (user, latency) in graph.users(unit) {
-            self.states[user].ready = self.states[user].ready.max(issued + latency);
-            freed.push(user);
-        }
-        while self.states[self.oldest].is_placed {
-            self.oldest += 1;
-            let mut deferred = self.states[self.oldest].first_deferred as usize;
-            while let Some(&State { next_deferred, .. }) = self.states.get(deferred) {
-                self.offer(graph, deferred);
-                deferred = next_deferred as usize;
+    fn place(&mut self, graph: &mut Graph, node: NodeId, growth: PerFile<i32>) {
+        for file in FILES {
+            let growth = growth[file];
+            if growth != 0 {
+                for live in &mut self.pressure[file][self.placed_prefix..=node.index()] {
+                    *live += growth;
+                }
             }
         }
-        for user in freed {
-            graph.units[user].waiting -= 1;
-            if graph.units[user].waiting == 0 {
-                self.offer(graph, user);
+        let insts = graph.nodes[node].insts;
+        let issue_time = self.now;
+        self.now += insts.indices().len() as i32;
+        self.states[node].is_placed = true;
+
+        let mut successors = SmallVec::<[NodeId; 16]>::new();
+        for edge in graph.edges_from(node) {
+            let ready_time = &mut self.states[edge.to].ready_time;
+            *ready_time = (*ready_time).max(issue_time + i32::from(edge.latency));
+            successors.push(edge.to);
+        }
+        self.advance_oldest(graph);
+        for successor in successors {
+            graph.nodes[successor].predecessors_left -= 1;
+            if graph.nodes[successor].predecessors_left == 0 {
+                self.enqueue(graph, successor);
             }
         }
-        self.placed.push(Placed { insts, live: self.profiles.each_ref().map(|profile| profile[self.oldest] as u32) });
+        let live = Counts::from_fn(|file| self.pressure[file][self.placed_prefix] as u32);
+        self.placed.push(Placed { insts, live });
     }
+
+    /// Moves past the nodes that are placed, and takes up those that were put off until then.
+    #[inline]
+    fn advance_oldest(&mut self, graph: &Graph) {
+        while self.states[self.oldest()].is_placed {
+            self.placed_prefix += 1;
+            let mut deferred = self.states[self.oldest()].first_deferred;
+            while let Some(node) = deferred.expand() {
+                deferred = self.states[node].next_deferred;
+                self.enqueue(graph, node);
+            }
+        }
+    }
+}
+
+/// Whether some user would stall if this node kept its old place.
+#[inline]
+fn is_critical(graph: &Graph, node: NodeId) -> bool {
+    graph.nodes[node].deadline < node.old_time()
 }

@@ -1,63 +1,87 @@
-//! Lowers a block's pressure by moving each unit down to its first user, if that ends more lives than it prolongs.
+//! Lowers a block's pressure by moving each node down to its first user, if that shortens more live ranges than it
+//! lengthens.
 
+use cranelift_entity::{EntityRef, PrimaryMap};
 use wavelift_mir::{Function, Inst, Var};
 
-use super::FILES;
-use super::graph::Graph;
+use super::graph::{Graph, NodeId};
+use super::per_file::{FILES, PerFile, VarMap};
 
-/// One register. A value that several units read costs each of them a share.
-const WHOLE: u32 = 60;
+/// The cost of keeping one register live. A value that several nodes read costs each of them a share.
+const REGISTER_COST: u32 = 60;
 
 pub struct Sinker {
-    /// By file and variable, where its last reader in its own block now stands.
-    last_uses: [Vec<u32>; 2],
+    /// For each variable, the node before which its last reader in its own block now stands.
+    last_uses: VarMap<NodeId>,
 }
 
 impl Sinker {
     pub fn new(function: &Function) -> Self {
-        Self { last_uses: FILES.map(|file| vec![0; function.var_count(file)]) }
+        Self { last_uses: VarMap::new(function, NodeId::new(0)) }
     }
 
-    /// The instructions in their new order, if any moved. Only units with results in a crowded file move.
-    pub fn sink(&mut self, graph: &Graph, insts: &[Inst], is_crowded: [bool; 2]) -> Option<Vec<Inst>> {
-        // What it takes to keep each unit's results, or else the values from which it could make them later.
-        let mut costs: Vec<u32> = Vec::with_capacity(graph.units.len());
-        let cost = |costs: &[u32], var: Var| match graph.origin(var) {
-            (Some(maker), 1) if maker < costs.len() => costs[maker],
-            (_, uses) => WHOLE / uses,
-        };
-        for (index, unit) in graph.units.iter().enumerate() {
-            let inputs: u32 = graph.sources(index).iter().map(|&var| cost(&costs, var)).sum();
-            let results = u32::from(unit.results[0]) + u32::from(unit.results[1]);
-            costs.push(if unit.is_pinned { WHOLE } else { WHOLE.min(inputs / results.max(1)) });
-        }
-        // For each unit, the one that it now stands before, or itself.
-        let mut anchors: Vec<usize> = (0..graph.units.len()).collect();
+    /// The instructions in their new order, if any moved. Only nodes with results in a file that is over its goal move.
+    pub fn sink(&mut self, graph: &Graph, insts: &[Inst], is_over: PerFile<bool>) -> Option<Vec<Inst>> {
+        let costs = Costs::of(graph);
+        // For each node, the one that it now stands before, or itself.
+        let mut places: PrimaryMap<NodeId, NodeId> = graph.nodes.keys().collect();
         let mut has_moved = false;
-        for (index, unit) in graph.units.iter().enumerate().rev() {
-            let freed: u32 = (0..2).filter(|&file| is_crowded[file]).map(|file| u32::from(unit.results[file])).sum();
-            let first_user = graph.users(index).map(|(user, _)| anchors[user]).min();
-            if let Some(anchor) = first_user.filter(|_| freed > 0 && !unit.is_pinned) {
-                let prolonged = graph
-                    .sources(index)
-                    .iter()
-                    .filter(|var| (self.last_uses[var.file() as usize][var.index()] as usize) < anchor);
-                if prolonged.map(|&var| cost(&costs, var)).sum::<u32>() < WHOLE * freed {
-                    anchors[index] = anchor;
-                    has_moved |= anchor > index + 1;
+        for (id, node) in graph.nodes.iter().rev() {
+            let freed: u32 = FILES.into_iter().filter(|&file| is_over[file]).map(|file| node.results[file]).sum();
+            if freed > 0
+                && !node.is_pinned
+                && let Some(first_user) = graph.edges_from(id).map(|edge| places[edge.to]).min()
+            {
+                let lengthened = graph.sources(id).iter().filter(|&&var| self.last_uses[var] < first_user);
+                let cost: u32 = lengthened.map(|&var| costs.of_use(var)).sum();
+                if cost < REGISTER_COST * freed {
+                    places[id] = first_user;
+                    has_moved |= first_user.index() > id.index() + 1;
                 }
             }
-            for &var in graph.sources(index) {
-                let last = &mut self.last_uses[var.file() as usize][var.index()];
-                *last = (anchors[index] as u32).max(*last);
+            for &var in graph.sources(id) {
+                self.last_uses[var] = self.last_uses[var].max(places[id]);
             }
         }
-        has_moved.then(|| {
-            let mut order: Vec<usize> = (0..anchors.len()).collect();
-            order.sort_by_key(|&unit| anchors[unit]);
-            let mut moved = Vec::with_capacity(insts.len());
-            order.into_iter().for_each(|unit| moved.extend_from_slice(graph.units[unit].insts.among(insts)));
-            moved
-        })
+        if !has_moved {
+            return None;
+        }
+        let mut order: Vec<NodeId> = graph.nodes.keys().collect();
+        // The sort is stable, so nodes that go to the same place keep their order.
+        order.sort_by_key(|&node| places[node]);
+        let mut moved = Vec::with_capacity(insts.len());
+        for node in order {
+            moved.extend_from_slice(&insts[graph.nodes[node].insts.indices()]);
+        }
+        Some(moved)
+    }
+}
+
+struct Costs<'a> {
+    graph: &'a Graph,
+    /// The cost of keeping one result of each node live, or else the sources from which it could be made later.
+    per_result: PrimaryMap<NodeId, u32>,
+}
+
+impl<'a> Costs<'a> {
+    fn of(graph: &'a Graph) -> Self {
+        let mut costs = Self { graph, per_result: PrimaryMap::with_capacity(graph.nodes.len()) };
+        for (id, node) in &graph.nodes {
+            let sources: u32 = graph.sources(id).iter().map(|&var| costs.of_use(var)).sum();
+            let results: u32 = FILES.into_iter().map(|file| node.results[file]).sum();
+            let cost = if node.is_pinned { REGISTER_COST } else { REGISTER_COST.min(sources / results.max(1)) };
+            costs.per_result.push(cost);
+        }
+        costs
+    }
+
+    /// The cost of moving one use of a variable down. With its only use, its definition can sink too.
+    #[inline]
+    fn of_use(&self, var: Var) -> u32 {
+        let uses = self.graph.uses_left(var);
+        match self.graph.definition(var).and_then(|node| self.per_result.get(node)) {
+            Some(&cost) if uses == 1 => cost,
+            _ => REGISTER_COST / uses,
+        }
     }
 }

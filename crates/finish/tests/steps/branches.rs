@@ -72,9 +72,9 @@ fn relaxes(code: Code) -> usize {
     // Each block starts with its number, and its only branch is a conditional one at its end.
     let marker = |block: usize| Inst::new(s_movk_i32, &[s(1), Operand::Const(block as u64)]);
     let blocks: Vec<Vec<Inst>> =
-        code.blocks.iter().enumerate().map(|(i, block)| [&[marker(i)], &block[..]].concat()).collect();
+        code.blocks.values().enumerate().map(|(i, block)| [&[marker(i)], &block[..]].concat()).collect();
     let original = blocks.concat();
-    let listing = relax_branches(Code { blocks }, machine).unwrap();
+    let listing = relax_branches(Code { blocks: blocks.into_iter().collect() }, machine).unwrap();
     listing.encode(machine.processor).unwrap();
 
     let past_jumps = |mut at: usize| {

@@ -136,7 +136,7 @@ fn a_shift_amount_leaves_the_last_vgpr() {
     let moved = |name, insts: &[Inst]| {
         let mut code = code(&[insts]);
         move_shift_amounts(&mut code, machine(name));
-        code.blocks.remove(0)
+        code.to_listing().insts
     };
     for (old, new, pair) in [([0, 7, 2], [0, 5, 2], 4), ([6, 7, 6], [0, 1, 0], 0)] {
         let swaps = [0, 1].map(|half| Inst::new(v_swap_b32, &[v(6 + half), v(pair + half)]));

@@ -4,6 +4,8 @@ mod branches;
 mod hazards;
 mod waits;
 
+use wavelift_abi::WaveSize;
+use wavelift_cfg::{Block, BlockMap};
 use wavelift_finish::{Code, Machine, RegisterUse, count_registers};
 use wavelift_isa::{Inst, Label, Listing, Opcode, Operand, Processor, Reg, Relocation, SymbolRef};
 
@@ -41,7 +43,8 @@ fn add_symbol(result: Operand) -> Inst {
 
 /// A processor's name, with `+` after it for XNACK.
 fn machine(name: &str) -> Machine {
-    Machine { processor: Processor::by_name(name.trim_end_matches('+')).unwrap(), xnack: name.ends_with('+') }
+    let processor = Processor::by_name(name.trim_end_matches('+')).unwrap();
+    Machine { processor, wave_size: WaveSize::default_on(processor), xnack: name.ends_with('+') }
 }
 
 fn code(blocks: &[&[Inst]]) -> Code {
@@ -61,14 +64,14 @@ fn outline(step: fn(&mut Code, Machine), name: &str, blocks: &[&[Inst]]) -> Stri
             _ => ".".into(),
         }
     };
-    let blocks = code.blocks.iter().map(|block| block.iter().map(word).collect::<Vec<_>>().join(" "));
+    let blocks = code.blocks.values().map(|block| block.iter().map(word).collect::<Vec<_>>().join(" "));
     blocks.collect::<Vec<_>>().join(" | ")
 }
 
 /// Blocks of random instructions that end in random branches. The last block ends the program.
 fn random_code(rng: &mut fastrand::Rng, mut inst: impl FnMut(&mut fastrand::Rng) -> Inst) -> Code {
     let count = rng.u32(1..8);
-    let mut blocks = Vec::new();
+    let mut blocks = BlockMap::new();
     for _ in 0..count {
         let mut block: Vec<Inst> = (0..rng.usize(..7).saturating_sub(2)).map(|_| inst(rng)).collect();
         block.extend(rng.bool().then(|| branch(Opcode::s_cbranch_scc1, rng.u32(..=count))));
@@ -85,9 +88,11 @@ fn random_code(rng: &mut fastrand::Rng, mut inst: impl FnMut(&mut fastrand::Rng)
 
 /// The instructions along one path, up to a limit. SCC is a function of the seed and of the work done so far.
 fn walk(code: &Code, seed: u64, limit: usize) -> Vec<Inst> {
-    let (mut path, mut block, mut work) = (Vec::new(), 0, 0);
+    let mut path = Vec::new();
+    let mut block = 0;
+    let mut work = 0;
     'blocks: while path.len() < limit {
-        for inst in &code.blocks[block] {
+        for inst in &code.blocks[Block::from_u32(block)] {
             path.push(*inst);
             let scc = fastrand::Rng::with_seed(seed << 32 | work).bool();
             match inst.opcode {
@@ -95,7 +100,7 @@ fn walk(code: &Code, seed: u64, limit: usize) -> Vec<Inst> {
                 Opcode::s_cbranch_scc0 if scc => {}
                 Opcode::s_cbranch_scc1 if !scc => {}
                 _ if let Some(target) = inst.target() => {
-                    block = target.index();
+                    block = target.0;
                     continue 'blocks;
                 }
                 _ => work += 1,
