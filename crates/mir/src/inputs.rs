@@ -31,6 +31,13 @@ impl Function {
                 Preload::Input(input) => layout.register(input).expect("a layout has the inputs that it was made for"),
                 Preload::Argument { file, index } => layout.argument(file, index),
             };
+            // A shader's argument can share its SGPR with an input, such as PAL's table. The two are then one value.
+            if let [var] = vars[..]
+                && let Some(index) = self.inputs.iter().position(|&reg| reg == first)
+            {
+                self.replace_uses(var, self.blocks[Block::ENTRY].params[index]);
+                continue;
+            }
             self.inputs.extend(first.tuple(vars.len() as u8).regs());
             self.blocks[Block::ENTRY].params.extend(vars);
         }

@@ -4,6 +4,7 @@
 
 use std::slice;
 
+use crate::block::{Condition, Terminator};
 use crate::function::Function;
 use crate::operand::Arg;
 use crate::register::{Class, File, VReg, Var};
@@ -81,6 +82,24 @@ impl Function {
                 visit(var);
             }
         }
+    }
+
+    /// Puts `new` in the place of `old` in every operand. No instruction may define `old`.
+    pub(crate) fn replace_uses(&mut self, old: Var, new: Var) {
+        let replaced = |var: Var| if var == old { new } else { var };
+        let replace = |arg: &mut Arg| match arg {
+            Arg::Var(var) => *var = replaced(*var),
+            Arg::Pair(pair) => *pair = pair.map(replaced),
+            _ => {}
+        };
+        for data in self.blocks.values_mut() {
+            data.insts.iter_mut().flat_map(|inst| &mut inst.args).for_each(replace);
+            data.args.iter_mut().for_each(replace);
+            if let Terminator::Branch { condition: Condition::Lanes { mask, .. }, .. } = &mut data.terminator {
+                replace(mask);
+            }
+        }
+        self.replace_in_tuples(old, new);
     }
 
     /// Puts `new` in the place of `old` in every operand of three or more dwords.
