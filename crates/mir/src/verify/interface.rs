@@ -53,7 +53,7 @@ impl Checker<'_> {
                 ensure!(input != Input::ScratchDescriptor, "the prologue loads the scratch descriptor itself");
                 ensure!(vars.len() == input.dwords().into(), "{name} must have {}", counted(input.dwords(), "dword"));
                 self.check_allowed(input)?;
-                ensure!(self.layout.register(input).is_some(), "this target has no register for that input");
+                ensure!(self.function.enabled_inputs.contains(input), "the input in {name} is not enabled");
             }
             Preload::Argument { file, index } => {
                 let Convention::Shader(signature) = &self.scope.interface.convention else {

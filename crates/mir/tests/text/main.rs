@@ -1,0 +1,5 @@
+//! The text form and the verifier.
+
+mod parser;
+mod support;
+mod verifier;
