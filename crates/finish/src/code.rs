@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use wavelift_abi::WaveSize;
 use wavelift_cfg::{Block, BlockMap, Graph};
-use wavelift_isa::{Flow, Inst, Label, Listing, Opcode, Operand, Processor};
+use wavelift_isa::{Flow, Format, Inst, Label, Listing, Opcode, Operand, Processor};
 
 use crate::inst_index::InstIndex;
 
@@ -13,6 +13,7 @@ use crate::inst_index::InstIndex;
 /// - Branches stand only at the end of a block. A conditional one may be followed by `s_branch` or `s_endpgm`.
 /// - A block falls through unless it ends in a jump or `s_endpgm`. The last may fall off the end of the function.
 /// - Blocks may be empty or unreachable.
+/// - Each instruction meets `check_assumptions`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Code {
     pub blocks: BlockMap<Vec<Inst>>,
@@ -94,6 +95,19 @@ pub(crate) fn falls_through(insts: &[Inst]) -> bool {
 /// so nothing may be inserted before it.
 pub(crate) fn is_pc_relative(inst: &Inst) -> bool {
     inst.operands.iter().any(|operand| matches!(operand, Operand::Symbol(symbol) if symbol.kind.is_relative()))
+}
+
+/// Checks that the passes can insert waits and padding around an instruction. `earlier` comes before it in its block.
+pub(crate) fn check_assumptions(inst: &Inst, earlier: &[Inst]) -> Result<(), &'static str> {
+    let follows_getpc = earlier.last().is_some_and(|last| last.opcode == Opcode::s_getpc_b64 || is_pc_relative(last));
+    if is_pc_relative(inst) && !follows_getpc {
+        return Err("only instructions with relative symbols may stand between it and its `s_getpc_b64`");
+    }
+    // A reach can be stated only for VGPRs.
+    if inst.row().indexes_registers && inst.row().format == Format::Sop1 {
+        return Err("the SGPRs that it touches are not known, so its waits and hazards cannot be found");
+    }
+    Ok(())
 }
 
 /// An instruction that a pass plans to add.

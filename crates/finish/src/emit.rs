@@ -13,9 +13,7 @@ use wavelift_isa::{Feature, Form, Inst, Modifiers, Operand, Processor, Reg, Relo
 use wavelift_mir::{self as mir, Arg, Condition, Function, Op, Terminator};
 
 use crate::code::{Code, MAX_BRANCHES, branch_to, label_of};
-
-/// What M0 holds between its other uses, on processors where it bounds every LDS access.
-const NO_LDS_LIMIT: Operand = Operand::Const(u32::MAX as u64);
+use crate::prologue::NO_LDS_LIMIT;
 
 const UNALLOCATED: &str = "an operand has no register";
 
@@ -74,7 +72,7 @@ pub fn emit_inst(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst
             insts.push(set_m0(operand(args[count])?));
             insts.push(source.to_machine(opcode, Arg::to_operand).ok_or(UNALLOCATED)?);
             if processor.has(Feature::LdsNeedsM0) {
-                insts.push(set_m0(NO_LDS_LIMIT));
+                insts.push(restore_m0());
             }
         }
         (Op::Wait(wait), _) => insts.push(Inst::waitcnt(wait, processor.generation)),
@@ -90,6 +88,10 @@ fn operand(arg: Arg) -> Result<Operand, &'static str> {
 
 fn set_m0(value: Operand) -> Inst {
     Inst::new(s_mov_b32, &[Reg::M0.into(), value])
+}
+
+fn restore_m0() -> Inst {
+    set_m0(Operand::Const(NO_LDS_LIMIT.into()))
 }
 
 /// Puts a symbol's address in the pair of SGPRs that starts at `result`.
@@ -147,7 +149,7 @@ fn indexed_move(
     let mods = Modifiers { reach, ..Modifiers::default() };
     let move_with = |opcode| Inst { form: Form::Native, mods, ..Inst::new(opcode, &[to, from]) };
     if processor.supports(indexed.relative_move()) {
-        Ok([set_m0(index), move_with(indexed.relative_move()), set_m0(NO_LDS_LIMIT)])
+        Ok([set_m0(index), move_with(indexed.relative_move()), restore_m0()])
     } else {
         let start_indexing = Inst::new(s_set_gpr_idx_on, &[index, indexed.index_mode()]);
         Ok([start_indexing, move_with(v_mov_b32), Inst::new(s_set_gpr_idx_off, &[])])

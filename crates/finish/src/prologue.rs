@@ -8,6 +8,8 @@ use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Feature, Format, Modifiers, Reg, Relocation, SymbolRef};
 use wavelift_mir::{Arg, Block, Class, File, Function, Inst, Preload, Var};
 
+/// What M0 holds between its other uses, on processors where it bounds every LDS access.
+pub(crate) const NO_LDS_LIMIT: u32 = u32::MAX;
 /// With [`FlatScratchSetup::SizeAndOffset`], the offset counts units of 256 bytes.
 const FLAT_SCRATCH_OFFSET_SHIFT: u32 = 8;
 
@@ -39,7 +41,7 @@ impl Prologue<'_> {
         }
         let mut insts = builder.function.blocks.values().flat_map(|data| &data.insts);
         if target.processor.has(Feature::LdsNeedsM0) && insts.any(may_access_lds) {
-            builder.emit(s_mov_b32, &[Arg::Reg(Reg::M0), Arg::dword(u32::MAX)]);
+            builder.emit(s_mov_b32, &[Arg::Reg(Reg::M0), Arg::dword(NO_LDS_LIMIT)]);
         }
         let prologue = builder.insts;
         function.blocks[Block::ENTRY].insts.splice(..0, prologue);

@@ -7,7 +7,7 @@
 
 use wavelift_isa::{Flow, Inst, Listing, Operand, Processor, Reg};
 
-use crate::code::Code;
+use crate::code::{Code, check_assumptions};
 
 pub struct Fault {
     /// The index of the instruction, counted through all the blocks.
@@ -25,6 +25,7 @@ pub fn verify_code(code: &Code, processor: &Processor, symbol_count: u32) -> Res
         for (place, inst) in block.iter().enumerate() {
             check_inst(inst, processor, code.blocks.len(), symbol_count)
                 .and_then(|()| check_place(inst, &block[place + 1..]))
+                .and_then(|()| check_assumptions(inst, &block[..place]).map_err(String::from))
                 .map_err(|cause| fault(index, inst, processor, cause))?;
             index += 1;
         }

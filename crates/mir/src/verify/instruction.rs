@@ -1,7 +1,7 @@
 //! The rules for one instruction: which operations and physical registers a stage allows, and the operands of each
 //! pseudo-instruction.
 
-use wavelift_isa::Opcode::{s_mov_b32, s_mov_b64, s_trap, s_waitcnt, v_mov_b32};
+use wavelift_isa::Opcode::{s_barrier, s_mov_b32, s_mov_b64, s_trap, s_waitcnt, v_mov_b32};
 use wavelift_isa::{Flow, Form, Implicit, Modifiers, Opcode, Processor, Reg, Relocation, SymbolRef, Waitcnt};
 
 use super::encoding::Encoding;
@@ -127,6 +127,10 @@ impl Checker<'_> {
         let row = opcode.row();
         ensure!(row.flow == Flow::Next, "only a terminator may branch or end the program");
         ensure!(!row.indexes_registers, "registers are indexed by `read_indexed` and `write_indexed`");
+        ensure!(
+            self.inst.is_ordered || opcode != s_barrier && !self.inst.is_scheduling_barrier(),
+            "it must be `ordered`"
+        );
         ensure!(opcode != s_waitcnt, "a wait names its counters, as in `wait(vm 0)`");
         ensure!(!row.always_reads().contains(Implicit::M0), "it must be wrapped in `with_m0`");
         if row.implicit_writes.contains(Implicit::EXEC) {
