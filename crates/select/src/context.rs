@@ -1,0 +1,89 @@
+//! What is known of the low-IR function before selection starts. Nothing here changes during selection.
+
+use std::cell::OnceCell;
+
+use cranelift_entity::SecondaryMap;
+use wavelift_abi::Target;
+use wavelift_cfg::Structure;
+use wavelift_isa::{Processor, Type};
+use wavelift_lir::{Function, Homes, Op, Value, Variance};
+
+pub struct Context<'a> {
+    pub source: &'a Function,
+    pub structure: &'a Structure,
+    pub target: &'a Target,
+    pub processor: &'static Processor,
+    /// The block that defines each value.
+    pub homes: Homes,
+    pub use_counts: SecondaryMap<Value, u32>,
+    reads_y_or_z_id: OnceCell<bool>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(source: &'a Function, structure: &'a Structure, target: &'a Target) -> Self {
+        Self {
+            source,
+            structure,
+            target,
+            processor: target.processor,
+            homes: source.homes(),
+            use_counts: count_uses(source),
+            reads_y_or_z_id: OnceCell::new(),
+        }
+    }
+
+    #[inline]
+    pub fn is_scalar(&self, value: Value) -> bool {
+        self.source.facts(value).variance == Variance::Scalar
+    }
+
+    #[inline]
+    pub fn is_boolean(&self, value: Value) -> bool {
+        self.source.facts(value).is_boolean
+    }
+
+    #[inline]
+    pub fn constant(&self, value: Value) -> Option<u32> {
+        self.source.as_constant(value)
+    }
+
+    /// Whether a dword is a constant that has no inline encoding.
+    #[inline]
+    pub fn is_literal(&self, value: Value) -> bool {
+        self.constant(value).is_some_and(|bits| !Type::B32.is_inline(bits.into(), self.processor))
+    }
+
+    /// The operation and arguments that give a value, unless a pattern must not look at them.
+    #[inline]
+    pub fn definition(&self, value: Value) -> Option<(Op, &'a [Value])> {
+        self.source.source(value)
+    }
+
+    /// Whether the function reads the work-item id of y or z.
+    pub fn reads_y_or_z_id(&self) -> bool {
+        *self.reads_y_or_z_id.get_or_init(|| {
+            let mut insts = self.source.blocks.values().flat_map(|data| &data.insts);
+            insts.any(|&inst| matches!(self.source.insts[inst].op, Op::WorkItemId { dimension: 1.., .. }))
+        })
+    }
+}
+
+fn count_uses(function: &Function) -> SecondaryMap<Value, u32> {
+    let mut counts = SecondaryMap::new();
+    counts.resize(function.values.len());
+    let mut count = |values: &[Value]| {
+        for &value in values {
+            counts[value] += 1;
+        }
+    };
+    for data in function.blocks.values() {
+        for &inst in &data.insts {
+            count(function.args(inst));
+        }
+        count(data.terminator.operands());
+        for edge in data.terminator.edges() {
+            count(&edge.args);
+        }
+    }
+    counts
+}

@@ -1,0 +1,17 @@
+//! One file for each family of operations. `dispatch` says which family selects an operation.
+
+mod address;
+pub mod boolean;
+pub mod dispatch;
+mod effect;
+mod indexing;
+mod input;
+mod integer_opcodes;
+mod machine;
+mod memory;
+mod permute;
+mod scalar;
+mod three_operand;
+mod vector;
+mod vector64;
+mod wave;

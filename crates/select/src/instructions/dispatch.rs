@@ -1,0 +1,81 @@
+//! Hands each instruction of the low IR to its family. The match is exhaustive, so a new operation must be given one.
+
+use wavelift_lir::{Inst, Op};
+
+use super::{boolean, effect, indexing, input, machine, memory, scalar, vector, vector64, wave};
+use crate::emitter::Emitter;
+
+pub fn select(out: &mut Emitter, inst: Inst) {
+    use Op::*;
+    let context = out.context;
+    let data = context.source.insts[inst];
+    let args = context.source.args(inst);
+    let result = data.result(0);
+    match data.op {
+        Compare(_) | Compare64(_) => boolean::compare(out, result, data.op, args),
+        And | Or | Xor if context.is_boolean(result) => boolean::logic(out, result, data.op, args),
+        Add64 | Sub64 | Shl64 | Shr64(_) | MulWide(_) => {
+            if context.is_scalar(result) {
+                scalar::select(out, data, args);
+            } else {
+                vector64::select(out, data, args);
+            }
+        }
+        Add
+        | Sub
+        | Mul
+        | ShortMul
+        | MulHigh(_)
+        | And
+        | Or
+        | Xor
+        | Shl
+        | Shr(_)
+        | Min(_)
+        | Max(_)
+        | Extract { .. }
+        | FunnelRight
+        | Halves
+        | CountOnes
+        | LeadingZeros
+        | TrailingZeros
+        | ReverseBits
+        | Select => {
+            if context.is_scalar(result) {
+                scalar::select(out, data, args);
+            } else {
+                vector::select(out, result, data.op, args);
+            }
+        }
+        Element => indexing::element(out, data, args),
+        Replace(_) => indexing::replace(out, data, args),
+
+        Machine(opcode) => machine::select(out, data, opcode, args),
+        Saturating(opcode) => machine::saturating(out, result, opcode, args),
+        Dot { opcode, clamp } => machine::dot(out, result, opcode, clamp, args),
+
+        PreferScalar | PerLane | FirstLane => wave::change_file(out, result, args[0]),
+        ReadLane => wave::read_lane(out, result, args[0], args[1]),
+        Wave(operation) => wave::select(out, data, operation, args),
+        LaneId => wave::lane_id(out, result),
+        EnterWholeWave => wave::enter_whole_wave(out, result),
+        LeaveWholeWave => wave::leave_whole_wave(out, args[0]),
+
+        Input(which) => input::preloaded(out, data, which),
+        WorkItemId { dimension, .. } => input::work_item_id(out, data, dimension),
+        Argument { file, index } => input::argument(out, result, file, index),
+        Aperture(register) => input::aperture(out, result, register),
+        Symbol(symbol, _) => input::symbol(out, data, symbol),
+
+        Load(access) => memory::load(out, data, access, args),
+        Store(access) => memory::store(out, access, args),
+        Atomic(access, operation) => memory::atomic(out, data, access, operation, args),
+        Effect(opcode, immediate) => effect::select(out, data, opcode, immediate, args),
+        Wait(counts) => effect::wait(out, counts),
+        Fence => effect::fence(out, args.first().copied()),
+
+        Object(_) | StaticLdsSize | ToFlat(_) | SetInactive | WholeWave(_) => {
+            unreachable!("the `Selectable` stage has no {:?}", data.op)
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Values that the wave starts with, and addresses that the loader decides. Assumes that the interface has them.
+
+use smallvec::smallvec;
+use wavelift_abi::{Input, RegisterFile};
+use wavelift_isa::{Opcode, Reg, Relocation, SymbolRef};
+use wavelift_lir::{InstData, Value};
+use wavelift_mir::{self as mir, Arg, File, Preload};
+
+use crate::emitter::Emitter;
+
+pub fn preloaded(out: &mut Emitter, data: InstData, input: Input) {
+    let vars = out.function.input(input);
+    for (result, var) in data.results().zip(vars) {
+        out.function.set_line_of(var, data.line);
+        out.assign(result, var.into());
+    }
+}
+
+pub fn work_item_id(out: &mut Emitter, data: InstData, dimension: u8) {
+    let input = Input::WORK_ITEM_IDS[usize::from(dimension)];
+    // Where only the id of x is enabled, it has the packed register to itself.
+    let Some(bits) = out.context.target.packed_bits(input).filter(|_| out.context.reads_y_or_z_id()) else {
+        return preloaded(out, data, input);
+    };
+    out.function.enabled_inputs.insert(input);
+    let packed = out.function.input(Input::WorkItemIdX)[0];
+    out.function.set_line_of(packed, data.line);
+    let result = out.register(data.result(0));
+    out.emit(Opcode::v_bfe_u32, &[result, packed.into(), Arg::dword(bits.start), Arg::dword(bits.len() as u32)]);
+}
+
+pub fn argument(out: &mut Emitter, result: Value, file: RegisterFile, index: u16) {
+    let register = out.register(result);
+    let var = out.function.vars(&register)[0];
+    out.function.preloads.push((Preload::Argument { file, index }, smallvec![var]));
+}
+
+/// The register must be read as 64 bits, of which the high word is the aperture.
+pub fn aperture(out: &mut Emitter, result: Value, register: Reg) {
+    let [low, high] = out.function.new_pair(File::Scalar);
+    out.emit(Opcode::s_mov_b64, &[Arg::Pair([low, high]), Arg::Reg(register)]);
+    out.assign(result, high.into());
+}
+
+pub fn symbol(out: &mut Emitter, data: InstData, symbol: u32) {
+    let result = out.define(data.results());
+    let symbol = Arg::Symbol(SymbolRef { symbol, kind: Relocation::Rel32Lo, addend: 0 });
+    out.push(mir::Inst::pseudo(mir::Op::Address, 1, &[result, symbol]));
+}
