@@ -27,3 +27,22 @@ define amdgpu_kernel void @both_ways(float %x, i32 %old, ptr addrspace(1) %out, 
   store float %byte, ptr addrspace(1) %at.byte, align 4
   ret void
 }
+
+; Each byte of a VGPR, which the instruction picks itself. 0x50 is 4.0 and 0xc0 is -1.0.
+; RUN: wavelift run %s --verify --mcpu gfx942 --kernel each_byte --grid 1 --arg u32[1]=0xc0504840 --arg f32[4] --print 1 | FileCheck %s --check-prefix=EACH-BYTE
+; EACH-BYTE: arg1[0] = 1.0 2.0 4.0 -1.0
+define amdgpu_kernel void @each_byte(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %at = getelementptr i32, ptr addrspace(1) %in, i32 %lane
+  %packed = load i32, ptr addrspace(1) %at
+  %byte0 = call float @llvm.amdgcn.cvt.f32.fp8(i32 %packed, i32 0)
+  %byte1 = call float @llvm.amdgcn.cvt.f32.fp8(i32 %packed, i32 1)
+  %byte2 = call float @llvm.amdgcn.cvt.f32.fp8(i32 %packed, i32 2)
+  %byte3 = call float @llvm.amdgcn.cvt.f32.fp8(i32 %packed, i32 3)
+  %one = insertelement <4 x float> poison, float %byte0, i32 0
+  %two = insertelement <4 x float> %one, float %byte1, i32 1
+  %three = insertelement <4 x float> %two, float %byte2, i32 2
+  %four = insertelement <4 x float> %three, float %byte3, i32 3
+  store <4 x float> %four, ptr addrspace(1) %out
+  ret void
+}

@@ -25,7 +25,7 @@ pub fn fold_fields(out: &Emitter, opcode: Opcode, results: &[Arg], sources: &mut
     if !row.has_extended_forms || !out.context.processor.has(Feature::Sdwa) {
         return None;
     }
-    let fields = [0, 1].map(|index| readable_field(out, sources.get(index)?));
+    let fields = [0, 1].map(|index| readable_field(out, row, sources.get(index)?));
     if fields.iter().all(Option::is_none) || !can_encode(out.context, row, results, sources) {
         return None;
     }
@@ -40,13 +40,25 @@ pub fn fold_fields(out: &Emitter, opcode: Opcode, results: &[Arg], sources: &mut
 }
 
 /// The field that a source is, as this instruction must name it.
-fn readable_field(out: &Emitter, source: &Source) -> Option<Field> {
+fn readable_field(out: &Emitter, row: &Row, source: &Source) -> Option<Field> {
     let field = field_of(out, source.words[0])?;
     let unextended = |select| Field { select, sign: Sign::Unsigned, ..field };
     match (source.ty, field.select) {
+        _ if row.only_selects_source => unpacked_part(row, field.select).map(unextended),
         (Type::B32, _) => Some(field),
         (Type::F16, Select::Word1) => Some(unextended(Select::Word1)),
         _ => None,
+    }
+}
+
+/// A conversion from 8-bit floats reads one byte for each result, and can select only a part of just that size.
+fn unpacked_part(row: &Row, select: Select) -> Option<Select> {
+    let reads_two_bytes = row.operands()[0].dwords == 2;
+    match (select, reads_two_bytes) {
+        (Select::Word0, false) => Some(Select::Byte0),
+        (Select::Word1, false) => Some(Select::Byte2),
+        (Select::Word0 | Select::Word1, true) | (_, false) => Some(select),
+        (_, true) => None,
     }
 }
 
