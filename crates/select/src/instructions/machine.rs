@@ -48,6 +48,10 @@ fn min_or_max_of_three(out: &Emitter, opcode: Opcode, args: &[Value]) -> Option<
         v_max_f32 => v_max3_f32,
         _ => return None,
     };
+    // Fusing moves the inner operation here, where the denormal mode may be another.
+    if !out.context.source.can_move(Op::Machine(opcode)) {
+        return None;
+    }
     [(args[0], args[1]), (args[1], args[0])].into_iter().find_map(|(inner, other)| {
         let (inner_op, &[a, b]) = out.absorbable(inner)? else { return None };
         let sources = [a, b, other];
