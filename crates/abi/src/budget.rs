@@ -55,6 +55,18 @@ impl Target {
         by_slots.min(by_lds).min(by_barriers)
     }
 
+    /// The most waves per SIMD that [`Self::max_groups`] leaves, for work-groups with this range of wave counts.
+    pub fn waves_for_groups(&self, group_waves: RangeInclusive<u32>, lds_bytes: u32) -> u16 {
+        let groups = |waves: u32| self.max_groups(waves, lds_bytes);
+        let (small, large) = group_waves.into_inner();
+        let per_cu = if large * groups(large) >= small * groups(small) {
+            large * groups(large)
+        } else {
+            groups(small) * large.min(self.wave_slots() / groups(small))
+        };
+        (per_cu.div_ceil(self.processor.compute_unit().simds) as u16).max(1)
+    }
+
     pub(crate) fn has_unified_file(&self) -> bool {
         self.processor.has(Feature::UnifiedVectorFile)
     }
@@ -269,16 +281,8 @@ impl Interface {
     /// llc's estimate of [`Self::resident_waves`]. It looks only at the smallest and the largest group, and does not
     /// round LDS up to whole blocks.
     pub(crate) fn nominal_waves(&self, target: &Target, lds_bytes: u32) -> u16 {
-        let slots = target.wave_slots();
-        let groups = |waves: u32| target.max_groups(waves, lds_bytes);
         let sizes = &self.work_group.flat_size;
-        let small = sizes.start().div_ceil(self.wave_size.lanes());
-        let large = sizes.end().div_ceil(self.wave_size.lanes());
-        let per_cu = if large * groups(large) >= small * groups(small) {
-            large * groups(large)
-        } else {
-            groups(small) * large.min(slots / groups(small))
-        };
-        (per_cu.div_ceil(target.processor.compute_unit().simds) as u16).max(1)
+        let lanes = self.wave_size.lanes();
+        target.waves_for_groups(sizes.start().div_ceil(lanes)..=sizes.end().div_ceil(lanes), lds_bytes)
     }
 }

@@ -171,6 +171,11 @@ impl KernelDescriptor {
         (self.get(Field::SGPR_BLOCKS) as u16 + 1) * SGPR_BLOCK
     }
 
+    /// The lowest count that rounds up to [`Self::granted_sgprs`].
+    pub fn least_sgprs(&self) -> u16 {
+        self.granted_sgprs() - SGPR_BLOCK + 1
+    }
+
     pub fn float_mode(&self) -> FloatMode {
         FloatMode {
             denormals_32: Denormals::from_bits(self.get(Field::DENORMALS_32)),

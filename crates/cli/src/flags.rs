@@ -11,6 +11,7 @@ use clap::{Args, ValueEnum};
 use wavelift::{Abi, Compilation, Format, FpContract, Options, PassTime};
 
 use self::allocation::AllocationFlags;
+pub use self::allocation::SpillName;
 use crate::failure::{remark, warn};
 use crate::{Failure, files};
 
@@ -76,6 +77,10 @@ impl CompileFlags {
     /// The name in `--mcpu`, without the features of a target id.
     pub fn processor(&self) -> Option<&str> {
         self.mcpu.as_deref()?.split(':').next()
+    }
+
+    pub fn spill(&self) -> SpillName {
+        self.allocation.spill
     }
 
     /// Compiles the `source` that was read from `path`, and prints warnings, dumps and times.

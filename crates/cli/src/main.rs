@@ -55,7 +55,7 @@ enum Command {
     Inspect(inspect::Arguments),
     /// Say why each kernel spills, and what would gain it a wave
     Report(Box<report::Arguments>),
-    /// Compare register allocation policies and occupancy targets
+    /// Compare register allocation policies, spill heuristics and occupancy targets
     Sweep(Box<sweep::Arguments>),
     /// List the register allocation policies
     Policies,

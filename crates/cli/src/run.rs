@@ -75,7 +75,7 @@ impl Arguments {
 }
 
 /// Why the code from a file did not run to its end.
-pub fn failure(path: &Path, error: Error) -> Failure {
+fn failure(path: &Path, error: Error) -> Failure {
     match error {
         Error::Launch(message) => Failure::wrong_call(message),
         Error::Fault(fault) => Failure::refused(fault),

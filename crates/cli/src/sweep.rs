@@ -1,19 +1,21 @@
-//! `wavelift sweep`: compiles each file under every policy and occupancy target, and compares the variants.
+//! `wavelift sweep`: turns the flags into variants for the library's sweep, and writes what that measured.
 
 mod output;
-mod runner;
-mod variant;
+mod records;
+mod results;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
-use wavelift::{Compilation, ErrorKind, Format, Options};
+use wavelift::report::Report;
+use wavelift::sweep::{Sweep, SweepError};
+use wavelift::{Format, Options, RunErrorKind};
+use wavelift_emu::Argument;
 
-use self::runner::Runner;
-use self::variant::{Kernel, Measures, Variant};
+use self::results::{Choice, Kernel, Target, Variant};
 use crate::files::Output;
+use crate::flags::SpillName;
 use crate::prose::{listed, plural, printable};
 use crate::report::{check_lds_fits, keep_kernel, output_path, reporting};
 use crate::run::LaunchFlags;
@@ -21,15 +23,13 @@ use crate::{CompileFlags, Failure, files};
 
 const EXAMPLES: &str = "\
 With --arg or --grid, each variant is run as by `wavelift run`, and must leave the same bytes in every buffer.
+The one with the fewest modelled elapsed cycles wins.
 
 Examples:
   wavelift sweep tile.ll --mcpu gfx900 --html sweep.html
-  wavelift sweep *.ll --mcpu gfx900 --targets none,8 --csv sweep.csv
-  wavelift sweep saxpy.ll --mcpu gfx900 --arg f32=2.5 --arg 'f32[64]=iota' --arg 'f32[64]=1' --arg u32=64";
-
-/// A compilation is timed this often, or until it has taken this long, and the shortest time counts.
-const MOST_TIMINGS: usize = 3;
-const ENOUGH_TIMING: Duration = Duration::from_millis(50);
+  wavelift sweep *.ll --mcpu gfx900 --targets none,8 --spills furthest,rarest --csv sweep.csv
+  wavelift sweep saxpy.ll --mcpu gfx900 --baseline llc.hsaco \\
+    --arg f32=2.5 --arg 'f32[64]=iota' --arg 'f32[64]=1' --arg u32=64";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES, args_override_self = true)]
@@ -40,9 +40,15 @@ pub struct Arguments {
     /// The policies to try [default: that of --regalloc, else all]
     #[arg(long, value_name = "POLICY,..", value_delimiter = ',', conflicts_with = "regalloc")]
     policies: Vec<String>,
+    /// The spill heuristics to try [default: that of --spill]
+    #[arg(long, value_enum, value_name = "HEURISTIC,..", value_delimiter = ',', conflicts_with = "spill")]
+    spills: Vec<SpillName>,
     /// The values of --waves to try, or none to leave it out [default: that of --waves, else none and all]
     #[arg(long, value_name = "N,..", value_delimiter = ',', value_parser = parse_target, conflicts_with = "waves")]
     targets: Vec<Target>,
+    /// A code object from another compiler, to show and run beside the variants
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
     /// Write every variant as JSON; without PATH, print that in place of the table
     #[arg(long, value_name = "PATH", num_args = 0..=1, default_missing_value = "-", value_parser = output_path)]
     json: Option<PathBuf>,
@@ -58,162 +64,199 @@ pub struct Arguments {
     flags: CompileFlags,
 }
 
-/// The waves per SIMD that a variant is compiled for, if any.
-type Target = Option<u32>;
-
 fn parse_target(text: &str) -> Result<Target, &'static str> {
     if text == "none" { Ok(None) } else { text.parse().map(Some).map_err(|_| "expected a number of waves, or none") }
 }
 
-/// One file, with what its variants are compared against.
-struct Subject {
-    source: Vec<u8>,
-    options: Options,
-    runner: Option<Runner>,
-    kernels: Vec<Kernel>,
-    most_waves: u32,
+/// Makes the contents of `--json`, `--csv` or `--html`.
+type Render = fn(&[Kernel]) -> Result<Vec<u8>, Failure>;
+
+/// The forms that were asked for.
+#[derive(Default)]
+struct Destinations {
+    /// The one that takes the table's place on standard output.
+    printed: Option<Render>,
+    saved: Vec<(Output, Render)>,
+}
+
+struct Baseline<'a> {
+    path: &'a Path,
+    code: Vec<u8>,
 }
 
 impl Arguments {
-    /// Compiles and runs a file with the flags as they were given. What fails here would fail in every variant.
-    fn load(&self, path: &Path) -> Result<Subject, Failure> {
-        let source = files::read(path)?;
-        let mut options = self.flags.options(path, Format::CodeObject);
-        options.dynamic_lds = self.launch.launch().dynamic_lds;
-        let mut compilation = self.flags.compile_with(&source, &reporting(options.clone()))?;
-        keep_kernel(&mut compilation.reports, self.launch.kernel.as_deref())?;
-        compilation.reports.iter().try_for_each(check_lds_fits)?;
-        let runner = self.launch.is_given().then(|| Runner::new(&self.launch, path, &compilation.bytes)).transpose()?;
-        // A launch is of one kernel, which is the only one that still has a report.
-        let is_launched = |kernel: &&wavelift::Kernel| compilation.reports.iter().any(|own| own.name == kernel.name);
-        if let (Some(runner), Some(kernel)) = (&runner, compilation.kernels.iter().find(is_launched)) {
-            options.dynamic_lds = runner.dynamic_lds(kernel);
+    fn destinations(&self) -> Result<Destinations, Failure> {
+        let forms: [(_, Render); 3] =
+            [(&self.json, records::json), (&self.csv, records::csv), (&self.html, output::page)];
+        let mut destinations = Destinations::default();
+        for (path, render) in forms {
+            let Some(path) = path else { continue };
+            if !files::is_standard_stream(path) {
+                destinations.saved.push((Output::new(path)?, render));
+            } else if destinations.printed.replace(render).is_some() {
+                return Err(Failure::wrong_call("only one of --json, --csv and --html can go without a PATH"));
+            }
         }
-        let limits = compilation.reports.iter().flat_map(|report| &report.limits);
-        Ok(Subject {
-            most_waves: limits.map(|limit| limit.waves).max().unwrap_or(0),
-            kernels: compilation.reports.iter().map(|report| Kernel::new(files::name(path), report)).collect(),
-            source,
-            options,
-            runner,
-        })
+        let mut inputs: Vec<&Path> = self.inputs.iter().chain(&self.baseline).map(PathBuf::as_path).collect();
+        inputs.extend(self.launch.files().map(|(_, path)| path));
+        let standard = Output::standard();
+        let outputs: Vec<&Output> = destinations.saved.iter().map(|(output, _)| output).chain([&standard]).collect();
+        files::check_apart(&inputs, &outputs)?;
+        Ok(destinations)
     }
 
-    fn choices(&self, Subject { options, most_waves, .. }: &Subject) -> Vec<(String, Target)> {
+    /// Every combination of the axes. `reports` are those of the flags as they were given.
+    fn choices(&self, options: &Options, reports: &[Report]) -> Vec<Choice> {
         let policies = match &options.regalloc {
             Some(policy) => vec![policy.clone()],
             None if self.policies.is_empty() => wavelift::policy::builtins().map(|policy| policy.name.into()).collect(),
             None => self.policies.clone(),
         };
+        let spills = if self.spills.is_empty() { vec![self.flags.spill()] } else { self.spills.clone() };
+        let most_waves = reports.iter().flat_map(|report| &report.limits).map(|limit| limit.waves).max().unwrap_or(0);
         let targets = match options.waves {
             Some(waves) => vec![Some(waves)],
-            None if self.targets.is_empty() => [None].into_iter().chain((1..=*most_waves).map(Some)).collect(),
+            None if self.targets.is_empty() => [None].into_iter().chain((1..=most_waves).map(Some)).collect(),
             None => self.targets.clone(),
         };
-        policies.iter().flat_map(|policy| targets.iter().map(|&target| (policy.clone(), target))).collect()
+        let mut choices = Vec::new();
+        for policy in &policies {
+            for &spill in &spills {
+                choices.extend(targets.iter().map(|&target| Choice { policy: policy.clone(), spill, target }));
+            }
+        }
+        choices
     }
 
-    fn sweep(&self, path: &Path, title: String) -> Result<Vec<Kernel>, Failure> {
-        let mut subject = self.load(path)?;
-        let choices = self.choices(&subject);
-        // It shows only on a terminal, and clears itself when it is dropped.
-        let style = ProgressStyle::with_template("{prefix} [{bar:24}] {pos}/{len}, {eta} left: {wide_msg}");
-        let style = style.map_err(Failure::refused)?.progress_chars("=> ");
-        let progress = ProgressBar::new(choices.len() as u64).with_style(style).with_prefix(title);
-        for (policy, target) in choices {
-            progress.set_message(format!("{policy}, target {}", output::target_name(target)));
-            subject.add_variant(policy, target, self.launch.kernel.as_deref())?;
+    fn start(&self, path: &Path, source: &[u8], options: &Options) -> Result<Sweep, Failure> {
+        let sweep = if self.launch.is_given() {
+            let (mut arguments, _) = self.launch.arguments()?;
+            let arguments: Vec<_> = arguments.iter_mut().map(library_argument).collect();
+            Sweep::with_launch(source, options, &self.launch.library_launch(), &arguments)
+        } else {
+            Sweep::new(source, options)
+        };
+        sweep.map_err(|error| failure(error, path, source))
+    }
+
+    fn sweep_file(&self, path: &Path, baseline: Option<&Baseline>, title: String) -> Result<Vec<Kernel>, Failure> {
+        let source = files::read(path)?;
+        let mut options = self.flags.options(path, Format::CodeObject);
+        options.dynamic_lds = self.launch.dynamic_lds;
+        // This compilation prints the warnings once, and finds the kernels.
+        let mut reports = self.flags.compile_with(&source, &reporting(options.clone()))?.reports;
+        keep_kernel(&mut reports, self.launch.kernel.as_deref())?;
+        reports.iter().try_for_each(check_lds_fits)?;
+
+        let mut sweep = self.start(path, &source, &options)?;
+        // The choice behind each row of the sweep.
+        let mut row_choices = Vec::new();
+        if let Some(Baseline { path, code }) = baseline {
+            sweep.add_baseline(files::name(path), code).map_err(|error| failure(error, path, code))?;
+            row_choices.push(None);
+        }
+        let choices = self.choices(&options, &reports);
+        let progress = progress_bar(title, choices.len())?;
+        for choice in choices {
+            progress.set_message(choice.flags());
+            options.regalloc = Some(choice.policy.clone());
+            options.spill = choice.spill.into();
+            options.waves = choice.target;
+            sweep.add(choice.flags(), &options).map_err(|error| failure(error, path, &source))?;
+            row_choices.push(Some(choice));
             progress.inc(1);
         }
-        subject.kernels.iter_mut().for_each(Kernel::mark_best);
-        Ok(subject.kernels)
+
+        let kernel = |report: Report| {
+            let rows = row_choices.iter().cloned().zip(sweep.rows(&report.name));
+            let variants = rows.map(|(choice, row)| Variant { choice, row }).collect();
+            Kernel { file: files::name(path), name: report.name, processor: report.processor, variants }
+        };
+        Ok(reports.into_iter().map(kernel).collect())
     }
 }
 
-impl Subject {
-    /// Adds a row to each kernel. Only a mistake in the options is a failure; any other becomes the row.
-    fn add_variant(&mut self, policy: String, target: Target, kernel: Option<&str>) -> Result<(), Failure> {
-        let mut options = self.options.clone();
-        (options.regalloc, options.waves) = (Some(policy.clone()), target);
-        let outcome = match wavelift::compile(&self.source, &reporting(options.clone())) {
-            Err(error) if error.kind == ErrorKind::Options => return Err(Failure::compiling(&error, &self.source)),
-            Err(error) => Err(variant::Error::compiling(error)),
-            Ok(mut compilation) => {
-                keep_kernel(&mut compilation.reports, kernel)?;
-                self.measure(&compilation, &options)
-            }
-        };
-        for (index, kernel) in self.kernels.iter_mut().enumerate() {
-            let outcome = outcome.as_ref().map(|measures| measures[index]).map_err(variant::Error::clone);
-            kernel.variants.push(Variant { policy: policy.clone(), target, outcome, is_best: false });
+fn library_argument(argument: &mut Argument) -> wavelift::Argument<'_> {
+    match argument {
+        Argument::Value(bytes) => wavelift::Argument::Value(bytes),
+        Argument::Buffer(bytes) => wavelift::Argument::Buffer(bytes),
+        Argument::Local(size) => wavelift::Argument::Local(*size),
+    }
+}
+
+/// `path` and `contents` are those of the file that the error is about.
+fn failure(error: SweepError, path: &Path, contents: &[u8]) -> Failure {
+    match error {
+        SweepError::Compile(error) => Failure::compiling(&error, contents),
+        SweepError::Run(error) if error.kind == RunErrorKind::Launch => Failure::wrong_call(error),
+        SweepError::Run(error) if error.kind == RunErrorKind::Fault => Failure::refused(error),
+        other => Failure::refused(format!("{}: {other}", files::name(path))),
+    }
+}
+
+/// It shows only on a terminal, and clears itself when it is dropped.
+fn progress_bar(title: String, length: usize) -> Result<ProgressBar, Failure> {
+    let style = ProgressStyle::with_template("{prefix} [{bar:24}] {pos}/{len}, {eta} left: {wide_msg}");
+    let style = style.map_err(Failure::refused)?.progress_chars("=> ");
+    Ok(ProgressBar::new(length as u64).with_style(style).with_prefix(title))
+}
+
+impl Destinations {
+    fn print(&self, kernels: &[Kernel]) -> Result<(), Failure> {
+        match self.printed {
+            Some(render) => files::print(render(kernels)?),
+            None => files::print(output::text(kernels)),
         }
-        Ok(())
     }
 
-    fn measure(&mut self, compilation: &Compilation, options: &Options) -> Result<Vec<Measures>, variant::Error> {
-        let cost = self.runner.as_mut().map(|runner| runner.confirm(&compilation.bytes)).transpose();
-        let (cost, time) = (cost.map_err(variant::Error::Wrong)?, self.compile_time(options));
-        Ok(compilation.reports.iter().map(|report| Measures::new(report, time, cost)).collect())
-    }
-
-    /// Measured apart, since making a report takes time too.
-    fn compile_time(&self, options: &Options) -> Duration {
-        let mut times: Vec<Duration> = Vec::new();
-        while times.len() < MOST_TIMINGS && times.iter().sum::<Duration>() < ENOUGH_TIMING {
-            let passes = wavelift::compile(&self.source, options).into_iter().flat_map(|done| done.pass_times);
-            times.push(passes.map(|pass| pass.time).sum());
+    fn save(&self, kernels: &[Kernel]) -> Result<(), Failure> {
+        let mut contents = Vec::new();
+        for (output, render) in &self.saved {
+            contents.push((output, render(kernels)?));
         }
-        times.into_iter().min().unwrap_or_default()
+        match files::write_all(&contents) {
+            Err(failure) if failure.is_closed_pipe() => Ok(()),
+            written => written,
+        }
     }
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let paths = [&arguments.json, &arguments.csv, &arguments.html].into_iter().map(Option::as_deref);
-    let outputs = paths.zip([output::json, output::csv, output::page]).filter_map(|(path, form)| Some((path?, form)));
-    let (printed, saved): (Vec<_>, Vec<_>) = outputs.partition(|(path, _)| files::is_standard_stream(path));
-    if printed.len() > 1 {
-        return Err(Failure::wrong_call("only one of --json, --csv and --html can go without a PATH"));
-    }
-    let saved: Vec<_> =
-        saved.into_iter().map(|(path, form)| Ok((Output::new(path)?, form))).collect::<Result<_, Failure>>()?;
-    let argument_files = arguments.launch.files().map(|(_, path)| path);
-    let inputs = Vec::from_iter(arguments.inputs.iter().map(PathBuf::as_path).chain(argument_files));
-    files::check_apart(&inputs, &Vec::from_iter(saved.iter().map(|(output, _)| output).chain([&Output::standard()])))?;
+    let destinations = arguments.destinations()?;
+    let baseline = match &arguments.baseline {
+        Some(path) => Some(Baseline { path, code: files::read(path)? }),
+        None => None,
+    };
 
-    let (mut kernels, mut failures, mut unswept) = (Vec::new(), Vec::new(), Vec::new());
+    let mut kernels = Vec::new();
+    let mut failures = Vec::new();
+    let mut failed_files = Vec::new();
     for (index, path) in arguments.inputs.iter().enumerate() {
         let title = format!("{} ({} of {})", printable(&files::name(path)), index + 1, arguments.inputs.len());
-        match arguments.sweep(path, title) {
-            Ok(own) => kernels.extend(own),
+        match arguments.sweep_file(path, baseline.as_ref(), title) {
+            Ok(swept) => kernels.extend(swept),
             Err(failure) if arguments.inputs.len() == 1 => return Err(failure),
             Err(failure) => {
-                // A wrong flag fails every file in the same words.
+                // A wrong flag fails every file in the same words, and is reported once.
                 if !failures.contains(&failure) {
                     failure.report();
                     failures.push(failure);
                 }
-                unswept.push(files::name(path));
+                failed_files.push(files::name(path));
             }
         }
     }
 
-    // A closed pipe must neither cost a file nor hide a failure.
-    let table = match printed.first() {
-        Some((_, form)) => files::print(form(&kernels)?),
-        None => files::print(output::text(&kernels)),
-    };
-    let contents: Vec<_> =
-        saved.iter().map(|(output, form)| Ok((output, form(&kernels)?))).collect::<Result<_, Failure>>()?;
-    match files::write_all(&contents) {
-        Err(failure) if failure.is_closed_pipe() => {}
-        written => written?,
+    // A failure to print comes last, so that a closed pipe neither costs a file nor hides another failure.
+    let printed = destinations.print(&kernels);
+    destinations.save(&kernels)?;
+    let wrong = kernels.iter().flat_map(|kernel| &kernel.variants).filter(|variant| variant.went_wrong()).count();
+    if wrong > 0 {
+        let variants = plural(wrong as u32, "variant");
+        return Err(Failure::refused(format!("{variants} went wrong; each has the cause in its row")));
     }
-    let variants = kernels.iter().flat_map(|kernel| &kernel.variants);
-    match variants.filter(|variant| matches!(variant.outcome, Err(variant::Error::Wrong(_)))).count() as u32 {
-        0 if unswept.is_empty() => table,
-        0 => Err(Failure::summing_up(&failures, format!("{} could not be swept", listed(&unswept)))),
-        wrong => {
-            Err(Failure::refused(format!("{} went wrong; each has the cause in its row", plural(wrong, "variant"))))
-        }
+    if !failed_files.is_empty() {
+        return Err(Failure::summing_up(&failures, format!("{} could not be swept", listed(&failed_files))));
     }
+    printed
 }

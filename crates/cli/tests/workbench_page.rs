@@ -58,6 +58,24 @@ fn run(command: &str, folder: &Path) -> String {
     String::from_utf8(output.stdout).unwrap().replace(&format!("{}/", root.display()), "")
 }
 
+/// The page says that `cycles` favours the fewest waves, and that the best occupancy is neither lowest nor highest.
+fn assert_middle_occupancy_wins(sweep: &str) {
+    let lines: Vec<Vec<&str>> = sweep.lines().skip(1).map(|line| line.split_whitespace().collect()).collect();
+    let (head, rest) = lines.split_first().unwrap();
+    let rows: Vec<_> = rest.iter().take_while(|row| !row.is_empty()).collect();
+    // Columns count from the right, since only some rows start with a mark.
+    let waves_with_least = |name: &str| {
+        let figure = |row: &[&str], name: &str| {
+            let from_right = head.iter().rev().position(|word| *word == name).unwrap();
+            row[row.len() - 1 - from_right].parse::<u64>().unwrap()
+        };
+        rows.iter().map(|row| (figure(row, name), figure(row, "Waves"))).min().unwrap().1
+    };
+    let fewest = waves_with_least("Waves");
+    assert_eq!(waves_with_least("Cycles"), fewest, "{sweep}");
+    assert!((fewest + 1..10).contains(&waves_with_least("Elapsed")), "{sweep}");
+}
+
 #[test]
 fn the_commands_print_what_the_page_shows() {
     let folder = TempDir::new().unwrap();
@@ -70,7 +88,11 @@ fn the_commands_print_what_the_page_shows() {
     for (command, shown) in steps {
         let found = run(&command, folder.path());
         assert!(fits(&shown, &found), "$ {command}\n{found}\nbut the page shows:\n{shown}");
+        if command.contains("chase.ll") {
+            assert_middle_occupancy_wins(&found);
+        }
     }
+    assert!(PAGE.contains("$ wavelift sweep examples/chase.ll"));
     assert!(["tile.html", "sweep.html"].iter().all(|page| folder.path().join(page).is_file()));
 
     let json = |command: &str| serde_json::from_str::<Value>(&run(command, folder.path())).unwrap();

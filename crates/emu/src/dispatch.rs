@@ -212,7 +212,9 @@ impl<'a> Dispatch<'a> {
         let mut scheduler = Scheduler::new(self.target, self.entry, image, global, launch, self.mode);
         let mut noise = Noise::new(0);
         let registers = Registers::noise(0, 0, &mut noise);
-        let mut outcome = Outcome { waves: 0, instructions: 0, cycles: 0, elapsed_cycles: None, registers };
+        let added_lds_bytes = self.lds_bytes - self.entry.descriptor.lds_bytes;
+        let mut outcome =
+            Outcome { waves: 0, instructions: 0, cycles: 0, elapsed_cycles: None, added_lds_bytes, registers };
         let mut simulation = launch.measure_elapsed.then(|| self.simulation());
         for group in self.geometry.groups() {
             let count = self.geometry.waves(group);

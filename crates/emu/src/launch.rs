@@ -95,6 +95,8 @@ pub struct Outcome {
     pub cycles: u64,
     /// Modelled cycles of the whole launch on one compute unit, if [`Launch::measure_elapsed`] asked for them.
     pub elapsed_cycles: Option<u64>,
+    /// The LDS that the launch added to the kernel's own, for [`Launch::dynamic_lds`] and [`Argument::Local`].
+    pub added_lds_bytes: u32,
     /// The last wave's registers at its end, where a shader leaves its results.
     pub registers: Registers,
 }

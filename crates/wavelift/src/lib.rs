@@ -61,6 +61,8 @@ pub mod policy;
 pub mod report;
 #[cfg(feature = "emulator")]
 mod run;
+#[cfg(feature = "emulator")]
+pub mod sweep;
 
 pub use compile::{Compilation, Dump, PassTime, compile, processors};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Location};

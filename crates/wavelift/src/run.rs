@@ -17,6 +17,17 @@ pub enum Argument<'a> {
     Local(u32),
 }
 
+impl Argument<'_> {
+    /// A copy, so that a run which fails leaves the caller's buffers alone.
+    pub(crate) fn for_emulator(&self) -> emu::Argument {
+        match self {
+            Argument::Value(bytes) => emu::Argument::Value(bytes.to_vec()),
+            Argument::Buffer(bytes) => emu::Argument::Buffer(bytes.to_vec()),
+            Argument::Local(size) => emu::Argument::Local(*size),
+        }
+    }
+}
+
 /// Which kernel to run, and on how many work-items.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -31,6 +42,10 @@ pub struct Launch {
     pub global_offset: Vec<u64>,
     /// Bytes of LDS for a variable without a size.
     pub dynamic_lds: u32,
+    /// Bytes of scratch that each lane gets on top, if the kernel's stack has no fixed size.
+    pub dynamic_stack: u32,
+    /// Whether to move the results of `v_rcp_f32` and its like by one ulp, as hardware may.
+    pub perturb: bool,
     /// The most instructions that one work-group may execute before it faults.
     pub max_steps: u64,
     /// Whether to work out [`RunStats::elapsed_cycles`], which slows the run. Off by default.
@@ -42,13 +57,36 @@ impl Launch {
     pub fn new(grid: &[u32], block: &[u32]) -> Self {
         Launch { grid: grid.to_vec(), block: block.to_vec(), ..Launch::default() }
     }
+
+    pub(crate) fn for_emulator(&self) -> emu::Launch {
+        emu::Launch {
+            kernel: self.kernel.clone(),
+            grid: self.grid.clone(),
+            block: self.block.clone(),
+            global_offset: self.global_offset.clone(),
+            dynamic_lds: self.dynamic_lds,
+            dynamic_stack: self.dynamic_stack,
+            shader: None,
+            perturb: self.perturb,
+            max_steps: self.max_steps,
+            measure_elapsed: self.measure_elapsed,
+        }
+    }
 }
 
 impl Default for Launch {
     fn default() -> Self {
-        let emu::Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps, measure_elapsed, .. } =
-            emu::Launch::default();
-        Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps, measure_elapsed }
+        Launch {
+            kernel: None,
+            grid: Vec::new(),
+            block: Vec::new(),
+            global_offset: Vec::new(),
+            dynamic_lds: 0,
+            dynamic_stack: emu::Launch::DEFAULT_DYNAMIC_STACK,
+            perturb: false,
+            max_steps: emu::Launch::DEFAULT_MAX_STEPS,
+            measure_elapsed: false,
+        }
     }
 }
 
@@ -66,6 +104,13 @@ pub struct RunStats {
     /// Modelled cycles of the whole launch on one compute unit, if [`Launch::measure_elapsed`] asked for them. Unlike
     /// `cycles` they depend on occupancy. They predict no running time either.
     pub elapsed_cycles: Option<u64>,
+}
+
+impl RunStats {
+    pub(crate) fn of(outcome: &emu::Outcome) -> Self {
+        let emu::Outcome { waves, instructions, cycles, elapsed_cycles, .. } = *outcome;
+        RunStats { waves, instructions, cycles, elapsed_cycles }
+    }
 }
 
 /// The broad cause of a [`RunError`].
@@ -116,7 +161,7 @@ impl fmt::Display for RunError {
 
 impl std::error::Error for RunError {}
 
-fn run_error(error: emu::Error) -> RunError {
+pub(crate) fn run_error(error: emu::Error) -> RunError {
     let message = error.to_string();
     let (kind, site) = match error {
         emu::Error::Object(_) | emu::Error::Unsupported(_) => (RunErrorKind::Object, None),
@@ -129,6 +174,10 @@ fn run_error(error: emu::Error) -> RunError {
     RunError { kind, message, site }
 }
 
+pub(crate) fn parse_object(bytes: &[u8]) -> Result<CodeObject<'_>, RunError> {
+    CodeObject::parse(bytes).map_err(|error| run_error(error.into()))
+}
+
 /// Runs a kernel from any compiler's code object on the emulator, on the calling thread.
 ///
 /// The emulator is stricter than hardware: a missing wait or an access outside the buffers is a fault. Work-groups run
@@ -138,30 +187,13 @@ fn run_error(error: emu::Error) -> RunError {
 ///
 /// See [`RunErrorKind`]. After an error, the buffers are as they were.
 pub fn run(code_object: &[u8], launch: &Launch, arguments: &mut [Argument]) -> Result<RunStats, RunError> {
-    let object = CodeObject::parse(code_object).map_err(|error| run_error(error.into()))?;
-    let Launch { kernel, grid, block, global_offset, dynamic_lds, max_steps, measure_elapsed } = launch.clone();
-    let launch = emu::Launch {
-        kernel,
-        grid,
-        block,
-        global_offset,
-        dynamic_lds,
-        max_steps,
-        measure_elapsed,
-        ..emu::Launch::default()
-    };
-    let copy = |argument: &Argument| match argument {
-        Argument::Value(bytes) => emu::Argument::Value(bytes.to_vec()),
-        Argument::Buffer(bytes) => emu::Argument::Buffer(bytes.to_vec()),
-        Argument::Local(size) => emu::Argument::Local(*size),
-    };
-    let mut copies: Vec<_> = arguments.iter().map(copy).collect();
-    let emu::Outcome { waves, instructions, cycles, elapsed_cycles, .. } =
-        emu::run(&object, &launch, &mut copies).map_err(run_error)?;
+    let object = parse_object(code_object)?;
+    let mut copies: Vec<_> = arguments.iter().map(Argument::for_emulator).collect();
+    let outcome = emu::run(&object, &launch.for_emulator(), &mut copies).map_err(run_error)?;
     for pair in arguments.iter_mut().zip(copies) {
         if let (Argument::Buffer(bytes), emu::Argument::Buffer(result)) = pair {
             bytes.copy_from_slice(&result);
         }
     }
-    Ok(RunStats { waves, instructions, cycles, elapsed_cycles })
+    Ok(RunStats::of(&outcome))
 }

@@ -4,7 +4,8 @@ const shape = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 const MEASURES = {
-  modelled_cycles: "Modelled cycles", executed_instructions: "Executed instructions", code_bytes: "Code bytes",
+  elapsed_cycles: "Elapsed cycles (modelled)", modelled_cycles: "Cycles of each wave alone",
+  executed_instructions: "Executed instructions", code_bytes: "Code bytes",
   vgpr_spills: "VGPR spills", vgprs: "VGPRs", compile_ms: "Compile time (ms)",
 };
 // Policies differ in shape as well as in colour.
@@ -40,15 +41,20 @@ function plot(variants, policies, measure, width) {
 
   // Within its column, each policy stands a little to one side, so that equal results all show.
   const place = variant =>
-    [x(variant.waves) + spread * (policies.indexOf(variant.policy) - (policies.length - 1) / 2), y(variant[measure])];
+    [x(variant.waves) + spread * (policies.indexOf(variant.series) - (policies.length - 1) / 2), y(variant[measure])];
   const best = variants.filter(variant => variant.best).sort((a, b) => a.waves - b.waves || a[measure] - b[measure]);
   const front = best.map(variant => [x(variant.waves), y(variant[measure])]).join(" ");
   parts.push(shape("polyline", { points: front, fill: "none", stroke: "var(--faint)", "stroke-dasharray": "4 4" }));
   for (const variant of [...variants.filter(variant => !variant.best), ...best]) {
-    const policy = policies.indexOf(variant.policy);
+    const policy = policies.indexOf(variant.series);
     const figures = Object.keys(MEASURES).filter(name => variant[name] != null)
       .map(name => `${MEASURES[name]}: ${variant[name].toLocaleString("en")}`);
-    const title = `${variant.policy}, target ${variant.targets}: ${plural(variant.waves, "wave")}`;
+    const target = variant.baseline ? "" : `, target ${variant.targets}`;
+    const title = `${variant.series}${target}: ${plural(variant.waves, "wave")}`;
+    if (variant.winner) {
+      const [cx, cy] = place(variant);
+      parts.push(shape("circle", { cx, cy, r: 12, style: `stroke: ${tint(policy)}; stroke-width: 1.5; fill: none` }));
+    }
     parts.push(shape("path", {
       d: marker(policy)[1], transform: `translate(${place(variant)}) scale(${variant.best ? 1.25 : 1})`,
       style: `stroke: ${tint(policy)}; stroke-width: 1.5; fill: ${variant.best ? tint(policy) : "var(--panel)"}`,
@@ -60,22 +66,26 @@ function plot(variants, policies, measure, width) {
 
 start("sweep", (kernel, main) => {
   const variants = kernel.variants.filter(variant => variant.waves != null);
-  const policies = [...new Set(kernel.variants.map(variant => variant.policy))];
+  const policies = [...new Set(kernel.variants.map(variant => variant.series))];
   const measures = Object.keys(MEASURES).filter(name => variants.some(variant => variant[name] != null));
   const picture = element("div", { class: "scroll" });
   let measure = measures[0];
   const tabs = measures.map(name => element("button", { onclick() { measure = name; draw(); } }, MEASURES[name]));
   function draw() {
     tabs.forEach((tab, index) => tab.setAttribute("aria-pressed", measures[index] == measure));
-    if (variants.length) picture.replaceChildren(plot(variants, policies, measure, picture.clientWidth));
+    // A baseline lacks the measures that only the compiler knows.
+    const measured = variants.filter(variant => variant[measure] != null);
+    if (measured.length) picture.replaceChildren(plot(measured, policies, measure, picture.clientWidth));
   }
   const rowClass = index => kernel.variants[index].error ? "failed" : kernel.variants[index].best ? "best" : "";
+  const legend = "Filled marks are the variants that no other beats." + (kernel.verdict ? " The winner has a ring." : "");
   main.append(
     panel(
       bar(element("h2", {}, "What a wave costs"), element("span", { class: "push" }), tabs),
       picture,
       bar(policies.map((name, policy) => key(marker(policy)[0], tint(policy), name)),
-        element("span", { class: "hint push" }, "Filled marks are the variants that no other beats."))),
-    panel(table(kernel.table, rowClass), kernel.notes.map(note => element("p", { class: "hint" }, note))));
+        element("span", { class: "hint push" }, legend))),
+    panel(table(kernel.table, rowClass), kernel.verdict ? element("p", {}, kernel.verdict) : [],
+      kernel.notes.map(note => element("p", { class: "hint" }, note))));
   return draw;
 });

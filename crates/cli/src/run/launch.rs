@@ -29,7 +29,7 @@ pub struct LaunchFlags {
     specs: Vec<String>,
     /// LDS for a variable without a size
     #[arg(long, value_name = "BYTES", default_value_t = 0)]
-    dynamic_lds: u32,
+    pub dynamic_lds: u32,
     /// Further scratch for each lane, where the stack has no fixed size
     #[arg(long, value_name = "BYTES", default_value_t = Launch::DEFAULT_DYNAMIC_STACK)]
     dynamic_stack: u32,
@@ -59,6 +59,18 @@ impl LaunchFlags {
             max_steps: self.max_steps,
             measure_elapsed: false,
         }
+    }
+
+    /// The same as [`Self::launch`], in the library's type.
+    pub fn library_launch(&self) -> wavelift::Launch {
+        let mut launch = wavelift::Launch::new(&self.grid, &self.block);
+        launch.kernel = self.kernel.clone();
+        launch.global_offset = self.global_offset.clone();
+        launch.dynamic_lds = self.dynamic_lds;
+        launch.dynamic_stack = self.dynamic_stack;
+        launch.perturb = self.perturb;
+        launch.max_steps = self.max_steps;
+        launch
     }
 
     /// Each argument that comes from a file, by its number.

@@ -1,134 +1,118 @@
-//! A sweep as a table, JSON, CSV or a page. The fields of JSON and CSV are the same; docs/workbench.md lists them.
+//! A sweep for people: a table in the terminal, or a page with a plot and the same table.
 
-use std::time::Duration;
+use serde_json::{Value, json};
 
-use serde_json::{Map, Value, json};
-
-use super::Target;
-use super::variant::{Error, Kernel, Measures, Variant};
+use super::records::record;
+use super::results::{Kernel, Variant, target_name};
 use crate::prose::{printable, wrap};
 use crate::table::Column::{Numbers, Words};
 use crate::table::Table;
 use crate::{Failure, html};
 
-/// A measure's field, the head of its column, and its value.
-type Measure = (&'static str, &'static str, fn(&Measures) -> Value);
-
-const MEASURES: [Measure; 10] = [
-    ("waves", "Waves", |measures| measures.waves.into()),
-    ("vgprs", "VGPRs", |measures| measures.vgprs.into()),
-    ("sgprs", "SGPRs", |measures| measures.sgprs.into()),
-    ("vgpr_spills", "V-spills", |measures| measures.vgpr_spills.into()),
-    ("sgpr_spills", "S-spills", |measures| measures.sgpr_spills.into()),
-    ("scratch_bytes", "Scratch", |measures| measures.scratch_bytes.into()),
-    ("code_bytes", "Code", |measures| measures.code_bytes.into()),
-    ("compile_ms", "ms", |measures| (measures.compile_time.as_micros() as f64 / 1e3).into()),
-    ("executed_instructions", "Executed", |measures| measures.cost.map(|cost| cost.instructions).into()),
-    ("modelled_cycles", "Cycles", |measures| measures.cost.map(|cost| cost.cycles).into()),
+/// The field of a record that each column of figures shows, and the column's head.
+const COMPILE_COLUMNS: [(&str, &str); 8] = [
+    ("waves", "Waves"),
+    ("vgprs", "VGPRs"),
+    ("sgprs", "SGPRs"),
+    ("vgpr_spills", "V-spills"),
+    ("sgpr_spills", "S-spills"),
+    ("scratch_bytes", "Scratch"),
+    ("code_bytes", "Code"),
+    ("compile_ms", "ms"),
 ];
-/// The last of those need a run.
-const RUN_MEASURES: usize = 2;
+const RUN_COLUMNS: [(&str, &str); 4] = [
+    ("executed_instructions", "Executed"),
+    ("modelled_cycles", "Cycles"),
+    ("elapsed_cycles", "Elapsed"),
+    ("rank", "Rank"),
+];
 
-/// A spreadsheet evaluates a cell that starts with one of these, even in quotes.
-const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
-
-const FIRST_FIELDS: [&str; 5] = ["file", "kernel", "processor", "policy", "target"];
-const LAST_FIELDS: [&str; 2] = ["best", "error"];
-
-fn fields() -> impl Iterator<Item = &'static str> {
-    FIRST_FIELDS.into_iter().chain(MEASURES.map(|(field, ..)| field)).chain(LAST_FIELDS)
-}
-
-/// In the order of [`fields`].
-fn values(
-    kernel: &Kernel,
-    Variant { policy, target, outcome, is_best }: &Variant,
-) -> impl Iterator<Item = Value> + use<> {
-    let first = [json!(kernel.file), json!(kernel.name), json!(kernel.processor), json!(policy), json!(target)];
-    let measures = MEASURES.map(|(.., value)| outcome.as_ref().map_or(Value::Null, value));
-    first.into_iter().chain(measures).chain([json!(is_best), json!(outcome.as_ref().err().map(Error::to_string))])
-}
-
-fn record(kernel: &Kernel, variant: &Variant) -> Map<String, Value> {
-    fields().map(str::to_owned).zip(values(kernel, variant)).collect()
-}
-
-fn variants(kernels: &[Kernel]) -> impl Iterator<Item = (&Kernel, &Variant)> {
-    kernels.iter().flat_map(|kernel| kernel.variants.iter().map(move |variant| (kernel, variant)))
-}
-
-pub fn json(kernels: &[Kernel]) -> Result<Vec<u8>, Failure> {
-    let records = Value::from_iter(variants(kernels).map(|(kernel, variant)| record(kernel, variant)));
-    Ok(format!("{:#}\n", json!({ "variants": records })).into_bytes())
-}
-
-pub fn csv(kernels: &[Kernel]) -> Result<Vec<u8>, Failure> {
-    let cell = |value| match value {
-        Value::Null => String::new(),
-        Value::String(text) if text.starts_with(FORMULA_STARTS) => format!("'{text}"),
-        Value::String(text) => text,
-        other => other.to_string(),
-    };
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(fields()).map_err(Failure::refused)?;
-    for (kernel, variant) in variants(kernels) {
-        writer.write_record(values(kernel, variant).map(cell)).map_err(Failure::refused)?;
-    }
-    writer.into_inner().map_err(Failure::refused)
-}
-
-pub fn target_name(target: Target) -> String {
-    target.map_or("none".to_owned(), |waves| waves.to_string())
-}
-
-/// For people, neighbouring targets that gave the same figures share a row: the first of them, and all their names.
-fn rows(kernel: &Kernel) -> impl Iterator<Item = (&Variant, String)> {
+/// Neighbouring variants that differ only in their target and compile time share a line. The first stands for all.
+fn lines(kernel: &Kernel) -> impl Iterator<Item = &[Variant]> {
     let figures = |variant: &Variant| {
-        variant.outcome.clone().map(|measures| Measures { compile_time: Duration::ZERO, ..measures })
+        variant.row.outcome.clone().map(|mut measures| {
+            measures.compile_time = None;
+            measures
+        })
     };
-    let runs = kernel.variants.chunk_by(move |a, b| a.policy == b.policy && figures(a) == figures(b));
-    runs.map(|run| (&run[0], target_names(run)))
+    kernel
+        .variants
+        .chunk_by(move |a, b| a.policy() == b.policy() && a.spill_name() == b.spill_name() && figures(a) == figures(b))
 }
 
-/// Such as `none,1-4`.
-fn target_names(variants: &[Variant]) -> String {
-    let spans = variants.chunk_by(|a, b| a.target.is_some_and(|waves| b.target == Some(waves + 1)));
+/// Such as `none,1-4`. A baseline has no target.
+fn target_names(line: &[Variant]) -> String {
+    if line[0].row.is_baseline {
+        return String::new();
+    }
+    let spans = line.chunk_by(|a, b| a.target().is_some_and(|waves| b.target() == Some(waves + 1)));
     let name = |span: &[Variant]| match span {
-        [first, .., last] => format!("{}-{}", target_name(first.target), target_name(last.target)),
-        _ => target_name(span[0].target),
+        [first, .., last] => format!("{}-{}", target_name(first.target()), target_name(last.target())),
+        _ => target_name(span[0].target()),
     };
     spans.map(name).collect::<Vec<_>>().join(",")
 }
 
+fn figure(value: &Value) -> String {
+    match value.as_f64() {
+        None => "-".to_owned(),
+        Some(milliseconds) if value.is_f64() => format!("{milliseconds:.1}"),
+        Some(_) => value.to_string(),
+    }
+}
+
 fn table(kernel: &Kernel) -> Table {
-    let shown = &MEASURES[..MEASURES.len() - if kernel.was_run() { 0 } else { RUN_MEASURES }];
-    let mut columns = vec![Words(""), Words("Policy"), Words("Target")];
-    columns.extend(shown.iter().map(|&(_, head, _)| Numbers(head)));
-    let cell =
-        |value: Value| value.as_f64().filter(|_| value.is_f64()).map_or(value.to_string(), |ms| format!("{ms:.1}"));
-    let row = |(variant, targets): (&Variant, String)| {
-        let mut row = vec![if variant.is_best { "*" } else { "" }.to_owned(), variant.policy.clone(), targets];
-        match &variant.outcome {
-            Ok(measures) => row.extend(shown.iter().map(|(.., value)| cell(value(measures)))),
-            Err(Error::Impossible(cause)) => row.push(cause.clone()),
-            Err(Error::Wrong(cause)) => row.push(format!("WRONG: {cause}")),
+    let shows_spill = kernel.has_several_spills();
+    let mut figures = COMPILE_COLUMNS.to_vec();
+    if kernel.was_run() {
+        figures.extend(RUN_COLUMNS);
+    }
+    let mut columns = vec![Words(""), Words("Policy")];
+    if shows_spill {
+        columns.push(Words("Spill"));
+    }
+    columns.push(Words("Target"));
+    columns.extend(figures.iter().map(|&(_, head)| Numbers(head)));
+
+    let cells = |line: &[Variant]| {
+        let variant = &line[0];
+        let mark = if variant.row.is_best { "*" } else { "" };
+        let mut cells = vec![mark.to_owned(), variant.policy().to_owned()];
+        if shows_spill {
+            cells.push(variant.spill_name().unwrap_or_default());
         }
-        row
+        cells.push(target_names(line));
+        match &variant.row.outcome {
+            Ok(_) => {
+                let record = record(kernel, variant);
+                cells.extend(figures.iter().map(|&(field, _)| figure(&record[field])));
+            }
+            Err(cause) if variant.went_wrong() => cells.push(format!("WRONG: {cause}")),
+            Err(cause) => cells.push(cause.to_string()),
+        }
+        cells
     };
-    Table::new(&columns, rows(kernel).map(row))
+    Table::new(&columns, lines(kernel).map(cells))
+}
+
+/// Names the winner, if the kernel was run.
+fn verdict(kernel: &Kernel) -> Option<String> {
+    let winner = kernel.variants.iter().find(|variant| variant.row.is_winner)?;
+    let kind = if winner.row.is_baseline { "the baseline " } else { "" };
+    Some(format!("Winner: {kind}{}, with {} elapsed cycles.", winner.row.name, winner.elapsed_cycles()?))
 }
 
 fn notes(was_run: bool) -> Vec<&'static str> {
-    let mut notes = vec![match was_run {
-        true => "* No other variant does as well on both waves and cycles, and better on one.",
-        false => "* No other variant does as well on waves, spills and code, and better on one.",
-    }];
-    notes.push("Spills count stores and reloads, scratch and code count bytes, and ms is the file's compile time.");
-    notes.extend(was_run.then_some(
-        "Every variant with figures gave the same results. Cycles are modelled, each wave alone, so they leave out the \
-         latency that more waves would hide.",
-    ));
-    notes
+    let units = "Spills count stores and reloads, scratch and code count bytes, and ms is the file's compile time.";
+    if !was_run {
+        return vec!["* No other variant does as well on waves, spills and code, and better on one.", units];
+    }
+    vec![
+        "* No other variant does as well on both waves and cycles, and better on one.",
+        units,
+        "Every variant with figures gave the same results. Cycles times each wave alone. Elapsed times the whole launch \
+         on one compute unit, and gives the rank. Both are modelled, and predict no running time.",
+    ]
 }
 
 fn place(kernel: &Kernel) -> String {
@@ -136,25 +120,46 @@ fn place(kernel: &Kernel) -> String {
 }
 
 pub fn text(kernels: &[Kernel]) -> String {
-    let title = |kernel: &Kernel| printable(&format!("{} ({})", kernel.name, place(kernel)));
-    let mut text: String =
-        kernels.iter().map(|kernel| format!("{}\n{}\n", title(kernel), table(kernel).text())).collect();
+    let mut text = String::new();
+    for kernel in kernels {
+        text += &printable(&format!("{} ({})", kernel.name, place(kernel)));
+        text += "\n";
+        text += &table(kernel).text();
+        if let Some(verdict) = verdict(kernel) {
+            text += &format!("\n{}\n", wrap(&verdict, 0));
+        }
+        text += "\n";
+    }
     if !kernels.is_empty() {
-        text.extend(notes(kernels.iter().any(Kernel::was_run)).iter().map(|note| wrap(note, 0) + "\n"));
+        for note in notes(kernels.iter().any(Kernel::was_run)) {
+            text += &wrap(note, 0);
+            text += "\n";
+        }
     }
     text
 }
 
+/// One mark of the plot. Those of one series share a shape and a colour.
+fn point(kernel: &Kernel, line: &[Variant]) -> Value {
+    let variant = &line[0];
+    let series = match variant.spill_name().filter(|_| kernel.has_several_spills()) {
+        Some(spill) => format!("{}, {spill}", variant.policy()),
+        None => variant.policy().to_owned(),
+    };
+    let mut point = record(kernel, variant);
+    point.insert("targets".to_owned(), target_names(line).into());
+    point.insert("series".to_owned(), series.into());
+    point.into()
+}
+
 pub fn page(kernels: &[Kernel]) -> Result<Vec<u8>, Failure> {
     let data = |kernel: &Kernel| {
-        let row = |(variant, targets): (&Variant, String)| {
-            Value::from_iter(record(kernel, variant).into_iter().chain([("targets".to_owned(), targets.into())]))
-        };
         json!({
             "name": kernel.name,
             "place": place(kernel),
-            "variants": Value::from_iter(rows(kernel).map(row)),
+            "variants": Value::from_iter(lines(kernel).map(|line| point(kernel, line))),
             "table": table(kernel).json(),
+            "verdict": verdict(kernel),
             "notes": notes(kernel.was_run()),
         })
     };

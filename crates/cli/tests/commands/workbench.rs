@@ -117,12 +117,69 @@ fn a_sweep_runs_every_variant_and_marks_those_that_none_beats() {
         assert!(waves >= variant["target"].as_u64().unwrap_or(1), "{variant}");
     }
     let stats = parse(&folder.prints(&format!("run --mcpu gfx900 k.ll {LAUNCH} --waves 10 --stats -")));
-    let same = [&all[10]["executed_instructions"], &all[10]["modelled_cycles"]];
-    assert_eq!(same, [&stats["instructions"], &stats["cycles"]]);
+    let same = [&all[10]["executed_instructions"], &all[10]["modelled_cycles"], &all[10]["elapsed_cycles"]];
+    assert_eq!(same, [&stats["instructions"], &stats["cycles"], &stats["elapsed_cycles"]]);
+    let quickest = all.iter().min_by_key(|variant| variant["elapsed_cycles"].as_u64().unwrap()).unwrap();
+    assert_eq!(Vec::from_iter(all.iter().filter(|variant| variant["winner"] == true)), [quickest]);
+    assert_eq!(quickest["rank"], 1);
 
     let table = folder.text("s.csv");
     let fields: Vec<_> = all[0].as_object().unwrap().keys().cloned().collect();
     assert_eq!((table.lines().next().unwrap(), table.lines().count()), (&*fields.join(","), all.len() + 1));
+}
+
+#[test]
+fn spill_heuristics_are_an_axis() {
+    let folder = Folder::with(TILE);
+    let sweep = "sweep --mcpu gfx900 k.ll --regalloc windows --waves 8";
+    let both = variants(&folder.prints(&format!("{sweep} --spills furthest,rarest --json")));
+    assert_eq!(both.len(), 2);
+    for (variant, spill) in both.iter().zip(["furthest", "rarest"]) {
+        let alone = &variants(&folder.prints(&format!("{sweep} --spill {spill} --json")))[0];
+        assert_eq!([&variant["spill"], &alone["spill"]], [spill, spill]);
+        assert_eq!(variant["code_bytes"], alone["code_bytes"]);
+    }
+    assert_ne!(both[0]["code_bytes"], both[1]["code_bytes"]);
+    assert!(folder.prints(&format!("{sweep} --spills furthest,rarest")).contains("windows  rarest"));
+}
+
+#[test]
+fn a_baseline_has_the_figures_of_the_variant_with_the_same_code() {
+    let folder = Folder::with(TILE.replace("1,1024", "1,256"));
+    for flags in ["--mcpu gfx900 --waves 5", "--mcpu gfx90a --waves 4", "--mcpu fiji --waves 3"] {
+        folder.prints(&format!("compile k.ll {flags} --regalloc windows -o base.o"));
+        for lds in [0, 30000] {
+            let sweep = format!("sweep k.ll {flags} --regalloc windows --baseline base.o {LAUNCH} --dynamic-lds {lds}");
+            let [baseline, own] = &variants(&folder.prints(&format!("{sweep} --json")))[..] else { panic!("two rows") };
+            for field in ["waves", "vgprs", "sgprs", "scratch_bytes", "code_bytes", "elapsed_cycles", "rank"] {
+                assert_eq!(baseline[field], own[field], "{field} of {sweep}");
+            }
+            assert!(baseline["baseline"] == "base.o" && baseline["winner"] == true && baseline["best"] == false);
+            assert!(baseline["vgpr_spills"].is_null() && own["baseline"].is_null());
+        }
+    }
+}
+
+#[test]
+fn a_baseline_must_suit_the_sweep() {
+    let folder = Folder::with(TILE);
+    folder.write("other.ll", TILE.replace("[ zeroinitializer,", "[ splat (float 1.0),"));
+    folder.write("renamed.ll", TILE.replace("@tile", "@tyle"));
+    folder.prints("compile other.ll --mcpu gfx900 -o other.o");
+    folder.prints("compile renamed.ll --mcpu gfx900 -o renamed.o");
+    folder.prints("compile k.ll --mcpu fiji -o fiji.o");
+    for (baseline, status, words) in [
+        ("other.o", 1, "WRONG: its results differ"),
+        ("renamed.o", 0, "it has no kernel `tile`"),
+        ("fiji.o", 1, "fiji.o: it is for gfx803, and the sweep for gfx900"),
+        ("k.ll", 1, "error: k.ll: "),
+        ("missing.o", 1, "cannot read missing.o"),
+        ("other.o --csv other.o", 2, "would overwrite the input"),
+    ] {
+        let said = folder
+            .says(&format!("sweep k.ll --mcpu gfx900 --regalloc windows --waves 4 {LAUNCH} --baseline {baseline}"));
+        assert!(said.0 == status && said.1.contains(words), "{baseline}: {said:?}");
+    }
 }
 
 #[test]
@@ -203,6 +260,7 @@ fn wrong_calls_name_their_cause() {
         ("sweep --mcpu gfx900 --csv k.ll k.ll", "would overwrite an input"),
         ("sweep --mcpu gfx900 k.ll --csv --json", "only one of"),
         ("sweep --mcpu gfx900 k.ll --policies best", "is not an allocation policy"),
+        ("sweep --mcpu gfx900 k.ll --spills nearest", "possible values"),
         ("sweep --mcpu gfx900 k.ll --targets 11", "from 1 to 10"),
         ("sweep --mcpu gfx900 k.ll --arg u32=1", "argument"),
     ] {
