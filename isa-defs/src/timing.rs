@@ -44,8 +44,8 @@ impl Processor {
     #[inline]
     pub const fn compute_unit(&self) -> &'static ComputeUnit {
         match self.design {
-            Design::Cdna3 => &CDNA3,
-            _ => &GCN,
+            Design::Gfx6 | Design::Gfx7 | Design::Gfx8 | Design::Gfx9 | Design::Cdna1 | Design::Cdna2 => &GCN,
+            Design::Cdna3 | Design::Cdna4 => &CDNA3,
         }
     }
 }
