@@ -136,6 +136,8 @@ pub enum Cost {
     Multiply,
     /// An operation on 64-bit floats.
     Double,
+    /// It issues as a simple one, and then has the matrix core for its [passes](crate::Matrix::passes).
+    Matrix,
 }
 
 /// The outcomes for which a comparison is true.

@@ -15,6 +15,10 @@ pub enum Format {
     Vopc,
     Vop3,
     Vop3p,
+    /// Matrix instructions, which have VOP3P's signature and other fields.
+    Mfma,
+    /// A matrix instruction behind two dwords that give it scales.
+    ScaledMfma,
     Ds,
     Mubuf,
     Flat,
@@ -31,9 +35,10 @@ impl Format {
         matches!(self, Self::Sop1 | Self::Sop2 | Self::Sopk | Self::Sopc)
     }
 
+    /// Matrix instructions are counted.
     #[inline]
     pub const fn is_valu(self) -> bool {
-        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p)
+        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p | Self::Mfma | Self::ScaledMfma)
     }
 
     /// Vector memory. LDS (`Ds`) is not counted.

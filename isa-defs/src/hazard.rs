@@ -1,15 +1,21 @@
 //! Pairs of instructions that the hardware does not keep apart by itself.
 //!
 //! A hazard arises when the second instruction needs a register that the first has touched in the stated way. Each
-//! instruction between the two gives one wait state, and `s_nop N` gives N + 1.
+//! instruction between the two gives one wait state, and `s_nop N` gives N + 1. The long hazards that start at a
+//! matrix instruction are in [`MATRIX_HAZARDS`](crate::MATRIX_HAZARDS).
 
 use std::ops::{BitAnd, BitOr};
 
-use crate::Processor;
 use crate::processor::Design;
+use crate::{Generation, Processor};
 
-/// The most wait states that one `s_nop` gives.
-pub const MAX_NOP_WAIT_STATES: u8 = 8;
+/// Who asks for the wait states of a hazard. The compiler gives them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Authority {
+    ManualAndLlvm,
+    /// LLVM's code lacks them, so the emulator does not insist on them.
+    ManualOnly,
+}
 
 /// What the first instruction of a hazard does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +29,10 @@ pub enum Cause {
     SetsHardwareRegister,
     /// A flat-family instruction, or a buffer one with no SGPR offset, sends more than 64 bits of data from VGPRs.
     SendsWideData,
-    /// A VALU instruction writes a VGPR or an AGPR.
+    /// A VALU instruction, other than a matrix one, writes a VGPR or an AGPR.
     ValuWritesVector,
+    /// The same, and it is no dot product either.
+    NonDotWritesVector,
     /// `v_accvgpr_read_b32` writes a VGPR.
     CopiesFromAgpr,
     DotWritesVgpr,
@@ -57,7 +65,7 @@ pub enum Need {
     UsesAgpr,
     /// A vector memory or LDS instruction reads a VGPR.
     MemoryReadsVgpr,
-    /// Any instruction reads or writes a VGPR. One with the same opcode as the first may accumulate into it.
+    /// Any but a matrix instruction reads or writes a VGPR. One with the first's opcode may accumulate into it.
     UsesVgprOutsideChain,
     /// A VALU instruction reads VCC, or a scalar register that it names.
     ValuReadsScalar,
@@ -69,6 +77,14 @@ pub enum Need {
     PlainValuReadsVgpr,
     /// A VALU instruction reads or writes a VGPR.
     ValuUsesVgpr,
+    /// A matrix instruction reads a VGPR or an AGPR.
+    MatrixReadsVector,
+    MatrixReadsVgpr,
+    /// A matrix instruction has an AGPR in A or B.
+    MatrixMultipliesAgpr,
+    /// A matrix instruction has a register in C.
+    MatrixReadsAddend,
+    MatrixAfterExec,
 }
 
 #[derive(Debug)]
@@ -77,6 +93,7 @@ pub struct Hazard {
     pub description: &'static str,
     pub cause: Cause,
     pub need: Need,
+    pub authority: Authority,
     by_design: [u8; Design::COUNT],
 }
 
@@ -89,8 +106,8 @@ impl Hazard {
 }
 
 /// The wait states of every design, from those of the designs that differ from their parents.
-const fn inherit(mut changes: &[(Design, u8)]) -> [u8; Design::COUNT] {
-    let mut by_design = [0; _];
+pub(crate) const fn inherit<T: Copy>(none: T, mut changes: &[(Design, T)]) -> [T; Design::COUNT] {
+    let mut by_design = [none; _];
     let mut index = 0;
     while index < Design::COUNT {
         if let Some(parent) = Design::ALL[index].parent() {
@@ -120,14 +137,22 @@ macro_rules! design {
     (cdna3) => { Design::Cdna3 };
     (cdna4) => { Design::Cdna4 };
 }
+pub(crate) use design;
+
+#[rustfmt::skip]
+macro_rules! authority {
+    () => { Authority::ManualAndLlvm };
+    ($named:ident) => { Authority::$named };
+}
 
 macro_rules! hazards {
-    ($($cause:ident $need:ident [$($since:ident $wait_states:literal),+], $description:literal;)*) => {
+    ($($cause:ident $need:ident [$($since:ident $wait_states:literal),+] $($authority:ident)?, $description:literal;)*) => {
         [$(Hazard {
             description: $description,
             cause: Cause::$cause,
             need: Need::$need,
-            by_design: inherit(&[$((design!($since), $wait_states)),+]),
+            authority: authority!($($authority)?),
+            by_design: inherit(0, &[$((design!($since), $wait_states)),+]),
         }),*]
     };
 }
@@ -179,12 +204,30 @@ pub const HAZARDS: &[Hazard] = &hazards! {
         "a VALU reads a transcendental result";
     WritesPartOfVgpr         ValuUsesVgpr              [cdna3 1],
         "a VALU uses a VGPR that was written in parts";
+    ValuWritesVector         MatrixReadsVgpr           [cdna1 2, cdna2 0],
+        "a VALU writes a VGPR that a matrix instruction reads";
+    ValuWritesVector         MatrixMultipliesAgpr      [cdna1 3, cdna2 0],
+        "an AGPR is written and then multiplied";
+    ValuWritesVector         MatrixReadsAddend         [cdna1 1, cdna2 0],
+        "an AGPR is written and then added to a product";
+    NonDotWritesVector       MatrixReadsVector         [cdna2 2],
+        "a VALU writes a register that a matrix instruction reads";
+    ValuWritesScalar         MatrixAfterExec           [cdna1 4],
+        "a VALU writes EXEC before a matrix instruction";
+    DotWritesVgpr            MatrixReadsVector         [cdna2 3] ManualOnly,
+        "a matrix instruction reads the result of a dot product";
 };
 
 /// Applies only where the instruction just before the second is `v_accvgpr_read_b32` or `v_accvgpr_write_b32`.
 pub const HAZARD_ACROSS_AGPR_COPY: &Hazard = &hazards! {
     ValuWritesVector         MemoryReadsVgpr           [cdna1 2, cdna2 0],
         "a VALU writes a VGPR that a memory instruction reads after a copy of an AGPR";
+}[0];
+
+/// Applies only where the instruction just before the second is a matrix instruction on f64.
+pub const HAZARD_ACROSS_F64_MATRIX: &Hazard = &hazards! {
+    ValuWritesVector         MemoryReadsVgpr           [cdna2 2, cdna3 0],
+        "a VALU writes a register that a memory instruction reads after an f64 matrix instruction";
 }[0];
 
 /// A row of [`HAZARDS`].
@@ -271,7 +314,13 @@ impl FromIterator<HazardId> for HazardSet {
 }
 
 impl Processor {
-    /// The most wait states that any hazard needs, and so the farthest that a search for one looks back.
+    /// The most wait states that one `s_nop` gives.
+    #[inline]
+    pub const fn longest_nop(&self) -> u8 {
+        if matches!(self.generation, Generation::Gfx9) { 16 } else { 8 }
+    }
+
+    /// The most wait states that any hazard here needs, and so the farthest that a search for one looks back.
     pub fn longest_hazard(&self) -> u8 {
         HAZARDS.iter().chain([HAZARD_ACROSS_AGPR_COPY]).map(|row| row.wait_states(self)).fold(0, u8::max)
     }

@@ -14,6 +14,8 @@ pub enum Slot {
     Address = Field::Address as isize,
     Data0 = Field::Data0 as isize,
     Data1 = Field::Data1 as isize,
+    ScaleA = Field::ScaleA as isize,
+    ScaleB = Field::ScaleB as isize,
     Base = Field::Base as isize,
     Offset = Field::Offset as isize,
     Number = Field::COUNT as isize,
@@ -50,6 +52,15 @@ pub enum Slot {
     Src0Sel,
     Src1Sel,
     Sext,
+    Cbsz,
+    Abid,
+    Blgp,
+    /// Whether the A and the B of a matrix instruction are in AGPRs.
+    AccFactors,
+    /// With a unified file, whether its C and D are.
+    AccResult,
+    /// The fixed bits in the second half of a scaled matrix instruction.
+    InnerSignature,
     DppControl,
     BoundCtrl,
     BankMask,
@@ -124,6 +135,8 @@ pub const SDWA_CODE: u32 = 0xF9;
 pub const DPP_CODE: u32 = 0xFA;
 /// The code in the `Base` of a global or scratch instruction that has none.
 pub const NO_BASE_CODE: u32 = 0x7F;
+/// What `InnerSignature` holds: the signature of a matrix instruction, and an `abid` of 1.
+pub const SCALED_MFMA_SIGNATURE: u32 = Layout::MFMA.signature | 1 << 11;
 
 /// A layout is `NAME dwords signature / mask { pieces }`. A piece is `Slot position:width`, with `>> n` if the slot's
 /// low `n` bits are elsewhere or implied.
@@ -185,6 +198,15 @@ layouts! {
         Dst 0:8, Abs 8:3, OpSel 11:3, OpSelHi 14:1 >> 2, Clamp 15:1, Number 16:7,
         Src0 32:9, Src1 41:9, Src2 50:9, OpSelHi 59:2, Neg 61:3
     }
+    MFMA 2 0xD380_0000 / 0xFF80_0000 {
+        Dst 0:8, Cbsz 8:3, Abid 11:4, AccResult 15:1, Number 16:7,
+        Src0 32:9, Src1 41:9, Src2 50:9, AccFactors 59:2, Blgp 61:3
+    }
+    SCALED_MFMA 4 0xD3AC_0000 / 0xFFFF_0000 {
+        OpSel 11:2, ScaleA 32:9, ScaleB 41:9, OpSelHi 59:2,
+        Dst 64:8, Cbsz 72:3, InnerSignature 75:4 >> 11, AccResult 79:1, Number 80:7, InnerSignature 87:9 >> 23,
+        Src0 96:9, Src1 105:9, Src2 114:9, AccFactors 123:2, Blgp 125:3
+    }
     DS_GFX6 2 0xD800_0000 / 0xFC00_0000 { ImmOffset 0:16, Number 18:8, Address 32:8, Data0 40:8, Data1 48:8, Dst 56:8 }
     DS 2 0xD800_0000 / 0xFC00_0000 {
         ImmOffset 0:16, Number 17:8, Acc 25:1, Address 32:8, Data0 40:8, Data1 48:8, Dst 56:8
@@ -232,6 +254,8 @@ impl Layout {
             Format::Vop3 if two_results => by_generation(Self::VOP3B_GFX6, Self::VOP3B),
             Format::Vop3 => by_generation(Self::VOP3_GFX6, Self::VOP3),
             Format::Vop3p => Self::VOP3P,
+            Format::Mfma => Self::MFMA,
+            Format::ScaledMfma => Self::SCALED_MFMA,
             Format::Ds => by_generation(Self::DS_GFX6, Self::DS),
             Format::Mubuf => by_generation(Self::MUBUF_GFX6, Self::MUBUF),
             Format::Flat => Self::FLAT,
@@ -260,15 +284,19 @@ impl Layout {
 }
 
 impl Format {
-    /// The format of the instruction that starts with this dword.
+    /// The format of the instruction that starts with this dword. `Vop3p` stands for `Mfma` too, as only the opcode
+    /// number tells them apart.
     pub fn of(first_dword: u32, generation: Generation) -> Option<Format> {
         use Format::*;
         // Some signatures are unused opcode numbers of another format, so the longer signatures are tried first.
-        let order =
-            [Sop1, Sopc, Sopp, Sopk, Sop2, Smem, Vop1, Vopc, Vop2, Vop3p, Vop3, Ds, Mubuf, Flat, Global, Scratch];
+        let order = [
+            Sop1, Sopc, Sopp, Sopk, Sop2, Smem, Vop1, Vopc, Vop2, ScaledMfma, Vop3p, Vop3, Ds, Mubuf, Flat, Global,
+            Scratch,
+        ];
         order.into_iter().find(|&format| {
             let layout = Layout::of(format, generation, false);
-            first_dword & layout.mask == layout.signature && (format != Vop3p || generation >= Generation::Gfx9)
+            first_dword & layout.mask == layout.signature
+                && (!matches!(format, Vop3p | ScaledMfma) || generation >= Generation::Gfx9)
         })
     }
 

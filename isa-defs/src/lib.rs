@@ -9,6 +9,7 @@ mod format;
 mod hardware_register;
 mod hazard;
 mod layout;
+mod matrix;
 mod opcode;
 mod operand;
 mod processor;
@@ -22,8 +23,13 @@ pub use behaviour::{Access, Atomic, Condition, Cost, Flow, Implicit, Memory, Par
 pub use constant::{Constant, FIRST_FLOAT_CODE, LITERAL_CODE};
 pub use format::Format;
 pub use hardware_register::{HardwareField, HardwareRegister};
-pub use hazard::{Cause, HAZARD_ACROSS_AGPR_COPY, HAZARDS, Hazard, HazardId, HazardSet, MAX_NOP_WAIT_STATES, Need};
-pub use layout::{DPP_CODE, Dwords, Layout, NO_BASE_CODE, SDWA_CODE, Slot, Slots};
+pub use hazard::{
+    Authority, Cause, HAZARD_ACROSS_AGPR_COPY, HAZARD_ACROSS_F64_MATRIX, HAZARDS, Hazard, HazardId, HazardSet, Need,
+};
+pub use layout::{DPP_CODE, Dwords, Layout, NO_BASE_CODE, SCALED_MFMA_SIGNATURE, SDWA_CODE, Slot, Slots};
+pub use matrix::hazard::{LONGEST_MATRIX_HAZARD, MATRIX_HAZARDS, MatrixHazard, MatrixNeed};
+pub use matrix::layout::Place;
+pub use matrix::{Element, Factor, Matrix, MatrixKind, Pipeline};
 pub use operand::{Class, Field, MAX_OPERANDS, OperandInfo, Type};
 pub use processor::{Feature, Generation, PROCESSORS, Processor};
 pub use register::{Reg, RegRange, UnknownRegister};

@@ -110,6 +110,13 @@ impl Processor {
         opcode.row().encoding(self).is_some()
     }
 
+    /// Its instructions whose rows have this format.
+    pub fn opcodes(&self, format: Format) -> impl Iterator<Item = Opcode> {
+        let span = &FORMAT_SPANS[format as usize];
+        let rows = Opcode::ALL[span.start.into()..span.end.into()].iter().copied();
+        rows.filter(move |&opcode| opcode.row().format == format && self.supports(opcode))
+    }
+
     /// Its instructions of a format that access memory in this way.
     pub fn memory_opcodes(&self, format: Format, memory: Memory) -> impl Iterator<Item = Opcode> {
         let span = &FORMAT_SPANS[format as usize];

@@ -3,7 +3,7 @@
 use crate::{Implicit, Reg};
 
 /// The most operands that any instruction has.
-pub const MAX_OPERANDS: usize = 5;
+pub const MAX_OPERANDS: usize = 6;
 
 /// How an operand's bits are read. This decides its width, its constants and its modifiers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,6 +62,10 @@ pub enum Class {
     /// With a unified file, a memory instruction's result and data can instead all be AGPRs.
     Vgpr,
     Agpr,
+    /// VGPRs or AGPRs. Without a unified file, the result of a matrix instruction is in AGPRs.
+    Vector,
+    /// The C of a matrix instruction: registers of the same kind as the result, or an inline constant.
+    Addend,
     /// An SGPR, or another scalar register such as VCC.
     Sgpr,
     /// A scalar register or a constant.
@@ -90,6 +94,9 @@ pub enum Field {
     /// What a store or atomic sends to memory.
     Data0,
     Data1,
+    /// The scales of a matrix instruction's factors.
+    ScaleA,
+    ScaleB,
     /// A scalar base address or a buffer descriptor.
     Base,
     /// A scalar byte offset.
@@ -115,8 +122,9 @@ impl Field {
 pub struct OperandInfo {
     pub field: Field,
     pub class: Class,
+    /// In a matrix instruction, that of one element of C and D, and plain bits for the other operands.
     pub ty: Type,
-    /// The width. That of an `Address` depends on the instruction's other operands and modifiers, up to this.
+    /// The width. That of an `Address` or of an `f8f6f4` factor depends on the rest of the instruction, up to this.
     pub dwords: u8,
     pub is_read: bool,
     pub is_written: bool,

@@ -165,6 +165,20 @@ pub enum Feature {
     PrefetchesCode,
     /// Conversions between f32 and the 8-bit floats E4M3 (`fp8`) and E5M2 (`bf8`), with one NaN and no -0 or infinity.
     Float8,
+    /// The matrix instructions of gfx908, under their first names.
+    Cdna1Matrix,
+    /// Those that gfx90a adds: f64, and bf16 at the full rate.
+    Cdna2Matrix,
+    /// The matrix instructions that gfx942 and gfx950 share, apart from those on 8-bit floats.
+    Cdna3Matrix,
+    /// Those that gfx950 adds.
+    Cdna4Matrix,
+    Xf32Matrix,
+    Float8Matrix,
+    /// The C of a matrix instruction cannot be a constant.
+    MatrixConstantBug,
+    /// Matrix instructions on f16 and bf16 flush denormals in their sources and results, whatever the mode.
+    MatrixFlushesHalves,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -233,7 +247,7 @@ pub static PROCESSORS: &[Processor] = &[
     row("gfx909", Gfx9, 0x31, &[], &[MadMix]),
     row("gfx90a", Cdna2, 0x3F, &[], &[]),
     row("gfx90c", Gfx9, 0x32, &[], &[MadMix]),
-    row("gfx942", Cdna3, 0x4C, &[], &[Float8]),
+    row("gfx942", Cdna3, 0x4C, &[], &[Float8, Float8Matrix, Xf32Matrix]),
     row("gfx950", Cdna4, 0x4F, &[], &[]),
     generic("gfx9-generic", "gfx900", Gfx9, 0x51),
     generic("gfx9-4-generic", "gfx940", Cdna3, 0x5F),
@@ -253,15 +267,18 @@ const fn common_features(design: Design) -> Features {
         .with(&[GlobalFloatAddReturns, DoubleAtomics, L2WriteBack, PrefetchesCode]);
     const SINCE_CDNA3: Features = SINCE_CDNA2
         .with(&[ArchitectedScratch, DotsLackOpSel, FmaReplacesMad, MoveAndAdd64, FlatFloatAdd, ScopeBits])
-        .with(&[FineGrainedAtomics]);
+        .with(&[FineGrainedAtomics, Cdna3Matrix]);
     match design {
         Gfx6 => BEFORE_GFX8.with(&[LdsChecksBaseAlone, StoreHoldsData, FrexpNeedsFinite, DivScaleMaskIsWrong]),
         Gfx7 => BEFORE_GFX8.with(&[Flat]),
         Gfx8 => SINCE_GFX8.with(&[LdsNeedsM0, TrapNeedsQueue, BarrierNeedsWait]),
         Gfx9 => GFX9.with(&[BarrierNeedsWait]),
-        Cdna1 => CDNA.with(&[BarrierNeedsWait, GlobalFloatAddFlushes]),
-        Cdna2 => SINCE_CDNA2.with(&[ShiftAmountBug, GlobalFloatAddFlushes]),
-        Cdna3 | Cdna4 => SINCE_CDNA3,
+        Cdna1 => CDNA.with(&[BarrierNeedsWait, GlobalFloatAddFlushes, Cdna1Matrix, MatrixConstantBug]),
+        Cdna2 => {
+            SINCE_CDNA2.with(&[ShiftAmountBug, GlobalFloatAddFlushes, Cdna1Matrix, Cdna2Matrix, MatrixFlushesHalves])
+        }
+        Cdna3 => SINCE_CDNA3,
+        Cdna4 => SINCE_CDNA3.with(&[Cdna4Matrix, Float8Matrix]),
     }
 }
 
@@ -310,6 +327,17 @@ impl Processor {
 
     pub fn by_elf_mach(mach: u8) -> Option<&'static Processor> {
         PROCESSORS.iter().find(|processor| processor.elf_mach == mach)
+    }
+
+    /// The real processors that run its code: itself, or the family of a generic one.
+    pub fn members(&self) -> impl Iterator<Item = &Processor> {
+        let is_generic = self.generic_version.is_some();
+        let is_member = |other: &&Processor| {
+            other.generic_version.is_none()
+                && (other.design == self.design || (self.design, other.design) == (Cdna3, Cdna4))
+        };
+        let family = if is_generic { PROCESSORS } else { &[] };
+        family.iter().filter(is_member).chain((!is_generic).then_some(self))
     }
 
     #[inline]

@@ -1,9 +1,10 @@
 //! The description of one instruction.
 
 mod builder;
+mod matrix;
 
 use crate::{
-    Class, Condition, Cost, Feature, Field, Flow, Format, Generation, Implicit, MAX_OPERANDS, Memory, Opcode,
+    Class, Condition, Cost, Feature, Field, Flow, Format, Generation, Implicit, MAX_OPERANDS, Matrix, Memory, Opcode,
     OperandInfo, Processor, Reg, RegRange, Type,
 };
 
@@ -35,6 +36,7 @@ pub struct Row {
     /// The instruction that gives the same results with `Src0` and `Src1` exchanged. A processor may lack it.
     pub commuted: Option<Opcode>,
     pub memory: Option<Memory>,
+    pub matrix: Option<Matrix>,
     pub condition: Option<Condition>,
     pub flow: Flow,
     pub cost: Cost,

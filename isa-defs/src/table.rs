@@ -9,9 +9,11 @@
 use crate::Atomic::*;
 use crate::Class::{Agpr, Any, Scalar, Vgpr};
 use crate::Cost::{Multiply, Transcendental};
+use crate::Element::*;
 use crate::Feature::*;
 use crate::Flow::{Branch, Call, End, IndirectJump, Jump};
 use crate::Part::{High, Low};
+use crate::matrix::rows::with_matrix_rows;
 use crate::{Format, Generation, Implicit, Row, Type};
 use Opcode::*;
 
@@ -99,7 +101,7 @@ pub(crate) const SPELLINGS: &[Spelling] = spellings! {
     v_div_fixup_legacy_f16 [gfx8 v_div_fixup_f16, gfx9 v_div_fixup_legacy_f16];
 };
 
-instructions! {
+with_matrix_rows! { instructions! {
     Sop1 {
         s_mov_b32              [gfx6 0x03, gfx8 0x00] (B32 = B32);
         s_brev_b32             [gfx6 0x0B, gfx8 0x08] (B32 = B32);
@@ -1077,4 +1079,4 @@ instructions! {
         scratch_store_byte_d16_hi  [gfx9 0x19] (= B32) store(1) half(High);
         scratch_store_short_d16_hi [gfx9 0x1B] (= B32) store(2) half(High);
     }
-}
+} }

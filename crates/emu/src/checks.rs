@@ -2,12 +2,14 @@
 
 mod hazards;
 mod history;
+mod matrix_hazards;
 mod register_bounds;
 mod replay;
 mod waits;
 
 pub(crate) use hazards::{HazardRoles, Hazards};
 pub(crate) use history::History;
+pub(crate) use matrix_hazards::MatrixHazards;
 pub(crate) use register_bounds::RegisterBounds;
 pub(crate) use replay::check_replay;
 pub(crate) use waits::{Request, RequestKind, Waits};

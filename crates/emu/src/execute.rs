@@ -4,6 +4,7 @@ mod addressing;
 mod buffer;
 mod control;
 mod cross_lane;
+mod matrix;
 mod scalar;
 mod transfer;
 mod vector;
@@ -41,6 +42,7 @@ impl Machine<'_> {
             wave.waits.check(&next.writes, Access::Write, None)?;
         }
         wave.hazards.step(next, wave.history.newest_first(program), processor)?;
+        wave.matrix_hazards.step(next, wave.history.newest_first(program), processor)?;
         wave.hazards.track_vccz(&next.hazards, processor, || wave.waits.has_scalar_load())?;
         if matches!(next.unit, Unit::ScalarMemory | Unit::VectorMemory) && self.target.xnack_may_be_on() {
             check_replay(next, wave.history.newest_first(program))?;
@@ -48,11 +50,16 @@ impl Machine<'_> {
         wave.history.push(id);
         wave.steps += 1;
         wave.pc += u64::from(next.size);
+        if next.unit == Unit::Matrix {
+            wave.cycles = wave.cycles.max(wave.matrix_free);
+            wave.matrix_free = wave.cycles + u64::from(next.cost.matrix);
+        }
         let start = wave.cycles;
         match next.unit {
             Unit::Control => self.control(&next.inst)?,
             Unit::Scalar => self.scalar(&next.inst)?,
             Unit::Vector => self.vector(next)?,
+            Unit::Matrix => self.matrix(&next.inst)?,
             Unit::ScalarMemory => self.scalar_memory(next)?,
             Unit::VectorMemory => self.vector_memory(next)?,
             Unit::Lds => self.data_share(next)?,

@@ -78,6 +78,8 @@ pub enum Cause {
     TooFewRegisters { file: &'static str, needed: u32, granted: u32 },
     #[error("a 64-bit shift takes its amount from {register}, the wave's last VGPR, which this processor gets wrong")]
     ShiftAmountInLastVgpr { register: Reg },
+    #[error("the result of this matrix instruction is undefined: {0}")]
+    UndefinedBroadcast(&'static str),
     #[error("v_lshl_add_u64 cannot shift by more than 4")]
     ShiftTooFar,
     #[error("{access} of {} at LDS offset {offset}, but the work-group has {}", byte_count(*.size), byte_count(*.granted))]

@@ -4,7 +4,7 @@
 use std::ops::{Index, Range};
 
 use rustc_hash::FxHashMap;
-use wavelift_isa::{Field, Format, HazardSet, Inst, Opcode, Processor, Reg, RegRange};
+use wavelift_isa::{Authority, Field, Format, HazardSet, Inst, Opcode, Processor, Reg, RegRange};
 
 use crate::checks::{HazardRoles, RegSet, RegisterBounds};
 use crate::dispatch::Image;
@@ -19,6 +19,7 @@ pub(crate) enum Unit {
     Control,
     Scalar,
     Vector,
+    Matrix,
     ScalarMemory,
     VectorMemory,
     Lds,
@@ -30,6 +31,7 @@ impl Unit {
             Format::Sopp => Self::Control,
             Format::Smem => Self::ScalarMemory,
             Format::Ds => Self::Lds,
+            Format::Mfma | Format::ScaledMfma => Self::Matrix,
             format if format.is_salu() => Self::Scalar,
             format if format.is_valu() => Self::Vector,
             _ => Self::VectorMemory,
@@ -99,7 +101,9 @@ impl<'a> Program<'a> {
             processor,
             mode,
             bounds,
-            hazards: HazardSet::of_rows(|hazard| hazard.wait_states(processor) > 0),
+            hazards: HazardSet::of_rows(|hazard| {
+                hazard.wait_states(processor) > 0 && hazard.authority == Authority::ManualAndLlvm
+            }),
             image: &image.bytes,
             code: image.code.clone(),
             base: image.base,
@@ -186,7 +190,7 @@ impl<'a> Program<'a> {
             self.bounds.check(Reg::VCC.tuple(2))?;
         }
         self.bounds.check_shift_amount(&inst)?;
-        let hazards = HazardRoles::new(&inst, &writes, self.hazards);
+        let hazards = HazardRoles::new(&inst, &writes, self.hazards, processor);
         let cost = InstCost::of(&inst, hazards.wait_states.into(), processor);
         let vector = if unit == Unit::Vector { VectorPlan::new(&inst, self.mode, processor) } else { VectorPlan::NONE };
         let always_indexed = row.indexes_registers;

@@ -1,10 +1,18 @@
 //! Runs small programs that are built from instructions, with no compiler and no object file.
 
+macro_rules! assert_matches {
+    ($value:expr, $pattern:pat) => {
+        let value = $value;
+        assert!(matches!(value, $pattern), "{value:?}");
+    };
+}
+
 mod buffers;
 mod cdna;
 mod elapsed;
 mod faults;
 mod launches;
+mod matrix;
 mod memory;
 mod operations;
 

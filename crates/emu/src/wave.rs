@@ -11,7 +11,7 @@ pub(crate) use registers::M0_LDS_LIMIT;
 pub use registers::Registers;
 use wavelift_isa::Processor;
 
-use crate::checks::{Hazards, History, Waits};
+use crate::checks::{Hazards, History, MatrixHazards, Waits};
 use crate::memory::{Scratch, Stamp, StoredBytes};
 use crate::timing::Timeline;
 
@@ -36,10 +36,13 @@ pub(crate) struct Wave {
     pub steps: u64,
     /// Its modelled time, if it ran alone.
     pub cycles: u64,
+    /// In that time, when the matrix core can take its next instruction.
+    pub matrix_free: u64,
     /// Only kept if the launch asks for `elapsed_cycles`.
     pub timeline: Option<Timeline>,
     pub waits: Waits,
     pub hazards: Hazards,
+    pub matrix_hazards: MatrixHazards,
     pub history: History,
     pub stored: StoredBytes,
 }
@@ -63,9 +66,11 @@ impl Wave {
             scratch,
             steps: 0,
             cycles: 0,
+            matrix_free: 0,
             timeline: None,
             waits: Waits::default(),
             hazards: Hazards::default(),
+            matrix_hazards: MatrixHazards::default(),
             history: History::new(processor),
             stored: StoredBytes::default(),
         }

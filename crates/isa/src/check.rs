@@ -89,7 +89,9 @@ impl Inst {
         if is_short && has_non_vgprs {
             self.check_short_operands(processor)?;
         }
-        if format.is_valu() && (has_non_vgprs || self.row().clobbers_early) {
+        if let Some(matrix) = self.row().matrix {
+            self.check_accumulator(matrix, processor)?;
+        } else if format.is_valu() && (has_non_vgprs || self.row().clobbers_early) {
             self.check_vector_sources(literal.is_some(), processor)?;
         } else if format.counts_on_vmcnt() || format.counts_on_lgkmcnt() {
             self.check_memory(format, processor)?;
@@ -161,7 +163,7 @@ impl Inst {
         info: &OperandInfo,
         processor: &Processor,
     ) -> Result<Option<Literal>, Illegal> {
-        let takes_constant = matches!(info.class, Class::Scalar | Class::Any | Class::Immediate);
+        let takes_constant = matches!(info.class, Class::Scalar | Class::Any | Class::Addend | Class::Immediate);
         let kind_fits = match self.operands[index] {
             Operand::Off => info.is_optional,
             Operand::Label(_) => info.ty == Type::Target,
@@ -174,6 +176,7 @@ impl Inst {
                     }
                     Class::Vgpr => reg.is_vgpr(),
                     Class::Agpr => reg.is_agpr(),
+                    Class::Vector | Class::Addend => reg.is_vector(),
                     Class::Any if self.opcode == Opcode::v_accvgpr_write_b32 && !reg.is_vector() => {
                         processor.has(Feature::UnifiedVectorFile)
                     }
@@ -287,7 +290,9 @@ impl Inst {
     fn usable_modifiers(&self, processor: &Processor) -> Modifiers {
         let row = self.row();
         let mods = self.mods;
-        if row.format.is_valu() {
+        if row.matrix.is_some() {
+            return self.usable_matrix_modifiers(processor);
+        } else if row.format.is_valu() {
             return self.usable_vector_modifiers(processor);
         }
         let has_address = row.operands().iter().any(|info| matches!(info.field, Field::Address | Field::Base));

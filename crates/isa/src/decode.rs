@@ -6,8 +6,8 @@
 
 use crate::{
     Class, Constant, DPP_CODE, Dpp, DppControl, Dwords, Feature, Field, Form, Format, Generation, Illegal, Inst,
-    LITERAL_CODE, Layout, Modifiers, NO_BASE_CODE, Omod, Opcode, Operand, OperandInfo, Processor, Reg, SDWA_CODE, Sdwa,
-    Select, Slot, Slots, Type, Unused,
+    LITERAL_CODE, Layout, Matrix, Modifiers, NO_BASE_CODE, Omod, Opcode, Operand, OperandInfo, Processor, Reg,
+    SDWA_CODE, Sdwa, Select, Slot, Slots, Type, Unused,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -71,22 +71,24 @@ impl<'a> Decoder<'a> {
         let generation = processor.generation;
         let dwords: Dwords = std::array::from_fn(|index| dword_at(bytes, index).unwrap_or(0));
         let format = Format::of(dwords[0], generation)?;
-        let unpack = |two_results| {
+        let unpack = |format, two_results| {
             let mut slots = Slots::ZERO;
             Layout::of(format, generation, two_results).unpack(&dwords, &mut slots);
             slots
         };
-        let number = unpack(false)[Slot::Number] as u16;
+        let number = unpack(format, false)[Slot::Number] as u16;
         let find = |format: Format| {
             Opcode::from_encoding(format, number.checked_sub(format.vop3_base(generation))?, processor)
         };
         let opcode = match format {
             Format::Vop3 => [Format::Vopc, Format::Vop2, Format::Vop1, Format::Vop3].into_iter().find_map(find),
+            Format::Vop3p => [Format::Vop3p, Format::Mfma].into_iter().find_map(find),
             _ => Opcode::from_encoding(format, number, processor),
         }?;
+        let format = if format == Format::Vop3p { opcode.row().format } else { format };
         let form = if format == Format::Vop3 { Form::Vop3 } else { Form::Native };
         let inst = Inst { form, ..Inst::new(opcode, &[]) };
-        let slots = unpack(opcode.row().result_count == 2);
+        let slots = unpack(format, opcode.row().result_count == 2);
         Some(Self { processor, format, bytes, dwords, slots, inst, ignored_bytes: 0 })
     }
 
@@ -97,7 +99,7 @@ impl<'a> Decoder<'a> {
         } else if self.format == Format::Sopc {
             self.slots[Slot::Imm16] = self.slots[Slot::Src1];
         }
-        self.inst.mods = self.modifiers();
+        self.inst.mods = row.matrix.map_or_else(|| self.modifiers(), |matrix| self.matrix_modifiers(matrix));
         if self.format == Format::Smem {
             self.read_scalar_offset();
         }
@@ -208,6 +210,31 @@ impl<'a> Decoder<'a> {
         }
     }
 
+    fn matrix_modifiers(&self, matrix: Matrix) -> Modifiers {
+        let byte = |slot| self.slots[slot] as u8;
+        let takes_neg = matrix.takes_neg(self.processor);
+        Modifiers {
+            cbsz: byte(Slot::Cbsz),
+            abid: byte(Slot::Abid),
+            blgp: if takes_neg { 0 } else { byte(Slot::Blgp) },
+            neg: if takes_neg { byte(Slot::Blgp) } else { 0 },
+            op_sel: byte(Slot::OpSel),
+            op_sel_hi: Some(byte(Slot::OpSelHi)).filter(|&bits| bits != 0),
+            ..Modifiers::default()
+        }
+    }
+
+    /// A matrix instruction's A, B, C or D, where that is in registers.
+    fn matrix_register(&self, field: Field, code: u32) -> Reg {
+        let is_agpr = match field {
+            Field::Src0 => self.slots[Slot::AccFactors] & 1 != 0,
+            Field::Src1 => self.slots[Slot::AccFactors] & 2 != 0,
+            _ => self.slots[Slot::AccResult] != 0 || !self.processor.has(Feature::UnifiedVectorFile),
+        };
+        let number = code as u16 & 0xFF;
+        if is_agpr { Reg::agpr(number) } else { Reg::vgpr(number) }
+    }
+
     /// Leaves `HasBoth` set whenever `Offset` holds a register.
     fn read_scalar_offset(&mut self) {
         let is_before_gfx8 = self.processor.generation < Generation::Gfx8;
@@ -246,6 +273,8 @@ impl<'a> Decoder<'a> {
             Some(Operand::Off)
         } else if matches!(info.ty, Type::Imm16 | Type::Target) {
             Some(Operand::Const(code.into()))
+        } else if info.class == Class::Vector || info.class == Class::Addend && code > 0xFF {
+            Some(self.matrix_register(info.field, code).into())
         } else if info.class == Class::Agpr
             || info.class == Class::Vgpr && info.field != Field::Address && self.slots[Slot::Acc] != 0
         {

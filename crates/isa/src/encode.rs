@@ -3,12 +3,12 @@
 use crate::check::{Checked, Literal};
 use crate::{
     Constant, DPP_CODE, Dwords, Feature, Field, Form, Format, Generation, Illegal, Inst, LITERAL_CODE, Layout,
-    NO_BASE_CODE, Operand, Processor, Reg, SDWA_CODE, Sdwa, Slot, Slots, SymbolRef,
+    NO_BASE_CODE, Operand, Processor, Reg, SCALED_MFMA_SIGNATURE, SDWA_CODE, Sdwa, Slot, Slots, SymbolRef,
 };
 
 impl Inst {
-    /// No instruction takes more bytes than the longest layout and a literal.
-    pub const MAX_SIZE: u32 = 4 * (Layout::MAX_DWORDS as u32 + 1);
+    /// No instruction takes more bytes than the longest layout. Those that take a literal are shorter, with it.
+    pub const MAX_SIZE: u32 = 4 * Layout::MAX_DWORDS as u32;
 
     /// Appends the instruction's bytes, or nothing if it is illegal.
     ///
@@ -26,6 +26,9 @@ impl Inst {
             let marks_address = format == Format::Scratch && processor.has(Feature::ArchitectedScratch);
             slots[Slot::HasAddress] = (marks_address && self.operand(Field::Address) != Operand::Off).into();
             slots[Slot::Acc] = self.data_registers().next().is_some_and(Reg::is_agpr).into();
+        }
+        if self.row().matrix.is_some() {
+            self.fill_matrix(&mut slots, processor);
         }
         let extension = self.fill_extension(&mut slots);
         let layout = Layout::of(format, processor.generation, self.row().result_count == 2);
@@ -115,6 +118,18 @@ impl Inst {
             // Assemblers set the bits of the sources that the instruction lacks.
             slots[Slot::OpSelHi] = u32::from(self.op_sel_hi()) | !0 << (row.operands().len() - 1);
         }
+    }
+
+    fn fill_matrix(&self, slots: &mut Slots, processor: &Processor) {
+        let mods = &self.mods;
+        slots[Slot::Cbsz] = mods.cbsz.into();
+        slots[Slot::Abid] = mods.abid.into();
+        slots[Slot::Blgp] = (mods.blgp | mods.neg).into();
+        slots[Slot::OpSelHi] = self.op_sel_hi().into();
+        slots[Slot::AccFactors] =
+            u32::from(self.is_in_agprs(Field::Src0)) | u32::from(self.is_in_agprs(Field::Src1)) << 1;
+        slots[Slot::AccResult] = (self.is_in_agprs(Field::Dst) && processor.has(Feature::UnifiedVectorFile)).into();
+        slots[Slot::InnerSignature] = SCALED_MFMA_SIGNATURE;
     }
 
     /// Whether a scalar load's offset is past the 8-bit field of gfx6 and gfx7.

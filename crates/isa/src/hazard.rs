@@ -2,7 +2,7 @@
 
 use crate::{
     Cause, Cost, Field, Form, Format, HAZARDS, HardwareField, HardwareRegister, HazardId, HazardSet, Implicit, Inst,
-    MAX_NOP_WAIT_STATES, Modifiers, Need, Opcode, Operand, Processor, Reg, RegRange, Select,
+    Modifiers, Need, Opcode, Operand, Processor, Reg, RegRange, Select,
 };
 
 /// As much of an instruction's form as decides its roles.
@@ -44,7 +44,12 @@ const fn has_need(opcode: Opcode, extension: Extension, need: Need) -> bool {
         Need::AgprWriteReadsVgpr | Need::AgprWriteReadsExec => matches!(opcode, Opcode::v_accvgpr_write_b32),
         Need::UsesAgpr => matches!(opcode, Opcode::v_accvgpr_read_b32 | Opcode::v_accvgpr_write_b32),
         Need::MemoryReadsVgpr => is_vector_memory,
-        Need::UsesVgprOutsideChain => row.format.is_valu() || is_vector_memory,
+        Need::UsesVgprOutsideChain => row.format.is_valu() && row.matrix.is_none() || is_vector_memory,
+        Need::MatrixReadsVector
+        | Need::MatrixReadsVgpr
+        | Need::MatrixMultipliesAgpr
+        | Need::MatrixReadsAddend
+        | Need::MatrixAfterExec => row.matrix.is_some(),
         Need::ReadsLaneOfVgpr => reads_lane,
         Need::LaneAccessAfterExec => reads_lane || matches!(opcode, Opcode::v_writelane_b32),
         Need::PlainValuReadsVgpr => row.format.is_valu() && !matches!(row.cost, Cost::Transcendental),
@@ -64,7 +69,8 @@ const fn may_cause(opcode: Opcode, extension: Extension, cause: Cause) -> bool {
         Cause::WritesVgpr => true,
         Cause::SetsHardwareRegister => sets_hardware_register(opcode),
         Cause::SendsWideData => row.format.is_vmem() && row.data_dwords() > 2,
-        Cause::ValuWritesVector => row.format.is_valu(),
+        Cause::ValuWritesVector => row.format.is_valu() && row.matrix.is_none(),
+        Cause::NonDotWritesVector => row.format.is_valu() && row.matrix.is_none() && !row.is_dot,
         Cause::CopiesFromAgpr => matches!(opcode, Opcode::v_accvgpr_read_b32),
         Cause::DotWritesVgpr => row.is_dot,
         Cause::TranscendentalWritesVgpr => matches!(row.cost, Cost::Transcendental),
@@ -129,9 +135,9 @@ impl Inst {
 
     /// The wait states that it gives by standing between the two instructions of a hazard.
     #[inline]
-    pub fn wait_states(&self) -> u8 {
+    pub fn wait_states(&self, processor: &Processor) -> u8 {
         match (self.opcode, self.operands[0]) {
-            (Opcode::s_nop, Operand::Const(extra)) => (extra % u64::from(MAX_NOP_WAIT_STATES)) as u8 + 1,
+            (Opcode::s_nop, Operand::Const(extra)) => (extra as u8 & (processor.longest_nop() - 1)) + 1,
             _ => 1,
         }
     }
@@ -180,9 +186,12 @@ impl Inst {
             Need::ValuWritesVgpr => self.writes().any(overlaps),
             Need::SelectsLane => self.range_of(Field::Src1).is_some_and(overlaps),
             Need::DivFmasReadsVcc => Implicit::VCC.ranges().any(overlaps),
-            Need::DppReadsExec | Need::AgprWriteReadsExec | Need::LaneAccessAfterExec => {
+            Need::DppReadsExec | Need::AgprWriteReadsExec | Need::LaneAccessAfterExec | Need::MatrixAfterExec => {
                 Implicit::EXEC.ranges().any(overlaps)
             }
+            Need::MatrixReadsVgpr => range.first.is_vgpr() && self.factors().any(overlaps),
+            Need::MatrixMultipliesAgpr => range.first.is_agpr() && self.factors().any(overlaps),
+            Need::MatrixReadsAddend => self.addend().is_some_and(overlaps),
             Need::UsesAgpr => range.first.is_agpr() && self.ranges().any(overlaps),
             Need::UsesVgprOutsideChain | Need::ValuUsesVgpr => self.ranges().any(overlaps),
             Need::ValuReadsScalar => {

@@ -1,8 +1,8 @@
 //! A machine instruction, and the registers that it reads and writes.
 
 use crate::{
-    Access, Dpp, Field, Form, Format, Generation, Label, MAX_OPERANDS, Modifiers, Opcode, Operand, Processor, Reg,
-    RegRange, Row, Sdwa, Type, Unused, Waitcnt,
+    Access, Dpp, Factor, Field, Form, Format, Generation, Label, MAX_OPERANDS, Modifiers, Opcode, Operand, Processor,
+    Reg, RegRange, Row, Sdwa, Type, Unused, Waitcnt,
 };
 
 /// Operands stand in the order of the opcode's row, which is the order of the assembly:
@@ -10,6 +10,7 @@ use crate::{
 /// | Format | Operands |
 /// |---|---|
 /// | ALU | results (a carry or condition included), then sources (a carry or `v_cndmask_b32`'s mask last) |
+/// | `Mfma`, `ScaledMfma` | D, A, B, C or a sparse A's indices, then any scales of A and of B |
 /// | `Smem` | result, base, SGPR offset or `Off` |
 /// | `Ds` | result if any, address (but `ds_append` and `ds_consume` use M0), data if any |
 /// | `Mubuf` | result or data, address or `Off`, descriptor, scalar offset |
@@ -96,6 +97,10 @@ impl Inst {
                 u8::from(self.mods.offen) + u8::from(self.mods.idxen)
             }
             (Field::Address, Format::Global) if self.operand(Field::Base) != Operand::Off => 1,
+            (Field::Src0 | Field::Src1, Format::Mfma | Format::ScaledMfma) => {
+                let factor = if info.field == Field::Src0 { Factor::A } else { Factor::B };
+                self.matrix().map_or(info.dwords, |matrix| matrix.factor_dwords(factor))
+            }
             _ => info.dwords,
         }
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::print::Names;
-use crate::{Dwords, Illegal, Inst, Label, Operand, Processor, SymbolRef};
+use crate::{Illegal, Inst, Label, Operand, Processor, SymbolRef};
 
 /// Instructions in their final order, with every branch in range.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -56,7 +56,7 @@ impl Listing {
             let text = self.insts[index].display(processor).to_string();
             EncodeError { index, text, cause }
         };
-        let capacity = self.insts.len() * size_of::<Dwords>();
+        let capacity = self.insts.len() * 2 * size_of::<u32>();
         let mut encoded = Encoded { bytes: Vec::with_capacity(capacity), fixups: Vec::new() };
         let mut offsets = Vec::with_capacity(self.insts.len() + 1);
         let mut branches = Vec::new();

@@ -27,6 +27,10 @@ pub struct Modifiers {
     pub op_sel_hi: Option<u8>,
     pub clamp: bool,
     pub omod: Omod,
+    /// The three controls of a matrix instruction. Its [`MatrixKind`](crate::MatrixKind) says what they mean.
+    pub cbsz: u8,
+    pub abid: u8,
+    pub blgp: u8,
     /// Bytes added to a memory address. For an LDS pair it is the first offset, in units of the row's stride.
     pub offset: i32,
     /// The second offset of an LDS pair, in units of the row's stride.

@@ -22,7 +22,7 @@ impl Inst {
         let operands = operands::read(&mut cursor, &mut inst, processor)?;
         let modifiers_column = cursor.column();
         modifiers::read(&mut cursor, &mut inst, processor)?;
-        // The width of an address depends on the modifiers.
+        // The width of an address, or of an `f8f6f4` factor, depends on the modifiers.
         operands::check_widths(&operands, &inst)?;
 
         let Err(illegal) = inst.check(processor) else { return Ok(inst) };
@@ -55,6 +55,7 @@ fn read_mnemonic(cursor: &mut Cursor, processor: &Processor) -> Result<Inst, Par
 
     let opcode = Opcode::from_mnemonic(mnemonic, processor.generation)
         .ok_or_else(|| ParseErrorKind::UnknownInstruction(word.to_owned()).at(column))?;
+    let opcode = processor.same_product(opcode).unwrap_or(opcode);
     let (format, _) = opcode.row().encoding(processor).ok_or(ParseErrorKind::Illegal(Illegal::Opcode).at(column))?;
     let form = match named_form {
         Some((_, form)) => form,

@@ -48,14 +48,18 @@ impl Printer<'_> {
             separator = ", ";
             self.modified_operand(index, info, f)?;
         }
-        if row.format.is_valu() { self.vector_modifiers(f) } else { self.memory_modifiers(f) }
+        match row.format {
+            Format::Mfma | Format::ScaledMfma => matrix_modifiers(inst, f),
+            format if format.is_valu() => self.vector_modifiers(f),
+            _ => self.memory_modifiers(f),
+        }
     }
 
     fn modified_operand(&self, index: usize, info: &OperandInfo, f: &mut Formatter) -> fmt::Result {
         let inst = self.inst;
         let has = |set: u8| info.field.source_number().is_some_and(|number| set >> number & 1 != 0);
-        // Packed sources are negated by `neg_lo` instead.
-        let neg = has(inst.mods.neg & !inst.usual_op_sel_hi());
+        // Packed sources are negated by `neg_lo` instead, and matrices by `neg`.
+        let neg = has(inst.mods.neg & !inst.usual_op_sel_hi()) && inst.row().matrix.is_none();
         let (open, close) = match (neg, has(inst.mods.abs), inst.form) {
             (_, _, Form::Sdwa(sdwa)) if has(sdwa.sext) => ("sext(", ")"),
             (true, true, _) => ("-|", "|"),
@@ -213,6 +217,23 @@ fn bit_list(name: &str, bits: u8, listed: u8, f: &mut Formatter) -> fmt::Result 
         separator = ",";
     }
     f.write_str("]")
+}
+
+fn matrix_modifiers(inst: &Inst, f: &mut Formatter) -> fmt::Result {
+    let mut mods = inst.mods;
+    if mods.op_sel != 0 {
+        bit_list("op_sel", mods.op_sel, syntax::MATRIX_LIST_BITS, f)?;
+    }
+    if inst.op_sel_hi() != 0 {
+        bit_list("op_sel_hi", inst.op_sel_hi(), syntax::MATRIX_LIST_BITS, f)?;
+    }
+    for control in &syntax::MATRIX_CONTROLS {
+        let value = *(control.field)(&mut mods);
+        if value != 0 {
+            write!(f, " {}:{value}", control.name)?;
+        }
+    }
+    if mods.neg == 0 { Ok(()) } else { bit_list("neg", mods.neg, syntax::MATRIX_LIST_BITS, f) }
 }
 
 fn sdwa_modifiers(sdwa: Sdwa, row: &Row, f: &mut Formatter) -> fmt::Result {

@@ -60,7 +60,7 @@ impl Inst {
     }
 
     fn shorten_multiply_add(&mut self, processor: &Processor) {
-        let [result, a, b, addend, _] = self.operands;
+        let [result, a, b, addend, ..] = self.operands;
         let Some(short) = ShortMultiplyAdds::of(self.opcode, processor) else { return };
         let ty = self.row().operands()[0].ty;
         let is_literal = |operand| literal(operand, ty, processor).is_some();

@@ -90,6 +90,22 @@ pub(crate) fn cache_flags(format: Format, processor: &Processor) -> &'static [Fl
     if format.is_vmem() && processor.has(Feature::ScopeBits) { SCOPE } else { COHERENCE }
 }
 
+/// A modifier of matrix instructions that is a number.
+pub(crate) struct Control {
+    pub name: &'static str,
+    pub greatest: u8,
+    pub field: fn(&mut Modifiers) -> &mut u8,
+}
+
+pub(crate) const MATRIX_CONTROLS: [Control; 3] = [
+    Control { name: "cbsz", greatest: 7, field: |mods| &mut mods.cbsz },
+    Control { name: "abid", greatest: 15, field: |mods| &mut mods.abid },
+    Control { name: "blgp", greatest: 7, field: |mods| &mut mods.blgp },
+];
+
+/// The bits that each list of a matrix instruction shows.
+pub(crate) const MATRIX_LIST_BITS: u8 = 0b111;
+
 /// The bytes in one unit of a scalar load's offset, as it is written.
 pub(crate) fn scalar_offset_unit(generation: Generation) -> i32 {
     if generation < Generation::Gfx8 { 4 } else { 1 }

@@ -61,7 +61,11 @@ fn what_a_processor_lacks_is_refused() {
     for processor in PROCESSORS {
         let (present, absent): (Vec<Opcode>, _) = Opcode::ALL.iter().partition(|&&opcode| processor.supports(opcode));
         let spelt: Vec<_> = present.iter().map(|opcode| opcode.mnemonic(processor.generation)).collect();
-        let names = absent.iter().map(|opcode| opcode.name()).filter(|name| !spelt.contains(name));
+        // From gfx942, LLVM takes most of gfx90a's names of matrix instructions for newer ones.
+        let gfx90a = Processor::by_name("gfx90a").unwrap();
+        let is_older_name = |opcode: Opcode| opcode.row().matrix.is_some() && gfx90a.supports(opcode);
+        let absent = absent.iter().filter(|&&opcode| !(processor.has(Feature::Cdna3Matrix) && is_older_name(opcode)));
+        let names = absent.map(|opcode| opcode.name()).filter(|name| !spelt.contains(name));
         // gfx950 has these conversions for other formats than those of their rows.
         let names =
             names.filter(|name| !(processor.name == "gfx950" && name.starts_with("v_cvt_") && name.contains('8')));

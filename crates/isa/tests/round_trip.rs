@@ -5,7 +5,9 @@ mod samples;
 use wavelift_isa::*;
 
 fn representatives() -> impl Iterator<Item = &'static Processor> {
-    ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906"].into_iter().map(|name| Processor::by_name(name).unwrap())
+    ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx950"]
+        .into_iter()
+        .map(|name| Processor::by_name(name).unwrap())
 }
 
 #[test]

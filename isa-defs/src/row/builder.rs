@@ -52,6 +52,7 @@ impl Row {
             implicit_writes: Implicit::NONE,
             commuted: None,
             memory: None,
+            matrix: None,
             condition: None,
             flow: Flow::Next,
             cost: Cost::Simple,
@@ -74,7 +75,7 @@ impl Row {
         }
     }
 
-    const fn push(mut self, operand: OperandInfo) -> Self {
+    pub(super) const fn push(mut self, operand: OperandInfo) -> Self {
         self.operands[self.operand_count as usize] = operand;
         self.operand_count += 1;
         if matches!(operand.ty, Type::F64) {

@@ -10,6 +10,7 @@ mod counts;
 mod findings;
 mod flat;
 mod listing;
+mod matrix;
 mod mir;
 mod mutations;
 mod pseudo;
@@ -26,7 +27,7 @@ use tools::Processor;
 const FOLDERS: [&str; 3] = ["examples", "tests/codegen", "tests/execute"];
 
 /// One of each design.
-const PROCESSORS: [Processor; 8] = [
+const PROCESSORS: [Processor; 9] = [
     Processor::new("gfx600"),
     Processor::new("gfx700"),
     Processor::new("gfx803"),
@@ -35,6 +36,7 @@ const PROCESSORS: [Processor; 8] = [
     Processor::new("gfx908"),
     Processor::new("gfx90a"),
     Processor::new("gfx942"),
+    Processor::new("gfx950"),
 ];
 
 /// The default, and one that makes both kinds of register spill.

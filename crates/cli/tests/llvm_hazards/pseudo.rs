@@ -51,6 +51,9 @@ pub struct Pseudo {
 
 impl Pseudo {
     pub fn of(opcode: &str, processor: Processor) -> Self {
+        if opcode.starts_with("V_MFMA_") || opcode.starts_with("V_SMFMAC_") {
+            return Self { name: matrix_name(opcode) };
+        }
         let name = ENCODINGS.iter().find_map(|encoding| opcode.strip_suffix(encoding)).unwrap_or(opcode);
         let name = if name.starts_with("V_") { vector_name(name, processor) } else { memory_name(name) };
         Self { name }
@@ -110,6 +113,8 @@ impl Pseudo {
     fn vector_implicit_operands(&self) -> &'static [&'static str] {
         if self.is_any(&["V_DIV_FMAS_"]) {
             &["implicit $vcc"]
+        } else if self.is_any(&["V_CMPX_"]) {
+            &["implicit-def $exec"]
         } else if !self.is_short() {
             &[]
         } else if self.is_any(&WRITES_CARRY) || self.is_any(&["V_CMP_"]) && self.name.ends_with("_e32") {
@@ -144,6 +149,13 @@ impl Pseudo {
             &["implicit-def $scc", "implicit $scc", "implicit $mode"]
         }
     }
+}
+
+/// The name of an encoding ends in `_vcd` or `_acd` to say whether C and D are VGPRs or AGPRs.
+fn matrix_name(opcode: &str) -> String {
+    let encoding = opcode.trim_end_matches("_vcd").trim_end_matches("_acd");
+    let stem = ENCODINGS.iter().find_map(|suffix| encoding.strip_suffix(suffix)).unwrap_or(encoding);
+    format!("{stem}{}_e64", if opcode.ends_with("_vcd") { "_vgprcd" } else { "" })
 }
 
 fn memory_name(name: &str) -> String {

@@ -67,6 +67,21 @@ pub fn compile(path: &Path, processor: Processor, options: &[&str]) -> Result<As
     compile_for(HSA).or_else(|refusal| compile_for(PAL).map_err(|_| refusal))
 }
 
+/// Pads code whose waits are already there, and gives its assembly.
+pub fn pad_hazards(code: &str, processor: Processor) -> Assembly {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_wavelift"));
+    command.args(["compile", "--start-after=waits", "--emit=asm"]);
+    let text = filter(command, &format!("wavelift mir 1\ntarget {}\n{code}", processor.name));
+    Assembly { text, triple: HSA }
+}
+
+/// The instructions among some encodings, each of which is a list of bytes in brackets.
+pub fn disassemble(encodings: &str, processor: Processor) -> String {
+    let mut command = processor.command("llvm-mc-22", None);
+    command.args(["--disassemble", "--triple", HSA]);
+    filter_leniently(command, encodings)
+}
+
 /// The assembly again, with LLVM's name for each opcode and operand in a comment.
 pub fn show_instructions(assembly: &Assembly, processor: Processor) -> String {
     let mut command = processor.command("llvm-mc-22", None);
@@ -79,6 +94,13 @@ pub fn insert_waits(mir: &str, processor: Processor) -> String {
     let mut command = processor.command("llc-22", None);
     command.args(["--mtriple", HSA, "-x=mir", "--run-pass=si-insert-waitcnts,post-RA-hazard-rec", "-o=-"]);
     filter(command, mir)
+}
+
+/// Ignores complaints about parts of the input.
+fn filter_leniently(mut command: Command, input: &str) -> String {
+    let file = NamedTempFile::new().unwrap();
+    fs::write(&file, input).unwrap();
+    String::from_utf8(command.arg(file.path()).output().unwrap().stdout).unwrap()
 }
 
 fn filter(mut command: Command, input: &str) -> String {

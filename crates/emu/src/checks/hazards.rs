@@ -27,7 +27,7 @@ pub(crate) struct HazardRoles {
 
 impl HazardRoles {
     /// `present` has the processor's hazards, and `writes` the registers that the instruction writes.
-    pub(crate) fn new(inst: &Inst, writes: &RegSet, present: HazardSet) -> Self {
+    pub(crate) fn new(inst: &Inst, writes: &RegSet, present: HazardSet, processor: &Processor) -> Self {
         let possible = inst.hazard_roles();
         let has_cause = |id: &HazardId| match id.row().cause {
             // Most VALU instructions write no scalar register, and would only slow the search down.
@@ -44,7 +44,7 @@ impl HazardRoles {
             first: (possible.first & present).iter().filter(has_cause).collect(),
             second: possible.second & present,
             vcc,
-            wait_states: inst.wait_states(),
+            wait_states: inst.wait_states(processor),
         }
     }
 }

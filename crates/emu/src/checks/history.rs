@@ -1,6 +1,6 @@
 //! The last few instructions that a wave has executed.
 
-use wavelift_isa::Processor;
+use wavelift_isa::{LONGEST_MATRIX_HAZARD, Processor};
 
 use super::replay;
 use crate::program::{Decoded, InstId, Program};
@@ -15,7 +15,7 @@ pub(crate) struct History {
 impl History {
     /// Keeps as many instructions as any check looks back. Each gives at least one wait state.
     pub(crate) fn new(processor: &Processor) -> Self {
-        let length = usize::from(processor.longest_hazard()).max(replay::LOOK_BACK);
+        let length = usize::from(processor.longest_hazard().max(LONGEST_MATRIX_HAZARD)).max(replay::LOOK_BACK);
         Self { ring: vec![InstId::default(); length.next_power_of_two()].into(), count: 0 }
     }
 

@@ -169,7 +169,7 @@ impl Machine<'_> {
     #[cold]
     fn sum_masked_differences(&mut self, inst: &Inst) {
         let registers = &mut self.wave.registers;
-        let [Operand::Reg(result), bytes, reference, Operand::Reg(sums), _] = inst.operands else { return };
+        let [Operand::Reg(result), bytes, reference, Operand::Reg(sums), ..] = inst.operands else { return };
         let read = |operand: Operand, dwords: u8, lane: usize| match operand {
             Operand::Reg(first) if first.is_vector() => (0..dwords.into())
                 .map(|dword| u64::from(registers.vector(first.plus(dword))[lane]) << (32 * dword))

@@ -174,3 +174,11 @@ fn a_barrier_does_not_wait_for_a_wave_that_has_ended() {
     let code = [is_first, op(s_cbranch_vccz, [c(1)]), op(s_barrier, [])];
     assert_eq!(elapsed(&mut launch("gfx900", 1, 2), &code), (4 + 16 + 4) + 4);
 }
+
+#[test]
+fn the_waves_of_a_simd_share_its_matrix_core() {
+    let products = [op(v_mfma_f32_32x32x8_f16, [super::a(0), v(2), v(2), super::a(0)]); 10];
+    let with_waves = |waves| elapsed(&mut launch("gfx942", 1, waves), &products);
+    assert_eq!(with_waves(4), with_waves(1));
+    assert_eq!(with_waves(5), with_waves(1) + 10 * 32);
+}

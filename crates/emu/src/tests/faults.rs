@@ -2,18 +2,11 @@
 
 use wavelift_abi::Setting;
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{DecodeError, Dpp, DppControl, HAZARDS, MAX_NOP_WAIT_STATES};
+use wavelift_isa::{Authority, DecodeError, Dpp, DppControl, HAZARDS};
 
 use super::*;
 use crate::Access::{Read, Write};
 use crate::Cause::*;
-
-macro_rules! assert_matches {
-    ($value:expr, $pattern:pat) => {
-        let value = $value;
-        assert!(matches!(value, $pattern), "{value:?}");
-    };
-}
 
 fn load(result: u16) -> Inst {
     op(global_load_dword, [v(result), v(1), BUFFER])
@@ -144,6 +137,7 @@ fn every_hazard_needs_all_of_its_wait_states() {
     let empty_buffer = op(s_mov_b32, [s(14), c(0)]);
     let to_agpr = op(v_accvgpr_write_b32, [a(0), v(15)]);
     let from_agpr = op(v_accvgpr_read_b32, [v(2), a(0)]);
+    let product = |factor, addend| op(v_mfma_f32_4x4x1f32, [a(4), factor, v(0), addend]);
     let pairs = [
         ("gfx600", to_sgpr(s(12)), op(s_load_dword, [s(13), BUFFER, s(12)])),
         ("gfx600", empty_buffer, op(s_buffer_load_dword, [s(16), s(12)])),
@@ -167,12 +161,18 @@ fn every_hazard_needs_all_of_its_wait_states() {
         ("gfx942", op(v_cmpx_eq_u32, [VCC, v(0), v(0)]), to_sgpr(s(12))),
         ("gfx942", op(v_rcp_f32, [v(2), v(0)]), copy(v(2))),
         ("gfx942", op(v_pk_add_u16, [v(2), v(0), v(0)]), copy(v(2))),
+        ("gfx908", copy(v(0)), product(v(15), a(4))),
+        ("gfx908", to_agpr, product(a(0), a(4))),
+        ("gfx908", to_agpr, product(v(0), a(0))),
+        ("gfx90a", to_agpr, product(v(0), a(0))),
+        ("gfx90a", op(v_cmpx_eq_u32, [VCC, v(0), v(0)]), product(v(0), a(4))),
     ];
-    assert_eq!(pairs.len(), HAZARDS.len());
-    for ((processor, first, second), row) in pairs.into_iter().zip(HAZARDS) {
+    let checked = HAZARDS.iter().filter(|row| row.authority == Authority::ManualAndLlvm);
+    assert_eq!(pairs.len(), checked.clone().count());
+    for ((processor, first, second), row) in pairs.into_iter().zip(checked) {
         let mut kernel = TestKernel::new(processor);
         let needed = u32::from(row.wait_states(kernel.target.processor));
-        let longest = u32::from(MAX_NOP_WAIT_STATES);
+        let longest = u32::from(kernel.target.processor.longest_nop());
         let fewest_nops = (0..needed).step_by(longest as usize).map(|given| nop((needed - given).min(longest) - 1));
         kernel.passes(&[vec![first], fewest_nops.collect(), vec![second]].concat());
         let spaced = [vec![first], vec![nop(0); needed as usize], vec![second]].concat();

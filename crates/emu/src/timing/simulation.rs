@@ -78,6 +78,8 @@ pub(crate) struct Simulation {
     next_group: u64,
     /// For each SIMD, the cycle from which its issue port is free.
     port_free: Vec<u64>,
+    /// For each SIMD, the cycle from which its matrix core is free.
+    matrix_free: Vec<u64>,
     /// The cycle from which the memory pipe is free.
     pipe_free: u64,
 }
@@ -92,6 +94,7 @@ impl Simulation {
             resident_groups: 0,
             next_group: 0,
             port_free: vec![0; unit.simds as usize],
+            matrix_free: vec![0; unit.simds as usize],
             pipe_free: 0,
         }
     }
@@ -144,13 +147,18 @@ impl Simulation {
     }
 
     fn next_cycle(&self, wave: &ResidentWave) -> u64 {
-        if wave.remaining.is_empty() { wave.ready } else { wave.ready.max(self.port_free[wave.simd]) }
+        let Some(next) = wave.remaining.front() else { return wave.ready };
+        let matrix_free = if next.cost.matrix > 0 { self.matrix_free[wave.simd] } else { 0 };
+        wave.ready.max(self.port_free[wave.simd]).max(matrix_free)
     }
 
     fn issue(&mut self, index: usize, entry: Entry) {
         let wave = &mut self.waves[index];
         self.port_free[wave.simd] = self.now + u64::from(entry.cost.issue);
         wave.ready = self.now + u64::from(entry.cost.latency);
+        if entry.cost.matrix > 0 {
+            self.matrix_free[wave.simd] = self.now + u64::from(entry.cost.matrix);
+        }
         match entry.event {
             None => {}
             Some(Event::Request { kind, lines }) => {

@@ -54,11 +54,11 @@ pub struct Search<'a> {
 }
 
 /// How looking back through one block ends.
-enum Outcome {
-    /// The path lacks this many wait states, perhaps none.
-    Missing(u8),
-    /// The start of the block is reached, with this many wait states still to find.
-    Undecided(u8),
+struct Outcome {
+    /// The wait states that the path lacks so far, perhaps none.
+    missing: u8,
+    /// The wait states within which the blocks before it could still make that worse, perhaps none.
+    wanted: u8,
 }
 
 /// A block whose start the search has reached, with the wait states that are still to find there.
@@ -73,21 +73,35 @@ impl Search<'_> {
         &self.code.blocks[self.block][..self.padding.len()]
     }
 
-    pub fn may_follow_agpr_copy(&self) -> bool {
-        self.earlier_insts().last().is_none_or(|inst| inst.has_need(Need::UsesAgpr))
+    /// The instruction before the one at which it starts, unless that is the first of its block.
+    pub fn previous_inst(&self) -> Option<&Inst> {
+        self.earlier_insts().last()
     }
 
-    /// The wait states that `second` lacks on the worst path.
+    pub fn may_follow_agpr_copy(&self) -> bool {
+        self.previous_inst().is_none_or(|inst| inst.has_need(Need::UsesAgpr))
+    }
+
+    /// The wait states that `second` lacks for one hazard, on the worst path.
     pub fn missing_wait_states(&self, hazard: &Hazard, second: &Inst) -> u8 {
         let needed = hazard.wait_states(self.processor);
-        match self.look_back(hazard, second, self.earlier_insts(), self.padding, needed) {
-            Outcome::Missing(missing) => missing,
-            Outcome::Undecided(wanted) => self.search_predecessors(hazard, second, wanted),
+        let endangers = |first: &Inst| first.endangers(hazard.cause, second, hazard.need, self.processor);
+        self.worst_path(needed, |first| if endangers(first) { needed } else { 0 })
+    }
+
+    /// The wait states that are missing on the worst path. `needed` gives those that must follow an earlier
+    /// instruction, which are at most `longest`.
+    pub fn worst_path(&self, longest: u8, needed: impl Fn(&Inst) -> u8) -> u8 {
+        // `wanted` counts down from `longest`, so the difference is the distance.
+        let lacks = |first: &Inst, wanted: u8| needed(first).saturating_sub(longest - wanted);
+        match self.look_back(&lacks, self.earlier_insts(), self.padding, longest) {
+            Outcome { missing, wanted: 0 } => missing,
+            Outcome { missing, wanted } => missing.max(self.search_predecessors(&lacks, wanted)),
         }
     }
 
     /// Goes on breadth first from the start of the block, where `wanted` wait states are still to find.
-    fn search_predecessors(&self, hazard: &Hazard, second: &Inst, wanted: u8) -> u8 {
+    fn search_predecessors(&self, lacks: &impl Fn(&Inst, u8) -> u8, wanted: u8) -> u8 {
         let mut reached = vec![BlockStart { block: self.block, wanted }];
         let mut searched = 0;
         let mut worst = 0;
@@ -96,33 +110,29 @@ impl Search<'_> {
             for edge in self.edges.to(start.block) {
                 let insts = &self.code.blocks[edge.from];
                 let executed = &insts[..insts.len() - edge.skipped];
-                match self.look_back(hazard, second, executed, &[], start.wanted) {
-                    Outcome::Missing(missing) => worst = worst.max(missing),
-                    // A long hazard spans very many paths, so only a shorter way to a block is worth following.
-                    Outcome::Undecided(wanted) => {
-                        if !reached.iter().any(|other| other.block == edge.from && other.wanted >= wanted) {
-                            reached.push(BlockStart { block: edge.from, wanted });
-                        }
-                    }
+                let Outcome { missing, wanted } = self.look_back(lacks, executed, &[], start.wanted);
+                worst = worst.max(missing);
+                // A long hazard spans very many paths, so only a shorter way to a block is worth following.
+                if wanted > 0 && !reached.iter().any(|other| other.block == edge.from && other.wanted >= wanted) {
+                    reached.push(BlockStart { block: edge.from, wanted });
                 }
             }
         }
         worst
     }
 
-    /// Goes backwards through `insts`, until it meets the hazard's first instruction or has found enough wait states.
+    /// Goes backwards through `insts`, until no earlier instruction could lack more than one that it has met.
     #[inline]
-    fn look_back(&self, hazard: &Hazard, second: &Inst, insts: &[Inst], padding: &[u8], mut wanted: u8) -> Outcome {
+    fn look_back(&self, lacks: &impl Fn(&Inst, u8) -> u8, insts: &[Inst], padding: &[u8], mut wanted: u8) -> Outcome {
+        let mut missing = 0;
         for (index, first) in insts.iter().enumerate().rev() {
-            if first.endangers(hazard.cause, second, hazard.need, self.processor) {
-                return Outcome::Missing(wanted);
-            }
+            missing = missing.max(lacks(first, wanted));
             let planned = padding.get(index).copied().unwrap_or(0);
-            wanted = wanted.saturating_sub(first.wait_states() + planned);
-            if wanted == 0 {
-                return Outcome::Missing(0);
+            wanted = wanted.saturating_sub(first.wait_states(self.processor) + planned);
+            if wanted <= missing {
+                return Outcome { missing, wanted: 0 };
             }
         }
-        Outcome::Undecided(wanted)
+        Outcome { missing, wanted }
     }
 }

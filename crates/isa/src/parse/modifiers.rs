@@ -17,7 +17,9 @@ pub(super) fn read(cursor: &mut Cursor, inst: &mut Inst, processor: &Processor) 
     while !cursor.rest().is_empty() {
         let column = cursor.column();
         let name = cursor.word("a modifier or the end of the instruction")?;
-        let setting = if inst.row().format.is_valu() {
+        let setting = if inst.row().matrix.is_some() {
+            read_matrix_modifier(name, cursor, inst)?
+        } else if inst.row().format.is_valu() {
             read_vector_modifier(name, cursor, inst)?
         } else {
             read_memory_modifier(name, cursor, inst, processor)?
@@ -87,6 +89,22 @@ fn read_vector_modifier<'a>(name: &'a str, cursor: &mut Cursor, inst: &mut Inst)
                 Form::Sdwa(sdwa) => read_sdwa_modifier(name, cursor, sdwa),
                 Form::Dpp(dpp) => read_dpp_modifier(name, cursor, dpp),
             };
+        }
+    }
+    Ok(Some(name))
+}
+
+fn read_matrix_modifier<'a>(name: &'a str, cursor: &mut Cursor, inst: &mut Inst) -> Result<Setting<'a>, ParseError> {
+    let positions = syntax::set_bits(syntax::MATRIX_LIST_BITS);
+    match name {
+        "op_sel" => inst.mods.op_sel = read_list(cursor, positions, 1)?,
+        "op_sel_hi" => inst.mods.op_sel_hi = Some(read_list(cursor, positions, 1)?).filter(|&bits| bits != 0),
+        "neg" => inst.mods.neg = read_list(cursor, positions, 1)?,
+        _ => {
+            let Some(control) = syntax::MATRIX_CONTROLS.iter().find(|control| control.name == name) else {
+                return Ok(None);
+            };
+            *(control.field)(&mut inst.mods) = after_colon(cursor)?.integer_up_to(control.greatest)?;
         }
     }
     Ok(Some(name))

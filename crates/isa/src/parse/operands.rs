@@ -231,8 +231,8 @@ fn set_source_modifiers(inst: &mut Inst, info: &OperandInfo, operand: &WrittenOp
     if !(operand.neg || operand.abs || operand.sext) {
         return Ok(());
     }
-    // Packed sources are negated by `neg_lo` and `neg_hi` instead.
-    let source = info.field.source_number().filter(|_| inst.usual_op_sel_hi() == 0);
+    // Packed sources are negated by `neg_lo` and `neg_hi` instead, and matrices by `neg`.
+    let source = info.field.source_number().filter(|_| inst.usual_op_sel_hi() == 0 && inst.row().matrix.is_none());
     let source = source.ok_or(ParseErrorKind::Illegal(Illegal::Modifier))?;
     inst.mods.neg |= u8::from(operand.neg) << source;
     inst.mods.abs |= u8::from(operand.abs) << source;

@@ -74,7 +74,11 @@ impl Generator<'_> {
             inst.operands[3] = inst.operands[2];
         }
         let usual_op_sel_hi = inst.op_sel_hi();
-        inst.mods = if opcode.row().format.is_valu() { self.vector_modifiers() } else { self.memory_modifiers() };
+        inst.mods = match opcode.row().format {
+            Format::Mfma | Format::ScaledMfma => self.matrix_modifiers(),
+            format if format.is_valu() => self.vector_modifiers(),
+            _ => self.memory_modifiers(),
+        };
         inst.mods.op_sel_hi.take_if(|bits| *bits == usual_op_sel_hi);
         inst
     }
@@ -90,6 +94,12 @@ impl Generator<'_> {
             Class::Immediate => self.constant(info.ty),
             Class::Scalar | Class::Any if kind < 2 => self.constant(info.ty),
             Class::Any if kind > 2 => Reg::vgpr(self.rng.u16(..256)).into(),
+            Class::Addend if kind < 2 => self.constant(info.ty),
+            Class::Vector | Class::Addend => {
+                let is_odd_allowed = info.dwords == 1 || !self.processor.has(Feature::AlignedVectorTuples);
+                let number = self.rng.u16(..256) & if is_odd_allowed { !0 } else { !1 };
+                if kind.is_multiple_of(2) { Reg::vgpr(number) } else { Reg::agpr(number) }.into()
+            }
             Class::Agpr => Reg::agpr(self.rng.u16(..256)).into(),
             Class::Vgpr if kind == 7 => Reg::agpr(self.rng.u16(..256)).into(),
             Class::Vgpr => Reg::vgpr(self.rng.u16(..256)).into(),
@@ -132,6 +142,19 @@ impl Generator<'_> {
             op_sel_hi: sometimes(rng, |rng| Some(rng.u8(..8))),
             clamp: sometimes(rng, |_| true),
             omod: sometimes(rng, |rng| pick(rng, &Omod::ALL)),
+            ..Modifiers::default()
+        }
+    }
+
+    fn matrix_modifiers(&mut self) -> Modifiers {
+        let rng = &mut self.rng;
+        Modifiers {
+            cbsz: sometimes(rng, |rng| rng.u8(..9)),
+            abid: sometimes(rng, |rng| rng.u8(..17)),
+            blgp: sometimes(rng, |rng| rng.u8(..9)),
+            neg: sometimes(rng, |rng| rng.u8(..8)),
+            op_sel: sometimes(rng, |rng| rng.u8(..5)),
+            op_sel_hi: sometimes(rng, |rng| Some(rng.u8(..5))),
             ..Modifiers::default()
         }
     }

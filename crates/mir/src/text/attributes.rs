@@ -35,6 +35,9 @@ const BYTES: &[(&str, Field<u8>)] = &[
     ("neg-hi", |inst| &mut inst.mods.neg_hi),
     ("op-sel", |inst| &mut inst.mods.op_sel),
     ("offset1", |inst| &mut inst.mods.offset1),
+    ("cbsz", |inst| &mut inst.mods.cbsz),
+    ("abid", |inst| &mut inst.mods.abid),
+    ("blgp", |inst| &mut inst.mods.blgp),
 ];
 
 const OUTPUT_SCALES: Spellings<Omod> =
