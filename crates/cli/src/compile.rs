@@ -76,7 +76,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     if format != Format::Assembly && output.is_terminal() {
         return Err(Failure::wrong_call("an ELF file would garble the terminal; name a file with -o"));
     }
-    output.check_spares(&arguments.input)?;
+    output.check_not_input(&arguments.input)?;
     let source = files::read(&arguments.input)?;
     let mut options = arguments.flags.options(&arguments.input, format);
     options.stop_after = arguments.stop_after.clone();

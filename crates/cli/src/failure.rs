@@ -38,7 +38,7 @@ impl Failure {
         }
     }
 
-    /// Writing to standard output failed. A reader that has seen enough is no error.
+    /// Writing to standard output failed. A closed pipe, as after `| head`, ends the command silently with status 0.
     pub fn printing(error: io::Error) -> Failure {
         match error.kind() {
             io::ErrorKind::BrokenPipe => Failure { text: String::new(), status: 0 },
@@ -73,7 +73,7 @@ impl Failure {
     }
 
     pub fn report(&self) -> ExitCode {
-        remark(&self.text);
+        print_to_stderr(&self.text);
         ExitCode::from(self.status)
     }
 }
@@ -85,29 +85,33 @@ impl Display for Failure {
 }
 
 pub fn warn(warning: &Diagnostic, source: &[u8]) {
-    remark(annotated(Level::WARNING, warning, source));
+    print_to_stderr(annotated(Level::WARNING, warning, source));
 }
 
-/// A warning that has no place in a source.
-pub fn caution(message: String) {
-    remark(render(Group::with_title(Level::WARNING.primary_title(message))));
+pub fn warn_without_source(message: String) {
+    print_to_stderr(render(Group::with_title(Level::WARNING.primary_title(message))));
 }
 
-/// Writes to standard error. If that fails, there is nowhere left to say so.
-pub fn remark(text: impl AsRef<[u8]>) {
+/// Ignores a failure, since there is nowhere left to report it.
+pub fn print_to_stderr(text: impl AsRef<[u8]>) {
     let _ = io::stderr().write_all(text.as_ref());
 }
 
-/// Up to three names, all equally near. Holding `given`, as a mangled name does, counts as one slip.
+/// Up to three known names at the least edit distance from `given`, unless it is known itself or nothing is near.
+/// A name that contains `given`, as a mangled one does, is at distance 1.
 fn likely_names<'a>(given: &str, known: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let (known, wanted): (Vec<_>, _) = (known.collect(), given.to_lowercase());
-    let slips = |name: &str| match strsim::damerau_levenshtein(&name.to_lowercase(), &wanted) {
+    let known: Vec<_> = known.collect();
+    if known.contains(&given) {
+        return Vec::new();
+    }
+    let wanted = given.to_lowercase();
+    let distance = |name: &str| match strsim::damerau_levenshtein(&name.to_lowercase(), &wanted) {
         2.. if wanted.len() > 2 && name.contains(&wanted) => 1,
         distance => distance,
     };
-    let least = known.iter().map(|name| slips(name)).min().filter(|&least| least <= (wanted.len() / 4).max(1));
-    let least = least.filter(|_| !known.contains(&given));
-    known.into_iter().filter(|name| Some(slips(name)) == least).take(3).collect()
+    let tolerance = (wanted.len() / 4).max(1);
+    let least = known.iter().map(|name| distance(name)).min().filter(|&least| least <= tolerance);
+    known.into_iter().filter(|name| Some(distance(name)) == least).take(3).collect()
 }
 
 /// The message, and under it the line of source that it is about.
@@ -121,9 +125,10 @@ fn annotated(level: Level, diagnostic: &Diagnostic, source: &[u8]) -> String {
     let text = String::from_utf8_lossy(source.split(|byte| *byte == b'\n').nth(line as usize - 1).unwrap_or_default());
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\r');
     let start = text.char_indices().nth(column.saturating_sub(1) as usize).map_or(text.len(), |(at, _)| at);
-    let word = text[start..].find(|c: char| c.is_whitespace() || ",()".contains(c)).unwrap_or(text.len() - start);
+    let word_length =
+        text[start..].find(|c: char| c.is_whitespace() || ",()".contains(c)).unwrap_or(text.len() - start);
     let snippet = Snippet::source(text).line_start(line as usize).path(file);
-    render(group.element(snippet.annotation(AnnotationKind::Primary.span(start..start + word))))
+    render(group.element(snippet.annotation(AnnotationKind::Primary.span(start..start + word_length))))
 }
 
 fn render(group: Group) -> String {

@@ -1,6 +1,6 @@
 //! Reads and writes the files that a command names. `-` is standard input or output.
 //!
-//! A command names each [`Output`] and calls [`check_apart`] before it starts work, and ends with one [`write_all`].
+//! A command names each [`Output`] and calls [`check_distinct`] before it starts work, and ends with one [`write_all`].
 
 mod output;
 mod platform;
@@ -10,7 +10,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-pub use self::output::{Output, check_apart, write_all};
+pub use self::output::{Output, check_distinct, write_all};
 use crate::Failure;
 
 /// More than any IR module or code object that is accepted.

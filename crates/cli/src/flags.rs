@@ -12,7 +12,7 @@ use wavelift::{Abi, Compilation, Format, FpContract, Options, PassTime};
 
 use self::allocation::AllocationFlags;
 pub use self::allocation::SpillName;
-use crate::failure::{remark, warn};
+use crate::failure::{print_to_stderr, warn};
 use crate::{Failure, files};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -92,11 +92,11 @@ impl CompileFlags {
         let compilation = wavelift::compile(source, options)
             .map_err(|error| Failure::compiling(&error, source).suggesting(self.processor(), wavelift::processors()))?;
         for dump in &compilation.dumps {
-            remark(format!("; after {}\n{}\n", dump.pass, dump.text.trim_end()));
+            print_to_stderr(format!("; after {}\n{}\n", dump.pass, dump.text.trim_end()));
         }
         compilation.warnings.iter().for_each(|warning| warn(warning, source));
         if self.time_passes {
-            remark(time_table(&compilation.pass_times));
+            print_to_stderr(time_table(&compilation.pass_times));
         }
         Ok(compilation)
     }
@@ -130,9 +130,10 @@ impl CompileFlags {
 fn time_table(times: &[PassTime]) -> String {
     let total: Duration = times.iter().map(|pass| pass.time).sum();
     let rows = times.iter().map(|pass| (pass.pass, pass.time)).chain([("total", total)]);
-    rows.fold(String::new(), |mut table, (pass, time)| {
+    let mut table = String::new();
+    for (pass, time) in rows {
         let share = 100.0 * time.div_duration_f64(total);
         let _ = writeln!(table, "{pass:<16} {:>10.3} ms {share:>5.1}%", time.as_secs_f64() * 1e3);
-        table
-    })
+    }
+    table
 }

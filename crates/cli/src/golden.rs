@@ -23,7 +23,7 @@ const EXTENSIONS: [&str; 4] = ["ll", "lir", "mir", "test"];
 /// The name of folders whose files are read by tests, and are no tests themselves.
 const INPUTS: &str = "Inputs";
 /// The file by which Cargo and other tools mark a folder of their output, where a compiler may have left IR.
-const CACHE_MARK: &str = "CACHEDIR.TAG";
+const CACHE_TAG: &str = "CACHEDIR.TAG";
 
 const EXAMPLE: &str = "\
 A golden file:
@@ -64,7 +64,7 @@ fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     for path in paths {
         let before = tests.len();
         let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_passed_over(entry)) {
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_skipped(entry)) {
             let entry = entry.map_err(Failure::refused)?;
             let is_golden =
                 entry.path().extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known));
@@ -79,8 +79,8 @@ fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     Ok(tests)
 }
 
-fn is_passed_over(entry: &DirEntry) -> bool {
-    entry.file_name() == INPUTS || entry.path().join(CACHE_MARK).is_file()
+fn is_skipped(entry: &DirEntry) -> bool {
+    entry.file_name() == INPUTS || entry.path().join(CACHE_TAG).is_file()
 }
 
 enum Outcome {
@@ -101,7 +101,7 @@ fn run_file(path: &Path, bless: bool) -> Result<Outcome, String> {
             outcome = Outcome::Blessed;
         }
     }
-    // After blessing, this still catches two commands that share their checks and differ.
+    // A blessed file is run again, which catches two commands that share a prefix but print different things.
     Shell::new(path, false)?.run(&text)?;
     Ok(outcome)
 }

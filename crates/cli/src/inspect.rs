@@ -47,7 +47,7 @@ pub struct Arguments {
 type Part = fn(&mut Formatter, &CodeObject) -> fmt::Result;
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    files::Output::standard().check_spares(&arguments.file)?;
+    files::Output::standard().check_not_input(&arguments.file)?;
     let file = files::read(&arguments.file)?;
     let object = CodeObject::parse(&file);
     let object = object.map_err(|error| Failure::refused(format!("{}: {error}", files::name(&arguments.file))))?;
@@ -108,10 +108,10 @@ fn sections(f: &mut Formatter, object: &CodeObject) -> fmt::Result {
         }
     }
     writeln!(f, "\nnotes")?;
-    object
-        .notes
-        .iter()
-        .try_for_each(|note| writeln!(f, "  {} type {} size {}", printable(&note.owner), note.kind, note.bytes.len()))
+    for note in &object.notes {
+        writeln!(f, "  {} type {} size {}", printable(&note.owner), note.kind, note.bytes.len())?;
+    }
+    Ok(())
 }
 
 fn symbols(f: &mut Formatter, object: &CodeObject) -> fmt::Result {
@@ -129,13 +129,15 @@ fn symbols(f: &mut Formatter, object: &CodeObject) -> fmt::Result {
     writeln!(f, "symbols")?;
     for (index, symbol) in object.symbols.iter().enumerate().skip(1) {
         let ElfSymbol { value, size, .. } = symbol;
-        let (kind, binding) = (named(symbol.kind, &KINDS), named(symbol.binding, &BINDINGS));
-        let home = match symbol.section {
+        let kind = named(symbol.kind, &KINDS);
+        let binding = named(symbol.binding, &BINDINGS);
+        let section_name = match symbol.section {
             Some(section) => printable(&object.sections[section].name),
-            None => if symbol.undefined { "undefined" } else { "absolute" }.to_owned(),
+            None if symbol.undefined => "undefined".to_owned(),
+            None => "absolute".to_owned(),
         };
         write!(f, "  {index:>2} {:<16} {kind:<7} {binding:<6} ", printable(&symbol.name))?;
-        writeln!(f, "{:<9} {home} value {value:#x} size {size}", named(symbol.visibility, &VISIBILITIES))?;
+        writeln!(f, "{:<9} {section_name} value {value:#x} size {size}", named(symbol.visibility, &VISIBILITIES))?;
     }
     Ok(())
 }
@@ -208,7 +210,8 @@ fn code(f: &mut Formatter, object: &CodeObject, entry: &EntryPoint) -> fmt::Resu
     let Some(code) = object.bytes_at(entry.address, entry.code_size) else {
         return writeln!(f, "    ; the code lies outside the file");
     };
-    let (processor, mut offset) = (object.target.processor, 0);
+    let processor = object.target.processor;
+    let mut offset = 0;
     while offset < code.len() {
         let (text, size) = match Inst::decode(&code[offset..], processor) {
             Ok((inst, size)) => (inst.display(processor).to_string(), size as usize),

@@ -99,7 +99,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     if prints_page && arguments.json {
         return Err(Failure::wrong_call("--json takes standard output, so --html needs a PATH"));
     }
-    files::check_apart(&[&arguments.input], &Vec::from_iter(page.iter().chain([&Output::standard()])))?;
+    files::check_distinct(&[&arguments.input], &Vec::from_iter(page.iter().chain([&Output::standard()])))?;
     let bytes = files::read(&arguments.input)?;
     let mut options = reporting(arguments.flags.options(&arguments.input, Format::CodeObject));
     options.dynamic_lds = arguments.dynamic_lds;

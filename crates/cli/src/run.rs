@@ -20,7 +20,7 @@ pub use self::launch::LaunchFlags;
 use self::output::Outputs;
 use self::registers::ShaderFlags;
 use self::trace::TraceFlags;
-use crate::failure::caution;
+use crate::failure::warn_without_source;
 use crate::{CompileFlags, Failure, files};
 
 const FORMS: &str = "\
@@ -66,10 +66,14 @@ impl Arguments {
         }
     }
 
-    /// An object runs on its own processor, which whoever named another would not expect.
+    /// Warns if `--mcpu` names another processor than the one that an object was compiled for.
     fn check_processor(&self, own: &Processor) {
         if self.flags.processor().is_some_and(|name| Processor::by_name(name) != Some(own)) {
-            caution(format!("{} is compiled for {}, so --mcpu has no effect", files::name(&self.input), own.name));
+            warn_without_source(format!(
+                "{} is compiled for {}, so --mcpu has no effect",
+                files::name(&self.input),
+                own.name
+            ));
         }
     }
 }

@@ -101,7 +101,7 @@ impl Arguments {
         inputs.extend(self.launch.files().map(|(_, path)| path));
         let standard = Output::standard();
         let outputs: Vec<&Output> = destinations.saved.iter().map(|(output, _)| output).chain([&standard]).collect();
-        files::check_apart(&inputs, &outputs)?;
+        files::check_distinct(&inputs, &outputs)?;
         Ok(destinations)
     }
 

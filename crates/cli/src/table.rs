@@ -10,7 +10,7 @@ pub struct Table {
     head: Vec<&'static str>,
     /// By column. Numbers stand to the right.
     numeric: Vec<bool>,
-    /// The last cell of a row is wrapped, and runs on over any columns that the row lacks.
+    /// The last cell of a row is wrapped, and spans any columns that the row lacks.
     pub rows: Vec<Vec<String>>,
 }
 
@@ -35,11 +35,11 @@ impl Table {
     pub fn text(&self) -> String {
         let head = self.head.iter().map(|name| name.to_string()).collect();
         let rows: Vec<&Vec<String>> = [&head].into_iter().chain(&self.rows).collect();
-        let runs_on = |row: &[String], column: usize| {
+        let spans_rest = |row: &[String], column: usize| {
             column + 1 == row.len() && (row.len() < self.head.len() || !self.numeric[column])
         };
         let width = |column| {
-            let cells = rows.iter().filter(|row| !runs_on(row, column)).filter_map(|row| row.get(column));
+            let cells = rows.iter().filter(|row| !spans_rest(row, column)).filter_map(|row| row.get(column));
             cells.map(|cell| printable(cell).chars().count()).max().unwrap_or(0)
         };
         let widths: Vec<usize> = (0..self.head.len()).map(width).collect();
@@ -48,7 +48,7 @@ impl Table {
             for (column, (cell, &width)) in row.iter().zip(&widths).enumerate() {
                 line += GAP;
                 line += &match self.numeric[column] {
-                    _ if runs_on(row, column) => wrap(cell, line.chars().count()),
+                    _ if spans_rest(row, column) => wrap(cell, line.chars().count()),
                     true => format!("{cell:>width$}"),
                     false => format!("{:<width$}", printable(cell)),
                 };

@@ -10,8 +10,10 @@
 //! let mut module = wavelift::Module::new();
 //! let mut b = module.build_function("triangle", Some(Type::I32))?;
 //! let n = b.param("n", Type::I32)?;
-//! let (again, done) = (b.block(), b.block());
-//! let (i, sum) = (b.block_param(again, Type::I32)?, b.block_param(again, Type::I32)?);
+//! let again = b.block();
+//! let done = b.block();
+//! let i = b.block_param(again, Type::I32)?;
+//! let sum = b.block_param(again, Type::I32)?;
 //! b.jump(again, &[0.into(), 0.into()])?;
 //!
 //! b.switch_to(again)?;
@@ -41,7 +43,7 @@ use std::fmt;
 use wavelift_ir as ir;
 
 pub use self::control::Block;
-use self::error::refusal;
+use self::error::from_ir_error;
 pub use self::error::{BuildError, BuildErrorKind};
 pub use self::memory::Access;
 pub use self::operations::{AtomicOp, Axis, BinaryOp, CastOp, FastMath, FloatPredicate, IntPredicate, Ordering, Scope};
@@ -52,7 +54,7 @@ use crate::module::{Module, Symbols};
 
 type Result<T = Value> = std::result::Result<T, BuildError>;
 
-/// The most that one LDS access gains from.
+/// The alignment of the widest LDS access. More would gain nothing.
 const LDS_ALIGN: u64 = 16;
 
 /// Appends to one kernel or function, starting in its first block.
@@ -63,8 +65,9 @@ const LDS_ALIGN: u64 = 16;
 /// Whatever takes `impl Into<Value>` takes a Rust number as a constant: `1` is an `i32`, and `1.0f32` a `float`.
 #[must_use = "the function is discarded unless it is finished"]
 pub struct Builder<'m> {
-    home: &'m mut Module,
-    /// This and `symbols` are away from home until the builder is dropped, so that a leaked one leaves an empty module.
+    parent: &'m mut Module,
+    /// This and `symbols` are moved out of `parent` and put back on drop. A leaked builder then leaves an empty module,
+    /// and never an invalid one.
     module: ir::Module,
     symbols: Symbols,
     func: ir::Func,
@@ -77,19 +80,22 @@ pub struct Builder<'m> {
 }
 
 impl<'m> Builder<'m> {
-    pub(crate) fn new(home: &'m mut Module, function: ir::Function) -> Result<Self> {
+    pub(crate) fn new(parent: &'m mut Module, function: ir::Function) -> Result<Self> {
         let name = &function.name;
         if name.is_empty() || name.starts_with("llvm.") || name.contains(char::is_control) {
             return Err(BuildErrorKind::Name.error(format!("{name:?} cannot name a function")));
         }
-        if home.symbols.contains_key(name) {
+        if parent.symbols.contains_key(name) {
             return Err(BuildErrorKind::Name.error(format!("the module already has a `@{name}`")));
         }
-        let Module { ir: mut module, symbols } = std::mem::take(home);
-        let (func, earlier_variables) = (module.functions.push(function), module.globals.len());
+        let Module { ir: mut module, symbols } = std::mem::take(parent);
+        let func = module.functions.push(function);
+        let earlier_variables = module.globals.len();
         ir::Builder::new(&mut module, func);
-        let (owner, block, fast_math) = (Owner::unique(), ir::Block::ENTRY, FastMath::default());
-        Ok(Self { home, module, symbols, func, earlier_variables, owner, block, fast_math, is_finished: false })
+        let owner = Owner::unique();
+        let block = ir::Block::ENTRY;
+        let fast_math = FastMath::default();
+        Ok(Self { parent, module, symbols, func, earlier_variables, owner, block, fast_math, is_finished: false })
     }
 
     /// Adds a parameter after those that there are. A kernel's [`AddressSpace::Local`] pointer gets LDS whose size the
@@ -103,7 +109,7 @@ impl<'m> Builder<'m> {
         let align = is_lds.then(|| ir::Align::covering(LDS_ALIGN));
         self.function().params.push(ir::Param { name: Some(name.to_owned()), align, ..ir::Param::new(lowered) });
         let value = self.ir().add_block_param(ir::Block::ENTRY, lowered);
-        Ok(self.own(value.into(), ty))
+        Ok(self.wrap(value.into(), ty))
     }
 
     /// Promises that memory which is reached through a pointer parameter, and written, is reached in no other way. This
@@ -121,13 +127,13 @@ impl<'m> Builder<'m> {
     /// Requires every launch of the kernel to have work-groups of this size. That gives better code, and smaller groups
     /// leave each work-item more registers. Once set, it cannot change, since the code may hold it as a constant.
     pub fn set_work_group_size(&mut self, size: [u32; 3]) -> Result<()> {
-        const MOST: u32 = wavelift_abi::WorkGroup::MAX_SIZE;
+        let max_items = wavelift_abi::WorkGroup::MAX_SIZE;
         let items = size.into_iter().fold(1, u32::saturating_mul);
         if !self.function().convention.is_entry() {
             return Err(BuildErrorKind::Structure.error("only a kernel has a work-group size"));
         }
-        if !(1..=MOST).contains(&items) {
-            return Err(BuildErrorKind::Limit.error(format!("a work-group must have 1 to {MOST} work-items")));
+        if !(1..=max_items).contains(&items) {
+            return Err(BuildErrorKind::Limit.error(format!("a work-group must have 1 to {max_items} work-items")));
         }
         if *self.function().metadata.reqd_work_group_size.get_or_insert(size) != size {
             return Err(BuildErrorKind::Structure.error("the kernel already has another work-group size"));
@@ -147,7 +153,7 @@ impl<'m> Builder<'m> {
     /// Adds the function to the module. It fails, and discards the function, unless every block is ended and every
     /// value is defined on all paths to its uses. The error names a [`Block`] or a [`Value`] as `{:?}` prints it.
     pub fn finish(mut self) -> Result<()> {
-        self.ir().verify().map_err(refusal)?;
+        self.ir().verify().map_err(from_ir_error)?;
         let variables = self.module.globals.values().skip(self.earlier_variables);
         self.symbols.extend(variables.map(|variable| (variable.name.clone(), None)));
         self.symbols.insert(self.module.functions[self.func].name.clone(), Some(self.func));
@@ -167,7 +173,7 @@ impl<'m> Builder<'m> {
         ty.lower(&mut self.module.types)
     }
 
-    fn own(&self, operand: ir::Operand, ty: Type) -> Value {
+    fn wrap(&self, operand: ir::Operand, ty: Type) -> Value {
         Value { ty, source: Source::Made(self.owner, operand) }
     }
 
@@ -200,28 +206,28 @@ impl<'m> Builder<'m> {
         Ok(ir)
     }
 
-    /// `stated` is the result's type, where the operands do not determine it.
-    fn append(&mut self, op: ir::Op, stated: Option<ir::Type>, flags: ir::Flags) -> Result<Option<ir::Operand>> {
-        let is_float = stated.is_some_and(|ty| self.module.types.is_float(self.module.types.scalar(ty)));
+    /// `result_type` is needed only where the operands do not determine it.
+    fn append(&mut self, op: ir::Op, result_type: Option<ir::Type>, flags: ir::Flags) -> Result<Option<ir::Operand>> {
+        let is_float = result_type.is_some_and(|ty| self.module.types.is_float(self.module.types.scalar(ty)));
         let flags = flags | self.fast_math.flags_for(&op, is_float);
-        self.open_block()?.with_flags(flags).try_append(op, stated).map_err(refusal)
+        self.open_block()?.with_flags(flags).try_append(op, result_type).map_err(from_ir_error)
     }
 
     /// Appends an operation whose result is a scalar or a vector.
-    fn value(&mut self, op: ir::Op, stated: Option<ir::Type>, flags: ir::Flags) -> Result {
-        let result = self.append(op, stated, flags)?.expect("the operation has a result");
+    fn value(&mut self, op: ir::Op, result_type: Option<ir::Type>, flags: ir::Flags) -> Result {
+        let result = self.append(op, result_type, flags)?.expect("the operation has a result");
         let ty = self.ir().type_of(result);
-        Ok(self.own(result, Type::lift(&self.module.types, ty)?))
+        Ok(self.wrap(result, Type::lift(&self.module.types, ty)?))
     }
 
     /// The same, for an operation without flags whose operands determine its type.
-    fn plain(&mut self, op: ir::Op) -> Result {
+    fn inferred_value(&mut self, op: ir::Op) -> Result {
         self.value(op, None, ir::Flags::empty())
     }
 
     fn member(&mut self, aggregate: ir::Operand, index: u32) -> Result {
         let indices = self.ir().indices(&[index]);
-        self.plain(ir::Op::ExtractValue { aggregate, indices })
+        self.inferred_value(ir::Op::ExtractValue { aggregate, indices })
     }
 }
 
@@ -230,8 +236,8 @@ impl Drop for Builder<'_> {
         if !self.is_finished {
             self.module.truncate(self.module.functions.len() - 1, self.earlier_variables);
         }
-        std::mem::swap(&mut self.home.ir, &mut self.module);
-        std::mem::swap(&mut self.home.symbols, &mut self.symbols);
+        std::mem::swap(&mut self.parent.ir, &mut self.module);
+        std::mem::swap(&mut self.parent.symbols, &mut self.symbols);
     }
 }
 

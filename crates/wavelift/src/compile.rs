@@ -230,7 +230,8 @@ impl Options {
     fn unlaunchable_entries(&self, module: &Module, program: &Program) -> impl Iterator<Item = Diagnostic> {
         compiled_entries(module, program).filter_map(|(function, entry)| {
             let group = &entry.interface.work_group;
-            let (items, most) = (group.required_size?.into_iter().fold(1, u32::saturating_mul), *group.flat_size.end());
+            let items = group.required_size?.into_iter().fold(1, u32::saturating_mul);
+            let most = *group.flat_size.end();
             let message = || {
                 format!(
                     "'{}' cannot be launched: it requires groups of {items} work-items, and allows at most {most}",

@@ -80,7 +80,8 @@ pub struct Resources {
 impl Kernel {
     /// Absent for a shader.
     pub(crate) fn of(entry: &Entry) -> Option<Self> {
-        let (kernarg, work_group) = (entry.interface.kernarg()?, &entry.interface.work_group);
+        let kernarg = entry.interface.kernarg()?;
+        let work_group = &entry.interface.work_group;
         let hidden = kernarg.hidden_arguments(entry.resources.usage.dynamic_lds).map(Parameter::hidden);
         Some(Self {
             name: entry.symbol.name.clone(),
@@ -115,8 +116,14 @@ impl Parameter {
 impl Resources {
     pub(crate) fn of(resources: &abi::Resources) -> Self {
         let abi::Usage { spilled_sgprs, spilled_vgprs, lds_bytes, scratch_bytes, .. } = resources.usage;
-        let [sgprs, vgprs, waves_per_simd] =
-            [resources.sgpr_count, resources.vgpr_count, resources.resident_waves].map(u32::from);
-        Self { sgprs, vgprs, spilled_sgprs, spilled_vgprs, lds_bytes, scratch_bytes, waves_per_simd }
+        Self {
+            sgprs: resources.sgpr_count.into(),
+            vgprs: resources.vgpr_count.into(),
+            spilled_sgprs,
+            spilled_vgprs,
+            lds_bytes,
+            scratch_bytes,
+            waves_per_simd: resources.resident_waves.into(),
+        }
     }
 }

@@ -12,13 +12,18 @@
 //! let mut module = wavelift::Module::new();
 //! let mut b = module.build_kernel("saxpy")?;
 //! let buffer = Type::pointer(AddressSpace::Global);
-//! let (a, x, y) = (b.param("a", Type::F32)?, b.param("x", buffer)?, b.param("y", buffer)?);
-//! let (n, i) = (b.param("n", Type::I32)?, b.global_id(Axis::X)?);
-//! let (update, done) = (b.block(), b.block());
+//! let a = b.param("a", Type::F32)?;
+//! let x = b.param("x", buffer)?;
+//! let y = b.param("y", buffer)?;
+//! let n = b.param("n", Type::I32)?;
+//! let i = b.global_id(Axis::X)?;
+//! let update = b.block();
+//! let done = b.block();
 //! let inside = b.icmp(IntPredicate::Ult, i, n)?;
 //! b.branch(inside, update, &[], done, &[])?;
 //! b.switch_to(update)?;
-//! let (x_at, y_at) = (b.offset(Type::F32, x, i)?, b.offset(Type::F32, y, i)?);
+//! let x_at = b.offset(Type::F32, x, i)?;
+//! let y_at = b.offset(Type::F32, y, i)?;
 //! let factors = [a, b.load(Type::F32, x_at)?, b.load(Type::F32, y_at)?];
 //! let [result] = b.intrinsic("llvm.fma", &factors, [Type::F32])?;
 //! b.store(y_at, result)?;
@@ -34,8 +39,10 @@
 //!
 //! # #[cfg(feature = "emulator")] {
 //! use wavelift::Argument::{Buffer, Value};
-//! let (a, n) = (2.5f32.to_le_bytes(), 2u32.to_le_bytes());
-//! let [mut x, mut y] = [[2.0, 4.0], [1.0, 1.0]].map(|floats| floats.map(f32::to_le_bytes).concat());
+//! let a = 2.5f32.to_le_bytes();
+//! let n = 2u32.to_le_bytes();
+//! let mut x = [2.0, 4.0].map(f32::to_le_bytes).concat();
+//! let mut y = [1.0, 1.0].map(f32::to_le_bytes).concat();
 //! wavelift::run(&compiled.bytes, &Default::default(), &mut [Value(&a), Buffer(&mut x), Buffer(&mut y), Value(&n)])?;
 //! assert_eq!(y, [6.0, 11.0].map(f32::to_le_bytes).concat());
 //! # }

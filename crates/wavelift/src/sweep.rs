@@ -37,7 +37,7 @@ use crate::run::parse_object;
 use crate::{Argument, Error, ErrorKind, Format, Launch, Options, RunError, RunErrorKind, compile};
 
 /// A compilation is timed this often, or until it has taken this long, and the shortest time counts.
-const MOST_TIMINGS: usize = 3;
+const MAX_TIMINGS: usize = 3;
 const ENOUGH_TIMING: Duration = Duration::from_millis(50);
 
 /// Why a sweep could not start, or could not take a variant. It displays as the error that it holds.
@@ -163,7 +163,7 @@ impl Sweep {
     fn compile_time(&self, mut options: Options) -> Duration {
         options.report = false;
         let mut times: Vec<Duration> = Vec::new();
-        while times.len() < MOST_TIMINGS && times.iter().sum::<Duration>() < ENOUGH_TIMING {
+        while times.len() < MAX_TIMINGS && times.iter().sum::<Duration>() < ENOUGH_TIMING {
             let passes = compile(&self.source, &options).into_iter().flat_map(|compilation| compilation.pass_times);
             times.push(passes.map(|pass| pass.time).sum());
         }

@@ -14,7 +14,7 @@ use crate::Failure;
 
 const STANDARD_OUTPUT: i32 = 1;
 /// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+const MAX_SYMLINKS: usize = 40;
 
 pub struct Output {
     /// As the user wrote it.
@@ -23,7 +23,7 @@ pub struct Output {
 }
 
 enum Destination {
-    /// One of this process's, as `-`, `/dev/stderr` and `/dev/fd/3` name. Its owner goes on using it.
+    /// A file descriptor of this process, named as `-`, `/dev/stderr` or `/dev/fd/3`. It is written where it stands.
     Descriptor(i32),
     /// A device, a pipe, or a descriptor of another process.
     Stream,
@@ -32,21 +32,21 @@ enum Destination {
 }
 
 impl Destination {
-    /// Follows links one by one, because the link of a descriptor hides that its file is open.
+    /// Follows symbolic links one at a time, because resolving `/dev/fd/3` at once would give an ordinary file.
     fn of(path: &Path) -> io::Result<Destination> {
         if is_standard_stream(path) {
             return Ok(Destination::Descriptor(STANDARD_OUTPUT));
         }
         let mut path = path.to_owned();
-        for _ in 0..MOST_LINKS {
-            // `file_name` overlooks a final slash.
+        for _ in 0..MAX_SYMLINKS {
+            // A path that ends in a slash names a folder, but `file_name` ignores the slash.
             let spelling = path.as_os_str().as_encoded_bytes();
             let name = path.file_name().filter(|name| spelling.ends_with(name.as_encoded_bytes()));
             let name = name.ok_or(ErrorKind::IsADirectory)?;
             let folder = fs::canonicalize(Path::new(".").join(path.with_file_name("")))?;
             let place = folder.join(name);
             if let Some(is_own) = lists_own_descriptors(&folder) {
-                // One that is closed now could later be a file that this process has opened.
+                // A closed descriptor is refused, since this process could reuse its number for another file.
                 fs::symlink_metadata(&place)?;
                 let number = name.to_str().and_then(|name| name.parse().ok()).filter(|_| is_own);
                 return Ok(number.map_or(Destination::Stream, Destination::Descriptor));
@@ -103,7 +103,7 @@ impl Output {
         }
     }
 
-    /// Whether writing it takes the place of what is there, and does not add to it.
+    /// Whether it is a regular file, whose contents a write replaces. A write to any other output appends.
     pub fn replaces(&self) -> bool {
         matches!(self.destination, Destination::File(_))
     }
@@ -115,7 +115,7 @@ impl Output {
     }
 
     /// Refuses to change an input.
-    pub fn check_spares(&self, input: &Path) -> Result<(), Failure> {
+    pub fn check_not_input(&self, input: &Path) -> Result<(), Failure> {
         if self.is_input(input) {
             return Err(Failure::wrong_call(format!("writing {} would overwrite the input", self.name())));
         }
@@ -126,7 +126,7 @@ impl Output {
         FileId::of(if is_standard_stream(&self.path) { Path::new("/dev/stdout") } else { &self.path })
     }
 
-    /// Whether one of the two would be lost. Two streams only follow one another.
+    /// Whether writing both would lose one. Two streams never collide, since the second is appended to the first.
     fn collides_with(&self, other: &Output) -> bool {
         match (&self.destination, &other.destination) {
             (Destination::File(own), Destination::File(theirs)) if own == theirs => true,
@@ -154,9 +154,9 @@ fn cannot_write(path: &Path, error: &io::Error) -> Failure {
 }
 
 /// Refuses outputs of which one is the same file as an input, or as another.
-pub fn check_apart(inputs: &[&Path], outputs: &[&Output]) -> Result<(), Failure> {
+pub fn check_distinct(inputs: &[&Path], outputs: &[&Output]) -> Result<(), Failure> {
     for (index, output) in outputs.iter().enumerate() {
-        inputs.iter().try_for_each(|input| output.check_spares(input))?;
+        inputs.iter().try_for_each(|input| output.check_not_input(input))?;
         if let Some(earlier) = outputs[..index].iter().find(|earlier| earlier.collides_with(output)) {
             let message = format!("two outputs would go to the same file: {} and {}", earlier.name(), output.name());
             return Err(Failure::wrong_call(message));
@@ -165,7 +165,7 @@ pub fn check_apart(inputs: &[&Path], outputs: &[&Output]) -> Result<(), Failure>
     Ok(())
 }
 
-/// Writes every output. If one fails, no regular file changes, unless the failure is only that standard output closed.
+/// Writes every output. If one fails, no regular file changes. A closed standard output does not count as failing.
 pub fn write_all(outputs: &[(&Output, impl AsRef<[u8]>)]) -> Result<(), Failure> {
     let mut files = Vec::new();
     for (output, bytes) in outputs {
@@ -174,7 +174,7 @@ pub fn write_all(outputs: &[(&Output, impl AsRef<[u8]>)]) -> Result<(), Failure>
             files.push((output.path(), staged));
         }
     }
-    // What a stream has taken cannot be taken back, so the files wait for the streams.
+    // A write to a stream cannot be undone, so files are committed only after every stream has been written.
     let mut outcome = Ok(());
     for (output, bytes) in outputs.iter().filter(|(output, _)| !output.replaces()) {
         match output.send(bytes.as_ref()) {

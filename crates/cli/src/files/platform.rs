@@ -1,6 +1,6 @@
 //! What writing files needs beyond the portable part of the standard library.
 
-pub use system::{FileId, copy_owner, duplicate, has_other_names};
+pub use system::{FileId, copy_owner, duplicate, has_hard_links};
 
 /// Gives each of two files the other's name, in one step.
 #[cfg(any(target_os = "linux", target_os = "macos"))]
@@ -37,7 +37,7 @@ mod system {
         }
     }
 
-    pub fn has_other_names(file: &Metadata) -> bool {
+    pub fn has_hard_links(file: &Metadata) -> bool {
         file.nlink() > 1
     }
 
@@ -72,7 +72,7 @@ mod system {
         }
     }
 
-    pub fn has_other_names(_: &Metadata) -> bool {
+    pub fn has_hard_links(_: &Metadata) -> bool {
         false
     }
 

@@ -12,7 +12,7 @@ use super::platform;
 
 pub enum Staged<'a> {
     Replacement(Replacement<'a>),
-    /// For a file that a new one could not stand in for.
+    /// For a file that must be written in place: it has hard links, or a new file could not get its owner or mode.
     Rewrite(Rewrite<'a>),
 }
 
@@ -43,18 +43,18 @@ pub struct Rewrite<'a> {
 impl<'a> Staged<'a> {
     /// `place` is absolute, and is not a symbolic link.
     pub fn new(place: &'a Path, bytes: &'a [u8]) -> io::Result<Self> {
-        // A rename would pass over a file's protection against writing, which opening it does not.
+        // Opening the file checks that it is writable, which a rename would not.
         let old = match File::options().write(true).open(place) {
             Ok(file) => Some(file.metadata()?),
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             Err(error) => return Err(error),
         };
         let rewrite = || Rewrite::new(place, bytes).map(Staged::Rewrite);
-        if old.as_ref().is_some_and(platform::has_other_names) {
+        if old.as_ref().is_some_and(platform::has_hard_links) {
             return rewrite();
         }
         match Replacement::new(place, old.as_ref(), bytes) {
-            Err(error) if old.is_some() && is_refusal(&error) => rewrite(),
+            Err(error) if old.is_some() && forbids_replacement(&error) => rewrite(),
             replacement => replacement.map(Staged::Replacement),
         }
     }
@@ -129,13 +129,13 @@ impl<'a> Rewrite<'a> {
     }
 }
 
-/// Whether the folder takes no new file, or a new one cannot have the old one's owner or mode. In a container, an owner
-/// from outside is an invalid argument.
-fn is_refusal(error: &io::Error) -> bool {
+/// Whether the error says that the folder takes no new file, or that a new one cannot have the old one's owner or mode.
+/// `InvalidInput` is what a container gives for an owner that it does not know.
+fn forbids_replacement(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::InvalidInput | ErrorKind::Unsupported)
 }
 
-/// Cuts the file only afterwards, so that the old contents still fit if the disk fills up.
+/// Truncates only after writing, so that the old contents still fit if the disk fills up.
 fn overwrite(file: &mut File, bytes: &[u8]) -> io::Result<()> {
     file.rewind()?;
     file.write_all(bytes)?;

@@ -140,13 +140,13 @@ impl FileCheck {
         let Mismatch { directive, problem, region, found, .. } = mismatch;
         let line_at = |offset: usize| input[..offset].matches('\n').count();
         let start = line_at(region.start);
-        let likeness = |line: &str| strsim::sorensen_dice(line, &directive.pattern.literal_text());
+        let similarity = |line: &str| strsim::sorensen_dice(line, &directive.pattern.literal_text());
         let nearest = || {
             let candidates =
-                input[region.clone()].lines().enumerate().map(|(index, line)| (start + index, likeness(line)));
+                input[region.clone()].lines().enumerate().map(|(index, line)| (start + index, similarity(line)));
             candidates.min_by(|a, b| b.1.total_cmp(&a.1)).map_or(start, |(line, _)| line)
         };
-        let (marked, remark) = found.map_or_else(|| (nearest(), "the nearest line"), |at| (line_at(at), "here"));
+        let (marked, label) = found.map_or_else(|| (nearest(), "the nearest line"), |at| (line_at(at), "here"));
 
         let mut report = format!(
             "{}:{}: {problem}\n    {}\nin the output:\n",
@@ -157,7 +157,7 @@ impl FileCheck {
         let shown = |index: usize| index.abs_diff(marked) <= CONTEXT_LINES || index == start;
         for (index, line) in lines.iter().enumerate().filter(|(index, _)| shown(*index)) {
             let (sign, note) = match index {
-                _ if index == marked => ('>', format!("    <- {remark}")),
+                _ if index == marked => ('>', format!("    <- {label}")),
                 _ if index == start => (' ', "    <- the search began here".to_owned()),
                 _ => (' ', String::new()),
             };

@@ -8,7 +8,8 @@ pub struct RunLine {
 }
 
 pub fn run_lines(text: &str) -> Result<Vec<RunLine>, String> {
-    let (mut lines, mut continued): (Vec<RunLine>, _) = (Vec::new(), false);
+    let mut lines: Vec<RunLine> = Vec::new();
+    let mut continued = false;
     for (index, line) in text.lines().enumerate() {
         let Some(command) = line.trim_start_matches(['\u{feff}', ';', '#', '/', ' ', '\t']).strip_prefix("RUN:") else {
             continue;

@@ -78,7 +78,8 @@ impl<'a> Shell<'a> {
         expanded
     }
 
-    /// As in a shell, a failure before `;` does not count. But it does in a list with checks, which must not be lost.
+    /// As in a shell, a failure before `;` is ignored. The exception is a list that calls FileCheck, so that no failed
+    /// check goes unnoticed.
     fn line(&mut self, lists: &[List]) -> Result<(), String> {
         for (index, list) in lists.iter().enumerate() {
             let has_checks = list.iter().flat_map(|pipeline| &pipeline.commands).any(Command::is_check);
@@ -101,7 +102,7 @@ impl<'a> Shell<'a> {
         Ok(status)
     }
 
-    /// Gives the first failure.
+    /// The status of a pipeline is its first failure.
     fn pipeline(&mut self, commands: &[Command]) -> Result<Status, String> {
         let mut status = Status::Succeeded;
         let mut piped = Vec::new();

@@ -61,7 +61,7 @@ impl Element {
         }
     }
 
-    /// Infinity must be asked for by name, and is not what a large number rounds to.
+    /// Refuses a number that is too large for the type. Only `inf` gives infinity.
     fn parse_float(self, text: &str) -> Option<u64> {
         let (bits, is_infinite) = match self.size {
             2 => text.parse().map(f16::from_f64).map(|value| (value.to_bits().into(), value.is_infinite())),
@@ -86,7 +86,7 @@ impl Element {
     }
 
     /// The bits of the number `index`; integers wrap.
-    pub fn counting(self, index: usize) -> u64 {
+    pub fn iota(self, index: usize) -> u64 {
         if self.class == Class::Float { self.float_bits(index as f64) } else { index as u64 }
     }
 

@@ -6,8 +6,8 @@ use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
 
 use super::element::Element;
 
-/// Brackets in a header. Its parser takes time that is exponential in their depth; this allows 7 nested records.
-const MOST_NESTING: i32 = 16;
+/// The deepest nesting of brackets in a header, since parsing takes time exponential in it. It allows 7 nested records.
+const MAX_NESTING: i32 = 16;
 /// The magic string, the version and the shorter form of the header's length.
 const PREAMBLE_BYTES: usize = 10;
 
@@ -43,7 +43,7 @@ impl Layout {
 }
 
 /// Whether a path's extension asks for this format.
-pub fn is_named_by(path: &Path) -> bool {
+pub fn has_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
 }
 
@@ -67,7 +67,7 @@ fn nesting(file: &[u8]) -> i32 {
 
 /// Splits a file into its layout and its data.
 pub fn parse(mut file: &[u8]) -> Result<(Layout, &[u8]), String> {
-    if nesting(file) > MOST_NESTING {
+    if nesting(file) > MAX_NESTING {
         return Err("the array's type is nested too deeply".to_owned());
     }
     let header = NpyHeader::from_reader(&mut file).map_err(|error| format!("not a NumPy array: {error}"))?;

@@ -73,7 +73,7 @@ fn buffer(arguments: &[Argument], index: usize) -> Result<&[u8], Failure> {
 /// Whether a buffer goes back to the file that it came from, in the same format.
 fn is_update(launch: &LaunchFlags, index: usize, output: &Output) -> bool {
     let Some((_, file)) = launch.files().find(|(number, _)| *number == index) else { return false };
-    output.replaces() && output.is_input(file) && npy::is_named_by(file) == npy::is_named_by(output.path())
+    output.replaces() && output.is_input(file) && npy::has_extension(file) == npy::has_extension(output.path())
 }
 
 /// Lines such as `arg0[8] = 1 2 3`, each of which starts with the index of its first element.
@@ -93,16 +93,21 @@ impl Outputs {
 
     /// Finds mistakes before the run, which may be long.
     pub fn check(&self, arguments: &[Argument]) -> Result<(), Failure> {
-        self.save.iter().try_for_each(|(index, _)| buffer(arguments, *index).map(drop))?;
-        self.print.iter().try_for_each(|&(index, element)| match (buffer(arguments, index)?.len(), element) {
-            (size, Some(element)) if !size.is_multiple_of(element.size) => Err(Failure::wrong_call(format!(
-                "argument {index} has {size} bytes, which is no whole number of {element}"
-            ))),
-            _ => Ok(()),
-        })
+        for &(index, _) in &self.save {
+            buffer(arguments, index)?;
+        }
+        for &(index, element) in &self.print {
+            let size = buffer(arguments, index)?.len();
+            if let Some(element) = element.filter(|element| !size.is_multiple_of(element.size)) {
+                let message = format!("argument {index} has {size} bytes, which is no whole number of {element}");
+                return Err(Failure::wrong_call(message));
+            }
+        }
+        Ok(())
     }
 
-    /// Refuses outputs that would cost a file. `also_prints` says whether other flags use standard output.
+    /// Refuses outputs that would overwrite an input or each other.
+    /// `also_prints` says whether other flags use standard output.
     pub fn destinations(
         &self,
         program: &Path,
@@ -115,13 +120,13 @@ impl Outputs {
         let printed = (also_prints || !self.print.is_empty()).then(Output::standard);
 
         let others = stats.iter().chain(&printed);
-        files::check_apart(
+        files::check_distinct(
             &[program],
             &Vec::from_iter(buffers.iter().map(|(_, output)| output).chain(others.clone())),
         )?;
         let not_updates = buffers.iter().filter(|(index, output)| !is_update(launch, *index, output));
         for output in not_updates.map(|(_, output)| output).chain(others) {
-            launch.files().try_for_each(|(_, file)| output.check_spares(file))?;
+            launch.files().try_for_each(|(_, file)| output.check_not_input(file))?;
         }
         Ok(Destinations { buffers, stats })
     }
@@ -138,7 +143,7 @@ impl Outputs {
         for (index, output) in &destinations.buffers {
             let path = output.path();
             let mut bytes = Cow::from(buffer(arguments, *index)?);
-            if npy::is_named_by(path) {
+            if npy::has_extension(path) {
                 let layout = layouts[*index].clone().unwrap_or_else(|| Layout::flat(Element::U8, bytes.len()));
                 let file =
                     layout.file(&bytes).map_err(|error| Failure::refused(format!("{}: {error}", path.display())));

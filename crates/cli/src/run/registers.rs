@@ -60,7 +60,8 @@ fn parse_presets(file: char, text: &str) -> Result<Presets, String> {
 
 fn parse_printed(text: &str) -> Result<(Reg, Element), String> {
     let (name, element) = Element::split_suffix(text)?;
-    let (element, mut letters) = (element.unwrap_or(Element::U32), name.chars());
+    let element = element.unwrap_or(Element::U32);
+    let mut letters = name.chars();
     let file = letters.next().filter(|file| "sv".contains(*file)).ok_or("expected a register such as s0 or v1")?;
     let number = parse_number(letters.as_str())?;
     register(file, number + element.size.div_ceil(4) - 1)?;

@@ -71,7 +71,7 @@ fn hex(digits: &str) -> Result<Vec<u8>, String> {
 
 fn file(path: &Path) -> Result<Spec, Failure> {
     let bytes = files::read(path)?;
-    if !npy::is_named_by(path) {
+    if !npy::has_extension(path) {
         return Ok(Spec { argument: Argument::Buffer(bytes), layout: None });
     }
     let (layout, data) =
@@ -106,7 +106,7 @@ fn fill(element: Element, count: &str, values: &str) -> Result<Vec<u8>, String> 
         return Err(format!("the emulator holds at most {} MiB", MEMORY_LIMIT >> 20));
     }
     if values == "iota" {
-        return Ok(element.pack((0..count).map(|index| element.counting(index))));
+        return Ok(element.pack((0..count).map(|index| element.iota(index))));
     }
     let numbers: Vec<u64> =
         values.split(',').map(|text| element.parse_number(text.trim())).collect::<Result<_, _>>()?;

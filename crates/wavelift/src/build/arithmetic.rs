@@ -15,31 +15,35 @@ impl Builder<'_> {
 
     /// `lhs op rhs`, which all have one type.
     pub fn binary(&mut self, op: BinaryOp, lhs: impl Into<Value>, rhs: impl Into<Value>) -> Result {
-        let (lhs, rhs) = (self.operand(lhs)?, self.operand(rhs)?);
-        self.plain(Op::Binary { op: op.lower(), lhs, rhs })
+        let lhs = self.operand(lhs)?;
+        let rhs = self.operand(rhs)?;
+        self.inferred_value(Op::Binary { op: op.lower(), lhs, rhs })
     }
 
     /// A float with its sign flipped.
     pub fn fneg(&mut self, value: impl Into<Value>) -> Result {
         let value = self.operand(value)?;
-        self.plain(Op::FNeg(value))
+        self.inferred_value(Op::FNeg(value))
     }
 
     /// Compares two integers or pointers of one type, and gives a [`Type::BOOL`].
     pub fn icmp(&mut self, predicate: IntPredicate, lhs: impl Into<Value>, rhs: impl Into<Value>) -> Result {
-        let (lhs, rhs) = (self.operand(lhs)?, self.operand(rhs)?);
-        self.plain(Op::ICmp { predicate: predicate.lower(), lhs, rhs })
+        let lhs = self.operand(lhs)?;
+        let rhs = self.operand(rhs)?;
+        self.inferred_value(Op::ICmp { predicate: predicate.lower(), lhs, rhs })
     }
 
     /// Compares two floats of one type, and gives a [`Type::BOOL`].
     pub fn fcmp(&mut self, predicate: FloatPredicate, lhs: impl Into<Value>, rhs: impl Into<Value>) -> Result {
-        let (lhs, rhs) = (self.operand(lhs)?, self.operand(rhs)?);
-        self.plain(Op::FCmp { predicate: predicate.lower(), lhs, rhs })
+        let lhs = self.operand(lhs)?;
+        let rhs = self.operand(rhs)?;
+        self.inferred_value(Op::FCmp { predicate: predicate.lower(), lhs, rhs })
     }
 
     /// Converts `value` to the type `to`.
     pub fn cast(&mut self, op: CastOp, value: impl Into<Value>, to: Type) -> Result {
-        let (value, to) = (self.operand(value)?, self.lower(to)?);
+        let value = self.operand(value)?;
+        let to = self.lower(to)?;
         self.value(Op::Cast { op: op.lower(), value }, Some(to), Flags::empty())
     }
 
@@ -50,9 +54,10 @@ impl Builder<'_> {
         if_true: impl Into<Value>,
         if_false: impl Into<Value>,
     ) -> Result {
-        let (condition, if_true, if_false) =
-            (self.operand(condition)?, self.operand(if_true)?, self.operand(if_false)?);
-        self.plain(Op::Select { condition, if_true, if_false })
+        let condition = self.operand(condition)?;
+        let if_true = self.operand(if_true)?;
+        let if_false = self.operand(if_false)?;
+        self.inferred_value(Op::Select { condition, if_true, if_false })
     }
 }
 
@@ -65,26 +70,35 @@ impl Builder<'_> {
             return Err(BuildErrorKind::Type.error(format!("a lane has type {}, but must be {element}", odd.ty())));
         }
         let zero = Value::constant(element.vector(length(lanes)), 0);
-        [&[zero], lanes].concat().into_iter().try_for_each(|value| self.operand(value).map(drop))?;
+        // Every operand is checked first, so that an error appends nothing.
+        self.operand(zero)?;
+        for &lane in lanes {
+            self.operand(lane)?;
+        }
         lanes.iter().zip(0u32..).try_fold(zero, |vector, (&lane, index)| self.insert_lane(vector, index, lane))
     }
 
     /// The lane at `index`, which need not be constant but must be in range.
     pub fn extract_lane(&mut self, vector: Value, index: impl Into<Value>) -> Result {
-        let (vector, index) = (self.operand(vector)?, self.operand(index)?);
-        self.plain(Op::ExtractElement { vector, index })
+        let vector = self.operand(vector)?;
+        let index = self.operand(index)?;
+        self.inferred_value(Op::ExtractElement { vector, index })
     }
 
     /// A copy of `vector` with `value` at `index`, which need not be constant but must be in range.
     pub fn insert_lane(&mut self, vector: Value, index: impl Into<Value>, value: impl Into<Value>) -> Result {
-        let (vector, index, element) = (self.operand(vector)?, self.operand(index)?, self.operand(value)?);
-        self.plain(Op::InsertElement { vector, element, index })
+        let vector = self.operand(vector)?;
+        let index = self.operand(index)?;
+        let element = self.operand(value)?;
+        self.inferred_value(Op::InsertElement { vector, element, index })
     }
 
     /// A vector of chosen lanes from two vectors of one type. The lanes of `second` are numbered after those of `first`.
     pub fn shuffle(&mut self, first: Value, second: Value, lanes: &[u32]) -> Result {
         let ty = self.lower(first.ty().vector(length(lanes)))?;
-        let (first, second, mask) = (self.operand(first)?, self.operand(second)?, self.ir().indices(lanes));
+        let first = self.operand(first)?;
+        let second = self.operand(second)?;
+        let mask = self.ir().indices(lanes);
         self.value(Op::ShuffleVector { first, second, mask }, Some(ty), Flags::empty())
     }
 }

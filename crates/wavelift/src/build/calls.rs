@@ -13,11 +13,11 @@ impl Builder<'_> {
         let callee = callee.filter(|&callee| !self.module.functions[callee].convention.is_entry());
         let callee =
             callee.ok_or_else(|| BuildErrorKind::Name.error(format!("there is no function `@{name}` to call")))?;
-        let stated = self.module.functions[callee].return_type;
-        let ty = (stated != ir::Type::VOID).then(|| Type::lift(&self.module.types, stated)).transpose()?;
+        let result_type = self.module.functions[callee].return_type;
+        let ty = (result_type != ir::Type::VOID).then(|| Type::lift(&self.module.types, result_type)).transpose()?;
         let args = self.operands(args)?;
-        let result = self.append(Op::Call { callee, args }, Some(stated), Flags::empty())?;
-        Ok(result.zip(ty).map(|(result, ty)| self.own(result, ty)))
+        let result = self.append(Op::Call { callee, args }, Some(result_type), Flags::empty())?;
+        Ok(result.zip(ty).map(|(result, ty)| self.wrap(result, ty)))
     }
 
     /// Calls one of LLVM's intrinsics, whose name needs no type suffix. `results` has the type of its result; or none,
@@ -27,7 +27,8 @@ impl Builder<'_> {
     /// # use wavelift::build::Type;
     /// # let mut module = wavelift::Module::new();
     /// # let mut b = module.build_kernel("k")?;
-    /// # let (x, n) = (b.param("x", Type::F32)?, b.param("n", Type::I32)?);
+    /// # let x = b.param("x", Type::F32)?;
+    /// # let n = b.param("n", Type::I32)?;
     /// let [root] = b.intrinsic("llvm.sqrt", &[x], [Type::F32])?;
     /// let [sum, carry] = b.intrinsic("llvm.uadd.with.overflow", &[n, 1.into()], [Type::I32, Type::BOOL])?;
     /// b.intrinsic("llvm.amdgcn.s.sleep", &[2.into()], [])?;
@@ -44,16 +45,16 @@ impl Builder<'_> {
         args: &[Value],
         results: [Type; N],
     ) -> Result<[Value; N]> {
-        let stated = match results.iter().map(|&ty| self.lower(ty)).collect::<Result<Vec<_>>>()?[..] {
+        let result_type = match results.iter().map(|&ty| self.lower(ty)).collect::<Result<Vec<_>>>()?[..] {
             [] => ir::Type::VOID,
             [only] => only,
             ref fields => self.module.types.structure(fields, false),
         };
         let op = Op::Intrinsic { intrinsic, args: self.operands(args)?, aligns: Default::default() };
         let mut values = results.map(|ty| Value::constant(ty, 0));
-        if let Some(whole) = self.append(op, Some(stated), Flags::empty())? {
+        if let Some(whole) = self.append(op, Some(result_type), Flags::empty())? {
             for (value, index) in values.iter_mut().zip(0..) {
-                *value = if N == 1 { self.own(whole, value.ty()) } else { self.member(whole, index)? };
+                *value = if N == 1 { self.wrap(whole, value.ty()) } else { self.member(whole, index)? };
             }
         }
         Ok(values)
@@ -76,7 +77,9 @@ impl Builder<'_> {
 
     /// The work-item's index within the grid, without OpenCL's global offset.
     pub fn global_id(&mut self, axis: Axis) -> Result {
-        let (group, size, item) = (self.work_group_id(axis)?, self.work_group_size(axis)?, self.work_item_id(axis)?);
+        let group = self.work_group_id(axis)?;
+        let size = self.work_group_size(axis)?;
+        let item = self.work_item_id(axis)?;
         let first = self.binary(BinaryOp::Mul, group, size)?;
         self.binary(BinaryOp::Add, first, item)
     }

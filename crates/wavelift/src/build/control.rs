@@ -4,7 +4,7 @@ use std::fmt;
 
 use wavelift_ir::{self as ir, Terminator};
 
-use super::{BuildErrorKind, Builder, Owner, Result, Type, Value, refusal};
+use super::{BuildErrorKind, Builder, Owner, Result, Type, Value, from_ir_error};
 
 /// A basic block of one function.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,12 +31,13 @@ impl Builder<'_> {
 
     /// Adds a parameter to a block, after those that it has. Do this before branching to the block.
     pub fn block_param(&mut self, block: Block, ty: Type) -> Result {
-        let (block, lowered) = (self.id(block)?, self.lower(ty)?);
+        let block = self.id(block)?;
+        let lowered = self.lower(ty)?;
         if block == ir::Block::ENTRY {
             return Err(BuildErrorKind::Structure.error("the first block has only the function's parameters"));
         }
         let value = self.ir().add_block_param(block, lowered);
-        Ok(self.own(value.into(), ty))
+        Ok(self.wrap(value.into(), ty))
     }
 
     /// The block that is appended to.
@@ -66,7 +67,8 @@ impl Builder<'_> {
         false_args: &[Value],
     ) -> Result<()> {
         let condition = self.operand(condition)?;
-        let (if_true, if_false) = (self.edge(if_true, true_args)?, self.edge(if_false, false_args)?);
+        let if_true = self.edge(if_true, true_args)?;
+        let if_false = self.edge(if_false, false_args)?;
         self.end(Terminator::Branch { condition, if_true, if_false })
     }
 
@@ -82,7 +84,8 @@ impl Builder<'_> {
             Ok(ir::Case { value, target: self.edge(block, &[])? })
         };
         let cases = cases.iter().map(case).collect::<Result<_>>()?;
-        let (value, default) = (self.operand(value)?, self.edge(default, &[])?);
+        let value = self.operand(value)?;
+        let default = self.edge(default, &[])?;
         self.end(Terminator::Switch { value, default, cases })
     }
 
@@ -106,6 +109,6 @@ impl Builder<'_> {
     }
 
     fn end(&mut self, terminator: Terminator) -> Result<()> {
-        self.open_block()?.try_terminate(terminator).map_err(refusal)
+        self.open_block()?.try_terminate(terminator).map_err(from_ir_error)
     }
 }

@@ -46,7 +46,7 @@ impl BuildErrorKind {
 }
 
 /// Not a `From`, which would make the IR's type public.
-pub(super) fn refusal(error: ir::Error) -> BuildError {
+pub(super) fn from_ir_error(error: ir::Error) -> BuildError {
     let kind = match error.kind() {
         ir::ErrorKind::Type | ir::ErrorKind::Syntax | ir::ErrorKind::Unsupported => BuildErrorKind::Type,
         ir::ErrorKind::Name => BuildErrorKind::Name,

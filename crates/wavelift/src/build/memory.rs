@@ -53,7 +53,7 @@ impl Builder<'_> {
         let element = self.array(element, count)?;
         let align = self.module.types.align(element);
         let pointer = ir::Builder::resume(&mut self.module, self.func, ir::Block::ENTRY).alloca(element, align);
-        Ok(self.own(pointer, Type::pointer(AddressSpace::Private)))
+        Ok(self.wrap(pointer, Type::pointer(AddressSpace::Private)))
     }
 
     /// An [`AddressSpace::Local`] pointer to room for `count` elements in each work-group's LDS, which starts undefined
@@ -72,8 +72,10 @@ impl Builder<'_> {
     /// The address `index` elements after `pointer`. The index is a signed integer of any width. A vector takes the
     /// room of the next power of two bytes.
     pub fn offset(&mut self, element: Type, pointer: Value, index: impl Into<Value>) -> Result {
-        let (element, base, indices) = (self.lower(element)?, self.operand(pointer)?, self.operands(&[index.into()])?);
-        self.plain(Op::GetElementPtr { element, base, indices })
+        let element = self.lower(element)?;
+        let base = self.operand(pointer)?;
+        let indices = self.operands(&[index.into()])?;
+        self.inferred_value(Op::GetElementPtr { element, base, indices })
     }
 
     /// Reads a value of type `ty`, with the default [`Access`].
@@ -83,7 +85,8 @@ impl Builder<'_> {
 
     /// Reads a value of type `ty`.
     pub fn load_with(&mut self, ty: Type, pointer: Value, access: Access) -> Result {
-        let (ty, pointer) = (self.lower(ty)?, self.operand(pointer)?);
+        let ty = self.lower(ty)?;
+        let pointer = self.operand(pointer)?;
         let (align, atomic, flags) = access.lower(&self.module.types, ty)?;
         self.value(Op::Load { pointer, align, atomic }, Some(ty), flags)
     }
@@ -95,7 +98,8 @@ impl Builder<'_> {
 
     /// Writes `value`.
     pub fn store_with(&mut self, pointer: Value, value: impl Into<Value>, access: Access) -> Result<()> {
-        let (pointer, value) = (self.operand(pointer)?, self.operand(value)?);
+        let pointer = self.operand(pointer)?;
+        let value = self.operand(value)?;
         let ty = self.ir().type_of(value);
         let (align, atomic, flags) = access.lower(&self.module.types, ty)?;
         self.append(Op::Store { pointer, value, align, atomic }, None, flags).map(drop)
@@ -123,7 +127,7 @@ impl Builder<'_> {
             ..ir::GlobalVariable::new(name, space.lower(), ty)
         });
         let address = constants.intern(types.pointer(space.lower()), ConstKind::Global(global));
-        self.own(address.into(), Type::pointer(space))
+        self.wrap(address.into(), Type::pointer(space))
     }
 }
 
@@ -140,9 +144,10 @@ impl Builder<'_> {
         ordering: Ordering,
         scope: Scope,
     ) -> Result {
-        let (pointer, value) = (self.operand(pointer)?, self.operand(value)?);
+        let pointer = self.operand(pointer)?;
+        let value = self.operand(value)?;
         let align = self.ir().natural_alignment(value);
-        self.plain(Op::AtomicRmw { op: op.lower(), pointer, value, align, atomic: atomic(ordering, scope) })
+        self.inferred_value(Op::AtomicRmw { op: op.lower(), pointer, value, align, atomic: atomic(ordering, scope) })
     }
 
     /// Stores `new` if the integer or pointer at `pointer` is `expected`, atomically. Gives the old value, and whether
@@ -155,8 +160,11 @@ impl Builder<'_> {
         ordering: Ordering,
         scope: Scope,
     ) -> Result<[Value; 2]> {
-        let (pointer, expected, new) = (self.operand(pointer)?, self.operand(expected)?, self.operand(new)?);
-        let (align, atomic) = (self.ir().natural_alignment(new), atomic(ordering, scope));
+        let pointer = self.operand(pointer)?;
+        let expected = self.operand(expected)?;
+        let new = self.operand(new)?;
+        let align = self.ir().natural_alignment(new);
+        let atomic = atomic(ordering, scope);
         let op = Op::CmpXchg { pointer, expected, new, align, atomic, failure: atomic.ordering.of_load() };
         let pair = self.append(op, None, Flags::empty())?.expect("`cmpxchg` has a result");
         Ok([self.member(pair, 0)?, self.member(pair, 1)?])

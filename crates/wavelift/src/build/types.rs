@@ -4,7 +4,7 @@ use std::fmt;
 
 use wavelift_ir as ir;
 
-use super::{BuildErrorKind, Result, refusal};
+use super::{BuildErrorKind, Result, from_ir_error};
 
 /// The memory that a pointer points into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -132,8 +132,8 @@ impl Type {
 
     /// A type past the limits is refused before it is interned, where it would spoil the module.
     pub(crate) fn lower(self, types: &mut ir::Types) -> Result<ir::Type> {
-        self.int_bits().map_or(Ok(()), ir::limits::check_integer).map_err(refusal)?;
-        self.lanes.map_or(Ok(()), ir::limits::check_vector).map_err(refusal)?;
+        self.int_bits().map_or(Ok(()), ir::limits::check_integer).map_err(from_ir_error)?;
+        self.lanes.map_or(Ok(()), ir::limits::check_vector).map_err(from_ir_error)?;
         Ok(self.intern(types))
     }
 

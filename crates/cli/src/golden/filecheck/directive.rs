@@ -53,7 +53,8 @@ fn marker<'a>(line: &'a str, prefixes: &[&'a str]) -> Option<Marker<'a>> {
     None
 }
 
-/// `None` for the tail of some other prefix, and an error for what can only be a slip.
+/// The kind of check that a suffix such as `-NEXT` names. It is an error if the suffix looks like a typo of one, and
+/// `None` if it is unrelated, as in a longer prefix.
 fn kind(suffix: &str) -> Option<Result<Kind, String>> {
     const KINDS: [(&str, Kind); 7] = [
         ("", Kind::Plain(1)),
@@ -69,13 +70,15 @@ fn kind(suffix: &str) -> Option<Result<Kind, String>> {
             count.parse().ok().filter(|count| *count > 0).map(Kind::Plain).ok_or(format!("{count} is no count")),
         );
     }
-    let exact = KINDS.iter().find(|(name, _)| *name == suffix).map(|(_, kind)| Ok(*kind));
+    if let Some((_, kind)) = KINDS.iter().find(|(name, _)| *name == suffix) {
+        return Some(Ok(*kind));
+    }
     let meant = KINDS[1..].iter().find(|(name, _)| {
         name.eq_ignore_ascii_case(suffix)
             || (name.len() > "-NOT".len() && strsim::damerau_levenshtein(name, suffix) == 1)
             || suffix.replacen('_', "-", 1) == *name
     });
-    exact.or(meant.map(|(name, _)| Err(format!("{suffix} is no suffix of a check; is {name} meant?"))))
+    meant.map(|(name, _)| Err(format!("{suffix} is no suffix of a check; is {name} meant?")))
 }
 
 pub fn is_check_line(line: &str, prefix: &str) -> bool {
@@ -89,8 +92,8 @@ pub fn parse(text: &str, prefixes: &[String], style: Style) -> Result<Vec<Direct
     for (line, text) in (1..).zip(text.lines()) {
         let Some(marker) = marker(text, &prefixes) else { continue };
         let directive = marker.directive(text, line, style).map_err(|cause| (line, cause))?;
-        let anchored = || directives.iter().any(|earlier| !matches!(earlier.kind, Kind::Not | Kind::Dag));
-        if matches!(directive.kind, Kind::Next | Kind::Same | Kind::Empty) && !anchored() {
+        let follows_a_match = || directives.iter().any(|earlier| !matches!(earlier.kind, Kind::Not | Kind::Dag));
+        if matches!(directive.kind, Kind::Next | Kind::Same | Kind::Empty) && !follows_a_match() {
             return Err((line, "no check comes before this one, for it to follow".to_owned()));
         }
         directives.push(directive);

@@ -21,6 +21,7 @@ pub struct Matcher<'a> {
     pub variables: Variables,
     /// NOT checks that stand between any two others.
     pub forbidden: &'a [Directive],
+    /// Whether each LABEL forgets the variables that do not start with `$`.
     pub scoped: bool,
     /// The checks must cover the output from its first line to its last.
     pub whole: bool,
@@ -39,11 +40,15 @@ fn mismatch<'a, T>(
 
 impl<'a> Matcher<'a> {
     pub fn run(&mut self, directives: &'a [Directive]) -> Outcome<'a, ()> {
-        let (mut position, length) = (0, self.input.len());
+        let mut position = 0;
+        let length = self.input.len();
         let mut ends_in_label = false;
         for part in directives.split_inclusive(|directive| directive.kind == Kind::Label) {
             let label = part.last().filter(|last| last.kind == Kind::Label);
-            let end = label.map_or(Ok(length), |label| self.require(label, position..length).map(|found| found.end))?;
+            let end = match label {
+                Some(label) => self.require(label, position..length)?.end,
+                None => length,
+            };
             position = self.part(part, position..end, label.is_none())?;
             ends_in_label = label.is_some();
             if ends_in_label {
@@ -143,8 +148,10 @@ impl<'a> Matcher<'a> {
     }
 
     fn require(&mut self, directive: &'a Directive, region: Range<usize>) -> Outcome<'a, Range<usize>> {
-        self.find(directive, region.clone())?
-            .map_or_else(|| mismatch(directive, "nothing matches this check", region, None), Ok)
+        match self.find(directive, region.clone())? {
+            Some(found) => Ok(found),
+            None => mismatch(directive, "nothing matches this check", region, None),
+        }
     }
 
     fn find(&mut self, directive: &'a Directive, region: Range<usize>) -> Outcome<'a, Option<Range<usize>>> {

@@ -61,12 +61,14 @@ impl Pattern {
     /// `line` is the value of `@LINE`.
     pub fn parse(text: &str, line: usize, style: Style) -> Result<Pattern, String> {
         let text = style.canonical(text);
-        let (mut rest, mut pieces) = (text.as_str(), Vec::new());
+        let mut rest = text.as_str();
+        let mut pieces = Vec::new();
         while let Some(start) = [rest.find("{{"), rest.find("[[")].into_iter().flatten().min() {
             // In `s[[[FIRST]]:3]`, the first bracket is text.
             let start = start + rest[start..].bytes().take_while(|byte| *byte == b'[').count().saturating_sub(2);
             pieces.push(Piece::Text(rest[..start].to_owned()));
-            let (is_regex, inside) = (rest[start..].starts_with('{'), &rest[start + 2..]);
+            let is_regex = rest[start..].starts_with('{');
+            let inside = &rest[start + 2..];
             let end = if is_regex { inside.find("}}") } else { variable_end(inside) };
             let end = end.ok_or_else(|| format!("{} is not closed", &rest[start..start + 2]))?;
             let body = &inside[..end];
@@ -95,7 +97,8 @@ impl Pattern {
         region: Range<usize>,
         variables: &mut Variables,
     ) -> Result<Option<Range<usize>>, String> {
-        let (text, mut from) = (&input[region.clone()], 0);
+        let text = &input[region.clone()];
+        let mut from = 0;
         // The regex engine has no back references. So a use of a variable from this very pattern first matches
         // whatever its definition does, and each candidate is then tried again with the captured text in both places.
         let loose = self.regex(variables, &Variables::new())?;
@@ -124,7 +127,6 @@ impl Pattern {
     }
 
     fn regex(&self, variables: &Variables, captured: &Variables) -> Result<Regex, String> {
-        let known = |name: &String| variables.get(name).ok_or_else(|| format!("the variable {name} is not defined"));
         let mut defined_here = HashMap::new();
         let mut source = String::new();
         for (index, piece) in self.pieces.iter().enumerate() {
@@ -136,14 +138,11 @@ impl Pattern {
                     defined_here.insert(name, format!("(?:{regex})"));
                     format!("(?<p{index}>{regex})")
                 }
-                Piece::Use(name) => {
-                    defined_here.get(name).cloned().map_or_else(|| known(name).map(|text| escape(text)), Ok)?
-                }
-                Piece::Sum(terms, base) => base.print(terms.iter().try_fold(0i128, |sum, (sign, term)| {
-                    let value = constant(term)
-                        .map_or_else(|| known(term).map(|text| constant(text)), |value| Ok(Some(value)))?;
-                    value.map(|value| sum + sign * value).ok_or(format!("the variable {term} is no number"))
-                })?),
+                Piece::Use(name) => match defined_here.get(name) {
+                    Some(regex) => regex.clone(),
+                    None => escape(look_up(variables, name)?),
+                },
+                Piece::Sum(terms, base) => base.print(evaluate(terms, variables)?),
             };
         }
         let source = match self.style {
@@ -155,9 +154,27 @@ impl Pattern {
     }
 }
 
+fn look_up<'a>(variables: &'a Variables, name: &str) -> Result<&'a String, String> {
+    variables.get(name).ok_or_else(|| format!("the variable {name} is not defined"))
+}
+
+/// The value of a [`Piece::Sum`].
+fn evaluate(terms: &[(i128, String)], variables: &Variables) -> Result<i128, String> {
+    let mut sum = 0;
+    for (sign, term) in terms {
+        let value = match constant(term) {
+            Some(value) => value,
+            None => constant(look_up(variables, term)?).ok_or_else(|| format!("the variable {term} is no number"))?,
+        };
+        sum += sign * value;
+    }
+    Ok(sum)
+}
+
 /// Where the `]]` that closes a variable stands, past any brackets of its regex.
 fn variable_end(text: &str) -> Option<usize> {
-    let (mut depth, mut chars) = (0u32, text.char_indices());
+    let mut depth = 0u32;
+    let mut chars = text.char_indices();
     while let Some((at, c)) = chars.next() {
         match c {
             ']' if depth == 0 => return text[at..].starts_with("]]").then_some(at),
@@ -170,7 +187,7 @@ fn variable_end(text: &str) -> Option<usize> {
     None
 }
 
-/// A POSIX regex for our engine: there, a negated class does not match a line's end.
+/// Turns a POSIX regex into one for `regex_lite`. In FileCheck, a negated class does not match the end of a line.
 fn translate(regex: &str) -> Result<String, String> {
     let translated = regex.replace("[^]", "[^\\]").replace("[^", "[^\\n").replace("\\[^\\n", "\\[^");
     Regex::new(&translated).map(|_| translated).map_err(|error| format!("{regex} is no valid regex: {error}"))
