@@ -19,6 +19,7 @@
 ; RUN: wavelift compile %s --emit obj --mcpu gfx906 | wavelift inspect - | FileCheck %s -DNAME=gfx906 -DFLAGS=0x52f
 ; RUN: wavelift compile %s --emit obj --mcpu gfx909 | wavelift inspect - | FileCheck %s -DNAME=gfx909 -DFLAGS=0x131
 ; RUN: wavelift compile %s --emit obj --mcpu gfx90c | wavelift inspect - | FileCheck %s -DNAME=gfx90c -DFLAGS=0x132
+; RUN: wavelift compile %s --emit obj --mcpu gfx950 | wavelift inspect - | FileCheck %s -DNAME=gfx950 -DFLAGS=0x54f
 
 ; CHECK: target amdgcn-amd-amdhsa--[[NAME]]{{$}}
 ; CHECK: flags [[FLAGS]]{{$}}

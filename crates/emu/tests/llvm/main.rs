@@ -179,3 +179,22 @@ fn divisions_are_exact() {
         check_division(processor, "i64", "udiv", "ieee", 8, u64::checked_div);
     }
 }
+
+#[test]
+fn matrix_products_follow_each_other() {
+    for processor in ["gfx908", "gfx90a", "gfx942", "gfx950", "gfx9-4-generic"] {
+        for options in ["-O0", "-O2", "-O2 -amdgpu-mfma-vgpr-form=0"] {
+            let command = format!("llc-22 {HSA} -mcpu={processor} {options}");
+            let mut arguments = [words([1f32.to_bits(); 64].into_iter()), Argument::Value(vec![3, 0, 0, 0])];
+            run(&command, include_str!("matrix.ll"), &group_of(64), &mut arguments);
+            assert!(arguments[0] == words([76f32.to_bits(); 64].into_iter()), "{command}");
+        }
+    }
+}
+
+#[test]
+fn a_matrix_product_is_scaled() {
+    let mut arguments = [Argument::Buffer(vec![0; 16]), Argument::Value(vec![0, 126, 130, 0])];
+    run(&format!("llc-22 {HSA} -mcpu=gfx950"), include_str!("scaled.ll"), &group_of(64), &mut arguments);
+    assert!(arguments[0] == words([(128.0 * 8.0 * 0.5 + 1f32).to_bits(); 4].into_iter()));
+}
