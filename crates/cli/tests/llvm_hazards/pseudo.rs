@@ -74,7 +74,9 @@ impl Pseudo {
 
     /// `llvm-mc` gives the 16 bits of such a constant, and MIR wants its value.
     pub fn has_signed_short_constant(&self) -> bool {
-        self.name.ends_with("K_I32") || self.is_any(&["S_CMPK_"]) && self.name.ends_with("_I32")
+        self.name.ends_with("K_I32")
+            || self.is_any(&["S_SETREG_B32"])
+            || self.is_any(&["S_CMPK_"]) && self.name.ends_with("_I32")
     }
 
     pub fn result_count(&self) -> usize {
