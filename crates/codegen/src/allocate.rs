@@ -13,7 +13,7 @@
 //! | allocated | saved inactive lanes | spilled SGPRs | free |
 //! ```
 
-use wavelift_abi::Inputs;
+use wavelift_abi::{Budget, Inputs};
 use wavelift_finish::{self as finish, Room};
 use wavelift_ir::Position;
 use wavelift_mir::{File, Function};
@@ -102,6 +102,7 @@ fn allocate_file(job: &mut Job, function: &mut Function, file: File) -> Result<O
         processor: target.processor,
         file,
         budget: budget.saturating_sub(reserved),
+        occupancy_steps: &occupancy_steps(job, &whole_budget, file),
         spill_base: if is_vector { job.usage.scratch_bytes } else { job.usage.vgprs.into() },
         agprs: if is_vector { whole_budget.agprs.into() } else { 0 },
         strategy: &job.options.strategy,
@@ -110,6 +111,14 @@ fn allocate_file(job: &mut Job, function: &mut Function, file: File) -> Result<O
     };
     let mut outcome = regalloc::allocate(function, &request).map_err(|error| match error {
         regalloc::Error::BudgetTooSmall { needed } => shortage(needed + reserved).error(job),
+        regalloc::Error::FixedBeyondBudget { line, register } => {
+            let error = job.limit_error(format_args!("names {register}, which is beyond its budget of {budget}"));
+            on_line(error, line)
+        }
+        regalloc::Error::UnsupportedAgpr { line } => {
+            on_line(job.limit_error("has a value in an AGPR or clobbers one, but they serve only for spills"), line)
+        }
+        regalloc::Error::TooLarge => job.limit_error("has more values than regalloc2 can number"),
         regalloc::Error::Policy { line, fault } => policy_error(job, line, &fault),
         regalloc::Error::Internal(fault) => job.internal_error(fault),
     })?;
@@ -124,10 +133,22 @@ fn allocate_file(job: &mut Job, function: &mut Function, file: File) -> Result<O
     Ok(outcome)
 }
 
+/// In rising order, the most registers of a file for each number of waves that the function can still have.
+fn occupancy_steps(job: &Job, budget: &Budget, file: File) -> Vec<u32> {
+    let target = job.context.target;
+    let most_waves = target.occupancy(0, job.usage.vgprs);
+    let waves = budget.waves.clone().rev().filter(|&waves| waves <= most_waves);
+    waves.map(|waves| limits::registers(&budget.for_waves(target, waves), file)).collect()
+}
+
+/// Moves an error from the function's line to this one, unless that is 0.
+fn on_line(error: Error, line: u32) -> Error {
+    if line == 0 { error } else { Error { position: Position { line, column: 1 }, ..error } }
+}
+
 fn policy_error(job: &Job, line: u32, fault: &str) -> Error {
-    let position = if line == 0 { job.position } else { Position { line, column: 1 } };
     let message = format!("the allocation policy is wrong in function '{}': {fault}", job.name());
-    Error::new(ErrorKind::Policy, position, message)
+    on_line(Error::new(ErrorKind::Policy, job.position, message), line)
 }
 
 /// A register file whose budget is too small, even with everything spilled.

@@ -30,6 +30,11 @@ impl Function {
         }
     }
 
+    /// False if no instruction has a fixed operand or a clobber, which saves a search.
+    pub fn may_have_fixed_registers(&self) -> bool {
+        !self.fixed.is_empty()
+    }
+
     #[inline]
     pub fn fixed_registers(&self, inst: &Inst) -> Option<&FixedRegisters> {
         inst.fixed.expand().map(|id| &self.fixed[id])

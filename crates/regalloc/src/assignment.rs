@@ -1,71 +1,103 @@
-//! Where each variable of a function lives.
+//! A register or a slot for each web, and so one place for each variable's whole life.
 
-use wavelift_mir::{File, Function, Var};
+use wavelift_mir::{Arg, File, Function, Var};
 
+use crate::coalesce::coalesce;
+use crate::error::Error;
+use crate::index::RegNumber;
 use crate::liveness::Liveness;
-use crate::webs::{self, Webs};
-use crate::{Error, Request, number_in, slots};
+use crate::policy::{Custom, CustomAnswer};
+use crate::problem::{Problem, Solution};
+use crate::record::{Home, Stay};
+use crate::request::Request;
+use crate::webs::{Node, Webs};
+use crate::{slots, transfers};
 
 /// The webs of one file, with a first register or slot for each.
-pub struct Placed {
-    file: File,
-    pub liveness: Liveness,
+pub struct Assignment {
     pub webs: Webs,
-    pub firsts: Vec<u32>,
-    /// The highest number that a web, an input or an output takes, plus one.
+    pub solution: Solution,
+    /// The highest number that a web, an input or an output takes, plus one. It may be beyond the budget.
     pub count: u32,
 }
 
-impl Placed {
-    fn new(function: &Function, file: File, liveness: Liveness, webs: Webs, firsts: Vec<u32>) -> Self {
-        let boundary = function.inputs.iter().chain(&function.outputs).filter_map(|&reg| number_in(file, reg));
-        let count = boundary.map(|number| number + 1).fold(webs.problem.extent(&firsts), u32::max);
-        Self { file, liveness, webs, firsts, count }
-    }
-
-    /// Asks the policy, whose answer may be beyond the budget.
-    pub fn in_registers(function: &Function, liveness: Liveness, request: &Request) -> Result<Self, Error> {
-        let mut webs = webs::build(function, &liveness, request.file, request.processor);
-        webs.problem.budget = request.budget;
-        let firsts = request.strategy.policy.solve(function, &liveness, &webs, request)?;
-        Ok(Self::new(function, request.file, liveness, webs, firsts))
-    }
-
-    fn in_slots(function: &Function, request: &Request) -> Self {
-        let liveness = Liveness::new(function, File::Slot);
-        let webs = webs::build(function, &liveness, File::Slot, request.processor);
-        let mut firsts = slots::solve(&webs.problem);
-        if request.agprs > 0 {
-            slots::put_busiest_first(function, &webs, &mut firsts);
-        }
-        Self::new(function, File::Slot, liveness, webs, firsts)
-    }
-
-    #[inline]
-    pub fn number(&self, node: usize) -> u32 {
-        let place = self.webs.places[node];
-        self.firsts[place.web as usize] + place.column
-    }
-
-    /// Each variable that is defined, with its number.
-    pub fn vars(&self) -> impl Iterator<Item = (Var, u32)> {
-        let defined = (0..self.liveness.var_count()).filter(|&index| !self.liveness.ranges(index).is_empty());
-        defined.map(|index| (Var::new(self.file, index), self.number(index)))
-    }
-}
-
-pub struct Assignment {
-    pub registers: Placed,
-    pub slots: Option<Placed>,
-}
-
 impl Assignment {
-    pub fn new(function: &Function, registers: Placed, request: &Request) -> Self {
-        Self { registers, slots: (function.var_count(File::Slot) > 0).then(|| Placed::in_slots(function, request)) }
+    pub fn by_builtin(
+        solve: fn(&Problem) -> Solution,
+        function: &Function,
+        liveness: &Liveness,
+        request: &Request,
+    ) -> Self {
+        let webs = coalesce(function, liveness, request.file, request);
+        let solution = solve(&webs.problem);
+        Self::new(function, request.file, webs, solution)
     }
 
-    /// For code that spills, a register and a slot that no variable has.
-    pub fn spares(&self) -> Option<(u32, u32)> {
-        self.slots.as_ref().map(|slots| (self.registers.count, slots.count))
+    pub fn by_custom(
+        Custom(solve): &Custom,
+        function: &Function,
+        liveness: &Liveness,
+        request: &Request,
+    ) -> Result<Self, Error> {
+        let file = request.file;
+        let webs = coalesce(function, liveness, file, request);
+        let firsts = solve(&webs.problem, file);
+        let solution = CustomAnswer { function, liveness, webs: &webs, file }.check(firsts)?;
+        Ok(Self::new(function, file, webs, solution))
+    }
+
+    fn new(function: &Function, file: File, webs: Webs, solution: Solution) -> Self {
+        let count = webs.problem.extent(&solution).max(transfers::extent(function, file));
+        Self { webs, solution, count }
+    }
+
+    /// The register or slot of a variable or an anchor.
+    #[inline]
+    pub fn number(&self, node: impl Into<Node>) -> RegNumber {
+        let place = self.webs.places[node.into()];
+        self.solution[place.web] + place.offset
+    }
+
+    /// Where each variable is at each point of its life. `home` says whether the numbers are registers or slots.
+    pub fn stays(&self, liveness: &Liveness, home: fn(u32) -> Home) -> Vec<Stay> {
+        let stays_of = |var| {
+            let intervals = liveness.range(var).iter();
+            intervals.map(move |&interval| Stay { var, home: home(self.number(var).0), interval })
+        };
+        liveness.vars().flat_map(stays_of).collect()
+    }
+}
+
+/// The places of the variables that the spiller has made in the spill area. No policy has a say in them.
+pub struct Slots(Option<(Liveness, Assignment)>);
+
+impl Slots {
+    pub fn new(function: &Function, request: &Request) -> Self {
+        if function.var_count(File::Slot) == 0 {
+            return Self(None);
+        }
+        let liveness = Liveness::new(function, File::Slot);
+        let webs = coalesce(function, &liveness, File::Slot, request);
+        let mut solution = slots::solve(&webs.problem);
+        if request.agprs > 0 {
+            slots::put_busiest_first(function, &webs, &mut solution);
+        }
+        Self(Some((liveness, Assignment::new(function, File::Slot, webs, solution))))
+    }
+
+    /// The slots from this number on are free everywhere.
+    pub fn count(&self) -> u32 {
+        self.0.as_ref().map_or(0, |(_, assignment)| assignment.count)
+    }
+
+    /// Nothing for a variable of another file.
+    #[inline]
+    pub fn locate(&self, var: Var) -> Option<Arg> {
+        let (_, assignment) = self.0.as_ref().filter(|_| var.file() == File::Slot)?;
+        Some(Arg::Slot(assignment.number(var).0))
+    }
+
+    pub fn stays(&self) -> Vec<Stay> {
+        self.0.as_ref().map_or(Vec::new(), |(liveness, assignment)| assignment.stays(liveness, Home::Slot))
     }
 }

@@ -5,22 +5,26 @@
 //! replaces a parameter by its argument, and a result must meet it. It fails if
 //! - one place is expected to hold two values, or is overwritten by another value than the one expected;
 //! - a value is expected anywhere before its definition, or at the entry where it does not arrive;
-//! - an instruction is lost, added or changed, or a tuple is misaligned or beyond the budget.
+//! - an instruction is lost, added or changed, or a tuple is misaligned or beyond the budget;
+//! - an operand is not in its fixed register, or a value is expected to outlive a clobber.
 //!
 //! On an edge that skips a definition, the value is not expected: no lane that needs it comes that way.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use wavelift_mir::{Arg, Block, Function, Inst, Op, Terminator, Var};
+use wavelift_mir::{Arg, Block, Constraint, Function, Inst, Op, Terminator, Var};
 
-use crate::{Request, number_in};
+use crate::index::RegNumber;
+use crate::request::Request;
 
 /// For each register or slot, the variable or constant that it must hold.
 type Expectations = FxHashMap<Arg, Arg>;
 
 #[derive(Clone, Copy)]
 enum Definition {
+    /// With its position among the block's parameters.
     Param(Block, usize),
+    /// With its bits, if it is a constant.
     Result(Block, Option<u32>),
 }
 
@@ -61,7 +65,8 @@ pub fn check(before: &Function, after: &Function, request: &Request) -> Result<(
 
 impl Checker<'_> {
     fn describe(&self, place: Arg, expected: Arg, found: impl std::fmt::Display) -> String {
-        let (place, expected) = (self.after.display_arg(place), self.before.display_arg(expected));
+        let place = self.after.display_arg(place);
+        let expected = self.before.display_arg(expected);
         format!("{place} must hold {expected}, but has {found}")
     }
 
@@ -119,7 +124,7 @@ impl Checker<'_> {
             return Err("the terminator has changed".into());
         } else if data.terminator == Terminator::Exit {
             let outputs = self.before.outputs.iter().zip(&data.args);
-            let own = outputs.filter(|&(&reg, _)| number_in(self.request.file, reg).is_some());
+            let own = outputs.filter(|&(&reg, _)| RegNumber::of(reg, self.request.file).is_some());
             expectations.extend(own.map(|(&reg, &value)| (Arg::Reg(reg), value)));
         }
         for to in data.terminator.successors() {
@@ -151,38 +156,61 @@ impl Checker<'_> {
     }
 
     fn undo_inst(&self, expectations: &mut Expectations, original: &Inst, inst: &Inst) -> Result<(), String> {
-        if (original.op, original.mods) != (inst.op, inst.mods) || inst.is_tied && inst.args[Inst::TIED] != inst.args[0]
-        {
+        let breaks_tie = inst.is_tied && inst.args[Inst::TIED] != inst.args[0];
+        if original.op != inst.op || original.mods != inst.mods || breaks_tie {
             return Err(format!("it stands for `{}`", self.before.display_inst(original)));
         }
+        let result_count = usize::from(inst.result_count);
         let mut written = Vec::new();
-        for (operand, (old, &new)) in original.args.iter().zip(&inst.args).enumerate() {
-            let vars = self.before.vars_of(self.request.file, old);
-            let first = match new {
-                _ if vars.is_empty() && *old == new => continue,
-                Arg::Reg(first) if !vars.is_empty() => first,
-                _ => return Err(format!("operand {operand} was {}", self.before.display_arg(*old))),
-            };
-            self.check_bounds(new, vars.len() as u8)?;
-            for (place, &var) in first.tuple(vars.len() as u8).regs().map(Arg::Reg).zip(vars) {
-                let is_result = operand < inst.result_count.into();
-                if written.contains(&place) && (is_result || original.clobbers_early) {
+        for operand in 0..result_count {
+            for (place, var) in self.operand_places(original, inst, operand)? {
+                if written.contains(&place) {
                     return Err(format!("{} overlaps a result", self.after.display_arg(place)));
-                } else if is_result {
-                    written.push(place);
-                    self.write(expectations, place, var.into())?;
-                } else {
-                    self.expect(expectations, place, var.into())?;
                 }
+                written.push(place);
+                self.write(expectations, place, var.into())?;
+            }
+        }
+        let clobbers = self.before.fixed_registers(original).into_iter().flat_map(|fixed| &fixed.clobbers);
+        for place in clobbers.flat_map(|range| range.regs()).map(Arg::Reg) {
+            if let Some(&value) = expectations.get(&place) {
+                return Err(self.describe(place, value, "been clobbered"));
+            }
+        }
+        for operand in result_count..inst.args.len() {
+            for (place, var) in self.operand_places(original, inst, operand)? {
+                if original.clobbers_early && written.contains(&place) {
+                    return Err(format!("{} overlaps a result", self.after.display_arg(place)));
+                }
+                self.expect(expectations, place, var.into())?;
             }
         }
         Ok(())
     }
 
+    /// Each variable of the operand with this index, with the register that the allocated instruction has it in.
+    fn operand_places(&self, original: &Inst, inst: &Inst, operand: usize) -> Result<Vec<(Arg, Var)>, String> {
+        let old = &original.args[operand];
+        let new = inst.args[operand];
+        let vars = self.before.vars_of(self.request.file, old);
+        let first = match new {
+            _ if vars.is_empty() && *old == new => return Ok(Vec::new()),
+            Arg::Reg(first) if !vars.is_empty() => first,
+            _ => return Err(format!("operand {operand} was {}", self.before.display_arg(*old))),
+        };
+        if let Constraint::Fixed(fixed) = self.before.constraint(original, operand)
+            && fixed != first
+        {
+            return Err(format!("operand {operand} must be in {fixed}"));
+        }
+        self.check_bounds(new, vars.len() as u8)?;
+        Ok(first.tuple(vars.len() as u8).regs().map(Arg::Reg).zip(vars.iter().copied()).collect())
+    }
+
     fn check_bounds(&self, place: Arg, dwords: u8) -> Result<(), String> {
         let Arg::Reg(first) = place else { return Ok(()) };
         let tuple = first.tuple(dwords);
-        match number_in(self.request.file, first) {
+        match RegNumber::of(first, self.request.file).map(|number| number.0) {
             Some(number) if number % u32::from(self.request.processor.tuple_alignment(tuple)) != 0 => {
                 Err(format!("{tuple} is misaligned"))
             }
@@ -198,7 +226,7 @@ mod tests {
     use wavelift_mir::{BlockData, File};
 
     use super::*;
-    use crate::Strategy;
+    use crate::request::Strategy;
 
     /// `a = 1; b = 2; jump next(b); next(p): store (a, p)`, with these operands for `a`, `b` and the pair.
     fn program(function: &Function, [a, b, pair]: [Arg; 3], param: Option<Var>, moves: &[Inst]) -> Function {
@@ -226,6 +254,7 @@ mod tests {
             processor,
             file: File::Vector,
             budget: 4,
+            occupancy_steps: &[],
             spill_base: 0,
             agprs: 0,
             strategy: &Strategy::default(),

@@ -9,16 +9,23 @@ use wavelift_isa::Opcode::*;
 use wavelift_isa::{Feature, Format, Modifiers, Reg};
 use wavelift_mir::{Arg, File, Function, Inst, Op, Var};
 
-use crate::Request;
+use crate::request::Request;
 
 struct Lowerer<'a> {
     request: &'a Request<'a>,
     function: &'a mut Function,
-    /// Through which scratch is reached, where the hardware needs one.
+    /// The resource through which scratch is reached, where the hardware needs one.
     descriptor: Option<Arg>,
-    /// The latest variable with an offset for far slots, and its value. It serves one run of moves, to live briefly.
-    far_offset: Option<(Var, u32)>,
+    /// It serves one run of moves, so that its live range stays short.
+    far_offset: Option<FarOffset>,
     insts: Vec<Inst>,
+}
+
+/// A variable with the part of a slot's address that is too large for the instruction.
+#[derive(Clone, Copy)]
+struct FarOffset {
+    var: Var,
+    value: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,8 +34,8 @@ enum Direction {
     Reload,
 }
 
-pub fn lower_moves(function: &mut Function, request: &Request, slots: u32) {
-    let uses_scratch = request.file == File::Vector && slots > request.agprs;
+pub fn lower_moves(function: &mut Function, request: &Request, slot_count: u32) {
+    let uses_scratch = request.file == File::Vector && slot_count > request.agprs;
     let needs_descriptor = uses_scratch && !request.processor.has(Feature::ArchitectedScratch);
     let descriptor = needs_descriptor.then(|| function.use_scratch_descriptor());
     let is_move = |inst: &Inst| matches!(inst.op, Op::Move | Op::Swap);
@@ -39,7 +46,9 @@ pub fn lower_moves(function: &mut Function, request: &Request, slots: u32) {
         let old = std::mem::take(&mut function.blocks[block].insts);
         let insts = Vec::with_capacity(old.len());
         let mut lowerer = Lowerer { request, function, descriptor, far_offset: None, insts };
-        old.iter().for_each(|inst| lowerer.lower(inst));
+        for inst in &old {
+            lowerer.lower(inst);
+        }
         function.blocks[block].insts = lowerer.insts;
     }
 }
@@ -49,7 +58,7 @@ impl Lowerer<'_> {
         let start = self.insts.len();
         let copy = if self.request.file == File::Vector { v_mov_b32 } else { s_mov_b32 };
         match (inst.op, inst.args) {
-            (Op::Swap, [a, b, ..]) => self.swap(a, b),
+            (Op::Swap, [one, other, ..]) => self.swap(one, other),
             (Op::Move, [Arg::Slot(slot), data, ..]) => self.access(Direction::Store, data, slot),
             (Op::Move, [data, Arg::Slot(slot), ..]) => self.access(Direction::Reload, data, slot),
             (Op::Move, [to, from, ..]) => self.insts.push(Inst::new(copy, &[to, from])),
@@ -58,50 +67,60 @@ impl Lowerer<'_> {
                 return self.insts.push(*inst);
             }
         }
-        self.insts[start..].iter_mut().for_each(|lowered| lowered.line = inst.line);
+        for lowered in &mut self.insts[start..] {
+            lowered.line = inst.line;
+        }
     }
 
-    fn swap(&mut self, a: Arg, b: Arg) {
+    fn swap(&mut self, one: Arg, other: Arg) {
         let is_vector = self.request.file == File::Vector;
         if is_vector && self.request.processor.supports(v_swap_b32) {
-            self.insts.push(Inst::new(v_swap_b32, &[a, b]));
+            self.insts.push(Inst::new(v_swap_b32, &[one, other]));
         } else {
-            self.insts
-                .extend([a, b, a].map(|to| Inst::new(if is_vector { v_xor_b32 } else { s_xor_b32 }, &[to, a, b])));
+            let xor = if is_vector { v_xor_b32 } else { s_xor_b32 };
+            self.insts.extend([one, other, one].map(|to| Inst::new(xor, &[to, one, other])));
         }
     }
 
     fn access(&mut self, direction: Direction, data: Arg, slot: u32) {
         let Request { file, spill_base, agprs, .. } = *self.request;
-        let inst = if file == File::Scalar {
-            let number = (spill_base + slot / self.function.wave_size.lanes()).min(u32::from(Reg::VGPRS) - 1);
-            let (vgpr, lane) = (Arg::Reg(Reg::vgpr(number as u16)), Arg::dword(slot % self.function.wave_size.lanes()));
-            match direction {
-                Direction::Store => Inst::new(v_writelane_b32, &[vgpr, data, lane]),
-                Direction::Reload => Inst::new(v_readlane_b32, &[data, vgpr, lane]),
-            }
+        if file == File::Scalar {
+            self.access_lane(direction, data, slot);
         } else if slot < agprs {
             let agpr = Arg::Reg(Reg::agpr(slot as u16));
-            match direction {
+            self.insts.push(match direction {
                 Direction::Store => Inst::new(v_accvgpr_write_b32, &[agpr, data]),
                 Direction::Reload => Inst::new(v_accvgpr_read_b32, &[data, agpr]),
-            }
+            });
         } else {
-            return self.access_scratch(direction, data, spill_base.saturating_add(4 * (slot - agprs)));
-        };
-        self.insts.push(inst);
+            self.access_scratch(direction, data, spill_base.saturating_add(4 * (slot - agprs)));
+        }
+    }
+
+    fn access_lane(&mut self, direction: Direction, data: Arg, slot: u32) {
+        let lanes = self.function.wave_size.lanes();
+        // The caller drops code whose slots go past its VGPRs, so any register will do there.
+        let number = (self.request.spill_base + slot / lanes).min(u32::from(Reg::VGPRS) - 1);
+        let vgpr = Arg::Reg(Reg::vgpr(number as u16));
+        let lane = Arg::dword(slot % lanes);
+        self.insts.push(match direction {
+            Direction::Store => Inst::new(v_writelane_b32, &[vgpr, data, lane]),
+            Direction::Reload => Inst::new(v_readlane_b32, &[data, vgpr, lane]),
+        });
     }
 
     /// The part of an address that is too large for the instruction goes in an SGPR.
     fn access_scratch(&mut self, direction: Direction, data: Arg, address: u32) {
-        let processor = self.request.processor;
-        // A buffer's scalar offset counts the bytes of all lanes.
-        let (format, scale, no_base) = match self.descriptor {
-            Some(_) => (Format::Mubuf, self.function.wave_size.lanes(), Arg::ZERO),
-            None => (Format::Scratch, 1, Arg::Off),
+        let is_buffer = self.descriptor.is_some();
+        let format = if is_buffer { Format::Mubuf } else { Format::Scratch };
+        let near = address % (*self.request.processor.offset_range(format).end() as u32 + 1);
+        let base = match address - near {
+            0 if is_buffer => Arg::ZERO,
+            0 => Arg::Off,
+            // A buffer's scalar offset counts the bytes of all lanes.
+            far if is_buffer => self.far_offset(far.wrapping_mul(self.function.wave_size.lanes())).into(),
+            far => self.far_offset(far).into(),
         };
-        let near = address % (*processor.offset_range(format).end() as u32 + 1);
-        let base = if near == address { no_base } else { self.far_offset((address - near).wrapping_mul(scale)).into() };
         let access = match (self.descriptor, direction) {
             (Some(descriptor), Direction::Store) => Inst::new(buffer_store_dword, &[data, Arg::Off, descriptor, base]),
             (Some(descriptor), Direction::Reload) => Inst::new(buffer_load_dword, &[data, Arg::Off, descriptor, base]),
@@ -112,12 +131,12 @@ impl Lowerer<'_> {
     }
 
     fn far_offset(&mut self, value: u32) -> Var {
-        if let Some((var, _)) = self.far_offset.filter(|&(_, known)| known == value) {
-            return var;
+        if let Some(known) = self.far_offset.filter(|known| known.value == value) {
+            return known.var;
         }
         let var = self.function.new_var(File::Scalar);
         self.insts.push(Inst::new(s_mov_b32, &[var.into(), Arg::dword(value)]));
-        self.far_offset = Some((var, value));
+        self.far_offset = Some(FarOffset { var, value });
         var
     }
 }

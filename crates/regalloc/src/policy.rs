@@ -1,19 +1,20 @@
-//! The ways to give each web its registers.
+//! The ways to choose registers.
+//!
+//! `ion` has regalloc2 work on the function itself. Every other policy solves a [`Problem`] of webs, and so keeps each
+//! variable in one register for its whole life.
 
 mod best_fit;
 mod custom;
-mod first_fit;
+pub(crate) mod first_fit;
 mod linear_scan;
-mod windows;
 
 use std::fmt;
 use std::sync::Arc;
 
-use wavelift_mir::{File, Function};
+use wavelift_mir::File;
 
-use crate::liveness::Liveness;
-use crate::webs::Webs;
-use crate::{Error, Problem, Request};
+pub(crate) use self::custom::CustomAnswer;
+use crate::problem::{Problem, Solution};
 
 #[derive(Clone, Debug)]
 pub enum Policy {
@@ -25,30 +26,31 @@ pub enum Policy {
 pub struct Builtin {
     pub name: &'static str,
     pub summary: &'static str,
-    solve: fn(&Problem) -> Result<Vec<u32>, Error>,
+    /// Nothing for `ion`.
+    pub(crate) solve: Option<fn(&Problem) -> Solution>,
 }
 
 /// The first is the default.
 pub static BUILTIN_POLICIES: [Builtin; 4] = [
     Builtin {
-        name: "windows",
-        summary: "regalloc2's Ion allocator, one window of the register file at a time",
-        solve: windows::solve,
+        name: "ion",
+        summary: "regalloc2's Ion allocator, which splits live ranges where they do not fit whole",
+        solve: None,
     },
     Builtin {
         name: "best-fit",
         summary: "Tuples first, then each other value in program order, in the tightest gap that holds it",
-        solve: |problem| Ok(best_fit::solve(problem)),
+        solve: Some(best_fit::solve),
     },
     Builtin {
         name: "first-fit",
         summary: "Widest and longest-lived first, each in the lowest registers that are free",
-        solve: |problem| Ok(first_fit::solve(problem)),
+        solve: Some(first_fit::solve),
     },
     Builtin {
         name: "linear-scan",
-        summary: "One pass in program order that never uses the holes in a life, as a baseline",
-        solve: |problem| Ok(linear_scan::solve(problem)),
+        summary: "One pass in program order that never uses the holes in a live range, as a baseline",
+        solve: Some(linear_scan::solve),
     },
 ];
 
@@ -65,21 +67,25 @@ impl fmt::Debug for Custom {
 }
 
 impl Policy {
-    /// The first register of each web. It may be beyond the budget, which the caller checks.
-    pub(crate) fn solve(
-        &self,
-        function: &Function,
-        liveness: &Liveness,
-        webs: &Webs,
-        request: &Request,
-    ) -> Result<Vec<u32>, Error> {
-        match self {
-            Self::Builtin(builtin) => (builtin.solve)(&webs.problem),
-            Self::Custom(Custom(solve)) => {
-                let firsts = solve(&webs.problem, request.file);
-                custom::Answer { function, liveness, webs, file: request.file, firsts: &firsts }.check()?;
-                Ok(firsts)
-            }
+    pub const ION: Self = Self::Builtin(&BUILTIN_POLICIES[0]);
+    pub const BEST_FIT: Self = Self::Builtin(&BUILTIN_POLICIES[1]);
+
+    /// The built-in policy with this name. `windows` is another name for `ion`.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "windows" => Some(Self::ION),
+            _ => BUILTIN_POLICIES.iter().find(|builtin| builtin.name == name).map(Self::Builtin),
         }
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Builtin(builtin) => builtin.name,
+            Self::Custom(_) => "custom",
+        }
+    }
+
+    pub fn is_ion(&self) -> bool {
+        matches!(self, Self::Builtin(Builtin { solve: None, .. }))
     }
 }

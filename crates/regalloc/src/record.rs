@@ -4,11 +4,9 @@
 
 use std::ops::Range;
 
-use wavelift_mir::{Arg, File, Function, Inst, Op, Var};
+use wavelift_mir::{Arg, File, Inst, Var};
 
-use crate::assignment::Assignment;
-use crate::liveness::{Liveness, Point};
-use crate::spill::Origins;
+use crate::points::Interval;
 
 #[derive(Clone, Debug, Default)]
 pub struct Record {
@@ -19,7 +17,51 @@ pub struct Record {
     pub peak: Peak,
     pub tenancies: Vec<Tenancy>,
     pub insertions: Vec<Insertion>,
-    pub(crate) origins: Vec<crate::Origin>,
+    pub method: Method,
+    /// For each instruction of the allocated code, in layout order.
+    pub(crate) origins: Vec<Origin>,
+}
+
+impl Record {
+    /// Of the instruction that has this `line` in the allocated code. One that a later pass made has none.
+    pub fn origin(&self, line: u32) -> Origin {
+        (line as usize).checked_sub(1).and_then(|index| self.origins.get(index)).copied().unwrap_or_default()
+    }
+}
+
+/// Who chose the registers.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Method {
+    /// The name of the policy that ran.
+    pub policy: &'static str,
+    /// Why the policy or the spill heuristic is not the one that was asked for.
+    pub substitution: Option<Substitution>,
+    /// The variables that got a register, reloads included.
+    pub values: u32,
+    /// Those whose register was regalloc2's choice.
+    pub values_by_regalloc2: u32,
+}
+
+/// A reason to use another policy or spill heuristic than the one that was asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Substitution {
+    /// Only `ion` can meet fixed operands and clobbers.
+    FixedRegisters,
+    /// Only `ion` can let regalloc2 choose what to spill.
+    SpillsByIon,
+    /// regalloc2 cannot number so many values, so `best-fit` runs.
+    TooManyValues,
+    /// regalloc2 cannot be told to keep a value's inactive lanes, so it does not choose what to spill.
+    LaneReads,
+}
+
+/// What an instruction of the allocated code was made from.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Origin {
+    /// The step of [`Record::after`] that it is or serves. A move on an edge has none.
+    pub step: Option<usize>,
+    /// What it does, if the allocator added it.
+    pub added: Option<Kind>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,7 +85,7 @@ pub struct Peak {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Value {
     pub var: Var,
-    /// [`Function::line_of`] it.
+    /// The line of the input that defines it, or 0.
     pub line: u32,
     pub constant: Option<u32>,
 }
@@ -52,6 +94,14 @@ pub struct Value {
 pub enum Home {
     Register(u32),
     Slot(u32),
+}
+
+/// An interval of points during which a variable is in one place.
+#[derive(Clone, Copy)]
+pub(crate) struct Stay {
+    pub var: Var,
+    pub home: Home,
+    pub interval: Interval,
 }
 
 /// A stretch of the program during which a value is in one place.
@@ -71,7 +121,7 @@ pub struct Insertion {
     pub cause: Cause,
     /// The [`Inst::line`] of the instruction that it serves, or 0.
     pub line: u32,
-    /// What is moved, for [`Cause::Pressure`].
+    /// What is moved, for the code of the spiller.
     pub value: Option<Value>,
 }
 
@@ -99,6 +149,17 @@ pub enum Cause {
     Input,
     /// A result of the function must be left in a given register.
     Output,
+    /// An operand must be in a given register.
+    Fixed,
+    /// regalloc2 has split a live range.
+    Split,
+}
+
+impl Cause {
+    /// That of a copy into the registers of the operand with this index.
+    pub(crate) fn of_gathering(inst: &Inst, operand: usize) -> Self {
+        if inst.is_tied && operand == Inst::TIED { Self::Tied } else { Self::Tuple }
+    }
 }
 
 impl Insertion {
@@ -113,77 +174,4 @@ impl Insertion {
         };
         Self { kind, cause, line: inst.line, value: None }
     }
-}
-
-/// Builds a [`Record`] from the function as it is before and after spilling.
-pub(crate) struct Recorder {
-    pub record: Record,
-    /// By the index of a variable that went in.
-    values: Vec<Value>,
-}
-
-impl Recorder {
-    pub fn new(function: &Function, liveness: &Liveness, file: File) -> Self {
-        let vars = (0..liveness.var_count()).map(|index| Var::new(file, index));
-        let mut values: Vec<Value> =
-            vars.map(|var| Value { var, line: function.line_of(var), constant: None }).collect();
-        for (var, bits) in insts(function).filter_map(Inst::as_constant).filter(|(var, _)| var.file() == file) {
-            values[var.index()].constant = Some(bits);
-        }
-        let counts = liveness.counts();
-        let highest = counts.iter().max();
-        let point = counts.iter().position(|count| Some(count) == highest).unwrap_or(0) as Point;
-        let is_live = |value: &&Value| liveness.ranges(value.var.index()).iter().any(|range| range.contains(point));
-        let peak =
-            Peak { step: step_at(liveness, point) as usize, values: values.iter().filter(is_live).copied().collect() };
-        Self { record: Record { before: steps(function, liveness), peak, ..Record::default() }, values }
-    }
-
-    /// Takes the function with its spill code, just before it is rewritten.
-    pub fn add_assignment(&mut self, function: &Function, origins: &Origins, assignment: &Assignment) {
-        let value = |var: Var| self.values[origins.of(var).index()];
-        let registers = assignment
-            .registers
-            .vars()
-            .map(|(var, number)| (var, Home::Register(number), &assignment.registers.liveness));
-        let slots = assignment
-            .slots
-            .iter()
-            .flat_map(|slots| slots.vars().map(|(var, number)| (var, Home::Slot(number), &slots.liveness)));
-        for (var, home, liveness) in registers.chain(slots) {
-            let spans = liveness
-                .ranges(var.index())
-                .iter()
-                .map(|range| step_at(liveness, range.start)..step_at(liveness, range.end));
-            self.record.tenancies.extend(spans.map(|steps| Tenancy { value: value(var), home, steps }));
-        }
-        for inst in insts(function).filter(|inst| inst.op == Op::Move) {
-            let value = function.vars(&inst.args[0]).first().map(|&var| value(var));
-            self.record.insertions.push(Insertion { value, ..Insertion::new(inst, Cause::Pressure) });
-        }
-        self.record.after = steps(function, &assignment.registers.liveness);
-    }
-}
-
-fn insts(function: &Function) -> impl Iterator<Item = &Inst> {
-    function.blocks.values().flat_map(|data| &data.insts)
-}
-
-/// The number of instructions that have ended before a point.
-fn step_at(liveness: &Liveness, point: Point) -> u32 {
-    let block = liveness.block_at(point);
-    let start = liveness.block_start(block);
-    start / 2 - block.as_u32() + (point - start).saturating_sub(1) / 2
-}
-
-fn steps(function: &Function, liveness: &Liveness) -> Vec<Step> {
-    let step = |inst: &Inst| Step { line: inst.line, pressure: 0, is_spill_code: inst.op == Op::Move };
-    let mut steps: Vec<Step> = insts(function).map(step).chain([Step::default()]).collect();
-    let counts = liveness.counts();
-    // A terminator reads nothing that was not live at the point before it.
-    for point in function.blocks.keys().flat_map(|block| liveness.block_start(block)..liveness.block_end(block) - 1) {
-        let pressure = &mut steps[step_at(liveness, point) as usize].pressure;
-        *pressure = counts[point as usize].max(*pressure);
-    }
-    steps
 }

@@ -1,49 +1,65 @@
-//! Gives each web of spill slots a slot.
+//! Assigns spill slots, so that webs which are never live together share one.
 //!
-//! There can be any number of them, so this is one sweep that treats a web as live from its first point to its last.
+//! There can be any number of slots, so this is a plain linear scan that ignores the holes in live ranges.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use wavelift_mir::{File, Function, Op};
+use cranelift_entity::{EntityRef, PrimaryMap};
+use wavelift_mir::{File, Function, Op, Var};
 
-use crate::problem::Problem;
+use crate::frequency::block_frequency;
+use crate::index::RegNumber;
+use crate::points::Point;
+use crate::problem::{Problem, Solution};
 use crate::webs::Webs;
 
-pub fn solve(problem: &Problem) -> Vec<u32> {
-    let span = |web: usize| {
-        let pieces = problem.pieces(web);
-        (pieces[0].range.start, pieces[pieces.len() - 1].range.end, web)
-    };
-    let mut spans: Vec<_> = (0..problem.webs.len()).map(span).collect();
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct UsedSlot {
+    free_from: Point,
+    number: RegNumber,
+}
+
+pub fn solve(problem: &Problem) -> Solution {
+    let mut spans: Vec<_> = problem.webs.keys().map(|web| (problem.span(web), web)).collect();
     spans.sort_unstable();
-    let mut slots = vec![0; spans.len()];
-    // Every slot so far, by when it is free again.
-    let mut taken = BinaryHeap::new();
-    for (start, end, web) in spans {
-        let is_free = taken.peek().is_some_and(|&Reverse((free_from, _))| free_from <= start);
-        let reused = is_free.then(|| taken.pop()).flatten();
-        slots[web] = reused.map_or(taken.len() as u32, |Reverse((_, slot))| slot);
-        taken.push(Reverse((end, slots[web])));
+    let mut solution = problem.blank_solution();
+    // Every slot so far, with the one that is free soonest on top.
+    let mut slots = BinaryHeap::<Reverse<UsedSlot>>::new();
+    for (span, web) in spans {
+        let number = match slots.peek() {
+            Some(&Reverse(UsedSlot { free_from, number })) if free_from <= span.start => {
+                slots.pop();
+                number
+            }
+            _ => RegNumber::new(slots.len()),
+        };
+        slots.push(Reverse(UsedSlot { free_from: span.end, number }));
+        solution[web] = number;
     }
-    slots
+    solution
 }
 
 /// Renumbers the slots so that those with the most traffic come first, for when the first are AGPRs.
-pub fn put_busiest_first(function: &Function, webs: &Webs, slots: &mut [u32]) {
-    let mut traffic = vec![0; webs.problem.extent(slots) as usize];
+pub fn put_busiest_first(function: &Function, webs: &Webs, solution: &mut Solution) {
+    let slot_count = webs.problem.extent(solution) as usize;
+    let mut traffic: PrimaryMap<RegNumber, u64> = vec![0; slot_count].into();
     let loops = function.loops();
     for (block, data) in &function.blocks {
-        let moves = data.insts.iter().filter(|inst| inst.op == Op::Move).map(|inst| &inst.args[..]);
-        for args in moves.chain([&data.args[..]]) {
-            function.visit_vars(File::Slot, args, |var| {
-                traffic[slots[webs.places[var.index()].web as usize] as usize] += crate::frequency(loops[block]);
-            });
+        let mut count = |var: Var| traffic[solution[webs.places[var.into()].web]] += block_frequency(loops[block]);
+        for inst in data.insts.iter().filter(|inst| inst.op == Op::Move) {
+            function.visit_vars(File::Slot, &inst.args, &mut count);
         }
+        function.visit_vars(File::Slot, &data.args, &mut count);
     }
-    let mut order: Vec<usize> = (0..traffic.len()).collect();
-    order.sort_by_key(|&slot| Reverse(traffic[slot]));
-    let mut numbers = vec![0; order.len()];
-    (0..).zip(order).for_each(|(number, slot)| numbers[slot] = number);
-    slots.iter_mut().for_each(|slot| *slot = numbers[*slot as usize]);
+
+    let mut busiest_first: Vec<RegNumber> = traffic.keys().collect();
+    busiest_first.sort_by_key(|&slot| Reverse(traffic[slot]));
+    let mut renumbered: PrimaryMap<RegNumber, RegNumber> = vec![RegNumber::FIRST; slot_count].into();
+    for (rank, slot) in busiest_first.into_iter().enumerate() {
+        renumbered[slot] = RegNumber::new(rank);
+    }
+    for slot in solution.values_mut() {
+        *slot = renumbered[*slot];
+    }
 }

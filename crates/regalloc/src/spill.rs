@@ -1,356 +1,440 @@
-//! Brings the number of live variables under a limit, keeping SSA form.
+//! Lowers the pressure to a limit, by inserting stores and reloads.
 //!
-//! Within a block, the variable whose next use is furthest leaves its register: it is stored the first time and
-//! reloaded under a new name before a use. A constant is made again instead. If that variable lives beyond the block it
-//! is *banished*: it crosses every block boundary in its slot, so no reload is ever needed in another block and no
-//! new parameters arise. Banishing changes earlier blocks, so the walk repeats until it banishes nothing more.
+//! Within a block this is Belady's MIN algorithm, as Braun and Hack apply it to SSA form. The *working set* holds the
+//! variables that are in registers. For each instruction:
 //!
-//! A reload from scratch takes a long time, so it brings the next few with it, and the wave waits once for them all.
+//! 1. Its sources that are not in the working set are reloaded. Each reload defines a new variable, which splits the
+//!    live range and keeps SSA form.
+//! 2. Sources with no further use leave the working set, and the results enter it.
+//! 3. Whenever there is no room, the variable whose next use is furthest away is evicted. It is stored unless its slot
+//!    already has it. A constant is never stored, but rematerialised.
 //!
-//! The original instructions stay in order. One that needs more than the limit for itself gets it.
+//! Between blocks it is simpler than theirs. A variable crosses either every block boundary in a register, or every one
+//! in its slot; the latter is a *global spill*. So no edge needs spill code, and no block needs new parameters. Evicting
+//! a live-out variable makes it a global spill, which changes blocks that are already done. The sweep over the function
+//! is therefore repeated until it finds no new global spill, and only the last sweep's code is kept.
+//!
+//! Ensures that the original instructions stay in order, and that the pressure is within the limit, except at an
+//! instruction whose own operands are more than that.
 
-mod facts;
+mod analysis;
+mod origins;
+mod phi_webs;
+mod working_set;
 
 use smallvec::SmallVec;
 use wavelift_mir::{Arg, Block, BlockData, File, Function, Inst, Var};
 
-pub use self::facts::Facts;
-use self::facts::NEVER;
-use crate::liveness::Point;
+pub use self::analysis::Analysis;
+use self::analysis::Distance;
+pub use self::origins::Origins;
+use self::working_set::{Priority, WorkingSet};
+use crate::index::VarMap;
+use crate::points::Point;
 
-/// Added to the distance of a variable that can leave without another walk being needed.
-const SETTLED: u32 = 1 << 31;
-
-/// A reload takes others with it that are needed within this many instructions.
-const RELOAD_HORIZON: usize = 96;
-const MOST_EARLY_RELOADS: usize = 16;
+/// A reload from scratch is batched with those that this many further instructions need.
+const BATCH_WINDOW: usize = 96;
+/// The most reloads that are added to a batch. Nor may they take more than a fifth of the limit.
+const MOST_BATCHED: usize = 16;
 
 type Vars = SmallVec<[Var; 16]>;
 
-/// Which variable leaves its register when there is no room.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum SpillHeuristic {
-    /// The one whose next use is furthest away.
-    #[default]
-    Furthest,
-    /// The one with the fewest uses for the length of its life, where a use in a loop counts eight times.
-    Rarest,
+/// A function with spill code, in the form of moves to and from variables of [`File::Slot`].
+pub struct Spilled {
+    pub function: Function,
+    pub origins: Origins,
 }
 
-/// The variable that each reload and each slot stands for.
-#[derive(Default)]
-pub struct Origins {
-    first_reload: usize,
-    reloads: Vec<Var>,
-    slots: Vec<Var>,
-}
-
-impl Origins {
-    pub fn of(&self, var: Var) -> Var {
-        match var.file() {
-            File::Slot => self.slots[var.index()],
-            _ => *var.index().checked_sub(self.first_reload).and_then(|index| self.reloads.get(index)).unwrap_or(&var),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct State {
-    /// The name under which it is in a register now.
-    name: Option<Var>,
-    /// Where it is stored. For a variable that is not banished this holds in `slot_block` only.
-    slot: Option<Var>,
-    slot_block: Option<Block>,
-    /// The last block that it was seen to outlive.
-    outlives: Option<Block>,
-    /// The parameter that it was last seen to be passed to.
-    becomes: Option<Var>,
-    /// Its index in `Walk::held`, while it has a name.
-    held_at: usize,
-}
-
-struct Walk<'a> {
-    facts: &'a Facts<'a>,
-    limit: usize,
-    banished: &'a mut [bool],
-    banished_more: bool,
-    /// Later walks banish only where nothing else can leave, so that they come to an end quickly.
-    is_first: bool,
-    output: Function,
-    origins: Origins,
-    /// Of the instruction at hand.
-    line: u32,
-    states: Vec<State>,
-    /// The original variables that are in registers.
-    held: Vec<Var>,
-    /// For each of those, how gladly it leaves: the point of its next use, or an estimate past this block's end.
-    distances: Vec<u32>,
-    block: Block,
-    insts: Vec<Inst>,
-}
-
-pub fn spill(facts: &Facts, limit: usize) -> (Function, Origins) {
-    let Facts { function, liveness, .. } = *facts;
-    let mut banished = vec![false; liveness.var_count()];
+pub fn spill(analysis: &Analysis, limit: u32) -> Spilled {
+    let mut is_global_spill = VarMap::filled(false, analysis.liveness.var_count());
     let mut is_first = true;
     loop {
-        let mut walk = Walk {
-            facts,
-            limit,
-            banished: &mut banished,
-            banished_more: false,
-            is_first,
-            output: function.without_blocks(),
-            origins: Origins { first_reload: liveness.var_count(), ..Origins::default() },
-            line: 0,
-            states: vec![State::default(); liveness.var_count()],
-            held: Vec::new(),
-            distances: Vec::new(),
-            block: Block::ENTRY,
-            insts: Vec::new(),
-        };
-        function.blocks.keys().for_each(|block| walk.rewrite_block(block));
-        if !walk.banished_more {
-            return (walk.output, walk.origins);
+        let mut sweep = Sweep::new(analysis, limit, &mut is_global_spill, is_first);
+        for block in analysis.function.blocks.keys() {
+            sweep.rewrite_block(block);
+        }
+        if !sweep.must_repeat {
+            return sweep.output;
         }
         is_first = false;
     }
 }
 
-impl Walk<'_> {
-    fn rewrite_block(&mut self, block: Block) {
-        let (function, liveness, file) = (self.facts.function, self.facts.liveness, self.facts.request.file);
-        let data = &function.blocks[block];
-        self.block = block;
-        for var in data.terminator.successors().flat_map(|to| &self.facts.live_in[to]) {
-            self.states[var.index()].outlives = Some(block);
+/// What a sweep knows of a variable of the original function.
+#[derive(Clone, Copy, Default)]
+struct VarState {
+    /// Where it was last stored.
+    stored: Option<Stored>,
+    /// The latest block that it was found to be live out of.
+    live_out_of: Option<Block>,
+    /// The parameter that the latest jump with it among its arguments passes it to.
+    passed_to: Option<Var>,
+}
+
+#[derive(Clone, Copy)]
+struct Stored {
+    slot: Var,
+    /// Other blocks can use the slot only if the variable is a global spill.
+    block: Block,
+}
+
+/// One pass over the blocks, in layout order.
+struct Sweep<'a> {
+    analysis: &'a Analysis<'a>,
+    limit: usize,
+    is_first: bool,
+    /// This is all that one sweep hands to the next.
+    is_global_spill: &'a mut VarMap<bool>,
+    /// Whether this sweep has found a new global spill.
+    must_repeat: bool,
+    vars: VarMap<VarState>,
+    working_set: WorkingSet,
+    output: Spilled,
+    /// The block at hand.
+    block: Block,
+    /// Its new instructions so far.
+    insts: Vec<Inst>,
+    /// Where the instruction at hand reads.
+    point: Point,
+    /// The line for spill code, which is that of the instruction at hand.
+    line: u32,
+}
+
+// The walk over blocks and instructions.
+impl<'a> Sweep<'a> {
+    fn new(analysis: &'a Analysis, limit: u32, is_global_spill: &'a mut VarMap<bool>, is_first: bool) -> Self {
+        let var_count = analysis.liveness.var_count();
+        Self {
+            analysis,
+            limit: limit as usize,
+            is_first,
+            is_global_spill,
+            must_repeat: false,
+            vars: VarMap::filled(VarState::default(), var_count),
+            working_set: WorkingSet::new(var_count),
+            output: Spilled { function: analysis.function.without_blocks(), origins: Origins::new(var_count) },
+            block: Block::ENTRY,
+            insts: Vec::new(),
+            point: Point::FIRST,
+            line: 0,
         }
-        self.facts.passed(block).for_each(|(arg, param)| self.states[arg.index()].becomes = Some(param));
-        let params = data.params.iter().filter(|param| param.file() == file);
-        for &var in self.facts.live_in[block].iter().chain(params) {
-            if !self.banished[var.index()] {
-                self.hold(var, var, liveness.block_start(block));
-            }
-        }
-        while self.held.len() > self.limit {
-            let Some(index) = self.choose_victim(&[]) else { break };
-            self.banish(self.held[index]);
-            self.release(index);
-        }
-        let is_banished = |walk: &Self, var: Var| var.file() == file && walk.banished[var.index()];
-        let params = data.params.iter().map(|&var| if is_banished(self, var) { self.slot(var) } else { var }).collect();
-        for (index, inst) in data.insts.iter().enumerate() {
-            self.rewrite_inst(*inst, &data.insts[index + 1..], liveness.reading(block, index));
-        }
-        self.line = 0;
-        let args =
-            data.args.iter().map(|arg| function.vars_of(file, arg).first().map_or(*arg, |&var| self.source(var)));
-        let args = args.collect();
-        while let Some(&var) = self.held.last() {
-            if self.banished[var.index()] && self.outlives_block(var) {
-                self.store(var);
-            }
-            self.release(self.held.len() - 1);
-        }
-        let insts = std::mem::take(&mut self.insts);
-        self.output.blocks.push(BlockData { params, insts, args, ..*data });
     }
 
-    fn rewrite_inst(&mut self, mut inst: Inst, later: &[Inst], point: Point) {
-        let (function, file) = (self.facts.function, self.facts.request.file);
-        self.line = inst.line;
-        let (mut sources, mut results) = (Vars::new(), Vars::new());
-        function.visit_vars(file, inst.sources(), |var| sources.push(var));
-        function.visit_vars(file, inst.results(), |var| results.push(var));
-        self.reload_sources(&sources, later, point);
-        for arg in &mut inst.args[inst.result_count.into()..] {
-            let vars = function.vars_of(file, arg);
-            let names: Vars = vars.iter().filter_map(|var| self.states[var.index()].name).collect();
-            if names.as_slice() != vars {
-                *arg = self.output.tuple(&names);
+    fn rewrite_block(&mut self, block: Block) {
+        let data = &self.analysis.function.blocks[block];
+        self.block = block;
+        self.note_live_out(data);
+        self.fill_working_set(data);
+        let params = data.params.iter().map(|&param| self.rewrite_param(param)).collect();
+        for (index, &inst) in data.insts.iter().enumerate() {
+            let point = self.analysis.liveness.points.reading(block, index);
+            self.rewrite_inst(inst, point, &data.insts[index + 1..]);
+        }
+        self.line = 0;
+        let args = data.args.iter().map(|&arg| self.rewrite_jump_arg(arg)).collect();
+        self.empty_working_set();
+        let insts = std::mem::take(&mut self.insts);
+        self.output.function.blocks.push(BlockData { params, insts, args, ..*data });
+    }
+
+    /// Notes which variables leave the block at hand, by staying live or as arguments.
+    fn note_live_out(&mut self, data: &BlockData) {
+        for successor in data.terminator.successors() {
+            for &var in &self.analysis.live_in[successor] {
+                self.vars[var].live_out_of = Some(self.block);
             }
         }
+        for passed in self.analysis.passed_by(self.block) {
+            self.vars[passed.arg].passed_to = Some(passed.param);
+        }
+    }
+
+    /// A block starts with its live-in variables and its parameters in registers, except for the global spills.
+    fn fill_working_set(&mut self, data: &BlockData) {
+        let analysis = self.analysis;
+        let params = data.params.iter().filter(|param| param.file() == analysis.file);
+        for &var in analysis.live_in[self.block].iter().chain(params) {
+            if !self.is_global_spill[var] {
+                self.admit(var, var, analysis.liveness.points.block_start(self.block));
+            }
+        }
+        while self.working_set.len() > self.limit
+            && let Some(victim) = self.working_set.choose_victim(&[])
+        {
+            self.spill_globally(victim);
+            self.working_set.remove(victim);
+        }
+    }
+
+    /// At a block's end, each global spill that is live out must be in its slot.
+    fn empty_working_set(&mut self) {
+        while let Some(var) = self.working_set.last() {
+            if self.is_global_spill[var] && self.is_live_out(var) {
+                self.store(var);
+            }
+            self.working_set.remove(var);
+        }
+    }
+
+    /// A parameter that is a global spill arrives in its slot.
+    fn rewrite_param(&mut self, param: Var) -> Var {
+        if param.file() == self.analysis.file && self.is_global_spill[param] { self.slot(param) } else { param }
+    }
+
+    /// A jump needs no reloads, since the moves of an edge can read slots and constants.
+    fn rewrite_jump_arg(&mut self, arg: Arg) -> Arg {
+        match arg {
+            Arg::Var(var) if var.file() == self.analysis.file => self.location(var),
+            _ => arg,
+        }
+    }
+
+    /// `point` is where the instruction reads, and `later` is the rest of its block.
+    fn rewrite_inst(&mut self, mut inst: Inst, point: Point, later: &[Inst]) {
+        let sources = self.vars_among(inst.sources());
+        let results = self.vars_among(inst.results());
+        self.point = point;
+        self.line = inst.line;
+
+        self.reload_sources(&sources, point, later);
+        self.rename_sources(&mut inst);
         if inst.clobbers_early {
+            // These results cannot take the registers of the sources.
             self.make_room(results.len(), &sources);
         }
-        sources.iter().for_each(|&var| self.pass(var, point));
+        for &var in &sources {
+            self.advance(var, point);
+        }
         self.make_room(results.len(), &[]);
         self.insts.push(inst);
         for &var in &results {
-            self.hold(var, var, point);
-            self.pass(var, point);
+            self.admit(var, var, point);
+            self.advance(var, point);
         }
     }
 
-    /// All stores go before all reloads, since a run that mixes them must be padded.
-    fn reload_sources(&mut self, sources: &[Var], later: &[Inst], point: Point) {
-        let mut wanted = Vars::new();
-        for &var in sources {
-            if self.states[var.index()].name.is_none() && !wanted.contains(&var) {
-                wanted.push(var);
+    #[inline]
+    fn vars_among(&self, args: &[Arg]) -> Vars {
+        let mut vars = Vars::new();
+        self.analysis.function.visit_vars(self.analysis.file, args, |var| vars.push(var));
+        vars
+    }
+
+    /// Makes the instruction read the latest reload of each source.
+    fn rename_sources(&mut self, inst: &mut Inst) {
+        for arg in &mut inst.args[inst.result_count.into()..] {
+            let vars = self.analysis.function.vars_of(self.analysis.file, arg);
+            let names: Vars = vars.iter().filter_map(|&var| self.working_set.name_of(var)).collect();
+            if names.as_slice() != vars {
+                *arg = self.output.function.tuple(&names);
             }
         }
-        self.make_room(wanted.len(), sources);
-        if wanted.iter().any(|var| self.facts.constants[var.index()].is_none()) {
-            self.want_early(&mut wanted, sources, later, point);
-        }
-        for var in wanted {
-            let (name, from) = (self.output.new_var(var.file()), self.source(var));
-            self.origins.reloads.push(var);
-            self.output.set_line_of(name, self.facts.function.line_of(var));
-            self.copy(name, from);
-            self.hold(var, name, point);
-        }
     }
 
-    /// Adds what the `later` instructions read from scratch, as long as only what is needed after that must make room.
-    fn want_early(&mut self, wanted: &mut Vars, keep: &[Var], later: &[Inst], point: Point) {
-        let Facts { function, liveness, is_slow, ref constants, ref rarities, .. } = *self.facts;
-        if !is_slow || rarities.is_some() {
+    fn is_live_out(&self, var: Var) -> bool {
+        self.vars[var].live_out_of == Some(self.block)
+    }
+}
+
+// Entering and leaving the working set.
+impl Sweep<'_> {
+    /// Notes that from `point` on, the variable is in a register under this name.
+    fn admit(&mut self, var: Var, name: Var, point: Point) {
+        let next_use = self.analysis.next_use(var, self.block, point);
+        self.working_set.insert(var, name, self.priority(var, next_use));
+    }
+
+    /// Moves on past a mention of the variable at `point`, and frees its register if nothing more needs it there.
+    fn advance(&mut self, var: Var, point: Point) {
+        // A variable that one instruction reads twice may have left already.
+        if !self.working_set.contains(var) {
             return;
         }
-        let most = wanted.len() + (self.limit / 5).min(MOST_EARLY_RELOADS);
-        let reads = (1..).zip(later.iter().take(RELOAD_HORIZON)).flat_map(|(ahead, inst)| {
-            let vars = inst.sources().iter().flat_map(|arg| function.vars_of(File::Vector, arg));
-            vars.map(move |&var| (var, point + 2 * ahead))
-        });
-        for (var, needed_at) in reads {
-            let is_spilled = self.states[var.index()].name.is_none() && liveness.ranges(var.index())[0].start < point;
-            if wanted.len() == most {
-                return;
-            } else if !is_spilled || constants[var.index()].is_some() || wanted.contains(&var) {
-                continue;
-            } else if self.held.len() + wanted.len() >= self.limit {
-                let victim = self.choose_victim(keep).filter(|&index| self.distances[index] >= SETTLED + needed_at);
-                let Some(index) = victim else { return };
-                self.evict(index);
-            }
-            wanted.push(var);
+        let next_use = self.analysis.next_use(var, self.block, point);
+        let is_used_again_here = next_use < Distance::to(self.analysis.liveness.points.block_end(self.block));
+        let leaves_in_slot = self.is_global_spill[var] && self.needs_no_store(var);
+        if is_used_again_here || self.is_live_out(var) && !leaves_in_slot {
+            self.working_set.set_priority(var, self.priority(var, next_use));
+        } else {
+            self.working_set.remove(var);
         }
     }
 
-    fn copy(&mut self, to: Var, from: Arg) {
-        self.insts.push(Inst { line: self.line, ..Inst::copy(to.into(), from) });
-    }
-
-    fn hold(&mut self, var: Var, name: Var, point: Point) {
-        let state = &mut self.states[var.index()];
-        (state.name, state.held_at) = (Some(name), self.held.len());
-        self.held.push(var);
-        self.distances.push(0);
-        self.look_ahead(var, point);
-    }
-
-    /// Updates the distance of a variable in a register, and gives its next use.
-    fn look_ahead(&mut self, var: Var, point: Point) -> Point {
-        let next_use = self.facts.next_use(var, self.block, point);
-        let is_settled = self.is_first || self.banished[var.index()] || !self.outlives_block(var);
-        let distance = match (self.only_passed_to(var, next_use), &self.facts.rarities) {
-            (Some(param), _) if self.banished[param.index()] => NEVER + 1,
-            (_, Some(rarities)) => rarities[var.index()],
-            _ => next_use,
+    /// How good a victim the variable is.
+    fn priority(&self, var: Var, next_use: Distance) -> Priority {
+        if self.analysis.lane_reads.contains(var) {
+            return Priority::PINNED;
+        }
+        let distance = match self.only_passed_to(var, next_use) {
+            // The jump would store it anyway.
+            Some(param) if self.is_global_spill[param] => Distance::MAX,
+            _ => self.analysis.rarity(var).unwrap_or(next_use),
         };
-        self.distances[self.states[var.index()].held_at] = distance + if is_settled { SETTLED } else { 0 };
-        next_use
+        Priority::new(distance, self.is_last_resort(var))
     }
 
-    /// The parameter that a variable becomes at the end of this block, if nothing else is left for it to do.
-    fn only_passed_to(&self, var: Var, next_use: Point) -> Option<Var> {
-        let is_last = next_use == self.facts.liveness.block_end(self.block) - 1 && !self.outlives_block(var);
-        self.states[var.index()].becomes.filter(|_| is_last)
+    /// After the first sweep, a new global spill is the last resort, so that the sweeps soon come to an end.
+    fn is_last_resort(&self, var: Var) -> bool {
+        !self.is_first && self.is_live_out(var) && !self.is_global_spill[var]
     }
 
-    fn release(&mut self, index: usize) {
-        let var = self.held.swap_remove(index);
-        self.distances.swap_remove(index);
-        self.states[var.index()].name = None;
-        if let Some(moved) = self.held.get(index) {
-            self.states[moved.index()].held_at = index;
-        }
+    /// The distance to the variable's first use after the instruction at hand.
+    fn next_use(&self, var: Var) -> Distance {
+        self.analysis.next_use(var, self.block, self.point)
     }
 
-    /// Moves past a mention of the variable, and frees its register if nothing more needs it there.
-    fn pass(&mut self, var: Var, point: Point) {
-        if self.states[var.index()].name.is_some()
-            && self.look_ahead(var, point) >= self.facts.liveness.block_end(self.block)
-            && (!self.outlives_block(var) || self.banished[var.index()] && self.is_stored(var))
+    /// The parameter that a variable is passed to, if this block's jump is its only remaining use.
+    fn only_passed_to(&self, var: Var, next_use: Distance) -> Option<Var> {
+        let is_next_used_by_jump = next_use == Distance::to(self.analysis.liveness.points.terminator(self.block));
+        self.vars[var].passed_to.filter(|_| is_next_used_by_jump && !self.is_live_out(var))
+    }
+
+    /// Evicts variables other than the `pinned` ones, until `count` more fit or none is left.
+    fn make_room(&mut self, count: usize, pinned: &[Var]) {
+        while count > 0
+            && self.working_set.len() + count > self.limit
+            && let Some(victim) = self.working_set.choose_victim(pinned)
         {
-            self.release(self.states[var.index()].held_at);
+            self.evict(victim);
         }
     }
 
-    fn outlives_block(&self, var: Var) -> bool {
-        self.states[var.index()].outlives == Some(self.block)
-    }
-
-    fn make_room(&mut self, count: usize, keep: &[Var]) {
-        while count > 0 && self.held.len() + count > self.limit {
-            let Some(index) = self.choose_victim(keep) else { return };
-            self.evict(index);
-        }
-    }
-
-    fn evict(&mut self, index: usize) {
-        let var = self.held[index];
-        if self.outlives_block(var) {
-            self.banish(var);
+    fn evict(&mut self, var: Var) {
+        if self.is_live_out(var) {
+            self.spill_globally(var);
         } else if self.is_first
-            && let Some(param) = self.only_passed_to(var, self.distances[index] - SETTLED)
+            && let Some(param) = self.only_passed_to(var, self.next_use(var))
+            && !self.analysis.lane_reads.contains(param)
         {
             // It is better to pass it in its slot than to reload it for the jump.
-            self.banish(param);
+            self.spill_globally(param);
         }
         self.store(var);
-        self.release(index);
+        self.working_set.remove(var);
     }
 
-    /// The index in `held` of the variable that is best out of its register.
-    fn choose_victim(&mut self, keep: &[Var]) -> Option<usize> {
-        // These get new distances when the instruction at hand is passed.
-        for state in keep.iter().map(|var| self.states[var.index()]).filter(|state| state.name.is_some()) {
-            self.distances[state.held_at] = 0;
-        }
-        let furthest = self.distances.iter().copied().max().filter(|&distance| distance > 0)?;
-        self.distances.iter().position(|&distance| distance == furthest)
-    }
-
-    fn banish(&mut self, var: Var) {
-        for member in self.facts.kin(var.index()) {
-            self.banished_more |= !std::mem::replace(&mut self.banished[member], true);
+    /// Makes a global spill of the variable, and of the rest of its phi web.
+    fn spill_globally(&mut self, var: Var) {
+        for member in self.analysis.phi_webs.members(var) {
+            if !self.is_global_spill[member] {
+                self.is_global_spill[member] = true;
+                self.must_repeat = true;
+            }
         }
     }
+}
 
-    fn is_stored(&self, var: Var) -> bool {
-        let state = &self.states[var.index()];
-        self.facts.constants[var.index()].is_some()
-            || state.slot.is_some() && (self.banished[var.index()] || state.slot_block == Some(self.block))
+// Stores and reloads.
+impl Sweep<'_> {
+    /// All stores go before all reloads, since a run that mixes them must be padded.
+    fn reload_sources(&mut self, sources: &[Var], point: Point, later: &[Inst]) {
+        let mut reloads = Vars::new();
+        for &var in sources {
+            if !self.working_set.contains(var) && !reloads.contains(&var) {
+                reloads.push(var);
+            }
+        }
+        self.make_room(reloads.len(), sources);
+        if self.analysis.batches_reloads && reloads.iter().any(|&var| self.analysis.constants[var].is_none()) {
+            self.extend_batch(&mut reloads, sources, point, later);
+        }
+        for var in reloads {
+            self.reload(var, point);
+        }
     }
 
-    fn slot(&mut self, var: Var) -> Var {
-        let known = self.states[var.index()].slot.filter(|_| self.is_stored(var));
-        let slot = known.unwrap_or_else(|| {
-            self.origins.slots.push(var);
-            self.output.new_var(File::Slot)
-        });
-        let state = &mut self.states[var.index()];
-        (state.slot, state.slot_block) = (Some(slot), Some(self.block));
-        slot
+    /// Adds the reloads that the `later` instructions will need, so that the wave waits for scratch once for them all.
+    fn extend_batch(&mut self, reloads: &mut Vars, pinned: &[Var], point: Point, later: &[Inst]) {
+        let analysis = self.analysis;
+        let most = reloads.len() + (self.limit / 5).min(MOST_BATCHED);
+        let mut needed_at = point;
+        for inst in later.iter().take(BATCH_WINDOW) {
+            needed_at = needed_at + Point::PER_INST;
+            for &var in inst.sources().iter().flat_map(|arg| analysis.function.vars_of(analysis.file, arg)) {
+                if reloads.len() == most {
+                    return;
+                }
+                if !self.is_only_in_slot(var, point) || reloads.contains(&var) {
+                    continue;
+                }
+                let is_full = self.working_set.len() + reloads.len() >= self.limit;
+                if is_full && !self.evict_unless_needed_before(needed_at, pinned) {
+                    return;
+                }
+                reloads.push(var);
+            }
+        }
+    }
+
+    /// Whether a use of the variable at `point` would need a reload from its slot.
+    fn is_only_in_slot(&self, var: Var, point: Point) -> bool {
+        !self.working_set.contains(var)
+            && self.analysis.liveness.definition(var) < point
+            && self.analysis.constants[var].is_none()
+    }
+
+    /// Evicts the best victim, unless it is needed before `point` or is a last resort. Tells whether it did.
+    fn evict_unless_needed_before(&mut self, point: Point, pinned: &[Var]) -> bool {
+        let Some(victim) = self.working_set.choose_victim(pinned) else { return false };
+        let is_worth_it = !self.is_last_resort(victim) && self.next_use(victim) >= Distance::to(point);
+        if is_worth_it {
+            self.evict(victim);
+        }
+        is_worth_it
+    }
+
+    /// Reloads or rematerialises the variable, under a new name.
+    fn reload(&mut self, var: Var, point: Point) {
+        let name = self.output.function.new_var(var.file());
+        self.output.function.set_line_of(name, self.analysis.function.line_of(var));
+        self.output.origins.add_reload(var);
+        let from = self.location(var);
+        self.emit_move(name, from);
+        self.admit(var, name, point);
     }
 
     fn store(&mut self, var: Var) {
-        if !self.is_stored(var) {
-            let from = self.source(var);
+        if !self.needs_no_store(var) {
+            let from = self.location(var);
             let slot = self.slot(var);
-            self.copy(slot, from);
+            self.emit_move(slot, from);
         }
     }
 
+    fn emit_move(&mut self, to: Var, from: Arg) {
+        self.insts.push(Inst { line: self.line, ..Inst::copy(to.into(), from) });
+    }
+
+    /// Whether the variable can be had again if it loses its register now.
+    fn needs_no_store(&self, var: Var) -> bool {
+        self.analysis.constants[var].is_some() || self.usable_slot(var).is_some()
+    }
+
+    /// The variable's slot, if it has one that the block at hand can use.
+    fn usable_slot(&self, var: Var) -> Option<Var> {
+        let stored = self.vars[var].stored?;
+        (self.is_global_spill[var] || stored.block == self.block).then_some(stored.slot)
+    }
+
+    /// The variable's slot, which is a new one if it has none that the block at hand can use.
+    fn slot(&mut self, var: Var) -> Var {
+        if let Some(slot) = self.usable_slot(var) {
+            return slot;
+        }
+        let slot = self.output.function.new_var(File::Slot);
+        self.output.origins.add_slot(var);
+        self.vars[var].stored = Some(Stored { slot, block: self.block });
+        slot
+    }
+
     /// The cheapest place from which the variable can be had now.
-    fn source(&mut self, var: Var) -> Arg {
-        match (self.states[var.index()].name, self.facts.constants[var.index()]) {
-            (Some(name), _) => name.into(),
-            (None, Some(bits)) => Arg::dword(bits),
-            (None, None) => self.slot(var).into(),
+    fn location(&mut self, var: Var) -> Arg {
+        if let Some(name) = self.working_set.name_of(var) {
+            name.into()
+        } else if let Some(bits) = self.analysis.constants[var] {
+            Arg::dword(bits)
+        } else {
+            self.slot(var).into()
         }
     }
 }

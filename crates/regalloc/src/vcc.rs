@@ -6,6 +6,9 @@
 use wavelift_isa::{Opcode, Type};
 use wavelift_mir::{Arg, File, Function, Inst, Var};
 
+/// Old candidates rarely win, and the list is searched for every instruction.
+const MOST_CANDIDATES: usize = 8;
+
 /// A mask whose uses are still being met.
 struct Candidate {
     pair: [Var; 2],
@@ -17,7 +20,9 @@ pub fn assign_vcc(function: &mut Function) {
     let mut mentions = vec![0u32; function.var_count(File::Scalar)];
     for data in function.blocks.values() {
         let mut count = |args| function.visit_vars(File::Scalar, args, |var| mentions[var.index()] += 1);
-        data.insts.iter().for_each(|inst| count(inst.sources()));
+        for inst in &data.insts {
+            count(inst.sources());
+        }
         count(&data.args);
     }
     let mut open: Vec<Candidate> = Vec::new();
@@ -28,12 +33,14 @@ pub fn assign_vcc(function: &mut Function) {
                 continue;
             }
             let inst = &data.insts[index];
-            let (writes_vcc, mask) = (inst.results().contains(&Arg::VCC), mask_result(inst));
+            let writes_vcc = inst.results().contains(&Arg::VCC);
+            // The allocator must be the one to meet fixed registers.
+            let mask = mask_result(inst).filter(|_| !inst.names_fixed_registers());
             for candidate in &mut open {
                 candidate.mentions_left -=
                     inst.sources().iter().filter(|&&arg| arg == Arg::Pair(candidate.pair)).count() as u32;
             }
-            if inst.reads_vcc() {
+            if inst.reads_vcc() || inst.names_fixed_registers() {
                 open.clear();
             }
             settle(&mut open, &mut data.insts[..=index]);
@@ -44,8 +51,7 @@ pub fn assign_vcc(function: &mut Function) {
             {
                 open.push(Candidate { pair, defined_at: index, mentions_left: mentions[low.index()] });
                 settle(&mut open, &mut data.insts[..=index]);
-                // Old candidates rarely win, and the list is searched for every instruction.
-                open.drain(..open.len().saturating_sub(8));
+                open.drain(..open.len().saturating_sub(MOST_CANDIDATES));
             }
         }
     }

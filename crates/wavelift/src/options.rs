@@ -54,6 +54,8 @@ pub enum Spill {
     Furthest,
     /// The one with the fewest uses for the length of its life. Uses in loops count for more.
     Rarest,
+    /// Those that regalloc2 leaves without a register. It goes with the policy `ion`, which takes the place of any other.
+    Ion,
 }
 
 /// Whether a constant that must leave its register is made again, or stored and reloaded like any other value.
@@ -144,15 +146,16 @@ impl Options {
     pub(crate) fn strategy(&self) -> Result<regalloc::Strategy, String> {
         let builtins = &regalloc::BUILTIN_POLICIES;
         let name = self.regalloc.as_deref().unwrap_or(builtins[0].name);
-        let builtin = builtins.iter().find(|policy| policy.name == name).ok_or_else(|| {
+        let builtin = regalloc::Policy::named(name).ok_or_else(|| {
             let names = builtins.each_ref().map(|policy| policy.name).join(", ");
             format!("'{name}' is not an allocation policy; these are: {names}")
         })?;
         Ok(regalloc::Strategy {
-            policy: self.custom_policy.clone().map_or(regalloc::Policy::Builtin(builtin), policy::adapt),
+            policy: self.custom_policy.clone().map_or(builtin, policy::adapt),
             spill: match self.spill {
                 Spill::Furthest => regalloc::SpillHeuristic::Furthest,
                 Spill::Rarest => regalloc::SpillHeuristic::Rarest,
+                Spill::Ion => regalloc::SpillHeuristic::Ion,
             },
             rematerialises: self.rematerialisation == Rematerialisation::On,
         })

@@ -103,7 +103,7 @@ impl<'a> Problem<'a> {
     /// In no particular order. Errors number them from 0.
     pub fn webs(&self) -> impl ExactSizeIterator<Item = Web<'a>> + use<'a> {
         let problem = self.webs;
-        (0..problem.webs.len()).map(move |index| Web { problem, index })
+        (0..problem.webs.len() as u32).map(move |index| Web { problem, id: regalloc::WebId::from_u32(index) })
     }
 }
 
@@ -111,29 +111,30 @@ impl<'a> Problem<'a> {
 #[derive(Clone, Copy)]
 pub struct Web<'a> {
     problem: &'a regalloc::Problem,
-    index: usize,
+    id: regalloc::WebId,
 }
 
 impl<'a> Web<'a> {
     /// How many adjacent registers it takes.
     pub fn width(&self) -> u32 {
-        self.problem.webs[self.index].width.into()
+        self.problem.webs[self.id].width.into()
     }
 
     /// Whether it is aligned if it starts at this register. Of any four adjacent registers, at least one will do.
     pub fn allows(&self, first: u32) -> bool {
-        self.problem.webs[self.index].alignment.allows(first)
+        self.problem.webs[self.id].alignment.allows(first)
     }
 
     /// An allowed first register that saves a copy, because a value arrives there or must be left there.
     pub fn hint(&self) -> Option<u32> {
-        self.problem.webs[self.index].hint.map(u32::from)
+        self.problem.webs[self.id].hint.map(|hint| hint.0)
     }
 
     /// When it needs each of its registers. There is at least one stay, and others may use the gaps between them.
     pub fn stays(&self) -> impl ExactSizeIterator<Item = Stay> + use<'a> {
-        let pieces = self.problem.pieces(self.index).iter();
-        pieces.map(|piece| Stay { offset: piece.column, points: piece.range.start..piece.range.end })
+        let segments = self.problem.segments(self.id).iter();
+        segments
+            .map(|segment| Stay { offset: segment.offset, points: segment.interval.start.0..segment.interval.end.0 })
     }
 }
 

@@ -96,6 +96,14 @@ pub struct Registers {
     pub budget: u32,
     /// The rule that set the budget.
     pub budget_rule: Reason,
+    /// The name of the policy that chose the registers, or `custom`.
+    pub policy: &'static str,
+    /// Why the policy or the spill heuristic is not the one that was asked for.
+    pub substitution: Option<Reason>,
+    /// The values that got a register. Each dword counts, and each reload is a value of its own.
+    pub values: u32,
+    /// Those whose register regalloc2 chose. The others are parts of tuples, or stay where they arrive.
+    pub values_by_regalloc2: u32,
     /// Each occupancy that this file can cause, in rising order.
     pub thresholds: Vec<Threshold>,
     /// The most that values need at once, before any is spilled.

@@ -28,7 +28,7 @@ impl Knobs {
             max_vgprs: limit(&[24, 25, 31, 40, 64]),
             max_sgprs: limit(&[32, 33, 39, 48]),
             waves: limit(&[1, 4, 6, 8]),
-            spill: pick(&mut rng, &[Spill::Furthest, Spill::Furthest, Spill::Rarest]),
+            spill: pick(&mut rng, &[Spill::Furthest, Spill::Furthest, Spill::Furthest, Spill::Rarest, Spill::Ion]),
             rematerialisation: if rng.u8(..4) == 0 { Rematerialisation::Off } else { Rematerialisation::On },
             schedule: pick(
                 &mut rng,

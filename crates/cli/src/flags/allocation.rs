@@ -6,7 +6,7 @@ use wavelift::{Options, Rematerialisation, Schedule, Spill};
 #[derive(Args)]
 #[command(next_help_heading = "Allocating registers")]
 pub struct AllocationFlags {
-    /// The policy that chooses registers; `wavelift policies` lists them [default: windows]
+    /// The policy that chooses registers; `wavelift policies` lists them [default: ion]
     #[arg(long, value_name = "POLICY")]
     regalloc: Option<String>,
     /// The most VGPRs that a kernel may take
@@ -36,6 +36,8 @@ pub enum SpillName {
     Furthest,
     /// The one with the fewest uses for the length of its life
     Rarest,
+    /// Those that regalloc2 leaves without a register, with the policy ion
+    Ion,
 }
 
 impl From<SpillName> for Spill {
@@ -43,6 +45,7 @@ impl From<SpillName> for Spill {
         match name {
             SpillName::Furthest => Spill::Furthest,
             SpillName::Rarest => Spill::Rarest,
+            SpillName::Ion => Spill::Ion,
         }
     }
 }

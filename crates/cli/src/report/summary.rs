@@ -30,6 +30,11 @@ pub fn paragraphs(report: &Report, source: &Source, trials: &mut Trials) -> Vec<
         let (demand, budget) = (demand("VGPR", &report.vgprs, source), report.vgprs.budget);
         paragraphs.push(format!("It does not spill. It needs {demand}, and the budget is {budget}."));
     }
+    for (name, registers) in register_files(report) {
+        if let Some(reason) = &registers.substitution {
+            paragraphs.push(format!("Its {name}s were not allocated as asked: {}.", reason.text));
+        }
+    }
     paragraphs.push(what_gains_a_wave(report, trials));
     if report.uses_dynamic_lds && report.dynamic_lds_bytes == 0 {
         paragraphs.push("The LDS that its launch adds can cost waves. --dynamic-lds counts it.".to_owned());

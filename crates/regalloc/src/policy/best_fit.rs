@@ -1,71 +1,132 @@
-//! Fits single intervals into the gaps that other webs have left.
+//! Places tuples by first fit, and then fits single intervals into the gaps that they have left.
 //!
-//! It goes in program order, and each interval takes the gap that closes soonest after it ends. Where all gaps are
+//! The intervals go in program order, and each takes the gap that closes soonest after it ends. Where all gaps are
 //! endless, that needs no more registers than the peak pressure.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use cranelift_entity::PrimaryMap;
+
 use super::first_fit::{self, Order};
-use crate::liveness::Point;
+use crate::index::{RegNumber, WebId};
 use crate::occupancy::Occupancy;
-use crate::problem::Problem;
+use crate::points::{Interval, Point};
+use crate::problem::{Problem, Solution};
 
-/// In the second try, intervals this long are placed along with the tuples.
-const LEAST_LASTING: Point = 256;
+/// In the second try, intervals of this many points are placed along with the tuples.
+const LONG_INTERVAL: u32 = 256;
 
-/// Tuples go first. If their ragged edges leave no whole registers for the long lives, those go first instead.
-pub fn solve(problem: &Problem) -> Vec<u32> {
-    let firsts = solve_in(problem, Order::WidestFirst, Point::MAX);
-    problem.improve(firsts, || solve_in(problem, Order::LongestFirst, LEAST_LASTING))
+/// Tuples go first. If their ragged edges leave no whole registers for the long intervals, those go first instead.
+pub fn solve(problem: &Problem) -> Solution {
+    let solution = solve_in(problem, Order::WidestFirst, u32::MAX);
+    problem.better_of(solution, || solve_in(problem, Order::LongestFirst, LONG_INTERVAL))
 }
 
-fn solve_in(problem: &Problem, order: Order, least_lasting: Point) -> Vec<u32> {
-    let is_filler = |&web: &usize| problem.interval(web).is_some_and(|range| range.end - range.start < least_lasting);
-    let (mut fillers, mut others) = (Vec::with_capacity(problem.webs.len()), Vec::with_capacity(problem.webs.len()));
-    (0..problem.webs.len()).for_each(|web| if is_filler(&web) { fillers.push(web) } else { others.push(web) });
-    let mut firsts = vec![0; problem.webs.len()];
-    let occupancy = first_fit::place(problem, others, order, &mut firsts);
-    fill(problem, &fillers, &occupancy, &mut firsts);
-    firsts
-}
-
-pub fn fill(problem: &Problem, webs: &[usize], occupancy: &Occupancy, firsts: &mut [u32]) {
-    let interval = |web: usize| problem.pieces(web)[0].range;
-    let mut order: Vec<u64> = webs.iter().map(|&web| u64::from(interval(web).start) << 32 | web as u64).collect();
-    order.sort_unstable();
-    // For each register, where its latest gap closes. It is either free, or waits for the point from which it is.
-    let mut closes: Vec<Point> = vec![0; occupancy.registers() as usize];
-    let mut free: Vec<u32> = (0..occupancy.registers()).collect();
-    let mut busy = BinaryHeap::<Reverse<u64>>::with_capacity(problem.peak as usize + 4);
-    let until = |point: Point, register: u32| u64::from(point) << 32 | u64::from(register);
-    for web in order.into_iter().map(|key| key as u32 as usize) {
-        let life = interval(web);
-        while let Some(&Reverse(next)) = busy.peek().filter(|next| next.0 <= until(life.start, u32::MAX)) {
-            busy.pop();
-            free.push(next as u32);
+/// Only intervals shorter than `long_interval` are left to fill gaps.
+fn solve_in(problem: &Problem, order: Order, long_interval: u32) -> Solution {
+    let mut fillers = Vec::with_capacity(problem.webs.len());
+    let mut others = Vec::with_capacity(problem.webs.len());
+    for web in problem.webs.keys() {
+        match problem.simple_interval(web) {
+            Some(interval) if interval.length() < long_interval => fillers.push(in_program_order(interval, web)),
+            _ => others.push(web),
         }
-        let (mut index, mut best) = (0, (u64::MAX, 0));
-        while let Some(&register) = free.get(index) {
-            let close = &mut closes[register as usize];
-            if *close <= life.start {
-                let gap = occupancy.gap(register, life.start);
-                *close = gap.end;
-                if gap.start > life.start {
-                    busy.push(Reverse(until(gap.start, free.swap_remove(index))));
+    }
+    let mut solution = problem.blank_solution();
+    let occupancy = first_fit::place(problem, others, order, &mut solution);
+
+    fillers.sort_unstable();
+    let mut gaps = Gaps::new(&occupancy);
+    for key in fillers {
+        let web = WebId::from_u32(key as u32);
+        solution[web] = gaps.take_tightest(problem.segments(web)[0].interval);
+    }
+    solution
+}
+
+/// A sort key with the web in its low half. One word sorts faster than a pair.
+fn in_program_order(interval: Interval, web: WebId) -> u64 {
+    u64::from(interval.start.0) << 32 | u64::from(web.as_u32())
+}
+
+/// A point and a register in one word, which compares by the point first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Timed(u64);
+
+impl Timed {
+    #[inline]
+    fn new(point: Point, register: RegNumber) -> Self {
+        Self(u64::from(point.0) << 32 | u64::from(register.0))
+    }
+
+    fn point(self) -> Point {
+        Point((self.0 >> 32) as u32)
+    }
+
+    fn register(self) -> RegNumber {
+        RegNumber(self.0 as u32)
+    }
+}
+
+/// The state of each register at the point that the scan has reached.
+struct Gaps<'a> {
+    occupancy: &'a Occupancy,
+    /// Where each register's latest gap ends.
+    ends: PrimaryMap<RegNumber, Point>,
+    free: Vec<RegNumber>,
+    /// The other registers, each with the point from which it is free.
+    busy: BinaryHeap<Reverse<Timed>>,
+}
+
+impl<'a> Gaps<'a> {
+    fn new(occupancy: &'a Occupancy) -> Self {
+        let count = occupancy.extent();
+        Self {
+            occupancy,
+            ends: vec![Point::FIRST; count as usize].into(),
+            free: RegNumber::below(count).collect(),
+            busy: BinaryHeap::with_capacity(2 * count as usize + 16),
+        }
+    }
+
+    /// Intervals must come in the order of their starts. If no gap holds one, it gets a new register.
+    fn take_tightest(&mut self, interval: Interval) -> RegNumber {
+        while let Some(&Reverse(next)) = self.busy.peek().filter(|next| next.0.point() <= interval.start) {
+            self.busy.pop();
+            self.free.push(next.register());
+        }
+        let register = match self.tightest(interval) {
+            Some(position) => self.free.swap_remove(position),
+            None => self.ends.push(Point::MAX),
+        };
+        self.busy.push(Reverse(Timed::new(interval.end, register)));
+        register
+    }
+
+    /// The position in the free list of the best register. On the way, those whose gaps have ended move on.
+    fn tightest(&mut self, interval: Interval) -> Option<usize> {
+        let mut best = Timed(u64::MAX);
+        let mut best_position = None;
+        let mut position = 0;
+        while let Some(&register) = self.free.get(position) {
+            let end = &mut self.ends[register];
+            if *end <= interval.start {
+                let gap = self.occupancy.next_gap(register, interval.start);
+                *end = gap.end;
+                if gap.start > interval.start {
+                    self.free.swap_remove(position);
+                    self.busy.push(Reverse(Timed::new(gap.start, register)));
                     continue;
                 }
             }
-            let rank = if life.end <= *close { until(*close, register) } else { u64::MAX };
-            best = if rank < best.0 { (rank, index) } else { best };
-            index += 1;
+            let rank = Timed::new(*end, register);
+            if interval.end <= *end && rank < best {
+                best = rank;
+                best_position = Some(position);
+            }
+            position += 1;
         }
-        firsts[web] = if best.0 < u64::MAX {
-            free.swap_remove(best.1)
-        } else {
-            closes.push(Point::MAX);
-            closes.len() as u32 - 1
-        };
-        busy.push(Reverse(until(life.end, firsts[web])));
+        best_position
     }
 }

@@ -5,89 +5,108 @@
 use wavelift_isa::Reg;
 use wavelift_mir::{File, Function, Var};
 
-use crate::Error;
-use crate::liveness::{Liveness, Point};
-use crate::webs::Webs;
+use crate::error::Error;
+use crate::index::{RegNumber, WebId};
+use crate::liveness::Liveness;
+use crate::points::{Interval, Point};
+use crate::problem::{Alignment, Solution};
+use crate::webs::{Place, Webs};
 
-pub struct Answer<'a> {
+pub struct CustomAnswer<'a> {
     pub function: &'a Function,
     pub liveness: &'a Liveness,
     pub webs: &'a Webs,
     pub file: File,
-    pub firsts: &'a [u32],
 }
 
-/// A register of a web at one point.
-#[derive(Clone, Copy)]
-struct Spot {
-    web: usize,
-    column: u32,
-    point: Point,
+/// A segment of a web in its register. They sort by register, and then by time.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct PlacedSegment {
+    register: RegNumber,
+    interval: Interval,
+    web: WebId,
 }
 
-impl Answer<'_> {
-    pub fn check(&self) -> Result<(), Error> {
-        let problem = &self.webs.problem;
-        if self.firsts.len() != problem.webs.len() {
-            let fault = format!("it gave {} registers for {} webs", self.firsts.len(), problem.webs.len());
+impl CustomAnswer<'_> {
+    /// `firsts` has the first register of each web.
+    pub fn check(&self, firsts: Vec<u32>) -> Result<Solution, Error> {
+        let web_count = self.webs.problem.webs.len();
+        if firsts.len() != web_count {
+            let fault = format!("it gave {} registers for {web_count} webs", firsts.len());
             return Err(Error::Policy { line: 0, fault });
         }
+        let solution: Solution = firsts.into_iter().map(RegNumber).collect();
+        self.check_each_web(&solution)?;
+        self.check_overlaps(&solution)?;
+        Ok(solution)
+    }
+
+    fn check_each_web(&self, solution: &Solution) -> Result<(), Error> {
+        let problem = &self.webs.problem;
         // Room for each web on its own, above every input. No answer has a reason to go further.
-        let ceiling = problem
-            .webs
-            .iter()
-            .fold(u32::from(Reg::VGPRS), |sum, web| sum + u32::from(web.width) + u32::from(web.alignment.step));
-        let mut stays = Vec::with_capacity(problem.pieces.len());
-        for (index, (web, &first)) in problem.webs.iter().zip(self.firsts).enumerate() {
-            let pieces = problem.pieces(index);
-            let start = Spot { web: index, column: pieces[0].column, point: pieces[0].range.start };
-            if first > ceiling {
-                return Err(self.fault(start, format!("is in {}, far beyond the register file", self.name(first))));
-            } else if !web.alignment.allows(first) {
-                let (step, phase) = (web.alignment.step, web.alignment.phase);
+        let padded_widths = problem.webs.values().map(|web| u32::from(web.width) + u32::from(web.alignment.step));
+        let ceiling = RegNumber(u32::from(Reg::VGPRS) + padded_widths.sum::<u32>());
+        for (web, &first) in solution {
+            let alignment @ Alignment { step, phase } = problem.webs[web].alignment;
+            let fault = if first > ceiling {
+                format!("is in {}, far beyond the register file", self.name(first))
+            } else if !alignment.allows(first.0) {
                 let rule = format!("its first register must leave {phase} when divided by {step}");
-                return Err(self.fault(start, format!("is misaligned in {}: {rule}", self.name(first))));
+                format!("is misaligned in {}: {rule}", self.name(first))
+            } else {
+                continue;
+            };
+            let segment = problem.segments(web)[0];
+            return Err(self.fault(Place { web, offset: segment.offset }, segment.interval.start, fault));
+        }
+        Ok(())
+    }
+
+    fn check_overlaps(&self, solution: &Solution) -> Result<(), Error> {
+        let problem = &self.webs.problem;
+        let mut placed = Vec::with_capacity(problem.segments.len());
+        for (web, &first) in solution {
+            for segment in problem.segments(web) {
+                placed.push(PlacedSegment { register: first + segment.offset, interval: segment.interval, web });
             }
-            stays.extend(pieces.iter().map(|piece| (first + piece.column, piece.range.start, piece.range.end, index)));
         }
-        stays.sort_unstable();
-        let clash = stays.array_windows().find(|[earlier, later]| earlier.0 == later.0 && later.1 < earlier.2);
-        let Some(&[(register, .., earlier), (_, point, _, later)]) = clash else { return Ok(()) };
-        let [earlier, later] = [earlier, later].map(|web| Spot { web, column: register - self.firsts[web], point });
-        let (other, register) = (self.describe(earlier), self.name(register));
-        Err(self.fault(later, format!("and {other} are both in {register} at point {point}")))
-    }
-
-    fn fault(&self, spot: Spot, what: String) -> Error {
-        Error::Policy { line: self.line(spot), fault: format!("{} {what}", self.describe(spot)) }
-    }
-
-    fn name(&self, register: u32) -> String {
-        format!("{}{register}", if self.file == File::Vector { 'v' } else { 's' })
-    }
-
-    fn describe(&self, spot: Spot) -> String {
-        match self.line(spot) {
-            0 => format!("web {} (a value of the compiler's own)", spot.web),
-            line => format!("web {} (the value of line {line})", spot.web),
-        }
-    }
-
-    /// The line of the variable that is there, or else of the instruction for which a copy is.
-    fn line(&self, Spot { web, column, point }: Spot) -> u32 {
-        let is_there = |&var: &usize| {
-            let place = self.webs.places[var];
-            (place.web as usize, place.column) == (web, column)
-                && self.liveness.ranges(var).iter().any(|range| range.contains(point))
+        placed.sort_unstable();
+        let overlaps = |[earlier, later]: &&[PlacedSegment; 2]| {
+            earlier.register == later.register && later.interval.start < earlier.interval.end
         };
-        let own =
-            (0..self.liveness.var_count()).find(is_there).map(|var| self.function.line_of(Var::new(self.file, var)));
-        own.filter(|&line| line > 0).unwrap_or_else(|| {
-            let block = self.liveness.block_at(point);
-            let index = (point - self.liveness.block_start(block)).checked_sub(1).filter(|_| own.is_none());
-            index
-                .and_then(|index| self.function.blocks[block].insts.get(index as usize / 2))
-                .map_or(0, |inst| inst.line)
-        })
+        let Some(&[earlier, later]) = placed.array_windows().find(overlaps) else { return Ok(()) };
+
+        let register = later.register;
+        let point = later.interval.start;
+        let place_in = |web| Place { web, offset: register.0 - solution[web].0 };
+        let other = self.describe(place_in(earlier.web), point);
+        let fault = format!("and {other} are both in {} at point {}", self.name(register), point.0);
+        Err(self.fault(place_in(later.web), point, fault))
+    }
+
+    fn fault(&self, place: Place, point: Point, predicate: String) -> Error {
+        Error::Policy { line: self.line(place, point), fault: format!("{} {predicate}", self.describe(place, point)) }
+    }
+
+    fn name(&self, register: RegNumber) -> String {
+        format!("{}{}", if self.file == File::Vector { 'v' } else { 's' }, register.0)
+    }
+
+    fn describe(&self, place: Place, point: Point) -> String {
+        let web = place.web.as_u32();
+        match self.line(place, point) {
+            0 => format!("web {web} (a value of the compiler's own)"),
+            line => format!("web {web} (the value of line {line})"),
+        }
+    }
+
+    /// The line of the variable that is at a place then, or else of the instruction for which a copy is there.
+    fn line(&self, place: Place, point: Point) -> u32 {
+        let is_there = |&var: &Var| self.webs.places[var.into()] == place && self.liveness.is_live_at(var, point);
+        if let Some(var) = self.liveness.vars().find(is_there) {
+            return self.function.line_of(var);
+        }
+        let insts = &self.function.blocks[self.liveness.points.block_at(point)].insts;
+        self.liveness.points.inst_at(point).and_then(|index| insts.get(index)).map_or(0, |inst| inst.line)
     }
 }

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use crate::liveness::Point;
+use crate::index::WebId;
 use crate::occupancy::Occupancy;
-use crate::problem::Problem;
+use crate::problem::{Problem, Solution};
 
-/// Either way, webs with hints go first, and lives of about the same length go in program order, which packs closely.
+/// Either way, webs with hints go first. Those of about the same length go in program order, which packs closely.
 #[derive(Clone, Copy)]
 pub enum Order {
     /// Then the longest-lived.
@@ -15,31 +15,36 @@ pub enum Order {
     LongestFirst,
 }
 
-pub fn solve(problem: &Problem) -> Vec<u32> {
-    let mut firsts = vec![0; problem.webs.len()];
-    place(problem, (0..problem.webs.len()).collect(), Order::WidestFirst, &mut firsts);
-    firsts
+impl Order {
+    pub fn sort(self, problem: &Problem, webs: &mut [WebId]) {
+        webs.sort_by_cached_key(|&id| {
+            let web = &problem.webs[id];
+            let span = problem.span(id);
+            let width = u32::from(web.width);
+            let rough_length = span.length().ilog2();
+            let size = match self {
+                Self::WidestFirst => (width, rough_length),
+                Self::LongestFirst => (rough_length, width),
+            };
+            (Reverse((web.hint.is_some(), size)), span.start)
+        });
+    }
 }
 
-/// Sets `firsts` for these webs, as if there were no others.
-pub fn place(problem: &Problem, mut webs: Vec<usize>, order: Order, firsts: &mut [u32]) -> Occupancy {
-    webs.sort_by_cached_key(|&index| {
-        let (web, ranges) = (&problem.webs[index], problem.pieces(index).iter().map(|piece| piece.range));
-        let (start, end) =
-            ranges.fold((Point::MAX, 0), |(start, end), range| (start.min(range.start), end.max(range.end)));
-        let (width, length) = (u32::from(web.width), (end - start).ilog2());
-        let size = match order {
-            Order::WidestFirst => (width, length),
-            Order::LongestFirst => (length, width),
-        };
-        (Reverse((web.hint.is_some(), size)), start)
-    });
+pub fn solve(problem: &Problem) -> Solution {
+    let mut solution = problem.blank_solution();
+    place(problem, problem.webs.keys().collect(), Order::WidestFirst, &mut solution);
+    solution
+}
+
+/// Fills in the solution for these webs, as if there were no others.
+pub fn place(problem: &Problem, mut webs: Vec<WebId>, order: Order, solution: &mut Solution) -> Occupancy {
+    order.sort(problem, &mut webs);
     let mut occupancy = Occupancy::empty(problem);
-    for index in webs {
-        let pieces = problem.pieces(index);
-        firsts[index] = problem.webs[index]
-            .choose(|first| pieces.iter().all(|piece| occupancy.is_free(first + piece.column, piece.range)));
-        occupancy.take(firsts[index], pieces);
+    for web in webs {
+        let segments = problem.segments(web);
+        solution[web] = problem.webs[web].choose_register(|first| occupancy.has_room(first, segments));
+        occupancy.take(solution[web], segments);
     }
     occupancy
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use wavelift_abi::{Interface, Target};
-use wavelift_codegen::regalloc::record::{self, Cause, Home, Kind, Record};
+use wavelift_codegen::regalloc::record::{self, Cause, Home, Kind, Record, Substitution};
 use wavelift_codegen::{Allocation, Rule, Trace};
 use wavelift_isa::{Feature, Listing, Reg};
 use wavelift_object::Entry;
@@ -65,6 +65,22 @@ fn budget_rule(rule: Rule, register: &str, interface: &Interface) -> Reason {
     }
 }
 
+fn substitution(substitution: Substitution) -> Reason {
+    match substitution {
+        Substitution::FixedRegisters => {
+            Reason::new("fixed_registers", "ion ran, as no other policy can meet fixed operands and clobbers")
+        }
+        Substitution::SpillsByIon => Reason::new("spills_by_ion", "ion ran, as regalloc2 was to choose what to spill"),
+        Substitution::TooManyValues => {
+            Reason::new("too_many_values", "best-fit ran, as there are more values than regalloc2 can number")
+        }
+        Substitution::LaneReads => Reason::new(
+            "lane_reads",
+            "the heuristic furthest ran, as regalloc2 could spill a value whose inactive lanes are read",
+        ),
+    }
+}
+
 fn registers(
     entry: &Entry,
     allocation: &Allocation,
@@ -90,6 +106,10 @@ fn registers(
             .collect(),
         budget: allocation.budget,
         budget_rule,
+        policy: record.method.policy,
+        substitution: record.method.substitution.map(substitution),
+        values: record.method.values,
+        values_by_regalloc2: record.method.values_by_regalloc2,
         thresholds,
         peak: record.peak.values.len() as u32,
         peak_instruction,
@@ -181,6 +201,8 @@ fn reason(kind: Kind, cause: Cause) -> Reason {
         Cause::Tuple => Reason::new("tuple", "an operand needs adjacent registers"),
         Cause::Tied => Reason::new("tied", "an instruction overwrites a source that is still needed"),
         Cause::Input => Reason::new("input", "a value leaves the register that it arrives in"),
+        Cause::Fixed => Reason::new("fixed", "an operand must be in a given register"),
+        Cause::Split => Reason::new("split", "a live range changes its register, to fit between others"),
         Cause::Output => Reason::new("output", "a result must be left in a given register"),
     }
 }

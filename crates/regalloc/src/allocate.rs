@@ -1,0 +1,234 @@
+//! The steps of one allocation.
+//!
+//! 1. `liveness` finds the live range of every variable.
+//! 2. `spill` lowers the pressure to a limit, if the function does not fit as it is.
+//! 3. The policy chooses registers. If they exceed the budget, step 2 runs again with another limit.
+//! 4. The registers are put in, with the moves that they need: by `ion` for regalloc2's answer, and by `rewrite` for
+//!    that of any other policy.
+//! 5. `check` proves the result against the input, on request.
+//! 6. `lower` turns the moves into instructions.
+//!
+//! Assumes verified machine IR. Ensures that no variable of the file is left, and no register beyond the budget is used.
+
+use wavelift_mir::{Class, File, Function, Var};
+
+use crate::assignment::{Assignment, Slots};
+use crate::error::Error;
+use crate::ion::{self, CriticalEdges};
+use crate::liveness::Liveness;
+use crate::mover::{Mover, Used};
+use crate::policy::{Builtin, Policy};
+use crate::record::{Home, Method, Record};
+use crate::recorder::Recorder;
+use crate::request::{Request, SpillHeuristic};
+use crate::rewrite::Rewriter;
+use crate::spill::{self, Origins, Spilled};
+use crate::substitution::choose_strategy;
+use crate::{check, lower, transfers};
+
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// The highest register that is used or clobbered, plus one.
+    pub registers: u32,
+    /// The dwords of the spill area, AGPRs included.
+    pub slots: u32,
+    pub record: Option<Record>,
+}
+
+/// Replaces every variable of one file by a register.
+pub fn allocate(function: &mut Function, request: &Request) -> Result<Outcome, Error> {
+    refuse_agprs(function, request.file)?;
+    let (strategy, substitution) = choose_strategy(function, request);
+    let request = &Request { strategy: &strategy, ..*request };
+    let critical_edges = strategy.policy.is_ion().then(|| CriticalEdges::split(function));
+    let must_check = request.verify || matches!(strategy.policy, Policy::Custom(_));
+    let original = must_check.then(|| function.clone());
+
+    let liveness = Liveness::new(function, request.file);
+    let mut recorder = request.record.then(|| Recorder::new(function, &liveness, request.file));
+    let fit = fit(function, liveness, request)?;
+    let method = Method { policy: strategy.policy.name(), substitution, ..fit.count_values(request) };
+    let used = fit.rewrite(function, request, recorder.as_mut());
+
+    if let Some(original) = original {
+        check::check(&original, function, request).map_err(Error::Internal)?;
+    }
+    if let Some(edges) = critical_edges {
+        edges.remove_empty_blocks(function);
+    }
+    let record = recorder.map(|recorder| recorder.finish(function, method));
+    lower::lower_moves(function, request, used.slots);
+    Ok(Outcome { registers: used.registers, slots: used.slots, record })
+}
+
+/// Fails at the first definition of a virtual AGPR. One that may be either a VGPR or an AGPR is given a VGPR.
+fn refuse_agprs(function: &Function, file: File) -> Result<(), Error> {
+    let is_agpr = |var: Var| function.vreg_of(var).class == Class::Agpr;
+    if !(0..function.var_count(file)).any(|index| is_agpr(Var::new(file, index))) {
+        return Ok(());
+    }
+    for data in function.blocks.values() {
+        if let Some(&param) = data.params.iter().find(|&&param| is_agpr(param)) {
+            return Err(Error::UnsupportedAgpr { line: function.line_of(param) });
+        }
+        for inst in &data.insts {
+            if inst.results().iter().flat_map(|result| function.vars(result)).any(|&var| is_agpr(var)) {
+                return Err(Error::UnsupportedAgpr { line: inst.line });
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A policy's answer.
+enum Registers {
+    OfWebs(Assignment),
+    OfIon(Box<ion::Allocation>),
+}
+
+/// Gives an answer within the budget, or else [`Error::BudgetTooSmall`].
+fn ask_policy(function: &Function, liveness: &Liveness, request: &Request) -> Result<Registers, Error> {
+    let assignment = match &request.strategy.policy {
+        Policy::Builtin(Builtin { solve: None, .. }) => {
+            return ion::allocate(function, liveness, request).map(Box::new).map(Registers::OfIon);
+        }
+        Policy::Builtin(Builtin { solve: Some(solve), .. }) => {
+            Assignment::by_builtin(*solve, function, liveness, request)
+        }
+        Policy::Custom(custom) => Assignment::by_custom(custom, function, liveness, request)?,
+    };
+    // Code that spills keeps one register free, for moves between slots.
+    let needed = assignment.count + u32::from(function.var_count(File::Slot) > 0);
+    if needed <= request.budget { Ok(Registers::OfWebs(assignment)) } else { Err(Error::BudgetTooSmall { needed }) }
+}
+
+/// Registers within the budget, for a function that may have spill code.
+struct Fit {
+    registers: Registers,
+    liveness: Liveness,
+    /// What the variables of the spill code stand for.
+    origins: Origins,
+}
+
+/// Finds registers within the budget. If that takes spill code, the function is replaced by one that has it.
+///
+/// A pressure within the budget is not enough, since tuples and alignment leave gaps that nothing fits in. Only the
+/// policy's answer shows how many, so this searches for the highest limit on pressure at which the answer fits.
+fn fit(function: &mut Function, liveness: Liveness, request: &Request) -> Result<Fit, Error> {
+    let budget = request.budget;
+    let peak = liveness.peak();
+    let spills_by_ion = request.strategy.spill == SpillHeuristic::Ion;
+    let mut search = LimitSearch::below(budget.min(peak));
+
+    // Most functions fit as they are.
+    if peak <= budget || spills_by_ion {
+        match ask_policy(function, &liveness, request) {
+            Ok(registers) => return Ok(Fit { registers, liveness, origins: Origins::default() }),
+            Err(Error::BudgetTooSmall { needed }) if !spills_by_ion => search.note_excess(peak, needed - budget),
+            Err(error) => return Err(error),
+        }
+    }
+
+    // Each round starts from the original function.
+    let analysis = spill::Analysis::new(function, &liveness, request);
+    let mut best = Err(Error::BudgetTooSmall { needed: budget + 1 });
+    while let Some(limit) = search.next_limit() {
+        let Spilled { function, origins } = spill::spill(&analysis, limit);
+        let liveness = Liveness::new(&function, request.file);
+        match ask_policy(&function, &liveness, request) {
+            Ok(registers) => {
+                search.note_fit(limit);
+                best = Ok((function, Fit { registers, liveness, origins }));
+            }
+            Err(Error::BudgetTooSmall { needed }) => {
+                search.note_excess(limit, needed - budget);
+                best = best.or(Err(Error::BudgetTooSmall { needed }));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let (spilled, fit) = best?;
+    *function = spilled;
+    Ok(fit)
+}
+
+/// The search for the highest limit that fits. It goes down in growing steps until one does, and then bisects.
+struct LimitSearch {
+    /// The lowest limit that is known to be too high.
+    too_high: u32,
+    /// The highest limit that is known to fit.
+    fitting: Option<u32>,
+    /// How far to go down next.
+    step: u32,
+    failures: u32,
+}
+
+impl LimitSearch {
+    fn below(too_high: u32) -> Self {
+        Self { too_high: too_high.max(1), fitting: None, step: 1, failures: 0 }
+    }
+
+    fn next_limit(&self) -> Option<u32> {
+        match self.fitting {
+            Some(fitting) => Some(fitting.midpoint(self.too_high)).filter(|&middle| middle > fitting),
+            None => (self.too_high > 0).then(|| self.too_high.saturating_sub(self.step)),
+        }
+    }
+
+    fn note_fit(&mut self, limit: u32) {
+        self.fitting = Some(limit);
+    }
+
+    /// At this limit, the answer had `excess` registers too many.
+    fn note_excess(&mut self, limit: u32, excess: u32) {
+        // A large excess comes from a bad packing, which a little more spilling can change entirely.
+        let least_step = 1 << (self.failures / 2).min(8);
+        self.step = excess.min(limit / 8).max(least_step);
+        self.too_high = limit;
+        self.failures += 1;
+    }
+}
+
+impl Fit {
+    /// Only for a record.
+    fn count_values(&self, request: &Request) -> Method {
+        let mut method = Method::default();
+        for var in self.liveness.vars().filter(|&var| request.record && !self.liveness.range(var).is_empty()) {
+            method.values += 1;
+            method.values_by_regalloc2 += u32::from(matches!(&self.registers, Registers::OfIon(ion) if ion.chose(var)));
+        }
+        method
+    }
+
+    /// Puts the registers and the slots in.
+    fn rewrite(self, function: &mut Function, request: &Request, mut recorder: Option<&mut Recorder>) -> Used {
+        let Self { registers, liveness, origins } = self;
+        let file = request.file;
+        let slots = Slots::new(function, request);
+        if let Some(recorder) = &mut recorder {
+            let mut stays = match &registers {
+                Registers::OfWebs(assignment) => assignment.stays(&liveness, Home::Register),
+                Registers::OfIon(allocation) => allocation.stays(&liveness, slots.count()),
+            };
+            stays.extend(slots.stays());
+            recorder.note_assignment(function, &liveness, &origins, &stays);
+        }
+
+        let used = match &registers {
+            Registers::OfWebs(assignment) => Used { registers: assignment.count, slots: slots.count() },
+            Registers::OfIon(allocation) => {
+                Used { registers: allocation.count, slots: slots.count() + allocation.slots }
+            }
+        };
+        let mut mover = Mover::new(used, file, recorder.map(Recorder::insertions));
+        match registers {
+            Registers::OfWebs(assignment) => {
+                let points = &liveness.points;
+                Rewriter { file, points, registers: &assignment, slots: &slots, mover: &mut mover }.rewrite(function);
+            }
+            Registers::OfIon(allocation) => allocation.rewrite(function, &liveness, &slots, &mut mover),
+        }
+        transfers::remove(function, file);
+        mover.finish()
+    }
+}

@@ -1,0 +1,107 @@
+//! What all the runs of Ion on one function share.
+
+use cranelift_entity::SecondaryMap;
+use wavelift_cfg::Graph;
+use wavelift_isa::RegRange;
+use wavelift_mir::{File, Function, Inst, Var};
+
+use super::chains;
+use super::program::Edges;
+use super::skipped::SkippedDefinitions;
+use crate::coalesce::coalesce;
+use crate::error::Error;
+use crate::index::{RegNumber, VarMap, WebId};
+use crate::liveness::Liveness;
+use crate::problem::Alignment;
+use crate::request::Request;
+use crate::transfers;
+use crate::webs::Webs;
+
+pub struct Context<'a> {
+    pub function: &'a Function,
+    pub liveness: &'a Liveness,
+    pub request: &'a Request<'a>,
+    pub edges: Edges,
+    pub skipped: SkippedDefinitions,
+    pub webs: Webs,
+    /// The webs that are placed before Ion runs. Ion coalesces the variables of the others for itself.
+    pub is_preplaced: SecondaryMap<WebId, bool>,
+    /// For each result that updates a source in place, that source.
+    pub chained_sources: VarMap<Option<Var>>,
+    pub has_fixed_registers: bool,
+    /// The highest input, output, fixed operand or clobber, plus one.
+    pub fixed_extent: u32,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(function: &'a Function, liveness: &'a Liveness, request: &'a Request) -> Result<Self, Error> {
+        let file = request.file;
+        let predecessors = function.predecessors();
+        // A lane passes every definition that it uses.
+        let skipped = match file {
+            File::Scalar => SkippedDefinitions::new(liveness, &predecessors),
+            _ => SkippedDefinitions::default(),
+        };
+        let webs = coalesce(function, liveness, file, request);
+        let is_preplaced = preplaced_webs(&webs, &skipped);
+        let highest_fixed = highest_fixed_register(function, request)?;
+        Ok(Self {
+            function,
+            liveness,
+            request,
+            edges: Edges::new(function, &predecessors),
+            skipped,
+            chained_sources: chains::find(function, liveness, file, &webs, &is_preplaced),
+            webs,
+            is_preplaced,
+            has_fixed_registers: highest_fixed.is_some(),
+            fixed_extent: highest_fixed.map_or(0, |highest| highest.extent(1)).max(transfers::extent(function, file)),
+        })
+    }
+}
+
+/// Those with tuples, tied operands, inputs or outputs, and those whose variables come in several versions.
+fn preplaced_webs(webs: &Webs, skipped: &SkippedDefinitions) -> SecondaryMap<WebId, bool> {
+    let mut is_preplaced = SecondaryMap::with_capacity(webs.problem.webs.len());
+    for (id, web) in &webs.problem.webs {
+        is_preplaced[id] = web.width > 1 || web.alignment != Alignment::ANY || web.hint.is_some();
+    }
+    let anchors = webs.gatherings.values().map(|gathering| gathering.anchor);
+    for node in anchors.chain(skipped.vars.iter().map(|&var| var.into())) {
+        is_preplaced[webs.places[node].web] = true;
+    }
+    is_preplaced
+}
+
+/// The registers of this file that an instruction's fixed operands take, and that it clobbers.
+pub fn fixed_registers(function: &Function, inst: &Inst, file: File) -> impl Iterator<Item = RegNumber> {
+    let fixed = function.fixed_registers(inst).into_iter();
+    let operands = fixed.flat_map(|fixed| fixed.operands.iter().zip(&inst.args));
+    let ranges = operands.filter_map(|(first, arg)| Some(first.as_ref()?.tuple(function.vars(arg).len() as u8)));
+    let numbers = ranges.flat_map(RegRange::regs).filter_map(move |reg| RegNumber::of(reg, file));
+    numbers.chain(clobbers(function, inst, file))
+}
+
+pub fn clobbers(function: &Function, inst: &Inst, file: File) -> impl Iterator<Item = RegNumber> {
+    let ranges = function.fixed_registers(inst).into_iter().flat_map(|fixed| &fixed.clobbers);
+    ranges.flat_map(|range| range.regs()).filter_map(move |reg| RegNumber::of(reg, file))
+}
+
+/// Ion honours a fixed register even if it was not offered, so the budget is checked here.
+fn highest_fixed_register(function: &Function, request: &Request) -> Result<Option<RegNumber>, Error> {
+    let mut highest = None;
+    let insts = function.blocks.values().filter(|_| function.may_have_fixed_registers()).flat_map(|data| &data.insts);
+    for inst in insts {
+        let clobbered = function.fixed_registers(inst).into_iter().flat_map(|fixed| &fixed.clobbers);
+        if clobbered.into_iter().any(|range| range.first.as_agpr().is_some()) {
+            return Err(Error::UnsupportedAgpr { line: inst.line });
+        }
+        for number in fixed_registers(function, inst, request.file) {
+            if number.0 >= request.budget {
+                return Err(Error::FixedBeyondBudget { line: inst.line, register: number.in_file(request.file) });
+            }
+            highest = highest.max(Some(number));
+        }
+    }
+    Ok(highest)
+}

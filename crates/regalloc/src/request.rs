@@ -1,0 +1,67 @@
+//! What the caller asks of the allocator.
+
+use wavelift_isa::Processor;
+use wavelift_mir::File;
+
+use crate::index::RegNumber;
+use crate::policy::Policy;
+
+/// Which variable leaves its register when there is no room.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SpillHeuristic {
+    /// The one whose next use is furthest away.
+    #[default]
+    Furthest,
+    /// The one with the fewest uses for the length of its life, where a use in a loop counts eight times.
+    Rarest,
+    /// Those that regalloc2 leaves without a register. The spiller does not run.
+    Ion,
+}
+
+/// The choices that bear on how good an allocation is, but never on whether it is right.
+#[derive(Clone, Debug)]
+pub struct Strategy {
+    pub policy: Policy,
+    pub spill: SpillHeuristic,
+    /// Whether a constant is made again rather than stored and reloaded.
+    pub rematerialises: bool,
+}
+
+impl Default for Strategy {
+    fn default() -> Self {
+        Self { policy: Policy::ION, spill: SpillHeuristic::default(), rematerialises: true }
+    }
+}
+
+/// What to allocate, and within which limits.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    pub processor: &'static Processor,
+    pub file: File,
+    /// Registers `0..budget` may be used.
+    pub budget: u32,
+    /// In rising order, the register counts above which the function loses a wave.
+    pub occupancy_steps: &'a [u32],
+    /// Where the spill area starts: a byte of each lane's scratch for VGPRs, a VGPR for SGPRs. The caller must check
+    /// that it has room for [`Outcome::slots`](crate::Outcome::slots), and drop the code if not.
+    pub spill_base: u32,
+    /// The first slots of VGPRs are this many AGPRs, and only the others are in scratch.
+    pub agprs: u32,
+    pub strategy: &'a Strategy,
+    /// Whether to run the checker. It always runs for a custom policy.
+    pub verify: bool,
+    /// Whether to fill in [`Outcome::record`](crate::Outcome::record).
+    pub record: bool,
+}
+
+impl Request<'_> {
+    /// The most registers that allow as many waves as `count` does.
+    pub(crate) fn end_of_occupancy_step(&self, count: u32) -> u32 {
+        self.occupancy_steps.iter().copied().find(|&end| end >= count).unwrap_or(self.budget)
+    }
+
+    /// The first register of a tuple of this width must be a multiple of the result.
+    pub(crate) fn tuple_alignment(&self, dwords: usize) -> u8 {
+        self.processor.tuple_alignment(RegNumber::FIRST.in_file(self.file).tuple(dwords as u8))
+    }
+}
