@@ -98,7 +98,7 @@ fn the_commands_print_what_the_page_shows() {
     let json = |command: &str| serde_json::from_str::<Value>(&run(command, folder.path())).unwrap();
     let spilling = &json("wavelift report examples/tile.ll --mcpu gfx900 --json")["kernels"][0];
     assert!(spilling["vgprs"]["budget"] == 64 && spilling["vgprs"]["peak"].as_u64() > Some(64));
-    let variants = &json("wavelift sweep tile.ll --mcpu gfx900 --regalloc windows --targets 3,4 --json")["variants"];
+    let variants = &json("wavelift sweep tile.ll --mcpu gfx900 --regalloc ion --targets 3,4 --json")["variants"];
     assert!(variants[0]["waves"] == 3 && variants[0]["vgpr_spills"] == 0, "the page says that 3 waves are free");
     assert!(variants[1]["vgpr_spills"].as_u64() > Some(0), "the page says that 4 are not");
 }
