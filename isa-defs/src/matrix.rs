@@ -6,7 +6,7 @@ pub(crate) mod hazard;
 pub(crate) mod layout;
 pub(crate) mod rows;
 
-use crate::{Feature, Opcode, Processor, Type};
+use crate::{Feature, Format, Opcode, Processor, Type};
 
 /// The type of the elements of A or B.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -163,11 +163,19 @@ impl Processor {
     /// Its instruction that computes the same product as `opcode`. gfx942 renamed the instructions that it kept, and
     /// renumbered some, so they have two rows. LLVM's intrinsics have the older names.
     pub fn same_product(&self, opcode: Opcode) -> Option<Opcode> {
-        let product = |opcode: Opcode| {
-            let row = opcode.row();
-            row.matrix.map(|matrix| (row.format, Matrix { first_passes: 0, ..matrix }))
-        };
-        let wanted = product(opcode)?;
-        self.opcodes(wanted.0).find(|&candidate| product(candidate) == Some(wanted))
+        self.opcodes(opcode.row().format).find(|&candidate| candidate.has_same_product(opcode))
+    }
+
+    /// Its instruction that computes the same product as the scaled `opcode`, but takes no scales.
+    pub fn unscaled_product(&self, opcode: Opcode) -> Option<Opcode> {
+        self.opcodes(Format::Mfma).find(|candidate| candidate.row().matrix == opcode.row().matrix)
+    }
+}
+
+impl Opcode {
+    /// Whether both are matrix instructions that differ at most in their names, their numbers and their speed.
+    pub fn has_same_product(self, other: Self) -> bool {
+        let product = |opcode: Self| opcode.row().matrix.map(|matrix| Matrix { first_passes: 0, ..matrix });
+        product(self).is_some() && product(self) == product(other) && self.row().format == other.row().format
     }
 }

@@ -206,8 +206,11 @@ impl Lineariser<'_> {
         let runs_into_join = to > block
             && data.args.is_empty()
             && waiting.first_block().is_some_and(|first| first <= self.destinations.resolve(to));
-        let is_harmless =
-            |inst: &Inst| !inst.is_ordered && inst.opcode().is_none_or(|opcode| opcode.row().memory.is_none());
+        // A matrix instruction ignores EXEC, and so would overwrite the registers of the lanes that wait.
+        let is_harmless = |inst: &Inst| {
+            let row = inst.opcode().map(|opcode| opcode.row());
+            !inst.is_ordered && row.is_none_or(|row| row.memory.is_none() && row.matrix.is_none())
+        };
         runs_into_join && data.insts.len() <= MAX_UNSKIPPED && data.insts.iter().all(is_harmless)
     }
 

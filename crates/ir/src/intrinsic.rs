@@ -1,7 +1,9 @@
 //! Intrinsics: the form of a signature, and how a name leads to a row of the table.
 
+mod matrix;
 mod table;
 
+pub use self::matrix::MatrixIntrinsic;
 pub use self::table::{Family, Intrinsic};
 use crate::Type;
 use crate::keyword::keyword_enum;

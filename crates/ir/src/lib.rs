@@ -33,7 +33,7 @@ pub use instruction::{
     Atomic, AtomicOp, BinaryOp, Case, CastOp, Flags, FloatPredicate, Instruction, IntPredicate, Op, Operand, Ordering,
     Scope, SyncScope, Target, Terminator, UNDEFINED_LANE,
 };
-pub use intrinsic::{Class, Family, Intrinsic, Rounding, Signature, Slot};
+pub use intrinsic::{Class, Family, Intrinsic, MatrixIntrinsic, Rounding, Signature, Slot};
 pub use module::{Alias, Func, Global, GlobalVariable, Linkage, Module, Visibility};
 pub use parse::{Rejection, decode, parse, parse_listing_refusals};
 pub use types::{AddressSpace, Align, Type, TypeKind, Types};

@@ -36,6 +36,7 @@ fn example(intrinsic: Intrinsic) -> String {
         Intrinsic::PtrMask => overloads[1] = "i64".into(),
         Intrinsic::FpTruncRound => overloads[0] = "half".into(),
         Intrinsic::MakeResource => overloads[0] = "ptr addrspace(8)".into(),
+        Intrinsic::Mfma(_) => overloads.fill("<8 x i32>".into()),
         _ if name.ends_with(".format") => overloads[0] = "float".into(),
         _ => {}
     }
@@ -47,7 +48,7 @@ fn example(intrinsic: Intrinsic) -> String {
     };
     let args = signature.params.iter().map(arg).collect::<Vec<_>>().join(", ");
     let result = spell(signature.result, &overloads, factor);
-    format!("define void @{intrinsic:?}() {{\n call {result} @{name}({args})\n ret void\n}}\n")
+    format!("define void @\"{intrinsic:?}\"() {{\n call {result} @{name}({args})\n ret void\n}}\n")
 }
 
 /// `factor` is the number of parts that an interleaved vector has.
@@ -86,7 +87,7 @@ fn spell(slot: Slot, overloads: &[String], factor: Option<usize>) -> String {
 /// LLVM refuses a wrong signature, mends a wrong suffix, and gives attributes only to intrinsics that it knows.
 #[test]
 fn llvm_knows_every_intrinsic_by_the_printed_name() {
-    let printed = parse(Intrinsic::ALL.iter().copied().map(example).collect::<String>()).unwrap().to_string();
+    let printed = parse(Intrinsic::all().map(example).collect::<String>()).unwrap().to_string();
     let theirs = through_llvm(&printed);
     for declaration in printed.lines().filter(|line| line.starts_with("declare")) {
         let name = &declaration[declaration.find('@').unwrap()..];

@@ -168,7 +168,7 @@ fn types_follow_the_data_layout() {
 
 #[test]
 fn every_intrinsic_is_found_by_its_name() {
-    for &intrinsic in Intrinsic::ALL {
+    for intrinsic in Intrinsic::all() {
         assert_eq!(Intrinsic::from_name(intrinsic.name()), Some(intrinsic));
         assert_eq!(Intrinsic::from_name(&format!("{}.v2bf16.p1i8", intrinsic.name())), Some(intrinsic));
     }

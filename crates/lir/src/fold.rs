@@ -88,7 +88,7 @@ impl Builder<'_> {
     pub fn fold(&mut self, op: Op, args: &[Value]) -> Option<Pair> {
         let single = match (op, args) {
             (Op::Machine(_) | Op::Wave(_) | Op::Store(_) | Op::Load(_) | Op::Atomic(..) | Op::ToFlat(_), _) => None,
-            (Op::SetInactive | Op::WholeWave(_) | Op::Effect(..), _) => None,
+            (Op::SetInactive | Op::WholeWave(_) | Op::Effect(..) | Op::Matrix(_), _) => None,
             (Op::Add64 | Op::Sub64, &[a, b, c, d]) => return self.fold_sum64(op, [a, b], [c, d]),
             (Op::Shl64 | Op::Shr64(_), &[low, high, amount]) => return self.fold_shift64(op, [low, high], amount),
             (Op::MulWide(sign), &[a, b]) => return self.fold_product(sign, a, b),

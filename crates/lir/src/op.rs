@@ -6,6 +6,7 @@ use wavelift_isa::{Atomic, Dpp, Opcode, Reg, Type, Waitcnt};
 
 use crate::access::{Access, Space, Stability};
 use crate::entities::Object;
+use crate::matrix::Product;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sign {
@@ -170,6 +171,7 @@ pub enum Op {
         opcode: Opcode,
         clamp: bool,
     },
+    Matrix(Product),
 
     Input(Input),
     /// A work-item id with the highest value that it can have.
@@ -223,6 +225,7 @@ impl Op {
                 row.operands()[..row.result_count.into()].iter().map(|result| value_count(result.ty)).sum()
             }
             Self::Replace(count) | Self::WholeWave(count) => count,
+            Self::Matrix(product) => product.result_count(),
             Self::Input(input) => input.dwords(),
             Self::Load(access) | Self::Atomic(access, _) => access.dwords(),
             Self::Store(_) | Self::Wait(_) | Self::Fence | Self::LeaveWholeWave => 0,
@@ -262,7 +265,7 @@ impl Op {
             Self::Load(access) => access.stability == Stability::Invariant,
             // These depend on which lanes are active.
             Self::PerLane | Self::FirstLane | Self::ReadLane | Self::Wave(_) => false,
-            Self::SetInactive | Self::WholeWave(_) => false,
+            Self::SetInactive | Self::WholeWave(_) | Self::Matrix(_) => false,
             _ => !self.has_effect(),
         }
     }

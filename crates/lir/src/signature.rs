@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use wavelift_isa::{self as isa, Atomic, Class, Format, Implicit, Opcode, OperandInfo, Type};
 
 use crate::access::{Access, BufferKind, Space, Stability, pair_stride};
+use crate::matrix::Product;
 use crate::op::{Op, Wave, value_count};
 
 /// The most dwords that one operation indexes, or takes through whole-wave code.
@@ -53,6 +54,7 @@ pub(crate) fn op_for(opcode: Opcode) -> Option<Op> {
         | s_wqm_b32
         | s_wqm_b64 => Op::Effect(opcode, 0),
         _ if is_cache_control(opcode) => Op::Effect(opcode, 0),
+        _ if row.matrix.is_some() => Op::Matrix(Product::new(opcode)),
         _ if row.is_dot && row.format == Format::Vop3p => Op::Dot { opcode, clamp: false },
         _ if is_plain_vector_instruction(opcode) => Op::Machine(opcode),
         _ => return None,
@@ -108,6 +110,7 @@ fn arg_counts(op: Op) -> RangeInclusive<usize> {
         Compare64(_) | Add64 | Sub64 => 4,
         Replace(dwords) => usize::from(dwords) + 2,
         WholeWave(dwords) => dwords.into(),
+        Matrix(product) => product.arg_count(),
         Machine(opcode) | Saturating(opcode) | Dot { opcode, .. } => {
             source_count(opcode) + usize::from(opcode.row().operands()[0].is_read || reads_vcc(opcode))
         }
@@ -168,6 +171,7 @@ fn check_immediates(op: Op) -> Check {
         Op::Machine(opcode) | Op::Wave(Wave::CountBelow(opcode)) => stands_for(opcode, op),
         Op::Wave(Wave::Shuffle(opcode, _)) => stands_for(opcode, Op::Wave(Wave::Shuffle(opcode, 0))),
         Op::Dot { opcode, .. } => stands_for(opcode, Op::Dot { opcode, clamp: false }),
+        Op::Matrix(product) => require(product.is_valid(), "a modifier is out of range"),
         Op::Saturating(opcode) => {
             stands_for(opcode, Op::Machine(opcode))?;
             let row = opcode.row();

@@ -2,7 +2,10 @@
 
 use cranelift_entity::packed_option::PackedOption;
 use wavelift_abi::Region;
-use wavelift_isa::{self as isa, Access, Dpp, Form, Implicit, MAX_OPERANDS, Modifiers, Opcode, Operand, Sdwa, Waitcnt};
+use wavelift_isa::{
+    self as isa, Access, Dpp, Form, Implicit, MAX_OPERANDS, Matrix, MatrixKind, Modifiers, Opcode, Operand, Sdwa,
+    Waitcnt,
+};
 
 use crate::fixed::FixedId;
 use crate::operand::Arg;
@@ -44,7 +47,7 @@ pub enum Op {
 #[derive(Clone, Copy, Debug)]
 pub struct Inst {
     pub op: Op,
-    /// In the order of the opcode's row, which has results first.
+    /// In the order of the opcode's row, which has results first. But see [`Inst::accumulating_in_place`].
     pub args: [Arg; MAX_OPERANDS],
     pub result_count: u8,
     /// The last of `args` is no operand, but what the first result's registers must hold beforehand.
@@ -69,6 +72,8 @@ pub struct Inst {
 impl Inst {
     /// The index in `args` of a tied source.
     pub const TIED: usize = MAX_OPERANDS - 1;
+    /// The index in [`Self::row_args`] of a dense matrix instruction's C.
+    pub const ADDEND: usize = 3;
 
     #[inline]
     pub fn new(opcode: Opcode, args: &[Arg]) -> Self {
@@ -115,6 +120,29 @@ impl Inst {
     pub fn tied_to(mut self, old: Arg) -> Self {
         self.args[Self::TIED] = old;
         Self { is_tied: true, result_count: 1, ..self }
+    }
+
+    /// Ties the D of a dense matrix instruction to its C. That becomes the last operand, and any scales move up.
+    #[must_use]
+    pub fn accumulating_in_place(mut self) -> Self {
+        self.args[Self::ADDEND..].rotate_left(1);
+        Self { is_tied: true, clobbers_early: false, ..self }
+    }
+
+    /// The operands in the order of the opcode's row, with the C of a matrix instruction in its place even if it is tied.
+    #[inline]
+    pub fn row_args(&self) -> [Arg; MAX_OPERANDS] {
+        let mut args = self.args;
+        if self.is_tied && self.matrix().is_some_and(|matrix| matrix.kind != MatrixKind::Sparse) {
+            args[Self::ADDEND..].rotate_right(1);
+        }
+        args
+    }
+
+    /// The product that a matrix instruction computes.
+    #[inline]
+    pub fn matrix(&self) -> Option<Matrix> {
+        self.opcode()?.row().matrix?.with_formats(self.mods.cbsz, self.mods.blgp)
     }
 
     /// The operands that it writes.
@@ -165,7 +193,7 @@ impl Inst {
     pub fn to_machine(&self, opcode: Opcode, mut operand: impl FnMut(Arg) -> Option<Operand>) -> Option<isa::Inst> {
         let mut inst = isa::Inst::new(opcode, &[]).with(self.mods);
         inst.form = self.sdwa.map_or(inst.form, Form::Sdwa);
-        for (place, arg) in inst.operands.iter_mut().zip(self.args).take(opcode.row().operands().len()) {
+        for (place, arg) in inst.operands.iter_mut().zip(self.row_args()).take(opcode.row().operands().len()) {
             *place = operand(arg)?;
         }
         Some(inst)

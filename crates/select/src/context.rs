@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 use wavelift_abi::Target;
 use wavelift_cfg::Structure;
 use wavelift_isa::{Processor, Type};
-use wavelift_lir::{Function, Homes, Op, Value, Variance};
+use wavelift_lir::{Block, Function, Homes, Inst, Op, Value, Variance};
 
 pub struct Context<'a> {
     pub source: &'a Function,
@@ -17,6 +18,7 @@ pub struct Context<'a> {
     pub homes: Homes,
     pub use_counts: SecondaryMap<Value, u32>,
     reads_y_or_z_id: OnceCell<bool>,
+    reused_addends: OnceCell<FxHashSet<Inst>>,
 }
 
 impl<'a> Context<'a> {
@@ -29,6 +31,7 @@ impl<'a> Context<'a> {
             homes: source.homes(),
             use_counts: count_uses(source),
             reads_y_or_z_id: OnceCell::new(),
+            reused_addends: OnceCell::new(),
         }
     }
 
@@ -66,6 +69,31 @@ impl<'a> Context<'a> {
             insts.any(|&inst| matches!(self.source.insts[inst].op, Op::WorkItemId { dimension: 1.., .. }))
         })
     }
+
+    /// The matrix instructions whose C is read again later in their block.
+    pub fn reused_addends(&self) -> &FxHashSet<Inst> {
+        self.reused_addends.get_or_init(|| find_reused_addends(self.source))
+    }
+}
+
+fn find_reused_addends(function: &Function) -> FxHashSet<Inst> {
+    let mut reused = FxHashSet::default();
+    // For each value, the block in which a later instruction reads it.
+    let mut read_in = SecondaryMap::<Value, Option<Block>>::new();
+    for (block, data) in &function.blocks {
+        for &inst in data.insts.iter().rev() {
+            let args = function.args(inst);
+            if let Op::Matrix(product) = function.insts[inst].op
+                && args[product.addend()].iter().any(|&arg| read_in[arg] == Some(block))
+            {
+                reused.insert(inst);
+            }
+            for &arg in args {
+                read_in[arg] = Some(block);
+            }
+        }
+    }
+    reused
 }
 
 fn count_uses(function: &Function) -> SecondaryMap<Value, u32> {

@@ -8,6 +8,7 @@ mod indexing;
 mod input;
 mod integer_opcodes;
 mod machine;
+mod matrix;
 mod memory;
 mod permute;
 mod scalar;

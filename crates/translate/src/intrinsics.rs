@@ -14,6 +14,7 @@ mod instruction;
 mod integer;
 mod launch;
 mod masked;
+mod matrix;
 mod reduction;
 mod transfer;
 mod vector;

@@ -2,8 +2,9 @@
 //!
 //! A row reads `Variant = "name" | "older name" [overloads] (parameters) -> result`. `A`, `B` and `C` stand for the
 //! overloaded types, in the order in which they are appended to the name. An intrinsic that the parser drops, or reads
-//! as other instructions, has no row.
+//! as other instructions, has no row. Nor have those of the matrix core, which come from the instruction table.
 
+use super::matrix::MatrixIntrinsic;
 use super::{Class, Signature, Slot};
 use crate::{AddressSpace, Type};
 
@@ -51,42 +52,52 @@ macro_rules! intrinsics {
                 #[doc = concat!("`llvm.", $name, " ", stringify!([$($class),*] ($($param),*) -> $result), "`")]
                 $variant,
             )*)*
+            Mfma(MatrixIntrinsic),
         }
 
         /// Intrinsics that are compiled alike.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Family {
             $(#[$doc] $family,)*
+            /// Products of matrices.
+            Matrix,
         }
 
         impl Intrinsic {
             /// Every intrinsic.
-            pub const ALL: &[Self] = &[$($(Self::$variant,)*)*];
+            pub fn all() -> impl Iterator<Item = Self> {
+                [$($(Self::$variant,)*)*].into_iter().chain(MatrixIntrinsic::all().map(Self::Mfma))
+            }
 
             /// The name, with `llvm.` and without type suffixes.
             pub fn name(self) -> &'static str {
                 match self {
                     $($(Self::$variant => concat!("llvm.", $name),)*)*
+                    Self::Mfma(matrix) => matrix.name(),
                 }
             }
 
             pub fn family(self) -> Family {
                 match self {
                     $($(Self::$variant)|* => Family::$family,)*
+                    Self::Mfma(_) => Family::Matrix,
                 }
             }
 
             pub(crate) fn from_stem(stem: &str) -> Option<Self> {
                 match stem {
                     $($($name $(| $old)* => Some(Self::$variant),)*)*
-                    _ => None,
+                    _ => MatrixIntrinsic::from_stem(stem).map(Self::Mfma),
                 }
             }
 
             pub fn signature(self) -> &'static Signature {
-                const SIGNATURES: &[Signature] =
-                    &[$($(Signature { overloads: &[$(Class::$class),*], params: &[$($param),*], result: $result },)*)*];
-                &SIGNATURES[self as usize]
+                match self {
+                    $($(Self::$variant => {
+                        &Signature { overloads: &[$(Class::$class),*], params: &[$($param),*], result: $result }
+                    })*)*
+                    Self::Mfma(matrix) => matrix.signature(),
+                }
             }
         }
     };

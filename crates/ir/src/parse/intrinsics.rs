@@ -114,8 +114,6 @@ impl Reading {
             return Some(Self::Dropped);
         } else if is_in("amdgcn.image") {
             format!("the image intrinsic `llvm.{name}`; keep the pixels in a buffer")
-        } else if is_in("amdgcn.mfma") || is_in("amdgcn.smfmac") {
-            format!("the matrix (MFMA) intrinsic `llvm.{name}`")
         } else if is_in("amdgcn.ds.gws") || is_in("amdgcn.ds.ordered") {
             format!("the intrinsic `llvm.{name}`, which needs the global data share; use atomics on global memory")
         } else {

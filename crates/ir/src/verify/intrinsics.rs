@@ -1,5 +1,7 @@
 //! Matches a call of an intrinsic against its row in the table.
 
+use wavelift_isa_defs::{Factor, Matrix, MatrixKind};
+
 use super::{Result, rules};
 use crate::Intrinsic::{self, *};
 use crate::intrinsic::{Class, Slot};
@@ -131,11 +133,37 @@ impl Call<'_> {
             Deinterleave2 | Deinterleave3 | Deinterleave4 | Deinterleave5 | Deinterleave6 | Deinterleave7
             | Deinterleave8 => {
                 let TypeKind::Struct { fields, .. } = self.module.types.kind(self.result) else { return false };
-                // The rows are in order.
-                let factor = 2 + intrinsic as usize - Deinterleave2 as usize;
-                fields.len() == factor && self.are_parts(fields, self.arg_type(0))
+                // The name ends in the number of parts.
+                let factor = intrinsic.name().strip_prefix("llvm.vector.deinterleave");
+                factor.and_then(|factor| factor.parse().ok()) == Some(fields.len())
+                    && self.are_parts(fields, self.arg_type(0))
             }
+            Mfma(mfma) if mfma.matrix().kind == MatrixKind::MixedFormats => self.holds_formats(mfma.matrix()),
             _ => true,
+        }
+    }
+
+    /// Whether A and B have enough dwords for the formats that the call chooses. It may choose none that exist.
+    fn holds_formats(&self, widest: Matrix) -> bool {
+        let Some(matrix) = self.with_formats(widest) else { return true };
+        [(0, Factor::A), (1, Factor::B)].into_iter().all(|(index, factor)| {
+            let ty = self.arg_type(index);
+            let dwords = self.length(ty);
+            self.width(ty) == 32 && matches!(dwords, 4 | 6 | 8) && dwords >= matrix.factor_dwords(factor).into()
+        })
+    }
+
+    fn with_formats(&self, widest: Matrix) -> Option<Matrix> {
+        widest.with_formats(self.immediate(3).try_into().ok()?, self.immediate(4).try_into().ok()?)
+    }
+
+    fn matrix_immediates_fit(&self, matrix: Matrix) -> bool {
+        match matrix.kind {
+            MatrixKind::Dense => self.immediate(3) < 8 && self.immediate(4) < 16 && self.immediate(5) < 8,
+            MatrixKind::Sparse => self.immediate(4) < 8 && self.immediate(5) < 16,
+            MatrixKind::MixedFormats => {
+                self.with_formats(matrix).is_some() && self.immediate(5) < 4 && self.immediate(7) < 4
+            }
         }
     }
 
@@ -150,6 +178,7 @@ impl Call<'_> {
             FpTruncRound => self.immediate(1) < Rounding::ALL.len() as u128,
             CvtF32Fp8 | CvtF32Bf8 => self.immediate(1) < 4,
             CvtSrFp8F32 | CvtSrBf8F32 => self.immediate(3) < 4,
+            Mfma(mfma) => self.matrix_immediates_fit(mfma.matrix()),
             ReadAfterWriteMask | WriteAfterReadMask => self.immediate(2) > 0,
             _ => true,
         }

@@ -18,6 +18,7 @@ use crate::block::{Edge, Terminator};
 use crate::entities::{Inst, Value};
 use crate::facts::Facts;
 use crate::function::Function;
+use crate::matrix::Product;
 use crate::op::{Op, Wave};
 use crate::signature::{FULL_DPP_MASK, check_signature};
 
@@ -180,6 +181,7 @@ fn op_name(f: &mut Formatter, op: Op) -> fmt::Result {
         Op::Machine(opcode)
         | Op::Saturating(opcode)
         | Op::Dot { opcode, .. }
+        | Op::Matrix(Product { opcode, .. })
         | Op::Effect(opcode, _)
         | Op::Wave(Wave::CountBelow(opcode) | Wave::Shuffle(opcode, _)) => f.write_str(opcode.name()),
         Op::Extract { sign, .. } => write!(f, "extract.{}", SIGNS.word(sign)),
@@ -208,6 +210,7 @@ fn op_attributes(f: &mut Formatter, op: Op) -> fmt::Result {
         Op::Effect(_, immediate) => attribute(f, "imm", immediate, 0),
         Op::Wave(Wave::Shuffle(_, offset)) => attribute(f, "offset", offset, 0),
         Op::Wave(Wave::Dpp(dpp)) => dpp_attributes(f, dpp),
+        Op::Matrix(product) => product_attributes(f, product),
         Op::Extract { offset, width, .. } => {
             attribute(f, "offset", offset, 0)?;
             write!(f, " width {width}")
@@ -232,6 +235,14 @@ fn dpp_attributes(f: &mut Formatter, dpp: Dpp) -> fmt::Result {
     attribute(f, "row-mask", dpp.row_mask, FULL_DPP_MASK)?;
     attribute(f, "bank-mask", dpp.bank_mask, FULL_DPP_MASK)?;
     flag(f, dpp.bound_ctrl, "bound-ctrl")
+}
+
+fn product_attributes(f: &mut Formatter, product: Product) -> fmt::Result {
+    attribute(f, "cbsz", product.cbsz, 0)?;
+    attribute(f, "abid", product.abid, 0)?;
+    attribute(f, "blgp", product.blgp, 0)?;
+    attribute(f, "scale-byte-a", product.scale_bytes[0], 0)?;
+    attribute(f, "scale-byte-b", product.scale_bytes[1], 0)
 }
 
 fn access_attributes(f: &mut Formatter, access: Access, default_stability: Stability) -> fmt::Result {

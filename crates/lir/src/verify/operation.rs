@@ -6,6 +6,7 @@ use wavelift_isa::{Feature, Opcode, Waitcnt};
 use super::context::{Context, Scope, Stage, Verdict};
 use crate::access::Space;
 use crate::entities::Inst;
+use crate::matrix::Product;
 use crate::op::{Op, Wave};
 use crate::signature::{Check, check_signature, require, takes_boolean};
 
@@ -56,6 +57,7 @@ fn check_processor(op: Op, scope: &Scope) -> Verdict {
         Op::Machine(opcode)
         | Op::Saturating(opcode)
         | Op::Dot { opcode, .. }
+        | Op::Matrix(Product { opcode, .. })
         | Op::Effect(opcode, _)
         | Op::Wave(Wave::CountBelow(opcode) | Wave::Shuffle(opcode, _))
             if !processor.supports(opcode) =>

@@ -4,7 +4,7 @@
 //! literals and modifiers have no second set of rules here.
 
 use smallvec::SmallVec;
-use wavelift_isa::{self as isa, Form, Opcode, Operand, Processor, Reg, RegRange};
+use wavelift_isa::{self as isa, Feature, Form, Opcode, Operand, Processor, Reg, RegRange};
 
 use super::fault::{Checked, counted, ensure};
 use super::scope::Stage;
@@ -28,7 +28,10 @@ impl Encoding<'_> {
     pub fn check(self, inst: &Inst, opcode: Opcode, form: Option<Form>) -> Checked {
         let count = opcode.row().operands().len();
         ensure!(self.processor.supports(opcode), "{} has no such instruction", self.processor.name);
-        let has_no_more = inst.untied_args().iter().skip(count).all(|&arg| arg == Arg::Off);
+        let has_tied_addend =
+            inst.is_tied && opcode.row().operands().iter().any(|info| info.class == isa::Class::Addend);
+        let untied_count = count - usize::from(has_tied_addend);
+        let has_no_more = inst.untied_args().iter().skip(untied_count).all(|&arg| arg == Arg::Off);
         ensure!(has_no_more, "it takes {}", counted(count, "operand"));
 
         self.check_with(inst, opcode, form, Class::Vgpr)?;
@@ -46,8 +49,23 @@ impl Encoding<'_> {
         machine.form = form.unwrap_or(machine.form);
         self.check_results(inst, &machine)?;
         self.check_widths(inst, &machine)?;
+        if inst.matrix().is_some() && !self.stage.has_allocated(File::Vector) {
+            self.assume_agprs(&mut machine);
+        }
         machine.shorten(self.processor);
         machine.check(self.processor).map_err(|illegal| illegal.to_string())
+    }
+
+    /// Where D and C must be in AGPRs, they may still be in VGPRs until those are allocated.
+    fn assume_agprs(self, machine: &mut isa::Inst) {
+        if self.processor.has(Feature::UnifiedVectorFile) {
+            return;
+        }
+        for index in [0, Inst::ADDEND] {
+            if let Some(number) = machine.operands[index].reg().and_then(Reg::as_vgpr) {
+                machine.operands[index] = Reg::agpr(number).into();
+            }
+        }
     }
 
     fn check_results(self, inst: &Inst, machine: &isa::Inst) -> Checked {
@@ -68,7 +86,7 @@ impl Encoding<'_> {
     }
 
     fn check_widths(self, inst: &Inst, machine: &isa::Inst) -> Checked {
-        for (index, arg) in inst.args.iter().enumerate().take(machine.row().operands().len()) {
+        for (index, arg) in inst.row_args().iter().enumerate().take(machine.row().operands().len()) {
             let given = self.function.vars(arg).len();
             let wanted = machine.dwords(index);
             let fits = given == 0 || given == usize::from(wanted);

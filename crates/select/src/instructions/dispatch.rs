@@ -2,7 +2,7 @@
 
 use wavelift_lir::{Inst, Op};
 
-use super::{boolean, effect, indexing, input, machine, memory, scalar, vector, vector64, wave};
+use super::{boolean, effect, indexing, input, machine, matrix, memory, scalar, vector, vector64, wave};
 use crate::emitter::Emitter;
 
 pub fn select(out: &mut Emitter, inst: Inst) {
@@ -53,6 +53,7 @@ pub fn select(out: &mut Emitter, inst: Inst) {
         Machine(opcode) => machine::select(out, data, opcode, args),
         Saturating(opcode) => machine::saturating(out, result, opcode, args),
         Dot { opcode, clamp } => machine::dot(out, result, opcode, clamp, args),
+        Matrix(product) => matrix::select(out, inst, product),
 
         PreferScalar | PerLane | FirstLane => wave::change_file(out, result, args[0]),
         ReadLane => wave::read_lane(out, result, args[0], args[1]),

@@ -13,6 +13,7 @@ pub fn translate_intrinsic(out: &mut Emitter, call: &Call) -> Result<Words, Erro
         Family::Integer => super::integer::translate(out, call),
         Family::Instruction => super::instruction::translate(out, call),
         Family::Float8 => super::float8::translate(out, call),
+        Family::Matrix => super::matrix::translate(out, call),
         Family::Reduction => super::reduction::translate(out, call),
         Family::Vector => super::vector::translate(out, call),
         Family::Transfer => super::transfer::translate(out, call),
