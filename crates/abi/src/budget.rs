@@ -244,9 +244,7 @@ impl Interface {
     fn vgpr_limit(&self, target: &Target, waves: &RangeInclusive<u16>) -> u16 {
         let least = target.min_vgprs(*waves.end());
         let most = target.max_vgprs(*waves.start());
-        // In a unified file the request stands for as many AGPRs again.
-        let request = self.requests.vgprs.map(|vgprs| vgprs.saturating_mul(target.vector_file() / Reg::VGPRS));
-        match (request, target.mode) {
+        match (self.vector_request(target), target.mode) {
             (Some(request), Mode::Llvm22) => request.clamp(least, most),
             (Some(request), Mode::Classic)
                 if request > target.reserved_vgprs() && (least..=most).contains(&request) =>
@@ -255,6 +253,17 @@ impl Interface {
             }
             _ => most,
         }
+    }
+
+    /// `amdgpu-num-vgpr` as a [`Target::vector_count`]. In a unified file it stands for as many AGPRs again.
+    fn vector_request(&self, target: &Target) -> Option<u16> {
+        self.requests.vgprs.map(|vgprs| vgprs.saturating_mul(target.vector_file() / Reg::VGPRS))
+    }
+
+    /// Whether the budget is above what `amdgpu-num-vgpr` asks for.
+    pub fn raises_vgpr_request(&self, target: &Target, lds_bytes: u32) -> bool {
+        let limit = self.vgpr_limit(target, &self.waves(target, lds_bytes));
+        self.vector_request(target).is_some_and(|request| request < limit)
     }
 
     /// The range of waves per SIMD to compile for: `amdgpu-waves-per-eu` where it can be met, else all that can.

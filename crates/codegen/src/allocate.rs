@@ -1,12 +1,14 @@
 //! The passes that share out the register budget.
 //!
-//! VGPRs are allocated first, and SGPRs some passes later. Each of two things is known only after the pass that should
+//! VGPRs are allocated first, and SGPRs some passes later. Each of these things is known only after the pass that should
 //! have allowed for it, and so can make the pipeline start again from selection:
 //!
 //! 1. The scheduler only estimates pressure. If the allocator then needs more VGPRs than the schedule was meant to
 //!    take, the next attempt schedules with less room. The scheduler gives up hiding latency after a few misses.
 //! 2. SGPRs spill to lanes of VGPRs, and whole-wave code saves inactive lanes in VGPRs. Both lie above the allocated
 //!    ones. If they pass the budget, the next attempt reserves that many. Each time it reserves more, so this ends.
+//! 3. If that leaves the function too few VGPRs, the next attempt reserves only one for SGPRs, and those that find no
+//!    lane go through it to scratch. That takes some inputs, and the top SGPRs of the budget.
 //!
 //! ```text
 //! v0                                                        budget
@@ -14,10 +16,11 @@
 //! ```
 
 use wavelift_abi::{Budget, Inputs};
-use wavelift_finish::{self as finish, Room};
+use wavelift_finish::{self as finish, Room, SpillDescriptor};
 use wavelift_ir::Position;
-use wavelift_mir::{File, Function};
-use wavelift_regalloc::{self as regalloc, Outcome, Request};
+use wavelift_isa::Reg;
+use wavelift_mir::{Block, File, Function};
+use wavelift_regalloc::{self as regalloc, Outcome, Overflow, OverflowSgprs, Request};
 use wavelift_translate::Context;
 
 use crate::error::{Error, ErrorKind};
@@ -32,17 +35,20 @@ pub fn schedule(job: &mut Job, function: &mut Function) -> Result<Verdict, Error
         target: job.context.target,
         budget: &job.budget(function.enabled_inputs),
         schedule: job.options.schedule,
-        retries: job.attempt.schedule_misses,
+        retries: job.attempt.plan.schedule_misses,
     };
     job.attempt.scheduled_vgprs = finish::schedule(function, room);
     Ok(Verdict::Continue)
 }
 
 pub fn vgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
-    let outcome = allocate_file(job, function, File::Vector)?;
+    let outcome = match allocate_file(job, function, File::Vector, None) {
+        Ok(outcome) => outcome,
+        Err(error) => return retry_with_sgprs_in_scratch(job, error),
+    };
     let has_spilled = outcome.slots > 0;
     if job.attempt.scheduled_vgprs.is_some_and(|intended| outcome.registers > intended || has_spilled) {
-        job.attempt.schedule_misses += 1;
+        job.attempt.plan.schedule_misses += 1;
         return Ok(Verdict::Retry);
     }
     // The first slots are AGPRs, where there are any. The others follow the stack objects in scratch memory.
@@ -56,55 +62,121 @@ pub fn vgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
 }
 
 pub fn inactive_lanes(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
-    let saved_vgprs = finish::protect_inactive_lanes(function, job.usage.vgprs.into())
-        .ok_or_else(|| job.limit_error("needs more VGPRs, as whole-wave code cannot spill"))?;
+    let Some(saved_vgprs) = finish::protect_inactive_lanes(function, job.usage.vgprs.into()) else {
+        let error = job.limit_error("needs more VGPRs, as whole-wave code cannot spill");
+        return retry_with_sgprs_in_scratch(job, error);
+    };
     job.attempt.whole_wave_vgprs = saved_vgprs;
     job.usage.vgprs += saved_vgprs as u16;
     Ok(Verdict::Continue)
 }
 
 pub fn sgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
-    let outcome = allocate_file(job, function, File::Scalar)?;
+    let budget = job.budget(function.enabled_inputs);
+    let overflow = job.attempt.plan.spills_sgprs_to_scratch.then(|| overflow(job, function, &budget));
+    let outcome = allocate_file(job, function, File::Scalar, overflow)?;
     job.usage.spilled_sgprs = outcome.slots;
 
-    let spill_vgprs = outcome.slots.div_ceil(function.wave_size.lanes());
+    let lanes = function.wave_size.lanes();
+    let overflow = overflow.filter(|overflow| outcome.slots > overflow.first_slot);
+    let spill_vgprs = overflow.map_or(outcome.slots.div_ceil(lanes), |overflow| overflow.first_slot / lanes + 1);
     let needed = u32::from(job.usage.vgprs) + spill_vgprs;
-    let budget = job.budget(function.enabled_inputs).vgprs;
-    if needed <= budget.into() {
-        job.usage.vgprs = needed as u16;
-        Ok(Verdict::Continue)
-    } else if job.attempt.has_allocated_vgprs {
-        job.attempt.reserved_vgprs = job.attempt.whole_wave_vgprs + spill_vgprs;
-        Ok(Verdict::Retry)
-    } else {
+    if needed > budget.vgprs.into() {
         let cause = format_args!("({spill_vgprs} of them for spilled SGPRs)");
-        Err(job.limit_error(format_args!("needs {needed} VGPRs {cause}, but its budget is {budget}")))
+        let error = job.limit_error(format_args!("needs {needed} VGPRs {cause}, but its budget is {}", budget.vgprs));
+        job.attempt.plan.whole_wave_vgprs = job.attempt.whole_wave_vgprs;
+        job.attempt.plan.sgpr_spill_vgprs = spill_vgprs;
+        return if job.attempt.has_allocated_vgprs {
+            Ok(Verdict::Retry)
+        } else {
+            retry_with_sgprs_in_scratch(job, error)
+        };
+    }
+    job.usage.vgprs = needed as u16;
+    if let Some(overflow) = overflow {
+        let rows = (outcome.slots - overflow.first_slot).div_ceil(lanes);
+        job.usage.scratch_bytes = job.usage.scratch_bytes.saturating_add(4 * rows);
+        define_spill_descriptor(job, function, overflow.sgprs)?;
+    }
+    if let Some(trace) = &mut job.trace {
+        trace.sgpr_spill_vgprs = spill_vgprs;
+        trace.overflow_sgprs = overflow.map_or(0, |overflow| overflow.sgprs.count());
+    }
+    Ok(Verdict::Continue)
+}
+
+/// Gives back an error about too few VGPRs, unless the lanes of spilled SGPRs take some that scratch could save.
+fn retry_with_sgprs_in_scratch(job: &mut Job, error: Error) -> Result<Verdict, Error> {
+    let plan = &mut job.attempt.plan;
+    if error.kind != ErrorKind::Limit || plan.sgpr_spill_vgprs <= 1 {
+        return Err(error);
+    }
+    plan.sgpr_spill_vgprs = 1;
+    plan.spills_sgprs_to_scratch = true;
+    Ok(Verdict::Retry)
+}
+
+/// The free VGPRs give their lanes to the first slots, except the last VGPR, through which the others reach scratch.
+fn overflow(job: &Job, function: &Function, budget: &Budget) -> Overflow {
+    let last_vgpr = budget.vgprs.saturating_sub(1);
+    Overflow {
+        first_slot: u32::from(last_vgpr.saturating_sub(job.usage.vgprs)) * function.wave_size.lanes(),
+        address: job.usage.scratch_bytes,
+        vgpr: Reg::vgpr(last_vgpr),
+        sgprs: OverflowSgprs::at_top_of(budget.sgprs.into(), job.context.target.processor),
     }
 }
 
-fn allocate_file(job: &mut Job, function: &mut Function, file: File) -> Result<Outcome, Error> {
+fn define_spill_descriptor(job: &Job, function: &mut Function, sgprs: OverflowSgprs) -> Result<(), Error> {
+    let Some(first) = sgprs.descriptor else { return Ok(()) };
+    let Context { target, interface, .. } = job.context;
+    let descriptor = SpillDescriptor {
+        first,
+        spare_pair: sgprs.saved_exec,
+        setup: interface.scratch_setup(target),
+        layout: &interface.input_layout(target, function.enabled_inputs),
+        scratch_symbols: job.symbols.variable_count,
+    };
+    // Only code that was read as text after `prologue` can lack them.
+    let code =
+        descriptor.code().ok_or_else(|| job.limit_error("spills SGPRs to scratch, but lacks the inputs for it"))?;
+    function.blocks[Block::ENTRY].insts.splice(..0, code);
+    Ok(())
+}
+
+fn allocate_file(
+    job: &mut Job,
+    function: &mut Function,
+    file: File,
+    overflow: Option<Overflow>,
+) -> Result<Outcome, Error> {
     let Context { target, interface, .. } = job.context;
     let inputs = function.enabled_inputs;
     let whole_budget = job.budget(inputs);
     let budget = limits::registers(&whole_budget, file);
     let is_vector = file == File::Vector;
-    let reserved = if is_vector { job.attempt.reserved_vgprs } else { 0 };
+    let reserved_sgprs = overflow.map_or(0, |overflow| overflow.sgprs.reserved);
+    let reserved = if is_vector { job.attempt.plan.reserved_vgprs() } else { reserved_sgprs };
     let shortage = |needed: u32| Shortage { file, inputs, needed, reserved, budget };
 
     // Inputs arrive whether or not the code reads them.
     let layout = interface.input_layout(target, inputs);
     let preloaded = u32::from(if is_vector { layout.vgprs } else { layout.sgprs });
-    if preloaded > budget {
-        return Err(shortage(preloaded).error(job));
+    if preloaded + reserved_sgprs > budget {
+        return Err(shortage(preloaded + reserved_sgprs).error(job));
+    }
+    if reserved > budget {
+        return Err(shortage(reserved).error(job));
     }
 
     let request = Request {
         processor: target.processor,
         file,
-        budget: budget.saturating_sub(reserved),
+        budget: budget - reserved,
         occupancy_steps: &occupancy_steps(job, &whole_budget, file),
         spill_base: if is_vector { job.usage.scratch_bytes } else { job.usage.vgprs.into() },
         agprs: if is_vector { whole_budget.agprs.into() } else { 0 },
+        overflow,
         strategy: &job.options.strategy,
         verify: job.options.verify,
         record: job.trace.is_some(),
@@ -182,6 +254,10 @@ impl Shortage {
             let rule = limits.rule(job.context.interface, job.context.target, job.needs(self.inputs), file);
             limits.eased(rule, file, step as u16)
         };
+        if self.file == File::Scalar && self.reserved > 0 {
+            // With more of either file, the SGPRs may no longer need scratch.
+            return ease(File::Scalar, 1).or_else(|| ease(File::Vector, 1));
+        }
         let step = self.needed.saturating_sub(self.budget + SEARCH_WIDTH).clamp(1, 256);
         // With more SGPRs, fewer VGPRs are reserved for their spills.
         ease(self.file, step).or_else(|| ease(File::Scalar, 1).filter(|_| self.reserved > 0))

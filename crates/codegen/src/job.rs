@@ -37,16 +37,32 @@ pub(crate) struct Symbols {
 /// One run of the passes over machine IR. `allocate.rs` says why there can be several.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Attempt {
-    /// How many earlier attempts took more VGPRs than their schedule was meant to.
-    pub schedule_misses: u32,
-    /// The top VGPRs of the budget, which the allocator must leave for spilled SGPRs and for whole-wave code.
-    pub reserved_vgprs: u32,
+    pub plan: AttemptPlan,
     /// The most VGPRs that this attempt's schedule is meant to take, if it spent any on hiding latency.
     pub scheduled_vgprs: Option<u32>,
     /// The VGPRs in which this attempt's whole-wave code saves the inactive lanes.
     pub whole_wave_vgprs: u32,
     /// False if the VGPRs were already allocated in the input.
     pub has_allocated_vgprs: bool,
+}
+
+/// What earlier attempts have shown. Only this passes from one to the next.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct AttemptPlan {
+    /// How many earlier attempts took more VGPRs than their schedule was meant to.
+    pub schedule_misses: u32,
+    /// The top VGPRs of the budget that the allocator must leave for whole-wave code.
+    pub whole_wave_vgprs: u32,
+    /// Those that it must leave for spilled SGPRs.
+    pub sgpr_spill_vgprs: u32,
+    /// Whether the SGPRs that find no lane of a VGPR go to scratch.
+    pub spills_sgprs_to_scratch: bool,
+}
+
+impl AttemptPlan {
+    pub fn reserved_vgprs(self) -> u32 {
+        self.whole_wave_vgprs + self.sgpr_spill_vgprs
+    }
 }
 
 /// How a pass over machine IR ends, unless it fails.

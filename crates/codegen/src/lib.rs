@@ -24,7 +24,7 @@ pub use wavelift_translate::FpContract;
 
 pub use crate::entries::live_entries;
 pub use crate::error::{Error, ErrorKind};
-pub use crate::limits::{Limits, Rule};
+pub use crate::limits::{Limits, Rule, WaveCap};
 pub use crate::module::{Input, Output, compile};
 pub use crate::options::Options;
 pub use crate::passes::Pass;

@@ -29,10 +29,39 @@ pub enum Rule {
     WavesAttribute,
     /// `amdgpu-num-vgpr` or `amdgpu-num-sgpr`.
     CountAttribute,
+    /// `amdgpu-num-vgpr` asks for so few that more waves would fit than can run, and is raised until they do not.
+    RaisedCount(WaveCap),
+    /// An attribute leaves no more registers than the inputs arrive in.
+    Inputs,
     /// [`Limits::waves`].
     WavesLimit,
     /// [`Limits::vgprs`] or [`Limits::sgprs`].
     CountLimit,
+}
+
+/// What sets the most waves per SIMD. Of several that give the same number, it is the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WaveCap {
+    WorkGroupSize,
+    Lds,
+    /// The maximum in `amdgpu-waves-per-eu`.
+    WavesAttribute,
+}
+
+impl WaveCap {
+    fn of(interface: &Interface, target: &Target, needs: Needs) -> Self {
+        let most_waves = |interface: &Interface, needs| *interface.budget(target, needs).waves.end();
+        let own = most_waves(interface, needs);
+        let mut lifted = interface.clone();
+        lifted.requests.waves = None;
+        if most_waves(&lifted, needs) > own {
+            Self::WavesAttribute
+        } else if most_waves(&lifted, Needs { lds_bytes: 0, ..needs }) > own {
+            Self::Lds
+        } else {
+            Self::WorkGroupSize
+        }
+    }
 }
 
 pub(crate) fn registers(budget: &Budget, file: File) -> u32 {
@@ -64,9 +93,20 @@ impl Limits {
         } else if grows(Self::default(), &lifted) {
             return Rule::WavesLimit;
         }
-        (lifted.requests.vgprs, lifted.requests.sgprs) = (None, None);
+        let layout = interface.input_layout(target, needs.inputs);
+        let preloaded = if file == File::Vector { layout.vgprs } else { layout.sgprs };
+        if own == preloaded.into() {
+            return Rule::Inputs;
+        }
+        lifted.requests.vgprs = None;
+        lifted.requests.sgprs = None;
         if grows(Self::default(), &lifted) {
-            return Rule::CountAttribute;
+            let is_raised = file == File::Vector && interface.raises_vgpr_request(target, needs.lds_bytes);
+            return if is_raised {
+                Rule::RaisedCount(WaveCap::of(interface, target, needs))
+            } else {
+                Rule::CountAttribute
+            };
         }
         lifted.requests.waves = None;
         if grows(Self::default(), &lifted) {

@@ -14,6 +14,11 @@ pub fn linearise(job: &mut Job, function: &mut Function) -> Result<Verdict, Erro
 }
 
 pub fn prologue(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
+    if job.attempt.plan.spills_sgprs_to_scratch {
+        for input in job.context.interface.scratch_setup(job.context.target).inputs().iter() {
+            function.enabled_inputs.insert(input);
+        }
+    }
     let prologue = Prologue {
         function,
         target: job.context.target,

@@ -82,8 +82,7 @@ impl<'a> Pipeline<'a> {
                 Err(error) => return Err(error),
                 Ok(None) => {}
             }
-            let Attempt { schedule_misses, reserved_vgprs, .. } = self.job.attempt;
-            self.job.attempt = Attempt { schedule_misses, reserved_vgprs, ..Attempt::default() };
+            self.job.attempt = Attempt { plan: self.job.attempt.plan, ..Attempt::default() };
             self.job.usage = usage;
             self.dumps.truncate(dump_count);
             self.stopped_text = None;

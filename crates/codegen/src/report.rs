@@ -21,6 +21,10 @@ pub struct Trace {
     pub lines: Vec<u32>,
     pub vector: Allocation,
     pub scalar: Allocation,
+    /// The VGPRs that hold spilled SGPRs, or through which they pass.
+    pub sgpr_spill_vgprs: u32,
+    /// The SGPRs through which spilled ones reach scratch, if any do.
+    pub overflow_sgprs: u32,
     /// By block, what goes into finishing: the opcode that each instruction will have, and its `line`.
     emitted: Vec<Vec<(Opcode, u32)>>,
 }

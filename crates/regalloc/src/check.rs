@@ -257,6 +257,7 @@ mod tests {
             occupancy_steps: &[],
             spill_base: 0,
             agprs: 0,
+            overflow: None,
             strategy: &Strategy::default(),
             verify: true,
             record: false,

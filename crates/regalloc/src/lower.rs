@@ -1,21 +1,23 @@
 //! Turns the allocator's moves into instructions.
 //!
-//! An SGPR's slot is a lane of a VGPR that is set aside for the whole function, and a VGPR's slot is an AGPR or a dword
-//! of scratch. No move disturbs SCC, VCC, EXEC or M0.
+//! An SGPR's slot is a lane of a VGPR that is set aside for the whole function, or else as `overflow` says. A VGPR's
+//! slot is an AGPR or a dword of scratch. No move disturbs SCC, VCC, EXEC or M0.
 //!
 //! Assumes that VGPRs are allocated before SGPRs, since a far slot in scratch is reached through a new scalar variable.
 
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Feature, Format, Modifiers, Reg};
+use wavelift_isa::{Feature, Reg};
 use wavelift_mir::{Arg, File, Function, Inst, Op, Var};
 
+use crate::overflow::Rows;
 use crate::request::Request;
+use crate::scratch::{Direction, Scratch};
 
 struct Lowerer<'a> {
     request: &'a Request<'a>,
     function: &'a mut Function,
-    /// The resource through which scratch is reached, where the hardware needs one.
-    descriptor: Option<Arg>,
+    scratch: Scratch<'a>,
+    rows: Option<Rows<'a>>,
     /// It serves one run of moves, so that its live range stays short.
     far_offset: Option<FarOffset>,
     insts: Vec<Inst>,
@@ -28,16 +30,12 @@ struct FarOffset {
     value: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Direction {
-    Store,
-    Reload,
-}
-
 pub fn lower_moves(function: &mut Function, request: &Request, slot_count: u32) {
     let uses_scratch = request.file == File::Vector && slot_count > request.agprs;
     let needs_descriptor = uses_scratch && !request.processor.has(Feature::ArchitectedScratch);
     let descriptor = needs_descriptor.then(|| function.use_scratch_descriptor());
+    let lanes = function.wave_size.lanes();
+    let scratch = Scratch { processor: request.processor, lanes, descriptor };
     let is_move = |inst: &Inst| matches!(inst.op, Op::Move | Op::Swap);
     for block in function.blocks.keys() {
         if !function.blocks[block].insts.iter().any(is_move) {
@@ -45,7 +43,8 @@ pub fn lower_moves(function: &mut Function, request: &Request, slot_count: u32) 
         }
         let old = std::mem::take(&mut function.blocks[block].insts);
         let insts = Vec::with_capacity(old.len());
-        let mut lowerer = Lowerer { request, function, descriptor, far_offset: None, insts };
+        let rows = request.overflow.map(|overflow| Rows::new(overflow, request.processor, lanes));
+        let mut lowerer = Lowerer { request, function, scratch, rows, far_offset: None, insts };
         for inst in &old {
             lowerer.lower(inst);
         }
@@ -84,7 +83,9 @@ impl Lowerer<'_> {
 
     fn access(&mut self, direction: Direction, data: Arg, slot: u32) {
         let Request { file, spill_base, agprs, .. } = *self.request;
-        if file == File::Scalar {
+        if let Some(rows) = self.rows.as_mut().filter(|rows| rows.holds(slot)) {
+            rows.access(direction, data, slot, &mut self.insts);
+        } else if file == File::Scalar {
             self.access_lane(direction, data, slot);
         } else if slot < agprs {
             let agpr = Arg::Reg(Reg::agpr(slot as u16));
@@ -109,25 +110,10 @@ impl Lowerer<'_> {
         });
     }
 
-    /// The part of an address that is too large for the instruction goes in an SGPR.
     fn access_scratch(&mut self, direction: Direction, data: Arg, address: u32) {
-        let is_buffer = self.descriptor.is_some();
-        let format = if is_buffer { Format::Mubuf } else { Format::Scratch };
-        let near = address % (*self.request.processor.offset_range(format).end() as u32 + 1);
-        let base = match address - near {
-            0 if is_buffer => Arg::ZERO,
-            0 => Arg::Off,
-            // A buffer's scalar offset counts the bytes of all lanes.
-            far if is_buffer => self.far_offset(far.wrapping_mul(self.function.wave_size.lanes())).into(),
-            far => self.far_offset(far).into(),
-        };
-        let access = match (self.descriptor, direction) {
-            (Some(descriptor), Direction::Store) => Inst::new(buffer_store_dword, &[data, Arg::Off, descriptor, base]),
-            (Some(descriptor), Direction::Reload) => Inst::new(buffer_load_dword, &[data, Arg::Off, descriptor, base]),
-            (None, Direction::Store) => Inst::new(scratch_store_dword, &[Arg::Off, data, base]),
-            (None, Direction::Reload) => Inst::new(scratch_load_dword, &[data, Arg::Off, base]),
-        };
-        self.insts.push(access.with(Modifiers { offset: near as i32, ..Modifiers::default() }));
+        let scratch = self.scratch;
+        let access = scratch.access(direction, data, address, |value| self.far_offset(value).into());
+        self.insts.push(access);
     }
 
     fn far_offset(&mut self, value: u32) -> Var {

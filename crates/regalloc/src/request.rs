@@ -4,6 +4,7 @@ use wavelift_isa::Processor;
 use wavelift_mir::File;
 
 use crate::index::RegNumber;
+use crate::overflow::Overflow;
 use crate::policy::Policy;
 
 /// Which variable leaves its register when there is no room.
@@ -47,6 +48,8 @@ pub struct Request<'a> {
     pub spill_base: u32,
     /// The first slots of VGPRs are this many AGPRs, and only the others are in scratch.
     pub agprs: u32,
+    /// Only for SGPRs. Without it, all their slots are lanes of VGPRs.
+    pub overflow: Option<Overflow>,
     pub strategy: &'a Strategy,
     /// Whether to run the checker. It always runs for a custom policy.
     pub verify: bool,

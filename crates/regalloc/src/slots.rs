@@ -40,7 +40,7 @@ pub fn solve(problem: &Problem) -> Solution {
     solution
 }
 
-/// Renumbers the slots so that those with the most traffic come first, for when the first are AGPRs.
+/// Renumbers the slots so that those with the most traffic come first, for when only the later ones are in scratch.
 pub fn put_busiest_first(function: &Function, webs: &Webs, solution: &mut Solution) {
     let slot_count = webs.problem.extent(solution) as usize;
     let mut traffic: PrimaryMap<RegNumber, u64> = vec![0; slot_count].into();

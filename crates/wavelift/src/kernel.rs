@@ -65,7 +65,7 @@ pub struct Resources {
     pub sgprs: u32,
     /// Vector registers for each work-item.
     pub vgprs: u32,
-    /// Scalar registers that were spilled to lanes of vector ones.
+    /// Scalar registers that were spilled to lanes of vector ones, or through one to scratch.
     pub spilled_sgprs: u32,
     /// Vector registers that were spilled to scratch.
     pub spilled_vgprs: u32,

@@ -237,3 +237,39 @@ fn attributes_are_named_as_rules_and_as_limits() {
         assert!(report.limits.iter().any(|own| (own.resource, own.waves) == limit), "{attribute}");
     }
 }
+
+#[test]
+fn an_attribute_that_is_overruled_is_not_named_as_the_rule() {
+    let rules = |attributes: &str, lds_dwords: u32| {
+        let source = format!(
+            "@lds = addrspace(3) global [{lds_dwords} x i32] poison
+            define amdgpu_kernel void @k(i32 %x) {attributes} {{ store volatile i32 %x, ptr addrspace(3) @lds  ret void }}"
+        );
+        let Report { vgprs, sgprs, .. } = report(&source, &options("gfx900"));
+        [vgprs, sgprs].map(|registers| (registers.budget, registers.budget_rule.key))
+    };
+    let large = r#""amdgpu-flat-work-group-size"="1024,1024""#;
+    let small = r#""amdgpu-flat-work-group-size"="256,256""#;
+    for (size, attributes, lds_dwords, expected) in [
+        (large, r#""amdgpu-num-vgpr"="8""#, 1, (29, "work_group_size")),
+        (large, r#""amdgpu-num-vgpr"="29""#, 1, (29, "count_attribute")),
+        (large, r#""amdgpu-num-vgpr"="200""#, 1, (64, "work_group_size")),
+        (large, r#""amdgpu-waves-per-eu"="2""#, 1, (64, "work_group_size")),
+        (small, r#""amdgpu-num-vgpr"="8""#, 4096, (49, "lds")),
+        (small, r#""amdgpu-num-vgpr"="8" "amdgpu-waves-per-eu"="1,2""#, 1, (85, "waves_attribute")),
+        (small, r#""amdgpu-num-vgpr"="200" "amdgpu-waves-per-eu"="2""#, 1, (128, "waves_attribute")),
+    ] {
+        assert_eq!(rules(&format!("{size} {attributes}"), lds_dwords)[0], expected, "{size} {attributes}");
+    }
+    for (size, count, rule) in [(small, 40, "count_attribute"), (large, 40, "hardware")] {
+        assert_eq!(rules(&format!(r#"{size} "amdgpu-num-sgpr"="{count}""#), 1)[1].1, rule, "{size} {count}");
+    }
+    let three_inputs = r#"define amdgpu_kernel void @k() "amdgpu-flat-work-group-size"="256,256" "amdgpu-num-sgpr"="5" {
+        %x = call i32 @llvm.amdgcn.workgroup.id.x()  store volatile i32 %x, ptr addrspace(3) null
+        %y = call i32 @llvm.amdgcn.workgroup.id.y()  store volatile i32 %y, ptr addrspace(3) null
+        %z = call i32 @llvm.amdgcn.workgroup.id.z()  store volatile i32 %z, ptr addrspace(3) null
+        ret void
+    }"#;
+    let sgprs = report(three_inputs, &options("gfx900")).sgprs;
+    assert_eq!((sgprs.budget, sgprs.budget_rule.key), (3, "inputs"));
+}

@@ -19,7 +19,9 @@ const MOST_CULPRITS: usize = 4;
 pub fn paragraphs(report: &Report, source: &Source, trials: &mut Trials) -> Vec<String> {
     let mut paragraphs = Vec::new();
     for (name, registers) in register_files(report).into_iter().filter(|(_, registers)| count_spills(registers) > 0) {
+        let overflows = registers.reserved.iter().any(|reserved| reserved.cause.key == "scratch_spills");
         let place = match name {
+            "SGPR" if overflows => " to lanes of VGPRs and to scratch",
             "SGPR" => " to lanes of VGPRs",
             _ if report.resources.scratch_bytes == 0 => " to AGPRs",
             _ => "",

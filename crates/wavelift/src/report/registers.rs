@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use wavelift_abi::{Interface, Target};
 use wavelift_codegen::regalloc::record::{self, Cause, Home, Kind, Record, Substitution};
-use wavelift_codegen::{Allocation, Rule, Trace};
+use wavelift_codegen::{Allocation, Rule, Trace, WaveCap};
 use wavelift_isa::{Feature, Listing, Reg};
 use wavelift_object::Entry;
 
@@ -19,7 +19,7 @@ pub fn vector(target: &Target, entry: &Entry, trace: &Trace) -> Registers {
     let usage = &resources.usage;
     let own = usage.vgprs + resources.debugger_vgprs.len() as u16;
     let reserved = [
-        ("sgpr_spills", "spilled SGPRs", usage.spilled_sgprs.div_ceil(interface.wave_size.lanes()) as u16),
+        ("sgpr_spills", "spilled SGPRs", trace.sgpr_spill_vgprs as u16),
         ("debugger", "the debugger", resources.debugger_vgprs.len() as u16),
         ("agprs", "spills to AGPRs", target.vector_count(own, usage.agprs) - own),
     ];
@@ -38,6 +38,7 @@ pub fn scalar(target: &Target, entry: &Entry, trace: &Trace) -> Registers {
     let has_init_bug = target.processor.has(Feature::SgprInitBug);
     let padding = if has_init_bug { resources.sgpr_count - special - usage.sgprs } else { 0 };
     let reserved = [
+        ("scratch_spills", "spills of SGPRs to scratch", trace.overflow_sgprs as u16),
         ("vcc", "VCC", vcc),
         ("xnack_mask", "the XNACK mask", special - vcc - flat),
         ("flat_scratch", "flat_scratch", flat),
@@ -60,9 +61,22 @@ fn budget_rule(rule: Rule, register: &str, interface: &Interface) -> Reason {
         ),
         Rule::WavesAttribute => Reason::new("waves_attribute", "the minimum in amdgpu-waves-per-eu"),
         Rule::CountAttribute => Reason::new("count_attribute", format!("the attribute amdgpu-num-{register}")),
+        Rule::RaisedCount(cap) => raised_count(cap),
+        Rule::Inputs => {
+            Reason::new("inputs", "the inputs that arrive in registers, which outnumber what attributes allow")
+        }
         Rule::WavesLimit => Reason::new("waves_option", "the option --waves"),
         Rule::CountLimit => Reason::new("count_option", format!("the option --max-{register}s")),
     }
+}
+
+fn raised_count(cap: WaveCap) -> Reason {
+    let (key, cause) = match cap {
+        WaveCap::WorkGroupSize => ("work_group_size", "the size of a work-group (amdgpu-flat-work-group-size)"),
+        WaveCap::Lds => ("lds", "the LDS of a work-group"),
+        WaveCap::WavesAttribute => ("waves_attribute", "the maximum in amdgpu-waves-per-eu"),
+    };
+    Reason::new(key, format!("{cause}, with which the fewer registers of amdgpu-num-vgpr would gain no wave"))
 }
 
 fn substitution(substitution: Substitution) -> Reason {
