@@ -54,12 +54,32 @@ pub struct Memory {
     pub pair_stride: Option<u16>,
     /// Whether the buffer descriptor's format converts the data. `bytes` then counts those in registers.
     pub is_formatted: bool,
+    /// For a transposing read of LDS, the bits of an element. Each row of 16 lanes reads a matrix of 16 columns, row by
+    /// row, and each lane gets one column.
+    pub transposed_bits: Option<u8>,
+    /// Whether a load writes LDS and no register: at M0 plus the immediate offset, with the lanes
+    /// [`Memory::lds_stride`] apart. Less than a dword is extended to one.
+    pub is_into_lds: bool,
 }
 
 impl Memory {
     /// At one address, with a whole register.
     pub const fn new(access: Access, bytes: u8) -> Self {
-        Self { access, bytes, part: Part::Whole, sign_extends: false, pair_stride: None, is_formatted: false }
+        Self {
+            access,
+            bytes,
+            part: Part::Whole,
+            sign_extends: false,
+            pair_stride: None,
+            is_formatted: false,
+            transposed_bits: None,
+            is_into_lds: false,
+        }
+    }
+
+    /// The bytes from one lane's data to the next one's, in a load into LDS.
+    pub const fn lds_stride(self) -> u8 {
+        if self.bytes <= 4 { 4 } else { 16 }
     }
 }
 

@@ -27,6 +27,7 @@ pub const FIRST_FLOAT_CODE: u8 = 240;
 
 /// The inline floats in the order of their codes: ±0.5, ±1, ±2, ±4 and 1/(2π).
 const HALVES: [u64; 9] = [0x3800, 0xB800, 0x3C00, 0xBC00, 0x4000, 0xC000, 0x4400, 0xC400, 0x3118];
+const BFLOATS: [u64; 9] = [0x3F00, 0xBF00, 0x3F80, 0xBF80, 0x4000, 0xC000, 0x4080, 0xC080, 0x3E22];
 const FLOATS: [u64; 9] = [
     0x3F00_0000,
     0xBF00_0000,
@@ -55,8 +56,8 @@ impl Type {
     #[inline]
     pub const fn constant_mask(self) -> u64 {
         match self {
-            Self::B16 | Self::F16 | Self::Imm16 | Self::Target => 0xFFFF,
-            Self::B32 | Self::F32 | Self::B16x2 | Self::F16x2 | Self::F32x2 => 0xFFFF_FFFF,
+            Self::B16 | Self::F16 | Self::Bf16 | Self::Imm16 | Self::Target => 0xFFFF,
+            Self::B32 | Self::F32 | Self::B16x2 | Self::F16x2 | Self::Bf16x2 | Self::F32x2 => 0xFFFF_FFFF,
             _ => u64::MAX,
         }
     }
@@ -65,6 +66,7 @@ impl Type {
     fn inline_floats(self, processor: &Processor) -> &'static [u64] {
         let all = match self {
             Self::F16 | Self::F16x2 => &HALVES,
+            Self::Bf16 | Self::Bf16x2 => &BFLOATS,
             Self::B32 | Self::F32 | Self::B16x2 | Self::F32x2 => &FLOATS,
             Self::B64 | Self::I64 | Self::F64 => &DOUBLES,
             _ => return &[],

@@ -37,8 +37,11 @@ pub enum Cause {
     CopiesFromAgpr,
     DotWritesVgpr,
     TranscendentalWritesVgpr,
-    /// SDWA or `op_sel` moves a result within its VGPR. Packed math counts if `op_sel_hi` is set for its first source.
+    /// SDWA or `op_sel` moves a result within its VGPR. Packed math counts if `op_sel_hi` is set for its first source,
+    /// and a conversion to fp4 always does.
     WritesPartOfVgpr,
+    /// A conversion writes a byte or a half of a VGPR, even the lowest.
+    ConvertsIntoPart,
 }
 
 /// What the second instruction of a hazard does.
@@ -85,6 +88,13 @@ pub enum Need {
     /// A matrix instruction has a register in C.
     MatrixReadsAddend,
     MatrixAfterExec,
+    /// A conversion writes a byte or a half of a VGPR.
+    ConvertsIntoPart,
+    /// A load into LDS reads its address there.
+    LdsLoadReadsM0,
+    /// `v_permlane16_swap_b32` or `v_permlane32_swap_b32` reads either of its operands.
+    RowSwapReadsVgpr,
+    RowSwapAfterExec,
 }
 
 #[derive(Debug)]
@@ -216,6 +226,14 @@ pub const HAZARDS: &[Hazard] = &hazards! {
         "a VALU writes EXEC before a matrix instruction";
     DotWritesVgpr            MatrixReadsVector         [cdna2 3] ManualOnly,
         "a matrix instruction reads the result of a dot product";
+    ConvertsIntoPart         ConvertsIntoPart          [cdna3 1] ManualOnly,
+        "two conversions write parts of one VGPR";
+    SaluWritesScalar         LdsLoadReadsM0            [gfx9 1],
+        "an SALU writes M0 before a load into LDS";
+    ValuWritesVector         RowSwapReadsVgpr          [cdna4 2],
+        "a VALU writes a VGPR that v_permlane reads";
+    ValuWritesScalar         RowSwapAfterExec          [cdna4 4],
+        "a VALU writes EXEC before v_permlane";
 };
 
 /// Applies only where the instruction just before the second is `v_accvgpr_read_b32` or `v_accvgpr_write_b32`.

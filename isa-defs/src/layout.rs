@@ -169,6 +169,7 @@ const fn greatest(mut sizes: &[usize]) -> usize {
 }
 
 // The `GFX6` layouts hold for gfx7 too. VOP3B is VOP3 with a second result.
+// In MUBUF and GLOBAL, the `lds` bit counts as bit 7 of the opcode number.
 layouts! {
     SOP1 1 0xBE80_0000 / 0xFF80_0000 { Src0 0:8, Number 8:8, Dst 16:7 }
     SOP2 1 0x8000_0000 / 0xC000_0000 { Src0 0:8, Src1 8:8, Dst 16:7, Number 23:7 }
@@ -216,11 +217,15 @@ layouts! {
         Address 32:8, Dst 40:8, Data0 40:8, Base 48:5 >> 2, Slc 54:1, Offset 56:8
     }
     MUBUF 2 0xE000_0000 / 0xFC00_0000 {
-        ImmOffset 0:12, Offen 12:1, Idxen 13:1, Glc 14:1, Sc1 15:1, Slc 17:1, Number 18:7,
+        ImmOffset 0:12, Offen 12:1, Idxen 13:1, Glc 14:1, Sc1 15:1, Number 16:1 >> 7, Slc 17:1, Number 18:7,
         Address 32:8, Dst 40:8, Data0 40:8, Base 48:5 >> 2, Acc 55:1, Offset 56:8
     }
     FLAT 2 0xDC00_0000 / 0xFC00_C000 {
         ImmOffset 0:13, HasAddress 13:1, Glc 16:1, Slc 17:1, Number 18:7, Sc1 25:1,
+        Address 32:8, Data0 40:8, Base 48:7, Acc 55:1, Dst 56:8
+    }
+    GLOBAL 2 0xDC00_8000 / 0xFC00_C000 {
+        ImmOffset 0:13, Number 13:1 >> 7, Glc 16:1, Slc 17:1, Number 18:7, Sc1 25:1,
         Address 32:8, Data0 40:8, Base 48:7, Acc 55:1, Dst 56:8
     }
     pub SDWA 2 0 / 0 {
@@ -236,7 +241,6 @@ layouts! {
 
 impl Layout {
     const SCRATCH: &Layout = &Layout { signature: Self::FLAT.signature | 1 << 14, ..*Self::FLAT };
-    const GLOBAL: &Layout = &Layout { signature: Self::FLAT.signature | 2 << 14, ..*Self::FLAT };
 
     #[inline]
     pub fn of(format: Format, generation: Generation, two_results: bool) -> &'static Layout {

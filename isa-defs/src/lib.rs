@@ -5,6 +5,7 @@
 
 mod behaviour;
 mod constant;
+mod conversion;
 mod format;
 mod hardware_register;
 mod hazard;
@@ -21,6 +22,7 @@ mod waitcnt;
 
 pub use behaviour::{Access, Atomic, Condition, Cost, Flow, Implicit, Memory, Part};
 pub use constant::{Constant, FIRST_FLOAT_CODE, LITERAL_CODE};
+pub use conversion::Conversion;
 pub use format::Format;
 pub use hardware_register::{HardwareField, HardwareRegister};
 pub use hazard::{

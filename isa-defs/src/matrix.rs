@@ -18,7 +18,7 @@ pub enum Element {
     F16,
     Bf16,
     I8,
-    /// E4M3: as OCP defines it with [`Feature::Cdna4Matrix`], and otherwise as in [`Feature::Float8`].
+    /// E4M3: as OCP defines it with [`Feature::OcpFloat8`].
     Fp8,
     /// E5M2, likewise.
     Bf8,

@@ -6,6 +6,9 @@ use std::sync::LazyLock;
 use crate::table::{NAMES, ROWS, SPELLINGS};
 use crate::{Feature, Format, Generation, Memory, Opcode, Processor, Row};
 
+/// Ends the name of each row that stands for another with its `lds` bit set.
+const LDS_SUFFIX: &str = "_lds";
+
 /// Where each name starts in `NAMES`. Unlike a table of pointers, this needs no relocation at start-up.
 static NAME_STARTS: [u16; Opcode::ALL.len() + 1] = {
     let mut starts = [0; Opcode::ALL.len() + 1];
@@ -70,10 +73,20 @@ impl Opcode {
         &NAMES[start..next_start - 1]
     }
 
-    /// How a generation's assembly spells the instruction, without any suffix for the encoding.
+    /// How a generation's assembly spells the instruction, without any suffix for the encoding or for [`Opcode::has_lds_bit`].
     pub fn mnemonic(self, generation: Generation) -> &'static str {
         let latest = SPELLINGS.iter().rfind(|spelling| spelling.opcode == self && spelling.since <= generation);
-        latest.map_or_else(|| self.name(), |spelling| spelling.mnemonic)
+        latest.map_or_else(|| self.name().trim_end_matches(LDS_SUFFIX), |spelling| spelling.mnemonic)
+    }
+
+    /// Whether this is another load with its `lds` bit set, which the assembly writes as that load's last modifier.
+    pub fn has_lds_bit(self) -> bool {
+        self.name().ends_with(LDS_SUFFIX)
+    }
+
+    /// The same load with its `lds` bit set.
+    pub fn with_lds_bit(self) -> Option<Opcode> {
+        Self::from_name(&format!("{}{LDS_SUFFIX}", self.name()))
     }
 
     /// The inverse of [`Opcode::name`].

@@ -18,6 +18,10 @@ pub enum Type {
     B16x2,
     /// Two 16-bit floats. A constant is the whole dword, before `op_sel` picks halves.
     F16x2,
+    /// The high half of an f32, in the low half of a register.
+    Bf16,
+    /// Two of those. A constant is the whole dword.
+    Bf16x2,
     /// Two 32-bit floats in a pair of registers. A constant is the low one alone, so `op_sel_hi` must pick that.
     F32x2,
     /// An unsigned integer, or plain bits.
@@ -29,8 +33,10 @@ pub enum Type {
     Mask,
     B96,
     B128,
+    B192,
     B256,
     B512,
+    B1024,
     /// A 16-bit field of the instruction. The constant is those bits, not extended.
     Imm16,
     /// A branch target: a label, or as a constant the 16 bits of the dword distance from the next instruction.
@@ -41,18 +47,21 @@ impl Type {
     pub const fn dwords(self) -> u8 {
         match self {
             Self::B16 | Self::F16 | Self::B32 | Self::F32 | Self::B16x2 | Self::F16x2 => 1,
+            Self::Bf16 | Self::Bf16x2 => 1,
             Self::B64 | Self::I64 | Self::F64 | Self::F32x2 | Self::Mask => 2,
             Self::B96 => 3,
             Self::B128 => 4,
+            Self::B192 => 6,
             Self::B256 => 8,
             Self::B512 => 16,
+            Self::B1024 => 32,
             Self::Imm16 | Self::Target => 0,
         }
     }
 
     /// Whether a source of this type takes `neg` (and `abs`) rather than `sext`.
     pub const fn is_float(self) -> bool {
-        matches!(self, Self::F16 | Self::F32 | Self::F64 | Self::F16x2 | Self::F32x2)
+        matches!(self, Self::F16 | Self::F32 | Self::F64 | Self::F16x2 | Self::F32x2 | Self::Bf16 | Self::Bf16x2)
     }
 }
 

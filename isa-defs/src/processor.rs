@@ -163,8 +163,16 @@ pub enum Feature {
     ShiftAmountBug,
     /// Instructions are fetched far ahead, so valid ones must follow the last function.
     PrefetchesCode,
-    /// Conversions between f32 and the 8-bit floats E4M3 (`fp8`) and E5M2 (`bf8`), with one NaN and no -0 or infinity.
+    /// Conversions between f32 and the 8-bit floats E4M3 (`fp8`) and E5M2 (`bf8`).
     Float8,
+    /// The 8-bit floats are those that OCP defines. Otherwise they have one NaN, and no -0 or infinity.
+    OcpFloat8,
+    /// Loads from global memory into LDS have opcodes of their own, in place of an `lds` bit.
+    GlobalLoadLdsOpcodes,
+    /// What gfx950 adds beside matrix instructions: conversions, transposing reads, wide loads into LDS and more.
+    Cdna4Insts,
+    /// The first dwords of a kernel's arguments can arrive in SGPRs.
+    KernargPreload,
     /// The matrix instructions of gfx908, under their first names.
     Cdna1Matrix,
     /// Those that gfx90a adds: f64, and bf16 at the full rate.
@@ -264,10 +272,10 @@ const fn common_features(design: Design) -> Features {
     const CDNA: Features = GFX9.with(&[Sramecc, FmaMix, DeepLearning, Agprs, AccumulatingDots, GlobalFloatAdd]);
     const SINCE_CDNA2: Features = CDNA
         .with(&[UnifiedVectorFile, AlignedVectorTuples, PackedWorkItemIds, FmacF64, PackedF32, DppRowBroadcast])
-        .with(&[GlobalFloatAddReturns, DoubleAtomics, L2WriteBack, PrefetchesCode]);
+        .with(&[GlobalFloatAddReturns, DoubleAtomics, L2WriteBack, PrefetchesCode, KernargPreload]);
     const SINCE_CDNA3: Features = SINCE_CDNA2
         .with(&[ArchitectedScratch, DotsLackOpSel, FmaReplacesMad, MoveAndAdd64, FlatFloatAdd, ScopeBits])
-        .with(&[FineGrainedAtomics, Cdna3Matrix]);
+        .with(&[FineGrainedAtomics, Cdna3Matrix, GlobalLoadLdsOpcodes]);
     match design {
         Gfx6 => BEFORE_GFX8.with(&[LdsChecksBaseAlone, StoreHoldsData, FrexpNeedsFinite, DivScaleMaskIsWrong]),
         Gfx7 => BEFORE_GFX8.with(&[Flat]),
@@ -278,7 +286,7 @@ const fn common_features(design: Design) -> Features {
             SINCE_CDNA2.with(&[ShiftAmountBug, GlobalFloatAddFlushes, Cdna1Matrix, Cdna2Matrix, MatrixFlushesHalves])
         }
         Cdna3 => SINCE_CDNA3,
-        Cdna4 => SINCE_CDNA3.with(&[Cdna4Matrix, Float8Matrix]),
+        Cdna4 => SINCE_CDNA3.with(&[Cdna4Matrix, Float8Matrix, Float8, OcpFloat8, Cdna4Insts]),
     }
 }
 

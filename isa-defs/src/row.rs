@@ -1,11 +1,12 @@
 //! The description of one instruction.
 
 mod builder;
+mod conversion;
 mod matrix;
 
 use crate::{
-    Class, Condition, Cost, Feature, Field, Flow, Format, Generation, Implicit, MAX_OPERANDS, Matrix, Memory, Opcode,
-    OperandInfo, Processor, Reg, RegRange, Type,
+    Class, Condition, Conversion, Cost, Feature, Field, Flow, Format, Generation, Implicit, MAX_OPERANDS, Matrix,
+    Memory, Opcode, OperandInfo, Processor, Reg, RegRange, Type,
 };
 
 /// Stands for the opcode number in a generation that lacks the instruction.
@@ -37,6 +38,7 @@ pub struct Row {
     pub commuted: Option<Opcode>,
     pub memory: Option<Memory>,
     pub matrix: Option<Matrix>,
+    pub conversion: Option<Conversion>,
     pub condition: Option<Condition>,
     pub flow: Flow,
     pub cost: Cost,
@@ -48,8 +50,14 @@ pub struct Row {
     pub takes_omod: bool,
     /// A VOP3 instruction with `op_sel` writes a 16-bit result to one half and keeps the other.
     pub takes_op_sel: bool,
-    /// The bits of `op_sel` that choose the half or byte that the result goes to. If there are any, it takes no others.
+    /// The bits of `op_sel` that choose the half or byte that the result goes to.
     pub result_select: u8,
+    /// Those that choose the half or byte that a conversion reads. If either set has bits, it takes no others.
+    pub source_select: u8,
+    /// Whether it exchanges rows of 16 lanes between its two operands. Its `op_sel` then holds `fi` and `bound_ctrl`.
+    pub swaps_rows: bool,
+    /// Whether the fields of `neg`, `abs` and `omod` hold a truth table instead.
+    pub takes_truth_table: bool,
     /// Whether SDWA only picks the part of the source, and has no other effect.
     pub only_selects_source: bool,
     /// Whether each source is an f32, or an f16 if its `op_sel_hi` bit is set.
@@ -150,6 +158,12 @@ impl Row {
     #[inline]
     pub const fn is_lds_pair(&self) -> bool {
         matches!(self.memory, Some(Memory { pair_stride: Some(_), .. }))
+    }
+
+    /// Whether this is a load from vector memory whose data goes to LDS.
+    #[inline]
+    pub const fn loads_into_lds(&self) -> bool {
+        matches!(self.memory, Some(Memory { is_into_lds: true, .. }))
     }
 
     /// Whether this is a scalar load through a buffer descriptor.

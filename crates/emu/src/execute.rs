@@ -1,8 +1,10 @@
 //! Executes one instruction of one wave, with its checks.
 
 mod addressing;
+mod bits;
 mod buffer;
 mod control;
+mod convert;
 mod cross_lane;
 mod matrix;
 mod scalar;
@@ -74,7 +76,14 @@ impl Machine<'_> {
     fn request(&self, kind: RequestKind, next: &Decoded) -> Request {
         let address = self.wave.pc - u64::from(next.size) - self.code_base;
         let finish_cycle = self.wave.cycles + kind.latency(self.target.processor.compute_unit());
-        Request { kind, registers: next.loaded, address, step: self.wave.steps, finish_cycle }
+        Request {
+            kind,
+            registers: next.loaded,
+            address,
+            step: self.wave.steps,
+            finish_cycle,
+            fills_lds: next.inst.row().loads_into_lds(),
+        }
     }
 
     /// Puts a memory instruction on its counters.

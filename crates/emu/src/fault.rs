@@ -64,6 +64,10 @@ pub enum Cause {
     PendingStoreData { register: Reg, earlier: u64 },
     #[error("read of LDS byte {offset}, which wave {wave} stored without waiting before the barrier")]
     PendingLdsStore { offset: u32, wave: u32 },
+    #[error("access to LDS byte {offset} without waiting for the load into it at {earlier:#x}")]
+    PendingLoadIntoLds { offset: u32, earlier: u64 },
+    #[error("a transposing read of LDS needs every lane to be active")]
+    TransposeWithInactiveLanes,
     #[error("scalar load of {address:#x}, which this wave has stored to; the scalar cache does not see stores")]
     StaleScalarLoad { address: u64 },
     #[error("too few wait states, {found} of {needed}, for this hazard: {hazard}")]

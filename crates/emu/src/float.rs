@@ -5,8 +5,8 @@
 
 pub(crate) mod approximate;
 pub(crate) mod division;
-pub(crate) mod float8;
 pub(crate) mod rounding;
+pub(crate) mod small;
 
 use half::f16;
 

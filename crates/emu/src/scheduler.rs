@@ -8,7 +8,7 @@ use crate::checks::{RegSet, RegisterBounds};
 use crate::dispatch::Image;
 use crate::execute::{Machine, Staging};
 use crate::fault::{Access, Cause, Step, Violation};
-use crate::memory::{GlobalMemory, Lds, UnfinishedAccesses};
+use crate::memory::{GlobalMemory, Lds, Stamp, UnfinishedAccesses};
 use crate::noise::Noise;
 use crate::program::Program;
 use crate::wave::{Mode, State, Wave};
@@ -165,9 +165,12 @@ impl<'a> Scheduler<'a> {
 /// Releases the waves that are at the barrier, and tells LDS which of their accesses they have not waited for.
 fn pass_barrier(waves: &mut [Wave], lds: &mut Lds) {
     let waiting = waves.iter().filter(|wave| wave.state == State::AtBarrier);
-    lds.pass_barrier(waiting.filter_map(|wave| {
+    let accesses = waiting.clone().filter_map(|wave| {
         Some(UnfinishedAccesses { wave: wave.number, steps: wave.waits.oldest_lds_step()?..wave.steps })
-    }));
+    });
+    let loads =
+        waiting.flat_map(|wave| wave.waits.loads_into_lds().map(|load| Stamp::new(wave.number, load.step).of_load()));
+    lds.pass_barrier(accesses, loads);
     for wave in waves.iter_mut().filter(|wave| wave.state == State::AtBarrier) {
         wave.state = State::Running;
     }

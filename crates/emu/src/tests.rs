@@ -9,6 +9,7 @@ macro_rules! assert_matches {
 
 mod buffers;
 mod cdna;
+mod cdna4;
 mod elapsed;
 mod faults;
 mod launches;

@@ -65,6 +65,9 @@ pub fn emit_inst(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst
         (Op::Dpp(dpp), [Arg::Reg(to), Arg::Reg(from), ..]) => {
             insts.push(Inst { form: Form::Dpp(dpp), ..Inst::new(v_mov_b32, &[to.into(), from.into()]) });
         }
+        (Op::SwapRows(opcode), [Arg::Reg(first), ..]) => {
+            insts.push(Inst::new(opcode, &[first.into(), first.plus(1).into()]).with(source.mods));
+        }
         (Op::ReadIndexed { dwords }, _) => insts.extend(indexed_move(source, Indexed::Source, dwords, processor)?),
         (Op::WriteIndexed { dwords }, _) => insts.extend(indexed_move(source, Indexed::Result, dwords, processor)?),
         (Op::WithM0(opcode), args) => {

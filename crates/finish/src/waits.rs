@@ -6,6 +6,7 @@
 //!
 //! Assumes that nothing is pending on entry, and that a move with an indexed register states its reach. Ensures that
 //! - no register is read or overwritten while a load into it is pending, nor overwritten while a store still needs it;
+//! - a load into LDS that is not `is_async` is complete before an access to LDS, a barrier or a store;
 //! - no store overtakes a scalar load that is marked `may_be_overwritten`;
 //! - nothing is pending at a call, where the code falls off its end, or at a barrier that does not wait by itself;
 //! - VCCZ is right wherever a branch tests it;

@@ -87,7 +87,9 @@ fn spell(slot: Slot, overloads: &[String], factor: Option<usize>) -> String {
 /// LLVM refuses a wrong signature, mends a wrong suffix, and gives attributes only to intrinsics that it knows.
 #[test]
 fn llvm_knows_every_intrinsic_by_the_printed_name() {
-    let printed = parse(Intrinsic::all().map(example).collect::<String>()).unwrap().to_string();
+    // The asynchronous loads and their marks are newer than LLVM 22.
+    let intrinsics = Intrinsic::all().filter(|intrinsic| !intrinsic.name().contains("async"));
+    let printed = parse(intrinsics.map(example).collect::<String>()).unwrap().to_string();
     let theirs = through_llvm(&printed);
     for declaration in printed.lines().filter(|line| line.starts_with("declare")) {
         let name = &declaration[declaration.find('@').unwrap()..];

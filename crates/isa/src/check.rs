@@ -168,7 +168,10 @@ impl Inst {
             Operand::Off => info.is_optional,
             Operand::Label(_) => info.ty == Type::Target,
             Operand::Reg(reg) => {
-                require(exists(reg.tuple(self.dwords(index)), processor), Illegal::Register(index))?;
+                let range = reg.tuple(self.dwords(index));
+                let may_be_odd = self.opcode == Opcode::ds_read_b96_tr_b6 && reg.is_vgpr();
+                let is_last_there = || reg.as_vgpr().is_some_and(|first| first + u16::from(range.dwords) <= Reg::VGPRS);
+                require(if may_be_odd { is_last_there() } else { exists(range, processor) }, Illegal::Register(index))?;
                 match info.class {
                     Class::Vgpr if reg.is_agpr() => {
                         let is_data = !self.row().format.is_valu() && info.field != Field::Address;
@@ -315,6 +318,7 @@ impl Inst {
             keep_literal: mods.keep_literal,
             known_global: mods.known_global,
             may_be_overwritten: mods.may_be_overwritten,
+            is_async: mods.is_async && row.loads_into_lds(),
             ..Modifiers::default()
         }
     }
@@ -337,7 +341,8 @@ impl Inst {
         };
         let floats = if has_source_modifiers { self.sources(|info| info.ty.is_float()) } else { 0 };
         let takes_op_sel = row.takes_op_sel && !(row.is_dot && processor.has(Feature::DotsLackOpSel));
-        let selectable = match row.result_select {
+        let selectable = match row.result_select | row.source_select {
+            0 if row.swaps_rows && self.form == Form::Vop3 => Modifiers::FETCH_INACTIVE | Modifiers::BOUND_CTRL,
             0 if takes_op_sel && is_vop3p => self.sources(|_| true),
             0 if takes_op_sel => self.sources(|_| true) | Modifiers::OP_SEL_RESULT,
             bits => bits,
@@ -352,6 +357,7 @@ impl Inst {
             op_sel_hi: mods.op_sel_hi.filter(|_| is_vop3p && takes_op_sel).map(|bits| bits & selectable),
             clamp: mods.clamp && has_clamp && row.takes_clamp && can_clamp(&row.operands()[0]),
             reach: mods.reach,
+            truth_table: if row.takes_truth_table { mods.truth_table } else { 0 },
             omod: if has_omod && row.takes_omod { mods.omod } else { Omod::None },
             keep_literal: mods.keep_literal,
             ..Modifiers::default()

@@ -188,6 +188,10 @@ impl<'a> Decoder<'a> {
             Format::Smem => (sign_extend(offset, 21), 0),
             _ => (offset, 0),
         };
+        if row.takes_truth_table {
+            let truth_table = byte(Slot::Omod) << 6 | byte(Slot::Abs) << 3 | byte(Slot::Neg);
+            return Modifiers { truth_table, op_sel: byte(Slot::OpSel), ..Modifiers::default() };
+        }
         let packed_sources = self.inst.usual_op_sel_hi();
         let op_sel_hi = byte(Slot::OpSelHi) & if row.mixes_precision { 7 } else { packed_sources };
         Modifiers {
@@ -283,7 +287,7 @@ impl<'a> Decoder<'a> {
             Some(Reg::vgpr(code as u16 & 0xFF).into())
         } else if info.field == Field::Literal || code == LITERAL_CODE.into() {
             let bits = info.ty.decode_constant(Constant::Literal(self.literal()), self.processor)?;
-            self.ignored_bytes = if matches!(info.ty, Type::B16 | Type::F16) { 2 } else { 0 };
+            self.ignored_bytes = if matches!(info.ty, Type::B16 | Type::F16 | Type::Bf16) { 2 } else { 0 };
             self.inst.mods.keep_literal |= info.field != Field::Literal && info.ty.is_inline(bits, self.processor);
             Some(Operand::Const(bits))
         } else if let Some(reg) = Reg::from_code(code, self.processor.generation) {

@@ -106,6 +106,12 @@ impl Inst {
         slots[Slot::Abs] = (mods.abs | mods.neg_hi).into();
         slots[Slot::Clamp] = mods.clamp.into();
         slots[Slot::Omod] = mods.omod as u32;
+        if row.takes_truth_table {
+            let table = u32::from(mods.truth_table);
+            slots[Slot::Neg] = table;
+            slots[Slot::Abs] = table >> 3;
+            slots[Slot::Omod] = table >> 6;
+        }
         slots[Slot::OpSel] = mods.op_sel.into();
         slots[Slot::ImmOffset] = mods.offset as u32 | u32::from(mods.offset1) << 8;
         slots[Slot::Glc] = mods.glc.into();

@@ -1,8 +1,8 @@
 //! Matches instructions against the two sides of a [`Hazard`] row.
 
 use crate::{
-    Cause, Cost, Field, Form, Format, HAZARDS, HardwareField, HardwareRegister, HazardId, HazardSet, Implicit, Inst,
-    Modifiers, Need, Opcode, Operand, Processor, Reg, RegRange, Select,
+    Cause, Cost, Element, Field, Form, Format, HAZARDS, HardwareField, HardwareRegister, HazardId, HazardSet, Implicit,
+    Inst, Modifiers, Need, Opcode, Operand, Processor, Reg, RegRange, Select,
 };
 
 /// As much of an instruction's form as decides its roles.
@@ -51,6 +51,9 @@ const fn has_need(opcode: Opcode, extension: Extension, need: Need) -> bool {
         | Need::MatrixReadsAddend
         | Need::MatrixAfterExec => row.matrix.is_some(),
         Need::ReadsLaneOfVgpr => reads_lane,
+        Need::ConvertsIntoPart => row.result_select != 0,
+        Need::LdsLoadReadsM0 => row.loads_into_lds(),
+        Need::RowSwapReadsVgpr | Need::RowSwapAfterExec => row.swaps_rows,
         Need::LaneAccessAfterExec => reads_lane || matches!(opcode, Opcode::v_writelane_b32),
         Need::PlainValuReadsVgpr => row.format.is_valu() && !matches!(row.cost, Cost::Transcendental),
     }
@@ -75,6 +78,7 @@ const fn may_cause(opcode: Opcode, extension: Extension, cause: Cause) -> bool {
         Cause::DotWritesVgpr => row.is_dot,
         Cause::TranscendentalWritesVgpr => matches!(row.cost, Cost::Transcendental),
         Cause::WritesPartOfVgpr => matches!(extension, Extension::Sdwa) || row.takes_op_sel,
+        Cause::ConvertsIntoPart => row.result_select != 0,
     }
 }
 
@@ -151,6 +155,7 @@ impl Inst {
                 (Cause::WritesPartOfVgpr, Form::Sdwa(sdwa)) => sdwa.dst_sel != Select::Dword,
                 (Cause::WritesPartOfVgpr, Form::Vop3) => {
                     self.mods.op_sel & (Modifiers::OP_SEL_RESULT | self.row().result_select) != 0
+                        || self.row().conversion.is_some_and(|conversion| conversion.to == Element::Fp4)
                 }
                 (Cause::WritesPartOfVgpr, _) => self.op_sel_hi() & 1 != 0,
                 _ => true,
@@ -183,12 +188,14 @@ impl Inst {
     fn needs(&self, need: Need, range: RegRange, processor: &Processor) -> bool {
         let overlaps = |other: RegRange| other.overlaps(range);
         match need {
-            Need::ValuWritesVgpr => self.writes().any(overlaps),
+            Need::ValuWritesVgpr | Need::ConvertsIntoPart => self.writes().any(overlaps),
             Need::SelectsLane => self.range_of(Field::Src1).is_some_and(overlaps),
             Need::DivFmasReadsVcc => Implicit::VCC.ranges().any(overlaps),
-            Need::DppReadsExec | Need::AgprWriteReadsExec | Need::LaneAccessAfterExec | Need::MatrixAfterExec => {
-                Implicit::EXEC.ranges().any(overlaps)
-            }
+            Need::DppReadsExec
+            | Need::AgprWriteReadsExec
+            | Need::LaneAccessAfterExec
+            | Need::MatrixAfterExec
+            | Need::RowSwapAfterExec => Implicit::EXEC.ranges().any(overlaps),
             Need::MatrixReadsVgpr => range.first.is_vgpr() && self.factors().any(overlaps),
             Need::MatrixMultipliesAgpr => range.first.is_agpr() && self.factors().any(overlaps),
             Need::MatrixReadsAddend => self.addend().is_some_and(overlaps),
@@ -198,7 +205,7 @@ impl Inst {
                 let named = (0..self.row().operands().len()).filter(|&i| self.is_read(i)).filter_map(|i| self.range(i));
                 named.chain(self.row().implicit_scalar_source()).any(overlaps)
             }
-            Need::MessageReadsM0 | Need::ScalarMoveRelativeReadsM0 => overlaps(Reg::M0.tuple(1)),
+            Need::MessageReadsM0 | Need::ScalarMoveRelativeReadsM0 | Need::LdsLoadReadsM0 => overlaps(Reg::M0.tuple(1)),
             _ => self.reads(processor).any(overlaps),
         }
     }

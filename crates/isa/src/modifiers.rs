@@ -27,6 +27,8 @@ pub struct Modifiers {
     pub op_sel_hi: Option<u8>,
     pub clamp: bool,
     pub omod: Omod,
+    /// For `v_bitop3_*`: bit `4a + 2b + c` is the result where the sources have the bits `a`, `b` and `c`.
+    pub truth_table: u8,
     /// The three controls of a matrix instruction. Its [`MatrixKind`](crate::MatrixKind) says what they mean.
     pub cbsz: u8,
     pub abid: u8,
@@ -54,11 +56,17 @@ pub struct Modifiers {
     pub known_global: bool,
     /// Not encoded: this scalar load reads memory that the wave may store to later. By default it never does.
     pub may_be_overwritten: bool,
+    /// Not encoded: the program itself waits for this load into LDS.
+    pub is_async: bool,
 }
 
 impl Modifiers {
     /// The bit of `op_sel` that belongs to the result.
     pub const OP_SEL_RESULT: u8 = 1 << 3;
+    /// In a swap of rows, the bit of `op_sel` that lets a lane read an inactive one.
+    pub const FETCH_INACTIVE: u8 = 1 << 0;
+    /// In a swap of rows, the bit of `op_sel` that gives zero for an inactive lane. Otherwise the reader is not written.
+    pub const BOUND_CTRL: u8 = 1 << 1;
 }
 
 /// Scales a float result, before `clamp`.

@@ -56,6 +56,8 @@ fn read_mnemonic(cursor: &mut Cursor, processor: &Processor) -> Result<Inst, Par
     let opcode = Opcode::from_mnemonic(mnemonic, processor.generation)
         .ok_or_else(|| ParseErrorKind::UnknownInstruction(word.to_owned()).at(column))?;
     let opcode = processor.same_product(opcode).unwrap_or(opcode);
+    let has_lds_bit = cursor.rest().split_whitespace().any(|word| word == syntax::LDS_BIT);
+    let opcode = if has_lds_bit { opcode.with_lds_bit().unwrap_or(opcode) } else { opcode };
     let (format, _) = opcode.row().encoding(processor).ok_or(ParseErrorKind::Illegal(Illegal::Opcode).at(column))?;
     let form = match named_form {
         Some((_, form)) => form,

@@ -152,14 +152,22 @@ impl Printer<'_> {
                 write!(f, " offset1:{}", mods.offset1)?;
             }
         }
-        flags(syntax::cache_flags(row.format, self.processor), mods, f)
+        flags(syntax::cache_flags(row.format, self.processor), mods, f)?;
+        if self.inst.opcode.has_lds_bit() { write!(f, " {}", syntax::LDS_BIT) } else { Ok(()) }
     }
 
     fn vector_modifiers(&self, f: &mut Formatter) -> fmt::Result {
         let inst = self.inst;
         let mods = &inst.mods;
         let sources = syntax::listed_source_bits(inst);
-        if mods.op_sel != 0 {
+        if mods.truth_table != 0 {
+            write!(f, " bitop3:{:#x}", mods.truth_table)?;
+        }
+        if inst.row().swaps_rows {
+            for (_, name) in syntax::ROW_SWAP_FLAGS.iter().filter(|(bit, _)| mods.op_sel & bit != 0) {
+                write!(f, " {name}:1")?;
+            }
+        } else if mods.op_sel != 0 {
             bit_list("op_sel", mods.op_sel, syntax::listed_op_sel_bits(inst), f)?;
         }
         if inst.op_sel_hi() != inst.usual_op_sel_hi() {

@@ -15,6 +15,13 @@ pub(crate) const VOP3_SUFFIX: &str = "_e64";
 pub(crate) const SDWA_SUFFIX: &str = "_sdwa";
 pub(crate) const DPP_SUFFIX: &str = "_dpp";
 
+/// The modifier that sends a load's data to LDS. It comes last.
+pub(crate) const LDS_BIT: &str = "lds";
+
+/// The modifiers that a swap of rows keeps in `op_sel`. Each is followed by `:1`.
+pub(crate) const ROW_SWAP_FLAGS: [(u8, &str); 2] =
+    [(Modifiers::BOUND_CTRL, "bound_ctrl"), (Modifiers::FETCH_INACTIVE, "fi")];
+
 pub(crate) const RELOCATIONS: [(Relocation, &str); 6] = [
     (Relocation::Abs32Lo, "@abs32@lo"),
     (Relocation::Abs32Hi, "@abs32@hi"),

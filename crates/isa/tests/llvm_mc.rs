@@ -65,10 +65,9 @@ fn what_a_processor_lacks_is_refused() {
         let gfx90a = Processor::by_name("gfx90a").unwrap();
         let is_older_name = |opcode: Opcode| opcode.row().matrix.is_some() && gfx90a.supports(opcode);
         let absent = absent.iter().filter(|&&opcode| !(processor.has(Feature::Cdna3Matrix) && is_older_name(opcode)));
+        // A load with the `lds` bit has no mnemonic of its own.
+        let absent = absent.filter(|opcode| !opcode.has_lds_bit());
         let names = absent.map(|opcode| opcode.name()).filter(|name| !spelt.contains(name));
-        // gfx950 has these conversions for other formats than those of their rows.
-        let names =
-            names.filter(|name| !(processor.name == "gfx950" && name.starts_with("v_cvt_") && name.contains('8')));
         let lines: Vec<_> = names.map(str::to_owned).collect();
         for (line, result) in lines.iter().zip(assemble(processor, &lines)) {
             assert!(

@@ -232,7 +232,8 @@ impl Function {
     /// Whether an operation gives the same results wherever it stands in this function, given the same arguments.
     #[inline]
     pub fn can_move(&self, op: Op) -> bool {
-        op.is_repeatable() && !(self.changes_float_mode && matches!(op, Op::Machine(_) | Op::Dot { .. }))
+        op.is_repeatable()
+            && !(self.changes_float_mode && matches!(op, Op::Machine(_) | Op::Convert(..) | Op::Dot { .. }))
     }
 
     /// Whether a value is the result of an [`Op::PerLane`].

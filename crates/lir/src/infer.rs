@@ -26,7 +26,7 @@ pub(crate) fn variance(values: &Values, op: Op, args: &[Value]) -> Variance {
     };
     let highest = args.iter().map(of_arg).max().unwrap_or(Variance::Scalar);
     match op {
-        Op::WorkItemId { .. } | Op::PerLane | Op::Atomic(..) => Variance::Divergent,
+        Op::WorkItemId { .. } | Op::PerLane | Op::Atomic(..) | Op::LoadTransposed(..) => Variance::Divergent,
         Op::Argument { file: RegisterFile::Vector, .. } => Variance::Divergent,
         Op::Load(access) if access.space.may_overlap(Space::Private) => Variance::Divergent,
         // A resource can add each lane's number to its address.
@@ -35,7 +35,9 @@ pub(crate) fn variance(values: &Values, op: Op, args: &[Value]) -> Variance {
         _ if op.gathers_lanes() => Variance::Scalar,
         Op::Wave(_) | Op::Matrix(_) | Op::LaneId | Op::SetInactive | Op::EnterWholeWave => Variance::Divergent,
         Op::WholeWave(_) if highest != Variance::Scalar => Variance::Divergent,
-        Op::Machine(_) | Op::Saturating(_) | Op::Dot { .. } => highest.max(Variance::Uniform),
+        Op::Machine(_) | Op::Saturating(_) | Op::Convert(..) | Op::BitOp3(_) | Op::Dot { .. } => {
+            highest.max(Variance::Uniform)
+        }
         Op::PreferScalar if highest == Variance::Uniform => Variance::Scalar,
         _ => highest,
     }

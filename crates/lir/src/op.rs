@@ -89,6 +89,8 @@ pub enum Wave {
     Shuffle(Opcode, u16),
     /// Moves the first argument between lanes. A second is the result of any lane that gets nothing.
     Dpp(Dpp),
+    /// `v_permlane16_swap_b32` or `v_permlane32_swap_b32`, with its `op_sel`. It gives both arguments back.
+    SwapRows(Opcode, u8),
 }
 
 /// Shift amounts count modulo the width.
@@ -146,6 +148,10 @@ pub enum Op {
     Machine(Opcode),
     /// The same for an integer sum or difference that saturates.
     Saturating(Opcode),
+    /// The same for a conversion of packed floats, with the `op_sel` that chooses parts of its registers.
+    Convert(Opcode, u8),
+    /// Any bitwise function of three dwords, by the truth table of `v_bitop3_b32`.
+    BitOp3(u8),
     /// The argument, moved to an SGPR if it is uniform.
     PreferScalar,
     /// The argument, in a VGPR that each lane keeps for itself. Nothing else may leave a divergent loop.
@@ -196,6 +202,14 @@ pub enum Op {
     ToFlat(Space),
 
     Load(Access),
+    /// Loads from LDS, and transposes elements of this many bits between the lanes, which must all be active.
+    LoadTransposed(Access, u8),
+    /// Loads, and writes to LDS what each lane got. The last argument is the scalar address there of lane 0's part.
+    LoadIntoLds {
+        access: Access,
+        /// Whether the program waits for it itself.
+        is_async: bool,
+    },
     Store(Access),
     /// Gives the old value. A compare-and-swap takes the new value, then the expected one.
     Atomic(Access, Atomic),
@@ -219,23 +233,27 @@ impl Op {
     pub fn result_count(self) -> u8 {
         match self {
             Self::Add64 | Self::Sub64 | Self::Shl64 | Self::Shr64(_) | Self::MulWide(_) => 2,
-            Self::Symbol(..) | Self::ToFlat(_) | Self::Wave(Wave::Ballot) => 2,
-            Self::Machine(opcode) | Self::Effect(opcode, _) => {
+            Self::Symbol(..) | Self::ToFlat(_) | Self::Wave(Wave::Ballot | Wave::SwapRows(..)) => 2,
+            Self::Machine(opcode) | Self::Convert(opcode, _) | Self::Effect(opcode, _) => {
                 let row = opcode.row();
                 row.operands()[..row.result_count.into()].iter().map(|result| value_count(result.ty)).sum()
             }
             Self::Replace(count) | Self::WholeWave(count) => count,
             Self::Matrix(product) => product.result_count(),
             Self::Input(input) => input.dwords(),
-            Self::Load(access) | Self::Atomic(access, _) => access.dwords(),
-            Self::Store(_) | Self::Wait(_) | Self::Fence | Self::LeaveWholeWave => 0,
+            Self::Load(access) | Self::LoadTransposed(access, _) | Self::Atomic(access, _) => access.dwords(),
+            Self::Store(_) | Self::LoadIntoLds { .. } | Self::Wait(_) | Self::Fence | Self::LeaveWholeWave => 0,
             _ => 1,
         }
     }
 
     #[inline]
     pub fn access(self) -> Option<Access> {
-        if let Self::Load(access) | Self::Store(access) | Self::Atomic(access, _) = self { Some(access) } else { None }
+        match self {
+            Self::Load(access) | Self::Store(access) | Self::Atomic(access, _) => Some(access),
+            Self::LoadTransposed(access, _) | Self::LoadIntoLds { access, .. } => Some(access),
+            _ => None,
+        }
     }
 
     #[must_use]
@@ -243,6 +261,8 @@ impl Op {
         match self {
             Self::Load(_) => Self::Load(access),
             Self::Store(_) => Self::Store(access),
+            Self::LoadTransposed(_, bits) => Self::LoadTransposed(access, bits),
+            Self::LoadIntoLds { is_async, .. } => Self::LoadIntoLds { access, is_async },
             Self::Atomic(_, operation) => Self::Atomic(access, operation),
             _ => self,
         }
@@ -254,7 +274,7 @@ impl Op {
         match self {
             Self::Load(access) => access.stability == Stability::Ordered,
             Self::Store(_) | Self::Atomic(..) | Self::Effect(..) | Self::Wait(_) | Self::Fence => true,
-            _ => matches!(self, Self::EnterWholeWave | Self::LeaveWholeWave),
+            _ => matches!(self, Self::LoadIntoLds { .. } | Self::EnterWholeWave | Self::LeaveWholeWave),
         }
     }
 
@@ -265,7 +285,7 @@ impl Op {
             Self::Load(access) => access.stability == Stability::Invariant,
             // These depend on which lanes are active.
             Self::PerLane | Self::FirstLane | Self::ReadLane | Self::Wave(_) => false,
-            Self::SetInactive | Self::WholeWave(_) | Self::Matrix(_) => false,
+            Self::SetInactive | Self::WholeWave(_) | Self::Matrix(_) | Self::LoadTransposed(..) => false,
             _ => !self.has_effect(),
         }
     }

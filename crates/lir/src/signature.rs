@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use wavelift_isa::{self as isa, Atomic, Class, Format, Implicit, Opcode, OperandInfo, Type};
+use wavelift_isa::{self as isa, Atomic, Class, Format, Implicit, Modifiers, Opcode, OperandInfo, Type};
 
 use crate::access::{Access, BufferKind, Space, Stability, pair_stride};
 use crate::matrix::Product;
@@ -30,6 +30,8 @@ pub(crate) fn op_for(opcode: Opcode) -> Option<Op> {
     Some(match opcode {
         v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32 => Op::Wave(Wave::CountBelow(opcode)),
         ds_swizzle_b32 | ds_permute_b32 | ds_bpermute_b32 => Op::Wave(Wave::Shuffle(opcode, 0)),
+        _ if row.swaps_rows => Op::Wave(Wave::SwapRows(opcode, 0)),
+        _ if row.conversion.is_some() => Op::Convert(opcode, 0),
         s_barrier
         | s_sleep
         | s_nop
@@ -75,7 +77,11 @@ fn is_plain_vector_instruction(opcode: Opcode) -> bool {
         && row.operands().iter().all(is_plain)
         && row.implicit_writes == Implicit::NONE
         && !(row.operands()[0].is_read && row.operands()[0].dwords > 1)
-        && !(row.is_dot || row.mixes_precision || row.indexes_registers || opcode == Opcode::v_pk_mov_b32)
+        && !(row.is_dot
+            || row.takes_truth_table
+            || row.mixes_precision
+            || row.indexes_registers
+            || opcode == Opcode::v_pk_mov_b32)
 }
 
 fn sources(opcode: Opcode) -> &'static [OperandInfo] {
@@ -105,20 +111,21 @@ fn arg_counts(op: Op) -> RangeInclusive<usize> {
         Extract { .. } | CountOnes | LeadingZeros | TrailingZeros | ReverseBits => 1,
         PreferScalar | PerLane | FirstLane | LeaveWholeWave | Wave(self::Wave::Ballot) => 1,
         Add | Sub | Mul | ShortMul | MulHigh(_) | MulWide(_) | And | Or | Xor | Shl | Shr(_) | Min(_) | Max(_) => 2,
-        Halves | Compare(_) | ReadLane | SetInactive | ToFlat(_) => 2,
-        FunnelRight | Select | Shl64 | Shr64(_) => 3,
+        Halves | Compare(_) | ReadLane | SetInactive | ToFlat(_) | Wave(self::Wave::SwapRows(..)) => 2,
+        FunnelRight | Select | Shl64 | Shr64(_) | BitOp3(_) => 3,
         Compare64(_) | Add64 | Sub64 => 4,
         Replace(dwords) => usize::from(dwords) + 2,
         WholeWave(dwords) => dwords.into(),
         Matrix(product) => product.arg_count(),
-        Machine(opcode) | Saturating(opcode) | Dot { opcode, .. } => {
+        Machine(opcode) | Saturating(opcode) | Convert(opcode, _) | Dot { opcode, .. } => {
             source_count(opcode) + usize::from(opcode.row().operands()[0].is_read || reads_vcc(opcode))
         }
         Wave(self::Wave::CountBelow(opcode) | self::Wave::Shuffle(opcode, _)) => source_count(opcode),
         Effect(opcode, _) if is_cache_control(opcode) => 0,
         Effect(opcode, _) if opcode.row().always_reads().contains(Implicit::M0) => 1,
         Effect(opcode, _) => source_count(opcode),
-        Load(access) => access.address_len(),
+        Load(access) | LoadTransposed(access, _) => access.address_len(),
+        LoadIntoLds { access, .. } => access.address_len() + 1,
         Atomic(access, isa::Atomic::CompareSwap) => access.address_len() + 2 * usize::from(access.dwords()),
         Store(access) | Atomic(access, _) => access.address_len() + usize::from(access.dwords()),
     };
@@ -170,6 +177,18 @@ fn check_immediates(op: Op) -> Check {
         Op::Wave(Wave::Dpp(dpp)) => require(dpp.row_mask | dpp.bank_mask <= FULL_DPP_MASK, "a DPP mask has 4 bits"),
         Op::Machine(opcode) | Op::Wave(Wave::CountBelow(opcode)) => stands_for(opcode, op),
         Op::Wave(Wave::Shuffle(opcode, _)) => stands_for(opcode, Op::Wave(Wave::Shuffle(opcode, 0))),
+        Op::Wave(Wave::SwapRows(opcode, op_sel)) => {
+            stands_for(opcode, Op::Wave(Wave::SwapRows(opcode, 0)))?;
+            require(
+                op_sel <= Modifiers::FETCH_INACTIVE | Modifiers::BOUND_CTRL,
+                "`op-sel` has a bit that means nothing",
+            )
+        }
+        Op::Convert(opcode, op_sel) => {
+            stands_for(opcode, Op::Convert(opcode, 0))?;
+            let row = opcode.row();
+            require(op_sel & !(row.source_select | row.result_select) == 0, "`op-sel` has a bit that means nothing")
+        }
         Op::Dot { opcode, .. } => stands_for(opcode, Op::Dot { opcode, clamp: false }),
         Op::Matrix(product) => require(product.is_valid(), "a modifier is out of range"),
         Op::Saturating(opcode) => {
@@ -183,7 +202,7 @@ fn check_immediates(op: Op) -> Check {
             let has_field = sources(opcode).iter().any(|info| info.ty == Type::Imm16);
             require(has_field || immediate <= is_cache_control(opcode).into(), "the immediate is out of range")
         }
-        Op::Load(access) | Op::Store(access) | Op::Atomic(access, _) => check_access(op, access),
+        _ if let Some(access) = op.access() => check_access(op, access),
         _ => Ok(()),
     }
 }
@@ -210,6 +229,17 @@ fn check_access(op: Op, access: Access) -> Check {
     }
     match op {
         Op::Store(_) => require(access.stability >= Stability::Plain, "a store cannot be invariant or unwritten"),
+        Op::LoadTransposed(..) => {
+            let is_plain = access.space == Space::Lds && access.stability == Stability::Plain;
+            require(is_plain && access.second_offset.is_none(), "only a plain load from LDS can be transposed")
+        }
+        Op::LoadIntoLds { .. } => {
+            require(
+                matches!(access.space, Space::Global | Space::Buffer),
+                "only global memory can be loaded into LDS",
+            )?;
+            require(access.stability == Stability::Ordered, "a load into LDS is always ordered")
+        }
         Op::Atomic(_, Atomic::Append | Atomic::Consume) => Err("the instruction needs another operation"),
         Op::Atomic(..) => require(access.stability == Stability::Ordered, "an atomic is always ordered"),
         _ => Ok(()),

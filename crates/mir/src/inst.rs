@@ -17,6 +17,8 @@ pub enum Op {
     Machine(Opcode),
     /// `v_mov_b32` from other lanes. If any lane may get nothing, its result is tied.
     Dpp(Dpp),
+    /// `(pair)`, tied: `v_permlane16_swap_b32` or `v_permlane32_swap_b32` on the two VGPRs. It takes `op_sel`.
+    SwapRows(Opcode),
     /// `(result, tuple, index)`: copies the VGPR at a scalar index. It leaves M0 as LDS needs it.
     ReadIndexed {
         dwords: u8,
@@ -235,6 +237,10 @@ impl Inst {
                 let stand_in = |arg: Arg| arg.to_operand().or(Some(isa::Reg::sgpr(0).into()));
                 return self.to_machine(opcode, stand_in)?.range(index);
             }
+            Op::WithM0(opcode) if index < opcode.row().operands().len() => {
+                return Self { op: Op::Machine(opcode), ..*self }.physical_registers(index);
+            }
+            Op::SwapRows(_) => 2,
             Op::ReadIndexed { dwords } if index == 1 => dwords,
             Op::WriteIndexed { dwords } if index == 0 => dwords,
             _ => 1,

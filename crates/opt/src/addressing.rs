@@ -133,7 +133,9 @@ impl Addressing<'_, '_> {
             base = scalar_base;
             index = Some(lane_offset);
         }
-        let kept = self.encodable_part(access, base, is_scalar_load);
+        // A load into LDS would add its offset on both sides.
+        let is_into_lds = matches!(data.op, Op::LoadIntoLds { .. });
+        let kept = if is_into_lds { 0 } else { self.encodable_part(access, base, is_scalar_load) };
         if kept == access.offset && index.is_none() && !is_redirected {
             return;
         }

@@ -2,6 +2,7 @@
 
 mod address;
 pub mod boolean;
+mod convert;
 pub mod dispatch;
 mod effect;
 mod indexing;

@@ -5,14 +5,15 @@
 mod buffer;
 mod call;
 mod control;
+mod conversion;
 mod dispatch;
 mod float;
-mod float8;
 mod float_environment;
 mod hint;
 mod instruction;
 mod integer;
 mod launch;
+mod lds;
 mod masked;
 mod matrix;
 mod reduction;

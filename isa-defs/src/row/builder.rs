@@ -53,6 +53,7 @@ impl Row {
             commuted: None,
             memory: None,
             matrix: None,
+            conversion: None,
             condition: None,
             flow: Flow::Next,
             cost: Cost::Simple,
@@ -62,6 +63,9 @@ impl Row {
             takes_omod: has_float_result && !matches!(format, Format::Vop3p),
             takes_op_sel: matches!(format, Format::Vop3p),
             result_select: 0,
+            source_select: 0,
+            swaps_rows: false,
+            takes_truth_table: false,
             only_selects_source: false,
             mixes_precision: false,
             is_dot: false,
@@ -256,6 +260,14 @@ impl Row {
         self.updates().class(1, Class::Vgpr).short_only()
     }
 
+    pub(crate) const fn swaps_rows(self) -> Self {
+        Self { swaps_rows: true, has_vop3_form: true, ..self.exchanges() }
+    }
+
+    pub(crate) const fn truth_table(self) -> Self {
+        Self { takes_truth_table: true, ..self }
+    }
+
     pub(crate) const fn op_sel(self) -> Self {
         Self { takes_op_sel: true, ..self }
     }
@@ -338,6 +350,24 @@ impl Row {
     pub(crate) const fn formatted(mut self) -> Self {
         self.memory_mut().is_formatted = true;
         self
+    }
+
+    pub(crate) const fn transposed(mut self, element_bits: u8) -> Self {
+        self.memory_mut().transposed_bits = Some(element_bits);
+        self
+    }
+
+    /// The data goes to LDS, at the address in M0, so the load loses its result.
+    pub(crate) const fn into_lds(mut self) -> Self {
+        self.memory_mut().is_into_lds = true;
+        self.result_count = 0;
+        self.operand_count -= 1;
+        let mut index = 0;
+        while index < self.operand_count as usize {
+            self.operands[index] = self.operands[index + 1];
+            index += 1;
+        }
+        self.reads(Implicit::M0)
     }
 
     pub(crate) const fn signed(mut self) -> Self {

@@ -1,10 +1,13 @@
-; Conversions of 8-bit floats. With a bias of 8, 0x40 is 1.0 and 0x48 is 2.0.
+; Conversions of 8-bit floats. With a bias of 8, 0x40 is 1.0 and 0x48 is 2.0. On gfx950 the bias is 7.
 
 target triple = "amdgcn-amd-amdhsa"
 
 ; RUN: wavelift run %s --verify --mcpu gfx942 --kernel both_ways --grid 1 --arg f32=1 --arg u32=0x11223344 --arg u32[3] --arg f32[3] --print 2 --print 3 | FileCheck %s --check-prefix=BOTH-WAYS
 ; BOTH-WAYS: arg2[0] = 287459392 1212166980 289420100
 ; BOTH-WAYS: arg3[0] = 1.0 2.0 2.0
+; RUN: wavelift run %s --verify --mcpu gfx950 --kernel both_ways --grid 1 --arg f32=1 --arg u32=0x11223344 --arg u32[3] --arg f32[3] --print 2 --print 3 | FileCheck %s --check-prefix=OCP
+; OCP: arg2[0] = 287457336 1077424964 288895812
+; OCP: arg3[0] = 1.0 2.0 2.0
 define amdgpu_kernel void @both_ways(float %x, i32 %old, ptr addrspace(1) %out, ptr addrspace(1) %floats) {
   %low = call i32 @llvm.amdgcn.cvt.pk.fp8.f32(float %x, float 2.0, i32 %old, i1 false)
   %high = call i32 @llvm.amdgcn.cvt.pk.fp8.f32(float %x, float 2.0, i32 %old, i1 true)
@@ -44,5 +47,23 @@ define amdgpu_kernel void @each_byte(ptr addrspace(1) %in, ptr addrspace(1) %out
   %three = insertelement <4 x float> %two, float %byte2, i32 2
   %four = insertelement <4 x float> %three, float %byte3, i32 3
   store <4 x float> %four, ptr addrspace(1) %out
+  ret void
+}
+
+; 1.0 is 0x40 as a bf8 of gfx942, and 0x3c as one of gfx950. The greatest random number rounds 1.0625 up to 1.25.
+; RUN: wavelift run %s --verify --mcpu gfx942 --kernel bf8 --grid 1 --arg f32=1.0625 --arg u32[1] --arg f32[3] --print 1 --print 2 | FileCheck %s --check-prefixes=BF8-FNUZ,BF8
+; RUN: wavelift run %s --verify --mcpu gfx950 --kernel bf8 --grid 1 --arg f32=1.0625 --arg u32[1] --arg f32[3] --print 1 --print 2 | FileCheck %s --check-prefixes=BF8-OCP,BF8
+; BF8-FNUZ: arg1[0] = 1090569280
+; BF8-OCP: arg1[0] = 1023459388
+; BF8: arg2[0] = 1.0 -2.0 1.25
+define amdgpu_kernel void @bf8(float %x, ptr addrspace(1) %out, ptr addrspace(1) %floats) {
+  %low = call i32 @llvm.amdgcn.cvt.pk.bf8.f32(float %x, float -2.0, i32 0, i1 false)
+  %all = call i32 @llvm.amdgcn.cvt.sr.bf8.f32(float %x, i32 -1, i32 %low, i32 3)
+  store i32 %all, ptr addrspace(1) %out
+  %pair = call <2 x float> @llvm.amdgcn.cvt.pk.f32.bf8(i32 %all, i1 false)
+  store <2 x float> %pair, ptr addrspace(1) %floats
+  %top = call float @llvm.amdgcn.cvt.f32.bf8(i32 %all, i32 3)
+  %at.top = getelementptr float, ptr addrspace(1) %floats, i32 2
+  store float %top, ptr addrspace(1) %at.top, align 4
   ret void
 }

@@ -67,6 +67,10 @@ impl Pseudo {
         parts.iter().any(|part| self.name.contains(part))
     }
 
+    pub fn loads_into_lds(&self) -> bool {
+        self.name.contains("_LDS_")
+    }
+
     /// Whether a carry or a mask is in VCC, with no operand for it.
     fn is_short(&self) -> bool {
         !self.name.ends_with("_e64")
@@ -86,7 +90,7 @@ impl Pseudo {
             "V" if self.is_any(&WRITES_CARRY) || self.is_any(&READS_AND_WRITES_CARRY) => {
                 1 + usize::from(!self.is_short())
             }
-            "V" if self.is_any(&["V_DIV_SCALE_", "V_MAD_U64_", "V_MAD_I64_", "V_SWAP_"]) => 2,
+            "V" if self.is_any(&["V_DIV_SCALE_", "V_MAD_U64_", "V_MAD_I64_", "V_SWAP_", "V_PERMLANE"]) => 2,
             "V" => usize::from(!self.is_any(&["V_NOP", "V_MOVRELD_"])),
             "S" if self.is_any(&SCALAR_CONTROL) => 0,
             "S" => {
@@ -94,6 +98,7 @@ impl Pseudo {
                 usize::from(!self.is_any(&no_result))
             }
             "DS" => usize::from(self.has_any(&["_READ", "_RTN", "PERMUTE", "_SWIZZLE", "_APPEND", "_CONSUME"])),
+            _ if self.loads_into_lds() => 0,
             _ => usize::from(self.has_any(&["_LOAD_", "_RTN"])),
         }
     }
@@ -106,6 +111,7 @@ impl Pseudo {
             "V" => [&["implicit $mode", "implicit $exec"], self.vector_implicit_operands()].concat(),
             "S" => self.scalar_implicit_operands().to_vec(),
             "DS" => vec!["implicit $m0", "implicit $exec"],
+            _ if self.loads_into_lds() => vec!["implicit $m0", "implicit $exec"],
             "FLAT" | "SCRATCH" => vec!["implicit $exec", "implicit $flat_scr"],
             "BUFFER" | "TBUFFER" | "GLOBAL" => vec!["implicit $exec"],
             _ => panic!("unknown family of instructions: {}", self.name),

@@ -55,6 +55,8 @@ pub(crate) struct Request {
     pub step: u64,
     /// When it finishes, if the wave runs alone.
     pub finish_cycle: u64,
+    /// Whether it is a load into LDS.
+    pub fills_lds: bool,
 }
 
 /// One counter's operations, oldest first.
@@ -93,6 +95,8 @@ pub(crate) struct Waits {
     busy: RegSet,
     /// Whether `busy` holds any.
     is_busy: bool,
+    /// Whether the wave has ever issued a load into LDS.
+    may_fill_lds: bool,
 }
 
 impl Waits {
@@ -130,6 +134,7 @@ impl Waits {
     }
 
     pub(crate) fn issue(&mut self, request: Request) {
+        self.may_fill_lds |= request.fills_lds;
         let retired_vm = request.kind.is_on_vmcnt() && self.vm.push(request, MAX_IN_FLIGHT);
         let retired_lgkm = request.kind.is_on_lgkmcnt() && self.lgkm.push(request, MAX_IN_FLIGHT);
         if let Some(range) = request.registers {
@@ -165,6 +170,16 @@ impl Waits {
 
     pub(crate) fn has_scalar_load(&self) -> bool {
         self.lgkm.0.iter().any(|request| request.kind == RequestKind::Scalar)
+    }
+
+    /// A quick test that is false if [`Self::loads_into_lds`] has never had any.
+    #[inline]
+    pub(crate) fn may_fill_lds(&self) -> bool {
+        self.may_fill_lds
+    }
+
+    pub(crate) fn loads_into_lds(&self) -> impl Iterator<Item = &Request> {
+        self.vm.0.iter().filter(|request| request.fills_lds)
     }
 
     /// The step from which on LDS accesses may not have finished.

@@ -5,7 +5,7 @@ use wavelift_isa::{Access, Atomic, Feature, Field, Format, Inst, Memory, Opcode,
 
 use super::Machine;
 use super::buffer::Descriptor;
-use super::transfer::{Place, Transfer};
+use super::transfer::{LdsDestination, Place, Transfer};
 use crate::checks::{Request, RequestKind};
 use crate::fault::{Cause, Step};
 use crate::memory::{FLAT_SCRATCH_OFFSET, PRIVATE_APERTURE, SHARED_APERTURE};
@@ -14,6 +14,8 @@ use crate::wave::{LANES, Lanes, M0_LDS_LIMIT, set_bits};
 
 /// The bits of M0 that give the address of the counter for `ds_append` and `ds_consume`.
 const M0_COUNTER_ADDRESS: u32 = 0xffff;
+/// Those that say where a load into LDS puts its data.
+const M0_LOAD_ADDRESS: u32 = 0x3_ffff;
 
 impl Machine<'_> {
     pub(super) fn scalar_operand(&self, inst: &Inst, field: Field) -> u64 {
@@ -89,6 +91,15 @@ impl Machine<'_> {
                     self.access_lds(Transfer::of_pair(next, memory, half), &bases, offset * u32::from(stride))?;
                 }
             }
+            Some(memory @ Memory { transposed_bits: Some(element_bits), .. }) => {
+                if self.wave.registers.exec() != u64::MAX {
+                    return Err(Cause::TransposeWithInactiveLanes.into());
+                }
+                self.access_lds(Transfer::new(next, memory), &self.vector_addresses(inst), inst.mods.offset as u32)?;
+                if let Some(result) = next.loaded {
+                    self.transpose(result, element_bits.into());
+                }
+            }
             Some(memory) => {
                 self.access_lds(Transfer::new(next, memory), &self.vector_addresses(inst), inst.mods.offset as u32)?;
             }
@@ -117,7 +128,11 @@ impl Machine<'_> {
             // A write-back is waited for like a store.
             return if inst.opcode == Opcode::buffer_wbl2 { self.issue(RequestKind::Vector, next) } else { Ok(()) };
         };
-        let transfer = Transfer::new(next, memory);
+        let mut transfer = Transfer::new(next, memory);
+        if memory.is_into_lds {
+            let base = (self.wave.registers.get(Reg::M0) & M0_LOAD_ADDRESS).wrapping_add_signed(inst.mods.offset);
+            transfer.into_lds = Some(LdsDestination { base, stride: memory.lds_stride().into() });
+        }
         let addresses = self.vector_addresses(inst);
         let offset = i64::from(inst.mods.offset) as u64;
         let mut kind = RequestKind::Vector;

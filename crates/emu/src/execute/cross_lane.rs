@@ -1,9 +1,12 @@
 //! Moving values between lanes.
 
-use wavelift_isa::{Dpp, DppControl, Field, Generation, Inst, Opcode};
+use wavelift_isa::{Dpp, DppControl, Field, Generation, Inst, Modifiers, Opcode, Reg, RegRange};
 
 use super::Machine;
-use crate::wave::{LANES, Lanes, set_bits};
+use super::bits::Bits;
+use crate::wave::{LANES, Lanes, Registers, set_bits};
+
+const ROW_LANES: usize = 16;
 
 fn quad_source(lane: usize, pattern: usize) -> usize {
     lane & !3 | pattern >> (lane % 4 * 2) & 3
@@ -68,10 +71,28 @@ fn swizzle_source(lane: usize, pattern: usize, generation: Generation) -> usize 
     lane & 32 | source & 31
 }
 
+/// Exchanges each odd group of `size` lanes in the first register with the group before it in the second.
+///
+/// Only active lanes are written. See "`v_permlane*_swap_b32`" in docs/errata.md.
+fn swap_rows(registers: &mut Registers, operands: [Reg; 2], size: usize, op_sel: u8) {
+    let exec = registers.exec();
+    let old = operands.map(|reg| *registers.vector(reg));
+    for lane in set_bits(exec) {
+        let partner = lane ^ size;
+        let written = usize::from(lane & size == 0);
+        if exec >> partner & 1 != 0 || op_sel & Modifiers::FETCH_INACTIVE != 0 {
+            registers.vector_mut(operands[written])[lane] = old[1 - written][partner];
+        } else if op_sel & Modifiers::BOUND_CTRL != 0 {
+            registers.vector_mut(operands[written])[lane] = 0;
+        }
+    }
+}
+
 /// Whether a VALU instruction does something other than work out a result for each lane.
 pub(super) fn moves_lanes(opcode: Opcode) -> bool {
     use Opcode::*;
     matches!(opcode, v_readfirstlane_b32 | v_readlane_b32 | v_writelane_b32 | v_swap_b32 | v_nop)
+        || opcode.row().swaps_rows
 }
 
 impl Machine<'_> {
@@ -97,7 +118,31 @@ impl Machine<'_> {
                 registers.write_lanes(first, &second_values, exec);
                 registers.write_lanes(second, &first_values, exec);
             }
+            (Opcode::v_permlane16_swap_b32, Some(first), Some(second)) => {
+                swap_rows(registers, [first, second], ROW_LANES, inst.mods.op_sel);
+            }
+            (Opcode::v_permlane32_swap_b32, Some(first), Some(second)) => {
+                swap_rows(registers, [first, second], 2 * ROW_LANES, inst.mods.op_sel);
+            }
             _ => {}
+        }
+    }
+
+    /// Transposes what the lanes have read into `result`, as [`wavelift_isa::Memory::transposed_bits`] says.
+    pub(super) fn transpose(&mut self, result: RegRange, element_bits: u32) {
+        let registers = &mut self.wave.registers;
+        let read: Vec<Bits> = (0..LANES).map(|lane| Bits::of_lane(registers, result, lane)).collect();
+        let per_lane = 32 * u32::from(result.dwords) / element_bits;
+        for lane in 0..LANES {
+            let column = lane % ROW_LANES;
+            let mut transposed = Bits::of_dword(0);
+            for row in 0..per_lane {
+                let element = row * ROW_LANES as u32 + column as u32;
+                let reader = &read[lane - column + (element / per_lane) as usize];
+                let value = reader.get(element % per_lane * element_bits, element_bits);
+                transposed.set(row * element_bits, element_bits, value);
+            }
+            transposed.write_to_lane(registers, result, lane);
         }
     }
 

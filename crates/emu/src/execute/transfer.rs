@@ -7,6 +7,7 @@ use wavelift_isa::{Access, Atomic, Feature, Field, Format, Memory, Part, Reg};
 use super::Machine;
 use crate::fault::{Cause, Step};
 use crate::float::{self, Float};
+use crate::memory::Stamp;
 use crate::program::Decoded;
 use crate::timing::Timeline;
 use crate::wave::{LANES, Lanes, Registers, set_bits};
@@ -26,6 +27,13 @@ pub(super) enum Place {
     Nowhere,
 }
 
+/// Where a load into LDS puts lane 0's data, and how much further on each next lane's.
+#[derive(Clone, Copy)]
+pub(super) struct LdsDestination {
+    pub base: u32,
+    pub stride: u32,
+}
+
 /// The register side of an access.
 #[derive(Clone, Copy)]
 pub(super) struct Transfer {
@@ -35,6 +43,7 @@ pub(super) struct Transfer {
     pub data: Option<Reg>,
     /// What a compare-and-swap expects to find.
     expected: Option<Reg>,
+    pub into_lds: Option<LdsDestination>,
 }
 
 impl Transfer {
@@ -47,7 +56,14 @@ impl Transfer {
             Access::Atomic(Atomic::CompareSwap) => (first, first.map(|reg| reg.plus((memory.bytes / 4).into()))),
             _ => (first, None),
         };
-        Self { memory, is_lds_instruction, result: next.loaded.map(|range| range.first), data, expected }
+        Self {
+            memory,
+            is_lds_instruction,
+            result: next.loaded.map(|range| range.first),
+            data,
+            expected,
+            into_lds: None,
+        }
     }
 
     /// The first or second access of an LDS instruction with two addresses.
@@ -62,6 +78,7 @@ impl Transfer {
         let size = usize::from(self.memory.bytes);
         match self.memory.access {
             Access::Atomic(_) => size,
+            _ if self.memory.transposed_bits.is_some() => size.next_power_of_two(),
             _ if allows_unaligned => 1,
             _ if self.is_lds_instruction => size.next_power_of_two(),
             _ => size.min(4),
@@ -74,6 +91,9 @@ impl Transfer {
             memory: Memory { bytes: 4, ..self.memory },
             result: self.result.map(|reg| reg.plus(index)),
             data: self.data.map(|reg| reg.plus(index)),
+            into_lds: self
+                .into_lds
+                .map(|lds| LdsDestination { base: lds.base.wrapping_add(4 * u32::from(index)), ..lds }),
             ..self
         }
     }
@@ -125,6 +145,9 @@ impl Machine<'_> {
             if address as usize & (alignment - 1) != 0 {
                 return Err(Cause::Misaligned { address, alignment }.in_lane(lane));
             }
+        }
+        if self.wave.waits.may_fill_lds() {
+            self.check_lds_is_filled(&places, transfer.memory.bytes.into())?;
         }
         if let Some(timeline) = &mut self.wave.timeline {
             touch_lines(timeline, &places, transfer.memory.bytes.into());
@@ -199,6 +222,38 @@ impl Machine<'_> {
         }
         if let Some(result) = transfer.result {
             self.write_result(memory, result, &mut values.0);
+        }
+        transfer.into_lds.map_or(Ok(()), |destination| self.fill_lds(destination, &values.0))
+    }
+
+    #[cold]
+    fn fill_lds(&mut self, destination: LdsDestination, columns: &[Lanes]) -> Step {
+        if !destination.base.is_multiple_of(4) {
+            return Err(Cause::Misaligned { address: destination.base.into(), alignment: 4 }.into());
+        }
+        let stamp = self.wave.stamp().of_load();
+        each_lane(self.wave.registers.exec(), |lane| {
+            let offset = destination.base.wrapping_add(lane as u32 * destination.stride);
+            let bytes = self.lds.write(offset, 4 * columns.len(), stamp)?;
+            for (dword, column) in bytes.as_chunks_mut().0.iter_mut().zip(columns) {
+                *dword = column[lane].to_le_bytes();
+            }
+            Ok(())
+        })
+    }
+
+    /// Checks that no lane accesses LDS that one of this wave's own loads has yet to fill.
+    #[cold]
+    fn check_lds_is_filled(&self, places: &Lanes<Place>, size: usize) -> Step {
+        for load in self.wave.waits.loads_into_lds() {
+            let stamp = Stamp::new(self.wave.number, load.step).of_load();
+            for (lane, place) in places.iter().enumerate() {
+                if let Place::Lds(offset) = *place
+                    && let Some(offset) = self.lds.first_written_by(offset, size, stamp)
+                {
+                    return Err(Cause::PendingLoadIntoLds { offset, earlier: load.address }.in_lane(lane));
+                }
+            }
         }
         Ok(())
     }

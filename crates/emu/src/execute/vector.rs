@@ -5,6 +5,7 @@
 //! encoding.
 
 mod alu;
+mod cdna4;
 mod directed;
 mod floating;
 mod integer;
@@ -12,7 +13,7 @@ mod modifiers;
 
 use alu::{Alu, Column, Source};
 use modifiers::Modifiers;
-use wavelift_isa::{Field, Form, Implicit, Inst, Opcode, Operand, Processor, Reg, RegRange, Type};
+use wavelift_isa::{Conversion, Field, Form, Implicit, Inst, Opcode, Operand, Processor, Reg, RegRange, Type};
 
 use super::{Machine, cross_lane};
 use crate::fault::{Cause, Step};
@@ -48,19 +49,23 @@ pub(crate) struct VectorPlan {
     /// Where its lane mask goes.
     mask: Option<Reg>,
     moves_lanes: bool,
+    conversion: Option<Conversion>,
     /// In this mode the instruction has no modifier and flushes nothing, so its sources need no staging.
     plain_in: Option<Mode>,
 }
 
 impl VectorPlan {
     pub(crate) const NONE: Self =
-        Self { inputs: [None; 3], result: None, mask: None, moves_lanes: false, plain_in: None };
+        Self { inputs: [None; 3], result: None, mask: None, moves_lanes: false, conversion: None, plain_in: None };
 
     pub(crate) fn new(inst: &Inst, mode: Mode, processor: &Processor) -> Self {
         let row = inst.row();
         let mut plan = Self::NONE;
         if cross_lane::moves_lanes(inst.opcode) {
             return Self { moves_lanes: true, ..plan };
+        }
+        if row.conversion.is_some() {
+            return Self { conversion: row.conversion, ..plan };
         }
         for (index, (info, &operand)) in row.operands().iter().zip(&inst.operands).enumerate() {
             let is_wide = info.dwords == 2;
@@ -111,6 +116,9 @@ impl Machine<'_> {
             self.move_lanes(inst);
             return Ok(());
         }
+        if let Some(conversion) = plan.conversion {
+            return self.convert(inst, conversion);
+        }
         if inst.opcode == Opcode::v_mqsad_u32_u8 {
             self.sum_masked_differences(inst);
             return Ok(());
@@ -137,6 +145,7 @@ impl Machine<'_> {
             vcc: registers.pair(Reg::VCC),
             mode,
             saturates: inst.mods.clamp,
+            truth_table: inst.mods.truth_table,
             perturb: self.perturb,
         };
         alu.operate(inst.opcode, modifiers.processor).ok_or(Cause::Unsupported("this instruction"))?;

@@ -5,12 +5,15 @@
 
 use wavelift_isa::{Access, Feature, Field, Flow, Format, Inst, Opcode, Processor, Reg, RegRange, WaitFields, Waitcnt};
 
-use super::counters::{Counter, PerCounter};
+use super::counters::{Counter, PerCounter, stricter};
 use super::pending::{BusyRegister, Flags, Pending, RegisterOnCounter};
 use crate::code::Machine;
 
 /// Counts the accesses on one counter from 1, in the order in which they issue.
 type AccessNumber = u32;
+
+/// Stands for the contents of LDS among the busy registers. No access can write this one.
+const LDS: Reg = Reg::SHARED_BASE;
 
 pub struct Scoreboard {
     processor: &'static Processor,
@@ -28,6 +31,8 @@ pub struct Scoreboard {
     flags: Flags,
     /// Whether any scalar load so far went to a register, such as VCC, that instructions use implicitly.
     has_loaded_special_register: bool,
+    /// Whether any load so far has made [`LDS`] busy.
+    has_loaded_into_lds: bool,
 }
 
 impl Scoreboard {
@@ -49,6 +54,7 @@ impl Scoreboard {
             touched: Vec::new(),
             flags: Flags::NONE,
             has_loaded_special_register: false,
+            has_loaded_into_lds: false,
         }
     }
 
@@ -115,6 +121,10 @@ impl Scoreboard {
             return Waitcnt::ALL;
         }
         let mut wait = if self.may_use_busy_register(inst) { self.needed_by_registers(inst) } else { Waitcnt::NONE };
+        if self.has_loaded_into_lds && may_expose_lds(inst) {
+            let vm = self.count_for(Counter::Vm, self.last_access[LDS.index()][Counter::Vm]);
+            wait = stricter(wait, Waitcnt { vm, ..Waitcnt::NONE });
+        }
         let is_vector_store = row.format.is_vmem() && inst.writes_memory();
         let may_overtake_scalar_load = is_vector_store && self.flags.intersects(Flags::SCALAR_MAY_BE_OVERWRITTEN);
         if may_overtake_scalar_load || tests_vccz(inst) && self.scalar_load_corrupts_vccz() {
@@ -232,6 +242,10 @@ impl Scoreboard {
     }
 
     fn issue_vector_access(&mut self, inst: &Inst) {
+        if inst.row().loads_into_lds() && !inst.mods.is_async {
+            self.has_loaded_into_lds = true;
+            return self.add_access(Counter::Vm, std::iter::once(LDS.tuple(1)));
+        }
         self.add_access(Counter::Vm, inst.writes());
         if is_generic_flat(inst) {
             self.add_access(Counter::Lgkm, inst.writes());
@@ -280,6 +294,12 @@ const fn out_of_order_flags(counter: Counter) -> Flags {
 /// Whether this is a flat access that may go to LDS.
 fn is_generic_flat(inst: &Inst) -> bool {
     inst.row().format == Format::Flat && !inst.mods.known_global
+}
+
+/// Whether this may access LDS, or tell another wave that it can.
+fn may_expose_lds(inst: &Inst) -> bool {
+    let accesses_lds = inst.row().format == Format::Ds && inst.access().is_some() || is_generic_flat(inst);
+    accesses_lds || inst.opcode == Opcode::s_barrier || inst.writes_memory()
 }
 
 fn tests_vccz(inst: &Inst) -> bool {

@@ -27,6 +27,17 @@ const V4I32: Slot = Slot::Vector(Type::I32, 4);
 const FLAT_PTR: Slot = Slot::Fixed(Type::known_pointer(AddressSpace::FLAT));
 const CONSTANT_PTR: Slot = Slot::Fixed(Type::known_pointer(AddressSpace::CONSTANT));
 const RESOURCE: Slot = Slot::Fixed(Type::known_pointer(AddressSpace::BUFFER_RESOURCE));
+const F16: Slot = Slot::Fixed(Type::HALF);
+const BF16: Slot = Slot::Fixed(Type::BFLOAT);
+const V2BF16: Slot = Slot::Vector(Type::BFLOAT, 2);
+const V6I32: Slot = Slot::Vector(Type::I32, 6);
+const V16F32: Slot = Slot::Vector(Type::FLOAT, 16);
+const V32F32: Slot = Slot::Vector(Type::FLOAT, 32);
+const V32F16: Slot = Slot::Vector(Type::HALF, 32);
+const V32BF16: Slot = Slot::Vector(Type::BFLOAT, 32);
+const GLOBAL_PTR: Slot = Slot::Fixed(Type::known_pointer(AddressSpace::GLOBAL));
+const LDS_PTR: Slot = Slot::Fixed(Type::known_pointer(AddressSpace::LOCAL));
+const TWO_I32: Slot = Slot::Pair(&I32, &I32);
 const IMM1: Slot = Slot::Immediate(Type::I1);
 const IMM16: Slot = Slot::Immediate(Type::I16);
 const IMM32: Slot = Slot::Immediate(Type::I32);
@@ -41,7 +52,7 @@ const A_AND_B: Slot = Slot::Pair(&A, &B);
 const TWO_A: Slot = Slot::Pair(&A, &A);
 
 macro_rules! intrinsics {
-    ($(#[$doc:meta] $family:ident {
+    ($($(#[$doc:meta])+ $family:ident {
         $($variant:ident = $name:literal $(| $old:literal)* [$($class:ident),*] ($($param:ident),*) -> $result:ident;)*
     })*) => {
         /// A built-in operation. After verification its arguments match the signature in its documentation: `A`, `B`
@@ -58,7 +69,7 @@ macro_rules! intrinsics {
         /// Intrinsics that are compiled alike.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Family {
-            $(#[$doc] $family,)*
+            $($(#[$doc])+ $family,)*
             /// Products of matrices.
             Matrix,
         }
@@ -243,10 +254,16 @@ intrinsics! {
         MsadU8 = "amdgcn.msad.u8" [] (I32, I32, I32) -> I32;
         QsadPkU16U8 = "amdgcn.qsad.pk.u16.u8" [] (I64, I32, I64) -> I64;
         MqsadPkU16U8 = "amdgcn.mqsad.pk.u16.u8" [] (I64, I32, I64) -> I64;
+        Prng = "amdgcn.prng.b32" [] (I32) -> I32;
+        AshrPkI8 = "amdgcn.ashr.pk.i8.i32" [] (I32, I32, I32) -> I16;
+        AshrPkU8 = "amdgcn.ashr.pk.u8.i32" [] (I32, I32, I32) -> I16;
+        BitOp3 = "amdgcn.bitop3" [Int] (A, A, A, IMM32) -> A;
         MqsadU32U8 = "amdgcn.mqsad.u32.u8" [] (I64, I32, V4I32) -> V4I32;
 
         // Dot products. The last argument asks for clamping.
         FDot2 = "amdgcn.fdot2" [] (V2F16, V2F16, F32, IMM1) -> F32;
+        BFDot2 = "amdgcn.fdot2.f32.bf16" [] (V2BF16, V2BF16, F32, IMM1) -> F32;
+        BFDot2C = "amdgcn.fdot2c.f32.bf16" [] (V2BF16, V2BF16, F32, IMM1) -> F32;
         SDot2 = "amdgcn.sdot2" [] (V2I16, V2I16, I32, IMM1) -> I32;
         UDot2 = "amdgcn.udot2" [] (V2I16, V2I16, I32, IMM1) -> I32;
         SDot4 = "amdgcn.sdot4" [] (I32, I32, I32, IMM1) -> I32;
@@ -255,8 +272,9 @@ intrinsics! {
         UDot8 = "amdgcn.udot8" [] (I32, I32, I32, IMM1) -> I32;
     }
 
-    /// Conversions of 8-bit floats. The last argument chooses a byte or a half of the dword.
-    Float8 {
+    /// Conversions of small floats, each named as its instruction is. The constants at the end choose the byte or half
+    /// of the source, and then that of the result. The rest of the result comes from an argument.
+    Conversion {
         CvtF32Fp8 = "amdgcn.cvt.f32.fp8" [] (I32, IMM32) -> F32;
         CvtPkF32Fp8 = "amdgcn.cvt.pk.f32.fp8" [] (I32, IMM1) -> V2F32;
         CvtPkFp8F32 = "amdgcn.cvt.pk.fp8.f32" [] (F32, F32, I32, IMM1) -> I32;
@@ -265,6 +283,57 @@ intrinsics! {
         CvtPkF32Bf8 = "amdgcn.cvt.pk.f32.bf8" [] (I32, IMM1) -> V2F32;
         CvtPkBf8F32 = "amdgcn.cvt.pk.bf8.f32" [] (F32, F32, I32, IMM1) -> I32;
         CvtSrBf8F32 = "amdgcn.cvt.sr.bf8.f32" [] (F32, I32, I32, IMM32) -> I32;
+        CvtSrF16F32 = "amdgcn.cvt.sr.f16.f32" [] (V2F16, F32, I32, IMM1) -> V2F16;
+        CvtSrBf16F32 = "amdgcn.cvt.sr.bf16.f32" [] (V2BF16, F32, I32, IMM1) -> V2BF16;
+        ScalePkFp8F32 = "amdgcn.cvt.scalef32.pk.fp8.f32" [] (V2I16, F32, F32, F32, IMM1) -> V2I16;
+        ScalePkBf8F32 = "amdgcn.cvt.scalef32.pk.bf8.f32" [] (V2I16, F32, F32, F32, IMM1) -> V2I16;
+        ScaleSrFp8F32 = "amdgcn.cvt.scalef32.sr.fp8.f32" [] (I32, F32, I32, F32, IMM32) -> I32;
+        ScaleSrBf8F32 = "amdgcn.cvt.scalef32.sr.bf8.f32" [] (I32, F32, I32, F32, IMM32) -> I32;
+        ScalePkF32Fp8 = "amdgcn.cvt.scalef32.pk.f32.fp8" [] (I32, F32, IMM1) -> V2F32;
+        ScalePkF32Bf8 = "amdgcn.cvt.scalef32.pk.f32.bf8" [] (I32, F32, IMM1) -> V2F32;
+        ScaleF32Fp8 = "amdgcn.cvt.scalef32.f32.fp8" [] (I32, F32, IMM32) -> F32;
+        ScaleF32Bf8 = "amdgcn.cvt.scalef32.f32.bf8" [] (I32, F32, IMM32) -> F32;
+        ScalePkFp4F32 = "amdgcn.cvt.scalef32.pk.fp4.f32" [] (I32, F32, F32, F32, IMM32) -> I32;
+        ScaleSrPkFp4F32 = "amdgcn.cvt.scalef32.sr.pk.fp4.f32" [] (I32, V2F32, I32, F32, IMM32) -> I32;
+        ScalePkF32Fp4 = "amdgcn.cvt.scalef32.pk.f32.fp4" [] (I32, F32, IMM32) -> V2F32;
+        ScalePkFp8F16 = "amdgcn.cvt.scalef32.pk.fp8.f16" [] (V2I16, V2F16, F32, IMM1) -> V2I16;
+        ScalePkBf8F16 = "amdgcn.cvt.scalef32.pk.bf8.f16" [] (V2I16, V2F16, F32, IMM1) -> V2I16;
+        ScaleSrFp8F16 = "amdgcn.cvt.scalef32.sr.fp8.f16" [] (I32, F16, I32, F32, IMM32) -> I32;
+        ScaleSrBf8F16 = "amdgcn.cvt.scalef32.sr.bf8.f16" [] (I32, F16, I32, F32, IMM32) -> I32;
+        ScalePkFp8Bf16 = "amdgcn.cvt.scalef32.pk.fp8.bf16" [] (V2I16, V2BF16, F32, IMM1) -> V2I16;
+        ScalePkBf8Bf16 = "amdgcn.cvt.scalef32.pk.bf8.bf16" [] (V2I16, V2BF16, F32, IMM1) -> V2I16;
+        ScaleSrFp8Bf16 = "amdgcn.cvt.scalef32.sr.fp8.bf16" [] (I32, BF16, I32, F32, IMM32) -> I32;
+        ScaleSrBf8Bf16 = "amdgcn.cvt.scalef32.sr.bf8.bf16" [] (I32, BF16, I32, F32, IMM32) -> I32;
+        ScalePkF16Fp8 = "amdgcn.cvt.scalef32.pk.f16.fp8" [] (I32, F32, IMM1) -> V2F16;
+        ScalePkF16Bf8 = "amdgcn.cvt.scalef32.pk.f16.bf8" [] (I32, F32, IMM1) -> V2F16;
+        ScaleF16Fp8 = "amdgcn.cvt.scalef32.f16.fp8" [] (V2F16, I32, F32, IMM32, IMM1) -> V2F16;
+        ScaleF16Bf8 = "amdgcn.cvt.scalef32.f16.bf8" [] (V2F16, I32, F32, IMM32, IMM1) -> V2F16;
+        ScalePkFp4F16 = "amdgcn.cvt.scalef32.pk.fp4.f16" [] (I32, V2F16, F32, IMM32) -> I32;
+        ScalePkFp4Bf16 = "amdgcn.cvt.scalef32.pk.fp4.bf16" [] (I32, V2BF16, F32, IMM32) -> I32;
+        ScaleSrPkFp4F16 = "amdgcn.cvt.scalef32.sr.pk.fp4.f16" [] (I32, V2F16, I32, F32, IMM32) -> I32;
+        ScaleSrPkFp4Bf16 = "amdgcn.cvt.scalef32.sr.pk.fp4.bf16" [] (I32, V2BF16, I32, F32, IMM32) -> I32;
+        ScalePkF16Fp4 = "amdgcn.cvt.scalef32.pk.f16.fp4" [] (I32, F32, IMM32) -> V2F16;
+        ScalePkBf16Fp4 = "amdgcn.cvt.scalef32.pk.bf16.fp4" [] (I32, F32, IMM32) -> V2BF16;
+        Scale2xPk16Fp6F32 = "amdgcn.cvt.scalef32.2xpk16.fp6.f32" [] (V16F32, V16F32, F32) -> V6I32;
+        Scale2xPk16Bf6F32 = "amdgcn.cvt.scalef32.2xpk16.bf6.f32" [] (V16F32, V16F32, F32) -> V6I32;
+        ScaleSrPk32Fp6F32 = "amdgcn.cvt.scalef32.sr.pk32.fp6.f32" [] (V32F32, I32, F32) -> V6I32;
+        ScaleSrPk32Bf6F32 = "amdgcn.cvt.scalef32.sr.pk32.bf6.f32" [] (V32F32, I32, F32) -> V6I32;
+        ScalePk32F32Fp6 = "amdgcn.cvt.scalef32.pk32.f32.fp6" [] (V6I32, F32) -> V32F32;
+        ScalePk32F32Bf6 = "amdgcn.cvt.scalef32.pk32.f32.bf6" [] (V6I32, F32) -> V32F32;
+        ScalePk32Fp6F16 = "amdgcn.cvt.scalef32.pk32.fp6.f16" [] (V32F16, F32) -> V6I32;
+        ScalePk32Fp6Bf16 = "amdgcn.cvt.scalef32.pk32.fp6.bf16" [] (V32BF16, F32) -> V6I32;
+        ScalePk32Bf6F16 = "amdgcn.cvt.scalef32.pk32.bf6.f16" [] (V32F16, F32) -> V6I32;
+        ScalePk32Bf6Bf16 = "amdgcn.cvt.scalef32.pk32.bf6.bf16" [] (V32BF16, F32) -> V6I32;
+        ScaleSrPk32Fp6F16 = "amdgcn.cvt.scalef32.sr.pk32.fp6.f16" [] (V32F16, I32, F32) -> V6I32;
+        ScaleSrPk32Fp6Bf16 = "amdgcn.cvt.scalef32.sr.pk32.fp6.bf16" [] (V32BF16, I32, F32) -> V6I32;
+        ScaleSrPk32Bf6F16 = "amdgcn.cvt.scalef32.sr.pk32.bf6.f16" [] (V32F16, I32, F32) -> V6I32;
+        ScaleSrPk32Bf6Bf16 = "amdgcn.cvt.scalef32.sr.pk32.bf6.bf16" [] (V32BF16, I32, F32) -> V6I32;
+        ScalePk32F16Fp6 = "amdgcn.cvt.scalef32.pk32.f16.fp6" [] (V6I32, F32) -> V32F16;
+        ScalePk32Bf16Fp6 = "amdgcn.cvt.scalef32.pk32.bf16.fp6" [] (V6I32, F32) -> V32BF16;
+        ScalePk32F16Bf6 = "amdgcn.cvt.scalef32.pk32.f16.bf6" [] (V6I32, F32) -> V32F16;
+        ScalePk32Bf16Bf6 = "amdgcn.cvt.scalef32.pk32.bf16.bf6" [] (V6I32, F32) -> V32BF16;
+        ScalePkBf16Fp8 = "amdgcn.cvt.scalef32.pk.bf16.fp8" [] (I32, F32, IMM1) -> V2BF16;
+        ScalePkBf16Bf8 = "amdgcn.cvt.scalef32.pk.bf16.bf8" [] (I32, F32, IMM1) -> V2BF16;
     }
 
     /// Reductions over the elements of a vector.
@@ -391,6 +460,27 @@ intrinsics! {
         StructFMax = "amdgcn.struct.ptr.buffer.atomic.fmax" [Floats] (A, RESOURCE, I32, I32, I32, IMM32) -> A;
     }
 
+    /// Transposing reads of LDS, and loads into it. Those take the source, the place in LDS, the bytes for each lane,
+    /// for a buffer any index and two offsets, an offset for both sides, and the cache policy.
+    Lds {
+        ReadTransposed4 = "amdgcn.ds.read.tr4.b64" [Any] (LDS_PTR) -> A;
+        ReadTransposed6 = "amdgcn.ds.read.tr6.b96" [Any] (LDS_PTR) -> A;
+        ReadTransposed8 = "amdgcn.ds.read.tr8.b64" [Any] (LDS_PTR) -> A;
+        ReadTransposed16 = "amdgcn.ds.read.tr16.b64" [Any] (LDS_PTR) -> A;
+        LoadToLds = "amdgcn.load.to.lds" [Pointer] (A, LDS_PTR, IMM32, IMM32, IMM32) -> VOID;
+        GlobalLoadLds = "amdgcn.global.load.lds" [] (GLOBAL_PTR, LDS_PTR, IMM32, IMM32, IMM32) -> VOID;
+        RawLoadLds = "amdgcn.raw.ptr.buffer.load.lds" [] (RESOURCE, LDS_PTR, IMM32, I32, I32, IMM32, IMM32) -> VOID;
+        StructLoadLds = "amdgcn.struct.ptr.buffer.load.lds" [] (RESOURCE, LDS_PTR, IMM32, I32, I32, I32, IMM32, IMM32) -> VOID;
+
+        // The program waits for these itself, with the last two.
+        AsyncLoadToLds = "amdgcn.load.async.to.lds" [Pointer] (A, LDS_PTR, IMM32, IMM32, IMM32) -> VOID;
+        AsyncGlobalLoadLds = "amdgcn.global.load.async.lds" [] (GLOBAL_PTR, LDS_PTR, IMM32, IMM32, IMM32) -> VOID;
+        AsyncRawLoadLds = "amdgcn.raw.ptr.buffer.load.async.lds" [] (RESOURCE, LDS_PTR, IMM32, I32, I32, IMM32, IMM32) -> VOID;
+        AsyncStructLoadLds = "amdgcn.struct.ptr.buffer.load.async.lds" [] (RESOURCE, LDS_PTR, IMM32, I32, I32, I32, IMM32, IMM32) -> VOID;
+        AsyncMark = "amdgcn.asyncmark" [] () -> VOID;
+        WaitAsyncMark = "amdgcn.wait.asyncmark" [] (IMM16) -> VOID;
+    }
+
     /// Hints and questions for an optimiser. The parser drops the size that lifetime markers had before LLVM 22.
     Hint {
         ObjectSize = "objectsize" [Int, Pointer] (B, IMM1, IMM1, IMM1) -> A;
@@ -497,6 +587,8 @@ intrinsics! {
         MovDpp = "amdgcn.mov.dpp" [Int] (A, IMM32, IMM32, IMM32, IMM1) -> A;
         UpdateDpp = "amdgcn.update.dpp" [Any] (A, A, IMM32, IMM32, IMM32, IMM1) -> A;
         WaveShuffle = "amdgcn.wave.shuffle" [Any] (A, I32) -> A;
+        Permlane16Swap = "amdgcn.permlane16.swap" [] (I32, I32, IMM1, IMM1) -> TWO_I32;
+        Permlane32Swap = "amdgcn.permlane32.swap" [] (I32, I32, IMM1, IMM1) -> TWO_I32;
         SetInactive = "amdgcn.set.inactive" [Any] (A, A) -> A;
         WholeWave = "amdgcn.strict.wwm" | "amdgcn.wwm" [Any] (A) -> A;
     }

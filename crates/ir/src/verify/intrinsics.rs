@@ -4,7 +4,7 @@ use wavelift_isa_defs::{Factor, Matrix, MatrixKind};
 
 use super::{Result, rules};
 use crate::Intrinsic::{self, *};
-use crate::intrinsic::{Class, Slot};
+use crate::intrinsic::{Class, Family, Slot};
 use crate::{AddressSpace, Function, Module, Operand, Rounding, Type, TypeKind, Types};
 
 /// The types that a call gives to the overloads `A`, `B` and `C`; `void` for those that it leaves open.
@@ -176,9 +176,12 @@ impl Call<'_> {
             ExtractVector => lies_within(self.immediate(1), self.result, self.arg_type(0)),
             InsertVector => lies_within(self.immediate(2), self.arg_type(1), self.result),
             FpTruncRound => self.immediate(1) < Rounding::ALL.len() as u128,
-            CvtF32Fp8 | CvtF32Bf8 => self.immediate(1) < 4,
-            CvtSrFp8F32 | CvtSrBf8F32 => self.immediate(3) < 4,
             Mfma(mfma) => self.matrix_immediates_fit(mfma.matrix()),
+            BitOp3 => self.immediate(3) <= u8::MAX.into(),
+            _ if intrinsic.family() == Family::Conversion => {
+                let mut params = intrinsic.signature().params.iter().enumerate();
+                params.all(|(index, slot)| !matches!(slot, Slot::Immediate(_)) || self.immediate(index) < 4)
+            }
             ReadAfterWriteMask | WriteAfterReadMask => self.immediate(2) > 0,
             _ => true,
         }

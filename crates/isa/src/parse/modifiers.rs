@@ -52,6 +52,7 @@ fn read_memory_modifier<'a>(
             inst.mods.offset = offset.ok_or(ParseErrorKind::OutOfRange.at(column))?;
             inst.mods.keep_literal = inst.mods.offset == 0;
         }
+        syntax::LDS_BIT if inst.opcode.has_lds_bit() => {}
         "offset" if !row.is_lds_pair() => inst.mods.offset = after_colon(cursor)?.integer()?,
         "offset0" if row.is_lds_pair() => inst.mods.offset = after_colon(cursor)?.integer()?,
         "offset1" if row.is_lds_pair() => inst.mods.offset1 = after_colon(cursor)?.integer()?,
@@ -68,6 +69,11 @@ fn read_vector_modifier<'a>(name: &'a str, cursor: &mut Cursor, inst: &mut Inst)
     let sources = syntax::listed_source_bits(inst);
     let is_packed = inst.usual_op_sel_hi() != 0;
     match name {
+        _ if inst.row().swaps_rows => {
+            let Some(bit) = syntax::meaning(&syntax::ROW_SWAP_FLAGS, name) else { return Ok(None) };
+            inst.mods.op_sel |= read_choice(cursor, &[(0, "0"), (bit, "1")])?;
+        }
+        "bitop3" if inst.row().takes_truth_table => inst.mods.truth_table = after_colon(cursor)?.integer()?,
         "op_sel" => inst.mods.op_sel = read_list(cursor, syntax::set_bits(syntax::listed_op_sel_bits(inst)), 1)?,
         "op_sel_hi" => {
             let bits = read_list(cursor, syntax::set_bits(sources), 1)?;

@@ -76,7 +76,7 @@ impl Generator<'_> {
         let usual_op_sel_hi = inst.op_sel_hi();
         inst.mods = match opcode.row().format {
             Format::Mfma | Format::ScaledMfma => self.matrix_modifiers(),
-            format if format.is_valu() => self.vector_modifiers(),
+            format if format.is_valu() => self.vector_modifiers(opcode.row()),
             _ => self.memory_modifiers(),
         };
         inst.mods.op_sel_hi.take_if(|bits| *bits == usual_op_sel_hi);
@@ -132,7 +132,7 @@ impl Generator<'_> {
         Operand::Const(ty.decode_constant(constant, self.processor).unwrap_or(0))
     }
 
-    fn vector_modifiers(&mut self) -> Modifiers {
+    fn vector_modifiers(&mut self, row: &Row) -> Modifiers {
         let rng = &mut self.rng;
         Modifiers {
             neg: sometimes(rng, |rng| rng.u8(..8)),
@@ -142,6 +142,7 @@ impl Generator<'_> {
             op_sel_hi: sometimes(rng, |rng| Some(rng.u8(..8))),
             clamp: sometimes(rng, |_| true),
             omod: sometimes(rng, |rng| pick(rng, &Omod::ALL)),
+            truth_table: if row.takes_truth_table { rng.u8(..) } else { 0 },
             ..Modifiers::default()
         }
     }

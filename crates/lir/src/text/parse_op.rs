@@ -79,6 +79,12 @@ fn parse_name(scanner: &mut Scanner, processor: &Processor, objects: &FxHashMap<
         }
         ["to-flat", space] => Op::ToFlat(part(&start, &SPACES, space)?),
         ["load", space, bytes] => Op::Load(access(&start, space, bytes)?),
+        ["bitop3"] => Op::BitOp3(0),
+        ["load-transposed", space, bytes] => Op::LoadTransposed(access(&start, space, bytes)?, 0),
+        ["load-into-lds", space, bytes] => {
+            let access = Access { stability: Stability::Ordered, ..access(&start, space, bytes)? };
+            Op::LoadIntoLds { access, is_async: false }
+        }
         ["store", space, bytes] => Op::Store(access(&start, space, bytes)?),
         ["atomic", operation, space, bytes] => {
             let access = Access { stability: Stability::Ordered, ..access(&start, space, bytes)? };
@@ -120,7 +126,18 @@ fn parse_attribute(scanner: &mut Scanner, word: &str, op: &mut Op) -> Result<boo
         (Op::Wait(wait), "lgkm") => wait.lgkm = Some(scanner.number()?),
         (Op::WorkItemId { max, .. }, "max") => *max = scanner.number()?,
         (Op::Symbol(_, align), "align") => *align = alignment(scanner)?,
-        (Op::Load(access) | Op::Store(access) | Op::Atomic(access, _), _) => {
+        (Op::Convert(_, bits) | Op::Wave(Wave::SwapRows(_, bits)), "op-sel") => *bits = scanner.number()?,
+        (Op::BitOp3(table), "table") => *table = scanner.number()?,
+        (Op::LoadTransposed(_, bits), "element-bits") => *bits = scanner.number()?,
+        (Op::LoadIntoLds { is_async, .. }, "async") => *is_async = true,
+        (
+            Op::Load(access)
+            | Op::Store(access)
+            | Op::Atomic(access, _)
+            | Op::LoadTransposed(access, _)
+            | Op::LoadIntoLds { access, .. },
+            _,
+        ) => {
             return parse_access_attribute(scanner, word, access);
         }
         _ => return Ok(false),

@@ -182,8 +182,11 @@ fn op_name(f: &mut Formatter, op: Op) -> fmt::Result {
         | Op::Saturating(opcode)
         | Op::Dot { opcode, .. }
         | Op::Matrix(Product { opcode, .. })
+        | Op::Convert(opcode, _)
         | Op::Effect(opcode, _)
-        | Op::Wave(Wave::CountBelow(opcode) | Wave::Shuffle(opcode, _)) => f.write_str(opcode.name()),
+        | Op::Wave(Wave::CountBelow(opcode) | Wave::Shuffle(opcode, _) | Wave::SwapRows(opcode, _)) => {
+            f.write_str(opcode.name())
+        }
         Op::Extract { sign, .. } => write!(f, "extract.{}", SIGNS.word(sign)),
         Op::Replace(_) => f.write_str("replace"),
         Op::WholeWave(_) => f.write_str("whole-wave"),
@@ -196,6 +199,9 @@ fn op_name(f: &mut Formatter, op: Op) -> fmt::Result {
         Op::Object(object) => write!(f, "address @{}", object.index()),
         Op::ToFlat(space) => write!(f, "to-flat.{}", SPACES.word(space)),
         Op::Load(access) => write!(f, "load.{}.{}", SPACES.word(access.space), access.bytes),
+        Op::LoadTransposed(access, _) => write!(f, "load-transposed.{}.{}", SPACES.word(access.space), access.bytes),
+        Op::LoadIntoLds { access, .. } => write!(f, "load-into-lds.{}.{}", SPACES.word(access.space), access.bytes),
+        Op::BitOp3(_) => f.write_str("bitop3"),
         Op::Store(access) => write!(f, "store.{}.{}", SPACES.word(access.space), access.bytes),
         Op::Atomic(access, operation) => {
             write!(f, "atomic.{}.{}.{}", word(&ATOMICS, operation), SPACES.word(access.space), access.bytes)
@@ -223,6 +229,16 @@ fn op_attributes(f: &mut Formatter, op: Op) -> fmt::Result {
         Op::WorkItemId { max, .. } => attribute(f, "max", max, DEFAULT_MAX_ID),
         Op::Symbol(_, align) => attribute(f, "align", align.bytes(), Align::ONE.bytes()),
         Op::Load(access) | Op::Store(access) => access_attributes(f, access, Stability::Plain),
+        Op::Convert(_, bits) | Op::Wave(Wave::SwapRows(_, bits)) => attribute(f, "op-sel", bits, 0),
+        Op::BitOp3(table) => write!(f, " table {table:#x}"),
+        Op::LoadTransposed(access, bits) => {
+            write!(f, " element-bits {bits}")?;
+            access_attributes(f, access, Stability::Plain)
+        }
+        Op::LoadIntoLds { access, is_async } => {
+            flag(f, is_async, "async")?;
+            access_attributes(f, access, Stability::Ordered)
+        }
         Op::Atomic(access, _) => access_attributes(f, access, Stability::Ordered),
         _ => Ok(()),
     }

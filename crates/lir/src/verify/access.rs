@@ -43,6 +43,7 @@ pub fn check(context: &Context, inst: Inst) -> Verdict {
         require(args[Access::SCALAR_OFFSET] == Value::ZERO, "a `scalar` load's scalar offset must be 0")?;
     }
     if context.stage >= Stage::Fitted && access.offset != 0 {
+        require(!matches!(data.op, Op::LoadIntoLds { .. }), "the offset would count in LDS too")?;
         check_offset(function, target, access, args[0], format)?;
     }
     Ok(())
@@ -73,6 +74,8 @@ pub fn find_opcode(target: &Target, op: Op, format: Format) -> Option<Opcode> {
     let memory = isa::Memory {
         pair_stride: stride(access).map(|stride| stride as u16),
         is_formatted: access.buffer_kind == BufferKind::Formatted,
+        transposed_bits: if let Op::LoadTransposed(_, bits) = op { Some(bits) } else { None },
+        is_into_lds: matches!(op, Op::LoadIntoLds { .. }),
         ..isa::Memory::new(kind, bytes_at_each_address(access))
     };
     target.processor.memory_opcodes(format, memory).next()
@@ -99,7 +102,7 @@ fn least_align(target: &Target, op: Op, access: Access) -> u64 {
     };
     match (op, access.space) {
         (Op::Atomic(..), Space::Buffer) => size.min(4),
-        (Op::Atomic(..), _) => size,
+        (Op::Atomic(..) | Op::LoadTransposed(..), _) => size,
         _ if allows_unaligned => 1,
         (_, Space::Lds | Space::Flat) => size,
         _ => size.min(4),

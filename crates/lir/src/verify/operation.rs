@@ -58,13 +58,15 @@ fn check_processor(op: Op, scope: &Scope) -> Verdict {
         | Op::Saturating(opcode)
         | Op::Dot { opcode, .. }
         | Op::Matrix(Product { opcode, .. })
+        | Op::Convert(opcode, _)
         | Op::Effect(opcode, _)
-        | Op::Wave(Wave::CountBelow(opcode) | Wave::Shuffle(opcode, _))
+        | Op::Wave(Wave::CountBelow(opcode) | Wave::Shuffle(opcode, _) | Wave::SwapRows(opcode, _))
             if !processor.supports(opcode) =>
         {
             opcode.name()
         }
         Op::Saturating(_) if !processor.has(Feature::IntegerClamp) => "integer clamp",
+        Op::BitOp3(_) if !processor.supports(Opcode::v_bitop3_b32) => Opcode::v_bitop3_b32.name(),
         Op::Halves if !processor.has(Feature::PackedMath) => "packed math",
         Op::Wave(Wave::Dpp(dpp)) if !dpp.control.exists_on(processor) => "such DPP control",
         Op::Aperture(_) if !processor.has(Feature::ApertureRegisters) => "aperture registers",

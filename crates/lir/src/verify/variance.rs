@@ -67,7 +67,8 @@ fn check_args(context: &Context, inst: Inst) -> Verdict {
         _ if matches!(data.op, Op::Effect(..)) => args,
         _ => &[],
     };
-    if let Some(&arg) = in_sgprs.iter().find(|&&arg| variance(arg) != Variance::Scalar) {
+    let lds_address = args.last().filter(|_| matches!(data.op, Op::LoadIntoLds { .. }));
+    if let Some(&arg) = in_sgprs.iter().chain(lds_address).find(|&&arg| variance(arg) != Variance::Scalar) {
         return Err(format!("{} must be scalar", context.name(arg)));
     }
     if matches!(data.op, Op::Element | Op::Replace(_)) && context.stage >= Stage::Fitted {

@@ -205,6 +205,7 @@ fn with_register(name: String, register: Option<Reg>) -> String {
 fn write_op(f: &mut Formatter, op: Op) -> fmt::Result {
     match op {
         Op::Machine(opcode) => f.write_str(opcode.name()),
+        Op::SwapRows(opcode) => write!(f, "swap_rows({})", opcode.name()),
         Op::WithM0(opcode) => write!(f, "with_m0({})", opcode.name()),
         Op::ReadIndexed { dwords } => write!(f, "read_indexed({dwords})"),
         Op::WriteIndexed { dwords } => write!(f, "write_indexed({dwords})"),

@@ -2,7 +2,9 @@
 //! pseudo-instruction.
 
 use wavelift_isa::Opcode::{s_barrier, s_mov_b32, s_mov_b64, s_trap, s_waitcnt, v_mov_b32};
-use wavelift_isa::{Flow, Form, Implicit, Modifiers, Opcode, Processor, Reg, Relocation, SymbolRef, Waitcnt};
+use wavelift_isa::{
+    self as isa, Flow, Form, Implicit, Modifiers, Opcode, Processor, Reg, Relocation, SymbolRef, Waitcnt,
+};
 
 use super::encoding::Encoding;
 use super::fault::{Checked, counted, ensure};
@@ -77,7 +79,8 @@ impl Checker<'_> {
     fn check_op(&self) -> Checked {
         let inst = self.inst;
         let is_plain = inst.mods == Modifiers::default() && inst.sdwa.is_none();
-        ensure!(is_plain || inst.opcode().is_some(), "a pseudo-instruction takes no modifiers");
+        let names_instruction = matches!(inst.op, Op::Machine(_) | Op::WithM0(_) | Op::SwapRows(_));
+        ensure!(is_plain || names_instruction, "a pseudo-instruction takes no modifiers");
         match inst.op {
             Op::Machine(opcode) => self.check_machine(opcode),
             Op::WithM0(opcode) => self.check_with_m0(opcode),
@@ -85,6 +88,13 @@ impl Checker<'_> {
                 let writes_all = dpp.bound_ctrl && dpp.row_mask & dpp.bank_mask == 0xF;
                 ensure!(writes_all || inst.is_tied, "a lane may get nothing, so the result must be tied");
                 self.encoding().check(inst, v_mov_b32, Some(Form::Dpp(dpp)))
+            }
+            Op::SwapRows(opcode) => {
+                ensure!(opcode.row().swaps_rows, "the instruction does not swap rows");
+                ensure!(inst.is_tied && inst.sdwa.is_none(), "the result must be tied, and whole");
+                let machine = isa::Inst::new(opcode, &[Reg::vgpr(0).into(), Reg::vgpr(1).into()]).with(inst.mods);
+                machine.check(self.processor).map_err(|illegal| illegal.to_string())?;
+                self.check_shapes(&[Shape::Vgprs(2)], &[])
             }
             Op::ReadIndexed { dwords } => {
                 self.check_shapes(&[Shape::Vgprs(1)], &[Shape::Vgprs(dwords), Shape::Sgprs(1)])
@@ -145,6 +155,8 @@ impl Checker<'_> {
         let m0_index = row.operands().len();
         ensure!(row.always_reads().contains(Implicit::M0), "the instruction does not read M0");
         ensure!(!row.indexes_registers && m0_index < Inst::TIED, "it cannot be wrapped in `with_m0`");
+
+        ensure!(self.inst.is_ordered || !row.loads_into_lds(), "it must be `ordered`");
 
         let set_m0 = Inst::new(s_mov_b32, &[Arg::Reg(Reg::M0), self.inst.args[m0_index]]);
         let is_scalar = self.encoding().check(&set_m0, s_mov_b32, None).is_ok();

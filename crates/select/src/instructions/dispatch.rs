@@ -2,7 +2,7 @@
 
 use wavelift_lir::{Inst, Op};
 
-use super::{boolean, effect, indexing, input, machine, matrix, memory, scalar, vector, vector64, wave};
+use super::{boolean, convert, effect, indexing, input, machine, matrix, memory, scalar, vector, vector64, wave};
 use crate::emitter::Emitter;
 
 pub fn select(out: &mut Emitter, inst: Inst) {
@@ -14,6 +14,7 @@ pub fn select(out: &mut Emitter, inst: Inst) {
     match data.op {
         Compare(_) | Compare64(_) => boolean::compare(out, result, data.op, args),
         And | Or | Xor if context.is_boolean(result) => boolean::logic(out, result, data.op, args),
+        Halves if !context.is_scalar(result) && convert::try_pair(out, result, args[0], args[1]) => {}
         Add64 | Sub64 | Shl64 | Shr64(_) | MulWide(_) => {
             if context.is_scalar(result) {
                 scalar::select(out, data, args);
@@ -52,6 +53,8 @@ pub fn select(out: &mut Emitter, inst: Inst) {
 
         Machine(opcode) => machine::select(out, data, opcode, args),
         Saturating(opcode) => machine::saturating(out, result, opcode, args),
+        Convert(opcode, op_sel) => convert::select(out, data, opcode, op_sel, args),
+        BitOp3(table) => machine::bit_op3(out, result, table, args),
         Dot { opcode, clamp } => machine::dot(out, result, opcode, clamp, args),
         Matrix(product) => matrix::select(out, inst, product),
 
@@ -69,6 +72,8 @@ pub fn select(out: &mut Emitter, inst: Inst) {
         Symbol(symbol, _) => input::symbol(out, data, symbol),
 
         Load(access) => memory::load(out, data, access, args),
+        LoadTransposed(access, bits) => memory::load_transposed(out, data, access, bits, args),
+        LoadIntoLds { access, is_async } => memory::load_into_lds(out, access, is_async, args),
         Store(access) => memory::store(out, access, args),
         Atomic(access, operation) => memory::atomic(out, data, access, operation, args),
         Effect(opcode, immediate) => effect::select(out, data, opcode, immediate, args),

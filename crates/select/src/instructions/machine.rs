@@ -65,6 +65,12 @@ pub fn saturating(out: &mut Emitter, result: Value, opcode: Opcode, args: &[Valu
     out.push(inst);
 }
 
+pub fn bit_op3(out: &mut Emitter, result: Value, truth_table: u8, args: &[Value]) {
+    let result = out.register(result);
+    let inst = valu::build(out, v_bitop3_b32, &[result], args, Modifiers { truth_table, ..Modifiers::default() });
+    out.push(inst);
+}
+
 /// The sources of a dot product are taken as plain bits, because it has no `abs` modifier.
 pub fn dot(out: &mut Emitter, result: Value, opcode: Opcode, clamp: bool, args: &[Value]) {
     let mut inst = mir::Inst::new(opcode, &[out.register(result)]);

@@ -11,6 +11,8 @@ use wavelift_mir::{self as mir, Arg, File};
 use super::address::{self, Address};
 use crate::emitter::Emitter;
 
+const NO_INSTRUCTION: &str = "only accesses that the hardware has reach selection";
+
 /// The instruction for an access. `needs_result` matters only for an atomic in LDS.
 fn find_opcode(
     processor: &Processor,
@@ -39,7 +41,7 @@ fn find_opcode(
         }
         _ => candidates.next(),
     };
-    found.expect("only accesses that the hardware has reach selection")
+    found.expect(NO_INSTRUCTION)
 }
 
 /// Puts the operands in the format's order. `result` is absent for an instruction that has no such operand.
@@ -81,6 +83,26 @@ pub fn load(out: &mut Emitter, data: InstData, access: Access, args: &[Value]) {
     if access.bytes < 4 {
         out.narrow_loads.insert(data.result(0), out.insts.len());
     }
+    out.push(inst);
+}
+
+pub fn load_transposed(out: &mut Emitter, data: InstData, access: Access, element_bits: u8, args: &[Value]) {
+    let result = out.define(data.results());
+    let address = address::vector(out, access, args, true);
+    let memory =
+        isa::Memory { transposed_bits: Some(element_bits), ..isa::Memory::new(isa::Access::Load, access.bytes) };
+    let opcode = out.context.processor.memory_opcodes(address.format, memory).next().expect(NO_INSTRUCTION);
+    out.push(build(opcode, access, &address, Some(result), &[]));
+}
+
+pub fn load_into_lds(out: &mut Emitter, access: Access, is_async: bool, args: &[Value]) {
+    let (words, destination) = args.split_at(access.address_len());
+    let mut address = address::vector(out, access, words, true);
+    address.mods.is_async = is_async;
+    let memory = isa::Memory { is_into_lds: true, ..isa::Memory::new(isa::Access::Load, access.bytes) };
+    let opcode = out.context.processor.memory_opcodes(address.format, memory).next().expect(NO_INSTRUCTION);
+    let mut inst = mir::Inst { op: mir::Op::WithM0(opcode), ..build(opcode, access, &address, None, &[]) };
+    inst.args[opcode.row().operands().len()] = out.operand(destination[0]);
     out.push(inst);
 }
 

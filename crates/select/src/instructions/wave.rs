@@ -21,6 +21,12 @@ pub fn select(out: &mut Emitter, data: InstData, operation: Wave, args: &[Value]
             valu::emit(out, opcode, &[result], args);
         }
         Wave::Shuffle(opcode, offset) => shuffle(out, data.result(0), opcode, offset, args),
+        Wave::SwapRows(opcode, op_sel) => {
+            let results = out.define(data.results());
+            let sources = out.tuple_in(File::Vector, args);
+            let swap = mir::Inst::pseudo(mir::Op::SwapRows(opcode), 1, &[results]).tied_to(sources);
+            out.push(swap.with(Modifiers { op_sel, ..Modifiers::default() }));
+        }
         Wave::Dpp(control) => dpp(out, data.result(0), control, args),
     }
 }

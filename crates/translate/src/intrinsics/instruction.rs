@@ -1,6 +1,7 @@
 //! Intrinsics that stand for one vector instruction, which takes the same operands in the same order.
 
 use wavelift_ir::Intrinsic::{self, *};
+use wavelift_isa as isa;
 use wavelift_isa::Opcode::{self, *};
 use wavelift_lir::{Op, Words};
 
@@ -11,11 +12,17 @@ use crate::error::Error;
 pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
     let opcode = opcode_of(call.intrinsic).ok_or_else(|| call.refuse_unknown(out))?;
     let opcode = call.require(out, opcode)?;
-    // A dot product's fourth operand is no source, but asks for clamping.
-    let is_dot = opcode.row().is_dot;
-    let op = if is_dot { Op::Dot { opcode, clamp: call.immediate(3) != 0 } } else { Op::Machine(opcode) };
-    let sources = if is_dot { &call.operands[..3] } else { call.operands };
-    if out.types.bits(call.result) != 32 * u32::from(op.result_count()) {
+    // A fourth operand is no source. It asks a dot product for clamping, or is a truth table.
+    let sources = &call.operands[..call.operands.len().min(3)];
+    let row = opcode.row();
+    let op = match opcode {
+        _ if row.is_dot => Op::Dot { opcode, clamp: call.immediate(3) != 0 },
+        v_bitop3_b32 => Op::BitOp3(call.immediate(3) as u8),
+        _ => Op::Machine(opcode),
+    };
+    let bits = out.types.bits(call.result);
+    let takes_halves = opcode == v_bitop3_b32 || row.operands()[0].ty == isa::Type::B16;
+    if bits != 32 * u32::from(op.result_count()) && !(bits == 16 && takes_halves) {
         return Err(call.refuse_type(out, call.result));
     }
     let args = call.get_dwords(out, sources)?;
@@ -55,6 +62,11 @@ fn opcode_of(intrinsic: Intrinsic) -> Option<Opcode> {
         CvtPkNormI16 => v_cvt_pknorm_i16_f32,
         CvtPkNormU16 => v_cvt_pknorm_u16_f32,
         CvtOffF32I4 => v_cvt_off_f32_i4,
+        Prng => v_prng_b32,
+        AshrPkI8 => v_ashr_pk_i8_i32,
+        AshrPkU8 => v_ashr_pk_u8_i32,
+        BitOp3 => v_bitop3_b32,
+        BFDot2 | BFDot2C => v_dot2_f32_bf16,
         FDot2 => v_dot2_f32_f16,
         SDot2 => v_dot2_i32_i16,
         UDot2 => v_dot2_u32_u16,

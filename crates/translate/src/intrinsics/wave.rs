@@ -5,8 +5,8 @@
 use smallvec::smallvec;
 use wavelift_ir::Intrinsic::*;
 use wavelift_ir::{FloatPredicate, IntPredicate, Type};
-use wavelift_isa::Opcode::*;
-use wavelift_isa::{Dpp, DppControl, Feature};
+use wavelift_isa::Opcode::{self, *};
+use wavelift_isa::{Dpp, DppControl, Feature, Modifiers};
 use wavelift_lir::{Op, Sign, Value, Wave, Words};
 
 use super::call::Call;
@@ -26,6 +26,8 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
     let packed = match call.intrinsic {
         Ballot | WaveICmp | WaveFCmp => return ballot(out, call),
         InverseBallot => return inverse_ballot(out, call),
+        Permlane16Swap => return swap_rows(out, call, v_permlane16_swap_b32),
+        Permlane32Swap => return swap_rows(out, call, v_permlane32_swap_b32),
         ReadFirstLane => {
             let words = call.get_packed(out, 0)?;
             out.builder.first_lane_of(&words)
@@ -64,6 +66,14 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
 fn one_instruction(out: &mut Emitter, call: &Call, operation: Wave, source_count: usize) -> Result<Words, Error> {
     let args = call.get_dwords(out, &call.operands[..source_count])?;
     Ok(smallvec![out.builder.op(Op::Wave(operation), &args)])
+}
+
+fn swap_rows(out: &mut Emitter, call: &Call, opcode: Opcode) -> Result<Words, Error> {
+    let opcode = call.require(out, opcode)?;
+    let flag = |index: usize, bit: u8| if call.immediate(index) == 0 { 0 } else { bit };
+    let op_sel = flag(2, Modifiers::FETCH_INACTIVE) | flag(3, Modifiers::BOUND_CTRL);
+    let args = call.get_dwords(out, &call.operands[..2])?;
+    Ok(out.builder.push_for_results(Op::Wave(Wave::SwapRows(opcode, op_sel)), &args))
 }
 
 fn refuse_mask_width(out: &Emitter, call: &Call) -> Error {

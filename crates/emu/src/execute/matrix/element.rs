@@ -1,10 +1,11 @@
 //! The values of the elements and scales that the matrix core reads.
 
 use half::f16;
-use wavelift_isa::{Element, Feature, Processor};
+use wavelift_isa::{Element, Processor};
 
 use crate::float::Float;
-use crate::float::float8::Float8;
+use crate::float::small::SmallFloat;
+pub(super) use crate::float::small::scale;
 
 /// The fraction bits of an f32 that `xf32` drops.
 const XF32_DROPPED: u64 = (1 << 13) - 1;
@@ -15,7 +16,6 @@ pub(super) fn value(element: Element, bits: u64, flushes: bool, processor: &Proc
     fn widen(value: impl Float, flushes: bool) -> f64 {
         if flushes { value.flushed().widen() } else { value.widen() }
     }
-    let is_ocp = processor.has(Feature::Cdna4Matrix);
     match element {
         Element::F64 => f64::from_bits(bits),
         Element::F32 => widen(f32::with_bits(bits), flushes),
@@ -24,31 +24,8 @@ pub(super) fn value(element: Element, bits: u64, flushes: bool, processor: &Proc
         Element::F16 => widen(f16::with_bits(bits), flushes),
         Element::Bf16 => widen(f32::with_bits(bits << 16), flushes),
         Element::I8 => (bits as i8).into(),
-        Element::Fp8 if !is_ocp => Float8::FP8.widen(bits as u8).into(),
-        Element::Bf8 if !is_ocp => Float8::BF8.widen(bits as u8).into(),
-        Element::Fp8 if bits & 0x7f == 0x7f => f64::NAN,
-        Element::Fp8 => finite(bits, 4, 3),
-        Element::Bf8 => f16::with_bits(bits << 8).widen(),
-        Element::Fp6 => finite(bits, 2, 3),
-        Element::Bf6 => finite(bits, 3, 2),
-        Element::Fp4 => finite(bits, 2, 1),
+        _ => SmallFloat::of(element, processor).map_or(f64::NAN, |format| format.decode(bits as u32)),
     }
-}
-
-/// An E8M0 scale.
-pub(super) fn scale(bits: u8) -> f64 {
-    if bits == u8::MAX { f64::NAN } else { libm::scalbn(1.0, i32::from(bits) - 127) }
-}
-
-/// A float with a sign, the usual bias and denormals, whose greatest exponent is an ordinary one.
-fn finite(bits: u64, exponent_bits: i32, fraction_bits: i32) -> f64 {
-    let sign_bit = 1 << (exponent_bits + fraction_bits);
-    let bias = (1 << (exponent_bits - 1)) - 1;
-    let magnitude = (bits & (sign_bit - 1)) as i32;
-    let exponent = (magnitude >> fraction_bits).max(1);
-    let significand = magnitude - ((exponent - 1) << fraction_bits);
-    let value = libm::scalbn(significand.into(), exponent - bias - fraction_bits);
-    if bits & sign_bit == 0 { value } else { -value }
 }
 
 #[cfg(test)]

@@ -152,6 +152,7 @@ pub(super) struct Alu<'a> {
     pub mode: Mode,
     /// Whether the instruction has `clamp`.
     pub saturates: bool,
+    pub truth_table: u8,
     /// Whether approximate results are moved by an ulp.
     pub perturb: bool,
 }
@@ -180,6 +181,11 @@ impl Alu<'_> {
         self.by_lane(|[a, b, c], lane| operation(a.get(lane), b.get(lane), c.get(lane)));
     }
 
+    /// Runs an operation on each half of three sources of two f16.
+    pub(super) fn ternary_on_halves(&mut self, operation: impl Fn(f16, f16, f16) -> f16) {
+        self.ternary(|a: [f16; 2], b: [f16; 2], c: [f16; 2]| [0, 1].map(|half| operation(a[half], b[half], c[half])));
+    }
+
     /// Runs an instruction's operation, or gives `None` if there is none for it.
     pub(super) fn operate(&mut self, opcode: Opcode, processor: &Processor) -> Option<()> {
         let row = opcode.row();
@@ -188,7 +194,7 @@ impl Alu<'_> {
         }
         match unpacked(opcode) {
             Some(narrow) => self.on_both_halves(narrow, row.operands()[0].dwords == 2, processor),
-            None => self.integer(opcode).or_else(|| self.floating(opcode, processor)),
+            None => self.integer(opcode).or_else(|| self.floating(opcode, processor)).or_else(|| self.cdna4(opcode)),
         }
     }
 

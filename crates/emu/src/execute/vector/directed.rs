@@ -33,7 +33,7 @@ pub(super) fn check(inst: &Inst, mode: Mode) -> Result<(), Cause> {
         || matches!(inst.opcode, v_div_fmas_f32 | v_div_fmas_f64 | v_div_scale_f32 | v_div_scale_f64)
         || matches!(inst.opcode, v_div_fixup_f16 | v_div_fixup_legacy_f16 | v_div_fixup_f32 | v_div_fixup_f64)
         || matches!(inst.opcode, v_cvt_pknorm_i16_f32 | v_cvt_pknorm_u16_f32 | v_cvt_pk_u8_f32)
-        || matches!(inst.opcode, v_dot2_f32_f16 | v_dot2c_f32_f16 | v_cubema_f32);
+        || matches!(inst.opcode, v_dot2_f32_f16 | v_dot2c_f32_f16 | v_dot2_f32_bf16 | v_dot2c_f32_bf16 | v_cubema_f32);
     if rounding.clamps_overflow && (is_unmodelled || row.cost == Cost::Transcendental) {
         return Err(Cause::UnsupportedRounding("clamp f16 overflows"));
     }

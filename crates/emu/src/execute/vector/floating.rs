@@ -4,10 +4,10 @@ use std::ops::{Add, Mul, Sub};
 
 use half::f16;
 use wavelift_abi::Denormals;
-use wavelift_isa::{Generation, Inst, Opcode, Processor, Type};
+use wavelift_isa::{Element, Generation, Inst, Opcode, Processor, Type};
 
 use super::alu::{Alu, Value};
-use crate::float::float8::Float8;
+use crate::float::small::SmallFloat;
 use crate::float::{self, Float, approximate, division, via_f64};
 use crate::wave::set_bits;
 
@@ -15,8 +15,10 @@ use crate::wave::set_bits;
 pub(super) fn denormals(inst: &Inst, ty: Type, mode: Denormals, processor: &Processor) -> Denormals {
     use Opcode::*;
     match inst.opcode {
-        v_cndmask_b32 | v_pk_mov_b32 | v_cmp_class_f16 | v_cmp_class_f32 | v_cmp_class_f64 | v_cmpx_class_f16
-        | v_cmpx_class_f32 | v_cmpx_class_f64 | v_min_legacy_f32 | v_max_legacy_f32 => Denormals::KEEP,
+        v_cndmask_b32 | v_pk_mov_b32 | v_cvt_f32_bf16 | v_cmp_class_f16 | v_cmp_class_f32 | v_cmp_class_f64
+        | v_cmpx_class_f16 | v_cmpx_class_f32 | v_cmpx_class_f64 | v_min_legacy_f32 | v_max_legacy_f32 => {
+            Denormals::KEEP
+        }
         v_min_f16 | v_min_f32 | v_min_f64 | v_max_f16 | v_max_f32 | v_max_f64 | v_min3_f32 | v_max3_f32
         | v_med3_f32
             if processor.generation < Generation::Gfx9 =>
@@ -78,7 +80,7 @@ impl Alu<'_> {
         same_type
             .or_else(|| self.convert(opcode))
             .or_else(|| self.of_one_width(opcode))
-            .or_else(|| self.convert_float8(opcode))
+            .or_else(|| self.widen_float8(opcode, processor))
     }
 
     fn approximate<F: Arithmetic>(&mut self, function: impl Fn(f64) -> f64) {
@@ -191,16 +193,14 @@ impl Alu<'_> {
         Some(())
     }
 
-    fn convert_float8(&mut self, opcode: Opcode) -> Option<()> {
+    fn widen_float8(&mut self, opcode: Opcode, processor: &Processor) -> Option<()> {
         use Opcode::*;
-        let is_fp8 = matches!(opcode, v_cvt_f32_fp8 | v_cvt_pk_f32_fp8 | v_cvt_pk_fp8_f32 | v_cvt_sr_fp8_f32);
-        let format = if is_fp8 { Float8::FP8 } else { Float8::BF8 };
-        let clamps = self.mode.clamps_overflow();
+        let element = if matches!(opcode, v_cvt_f32_fp8 | v_cvt_pk_f32_fp8) { Element::Fp8 } else { Element::Bf8 };
+        let format = SmallFloat::of(element, processor)?;
+        let widen = |bits: u8| format.decode(bits.into()) as f32;
         match opcode {
-            v_cvt_f32_fp8 | v_cvt_f32_bf8 => self.unary(|a| format.widen(a)),
-            v_cvt_pk_f32_fp8 | v_cvt_pk_f32_bf8 => self.unary(|pair: [u8; 2]| pair.map(|a| format.widen(a))),
-            v_cvt_pk_fp8_f32 | v_cvt_pk_bf8_f32 => self.binary(|a, b| [a, b].map(|part| format.nearest(part, clamps))),
-            v_cvt_sr_fp8_f32 | v_cvt_sr_bf8_f32 => self.binary(|a, random| format.stochastic(a, random, clamps)),
+            v_cvt_f32_fp8 | v_cvt_f32_bf8 => self.unary(widen),
+            v_cvt_pk_f32_fp8 | v_cvt_pk_f32_bf8 => self.unary(|pair: [u8; 2]| pair.map(widen)),
             _ => return None,
         }
         Some(())

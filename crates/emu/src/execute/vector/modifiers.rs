@@ -120,7 +120,7 @@ impl Modifiers<'_> {
                     });
                 }
             }
-            (_, _, Type::B16x2 | Type::F16x2) if is_packed => {
+            (_, _, Type::B16x2 | Type::F16x2 | Type::Bf16x2) if is_packed => {
                 column.update(|pair: u32| pair >> (16 * for_low) & 0xffff | pair >> (16 * for_high) << 16);
                 change_signs(&mut column.low, 0, u32::from(has(mods.neg_hi)) << 31);
             }
@@ -179,9 +179,6 @@ impl Modifiers<'_> {
             (Form::Sdwa(Sdwa { dst_sel, dst_unused, .. }), _) => Some((dst_sel, dst_unused)),
             (_, Type::F16) if row.mixes_precision => {
                 half(matches!(inst.opcode, Opcode::v_mad_mixhi_f16 | Opcode::v_fma_mixhi_f16))
-            }
-            _ if row.result_select.count_ones() == 2 => {
-                Some((Select::ALL[usize::from(inst.mods.op_sel >> 2)], Unused::Preserve))
             }
             (_, Type::F16 | Type::B16) if row.takes_op_sel => {
                 half(inst.mods.op_sel & wavelift_isa::Modifiers::OP_SEL_RESULT != 0)

@@ -99,6 +99,7 @@ impl Parser<'_, '_> {
             "with_m0" => Op::WithM0(self.scanner.read("an instruction", Opcode::from_name)?),
             "read_indexed" => Op::ReadIndexed { dwords: self.scanner.number()? },
             "write_indexed" => Op::WriteIndexed { dwords: self.scanner.number()? },
+            "swap_rows" => Op::SwapRows(self.scanner.read("an instruction", Opcode::from_name)?),
             "dpp" => Op::Dpp(self.dpp()?),
             _ => return Err(unknown),
         };

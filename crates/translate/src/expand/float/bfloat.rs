@@ -1,4 +1,4 @@
-//! The bits of a `bfloat`, for which no processor here has instructions.
+//! The bits of a `bfloat`, where the processor has no instruction for it.
 //!
 //! It is the high half of an `f32`, but its denormals follow the mode of `f16` and `f64`. So these conversions use no
 //! `f32` arithmetic, which could flush a denormal, and the caller flushes by hand where the mode asks for it.

@@ -1,7 +1,7 @@
 //! Conversions between the float formats. Each rounds once, to nearest even.
 
 use smallvec::smallvec;
-use wavelift_abi::FloatMode;
+use wavelift_abi::{Denormals, FloatMode};
 use wavelift_isa::Opcode::*;
 use wavelift_lir::{Builder, Op, Pair, Value, Words};
 
@@ -24,6 +24,10 @@ pub fn convert(builder: &mut Builder, mode: FloatMode, x: &[Value], from: FloatF
             convert(builder, mode, &[single], Single, Half)
         }
         (BFloat, _) => extend_bfloat(builder, mode, x[0], to),
+        // AMD's manual does not say which mode, if any, flushes the result.
+        (Single, BFloat) if builder.processor.supports(v_cvt_pk_bf16_f32) && keeps_denormals(mode) => {
+            smallvec![builder.machine(v_cvt_pk_bf16_f32, &[x[0], Value::ZERO])]
+        }
         (Single | Double, BFloat) => {
             let rounded = match *x {
                 [low, high] => bfloat::from_double(builder, [low, high]),
@@ -32,6 +36,10 @@ pub fn convert(builder: &mut Builder, mode: FloatMode, x: &[Value], from: FloatF
             smallvec![if mode.denormals_16_64.flush_results { bfloat::flush(builder, rounded) } else { rounded }]
         }
     }
+}
+
+fn keeps_denormals(mode: FloatMode) -> bool {
+    mode.denormals_32 == Denormals::KEEP && mode.denormals_16_64 == Denormals::KEEP
 }
 
 fn extend_bfloat(builder: &mut Builder, mode: FloatMode, x: Value, to: FloatFormat) -> Words {
