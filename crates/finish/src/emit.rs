@@ -79,7 +79,7 @@ pub fn emit_inst(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst
             }
         }
         (Op::Wait(wait), _) => insts.push(Inst::waitcnt(wait, processor.generation)),
-        (Op::Fence, _) => {}
+        (Op::Fence | Op::Hint(_), _) => {}
         _ => return Err("a move was not lowered"),
     }
     Ok(())

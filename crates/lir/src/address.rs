@@ -6,7 +6,8 @@ use wavelift_isa::Feature;
 use crate::access::{Access, Space, Stability};
 use crate::builder::Builder;
 use crate::entities::{Pair, Value};
-use crate::op::Op;
+use crate::facts::low_bits;
+use crate::op::{Op, Sign};
 
 /// Constant offsets stay below this, so that no sum of them with a size overflows.
 const OFFSET_LIMIT: i64 = 1 << 30;
@@ -28,6 +29,8 @@ impl Builder<'_> {
             self.split_offset64(base)
         } else {
             let (rest, offset) = self.split_offset(base[0]);
+            let (rest, unswizzled) = if access.space == Space::Lds { self.split_swizzle(rest) } else { (rest, 0) };
+            let offset = offset.wrapping_add(unswizzled);
             ([rest, Value::ZERO], (offset as i32).into())
         };
         let total = offset.saturating_add(access.offset.into());
@@ -61,6 +64,14 @@ impl Builder<'_> {
         let disjoint = function.with_constant(Op::Or, value).filter(|&(x, bits)| function.facts(x).max() & bits == 0);
         let whole = function.as_constant(value).map_or((value, 0), |bits| (Value::ZERO, bits));
         function.with_constant(Op::Add, value).or(disjoint).unwrap_or(whole)
+    }
+
+    /// The same for `x ^ constant`, with which addresses in LDS are spread over its banks. The constant's bits that lie
+    /// above all of `x` are simply added.
+    fn split_swizzle(&mut self, value: Value) -> (Value, u32) {
+        let Some((x, bits)) = self.function.with_constant(Op::Xor, value) else { return (value, 0) };
+        let added = bits & !low_bits(self.function.facts(x).width(Sign::Unsigned));
+        if added == 0 { (value, 0) } else { (self.xor(x, bits ^ added), added) }
     }
 
     /// The space and the pointer that a flat pointer was made from, with whatever was added to it since.

@@ -1,6 +1,6 @@
 //! The operations of the low IR.
 
-use wavelift_abi::{Input, RegisterFile};
+use wavelift_abi::{Input, RegisterFile, ScheduleHint};
 use wavelift_ir::Align;
 use wavelift_isa::{Atomic, Dpp, Opcode, Reg, Type, Waitcnt};
 
@@ -221,6 +221,8 @@ pub enum Op {
     Wait(Waitcnt),
     /// No instruction, but no access moves across it. It may have a dword as argument, which it keeps alive.
     Fence,
+    /// No instruction, but a mark for the scheduler. Until then, no access moves across it.
+    Hint(ScheduleHint),
 }
 
 /// How many values stand for an operand of this type.
@@ -242,7 +244,8 @@ impl Op {
             Self::Matrix(product) => product.result_count(),
             Self::Input(input) => input.dwords(),
             Self::Load(access) | Self::LoadTransposed(access, _) | Self::Atomic(access, _) => access.dwords(),
-            Self::Store(_) | Self::LoadIntoLds { .. } | Self::Wait(_) | Self::Fence | Self::LeaveWholeWave => 0,
+            Self::Store(_) | Self::LoadIntoLds { .. } | Self::Wait(_) | Self::LeaveWholeWave => 0,
+            Self::Fence | Self::Hint(_) => 0,
             _ => 1,
         }
     }
@@ -274,7 +277,7 @@ impl Op {
         match self {
             Self::Load(access) => access.stability == Stability::Ordered,
             Self::Store(_) | Self::Atomic(..) | Self::Effect(..) | Self::Wait(_) | Self::Fence => true,
-            _ => matches!(self, Self::LoadIntoLds { .. } | Self::EnterWholeWave | Self::LeaveWholeWave),
+            _ => matches!(self, Self::LoadIntoLds { .. } | Self::Hint(_) | Self::EnterWholeWave | Self::LeaveWholeWave),
         }
     }
 

@@ -107,7 +107,7 @@ fn arg_counts(op: Op) -> RangeInclusive<usize> {
         // The queue's address is optional.
         Effect(Opcode::s_trap, _) => return 0..=2,
         EnterWholeWave | LaneId | Input(_) | WorkItemId { .. } | Argument { .. } | Aperture(_) | Symbol(..) => 0,
-        Object(_) | StaticLdsSize | Wait(_) => 0,
+        Object(_) | StaticLdsSize | Hint(_) | Wait(_) => 0,
         Extract { .. } | CountOnes | LeadingZeros | TrailingZeros | ReverseBits => 1,
         PreferScalar | PerLane | FirstLane | LeaveWholeWave | Wave(self::Wave::Ballot) => 1,
         Add | Sub | Mul | ShortMul | MulHigh(_) | MulWide(_) | And | Or | Xor | Shl | Shr(_) | Min(_) | Max(_) => 2,

@@ -1,7 +1,7 @@
 //! Instructions.
 
 use cranelift_entity::packed_option::PackedOption;
-use wavelift_abi::Region;
+use wavelift_abi::{Region, ScheduleHint};
 use wavelift_isa::{
     self as isa, Access, Dpp, Form, Implicit, MAX_OPERANDS, Matrix, MatrixKind, Modifiers, Opcode, Operand, Sdwa,
     Waitcnt,
@@ -40,6 +40,8 @@ pub enum Op {
     /// No instruction. It keeps its sources live and leaves its results undefined. If it is ordered, no memory access
     /// moves across it.
     Fence,
+    /// No instruction, but a mark for the scheduler. It alone says what may move across it.
+    Hint(ScheduleHint),
     /// A copy made by the allocator, between registers, slots and constants. It leaves SCC alone.
     Move,
     /// Exchanges two registers. The allocator makes it only where SCC is dead.

@@ -4,9 +4,9 @@
 //! [`HAZARDS`](crate::HAZARDS), so that code without matrix instructions never has to look back so far.
 
 use crate::Pipeline::{self, Double, Single, Xdl};
-use crate::Processor;
 use crate::hazard::{Authority, design, inherit};
 use crate::processor::Design;
+use crate::{Matrix, Processor};
 
 /// No row needs more.
 pub const LONGEST_MATRIX_HAZARD: u8 = 20;
@@ -61,6 +61,14 @@ impl MatrixHazard {
     pub fn wait_states(&self, passes: u8, processor: &Processor) -> u8 {
         let column = PASSES.iter().position(|&listed| listed == passes);
         column.map_or(0, |column| self.by_design[processor.design as usize][column])
+    }
+}
+
+impl Matrix {
+    /// The most wait states that any row asks for between this product and an instruction with this need.
+    pub fn wait_states(self, need: MatrixNeed, processor: &Processor) -> u8 {
+        let rows = MATRIX_HAZARDS.iter().filter(|row| row.pipeline == self.pipeline(processor) && row.need == need);
+        rows.map(|row| row.wait_states(self.passes(processor), processor)).max().unwrap_or(0)
     }
 }
 

@@ -4,16 +4,17 @@
 //! - A node follows the nodes that define its sources.
 //! - Stores and ordered instructions keep their order, and follow the loads before them.
 //! - A load follows the last store or ordered instruction that may touch its bytes.
-//! - Nothing crosses a scheduling barrier.
+//! - Nothing crosses a scheduling barrier that stops its kind.
 
 use std::ops::Range;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use wavelift_isa::Format;
-use wavelift_mir::{Arg, BlockData, Condition, File, Function, Inst, LiveFlags, Terminator, Var};
+use wavelift_mir::{Arg, BlockData, Condition, File, Function, Inst, LiveFlags, Op, Terminator, Var};
 
 use super::alias::{format, may_conflict, touches_memory};
+use super::barriers::{Barriers, is_barrier};
 use super::latency::Latencies;
 use super::per_file::{Counts, PerFile, VarMap};
 use crate::inst_index::{InstIndex, indexed};
@@ -60,6 +61,8 @@ pub struct Node {
     pub is_pinned: bool,
     /// A result is an argument of a jump. Moving it up may keep that from sharing a register with its parameter.
     pub defines_jump_arg: bool,
+    /// For how long it keeps the matrix core busy. Zero if it is no matrix instruction.
+    pub passes: u8,
     latency: u8,
     uses_vector_alu: bool,
     /// Its part of [`Graph::sources`].
@@ -76,6 +79,7 @@ impl Node {
             results: Counts::default(),
             is_pinned,
             defines_jump_arg: false,
+            passes: 0,
             latency: 1,
             uses_vector_alu: false,
             sources: 0..0,
@@ -127,6 +131,8 @@ pub struct Graph {
     /// Counts the calls of [`Graph::build`], so that `vars` need not be cleared between blocks.
     epoch: u32,
     latencies: Latencies,
+    /// Whether any block that it was built for has a hint.
+    pub has_seen_hint: bool,
     /// While the graph is built, the stores so far.
     stores: Vec<Store>,
     /// While the graph is built, the loads since the last store.
@@ -143,6 +149,7 @@ impl Graph {
             vars: count_uses(function),
             epoch: 0,
             latencies,
+            has_seen_hint: false,
             stores: Vec::new(),
             loads: Vec::new(),
         }
@@ -183,16 +190,11 @@ impl Graph {
     }
 
     fn add_edges(&mut self, function: &Function, insts: &[Inst]) {
-        let mut last_barrier: Option<NodeId> = None;
+        let mut barriers = insts.iter().any(|inst| inst.is_ordered && is_barrier(inst)).then(Barriers::new);
         for node in self.nodes.keys() {
             let span = self.nodes[node].insts;
-            if insts[span.indices()].iter().any(Inst::is_scheduling_barrier) {
-                for earlier in last_barrier.map_or(0, NodeId::index)..node.index() {
-                    self.add_edge(NodeId::new(earlier), node, 1);
-                }
-                last_barrier = Some(node);
-            } else if let Some(barrier) = last_barrier {
-                self.add_edge(barrier, node, 1);
+            if let Some(barriers) = &mut barriers {
+                barriers.add(node, &insts[span.indices()], |earlier| self.add_edge(earlier, node, 1));
             }
             let first_source = self.sources.len() as u32;
             for index in span.indices() {
@@ -230,6 +232,8 @@ impl Graph {
     #[inline]
     fn add_operands(&mut self, function: &Function, inst: &Inst, id: NodeId) {
         let uses_vector_alu = format(inst).is_some_and(Format::is_valu);
+        let passes = self.latencies.passes(inst);
+        let is_addend = |var| passes > 0 && inst.is_tied && function.vars(&inst.args[Inst::TIED]).contains(&var);
         function.visit_all_vars(inst.sources(), |var| {
             let state = self.vars[var];
             if state.epoch != self.epoch {
@@ -241,6 +245,10 @@ impl Graph {
                 if uses_vector_alu && self.nodes[definition].uses_vector_alu && var.file() == File::Scalar {
                     latency += self.latencies.scalar_result;
                 }
+                // The matrix core forwards a sum to the next product that adds to it.
+                if self.nodes[definition].passes > 0 && is_addend(var) {
+                    latency = self.nodes[definition].passes;
+                }
                 self.add_edge(definition, id, latency);
             }
         });
@@ -248,6 +256,7 @@ impl Graph {
         let node = &mut self.nodes[id];
         node.latency = node.latency.max(self.latencies.latency(inst));
         node.uses_vector_alu |= uses_vector_alu;
+        node.passes = node.passes.max(passes);
         function.visit_all_vars(inst.results(), |var| {
             let state = &mut self.vars[var];
             state.epoch = self.epoch;
@@ -260,7 +269,9 @@ impl Graph {
     #[inline]
     fn add_access(&mut self, function: &Function, insts: &[Inst], index: InstIndex, node: NodeId) {
         let inst = &insts[index.index()];
-        if inst.is_ordered || inst.writes_memory() {
+        if let Op::Hint(_) = inst.op {
+            self.has_seen_hint = true;
+        } else if inst.is_ordered || inst.writes_memory() {
             if let Some(last_store) = self.stores.last() {
                 self.add_edge(last_store.node, node, 1);
             }
@@ -283,6 +294,18 @@ impl Graph {
     pub fn edges_from(&self, node: NodeId) -> impl Iterator<Item = &Edge> {
         let edge = |id: PackedOption<EdgeId>| id.expand().map(|id| &self.edges[id]);
         std::iter::successors(edge(self.nodes[node].first_edge), move |previous| edge(previous.next))
+    }
+
+    /// The block's instructions, with the nodes sorted by a key. No node may have a greater key than a successor.
+    pub fn sorted_by_key<Key: Ord>(&self, insts: &[Inst], key: impl Fn(NodeId) -> Key) -> Vec<Inst> {
+        let mut order: Vec<NodeId> = self.nodes.keys().collect();
+        // The sort is stable, so nodes with the same key keep their order.
+        order.sort_by_key(|&node| key(node));
+        let mut sorted = Vec::with_capacity(insts.len());
+        for node in order {
+            sorted.extend_from_slice(&insts[self.nodes[node].insts.indices()]);
+        }
+        sorted
     }
 
     /// The variables of this block that a node reads.

@@ -1,6 +1,6 @@
-//! The scheduler's model of time, which it counts in instructions.
+//! The scheduler's model of time, which it counts in instructions. A pass of the matrix core is as long as one.
 
-use wavelift_isa::{Cause, Cost, Format, Need, Processor};
+use wavelift_isa::{Cause, Cost, Format, MatrixNeed, Need, Processor};
 use wavelift_mir::{Arg, File, Inst};
 
 use super::alias::touches_memory;
@@ -16,14 +16,16 @@ pub struct Latencies {
     pub scalar_result: u8,
     transcendental: u8,
     packed: u8,
+    processor: &'static Processor,
 }
 
 impl Latencies {
-    pub fn of(processor: &Processor) -> Self {
+    pub fn of(processor: &'static Processor) -> Self {
         Self {
             scalar_result: processor.wait_states(Cause::ValuWritesScalar, Need::ValuReadsScalar),
             transcendental: processor.wait_states(Cause::TranscendentalWritesVgpr, Need::PlainValuReadsVgpr),
             packed: processor.wait_states(Cause::WritesPartOfVgpr, Need::ValuUsesVgpr),
+            processor,
         }
     }
 
@@ -34,6 +36,8 @@ impl Latencies {
         let row = opcode.row();
         if row.cost == Cost::Transcendental {
             1 + self.transcendental
+        } else if let Some(matrix) = inst.matrix() {
+            1 + matrix.wait_states(MatrixNeed::ValuReads, self.processor)
         } else if row.format == Format::Vop3p {
             1 + self.packed
         } else if !touches_memory(row.format) || inst.results().iter().all(|&result| result == Arg::Off) {
@@ -43,6 +47,12 @@ impl Latencies {
         } else {
             NEAR_MEMORY_LATENCY
         }
+    }
+
+    /// For how long an instruction keeps the matrix core busy.
+    #[inline]
+    pub fn passes(self, inst: &Inst) -> u8 {
+        inst.matrix().map_or(0, |matrix| matrix.passes(self.processor))
     }
 
     /// Whether a user that came right after this instruction might have to wait.

@@ -59,6 +59,11 @@ impl Room<'_> {
         Counts::new(sgprs, vgprs)
     }
 
+    /// The most VGPRs that can be live without a spill.
+    pub(super) fn most_vgprs(self) -> u32 {
+        max_live(self.budget)[File::Vector]
+    }
+
     /// `peaks` is the function's pressure so far.
     pub(super) fn limits(self, budget: &Budget, peaks: Counts) -> Limits {
         let most = if self.schedule == Schedule::Pressure { peaks } else { max_live(budget) };

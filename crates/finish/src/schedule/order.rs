@@ -2,6 +2,7 @@
 //!
 //! Of the nodes whose operands have arrived, the one with the earliest deadline goes next. A node may overtake others
 //! only if finishing in the old order would then still keep the pressure within its limit, so no choice is ever undone.
+//! A matrix instruction also waits for the matrix core, and other nodes fill that time.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -50,6 +51,10 @@ pub struct ListScheduler {
     stalled: Queue,
     /// The nodes that can issue now, by deadline.
     ready: Queue,
+    /// The matrix instructions that wait only for the matrix core, by deadline.
+    products: Queue,
+    /// When the matrix core can take another instruction.
+    core_free_time: i32,
     /// How many nodes at the start of the old order are all placed.
     placed_prefix: usize,
     now: i32,
@@ -80,6 +85,7 @@ impl ListScheduler {
     fn reset(&mut self, graph: &Graph, live_before: impl Fn(usize) -> Counts) {
         self.placed_prefix = 0;
         self.now = 0;
+        self.core_free_time = 0;
         self.placed.clear();
         self.placed.reserve(graph.nodes.len());
         self.states.clear();
@@ -111,8 +117,16 @@ impl ListScheduler {
         } else if ready_time > self.now {
             self.stalled.push(Reverse((ready_time, id)));
         } else {
-            self.ready.push(Reverse((node.deadline, id)));
+            self.make_ready(graph, id);
         }
+    }
+
+    /// Takes a node whose operands have arrived.
+    #[inline]
+    fn make_ready(&mut self, graph: &Graph, id: NodeId) {
+        let node = &graph.nodes[id];
+        let queue = if node.passes > 0 { &mut self.products } else { &mut self.ready };
+        queue.push(Reverse((node.deadline, id)));
     }
 
     /// Puts a node off until `until` is the oldest.
@@ -121,17 +135,26 @@ impl ListScheduler {
         self.states[until].first_deferred = node.into();
     }
 
-    /// The ready node with the earliest deadline. If none is ready, time passes until one is.
+    /// The ready node with the earliest deadline, unless the matrix core is idle and has work. If none is ready, time
+    /// passes until one is.
     #[inline]
     fn pick(&mut self, graph: &Graph) -> Option<NodeId> {
-        while let Some(&Reverse((ready_time, node))) = self.stalled.peek()
-            && (ready_time <= self.now || self.ready.is_empty())
-        {
-            self.stalled.pop();
-            self.now = self.now.max(ready_time);
-            self.ready.push(Reverse((graph.nodes[node].deadline, node)));
+        loop {
+            while let Some(&Reverse((ready_time, node))) = self.stalled.peek()
+                && ready_time <= self.now
+            {
+                self.stalled.pop();
+                self.make_ready(graph, node);
+            }
+            let core_time = (!self.products.is_empty()).then_some(self.core_free_time);
+            let queue =
+                if core_time.is_some_and(|time| time <= self.now) { &mut self.products } else { &mut self.ready };
+            if let Some(Reverse((_, node))) = queue.pop() {
+                return Some(node);
+            }
+            let arrival_time = self.stalled.peek().map(|&Reverse((ready_time, _))| ready_time);
+            self.now = arrival_time.into_iter().chain(core_time).min()?;
         }
-        self.ready.pop().map(|Reverse((_, node))| node)
     }
 
     /// If placing a node now would pass a limit, the node that must be the oldest before it is tried again.
@@ -165,6 +188,7 @@ impl ListScheduler {
         let insts = graph.nodes[node].insts;
         let issue_time = self.now;
         self.now += insts.indices().len() as i32;
+        self.core_free_time = self.core_free_time.max(issue_time + i32::from(graph.nodes[node].passes));
         self.states[node].is_placed = true;
 
         let mut successors = SmallVec::<[NodeId; 16]>::new();

@@ -4,7 +4,7 @@
 use cranelift_entity::{EntityRef, PrimaryMap};
 use wavelift_mir::{Function, Inst, Var};
 
-use super::graph::{Graph, NodeId};
+use super::graph::{Graph, Node, NodeId};
 use super::per_file::{FILES, PerFile, VarMap};
 
 /// The cost of keeping one register live. A value that several nodes read costs each of them a share.
@@ -29,7 +29,7 @@ impl Sinker {
         for (id, node) in graph.nodes.iter().rev() {
             let freed: u32 = FILES.into_iter().filter(|&file| is_over[file]).map(|file| node.results[file]).sum();
             if freed > 0
-                && !node.is_pinned
+                && may_sink(node)
                 && let Some(first_user) = graph.edges_from(id).map(|edge| places[edge.to]).min()
             {
                 let lengthened = graph.sources(id).iter().filter(|&&var| self.last_uses[var] < first_user);
@@ -43,18 +43,14 @@ impl Sinker {
                 self.last_uses[var] = self.last_uses[var].max(places[id]);
             }
         }
-        if !has_moved {
-            return None;
-        }
-        let mut order: Vec<NodeId> = graph.nodes.keys().collect();
-        // The sort is stable, so nodes that go to the same place keep their order.
-        order.sort_by_key(|&node| places[node]);
-        let mut moved = Vec::with_capacity(insts.len());
-        for node in order {
-            moved.extend_from_slice(&insts[graph.nodes[node].insts.indices()]);
-        }
-        Some(moved)
+        has_moved.then(|| graph.sorted_by_key(insts, |node| places[node]))
     }
+}
+
+/// A matrix instruction stays, as its sums are mostly live before it too.
+#[inline]
+fn may_sink(node: &Node) -> bool {
+    !node.is_pinned && node.passes == 0
 }
 
 struct Costs<'a> {
@@ -69,7 +65,7 @@ impl<'a> Costs<'a> {
         for (id, node) in &graph.nodes {
             let sources: u32 = graph.sources(id).iter().map(|&var| costs.of_use(var)).sum();
             let results: u32 = FILES.into_iter().map(|file| node.results[file]).sum();
-            let cost = if node.is_pinned { REGISTER_COST } else { REGISTER_COST.min(sources / results.max(1)) };
+            let cost = if may_sink(node) { REGISTER_COST.min(sources / results.max(1)) } else { REGISTER_COST };
             costs.per_result.push(cost);
         }
         costs

@@ -532,6 +532,8 @@ intrinsics! {
         Barrier = "amdgcn.s.barrier" [] () -> VOID;
         WaveBarrier = "amdgcn.wave.barrier" [] () -> VOID;
         SchedBarrier = "amdgcn.sched.barrier" [] (IMM32) -> VOID;
+        SchedGroupBarrier = "amdgcn.sched.group.barrier" [] (IMM32, IMM32, IMM32) -> VOID;
+        IglpOpt = "amdgcn.iglp.opt" [] (IMM32) -> VOID;
         Waitcnt = "amdgcn.s.waitcnt" [] (IMM32) -> VOID;
         Sleep = "amdgcn.s.sleep" [] (IMM32) -> VOID;
         MemTime = "amdgcn.s.memtime" [] () -> I64;

@@ -33,7 +33,7 @@ pub(super) enum Reading {
     FirstArgument,
     True,
     Zero,
-    /// It only informs optimisers, debuggers or LLVM's scheduler.
+    /// It only informs optimisers or debuggers.
     Dropped,
     Unsupported(String),
 }
@@ -106,8 +106,6 @@ impl Reading {
             "var.annotation",
             "codeview.annotation",
             "amdgcn.unreachable",
-            "amdgcn.sched.group.barrier",
-            "amdgcn.iglp.opt",
         ];
         let is_in = |group: &str| name.strip_prefix(group).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
         let refusal = if DROPPED.iter().copied().any(is_in) {

@@ -1,7 +1,7 @@
 //! Reads an operation: its name, its arguments and its attributes.
 
 use rustc_hash::FxHashMap;
-use wavelift_abi::{CachePolicy, Region};
+use wavelift_abi::{CachePolicy, KindMask, Region, ScheduleHint};
 use wavelift_ir::Align;
 use wavelift_isa::{Dpp, DppControl, Opcode, Processor, Waitcnt};
 use wavelift_text::{Result, Scanner, Spellings};
@@ -69,6 +69,13 @@ fn parse_name(scanner: &mut Scanner, processor: &Processor, objects: &FxHashMap<
             bound_ctrl: false,
         })),
         ["wait"] => Op::Wait(Waitcnt::NONE),
+        ["schedule-barrier"] => Op::Hint(ScheduleHint::Barrier(KindMask(scanner.number()?))),
+        ["schedule-group"] => Op::Hint(ScheduleHint::Group {
+            kinds: KindMask(scanner.number()?),
+            size: scanner.number()?,
+            pipeline: scanner.number()?,
+        }),
+        ["interleave"] => Op::Hint(ScheduleHint::Interleave(scanner.number()?)),
         ["input", input] => Op::Input(part(&start, &INPUTS, input)?),
         ["work-item-id", axis] => Op::WorkItemId { dimension: part(&start, &DIMENSIONS, axis)?, max: DEFAULT_MAX_ID },
         ["argument", file] => Op::Argument { file: part(&start, &FILES, file)?, index: scanner.number()? },

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use wavelift_abi::Region;
+use wavelift_abi::{Region, ScheduleHint};
 use wavelift_cfg::Block;
 use wavelift_ir::{Align, Scope};
 use wavelift_isa::Dpp;
@@ -192,6 +192,11 @@ fn op_name(f: &mut Formatter, op: Op) -> fmt::Result {
         Op::WholeWave(_) => f.write_str("whole-wave"),
         Op::Wave(Wave::Dpp(_)) => f.write_str("dpp"),
         Op::Wait(_) => f.write_str("wait"),
+        Op::Hint(ScheduleHint::Barrier(kinds)) => write!(f, "schedule-barrier {:#x}", kinds.0),
+        Op::Hint(ScheduleHint::Group { kinds, size, pipeline }) => {
+            write!(f, "schedule-group {:#x} {size} {pipeline}", kinds.0)
+        }
+        Op::Hint(ScheduleHint::Interleave(strategy)) => write!(f, "interleave {strategy}"),
         Op::Input(input) => write!(f, "input.{}", word(&INPUTS, input)),
         Op::WorkItemId { dimension, .. } => write!(f, "work-item-id.{}", word(&DIMENSIONS, dimension)),
         Op::Argument { file, index } => write!(f, "argument.{} {index}", FILES.word(file)),

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use wavelift_abi::ScheduleHint;
 use wavelift_cfg::Block;
 use wavelift_isa::{Dpp, Reg, Waitcnt};
 use wavelift_text::commas;
@@ -218,6 +219,11 @@ fn write_op(f: &mut Formatter, op: Op) -> fmt::Result {
             let given = counters.iter().filter_map(|&(name, count)| count.map(|count| format!("{name} {count}")));
             write!(f, "wait({})", commas(given))
         }
+        Op::Hint(ScheduleHint::Barrier(kinds)) => write!(f, "schedule_barrier({:#x})", kinds.0),
+        Op::Hint(ScheduleHint::Group { kinds, size, pipeline }) => {
+            write!(f, "schedule_group({:#x}, {size}, {pipeline})", kinds.0)
+        }
+        Op::Hint(ScheduleHint::Interleave(strategy)) => write!(f, "interleave({strategy})"),
         _ => f.write_str(PSEUDO_OPS.word(op)),
     }
 }

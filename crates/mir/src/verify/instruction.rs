@@ -129,6 +129,10 @@ impl Checker<'_> {
                 self.check_shapes(&[], &[])
             }
             Op::Fence => Ok(()),
+            Op::Hint(_) => {
+                ensure!(inst.is_ordered, "it must be `ordered`");
+                self.check_shapes(&[], &[])
+            }
             Op::Move | Op::Swap => Err("only the allocator makes this, and it does not outlive it".into()),
         }
     }

@@ -78,6 +78,7 @@ pub fn select(out: &mut Emitter, inst: Inst) {
         Atomic(access, operation) => memory::atomic(out, data, access, operation, args),
         Effect(opcode, immediate) => effect::select(out, data, opcode, immediate, args),
         Wait(counts) => effect::wait(out, counts),
+        Hint(hint) => effect::hint(out, hint),
         Fence => effect::fence(out, args.first().copied()),
 
         Object(_) | StaticLdsSize | ToFlat(_) | SetInactive | WholeWave(_) => {

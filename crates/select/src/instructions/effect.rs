@@ -1,6 +1,7 @@
 //! Instructions that the wave runs once, for their effect or to read its state. Assumes scalar arguments.
 
 use smallvec::SmallVec;
+use wavelift_abi::ScheduleHint;
 use wavelift_isa::{self as isa, Feature, Format, Implicit, Modifiers, Opcode, Reg, Type, Waitcnt};
 use wavelift_lir::{InstData, Value};
 use wavelift_mir::{self as mir, Arg, File};
@@ -57,6 +58,10 @@ fn cache_control(out: &mut Emitter, opcode: Opcode, is_system_wide: bool) {
 
 pub fn wait(out: &mut Emitter, counts: Waitcnt) {
     out.push(mir::Inst::pseudo(mir::Op::Wait(counts), 0, &[]).ordered());
+}
+
+pub fn hint(out: &mut Emitter, hint: ScheduleHint) {
+    out.push(mir::Inst::pseudo(mir::Op::Hint(hint), 0, &[]).ordered());
 }
 
 pub fn fence(out: &mut Emitter, kept_alive: Option<Value>) {

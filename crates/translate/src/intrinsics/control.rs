@@ -1,6 +1,6 @@
 //! Intrinsics for barriers, traps, clocks, caches, messages and the wave's registers.
 
-use wavelift_abi::StateField;
+use wavelift_abi::{KindMask, ScheduleHint, StateField};
 use wavelift_ir::Intrinsic::{self, *};
 use wavelift_ir::Type;
 use wavelift_isa::Opcode::{self, *};
@@ -23,7 +23,14 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
         EndPgm | Trap => return end_wave(out, call),
         DebugTrap if out.context.target.trap_handler => Op::Effect(s_trap, DEBUG_TRAP),
         Waitcnt => Op::Wait(isa::Waitcnt::from_bits(call.immediate(0) as u16, processor.generation)),
-        DebugTrap | WaveBarrier | SchedBarrier => Op::Fence,
+        DebugTrap | WaveBarrier => Op::Fence,
+        SchedBarrier => Op::Hint(ScheduleHint::Barrier(KindMask(call.immediate(0) as u16))),
+        SchedGroupBarrier => Op::Hint(ScheduleHint::Group {
+            kinds: KindMask(call.immediate(0) as u16),
+            size: call.immediate(1).try_into().unwrap_or(u16::MAX),
+            pipeline: call.immediate(2) as u8,
+        }),
+        IglpOpt => Op::Hint(ScheduleHint::Interleave(call.immediate(0).try_into().unwrap_or(u8::MAX))),
         // The lanes of one wave are always in step.
         Barrier if *out.context.interface.work_group.flat_size.end() <= out.wave_size() => Op::Fence,
         // LLVM defines it as zero where there is no such clock.

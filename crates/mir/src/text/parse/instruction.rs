@@ -1,5 +1,6 @@
 //! Reads one instruction: `RESULTS = OP SOURCES tied SOURCE clobbers(REGISTERS) ATTRIBUTES`.
 
+use wavelift_abi::{KindMask, ScheduleHint};
 use wavelift_isa::{Dpp, DppControl, MAX_OPERANDS, Opcode, Reg, RegRange, Type, Waitcnt};
 use wavelift_text::{Error, Result};
 
@@ -100,11 +101,23 @@ impl Parser<'_, '_> {
             "read_indexed" => Op::ReadIndexed { dwords: self.scanner.number()? },
             "write_indexed" => Op::WriteIndexed { dwords: self.scanner.number()? },
             "swap_rows" => Op::SwapRows(self.scanner.read("an instruction", Opcode::from_name)?),
+            "schedule_barrier" => Op::Hint(ScheduleHint::Barrier(KindMask(self.scanner.number()?))),
+            "schedule_group" => Op::Hint(self.schedule_group()?),
+            "interleave" => Op::Hint(ScheduleHint::Interleave(self.scanner.number()?)),
             "dpp" => Op::Dpp(self.dpp()?),
             _ => return Err(unknown),
         };
         self.scanner.expect(")")?;
         Ok(op)
+    }
+
+    /// Reads what stands between the brackets of `schedule_group`.
+    fn schedule_group(&mut self) -> Result<ScheduleHint> {
+        let kinds = KindMask(self.scanner.number()?);
+        self.scanner.expect(",")?;
+        let size = self.scanner.number()?;
+        self.scanner.expect(",")?;
+        Ok(ScheduleHint::Group { kinds, size, pipeline: self.scanner.number()? })
     }
 
     /// Reads what stands between the brackets of `wait`.
