@@ -15,7 +15,7 @@ use wavelift_mir::{Arg, BlockData, Condition, File, Function, Inst, LiveFlags, O
 
 use super::alias::{format, may_conflict, touches_memory};
 use super::barriers::{Barriers, is_barrier};
-use super::latency::Latencies;
+use super::latency::{Latencies, VECTOR_MEMORY_LATENCY, loads_into_lds};
 use super::per_file::{Counts, PerFile, VarMap};
 use crate::inst_index::{InstIndex, indexed};
 
@@ -63,6 +63,10 @@ pub struct Node {
     pub defines_jump_arg: bool,
     /// For how long it keeps the matrix core busy. Zero if it is no matrix instruction.
     pub passes: u8,
+    /// For how long it is taken to wait for memory, once its predecessors are placed.
+    pub stall: u8,
+    /// How much earlier than its old time it should issue, for the sake of a wait that no edge leads to.
+    lead: u8,
     latency: u8,
     uses_vector_alu: bool,
     /// Its part of [`Graph::sources`].
@@ -80,6 +84,8 @@ impl Node {
             is_pinned,
             defines_jump_arg: false,
             passes: 0,
+            stall: 0,
+            lead: 0,
             latency: 1,
             uses_vector_alu: false,
             sources: 0..0,
@@ -168,6 +174,7 @@ impl Graph {
         }
         self.add_nodes(data);
         self.add_edges(function, &data.insts);
+        self.time_loads_into_lds(&data.insts);
         self.set_deadlines();
     }
 
@@ -205,10 +212,26 @@ impl Graph {
         }
     }
 
+    /// In a block with loads into LDS, makes those urgent, and each wait for vector memory long.
+    fn time_loads_into_lds(&mut self, insts: &[Inst]) {
+        if !self.stores.iter().any(|store| loads_into_lds(&insts[store.inst.index()])) {
+            return;
+        }
+        for store in &self.stores {
+            let inst = &insts[store.inst.index()];
+            if loads_into_lds(inst) {
+                self.nodes[store.node].lead = VECTOR_MEMORY_LATENCY;
+            } else if matches!(inst.op, Op::Wait(wait) if wait.vm.is_some()) {
+                self.nodes[store.node].stall = VECTOR_MEMORY_LATENCY;
+            }
+        }
+    }
+
     fn set_deadlines(&mut self) {
         for node in self.nodes.keys().rev() {
             let deadlines = self.edges_from(node).map(|edge| self.nodes[edge.to].deadline - i32::from(edge.latency));
-            self.nodes[node].deadline = deadlines.fold(node.old_time(), i32::min);
+            let latest = node.old_time() - i32::from(self.nodes[node].lead);
+            self.nodes[node].deadline = deadlines.fold(latest, i32::min);
         }
     }
 

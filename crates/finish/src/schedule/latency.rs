@@ -1,11 +1,11 @@
 //! The scheduler's model of time, which it counts in instructions. A pass of the matrix core is as long as one.
 
 use wavelift_isa::{Cause, Cost, Format, MatrixNeed, Need, Processor};
-use wavelift_mir::{Arg, File, Inst};
+use wavelift_mir::{Arg, File, Inst, Op};
 
 use super::alias::touches_memory;
 
-const VECTOR_MEMORY_LATENCY: u8 = 110;
+pub const VECTOR_MEMORY_LATENCY: u8 = 110;
 /// The latency of LDS and of scalar memory.
 const NEAR_MEMORY_LATENCY: u8 = 20;
 
@@ -59,6 +59,12 @@ impl Latencies {
     #[inline]
     pub fn may_stall_users(self, inst: &Inst) -> bool {
         let gives_mask = || matches!(inst.results(), [Arg::Pair([low, _])] if low.file() == File::Scalar);
-        self.latency(inst) > 1 || self.scalar_result > 0 && gives_mask()
+        self.latency(inst) > 1 || loads_into_lds(inst) || self.scalar_result > 0 && gives_mask()
     }
+}
+
+/// Such a load has no result. What stalls is a later wait, perhaps in the next round of a loop.
+#[inline]
+pub fn loads_into_lds(inst: &Inst) -> bool {
+    matches!(inst.op, Op::WithM0(opcode) if opcode.row().memory.is_some_and(|memory| memory.is_into_lds))
 }

@@ -67,6 +67,7 @@ impl ListScheduler {
         self.reset(graph, live_before);
         for (id, node) in &graph.nodes {
             if node.predecessors_left == 0 {
+                self.states[id].ready_time = node.stall.into();
                 self.enqueue(graph, id);
             }
         }
@@ -201,6 +202,7 @@ impl ListScheduler {
         for successor in successors {
             graph.nodes[successor].predecessors_left -= 1;
             if graph.nodes[successor].predecessors_left == 0 {
+                self.states[successor].ready_time += i32::from(graph.nodes[successor].stall);
                 self.enqueue(graph, successor);
             }
         }
