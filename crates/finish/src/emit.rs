@@ -62,8 +62,9 @@ pub fn emit_inst(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst
             }
         }
         (Op::Address, [Arg::Reg(result), Arg::Symbol(symbol), ..]) => insts.extend(symbol_address(result, symbol)),
-        (Op::Dpp(dpp), [Arg::Reg(to), Arg::Reg(from), ..]) => {
-            insts.push(Inst { form: Form::Dpp(dpp), ..Inst::new(v_mov_b32, &[to.into(), from.into()]) });
+        (Op::Dpp(opcode, dpp), _) => {
+            let inst = source.to_machine(opcode, Arg::to_operand).ok_or(UNALLOCATED)?;
+            insts.push(Inst { form: Form::Dpp(dpp), ..inst });
         }
         (Op::SwapRows(opcode), [Arg::Reg(first), ..]) => {
             insts.push(Inst::new(opcode, &[first.into(), first.plus(1).into()]).with(source.mods));

@@ -15,8 +15,8 @@ use crate::register::Var;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
     Machine(Opcode),
-    /// `v_mov_b32` from other lanes. If any lane may get nothing, its result is tied.
-    Dpp(Dpp),
+    /// An instruction whose first source comes from other lanes. If any lane may get nothing, its result is tied.
+    Dpp(Opcode, Dpp),
     /// `(pair)`, tied: `v_permlane16_swap_b32` or `v_permlane32_swap_b32` on the two VGPRs. It takes `op_sel`.
     SwapRows(Opcode),
     /// `(result, tuple, index)`: copies the VGPR at a scalar index. It leaves M0 as LDS needs it.
@@ -46,6 +46,13 @@ pub enum Op {
     Move,
     /// Exchanges two registers. The allocator makes it only where SCC is dead.
     Swap,
+}
+
+/// Whether an instruction can stand in an [`Op::Dpp`]: it has that form, names only dwords, and does not accumulate.
+pub fn suits_dpp(opcode: Opcode) -> bool {
+    let row = opcode.row();
+    let is_plain = |info: &isa::OperandInfo| info.ty != isa::Type::Mask && !(info.is_written && info.is_read);
+    row.has_dpp_form() && row.always_reads() == Implicit::EXEC && row.operands().iter().all(is_plain)
 }
 
 #[derive(Clone, Copy, Debug)]

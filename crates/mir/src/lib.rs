@@ -27,7 +27,7 @@ pub use constraint::Constraint;
 pub use fixed::FixedRegisters;
 pub use flags::LiveFlags;
 pub use function::{Function, Preload};
-pub use inst::{Inst, Op};
+pub use inst::{Inst, Op, suits_dpp};
 pub use loops::Loop;
 pub use operand::Arg;
 pub use register::{Class, File, VReg, Var};

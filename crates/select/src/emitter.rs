@@ -33,6 +33,8 @@ pub struct Emitter<'a> {
     pub in_scc: Option<Value>,
     /// The position in `insts` of each load of less than a dword.
     pub narrow_loads: FxHashMap<Value, usize>,
+    /// Whether any instruction so far takes DPP.
+    pub has_dpp: bool,
     is_whole_wave: bool,
 }
 
@@ -60,6 +62,7 @@ impl<'a> Emitter<'a> {
             insts: Vec::new(),
             in_scc: None,
             narrow_loads: FxHashMap::default(),
+            has_dpp: false,
             is_whole_wave: false,
         }
     }

@@ -13,11 +13,14 @@
 //! 3. `salu` and `valu` build one instruction with operands that it can encode.
 //! 4. `instructions` has a file for each family of operations. A new family adds a file and an arm in `dispatch`.
 //! 5. `block` selects a block with its parameters and its terminator.
+//!
+//! Last, `dpp` folds moves between lanes into their users.
 
 mod block;
 mod context;
 mod copies;
 mod dead_code;
+mod dpp;
 mod emitter;
 mod instructions;
 mod lane_mask;
@@ -44,6 +47,10 @@ pub fn select(source: &lir::Function, structure: &Structure, target: &Target, in
     }
     let mut function = out.function;
     dead_code::remove(&mut function);
+    if out.has_dpp {
+        dpp::fold_moves(&mut function, target.processor);
+        dead_code::remove(&mut function);
+    }
     // Where a VGPR input arrives does not depend on what the prologue will ask for, so it can be bound already.
     let layout = interface.input_layout(target, function.enabled_inputs);
     function.bind_preloads(File::Vector, &layout);

@@ -1,7 +1,7 @@
 //! The rules for one instruction: which operations and physical registers a stage allows, and the operands of each
 //! pseudo-instruction.
 
-use wavelift_isa::Opcode::{s_barrier, s_mov_b32, s_mov_b64, s_trap, s_waitcnt, v_mov_b32};
+use wavelift_isa::Opcode::{s_barrier, s_mov_b32, s_mov_b64, s_trap, s_waitcnt};
 use wavelift_isa::{
     self as isa, Flow, Form, Implicit, Modifiers, Opcode, Processor, Reg, Relocation, SymbolRef, Waitcnt,
 };
@@ -10,7 +10,7 @@ use super::encoding::Encoding;
 use super::fault::{Checked, counted, ensure};
 use super::scope::{Scope, Stage, file_of};
 use crate::function::Function;
-use crate::inst::{Inst, Op};
+use crate::inst::{Inst, Op, suits_dpp};
 use crate::operand::Arg;
 use crate::register::File;
 
@@ -79,15 +79,16 @@ impl Checker<'_> {
     fn check_op(&self) -> Checked {
         let inst = self.inst;
         let is_plain = inst.mods == Modifiers::default() && inst.sdwa.is_none();
-        let names_instruction = matches!(inst.op, Op::Machine(_) | Op::WithM0(_) | Op::SwapRows(_));
+        let names_instruction = matches!(inst.op, Op::Machine(_) | Op::Dpp(..) | Op::WithM0(_) | Op::SwapRows(_));
         ensure!(is_plain || names_instruction, "a pseudo-instruction takes no modifiers");
         match inst.op {
             Op::Machine(opcode) => self.check_machine(opcode),
             Op::WithM0(opcode) => self.check_with_m0(opcode),
-            Op::Dpp(dpp) => {
+            Op::Dpp(opcode, dpp) => {
                 let writes_all = dpp.bound_ctrl && dpp.row_mask & dpp.bank_mask == 0xF;
                 ensure!(writes_all || inst.is_tied, "a lane may get nothing, so the result must be tied");
-                self.encoding().check(inst, v_mov_b32, Some(Form::Dpp(dpp)))
+                ensure!(suits_dpp(opcode) && inst.sdwa.is_none(), "the instruction cannot take DPP here");
+                self.encoding().check(inst, opcode, Some(Form::Dpp(dpp)))
             }
             Op::SwapRows(opcode) => {
                 ensure!(opcode.row().swaps_rows, "the instruction does not swap rows");

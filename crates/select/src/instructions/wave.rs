@@ -59,8 +59,9 @@ fn shuffle(out: &mut Emitter, result: Value, opcode: Opcode, offset: u16, args: 
 
 fn dpp(out: &mut Emitter, result: Value, control: Dpp, args: &[Value]) {
     let result = out.register(result);
+    out.has_dpp = true;
     let source = out.in_vgpr(args[0]);
-    let mut inst = mir::Inst::pseudo(mir::Op::Dpp(control), 1, &[result, source]);
+    let mut inst = mir::Inst::pseudo(mir::Op::Dpp(v_mov_b32, control), 1, &[result, source]);
     if let Some(&old) = args.get(1) {
         inst = inst.tied_to(out.in_vgpr(old));
     }

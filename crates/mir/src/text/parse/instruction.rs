@@ -104,7 +104,7 @@ impl Parser<'_, '_> {
             "schedule_barrier" => Op::Hint(ScheduleHint::Barrier(KindMask(self.scanner.number()?))),
             "schedule_group" => Op::Hint(self.schedule_group()?),
             "interleave" => Op::Hint(ScheduleHint::Interleave(self.scanner.number()?)),
-            "dpp" => Op::Dpp(self.dpp()?),
+            "dpp" => self.dpp()?,
             _ => return Err(unknown),
         };
         self.scanner.expect(")")?;
@@ -144,7 +144,7 @@ impl Parser<'_, '_> {
     }
 
     /// Reads what stands between the brackets of `dpp`.
-    fn dpp(&mut self) -> Result<Dpp> {
+    fn dpp(&mut self) -> Result<Op> {
         let unknown = self.scanner.expected("a DPP control");
         let control = DppControl::from_bits(self.scanner.number()?).ok_or(unknown)?;
         self.scanner.expect(",")?;
@@ -153,6 +153,11 @@ impl Parser<'_, '_> {
         let bank_mask = self.scanner.number()?;
         self.scanner.expect(",")?;
         let bound_ctrl = self.scanner.read("0 or 1", |word| matches!(word, "0" | "1").then_some(word == "1"))?;
-        Ok(Dpp { control, row_mask, bank_mask, bound_ctrl })
+        let opcode = if self.scanner.eat(",") {
+            self.scanner.read("an instruction", Opcode::from_name)?
+        } else {
+            Opcode::v_mov_b32
+        };
+        Ok(Op::Dpp(opcode, Dpp { control, row_mask, bank_mask, bound_ctrl }))
     }
 }
