@@ -16,6 +16,7 @@ enum Word {
     Rsrc2,
     Rsrc3,
     Properties,
+    KernargPreload,
 }
 
 /// Some bits of a [`KernelDescriptor`].
@@ -55,6 +56,9 @@ impl Field {
     /// In a unified file, the VGPRs before the first AGPR: in fours, less one.
     pub const ACCUM_OFFSET: Field = field(Word::Rsrc3, 0, 6);
     pub const DYNAMIC_STACK: Field = field(Word::Properties, 11, 1);
+    /// How many dwords of the argument segment arrive after the other user SGPRs, and the first of them.
+    pub const PRELOAD_LENGTH: Field = field(Word::KernargPreload, 0, 7);
+    pub const PRELOAD_OFFSET: Field = field(Word::KernargPreload, 7, 9);
 
     /// The bit that enables an SGPR input of a kernel.
     pub const fn enabling(input: Input) -> Option<Field> {
@@ -87,6 +91,7 @@ pub struct KernelDescriptor {
     pub rsrc2: u32,
     pub rsrc3: u32,
     pub properties: u16,
+    pub kernarg_preload: u16,
 }
 
 impl KernelDescriptor {
@@ -96,6 +101,7 @@ impl KernelDescriptor {
     const RSRC1: usize = 48;
     const RSRC2: usize = 52;
     const PROPERTIES: usize = 56;
+    const KERNARG_PRELOAD: usize = 58;
 
     pub fn get(&self, field: Field) -> u32 {
         let word = match field.word {
@@ -103,6 +109,7 @@ impl KernelDescriptor {
             Word::Rsrc2 => self.rsrc2,
             Word::Rsrc3 => self.rsrc3,
             Word::Properties => self.properties.into(),
+            Word::KernargPreload => self.kernarg_preload.into(),
         };
         (word & field.mask()) >> field.shift
     }
@@ -115,6 +122,7 @@ impl KernelDescriptor {
             Word::Rsrc2 => self.rsrc2 = updated(self.rsrc2),
             Word::Rsrc3 => self.rsrc3 = updated(self.rsrc3),
             Word::Properties => self.properties = updated(self.properties.into()) as u16,
+            Word::KernargPreload => self.kernarg_preload = updated(self.kernarg_preload.into()) as u16,
         }
     }
 
@@ -128,6 +136,7 @@ impl KernelDescriptor {
         put(&mut bytes, Self::RSRC1, self.rsrc1.to_le_bytes());
         put(&mut bytes, Self::RSRC2, self.rsrc2.to_le_bytes());
         put(&mut bytes, Self::PROPERTIES, self.properties.to_le_bytes());
+        put(&mut bytes, Self::KERNARG_PRELOAD, self.kernarg_preload.to_le_bytes());
         bytes
     }
 
@@ -141,6 +150,7 @@ impl KernelDescriptor {
             rsrc1: u32::from_le_bytes(take(bytes, Self::RSRC1)),
             rsrc2: u32::from_le_bytes(take(bytes, Self::RSRC2)),
             properties: u16::from_le_bytes(take(bytes, Self::PROPERTIES)),
+            kernarg_preload: u16::from_le_bytes(take(bytes, Self::KERNARG_PRELOAD)),
         }
     }
 
@@ -197,7 +207,7 @@ impl KernelDescriptor {
             let table = target.os() == Os::Pal && inputs.contains(Input::ScratchWaveOffset);
             inputs = inputs | unmarked_user_inputs(user_sgprs, table);
         }
-        InputLayout::of_kernel(target, inputs, user_sgprs)
+        InputLayout::of_kernel(target, inputs, self.get(Field::PRELOAD_LENGTH) as u16, user_sgprs)
     }
 }
 
@@ -287,6 +297,7 @@ impl KernelCode {
             rsrc2: word(KernelDescriptor::RSRC2),
             rsrc3: 0,
             properties: (properties & Self::USER_INPUTS) as u16,
+            kernarg_preload: 0,
         };
         descriptor.set(Field::DYNAMIC_STACK, u32::from(properties & Self::DYNAMIC_STACK != 0));
         KernelCode {

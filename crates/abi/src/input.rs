@@ -114,7 +114,9 @@ pub struct InputLayout {
     pub sgprs: u16,
     /// How many VGPRs, from `v0` up, are filled at the start.
     pub vgprs: u16,
-    /// Where a shader's `inreg` arguments begin.
+    /// How many dwords of a kernel's argument segment arrive in user SGPRs.
+    pub preloaded_dwords: u16,
+    /// Where those begin, or a shader's `inreg` arguments.
     pub(crate) first_argument_sgpr: u16,
 }
 
@@ -129,7 +131,7 @@ impl InputLayout {
     }
 
     /// A kernel's layout, with at least `user_sgprs` SGPRs before the system's.
-    pub(crate) fn of_kernel(target: &Target, inputs: Inputs, user_sgprs: u16) -> InputLayout {
+    pub(crate) fn of_kernel(target: &Target, inputs: Inputs, preloaded_dwords: u16, user_sgprs: u16) -> InputLayout {
         let mut layout = InputLayout::default();
         if inputs.contains(GlobalTable) {
             layout.push(GlobalTable);
@@ -141,7 +143,9 @@ impl InputLayout {
                 layout.push(input);
             }
         }
-        layout.sgprs = layout.sgprs.max(user_sgprs);
+        layout.first_argument_sgpr = layout.sgprs;
+        layout.preloaded_dwords = preloaded_dwords;
+        layout.sgprs = (layout.sgprs + preloaded_dwords).max(user_sgprs);
         layout.user_sgprs = layout.sgprs;
         for input in Input::SYSTEM {
             if inputs.contains(input) {

@@ -4,9 +4,10 @@ use wavelift_ir::{CallingConvention, Function, Intrinsic, Module};
 use wavelift_isa_defs::Feature;
 
 use crate::attributes::Requests;
+use crate::preload::MAX_USER_SGPRS;
 use crate::{
-    Aperture, EntryKind, Error, FloatMode, Hidden, Input, InputLayout, Inputs, Kernarg, Os, ShaderSignature, Stage,
-    Target, WaveSize, WorkGroup,
+    Aperture, EntryKind, Error, FloatMode, Hidden, Input, InputLayout, Inputs, Kernarg, Os, RegisterFile,
+    ShaderSignature, Stage, Target, WaveSize, WorkGroup,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -108,6 +109,14 @@ impl Interface {
         }
     }
 
+    /// Whether a shader's argument, or a dword of a kernel's, is in this register of those that arguments have.
+    pub fn has_argument(&self, file: RegisterFile, index: u16) -> bool {
+        match &self.convention {
+            Convention::Kernel(kernarg) => file == RegisterFile::Scalar && index < kernarg.dwords_in_sgprs,
+            Convention::Shader(shader) => shader.has_argument(file, index),
+        }
+    }
+
     fn refuse<T>(&self, cause: &'static str) -> Result<T, Error> {
         Err(Error::Unsupported { function: self.title.clone(), cause })
     }
@@ -190,12 +199,20 @@ impl Interface {
     pub fn input_layout(&self, target: &Target, mut inputs: Inputs) -> InputLayout {
         match &self.convention {
             Convention::Shader(shader) => shader.input_layout(target, inputs),
-            Convention::Kernel(_) => {
+            Convention::Kernel(kernarg) => {
                 // These systems have no enable bits, so user SGPRs can only be left off the end.
                 if matches!(target.os(), Os::Pal | Os::None) && inputs.contains(Input::DispatchId) {
                     inputs.insert(Input::KernargPtr);
                 }
-                InputLayout::of_kernel(target, inputs, 0)
+                let mut preloaded_dwords = kernarg.dwords_in_sgprs;
+                if preloaded_dwords > 0 {
+                    // The header for older firmware loads through this.
+                    inputs.insert(Input::KernargPtr);
+                    let taken: u8 =
+                        Input::USER.into_iter().filter(|&input| inputs.contains(input)).map(Input::dwords).sum();
+                    preloaded_dwords = preloaded_dwords.min(MAX_USER_SGPRS - u16::from(taken));
+                }
+                InputLayout::of_kernel(target, inputs, preloaded_dwords, 0)
             }
         }
     }

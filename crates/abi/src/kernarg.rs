@@ -7,7 +7,7 @@ use wavelift_ir::{
 };
 use wavelift_isa_defs::Feature;
 
-use crate::{CodeObjectVersion, Error, Hidden, HiddenArgument, Mode, Os, Resource, Target, attributes};
+use crate::{CodeObjectVersion, Error, Hidden, HiddenArgument, Mode, Os, Resource, Target, attributes, preload};
 
 /// Far above what any runtime passes, and low enough that offsets need no care.
 const MAX_BYTES: u32 = 1 << 30;
@@ -109,6 +109,8 @@ pub struct Kernarg {
     pub implicit_size: u32,
     pub size: u32,
     pub align: u32,
+    /// The first dwords, which the code takes from SGPRs. The prologue loads those for which no user SGPR is left.
+    pub dwords_in_sgprs: u16,
     /// All that the runtime can be asked for, with [`Hidden::DynamicLdsSize`] whether or not it is needed.
     hidden: Vec<HiddenArgument>,
 }
@@ -158,7 +160,9 @@ impl Kernarg {
         Resource::Kernarg.check(&function.name, size, MAX_BYTES)?;
         let size = if target.mode == Mode::Llvm22 { size.next_multiple_of(4) } else { size } as u32;
         let hidden = hidden_arguments(module, function, target, implicit_offset, implicit_size);
-        Ok(Kernarg { arguments, explicit_offset, implicit_offset, implicit_size, size, align, hidden })
+        let ends = arguments.iter().map(|argument| argument.offset + argument.size);
+        let dwords_in_sgprs = preload::wanted_dwords(module, function, target, ends);
+        Ok(Kernarg { arguments, explicit_offset, implicit_offset, implicit_size, size, align, dwords_in_sgprs, hidden })
     }
 
     /// The hidden arguments to list in metadata, given whether the code uses an LDS variable without a size.

@@ -143,6 +143,7 @@ impl Resources {
         match interface.kind().stage() {
             Stage::Compute => {
                 descriptor.set(Field::USER_SGPRS, layout.user_sgprs.into());
+                descriptor.set(Field::PRELOAD_LENGTH, layout.preloaded_dwords.into());
                 let ids = Input::WORK_ITEM_IDS.iter().rposition(|id| layout.register(*id).is_some());
                 descriptor.set(Field::WORK_ITEM_IDS, ids.unwrap_or(0) as u32);
                 // An HSA runtime fills in these two itself.

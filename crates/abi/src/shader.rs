@@ -65,6 +65,8 @@ impl Slot {
 impl InputLayout {
     /// The register of the argument dword with this [`Slot::index`]. It can be the register of an [`Input`] as well.
     ///
+    /// For a kernel, the index counts the dwords of its argument segment.
+    ///
     /// Ask the final layout: under the classic rules, a Mesa shader's SGPR arguments move once it needs scratch.
     pub fn argument(&self, file: RegisterFile, index: u16) -> Reg {
         match file {

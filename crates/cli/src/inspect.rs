@@ -183,6 +183,9 @@ fn descriptors(f: &mut Formatter, object: &CodeObject) -> fmt::Result {
         if entry.stage == Stage::Compute {
             line("user-sgprs", descriptor.get(Field::USER_SGPRS))?;
         }
+        if descriptor.get(Field::PRELOAD_LENGTH) > 0 {
+            line("preloaded-dwords", descriptor.get(Field::PRELOAD_LENGTH))?;
+        }
         if entry.descriptor_address.is_some() {
             for (input, register) in descriptor.input_layout(&object.target).iter() {
                 writeln!(f, "    input {} {input:?}", register.tuple(input.dwords()))?;

@@ -7,7 +7,10 @@ mod shader;
 
 use geometry::Geometry;
 pub(crate) use image::Image;
-use wavelift_abi::{Aperture, Field, FlatScratchSetup, Input, InputLayout, Os, PacketField, Stage, Target};
+use wavelift_abi::{
+    Aperture, Field, FlatScratchSetup, Input, InputLayout, Os, PRELOAD_HEADER_BYTES, PacketField, RegisterFile, Stage,
+    Target,
+};
 use wavelift_isa::{Feature, Reg, RegRange};
 use wavelift_object::EntryPoint;
 
@@ -60,10 +63,11 @@ struct Dispatch<'a> {
     layout: InputLayout,
     /// The inputs that are the same for all waves.
     common: Vec<(Input, u128)>,
-    presets: Vec<ShaderArgument>,
+    presets: Vec<ArgumentRegister>,
 }
 
-struct ShaderArgument {
+/// A register that holds a shader's argument, or a preloaded one of a kernel.
+struct ArgumentRegister {
     reg: Reg,
     /// One value for all lanes, or one for each.
     values: Vec<u32>,
@@ -156,6 +160,8 @@ impl<'a> Dispatch<'a> {
         put(&mut queue, Aperture::Private.queue_offset(), 4, PRIVATE_APERTURE);
         let queue = map_constant(global, "the queue", queue);
         let kernarg = self.kernarg_segment(launch, arguments, addresses, queue)?;
+        self.layout = self.entry.descriptor.input_layout(self.target);
+        self.preload(&kernarg)?;
         let kernarg = map_constant(global, "the kernel arguments", kernarg);
         let descriptor = image.base.wrapping_add(self.entry.descriptor_address.unwrap_or(0));
         let packet = map_constant(global, "the dispatch packet", self.packet(descriptor, kernarg));
@@ -164,7 +170,6 @@ impl<'a> Dispatch<'a> {
             None | Some(FlatScratchSetup::Address) => SCRATCH_BASE,
             Some(FlatScratchSetup::SizeAndOffset) => u64::from(lane_size) << 32 | u64::from(FLAT_SCRATCH_OFFSET),
         };
-        self.layout = self.entry.descriptor.input_layout(self.target);
         self.common.extend([
             (Input::ScratchDescriptor, scratch_descriptor(self.target)),
             (Input::DispatchPtr, packet.into()),
@@ -174,6 +179,32 @@ impl<'a> Dispatch<'a> {
             (Input::FlatScratchInit, flat_scratch.into()),
             (Input::PrivateSegmentSize, lane_size.into()),
         ]);
+        Ok(())
+    }
+
+    /// Puts the dwords of the argument segment that the descriptor asks for in SGPRs, and skips the code that loads them.
+    fn preload(&mut self, segment: &[u8]) -> Result<(), Error> {
+        let count = self.layout.preloaded_dwords;
+        if count == 0 {
+            return Ok(());
+        }
+        let descriptor = &self.entry.descriptor;
+        let refuse = |cause: &str| Err(Error::Unsupported(format!("the descriptor preloads arguments {cause}")));
+        if !self.target.processor.has(Feature::KernargPreload) {
+            return refuse("on a processor that cannot");
+        }
+        if u32::from(self.layout.user_sgprs) > descriptor.get(Field::USER_SGPRS) {
+            return refuse("beyond its count of user SGPRs");
+        }
+        let first = descriptor.get(Field::PRELOAD_OFFSET) as usize;
+        let Some(dwords) = segment.as_chunks().0.get(first..first + usize::from(count)) else {
+            return refuse("from beyond the end of their segment");
+        };
+        for (index, dword) in (0..).zip(dwords) {
+            let reg = self.layout.argument(RegisterFile::Scalar, index);
+            self.presets.push(ArgumentRegister { reg, values: vec![u32::from_le_bytes(*dword)] });
+        }
+        self.pc = self.pc.wrapping_add(PRELOAD_HEADER_BYTES.into());
         Ok(())
     }
 
@@ -279,7 +310,7 @@ impl<'a> Dispatch<'a> {
                 }
             }
         }
-        for ShaderArgument { reg, values } in &self.presets {
+        for ArgumentRegister { reg, values } in &self.presets {
             registers.preset(*reg, values);
         }
         Wave::new(number, self.pc, registers, self.mode, scratch, target.processor)

@@ -43,6 +43,10 @@ impl Prologue<'_> {
         if target.processor.has(Feature::LdsNeedsM0) && insts.any(may_access_lds) {
             builder.emit(s_mov_b32, &[Arg::Reg(Reg::M0), Arg::dword(NO_LDS_LIMIT)]);
         }
+        if interface.kernarg().is_some_and(|kernarg| kernarg.dwords_in_sgprs > 0) {
+            let layout = interface.input_layout(target, builder.function.enabled_inputs);
+            builder.load_arguments_from(layout.preloaded_dwords);
+        }
         let prologue = builder.insts;
         function.blocks[Block::ENTRY].insts.splice(..0, prologue);
 
@@ -122,6 +126,17 @@ impl Builder<'_> {
             let address = self.function.new_pair(File::Scalar);
             self.emit(s_getpc_b64, &[Arg::Pair(address)]);
             address[1]
+        }
+    }
+
+    /// Loads the dwords of a kernel's arguments from `first` on, for which the other inputs have left no user SGPR.
+    fn load_arguments_from(&mut self, first: u16) {
+        let is_left_out = |preload: &Preload| matches!(*preload, Preload::Argument { index, .. } if index >= first);
+        let left_out: Vec<_> = self.function.preloads.extract_if(.., |(preload, _)| is_left_out(preload)).collect();
+        for (preload, vars) in left_out {
+            let Preload::Argument { index, .. } = preload else { continue };
+            let segment = self.function.input(Input::KernargPtr);
+            self.load(s_load_dword, &vars, &segment, 4 * u32::from(index));
         }
     }
 

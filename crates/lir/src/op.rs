@@ -185,7 +185,8 @@ pub enum Op {
         dimension: u8,
         max: u16,
     },
-    /// One register of a shader's arguments, counted from the first that they have in its file.
+    /// One register of a shader's arguments, counted from the first that they have in its file. In a kernel it is
+    /// one of the dwords of the argument segment that are in SGPRs.
     Argument {
         file: RegisterFile,
         index: u16,

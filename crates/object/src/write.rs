@@ -4,6 +4,7 @@ mod assembly;
 mod elf_file;
 mod kernel_directives;
 mod loadable;
+mod preload_header;
 mod relocatable;
 mod sections;
 

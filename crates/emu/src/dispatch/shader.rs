@@ -3,7 +3,7 @@
 use wavelift_abi::{EntryKind, Input, InputLayout, Inputs, Os, ScratchSetup};
 use wavelift_isa::Reg;
 
-use super::{Dispatch, SCRATCH_WORDS, ShaderArgument, map_constant, scratch_descriptor};
+use super::{ArgumentRegister, Dispatch, SCRATCH_WORDS, map_constant, scratch_descriptor};
 use crate::memory::GlobalMemory;
 use crate::wave::LANES;
 use crate::{Error, Launch, Preset};
@@ -62,7 +62,7 @@ impl Dispatch<'_> {
         if !(1..=max_values).contains(&values.len()) {
             return Err(Error::Launch(format!("{reg} cannot hold {} values", values.len())));
         }
-        self.presets.push(ShaderArgument { reg, values });
+        self.presets.push(ArgumentRegister { reg, values });
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Checks each instruction by itself: its signature, and that the stage, the target and the interface allow it.
 
-use wavelift_abi::{Convention, Input, StateField};
+use wavelift_abi::{Input, StateField};
 use wavelift_isa::{Feature, Opcode, Waitcnt};
 
 use super::context::{Context, Scope, Stage, Verdict};
@@ -93,9 +93,7 @@ fn check_interface(op: Op, scope: &Scope) -> Verdict {
             }
         }
         Op::Argument { file, index } => {
-            let exists =
-                matches!(&interface.convention, Convention::Shader(shader) if shader.has_argument(file, index));
-            require(exists, "the function has no such argument")?;
+            require(interface.has_argument(file, index), "the function has no such argument")?;
         }
         Op::Symbol(symbol, _) => require(symbol < symbol_count, "the program has no such symbol")?,
         _ => {}

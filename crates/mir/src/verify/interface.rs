@@ -1,7 +1,7 @@
 //! The rules for what a function finds in registers at its start, and leaves there at its end.
 
 use rustc_hash::FxHashSet;
-use wavelift_abi::{Convention, GlobalAccess, Input, InputLayout, RegisterFile, ScratchSetup};
+use wavelift_abi::{GlobalAccess, Input, InputLayout, RegisterFile, ScratchSetup};
 use wavelift_cfg::Block;
 use wavelift_isa::Reg;
 use wavelift_text::Result;
@@ -56,10 +56,7 @@ impl Checker<'_> {
                 ensure!(self.function.enabled_inputs.contains(input), "the input in {name} is not enabled");
             }
             Preload::Argument { file, index } => {
-                let Convention::Shader(signature) = &self.scope.interface.convention else {
-                    return Err("only a shader has arguments in registers".into());
-                };
-                let exists = file == RegisterFile::Scalar && signature.has_argument(file, index);
+                let exists = file == RegisterFile::Scalar && self.scope.interface.has_argument(file, index);
                 ensure!(exists && vars.len() == 1, "{name} is no argument's register");
             }
         }

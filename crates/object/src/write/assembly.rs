@@ -4,11 +4,11 @@ use std::fmt::{self, Formatter};
 
 use cranelift_entity::PrimaryMap;
 use object::elf;
-use wavelift_abi::{CodeEnd, CodeObjectVersion, Os};
+use wavelift_abi::{CodeEnd, CodeObjectVersion, Os, PRELOAD_HEADER_BYTES};
 use wavelift_ir::Visibility;
 
 use super::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, PlacedSymbol, SectionKind, Sections, SymbolId, filler};
-use super::{CONFIG_SECTION, KERNEL_CODE_SYMBOL, kernel_directives};
+use super::{CONFIG_SECTION, KERNEL_CODE_SYMBOL, kernel_directives, preload_header};
 use crate::metadata::{self, Dialect};
 use crate::{Contents, Data, Entry, Program, note};
 
@@ -101,6 +101,10 @@ impl<'a> Assembly<'a> {
             kernel_directives::kernel_code(f, &entry.resources.kernel_code(target, &entry.interface))?;
         } else {
             writeln!(f, "{name}:")?;
+        }
+        if let Some(header) = preload_header::of(entry, target) {
+            write!(f, "{}", header.display(target.processor, "", &[]))?;
+            writeln!(f, "\t.p2align\t{}", PRELOAD_HEADER_BYTES.ilog2())?;
         }
         write!(f, "{}", entry.listing.display(target.processor, &format!(".LBB{number}_"), &self.operands))?;
         if target.has_descriptors() {

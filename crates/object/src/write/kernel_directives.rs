@@ -36,6 +36,10 @@ pub fn descriptor(f: &mut Formatter, target: &Target, name: &str, resources: &Re
     line("kernarg_size", descriptor.kernarg_bytes)?;
     line("user_sgpr_count", descriptor.get(Field::USER_SGPRS))?;
     for (input, key, _) in INPUTS {
+        if input == Input::PrivateSegmentSize && descriptor.get(Field::PRELOAD_LENGTH) > 0 {
+            line("user_sgpr_kernarg_preload_length", descriptor.get(Field::PRELOAD_LENGTH))?;
+            line("user_sgpr_kernarg_preload_offset", descriptor.get(Field::PRELOAD_OFFSET))?;
+        }
         if input == Input::ScratchWaveOffset && target.version >= CodeObjectVersion::V5 {
             line("uses_dynamic_stack", descriptor.get(Field::DYNAMIC_STACK))?;
         }

@@ -4,11 +4,11 @@ use std::ops::{Index, IndexMut};
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use object::elf;
-use wavelift_abi::{CodeEnd, KernelDescriptor, Os, Target};
+use wavelift_abi::{CodeEnd, KernelDescriptor, Os, PRELOAD_HEADER_BYTES, Target};
 use wavelift_ir::{Linkage, Visibility};
 use wavelift_isa::{Inst, Opcode, Operand};
 
-use super::KERNEL_CODE_SYMBOL;
+use super::{KERNEL_CODE_SYMBOL, preload_header};
 use crate::metadata::hsa::DESCRIPTOR_SUFFIX;
 use crate::{Contents, Data, Entry, Program, RelocationKind, Symbol, WriteError};
 
@@ -229,6 +229,10 @@ impl Sections {
         if is_kernel && target.has_kernel_code_headers() {
             self.append(SectionKind::Text, 1, &entry.resources.kernel_code(target, &entry.interface).encode());
             self.symbols[symbol].kind = KERNEL_CODE_SYMBOL;
+        }
+        if let Some(header) = preload_header::of(entry, target) {
+            self.append(SectionKind::Text, 1, &header.encode(target.processor).map_err(unencodable)?.bytes);
+            self.pad_text(target, PRELOAD_HEADER_BYTES.into(), 0);
         }
         let first = self.append(SectionKind::Text, 1, &code.bytes);
         self.symbols[symbol].place = Some(Place { section_kind: SectionKind::Text, offset: start });

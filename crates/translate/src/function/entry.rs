@@ -1,6 +1,6 @@
 //! The arguments and results of kernels and shaders.
 
-use wavelift_abi::{Convention, Form, Input, Kernarg, ShaderSignature, Source};
+use wavelift_abi::{Convention, Form, Input, Kernarg, RegisterFile, ShaderSignature, Source};
 use wavelift_ir::{self as ir, Type};
 use wavelift_lir::{Op, Terminator, Value, Words};
 
@@ -12,7 +12,7 @@ use crate::expand::float::FloatFormat;
 use crate::frame::Frame;
 use crate::operations::address_space::space_of;
 use crate::operations::inputs::{input_pointer, launch_value};
-use crate::operations::load_store::load;
+use crate::operations::load_store::{access_size, load};
 
 pub fn translate_entry(out: &mut Emitter, id: ir::Func, expected_words: usize) -> Result<(), Error> {
     let mut frame = Frame::of_entry(out.context.module, id, expected_words);
@@ -35,11 +35,21 @@ pub fn translate_entry(out: &mut Emitter, id: ir::Func, expected_words: usize) -
     }
 }
 
-/// Loads each argument from the kernarg segment. A `byref` argument is its address there.
+/// Takes each argument from SGPRs if it is preloaded, or else from the kernarg segment. A `byref` argument is its address there.
 fn kernel_arguments(out: &mut Emitter, function: &ir::Function, kernarg: &Kernarg) -> Result<Vec<Words>, Error> {
     let mut args = Vec::with_capacity(function.params.len());
+    let register = |index| out.builder.op(Op::Argument { file: RegisterFile::Scalar, index }, &[]);
+    let preloaded: Words = (0..kernarg.dwords_in_sgprs).map(register).collect();
     for (param, argument) in function.params.iter().zip(&kernarg.arguments) {
-        if !argument.by_ref {
+        let dwords = argument.offset as usize / 4..(argument.offset + argument.size).div_ceil(4) as usize;
+        let is_scalar_or_vector = !argument.by_ref && !out.types.is_aggregate(param.ty);
+        if is_scalar_or_vector && let Some(dwords) = preloaded.get(dwords) {
+            let size = access_size(out, param.ty)?;
+            // Only an argument of less than a dword can start inside one.
+            let shift = |&dword: &Value| out.builder.lshr(dword, 8 * (argument.offset % 4));
+            let packed: Words = dwords[..size.div_ceil(4) as usize].iter().map(shift).collect();
+            args.push(out.unpack(&packed, param.ty));
+        } else if !argument.by_ref {
             let pointer = input_pointer(out, Input::KernargPtr, argument.offset);
             args.push(load(out, pointer, param.ty)?);
         } else if space_of(out, param.ty)?.pointer_dwords() == 2 {
