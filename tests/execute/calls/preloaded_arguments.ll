@@ -16,8 +16,9 @@ target triple = "amdgcn-amd-amdhsa"
 ; CHECK-NEXT: s_load_dwordx2 s[12:13], s[0:1], 0x28
 ; CHECK-NEXT: s_load_dword s14, s[0:1], 0x30
 ; CHECK-NEXT: s_waitcnt lgkmcnt(0)
-; CHECK-NEXT: s_branch 54
+; CHECK-NEXT: s_branch [[START:.*]]
 ; CHECK-NEXT: .p2align 8
+; CHECK-NEXT: [[START]]:
 ; CHECK-NOT: s_load
 ; CHECK: s_load_dword s{{[0-9]+}}, s[0:1], 0x34
 ; CHECK-NOT: s_load

@@ -142,6 +142,9 @@ fn memory_operand(pseudo: &Pseudo, flat: Flat) -> &'static str {
     let loads = !pseudo.name.contains("_STORE_");
     let stores = !pseudo.name.contains("_LOAD_");
     match (loads, stores) {
+        // LLVM waits for a load into LDS only before an access that is known to reach LDS.
+        _ if pseudo.is_any(&["DS_READ"]) => " :: (load (s32), addrspace 3)",
+        _ if pseudo.is_any(&["DS_WRITE"]) => " :: (store (s32), addrspace 3)",
         (true, false) if is_global => " :: (load (s32), addrspace 1)",
         (false, true) if is_global => " :: (store (s32), addrspace 1)",
         (true, true) if is_global => " :: (load store (s32), addrspace 1)",

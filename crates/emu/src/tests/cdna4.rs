@@ -56,14 +56,11 @@ fn small_operations() {
 }
 
 #[test]
-fn a_swap_of_rows_needs_its_wait_states() {
+fn a_swap_of_rows_changes_half_of_each_operand() {
     let mut kernel = gfx950();
-    let after_write = assembled(&kernel, &["v_mov_b32_e32 v2, 7", "s_nop 1", "v_permlane16_swap_b32_e32 v0, v2"]);
-    assert_eq!(kernel.values(v(2), &after_write)[15..17], [31, 7]);
-    assert!(kernel.fault_without(1, &after_write).to_string().contains("VGPR that v_permlane reads"));
-    let after_exec = ["v_cmpx_gt_u32_e32 vcc, 40, v0", "s_nop 3", "v_permlane32_swap_b32_e32 v0, v1"];
-    let after_exec = assembled(&kernel, &after_exec);
-    assert!(kernel.fault_without(1, &after_exec).to_string().contains("EXEC before v_permlane"));
+    let code = assembled(&kernel, &["s_nop 1", "v_permlane16_swap_b32_e32 v0, v1"]);
+    assert_eq!(kernel.values(v(0), &code)[47..49], [47, 4 * 32]);
+    assert_eq!(kernel.values(v(1), &code)[15..17], [31, 4 * 16]);
 }
 
 #[test]
@@ -100,7 +97,6 @@ fn a_load_into_lds_must_be_waited_for() {
         let lines = ["s_mov_b32 m0, 16", "s_nop 0", load, "s_waitcnt vmcnt(0)", "ds_read_b32 v2, v1 offset:24"];
         let code = assembled(&kernel, &lines);
         assert_eq!(kernel.values(v(2), &code)[..2], [0x0b0a_0908, 0x0f0e_0d0c]);
-        assert!(kernel.fault_without(1, &code).to_string().contains("M0 before a load into LDS"));
         assert_matches!(kernel.fault_without(3, &code), PendingLoadIntoLds { offset: 24, .. });
     }
 }

@@ -166,6 +166,9 @@ fn every_hazard_needs_all_of_its_wait_states() {
         ("gfx908", to_agpr, product(v(0), a(0))),
         ("gfx90a", to_agpr, product(v(0), a(0))),
         ("gfx90a", op(v_cmpx_eq_u32, [VCC, v(0), v(0)]), product(v(0), a(4))),
+        ("gfx900", set_m0, op(global_load_dword_lds, [v(1), BUFFER])),
+        ("gfx950", copy(v(0)), op(v_permlane16_swap_b32, [v(2), v(15)])),
+        ("gfx950", op(v_cmpx_eq_u32, [VCC, v(0), v(0)]), op(v_permlane32_swap_b32, [v(2), v(3)])),
     ];
     let checked = HAZARDS.iter().filter(|row| row.authority == Authority::ManualAndLlvm);
     assert_eq!(pairs.len(), checked.clone().count());

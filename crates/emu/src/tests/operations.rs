@@ -69,7 +69,9 @@ impl TestKernel {
 #[test]
 fn every_alu_instruction_has_an_operation() {
     let is_alu = |format: Format| format.is_valu() || format.is_salu() || format == Format::Sopp;
-    for &opcode in Opcode::ALL.iter().filter(|opcode| is_alu(opcode.row().format) && opcode.row().matrix.is_none()) {
+    // The rows of the others describe their operations.
+    let has_own_code = |row: &wavelift_isa::Row| is_alu(row.format) && row.matrix.is_none() && row.conversion.is_none();
+    for &opcode in Opcode::ALL.iter().filter(|opcode| has_own_code(opcode.row())) {
         let processor = PROCESSORS.iter().rfind(|processor| processor.supports(opcode)).unwrap();
         if let Err(Error::Fault(fault)) =
             TestKernel::new(processor.name).run(&[op(s_mov_b32, [M0, c(0)]), op(s_nop, [c(0)]), on_registers(opcode)])

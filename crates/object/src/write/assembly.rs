@@ -102,9 +102,10 @@ impl<'a> Assembly<'a> {
         } else {
             writeln!(f, "{name}:")?;
         }
-        if let Some(header) = preload_header::of(entry, target) {
-            write!(f, "{}", header.display(target.processor, "", &[]))?;
-            writeln!(f, "\t.p2align\t{}", PRELOAD_HEADER_BYTES.ilog2())?;
+        if let Some(loads) = preload_header::loads(entry, target) {
+            write!(f, "{}", loads.display(target.processor, "", &[]))?;
+            writeln!(f, "\ts_branch .Lpreloaded{number}\n\t.p2align\t{}", PRELOAD_HEADER_BYTES.ilog2())?;
+            writeln!(f, ".Lpreloaded{number}:")?;
         }
         write!(f, "{}", entry.listing.display(target.processor, &format!(".LBB{number}_"), &self.operands))?;
         if target.has_descriptors() {

@@ -6,8 +6,8 @@ use wavelift_isa::{Inst, Listing, Modifiers, Operand, Waitcnt};
 
 use crate::Entry;
 
-/// Loads the arguments, and jumps to the end of the [`PRELOAD_HEADER_BYTES`]. The caller pads it up to there.
-pub fn of(entry: &Entry, target: &Target) -> Option<Listing> {
+/// The loads of the arguments, and their wait. A jump to the end of the [`PRELOAD_HEADER_BYTES`] must follow.
+pub fn loads(entry: &Entry, target: &Target) -> Option<Listing> {
     let processor = target.processor;
     let layout = entry.resources.descriptor.input_layout(target);
     let segment = layout.register(Input::KernargPtr).filter(|_| layout.preloaded_dwords > 0)?;
@@ -26,10 +26,15 @@ pub fn of(entry: &Entry, target: &Target) -> Option<Listing> {
         loaded += u16::from(dwords);
     }
     insts.push(Inst::waitcnt(Waitcnt { lgkm: Some(0), ..Waitcnt::NONE }, processor.generation));
-
-    // A branch is one dword, and counts dwords from its own end.
-    let used: u32 = insts.iter().map(|inst| inst.size(processor)).sum();
-    let distance = (PRELOAD_HEADER_BYTES - used) / 4 - 1;
-    insts.push(Inst::new(s_branch, &[Operand::Const(distance.into())]));
     Some(Listing { insts, labels: Vec::new() })
+}
+
+/// The loads with their jump. The caller pads them to [`PRELOAD_HEADER_BYTES`].
+pub fn with_jump(entry: &Entry, target: &Target) -> Option<Listing> {
+    let mut header = loads(entry, target)?;
+    let used: u32 = header.insts.iter().map(|inst| inst.size(target.processor)).sum();
+    // A branch is one dword, and counts dwords from its own end.
+    let distance = (PRELOAD_HEADER_BYTES - used) / 4 - 1;
+    header.insts.push(Inst::new(s_branch, &[Operand::Const(distance.into())]));
+    Some(header)
 }

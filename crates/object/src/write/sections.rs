@@ -230,7 +230,7 @@ impl Sections {
             self.append(SectionKind::Text, 1, &entry.resources.kernel_code(target, &entry.interface).encode());
             self.symbols[symbol].kind = KERNEL_CODE_SYMBOL;
         }
-        if let Some(header) = preload_header::of(entry, target) {
+        if let Some(header) = preload_header::with_jump(entry, target) {
             self.append(SectionKind::Text, 1, &header.encode(target.processor).map_err(unencodable)?.bytes);
             self.pad_text(target, PRELOAD_HEADER_BYTES.into(), 0);
         }
