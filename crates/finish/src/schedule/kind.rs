@@ -6,7 +6,7 @@ use wavelift_mir::{Inst, Op};
 
 pub fn kind_of(inst: &Inst) -> InstKind {
     let Some(opcode) = inst.opcode() else {
-        return if matches!(inst.op, Op::Dpp(_)) { InstKind::VectorAlu } else { InstKind::Other };
+        return if matches!(inst.op, Op::Dpp(..) | Op::SwapRows(_)) { InstKind::VectorAlu } else { InstKind::Other };
     };
     let row = opcode.row();
     match row.format {
