@@ -107,9 +107,10 @@ impl Lowerer<'_, '_> {
         let row_mask = subset(rows);
         let bank_mask = subset(15);
         let value = self.expression(ty, depth);
-        let old = match self.rng.u8(..3) {
+        let old = match self.rng.u8(..4) {
             0 => self.number(ty, 0),
             1 => value,
+            2 => self.number(ty, u32::MAX.into()),
             _ => self.expression(ty, depth),
         };
         let control = self.number(Type::I32, control);
@@ -118,7 +119,12 @@ impl Lowerer<'_, '_> {
         let bound_ctrl = self.rng.u128(..2);
         let args = [old, value, control, row_mask, bank_mask, self.number(Type::I1, bound_ctrl)];
         let moved = self.builder.intrinsic(Intrinsic::UpdateDpp, &args, ty);
-        let op = self.pick(&[BinaryOp::Add, BinaryOp::Or]);
-        if self.chance(50) { self.builder.binary(op, moved, value) } else { moved }
+        let op = self.pick(&[BinaryOp::Add, BinaryOp::Sub, BinaryOp::And, BinaryOp::Or, BinaryOp::Xor]);
+        let other = if self.chance(70) { value } else { self.expression(ty, depth) };
+        match self.rng.u8(..3) {
+            0 => self.builder.binary(op, moved, other),
+            1 => self.builder.binary(op, other, moved),
+            _ => moved,
+        }
     }
 }
