@@ -83,8 +83,13 @@ fn peaks(pressure: &Pressure) -> Counts {
 
 /// The most VGPRs that are live in a block.
 fn block_peak(function: &Function, pressure: &Pressure, block: Block) -> u32 {
-    let points = 0..=function.blocks[block].insts.len();
-    points.map(|inst| Counts::from(pressure.before(block, inst))[File::Vector]).fold(0, u32::max)
+    let insts = &function.blocks[block].insts;
+    let live_before = |index| Counts::from(pressure.before(block, index))[File::Vector];
+    // An early clobber is live together with all the sources.
+    let early_results =
+        |inst: &Inst| if inst.clobbers_early { function.vars_of(File::Vector, &inst.args[0]).len() as u32 } else { 0 };
+    let at_insts = insts.iter().enumerate().map(|(index, inst)| live_before(index) + early_results(inst));
+    at_insts.fold(live_before(insts.len()), u32::max)
 }
 
 /// A block that has been given a new order on trial.

@@ -271,6 +271,8 @@ impl Graph {
                 // The matrix core forwards a sum to the next product that adds to it.
                 if self.nodes[definition].passes > 0 && is_addend(var) {
                     latency = self.nodes[definition].passes;
+                } else if passes > 0 && self.nodes[definition].uses_vector_alu {
+                    latency = latency.max(1 + self.latencies.before_product);
                 }
                 self.add_edge(definition, id, latency);
             }

@@ -14,6 +14,8 @@ const NEAR_MEMORY_LATENCY: u8 = 20;
 pub struct Latencies {
     /// For a result in SGPRs, such as a comparison's.
     pub scalar_result: u8,
+    /// For any result that a matrix instruction reads.
+    pub before_product: u8,
     transcendental: u8,
     packed: u8,
     processor: &'static Processor,
@@ -23,6 +25,9 @@ impl Latencies {
     pub fn of(processor: &'static Processor) -> Self {
         Self {
             scalar_result: processor.wait_states(Cause::ValuWritesScalar, Need::ValuReadsScalar),
+            before_product: processor
+                .wait_states(Cause::ValuWritesVector, Need::MatrixReadsVgpr)
+                .max(processor.wait_states(Cause::NonDotWritesVector, Need::MatrixReadsVector)),
             transcendental: processor.wait_states(Cause::TranscendentalWritesVgpr, Need::PlainValuReadsVgpr),
             packed: processor.wait_states(Cause::WritesPartOfVgpr, Need::ValuUsesVgpr),
             processor,

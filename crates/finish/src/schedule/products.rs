@@ -2,9 +2,11 @@
 //!
 //! Each load of a factor moves down as far as it can. Loads that stop at the same place go in the order of their first
 //! products. Each product that accumulates in place then moves up to its last operand, and so frees its factors early.
+//! So does any other arithmetic that frees more VGPRs than it takes, such as the packing of a factor's elements.
 
 use cranelift_entity::PrimaryMap;
-use wavelift_mir::Inst;
+use wavelift_isa::Format;
+use wavelift_mir::{File, Inst};
 
 use super::alias::{format, touches_memory};
 use super::graph::{Graph, NodeId};
@@ -33,6 +35,7 @@ pub fn pair_with_loads(graph: &Graph, insts: &[Inst]) -> Vec<Inst> {
             _ if node.is_pinned => None,
             [inst] if node.passes > 0 && inst.is_tied => earliest[id],
             [inst] if format(inst).is_some_and(touches_memory) && !inst.is_ordered => place_of_load(graph, id),
+            [inst] if format(inst).is_some_and(Format::is_valu) && frees_vgprs(graph, id) => earliest[id],
             _ => None,
         };
         let place = moved.unwrap_or(Place { anchor: id, side: Side::At });
@@ -42,6 +45,11 @@ pub fn pair_with_loads(graph: &Graph, insts: &[Inst]) -> Vec<Inst> {
         places.push(place);
     }
     graph.sorted_by_key(insts, |node| places[node])
+}
+
+fn frees_vgprs(graph: &Graph, node: NodeId) -> bool {
+    let last_uses = graph.sources(node).iter().filter(|&&var| var.file() == File::Vector && graph.uses_left(var) == 1);
+    last_uses.count() as u32 > graph.nodes[node].results[File::Vector]
 }
 
 /// Nothing if no product depends on the load.
