@@ -14,9 +14,10 @@ use wavelift_mir::{Class, File, Function, Var};
 
 use crate::assignment::{Assignment, Slots};
 use crate::error::Error;
+use crate::index::RegNumber;
 use crate::ion::{self, CriticalEdges};
 use crate::liveness::Liveness;
-use crate::mover::{Mover, Used};
+use crate::mover::Mover;
 use crate::policy::{Builtin, Policy};
 use crate::record::{Home, Method, Record};
 use crate::recorder::Recorder;
@@ -48,7 +49,7 @@ pub fn allocate(function: &mut Function, request: &Request) -> Result<Outcome, E
     let mut recorder = request.record.then(|| Recorder::new(function, &liveness, request.file));
     let fit = fit(function, liveness, request)?;
     let method = Method { policy: strategy.policy.name(), substitution, ..fit.count_values(request) };
-    let used = fit.rewrite(function, request, recorder.as_mut());
+    let outcome = fit.rewrite(function, request, recorder.as_mut());
 
     if let Some(original) = original {
         check::check(&original, function, request).map_err(Error::Internal)?;
@@ -57,8 +58,8 @@ pub fn allocate(function: &mut Function, request: &Request) -> Result<Outcome, E
         edges.remove_empty_blocks(function);
     }
     let record = recorder.map(|recorder| recorder.finish(function, method));
-    lower::lower_moves(function, request, used.slots);
-    Ok(Outcome { registers: used.registers, slots: used.slots, record })
+    lower::lower_moves(function, request, outcome.slots);
+    Ok(Outcome { record, ..outcome })
 }
 
 /// Fails at the first definition of a virtual AGPR. One that may be either a VGPR or an AGPR is given a VGPR.
@@ -118,7 +119,8 @@ fn fit(function: &mut Function, liveness: Liveness, request: &Request) -> Result
     let budget = request.budget;
     let peak = liveness.peak();
     let spills_by_ion = request.strategy.spill == SpillHeuristic::Ion;
-    let mut search = LimitSearch::below(budget.min(peak));
+    // Only `ion` can spill without keeping a register free.
+    let mut search = LimitSearch::below(peak.min(budget + u32::from(request.strategy.policy.is_ion())));
 
     // Most functions fit as they are.
     if peak <= budget || spills_by_ion {
@@ -201,7 +203,7 @@ impl Fit {
     }
 
     /// Puts the registers and the slots in.
-    fn rewrite(self, function: &mut Function, request: &Request, mut recorder: Option<&mut Recorder>) -> Used {
+    fn rewrite(self, function: &mut Function, request: &Request, mut recorder: Option<&mut Recorder>) -> Outcome {
         let Self { registers, liveness, origins } = self;
         let file = request.file;
         let slots = Slots::new(function, request);
@@ -214,13 +216,12 @@ impl Fit {
             recorder.note_assignment(function, &liveness, &origins, &stays);
         }
 
-        let used = match &registers {
-            Registers::OfWebs(assignment) => Used { registers: assignment.count, slots: slots.count() },
-            Registers::OfIon(allocation) => {
-                Used { registers: allocation.count, slots: slots.count() + allocation.slots }
-            }
+        let (count, needs_spare, slot_count) = match &registers {
+            Registers::OfWebs(assignment) => (assignment.count, slots.count() > 0, slots.count()),
+            Registers::OfIon(ion) => (ion.value_extent, ion.needs_spare, slots.count() + ion.slots),
         };
-        let mut mover = Mover::new(used, file, recorder.map(Recorder::insertions));
+        let spare = needs_spare.then(|| RegNumber(count).in_file(file));
+        let mut mover = Mover::new(spare, slot_count, recorder.map(Recorder::insertions));
         match registers {
             Registers::OfWebs(assignment) => {
                 let points = &liveness.points;
@@ -229,6 +230,6 @@ impl Fit {
             Registers::OfIon(allocation) => allocation.rewrite(function, &liveness, &slots, &mut mover),
         }
         transfers::remove(function, file);
-        mover.finish()
+        Outcome { registers: count + u32::from(needs_spare), slots: mover.slot_count(), record: None }
     }
 }

@@ -2,7 +2,7 @@
 
 use wavelift_mir::{Arg, File, Function, Var};
 
-use crate::coalesce::coalesce;
+use crate::coalesce::{Coalescing, coalesce};
 use crate::error::Error;
 use crate::index::RegNumber;
 use crate::liveness::Liveness;
@@ -28,7 +28,7 @@ impl Assignment {
         liveness: &Liveness,
         request: &Request,
     ) -> Self {
-        let webs = coalesce(function, liveness, request.file, request);
+        let webs = coalesce(function, liveness, request.file, request, Coalescing::Eager);
         let solution = solve(&webs.problem);
         Self::new(function, request.file, webs, solution)
     }
@@ -40,7 +40,7 @@ impl Assignment {
         request: &Request,
     ) -> Result<Self, Error> {
         let file = request.file;
-        let webs = coalesce(function, liveness, file, request);
+        let webs = coalesce(function, liveness, file, request, Coalescing::Eager);
         let firsts = solve(&webs.problem, file);
         let solution = CustomAnswer { function, liveness, webs: &webs, file }.check(firsts)?;
         Ok(Self::new(function, file, webs, solution))
@@ -77,7 +77,7 @@ impl Slots {
             return Self(None);
         }
         let liveness = Liveness::new(function, File::Slot);
-        let webs = coalesce(function, &liveness, File::Slot, request);
+        let webs = coalesce(function, &liveness, File::Slot, request, Coalescing::Eager);
         let mut solution = slots::solve(&webs.problem);
         if request.agprs > 0 || request.overflow.is_some() {
             slots::put_busiest_first(function, &webs, &mut solution);

@@ -22,6 +22,7 @@ use wavelift_isa::Reg;
 use wavelift_mir::{Arg, Block, File, Function, Terminator, Var};
 
 use self::groups::Groups;
+pub use self::tuples::Coalescing;
 use self::tuples::Tuples;
 use crate::index::RegNumber;
 use crate::liveness::Liveness;
@@ -44,9 +45,15 @@ enum AffinityKind {
 }
 
 /// `file` is that of the request, or else [`File::Slot`].
-pub fn coalesce(function: &Function, liveness: &Liveness, file: File, request: &Request) -> Webs {
+pub fn coalesce(
+    function: &Function,
+    liveness: &Liveness,
+    file: File,
+    request: &Request,
+    coalescing: Coalescing,
+) -> Webs {
     let mut groups = Groups::new(liveness);
-    let mut tuples = Tuples::new(function, liveness, request);
+    let mut tuples = Tuples::new(function, liveness, request, coalescing);
     let mut affinities = Vec::with_capacity(32);
     let mut two_address_pairs = Vec::new();
 

@@ -1,33 +1,23 @@
 //! Writes the moves that rewriting needs, and logs each with its cause if a report is asked for.
 
-use wavelift_mir::{Arg, File, Inst};
+use wavelift_isa::Reg;
+use wavelift_mir::{Arg, Inst};
 
-use crate::index::RegNumber;
-use crate::parallel_move::{self, Move, Spares};
+use crate::parallel_move::{self, Move, SpareSlot};
 use crate::record::{Cause, Insertion};
 
-/// What the allocated code uses.
-#[derive(Clone, Copy)]
-pub struct Used {
-    /// The highest register that is used or clobbered, plus one.
-    pub registers: u32,
-    pub slots: u32,
-}
-
 pub struct Mover<'a> {
-    /// By variables, so without the spares.
-    used: Used,
-    spares: Option<Spares>,
+    spare_register: Option<Reg>,
+    spare_slot: SpareSlot,
     /// The parallel move that is being collected.
     pending: Vec<Move>,
     log: Option<&'a mut Vec<Insertion>>,
 }
 
 impl<'a> Mover<'a> {
-    /// Code with any slot gets the next register and the next slot as spares.
-    pub fn new(used: Used, file: File, log: Option<&'a mut Vec<Insertion>>) -> Self {
-        let spares = (used.slots > 0).then(|| Spares::new(RegNumber(used.registers).in_file(file), used.slots));
-        Self { used, spares, pending: Vec::new(), log }
+    /// Variables take `slot_count` slots, and never the spare register.
+    pub fn new(spare_register: Option<Reg>, slot_count: u32, log: Option<&'a mut Vec<Insertion>>) -> Self {
+        Self { spare_register, spare_slot: SpareSlot { number: slot_count, is_used: false }, pending: Vec::new(), log }
     }
 
     /// Adds a move to the parallel move, unless it would do nothing.
@@ -43,13 +33,16 @@ impl<'a> Mover<'a> {
     }
 
     /// Appends the parallel move. `line` is that of the instruction which it serves, or 0.
+    ///
+    /// A move to a slot takes the spare register, or else one of those that are `idle` here.
     #[inline]
     pub fn flush(&mut self, cause: Cause, line: u32, idle: &[Arg], insts: &mut Vec<Inst>) {
         if self.pending.is_empty() {
             return;
         }
         let start = insts.len();
-        parallel_move::sequence(&self.pending, self.spares.as_mut(), idle, insts);
+        let idle: Vec<Arg> = idle.iter().copied().chain(self.spare_register.map(Arg::Reg)).collect();
+        parallel_move::sequence(&self.pending, &mut self.spare_slot, &idle, insts);
         self.pending.clear();
         for inst in &mut insts[start..] {
             inst.line = line;
@@ -59,11 +52,8 @@ impl<'a> Mover<'a> {
         }
     }
 
-    /// With the spares.
-    pub fn finish(self) -> Used {
-        match self.spares {
-            Some(spares) => Used { registers: self.used.registers + 1, slots: spares.slot_count() },
-            None => self.used,
-        }
+    /// The size of the spill area, in which the spare slot comes last.
+    pub fn slot_count(&self) -> u32 {
+        self.spare_slot.number + u32::from(self.spare_slot.is_used)
     }
 }

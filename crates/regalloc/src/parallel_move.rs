@@ -1,7 +1,6 @@
 //! Turns moves that must seem to happen at once into a sequence of moves and swaps.
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use wavelift_isa::Reg;
 use wavelift_mir::{Arg, Inst, Op};
 
 /// Each end is a register or a slot, and the source may also be a constant or a variable of the other file.
@@ -17,30 +16,20 @@ impl Move {
     }
 }
 
-/// A register and a slot that hold no value, for code that has spilled.
-pub struct Spares {
-    register: Reg,
-    slot: u32,
-    is_slot_used: bool,
-}
-
-impl Spares {
-    pub fn new(register: Reg, slot: u32) -> Self {
-        Self { register, slot, is_slot_used: false }
-    }
-
-    /// The size of the spill area, in which the spare slot comes last.
-    pub fn slot_count(&self) -> u32 {
-        self.slot + u32::from(self.is_slot_used)
-    }
+/// A slot that holds no value, through which a cycle of moves can be broken.
+pub struct SpareSlot {
+    pub number: u32,
+    pub is_used: bool,
 }
 
 /// Appends instructions with the effect of all the moves together. In them, only a register is moved to a slot.
 ///
-/// No move may be from a place to itself. Moves between slots go through the `idle` registers, several at a time, so
-/// that the wave waits once for their loads.
-pub fn sequence(moves: &[Move], spares: Option<&mut Spares>, idle: &[Arg], insts: &mut Vec<Inst>) {
-    let mut sequencer = Sequencer { spares, insts };
+/// No move may be from a place to itself. If one is to a slot, there must be an `idle` register. The last of those
+/// carries single moves. Moves between slots go through the others, several at a time, so that the wave waits once for
+/// their loads.
+pub fn sequence(moves: &[Move], spare_slot: &mut SpareSlot, idle: &[Arg], insts: &mut Vec<Inst>) {
+    let (carrier, idle) = idle.split_last().map_or((None, idle), |(&last, others)| (Some(last), others));
+    let mut sequencer = Sequencer { carrier, spare_slot, insts };
     if let [only] = *moves {
         return sequencer.copy(only.to, only.from);
     }
@@ -86,16 +75,16 @@ fn take_cycle(start: Arg, sources: &mut FxHashMap<Arg, Arg>) -> Vec<Arg> {
 }
 
 struct Sequencer<'a> {
-    spares: Option<&'a mut Spares>,
+    carrier: Option<Arg>,
+    spare_slot: &'a mut SpareSlot,
     insts: &'a mut Vec<Inst>,
 }
 
 impl Sequencer<'_> {
     fn copy(&mut self, to: Arg, from: Arg) {
-        match (to, &self.spares) {
-            (Arg::Slot(_), Some(spares)) if !matches!(from, Arg::Reg(_)) => {
-                let spare = Arg::Reg(spares.register);
-                self.insts.extend([Inst::copy(spare, from), Inst::copy(to, spare)]);
+        match (to, self.carrier) {
+            (Arg::Slot(_), Some(carrier)) if !matches!(from, Arg::Reg(_)) => {
+                self.insts.extend([Inst::copy(carrier, from), Inst::copy(to, carrier)]);
             }
             _ => self.insts.push(Inst::copy(to, from)),
         }
@@ -126,10 +115,10 @@ impl Sequencer<'_> {
     /// Registers are swapped. A cycle with a slot in it is broken through the spare slot.
     fn rotate(&mut self, cycle: &[Arg]) {
         let has_slot = cycle.iter().any(|place| matches!(place, Arg::Slot(_)));
-        match (&mut self.spares, cycle) {
-            (Some(spares), &[first, .., last]) if has_slot => {
-                spares.is_slot_used = true;
-                let spare = Arg::Slot(spares.slot);
+        match *cycle {
+            [first, .., last] if has_slot => {
+                self.spare_slot.is_used = true;
+                let spare = Arg::Slot(self.spare_slot.number);
                 self.copy(spare, first);
                 for &[to, from] in cycle.array_windows() {
                     self.copy(to, from);

@@ -58,9 +58,9 @@ pub struct Request<'a> {
 }
 
 impl Request<'_> {
-    /// The most registers that allow as many waves as `count` does.
+    /// The most registers of the budget that allow as many waves as `count` does.
     pub(crate) fn end_of_occupancy_step(&self, count: u32) -> u32 {
-        self.occupancy_steps.iter().copied().find(|&end| end >= count).unwrap_or(self.budget)
+        self.occupancy_steps.iter().copied().find(|&end| end >= count).map_or(self.budget, |end| end.min(self.budget))
     }
 
     /// The first register of a tuple of this width must be a multiple of the result.

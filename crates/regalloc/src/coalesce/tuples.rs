@@ -18,6 +18,18 @@ use crate::webs::{Gathering, Node, OperandAt};
 /// The copies for a tuple are used again if it is read again within this many points.
 const COPY_LIFETIME: u32 = 16;
 
+/// [`Coalescing::Cautious`] copies a variable that lives for more points than this.
+const LONG_RANGE: u32 = 32;
+
+/// Which single variables are merged into a tuple source.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Coalescing {
+    /// All that can be.
+    Eager,
+    /// Only those that were made shortly before. The others cost a copy each, but the webs are less ragged.
+    Cautious,
+}
+
 /// A tuple that was gathered a short while ago.
 struct RecentTuple<'a> {
     vars: &'a [Var],
@@ -29,13 +41,14 @@ pub struct Tuples<'a> {
     function: &'a Function,
     liveness: &'a Liveness,
     request: &'a Request<'a>,
+    coalescing: Coalescing,
     recent: SmallVec<[RecentTuple<'a>; 4]>,
     pub gatherings: FxHashMap<OperandAt, Gathering>,
 }
 
 impl<'a> Tuples<'a> {
-    pub fn new(function: &'a Function, liveness: &'a Liveness, request: &'a Request) -> Self {
-        Self { function, liveness, request, recent: SmallVec::new(), gatherings: FxHashMap::default() }
+    pub fn new(function: &'a Function, liveness: &'a Liveness, request: &'a Request, coalescing: Coalescing) -> Self {
+        Self { function, liveness, request, coalescing, recent: SmallVec::new(), gatherings: FxHashMap::default() }
     }
 
     /// Puts the dwords of each result side by side, and gathers a tied source. The instruction reads at `point`.
@@ -81,6 +94,12 @@ impl<'a> Tuples<'a> {
         }
     }
 
+    fn is_better_copied(&self, groups: &Groups, var: Var, tuple_width: usize) -> bool {
+        let is_single = || groups.place_of(var).is_none_or(|place| groups.width(place) == 1);
+        let is_long = || self.liveness.range(var).iter().map(|interval| interval.length()).sum::<u32>() > LONG_RANGE;
+        self.coalescing == Coalescing::Cautious && tuple_width > 1 && is_single() && is_long()
+    }
+
     fn alignment(&self, vars: &[Var]) -> Alignment {
         Alignment { step: self.request.tuple_alignment(vars.len()), phase: 0 }
     }
@@ -116,6 +135,7 @@ impl<'a> Tuples<'a> {
             // Each merge may move the anchor to another group.
             let first = anchor_place(groups, anchor);
             match groups.place_of(var) {
+                _ if self.is_better_copied(groups, var, vars.len()) => {}
                 None => groups.try_put(var, first.plus(position)),
                 Some(own) => {
                     // The variable's group comes with it, and must leave room for the tuple's other dwords.

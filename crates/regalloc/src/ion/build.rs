@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use wavelift_mir::{Arg, Block, Constraint, File, Inst, Terminator, Var};
 
 use super::context::{Context, clobbers};
-use super::program::{BlockParts, End, Move, Program, StepKind};
+use super::program::{BlockParts, End, Link, Move, Program, StepKind};
 use super::skipped::Version;
 use super::tuples::{Position, Tuples};
 use super::window::{CLASS, Mode, Window};
@@ -65,6 +65,9 @@ pub struct Builder<'a> {
     /// The copies that were made for a gathering, by its anchor and their register.
     copies: FxHashMap<(Node, RegNumber), Option<VReg>>,
     pending: Vec<Pending>,
+    /// The first and the last point of the block at hand.
+    block_start: Point,
+    terminator: Point,
 }
 
 // The walk over the blocks, and the values that cross their borders.
@@ -94,6 +97,8 @@ impl<'a> Builder<'a> {
             versions: FxHashMap::default(),
             copies: FxHashMap::default(),
             pending: Vec::new(),
+            block_start: Point::FIRST,
+            terminator: Point::FIRST,
         }
     }
 
@@ -105,12 +110,18 @@ impl<'a> Builder<'a> {
         for (_, _, label_end, _) in &mut self.program.labels {
             *label_end = end;
         }
-        if self.program.value_count < VReg::MAX { Ok(self.program) } else { Err(Error::TooLarge) }
+        if self.program.value_count >= VReg::MAX {
+            return Err(Error::TooLarge);
+        }
+        self.program.reverse_values();
+        Ok(self.program)
     }
 
     fn add_block(&mut self, block: Block) {
         let Context { function, liveness, .. } = *self.context;
         let data = &function.blocks[block];
+        self.block_start = liveness.points.block_start(block);
+        self.terminator = liveness.points.terminator(block);
         let first_step = self.program.steps.len() as u32;
         let first_param = self.program.passed.len() as u32;
         if block == Block::ENTRY {
@@ -243,7 +254,9 @@ impl Builder<'_> {
             }
         }
         for var in plain_sources {
-            self.read(var, self.operand_constraint());
+            if !self.is_interior(var, point) {
+                self.read(var, self.operand_constraint());
+            }
         }
 
         let timing = if inst.clobbers_early { OperandPos::Early } else { OperandPos::Late };
@@ -259,7 +272,7 @@ impl Builder<'_> {
                         copies_out.extend(self.write_at(first + offset, var, timing, cause));
                     }
                 }
-                None => self.write(vars[0], timing),
+                None => self.write(vars[0], timing, point.writing()),
             }
         }
 
@@ -289,6 +302,16 @@ impl Builder<'_> {
             Constraint::Fixed(_) => Cause::Fixed,
             _ => Cause::of_gathering(inst, operand),
         }
+    }
+
+    /// Whether a mention of the variable at this point tells Ion nothing, in a run that keeps live ranges whole. That is
+    /// so if its block goes on to mention the same value again. Such mentions are most of all, and cost Ion time.
+    #[inline]
+    fn is_interior(&self, var: Var, point: Point) -> bool {
+        let (Mode::Whole, [only]) = (self.mode, self.context.liveness.range(var)) else { return false };
+        let dies_in_this_block = only.end <= self.terminator;
+        dies_in_this_block
+            && (only.end > point + 1 || self.context.chains.is_continued[var] && only.start >= self.block_start)
     }
 
     /// `constraint` applies if Ion places the variable.
@@ -356,14 +379,18 @@ impl Builder<'_> {
     }
 
     #[inline]
-    fn write(&mut self, var: Var, timing: OperandPos) {
+    fn write(&mut self, var: Var, timing: OperandPos, point: Point) {
         if self.role(var) == Role::Outside {
             return;
         }
         let constraint = self.constraint(var, self.operand_constraint());
-        let operand = match self.context.chained_sources[var].filter(|_| self.mode == Mode::Whole) {
+        let operand = match self.context.chains.predecessors[var].filter(|_| self.mode == Mode::Whole) {
             Some(source) => {
                 self.values[var] = self.values[source];
+                self.program.links.push(Link { source, result: var });
+                if self.is_interior(var, point) {
+                    return;
+                }
                 Operand::new(self.values[var], constraint, OperandKind::Use, OperandPos::Late)
             }
             None => Operand::new(self.new_version(var), constraint, OperandKind::Def, timing),

@@ -1,61 +1,154 @@
-//! Finds the results that update a source in place, for runs in which no live range is split.
+//! Finds the results that take over the register of a value that has died, for runs in which nothing is split.
 //!
 //! Ion takes the longest live ranges first and starts each search at another register, which scatters a sequence of
-//! short ones. So where a source dies, the result takes over its register, and Ion sees the *chain* as one value that
-//! is used again. That packs more closely, gives Ion a third as many values, and allows two-address encodings.
+//! short ones. So such a sequence is made a *chain*, which Ion sees as one value that is used again. That packs more
+//! closely, gives Ion fewer values, and allows two-address encodings.
+//!
+//! Ensures that the links of a chain are never live together, and that no variable of a preplaced web is in one.
 
 use cranelift_entity::SecondaryMap;
-use wavelift_mir::{File, Function, Var};
+use wavelift_mir::{File, Function, Inst, Var};
 
 use crate::index::{VarMap, WebId};
 use crate::liveness::Liveness;
+use crate::points::Point;
 use crate::webs::Webs;
 
-/// A longer chain would no longer fit in the gaps between tuples.
-const MOST_POINTS: u32 = 256;
+/// A longer chain ends when a tuple is defined, or it would no longer fit in the gaps between tuples.
+const MOST_POINTS_IN_PLACE: u32 = 64;
 
-/// For each result, the source whose register it takes. Variables of `is_preplaced` webs are in no chain.
+/// Which dead values a result may follow.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Chaining {
+    /// A source of its own instruction.
+    InPlace,
+    /// Also one that died earlier in the block, as the value that was evicted for a reload has.
+    AcrossGaps,
+}
+
+pub struct Chains {
+    /// For each result that continues a chain, the variable whose register it takes.
+    pub predecessors: VarMap<Option<Var>>,
+    /// Whether some result takes the variable's register in this way.
+    pub is_continued: VarMap<bool>,
+}
+
+struct Chainer<'a> {
+    function: &'a Function,
+    liveness: &'a Liveness,
+    file: File,
+    webs: &'a Webs,
+    is_preplaced: &'a SecondaryMap<WebId, bool>,
+    chaining: Chaining,
+    most_points: u32,
+    /// Where a variable of a preplaced web was last defined.
+    latest_tuple: Point,
+    member_counts: SecondaryMap<WebId, u32>,
+    /// Where the chain that ends in each variable begins.
+    starts: VarMap<Point>,
+    /// The ends of chains that have died in the block at hand, the latest last.
+    dead: Vec<Var>,
+    chains: Chains,
+}
+
 pub fn find(
     function: &Function,
     liveness: &Liveness,
     file: File,
     webs: &Webs,
     is_preplaced: &SecondaryMap<WebId, bool>,
-) -> VarMap<Option<Var>> {
-    let web_of = |var: Var| webs.places[var.into()].web;
-    let mut member_counts = SecondaryMap::<WebId, u32>::with_capacity(webs.problem.webs.len());
-    for var in liveness.vars().filter(|&var| !liveness.range(var).is_empty()) {
-        member_counts[web_of(var)] += 1;
+    chaining: Chaining,
+) -> Chains {
+    let mut member_counts = SecondaryMap::with_capacity(webs.problem.webs.len());
+    let mut starts = VarMap::filled(Point::FIRST, liveness.var_count());
+    for var in liveness.vars() {
+        if let Some(first) = liveness.range(var).first() {
+            member_counts[webs.places[var.into()].web] += 1;
+            starts[var] = first.start;
+        }
     }
-
-    let mut sources = VarMap::filled(None, liveness.var_count());
-    let mut starts: VarMap<u32> =
-        liveness.vars().map(|var| liveness.range(var).first().map_or(0, |i| i.start.0)).collect();
+    let most_points = if chaining == Chaining::InPlace { MOST_POINTS_IN_PLACE } else { u32::MAX };
+    let var_count = liveness.var_count();
+    let chains =
+        Chains { predecessors: VarMap::filled(None, var_count), is_continued: VarMap::filled(false, var_count) };
+    let dead = Vec::new();
+    let mut chainer = Chainer {
+        function,
+        liveness,
+        file,
+        webs,
+        is_preplaced,
+        chaining,
+        most_points,
+        latest_tuple: Point::FIRST,
+        member_counts,
+        starts,
+        dead,
+        chains,
+    };
     for (block, data) in &function.blocks {
-        for (index, inst) in data.insts.iter().enumerate().filter(|(_, inst)| !inst.clobbers_early) {
-            let Some(&result) = inst.results().iter().find_map(|arg| function.vars_of(file, arg).first()) else {
-                continue;
-            };
-            if is_preplaced[web_of(result)] {
-                continue;
+        chainer.dead.clear();
+        for (index, inst) in data.insts.iter().enumerate() {
+            chainer.visit(inst, liveness.points.reading(block, index).writing());
+        }
+    }
+    chainer.chains
+}
+
+impl Chainer<'_> {
+    #[inline]
+    fn visit(&mut self, inst: &Inst, writing: Point) {
+        let Self { function, liveness, file, .. } = *self;
+        if self.chaining == Chaining::InPlace {
+            self.dead.clear();
+        }
+        let earlier_count = self.dead.len();
+        for arg in inst.sources() {
+            if let &[source] = function.vars_of(file, arg)
+                && !self.is_preplaced[self.web(source)]
+                && liveness.dies_before(source, writing)
+                && !self.dead[earlier_count..].contains(&source)
+            {
+                self.dead.push(source);
             }
-            let writing = liveness.points.reading(block, index).writing();
-            let may_chain = |&source: &Var| {
-                // A web with several members joins parameters and their arguments, which a stranger could keep apart.
-                let is_alone = |var: Var| member_counts[web_of(var)] == 1 && !is_preplaced[web_of(var)];
-                let is_short = liveness.range(result)[0].end.0 - starts[source] <= MOST_POINTS;
-                let is_related = web_of(source) == web_of(result) || is_alone(source) && is_alone(result) && is_short;
-                is_related && liveness.dies_before(source, writing)
-            };
-            let singles = inst.sources().iter().filter_map(|arg| match function.vars_of(file, arg) {
-                &[source] => Some(source),
-                _ => None,
-            });
-            sources[result] = singles.into_iter().find(may_chain);
-            if let Some(source) = sources[result] {
-                starts[result] = starts[source];
+        }
+        for &result in inst.results().iter().flat_map(|arg| function.vars_of(file, arg)) {
+            if self.is_preplaced[self.web(result)] {
+                self.latest_tuple = writing;
+            }
+            let position = if inst.clobbers_early { None } else { self.choose(result, earlier_count) };
+            if let Some(position) = position {
+                let predecessor = self.dead.remove(position);
+                self.chains.predecessors[result] = Some(predecessor);
+                self.chains.is_continued[predecessor] = true;
+                self.starts[result] = self.starts[predecessor];
+            } else if !self.dead.is_empty() {
+                // The result needs a register all the same, so one chain must not be kept waiting past this point.
+                self.dead.remove(0);
             }
         }
     }
-    sources
+
+    /// The position among the dead of the variable that a result should follow. Its own sources are from `own` on.
+    #[inline]
+    fn choose(&self, result: Var, own: usize) -> Option<usize> {
+        let web = self.web(result);
+        let own = own.min(self.dead.len());
+        if self.is_preplaced[web] {
+            return None;
+        } else if let Some(offset) = self.dead[own..].iter().position(|&source| self.web(source) == web) {
+            return Some(own + offset);
+        }
+        // A web with several members joins parameters and their arguments, which a stranger could keep apart.
+        let is_alone = |var: Var| self.member_counts[self.web(var)] == 1;
+        let end = self.liveness.range(result)[0].end;
+        let is_short = |start: Point| end - start <= self.most_points || start > self.latest_tuple;
+        let fits = |&dead: &Var| is_alone(result) && is_alone(dead) && is_short(self.starts[dead]);
+        self.dead.iter().rposition(fits)
+    }
+
+    #[inline]
+    fn web(&self, var: Var) -> WebId {
+        self.webs.places[var.into()].web
+    }
 }

@@ -5,13 +5,15 @@ use wavelift_cfg::Graph;
 use wavelift_isa::RegRange;
 use wavelift_mir::{File, Function, Inst, Var};
 
-use super::chains;
+use super::chains::{self, Chaining, Chains};
 use super::program::Edges;
 use super::skipped::SkippedDefinitions;
-use crate::coalesce::coalesce;
+use super::window::Window;
+use crate::coalesce::{Coalescing, coalesce};
 use crate::error::Error;
-use crate::index::{RegNumber, VarMap, WebId};
+use crate::index::{RegNumber, WebId};
 use crate::liveness::Liveness;
+use crate::policy::first_fit::Order;
 use crate::problem::Alignment;
 use crate::request::Request;
 use crate::transfers;
@@ -23,11 +25,16 @@ pub struct Context<'a> {
     pub request: &'a Request<'a>,
     pub edges: Edges,
     pub skipped: SkippedDefinitions,
+    coalescing: Coalescing,
+    chaining: Chaining,
+    /// In which the preplaced webs are placed.
+    pub order: Order,
     pub webs: Webs,
     /// The webs that are placed before Ion runs. Ion coalesces the variables of the others for itself.
     pub is_preplaced: SecondaryMap<WebId, bool>,
-    /// For each result that updates a source in place, that source.
-    pub chained_sources: VarMap<Option<Var>>,
+    pub chains: Chains,
+    /// Whether the function has spill code already.
+    pub has_spilled: bool,
     pub has_fixed_registers: bool,
     /// The highest input, output, fixed operand or clobber, plus one.
     pub fixed_extent: u32,
@@ -42,8 +49,13 @@ impl<'a> Context<'a> {
             File::Scalar => SkippedDefinitions::new(liveness, &predecessors),
             _ => SkippedDefinitions::default(),
         };
-        let webs = coalesce(function, liveness, file, request);
+        let webs = coalesce(function, liveness, file, request, Coalescing::Eager);
         let is_preplaced = preplaced_webs(&webs, &skipped);
+        let has_spilled = function.var_count(File::Slot) > 0;
+        // The live ranges of spill code are of like length, which Ion packs worst. With few registers, though, short
+        // chains are worth a try, as they fit between tuples.
+        let chaining =
+            if has_spilled && !is_small_vector_budget(request) { Chaining::AcrossGaps } else { Chaining::InPlace };
         let highest_fixed = highest_fixed_register(function, request)?;
         Ok(Self {
             function,
@@ -51,13 +63,67 @@ impl<'a> Context<'a> {
             request,
             edges: Edges::new(function, &predecessors),
             skipped,
-            chained_sources: chains::find(function, liveness, file, &webs, &is_preplaced),
+            chains: chains::find(function, liveness, file, &webs, &is_preplaced, chaining),
+            chaining,
+            has_spilled,
+            order: Order::WidestFirst,
+            coalescing: Coalescing::Eager,
             webs,
             is_preplaced,
             has_fixed_registers: highest_fixed.is_some(),
             fixed_extent: highest_fixed.map_or(0, |highest| highest.extent(1)).max(transfers::extent(function, file)),
         })
     }
+
+    /// Makes the webs again, without the long live ranges in tuples. Tells whether that is a change.
+    pub fn coalesce_cautiously(&mut self) -> bool {
+        if self.coalescing == Coalescing::Cautious {
+            return false;
+        }
+        let Self { function, liveness, request, .. } = *self;
+        self.coalescing = Coalescing::Cautious;
+        self.webs = coalesce(function, liveness, request.file, request, self.coalescing);
+        self.is_preplaced = preplaced_webs(&self.webs, &self.skipped);
+        self.find_chains();
+        true
+    }
+
+    /// Has the webs of these variables placed along with the tuples. Tells whether that is a change.
+    pub fn preplace(&mut self, vars: impl Iterator<Item = Var>) -> bool {
+        let mut has_changed = false;
+        for var in vars {
+            has_changed |= !std::mem::replace(&mut self.is_preplaced[self.webs.places[var.into()].web], true);
+        }
+        if has_changed {
+            self.find_chains();
+        }
+        has_changed
+    }
+
+    pub fn chain(&mut self, chaining: Chaining) {
+        self.chaining = chaining;
+        self.find_chains();
+    }
+
+    /// Whether each register that is wasted costs much, and a run little. It is then worth many runs to save one.
+    pub fn is_short_of_vgprs(&self) -> bool {
+        is_small_vector_budget(self.request)
+    }
+
+    fn find_chains(&mut self) {
+        self.chains = chains::find(
+            self.function,
+            self.liveness,
+            self.request.file,
+            &self.webs,
+            &self.is_preplaced,
+            self.chaining,
+        );
+    }
+}
+
+fn is_small_vector_budget(request: &Request) -> bool {
+    request.file == File::Vector && request.budget <= Window::MOST_REGISTERS
 }
 
 /// Those with tuples, tied operands, inputs or outputs, and those whose variables come in several versions.

@@ -4,8 +4,10 @@ use std::iter::Peekable;
 use std::slice;
 
 use regalloc2::{Edit, ProgPoint};
-use wavelift_mir::{Arg, Block, File, Function, Inst, Terminator, Var};
+use rustc_hash::FxHashMap;
+use wavelift_mir::{Arg, Block, Function, Inst, Terminator, Var};
 
+use super::idle::IdleRegisters;
 use super::program::{End, Move, Step, StepKind};
 use super::run::Run;
 use super::tuples::Tuples;
@@ -15,7 +17,6 @@ use crate::index::{RegNumber, VarMap};
 use crate::insertions::Insertions;
 use crate::liveness::Liveness;
 use crate::mover::Mover;
-use crate::occupancy::Occupancy;
 use crate::points::Point;
 use crate::record::{Cause, Home};
 use crate::webs::OperandAt;
@@ -25,14 +26,12 @@ pub struct Emitter<'a, 'b> {
     tuples: &'a Tuples,
     /// A variable's home if it has one, and otherwise where the latest step with it has it.
     registers: VarMap<Option<RegNumber>>,
-    register_count: u32,
+    idle: &'a IdleRegisters,
     liveness: &'a Liveness,
     slots: &'a Slots,
     mover: &'a mut Mover<'b>,
     /// Ion's moves that are still to come, in program order.
     edits: Peekable<slice::Iter<'a, (ProgPoint, Edit)>>,
-    /// Made when it is first needed.
-    occupancy: Option<Occupancy>,
     /// The moves of the block at hand.
     moves: Insertions,
 }
@@ -42,14 +41,14 @@ impl<'a, 'b> Emitter<'a, 'b> {
         run: &'a Run,
         tuples: &'a Tuples,
         homes: VarMap<Option<RegNumber>>,
-        register_count: u32,
+        idle: &'a IdleRegisters,
         liveness: &'a Liveness,
         slots: &'a Slots,
         mover: &'a mut Mover<'b>,
     ) -> Self {
         let edits = run.output.edits.iter().peekable();
         let moves = Insertions::default();
-        Self { run, tuples, registers: homes, register_count, liveness, slots, mover, edits, occupancy: None, moves }
+        Self { run, tuples, registers: homes, idle, liveness, slots, mover, edits, moves }
     }
 
     pub fn emit(mut self, function: &mut Function) {
@@ -74,7 +73,12 @@ impl<'a, 'b> Emitter<'a, 'b> {
             let served = points.inst_in(block, step.point).and_then(|index| insts.get(index));
             let line = served.map_or(0, |inst| inst.line);
 
-            self.add_edits_before(regalloc2::Inst(index), step, line);
+            match function.blocks[block].terminator {
+                Terminator::Jump(target) if step.kind == StepKind::Branch && self.run.mode == Mode::Whole => {
+                    self.add_edits_of_jump(regalloc2::Inst(index), &function.blocks[target].params);
+                }
+                _ => self.add_edits_before(regalloc2::Inst(index), step, line),
+            }
             match step.kind {
                 StepKind::Inst => {
                     self.note_registers(index as usize);
@@ -82,7 +86,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
                     self.rewrite_inst(function, &mut insts[next], step.point);
                     next += 1;
                 }
-                StepKind::Moves(cause) => self.add_moves(function, block, index as usize, cause, line),
+                StepKind::Moves(cause) => self.add_moves(index as usize, cause, line),
                 StepKind::Branch | StepKind::Exit => {}
             }
             self.moves.place_before(next);
@@ -99,6 +103,21 @@ impl<'a, 'b> Emitter<'a, 'b> {
             self.mover.add(self.place(to), self.place(from));
             self.mover.flush(cause, line, &[], &mut self.moves.insts);
         }
+    }
+
+    /// Ion breaks a cycle of moves with a scratch register, where GCN can swap. So its moves are composed into one
+    /// parallel move again, of which only what reaches the parameters is kept.
+    fn add_edits_of_jump(&mut self, index: regalloc2::Inst, params: &[Var]) {
+        let mut origins = FxHashMap::default();
+        while let Some(&(_, Edit::Move { from, to })) = self.edits.next_if(|(at, _)| *at <= ProgPoint::before(index)) {
+            let from = self.place(from);
+            origins.insert(self.place(to), origins.get(&from).copied().unwrap_or(from));
+        }
+        for &param in params.iter().take_while(|_| !origins.is_empty()) {
+            let to = self.locate(param);
+            self.mover.add(to, origins.get(&to).copied().unwrap_or(to));
+        }
+        self.mover.flush(Cause::Edge, 0, &[], &mut self.moves.insts);
     }
 
     #[inline]
@@ -127,31 +146,12 @@ impl<'a, 'b> Emitter<'a, 'b> {
         }
     }
 
-    fn add_moves(&mut self, function: &Function, block: Block, step: usize, cause: Cause, line: u32) {
+    fn add_moves(&mut self, step: usize, cause: Cause, line: u32) {
         for &Move { to, from } in self.run.program.moves_of(step) {
             self.mover.add(self.resolve(to), self.resolve(from));
         }
-        let idle = match function.blocks[block].terminator {
-            Terminator::Jump(target) if self.mover.has_move_between_slots() => self.idle_registers(block, target, step),
-            _ => Vec::new(),
-        };
+        let idle = self.idle.of_step(step).iter().map(|&number| self.register(number)).collect::<Vec<_>>();
         self.mover.flush(cause, line, &idle, &mut self.moves.insts);
-    }
-
-    /// The VGPRs that hold nothing on either side of an edge. They are known only if every variable has a home.
-    fn idle_registers(&mut self, from: Block, to: Block, step: usize) -> Vec<Arg> {
-        let Self { run, liveness, .. } = *self;
-        if run.file != File::Vector || run.mode == Mode::Split {
-            return Vec::new();
-        }
-        let occupancy = self.occupancy.get_or_insert_with(|| Occupancy::of_vars(liveness, &self.registers));
-        let sides = [liveness.points.terminator(from), liveness.points.block_start(to)];
-        // The step's temporary copies belong to no variable.
-        let operands = &run.output.allocs[run.program.operands_of(step)];
-        let is_operand =
-            |number| operands.iter().any(|place| place.as_reg().is_some_and(|preg| run.window.number(preg) == number));
-        let idle = occupancy.free_at(self.register_count, sides).filter(|&number| !is_operand(number));
-        idle.map(|number| Arg::Reg(number.in_file(run.file))).collect()
     }
 
     fn resolve(&self, end: End) -> Arg {

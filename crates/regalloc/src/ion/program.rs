@@ -51,6 +51,13 @@ pub struct Move {
     pub from: End,
 }
 
+/// Two variables of a chain, which Ion sees as one value.
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub source: Var,
+    pub result: Var,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum StepKind {
     /// The machine instruction at the step's point.
@@ -88,6 +95,8 @@ pub struct Program {
     /// The variable of each operand, unless the operand is a temporary copy.
     pub operand_vars: Vec<Option<Var>>,
     pub moves: Vec<Move>,
+    /// In program order.
+    pub links: Vec<Link>,
     /// The parameters and the arguments of all blocks.
     pub passed: Vec<VReg>,
     pub value_count: usize,
@@ -104,6 +113,19 @@ impl Program {
         let operands_end = self.operands.len() as u32;
         let moves_end = self.moves.len() as u32;
         self.steps.push(Step { kind, point, operands_end, moves_end });
+    }
+
+    /// Numbers the values from the function's end. Ion coalesces arguments in the order of their numbers, and so then
+    /// takes a loop's back edge before the edge that enters it.
+    pub fn reverse_values(&mut self) {
+        let reversed = |value: VReg| VReg::new(self.value_count - 1 - value.vreg(), value.class());
+        for operand in &mut self.operands {
+            *operand = Operand::new(reversed(operand.vreg()), operand.constraint(), operand.kind(), operand.pos());
+        }
+        for value in self.passed.iter_mut().chain(self.labels.iter_mut().map(|(value, ..)| value)) {
+            *value = reversed(*value);
+        }
+        self.labels.reverse();
     }
 
     /// Whether an operand or a move was added since the last step.

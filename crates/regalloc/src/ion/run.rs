@@ -66,6 +66,9 @@ impl Run {
                 homes[var] = Some(self.window.number(preg));
             }
         }
+        for link in &self.program.links {
+            homes[link.result] = homes[link.source];
+        }
     }
 
     /// Whether a run in [`Mode::Whole`] can be emitted.
@@ -84,7 +87,9 @@ impl Run {
 
     /// The highest register that Ion has used, plus one.
     pub fn extent(&self) -> u32 {
-        let moved_to = self.output.edits.iter().map(|(_, Edit::Move { to, .. })| to);
+        // After a whole run, the scratch registers of moves are not used.
+        let edits = self.output.edits.iter().filter(|_| self.mode == Mode::Split);
+        let moved_to = edits.map(|(_, Edit::Move { to, .. })| to);
         let pregs = self.output.allocs.iter().chain(moved_to).filter_map(|allocation| allocation.as_reg());
         pregs.map(|preg| self.window.number(preg).extent(1)).max().unwrap_or(0)
     }

@@ -39,7 +39,7 @@ impl Tuples {
     pub fn place(context: &Context) -> Self {
         let problem = &context.webs.problem;
         let mut solution = problem.blank_solution();
-        let occupancy = first_fit::place(problem, preplaced(context), Order::WidestFirst, &mut solution);
+        let occupancy = first_fit::place(problem, preplaced(context), context.order, &mut solution);
         Self::new(context, &solution, occupancy.extent())
     }
 

@@ -1,0 +1,116 @@
+//! Allocations in which each variable keeps one register for its whole life.
+//!
+//! Ion places such live ranges in one greedy pass, longest first. That nearly always stays within the occupancy step of
+//! the peak pressure. Where it does not, it runs again after each of a few [`remedies`], until one does.
+
+use super::allocation::Allocation;
+use super::chains::Chaining;
+use super::context::Context;
+use super::run::Run;
+use super::tuples::Tuples;
+use super::window::Window;
+use crate::error::Error;
+use crate::index::{RegNumber, VarMap};
+use crate::liveness::Liveness;
+use crate::points::coverage;
+use crate::policy::first_fit::Order;
+
+#[derive(Clone, Copy)]
+enum Remedy {
+    /// If the tuples alone are too many, long live ranges are copied into them rather than coalesced.
+    TrimTuples,
+    /// What ended up past the goal is placed ahead. It often spans two crowded places, and Ion came to it too late.
+    PreplaceOverflow,
+    /// Chains get as long as they can. This suits spill code, whose live ranges are of like length and pack badly.
+    LengthenChains,
+    /// Tuples are trimmed, and all long live ranges are placed ahead of them, so that they go in the gaps.
+    PreplaceLong,
+}
+
+/// In the order in which they are tried. Each stays in force for those after it.
+fn remedies(context: &Context) -> &'static [Remedy] {
+    use Remedy::*;
+    if !context.has_spilled {
+        &[TrimTuples, PreplaceOverflow, PreplaceOverflow, PreplaceOverflow]
+    } else if context.is_short_of_vgprs() {
+        &[
+            TrimTuples,
+            PreplaceOverflow,
+            PreplaceOverflow,
+            LengthenChains,
+            PreplaceOverflow,
+            PreplaceOverflow,
+            PreplaceLong,
+            PreplaceOverflow,
+        ]
+    } else {
+        &[TrimTuples, PreplaceOverflow]
+    }
+}
+
+/// The points from which a live range counts as long.
+const LONG_RANGE: u32 = 256;
+
+/// Gives the first allocation within `goal` registers, or else the smallest.
+pub fn allocate(context: &mut Context, goal: u32) -> Result<Allocation, Error> {
+    let mut latest = allocate_once(context)?;
+    let mut smaller: Option<Allocation> = None;
+    for &remedy in remedies(context) {
+        if latest.count() <= goal {
+            break;
+        }
+        if apply(remedy, context, &latest, goal) {
+            let earlier = std::mem::replace(&mut latest, allocate_once(context)?);
+            smaller = smaller.into_iter().chain([earlier]).min_by_key(Allocation::count);
+        }
+    }
+    Ok(smaller.filter(|smaller| smaller.count() <= latest.count()).unwrap_or(latest))
+}
+
+/// Tells whether it has changed anything.
+fn apply(remedy: Remedy, context: &mut Context, latest: &Allocation, goal: u32) -> bool {
+    let liveness = context.liveness;
+    match remedy {
+        Remedy::TrimTuples => latest.tuples.extent > goal && context.coalesce_cautiously(),
+        Remedy::PreplaceOverflow => {
+            let first_beyond = RegNumber(goal.saturating_sub(latest.needs_spare.into()));
+            context.preplace(liveness.vars().filter(|&var| latest.homes[var].is_some_and(|home| home >= first_beyond)))
+        }
+        Remedy::LengthenChains => {
+            context.order = Order::LongestFirst;
+            context.chain(Chaining::AcrossGaps);
+            true
+        }
+        Remedy::PreplaceLong => {
+            let span = |var| liveness.range(var).last().map_or(0, |last| last.end - liveness.definition(var));
+            context.coalesce_cautiously() | context.preplace(liveness.vars().filter(|&var| span(var) >= LONG_RANGE))
+        }
+    }
+}
+
+/// Takes as many windows as it needs.
+fn allocate_once(context: &Context) -> Result<Allocation, Error> {
+    let tuples = Tuples::place(context);
+    let mut homes = tuples.registers.clone();
+    let mut first = RegNumber::FIRST;
+    loop {
+        let demand = pressure_from(first, &homes, context.liveness).max(tuples.extent.saturating_sub(first.0));
+        let window = Window::for_demand(first, demand);
+        let run = Run::whole(context, &tuples, &homes, window)?;
+        run.note_homes(&mut homes);
+        if run.is_complete() {
+            return Ok(Allocation::new(context, tuples, homes, run));
+        }
+        first = window.end();
+    }
+}
+
+/// The peak pressure of the variables that have no home below this register.
+fn pressure_from(first: RegNumber, homes: &VarMap<Option<RegNumber>>, liveness: &Liveness) -> u32 {
+    if first == RegNumber::FIRST {
+        return liveness.peak();
+    }
+    let vars = liveness.vars().filter(|&var| homes[var].is_none_or(|home| home >= first));
+    let intervals = vars.flat_map(|var| liveness.range(var).iter().copied());
+    coverage(liveness.points.count(), intervals).into_iter().fold(0, u32::max)
+}
