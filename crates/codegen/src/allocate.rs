@@ -169,6 +169,8 @@ fn allocate_file(
         return Err(shortage(reserved).error(job));
     }
 
+    let trace = job.trace.as_ref().filter(|_| !is_vector && job.attempt.has_allocated_vgprs);
+    let earlier_record = trace.map(|trace| &trace.vector.record);
     let request = Request {
         processor: target.processor,
         file,
@@ -180,12 +182,13 @@ fn allocate_file(
         strategy: &job.options.strategy,
         verify: job.options.verify,
         record: job.trace.is_some(),
+        earlier_record,
     };
     let mut outcome = regalloc::allocate(function, &request).map_err(|error| match error {
         regalloc::Error::BudgetTooSmall { needed } => shortage(needed + reserved).error(job),
         regalloc::Error::FixedBeyondBudget { line, register } => {
             let error = job.limit_error(format_args!("names {register}, which is beyond its budget of {budget}"));
-            on_line(error, line)
+            on_line(error, regalloc::record::input_line(earlier_record, line))
         }
         regalloc::Error::UnsupportedAgpr { line } => {
             on_line(job.limit_error("has a value in an AGPR or clobbers one, but they serve only for spills"), line)

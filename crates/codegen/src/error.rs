@@ -15,7 +15,7 @@ pub enum ErrorKind {
     Limit,
     /// No code could meet the options on this target.
     Options,
-    /// A custom allocation policy gave a wrong answer.
+    /// A custom allocation policy, spiller or splitter gave a wrong answer.
     Policy,
     /// A fault of the compiler.
     Internal,

@@ -86,5 +86,9 @@ impl Trace {
         }
         self.scalar.follow(&mut self.lines);
         self.vector.follow(&mut self.lines);
+        // An SGPR's move that serves a VGPR's has inherited its line, but is not that move.
+        for (vector, scalar) in self.vector.origins.iter_mut().zip(&self.scalar.origins) {
+            vector.added = vector.added.filter(|_| scalar.added.is_none());
+        }
     }
 }

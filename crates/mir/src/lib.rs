@@ -31,6 +31,6 @@ pub use inst::{Inst, Op, suits_dpp};
 pub use loops::Loop;
 pub use operand::Arg;
 pub use register::{Class, File, VReg, Var};
-pub use text::{INPUTS, parse};
+pub use text::{INPUTS, op_name, parse};
 pub use verify::{Scope, Stage, verify};
 pub use wavelift_cfg::Block;

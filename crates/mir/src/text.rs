@@ -6,4 +6,4 @@ mod print;
 mod spelling;
 
 pub use parse::parse;
-pub use spelling::INPUTS;
+pub use spelling::{INPUTS, op_name};

@@ -1,6 +1,6 @@
 //! The steps of one allocation.
 //!
-//! 1. `liveness` finds the live range of every variable.
+//! 1. `liveness` finds the live range of every variable. `split` cuts those that a custom splitter names.
 //! 2. `spill` lowers the pressure to a limit, if the function does not fit as it is.
 //! 3. The policy chooses registers. If they exceed the budget, step 2 runs again with another limit.
 //! 4. The registers are put in, with the moves that they need: by `ion` for regalloc2's answer, and by `rewrite` for
@@ -25,7 +25,7 @@ use crate::request::{Request, SpillHeuristic};
 use crate::rewrite::Rewriter;
 use crate::spill::{self, Origins, Spilled};
 use crate::substitution::choose_strategy;
-use crate::{check, lower, transfers};
+use crate::{check, lower, split, transfers};
 
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
@@ -42,14 +42,28 @@ pub fn allocate(function: &mut Function, request: &Request) -> Result<Outcome, E
     let (strategy, substitution) = choose_strategy(function, request);
     let request = &Request { strategy: &strategy, ..*request };
     let critical_edges = strategy.policy.is_ion().then(|| CriticalEdges::split(function));
-    let must_check = request.verify || matches!(strategy.policy, Policy::Custom(_));
+    let must_check = request.verify || strategy.is_custom();
     let original = must_check.then(|| function.clone());
 
-    let liveness = Liveness::new(function, request.file);
+    let mut liveness = Liveness::new(function, request.file);
     let mut recorder = request.record.then(|| Recorder::new(function, &liveness, request.file));
+    if let Some(splitter) = &strategy.splitter {
+        let originals = split::split(function, &liveness, request, splitter)?;
+        liveness = Liveness::new(function, request.file);
+        if let Some(recorder) = &mut recorder {
+            recorder.note_copies(&originals);
+        }
+    }
     let fit = fit(function, liveness, request)?;
     let method = Method { policy: strategy.policy.name(), substitution, ..fit.count_values(request) };
     let outcome = fit.rewrite(function, request, recorder.as_mut());
+    if strategy.splitter.is_some() {
+        split::remove_idle_copies(function, |copy| {
+            if let Some(recorder) = &mut recorder {
+                recorder.note_idle_copy(copy);
+            }
+        });
+    }
 
     if let Some(original) = original {
         check::check(&original, function, request).map_err(Error::Internal)?;
@@ -135,7 +149,7 @@ fn fit(function: &mut Function, liveness: Liveness, request: &Request) -> Result
     let analysis = spill::Analysis::new(function, &liveness, request);
     let mut best = Err(Error::BudgetTooSmall { needed: budget + 1 });
     while let Some(limit) = search.next_limit() {
-        let Spilled { function, origins } = spill::spill(&analysis, limit);
+        let Spilled { function, origins } = spill::spill(&analysis, limit)?;
         let liveness = Liveness::new(&function, request.file);
         match ask_policy(&function, &liveness, request) {
             Ok(registers) => {

@@ -6,7 +6,7 @@ use crate::coalesce::{Coalescing, coalesce};
 use crate::error::Error;
 use crate::index::RegNumber;
 use crate::liveness::Liveness;
-use crate::policy::{Custom, CustomAnswer};
+use crate::policy::{Custom, CustomAnswer, CustomProblem};
 use crate::problem::{Problem, Solution};
 use crate::record::{Home, Stay};
 use crate::request::Request;
@@ -41,8 +41,9 @@ impl Assignment {
     ) -> Result<Self, Error> {
         let file = request.file;
         let webs = coalesce(function, liveness, file, request, Coalescing::Eager);
-        let firsts = solve(&webs.problem, file);
-        let solution = CustomAnswer { function, liveness, webs: &webs, file }.check(firsts)?;
+        let view = &request.view(function, liveness);
+        let firsts = solve(&CustomProblem::new(&webs, view));
+        let solution = CustomAnswer { view, liveness, webs: &webs }.check(firsts)?;
         Ok(Self::new(function, file, webs, solution))
     }
 

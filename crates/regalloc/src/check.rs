@@ -222,8 +222,8 @@ impl Checker<'_> {
 
 #[cfg(test)]
 mod tests {
-    use wavelift_isa::{Opcode, Processor, Reg};
-    use wavelift_mir::{BlockData, File};
+    use wavelift_isa::{Opcode, Reg};
+    use wavelift_mir::{BlockData, File, FixedRegisters};
 
     use super::*;
     use crate::request::Strategy;
@@ -249,20 +249,7 @@ mod tests {
         let mut blank = Function::default();
         let [a, b, p] = std::array::from_fn(|_| blank.new_var(File::Vector));
         let before = program(&blank, [a.into(), b.into(), Arg::Pair([a, p])], Some(p), &[]);
-        let processor = Processor::by_name("gfx900").unwrap();
-        let request = Request {
-            processor,
-            file: File::Vector,
-            budget: 4,
-            occupancy_steps: &[],
-            spill_base: 0,
-            agprs: 0,
-            overflow: None,
-            strategy: &Strategy::default(),
-            verify: true,
-            record: false,
-        };
-        check(&before, &program(&blank, registers.map(v), None, moves), &request)
+        check(&before, &program(&blank, registers.map(v), None, moves), &Request::for_test(&Strategy::default()))
     }
 
     #[test]
@@ -292,5 +279,41 @@ mod tests {
     #[test]
     fn a_tuple_past_the_budget_is_found() {
         assert!(verdict([3, 4, 3], &[]).unwrap_err().ends_with("v[3:4] is beyond the budget of 4"));
+    }
+
+    /// Checks `a = not 1; b = not a; store (a, b)` in these registers. The second instruction has the fixed registers.
+    fn verdict_with(fixed: FixedRegisters, registers: [u16; 2]) -> Result<(), String> {
+        let mut blank = Function::default();
+        let vars = std::array::from_fn(|_| Arg::Var(blank.new_var(File::Vector)));
+        let constrained = blank.with_fixed_registers(Inst::new(Opcode::v_not_b32, &[]), fixed);
+        let program = |[a, b]: [Arg; 2]| {
+            let insts = vec![
+                Inst::new(Opcode::v_not_b32, &[a, Arg::dword(1)]),
+                Inst { fixed: constrained.fixed, ..Inst::new(Opcode::v_not_b32, &[b, a]) },
+                Inst::new(Opcode::ds_write_b32, &[a, b]),
+            ];
+            let mut function = blank.without_blocks();
+            function.blocks.push(BlockData { insts, ..BlockData::default() });
+            function
+        };
+        check(&program(vars), &program(registers.map(v)), &Request::for_test(&Strategy::default()))
+    }
+
+    #[test]
+    fn a_missed_fixed_operand_is_found() {
+        for (operand, fault) in ["operand 0 must be in v2", "operand 1 must be in v2"].into_iter().enumerate() {
+            let mut fixed = FixedRegisters::default();
+            fixed.operands[operand] = Some(Reg::vgpr(2));
+            assert_eq!(verdict_with(fixed.clone(), [[0, 2], [2, 0]][operand]), Ok(()));
+            assert!(verdict_with(fixed, [0, 1]).unwrap_err().ends_with(fault));
+        }
+    }
+
+    #[test]
+    fn a_value_that_outlives_a_clobber_is_found() {
+        let mut fixed = FixedRegisters::default();
+        fixed.clobbers.push(Reg::vgpr(2).tuple(2));
+        assert_eq!(verdict_with(fixed.clone(), [0, 1]), Ok(()));
+        assert!(verdict_with(fixed, [3, 1]).unwrap_err().ends_with("v3 must hold %v0, but has been clobbered"));
     }
 }

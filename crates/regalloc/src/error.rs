@@ -12,7 +12,7 @@ pub enum Error {
     TooLarge,
     /// The line defines a virtual AGPR, or clobbers a physical one. So far AGPRs serve only as spill slots.
     UnsupportedAgpr { line: u32 },
-    /// A custom policy's answer is wrong. The line is that of a value at fault, or 0.
+    /// The answer of a custom policy, spiller or splitter is wrong. The line is that of the fault, or 0.
     Policy { line: u32, fault: String },
     /// regalloc2 or the checker found a fault, which is never the input's.
     Internal(String),

@@ -80,6 +80,13 @@ impl<T: Clone> VarMap<T> {
     }
 }
 
+impl<T> VarMap<T> {
+    /// Adds the entry of the next variable.
+    pub fn push(&mut self, entry: T) {
+        self.0.push(entry);
+    }
+}
+
 /// Takes the entries in the order of their variables.
 impl<T> FromIterator<T> for VarMap<T> {
     fn from_iter<I: IntoIterator<Item = T>>(entries: I) -> Self {

@@ -11,9 +11,8 @@ mod linear_scan;
 use std::fmt;
 use std::sync::Arc;
 
-use wavelift_mir::File;
-
 pub(crate) use self::custom::CustomAnswer;
+pub use self::custom::CustomProblem;
 use crate::problem::{Problem, Solution};
 
 #[derive(Clone, Debug)]
@@ -54,11 +53,11 @@ pub static BUILTIN_POLICIES: [Builtin; 4] = [
     },
 ];
 
-/// Gives the first register of each web, from the problem and its file. Its answers are not trusted.
+/// Gives the first register of each web. Its answers are not trusted.
 #[derive(Clone)]
 pub struct Custom(pub Arc<Solver>);
 
-type Solver = dyn Fn(&Problem, File) -> Vec<u32> + Send + Sync;
+type Solver = dyn Fn(&CustomProblem) -> Vec<u32> + Send + Sync;
 
 impl fmt::Debug for Custom {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

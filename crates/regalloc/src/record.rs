@@ -12,7 +12,7 @@ use crate::points::Interval;
 pub struct Record {
     /// The steps of the function that went in.
     pub before: Vec<Step>,
-    /// The same with the spill code of [`Cause::Pressure`] among them. Other insertions have no step.
+    /// The same with the moves of the spiller and of a custom splitter among them. Other insertions have no step.
     pub after: Vec<Step>,
     pub peak: Peak,
     pub tenancies: Vec<Tenancy>,
@@ -27,6 +27,11 @@ impl Record {
     pub fn origin(&self, line: u32) -> Origin {
         (line as usize).checked_sub(1).and_then(|index| self.origins.get(index)).copied().unwrap_or_default()
     }
+}
+
+/// The line of the input for an [`Inst::line`], in code that may have been through a recorded allocation.
+pub fn input_line(earlier: Option<&Record>, line: u32) -> u32 {
+    earlier.map_or(line, |record| record.origin(line).step.map_or(0, |step| record.after[step].line))
 }
 
 /// Who chose the registers.
@@ -81,7 +86,7 @@ pub struct Peak {
     pub values: Vec<Value>,
 }
 
-/// A variable of the function that went in. Its reloads and its slot count as itself.
+/// A variable of the function that went in. Its copies, its reloads and its slot count as itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Value {
     pub var: Var,
@@ -121,7 +126,7 @@ pub struct Insertion {
     pub cause: Cause,
     /// The [`Inst::line`] of the instruction that it serves, or 0.
     pub line: u32,
-    /// What is moved, for the code of the spiller.
+    /// What is moved, for the code of the spiller and of a custom splitter.
     pub value: Option<Value>,
 }
 
@@ -151,7 +156,7 @@ pub enum Cause {
     Output,
     /// An operand must be in a given register.
     Fixed,
-    /// regalloc2 has split a live range.
+    /// regalloc2 or a custom splitter has split a live range.
     Split,
 }
 

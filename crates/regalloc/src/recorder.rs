@@ -3,18 +3,22 @@
 //! The trail is in [`Inst::line`]. Before rewriting, that is set to the instruction's step plus one, which the moves
 //! that serve the instruction inherit. Afterwards it is set to the key for [`Record::origin`].
 
+use std::collections::BTreeMap;
+
 use wavelift_mir::{File, Function, Inst, Op, Var};
 
 use crate::index::VarMap;
 use crate::liveness::Liveness;
 use crate::points::{Point, Points};
-use crate::record::{Cause, Insertion, Method, Origin, Peak, Record, Stay, Step, Tenancy, Value};
+use crate::record::{Cause, Insertion, Kind, Method, Origin, Peak, Record, Stay, Step, Tenancy, Value};
 use crate::spill::Origins;
 
 pub struct Recorder {
     record: Record,
-    /// For each variable that went in.
+    /// For each variable that went in, and each copy of one.
     values: VarMap<Value>,
+    /// The copies of a custom splitter that are still in the code, by their trail.
+    copies: BTreeMap<u32, Insertion>,
 }
 
 impl Recorder {
@@ -29,7 +33,20 @@ impl Recorder {
         let live = liveness.vars().filter(|&var| liveness.is_live_at(var, point));
         let peak =
             Peak { step: step_at(&liveness.points, point) as usize, values: live.map(|var| values[var]).collect() };
-        Self { record: Record { before: steps(function, liveness), peak, ..Record::default() }, values }
+        let record = Record { before: steps(function, liveness), peak, ..Record::default() };
+        Self { record, values, copies: BTreeMap::new() }
+    }
+
+    /// Takes the original of each variable that splitting has added.
+    pub fn note_copies(&mut self, originals: &[Var]) {
+        for &original in originals {
+            self.values.push(self.values[original]);
+        }
+    }
+
+    /// Takes a copy that is removed after rewriting.
+    pub fn note_idle_copy(&mut self, copy: &Inst) {
+        self.copies.remove(&copy.line);
     }
 
     /// Takes the function with its spill code, just before it is rewritten.
@@ -39,9 +56,15 @@ impl Recorder {
             let steps = step_at(&liveness.points, interval.start)..step_at(&liveness.points, interval.end);
             self.record.tenancies.push(Tenancy { value: value(var), home, steps });
         }
-        for inst in insts(function).filter(|inst| inst.op == Op::Move) {
+        for (trail, inst) in (1..).zip(insts(function)).filter(|(_, inst)| inst.op == Op::Move) {
             let value = function.vars(&inst.args[0]).first().map(|&var| value(var));
-            self.record.insertions.push(Insertion { value, ..Insertion::new(inst, Cause::Pressure) });
+            let insertion = Insertion { value, ..Insertion::new(inst, Cause::Pressure) };
+            // The spiller never moves from register to register.
+            if insertion.kind == Kind::Copy {
+                self.copies.insert(trail, Insertion { cause: Cause::Split, ..insertion });
+            } else {
+                self.record.insertions.push(insertion);
+            }
         }
         self.record.after = steps(function, liveness);
         number_instructions(function);
@@ -59,6 +82,7 @@ impl Recorder {
         for insertion in insertions.iter_mut().filter(|insertion| insertion.value.is_none() && insertion.line > 0) {
             insertion.line = after[insertion.line as usize - 1].line;
         }
+        insertions.extend(self.copies.into_values());
         for inst in insts(function) {
             let added = matches!(inst.op, Op::Move | Op::Swap).then(|| Insertion::new(inst, Cause::Pressure).kind);
             origins.push(Origin { step: (inst.line as usize).checked_sub(1), added });

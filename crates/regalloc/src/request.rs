@@ -1,11 +1,15 @@
 //! What the caller asks of the allocator.
 
 use wavelift_isa::Processor;
-use wavelift_mir::File;
+use wavelift_mir::{File, Function};
 
+use crate::hooks::{Spiller, Splitter};
 use crate::index::RegNumber;
+use crate::liveness::Liveness;
 use crate::overflow::Overflow;
 use crate::policy::Policy;
+use crate::record::Record;
+use crate::view::View;
 
 /// Which variable leaves its register when there is no room.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,11 +30,27 @@ pub struct Strategy {
     pub spill: SpillHeuristic,
     /// Whether a constant is made again rather than stored and reloaded.
     pub rematerialises: bool,
+    /// It chooses each victim in the place of the heuristic, which must then be [`SpillHeuristic::Furthest`].
+    pub spiller: Option<Spiller>,
+    pub splitter: Option<Splitter>,
+}
+
+impl Strategy {
+    /// Whether any of its choices is made by the user's code.
+    pub(crate) fn is_custom(&self) -> bool {
+        matches!(self.policy, Policy::Custom(_)) || self.spiller.is_some() || self.splitter.is_some()
+    }
 }
 
 impl Default for Strategy {
     fn default() -> Self {
-        Self { policy: Policy::ION, spill: SpillHeuristic::default(), rematerialises: true }
+        Self {
+            policy: Policy::ION,
+            spill: SpillHeuristic::default(),
+            rematerialises: true,
+            spiller: None,
+            splitter: None,
+        }
     }
 }
 
@@ -51,13 +71,19 @@ pub struct Request<'a> {
     /// Only for SGPRs. Without it, all their slots are lanes of VGPRs.
     pub overflow: Option<Overflow>,
     pub strategy: &'a Strategy,
-    /// Whether to run the checker. It always runs for a custom policy.
+    /// Whether to run the checker. It always runs for a custom policy, spiller or splitter.
     pub verify: bool,
     /// Whether to fill in [`Outcome::record`](crate::Outcome::record).
     pub record: bool,
+    /// The record of the other file's allocation, if that has left its trail in the place of the instructions' lines.
+    pub earlier_record: Option<&'a Record>,
 }
 
 impl Request<'_> {
+    pub(crate) fn view<'a>(&self, function: &'a Function, liveness: &'a Liveness) -> View<'a> {
+        View::new(function, liveness, self.file, self.budget, self.earlier_record)
+    }
+
     /// The most registers of the budget that allow as many waves as `count` does.
     pub(crate) fn end_of_occupancy_step(&self, count: u32) -> u32 {
         self.occupancy_steps.iter().copied().find(|&end| end >= count).map_or(self.budget, |end| end.min(self.budget))
@@ -66,5 +92,25 @@ impl Request<'_> {
     /// The first register of a tuple of this width must be a multiple of the result.
     pub(crate) fn tuple_alignment(&self, dwords: usize) -> u8 {
         self.processor.tuple_alignment(RegNumber::FIRST.in_file(self.file).tuple(dwords as u8))
+    }
+}
+
+#[cfg(test)]
+impl<'a> Request<'a> {
+    /// Four VGPRs of gfx900.
+    pub(crate) fn for_test(strategy: &'a Strategy) -> Self {
+        Self {
+            processor: Processor::by_name("gfx900").unwrap(),
+            file: File::Vector,
+            budget: 4,
+            occupancy_steps: &[],
+            spill_base: 0,
+            agprs: 0,
+            overflow: None,
+            strategy,
+            verify: true,
+            record: false,
+            earlier_record: None,
+        }
     }
 }

@@ -7,7 +7,7 @@
 //!    live range and keeps SSA form.
 //! 2. Sources with no further use leave the working set, and the results enter it.
 //! 3. Whenever there is no room, the variable whose next use is furthest away is evicted. It is stored unless its slot
-//!    already has it. A constant is never stored, but rematerialised.
+//!    already has it. A constant is never stored, but rematerialised. A custom spiller may choose another variable.
 //!
 //! Between blocks it is simpler than theirs. A variable crosses either every block boundary in a register, or every one
 //! in its slot; the latter is a *global spill*. So no edge needs spill code, and no block needs new parameters. Evicting
@@ -18,6 +18,7 @@
 //! instruction whose own operands are more than that.
 
 mod analysis;
+mod custom;
 mod origins;
 mod phi_webs;
 mod working_set;
@@ -27,8 +28,11 @@ use wavelift_mir::{Arg, Block, BlockData, File, Function, Inst, Var};
 
 pub use self::analysis::Analysis;
 use self::analysis::Distance;
+use self::custom::CustomSpiller;
 pub use self::origins::Origins;
 use self::working_set::{Priority, WorkingSet};
+use crate::error::Error;
+use crate::hooks::Candidate;
 use crate::index::VarMap;
 use crate::points::Point;
 
@@ -45,7 +49,7 @@ pub struct Spilled {
     pub origins: Origins,
 }
 
-pub fn spill(analysis: &Analysis, limit: u32) -> Spilled {
+pub fn spill(analysis: &Analysis, limit: u32) -> Result<Spilled, Error> {
     let mut is_global_spill = VarMap::filled(false, analysis.liveness.var_count());
     let mut is_first = true;
     loop {
@@ -53,8 +57,10 @@ pub fn spill(analysis: &Analysis, limit: u32) -> Spilled {
         for block in analysis.function.blocks.keys() {
             sweep.rewrite_block(block);
         }
-        if !sweep.must_repeat {
-            return sweep.output;
+        if let Some(fault) = sweep.fault {
+            return Err(fault);
+        } else if !sweep.must_repeat {
+            return Ok(sweep.output);
         }
         is_first = false;
     }
@@ -87,6 +93,8 @@ struct Sweep<'a> {
     is_global_spill: &'a mut VarMap<bool>,
     /// Whether this sweep has found a new global spill.
     must_repeat: bool,
+    /// A custom spiller's wrong answer. From then on nothing is evicted, and the output is dropped.
+    fault: Option<Error>,
     vars: VarMap<VarState>,
     working_set: WorkingSet,
     output: Spilled,
@@ -94,7 +102,7 @@ struct Sweep<'a> {
     block: Block,
     /// Its new instructions so far.
     insts: Vec<Inst>,
-    /// Where the instruction at hand reads.
+    /// Where the instruction at hand reads, or else where the block starts.
     point: Point,
     /// The line for spill code, which is that of the instruction at hand.
     line: u32,
@@ -110,6 +118,7 @@ impl<'a> Sweep<'a> {
             is_first,
             is_global_spill,
             must_repeat: false,
+            fault: None,
             vars: VarMap::filled(VarState::default(), var_count),
             working_set: WorkingSet::new(var_count),
             output: Spilled { function: analysis.function.without_blocks(), origins: Origins::new(var_count) },
@@ -123,6 +132,7 @@ impl<'a> Sweep<'a> {
     fn rewrite_block(&mut self, block: Block) {
         let data = &self.analysis.function.blocks[block];
         self.block = block;
+        self.point = self.analysis.liveness.points.block_start(block);
         self.note_live_out(data);
         self.fill_working_set(data);
         let params = data.params.iter().map(|&param| self.rewrite_param(param)).collect();
@@ -155,11 +165,11 @@ impl<'a> Sweep<'a> {
         let params = data.params.iter().filter(|param| param.file() == analysis.file);
         for &var in analysis.live_in[self.block].iter().chain(params) {
             if !self.is_global_spill[var] {
-                self.admit(var, var, analysis.liveness.points.block_start(self.block));
+                self.admit(var, var, self.point);
             }
         }
         while self.working_set.len() > self.limit
-            && let Some(victim) = self.working_set.choose_victim(&[])
+            && let Some(victim) = self.choose_victim(&[])
         {
             self.spill_globally(victim);
             self.working_set.remove(victim);
@@ -293,10 +303,35 @@ impl Sweep<'_> {
     fn make_room(&mut self, count: usize, pinned: &[Var]) {
         while count > 0
             && self.working_set.len() + count > self.limit
-            && let Some(victim) = self.working_set.choose_victim(pinned)
+            && let Some(victim) = self.choose_victim(pinned)
         {
             self.evict(victim);
         }
+    }
+
+    /// Nothing if every variable is pinned.
+    #[inline]
+    fn choose_victim(&mut self, pinned: &[Var]) -> Option<Var> {
+        let victim = self.working_set.choose_victim(pinned)?;
+        match &self.analysis.custom_spiller {
+            None => Some(victim),
+            Some(_) if self.fault.is_some() => None,
+            Some(spiller) => self.ask(spiller).map_err(|fault| self.fault = Some(fault)).ok(),
+        }
+    }
+
+    fn ask(&self, spiller: &CustomSpiller) -> Result<Var, Error> {
+        let describe = |var: Var| {
+            let distance = self.next_use(var);
+            Candidate {
+                var,
+                next_use: self.analysis.point_of_use(distance, self.block).map(|point| spiller.view.inst_from(point)),
+                distance: distance.0 - self.point.0,
+                needs_store: !self.needs_no_store(var),
+            }
+        };
+        let candidates: Vec<Candidate> = self.working_set.candidates().map(describe).collect();
+        spiller.choose(self.point, &candidates)
     }
 
     fn evict(&mut self, var: Var) {
@@ -375,7 +410,7 @@ impl Sweep<'_> {
 
     /// Evicts the best victim, unless it is needed before `point` or is a last resort. Tells whether it did.
     fn evict_unless_needed_before(&mut self, point: Point, pinned: &[Var]) -> bool {
-        let Some(victim) = self.working_set.choose_victim(pinned) else { return false };
+        let Some(victim) = self.choose_victim(pinned) else { return false };
         let is_worth_it = !self.is_last_resort(victim) && self.next_use(victim) >= Distance::to(point);
         if is_worth_it {
             self.evict(victim);

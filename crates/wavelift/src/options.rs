@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wavelift_codegen::{self as codegen, regalloc};
 
-use crate::policy::{self, Policy};
+use crate::policy::{self, Policy, Spiller, Splitter};
 
 /// What to make.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -114,6 +114,10 @@ pub struct Options {
     pub waves: Option<u32>,
     /// Which value leaves its register when there is no room.
     pub spill: Spill,
+    /// Your own choice of that value. It takes the place of [`spill`](Self::spill), even of [`Spill::Ion`].
+    pub custom_spiller: Option<Arc<dyn Spiller>>,
+    /// Your own choice of live ranges to split, before any is spilled.
+    pub custom_splitter: Option<Arc<dyn Splitter>>,
     /// Whether constants are made again rather than spilled.
     pub rematerialisation: Rematerialisation,
     /// How many registers the scheduler may spend on hiding latency.
@@ -153,11 +157,14 @@ impl Options {
         Ok(regalloc::Strategy {
             policy: self.custom_policy.clone().map_or(builtin, policy::adapt),
             spill: match self.spill {
+                _ if self.custom_spiller.is_some() => regalloc::SpillHeuristic::Furthest,
                 Spill::Furthest => regalloc::SpillHeuristic::Furthest,
                 Spill::Rarest => regalloc::SpillHeuristic::Rarest,
                 Spill::Ion => regalloc::SpillHeuristic::Ion,
             },
             rematerialises: self.rematerialisation == Rematerialisation::On,
+            spiller: self.custom_spiller.clone().map(policy::adapt_spiller),
+            splitter: self.custom_splitter.clone().map(policy::adapt_splitter),
         })
     }
 

@@ -1,7 +1,8 @@
 //! Register allocation policies: the built-in ones, and your own.
 //!
 //! wavelift spills until no more values are live than the budget holds, and joins the values that should be adjacent
-//! or share a register into [`Web`]s. A policy then decides which registers each web gets.
+//! or share a register into [`Web`]s. A policy then decides which registers each web gets. A [`Spiller`] can
+//! choose what is spilled, and a [`Splitter`] where live ranges are cut beforehand. All three see the [`Code`].
 //!
 //! ```
 //! use wavelift::policy::{Policy, Problem};
@@ -29,11 +30,21 @@
 //! # Ok::<(), wavelift::Error>(())
 //! ```
 
+mod code;
+mod spiller;
+mod splitter;
+
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
 use wavelift_codegen::regalloc;
+
+pub use self::code::{Affinity, Code, Instruction, RegisterFile, Value};
+pub(crate) use self::spiller::adapt_spiller;
+pub use self::spiller::{Candidate, Eviction, Spiller};
+pub(crate) use self::splitter::adapt_splitter;
+pub use self::splitter::{Split, Splitter};
 
 /// A policy that [`Options::regalloc`](crate::Options::regalloc) can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,68 +82,75 @@ impl fmt::Debug for dyn Policy {
     }
 }
 
-/// A kind of register.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum RegisterFile {
-    /// SGPRs.
-    Scalar,
-    /// VGPRs.
-    Vector,
-}
-
 /// The values of one function that need registers of one file.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Problem<'a> {
-    webs: &'a regalloc::Problem,
-    file: RegisterFile,
+    inner: &'a regalloc::CustomProblem<'a>,
 }
 
 impl<'a> Problem<'a> {
     /// The registers to give out.
     pub fn file(&self) -> RegisterFile {
-        self.file
+        self.code().file()
+    }
+
+    /// The function with its spill code. Each reload is a value of its own.
+    pub fn code(&self) -> Code<'a> {
+        Code::new(self.inner.view)
     }
 
     /// The registers below this number can be used without more spilling. Code that has spilled needs the highest of
     /// them for itself.
     pub fn budget(&self) -> u32 {
-        self.webs.budget
+        self.inner.problem.budget
     }
 
     /// In no particular order. Errors number them from 0.
     pub fn webs(&self) -> impl ExactSizeIterator<Item = Web<'a>> + use<'a> {
-        let problem = self.webs;
-        (0..problem.webs.len() as u32).map(move |index| Web { problem, id: regalloc::WebId::from_u32(index) })
+        let inner = self.inner;
+        inner.problem.webs.keys().map(move |id| Web { inner, id })
+    }
+}
+
+impl fmt::Debug for Problem<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_list().entries(self.webs()).finish()
     }
 }
 
 /// Values that take adjacent registers, or the same one at different times.
 #[derive(Clone, Copy)]
 pub struct Web<'a> {
-    problem: &'a regalloc::Problem,
+    inner: &'a regalloc::CustomProblem<'a>,
     id: regalloc::WebId,
 }
 
 impl<'a> Web<'a> {
     /// How many adjacent registers it takes.
     pub fn width(&self) -> u32 {
-        self.problem.webs[self.id].width.into()
+        self.inner.problem.webs[self.id].width.into()
     }
 
     /// Whether it is aligned if it starts at this register. Of any four adjacent registers, at least one will do.
     pub fn allows(&self, first: u32) -> bool {
-        self.problem.webs[self.id].alignment.allows(first)
+        self.inner.problem.webs[self.id].alignment.allows(first)
     }
 
     /// An allowed first register that saves a copy, because a value arrives there or must be left there.
     pub fn hint(&self) -> Option<u32> {
-        self.problem.webs[self.id].hint.map(|hint| hint.0)
+        self.inner.problem.webs[self.id].hint.map(|hint| hint.0)
+    }
+
+    /// The values that were coalesced into it, each after its register, counted from the web's first. A web that only
+    /// holds the copies for a tuple has none.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = (u32, Value<'a>)> + use<'a> {
+        let code = Code::new(self.inner.view);
+        self.inner.members[self.id].iter().map(move |&(offset, var)| (offset, code.value(var)))
     }
 
     /// When it needs each of its registers. There is at least one stay, and others may use the gaps between them.
     pub fn stays(&self) -> impl ExactSizeIterator<Item = Stay> + use<'a> {
-        let segments = self.problem.segments(self.id).iter();
+        let segments = self.inner.problem.segments(self.id).iter();
         segments
             .map(|segment| Stay { offset: segment.offset, points: segment.interval.start.0..segment.interval.end.0 })
     }
@@ -155,8 +173,5 @@ pub struct Stay {
 }
 
 pub(crate) fn adapt(policy: Arc<dyn Policy>) -> regalloc::Policy {
-    regalloc::Policy::Custom(regalloc::Custom(Arc::new(move |webs, file| {
-        let file = if file == regalloc::File::Vector { RegisterFile::Vector } else { RegisterFile::Scalar };
-        policy.assign(&Problem { webs, file })
-    })))
+    regalloc::Policy::Custom(regalloc::Custom(Arc::new(move |inner| policy.assign(&Problem { inner }))))
 }

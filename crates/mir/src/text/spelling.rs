@@ -32,6 +32,18 @@ pub const PSEUDO_OPS: Spellings<Op> = Spellings {
     ],
 };
 
+/// One word for an operation, which is the mnemonic if it has an opcode.
+pub fn op_name(op: Op) -> &'static str {
+    match op {
+        Op::Machine(opcode) | Op::WithM0(opcode) | Op::Dpp(opcode, _) | Op::SwapRows(opcode) => opcode.name(),
+        Op::ReadIndexed { .. } => "read_indexed",
+        Op::WriteIndexed { .. } => "write_indexed",
+        Op::Wait(_) => "wait",
+        Op::Hint(_) => "schedule_hint",
+        Op::Address | Op::Fence | Op::Move | Op::Swap | Op::EnterWholeWave | Op::LeaveWholeWave => PSEUDO_OPS.word(op),
+    }
+}
+
 pub const INPUTS: Spellings<Input> = Spellings {
     what: "an input",
     words: &[

@@ -1,22 +1,41 @@
-//! Checks a custom policy's answer in the terms of its problem, so that a fault names webs and input lines.
+//! What a custom policy is asked, and the check of its answer. A fault names webs and input lines.
 //!
 //! An answer that passes is safe to rewrite. The independent checker still runs on the result.
 
+use cranelift_entity::SecondaryMap;
 use wavelift_isa::Reg;
-use wavelift_mir::{File, Function, Var};
+use wavelift_mir::{File, Var};
 
 use crate::error::Error;
 use crate::index::{RegNumber, WebId};
 use crate::liveness::Liveness;
 use crate::points::{Interval, Point};
-use crate::problem::{Alignment, Solution};
+use crate::problem::{Alignment, Problem, Solution};
+use crate::view::View;
 use crate::webs::{Place, Webs};
 
+pub struct CustomProblem<'a> {
+    pub problem: &'a Problem,
+    pub view: &'a View<'a>,
+    /// The variables of each web, each after its register's offset from the web's first.
+    pub members: SecondaryMap<WebId, Vec<(u32, Var)>>,
+}
+
+impl<'a> CustomProblem<'a> {
+    pub(crate) fn new(webs: &'a Webs, view: &'a View) -> Self {
+        let mut members = SecondaryMap::<WebId, Vec<_>>::new();
+        for var in view.vars() {
+            let Place { web, offset } = webs.places[var.into()];
+            members[web].push((offset, var));
+        }
+        Self { problem: &webs.problem, view, members }
+    }
+}
+
 pub struct CustomAnswer<'a> {
-    pub function: &'a Function,
+    pub view: &'a View<'a>,
     pub liveness: &'a Liveness,
     pub webs: &'a Webs,
-    pub file: File,
 }
 
 /// A segment of a web in its register. They sort by register, and then by time.
@@ -89,7 +108,7 @@ impl CustomAnswer<'_> {
     }
 
     fn name(&self, register: RegNumber) -> String {
-        format!("{}{}", if self.file == File::Vector { 'v' } else { 's' }, register.0)
+        format!("{}{}", if self.view.file == File::Vector { 'v' } else { 's' }, register.0)
     }
 
     fn describe(&self, place: Place, point: Point) -> String {
@@ -104,9 +123,8 @@ impl CustomAnswer<'_> {
     fn line(&self, place: Place, point: Point) -> u32 {
         let is_there = |&var: &Var| self.webs.places[var.into()] == place && self.liveness.is_live_at(var, point);
         if let Some(var) = self.liveness.vars().find(is_there) {
-            return self.function.line_of(var);
+            return self.view.line_of(var);
         }
-        let insts = &self.function.blocks[self.liveness.points.block_at(point)].insts;
-        self.liveness.points.inst_at(point).and_then(|index| insts.get(index)).map_or(0, |inst| inst.line)
+        self.view.insts[self.view.inst_from(point)].line
     }
 }

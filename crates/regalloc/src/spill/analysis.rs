@@ -2,8 +2,9 @@
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
-use wavelift_mir::{Block, File, Function, Loop, Terminator, Var};
+use wavelift_mir::{Arg, Block, File, Function, Loop, Op, Terminator, Var};
 
+use super::custom::CustomSpiller;
 use super::phi_webs::PhiWebs;
 use crate::frequency::block_frequency;
 use crate::index::VarMap;
@@ -49,6 +50,7 @@ pub struct Analysis<'a> {
     /// Without the block's own parameters.
     pub live_in: SecondaryMap<Block, Vec<Var>>,
     pub phi_webs: PhiWebs,
+    pub custom_spiller: Option<CustomSpiller<'a>>,
     /// In rising order.
     uses: VarMap<SmallVec<[Point; 4]>>,
     /// Only for [`SpillHeuristic::Rarest`].
@@ -57,10 +59,12 @@ pub struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn new(function: &'a Function, liveness: &'a Liveness, request: &Request) -> Self {
+    pub fn new(function: &'a Function, liveness: &'a Liveness, request: &Request<'a>) -> Self {
         let Request { file, strategy, agprs, budget, .. } = *request;
         // Lanes of VGPRs and AGPRs are quick to reload from. Only scratch is slow.
         let may_reach_scratch = file == File::Vector && (agprs == 0 || liveness.peak() > budget + agprs);
+        let custom_spiller =
+            strategy.spiller.as_ref().map(|spiller| CustomSpiller { spiller, view: request.view(function, liveness) });
         let mut analysis = Self {
             function,
             liveness,
@@ -70,6 +74,7 @@ impl<'a> Analysis<'a> {
             batches_reloads: may_reach_scratch,
             live_in: live_in_sets(function, liveness),
             phi_webs: PhiWebs::new(liveness),
+            custom_spiller,
             uses: VarMap::filled(SmallVec::new(), liveness.var_count()),
             rarities: None,
             loops: function.loops(),
@@ -93,6 +98,8 @@ impl<'a> Analysis<'a> {
                 && var.file() == self.file
             {
                 self.constants[var] = Some(bits);
+            } else if let (Op::Move, [Arg::Var(copy), Arg::Var(source), ..]) = (inst.op, inst.args) {
+                self.constants[copy] = self.constants[source];
             }
         }
     }
@@ -160,6 +167,23 @@ impl<'a> Analysis<'a> {
             return Distance::to(loop_end + (in_next_round - loop_start));
         }
         next_in_layout.map_or(Distance::NEVER, |after_loop| Distance::to(after_loop + Distance::LOOP_EXIT))
+    }
+
+    /// The use that a distance from [`Self::next_use`] leads to.
+    pub fn point_of_use(&self, distance: Distance, block: Block) -> Option<Point> {
+        if distance == Distance::NEVER {
+            return None;
+        } else if let Some(after_loop) = distance.0.checked_sub(Distance::LOOP_EXIT) {
+            return Some(Point(after_loop));
+        }
+        let points = &self.liveness.points;
+        let point = Point(distance.0);
+        Some(match self.loops[block] {
+            Some(inner) if point >= points.block_end(inner.latch) => {
+                points.block_start(inner.header) + (point - points.block_end(inner.latch))
+            }
+            _ => point,
+        })
     }
 }
 

@@ -22,6 +22,10 @@ impl Priority {
     pub fn new(distance: Distance, is_last_resort: bool) -> Self {
         Self(if is_last_resort { distance.0 } else { distance.0 + Self::NO_LAST_RESORT })
     }
+
+    fn is_last_resort(self) -> bool {
+        self.0 < Self::NO_LAST_RESORT
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -94,5 +98,13 @@ impl WorkingSet {
         let highest = self.priorities.iter().map(|priority| priority.0).max().map(Priority)?;
         let position = self.priorities.iter().position(|&priority| priority == highest)?;
         (highest != Priority::PINNED).then(|| self.members[position])
+    }
+
+    /// The members that may be evicted: those that are not pinned, nor a last resort if there is another.
+    pub fn candidates(&self) -> impl Iterator<Item = Var> {
+        let takes_last_resort = self.priorities.iter().all(|priority| priority.is_last_resort());
+        self.members.iter().zip(&self.priorities).filter_map(move |(&var, &priority)| {
+            (priority != Priority::PINNED && priority.is_last_resort() == takes_last_resort).then_some(var)
+        })
     }
 }

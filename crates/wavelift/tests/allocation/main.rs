@@ -1,0 +1,6 @@
+//! Register allocation, through the public API.
+
+mod experiments;
+mod kernels;
+mod options;
+mod spilling;
