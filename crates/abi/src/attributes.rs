@@ -52,6 +52,8 @@ pub struct Requests {
     pub waves: Option<(u16, Option<u16>)>,
     pub sgprs: Option<u16>,
     pub vgprs: Option<u16>,
+    /// The least AGPRs of a unified file, and the most.
+    pub agprs: Option<(u16, Option<u16>)>,
     pub table_high_half: Option<u32>,
 }
 
@@ -62,6 +64,7 @@ impl Requests {
             waves: pair(function, "amdgpu-waves-per-eu")?.map(|(low, high)| (narrow(low), high.map(narrow))),
             sgprs: integer(function, "amdgpu-num-sgpr")?.map(narrow),
             vgprs: integer(function, "amdgpu-num-vgpr")?.map(narrow),
+            agprs: pair(function, "amdgpu-agpr-alloc")?.map(|(low, high)| (narrow(low), high.map(narrow))),
             table_high_half: integer(function, "amdgpu-git-ptr-high")?.filter(|half| *half != u32::MAX),
         })
     }

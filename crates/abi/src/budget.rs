@@ -14,6 +14,8 @@ pub(crate) const INIT_BUG_SGPRS: u16 = 96;
 const CLASSIC_HIGHEST_SGPR_MINIMUM: u16 = 97;
 /// In a unified file, the AGPRs start at a multiple of this.
 pub(crate) const ACCUM_GRANULE: u16 = 4;
+/// AGPRs take the place of VGPRs only while this many are left.
+const LEAST_VGPRS_BESIDE_AGPRS: u16 = 32;
 const DEBUGGER_VGPRS: u16 = 4;
 
 /// The SGPRs of one SIMD.
@@ -98,6 +100,11 @@ impl Target {
         (vgprs.saturating_sub(self.reserved_vgprs()), agprs)
     }
 
+    /// The most VGPRs that a count of a unified file has beside this many AGPRs.
+    fn vgprs_beside(&self, count: u16, agprs: u16) -> u16 {
+        (count.saturating_sub(agprs) / ACCUM_GRANULE * ACCUM_GRANULE).saturating_sub(self.reserved_vgprs())
+    }
+
     /// The most SGPRs, reserved ones included, with which `waves` waves fit on a SIMD.
     pub fn max_sgprs(&self, waves: u16) -> u16 {
         self.sgpr_share(waves).min(self.scalar_file().per_wave)
@@ -180,6 +187,8 @@ pub struct Needs {
     pub inputs: Inputs,
     pub flat_scratch: bool,
     pub lds_bytes: u32,
+    /// In a unified file, these may take the place of VGPRs.
+    pub agprs: u16,
 }
 
 /// The registers that an allocator may use: `s0` up to `sgprs`, `v0` up to `vgprs` and `a0` up to `agprs`, exclusive.
@@ -212,10 +221,43 @@ impl Budget {
             reserved_sgprs: self.reserved_sgprs,
         }
     }
+
+    /// [`Self::for_waves`] for code that has this many AGPRs, with only the VGPRs that those leave room for.
+    #[must_use]
+    pub fn beside_agprs(&self, target: &Target, waves: u16, agprs: u16) -> Budget {
+        let mut budget = self.for_waves(target, waves);
+        if target.has_unified_file() && agprs > 0 {
+            budget.vgprs = budget.vgprs.min(target.vgprs_beside(target.max_vgprs(*budget.waves.start()), agprs));
+        }
+        budget
+    }
 }
 
 impl Interface {
     pub fn budget(&self, target: &Target, needs: Needs) -> Budget {
+        self.divide_unified_file(target, self.undivided_budget(target, needs), needs.agprs)
+    }
+
+    /// Moves the border between VGPRs and AGPRs to where `amdgpu-agpr-alloc` and the code's own AGPRs need it.
+    pub fn divide_unified_file(&self, target: &Target, mut budget: Budget, needed_agprs: u16) -> Budget {
+        if !target.has_unified_file() || !target.has_descriptors() {
+            return budget;
+        }
+        let (requested, most) = self.requests.agprs.unwrap_or((0, None));
+        let requested = requested.min(Reg::AGPRS).next_multiple_of(ACCUM_GRANULE);
+        let most = most.map_or(Reg::AGPRS, |most| most.clamp(requested, Reg::AGPRS));
+        let count = budget.vgprs + target.reserved_vgprs() + budget.agprs;
+        let least = requested.max(needed_agprs).min(most).min(count.saturating_sub(LEAST_VGPRS_BESIDE_AGPRS));
+        if least > budget.agprs {
+            budget.vgprs = target.vgprs_beside(count, least);
+            budget.agprs = count - budget.vgprs - target.reserved_vgprs();
+        }
+        budget.agprs = budget.agprs.min(most);
+        budget
+    }
+
+    /// The budget before [`Self::divide_unified_file`], in which VGPRs come first.
+    pub fn undivided_budget(&self, target: &Target, needs: Needs) -> Budget {
         let waves = self.waves(target, needs.lds_bytes);
         let preloaded = self.input_layout(target, needs.inputs);
         let reserved_sgprs = target.special_sgprs(true, needs.flat_scratch);

@@ -6,6 +6,7 @@ use crate::{Denormals, Warning};
 
 /// The `amdgpu-*` attributes that are honoured, without that prefix.
 const HONOURED: &[&str] = &[
+    "agpr-alloc",
     "dx10-clamp",
     "flat-work-group-size",
     "git-ptr-high",
@@ -20,7 +21,6 @@ const HONOURED: &[&str] = &[
 const HARMLESS_PREFIXES: &[&str] = &[
     "no-",
     "32bit-address-high-bits",
-    "agpr-alloc",
     "calls",
     "cluster-dims",
     "color-export",

@@ -82,8 +82,8 @@ impl Resources {
         let max_scratch_bytes = target.scratch_bytes(MAX_SCRATCH_BLOCKS << SCRATCH_SHIFT);
         Resource::Scratch.check(name, usage.scratch_bytes, max_scratch_bytes)?;
 
-        let Usage { inputs, flat_scratch, lds_bytes, .. } = usage;
-        let budget = interface.budget(target, Needs { inputs, flat_scratch, lds_bytes });
+        let Usage { inputs, flat_scratch, lds_bytes, agprs, .. } = usage;
+        let budget = interface.budget(target, Needs { inputs, flat_scratch, lds_bytes, agprs });
         let most_waves = *budget.waves.end();
         let padding = target.min_sgprs(most_waves).min(target.declarable_sgprs() + special_sgprs);
         let padded_sgprs = sgpr_count.max(padding).max(1);

@@ -20,7 +20,7 @@ use wavelift_finish::{self as finish, Room, SpillDescriptor};
 use wavelift_ir::Position;
 use wavelift_isa::Reg;
 use wavelift_mir::{Block, File, Function};
-use wavelift_regalloc::{self as regalloc, Outcome, Overflow, OverflowSgprs, Request};
+use wavelift_regalloc::{self as regalloc, Accumulators, Outcome, Overflow, OverflowSgprs, Request};
 use wavelift_translate::Context;
 
 use crate::error::{Error, ErrorKind};
@@ -34,6 +34,7 @@ pub fn schedule(job: &mut Job, function: &mut Function) -> Result<Verdict, Error
     let room = Room {
         target: job.context.target,
         budget: &job.budget(function.enabled_inputs),
+        agprs: job.attempt.accumulator_peak() as u16,
         schedule: job.options.schedule,
         retries: job.attempt.plan.schedule_misses,
     };
@@ -44,6 +45,10 @@ pub fn schedule(job: &mut Job, function: &mut Function) -> Result<Verdict, Error
 pub fn vgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
     let outcome = match allocate_file(job, function, File::Vector, None) {
         Ok(outcome) => outcome,
+        Err(error) if error.kind == ErrorKind::Limit && job.attempt.accumulators == Some(Accumulators::LeftInVgprs) => {
+            job.attempt.plan.accumulators_overfill_vgprs = true;
+            return Ok(Verdict::Retry);
+        }
         Err(error) => return retry_with_sgprs_in_scratch(job, error),
     };
     let has_spilled = outcome.slots > 0;
@@ -51,13 +56,21 @@ pub fn vgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
         job.attempt.plan.schedule_misses += 1;
         return Ok(Verdict::Retry);
     }
-    // The first slots are AGPRs, where there are any. The others follow the stack objects in scratch memory.
-    let agprs = job.budget(function.enabled_inputs).agprs;
+    if has_spilled && job.attempt.accumulators == Some(Accumulators::LeftInVgprs) {
+        job.attempt.plan.accumulators_overfill_vgprs = true;
+        job.attempt.plan.schedule_misses = 0;
+        return Ok(Verdict::Retry);
+    }
+    // The first slots are AGPRs, where any are left. The others follow the stack objects in scratch memory.
+    let agprs = job.budget(function.enabled_inputs).agprs.saturating_sub(job.usage.agprs);
     let scratch_slots = outcome.slots.saturating_sub(agprs.into());
     job.usage.scratch_bytes = job.usage.scratch_bytes.saturating_add(4 * scratch_slots);
     job.usage.spilled_vgprs = outcome.slots;
     job.usage.vgprs = outcome.registers as u16;
     job.attempt.has_allocated_vgprs = true;
+    if let Some(trace) = &mut job.trace {
+        trace.accumulator_agprs = job.usage.agprs;
+    }
     Ok(Verdict::Continue)
 }
 
@@ -177,26 +190,16 @@ fn allocate_file(
         budget: budget - reserved,
         occupancy_steps: &occupancy_steps(job, &whole_budget, file),
         spill_base: if is_vector { job.usage.scratch_bytes } else { job.usage.vgprs.into() },
-        agprs: if is_vector { whole_budget.agprs.into() } else { 0 },
+        agprs: if is_vector { whole_budget.agprs.saturating_sub(job.usage.agprs).into() } else { 0 },
+        first_agpr: job.usage.agprs.into(),
         overflow,
         strategy: &job.options.strategy,
         verify: job.options.verify,
         record: job.trace.is_some(),
         earlier_record,
     };
-    let mut outcome = regalloc::allocate(function, &request).map_err(|error| match error {
-        regalloc::Error::BudgetTooSmall { needed } => shortage(needed + reserved).error(job),
-        regalloc::Error::FixedBeyondBudget { line, register } => {
-            let error = job.limit_error(format_args!("names {register}, which is beyond its budget of {budget}"));
-            on_line(error, regalloc::record::input_line(earlier_record, line))
-        }
-        regalloc::Error::UnsupportedAgpr { line } => {
-            on_line(job.limit_error("has a value in an AGPR or clobbers one, but they serve only for spills"), line)
-        }
-        regalloc::Error::TooLarge => job.limit_error("has more values than regalloc2 can number"),
-        regalloc::Error::Policy { line, fault } => policy_error(job, line, &fault),
-        regalloc::Error::Internal(fault) => job.internal_error(fault),
-    })?;
+    let mut outcome = regalloc::allocate(function, &request)
+        .map_err(|error| allocation_error(job, &request, error, shortage(0)))?;
 
     let needs = job.needs(inputs);
     if let Some(trace) = &mut job.trace
@@ -208,12 +211,29 @@ fn allocate_file(
     Ok(outcome)
 }
 
+/// `shortage` is for a budget that is too small, but does not yet say by how much.
+pub fn allocation_error(job: &Job, request: &Request, error: regalloc::Error, shortage: Shortage) -> Error {
+    match error {
+        regalloc::Error::BudgetTooSmall { needed } => {
+            Shortage { needed: needed + shortage.reserved, ..shortage }.error(job)
+        }
+        regalloc::Error::FixedBeyondBudget { line, register } => {
+            let budget = shortage.budget;
+            let line = regalloc::record::input_line(request.earlier_record, line);
+            on_line(job.limit_error(format_args!("names {register}, which is beyond its budget of {budget}")), line)
+        }
+        regalloc::Error::TooLarge => job.limit_error("has more values than regalloc2 can number"),
+        regalloc::Error::Policy { line, fault } => policy_error(job, line, &fault),
+        regalloc::Error::Internal(fault) => job.internal_error(fault),
+    }
+}
+
 /// In rising order, the most registers of a file for each number of waves that the function can still have.
 fn occupancy_steps(job: &Job, budget: &Budget, file: File) -> Vec<u32> {
     let target = job.context.target;
-    let most_waves = target.occupancy(0, job.usage.vgprs);
+    let most_waves = target.occupancy(0, target.vector_count(job.usage.vgprs, job.usage.agprs));
     let waves = budget.waves.clone().rev().filter(|&waves| waves <= most_waves);
-    waves.map(|waves| limits::registers(&budget.for_waves(target, waves), file)).collect()
+    waves.map(|waves| limits::registers(&budget.beside_agprs(target, waves, job.usage.agprs), file)).collect()
 }
 
 /// Moves an error from the function's line to this one, unless that is 0.
@@ -227,19 +247,23 @@ fn policy_error(job: &Job, line: u32, fault: &str) -> Error {
 }
 
 /// A register file whose budget is too small, even with everything spilled.
-struct Shortage {
-    file: File,
-    inputs: Inputs,
+pub struct Shortage {
+    pub file: File,
+    pub inputs: Inputs,
     /// The reserved registers included.
-    needed: u32,
-    reserved: u32,
-    budget: u32,
+    pub needed: u32,
+    pub reserved: u32,
+    pub budget: u32,
 }
 
 impl Shortage {
     fn error(&self, job: &Job) -> Error {
         let Self { needed, reserved, budget, .. } = *self;
-        let registers = if self.file == File::Vector { "VGPRs" } else { "SGPRs" };
+        let registers = match self.file {
+            File::Vector => "VGPRs",
+            File::Accumulator => "AGPRs",
+            File::Scalar | File::Slot => "SGPRs",
+        };
         let cause = match job.options.strategy.policy {
             _ if reserved > 0 => format!(" ({reserved} of them for spilled SGPRs)"),
             regalloc::Policy::Custom(_) => " with this policy".to_owned(),
@@ -263,6 +287,7 @@ impl Shortage {
         }
         let step = self.needed.saturating_sub(self.budget + SEARCH_WIDTH).clamp(1, 256);
         // With more SGPRs, fewer VGPRs are reserved for their spills.
-        ease(self.file, step).or_else(|| ease(File::Scalar, 1).filter(|_| self.reserved > 0))
+        let file = if self.file == File::Scalar { File::Scalar } else { File::Vector };
+        ease(file, step).or_else(|| ease(File::Scalar, 1).filter(|_| self.reserved > 0))
     }
 }

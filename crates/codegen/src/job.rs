@@ -6,6 +6,7 @@ use wavelift_abi::{Budget, Inputs, Needs, Usage};
 use wavelift_finish::Machine;
 use wavelift_ir::{Func, Position};
 use wavelift_mir::Scope;
+use wavelift_regalloc::Accumulators;
 use wavelift_translate::Context;
 
 use crate::error::Error;
@@ -34,7 +35,7 @@ pub(crate) struct Symbols {
     pub count: u32,
 }
 
-/// One run of the passes over machine IR. `allocate.rs` says why there can be several.
+/// One run of the passes over machine IR. `allocate.rs` and `accumulators.rs` say why there can be several.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Attempt {
     pub plan: AttemptPlan,
@@ -44,6 +45,15 @@ pub(crate) struct Attempt {
     pub whole_wave_vgprs: u32,
     /// False if the VGPRs were already allocated in the input.
     pub has_allocated_vgprs: bool,
+    /// Absent if there are none, or if they were already placed in the input.
+    pub accumulators: Option<Accumulators>,
+}
+
+impl Attempt {
+    /// The most accumulators that are live in the AGPRs where this attempt has put them.
+    pub fn accumulator_peak(&self) -> u32 {
+        if let Some(Accumulators::Placed { peak }) = self.accumulators { peak } else { 0 }
+    }
 }
 
 /// What earlier attempts have shown. Only this passes from one to the next.
@@ -57,6 +67,12 @@ pub(crate) struct AttemptPlan {
     pub sgpr_spill_vgprs: u32,
     /// Whether the SGPRs that find no lane of a VGPR go to scratch.
     pub spills_sgprs_to_scratch: bool,
+    /// Whether VGPRs have spilled with the accumulators among them.
+    pub accumulators_overfill_vgprs: bool,
+    /// How many earlier attempts found the AGPRs too few.
+    pub agpr_misses: u32,
+    /// The most accumulators to have live in AGPRs, once the budget has proved too high for that.
+    pub agpr_limit: Option<u32>,
 }
 
 impl AttemptPlan {
@@ -92,12 +108,22 @@ impl<'a> Job<'a> {
     }
 
     pub fn needs(&self, inputs: Inputs) -> Needs {
-        Needs { inputs, flat_scratch: self.usage.flat_scratch, lds_bytes: self.usage.lds_bytes }
+        Needs {
+            inputs,
+            flat_scratch: self.usage.flat_scratch,
+            lds_bytes: self.usage.lds_bytes,
+            agprs: self.usage.agprs,
+        }
     }
 
     /// The registers that the function may take, if it asks for these inputs.
     pub fn budget(&self, inputs: Inputs) -> Budget {
         self.options.limits.budget(self.context.interface, self.context.target, self.needs(inputs))
+    }
+
+    /// The same, with as many of these AGPRs as a unified file can give.
+    pub fn budget_with_agprs(&self, inputs: Inputs, agprs: u16) -> Budget {
+        self.options.limits.budget(self.context.interface, self.context.target, Needs { agprs, ..self.needs(inputs) })
     }
 
     /// Fails if the function's attributes or calling convention rule out one of the inputs.

@@ -3,6 +3,7 @@
 //! `passes.rs` is the list of passes, and `pipeline.rs` runs it on one function. The passes themselves are in the
 //! crates `translate`, `opt`, `select`, `regalloc` and `finish`.
 
+mod accumulators;
 mod allocate;
 mod body;
 mod entries;

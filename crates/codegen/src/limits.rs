@@ -31,6 +31,8 @@ pub enum Rule {
     CountAttribute,
     /// `amdgpu-num-vgpr` asks for so few that more waves would fit than can run, and is raised until they do not.
     RaisedCount(WaveCap),
+    /// `amdgpu-agpr-alloc` sets part of a unified file aside.
+    AgprAttribute,
     /// An attribute leaves no more registers than the inputs arrive in.
     Inputs,
     /// [`Limits::waves`].
@@ -70,7 +72,7 @@ pub(crate) fn registers(budget: &Budget, file: File) -> u32 {
 
 impl Limits {
     pub fn budget(self, interface: &Interface, target: &Target, needs: Needs) -> Budget {
-        let mut budget = interface.budget(target, needs);
+        let mut budget = interface.undivided_budget(target, needs);
         if let Some(waves) = self.waves {
             budget = budget.for_waves(target, waves);
         }
@@ -79,7 +81,7 @@ impl Limits {
             (budget.vgprs, budget.agprs) = (budget.vgprs.min(vgprs), budget.agprs.min(agprs));
         }
         budget.sgprs = budget.sgprs.min(self.sgprs.unwrap_or(u16::MAX).saturating_sub(budget.reserved_sgprs));
-        budget
+        interface.divide_unified_file(target, budget, needs.agprs)
     }
 
     /// The rule behind one file of [`Limits::budget`], found by lifting the rules until the budget grows.
@@ -97,6 +99,10 @@ impl Limits {
         let preloaded = if file == File::Vector { layout.vgprs } else { layout.sgprs };
         if own == preloaded.into() {
             return Rule::Inputs;
+        }
+        lifted.requests.agprs = None;
+        if grows(Self::default(), &lifted) {
+            return Rule::AgprAttribute;
         }
         lifted.requests.vgprs = None;
         lifted.requests.sgprs = None;

@@ -9,6 +9,7 @@ use wavelift_finish::{self as finish, Code, Machine};
 use wavelift_lir as lir;
 use wavelift_mir::{self as mir, Stage};
 
+use crate::accumulators;
 use crate::allocate;
 use crate::body::Form;
 use crate::error::Error;
@@ -69,7 +70,9 @@ const PASSES: &[Row] = &[
     required("whole-wave", OnLowIr(low_passes::whole_wave), Form::LowIr(lir::Stage::Selectable)),
 
     required("select", Action::Select, Form::MachineIr(Stage::Selected)),
-    optional("schedule", OnMachineIr(allocate::schedule), Form::MachineIr(Stage::Selected)),
+    required("accumulators", OnMachineIr(accumulators::place), Form::MachineIr(Stage::AccumulatorsPlaced)),
+    optional("schedule", OnMachineIr(allocate::schedule), Form::MachineIr(Stage::AccumulatorsPlaced)),
+    required("allocate-agprs", OnMachineIr(accumulators::agprs), Form::MachineIr(Stage::AgprsAllocated)),
     required("allocate-vgprs", OnMachineIr(allocate::vgprs), Form::MachineIr(Stage::VgprsAllocated)),
     required("inactive-lanes", OnMachineIr(allocate::inactive_lanes), Form::MachineIr(Stage::LanesProtected)),
     required("linearise", OnMachineIr(machine_passes::linearise), Form::MachineIr(Stage::Linear)),

@@ -21,6 +21,8 @@ pub struct Trace {
     pub lines: Vec<u32>,
     pub vector: Allocation,
     pub scalar: Allocation,
+    /// The AGPRs that are allocated to values. Any others hold spilled VGPRs.
+    pub accumulator_agprs: u16,
     /// The VGPRs that hold spilled SGPRs, or through which they pass.
     pub sgpr_spill_vgprs: u32,
     /// The SGPRs through which spilled ones reach scratch, if any do.

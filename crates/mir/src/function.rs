@@ -10,7 +10,7 @@ use wavelift_isa::{Reg, RegRange};
 
 use crate::block::BlockData;
 use crate::fixed::{FixedId, FixedRegisters};
-use crate::register::{Var, VarData};
+use crate::register::{File, Var, VarData};
 
 /// Something that is in registers when the wave starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,8 +39,8 @@ pub struct Function {
     pub scratch_descriptor: Option<[Var; 4]>,
     /// Likewise the resource with a base of zero, through which `addr64` instructions reach all of memory.
     pub addr64_descriptor: Option<[Var; 4]>,
-    /// By [`File`](crate::File).
-    pub(crate) vars: [Vec<VarData>; 3],
+    /// By [`File`].
+    pub(crate) vars: [Vec<VarData>; 4],
     /// The dwords of each [`Arg::Tuple`](crate::Arg::Tuple).
     pub(crate) tuples: Vec<Var>,
     pub(crate) fixed: PrimaryMap<FixedId, FixedRegisters>,
@@ -65,12 +65,18 @@ impl Function {
         }
     }
 
-    /// The highest physical VGPR that the function names, plus one.
-    pub fn physical_vgprs(&self) -> u16 {
+    /// Whether it may have a virtual AGPR, or clobbers a physical one.
+    pub fn names_agprs(&self) -> bool {
+        let mut clobbers = self.fixed.values().flat_map(|fixed| &fixed.clobbers);
+        self.var_count(File::Accumulator) > 0 || clobbers.any(|range| range.first.is_agpr())
+    }
+
+    /// The highest physical register that the function names, plus one, among those to which `number` gives one.
+    pub fn physical_extent(&self, number: fn(Reg) -> Option<u16>) -> u16 {
         let insts = self.blocks.values().flat_map(|data| &data.insts);
         let named = insts.flat_map(|inst| (0..inst.args.len()).filter_map(|index| inst.physical_registers(index)));
         let registers = named.flat_map(RegRange::regs).chain(self.inputs.iter().chain(&self.outputs).copied());
-        registers.filter_map(Reg::as_vgpr).map(|number| number + 1).max().unwrap_or(0)
+        registers.filter_map(number).map(|number| number + 1).max().unwrap_or(0)
     }
 }
 

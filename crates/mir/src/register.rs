@@ -5,6 +5,8 @@
 pub enum File {
     Scalar,
     Vector,
+    /// The AGPRs.
+    Accumulator,
     /// The spill area of the file that is being allocated.
     Slot,
 }
@@ -26,6 +28,7 @@ impl Var {
         match self.0 & 3 {
             0 => File::Scalar,
             1 => File::Vector,
+            2 => File::Accumulator,
             _ => File::Slot,
         }
     }
@@ -48,6 +51,7 @@ pub enum Class {
     Sgpr,
     Vgpr,
     Agpr,
+    /// It is numbered among the VGPRs, and given one.
     VgprOrAgpr,
     /// A place in the spill area. Only the allocator makes these.
     Slot,
@@ -58,7 +62,8 @@ impl Class {
     pub fn file(self) -> File {
         match self {
             Self::Sgpr => File::Scalar,
-            Self::Vgpr | Self::Agpr | Self::VgprOrAgpr => File::Vector,
+            Self::Vgpr | Self::VgprOrAgpr => File::Vector,
+            Self::Agpr => File::Accumulator,
             Self::Slot => File::Slot,
         }
     }
@@ -71,6 +76,7 @@ impl File {
         match self {
             Self::Scalar => Class::Sgpr,
             Self::Vector => Class::Vgpr,
+            Self::Accumulator => Class::Agpr,
             Self::Slot => Class::Slot,
         }
     }

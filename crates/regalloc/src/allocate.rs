@@ -10,7 +10,7 @@
 //!
 //! Assumes verified machine IR. Ensures that no variable of the file is left, and no register beyond the budget is used.
 
-use wavelift_mir::{Class, File, Function, Var};
+use wavelift_mir::{File, Function};
 
 use crate::assignment::{Assignment, Slots};
 use crate::error::Error;
@@ -38,7 +38,6 @@ pub struct Outcome {
 
 /// Replaces every variable of one file by a register.
 pub fn allocate(function: &mut Function, request: &Request) -> Result<Outcome, Error> {
-    refuse_agprs(function, request.file)?;
     let (strategy, substitution) = choose_strategy(function, request);
     let request = &Request { strategy: &strategy, ..*request };
     let critical_edges = strategy.policy.is_ion().then(|| CriticalEdges::split(function));
@@ -74,25 +73,6 @@ pub fn allocate(function: &mut Function, request: &Request) -> Result<Outcome, E
     let record = recorder.map(|recorder| recorder.finish(function, method));
     lower::lower_moves(function, request, outcome.slots);
     Ok(Outcome { record, ..outcome })
-}
-
-/// Fails at the first definition of a virtual AGPR. One that may be either a VGPR or an AGPR is given a VGPR.
-fn refuse_agprs(function: &Function, file: File) -> Result<(), Error> {
-    let is_agpr = |var: Var| function.vreg_of(var).class == Class::Agpr;
-    if !(0..function.var_count(file)).any(|index| is_agpr(Var::new(file, index))) {
-        return Ok(());
-    }
-    for data in function.blocks.values() {
-        if let Some(&param) = data.params.iter().find(|&&param| is_agpr(param)) {
-            return Err(Error::UnsupportedAgpr { line: function.line_of(param) });
-        }
-        for inst in &data.insts {
-            if inst.results().iter().flat_map(|result| function.vars(result)).any(|&var| is_agpr(var)) {
-                return Err(Error::UnsupportedAgpr { line: inst.line });
-            }
-        }
-    }
-    Ok(())
 }
 
 /// A policy's answer.
@@ -133,6 +113,9 @@ fn fit(function: &mut Function, liveness: Liveness, request: &Request) -> Result
     let budget = request.budget;
     let peak = liveness.peak();
     let spills_by_ion = request.strategy.spill == SpillHeuristic::Ion;
+    if request.file == File::Accumulator {
+        return fit_without_spills(function, liveness, request);
+    }
     // Only `ion` can spill without keeping a register free.
     let mut search = LimitSearch::below(peak.min(budget + u32::from(request.strategy.policy.is_ion())));
 
@@ -166,6 +149,19 @@ fn fit(function: &mut Function, liveness: Liveness, request: &Request) -> Result
     let (spilled, fit) = best?;
     *function = spilled;
     Ok(fit)
+}
+
+/// For AGPRs, which have no slots.
+fn fit_without_spills(function: &Function, liveness: Liveness, request: &Request) -> Result<Fit, Error> {
+    if liveness.peak() > request.budget {
+        return Err(Error::BudgetTooSmall { needed: liveness.peak() });
+    }
+    match ask_policy(function, &liveness, request)? {
+        Registers::OfIon(allocation) if allocation.slots > 0 => {
+            Err(Error::BudgetTooSmall { needed: request.budget + 1 })
+        }
+        registers => Ok(Fit { registers, liveness, origins: Origins::default() }),
+    }
 }
 
 /// The search for the highest limit that fits. It goes down in growing steps until one does, and then bisects.

@@ -10,8 +10,6 @@ pub enum Error {
     FixedBeyondBudget { line: u32, register: Reg },
     /// The function has more values or operands than regalloc2 can number, and no other policy can take it.
     TooLarge,
-    /// The line defines a virtual AGPR, or clobbers a physical one. So far AGPRs serve only as spill slots.
-    UnsupportedAgpr { line: u32 },
     /// The answer of a custom policy, spiller or splitter is wrong. The line is that of the fault, or 0.
     Policy { line: u32, fault: String },
     /// regalloc2 or the checker found a fault, which is never the input's.

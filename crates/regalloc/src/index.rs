@@ -26,6 +26,7 @@ impl RegNumber {
         let number = match file {
             File::Scalar => reg.as_sgpr(),
             File::Vector => reg.as_vgpr(),
+            File::Accumulator => reg.as_agpr(),
             File::Slot => None,
         };
         number.map(|number| Self(number.into()))
@@ -39,7 +40,11 @@ impl RegNumber {
     /// The register with this number, which must be within the budget.
     #[inline]
     pub fn in_file(self, file: File) -> Reg {
-        if file == File::Vector { Reg::vgpr(self.0 as u16) } else { Reg::sgpr(self.0 as u16) }
+        match file {
+            File::Vector => Reg::vgpr(self.0 as u16),
+            File::Accumulator => Reg::agpr(self.0 as u16),
+            File::Scalar | File::Slot => Reg::sgpr(self.0 as u16),
+        }
     }
 
     /// How many registers a function needs in order to have `width` of them from this one on.

@@ -1,6 +1,6 @@
 //! Register allocation for GCN, with its checker.
 //!
-//! One call of [`allocate()`] allocates one register file. VGPRs go first, on the graph that a single lane follows, and
+//! One call of [`allocate()`] allocates one register file. AGPRs and VGPRs go first, on the graph that a single lane follows, and
 //! SGPRs later, on the graph that the wave follows; each is then an ordinary scalar problem. The allocator works on SSA
 //! form, and keeps spilling apart from assignment. Start reading at `allocate.rs`, which lists the steps.
 //!
@@ -10,6 +10,8 @@
 //! - a *web* is a set of coalesced variables, whose registers are fixed relative to each other;
 //! - *pressure* is the number of variables that are live at a point.
 
+mod accumulators;
+mod agpr_copies;
 mod allocate;
 mod assignment;
 mod check;
@@ -47,6 +49,7 @@ mod webs;
 
 pub use wavelift_mir::{File, Var};
 
+pub use crate::accumulators::{AccumulatorRoom, Accumulators, place_accumulators};
 pub use crate::allocate::{Outcome, allocate};
 pub use crate::error::Error;
 pub use crate::hooks::{Spiller, Split, Splitter};

@@ -3,12 +3,13 @@
 //! An SGPR's slot is a lane of a VGPR that is set aside for the whole function, or else as `overflow` says. A VGPR's
 //! slot is an AGPR or a dword of scratch. No move disturbs SCC, VCC, EXEC or M0.
 //!
-//! Assumes that VGPRs are allocated before SGPRs, since a far slot in scratch is reached through a new scalar variable.
+//! Assumes that AGPRs are allocated first and SGPRs last, since a move in one file may need a new variable of the next.
 
 use wavelift_isa::Opcode::*;
 use wavelift_isa::{Feature, Reg};
 use wavelift_mir::{Arg, File, Function, Inst, Op, Var};
 
+use crate::agpr_copies::{copy_to_agpr, swap_agprs};
 use crate::overflow::Rows;
 use crate::request::Request;
 use crate::scratch::{Direction, Scratch};
@@ -55,8 +56,13 @@ pub fn lower_moves(function: &mut Function, request: &Request, slot_count: u32) 
 impl Lowerer<'_> {
     fn lower(&mut self, inst: &Inst) {
         let start = self.insts.len();
+        let is_agpr = self.request.file == File::Accumulator;
         let copy = if self.request.file == File::Vector { v_mov_b32 } else { s_mov_b32 };
         match (inst.op, inst.args) {
+            (Op::Swap, [one, other, ..]) if is_agpr => self.insts.extend(swap_agprs(self.function, one, other)),
+            (Op::Move, [to, from, ..]) if is_agpr => {
+                self.insts.extend(copy_to_agpr(self.function, self.request.processor, to, from));
+            }
             (Op::Swap, [one, other, ..]) => self.swap(one, other),
             (Op::Move, [Arg::Slot(slot), data, ..]) => self.access(Direction::Store, data, slot),
             (Op::Move, [data, Arg::Slot(slot), ..]) => self.access(Direction::Reload, data, slot),
@@ -82,13 +88,13 @@ impl Lowerer<'_> {
     }
 
     fn access(&mut self, direction: Direction, data: Arg, slot: u32) {
-        let Request { file, spill_base, agprs, .. } = *self.request;
+        let Request { file, spill_base, agprs, first_agpr, .. } = *self.request;
         if let Some(rows) = self.rows.as_mut().filter(|rows| rows.holds(slot)) {
             rows.access(direction, data, slot, &mut self.insts);
         } else if file == File::Scalar {
             self.access_lane(direction, data, slot);
         } else if slot < agprs {
-            let agpr = Arg::Reg(Reg::agpr(slot as u16));
+            let agpr = Arg::Reg(Reg::agpr((first_agpr + slot) as u16));
             self.insts.push(match direction {
                 Direction::Store => Inst::new(v_accvgpr_write_b32, &[agpr, data]),
                 Direction::Reload => Inst::new(v_accvgpr_read_b32, &[data, agpr]),

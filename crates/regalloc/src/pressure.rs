@@ -1,4 +1,4 @@
-//! How many SGPRs and VGPRs are live at each point, for passes that must stay within a budget.
+//! How many SGPRs, VGPRs and AGPRs are live at each point, for passes that must stay within a budget.
 
 use cranelift_entity::EntityRef;
 use wavelift_mir::{Block, File, Function, Var};
@@ -6,8 +6,8 @@ use wavelift_mir::{Block, File, Function, Var};
 use crate::liveness::{LiveInterval, ValueId, live_intervals};
 use crate::points::Points;
 
-/// A count for SGPRs and one for VGPRs, indexed by [`File`].
-type ByFile = [u32; 2];
+/// A count for each of SGPRs, VGPRs and AGPRs, indexed by [`File`].
+type ByFile = [u32; 3];
 
 pub struct Pressure {
     points: Points,
@@ -19,28 +19,27 @@ pub struct Pressure {
 impl Pressure {
     /// Assumes that nothing is spilled yet.
     pub fn new(function: &Function) -> Self {
-        // One analysis serves both files, with the VGPRs numbered after the SGPRs.
-        let scalar_count = function.var_count(File::Scalar);
-        let value_count = scalar_count + function.var_count(File::Vector);
-        let value_of = |var: Var| {
-            let first = if var.file() == File::Scalar { 0 } else { scalar_count };
-            Some(ValueId::new(first + var.index()))
-        };
+        // One analysis serves all files, with the variables of each numbered after those of the one before.
+        let first_vgpr = function.var_count(File::Scalar);
+        let first_agpr = first_vgpr + function.var_count(File::Vector);
+        let value_count = first_agpr + function.var_count(File::Accumulator);
+        let firsts = [0, first_vgpr, first_agpr];
+        let value_of = |var: Var| Some(ValueId::new(firsts[var.file() as usize] + var.index()));
         let points = Points::new(function);
 
         // First the change at each point, which wraps round if it is negative, and then the running sum.
         let mut counts = vec![ByFile::default(); points.count() + 1];
         for LiveInterval { value, interval } in live_intervals(function, &points, value_count, value_of) {
-            let file = if value.index() < scalar_count { File::Scalar } else { File::Vector };
-            let at_start = &mut counts[interval.start.index()][file as usize];
+            let file = usize::from(value.index() >= first_vgpr) + usize::from(value.index() >= first_agpr);
+            let at_start = &mut counts[interval.start.index()][file];
             *at_start = at_start.wrapping_add(1);
-            let at_end = &mut counts[interval.end.index()][file as usize];
+            let at_end = &mut counts[interval.end.index()][file];
             *at_end = at_end.wrapping_sub(1);
         }
         let mut live = ByFile::default();
         let mut peaks = ByFile::default();
         for count in &mut counts {
-            for file in [File::Scalar as usize, File::Vector as usize] {
+            for file in 0..live.len() {
                 live[file] = live[file].wrapping_add(count[file]);
                 peaks[file] = peaks[file].max(live[file]);
             }

@@ -68,6 +68,8 @@ pub struct Request<'a> {
     pub spill_base: u32,
     /// The first slots of VGPRs are this many AGPRs, and only the others are in scratch.
     pub agprs: u32,
+    /// The number of the first of those AGPRs.
+    pub first_agpr: u32,
     /// Only for SGPRs. Without it, all their slots are lanes of VGPRs.
     pub overflow: Option<Overflow>,
     pub strategy: &'a Strategy,
@@ -106,6 +108,7 @@ impl<'a> Request<'a> {
             occupancy_steps: &[],
             spill_base: 0,
             agprs: 0,
+            first_agpr: 0,
             overflow: None,
             strategy,
             verify: true,

@@ -5,7 +5,7 @@ use wavelift::{Argument, Launch, Options};
 use wavelift_ir::{Intrinsic, MatrixIntrinsic, Slot, Types};
 use wavelift_isa::{Element, Factor, Feature, Matrix, MatrixKind, Place, Processor, Type};
 
-const PROCESSORS: [&str; 3] = ["gfx90a", "gfx942", "gfx950"];
+const PROCESSORS: [&str; 4] = ["gfx908", "gfx90a", "gfx942", "gfx950"];
 const LANES: usize = 64;
 
 /// Where the operands are in each lane's record, in dwords. D replaces C.

@@ -29,6 +29,7 @@ fn display_usage(usage: &Usage) -> impl Display {
             ("lds", usage.lds_bytes),
             ("scratch", usage.scratch_bytes),
             ("vgprs", usage.vgprs.into()),
+            ("agprs", usage.agprs.into()),
             ("spilled-vgprs", usage.spilled_vgprs),
             ("spilled-sgprs", usage.spilled_sgprs),
         ];
@@ -113,7 +114,13 @@ fn read_function(scanner: &mut Scanner, form: Form, scope: &Scope) -> Result<Rea
     if let Body::MachineIr(function) = &body
         && form >= Form::MachineIr(mir::Stage::VgprsAllocated)
     {
-        usage.vgprs = usage.vgprs.max(function.physical_vgprs());
+        usage.vgprs = usage.vgprs.max(function.physical_extent(Reg::as_vgpr));
+    }
+    // Likewise spilled VGPRs take the AGPRs above this count.
+    if let Body::MachineIr(function) = &body
+        && form == Form::MachineIr(mir::Stage::AgprsAllocated)
+    {
+        usage.agprs = usage.agprs.max(function.physical_extent(Reg::as_agpr));
     }
     Ok(ReadFunction { position: Position { line, column: 1 }, usage, body })
 }
@@ -125,13 +132,17 @@ fn read_usage(scanner: &mut Scanner, form: Form) -> Result<Usage> {
     }
     while !scanner.is_at_line_end() {
         let unknown =
-            scanner.expected("lds, scratch, vgprs, spilled-vgprs, spilled-sgprs, dynamic-lds or flat-scratch");
+            scanner.expected("lds, scratch, vgprs, agprs, spilled-vgprs, spilled-sgprs, dynamic-lds or flat-scratch");
         match scanner.take() {
             "lds" => usage.lds_bytes = scanner.number()?,
             "scratch" => usage.scratch_bytes = scanner.number()?,
             "vgprs" => {
                 let count = |word: &str| word.parse().ok().filter(|&count| count <= Reg::VGPRS);
                 usage.vgprs = scanner.read("a number of VGPRs", count)?;
+            }
+            "agprs" => {
+                let count = |word: &str| word.parse().ok().filter(|&count| count <= Reg::AGPRS);
+                usage.agprs = scanner.read("a number of AGPRs", count)?;
             }
             "spilled-vgprs" => usage.spilled_vgprs = scanner.number()?,
             "spilled-sgprs" => usage.spilled_sgprs = scanner.number()?,

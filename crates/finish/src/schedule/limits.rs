@@ -27,6 +27,8 @@ pub enum Schedule {
 pub struct Room<'a> {
     pub target: &'a Target,
     pub budget: &'a Budget,
+    /// The AGPRs that accumulators are expected to take.
+    pub agprs: u16,
     pub schedule: Schedule,
     /// How often allocation has failed to fit the VGPRs that scheduling added.
     pub retries: u32,
@@ -45,8 +47,9 @@ impl Room<'_> {
     /// The part of the budget that keeps the occupancy which this many live VGPRs allow.
     pub(super) fn budget_at(self, live_vgprs: u32) -> Budget {
         let vgprs = (live_vgprs + fragmentation(live_vgprs)).min(self.budget.vgprs.into());
-        let waves = if self.schedule == Schedule::Latency { 1 } else { self.target.occupancy(0, vgprs as u16) };
-        self.budget.for_waves(self.target, waves)
+        let count = self.target.vector_count(vgprs as u16, self.agprs);
+        let waves = if self.schedule == Schedule::Latency { 1 } else { self.target.occupancy(0, count) };
+        self.budget.beside_agprs(self.target, waves, self.agprs)
     }
 
     /// The pressure that sinking tries to come down to.
@@ -56,7 +59,7 @@ impl Room<'_> {
         }
         let sgprs = max_live(self.budget)[File::Scalar];
         let vgprs = max_live(&self.budget_at(min_vgprs))[File::Vector];
-        Counts::new(sgprs, vgprs)
+        Counts::new(sgprs, vgprs, self.budget.agprs.into())
     }
 
     /// The most VGPRs that can be live without a spill.
@@ -71,7 +74,11 @@ impl Room<'_> {
         let used_vgprs = most[File::Vector].min(peaks[File::Vector]);
         let spare_vgprs = most[File::Vector] - used_vgprs;
         let added_vgprs = spare_vgprs * MAX_RETRIES.saturating_sub(self.retries) / MAX_RETRIES;
-        Limits { critical: Counts::new(sgprs, used_vgprs + added_vgprs), filler: Counts::new(sgprs, used_vgprs) }
+        let agprs = peaks[File::Accumulator];
+        Limits {
+            critical: Counts::new(sgprs, used_vgprs + added_vgprs, agprs),
+            filler: Counts::new(sgprs, used_vgprs, agprs),
+        }
     }
 }
 
@@ -79,7 +86,7 @@ impl Room<'_> {
 fn max_live(budget: &Budget) -> Counts {
     let sgprs = u32::from(budget.sgprs);
     let vgprs = u32::from(budget.vgprs);
-    Counts::new(sgprs.saturating_sub(MASK_ALLOWANCE), vgprs.saturating_sub(fragmentation(vgprs)))
+    Counts::new(sgprs.saturating_sub(MASK_ALLOWANCE), vgprs.saturating_sub(fragmentation(vgprs)), budget.agprs.into())
 }
 
 /// Allocation takes a few more VGPRs than are live, as tuples leave gaps.

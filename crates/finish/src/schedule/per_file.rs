@@ -5,22 +5,22 @@ use std::ops::{Index, IndexMut};
 use wavelift_mir::{File, Function, Var};
 
 /// There are no spill slots yet.
-pub const FILES: [File; 2] = [File::Scalar, File::Vector];
+pub const FILES: [File; 3] = [File::Scalar, File::Vector, File::Accumulator];
 
 #[derive(Clone, Copy, Default)]
 pub struct PerFile<T>([T; FILES.len()]);
 
-/// A number of SGPRs and of VGPRs.
+/// A number of SGPRs, of VGPRs and of AGPRs.
 pub type Counts = PerFile<u32>;
 
 impl<T> PerFile<T> {
-    pub fn new(scalar: T, vector: T) -> Self {
-        Self([scalar, vector])
+    pub fn new(scalar: T, vector: T, accumulator: T) -> Self {
+        Self([scalar, vector, accumulator])
     }
 
     #[inline]
     pub fn from_fn(mut value: impl FnMut(File) -> T) -> Self {
-        Self([value(File::Scalar), value(File::Vector)])
+        Self([value(File::Scalar), value(File::Vector), value(File::Accumulator)])
     }
 }
 

@@ -49,14 +49,14 @@ impl Encoding<'_> {
         machine.form = form.unwrap_or(machine.form);
         self.check_results(inst, &machine)?;
         self.check_widths(inst, &machine)?;
-        if inst.matrix().is_some() && !self.stage.has_allocated(File::Vector) {
+        if inst.matrix().is_some() && self.stage < Stage::AccumulatorsPlaced {
             self.assume_agprs(&mut machine);
         }
         machine.shorten(self.processor);
         machine.check(self.processor).map_err(|illegal| illegal.to_string())
     }
 
-    /// Where D and C must be in AGPRs, they may still be in VGPRs until those are allocated.
+    /// Where D and C must be in AGPRs, they may still be in VGPRs until `accumulators` has run.
     fn assume_agprs(self, machine: &mut isa::Inst) {
         if self.processor.has(Feature::UnifiedVectorFile) {
             return;

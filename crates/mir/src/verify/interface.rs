@@ -101,7 +101,8 @@ impl Checker<'_> {
             let name = self.function.vreg_of(param);
             let (number, filled) = match param.file() {
                 File::Scalar => (reg.as_sgpr(), self.layout.sgprs),
-                _ => (reg.as_vgpr(), self.layout.vgprs),
+                File::Vector => (reg.as_vgpr(), self.layout.vgprs),
+                File::Accumulator | File::Slot => (None, 0),
             };
             let Some(number) = number else { return Err(format!("{name} cannot arrive in {reg}")) };
             let is_early = param.file() == File::Scalar && self.stage < Stage::PrologueAdded;

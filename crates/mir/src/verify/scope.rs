@@ -11,6 +11,10 @@ pub enum Stage {
     /// The graph is the one that a single lane follows, and is structured. Definitions dominate their uses. No SGPR is
     /// a parameter where lanes meet again, or is used after a divergent loop that defines it. Nothing writes EXEC.
     Selected,
+    /// The D and C of a matrix instruction are in a class that it takes. Until now, VGPRs could stand in for AGPRs.
+    AccumulatorsPlaced,
+    /// No virtual AGPR is left.
+    AgprsAllocated,
     /// No virtual VGPR is left.
     VgprsAllocated,
     /// Whole-wave code is spelt out, with the writes to EXEC that it takes.
@@ -28,6 +32,7 @@ impl Stage {
     /// Whether no virtual register of this file is left.
     pub fn has_allocated(self, file: File) -> bool {
         match file {
+            File::Accumulator => self >= Self::AgprsAllocated,
             File::Vector => self >= Self::VgprsAllocated,
             File::Scalar => self >= Self::Allocated,
             // Slots never outlive the allocator.
@@ -38,7 +43,11 @@ impl Stage {
 
 /// The file whose allocation gives out this register. Special registers, such as VCC, have none.
 pub fn file_of(reg: Reg) -> Option<File> {
-    if reg.is_vector() { Some(File::Vector) } else { reg.as_sgpr().map(|_| File::Scalar) }
+    match reg {
+        _ if reg.is_vgpr() => Some(File::Vector),
+        _ if reg.is_agpr() => Some(File::Accumulator),
+        _ => reg.as_sgpr().map(|_| File::Scalar),
+    }
 }
 
 /// What lies outside the function.

@@ -47,7 +47,7 @@ fn registers() {
         ("%v2:0 = fence", "a register has from 1 to 32 dwords"),
         ("%v2:33 = fence", "a register has from 1 to 32 dwords"),
         ("%v4000000000 = fence", "registers are numbered below"),
-        ("%a1 = fence", "%a1 takes number 1, as a register on line 2 does"),
+        ("%av1 = fence", "%av1 takes number 1, as a register on line 2 does"),
         ("fence %v2", "%v2 is not defined before this"),
         ("fence %v1", "there is no %v1, as its number belongs to %v0"),
         ("fence %v0.2", "%v0.2 is not one of the 2 dwords of %v0"),

@@ -158,10 +158,6 @@ fn highest_fixed_register(function: &Function, request: &Request) -> Result<Opti
     let mut highest = None;
     let insts = function.blocks.values().filter(|_| function.may_have_fixed_registers()).flat_map(|data| &data.insts);
     for inst in insts {
-        let clobbered = function.fixed_registers(inst).into_iter().flat_map(|fixed| &fixed.clobbers);
-        if clobbered.into_iter().any(|range| range.first.as_agpr().is_some()) {
-            return Err(Error::UnsupportedAgpr { line: inst.line });
-        }
         for number in fixed_registers(function, inst, request.file) {
             if number.0 >= request.budget {
                 return Err(Error::FixedBeyondBudget { line: inst.line, register: number.in_file(request.file) });

@@ -108,7 +108,12 @@ impl CustomAnswer<'_> {
     }
 
     fn name(&self, register: RegNumber) -> String {
-        format!("{}{}", if self.view.file == File::Vector { 'v' } else { 's' }, register.0)
+        let prefix = match self.view.file {
+            File::Vector => 'v',
+            File::Accumulator => 'a',
+            File::Scalar | File::Slot => 's',
+        };
+        format!("{prefix}{}", register.0)
     }
 
     fn describe(&self, place: Place, point: Point) -> String {

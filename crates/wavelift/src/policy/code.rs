@@ -11,7 +11,7 @@ use wavelift_codegen::regalloc::{self, InstId, Var, View};
 pub enum RegisterFile {
     /// SGPRs.
     Scalar,
-    /// VGPRs.
+    /// VGPRs; or AGPRs, which are a problem of their own with the same rules.
     Vector,
 }
 
@@ -39,7 +39,7 @@ impl<'a> Code<'a> {
 
     /// The registers that are being allocated.
     pub fn file(&self) -> RegisterFile {
-        if self.view.file == regalloc::File::Vector { RegisterFile::Vector } else { RegisterFile::Scalar }
+        if self.view.file == regalloc::File::Scalar { RegisterFile::Scalar } else { RegisterFile::Vector }
     }
 
     /// How many of them may be used.

@@ -18,10 +18,12 @@ pub fn vector(target: &Target, entry: &Entry, trace: &Trace) -> Registers {
     let Entry { resources, interface, .. } = entry;
     let usage = &resources.usage;
     let own = usage.vgprs + resources.debugger_vgprs.len() as u16;
+    let with_accumulators = target.vector_count(own, trace.accumulator_agprs);
     let reserved = [
         ("sgpr_spills", "spilled SGPRs", trace.sgpr_spill_vgprs as u16),
         ("debugger", "the debugger", resources.debugger_vgprs.len() as u16),
-        ("agprs", "spills to AGPRs", target.vector_count(own, usage.agprs) - own),
+        ("accumulators", "accumulators in AGPRs", with_accumulators - own),
+        ("agprs", "spills to AGPRs", target.vector_count(own, usage.agprs).saturating_sub(with_accumulators)),
     ];
     let rule = budget_rule(trace.vector.rule, "vgpr", interface);
     let thresholds = thresholds(1..=Reg::VGPRS.max(resources.vgpr_count), |count| target.occupancy(0, count));
@@ -61,6 +63,7 @@ fn budget_rule(rule: Rule, register: &str, interface: &Interface) -> Reason {
         ),
         Rule::WavesAttribute => Reason::new("waves_attribute", "the minimum in amdgpu-waves-per-eu"),
         Rule::CountAttribute => Reason::new("count_attribute", format!("the attribute amdgpu-num-{register}")),
+        Rule::AgprAttribute => Reason::new("agpr_attribute", "the AGPRs that amdgpu-agpr-alloc sets aside"),
         Rule::RaisedCount(cap) => raised_count(cap),
         Rule::Inputs => {
             Reason::new("inputs", "the inputs that arrive in registers, which outnumber what attributes allow")
