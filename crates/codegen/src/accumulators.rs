@@ -49,6 +49,7 @@ pub fn agprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
         strategy: &job.options.strategy,
         verify: job.options.verify,
         record: false,
+        earlier_record: None,
     };
     match regalloc::allocate(function, &request) {
         Ok(outcome) => {
@@ -67,7 +68,7 @@ pub fn agprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
         }
         Err(error) => {
             let shortage = Shortage { file: File::Accumulator, inputs, needed: 0, reserved: 0, budget };
-            Err(allocation_error(job, error, shortage))
+            Err(allocation_error(job, &request, error, shortage))
         }
     }
 }

@@ -156,7 +156,9 @@ impl Checker<'_> {
     }
 
     fn undo_inst(&self, expectations: &mut Expectations, original: &Inst, inst: &Inst) -> Result<(), String> {
-        let breaks_tie = inst.is_tied && inst.args[Inst::TIED] != inst.args[0];
+        // A tie in a file that is allocated later is not met yet.
+        let has_physical_tie = inst.is_tied && matches!(inst.args[0], Arg::Reg(_));
+        let breaks_tie = has_physical_tie && inst.args[Inst::TIED] != inst.args[0];
         if original.op != inst.op || original.mods != inst.mods || breaks_tie {
             return Err(format!("it stands for `{}`", self.before.display_inst(original)));
         }

@@ -246,7 +246,7 @@ fn same_block(block: usize) -> [usize; 2] {
 
 #[test]
 fn every_intrinsic_computes_its_product() {
-    assert_eq!(Call::all().map(|call| call.check(same_block)).count(), 27 + 46 + 66);
+    assert_eq!(Call::all().map(|call| call.check(same_block)).count(), 20 + 27 + 46 + 66);
 }
 
 #[test]
