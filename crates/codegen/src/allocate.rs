@@ -198,8 +198,8 @@ fn allocate_file(
         record: job.trace.is_some(),
         earlier_record,
     };
-    let mut outcome = regalloc::allocate(function, &request)
-        .map_err(|error| allocation_error(job, &request, error, shortage(0)))?;
+    let mut outcome =
+        regalloc::allocate(function, &request).map_err(|error| allocation_error(job, &request, error, shortage(0)))?;
 
     let needs = job.needs(inputs);
     if let Some(trace) = &mut job.trace
