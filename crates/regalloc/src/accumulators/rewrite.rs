@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavelift_isa::Feature;
 use wavelift_isa::Opcode::{v_accvgpr_read_b32, v_readlane_b32};
-use wavelift_mir::{Arg, Block, Class, File, Function, Inst, Terminator, Var};
+use wavelift_mir::{Arg, Block, Class, File, Function, Inst, Op, Terminator, Var};
 
 use super::AccumulatorRoom;
 use super::sites::{Site, Sites};
@@ -131,6 +131,8 @@ impl<'a> Rewriter<'a> {
             addend = Some(Inst::TIED);
         }
 
+        // A fence keeps alive the very copy that a lane is read from.
+        let needs_inactive_lanes = inst.opcode() == Some(v_readlane_b32) || inst.op == Op::Fence;
         for operand in inst.result_count.into()..inst.args.len() {
             let mut vars: Vars = self.function.vars_of(File::Vector, &inst.args[operand]).into();
             let is_addend = Some(operand) == addend;
@@ -139,7 +141,7 @@ impl<'a> Rewriter<'a> {
             }
             for (dword, var) in vars.iter_mut().enumerate() {
                 *var = match is_addend {
-                    false => self.in_vgpr(*var, site, inst.opcode() == Some(v_readlane_b32)),
+                    false => self.in_vgpr(*var, site, needs_inactive_lanes),
                     true if is_transient => self.in_agpr(*var, site, Purpose::TransientAddend),
                     true if inst.is_tied => self.in_agpr(*var, site, Purpose::TiedAddend),
                     true => self.in_agpr(*var, site, Purpose::KeptAddend(dword)),
@@ -173,10 +175,10 @@ impl<'a> Rewriter<'a> {
     }
 
     /// A VGPR variable that has the value of `var` at the site of a use.
-    fn in_vgpr(&mut self, var: Var, used_at: Site, reads_inactive_lanes: bool) -> Var {
+    fn in_vgpr(&mut self, var: Var, used_at: Site, needs_inactive_lanes: bool) -> Var {
         let Some(Moved { agpr, is_transient }) = self.moved(var) else { return var };
         // A copy takes only the active lanes, and at the definition those are all that have the value.
-        let site = if is_transient || reads_inactive_lanes {
+        let site = if is_transient || needs_inactive_lanes {
             self.sites.after_definition(var).min(used_at)
         } else {
             self.sites.before_loops(var, used_at.block).unwrap_or(used_at)
