@@ -1,7 +1,7 @@
 //! Decides which policy and spill heuristic a function gets. They are those that were asked for, unless those cannot
 //! take it.
 
-use wavelift_mir::{Function, Inst};
+use wavelift_mir::{File, Function, Inst};
 
 use crate::ion;
 use crate::lane_reads::LaneReads;
@@ -19,9 +19,13 @@ pub fn choose_strategy(function: &Function, request: &Request) -> (Strategy, Opt
 fn choose_within(most_vars: usize, function: &Function, request: &Request) -> (Strategy, Option<Substitution>) {
     let mut strategy = request.strategy.clone();
     let mut substitution = None;
+    if strategy.spill == SpillHeuristic::Ion && has_lane_reads(function, request.file) {
+        substitution = Some(Substitution::LaneReads);
+        strategy.spill = SpillHeuristic::Furthest;
+    }
     let spills_by_ion = strategy.spill == SpillHeuristic::Ion;
     if has_fixed_registers(function) {
-        substitution = (!strategy.policy.is_ion()).then_some(Substitution::FixedRegisters);
+        substitution = (!strategy.policy.is_ion()).then_some(Substitution::FixedRegisters).or(substitution);
         strategy.policy = Policy::ION;
     } else if function.var_count(request.file) > most_vars && (strategy.policy.is_ion() || spills_by_ion) {
         let strategy = Strategy { policy: Policy::BEST_FIT, spill: SpillHeuristic::Furthest, ..strategy };
@@ -30,11 +34,11 @@ fn choose_within(most_vars: usize, function: &Function, request: &Request) -> (S
         substitution = Some(Substitution::SpillsByIon);
         strategy.policy = Policy::ION;
     }
-    if spills_by_ion && !LaneReads::new(function, &Liveness::new(function, request.file), request.file).is_empty() {
-        substitution = Some(Substitution::LaneReads);
-        strategy.spill = SpillHeuristic::Furthest;
-    }
     (strategy, substitution)
+}
+
+fn has_lane_reads(function: &Function, file: File) -> bool {
+    !LaneReads::new(function, &Liveness::new(function, file), file).is_empty()
 }
 
 fn has_fixed_registers(function: &Function) -> bool {
@@ -44,8 +48,6 @@ fn has_fixed_registers(function: &Function) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use wavelift_mir::File;
-
     use super::*;
 
     /// The real limit takes gigabytes to reach.

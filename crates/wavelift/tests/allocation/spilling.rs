@@ -3,7 +3,7 @@
 use wavelift::Spill;
 use wavelift::report::MoveKind;
 
-use crate::kernels::{TILE, count_of_cause, count_of_kind, options};
+use crate::kernels::{NEST, TILE, count_of_cause, count_of_kind, options};
 
 #[test]
 fn a_larger_budget_is_used_and_spills_no_more() {
@@ -66,4 +66,13 @@ fn a_report_names_the_policy_that_ran() {
 
     let substituted = vgprs("best-fit", Spill::Ion);
     assert_eq!((substituted.policy, substituted.substitution.unwrap().key), ("ion", "spills_by_ion"));
+}
+
+#[test]
+fn a_policy_stays_where_ion_is_not_asked_to_spill_after_all() {
+    let mut options = options(None);
+    options.regalloc = Some("first-fit".into());
+    options.spill = Spill::Ion;
+    let vgprs = NEST.report(&options).vgprs;
+    assert_eq!((vgprs.policy, vgprs.substitution.unwrap().key), ("first-fit", "lane_reads"));
 }
