@@ -1,14 +1,14 @@
 //! The passes that put the accumulators of matrix instructions in AGPRs, and allocate those.
 //!
-//! AGPRs are allocated before VGPRs, since copies among them may pass through VGPRs, and those that are left over hold
-//! spilled VGPRs. They never spill themselves. Two things make the pipeline start again:
+//! AGPRs are allocated before VGPRs, since copies among them may pass through VGPRs, and the AGPRs that are left over
+//! hold spilled VGPRs. AGPRs never spill. Two things make the pipeline start again:
 //!
 //! 1. In a unified file, accumulators first stay in VGPRs. If those then spill, the next attempt uses AGPRs.
 //! 2. If the AGPRs do not suffice, the next attempt copies into them as late as it can, and each later one puts fewer
 //!    accumulators there.
 
 use wavelift_mir::{File, Function};
-use wavelift_regalloc::{self as regalloc, AccumulatorRoom, Request};
+use wavelift_regalloc::{self as regalloc, AccumulatorRoom, Request, Strategy};
 
 use crate::allocate::{Shortage, allocation_error};
 use crate::error::Error;
@@ -34,7 +34,7 @@ pub fn agprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
     }
     let inputs = function.enabled_inputs;
     let peak = job.attempt.accumulator_peak();
-    // AGPRs that the input itself asks for may take the place of VGPRs.
+    // With no accumulators placed, these are AGPRs that the input names. They may take the whole of a unified file.
     let budget = if peak > 0 { job.budget(inputs) } else { job.budget_with_agprs(inputs, u16::MAX) };
     let budget = u32::from(budget.agprs);
     let request = Request {
@@ -44,9 +44,10 @@ pub fn agprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
         occupancy_steps: &[],
         spill_base: 0,
         first_agpr: 0,
-        agprs: 0,
+        spill_agprs: 0,
         overflow: None,
-        strategy: &job.options.strategy,
+        // A splitter's copy could write an AGPR in whole-wave code, which saves only VGPRs.
+        strategy: &Strategy { splitter: None, ..job.options.strategy.clone() },
         verify: job.options.verify,
         record: false,
         earlier_record: None,

@@ -1,7 +1,7 @@
 //! The passes that share out the register budget.
 //!
-//! VGPRs are allocated first, and SGPRs some passes later. Each of these things is known only after the pass that should
-//! have allowed for it, and so can make the pipeline start again from selection:
+//! VGPRs are allocated after AGPRs, and SGPRs some passes later. Three things come to light only after the pass that
+//! should have allowed for them, and so make the pipeline start again from selection:
 //!
 //! 1. The scheduler only estimates pressure. If the allocator then needs more VGPRs than the schedule was meant to
 //!    take, the next attempt schedules with less room. The scheduler gives up hiding latency after a few misses.
@@ -118,7 +118,7 @@ pub fn sgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
     Ok(Verdict::Continue)
 }
 
-/// Gives back an error about too few VGPRs, unless the lanes of spilled SGPRs take some that scratch could save.
+/// Retries with SGPRs spilling to scratch, if that frees a VGPR. Otherwise it gives the error back.
 fn retry_with_sgprs_in_scratch(job: &mut Job, error: Error) -> Result<Verdict, Error> {
     let plan = &mut job.attempt.plan;
     if error.kind != ErrorKind::Limit || plan.sgpr_spill_vgprs <= 1 {
@@ -150,7 +150,7 @@ fn define_spill_descriptor(job: &Job, function: &mut Function, sgprs: OverflowSg
         layout: &interface.input_layout(target, function.enabled_inputs),
         scratch_symbols: job.symbols.variable_count,
     };
-    // Only code that was read as text after `prologue` can lack them.
+    // Only code that was read as text after `prologue` can lack the inputs for scratch.
     let code =
         descriptor.code().ok_or_else(|| job.limit_error("spills SGPRs to scratch, but lacks the inputs for it"))?;
     function.blocks[Block::ENTRY].insts.splice(..0, code);
@@ -190,7 +190,7 @@ fn allocate_file(
         budget: budget - reserved,
         occupancy_steps: &occupancy_steps(job, &whole_budget, file),
         spill_base: if is_vector { job.usage.scratch_bytes } else { job.usage.vgprs.into() },
-        agprs: if is_vector { whole_budget.agprs.saturating_sub(job.usage.agprs).into() } else { 0 },
+        spill_agprs: if is_vector { whole_budget.agprs.saturating_sub(job.usage.agprs).into() } else { 0 },
         first_agpr: job.usage.agprs.into(),
         overflow,
         strategy: &job.options.strategy,
@@ -265,6 +265,9 @@ impl Shortage {
             File::Scalar | File::Slot => "SGPRs",
         };
         let cause = match job.options.strategy.policy {
+            _ if reserved > 0 && self.file == File::Vector && job.attempt.plan.whole_wave_vgprs > 0 => {
+                format!(" ({reserved} of them for whole-wave code or spilled SGPRs)")
+            }
             _ if reserved > 0 => format!(" ({reserved} of them for spilled SGPRs)"),
             regalloc::Policy::Custom(_) => " with this policy".to_owned(),
             regalloc::Policy::Builtin(_) => String::new(),

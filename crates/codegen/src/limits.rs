@@ -67,7 +67,11 @@ impl WaveCap {
 }
 
 pub(crate) fn registers(budget: &Budget, file: File) -> u32 {
-    if file == File::Vector { budget.vgprs } else { budget.sgprs }.into()
+    match file {
+        File::Vector => budget.vgprs.into(),
+        File::Accumulator => budget.agprs.into(),
+        File::Scalar | File::Slot => budget.sgprs.into(),
+    }
 }
 
 impl Limits {

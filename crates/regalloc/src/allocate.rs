@@ -84,6 +84,7 @@ enum Registers {
 /// Gives an answer within the budget, or else [`Error::BudgetTooSmall`].
 fn ask_policy(function: &Function, liveness: &Liveness, request: &Request) -> Result<Registers, Error> {
     let assignment = match &request.strategy.policy {
+        // `ion` has no solver over webs.
         Policy::Builtin(Builtin { solve: None, .. }) => {
             return ion::allocate(function, liveness, request).map(Box::new).map(Registers::OfIon);
         }
@@ -116,7 +117,7 @@ fn fit(function: &mut Function, liveness: Liveness, request: &Request) -> Result
     if request.file == File::Accumulator {
         return fit_without_spills(function, liveness, request);
     }
-    // Only `ion` can spill without keeping a register free.
+    // Policies other than `ion` keep one register free, so their first limit is one below the budget.
     let mut search = LimitSearch::below(peak.min(budget + u32::from(request.strategy.policy.is_ion())));
 
     // Most functions fit as they are.
@@ -202,7 +203,7 @@ impl LimitSearch {
 }
 
 impl Fit {
-    /// Only for a record.
+    /// Counts the values, and those that regalloc2 placed. Both stay zero unless a record is asked for.
     fn count_values(&self, request: &Request) -> Method {
         let mut method = Method::default();
         for var in self.liveness.vars().filter(|&var| request.record && !self.liveness.range(var).is_empty()) {

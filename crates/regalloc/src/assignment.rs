@@ -80,7 +80,7 @@ impl Slots {
         let liveness = Liveness::new(function, File::Slot);
         let webs = coalesce(function, &liveness, File::Slot, request, Coalescing::Eager);
         let mut solution = slots::solve(&webs.problem);
-        if request.agprs > 0 || request.overflow.is_some() {
+        if request.spill_agprs > 0 || request.overflow.is_some() {
             slots::put_busiest_first(function, &webs, &mut solution);
         }
         Self(Some((liveness, Assignment::new(function, File::Slot, webs, solution))))

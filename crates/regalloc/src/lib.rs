@@ -1,8 +1,8 @@
 //! Register allocation for GCN, with its checker.
 //!
-//! One call of [`allocate()`] allocates one register file. AGPRs and VGPRs go first, on the graph that a single lane follows, and
-//! SGPRs later, on the graph that the wave follows; each is then an ordinary scalar problem. The allocator works on SSA
-//! form, and keeps spilling apart from assignment. Start reading at `allocate.rs`, which lists the steps.
+//! One call of [`allocate()`] allocates one register file. AGPRs and VGPRs go first, on the graph that a single lane
+//! follows, and SGPRs later, on the graph that the wave follows; each is then an ordinary scalar problem. The allocator
+//! works on SSA form, and keeps spilling apart from assignment. Start reading at `allocate.rs`, which lists the steps.
 //!
 //! The words used throughout:
 //! - a *variable* is one dword of a virtual register;

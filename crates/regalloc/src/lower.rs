@@ -1,7 +1,7 @@
 //! Turns the allocator's moves into instructions.
 //!
 //! An SGPR's slot is a lane of a VGPR that is set aside for the whole function, or else as `overflow` says. A VGPR's
-//! slot is an AGPR or a dword of scratch. No move disturbs SCC, VCC, EXEC or M0.
+//! slot is an AGPR or a dword of scratch. No move disturbs VCC, EXEC or M0, or SCC while it is live.
 //!
 //! Assumes that AGPRs are allocated first and SGPRs last, since a move in one file may need a new variable of the next.
 
@@ -32,7 +32,7 @@ struct FarOffset {
 }
 
 pub fn lower_moves(function: &mut Function, request: &Request, slot_count: u32) {
-    let uses_scratch = request.file == File::Vector && slot_count > request.agprs;
+    let uses_scratch = request.file == File::Vector && slot_count > request.spill_agprs;
     let needs_descriptor = uses_scratch && !request.processor.has(Feature::ArchitectedScratch);
     let descriptor = needs_descriptor.then(|| function.use_scratch_descriptor());
     let lanes = function.wave_size.lanes();
@@ -88,19 +88,19 @@ impl Lowerer<'_> {
     }
 
     fn access(&mut self, direction: Direction, data: Arg, slot: u32) {
-        let Request { file, spill_base, agprs, first_agpr, .. } = *self.request;
+        let Request { file, spill_base, spill_agprs, first_agpr, .. } = *self.request;
         if let Some(rows) = self.rows.as_mut().filter(|rows| rows.holds(slot)) {
             rows.access(direction, data, slot, &mut self.insts);
         } else if file == File::Scalar {
             self.access_lane(direction, data, slot);
-        } else if slot < agprs {
+        } else if slot < spill_agprs {
             let agpr = Arg::Reg(Reg::agpr((first_agpr + slot) as u16));
             self.insts.push(match direction {
                 Direction::Store => Inst::new(v_accvgpr_write_b32, &[agpr, data]),
                 Direction::Reload => Inst::new(v_accvgpr_read_b32, &[data, agpr]),
             });
         } else {
-            self.access_scratch(direction, data, spill_base.saturating_add(4 * (slot - agprs)));
+            self.access_scratch(direction, data, spill_base.saturating_add(4 * (slot - spill_agprs)));
         }
     }
 

@@ -67,7 +67,7 @@ pub struct Request<'a> {
     /// that it has room for [`Outcome::slots`](crate::Outcome::slots), and drop the code if not.
     pub spill_base: u32,
     /// The first slots of VGPRs are this many AGPRs, and only the others are in scratch.
-    pub agprs: u32,
+    pub spill_agprs: u32,
     /// The number of the first of those AGPRs.
     pub first_agpr: u32,
     /// Only for SGPRs. Without it, all their slots are lanes of VGPRs.
@@ -107,7 +107,7 @@ impl<'a> Request<'a> {
             budget: 4,
             occupancy_steps: &[],
             spill_base: 0,
-            agprs: 0,
+            spill_agprs: 0,
             first_agpr: 0,
             overflow: None,
             strategy,

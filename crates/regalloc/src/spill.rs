@@ -6,8 +6,8 @@
 //! 1. Its sources that are not in the working set are reloaded. Each reload defines a new variable, which splits the
 //!    live range and keeps SSA form.
 //! 2. Sources with no further use leave the working set, and the results enter it.
-//! 3. Whenever there is no room, the variable whose next use is furthest away is evicted. It is stored unless its slot
-//!    already has it. A constant is never stored, but rematerialised. A custom spiller may choose another variable.
+//! 3. Whenever there is no room, the variable whose next use is furthest away is evicted. Another heuristic or a custom
+//!    spiller may choose otherwise. It is stored unless its slot has it. A constant is rematerialised instead.
 //!
 //! Between blocks it is simpler than theirs. A variable crosses either every block boundary in a register, or every one
 //! in its slot; the latter is a *global spill*. So no edge needs spill code, and no block needs new parameters. Evicting
@@ -38,7 +38,7 @@ use crate::points::Point;
 
 /// A reload from scratch is batched with those that this many further instructions need.
 const BATCH_WINDOW: usize = 96;
-/// The most reloads that are added to a batch. Nor may they take more than a fifth of the limit.
+/// A batch adds at most this many reloads, and at most a fifth of the limit.
 const MOST_BATCHED: usize = 16;
 
 type Vars = SmallVec<[Var; 16]>;
@@ -51,9 +51,9 @@ pub struct Spilled {
 
 pub fn spill(analysis: &Analysis, limit: u32) -> Result<Spilled, Error> {
     let mut is_global_spill = VarMap::filled(false, analysis.liveness.var_count());
-    let mut is_first = true;
+    let mut is_first_sweep = true;
     loop {
-        let mut sweep = Sweep::new(analysis, limit, &mut is_global_spill, is_first);
+        let mut sweep = Sweep::new(analysis, limit, &mut is_global_spill, is_first_sweep);
         for block in analysis.function.blocks.keys() {
             sweep.rewrite_block(block);
         }
@@ -62,7 +62,7 @@ pub fn spill(analysis: &Analysis, limit: u32) -> Result<Spilled, Error> {
         } else if !sweep.must_repeat {
             return Ok(sweep.output);
         }
-        is_first = false;
+        is_first_sweep = false;
     }
 }
 
@@ -73,7 +73,7 @@ struct VarState {
     stored: Option<Stored>,
     /// The latest block that it was found to be live out of.
     live_out_of: Option<Block>,
-    /// The parameter that the latest jump with it among its arguments passes it to.
+    /// The parameter that it was last passed to.
     passed_to: Option<Var>,
 }
 
@@ -88,7 +88,7 @@ struct Stored {
 struct Sweep<'a> {
     analysis: &'a Analysis<'a>,
     limit: usize,
-    is_first: bool,
+    is_first_sweep: bool,
     /// This is all that one sweep hands to the next.
     is_global_spill: &'a mut VarMap<bool>,
     /// Whether this sweep has found a new global spill.
@@ -110,12 +110,12 @@ struct Sweep<'a> {
 
 // The walk over blocks and instructions.
 impl<'a> Sweep<'a> {
-    fn new(analysis: &'a Analysis, limit: u32, is_global_spill: &'a mut VarMap<bool>, is_first: bool) -> Self {
+    fn new(analysis: &'a Analysis, limit: u32, is_global_spill: &'a mut VarMap<bool>, is_first_sweep: bool) -> Self {
         let var_count = analysis.liveness.var_count();
         Self {
             analysis,
             limit: limit as usize,
-            is_first,
+            is_first_sweep,
             is_global_spill,
             must_repeat: false,
             fault: None,
@@ -285,7 +285,7 @@ impl Sweep<'_> {
 
     /// After the first sweep, a new global spill is the last resort, so that the sweeps soon come to an end.
     fn is_last_resort(&self, var: Var) -> bool {
-        !self.is_first && self.is_live_out(var) && !self.is_global_spill[var]
+        !self.is_first_sweep && self.is_live_out(var) && !self.is_global_spill[var]
     }
 
     /// The distance to the variable's first use after the instruction at hand.
@@ -299,20 +299,20 @@ impl Sweep<'_> {
         self.vars[var].passed_to.filter(|_| is_next_used_by_jump && !self.is_live_out(var))
     }
 
-    /// Evicts variables other than the `pinned` ones, until `count` more fit or none is left.
-    fn make_room(&mut self, count: usize, pinned: &[Var]) {
+    /// Evicts variables other than those `in_use`, until `count` more fit or none is left.
+    fn make_room(&mut self, count: usize, in_use: &[Var]) {
         while count > 0
             && self.working_set.len() + count > self.limit
-            && let Some(victim) = self.choose_victim(pinned)
+            && let Some(victim) = self.choose_victim(in_use)
         {
             self.evict(victim);
         }
     }
 
-    /// Nothing if every variable is pinned.
+    /// Nothing if every variable is in use, or must stay for its inactive lanes.
     #[inline]
-    fn choose_victim(&mut self, pinned: &[Var]) -> Option<Var> {
-        let victim = self.working_set.choose_victim(pinned)?;
+    fn choose_victim(&mut self, in_use: &[Var]) -> Option<Var> {
+        let victim = self.working_set.choose_victim(in_use)?;
         match &self.analysis.custom_spiller {
             None => Some(victim),
             Some(_) if self.fault.is_some() => None,
@@ -337,7 +337,7 @@ impl Sweep<'_> {
     fn evict(&mut self, var: Var) {
         if self.is_live_out(var) {
             self.spill_globally(var);
-        } else if self.is_first
+        } else if self.is_first_sweep
             && let Some(param) = self.only_passed_to(var, self.next_use(var))
             && !self.analysis.lane_reads.contains(param)
         {
@@ -348,7 +348,7 @@ impl Sweep<'_> {
         self.working_set.remove(var);
     }
 
-    /// Makes a global spill of the variable, and of the rest of its phi web.
+    /// Makes a global spill of the variable, and of its phi web: the parameters and arguments that carry it on.
     fn spill_globally(&mut self, var: Var) {
         for member in self.analysis.phi_webs.members(var) {
             if !self.is_global_spill[member] {
@@ -361,7 +361,7 @@ impl Sweep<'_> {
 
 // Stores and reloads.
 impl Sweep<'_> {
-    /// All stores go before all reloads, since a run that mixes them must be padded.
+    /// All stores go before all reloads, since with XNACK a clause that mixes them needs an `s_nop`.
     fn reload_sources(&mut self, sources: &[Var], point: Point, later: &[Inst]) {
         let mut reloads = Vars::new();
         for &var in sources {
@@ -379,7 +379,7 @@ impl Sweep<'_> {
     }
 
     /// Adds the reloads that the `later` instructions will need, so that the wave waits for scratch once for them all.
-    fn extend_batch(&mut self, reloads: &mut Vars, pinned: &[Var], point: Point, later: &[Inst]) {
+    fn extend_batch(&mut self, reloads: &mut Vars, in_use: &[Var], point: Point, later: &[Inst]) {
         let analysis = self.analysis;
         let most = reloads.len() + (self.limit / 5).min(MOST_BATCHED);
         let mut needed_at = point;
@@ -393,7 +393,7 @@ impl Sweep<'_> {
                     continue;
                 }
                 let is_full = self.working_set.len() + reloads.len() >= self.limit;
-                if is_full && !self.evict_unless_needed_before(needed_at, pinned) {
+                if is_full && !self.evict_unless_needed_before(needed_at, in_use) {
                     return;
                 }
                 reloads.push(var);
@@ -409,8 +409,8 @@ impl Sweep<'_> {
     }
 
     /// Evicts the best victim, unless it is needed before `point` or is a last resort. Tells whether it did.
-    fn evict_unless_needed_before(&mut self, point: Point, pinned: &[Var]) -> bool {
-        let Some(victim) = self.choose_victim(pinned) else { return false };
+    fn evict_unless_needed_before(&mut self, point: Point, in_use: &[Var]) -> bool {
+        let Some(victim) = self.choose_victim(in_use) else { return false };
         let is_worth_it = !self.is_last_resort(victim) && self.next_use(victim) >= Distance::to(point);
         if is_worth_it {
             self.evict(victim);

@@ -60,9 +60,9 @@ pub struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     pub fn new(function: &'a Function, liveness: &'a Liveness, request: &Request<'a>) -> Self {
-        let Request { file, strategy, agprs, budget, .. } = *request;
+        let Request { file, strategy, spill_agprs, budget, .. } = *request;
         // Lanes of VGPRs and AGPRs are quick to reload from. Only scratch is slow.
-        let may_reach_scratch = file == File::Vector && (agprs == 0 || liveness.peak() > budget + agprs);
+        let may_reach_scratch = file == File::Vector && (spill_agprs == 0 || liveness.peak() > budget + spill_agprs);
         let custom_spiller =
             strategy.spiller.as_ref().map(|spiller| CustomSpiller { spiller, view: request.view(function, liveness) });
         let mut analysis = Self {

@@ -90,7 +90,7 @@ impl WorkingSet {
         }
     }
 
-    /// The member with the highest priority, apart from the `pinned` ones. They stay pinned until they get a new one.
+    /// The member with the highest priority, apart from the `pinned` ones. Only a new priority unpins those.
     pub fn choose_victim(&mut self, pinned: &[Var]) -> Option<Var> {
         for &var in pinned {
             self.set_priority(var, Priority::PINNED);
