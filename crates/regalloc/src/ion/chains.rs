@@ -116,7 +116,9 @@ impl Chainer<'_> {
             if self.is_preplaced[self.web(result)] {
                 self.latest_tuple = writing;
             }
-            let position = if inst.clobbers_early { None } else { self.choose(result, earlier_count) };
+            // A result that is written to a fixed register becomes a value of its own in Ion.
+            let may_follow = !inst.clobbers_early && !inst.names_fixed_registers();
+            let position = if may_follow { self.choose(result, earlier_count) } else { None };
             if let Some(position) = position {
                 let predecessor = self.dead.remove(position);
                 self.chains.predecessors[result] = Some(predecessor);
