@@ -24,7 +24,7 @@ mod phi_webs;
 mod working_set;
 
 use smallvec::SmallVec;
-use wavelift_mir::{Arg, Block, BlockData, File, Function, Inst, Var};
+use wavelift_mir::{Arg, Block, BlockData, File, Function, Inst, Op, Var};
 
 pub use self::analysis::Analysis;
 use self::analysis::Distance;
@@ -206,6 +206,9 @@ impl<'a> Sweep<'a> {
         self.point = point;
         self.line = inst.line;
 
+        if inst.op == Op::EnterWholeWave && self.analysis.file == File::Vector {
+            self.prepare_whole_wave(point, later);
+        }
         self.reload_sources(&sources, point, later);
         self.rename_sources(&mut inst);
         if inst.clobbers_early {
@@ -376,6 +379,24 @@ impl Sweep<'_> {
         for var in reloads {
             self.reload(var, point);
         }
+    }
+
+    /// Whole-wave code cannot spill, so all that it reads is reloaded before it, and room is made for its own values.
+    fn prepare_whole_wave(&mut self, point: Point, later: &[Inst]) {
+        let liveness = self.analysis.liveness;
+        let mut inputs = Vars::new();
+        let mut own = Vars::new();
+        let mut most_own = 0;
+        let mut reading = point;
+        for inst in later.iter().take_while(|inst| inst.op != Op::LeaveWholeWave) {
+            reading = reading + Point::PER_INST;
+            inputs.extend(self.vars_among(inst.sources()).into_iter().filter(|&var| liveness.definition(var) < point));
+            own.retain(|&mut var| liveness.is_live_at(var, reading));
+            own.extend(self.vars_among(inst.results()));
+            most_own = most_own.max(own.len());
+        }
+        self.reload_sources(&inputs, point, &[]);
+        self.make_room(most_own, &inputs);
     }
 
     /// Adds the reloads that the `later` instructions will need, so that the wave waits for scratch once for them all.
