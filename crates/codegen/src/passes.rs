@@ -34,16 +34,21 @@ pub(crate) struct Row {
     pub action: Action,
     /// What it leaves, which is what the next pass takes.
     pub gives: Form,
-    /// Whether the code is right without it, and also if it runs twice.
-    pub is_optional: bool,
+    /// Whether text may go on without it. That text is then verified as if the pass had given it.
+    pub may_be_left_out: bool,
+    pub may_run_again: bool,
 }
 
 const fn required(name: &'static str, action: Action, gives: Form) -> Row {
-    Row { name, action, gives, is_optional: false }
+    Row { name, action, gives, may_be_left_out: false, may_run_again: false }
 }
 
 const fn optional(name: &'static str, action: Action, gives: Form) -> Row {
-    Row { name, action, gives, is_optional: true }
+    Row { name, action, gives, may_be_left_out: true, may_run_again: true }
+}
+
+const fn at_most_once(name: &'static str, action: Action, gives: Form) -> Row {
+    Row { name, action, gives, may_be_left_out: true, may_run_again: false }
 }
 
 use Action::{OnCode, OnLowIr, OnMachineIr};
@@ -70,7 +75,7 @@ const PASSES: &[Row] = &[
     required("whole-wave", OnLowIr(low_passes::whole_wave), Form::LowIr(lir::Stage::Selectable)),
 
     required("select", Action::Select, Form::MachineIr(Stage::Selected)),
-    required("accumulators", OnMachineIr(accumulators::place), Form::MachineIr(Stage::AccumulatorsPlaced)),
+    at_most_once("accumulators", OnMachineIr(accumulators::place), Form::MachineIr(Stage::AccumulatorsPlaced)),
     optional("schedule", OnMachineIr(allocate::schedule), Form::MachineIr(Stage::AccumulatorsPlaced)),
     required("allocate-agprs", OnMachineIr(accumulators::agprs), Form::MachineIr(Stage::AgprsAllocated)),
     required("allocate-vgprs", OnMachineIr(allocate::vgprs), Form::MachineIr(Stage::VgprsAllocated)),

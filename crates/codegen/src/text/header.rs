@@ -129,7 +129,8 @@ impl<'a> Document<'a> {
         };
         let Some(after) = self.after else { return Ok(()) };
         let between = Span::between(Some(after.min(start_after)), Some(after.max(start_after)));
-        let Some(pass) = between.passes().find(|pass| !pass.row().is_optional) else { return Ok(()) };
+        let is_allowed = |pass: Pass| if pass > after { pass.row().may_be_left_out } else { pass.row().may_run_again };
+        let Some(pass) = between.passes().find(|&pass| !is_allowed(pass)) else { return Ok(()) };
         let fault = if pass > after { "be left out" } else { "run again" };
         refuse(format!("the file says `after {}`, so {} would {fault}", after.name(), pass.name()))
     }
