@@ -38,7 +38,11 @@ pub fn check(function: &Function, inst: &Inst, next: Option<&Inst>, stage: Stage
                 ensure!(function.common_class(function.vars(arg)).is_some(), "operand {index} mixes classes");
             }
             Arg::Slot(_) => return Err("a spill slot cannot outlive the allocator".into()),
-            Arg::Symbol(symbol) => ensure!(symbol.symbol < scope.symbol_count, "there is no symbol {}", symbol.symbol),
+            Arg::Symbol(symbol) => {
+                ensure!(symbol.symbol < scope.symbol_count, "there is no symbol {}", symbol.symbol);
+                // It counts from an `s_getpc_b64`, which a pass could part it from.
+                ensure!(!symbol.kind.is_relative() || inst.op == Op::Address, "only `address` takes a relative symbol");
+            }
             Arg::Reg(_) if index == 0 && sets_up_trap(inst, next) => {}
             Arg::Reg(reg) => checker.check_physical(index, reg)?,
         }

@@ -112,7 +112,7 @@ fn preloads_and_descriptors() {
         ("preload %s0 = work-group-id-x | !preload %s1 = work-group-id-x", "%s1 repeats a preload"),
         ("!preload %s0:4 = scratch-descriptor", "the prologue loads the scratch descriptor itself"),
         ("!preload %s0 = kernarg-ptr", "%s0 must have 2 dwords"),
-        ("!preload %s0 = scalar-argument 0", "only a shader has arguments in registers"),
+        ("!preload %s0 = scalar-argument 0", "%s0 is no argument's register"),
         (addr64, "this target does not use addr64"),
     ];
     refused_framed(&gfx900, Selected, &in_kernel, before_exit);
@@ -152,6 +152,8 @@ fn inputs_and_outputs() {
 fn operands() {
     refused_insts(&[
         ("!fence [%v0, %s0]", "operand 0 mixes classes"),
+        ("!%s8 = s_mov_b32 symbol(0, rel32-hi, 0)", "only `address` takes a relative symbol"),
+        ("!%s8 = s_mov_b32 symbol(0, gotpcrel32-lo, 0)", "only `address` takes a relative symbol"),
         ("!%s8:2 = address symbol(1, rel32-lo, 0)", "there is no symbol 1"),
         ("!%v4 = v_mov_b32 v7", "v7 is the allocator's to give"),
         ("!%s8 = s_mov_b32 vcc_hi", "vcc_hi cannot be named until SGPRs are allocated"),
