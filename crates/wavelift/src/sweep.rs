@@ -33,6 +33,7 @@ use wavelift_isa_defs::Processor;
 pub use self::measures::{Measures, VariantError};
 pub use self::ranking::Row;
 use self::runner::Runner;
+use crate::report::Report;
 use crate::run::parse_object;
 use crate::{Argument, Error, ErrorKind, Format, Launch, Options, RunError, RunErrorKind, compile};
 
@@ -66,6 +67,8 @@ struct Variant {
     is_baseline: bool,
     /// The name and the measures of each kernel.
     kernels: Result<Vec<(String, Measures)>, VariantError>,
+    /// The name of each kernel that got another policy or heuristic than this variant's, and the reason.
+    substitutions: Vec<(String, String)>,
 }
 
 /// One source, and the variants that have been measured.
@@ -106,8 +109,10 @@ impl Sweep {
     /// Compiles and measures a variant. One that does not fit, or goes wrong, is no error here: its rows say why.
     pub fn add(&mut self, name: impl Into<String>, options: &Options) -> Result<(), SweepError> {
         let options = reporting(options, self.dynamic_lds);
+        let mut substitutions = Vec::new();
         let kernels = match compile(&self.source, &options) {
             Ok(compilation) => {
+                substitutions.extend(compilation.reports.iter().filter_map(substitution));
                 let time = self.compile_time(options);
                 let reports = compilation.reports.iter();
                 let kernels = reports.map(|report| (report.name.clone(), Measures::of_report(report, time)));
@@ -117,7 +122,7 @@ impl Sweep {
             Err(error) if error.kind == ErrorKind::Limit => Err(VariantError::Impossible(error.diagnostic.message)),
             Err(error) => Err(VariantError::Wrong(error.diagnostic.message)),
         };
-        self.variants.push(Variant { name: name.into(), is_baseline: false, kernels });
+        self.variants.push(Variant { name: name.into(), is_baseline: false, kernels, substitutions });
         Ok(())
     }
 
@@ -132,7 +137,7 @@ impl Sweep {
         let measures = |entry| Measures::of_entry(entry, &object.target, self.dynamic_lds);
         let kernels = object.entries.iter().map(|entry| (entry.name.clone(), measures(entry))).collect();
         let kernels = self.run(code_object, kernels);
-        self.variants.push(Variant { name: name.into(), is_baseline: true, kernels });
+        self.variants.push(Variant { name: name.into(), is_baseline: true, kernels, substitutions: Vec::new() });
         Ok(())
     }
 
@@ -181,11 +186,20 @@ impl fmt::Debug for Sweep {
 impl Variant {
     fn measures_of(&self, kernel: &str) -> Result<Measures, VariantError> {
         let kernels = self.kernels.as_ref().map_err(VariantError::clone)?;
+        if let Some((_, reason)) = self.substitutions.iter().find(|(name, _)| name == kernel) {
+            return Err(VariantError::Impossible(reason.clone()));
+        }
         match kernels.iter().find(|(name, _)| name == kernel) {
             Some((_, measures)) => Ok(*measures),
             None => Err(VariantError::Impossible(format!("it has no kernel `{kernel}`"))),
         }
     }
+}
+
+/// The kernel's name and the reason, if it was not allocated in the way that was asked for.
+fn substitution(report: &Report) -> Option<(String, String)> {
+    let reason = report.vgprs.substitution.as_ref().or(report.sgprs.substitution.as_ref())?;
+    Some((report.name.clone(), reason.text.clone()))
 }
 
 /// The same options, changed to give a code object and its reports.

@@ -144,6 +144,12 @@ fn spill_heuristics_are_an_axis() {
 }
 
 #[test]
+fn a_variant_that_another_policy_ran_for_has_no_figures() {
+    let table = Folder::with(TILE).prints("sweep --mcpu gfx900 k.ll --policies first-fit --spills ion --waves 8");
+    assert!(table.contains("ion ran, as regalloc2 was to choose what to spill"), "{table}");
+}
+
+#[test]
 fn a_baseline_has_the_figures_of_the_variant_with_the_same_code() {
     let folder = Folder::with(TILE.replace("1,1024", "1,256"));
     for flags in ["--mcpu gfx900 --waves 5", "--mcpu gfx90a --waves 4", "--mcpu fiji --waves 3"] {

@@ -38,7 +38,8 @@ pub struct Measures {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum VariantError {
-    /// The kernel does not fit, as is to be expected of some limits; or the variant has no such kernel.
+    /// The kernel does not fit, as is to be expected of some limits; it got another policy or heuristic than the
+    /// variant's; or the variant has no such kernel.
     Impossible(String),
     /// It gave other results or faulted, or the compiler or a custom policy failed.
     Wrong(String),
