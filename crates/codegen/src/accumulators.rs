@@ -1,11 +1,12 @@
 //! The passes that put the accumulators of matrix instructions in AGPRs, and allocate those.
 //!
 //! AGPRs are allocated before VGPRs, since copies among them may pass through VGPRs, and the AGPRs that are left over
-//! hold spilled VGPRs. AGPRs never spill. Two things make the pipeline start again:
+//! hold spilled VGPRs. AGPRs never spill. Three things make the pipeline start again:
 //!
 //! 1. In a unified file, accumulators first stay in VGPRs. If those then spill, the next attempt uses AGPRs.
 //! 2. If the AGPRs do not suffice, the next attempt copies into them as late as it can, and each later one puts fewer
 //!    accumulators there.
+//! 3. If the VGPRs do not suffice even with spills, the next attempt has every product overwrite its C.
 
 use wavelift_mir::{File, Function};
 use wavelift_regalloc::{self as regalloc, AccumulatorRoom, Request, Strategy};
@@ -23,6 +24,7 @@ pub fn place(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
         agprs: plan.agpr_limit.unwrap_or(budget.agprs.into()),
         tries_vgprs: !plan.accumulators_overfill_vgprs,
         copies_early: plan.agpr_misses == 0,
+        accumulates_in_place: plan.accumulates_in_place,
     };
     job.attempt.accumulators = regalloc::place_accumulators(function, room);
     Ok(Verdict::Continue)

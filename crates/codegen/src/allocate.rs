@@ -45,11 +45,8 @@ pub fn schedule(job: &mut Job, function: &mut Function) -> Result<Verdict, Error
 pub fn vgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
     let outcome = match allocate_file(job, function, File::Vector, None) {
         Ok(outcome) => outcome,
-        Err(error) if error.kind == ErrorKind::Limit && job.attempt.accumulators == Some(Accumulators::LeftInVgprs) => {
-            job.attempt.plan.accumulators_overfill_vgprs = true;
-            return Ok(Verdict::Retry);
-        }
-        Err(error) => return retry_with_sgprs_in_scratch(job, error),
+        Err(error) if error.kind == ErrorKind::Limit => return retry_with_more_vgprs(job, error),
+        Err(error) => return Err(error),
     };
     let has_spilled = outcome.slots > 0;
     if job.attempt.scheduled_vgprs.is_some_and(|intended| outcome.registers > intended || has_spilled) {
@@ -118,10 +115,21 @@ pub fn sgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
     Ok(Verdict::Continue)
 }
 
+/// Retries with the next remedy for too few VGPRs. If none is left, it gives the error back.
+fn retry_with_more_vgprs(job: &mut Job, error: Error) -> Result<Verdict, Error> {
+    let plan = &mut job.attempt.plan;
+    match job.attempt.accumulators {
+        Some(Accumulators::LeftInVgprs) => plan.accumulators_overfill_vgprs = true,
+        Some(Accumulators::Placed { .. }) if !plan.accumulates_in_place => plan.accumulates_in_place = true,
+        _ => return retry_with_sgprs_in_scratch(job, error),
+    }
+    Ok(Verdict::Retry)
+}
+
 /// Retries with SGPRs spilling to scratch, if that frees a VGPR. Otherwise it gives the error back.
 fn retry_with_sgprs_in_scratch(job: &mut Job, error: Error) -> Result<Verdict, Error> {
     let plan = &mut job.attempt.plan;
-    if error.kind != ErrorKind::Limit || plan.sgpr_spill_vgprs <= 1 {
+    if plan.sgpr_spill_vgprs <= 1 {
         return Err(error);
     }
     plan.sgpr_spill_vgprs = 1;

@@ -69,6 +69,8 @@ pub(crate) struct AttemptPlan {
     pub spills_sgprs_to_scratch: bool,
     /// Whether VGPRs have spilled with the accumulators among them.
     pub accumulators_overfill_vgprs: bool,
+    /// Whether the VGPRs have proved too few for products that keep their C.
+    pub accumulates_in_place: bool,
     /// How many earlier attempts found the AGPRs too few.
     pub agpr_misses: u32,
     /// The most accumulators to have live in AGPRs, once the budget has proved too high for that.

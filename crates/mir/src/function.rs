@@ -10,7 +10,7 @@ use wavelift_isa::{Reg, RegRange};
 
 use crate::block::BlockData;
 use crate::fixed::{FixedId, FixedRegisters};
-use crate::register::{File, Var, VarData};
+use crate::register::{Var, VarData};
 
 /// Something that is in registers when the wave starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,12 +63,6 @@ impl Function {
             fixed: self.fixed.clone(),
             ..*self
         }
-    }
-
-    /// Whether it may have a virtual AGPR, or clobbers a physical one.
-    pub fn names_agprs(&self) -> bool {
-        let mut clobbers = self.fixed.values().flat_map(|fixed| &fixed.clobbers);
-        self.var_count(File::Accumulator) > 0 || clobbers.any(|range| range.first.is_agpr())
     }
 
     /// The highest physical register that the function names, plus one, among those to which `number` gives one.

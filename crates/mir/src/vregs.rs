@@ -4,6 +4,12 @@ use crate::function::Function;
 use crate::register::{Class, File, VReg, Var, VarData};
 
 impl Function {
+    /// Whether it may have a virtual AGPR, or clobbers a physical one.
+    pub fn names_agprs(&self) -> bool {
+        let mut clobbers = self.fixed.values().flat_map(|fixed| &fixed.clobbers);
+        self.var_count(File::Accumulator) > 0 || clobbers.any(|range| range.first.is_agpr())
+    }
+
     /// Makes room for this many more dwords in a file.
     pub fn reserve_vars(&mut self, file: File, count: usize) {
         self.vars[file as usize].reserve(count);

@@ -12,14 +12,16 @@
 //! still find the AGPRs too few. The caller then runs this again with a lower limit.
 
 mod rewrite;
+mod room;
 mod sites;
 mod webs;
 
 use cranelift_entity::SecondaryMap;
-use wavelift_isa::{Feature, Processor};
-use wavelift_mir::{File, Function, Inst};
+use wavelift_isa::Feature;
+use wavelift_mir::{Arg, File, Function, Inst};
 
 use self::rewrite::Rewriter;
+pub use self::room::AccumulatorRoom;
 use self::sites::Sites;
 use self::webs::{Web, Webs};
 use crate::liveness::Liveness;
@@ -27,19 +29,6 @@ use crate::points::{Interval, Point, coverage};
 
 /// VGPRs count as full at this much below their budget, as tuples leave gaps.
 const VGPR_MARGIN: u32 = 8;
-
-/// How many registers the accumulators may take.
-#[derive(Clone, Copy, Debug)]
-pub struct AccumulatorRoom {
-    pub processor: &'static Processor,
-    pub vgprs: u32,
-    /// The most AGPRs to have live.
-    pub agprs: u32,
-    /// Whether accumulators may be left in VGPRs if they could fit there on their own.
-    pub tries_vgprs: bool,
-    /// Whether a copy to an AGPR may be made well before its use. The limit does not allow for the AGPRs that this takes.
-    pub copies_early: bool,
-}
 
 /// What became of the accumulators of a function that has any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +44,9 @@ pub fn place_accumulators(function: &mut Function, room: AccumulatorRoom) -> Opt
     let mut insts = function.blocks.values().flat_map(|data| &data.insts);
     if !room.processor.has(Feature::Agprs) || !insts.any(|inst| inst.matrix().is_some()) {
         return None;
+    }
+    if room.accumulates_in_place {
+        tie_products(function);
     }
     let needs_agprs = !room.processor.has(Feature::UnifiedVectorFile);
     if !needs_agprs && room.agprs == 0 {
@@ -87,6 +79,16 @@ pub fn place_accumulators(function: &mut Function, room: AccumulatorRoom) -> Opt
     let in_agprs = |var| webs.of(var).is_some_and(|web| is_chosen[web]);
     Rewriter::new(function, &sites, room).rewrite(in_agprs);
     Some(Accumulators::Placed { peak })
+}
+
+/// Ties each product's D to its C, unless that is a constant.
+fn tie_products(function: &mut Function) {
+    for inst in function.blocks.values_mut().flat_map(|data| &mut data.insts) {
+        let is_untied_product = inst.matrix().is_some() && !inst.is_tied && !inst.names_fixed_registers();
+        if is_untied_product && !matches!(inst.args[Inst::ADDEND], Arg::Const(..)) {
+            *inst = inst.accumulating_in_place();
+        }
+    }
 }
 
 fn intervals(web: &Web, liveness: &Liveness) -> impl Iterator<Item = Interval> + Clone {

@@ -9,7 +9,7 @@ use wavelift_isa::Feature;
 use wavelift_isa::Opcode::{v_accvgpr_read_b32, v_readlane_b32};
 use wavelift_mir::{Arg, Block, Class, File, Function, Inst, Op, Terminator, Var};
 
-use super::AccumulatorRoom;
+use super::room::AccumulatorRoom;
 use super::sites::{Site, Sites};
 use super::webs::addend_index;
 use crate::agpr_copies::copy_to_agpr;
