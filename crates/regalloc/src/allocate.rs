@@ -205,12 +205,15 @@ impl LimitSearch {
 impl Fit {
     /// Counts the values, and those that regalloc2 placed. Both stay zero unless a record is asked for.
     fn count_values(&self, request: &Request) -> Method {
-        let mut method = Method::default();
-        for var in self.liveness.vars().filter(|&var| request.record && !self.liveness.range(var).is_empty()) {
-            method.values += 1;
-            method.values_by_regalloc2 += u32::from(matches!(&self.registers, Registers::OfIon(ion) if ion.chose(var)));
+        if !request.record {
+            return Method::default();
         }
-        method
+        let live = || self.liveness.vars().filter(|&var| !self.liveness.range(var).is_empty());
+        let chosen = match &self.registers {
+            Registers::OfIon(allocation) => allocation.chosen_count(live()),
+            Registers::OfWebs(_) => 0,
+        };
+        Method { values: live().count() as u32, values_by_regalloc2: chosen as u32, ..Method::default() }
     }
 
     /// Puts the registers and the slots in.

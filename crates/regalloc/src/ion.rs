@@ -2,7 +2,8 @@
 //!
 //! Ion differs from what GCN needs in three ways, and each has its answer here:
 //!
-//! - It has no tuples. So `tuples` places those first, and Ion sees their dwords as fixed operands.
+//! - It has no tuples. So `tuples` places those first, and Ion sees their dwords as fixed operands. Only `pairs` can
+//!   be left to Ion, in a run of their own.
 //! - It has at most 64 registers in a class. So it runs once for each [`Window`] of the file, and a value that it
 //!   sends to the stack goes on to the next window.
 //! - It spreads values over all that it is offered, while GCN pays for the highest register used. So it is offered
@@ -19,6 +20,7 @@ mod context;
 mod critical_edges;
 mod emit;
 mod idle;
+mod pairs;
 mod program;
 mod run;
 mod skipped;

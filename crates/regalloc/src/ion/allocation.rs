@@ -48,9 +48,9 @@ impl Allocation {
         self.value_extent + u32::from(self.needs_spare)
     }
 
-    /// Whether the variable's register was regalloc2's choice.
-    pub fn chose(&self, var: Var) -> bool {
-        self.tuples.registers[var].is_none()
+    /// How many of the live variables have a register of regalloc2's choice.
+    pub fn chosen_count(&self, live: impl Iterator<Item = Var>) -> usize {
+        live.filter(|&var| self.tuples.registers[var].is_none()).count() + self.tuples.in_pairs
     }
 
     /// Where each variable is at each point of its life. Ion's slots are numbered from `first_slot`.

@@ -6,12 +6,14 @@
 use std::ops::Range;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
-use regalloc2::{InstRange, Operand, PRegSet, RegClass, VReg};
+use regalloc2::{Algorithm, InstRange, Operand, Output, PRegSet, RegAllocError, RegClass, RegallocOptions, VReg};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavelift_cfg::{Graph, Predecessors};
 use wavelift_mir::{Arg, Block, Function, Var};
 
+use super::window::Window;
+use crate::error::Error;
 use crate::index::RegNumber;
 use crate::points::Point;
 use crate::record::Cause;
@@ -146,12 +148,23 @@ impl Program {
         let start = step.checked_sub(1).map_or(0, |previous| self.steps[previous].moves_end);
         &self.moves[start as usize..self.steps[step].moves_end as usize]
     }
+
+    /// Runs Ion. Gives nothing if some step has no room for its own operands.
+    pub fn allocate(&self, edges: &Edges, window: Window, verify: bool) -> Result<Option<Output>, Error> {
+        let options = RegallocOptions { verbose_log: false, validate_ssa: verify, algorithm: Algorithm::Ion };
+        match regalloc2::run(&Input { program: self, edges }, &window.machine(), &options) {
+            Ok(output) => Ok(Some(output)),
+            Err(RegAllocError::TooManyLiveRegs) => Ok(None),
+            Err(RegAllocError::TooManyOperands) => Err(Error::TooLarge),
+            Err(error) => Err(Error::Internal(format!("regalloc2 failed: {error}"))),
+        }
+    }
 }
 
 /// What regalloc2 is given.
-pub struct Input<'a> {
-    pub program: &'a Program,
-    pub edges: &'a Edges,
+struct Input<'a> {
+    program: &'a Program,
+    edges: &'a Edges,
 }
 
 impl Input<'_> {

@@ -1,12 +1,12 @@
 //! One run of Ion, and what can be read from its answer.
 
-use regalloc2::{Algorithm, Edit, InstPosition, Output, ProgPoint, RegAllocError, RegallocOptions};
+use regalloc2::{Edit, InstPosition, Output, ProgPoint};
 use rustc_hash::FxHashMap;
 use wavelift_mir::{File, Var};
 
 use super::build::Builder;
 use super::context::Context;
-use super::program::{Input, Program, StepKind};
+use super::program::{Program, StepKind};
 use super::tuples::Tuples;
 use super::window::{Mode, Window};
 use crate::error::Error;
@@ -37,15 +37,8 @@ impl Run {
             return Ok(None);
         }
         let program = Builder::new(context, tuples, homes, window, mode).build()?;
-        let input = Input { program: &program, edges: &context.edges };
-        let options =
-            RegallocOptions { verbose_log: false, validate_ssa: context.request.verify, algorithm: Algorithm::Ion };
-        match regalloc2::run(&input, &window.machine(), &options) {
-            Ok(output) => Ok(Some(Self { file: context.request.file, window, mode, program, output })),
-            Err(RegAllocError::TooManyLiveRegs) => Ok(None),
-            Err(RegAllocError::TooManyOperands) => Err(Error::TooLarge),
-            Err(error) => Err(Error::Internal(format!("regalloc2 failed: {error}"))),
-        }
+        let output = program.allocate(&context.edges, window, context.request.verify)?;
+        Ok(output.map(|output| Self { file: context.request.file, window, mode, program, output }))
     }
 
     /// A run in [`Mode::Whole`], in which every operand has room, since it may be on the stack.

@@ -4,11 +4,13 @@
 //! least, in the lowest window, and Ion then moves values out of each other's way. All that it cannot mend is a clash
 //! among the operands of one instruction, so such operands are given other registers here.
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavelift_mir::{Constraint, Inst, Var};
 
 use super::context::{Context, clobbers, fixed_registers};
+use super::pairs::PlacedPair;
 use super::window::Window;
 use crate::index::{RegNumber, VarMap, WebId};
 use crate::occupancy::Occupancy;
@@ -32,15 +34,30 @@ pub struct Tuples {
     positions: FxHashMap<OperandAt, Position>,
     /// The highest register that an operand takes, plus one.
     pub extent: u32,
+    /// How many of the variables are in pairs that Ion has placed.
+    pub in_pairs: usize,
 }
 
 impl Tuples {
-    /// No two webs overlap. Assumes that the function has no fixed registers.
-    pub fn place(context: &Context) -> Self {
+    /// No two webs overlap. These pairs keep their registers. Assumes that the function has no fixed registers.
+    pub fn place(context: &Context, pairs: &[PlacedPair]) -> Self {
         let problem = &context.webs.problem;
         let mut solution = problem.blank_solution();
-        let occupancy = first_fit::place(problem, preplaced(context), context.order, &mut solution);
-        Self::new(context, &solution, occupancy.extent())
+        let mut occupancy = Occupancy::empty(problem);
+        let mut is_placed_by_ion = SecondaryMap::<WebId, bool>::new();
+        for &PlacedPair { web, first } in pairs {
+            // Ion derives a pair's life from its operands, so its answer is held against the web's own segments.
+            if occupancy.has_room(first, problem.segments(web)) {
+                occupancy.take(first, problem.segments(web));
+                solution[web] = first;
+                is_placed_by_ion[web] = true;
+            }
+        }
+        let mut others = preplaced(context);
+        others.retain(|&web| !is_placed_by_ion[web]);
+        first_fit::place(problem, others, context.order, &mut occupancy, &mut solution);
+        let in_pairs = 2 * is_placed_by_ion.values().filter(|&&is_placed| is_placed).count();
+        Self { in_pairs, ..Self::new(context, &solution, occupancy.extent()) }
     }
 
     /// Gives nothing if the operands of some instruction do not fit below the limit.
@@ -84,6 +101,7 @@ impl Tuples {
             registers: liveness.vars().map(|var| is_placed(var).then(|| register(var.into()))).collect(),
             positions: webs.gatherings.iter().map(|(&at, &gathering)| (at, position(gathering))).collect(),
             extent,
+            in_pairs: 0,
         }
     }
 

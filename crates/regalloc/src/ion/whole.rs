@@ -6,6 +6,7 @@
 use super::allocation::Allocation;
 use super::chains::Chaining;
 use super::context::Context;
+use super::pairs;
 use super::run::Run;
 use super::tuples::Tuples;
 use super::window::Window;
@@ -53,6 +54,9 @@ const LONG_RANGE: u32 = 256;
 
 /// Gives the first allocation within `goal` registers, or else the smallest.
 pub fn allocate(context: &mut Context, goal: u32) -> Result<Allocation, Error> {
+    if let Some(allocation) = allocate_with_pairs(context, goal)? {
+        return Ok(allocation);
+    }
     let mut latest = allocate_once(context)?;
     let mut smaller: Option<Allocation> = None;
     for &remedy in remedies(context) {
@@ -88,9 +92,27 @@ fn apply(remedy: Remedy, context: &mut Context, latest: &Allocation, goal: u32) 
     }
 }
 
-/// Takes as many windows as it needs.
+/// Lets Ion place the plain pairs too. That packs less closely, so it gives nothing where registers are scarce.
+fn allocate_with_pairs(context: &Context, goal: u32) -> Result<Option<Allocation>, Error> {
+    let peak = context.liveness.peak();
+    let has_room = !context.has_spilled && peak + peak / 8 <= goal;
+    let pairs = if has_room { pairs::place(context)? } else { Vec::new() };
+    if pairs.is_empty() {
+        return Ok(None);
+    }
+    let tuples = Tuples::place(context, &pairs);
+    if tuples.extent > goal {
+        return Ok(None);
+    }
+    Ok(Some(allocate_round(context, tuples)?).filter(|allocation| allocation.count() <= goal))
+}
+
 fn allocate_once(context: &Context) -> Result<Allocation, Error> {
-    let tuples = Tuples::place(context);
+    allocate_round(context, Tuples::place(context, &[]))
+}
+
+/// Places the other values round the tuples, in as many windows as that takes.
+fn allocate_round(context: &Context, tuples: Tuples) -> Result<Allocation, Error> {
     let mut homes = tuples.registers.clone();
     let mut first = RegNumber::FIRST;
     loop {

@@ -34,7 +34,8 @@ fn solve_in(problem: &Problem, order: Order, long_interval: u32) -> Solution {
         }
     }
     let mut solution = problem.blank_solution();
-    let occupancy = first_fit::place(problem, others, order, &mut solution);
+    let mut occupancy = Occupancy::empty(problem);
+    first_fit::place(problem, others, order, &mut occupancy, &mut solution);
 
     fillers.sort_unstable();
     let mut gaps = Gaps::new(&occupancy);

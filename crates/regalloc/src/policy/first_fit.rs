@@ -33,18 +33,22 @@ impl Order {
 
 pub fn solve(problem: &Problem) -> Solution {
     let mut solution = problem.blank_solution();
-    place(problem, problem.webs.keys().collect(), Order::WidestFirst, &mut solution);
+    place(problem, problem.webs.keys().collect(), Order::WidestFirst, &mut Occupancy::empty(problem), &mut solution);
     solution
 }
 
-/// Fills in the solution for these webs, as if there were no others.
-pub fn place(problem: &Problem, mut webs: Vec<WebId>, order: Order, solution: &mut Solution) -> Occupancy {
+/// Fills in the solution for these webs, round those that the occupancy has already.
+pub fn place(
+    problem: &Problem,
+    mut webs: Vec<WebId>,
+    order: Order,
+    occupancy: &mut Occupancy,
+    solution: &mut Solution,
+) {
     order.sort(problem, &mut webs);
-    let mut occupancy = Occupancy::empty(problem);
     for web in webs {
         let segments = problem.segments(web);
         solution[web] = problem.webs[web].choose_register(|first| occupancy.has_room(first, segments));
         occupancy.take(solution[web], segments);
     }
-    occupancy
 }
