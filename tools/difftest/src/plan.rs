@@ -8,7 +8,7 @@ use wavelift_isa::{Opcode, Processor};
 use crate::Grid;
 
 /// The processors that are tested unless others are named.
-pub const PROCESSORS: [&str; 5] = ["gfx803", "gfx900", "gfx908", "gfx90a", "gfx942"];
+pub const PROCESSORS: [&str; 6] = ["gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950"];
 
 /// A family of constructs. Each program leaves out some at random, so that the rest occur more densely.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
