@@ -147,8 +147,9 @@ impl<'a> Builder<'a> {
     /// Ion takes no parameters at the entry, so a move from the input registers defines them.
     fn add_inputs(&mut self) {
         for (param, input) in transfers::inputs(self.context.function, self.file) {
-            let arrival =
-                RegNumber::of(input, self.file).filter(|&number| self.tuples.registers[param] == Some(number));
+            // A parameter that is spilled is a slot, which has no entry among the registers.
+            let placed = if param.file() == self.file { self.tuples.registers[param] } else { None };
+            let arrival = RegNumber::of(input, self.file).filter(|&number| placed == Some(number));
             let to = match arrival.and_then(|number| self.window.preg(number)) {
                 Some(preg) => {
                     let value = self.new_version(param);
