@@ -1,4 +1,6 @@
 //! The `wavelift` command.
+//!
+//! It keeps the system's memory allocator. mimalloc is quicker on large files, but slower to start, and most are small.
 
 mod compile;
 mod failure;
