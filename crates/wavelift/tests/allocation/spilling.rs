@@ -35,17 +35,20 @@ fn reloads_are_batched_under_both_heuristics() {
 #[test]
 fn regalloc2_splits_live_ranges_and_the_result_is_right() {
     let (expected, _) = TILE.run(&options(None));
-    let mut splits = 0;
-    for budget in [12, 20, 32, 40, 48] {
-        let mut options = options(Some(budget));
-        options.spill = Spill::Ion;
-        options.verify = true;
-        let (found, report) = TILE.run(&options);
-        assert!(found == expected, "within {budget}");
-        assert!(report.vgprs.policy == "ion" && report.vgprs.substitution.is_none());
-        splits += count_of_cause(&report.vgprs, "split");
+    for spill in [Spill::Furthest, Spill::Ion] {
+        let mut splits = 0;
+        for budget in [12, 20, 32, 40, 48] {
+            let mut options = options(Some(budget));
+            options.spill = spill;
+            options.verify = true;
+            let (found, report) = TILE.run(&options);
+            assert!(found == expected, "{spill:?} within {budget}");
+            assert!(report.vgprs.policy == "ion" && report.vgprs.substitution.is_none());
+            splits += count_of_cause(&report.vgprs, "split");
+        }
+        // After the spiller, live ranges fit whole.
+        assert!(splits > 0 || spill == Spill::Furthest);
     }
-    assert!(splits > 0);
 }
 
 #[test]
