@@ -7,8 +7,9 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use custom_policy::{count, read_arguments};
 use wavelift::policy::{Candidate, Eviction, Spiller};
-use wavelift::report::{MoveKind, Report};
+use wavelift::report::MoveKind;
 
 /// Spills the value whose uses run least often. Among equals, it takes the one that is needed last.
 struct Coldest;
@@ -24,22 +25,8 @@ impl Spiller for Coldest {
     }
 }
 
-fn count(report: &Report, kind: MoveKind) -> u32 {
-    report.vgprs.moves.iter().filter(|moves| moves.kind == kind).map(|moves| moves.count).sum()
-}
-
 fn run() -> Result<(), Box<dyn Error>> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [path, processor, max_vgprs] = &arguments[..] else {
-        return Err("usage: spiller FILE.ll PROCESSOR MAX_VGPRS".into());
-    };
-    let source = std::fs::read(path).map_err(|error| format!("cannot read {path}: {error}"))?;
-
-    let mut default = wavelift::Options::default();
-    default.file_name = Some(path.clone());
-    default.processor = Some(processor.clone());
-    default.max_vgprs = Some(max_vgprs.parse()?);
-    default.report = true;
+    let (source, default) = read_arguments("spiller")?;
     let mut custom = default.clone();
     custom.custom_spiller = Some(Arc::new(Coldest));
 

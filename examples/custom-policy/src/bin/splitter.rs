@@ -6,8 +6,9 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use custom_policy::{count, read_arguments};
 use wavelift::policy::{Code, Instruction, Split, Splitter};
-use wavelift::report::{MoveKind, Report};
+use wavelift::report::MoveKind;
 
 /// Splits each value at the start of a loop that reads it. The part in the loop can then keep its register, even if
 /// the part before the loop is spilled.
@@ -33,22 +34,8 @@ impl Splitter for BeforeLoops {
     }
 }
 
-fn count(report: &Report, kind: MoveKind) -> u32 {
-    report.vgprs.moves.iter().filter(|moves| moves.kind == kind).map(|moves| moves.count).sum()
-}
-
 fn run() -> Result<(), Box<dyn Error>> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [path, processor, max_vgprs] = &arguments[..] else {
-        return Err("usage: splitter FILE.ll PROCESSOR MAX_VGPRS".into());
-    };
-    let source = std::fs::read(path).map_err(|error| format!("cannot read {path}: {error}"))?;
-
-    let mut default = wavelift::Options::default();
-    default.file_name = Some(path.clone());
-    default.processor = Some(processor.clone());
-    default.max_vgprs = Some(max_vgprs.parse()?);
-    default.report = true;
+    let (source, default) = read_arguments("splitter")?;
     let mut custom = default.clone();
     custom.custom_splitter = Some(Arc::new(BeforeLoops));
 
