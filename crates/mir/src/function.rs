@@ -39,7 +39,7 @@ pub struct Function {
     pub scratch_descriptor: Option<[Var; 4]>,
     /// Likewise the resource with a base of zero, through which `addr64` instructions reach all of memory.
     pub addr64_descriptor: Option<[Var; 4]>,
-    /// By [`File`].
+    /// By [`File`](crate::File).
     pub(crate) vars: [Vec<VarData>; 4],
     /// The dwords of each [`Arg::Tuple`](crate::Arg::Tuple).
     pub(crate) tuples: Vec<Var>,

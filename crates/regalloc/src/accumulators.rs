@@ -25,7 +25,7 @@ pub use self::room::AccumulatorRoom;
 use self::sites::Sites;
 use self::webs::{Web, Webs};
 use crate::liveness::Liveness;
-use crate::points::{Interval, Point, coverage};
+use crate::points::{Interval, Point, coverage, peak_coverage};
 
 /// VGPRs count as full at this much below their budget, as tuples leave gaps.
 const VGPR_MARGIN: u32 = 8;
@@ -57,7 +57,7 @@ pub fn place_accumulators(function: &mut Function, room: AccumulatorRoom) -> Opt
     let sites = Sites::new(function);
     let webs = Webs::new(function, &sites);
     let all_intervals = webs.all.values().flat_map(|web| intervals(web, &liveness));
-    let total_peak = coverage(liveness.points.count(), all_intervals).into_iter().fold(0, u32::max);
+    let total_peak = peak_coverage(liveness.points.count(), all_intervals);
     if !needs_agprs && room.tries_vgprs && total_peak < room.vgprs {
         return Some(Accumulators::LeftInVgprs);
     }

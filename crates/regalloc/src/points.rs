@@ -155,3 +155,8 @@ pub fn coverage(point_count: usize, intervals: impl Iterator<Item = Interval>) -
     }
     counts
 }
+
+/// The most intervals that cover one point.
+pub fn peak_coverage(point_count: usize, intervals: impl Iterator<Item = Interval>) -> u32 {
+    coverage(point_count, intervals).into_iter().fold(0, u32::max)
+}

@@ -14,6 +14,7 @@ use super::sites::{Site, Sites};
 use super::webs::addend_index;
 use crate::agpr_copies::copy_to_agpr;
 use crate::index::VarMap;
+use crate::insertions::Insertions;
 
 type Vars = SmallVec<[Var; 16]>;
 
@@ -246,16 +247,13 @@ impl<'a> Rewriter<'a> {
 
     fn insert_copies(&mut self) {
         self.copies.sort_by_key(|copy| (copy.site, copy.direction));
+        let mut insertions = Insertions::default();
         for copies in self.copies.chunk_by(|one, other| one.site.block == other.site.block) {
-            let insts = &mut self.function.blocks[copies[0].site.block].insts;
-            let old = std::mem::take(insts);
-            let mut next = 0;
             for copy in copies {
-                insts.extend_from_slice(&old[next..copy.site.index]);
-                insts.push(copy.inst);
-                next = copy.site.index;
+                insertions.insts.push(copy.inst);
+                insertions.place_before(copy.site.index);
             }
-            insts.extend_from_slice(&old[next..]);
+            insertions.insert_into(&mut self.function.blocks[copies[0].site.block].insts);
         }
     }
 }

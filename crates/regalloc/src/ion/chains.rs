@@ -40,7 +40,6 @@ struct Chainer<'a> {
     webs: &'a Webs,
     is_preplaced: &'a SecondaryMap<WebId, bool>,
     chaining: Chaining,
-    most_points: u32,
     /// Where a variable of a preplaced web was last defined.
     latest_tuple: Point,
     member_counts: SecondaryMap<WebId, u32>,
@@ -67,7 +66,6 @@ pub fn find(
             starts[var] = first.start;
         }
     }
-    let most_points = if chaining == Chaining::InPlace { MOST_POINTS_IN_PLACE } else { u32::MAX };
     let var_count = liveness.var_count();
     let chains =
         Chains { predecessors: VarMap::filled(None, var_count), is_continued: VarMap::filled(false, var_count) };
@@ -79,7 +77,6 @@ pub fn find(
         webs,
         is_preplaced,
         chaining,
-        most_points,
         latest_tuple: Point::FIRST,
         member_counts,
         starts,
@@ -144,8 +141,10 @@ impl Chainer<'_> {
         // A web with several members joins parameters and their arguments, which a stranger could keep apart.
         let is_alone = |var: Var| self.member_counts[self.web(var)] == 1;
         let end = self.liveness.range(result)[0].end;
-        let is_short = |start: Point| end - start <= self.most_points || start > self.latest_tuple;
-        let fits = |&dead: &Var| is_alone(result) && is_alone(dead) && is_short(self.starts[dead]);
+        let may_grow = |start: Point| {
+            self.chaining == Chaining::AcrossGaps || end - start <= MOST_POINTS_IN_PLACE || start > self.latest_tuple
+        };
+        let fits = |&dead: &Var| is_alone(result) && is_alone(dead) && may_grow(self.starts[dead]);
         self.dead.iter().rposition(fits)
     }
 

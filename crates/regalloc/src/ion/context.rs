@@ -55,7 +55,7 @@ impl<'a> Context<'a> {
         // The live ranges of spill code are of like length, which Ion packs worst. With few registers, though, short
         // chains are worth a try, as they fit between tuples.
         let chaining =
-            if has_spilled && !is_small_vector_budget(request) { Chaining::AcrossGaps } else { Chaining::InPlace };
+            if has_spilled && !is_short_of_vgprs(request) { Chaining::AcrossGaps } else { Chaining::InPlace };
         let highest_fixed = highest_fixed_register(function, request)?;
         Ok(Self {
             function,
@@ -105,11 +105,6 @@ impl<'a> Context<'a> {
         self.find_chains();
     }
 
-    /// Whether each register that is wasted costs much, and a run little. It is then worth many runs to save one.
-    pub fn is_short_of_vgprs(&self) -> bool {
-        is_small_vector_budget(self.request)
-    }
-
     fn find_chains(&mut self) {
         self.chains = chains::find(
             self.function,
@@ -122,7 +117,8 @@ impl<'a> Context<'a> {
     }
 }
 
-fn is_small_vector_budget(request: &Request) -> bool {
+/// Whether each register that is wasted costs much, and a run little. It is then worth many runs to save one.
+pub fn is_short_of_vgprs(request: &Request) -> bool {
     request.file == File::Vector && request.budget <= Window::MOST_REGISTERS
 }
 

@@ -15,10 +15,10 @@ use super::program::{BlockParts, Program, StepKind};
 use super::window::{CLASS, Window};
 use crate::error::Error;
 use crate::index::{RegNumber, WebId};
-use crate::points::coverage;
+use crate::points::peak_coverage;
 use crate::problem::Alignment;
 
-/// With fewer plain pairs, starting a run takes longer than all the rest of their placing.
+/// Each run has a fixed cost, so a function with fewer plain pairs leaves them to first fit.
 const FEWEST_PAIRS: usize = 32;
 
 const PAIR_ALIGNMENT: Alignment = Alignment { step: 2, phase: 0 };
@@ -35,7 +35,7 @@ pub fn place(context: &Context) -> Result<Vec<PlacedPair>, Error> {
         return Ok(Vec::new());
     }
     let spans = pairs.iter().map(|&web| context.webs.problem.span(web));
-    let peak = coverage(context.liveness.points.count(), spans).into_iter().fold(0, u32::max);
+    let peak = peak_coverage(context.liveness.points.count(), spans);
     let window = Window::for_demand(RegNumber::FIRST, peak);
     let program = Builder::new(context, &pairs).build();
     let Some(output) = program.allocate(&context.edges, window, context.request.verify)? else { return Ok(Vec::new()) };

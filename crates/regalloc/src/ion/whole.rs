@@ -5,7 +5,7 @@
 
 use super::allocation::Allocation;
 use super::chains::Chaining;
-use super::context::Context;
+use super::context::{Context, is_short_of_vgprs};
 use super::pairs;
 use super::run::Run;
 use super::tuples::Tuples;
@@ -13,7 +13,7 @@ use super::window::Window;
 use crate::error::Error;
 use crate::index::{RegNumber, VarMap};
 use crate::liveness::Liveness;
-use crate::points::coverage;
+use crate::points::peak_coverage;
 use crate::policy::first_fit::Order;
 
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ fn remedies(context: &Context) -> &'static [Remedy] {
     use Remedy::*;
     if !context.has_spilled {
         &[TrimTuples, PreplaceOverflow, PreplaceOverflow, PreplaceOverflow]
-    } else if context.is_short_of_vgprs() {
+    } else if is_short_of_vgprs(context.request) {
         &[
             TrimTuples,
             PreplaceOverflow,
@@ -134,5 +134,5 @@ fn pressure_from(first: RegNumber, homes: &VarMap<Option<RegNumber>>, liveness: 
     }
     let vars = liveness.vars().filter(|&var| homes[var].is_none_or(|home| home >= first));
     let intervals = vars.flat_map(|var| liveness.range(var).iter().copied());
-    coverage(liveness.points.count(), intervals).into_iter().fold(0, u32::max)
+    peak_coverage(liveness.points.count(), intervals)
 }

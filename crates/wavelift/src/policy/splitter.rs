@@ -15,7 +15,7 @@ pub trait Splitter: Send + Sync {
     /// [pinned](Value::is_pinned). Otherwise the compilation ends with
     /// [`ErrorKind::Policy`](crate::ErrorKind::Policy).
     ///
-    /// It is called at least once for each register file of each function. As with
+    /// It is called at least once for the VGPRs and for the SGPRs of each function, and never for AGPRs. As with
     /// [`Policy::assign`](super::Policy::assign), calls come from several threads, and a panic passes on.
     fn split(&self, code: &Code) -> Vec<Split>;
 }
