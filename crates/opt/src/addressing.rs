@@ -51,6 +51,13 @@ pub fn choose_address_modes(builder: &mut Builder, target: &Target, most_indexed
                 let words = pass.builder.spell_out(op, &args);
                 pass.replace_results(inst, &words);
                 continue;
+            } else if matches!(op, Op::FirstLane | Op::PreferScalar)
+                && let source = pass.builder.function.args(inst)[0]
+                && pass.builder.function.as_constant(source).is_some()
+            {
+                // What was spelt out has become a constant, and no later pass folds.
+                pass.replace_results(inst, &[source]);
+                continue;
             } else if let Some(access) = op.access() {
                 pass.fit(inst, access);
             }
