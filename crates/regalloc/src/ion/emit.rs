@@ -5,10 +5,11 @@ use std::slice;
 
 use regalloc2::{Edit, ProgPoint};
 use rustc_hash::FxHashMap;
+use wavelift_cfg::Graph;
 use wavelift_mir::{Arg, Block, Function, Inst, Terminator, Var};
 
 use super::idle::IdleRegisters;
-use super::program::{End, Move, Step, StepKind};
+use super::program::{End, Move, Program, Step, StepKind};
 use super::run::Run;
 use super::tuples::Tuples;
 use super::window::Mode;
@@ -52,11 +53,26 @@ impl<'a, 'b> Emitter<'a, 'b> {
     }
 
     pub fn emit(mut self, function: &mut Function) {
+        let predecessors = (self.run.mode == Mode::Split).then(|| function.predecessors());
         for block in function.blocks.keys() {
+            if let Some(&[from]) = predecessors.as_ref().map(|predecessors| &predecessors[block][..]) {
+                self.end_jump_with_edits(function, from, block);
+            }
             let mut insts = std::mem::take(&mut function.blocks[block].insts);
             self.emit_block(function, block, &mut insts);
             self.moves.insert_into(&mut insts);
             function.blocks[block].insts = insts;
+        }
+    }
+
+    /// Ion puts the moves of a block's only edge at the block's start. They belong before the jump, since only there is
+    /// an argument that lives on the same value as its parameter.
+    fn end_jump_with_edits(&mut self, function: &mut Function, from: Block, to: Block) {
+        let Program { blocks, steps, .. } = &self.run.program;
+        if !blocks[to].params.is_empty() {
+            let jump = steps[blocks[from].steps.end as usize - 1];
+            self.add_edits_before(regalloc2::Inst(blocks[to].steps.start), jump, 0);
+            function.blocks[from].insts.append(&mut self.moves.insts);
         }
     }
 
