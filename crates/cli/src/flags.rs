@@ -8,7 +8,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use wavelift::{Abi, Compilation, Format, FpContract, Options, PassTime};
+use wavelift::{Abi, Compilation, Format, FpContract, OptLevel, Options, PassTime};
 
 use self::allocation::AllocationFlags;
 pub use self::allocation::SpillName;
@@ -33,6 +33,20 @@ enum FpContractName {
     Fast,
 }
 
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum LevelName {
+    /// Leave loops and memory accesses as they are written
+    #[value(name = "0")]
+    Zero,
+    /// Optimise without making the code longer
+    #[value(name = "1")]
+    One,
+    /// Unroll loops too; 3 means the same
+    #[default]
+    #[value(name = "2", alias = "3")]
+    Two,
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Compiling")]
 pub struct CompileFlags {
@@ -54,6 +68,9 @@ pub struct CompileFlags {
     /// Where a multiply and an add may be fused, so that the product is not rounded
     #[arg(long, value_enum, default_value_t, value_name = "MODE")]
     fp_contract: FpContractName,
+    /// How much to optimise
+    #[arg(short = 'O', long, value_enum, default_value_t, value_name = "LEVEL", overrides_with = "opt_level")]
+    opt_level: LevelName,
     /// The most threads to use; the output is the same for every N [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -116,6 +133,11 @@ impl CompileFlags {
             FpContractName::Off => FpContract::Off,
             FpContractName::On => FpContract::On,
             FpContractName::Fast => FpContract::Fast,
+        };
+        options.opt_level = match self.opt_level {
+            LevelName::Zero => OptLevel::O0,
+            LevelName::One => OptLevel::O1,
+            LevelName::Two => OptLevel::O2,
         };
         self.allocation.apply(&mut options);
         options.threads = self.threads;

@@ -21,7 +21,7 @@ mod text;
 
 pub use wavelift_finish::Schedule;
 pub use wavelift_regalloc as regalloc;
-pub use wavelift_translate::FpContract;
+pub use wavelift_translate::{FpContract, OptLevel};
 
 pub use crate::entries::live_entries;
 pub use crate::error::{Error, ErrorKind};

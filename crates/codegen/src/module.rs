@@ -165,9 +165,9 @@ impl Compiler<'_, '_> {
     fn compile_function(&self, id: Func, interface: Interface, start: ReadFunction) -> Result<Compiled, Error> {
         let Input { module, target, plan, .. } = self.input;
         let ReadFunction { position, usage, body } = start;
-        let fp_contract = self.options.fp_contract;
+        let Options { fp_contract, level, .. } = *self.options;
         let job = Job {
-            context: Context { module, target, data: &self.data_indices, interface: &interface, fp_contract },
+            context: Context { module, target, data: &self.data_indices, interface: &interface, fp_contract, level },
             options: self.options,
             id,
             position,

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use wavelift_finish::Schedule;
 use wavelift_regalloc::Strategy;
-use wavelift_translate::FpContract;
+use wavelift_translate::{FpContract, OptLevel};
 
 use crate::limits::Limits;
 
@@ -18,6 +18,7 @@ pub struct Options {
     pub limits: Limits,
     pub schedule: Schedule,
     pub fp_contract: FpContract,
+    pub level: OptLevel,
     /// Asks for a [`Trace`](crate::Trace) of each function. Both register files must then be allocated in this run.
     pub trace: bool,
 }

@@ -13,6 +13,7 @@ pub struct Context<'a> {
     pub data: &'a DataIndices,
     pub interface: &'a Interface,
     pub fp_contract: FpContract,
+    pub level: OptLevel,
 }
 
 impl Context<'_> {
@@ -32,4 +33,16 @@ pub enum FpContract {
     On,
     /// All.
     Fast,
+}
+
+/// How much the code is optimised.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OptLevel {
+    /// Only as a code generator does.
+    O0,
+    /// Also in the ways that do not make it longer.
+    O1,
+    /// Also by unrolling loops.
+    #[default]
+    O2,
 }

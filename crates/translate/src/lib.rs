@@ -34,7 +34,7 @@ mod operations;
 mod plan;
 mod pointer_operand;
 
-pub use context::{Context, FpContract};
+pub use context::{Context, FpContract, OptLevel};
 pub use data::{DataIndices, collect_data};
 pub use error::{Error, ErrorKind, Refusals};
 

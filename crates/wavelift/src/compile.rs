@@ -188,6 +188,7 @@ impl Options {
             limits: self.limits(),
             schedule: self.schedule.for_codegen(),
             fp_contract: self.fp_contract.for_codegen(),
+            level: self.opt_level.for_codegen(),
             trace: self.report,
         })
     }

@@ -75,7 +75,7 @@ pub use compile::{Compilation, Dump, PassTime, compile, processors};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Location};
 pub use kernel::{Kernel, Parameter, ParameterKind, Resources};
 pub use module::Module;
-pub use options::{Abi, Format, FpContract, Options, Rematerialisation, Schedule, Spill};
+pub use options::{Abi, Format, FpContract, OptLevel, Options, Rematerialisation, Schedule, Spill};
 #[cfg(feature = "emulator")]
 pub use run::{Argument, FaultSite, Launch, RunError, RunErrorKind, RunStats, run};
 

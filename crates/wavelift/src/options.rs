@@ -45,6 +45,20 @@ pub enum FpContract {
     Fast,
 }
 
+/// How much the code is optimised, as with `-O0` to `-O2`. A kernel gives the same results at each level, apart from
+/// what its fast-math flags leave open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum OptLevel {
+    /// Only as a code generator does: loops and memory accesses stay as they are written.
+    O0,
+    /// Also in the ways that do not make the code longer.
+    O1,
+    /// Also by unrolling loops.
+    #[default]
+    O2,
+}
+
 /// Which value leaves its register when there is no room.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -101,6 +115,8 @@ pub struct Options {
     pub abi: Abi,
     /// Which products may be fused into a sum.
     pub fp_contract: FpContract,
+    /// How much the code is optimised.
+    pub opt_level: OptLevel,
     /// The name of a [built-in](crate::policy::builtins) register allocation policy.
     pub regalloc: Option<String>,
     /// Your own policy, which takes the place of [`regalloc`](Self::regalloc).
@@ -180,6 +196,16 @@ impl FpContract {
             Self::Off => codegen::FpContract::Off,
             Self::On => codegen::FpContract::On,
             Self::Fast => codegen::FpContract::Fast,
+        }
+    }
+}
+
+impl OptLevel {
+    pub(crate) fn for_codegen(self) -> codegen::OptLevel {
+        match self {
+            Self::O0 => codegen::OptLevel::O0,
+            Self::O1 => codegen::OptLevel::O1,
+            Self::O2 => codegen::OptLevel::O2,
         }
     }
 }
