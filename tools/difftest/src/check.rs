@@ -67,12 +67,26 @@ fn failure<E: ToString>(stage: Stage) -> impl Fn(E) -> Failure {
 }
 
 pub fn check(program: &Program, compiler: &Compiler, processor: &str) -> Result<(), Failure> {
-    check_text(program, &program.module.to_string(), compiler, processor)
+    check_text(program, &program.text(), compiler, processor)
 }
 
 /// As [`check`], but compiles `text` in place of the program's own.
 pub fn check_text(program: &Program, text: &str, compiler: &Compiler, processor: &str) -> Result<(), Failure> {
     let expected = program.expected_output().map_err(failure(Stage::Reference))?;
+    compile_and_run(program, text, compiler, processor, &expected).map_err(|found| {
+        // Only the text has the ranges, and a false one would explain the failure.
+        let reread = wavelift_ir::parse(program.text()).ok();
+        reread.and_then(|module| program.output_of(&module).err()).map_or(found, failure(Stage::Reference))
+    })
+}
+
+fn compile_and_run(
+    program: &Program,
+    text: &str,
+    compiler: &Compiler,
+    processor: &str,
+    expected: &[u8],
+) -> Result<(), Failure> {
     let code = match compiler {
         Compiler::Wavelift(knobs) => compile_with_wavelift(text, processor, knobs)?,
         &Compiler::Llc(level) => compile_with_llc(text, processor, level).map_err(failure(Stage::Compile))?,
@@ -83,7 +97,7 @@ pub fn check_text(program: &Program, text: &str, compiler: &Compiler, processor:
     let launch = Launch { grid, block, perturb: compiler.tolerates_rough_reciprocals(text), ..Launch::default() };
     let mut arguments = program.arguments.clone();
     wavelift_emu::run(&object, &launch, &mut arguments).map_err(failure(Stage::Run))?;
-    compare(program, output(&arguments), &expected).map_err(failure(Stage::Compare))
+    compare(program, output(&arguments), expected).map_err(failure(Stage::Compare))
 }
 
 /// The contents of the one buffer that holds results.

@@ -1,12 +1,13 @@
-//! The choices of register allocation and scheduling that a seed stands for.
+//! The choices of optimisation, register allocation and scheduling that a seed stands for.
 
 use fastrand::Rng;
-use wavelift::{Options, Rematerialisation, Schedule, Spill};
+use wavelift::{OptLevel, Options, Rematerialisation, Schedule, Spill};
 
 use crate::plan::pick;
 
 #[derive(Clone, Debug)]
 pub struct Knobs {
+    pub opt_level: OptLevel,
     pub regalloc: String,
     max_vgprs: Option<u32>,
     max_sgprs: Option<u32>,
@@ -34,12 +35,18 @@ impl Knobs {
                 &mut rng,
                 &[Schedule::Occupancy, Schedule::Occupancy, Schedule::Pressure, Schedule::Latency],
             ),
+            opt_level: match rng.u8(..10) {
+                0 => OptLevel::O0,
+                1 | 2 => OptLevel::O1,
+                _ => OptLevel::O2,
+            },
         }
     }
 
     pub(crate) fn options(&self) -> Options {
         let mut options = Options::default();
         options.regalloc = Some(self.regalloc.clone());
+        options.opt_level = self.opt_level;
         options.verify = true;
         options.max_vgprs = self.max_vgprs;
         options.max_sgprs = self.max_sgprs;
@@ -52,10 +59,10 @@ impl Knobs {
 
     /// The same as flags of `wavelift compile`.
     pub(crate) fn flags(&self) -> String {
-        let Self { regalloc, spill, rematerialisation, schedule, .. } = self;
+        let Self { opt_level, regalloc, spill, rematerialisation, schedule, .. } = self;
         let choices = format!("--spill {spill:?} --remat {rematerialisation:?} --schedule {schedule:?}").to_lowercase();
         let limits = [("max-vgprs", self.max_vgprs), ("max-sgprs", self.max_sgprs), ("waves", self.waves)];
         let limits = limits.into_iter().filter_map(|(flag, limit)| Some(format!(" --{flag} {}", limit?)));
-        format!("--verify --regalloc {regalloc} {choices}") + &limits.collect::<String>()
+        format!("-{opt_level:?} --verify --regalloc {regalloc} {choices}") + &limits.collect::<String>()
     }
 }

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use rayon::prelude::*;
+use wavelift::OptLevel;
 use wavelift_difftest::{
     Compiler, Failure, Feature, Knobs, PROCESSORS, Plan, Program, Stage, check, shrink, write_reproduction,
 };
@@ -32,6 +33,9 @@ struct Options {
     /// The register allocation policy [default: each seed picks its own]
     #[arg(long, value_parser = PossibleValuesParser::new(wavelift::policy::builtins().map(|policy| policy.name)))]
     regalloc: Option<String>,
+    /// The optimisation level: 0, 1 or 2 [default: each seed picks its own, mostly 2]
+    #[arg(long, value_name = "LEVEL", value_parser = parse_level, conflicts_with = "llc")]
+    opt_level: Option<OptLevel>,
     /// Compile with llc-22 and ld.lld-22 instead, at this optimisation level
     #[arg(long, value_name = "LEVEL", num_args = 0..=1, default_missing_value = "2", conflicts_with = "regalloc")]
     llc: Option<u8>,
@@ -56,6 +60,15 @@ fn parse_seeds(text: &str) -> Result<Range<u64>, std::num::ParseIntError> {
     }
 }
 
+fn parse_level(text: &str) -> Result<OptLevel, &'static str> {
+    match text {
+        "0" => Ok(OptLevel::O0),
+        "1" => Ok(OptLevel::O1),
+        "2" => Ok(OptLevel::O2),
+        _ => Err("the levels are 0, 1 and 2"),
+    }
+}
+
 /// An empty module compiles for any target id that is right.
 fn parse_processor(id: &str) -> Result<String, wavelift::Error> {
     let mut options = wavelift::Options::default();
@@ -76,7 +89,7 @@ impl Options {
     fn plan(&self, seed: u64) -> Plan {
         let mut without = self.without.clone();
         without.extend(Feature::lacking_on(self.processor(seed)));
-        without.extend(self.llc.map(|_| Feature::OddElements));
+        without.extend(self.llc.iter().flat_map(|_| Feature::LACKING_IN_LLVM));
         Plan::generate(seed, self.size, &without)
     }
 
@@ -84,6 +97,7 @@ impl Options {
     fn test(&self, seed: u64) -> bool {
         let mut knobs = Knobs::generate(seed, !self.without.contains(&Feature::Budgets));
         knobs.regalloc = self.regalloc.clone().unwrap_or(knobs.regalloc);
+        knobs.opt_level = self.opt_level.unwrap_or(knobs.opt_level);
         let compiler = self.llc.map_or(Compiler::Wavelift(knobs), Compiler::Llc);
         let mut plan = self.plan(seed);
         let processor = self.processor(seed);
@@ -119,7 +133,7 @@ fn print(text: String) {
 fn main() -> ExitCode {
     let options = Options::parse();
     if options.print {
-        let write = |seed| write!(io::stdout(), "{}", Program::new(&options.plan(seed)).module);
+        let write = |seed| write!(io::stdout(), "{}", Program::new(&options.plan(seed)).text());
         return match options.seeds.clone().try_for_each(write) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 eprintln!("error: cannot write to standard output: {error}");

@@ -50,9 +50,41 @@ pub enum Feature {
     Waves,
     /// Those of them that need gfx8: DPP, `ds.permute` and `ds.bpermute`
     Shuffles,
+    /// What a front end emits before any optimisation: counted loops, index sums, repeated accesses and promises
+    Raw,
+    /// In raw programs, variables and counters that live in `alloca`s
+    StackSlots,
+    /// In raw programs, `alloca`s in address space 0, which LLVM 22 refuses
+    FlatAllocas,
+    /// In raw programs, flat pointers as the kernel's arguments
+    FlatArguments,
 }
 
 impl Feature {
+    /// The features that LLVM 22 cannot be given.
+    pub const LACKING_IN_LLVM: [Self; 2] = [Self::OddElements, Self::FlatAllocas];
+
+    /// In how many of a hundred programs it is on, if what it needs is.
+    fn share(self, is_raw: bool) -> u8 {
+        match self {
+            Self::Raw => 100 * u8::from(is_raw),
+            Self::Memory | Self::Branches | Self::Loops if is_raw => 90,
+            Self::Wide | Self::Budgets | Self::Pairs | Self::FlatArguments => 30,
+            Self::FlatAllocas => 40,
+            _ => 70,
+        }
+    }
+
+    /// The features that it needs, which all come before it.
+    fn needs(self) -> &'static [Self] {
+        match self {
+            Self::StackSlots => &[Self::Raw],
+            Self::FlatAllocas => &[Self::Raw, Self::Flat],
+            Self::FlatArguments => &[Self::Raw, Self::Flat, Self::Memory],
+            _ => &[],
+        }
+    }
+
     /// The features that a processor or a target id does not have.
     pub fn lacking_on(processor: &str) -> Vec<Self> {
         let processor = processor.split(':').next().and_then(Processor::by_name);
@@ -75,6 +107,12 @@ pub(crate) enum Pattern {
     Guarded,
     Sweep,
     Search,
+    Indexed,
+    Padded,
+    Repeated,
+    PointerPair,
+    PointerWalk,
+    Products,
 }
 
 /// Among which work-items a value is meant to be equal.
@@ -129,6 +167,11 @@ pub(crate) enum Kind {
         uniformity: Uniformity,
         nodes: Vec<Node>,
     },
+    /// The variable gets a checksum of the loop's own work.
+    Loop {
+        counted: Loop,
+        variable: usize,
+    },
     Output {
         variable: usize,
     },
@@ -145,6 +188,17 @@ pub(crate) struct Node {
     pub targets: Vec<usize>,
     /// Whether all targets but the first are closed once the graph's counter reaches a small limit.
     pub guarded: bool,
+}
+
+/// A counted loop. Its counter, its form and its own exits come from the statement's seed.
+#[derive(Clone, Debug)]
+pub(crate) struct Loop {
+    /// About how many trips it makes at the most.
+    pub trips: u32,
+    pub uniformity: Uniformity,
+    /// Whether it must have only one latch, for the sake of wave operations.
+    pub is_structured: bool,
+    pub body: Vec<Statement>,
 }
 
 /// The kernel or a function that it calls.
@@ -172,11 +226,14 @@ impl Plan {
     /// A plan of about `size` statements that uses none of the features in `without`.
     pub fn generate(seed: u64, size: usize, without: &[Feature]) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let mut features = <Feature as clap::ValueEnum>::value_variants().to_vec();
-        features.retain(|feature| {
-            let percent = if matches!(feature, Feature::Wide | Feature::Budgets | Feature::Pairs) { 30 } else { 70 };
-            rng.u8(..100) < percent && !without.contains(feature)
-        });
+        let is_raw = rng.bool() && !without.contains(&Feature::Raw);
+        let mut features = Vec::new();
+        for &feature in <Feature as clap::ValueEnum>::value_variants() {
+            let is_possible = !without.contains(&feature) && feature.needs().iter().all(|need| features.contains(need));
+            if rng.u8(..100) < feature.share(is_raw) && is_possible {
+                features.push(feature);
+            }
+        }
         let mut budgets = Vec::new();
         if features.contains(&Feature::Budgets) {
             budgets.push(("amdgpu-num-vgpr", pick(&mut rng, &[24, 24, 32, 48])));
@@ -213,8 +270,10 @@ struct Planner<'a> {
 /// What encloses a statement.
 #[derive(Clone, Copy)]
 struct Place {
-    /// The number of graphs.
+    /// The number of graphs and loops.
     nesting: u32,
+    /// About how often it runs.
+    repeats: u32,
     /// Whether all of the work-group reaches it together.
     convergent: bool,
     /// Whether it is clear which lanes reach it together: each loop round it has one entry and one latch, and nothing
@@ -225,6 +284,8 @@ struct Place {
 
 impl Planner<'_> {
     const MAX_NESTING: u32 = 4;
+    /// About how many statements a counted loop may run in all, so that long loops have short bodies.
+    const LOOP_BUDGET: u32 = 100;
 
     fn has(&self, feature: Feature) -> bool {
         self.features.contains(&feature)
@@ -234,6 +295,7 @@ impl Planner<'_> {
         // A called function starts deeper, since loops around the call multiply its own.
         let place = Place {
             nesting: if is_kernel { 0 } else { 2 },
+            repeats: if is_kernel { 1 } else { 8 },
             convergent: is_kernel,
             structured: is_kernel,
             may_escape: true,
@@ -255,7 +317,11 @@ impl Planner<'_> {
         let mut statements = Vec::new();
         while size > 0 {
             size -= 1;
-            let kind = if place.nesting < Self::MAX_NESTING && self.has(Feature::Branches) && self.rng.u8(..4) == 0 {
+            let may_nest = place.nesting < Self::MAX_NESTING;
+            let is_raw = self.has(Feature::Raw);
+            let kind = if may_nest && is_raw && self.has(Feature::Loops) && self.rng.u8(..6) == 0 {
+                self.counted_loop(&mut size, place)
+            } else if may_nest && self.has(Feature::Branches) && self.rng.u8(..if is_raw { 7 } else { 4 }) == 0 {
                 let most = pick(&mut self.rng, &[2, 24, 24]);
                 let inner = self.rng.usize(size.min(most / 12)..=size.min(most));
                 size -= inner;
@@ -273,13 +339,13 @@ impl Planner<'_> {
         let pattern = |pattern| Kind::Pattern { pattern, variable };
         let patterns = self.has(Feature::Patterns);
         let memory = self.has(Feature::Memory);
-        match self.rng.u8(..133) {
+        match self.rng.u8(..if self.has(Feature::Raw) { 200 } else { 133 }) {
             0..14 if self.has(Feature::Memory) => Kind::Store,
             14..19 if self.has(Feature::Memory) => Kind::Copy,
             19..23 if self.has(Feature::Atomics) => Kind::OwnAtomic { variable },
             23..27 if self.has(Feature::Atomics) => Kind::SharedAtomic,
             27..34 if self.has(Feature::Barriers) && place.convergent => Kind::Exchange { variable },
-            34..40 if !self.callees.is_empty() => {
+            34..40 if !self.callees.is_empty() && place.repeats <= 16 => {
                 Kind::Call { routine: self.rng.usize(self.callees.clone()), variable }
             }
             40..50 if place.nesting > 0 && place.may_escape => Kind::Escape,
@@ -290,9 +356,48 @@ impl Planner<'_> {
             121..124 if patterns && memory => pattern(Pattern::SmallArray),
             124..127 if patterns && self.has(Feature::Branches) => pattern(Pattern::Guarded),
             127..130 if patterns && self.has(Feature::Loops) => pattern(Pattern::Sweep),
-            130.. if patterns && self.has(Feature::Loops) => pattern(Pattern::Search),
+            130..133 if patterns && self.has(Feature::Loops) => pattern(Pattern::Search),
+            133..145 => pattern(Pattern::Indexed),
+            145..153 if self.has(Feature::Branches) => pattern(Pattern::Padded),
+            153..170 if memory => pattern(Pattern::Repeated),
+            170..179 if memory => pattern(Pattern::PointerPair),
+            179..184 if memory && self.has(Feature::Loops) && place.repeats <= 16 => pattern(Pattern::PointerWalk),
+            184..191 => pattern(Pattern::Products),
+            191.. if self.has(Feature::Barriers) && place.convergent && place.nesting > 0 => {
+                Kind::Exchange { variable }
+            }
+            191.. if self.has(Feature::Waves) && place.structured => pattern(Pattern::Wave),
             _ => Kind::Assign { variable },
         }
+    }
+
+    /// The place inside a graph or loop that runs its body about `repeats` times.
+    fn nest(&mut self, place: Place, uniformity: Uniformity, repeats: u32) -> Place {
+        let structured = place.structured && self.has(Feature::Waves) && self.rng.u8(..3) > 0;
+        Place {
+            nesting: place.nesting + 1,
+            repeats: place.repeats * repeats.max(1),
+            convergent: place.convergent && uniformity == Uniformity::Group,
+            structured,
+            may_escape: place.may_escape && !structured,
+        }
+    }
+
+    /// Takes the statements of its body from `size`.
+    fn counted_loop(&mut self, size: &mut usize, place: Place) -> Kind {
+        const TRIPS: [u32; 16] = [0, 1, 2, 2, 3, 3, 4, 4, 5, 7, 7, 8, 8, 9, 15, 16];
+        const LONG_TRIPS: [u32; 7] = [17, 31, 32, 33, 33, 64, 100];
+        let choices = if self.rng.u8(..8) == 0 { &LONG_TRIPS[..] } else { &TRIPS };
+        let trips = pick(&mut self.rng, choices).min((Self::LOOP_BUDGET / place.repeats).max(2));
+        let uniformity = pick(&mut self.rng, &[Uniformity::Group, Uniformity::Uniform, Uniformity::Divergent]);
+        let place = self.nest(place, uniformity, trips);
+        let affordable = (Self::LOOP_BUDGET / 2 / place.repeats) as usize;
+        let most = pick(&mut self.rng, &[1, 3, 3, 8]).min(affordable).min(*size);
+        let inner = self.rng.usize(most / 2..=most);
+        *size -= inner;
+        let body = self.statements(inner, place);
+        let counted = Loop { trips, uniformity, is_structured: place.structured, body };
+        Kind::Loop { counted, variable: self.rng.usize(..self.variables) }
     }
 
     fn graph(&mut self, size: usize, place: Place) -> Kind {
@@ -301,14 +406,8 @@ impl Planner<'_> {
             1 => Uniformity::Uniform,
             _ => Uniformity::Divergent,
         };
-        let structured = place.structured && self.has(Feature::Waves) && self.rng.u8(..3) > 0;
-        let place = Place {
-            nesting: place.nesting + 1,
-            convergent: place.convergent && uniformity == Uniformity::Group,
-            structured,
-            may_escape: place.may_escape && !structured,
-        };
-        let shape = self.shape(structured);
+        let place = self.nest(place, uniformity, 2);
+        let shape = self.shape(place.structured);
         let mut sizes = vec![0; shape.len()];
         for _ in 0..size {
             sizes[self.rng.usize(..shape.len())] += 1;

@@ -27,7 +27,7 @@ pub fn write_reproduction(
     let [grid_x, grid_y] = program.grid.work_items();
     let [block_x, block_y] = program.grid.block;
     let mut run = format!("wavelift run kernel.hsaco --grid {grid_x},{grid_y} --block {block_x},{block_y}");
-    if compiler.tolerates_rough_reciprocals(&program.module.to_string()) {
+    if compiler.tolerates_rough_reciprocals(&program.text()) {
         run += " --perturb";
     }
     for (index, argument) in program.arguments.iter().enumerate() {
@@ -51,6 +51,6 @@ pub fn write_reproduction(
         writeln!(text, "; {line}").map_err(io::Error::other)?;
     }
     let path = folder.join("kernel.ll");
-    fs::write(&path, format!("{text}\n{}", program.module))?;
+    fs::write(&path, format!("{text}\n{}", program.text()))?;
     Ok(path)
 }

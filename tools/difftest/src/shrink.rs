@@ -1,7 +1,7 @@
 //! Makes a failing plan smaller, greedily, until no single cut keeps it failing.
 
 use crate::plan::{Kind, Statement};
-use crate::{Grid, Plan};
+use crate::{Feature, Grid, Plan};
 
 /// The smallest plan found for which `fails` still holds.
 pub fn shrink(mut plan: Plan, fails: impl Fn(&Plan) -> bool) -> Plan {
@@ -45,6 +45,13 @@ fn cut(plan: &Plan, index: usize) -> Option<Plan> {
         plan.budgets.remove(budget);
         return Some(plan);
     }
+    // No statement depends on these.
+    for feature in [Feature::FlatArguments, Feature::FlatAllocas, Feature::StackSlots] {
+        if plan.has(feature) && cuts.is_next() {
+            plan.features.retain(|&other| other != feature);
+            return Some(plan);
+        }
+    }
     plan.routines.iter_mut().any(|routine| cut_statements(&mut routine.body, &mut cuts)).then_some(plan)
 }
 
@@ -64,6 +71,18 @@ fn cut_within(statements: &mut Vec<Statement>, index: usize, cuts: &mut Cuts) ->
     if let Some(depth) = (0..statement.depth).find(|_| cuts.is_next()) {
         statement.depth = depth;
         return true;
+    }
+    if let Kind::Loop { counted, .. } = &mut statement.kind {
+        if cuts.is_next() {
+            let body = std::mem::take(&mut counted.body);
+            statements.splice(index..=index, body);
+            return true;
+        }
+        if let Some(trips) = [1, 2, 3, 8].into_iter().find(|&trips| trips < counted.trips && cuts.is_next()) {
+            counted.trips = trips;
+            return true;
+        }
+        return cut_statements(&mut counted.body, cuts);
     }
     let Kind::Graph { nodes, .. } = &mut statement.kind else { return false };
     if cuts.is_next() {

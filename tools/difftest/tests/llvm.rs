@@ -3,7 +3,7 @@
 use wavelift_difftest::{Compiler, Feature, PROCESSORS, Plan, Program, Stage, check, check_text};
 
 fn plan(seed: u64, size: usize, processor: &str) -> Plan {
-    Plan::generate(seed, size, &[Feature::lacking_on(processor), vec![Feature::OddElements]].concat())
+    Plan::generate(seed, size, &[Feature::lacking_on(processor), Feature::LACKING_IN_LLVM.to_vec()].concat())
 }
 
 #[test]
@@ -19,7 +19,7 @@ fn llvm_agrees_with_the_interpreter() {
 fn a_wrong_translation_is_mostly_noticed() {
     let is_noticed = |&seed: &u64| {
         let program = Program::new(&plan(seed, 30, "gfx900"));
-        let damaged = program.module.to_string().replace("= xor ", "= or ");
+        let damaged = program.text().replace("= xor ", "= or ");
         check_text(&program, &damaged, &Compiler::Llc(2), "gfx900")
             .is_err_and(|failure| failure.stage == Stage::Compare)
     };

@@ -62,6 +62,12 @@ fn undefined_behaviour_is_refused() {
         ("%result = call i32 @llvm.amdgcn.readlane.i32(i32 0, i32 %id)", "must be uniform"),
         ("%result = shl i32 1, 32", "undefined or poison"),
         ("%result = add nsw i32 2147483647, %id", "undefined or poison"),
+        ("%minus = sub i32 0, %id\n%wide = zext nneg i32 %minus to i64\n%result = add i32 0, 0", "poison"),
+        ("%far = getelementptr inbounds i32, ptr addrspace(1) %own, i32 2\n%result = add i32 0, 0", "poison"),
+        ("%back = getelementptr nuw i8, ptr addrspace(1) %own, i32 -1\n%result = add i32 0, 0", "poison"),
+        ("%result = load i32, ptr addrspace(1) %own, !range !{i32 1, i32 0}", "outside its range"),
+        ("%result = call range(i32 0, 1) i32 @llvm.amdgcn.workitem.id.x()", "outside its range"),
+        ("%result = load i32, ptr addrspace(1) %own, !invariant.load !{}", "invariant"),
         ("%result = fptosi float 3.0e9 to i32", "poison"),
         ("%result = load i32, ptr addrspace(1) %own, align 8", "misaligned"),
         ("%wide = load i64, ptr addrspace(1) %own, align 4\n%result = trunc i64 %wide to i32", "out of bounds"),
@@ -80,8 +86,8 @@ fn generated_programs_are_defined_and_repeatable() {
     for seed in 0..40 {
         let program = Program::new(&Plan::generate(seed, 30, &[]));
         let again = Program::new(&Plan::generate(seed, 30, &[]));
-        let text = program.module.to_string();
-        assert_eq!((&text, &program.arguments), (&again.module.to_string(), &again.arguments));
+        let text = program.text();
+        assert_eq!((&text, &program.arguments), (&again.text(), &again.arguments));
         let mut reread = again;
         reread.module = parse(&text).unwrap();
         assert_eq!(reread.expected_output(), Ok(program.expected_output().unwrap()), "seed {seed}");
@@ -90,12 +96,39 @@ fn generated_programs_are_defined_and_repeatable() {
 
 #[test]
 fn shrinking_keeps_the_failure_and_drops_the_rest() {
-    let text = |plan: &Plan| Program::new(plan).module.to_string();
+    let text = |plan: &Plan| Program::new(plan).text();
     let fails = |plan: &Plan| text(plan).contains("switch");
     let plan = (0..).map(|seed| Plan::generate(seed, 60, &[])).find(fails).unwrap();
     let small = shrink(plan.clone(), fails);
     assert!(fails(&small) && Program::new(&small).expected_output().is_ok());
     assert!(text(&small).len() * 10 < text(&plan).len(), "{}", text(&small));
+}
+
+#[test]
+fn annotations_land_on_their_instructions() {
+    let text: String = (0..60).map(|seed| Program::new(&Plan::generate(seed, 30, &[])).text()).collect();
+    for (annotation, instructions) in [
+        (", !llvm.loop ", &["  br "][..]),
+        (", !range ", &[" = load i32"]),
+        (" range(i32 ", &[".id."]),
+        (", !alias.scope ", &[" = load i32", "  store i32"]),
+    ] {
+        let lines: Vec<_> = text.lines().filter(|line| line.contains(annotation)).collect();
+        assert!(!lines.is_empty(), "no program has {annotation}");
+        for line in lines {
+            assert!(instructions.iter().any(|instruction| line.contains(instruction)), "{line}");
+        }
+    }
+}
+
+#[test]
+fn a_counted_loop_shrinks() {
+    let text = |plan: &Plan| Program::new(plan).text();
+    let fails = |plan: &Plan| text(plan).contains("llvm.loop.unroll.count");
+    let plan = (0..).map(|seed| Plan::generate(seed, 30, &[])).find(fails).unwrap();
+    let small = shrink(plan, fails);
+    assert!(fails(&small) && Program::new(&small).expected_output().is_ok());
+    assert!(text(&small).lines().count() < 80, "{}", text(&small));
 }
 
 #[test]
@@ -107,7 +140,9 @@ fn a_closed_pipe_ends_printing_quietly() {
 
 #[test]
 fn a_mistyped_name_is_a_wrong_call_and_no_failing_program() {
-    for (flag, status) in [("--mcpu=gfx90", 2), ("--regalloc=firstfit", 2), ("--mcpu=fiji,gfx906:xnack-", 0)] {
+    for (flag, status) in
+        [("--mcpu=gfx90", 2), ("--regalloc=firstfit", 2), ("--opt-level=3", 2), ("--mcpu=fiji,gfx906:xnack-", 0)]
+    {
         let output = Command::new(env!("CARGO_BIN_EXE_difftest")).args([flag, "--print", "--seeds=0"]).output();
         assert_eq!(output.unwrap().status.code(), Some(status), "{flag}");
     }

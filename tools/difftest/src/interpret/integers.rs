@@ -6,7 +6,7 @@ use super::Result;
 
 /// An integer type, by its width.
 #[derive(Clone, Copy)]
-pub(super) struct Int(pub u32);
+pub(crate) struct Int(pub u32);
 
 impl Int {
     pub fn wrap(self, value: u128) -> u128 {

@@ -1,14 +1,26 @@
 //! Memory as separate objects. An address is an object's index and a 64-bit offset, in every address space.
 
-use wavelift_ir::{Align, Type, Types};
+use smallvec::smallvec;
+use wavelift_ir::{Align, Flags, Type, Types};
 
 use super::{Result, Scalars};
 
 #[derive(Default)]
 pub(super) struct Memory {
-    /// A byte is absent until it is written.
-    objects: Vec<Vec<Option<u8>>>,
+    objects: Vec<Object>,
+    /// An address is too long for its bytes in memory, which hold its index here instead.
+    stored_pointers: Vec<u128>,
 }
+
+#[derive(Default)]
+struct Object {
+    /// A byte is absent until it is written.
+    bytes: Vec<Option<u8>>,
+    is_written: bool,
+    is_invariant: bool,
+}
+
+const NOT_INVARIANT: &str = "an invariant load of an object that is written";
 
 pub(super) fn displace(address: u128, bytes: u64) -> u128 {
     address >> 64 << 64 | u128::from((address as u64).wrapping_add(bytes))
@@ -21,23 +33,46 @@ pub(super) fn aligned(address: u128, align: Align) -> Result<u128> {
 
 impl Memory {
     pub fn allocate(&mut self, size: u64) -> u128 {
-        self.objects.push(vec![None; size as usize]);
+        self.objects.push(Object { bytes: vec![None; size as usize], ..Object::default() });
         (self.objects.len() as u128) << 64
     }
 
     pub fn allocate_with(&mut self, bytes: &[u8]) -> u128 {
-        self.objects.push(bytes.iter().copied().map(Some).collect());
+        self.objects.push(Object { bytes: bytes.iter().copied().map(Some).collect(), ..Object::default() });
         (self.objects.len() as u128) << 64
     }
 
     /// Makes the whole object at `address` uninitialised again.
     pub fn forget(&mut self, address: u128) {
-        self.objects[(address >> 64) as usize - 1].fill(None);
+        self.objects[(address >> 64) as usize - 1].bytes.fill(None);
+    }
+
+    fn object(&mut self, address: u128) -> Result<&mut Object> {
+        let object = self.objects.get_mut(((address >> 64) as usize).wrapping_sub(1));
+        object.ok_or_else(|| "an address out of bounds".into())
+    }
+
+    /// Checks the flags of a `getelementptr` that leads from one address to the other.
+    pub fn check_step(&mut self, from: u128, to: u128, flags: Flags) -> Result<()> {
+        let size = self.object(from)?.bytes.len() as u64;
+        let is_backwards = (to as i64) < (from as i64);
+        let is_outside = from as u64 > size || to as u64 > size;
+        if flags.contains(Flags::INBOUNDS) && is_outside && from != to || flags.contains(Flags::NUW) && is_backwards {
+            return Err("a `getelementptr` gives poison".into());
+        }
+        Ok(())
+    }
+
+    /// The generator promises this only of whole objects.
+    pub fn promise_invariant(&mut self, address: u128) -> Result<()> {
+        let object = self.object(address)?;
+        object.is_invariant = true;
+        if object.is_written { Err(NOT_INVARIANT.into()) } else { Ok(()) }
     }
 
     fn span(&mut self, address: u128, length: usize) -> Result<&mut [Option<u8>]> {
-        let object = self.objects.get_mut(((address >> 64) as usize).wrapping_sub(1));
-        let span = object.and_then(|object| object.get_mut(address as u64 as usize..)?.get_mut(..length));
+        let span =
+            self.object(address)?.bytes.get_mut(address as u64 as usize..).and_then(|rest| rest.get_mut(..length));
         span.ok_or_else(|| "an access out of bounds".into())
     }
 
@@ -46,6 +81,11 @@ impl Memory {
     }
 
     pub fn write(&mut self, address: u128, bytes: &[u8]) -> Result<()> {
+        let object = self.object(address)?;
+        object.is_written = true;
+        if object.is_invariant {
+            return Err(NOT_INVARIANT.into());
+        }
         for (cell, &byte) in self.span(address, bytes.len())?.iter_mut().zip(bytes) {
             *cell = Some(byte);
         }
@@ -53,6 +93,15 @@ impl Memory {
     }
 
     pub fn load(&mut self, types: &Types, ty: Type, address: u128) -> Result<Scalars> {
+        if is_whole_bytes(types, ty) {
+            let bytes = self.span(address, types.store_size(ty) as usize)?;
+            let bits = bytes.iter().try_rfold(0, |bits, &byte| Some(bits << 8 | u128::from(byte?)));
+            let bits = bits.ok_or("an uninitialised read")?;
+            if types.address_space(ty).is_none() {
+                return Ok(smallvec![bits]);
+            }
+            return Ok(smallvec![*self.stored_pointers.get(bits as usize).ok_or("a load of a pointer finds none")?]);
+        }
         let mut value = Scalars::new();
         for (ty, offset) in pieces(types, ty)? {
             let bytes = self.read(displace(address, offset), types.store_size(ty) as usize)?;
@@ -62,6 +111,14 @@ impl Memory {
     }
 
     pub fn store(&mut self, types: &Types, ty: Type, address: u128, mut value: &[u128]) -> Result<()> {
+        if is_whole_bytes(types, ty) {
+            let mut bits = value[0];
+            if types.address_space(ty).is_some() {
+                bits = self.stored_pointers.len() as u128;
+                self.stored_pointers.push(value[0]);
+            }
+            return self.write(address, &bits.to_le_bytes()[..types.store_size(ty) as usize]);
+        }
         for (ty, offset) in pieces(types, ty)? {
             let (own, rest) = value.split_at(types.scalar_count(ty) as usize);
             value = rest;
@@ -80,10 +137,15 @@ pub(crate) fn without_padding(types: &Types, ty: Type, bytes: &[u8]) -> Vec<u8> 
     copied.and_then(|()| memory.read(to, bytes.len())).expect("the bytes should hold the type")
 }
 
+/// Whether it is a scalar without padding. Most accesses are of one, and need not be taken apart.
+fn is_whole_bytes(types: &Types, ty: Type) -> bool {
+    !types.is_aggregate(ty) && types.scalar(ty) == ty && types.bits(ty).is_multiple_of(8)
+}
+
 /// The scalars and vectors in a type, with their offsets.
 fn pieces(types: &Types, ty: Type) -> Result<Vec<(Type, u64)>> {
     if types.address_space(types.scalar(ty)).is_some() {
-        return Err("pointers in memory are not interpreted".into());
+        return Err("pointers in vectors and aggregates in memory are not interpreted".into());
     }
     if !types.is_aggregate(ty) {
         return Ok(vec![(ty, 0)]);

@@ -5,6 +5,8 @@
 //!
 //! It covers what the generator makes, and refuses the rest. It also refuses what would make a comparison meaningless:
 //! poison from an operation, division by zero, a bad address, an uninitialised read, or a barrier that some miss.
+//! Of the promises, it checks `nsw`, `nuw`, `disjoint`, `nneg`, `inbounds`, ranges and `!invariant.load`, but not
+//! `noalias` or alias scopes.
 //! A value is the list of its scalars' bits.
 
 mod floats;
@@ -16,10 +18,11 @@ mod waves;
 use smallvec::{SmallVec, smallvec};
 use wavelift_emu::Argument;
 use wavelift_ir::{
-    Block, Const, ConstKind, Func, Function, Intrinsic, Module, Op, Operand, PointeeKind, Target, Terminator, Type,
-    Value,
+    Block, Const, ConstKind, Func, Function, Inst, Intrinsic, Module, Op, Operand, PointeeKind, Target, Terminator,
+    Type, Value, ValueRange,
 };
 
+pub(crate) use integers::Int;
 use memory::Memory;
 pub(crate) use memory::without_padding;
 use waves::{LANES, Wave, is_wave_operation};
@@ -205,6 +208,9 @@ impl<'m> Machine<'m> {
                     self.take_turn(item).map_err(|cause| format!("work-item {x},{y} of group {group}: {cause}"))?;
                 calls.extend(stop.map(|call| (lane, call)));
             }
+            if calls.is_empty() {
+                continue;
+            }
             let mut lanes = Wave([const { None }; LANES]);
             for (lane, call) in &calls {
                 lanes.0[*lane] = Some(call.args.clone());
@@ -247,11 +253,22 @@ impl<'m> Machine<'m> {
                 }
                 _ => {
                     let result = self.execute(frame, inst, item.ids)?;
+                    self.check_range(function, inst, &result)?;
                     frame.set(function[inst].result, result);
                 }
             }
         }
         Err(format!("no end after {MAX_STEPS} steps"))
+    }
+
+    fn check_range(&self, function: &Function, inst: Inst, result: &[u128]) -> Result<()> {
+        let Some(ValueRange { start, end }) = function.range(inst) else { return Ok(()) };
+        let int = Int(self.module.types.bits(function.result_type(inst)));
+        let distance = |value: u128| int.wrap(value.wrapping_sub(start.into()));
+        if distance(result[0]) < distance(end.into()) {
+            return Ok(());
+        }
+        Err(format!("{:#x} is outside its range", result[0]))
     }
 
     fn call(&mut self, callee: &'m Function, mut args: Vec<Scalars>, result: Option<Value>) -> Result<Frame<'m>> {
@@ -301,6 +318,16 @@ impl<'m> Machine<'m> {
         match operand {
             Operand::Value(value) => Ok(Scalars::from_slice(&frame.values[value.as_u32() as usize])),
             Operand::Const(constant) => self.constant(constant),
+        }
+    }
+
+    fn scalar(&mut self, frame: &Frame, operand: Operand) -> Result<u128> {
+        match operand {
+            Operand::Value(value) => Ok(frame.values[value.as_u32() as usize][0]),
+            Operand::Const(constant) => match *self.module.constants.kind(constant) {
+                ConstKind::Int(bits) => Ok(bits),
+                _ => Ok(self.constant(constant)?[0]),
+            },
         }
     }
 

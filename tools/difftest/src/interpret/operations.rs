@@ -1,7 +1,9 @@
 //! The instructions other than calls, barriers and wave operations.
 
 use smallvec::{SmallVec, smallvec};
-use wavelift_ir::{Align, AtomicOp, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Type, TypeKind, UNDEFINED_LANE};
+use wavelift_ir::{
+    Align, AtomicOp, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Operand, Type, TypeKind, UNDEFINED_LANE,
+};
 
 use super::floats::Float;
 use super::integers::Int;
@@ -22,7 +24,49 @@ impl Arg {
 }
 
 impl Machine<'_> {
+    /// Most of the time goes to accesses and scalar integers, so these read their operands in place.
     pub(super) fn execute(&mut self, frame: &Frame, inst: Inst, ids: Ids) -> Result<Scalars> {
+        let function = frame.function;
+        let types = &self.module.types;
+        let result = function.result_type(inst);
+        let flags = function[inst].flags;
+        let bits = match function[inst].op {
+            Op::Binary { op, lhs, rhs } if types.is_int(result) => {
+                self.int(result).binary(op, flags, self.scalar(frame, lhs)?, self.scalar(frame, rhs)?)?
+            }
+            Op::ICmp { predicate, lhs, rhs } if result == Type::I1 => {
+                let int = self.int(self.module.type_of(function, lhs));
+                int.compare(predicate, self.scalar(frame, lhs)?, self.scalar(frame, rhs)?).into()
+            }
+            Op::Cast { op, value } if types.is_int(result) && op != CastOp::Bitcast => {
+                let bits = self.scalar(frame, value)?;
+                self.cast(op, flags, bits, self.module.type_of(function, value), result)?
+            }
+            Op::GetElementPtr { element, base, indices } => {
+                let base = self.scalar(frame, base)?;
+                let address = self.address(frame, element, base, &function[indices])?;
+                self.memory.check_step(base, address, flags)?;
+                address
+            }
+            Op::Load { pointer, align, .. } => {
+                let address = aligned(self.scalar(frame, pointer)?, align)?;
+                if flags.contains(Flags::INVARIANT) {
+                    self.memory.promise_invariant(address)?;
+                }
+                return self.memory.load(types, result, address);
+            }
+            Op::Store { pointer, value, align, .. } => {
+                let address = aligned(self.scalar(frame, pointer)?, align)?;
+                let scalars = self.operand(frame, value)?;
+                self.memory.store(types, self.module.type_of(function, value), address, &scalars)?;
+                return Ok(Scalars::new());
+            }
+            _ => return self.execute_by_lanes(frame, inst, ids),
+        };
+        Ok(Scalars::from_buf([bits]))
+    }
+
+    fn execute_by_lanes(&mut self, frame: &Frame, inst: Inst, ids: Ids) -> Result<Scalars> {
         let function = frame.function;
         let types = &self.module.types;
         let mut operands = SmallVec::<[_; 4]>::new();
@@ -51,19 +95,11 @@ impl Machine<'_> {
             (Op::Cast { op: CastOp::Bitcast, .. }, [a]) => {
                 Ok(unpack(&pack(&a.scalars, self.int(a.ty).0), self.int(result).0, lanes.len()))
             }
-            (&Op::Cast { op, .. }, [a]) => lanes.map(|lane| self.cast(op, a.lane(lane), a.ty, result)).collect(),
+            (&Op::Cast { op, .. }, [a]) => lanes.map(|lane| self.cast(op, flags, a.lane(lane), a.ty, result)).collect(),
             (Op::Select { .. }, [test, a, b]) => {
                 Ok(lanes.map(|lane| if test.lane(lane) != 0 { a.lane(lane) } else { b.lane(lane) }).collect())
             }
             (Op::Freeze(_), [a]) => Ok(a.scalars.clone()),
-            (&Op::GetElementPtr { element, .. }, [base, indices @ ..]) => {
-                Ok(smallvec![self.address(element, base, indices)])
-            }
-            (&Op::Load { align, .. }, [pointer]) => self.memory.load(types, result, aligned(pointer.lane(0), align)?),
-            (&Op::Store { align, .. }, [pointer, value]) => {
-                self.memory.store(types, value.ty, aligned(pointer.lane(0), align)?, &value.scalars)?;
-                Ok(smallvec![])
-            }
             (&Op::Alloca { element, .. }, [count]) => {
                 Ok(smallvec![self.memory.allocate(types.alloc_size(element) * count.lane(0) as u64)])
             }
@@ -102,8 +138,11 @@ impl Machine<'_> {
         Float(self.int(ty).0)
     }
 
-    fn cast(&self, op: CastOp, value: u128, from: Type, to: Type) -> Result<u128> {
+    fn cast(&self, op: CastOp, flags: Flags, value: u128, from: Type, to: Type) -> Result<u128> {
         use CastOp::*;
+        if flags.contains(Flags::NNEG) && self.int(from).signed(value) < 0 {
+            return Err(format!("`{op} nneg` of {value:#x} gives poison"));
+        }
         Ok(match op {
             Trunc | ZExt => self.int(to).wrap(value),
             SExt => self.int(to).wrap(self.int(from).signed(value) as u128),
@@ -119,12 +158,12 @@ impl Machine<'_> {
         })
     }
 
-    fn address(&self, element: Type, base: &Arg, indices: &[Arg]) -> u128 {
+    fn address(&mut self, frame: &Frame, element: Type, mut address: u128, indices: &[Operand]) -> Result<u128> {
         let types = &self.module.types;
-        let mut address = base.lane(0);
         let mut outer = None;
-        for index in indices {
-            let index = self.int(index.ty).signed(index.lane(0)) as u64;
+        for &index in indices {
+            let int = self.int(self.module.type_of(frame.function, index));
+            let index = int.signed(self.scalar(frame, index)?) as u64;
             let member = match outer.map(|outer| types.kind(outer)) {
                 Some(TypeKind::Struct { fields, .. }) => fields[index as usize],
                 Some(&(TypeKind::Array { element, .. } | TypeKind::Vector { element, .. })) => element,
@@ -133,7 +172,7 @@ impl Machine<'_> {
             address = displace(address, member_offset(types, outer.unwrap_or(Type::VOID), member, index));
             outer = Some(member);
         }
-        address
+        Ok(address)
     }
 
     /// Where a member of an aggregate starts among its scalars.

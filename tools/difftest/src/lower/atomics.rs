@@ -26,7 +26,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// An `atomicrmw`, perhaps with the promises that let it be one instruction.
-    fn update_atomically(&mut self, op: AtomicOp, pointer: Operand, value: Operand) -> Operand {
+    pub(super) fn update_atomically(&mut self, op: AtomicOp, pointer: Operand, value: Operand) -> Operand {
         let local = Flags::NO_FINE_GRAINED_MEMORY | Flags::NO_REMOTE_MEMORY;
         let flushing = if op == AtomicOp::FAdd { local | Flags::IGNORE_DENORMAL_MODE } else { local };
         let flags = self.pick(&[Flags::empty(), local, flushing]);
@@ -104,6 +104,12 @@ impl Lowerer<'_, '_> {
         self.update_atomically(op, pointer, value);
     }
 
+    pub(super) fn random_fence(&mut self) {
+        let ordering = self.pick(&[Ordering::Acquire, Ordering::Release, Ordering::AcqRel, Ordering::SeqCst]);
+        let atomic = Atomic { ordering, ..self.random_atomic() };
+        self.builder.fence(atomic);
+    }
+
     fn barrier(&mut self) {
         let sync = SyncScope { scope: Scope::Workgroup, one_address_space: false };
         self.builder.fence(Atomic { ordering: Ordering::Release, sync });
@@ -112,6 +118,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Each work-item fills its slot, perhaps updates another's, and reads a third, with barriers in between.
+    /// In a raw program, it may then overwrite its neighbour's slot and read the same places again.
     pub(super) fn exchange(&mut self, variable: usize, depth: u32) {
         let ty = self.pick(&[Type::I32, Type::I64]);
         let in_lds = self.chance(60);
@@ -121,6 +128,8 @@ impl Lowerer<'_, '_> {
             let start = self.shared.add_column("an exchange".into(), 8);
             self.offset(self.builder.param(OUTPUT), start)
         };
+        let is_raw = self.plan.has(Feature::Raw);
+        let array = if is_raw && self.plan.has(Feature::Flat) && self.chance(30) { self.flatten(array) } else { array };
         let slot = |this: &mut Self, local_id| {
             let index = if in_lds { local_id } else { this.in_grid(local_id) };
             this.element_address(array, 8, index)
@@ -145,8 +154,21 @@ impl Lowerer<'_, '_> {
             self.barrier();
         }
         let pointer = other_slot(self);
-        let received = self.builder.load(ty, pointer, align, None);
+        let mut received = self.builder.load(ty, pointer, align, None);
         self.barrier();
+        if is_raw && self.chance(50) {
+            let next = self.with_number(BinaryOp::Add, local_id, 1);
+            let neighbour = self.with_number(BinaryOp::URem, next, self.plan.grid.group_size() as u128);
+            let neighbour = slot(self, neighbour);
+            let value = self.builder.binary(BinaryOp::Sub, value, received);
+            self.builder.store(value, neighbour, align, None);
+            self.barrier();
+            for pointer in [own, pointer] {
+                let again = self.builder.load(ty, pointer, align, None);
+                received = self.builder.binary(BinaryOp::Add, received, again);
+            }
+            self.barrier();
+        }
         self.assign_converted(variable, received);
     }
 }

@@ -7,6 +7,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use wavelift_ir::{BinaryOp, Block, IntPredicate, Operand, Type};
 
 use super::Lowerer;
+use super::slots::Slot;
 use crate::Feature;
 use crate::plan::{Kind, Node, Statement, Uniformity};
 
@@ -40,7 +41,7 @@ struct ExitData {
     block: Block,
     choice: Choice,
     labels: Vec<Label>,
-    values: Vec<Option<Operand>>,
+    values: Vec<Slot>,
 }
 
 pub(super) enum Choice {
@@ -71,14 +72,14 @@ impl Lowerer<'_, '_> {
     pub(super) fn enter(&mut self, label: Label, slots: usize, changing: &[usize]) -> bool {
         let mut incoming = self.flow.labels[label].incoming.iter().map(|&exit| &self.flow.exits[exit].values);
         let Some(first) = incoming.next() else { return false };
+        self.values = first[..slots].to_vec();
         let varies =
             |slot: &usize| changing.contains(slot) || incoming.clone().any(|other| other[*slot] != first[*slot]);
-        let params: Vec<usize> = (0..slots).filter(varies).collect();
-        self.values = first[..slots].to_vec();
+        let params: Vec<usize> = (0..slots).filter(|&slot| !self.is_on_stack(slot)).filter(varies).collect();
         self.block = self.builder.add_block(&params.iter().map(|&slot| self.slot_type(slot)).collect::<Vec<_>>());
         self.builder.switch_to(self.block);
         for (&slot, &value) in params.iter().zip(self.builder.block_params(self.block)) {
-            self.values[slot] = Some(value.into());
+            self.values[slot] = Slot::Value(value.into());
         }
         self.flow.labels[label].block = Some(self.block);
         self.flow.labels[label].params = params;
@@ -88,9 +89,8 @@ impl Lowerer<'_, '_> {
     pub(super) fn graph(&mut self, uniformity: Uniformity, nodes: &[Node], depth: u32) {
         let labels: Vec<Label> = (0..=nodes.len()).map(|_| self.new_label()).collect();
         let end = labels[nodes.len()];
-        let counter = self.values.len();
         let zero = self.number(Type::I32, 0);
-        self.values.push(Some(zero));
+        let counter = self.push_slot(zero);
         let mut changing = vec![counter];
         for node in nodes {
             assigned(&node.body, &mut changing);
@@ -108,13 +108,12 @@ impl Lowerer<'_, '_> {
                 }
             }
             // An escape must neither bypass a guard nor split up work-items that will meet at a barrier.
-            self.flow.escapes.push(match uniformity {
+            let escapes = match uniformity {
                 Uniformity::Group => Vec::new(),
                 _ if node.guarded => vec![end],
                 _ => labels[index + 1..].to_vec(),
-            });
-            self.statements(&node.body);
-            self.flow.escapes.pop();
+            };
+            self.with_escapes(escapes, &node.body);
             // An edge back to an unreachable node leaves the graph instead.
             let is_open = |target: usize| target > index || self.flow.labels[labels[target]].block.is_some();
             let targets =
@@ -122,6 +121,13 @@ impl Lowerer<'_, '_> {
             self.scoped(rng, uniformity, |this| this.end_node(targets, node.guarded.then_some(counter), depth));
         }
         self.enter(end, counter, &[]);
+    }
+
+    /// Lowers statements that may escape to these labels and further out. With none, they may not escape at all.
+    pub(super) fn with_escapes(&mut self, labels: Vec<Label>, statements: &[Statement]) {
+        self.flow.escapes.push(labels);
+        self.statements(statements);
+        self.flow.escapes.pop();
     }
 
     /// Ends a node with a branch to one of the labels. With a `counter`, it takes the first after a few iterations.
@@ -141,9 +147,9 @@ impl Lowerer<'_, '_> {
                 let condition = self.builder.binary(BinaryOp::Or, condition, likely);
                 self.builder.binary(BinaryOp::And, guard, condition)
             }
-            None => self.condition(depth),
+            None => return self.branch_on_condition(labels[1], labels[0], depth),
         };
-        if guard.is_some() && self.chance(30) {
+        if self.chance(30) {
             onward = self.with_number(BinaryOp::Xor, onward, 1);
         } else {
             labels.reverse();
@@ -157,16 +163,9 @@ impl Lowerer<'_, '_> {
         let limit =
             if self.chance(30) { self.number(Type::I32, rounds) } else { self.index_below(MAX_ITERATIONS, depth) };
         let count = self.variable(counter);
-        self.values[counter] = Some(self.with_number(BinaryOp::Add, count, 1));
+        let next = self.with_number(BinaryOp::Add, count, 1);
+        self.set_slot(counter, next);
         self.builder.icmp(IntPredicate::Ult, count, limit)
-    }
-
-    pub(super) fn condition(&mut self, depth: u32) -> Operand {
-        if self.chance(50) {
-            self.comparison(Type::I1, depth.saturating_sub(1))
-        } else {
-            self.expression(Type::I1, depth)
-        }
     }
 
     fn switch(&mut self, labels: Vec<Label>, guard: Option<Operand>, depth: u32) {
@@ -187,9 +186,8 @@ impl Lowerer<'_, '_> {
         let open = self.flow.escapes.iter().rev().take_while(|labels| !labels.is_empty()).flatten().copied();
         let Some(target) = self.rng.choice(open.collect::<Vec<_>>()) else { return };
         self.uniformity = self.pick(&[Uniformity::Uniform, Uniformity::Divergent, Uniformity::Divergent]);
-        let condition = self.condition(depth);
         let next = self.new_label();
-        self.exit(Choice::Branch(condition), vec![target, next]);
+        self.branch_on_condition(target, next, depth);
         self.enter(next, self.values.len(), &[]);
     }
 
@@ -233,7 +231,7 @@ impl Lowerer<'_, '_> {
 }
 
 /// Adds the variables that the statements may change.
-fn assigned(statements: &[Statement], variables: &mut Vec<usize>) {
+pub(super) fn assigned(statements: &[Statement], variables: &mut Vec<usize>) {
     for statement in statements {
         match &statement.kind {
             &(Kind::Assign { variable }
@@ -241,6 +239,10 @@ fn assigned(statements: &[Statement], variables: &mut Vec<usize>) {
             | Kind::Call { variable, .. }
             | Kind::OwnAtomic { variable }
             | Kind::Exchange { variable }) => variables.push(variable),
+            Kind::Loop { counted, variable } => {
+                variables.push(*variable);
+                assigned(&counted.body, variables);
+            }
             Kind::Graph { nodes, .. } => {
                 for node in nodes {
                     assigned(&node.body, variables);

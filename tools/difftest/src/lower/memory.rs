@@ -1,11 +1,11 @@
 //! Memory. A work-item writes only to regions of its own, which are fully initialised and hold no padding.
 
-use fastrand::Rng;
-use wavelift_ir::{
-    AddressSpace, Align, BinaryOp, CastOp, ConstKind, Flags, GlobalVariable, Intrinsic, Linkage, Operand, Type,
-};
+use std::ops::Range;
 
-use super::types::Palette;
+use fastrand::Rng;
+use wavelift_ir::{AddressSpace, Align, BinaryOp, ConstKind, Flags, GlobalVariable, Intrinsic, Linkage, Operand, Type};
+
+use super::types::{Palette, data};
 use super::{BUFFERS, INPUT, Lowerer, OUTPUT, SCRAP};
 use crate::Feature;
 use crate::plan::Uniformity;
@@ -13,10 +13,25 @@ use crate::plan::Uniformity;
 /// The size of each array that loads and stores pick an offset in.
 pub(super) const REGION_BYTES: usize = 64;
 pub(super) const INPUT_BYTES: usize = 16 << 10;
+/// From here the input has an `i32` for each work-item of a group, within [`SMALL_NUMBERS`]. The first is zero.
+pub(super) const SMALL_NUMBERS_START: usize = 12 << 10;
+pub(super) const SMALL_NUMBERS: Range<i32> = -3..13;
 /// Each work-item's share of the scrap buffer.
 pub(super) const SCRAP_BYTES: usize = 512;
 /// The cells for shared atomics, at the start of the output.
 pub(super) const SHARED_BYTES: usize = 256;
+
+/// Where a work-item has regions of its own.
+pub(super) const SPACES: [AddressSpace; 3] = [AddressSpace::GLOBAL, AddressSpace::LOCAL, AddressSpace::PRIVATE];
+
+pub(super) fn input(rng: &mut Rng) -> Vec<u8> {
+    let mut bytes = data(rng, INPUT_BYTES);
+    for (index, word) in bytes[SMALL_NUMBERS_START..].chunks_mut(4).take(128).enumerate() {
+        let number = if index == 0 { 0 } else { rng.i32(SMALL_NUMBERS) };
+        word.copy_from_slice(&number.to_le_bytes());
+    }
+    bytes
+}
 
 pub(super) fn region_align() -> Align {
     Align::covering(16)
@@ -78,7 +93,7 @@ impl Lowerer<'_, '_> {
         })
     }
 
-    fn table(&mut self) -> Operand {
+    pub(super) fn table(&mut self) -> Operand {
         self.global("table", |this| {
             let element = this.pick(&[Type::I8, Type::I16, Type::I32, Type::I64]);
             let length = REGION_BYTES as u64 / this.types().store_size(element);
@@ -90,7 +105,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// A part of the input, which differs between work-items if the uniformity allows.
-    fn input_region(&mut self) -> Operand {
+    pub(super) fn input_region(&mut self) -> Operand {
         let bytes = 16 * self.rng.usize(..64);
         let base = self.offset(self.builder.param(INPUT), bytes);
         let index = match self.uniformity {
@@ -117,55 +132,51 @@ impl Lowerer<'_, '_> {
     pub(super) fn own_region(&mut self, space: AddressSpace) -> Operand {
         match space {
             AddressSpace::GLOBAL => self.hoist_once("row", |this| this.column_entry(SHARED_BYTES, REGION_BYTES)),
-            AddressSpace::PRIVATE => self.hoist_once("private", |this| {
-                let ty = this.types().array(Type::I32, REGION_BYTES as u64 / 4);
-                let array = this.alloca(ty, region_align());
-                this.initialise(array)
-            }),
-            _ if !self.is_kernel() => self.builder.param(BUFFERS),
-            _ => self.hoist_once("lds", |this| {
-                let array = this.lds_array("lds", REGION_BYTES);
-                let id = this.local_id();
-                let region = this.element_address(array, REGION_BYTES, id);
-                this.initialise(region)
-            }),
+            AddressSpace::PRIVATE => self.private_region("private"),
+            _ => self.lds_region("lds"),
         }
     }
 
-    fn any_own_region(&mut self) -> Operand {
-        let space = self.pick(&[AddressSpace::GLOBAL, AddressSpace::LOCAL, AddressSpace::PRIVATE]);
+    /// A second such array, so that two pointers can differ and still be in one address space.
+    pub(super) fn spare_region(&mut self, space: AddressSpace) -> Operand {
+        match space {
+            AddressSpace::GLOBAL => self.hoist_once("spare_row", |this| {
+                let start = this.shared.add_column("the spare global arrays".into(), REGION_BYTES);
+                this.column_entry(start, REGION_BYTES)
+            }),
+            AddressSpace::PRIVATE => self.private_region("spare_private"),
+            _ => self.lds_region("spare_lds"),
+        }
+    }
+
+    fn private_region(&mut self, name: &'static str) -> Operand {
+        self.hoist_once(name, |this| {
+            let ty = this.types().array(Type::I32, REGION_BYTES as u64 / 4);
+            let array = this.alloca_in(AddressSpace::PRIVATE, ty, region_align());
+            this.initialise(array)
+        })
+    }
+
+    fn lds_region(&mut self, name: &'static str) -> Operand {
+        if !self.is_kernel() {
+            return self.builder.param(BUFFERS);
+        }
+        self.hoist_once(name, |this| {
+            let array = this.lds_array(name, REGION_BYTES);
+            let id = this.local_id();
+            let region = this.element_address(array, REGION_BYTES, id);
+            this.initialise(region)
+        })
+    }
+
+    pub(super) fn any_own_region(&mut self) -> Operand {
+        let space = self.pick(&SPACES);
         self.own_region(space)
     }
 
-    pub(super) fn flatten(&mut self, pointer: Operand) -> Operand {
-        let flat = self.types().pointer(AddressSpace::FLAT);
-        if self.builder.type_of(pointer) == flat {
-            pointer
-        } else {
-            self.builder.cast(CastOp::AddrSpaceCast, pointer, flat)
-        }
-    }
-
-    /// A flat pointer to one of the work-item's arrays, perhaps chosen at run time.
-    pub(super) fn flat_region(&mut self) -> Operand {
-        let flat = self.types().pointer(AddressSpace::FLAT);
-        let slots = (0..self.variables.len()).filter(|&slot| self.variables[slot].ty == flat && !self.hoisting);
-        if let Some(slot) = self.rng.choice(slots.collect::<Vec<_>>()).filter(|_| self.chance(50)) {
-            return self.variable(slot);
-        }
-        let region = self.any_own_region();
-        let first = self.flatten(region);
-        if self.chance(50) {
-            return first;
-        }
-        let region = self.any_own_region();
-        let second = self.flatten(region);
-        let condition = self.expression(Type::I1, 0);
-        self.builder.select(condition, first, second)
-    }
-
     pub(super) fn writable_region(&mut self) -> Operand {
-        if self.plan.has(Feature::Flat) && self.chance(25) { self.flat_region() } else { self.any_own_region() }
+        let percent = if self.plan.has(Feature::Raw) { 40 } else { 25 };
+        if self.plan.has(Feature::Flat) && self.chance(percent) { self.flat_region() } else { self.any_own_region() }
     }
 
     pub(super) fn constant_region(&mut self) -> Operand {
@@ -180,6 +191,10 @@ impl Lowerer<'_, '_> {
     pub(super) fn readable_region(&mut self) -> Operand {
         let sees_writes = self.plan.has(Feature::Memory) && self.uniformity == Uniformity::Divergent && !self.hoisting;
         if sees_writes && self.chance(65) { self.writable_region() } else { self.constant_region() }
+    }
+
+    pub(super) fn natural_align(&self, ty: Type) -> Align {
+        Align::covering(self.size_of(ty) as u64)
     }
 
     fn random_align(&mut self, size: usize) -> Align {
@@ -236,7 +251,13 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn load_input(&mut self, ty: Type) -> Operand {
         let region = self.input_region();
-        self.builder.load(ty, region, region_align(), None)
+        self.load_constant(ty, region, region_align())
+    }
+
+    /// Loads from memory that nothing writes, and in a raw program may say so.
+    pub(super) fn load_constant(&mut self, ty: Type, pointer: Operand, align: Align) -> Operand {
+        let flags = if self.plan.has(Feature::Raw) && self.chance(30) { Flags::INVARIANT } else { Flags::empty() };
+        self.builder.with_flags(flags).load(ty, pointer, align, None)
     }
 
     pub(super) fn store(&mut self, depth: u32) {

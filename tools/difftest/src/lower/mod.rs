@@ -4,14 +4,23 @@
 //! or on a choice that LLVM leaves to the target. Variables, arrays and functions are made only when they are used, so
 //! a small plan gives a small program.
 
+mod aliasing;
+mod annotations;
 mod atomics;
+mod conditions;
 mod control;
+mod counters;
 mod expressions;
 mod floats;
 mod idioms;
+mod indices;
 mod integers;
+mod loops;
 mod memory;
 mod patterns;
+mod pointers;
+mod products;
+mod slots;
 mod statements;
 mod types;
 mod waves;
@@ -20,20 +29,25 @@ use fastrand::Rng;
 use wavelift_emu::Argument;
 use wavelift_ir::{
     AddressSpace, Align, BinaryOp, Block, Builder, CallingConvention, Func, Function, Global, Intrinsic, Linkage,
-    Module, Operand, Param, Pointee, PointeeKind, Terminator, Type,
+    Module, Op, Operand, Param, ParamFlags, Pointee, PointeeKind, Terminator, Type,
 };
 
 use crate::plan::{Uniformity, pick};
 use crate::{Feature, Grid, Plan, check, interpret};
-use memory::{INPUT_BYTES, REGION_BYTES, SCRAP_BYTES};
+use annotations::{Annotations, Node};
+use indices::Bounded;
+use memory::{REGION_BYTES, SCRAP_BYTES};
+use slots::{Slot, Variable};
 use types::Palette;
 
 /// A kernel with its launch. Its results are in the first argument.
 pub struct Program {
+    /// It lacks the annotations of [`Self::text`].
     pub module: Module,
     pub grid: Grid,
     pub arguments: Vec<Argument>,
     pub(crate) columns: Vec<Column>,
+    annotations: Annotations,
 }
 
 /// An array in the output buffer, mostly with an entry for each work-item.
@@ -59,20 +73,29 @@ impl Program {
         let mut output = vec![0; memory::SHARED_BYTES];
         output.extend(types::data(&mut rng.fork(), shared.output_bytes - output.len()));
         let scrap = vec![0; plan.grid.count() * SCRAP_BYTES];
-        let mut arguments = [output, types::data(&mut rng, INPUT_BYTES), scrap].map(Argument::Buffer).to_vec();
+        let mut arguments = [output, memory::input(&mut rng), scrap].map(Argument::Buffer).to_vec();
         for param in &module.functions[kernel].params[BUFFERS..] {
             let ty = param.pointee.map_or(param.ty, |pointee| pointee.ty);
             let bytes = types::data(&mut rng, module.types.alloc_size(ty) as usize);
             arguments.push(Argument::Value(interpret::without_padding(&module.types, ty, &bytes)));
         }
-        Self { module, grid: plan.grid, arguments, columns: shared.columns }
+        Self { module, grid: plan.grid, arguments, columns: shared.columns, annotations: shared.annotations }
+    }
+
+    /// What is compiled: the module, with the metadata and attributes that it cannot hold.
+    pub fn text(&self) -> String {
+        self.annotations.apply(&self.module)
     }
 
     /// What the interpreter leaves in the first argument.
     pub fn expected_output(&self) -> Result<Vec<u8>, String> {
         wavelift_ir::verify(&self.module).map_err(|error| error.to_string())?;
+        self.output_of(&self.module)
+    }
+
+    pub(crate) fn output_of(&self, module: &Module) -> Result<Vec<u8>, String> {
         let mut arguments = self.arguments.clone();
-        interpret(&self.module, self.grid, &mut arguments)?;
+        interpret(module, self.grid, &mut arguments)?;
         Ok(check::output(&arguments).to_vec())
     }
 }
@@ -91,6 +114,9 @@ struct Shared<'p> {
     globals: Vec<(&'static str, Global)>,
     columns: Vec<Column>,
     output_bytes: usize,
+    annotations: Annotations,
+    /// The alias scopes of the lower and the upper half of every region.
+    half_scopes: Option<[Node; 2]>,
 }
 
 impl<'p> Shared<'p> {
@@ -102,6 +128,8 @@ impl<'p> Shared<'p> {
             globals: Vec::new(),
             columns: vec![Column { name: "the shared atomics".into(), start: 0, stride: 8 }],
             output_bytes: memory::SHARED_BYTES,
+            annotations: Annotations::default(),
+            half_scopes: None,
         };
         shared.add_column("the global arrays".into(), REGION_BYTES);
         shared
@@ -121,12 +149,13 @@ fn declare(module: &mut Module, shared: &Shared, index: usize) -> Func {
     let plan = shared.plan;
     let types = &mut module.types;
     let mut rng = Rng::with_seed(!plan.routines[index].seed);
-    let mut params = vec![Param::new(types.pointer(AddressSpace::GLOBAL)); BUFFERS];
+    let space = if plan.has(Feature::FlatArguments) { AddressSpace::FLAT } else { AddressSpace::GLOBAL };
+    let mut params = vec![Param::new(types.pointer(space)); BUFFERS];
     for (param, name) in params.iter_mut().zip(["output", "input", "scrap"]) {
         param.name = Some(name.into());
     }
     if rng.bool() {
-        params[INPUT].flags = wavelift_ir::ParamFlags::NOALIAS | wavelift_ir::ParamFlags::READONLY;
+        params[INPUT].flags = ParamFlags::NOALIAS | ParamFlags::READONLY;
     }
     let array = types.array(Type::I8, REGION_BYTES as u64);
     let mut region = |space, kind: Option<PointeeKind>| Param {
@@ -142,6 +171,16 @@ fn declare(module: &mut Module, shared: &Shared, index: usize) -> Func {
         1 if plan.has(Feature::Flat) => Some(region(AddressSpace::FLAT, None)),
         _ => Some(region(pick(&mut rng, &[AddressSpace::PRIVATE, AddressSpace::LOCAL]), None)),
     });
+    if plan.has(Feature::Raw) && rng.bool() {
+        // A global or flat array of the caller's may lie in the output.
+        let space = params.get(BUFFERS).and_then(|param| types.address_space(param.ty));
+        let may_overlap = matches!(space, Some(AddressSpace::GLOBAL | AddressSpace::FLAT));
+        for (position, param) in params.iter_mut().enumerate() {
+            if param.pointee.is_none() && (!may_overlap || matches!(position, INPUT | SCRAP)) {
+                param.flags |= ParamFlags::NOALIAS;
+            }
+        }
+    }
     for _ in 0..rng.usize(1..6) {
         params.push(Param::new(shared.palette.any(&mut rng, types)));
     }
@@ -152,18 +191,16 @@ fn declare(module: &mut Module, shared: &Shared, index: usize) -> Func {
         return module.functions.push(function);
     }
     let mut kernel = Function::new("kernel", CallingConvention::Kernel, params, Type::VOID);
-    let size = ("amdgpu-flat-work-group-size".to_owned(), format!("1,{}", pick(&mut rng, &[128, 256])));
+    let mut sizes = format!("1,{}", pick(&mut rng, &[128, 256]));
+    if plan.has(Feature::Raw) && rng.bool() {
+        let [width, height] = plan.grid.block;
+        kernel.metadata.reqd_work_group_size = Some([width, height, 1]);
+        sizes = format!("{0},{0}", width * height);
+    }
+    let size = ("amdgpu-flat-work-group-size".to_owned(), sizes);
     let budgets = plan.budgets.iter().map(|&(key, count)| (key.to_owned(), count.to_string()));
     kernel.attributes = budgets.chain([size]).collect();
     module.functions.push(kernel)
-}
-
-struct Variable {
-    ty: Type,
-    uniformity: Uniformity,
-    seed: u64,
-    /// Made in the top block when first needed.
-    initial: Option<Operand>,
 }
 
 /// Lowers one routine.
@@ -182,9 +219,10 @@ struct Lowerer<'m, 'p> {
     top: Block,
     block: Block,
     variables: Vec<Variable>,
-    /// The current value of each slot: first the variables, then the counters of the enclosing graphs. A variable's is
-    /// absent while it still has its initial value.
-    values: Vec<Option<Operand>>,
+    /// What each slot holds: first the variables, then the counters and results of the enclosing constructs.
+    values: Vec<Slot>,
+    /// The counters of the enclosing counted loops.
+    counters: Vec<Bounded>,
     flow: control::Flow,
     /// Values in the top block, by name.
     hoisted: Vec<(&'static str, Operand)>,
@@ -196,12 +234,15 @@ impl<'m, 'p> Lowerer<'m, 'p> {
         let mut rng = Rng::with_seed(plan.routines[index].seed);
         let variables = (0..plan.routines[index].variables).map(|_| {
             let seed = rng.u64(..);
-            if plan.has(Feature::Flat) && plan.has(Feature::Memory) && rng.u8(..12) == 0 {
+            let is_on_stack = rng.u8(..8) > 0 && plan.has(Feature::StackSlots);
+            let rarity = if plan.has(Feature::Raw) { 6 } else { 12 };
+            if plan.has(Feature::Flat) && plan.has(Feature::Memory) && rng.u8(..rarity) == 0 {
                 let ty = module.types.pointer(AddressSpace::FLAT);
-                return Variable { ty, uniformity: Uniformity::Divergent, seed, initial: None };
+                return Variable { ty, uniformity: Uniformity::Divergent, seed, is_on_stack, initial: None };
             }
             let uniformity = if rng.u8(..3) == 0 { Uniformity::Uniform } else { Uniformity::Divergent };
-            Variable { ty: shared.palette.any(&mut rng, &mut module.types), uniformity, seed, initial: None }
+            let ty = shared.palette.any(&mut rng, &mut module.types);
+            Variable { ty, uniformity, seed, is_on_stack, initial: None }
         });
         let variables: Vec<_> = variables.collect();
         let mut builder = Builder::new(module, func);
@@ -219,7 +260,8 @@ impl<'m, 'p> Lowerer<'m, 'p> {
             hoisting: false,
             top,
             block: top,
-            values: vec![None; variables.len()],
+            values: vec![Slot::Initial; variables.len()],
+            counters: Vec::new(),
             variables,
             flow: control::Flow::default(),
             hoisted: Vec::new(),
@@ -230,6 +272,25 @@ impl<'m, 'p> Lowerer<'m, 'p> {
         self.statements(&self.plan.routines[self.index].body);
         self.emit_return(1);
         self.finish_edges();
+    }
+
+    /// A small function of its own. `make` gives the result, and must use no variable, buffer or expression.
+    fn helper(&mut self, params: Vec<Param>, result: Type, make: impl FnOnce(&mut Lowerer) -> Operand) -> Func {
+        let module = &mut *self.builder.module;
+        let name = format!("helper{}", module.functions.len());
+        let mut function = Function::new(name, CallingConvention::Callable, params, result);
+        function.linkage = Linkage::Internal;
+        let func = module.functions.push(function);
+        let mut lowerer = Lowerer::new(module, self.shared, self.index, func);
+        lowerer.rng = self.rng.fork();
+        let result = make(&mut lowerer);
+        lowerer.builder.terminate(Terminator::Return(Some(result)));
+        lowerer.finish_edges();
+        func
+    }
+
+    fn call_helper(&mut self, helper: Func, args: &[Operand]) -> Operand {
+        self.builder.call(helper, args).expect("a helper has a result")
     }
 
     fn is_kernel(&self) -> bool {
@@ -261,15 +322,23 @@ impl<'m, 'p> Lowerer<'m, 'p> {
         result
     }
 
+    /// The result is private, or in some programs flat.
     fn alloca(&mut self, ty: Type, align: Align) -> Operand {
+        let space = if self.plan.has(Feature::FlatAllocas) { AddressSpace::FLAT } else { AddressSpace::PRIVATE };
+        self.alloca_in(space, ty, align)
+    }
+
+    fn alloca_in(&mut self, space: AddressSpace, element: Type, align: Align) -> Operand {
+        let pointer = self.types().pointer(space);
+        let count = self.number(Type::I32, 1);
         self.builder.switch_to(Block::ENTRY);
-        let address = self.builder.alloca(ty, align);
+        let address = self.builder.try_append(Op::Alloca { element, count, align }, Some(pointer));
         self.builder.switch_to(self.block);
-        address
+        address.ok().flatten().expect("the type should have a size")
     }
 
     /// Runs `make` at the end of the top block, whose values are available everywhere.
-    fn at_top(&mut self, seed: u64, uniformity: Uniformity, make: impl FnOnce(&mut Self) -> Operand) -> Operand {
+    fn at_top<T>(&mut self, seed: u64, uniformity: Uniformity, make: impl FnOnce(&mut Self) -> T) -> T {
         let outer_block = std::mem::replace(&mut self.block, self.top);
         let was_hoisting = std::mem::replace(&mut self.hoisting, true);
         self.builder.switch_to(self.top);
@@ -291,37 +360,33 @@ impl<'m, 'p> Lowerer<'m, 'p> {
         value
     }
 
-    /// The value of a variable or counter, given what `values` held for it.
-    fn resolve(&mut self, slot: usize, value: Option<Operand>) -> Operand {
-        if let Some(known) = value.or_else(|| self.variables[slot].initial) {
-            return known;
+    /// Reads an id that is below `count`, and in a raw program may say so.
+    fn id(&mut self, intrinsic: Intrinsic, count: u32) -> Operand {
+        let id = self.builder.intrinsic(intrinsic, &[], Type::I32);
+        if self.plan.has(Feature::Raw) && self.chance(40) {
+            self.annotate_returned_range(count);
         }
-        let Variable { ty, uniformity, seed, .. } = self.variables[slot];
-        let initial = self.at_top(seed, uniformity, |this| this.independent_value(ty));
-        *self.variables[slot].initial.insert(initial)
-    }
-
-    fn variable(&mut self, slot: usize) -> Operand {
-        self.resolve(slot, self.values[slot])
-    }
-
-    fn slot_type(&self, slot: usize) -> Type {
-        self.variables.get(slot).map_or(Type::I32, |variable| variable.ty)
+        id
     }
 
     fn group_id(&mut self) -> Operand {
-        self.hoist_once("group", |this| this.builder.intrinsic(Intrinsic::WorkgroupIdX, &[], Type::I32))
+        self.hoist_once("group", |this| this.id(Intrinsic::WorkgroupIdX, this.plan.grid.groups))
+    }
+
+    fn work_item_id(&mut self, axis: usize) -> Operand {
+        let (name, intrinsic) = [("x", Intrinsic::WorkitemIdX), ("y", Intrinsic::WorkitemIdY)][axis];
+        self.hoist_once(name, |this| this.id(intrinsic, this.plan.grid.block[axis]))
     }
 
     /// The work-item's index in its group.
     fn local_id(&mut self) -> Operand {
         self.hoist_once("local", |this| {
-            let x = this.builder.intrinsic(Intrinsic::WorkitemIdX, &[], Type::I32);
+            let x = this.work_item_id(0);
             let [width, height] = this.plan.grid.block;
             if height == 1 {
                 return x;
             }
-            let y = this.builder.intrinsic(Intrinsic::WorkitemIdY, &[], Type::I32);
+            let y = this.work_item_id(1);
             let row = this.with_number(BinaryOp::Mul, y, width.into());
             this.builder.binary(BinaryOp::Add, row, x)
         })

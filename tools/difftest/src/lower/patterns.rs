@@ -11,10 +11,16 @@ use crate::plan::{Uniformity, pick};
 
 impl Lowerer<'_, '_> {
     /// Mixes an integer into a checksum, so that the order counts too.
-    fn mix(&mut self, checksum: Operand, value: Operand) -> Operand {
+    pub(super) fn mix(&mut self, checksum: Operand, value: Operand) -> Operand {
         let scaled = self.with_number(BinaryOp::Mul, checksum, 33);
         let value = self.convert(value, Type::I32);
         self.builder.binary(BinaryOp::Add, scaled, value)
+    }
+
+    pub(super) fn mix_into(&mut self, slot: usize, value: Operand) {
+        let checksum = self.variable(slot);
+        let checksum = self.mix(checksum, value);
+        self.set_slot(slot, checksum);
     }
 
     /// A load or a store that may alias the accesses around it: somewhere in `region`, or in any writable region.
@@ -134,26 +140,19 @@ impl Lowerer<'_, '_> {
         } else {
             self.compare_with(IntPredicate::Ult, index, REGION_BYTES as u128 / 4)
         };
-        let then = self.new_label();
-        let join = self.new_label();
-        let slot = self.values.len();
-        self.values.push(Some(otherwise));
-        self.exit(Choice::Branch(is_safe), vec![then, join]);
-        self.enter(then, slot + 1, &[]);
-        if divides {
-            self.values[slot] = Some(self.builder.binary(BinaryOp::UDiv, otherwise, index));
-        } else if self.plan.has(Feature::Memory) && self.chance(40) {
-            let region = self.writable_region();
-            let pointer = self.element_address(region, 4, index);
-            self.builder.store(otherwise, pointer, Align::covering(4), None);
-        } else {
-            let region = self.readable_region();
-            let pointer = self.element_address(region, 4, index);
-            self.values[slot] = Some(self.builder.load(Type::I32, pointer, Align::covering(4), None));
-        }
-        self.exit(Choice::Always, vec![join]);
-        self.enter(join, slot + 1, &[]);
-        self.pop_slots(slot)
+        self.conditionally(&[is_safe], otherwise, |this| {
+            if divides {
+                return this.builder.binary(BinaryOp::UDiv, otherwise, index);
+            }
+            let stores = this.plan.has(Feature::Memory) && this.chance(40);
+            let region = if stores { this.writable_region() } else { this.readable_region() };
+            let pointer = this.element_address(region, 4, index);
+            if !stores {
+                return this.builder.load(Type::I32, pointer, Align::covering(4), None);
+            }
+            this.builder.store(otherwise, pointer, Align::covering(4), None);
+            otherwise
+        })
     }
 
     /// A counted loop over an array, with invariant values and loads that its stores may or may not change.
@@ -174,11 +173,11 @@ impl Lowerer<'_, '_> {
         let end = self.with_number(Add, length, start);
         let body = self.new_label();
         let after = self.new_label();
-        let slot = self.values.len();
         let zero = self.number(Type::I32, 0);
         let initial = self.number(Type::I32, start);
         let runs = self.builder.icmp(IntPredicate::Ne, rounds, zero);
-        self.values.extend([Some(zero), Some(initial)]);
+        let slot = self.push_slot(zero);
+        self.push_slot(initial);
         self.exit(Choice::Branch(runs), vec![body, after]);
 
         self.enter(body, slot + 2, &[slot, slot + 1]);
@@ -188,7 +187,7 @@ impl Lowerer<'_, '_> {
         let pointer = self.element_address(region, size, index);
         let element = self.builder.load(ty, pointer, align, None);
         // The loop's own slots are dropped for a while, so that the next expressions are loop-invariant.
-        self.values.truncate(slot);
+        let own_slots = self.values.split_off(slot);
         let invariant = self.expression(ty, depth);
         let op = self.pick(&[Add, Xor, Mul]);
         let scale = self.expression(Type::I32, 0);
@@ -208,7 +207,9 @@ impl Lowerer<'_, '_> {
         let next = self.builder.with_flags(flags).binary(Add, counter, step);
         let predicate = if start <= 5 { self.pick(&[IntPredicate::Ult, IntPredicate::Slt]) } else { IntPredicate::Ne };
         let goes_on = self.builder.icmp(predicate, next, end);
-        self.values.extend([Some(checksum), Some(next)]);
+        self.values.extend(own_slots);
+        self.set_slot(slot, checksum);
+        self.set_slot(slot + 1, next);
         self.exit(Choice::Branch(goes_on), vec![body, after]);
 
         self.enter(after, slot + 2, &[]);
@@ -224,9 +225,8 @@ impl Lowerer<'_, '_> {
         let last_round = self.scoped(rng, Uniformity::Divergent, |this| this.index_below(4, depth));
         let body = self.new_label();
         let after = self.new_label();
-        let slot = self.values.len();
         let zero = self.number(Type::I32, 0);
-        self.values.push(Some(zero));
+        let slot = self.push_slot(zero);
         self.exit(Choice::Always, vec![body]);
 
         self.enter(body, slot + 1, &[slot]);
@@ -236,18 +236,12 @@ impl Lowerer<'_, '_> {
         let predicate = self.pick(&[IntPredicate::Eq, IntPredicate::Ne, IntPredicate::Ult, IntPredicate::Sge]);
         let flag = self.builder.icmp(predicate, round, sought);
         let goes_on = self.builder.icmp(IntPredicate::Ult, round, last_round);
-        self.values[slot] = Some(self.with_number(BinaryOp::Add, round, 1));
+        let next = self.with_number(BinaryOp::Add, round, 1);
+        self.set_slot(slot, next);
         self.exit(Choice::Branch(goes_on), vec![body, after]);
 
         self.enter(after, slot, &[]);
         let index = self.resize(flag, Type::I32, false);
         if self.plan.has(Feature::Memory) { self.use_small_array(Some(index), depth) } else { index }
-    }
-
-    /// Gives the value in `slot`, and drops that slot and all later ones.
-    fn pop_slots(&mut self, slot: usize) -> Operand {
-        let value = self.variable(slot);
-        self.values.truncate(slot);
-        value
     }
 }

@@ -27,6 +27,10 @@ impl Lowerer<'_, '_> {
             Kind::Escape => self.escape(depth),
             Kind::Return => self.early_return(depth),
             Kind::Graph { uniformity, ref nodes } => self.graph(uniformity, nodes, depth),
+            Kind::Loop { ref counted, variable } => {
+                let checksum = self.counted_loop(counted, depth);
+                self.keep(checksum, variable, "a counted loop");
+            }
             Kind::Output { variable } if !self.is_pointer(variable) => {
                 let value = self.variable(variable);
                 self.output(value, &format!("variable {variable} of routine {}", self.index));
@@ -54,9 +58,20 @@ impl Lowerer<'_, '_> {
             Pattern::Guarded => self.guarded(depth),
             Pattern::Sweep => self.sweep(depth.min(2)),
             Pattern::Search => self.search(depth.min(1)),
+            Pattern::Indexed => self.indexed_accesses(),
+            Pattern::Padded => self.padded_loads(),
+            Pattern::Repeated => self.repeated_accesses(depth),
+            Pattern::PointerPair => self.pointer_pair(),
+            Pattern::PointerWalk => self.pointer_walk(depth.min(1)),
+            Pattern::Products => self.sum_of_products(depth.min(1)),
         };
+        self.keep(value, variable, &format!("a {pattern:?} pattern"));
+    }
+
+    /// Makes a value count towards the output, through the variable and perhaps directly.
+    fn keep(&mut self, value: Operand, variable: usize, name: &str) {
         if self.is_kernel() && self.chance(50) {
-            self.output(value, &format!("a {pattern:?} pattern"));
+            self.output(value, name);
         }
         if !self.is_pointer(variable) {
             let value = self.convert(value, self.slot_type(variable));
@@ -72,12 +87,13 @@ impl Lowerer<'_, '_> {
             let old = self.variable(variable);
             value = self.builder.binary(op, old, value);
         }
-        self.values[variable] = Some(value);
+        self.set_slot(variable, value);
     }
 
     pub(super) fn assign_converted(&mut self, variable: usize, value: Operand) {
         if !self.is_pointer(variable) {
-            self.values[variable] = Some(self.convert(value, self.slot_type(variable)));
+            let value = self.convert(value, self.slot_type(variable));
+            self.set_slot(variable, value);
         }
     }
 
@@ -119,7 +135,8 @@ impl Lowerer<'_, '_> {
     }
 
     fn output_memory(&mut self) {
-        for (name, array) in self.hoisted.clone().into_iter().filter(|(name, _)| matches!(*name, "lds" | "private")) {
+        let is_array = |name: &str| matches!(name, "lds" | "private" | "spare_lds" | "spare_private");
+        for (name, array) in self.hoisted.clone().into_iter().filter(|(name, _)| is_array(name)) {
             let start = self.shared.add_column(format!("the {name} arrays"), REGION_BYTES);
             let entry = self.column_entry(start, REGION_BYTES);
             self.copy_region(entry, array);
