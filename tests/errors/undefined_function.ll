@@ -4,7 +4,7 @@
 declare float @sinf(float)
 
 define amdgpu_kernel void @k() {
-  ; CHECK: error: unsupported: a call to 'sinf', which the module does not define; link its definition in first{{$}}
+  ; CHECK: error: unsupported: a call to 'sinf', which the module does not define; add the file that defines it to the inputs{{$}}
   ; CHECK-NEXT: --> {{.*}}undefined_function.ll:[[@LINE+1]]:3{{$}}
   %x = call float @sinf(float 1.0)
   ret void

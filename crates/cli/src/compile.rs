@@ -12,6 +12,7 @@ const EXAMPLES: &str = "\
 Examples:
   wavelift compile saxpy.ll --mcpu gfx900 -o saxpy.hsaco   Make a loadable code object
   wavelift compile saxpy.ll --mcpu fiji                    Print assembly
+  wavelift compile sine.ll ocml.ll oclc_*.ll -o sine.co    Link a library in
   wavelift compile saxpy.ll --stop-after select -o a.mir   Write the machine IR after a pass
   wavelift compile a.mir --run-pass schedule               Print it after one more
 
@@ -20,9 +21,9 @@ llc's spellings -mcpu=, -mtriple=, -mattr=, -fp-contract= and -filetype= work to
 #[derive(Args)]
 #[command(after_help = EXAMPLES, args_override_self = true)]
 pub struct Arguments {
-    /// LLVM IR text, low IR (.lir) or machine IR (.mir), or - for standard input
-    #[arg(value_name = "IN.ll")]
-    input: PathBuf,
+    /// LLVM IR text, low IR (.lir) or machine IR (.mir), or - for standard input; several LLVM IR files are linked
+    #[arg(value_name = "IN.ll", required = true)]
+    inputs: Vec<PathBuf>,
     /// The file to write, or - for standard output
     #[arg(short, long, value_name = "OUT", default_value = "-")]
     output: PathBuf,
@@ -76,11 +77,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     if format != Format::Assembly && output.is_terminal() {
         return Err(Failure::wrong_call("an ELF file would garble the terminal; name a file with -o"));
     }
-    output.check_not_input(&arguments.input)?;
-    let source = files::read(&arguments.input)?;
-    let mut options = arguments.flags.options(&arguments.input, format);
+    arguments.inputs.iter().try_for_each(|input| output.check_not_input(input))?;
+    let sources = files::read_sources(&arguments.inputs)?;
+    let mut options = arguments.flags.options(format);
     options.stop_after = arguments.stop_after.clone();
     options.run_pass = arguments.run_pass.clone();
-    let bytes = arguments.flags.compile_with(&source, &options)?.bytes;
+    let bytes = arguments.flags.compile_with(&sources, &options)?.bytes;
     files::write_all(&[(&output, bytes)])
 }

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use wavelift::{Diagnostic, ErrorKind, Location};
+use wavelift::{Diagnostic, ErrorKind, Location, Source};
 
 const REFUSED: u8 = 1;
 const WRONG_CALL: u8 = 2;
@@ -28,12 +28,12 @@ impl Failure {
         Failure { status: WRONG_CALL, ..Failure::refused(message) }
     }
 
-    pub fn compiling(error: &wavelift::Error, source: &[u8]) -> Failure {
+    pub fn compiling(error: &wavelift::Error, sources: &[Source]) -> Failure {
         match error.kind {
             ErrorKind::Options => Failure::wrong_call(&error.diagnostic.message),
             _ => {
                 let all = [&error.diagnostic].into_iter().chain(&error.further);
-                Failure { text: all.map(|each| annotated(Level::ERROR, each, source)).collect(), status: REFUSED }
+                Failure { text: all.map(|each| annotated(Level::ERROR, each, sources)).collect(), status: REFUSED }
             }
         }
     }
@@ -84,8 +84,8 @@ impl Display for Failure {
     }
 }
 
-pub fn warn(warning: &Diagnostic, source: &[u8]) {
-    print_to_stderr(annotated(Level::WARNING, warning, source));
+pub fn warn(warning: &Diagnostic, sources: &[Source]) {
+    print_to_stderr(annotated(Level::WARNING, warning, sources));
 }
 
 pub fn warn_without_source(message: String) {
@@ -115,9 +115,10 @@ fn likely_names<'a>(given: &str, known: impl Iterator<Item = &'a str>) -> Vec<&'
 }
 
 /// The message, and under it the line of source that it is about.
-fn annotated(level: Level, diagnostic: &Diagnostic, source: &[u8]) -> String {
+fn annotated(level: Level, diagnostic: &Diagnostic, sources: &[Source]) -> String {
     let group = Group::with_title(level.primary_title(&diagnostic.message));
     let file = diagnostic.file.as_deref().unwrap_or_default();
+    let source = sources.iter().find(|source| source.name() == file).map(Source::text).unwrap_or_default();
     // A binary file has no lines to show.
     let Some(Location { line, column, .. }) = diagnostic.location.filter(|_| !source.contains(&0)) else {
         return render(group.element(Origin::path(file)));

@@ -8,7 +8,9 @@ mod staged;
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use wavelift::Source;
 
 pub use self::output::{Output, check_distinct, write_all};
 use crate::Failure;
@@ -32,6 +34,19 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
         File::open(path).and_then(|file| read_limited(&file, file.metadata()?.len()))
     };
     read.map_err(|error| Failure::refused(format!("cannot read {}: {error}", name(path))))
+}
+
+/// Reads the inputs that are to be linked.
+pub fn read_sources(paths: &[PathBuf]) -> Result<Vec<Source>, Failure> {
+    check_one_standard_input(paths)?;
+    paths.iter().map(|path| Ok(Source::new(name(path), read(path)?))).collect()
+}
+
+pub fn check_one_standard_input<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
+    match paths.into_iter().filter(|path| is_standard_stream(path)).count() {
+        0 | 1 => Ok(()),
+        _ => Err(Failure::wrong_call("only one of the inputs can be standard input")),
+    }
 }
 
 fn read_limited(input: impl Read, known_size: u64) -> io::Result<Vec<u8>> {

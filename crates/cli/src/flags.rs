@@ -4,16 +4,15 @@ mod allocation;
 
 use std::fmt::Write;
 use std::num::NonZeroUsize;
-use std::path::Path;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use wavelift::{Abi, Compilation, Format, FpContract, OptLevel, Options, PassTime};
+use wavelift::{Abi, Compilation, Format, FpContract, OptLevel, Options, PassTime, Source};
 
 use self::allocation::AllocationFlags;
 pub use self::allocation::SpillName;
+use crate::Failure;
 use crate::failure::{print_to_stderr, warn};
-use crate::{Failure, files};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum AbiName {
@@ -100,25 +99,26 @@ impl CompileFlags {
         self.allocation.spill
     }
 
-    /// Compiles the `source` that was read from `path`, and prints warnings, dumps and times.
-    pub fn compile(&self, path: &Path, source: &[u8], format: Format) -> Result<Vec<u8>, Failure> {
-        Ok(self.compile_with(source, &self.options(path, format))?.bytes)
+    /// Links and compiles the sources, and prints warnings, dumps and times.
+    pub fn compile(&self, sources: &[Source], format: Format) -> Result<Vec<u8>, Failure> {
+        Ok(self.compile_with(sources, &self.options(format))?.bytes)
     }
 
-    pub fn compile_with(&self, source: &[u8], options: &Options) -> Result<Compilation, Failure> {
-        let compilation = wavelift::compile(source, options)
-            .map_err(|error| Failure::compiling(&error, source).suggesting(self.processor(), wavelift::processors()))?;
+    pub fn compile_with(&self, sources: &[Source], options: &Options) -> Result<Compilation, Failure> {
+        let compilation = wavelift::compile_linked(sources, options).map_err(|error| {
+            Failure::compiling(&error, sources).suggesting(self.processor(), wavelift::processors())
+        })?;
         for dump in &compilation.dumps {
             print_to_stderr(format!("; after {}\n{}\n", dump.pass, dump.text.trim_end()));
         }
-        compilation.warnings.iter().for_each(|warning| warn(warning, source));
+        compilation.warnings.iter().for_each(|warning| warn(warning, sources));
         if self.time_passes {
             print_to_stderr(time_table(&compilation.pass_times));
         }
         Ok(compilation)
     }
 
-    pub fn options(&self, path: &Path, format: Format) -> Options {
+    pub fn options(&self, format: Format) -> Options {
         let mut options = Options::default();
         options.format = format;
         options.processor = self.mcpu.clone();
@@ -144,7 +144,6 @@ impl CompileFlags {
         options.verify = self.verify;
         options.dump_after = self.dump_after.clone();
         options.start_after = self.start_after.clone();
-        options.file_name = Some(files::name(path));
         options
     }
 }

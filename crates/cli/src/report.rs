@@ -29,9 +29,9 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES, args_override_self = true)]
 pub struct Arguments {
-    /// LLVM IR text, or - for standard input
-    #[arg(value_name = "IN.ll")]
-    input: PathBuf,
+    /// LLVM IR text, or - for standard input; several files are linked
+    #[arg(value_name = "IN.ll", required = true)]
+    inputs: Vec<PathBuf>,
     /// Report on this kernel only
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
@@ -99,19 +99,26 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     if prints_page && arguments.json {
         return Err(Failure::wrong_call("--json takes standard output, so --html needs a PATH"));
     }
-    files::check_distinct(&[&arguments.input], &Vec::from_iter(page.iter().chain([&Output::standard()])))?;
-    let bytes = files::read(&arguments.input)?;
-    let mut options = reporting(arguments.flags.options(&arguments.input, Format::CodeObject));
+    let inputs = Vec::from_iter(arguments.inputs.iter().map(PathBuf::as_path));
+    files::check_distinct(&inputs, &Vec::from_iter(page.iter().chain([&Output::standard()])))?;
+    let sources = files::read_sources(&arguments.inputs)?;
+    let mut options = reporting(arguments.flags.options(Format::CodeObject));
     options.dynamic_lds = arguments.dynamic_lds;
-    let mut reports = arguments.flags.compile_with(&bytes, &options)?.reports;
+    let mut compilation = arguments.flags.compile_with(&sources, &options)?;
+    let mut reports = std::mem::take(&mut compilation.reports);
     keep_kernel(&mut reports, arguments.kernel.as_deref())?;
     reports.iter().try_for_each(check_lds_fits)?;
 
-    let input = String::from_utf8_lossy(&bytes);
-    let source = Source::new(files::name(&arguments.input), &input);
+    let texts = Vec::from_iter(sources.iter().map(|input| String::from_utf8_lossy(input.text())));
+    let named_texts = sources.iter().zip(&texts).map(|(input, text)| (input.name(), &**text));
+    let locate = |line| {
+        let place = compilation.locate(line);
+        (place.source, place.line)
+    };
+    let source = Source::new(named_texts, &locate);
     // Their trials take time, which JSON alone has no need of.
     let summaries = LazyCell::new(|| {
-        let mut trials = Trials::new(&bytes, options);
+        let mut trials = Trials::new(&sources, options);
         Vec::from_iter(reports.iter().map(|report| summary::paragraphs(report, &source, &mut trials)))
     });
     if let Some(page) = &page {

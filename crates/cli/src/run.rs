@@ -40,9 +40,9 @@ Example:
 #[derive(Args)]
 #[command(after_help = FORMS, args_override_self = true)]
 pub struct Arguments {
-    /// A code object or an object file from any compiler, or LLVM IR text to compile first
-    #[arg(value_name = "FILE")]
-    input: PathBuf,
+    /// A code object or an object file from any compiler, or LLVM IR files to link and compile first
+    #[arg(value_name = "FILE", required = true)]
+    inputs: Vec<PathBuf>,
     #[command(flatten)]
     launch: LaunchFlags,
     #[command(flatten)]
@@ -58,11 +58,9 @@ pub struct Arguments {
 impl Arguments {
     /// The bytes of an ELF file: FILE's own, or what it compiles to.
     fn object(&self) -> Result<Vec<u8>, Failure> {
-        let bytes = files::read(&self.input)?;
-        if bytes.starts_with(b"\x7fELF") {
-            Ok(bytes)
-        } else {
-            self.flags.compile(&self.input, &bytes, Format::CodeObject)
+        match &files::read_sources(&self.inputs)?[..] {
+            [only] if only.text().starts_with(b"\x7fELF") => Ok(only.text().to_vec()),
+            sources => self.flags.compile(sources, Format::CodeObject),
         }
     }
 
@@ -71,7 +69,7 @@ impl Arguments {
         if self.flags.processor().is_some_and(|name| Processor::by_name(name) != Some(own)) {
             warn_without_source(format!(
                 "{} is compiled for {}, so --mcpu has no effect",
-                files::name(&self.input),
+                files::name(&self.inputs[0]),
                 own.name
             ));
         }
@@ -90,7 +88,7 @@ fn failure(path: &Path, error: Error) -> Failure {
 pub fn run(command: &Arguments) -> Result<(), Failure> {
     let traced_wave = command.trace.wave()?;
     let also_prints = traced_wave.is_some() || command.shader.prints();
-    let destinations = command.outputs.destinations(&command.input, &command.launch, also_prints)?;
+    let destinations = command.outputs.destinations(&command.inputs, &command.launch, also_prints)?;
     let (mut arguments, layouts) = command.launch.arguments()?;
     command.outputs.check(&arguments)?;
 
@@ -104,11 +102,11 @@ pub fn run(command: &Arguments) -> Result<(), Failure> {
     let trace = traced_wave.map(|(work_group, wave)| Trace { work_group, wave, observer });
     let measure_elapsed = command.outputs.wants_stats();
     let launch = Launch { shader: command.shader.presets(), measure_elapsed, ..command.launch.launch() };
-    let object = CodeObject::parse(&bytes).map_err(|error| failure(&command.input, error.into()))?;
+    let object = CodeObject::parse(&bytes).map_err(|error| failure(&command.inputs[0], error.into()))?;
     command.check_processor(object.target.processor);
     let names = object.entries.iter().map(|entry| entry.name.as_str());
     let outcome = wavelift_emu::run_traced(&object, &launch, &mut arguments, trace)
-        .map_err(|error| failure(&command.input, error).suggesting(launch.kernel.as_deref(), names))?;
+        .map_err(|error| failure(&command.inputs[0], error).suggesting(launch.kernel.as_deref(), names))?;
 
     let registers = command.shader.report(&outcome.registers)?;
     command.outputs.write(&destinations, &arguments, &layouts, &outcome)?;

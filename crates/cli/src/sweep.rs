@@ -10,7 +10,7 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use wavelift::report::Report;
 use wavelift::sweep::{Sweep, SweepError};
-use wavelift::{Format, Options, RunErrorKind};
+use wavelift::{Format, Options, RunErrorKind, Source};
 use wavelift_emu::Argument;
 
 use self::results::{Choice, Kernel, Target, Variant};
@@ -34,9 +34,12 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES, args_override_self = true)]
 pub struct Arguments {
-    /// LLVM IR text, or - for standard input
+    /// LLVM IR text, or - for standard input; each file is swept on its own
     #[arg(value_name = "IN.ll", required = true)]
     inputs: Vec<PathBuf>,
+    /// LLVM IR to link with each input; it can be repeated
+    #[arg(long, value_name = "LIB.ll")]
+    link: Vec<PathBuf>,
     /// The policies to try [default: that of --regalloc, else all]
     #[arg(long, value_name = "POLICY,..", value_delimiter = ',', conflicts_with = "regalloc")]
     policies: Vec<String>,
@@ -97,7 +100,8 @@ impl Arguments {
                 return Err(Failure::wrong_call("only one of --json, --csv and --html can go without a PATH"));
             }
         }
-        let mut inputs: Vec<&Path> = self.inputs.iter().chain(&self.baseline).map(PathBuf::as_path).collect();
+        let mut inputs: Vec<&Path> =
+            self.inputs.iter().chain(&self.link).chain(&self.baseline).map(PathBuf::as_path).collect();
         inputs.extend(self.launch.files().map(|(_, path)| path));
         let standard = Output::standard();
         let outputs: Vec<&Output> = destinations.saved.iter().map(|(output, _)| output).chain([&standard]).collect();
@@ -128,31 +132,38 @@ impl Arguments {
         choices
     }
 
-    fn start(&self, path: &Path, source: &[u8], options: &Options) -> Result<Sweep, Failure> {
+    fn start(&self, path: &Path, sources: &[Source], options: &Options) -> Result<Sweep, Failure> {
         let sweep = if self.launch.is_given() {
             let (mut arguments, _) = self.launch.arguments()?;
             let arguments: Vec<_> = arguments.iter_mut().map(library_argument).collect();
-            Sweep::with_launch(source, options, &self.launch.library_launch(), &arguments)
+            Sweep::linked_with_launch(sources, options, &self.launch.library_launch(), &arguments)
         } else {
-            Sweep::new(source, options)
+            Sweep::linked(sources, options)
         };
-        sweep.map_err(|error| failure(error, path, source))
+        sweep.map_err(|error| failure(error, path, sources))
     }
 
-    fn sweep_file(&self, path: &Path, baseline: Option<&Baseline>, title: String) -> Result<Vec<Kernel>, Failure> {
-        let source = files::read(path)?;
-        let mut options = self.flags.options(path, Format::CodeObject);
+    fn sweep_file(
+        &self,
+        path: &Path,
+        libraries: &[Source],
+        baseline: Option<&Baseline>,
+        title: String,
+    ) -> Result<Vec<Kernel>, Failure> {
+        let mut sources = vec![Source::new(files::name(path), files::read(path)?)];
+        sources.extend_from_slice(libraries);
+        let mut options = self.flags.options(Format::CodeObject);
         options.dynamic_lds = self.launch.dynamic_lds;
         // This compilation prints the warnings once, and finds the kernels.
-        let mut reports = self.flags.compile_with(&source, &reporting(options.clone()))?.reports;
+        let mut reports = self.flags.compile_with(&sources, &reporting(options.clone()))?.reports;
         keep_kernel(&mut reports, self.launch.kernel.as_deref())?;
         reports.iter().try_for_each(check_lds_fits)?;
 
-        let mut sweep = self.start(path, &source, &options)?;
+        let mut sweep = self.start(path, &sources, &options)?;
         // The choice behind each row of the sweep.
         let mut row_choices = Vec::new();
         if let Some(Baseline { path, code }) = baseline {
-            sweep.add_baseline(files::name(path), code).map_err(|error| failure(error, path, code))?;
+            sweep.add_baseline(files::name(path), code).map_err(|error| failure(error, path, &[]))?;
             row_choices.push(None);
         }
         let choices = self.choices(&options, &reports);
@@ -162,7 +173,7 @@ impl Arguments {
             options.regalloc = Some(choice.policy.clone());
             options.spill = choice.spill.into();
             options.waves = choice.target;
-            sweep.add(choice.flags(), &options).map_err(|error| failure(error, path, &source))?;
+            sweep.add(choice.flags(), &options).map_err(|error| failure(error, path, &sources))?;
             row_choices.push(Some(choice));
             progress.inc(1);
         }
@@ -184,10 +195,10 @@ fn library_argument(argument: &mut Argument) -> wavelift::Argument<'_> {
     }
 }
 
-/// `path` and `contents` are those of the file that the error is about.
-fn failure(error: SweepError, path: &Path, contents: &[u8]) -> Failure {
+/// `path` is the file that the error is about, and `sources` are what it was compiled from.
+fn failure(error: SweepError, path: &Path, sources: &[Source]) -> Failure {
     match error {
-        SweepError::Compile(error) => Failure::compiling(&error, contents),
+        SweepError::Compile(error) => Failure::compiling(&error, sources),
         SweepError::Run(error) if error.kind == RunErrorKind::Launch => Failure::wrong_call(error),
         SweepError::Run(error) if error.kind == RunErrorKind::Fault => Failure::refused(error),
         other => Failure::refused(format!("{}: {other}", files::name(path))),
@@ -228,12 +239,17 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         None => None,
     };
 
+    if arguments.link.iter().any(|path| files::is_standard_stream(path)) {
+        files::check_one_standard_input(arguments.inputs.iter().chain(&arguments.link))?;
+    }
+    let libraries = files::read_sources(&arguments.link)?;
+
     let mut kernels = Vec::new();
     let mut failures = Vec::new();
     let mut failed_files = Vec::new();
     for (index, path) in arguments.inputs.iter().enumerate() {
         let title = format!("{} ({} of {})", printable(&files::name(path)), index + 1, arguments.inputs.len());
-        match arguments.sweep_file(path, baseline.as_ref(), title) {
+        match arguments.sweep_file(path, &libraries, baseline.as_ref(), title) {
             Ok(swept) => kernels.extend(swept),
             Err(failure) if arguments.inputs.len() == 1 => return Err(failure),
             Err(failure) => {

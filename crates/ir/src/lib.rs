@@ -4,12 +4,14 @@
 //! table of blocks; a block has parameters (LLVM's phis), instructions and a [`Terminator`]. Nothing changes a module
 //! once it is verified, so threads can share it.
 //!
-//! A module comes from [`parse`], or from a [`Builder`] followed by [`verify`]. Its `Display` is LLVM's text.
+//! A module comes from [`parse`], from [`link`], or from a [`Builder`] followed by [`verify`]. Its `Display` is LLVM's
+//! text.
 
 mod body;
 mod builder;
 mod constant;
 mod error;
+mod files;
 mod function;
 mod instruction;
 mod intrinsic;
@@ -25,6 +27,7 @@ mod verify;
 pub use builder::Builder;
 pub use constant::{Const, ConstKind, Constants};
 pub use error::{Error, ErrorKind, Position, Warning};
+pub use files::{File, Files};
 pub use function::{
     Block, CallingConvention, Function, Inst, KernelArgInfo, KernelMetadata, List, Param, ParamFlags, Pointee,
     PointeeKind, Value, ValueDef, ValueRange,
@@ -35,6 +38,6 @@ pub use instruction::{
 };
 pub use intrinsic::{Class, Family, Intrinsic, MatrixIntrinsic, Rounding, Signature, Slot};
 pub use module::{Alias, Func, Global, GlobalVariable, Linkage, Module, Visibility};
-pub use parse::{Rejection, decode, parse, parse_listing_refusals};
+pub use parse::{Index, Input, Rejection, decode, link, parse, parse_listing_refusals};
 pub use types::{AddressSpace, Align, Type, TypeKind, Types};
 pub use verify::verify;

@@ -3,7 +3,7 @@
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 
 use crate::keyword::keyword_enum;
-use crate::{AddressSpace, Align, Const, Constants, Function, Operand, Position, Type, Types, Warning};
+use crate::{AddressSpace, Align, Const, Constants, Files, Function, Operand, Position, Type, Types, Warning};
 
 /// A function of a module.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -102,7 +102,8 @@ pub struct Alias {
     pub aliasee: Const,
 }
 
-/// One translation unit. Functions and globals are in the order of the text.
+/// One translation unit, or several that were linked. Functions and globals are in the order of the text, or in that
+/// in which the link reached them.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub triple: Option<String>,
@@ -124,6 +125,7 @@ pub struct Module {
     pub aliases: Vec<Alias>,
     /// In the order of the text, each message once.
     pub warnings: Vec<Warning>,
+    pub files: Files,
 }
 
 impl Module {
@@ -151,6 +153,14 @@ impl Module {
         }
         truncate(&mut self.functions, functions);
         truncate(&mut self.globals, globals);
+    }
+
+    /// Names a symbol that is only declared, for an error at a use of it.
+    pub fn describe_missing(&self, name: &str, declaration: Position) -> String {
+        match self.files.place(declaration) {
+            Some(place) => format!("'{name}', which is declared at {place} but defined in no input"),
+            None => format!("'{name}', which the module does not define"),
+        }
     }
 
     /// The kernels and shaders that the module defines.

@@ -196,6 +196,15 @@ impl Types {
         types
     }
 
+    /// The same types under the same handles, with the sizes that another layout gives them.
+    pub(crate) fn under_layout(&self, data_layout: DataLayout) -> Self {
+        let mut types = Self { table: PrimaryMap::new(), interned: self.interned.clone(), data_layout };
+        for data in self.table.values() {
+            types.push(data.kind.clone());
+        }
+        types
+    }
+
     pub(crate) fn layout(&self) -> &DataLayout {
         &self.data_layout
     }
@@ -388,6 +397,13 @@ impl Types {
     pub fn vector_length(&self, ty: Type) -> Option<u32> {
         match *self.kind(ty) {
             TypeKind::Vector { length, .. } => Some(length),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn array_element(&self, ty: Type) -> Option<Type> {
+        match *self.kind(ty) {
+            TypeKind::Array { element, .. } => Some(element),
             _ => None,
         }
     }

@@ -121,7 +121,7 @@ fn lds_size(out: &Emitter, variable: &GlobalVariable) -> Result<Option<u64>, Err
         (AddressSpace::LOCAL, None) if size == 0 => return Ok(None),
         (AddressSpace::LOCAL, None | Some(ConstKind::Undef | ConstKind::Poison)) => return Ok(Some(size)),
         (AddressSpace::LOCAL, _) => format!("an initialiser for LDS variable '{name}'"),
-        (_, None) => format!("variable '{name}', which the module does not define"),
+        (_, None) => format!("variable {}", out.context.module.describe_missing(name, variable.position)),
         (AddressSpace::FLAT | AddressSpace::GLOBAL | AddressSpace::CONSTANT, _) if variable.linkage.is_local() => {
             format!("variable '{name}', which leads to the address of a function")
         }

@@ -1,5 +1,7 @@
 //! Turns the module's variables in global and constant memory into the program's data objects.
 
+use std::borrow::Cow;
+
 use cranelift_entity::SecondaryMap;
 use wavelift_abi::Aperture;
 use wavelift_ir::{
@@ -128,11 +130,11 @@ impl Scalar {
     }
 }
 
-const EXPRESSION: &str = "this constant expression in an initialiser";
+const EXPRESSION: Cow<str> = Cow::Borrowed("this constant expression in an initialiser");
 
 impl Image<'_> {
     /// Positions count bits, as the elements of a vector need not fill whole bytes.
-    fn write(&mut self, constant: Const, position: u64) -> Result<(), &'static str> {
+    fn write(&mut self, constant: Const, position: u64) -> Result<(), Cow<'static, str>> {
         let types = &self.module.types;
         let ty = self.module.constants.ty(constant);
         let place = |index: u64| match *types.kind(ty) {
@@ -175,7 +177,7 @@ impl Image<'_> {
         }
     }
 
-    fn evaluate(&self, constant: Const) -> Result<Scalar, &'static str> {
+    fn evaluate(&self, constant: Const) -> Result<Scalar, Cow<'static, str>> {
         use CastOp::{AddrSpaceCast, Bitcast, IntToPtr, PtrToInt, Trunc, ZExt};
         let Module { types, constants, .. } = self.module;
         let ty = constants.ty(constant);
@@ -186,11 +188,10 @@ impl Image<'_> {
             ConstKind::Float(bits) => Scalar::number(bits.into()),
             ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => Scalar::number(0),
             ConstKind::Global(global) => {
-                let object =
-                    self.indices[global].ok_or("the address of an undefined or LDS variable in an initialiser")?;
+                let object = self.indices[global].ok_or_else(|| self.describe_unplaced(global))?;
                 Scalar { object: Some(object), bits: 0 }
             }
-            ConstKind::Function(_) => return Err("the address of a function in an initialiser"),
+            ConstKind::Function(_) => return Err("the address of a function in an initialiser".into()),
             // Between address spaces of different widths, only `null` has a known counterpart.
             ConstKind::Cast(AddrSpaceCast, from) if width != types.bits(constants.ty(from)) => {
                 let is_null = matches!(self.evaluate(from)?, Scalar { object: None, bits: 0 });
@@ -219,6 +220,17 @@ impl Image<'_> {
         }
         let mask = u128::MAX >> (128 - width.clamp(1, 128));
         Ok(Scalar { bits: scalar.bits & mask, ..scalar })
+    }
+
+    /// Why an initialiser cannot hold the address of a variable that has no data object.
+    fn describe_unplaced(&self, global: Global) -> Cow<'static, str> {
+        let variable = &self.module.globals[global];
+        let is_missing = variable.initializer.is_none() && variable.address_space != AddressSpace::LOCAL;
+        if is_missing && self.module.files.is_linked() {
+            let missing = self.module.describe_missing(&variable.name, variable.position);
+            return format!("an initialiser with the address of {missing}").into();
+        }
+        "the address of an undefined or LDS variable in an initialiser".into()
     }
 
     /// The bytes that a `getelementptr` adds, if its indices are numbers.

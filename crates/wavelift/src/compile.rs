@@ -11,7 +11,7 @@ use wavelift_object::{Entry, Program, WriteError};
 
 use crate::plan::PARSE;
 use crate::report::{self, Report};
-use crate::{Abi, Diagnostic, Error, ErrorKind, Format, Kernel, Location, Options};
+use crate::{Abi, Diagnostic, Error, ErrorKind, Format, Kernel, Location, Options, disagreement};
 
 /// The step after the last pass of the code generator.
 const WRITE: &str = "write";
@@ -32,6 +32,25 @@ pub struct Compilation {
     pub reports: Vec<Report>,
     /// Each pass in order, from parsing, where there was text, to writing.
     pub pass_times: Vec<PassTime>,
+    files: ir::Files,
+}
+
+impl Compilation {
+    /// Places a line of a [`Report`], which counts through all the linked sources in their order.
+    pub fn locate(&self, line: u32) -> SourceLine {
+        let (source, line) = self.files.locate(line);
+        SourceLine { source, line }
+    }
+}
+
+/// A line of one of the sources.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// An index into the sources that were linked, or 0 if there was one text.
+    pub source: usize,
+    /// From 1, in that source.
+    pub line: u32,
 }
 
 /// The code after one pass, for people to read. Its form can change in any release.
@@ -96,6 +115,7 @@ impl Options {
             dumps: Vec::new(),
             reports: Vec::new(),
             pass_times: Vec::new(),
+            files: module.files.clone(),
         };
         if self.dump_after.iter().any(|pass| pass == PARSE) {
             compilation.dumps.push(Dump { pass: PARSE, text: module.to_string() });
@@ -112,6 +132,7 @@ impl Options {
                 Target::resolve(module, &self.target_request()).map_err(|error| self.target_error(module, &error))?
             }
         };
+        let overruled = self.check_agreement(module, &target)?;
         let input = codegen::Input { module, target: &target, document, plan: &plan };
         let output = codegen::compile(input, &codegen_options).map_err(|error| self.codegen_error(error))?;
         let (bytes, write_time) = timed(WRITE, || match (plan.stop_after, self.format) {
@@ -124,7 +145,8 @@ impl Options {
             (None, Format::CodeObject) => output.program.loadable(),
         });
         compilation.bytes = bytes.map_err(|error| self.write_error(module, &error))?;
-        compilation.warnings = self.warnings(module, &target_warnings, &output);
+        compilation.warnings = overruled;
+        compilation.warnings.extend(self.warnings(module, &target_warnings, &output));
         compilation.kernels = output.program.entries.iter().filter_map(Kernel::of).collect();
         compilation.reports = report::reports(&output.program, &output.traces, self.dynamic_lds);
         compilation.dumps.extend(output.dumps.into_iter().map(|(pass, text)| Dump { pass: pass.name(), text }));
@@ -152,6 +174,19 @@ impl Options {
             return Err(self.error(ErrorKind::Options, document.target_position, message));
         }
         Ok((target, warnings))
+    }
+
+    /// Linked files must be for one target. An option replaces what all of them say, and leaves only a warning.
+    fn check_agreement(&self, module: &Module, target: &Target) -> Result<Vec<Diagnostic>, Error> {
+        let mut warnings = Vec::new();
+        let of_triples = (disagreement::of_triples(module, target), &self.triple);
+        let of_processors = (disagreement::of_processors(module), &self.processor);
+        for (found, option) in [of_triples, of_processors] {
+            let Some((position, message)) = found else { continue };
+            let Some(option) = option else { return Err(self.error(ErrorKind::Invalid, position, message)) };
+            warnings.push(self.diagnostic(position, format!("{message}; both are compiled for {option}")));
+        }
+        Ok(warnings)
     }
 
     fn warnings(&self, module: &Module, target_warnings: &[Warning], output: &codegen::Output) -> Vec<Diagnostic> {
@@ -248,12 +283,12 @@ impl Options {
         Diagnostic { file: self.file_name.clone(), location, message: message.to_string() }
     }
 
-    fn error(&self, kind: ErrorKind, position: Position, message: impl ToString) -> Error {
+    pub(crate) fn error(&self, kind: ErrorKind, position: Position, message: impl ToString) -> Error {
         Error { kind, diagnostic: self.diagnostic(position, message), further: Vec::new() }
     }
 
     /// The parser's error, with whatever the later passes refuse in the rest of the module.
-    fn all_refusals(&self, rejection: &ir::Rejection) -> Error {
+    pub(crate) fn all_refusals(&self, rejection: &ir::Rejection) -> Error {
         let of_parser = self.parse_error(rejection);
         let later = rejection.remainder.as_ref().and_then(|remainder| self.compile(remainder, None).err());
         let Some(later) = later.filter(|error| error.kind == ErrorKind::Unsupported) else { return of_parser };
@@ -295,6 +330,11 @@ impl Options {
                 false
             }
         };
+        if let TargetError::MixedProcessors(..) = error
+            && let Some((position, message)) = disagreement::of_processors(module)
+        {
+            return self.error(ErrorKind::Invalid, position, message);
+        }
         let kind = if from_options { ErrorKind::Options } else { ErrorKind::Unsupported };
         let is_about_triple = matches!(
             error,
@@ -359,14 +399,16 @@ fn compiled_entries<'m, 'p>(
 fn lack_of_code(module: &Module) -> Option<&'static str> {
     if module.entry_points().next().is_some() {
         None
-    } else if module.functions.values().any(|function| !function.is_declaration()) {
+    } else if module.functions.values().any(|function| !function.is_declaration())
+        || module.files.is_linked() && module.globals.is_empty()
+    {
         Some("the module has no kernel or shader, and other functions are compiled only into those")
     } else {
         module.globals.is_empty().then_some("the module defines nothing")
     }
 }
 
-fn timed<T>(pass: &'static str, work: impl FnOnce() -> T) -> (T, PassTime) {
+pub(crate) fn timed<T>(pass: &'static str, work: impl FnOnce() -> T) -> (T, PassTime) {
     let start = Instant::now();
     let result = work();
     (result, PassTime { pass, time: start.elapsed() })

@@ -16,7 +16,7 @@ pub struct Location {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
-    /// [`Options::file_name`](crate::Options::file_name).
+    /// [`Options::file_name`](crate::Options::file_name), or the name of a linked [`Source`](crate::Source).
     pub file: Option<String>,
     /// Absent where the cause has no one place.
     pub location: Option<Location>,

@@ -2,8 +2,8 @@
 //!
 //! A [`Module`] is [built](build) by calls or [parsed](Module::parse) from LLVM IR text. It compiles to assembly, an ELF
 //! object or a loadable HSA code object, in memory and with each [`Kernel`]'s argument layout and resource use.
-//! [`compile()`] goes from text to bytes in one step. With the feature `emulator`, which is on by default, `run` executes
-//! a code object without a GPU. Nothing has run on a real one.
+//! [`compile()`] goes from text to bytes in one step, and [`compile_linked`] does so for several texts. With the feature
+//! `emulator`, which is on by default, `run` executes a code object without a GPU. Nothing has run on a real one.
 //!
 //! ```
 //! use wavelift::build::{AddressSpace, Axis, IntPredicate, Type};
@@ -60,7 +60,9 @@
 pub mod build;
 mod compile;
 mod diagnostic;
+mod disagreement;
 mod kernel;
+mod link;
 mod module;
 mod options;
 mod plan;
@@ -68,16 +70,19 @@ pub mod policy;
 pub mod report;
 #[cfg(feature = "emulator")]
 mod run;
+mod source;
 #[cfg(feature = "emulator")]
 pub mod sweep;
 
-pub use compile::{Compilation, Dump, PassTime, compile, processors};
+pub use compile::{Compilation, Dump, PassTime, SourceLine, compile, processors};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Location};
 pub use kernel::{Kernel, Parameter, ParameterKind, Resources};
+pub use link::compile_linked;
 pub use module::Module;
 pub use options::{Abi, Format, FpContract, OptLevel, Options, Rematerialisation, Schedule, Spill};
 #[cfg(feature = "emulator")]
 pub use run::{Argument, FaultSite, Launch, RunError, RunErrorKind, RunStats, run};
+pub use source::Source;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]

@@ -6,7 +6,7 @@ use std::fmt;
 use wavelift_ir as ir;
 
 use crate::build::{BuildError, Builder, Type};
-use crate::{Compilation, Error, Options};
+use crate::{Compilation, Error, Options, Source, link};
 
 /// Kernels, and the functions and variables that they use. It is always valid, and displays as LLVM IR text.
 ///
@@ -29,9 +29,21 @@ impl Module {
     /// Reads and checks LLVM IR text.
     pub fn parse(source: impl AsRef<[u8]>) -> Result<Self, Error> {
         let ir = ir::parse_listing_refusals(source).map_err(|rejection| Options::default().parse_error(&rejection))?;
+        Ok(Self::of(ir))
+    }
+
+    /// Links LLVM IR modules, as [`compile_linked`](crate::compile_linked) does.
+    ///
+    /// The result has only what the sources' kernels and shaders reach, and the functions in `keep` with what those
+    /// reach. So name there each function that a built kernel will [call](Builder::call).
+    pub fn link(sources: &[Source], keep: &[&str]) -> Result<Self, Error> {
+        link::link(sources, keep, |rejection| Options::default().parse_error(rejection)).map(Self::of)
+    }
+
+    fn of(ir: ir::Module) -> Self {
         let functions = ir.functions.iter().map(|(func, function)| (function.name.clone(), Some(func)));
         let others = ir.globals.values().map(|global| &global.name).chain(ir.aliases.iter().map(|alias| &alias.name));
-        Ok(Self { symbols: functions.chain(others.map(|name| (name.clone(), None))).collect(), ir })
+        Self { symbols: functions.chain(others.map(|name| (name.clone(), None))).collect(), ir }
     }
 
     /// Starts a kernel. It becomes part of the module on [`Builder::finish`].
@@ -50,7 +62,7 @@ impl Module {
 
     /// Compiles every kernel and shader, as [`compile`](crate::compile()) does for text.
     pub fn compile(&self, options: &Options) -> Result<Compilation, Error> {
-        options.compile(&self.ir, None)
+        link::compile_module(&self.ir, options)
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! [`Options::report`](crate::Options::report) asks for a [`Report`] on each kernel and shader. Lines are those of the
 //! source, from 1. A value is named by the line that defines it: an argument has its function's line, and what the
-//! compiler needs for itself, such as a constant or a lane mask, has none.
+//! compiler needs for itself, such as a constant or a lane mask, has none. The lines of linked sources are numbered
+//! through all of them, and [`Compilation::locate`](crate::Compilation::locate) gives the source and its own line.
 //!
 //! ```
 //! let mut options = wavelift::Options::default();

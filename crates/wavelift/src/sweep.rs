@@ -35,7 +35,10 @@ pub use self::ranking::Row;
 use self::runner::Runner;
 use crate::report::Report;
 use crate::run::parse_object;
-use crate::{Argument, Error, ErrorKind, Format, Launch, Options, RunError, RunErrorKind, compile};
+use crate::{
+    Argument, Compilation, Error, ErrorKind, Format, Launch, Options, RunError, RunErrorKind, Source, compile,
+    compile_linked,
+};
 
 /// A compilation is timed this often, or until it has taken this long, and the shortest time counts.
 const MAX_TIMINGS: usize = 3;
@@ -71,9 +74,23 @@ struct Variant {
     substitutions: Vec<(String, String)>,
 }
 
-/// One source, and the variants that have been measured.
+enum Program {
+    Text(Vec<u8>),
+    Linked(Vec<Source>),
+}
+
+impl Program {
+    fn compile(&self, options: &Options) -> Result<Compilation, Error> {
+        match self {
+            Self::Text(text) => compile(text, options),
+            Self::Linked(sources) => compile_linked(sources, options),
+        }
+    }
+}
+
+/// One program, and the variants that have been measured.
 pub struct Sweep {
-    source: Vec<u8>,
+    program: Program,
     /// The code of the first compilation, and what it is for.
     reference: Vec<u8>,
     processor: &'static Processor,
@@ -86,11 +103,19 @@ pub struct Sweep {
 impl Sweep {
     /// Starts a sweep that runs nothing. The source must compile with `options`, which are not yet a variant.
     pub fn new(source: impl AsRef<[u8]>, options: &Options) -> Result<Self, SweepError> {
-        let source = source.as_ref().to_vec();
+        Self::start(Program::Text(source.as_ref().to_vec()), options)
+    }
+
+    /// As [`new`](Self::new), for sources that are [linked](compile_linked).
+    pub fn linked(sources: &[Source], options: &Options) -> Result<Self, SweepError> {
+        Self::start(Program::Linked(sources.to_vec()), options)
+    }
+
+    fn start(program: Program, options: &Options) -> Result<Self, SweepError> {
         let dynamic_lds = options.dynamic_lds;
-        let reference = compile(&source, &reporting(options, dynamic_lds)).map_err(SweepError::Compile)?.bytes;
+        let reference = program.compile(&reporting(options, dynamic_lds)).map_err(SweepError::Compile)?.bytes;
         let processor = parse_object(&reference).map_err(SweepError::Run)?.target.processor;
-        Ok(Self { source, reference, processor, dynamic_lds, runner: None, variants: Vec::new() })
+        Ok(Self { program, reference, processor, dynamic_lds, runner: None, variants: Vec::new() })
     }
 
     /// Starts a sweep that runs each variant on a copy of `arguments`. The code from `options` gives the results that
@@ -101,16 +126,29 @@ impl Sweep {
         launch: &Launch,
         arguments: &[Argument],
     ) -> Result<Self, SweepError> {
-        let sweep = Self::new(source, options)?;
-        let runner = Runner::new(&sweep.reference, launch, arguments).map_err(SweepError::Run)?;
-        Ok(Self { dynamic_lds: runner.added_lds_bytes, runner: Some(runner), ..sweep })
+        Self::new(source, options)?.launching(launch, arguments)
+    }
+
+    /// As [`with_launch`](Self::with_launch), for sources that are [linked](compile_linked).
+    pub fn linked_with_launch(
+        sources: &[Source],
+        options: &Options,
+        launch: &Launch,
+        arguments: &[Argument],
+    ) -> Result<Self, SweepError> {
+        Self::linked(sources, options)?.launching(launch, arguments)
+    }
+
+    fn launching(self, launch: &Launch, arguments: &[Argument]) -> Result<Self, SweepError> {
+        let runner = Runner::new(&self.reference, launch, arguments).map_err(SweepError::Run)?;
+        Ok(Self { dynamic_lds: runner.added_lds_bytes, runner: Some(runner), ..self })
     }
 
     /// Compiles and measures a variant. One that does not fit, or goes wrong, is no error here: its rows say why.
     pub fn add(&mut self, name: impl Into<String>, options: &Options) -> Result<(), SweepError> {
         let options = reporting(options, self.dynamic_lds);
         let mut substitutions = Vec::new();
-        let kernels = match compile(&self.source, &options) {
+        let kernels = match self.program.compile(&options) {
             Ok(compilation) => {
                 substitutions.extend(compilation.reports.iter().filter_map(substitution));
                 let time = self.compile_time(options);
@@ -169,7 +207,7 @@ impl Sweep {
         options.report = false;
         let mut times: Vec<Duration> = Vec::new();
         while times.len() < MAX_TIMINGS && times.iter().sum::<Duration>() < ENOUGH_TIMING {
-            let passes = compile(&self.source, &options).into_iter().flat_map(|compilation| compilation.pass_times);
+            let passes = self.program.compile(&options).into_iter().flat_map(|compilation| compilation.pass_times);
             times.push(passes.map(|pass| pass.time).sum());
         }
         times.into_iter().min().unwrap_or_default()

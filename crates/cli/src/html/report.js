@@ -7,7 +7,7 @@ const HUES = [215, 32, 155, 285, 350, 55, 185];
 const colour = name => getComputedStyle(document.body).getPropertyValue(name);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const nameOf = line => data.source[line]?.name ?? "a value of the compiler's own";
-const quote = line => data.source[line] && `line ${line}: ${data.source[line].text}`;
+const quote = line => data.source[line] && `${data.source[line].place}: ${data.source[line].text}`;
 
 // Clears a canvas, and gives its pen with the horizontal scale of the instructions in view.
 function prepare(canvas, view, height) {
@@ -170,7 +170,7 @@ function makeListing(kernel, view, choose) {
     const related = line && line == (view.value ?? kernel.lines[view.at]);
     const classes = ["row", view.file.roles[index], related && "related", index == view.at && "chosen"];
     return element("div", { class: classes.filter(Boolean).join(" "), style, onclick: () => choose(index) },
-      [line || "", view.file.pressure[index]].map(number => element("span", { class: "gutter" }, number)), " " + text);
+      [data.source[line]?.number ?? "", view.file.pressure[index]].map(number => element("span", { class: "gutter" }, number)), " " + text);
   }
   function draw() {
     const first = Math.floor(node.scrollTop / ROW), shown = rows.slice(first, first + node.clientHeight / ROW + 2);

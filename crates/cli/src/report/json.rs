@@ -7,7 +7,7 @@ use super::facts::limiters;
 use super::source::Source;
 
 pub fn document(reports: &[Report], source: &Source) -> Json {
-    json!({ "file": source.file, "kernels": Json::from_iter(reports.iter().map(|report| kernel(report, source))) })
+    json!({ "file": source.first_file(), "kernels": Json::from_iter(reports.iter().map(|report| kernel(report, source))) })
 }
 
 fn kernel(report: &Report, source: &Source) -> Json {
@@ -15,7 +15,8 @@ fn kernel(report: &Report, source: &Source) -> Json {
         |limit: &Limit| json!({ "resource": limit.resource.key(), "waves": limit.waves, "excess": limit.excess });
     json!({
         "name": report.name,
-        "line": report.line,
+        "file": report.line.map(|line| source.file(line)),
+        "line": report.line.map(|line| source.number(line)),
         "processor": report.processor,
         "code_bytes": report.code_bytes,
         "lds_bytes": report.resources.lds_bytes,
@@ -34,7 +35,8 @@ fn registers(registers: &Registers, source: &Source) -> Json {
     let moves = |moves: &Moves| json!({ "kind": moves.kind.key(), "cause": moves.cause.key, "count": moves.count });
     let value = |&Value { line, registers, .. }| {
         let name = line.and_then(|line| source.name(line));
-        json!({ "name": name, "line": line, "registers": registers })
+        let file = line.map(|line| source.file(line));
+        json!({ "name": name, "file": file, "line": line.map(|line| source.number(line)), "registers": registers })
     };
     json!({
         "used": registers.used,
@@ -46,7 +48,8 @@ fn registers(registers: &Registers, source: &Source) -> Json {
         "values": registers.values,
         "values_by_regalloc2": registers.values_by_regalloc2,
         "peak": registers.peak,
-        "peak_line": registers.peak_line,
+        "peak_file": registers.peak_line.map(|line| source.file(line)),
+        "peak_line": registers.peak_line.map(|line| source.number(line)),
         "live": Json::from_iter(registers.live.iter().map(value)),
         "spilled": Json::from_iter(registers.spilled.iter().map(value)),
         "moves": Json::from_iter(registers.moves.iter().map(moves)),

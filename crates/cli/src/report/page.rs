@@ -17,8 +17,14 @@ pub fn data(reports: &[Report], summaries: &[Vec<String>], source: &Source) -> V
     let lines: BTreeSet<u32> = reports.iter().flat_map(mentioned_lines).collect();
     let quote = |line: u32| {
         let text: String = source.text(line).chars().take(MOST_QUOTED_CHARS).collect();
-        let (name, operation) = (source.label(Some(line)), source.operation(line));
-        (line.to_string(), json!({ "name": name, "operation": operation, "text": text }))
+        let quoted = json!({
+            "name": source.label(Some(line)),
+            "operation": source.operation(line),
+            "place": source.cite(line),
+            "number": source.number(line),
+            "text": text,
+        });
+        (line.to_string(), quoted)
     };
     let kernels = reports.iter().zip(summaries).map(|(report, summary)| kernel(report, summary, source));
     json!({ "kernels": Value::from_iter(kernels), "source": Value::from_iter(lines.into_iter().map(quote)) })

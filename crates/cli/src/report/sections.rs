@@ -28,7 +28,7 @@ pub fn sections(report: &Report, source: &Source) -> Vec<(String, Table)> {
     );
     let mut sections = vec![(footprint, registers_table(report)), ("Occupancy".to_owned(), occupancy_table(report))];
     for (name, registers) in register_files(report) {
-        let place = registers.peak_line.map(|line| format!(", line {line}")).unwrap_or_default();
+        let place = registers.peak_line.map(|line| format!(", {}", source.cite(line))).unwrap_or_default();
         sections.push((format!("Live at the {name} peak{place}"), values_table(&registers.live, source)));
     }
     for (name, registers) in register_files(report) {
@@ -71,8 +71,8 @@ fn values_table(values: &[Value], source: &Source) -> Table {
     groups.sort_by_key(|(_, values)| Reverse(total(values)));
     let row = |(operation, values): (&str, Vec<Value>)| {
         let lines = match (values[0].line, values[values.len() - 1].line) {
-            (Some(first), Some(last)) if first < last => format!("{first}-{last}"),
-            (first, _) => first.map(|line| line.to_string()).unwrap_or_default(),
+            (Some(first), last) => source.cite_span(first, last.unwrap_or(first)),
+            (None, _) => String::new(),
         };
         vec![total(&values).to_string(), lines, operation.to_owned(), names(&values, source)]
     };

@@ -47,8 +47,8 @@ pub fn paragraphs(report: &Report, source: &Source, trials: &mut Trials) -> Vec<
 /// Such as `84 VGPRs at line 31 (%b)`.
 fn demand(name: &str, registers: &Registers, source: &Source) -> String {
     let place = match registers.peak_line.map(|line| (line, source.name(line))) {
-        Some((line, Some(value))) => format!("line {line} ({value})"),
-        Some((line, None)) => format!("line {line}"),
+        Some((line, Some(value))) => format!("{} ({value})", source.cite(line)),
+        Some((line, None)) => source.cite(line),
         None => "its peak".to_owned(),
     };
     format!("{} at {place}", plural(registers.peak, name))
@@ -105,22 +105,23 @@ fn what_gains_a_wave(report: &Report, trials: &mut Trials) -> String {
 
 /// Compilations for other occupancies. The scheduler adapts to the budget, so only trying tells what a wave costs.
 pub struct Trials<'a> {
-    source: &'a [u8],
+    inputs: &'a [wavelift::Source],
     options: Options,
     /// For each target that was tried, the spills of each kernel that reached it.
     spills: HashMap<u32, HashMap<String, u32>>,
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(source: &'a [u8], options: Options) -> Self {
-        Self { source, options, spills: HashMap::new() }
+    pub fn new(inputs: &'a [wavelift::Source], options: Options) -> Self {
+        Self { inputs, options, spills: HashMap::new() }
     }
 
     fn one_more_wave(&mut self, report: &Report) -> String {
         let waves = report.resources.waves_per_simd + 1;
         self.options.waves = Some(waves);
         let attempt = || {
-            let reports = wavelift::compile(self.source, &self.options).into_iter().flat_map(|done| done.reports);
+            let reports =
+                wavelift::compile_linked(self.inputs, &self.options).into_iter().flat_map(|done| done.reports);
             let reached = reports.filter(|trial| trial.resources.waves_per_simd >= waves);
             reached.map(|trial| (trial.name.clone(), count_all_spills(&trial))).collect()
         };

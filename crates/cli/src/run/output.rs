@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use wavelift_emu::{Argument, Outcome};
@@ -110,7 +110,7 @@ impl Outputs {
     /// `also_prints` says whether other flags use standard output.
     pub fn destinations(
         &self,
-        program: &Path,
+        inputs: &[PathBuf],
         launch: &LaunchFlags,
         also_prints: bool,
     ) -> Result<Destinations, Failure> {
@@ -121,7 +121,7 @@ impl Outputs {
 
         let others = stats.iter().chain(&printed);
         files::check_distinct(
-            &[program],
+            &Vec::from_iter(inputs.iter().map(PathBuf::as_path)),
             &Vec::from_iter(buffers.iter().map(|(_, output)| output).chain(others.clone())),
         )?;
         let not_updates = buffers.iter().filter(|(index, output)| !is_update(launch, *index, output));

@@ -3,6 +3,7 @@
 //! A function keeps its string attributes. A keyword is read, or skipped in silence if it is known to be harmless, or
 //! else skipped with a warning.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -21,6 +22,8 @@ type Strings = Vec<(String, String)>;
 pub(super) struct Groups {
     definitions: FxHashMap<u32, Arc<[(String, String)]>>,
     uses: Vec<(Func, GroupIds)>,
+    /// In a link, the groups that functions and calls have named, which are all that it reads.
+    mentioned: BTreeSet<u32>,
 }
 
 type GroupIds = SmallVec<[u32; 1]>;
@@ -172,7 +175,13 @@ impl Parser<'_> {
     /// list ends.
     pub(super) fn function_attribute(&mut self, attributes: &mut FunctionAttributes) -> Result<bool> {
         match self.lex.token.kind {
-            Kind::Group => attributes.groups.push(id(self.lex.take())?),
+            Kind::Group => {
+                let id = id(self.lex.take())?;
+                attributes.groups.push(id);
+                if self.file.is_some() {
+                    self.groups.mentioned.insert(id);
+                }
+            }
             Kind::String => attributes.strings.push(self.string_attribute()?),
             Kind::Word => self.keyword_attribute(attributes)?,
             _ => return Ok(false),
@@ -277,6 +286,16 @@ impl Parser<'_> {
             Some(_) => Err(name.error(ErrorKind::Name, format!("`#{}` is defined twice", name.text))),
             None => Ok(()),
         }
+    }
+
+    pub(super) fn read_mentioned_groups(&mut self) -> Result<()> {
+        let Some(file) = self.file else { return Ok(()) };
+        for id in std::mem::take(&mut self.groups.mentioned) {
+            if let Some(&mark) = file.index.groups.get(&id) {
+                self.at_mark(file.mark(mark), Self::attribute_group)?;
+            }
+        }
+        Ok(())
     }
 
     /// As in LLVM, a group that is never defined is empty.

@@ -38,6 +38,15 @@ impl Parser<'_> {
         }
     }
 
+    /// Moves past a constant, without reading the members of an aggregate.
+    pub(super) fn skip_constant(&mut self, ty: Type) -> Result<()> {
+        match self.lex.token.kind {
+            Kind::Punct(b'[' | b'{') => self.lex.skip_block(),
+            Kind::Punct(b'<') => self.lex.skip_brackets(),
+            _ => self.constant(ty).map(drop),
+        }
+    }
+
     #[cold]
     pub(super) fn mismatch(&self, token: Token, what: &str, ty: Type) -> Error {
         token.error(ErrorKind::Type, format!("{what} cannot have type {}", self.module.types.display(ty)))

@@ -5,6 +5,8 @@
 
 use std::borrow::Cow;
 
+use memchr::{memchr_iter, memchr2, memchr3, memrchr, memrchr3};
+
 use crate::{Error, ErrorKind, Position};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +49,17 @@ pub(super) enum Kind {
 pub(super) struct Mark {
     offset: u32,
     position: Position,
+}
+
+impl Mark {
+    pub fn position(self) -> Position {
+        self.position
+    }
+
+    /// The same place, where the text's lines are numbered on from so many others.
+    pub fn after_lines(self, count: u32) -> Self {
+        Self { position: Position { line: self.position.line + count, ..self.position }, ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -125,8 +138,12 @@ pub(super) struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     pub fn new(source: &'a str) -> Self {
+        Self::of_scanned(source, source.is_ascii())
+    }
+
+    /// As [`Self::new`], without a pass over the text.
+    pub fn of_scanned(source: &'a str, is_ascii: bool) -> Self {
         let token = Token { kind: Kind::End, text: "", mark: Mark::default() };
-        let is_ascii = source.is_ascii();
         let mut lexer = Self { source, is_ascii, offset: 0, line: 1, column_origin: 0, previous_line: 0, token };
         lexer.advance();
         lexer
@@ -134,6 +151,10 @@ impl<'a> Lexer<'a> {
 
     pub fn source(&self) -> &'a str {
         self.source
+    }
+
+    pub fn is_ascii(&self) -> bool {
+        self.is_ascii
     }
 
     pub fn source_len(&self) -> usize {
@@ -388,6 +409,41 @@ impl<'a> Lexer<'a> {
                 }
             }
         }
+        self.advance();
+        Ok(())
+    }
+
+    /// As [`Self::skip_brackets`] for a `{` or a `[`, but many times faster on long text. It stops only at brackets of
+    /// that one kind and at quotes, and looks back from each to see whether it is in a comment.
+    pub fn skip_block(&mut self) -> Result<(), Error> {
+        let opening = self.token;
+        let (open, close) = if self.at(b'[') { (b'[', b']') } else { (b'{', b'}') };
+        let unclosed = || opening.error(ErrorKind::Syntax, "this bracket is never closed");
+        let text = self.rest();
+        // Always outside strings and comments.
+        let mut at = 0;
+        let mut depth = 1usize;
+        while depth > 0 {
+            let found = at + memchr3(open, close, b'"', &text[at..]).ok_or_else(unclosed)?;
+            let passed = &text[at..found];
+            at = found + 1;
+            if memrchr3(b';', b'\n', b'\r', passed).is_some_and(|last| passed[last] == b';') {
+                at += memchr2(b'\n', b'\r', &text[at..]).ok_or_else(unclosed)?;
+            } else if text[found] == b'"' {
+                at += memchr::memchr(b'"', &text[at..]).ok_or_else(unclosed)? + 1;
+            } else if text[found] == open {
+                depth += 1;
+            } else {
+                depth -= 1;
+            }
+        }
+        let last_line = memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1);
+        if last_line > 0 {
+            self.line += memchr_iter(b'\n', &text[..last_line]).count() as u32;
+            self.offset += last_line;
+            self.column_origin = self.offset;
+        }
+        self.pass(at - last_line);
         self.advance();
         Ok(())
     }

@@ -9,7 +9,7 @@ use crate::{Const, ConstKind, Error, ErrorKind, Flags, Func, Inst, KernelArgInfo
 
 #[derive(Default)]
 pub(super) struct Metadata<'a> {
-    definitions: FxHashMap<u32, Mark>,
+    pub definitions: FxHashMap<u32, Mark>,
     attachments: Vec<Attachment<'a>>,
 }
 
@@ -116,10 +116,17 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    fn node_mark(&self, id: u32) -> Option<Mark> {
+        match self.file {
+            Some(file) => file.index.metadata.get(&id).map(|&mark| file.mark(mark)),
+            None => self.metadata.definitions.get(&id).copied(),
+        }
+    }
+
     /// Reads the node's items. One of the debug nodes has none.
     fn items(&mut self, node: Node<'a>) -> Result<Vec<Item<'a>>> {
         let mark = match node.kind {
-            Kind::MetaId => *self.metadata.definitions.get(&id(node)?).ok_or_else(|| undefined(node))?,
+            Kind::MetaId => self.node_mark(id(node)?).ok_or_else(|| undefined(node))?,
             _ => node.mark,
         };
         self.at_mark(mark, |parser| {

@@ -8,10 +8,12 @@ mod attributes;
 mod body;
 mod calls;
 mod constants;
+mod index;
 mod instructions;
 mod intrinsics;
 mod known_words;
 mod lexer;
+mod link;
 mod locals;
 mod metadata;
 mod numbers;
@@ -27,7 +29,9 @@ use rustc_hash::FxHashSet;
 
 use crate::body::Body;
 use crate::{Error, ErrorKind, Module, Position, Warning, limits, verify};
+pub use index::Index;
 use lexer::{Kind, Lexer, Mark, Token};
+pub use link::{Input, link};
 pub use refusals::Rejection;
 
 type Result<T> = std::result::Result<T, Error>;
@@ -81,6 +85,8 @@ pub fn decode(source: &[u8]) -> Result<&str> {
 struct Parser<'a> {
     lex: Lexer<'a>,
     module: Module,
+    /// In a link, the file being read. Its index has what a single pass would have come by.
+    file: Option<link::PlacedFile<'a>>,
     /// How many types and constants enclose the one being read.
     nesting: u32,
     /// Whether a type such as `b64` has been read.
@@ -111,6 +117,7 @@ impl<'a> Parser<'a> {
         Self {
             lex: Lexer::new(source),
             module: Module::default(),
+            file: None,
             nesting: 0,
             has_byte_types: false,
             has_wide_floats: false,
@@ -184,7 +191,7 @@ impl<'a> Parser<'a> {
         Err(self.lex.expected("`, {` and the order"))
     }
 
-    /// A comdat only matters when modules are linked, so it is dropped.
+    /// A comdat is dropped. A link chooses each symbol by its own linkage.
     fn comdat(&mut self) -> Result<()> {
         self.lex.advance();
         self.lex.expect(b'=')?;

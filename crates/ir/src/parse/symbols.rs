@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
 use super::attributes::FunctionAttributes;
@@ -11,8 +11,8 @@ use super::lexer::{Kind, Token};
 use super::types::starts_type;
 use super::{Parser, Result};
 use crate::{
-    AddressSpace, Alias, CastOp, Const, ConstKind, Error, ErrorKind, Func, Function, GlobalVariable, Inst, Linkage,
-    Param, Position, Type, Visibility, limits,
+    AddressSpace, Alias, CallingConvention, CastOp, Const, ConstKind, Error, ErrorKind, Func, Function, GlobalVariable,
+    Inst, Linkage, Param, Position, Type, Visibility, limits,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,7 +27,7 @@ struct SymbolData<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Definition {
+pub(super) enum Definition {
     Global(crate::Global),
     Function(Func),
     Alias(Const),
@@ -40,9 +40,30 @@ pub(super) struct PendingCall {
     pub callee: Symbol,
 }
 
+/// A function's header, up to its parameters.
+pub(super) struct FunctionHead<'a> {
+    /// `define` or `declare`.
+    pub keyword: Token<'a>,
+    pub is_definition: bool,
+    pub linkage: Option<Linkage>,
+    pub visibility: Visibility,
+    pub convention: CallingConvention,
+    pub return_type: Type,
+    pub name: Token<'a>,
+}
+
+impl FunctionHead<'_> {
+    pub fn is_intrinsic(&self) -> bool {
+        self.name.text.starts_with("llvm.")
+    }
+}
+
+/// The `@` names of one file.
+pub(super) type Names<'a> = FxHashMap<Cow<'a, str>, Symbol>;
+
 #[derive(Default)]
 pub(super) struct Symbols<'a> {
-    names: FxHashMap<Cow<'a, str>, Symbol>,
+    pub names: Names<'a>,
     table: PrimaryMap<Symbol, SymbolData<'a>>,
     pub calls: Vec<PendingCall>,
     pub variadic: rustc_hash::FxHashSet<Func>,
@@ -61,10 +82,24 @@ impl<'a> Symbols<'a> {
             None => Ok(()),
         }
     }
+
+    pub fn definition_of(&self, name: &str) -> Option<Definition> {
+        self.table[*self.names.get(name)?].definition
+    }
+
+    /// Each symbol but the first `skipped`, with its first mention.
+    pub fn first_mentions(&self, skipped: usize) -> Vec<(Symbol, Token<'a>)> {
+        (skipped..self.table.len()).map(Symbol::new).map(|symbol| (symbol, self.table[symbol].first_mention)).collect()
+    }
+
+    /// Makes a symbol stand for what a link has chosen, whatever its own file says.
+    pub fn bind(&mut self, symbol: Symbol, definition: Definition) {
+        self.table[symbol].definition = Some(definition);
+    }
 }
 
 /// The name in the object file. A leading `\01` only asks LLVM not to decorate it.
-fn symbol_name(token: Token<'_>) -> Result<Cow<'_, str>> {
+pub(super) fn symbol_name(token: Token<'_>) -> Result<Cow<'_, str>> {
     if token.kind == Kind::GlobalId {
         return Ok(format!("__unnamed_{}", token.text).into());
     }
@@ -96,7 +131,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Linkage, visibility and the words around them. The linkage is absent if it is not written.
-    fn symbol_prefix(&mut self) -> Result<(Option<Linkage>, Visibility)> {
+    pub(super) fn symbol_prefix(&mut self) -> Result<(Option<Linkage>, Visibility)> {
         let mut linkage = None;
         let mut visibility = Visibility::Default;
         loop {
@@ -133,25 +168,30 @@ impl<'a> Parser<'a> {
             let stand_in = self.poison(Type::known_pointer(AddressSpace::FLAT));
             return self.symbols.define(token, Definition::Alias(stand_in));
         }
+        let (head, _) = self.variable_head()?;
+        let initializer = match written_linkage {
+            Some(Linkage::External | Linkage::ExternWeak) => None,
+            _ => Some(self.constant(head.ty)?),
+        };
+        let mut global = GlobalVariable { name, position, linkage, visibility, initializer, ..head };
+        self.global_properties(&mut global)?;
+        self.symbols.define(token, Definition::Global(self.module.globals.push(global)))
+    }
+
+    /// Reads from a variable's address space to its type. Gives a declaration without a name, and the type's first token.
+    pub(super) fn variable_head(&mut self) -> Result<(GlobalVariable, Token<'a>)> {
         let address_space = self.address_space()?;
         let externally_initialized = self.lex.eat_word("externally_initialized");
         let is_constant = self.lex.eat_word("constant");
         if !is_constant && !self.lex.eat_word("global") {
             return Err(self.lex.expected("`global`, `constant` or `alias`"));
         }
-        let ty = self.ty()?;
-        let initializer = match written_linkage {
-            Some(Linkage::External | Linkage::ExternWeak) => None,
-            _ => Some(self.constant(ty)?),
-        };
-        let base = GlobalVariable::new(name, address_space, ty);
-        let mut global =
-            GlobalVariable { position, linkage, visibility, is_constant, externally_initialized, initializer, ..base };
-        self.global_properties(&mut global)?;
-        self.symbols.define(token, Definition::Global(self.module.globals.push(global)))
+        let type_start = self.lex.token;
+        let base = GlobalVariable::new("", address_space, self.ty()?);
+        Ok((GlobalVariable { is_constant, externally_initialized, ..base }, type_start))
     }
 
-    fn aliasee(&mut self) -> Result<Const> {
+    pub(super) fn aliasee(&mut self) -> Result<Const> {
         self.ty()?;
         self.lex.expect(b',')?;
         if !matches!(self.lex.word(), "bitcast" | "addrspacecast" | "getelementptr" | "inttoptr") {
@@ -176,7 +216,7 @@ impl<'a> Parser<'a> {
         self.constant(ty)
     }
 
-    fn global_properties(&mut self, global: &mut GlobalVariable) -> Result<()> {
+    pub(super) fn global_properties(&mut self, global: &mut GlobalVariable) -> Result<()> {
         while self.lex.eat(b',') {
             if self.lex.token.kind == Kind::Meta {
                 self.symbol_attachment(None)?;
@@ -200,7 +240,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    pub(super) fn function(&mut self) -> Result<()> {
+    pub(super) fn function_head(&mut self) -> Result<FunctionHead<'a>> {
         let keyword = self.lex.take();
         let is_definition = keyword.text == "define";
         while self.lex.token.kind == Kind::Meta {
@@ -214,10 +254,17 @@ impl<'a> Parser<'a> {
             return Err(self.lex.expected("the function's name"));
         }
         let name = self.lex.take();
-        if name.text.starts_with("llvm.") {
-            if is_definition {
-                return Err(name.error(ErrorKind::Name, "names that start with `llvm.` are reserved for intrinsics"));
-            }
+        let head = FunctionHead { keyword, is_definition, linkage, visibility, convention, return_type, name };
+        if head.is_intrinsic() && is_definition {
+            return Err(name.error(ErrorKind::Name, "names that start with `llvm.` are reserved for intrinsics"));
+        }
+        Ok(head)
+    }
+
+    pub(super) fn function(&mut self) -> Result<()> {
+        let head = self.function_head()?;
+        let FunctionHead { keyword, is_definition, linkage, visibility, convention, return_type, name } = head;
+        if head.is_intrinsic() {
             self.lex.skip_brackets()?;
             return self.function_suffix(false, None).map(drop);
         }
@@ -241,7 +288,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn params(&mut self, func: Func, is_definition: bool) -> Result<Vec<Param>> {
+    pub(super) fn params(&mut self, func: Func, is_definition: bool) -> Result<Vec<Param>> {
         let mut params = Vec::new();
         if is_definition {
             self.start_body();
@@ -272,7 +319,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A definition's attributes end at its body, and a declaration's with its line.
-    fn function_suffix(&mut self, is_definition: bool, kernel: Option<Func>) -> Result<FunctionAttributes> {
+    pub(super) fn function_suffix(&mut self, is_definition: bool, kernel: Option<Func>) -> Result<FunctionAttributes> {
         let mut attributes = FunctionAttributes::default();
         while is_definition || (self.lex.on_same_line() && !matches!(self.lex.word(), "define" | "declare")) {
             if self.lex.token.kind == Kind::Meta {

@@ -1,9 +1,10 @@
 //! The lines `target triple` and `target datalayout`, and the check that the module's pointers suit the hardware.
 
 use super::lexer::{Kind, Token};
+use super::refusals::Refusals;
 use super::{Parser, Result};
 use crate::layout::{DataLayout, PointerConflict};
-use crate::{AddressSpace, ConstKind, ErrorKind, Module, Op, Type, TypeKind, Types};
+use crate::{AddressSpace, ConstKind, ErrorKind, Module, Op, Position, Type, TypeKind, Types};
 
 impl<'a> Parser<'a> {
     pub(super) fn target_property(&mut self) -> Result<()> {
@@ -62,16 +63,19 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Refuses a layout that gives the wrong form to pointers that the module uses.
     pub(super) fn check_pointer_layouts(&mut self) {
-        let Some(string) = self.layout_string else { return };
-        for space in AddressSpace::named() {
-            let Some(conflict) = self.module.types.layout().pointer_conflict(space) else { continue };
-            let is_visible = depends_on_size(&self.module, space)
-                || conflict != PointerConflict::Unstated && uses_pointers(&self.module, space);
-            if is_visible {
-                self.refusals.note(string.position(), describe(conflict, space));
-            }
+        if let Some(string) = self.layout_string {
+            refuse_wrong_pointers(&self.module, self.module.types.layout(), string.position(), &mut self.refusals);
+        }
+    }
+}
+
+/// Refuses a layout that gives the wrong form to pointers that the module uses.
+pub(super) fn refuse_wrong_pointers(module: &Module, layout: &DataLayout, position: Position, refusals: &mut Refusals) {
+    for space in AddressSpace::named() {
+        let Some(conflict) = layout.pointer_conflict(space) else { continue };
+        if depends_on_size(module, space) || conflict != PointerConflict::Unstated && uses_pointers(module, space) {
+            refusals.note(position, describe(conflict, space));
         }
     }
 }

@@ -57,7 +57,13 @@ impl<'a> Parser<'a> {
 
     fn named_type(&mut self, name: Token<'a>) -> Result<Type> {
         if !self.named_types.complete && !self.named_types.table.contains_key(name.text) {
-            self.find_remaining_types()?;
+            match self.file {
+                Some(file) => {
+                    let indexed = file.index.types.get(name.text);
+                    self.named_types.table.extend(indexed.map(|&mark| (name.text, NamedType::Unread(file.mark(mark)))));
+                }
+                None => self.find_remaining_types()?,
+            }
         }
         let mark = match self.named_types.table.get(name.text) {
             Some(&NamedType::Read(ty)) => return Ok(ty),
@@ -116,7 +122,8 @@ impl<'a> Parser<'a> {
         let space = if self.lex.token.kind == Kind::String {
             let name = self.lex.take();
             let unknown = || name.error(ErrorKind::Name, format!("no address space is named \"{}\"", name.text));
-            self.module.types.layout().space_named(name.text).ok_or_else(unknown)?
+            let layout = self.file.map_or(self.module.types.layout(), |file| &file.index.layout);
+            layout.space_named(name.text).ok_or_else(unknown)?
         } else {
             AddressSpace(self.lex.expect_number()?)
         };

@@ -8,7 +8,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 
 use super::Result;
-use crate::{Block, Function, Operand, Position, Value, ValueDef};
+use crate::{Block, Files, Function, Operand, Position, Value, ValueDef};
 
 /// A reachable block, by its number in preorder.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,7 +17,7 @@ entity_impl!(Node);
 
 const ROOT: Node = Node(0);
 
-pub(super) fn check(function: &Function) -> Result {
+pub(super) fn check(function: &Function, files: &Files) -> Result {
     if function.is_declaration() {
         return Ok(());
     }
@@ -34,7 +34,7 @@ pub(super) fn check(function: &Function) -> Result {
         }
         for &inst in function.block_insts(block) {
             function.visit_operands(inst, |operand| uses.check(operand, &subtree));
-            report(function, uses.first_bad, function[inst].position, "here")?;
+            report(function, files, uses.first_bad, function[inst].position, "here")?;
             if let Some(result) = function[inst].result {
                 uses.scopes[result] = subtree.clone();
             }
@@ -44,7 +44,7 @@ pub(super) fn check(function: &Function) -> Result {
         if let Some(operand) = terminator.operand() {
             uses.check(operand, &subtree);
         }
-        report(function, uses.first_bad, position, "here")?;
+        report(function, files, uses.first_bad, position, "here")?;
         for target in terminator.targets() {
             // Edges to one block have equal arguments, so the first stands for all.
             if last_edge_from[target.block] == node.into() {
@@ -55,7 +55,7 @@ pub(super) fn check(function: &Function) -> Result {
                 uses.check(arg, &subtree);
             }
         }
-        report(function, uses.first_bad, position, "by a phi after this branch")?;
+        report(function, files, uses.first_bad, position, "by a phi after this branch")?;
     }
     Ok(())
 }
@@ -79,13 +79,14 @@ impl UseChecker {
 }
 
 #[inline]
-fn report(function: &Function, bad: Option<Value>, position: Position, place: &str) -> Result {
+fn report(function: &Function, files: &Files, bad: Option<Value>, position: Position, place: &str) -> Result {
     let Some(value) = bad else { return Ok(()) };
+    let own_line = |position: Position| files.locate(position.line).1;
     let definition = match function.value_def(value) {
         _ if position.line == 0 => format!("the definition of {value}"),
-        ValueDef::Result(inst) => format!("the definition on line {}", function[inst].position.line),
+        ValueDef::Result(inst) => format!("the definition on line {}", own_line(function[inst].position)),
         ValueDef::Param(block) => {
-            format!("a phi of the block that ends on line {}", function.terminator_position(block).line)
+            format!("a phi of the block that ends on line {}", own_line(function.terminator_position(block)))
         }
     };
     Err(problem!(Structure, "{definition} does not dominate its use {place}").at(position, &function.name))

@@ -143,7 +143,7 @@ impl<'a> Verifier<'a> {
             };
             self.terminator(function, terminator).map_err(at(end))?;
         }
-        dominance::check(function)
+        dominance::check(function, &self.module.files)
     }
 
     fn signature(&self, function: &Function) -> Result {

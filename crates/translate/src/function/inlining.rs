@@ -40,9 +40,8 @@ impl<'a> Inliner<'a> {
         let callee = &self.module.functions[id];
         let name = &callee.name;
         if callee.is_declaration() {
-            Err(out.unsupported(format_args!(
-                "a call to '{name}', which the module does not define; link its definition in first"
-            )))
+            let missing = self.module.describe_missing(name, callee.position);
+            Err(out.unsupported(format_args!("a call to {missing}; add the file that defines it to the inputs")))
         } else if callee.convention.is_shader() {
             Err(out.unsupported(format_args!("a call to '{name}', which is a shader")))
         } else if id == caller || self.callers.contains(&id) {

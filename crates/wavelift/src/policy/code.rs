@@ -73,7 +73,7 @@ impl<'a> Value<'a> {
         self.var.index()
     }
 
-    /// The line of the input that defines it, unless it is the compiler's own.
+    /// The line of the input that defines it, unless it is the compiler's own. Linked sources count as one text.
     pub fn line(&self) -> Option<u32> {
         known(self.code.view.line_of(self.var))
     }
