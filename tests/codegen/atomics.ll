@@ -1,6 +1,6 @@
 ; The waits and cache controls round atomic and volatile accesses, which are those of llc 22.
-; RUN: wavelift compile %s --mcpu gfx803 --verify | FileCheck %s
-; RUN: wavelift compile %s --mcpu gfx900 --verify | FileCheck %s
+; RUN: wavelift compile %s -O0 --mcpu gfx803 --verify | FileCheck %s
+; RUN: wavelift compile %s -O0 --mcpu gfx900 --verify | FileCheck %s
 
 ; glc goes past L1.
 ; CHECK-LABEL: {{^}}load_monotonic:

@@ -1,5 +1,5 @@
 ; The scalar cache does not see what other waves stored, so nothing is loaded through it after an acquire.
-; RUN: wavelift compile %s --mcpu gfx900 --verify | FileCheck %s
+; RUN: wavelift compile %s -O0 --mcpu gfx900 --verify | FileCheck %s
 
 ; CHECK-LABEL: handoff:
 ; CHECK:     ds_read_b32

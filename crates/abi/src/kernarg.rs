@@ -173,7 +173,7 @@ impl Kernarg {
     }
 
     /// The offset of a hidden argument that lies within the segment.
-    pub(crate) fn hidden_offset(&self, kind: Hidden) -> Option<u32> {
+    pub fn hidden_offset(&self, kind: Hidden) -> Option<u32> {
         let hidden = self.hidden.iter().find(|hidden| hidden.kind == kind)?;
         (hidden.offset + kind.size() <= self.size).then_some(hidden.offset)
     }

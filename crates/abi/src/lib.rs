@@ -58,3 +58,4 @@ pub use stage::{ConfigKey, EntryKind, Stage};
 pub use target::{Aperture, CodeEnd, CodeObjectVersion, GlobalAccess, Mode, Setting, Target};
 pub use triple::{Os, Triple};
 pub use wave_size::WaveSize;
+pub use wavelift_ir::AliasScopes;

@@ -1,5 +1,7 @@
 //! The parts of memory that a kernel can tell apart.
 
+use wavelift_ir::AliasScopes;
+
 /// What an access is known to stay within.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Region {
@@ -8,11 +10,17 @@ pub enum Region {
     Given,
     /// One variable, or the memory of one `noalias` argument.
     Own(u8),
+    /// Any memory, but for what the alias scopes rule out.
+    Scoped(AliasScopes),
 }
 
 impl Region {
     #[inline]
     pub fn may_overlap(self, other: Self) -> bool {
-        self == other || self == Self::Unknown || other == Self::Unknown
+        match (self, other) {
+            (Self::Scoped(a), Self::Scoped(b)) => a.may_overlap(b),
+            (Self::Unknown | Self::Scoped(_), _) | (_, Self::Unknown | Self::Scoped(_)) => true,
+            _ => self == other,
+        }
     }
 }

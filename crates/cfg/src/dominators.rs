@@ -19,9 +19,7 @@ impl Dominators {
         parents[Block::ENTRY] = Block::ENTRY;
         refine(&mut parents, predecessors);
         let mut tree = Self::of_parents(parents);
-        let is_reducible =
-            predecessors.iter().all(|(to, sources)| sources.iter().all(|&from| from < to || tree.dominates(to, from)));
-        if is_reducible {
+        if tree.is_reducible(predecessors) {
             return tree;
         }
         while refine(&mut tree.parents, predecessors) {}
@@ -56,6 +54,16 @@ impl Dominators {
     #[inline]
     pub fn dominates(&self, above: Block, below: Block) -> bool {
         self.subtrees[above].contains(&self.subtrees[below].start)
+    }
+
+    /// The last block that dominates both.
+    pub fn common(&self, a: Block, b: Block) -> Block {
+        common_dominator(&self.parents, a, b)
+    }
+
+    /// Whether every loop has just one entry.
+    pub fn is_reducible(&self, predecessors: &Predecessors) -> bool {
+        predecessors.iter().all(|(to, sources)| sources.iter().all(|&from| from < to || self.dominates(to, from)))
     }
 
     /// How many blocks this one dominates.

@@ -2,10 +2,14 @@
 
 mod dominators;
 mod graph;
+mod reachable;
 mod shape;
 mod structure;
+mod variables;
 
 pub use dominators::Dominators;
 pub use graph::{Block, BlockList, BlockMap, Graph, Predecessors, reverse_postorder};
+pub use reachable::Reachable;
 pub use shape::{Misshapen, check_ordered, check_structured};
 pub use structure::Structure;
+pub use variables::{CurrentValues, Variable, VariableUses, place_params};

@@ -13,7 +13,7 @@ use crate::graph::{Block, BlockList, BlockMap, Graph, Predecessors};
 
 pub struct Structure {
     pub predecessors: Predecessors,
-    dominators: Dominators,
+    pub dominators: Dominators,
     /// For each block, the header of the innermost loop around it.
     headers: BlockMap<Option<Block>>,
     /// By header.

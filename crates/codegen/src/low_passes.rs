@@ -13,6 +13,8 @@ use crate::job::Job;
 const MERGED_LOAD_SHARE: u16 = 4;
 /// Likewise for an array that is indexed in VGPRs.
 const INDEXED_ARRAY_SHARE: u16 = 2;
+/// What unrolling may spend on loads in flight. More would mostly cost a wave.
+const MOST_UNROLLED_VGPRS: u16 = 56;
 
 /// A function in the low IR, with the one analysis that passes share.
 pub(crate) struct LowFunction {
@@ -33,8 +35,19 @@ impl LowFunction {
     }
 }
 
-fn builder<'a>(job: &Job, function: &'a mut Function) -> Builder<'a> {
-    Builder::new(function, job.context.target.processor)
+fn builder<'a>(job: &Job<'a>, function: &'a mut Function) -> Builder<'a> {
+    Builder::new(function, job.context.target.processor, job.context.constant_data)
+}
+
+pub fn translate(job: &mut Job) -> Result<LowFunction, Error> {
+    let (mut function, refused) = wavelift_translate::translate(job.context, job.id)?;
+    if let Some(refused) = refused {
+        // A branch around it may depend on a constant that is still on the stack.
+        opt::tidy(&mut function);
+        opt::promote_objects(&mut builder(job, &mut function), 0);
+        refused.check(&function)?;
+    }
+    Ok(LowFunction::new(function))
 }
 
 pub fn tidy(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
@@ -43,7 +56,29 @@ pub fn tidy(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
 }
 
 pub fn promote(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
-    opt::promote_objects(&mut builder(job, &mut low.function));
+    let most_dwords = job.budget(Inputs::default()).vgprs / INDEXED_ARRAY_SHARE;
+    opt::promote_objects(&mut builder(job, &mut low.function), most_dwords.into());
+    Ok(())
+}
+
+pub fn unroll(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let most_dwords = job.budget(Inputs::default()).vgprs;
+    opt::unroll_loops(&mut builder(job, &mut low.function), most_dwords.into());
+    Ok(())
+}
+
+pub fn rotate(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    opt::rotate_loops(&mut builder(job, &mut low.function));
+    Ok(())
+}
+
+pub fn address_spaces(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    opt::infer_address_spaces(&mut builder(job, &mut low.function));
+    Ok(())
+}
+
+pub fn read_only(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    opt::mark_read_only_loads(&mut low.function);
     Ok(())
 }
 
@@ -66,8 +101,52 @@ pub fn simplify(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
     Ok(())
 }
 
+pub fn forward(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let (function, structure) = low.with_structure();
+    opt::forward_loads(&mut builder(job, function), structure);
+    Ok(())
+}
+
+pub fn dead_stores(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    opt::remove_dead_stores(&mut low.function);
+    Ok(())
+}
+
+pub fn hoist_loads(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let (function, structure) = low.with_structure();
+    opt::hoist_loads(&mut builder(job, function), structure);
+    Ok(())
+}
+
+pub fn bound_counters(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let (function, structure) = low.with_structure();
+    opt::bound_counters(function, structure);
+    Ok(())
+}
+
+pub fn reduce(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let (function, structure) = low.with_structure();
+    opt::reduce_addresses(&mut builder(job, function), structure, job.context.target);
+    Ok(())
+}
+
 pub fn dead_code(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
     opt::remove_dead_code(&mut low.function);
+    Ok(())
+}
+
+pub fn partial_unroll(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let most_registers = job.budget(Inputs::default()).vgprs.min(MOST_UNROLLED_VGPRS);
+    let (function, structure) = low.with_structure();
+    if opt::unroll_partly(&mut builder(job, function), structure, most_registers.into()) {
+        low.structure = None;
+    }
+    Ok(())
+}
+
+pub fn overlap_loads(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let (function, structure) = low.with_structure();
+    opt::overlap_loads(function, structure);
     Ok(())
 }
 
@@ -117,7 +196,17 @@ pub fn uniformity(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
 
 pub fn merge(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
     let most_dwords = job.budget(Inputs::default()).sgprs / MERGED_LOAD_SHARE;
-    opt::merge_accesses(&mut low.function, job.context.target, most_dwords.into());
+    opt::merge_accesses(&mut builder(job, &mut low.function), job.context.target, most_dwords.into());
+    Ok(())
+}
+
+pub fn dot(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    opt::form_dot_products(&mut builder(job, &mut low.function));
+    Ok(())
+}
+
+pub fn pair(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    opt::pair_float_operations(&mut builder(job, &mut low.function));
     Ok(())
 }
 

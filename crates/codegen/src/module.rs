@@ -79,6 +79,7 @@ struct Compiler<'a, 'text> {
     input: Input<'a, 'text>,
     options: &'a Options,
     data_indices: DataIndices,
+    constant_data: &'a [&'a [u8]],
     variable_count: u32,
 }
 
@@ -95,7 +96,9 @@ struct Compiled {
 fn compile_module(input: Input, options: &Options) -> Result<Output, Error> {
     let mut refusals = Refusals::default();
     let (data, data_indices) = translate::collect_data(input.module, &mut refusals)?;
-    let compiler = Compiler { input, options, data_indices, variable_count: data.len() as u32 };
+    let constant_data: Vec<&[u8]> = data.iter().map(translate::constant_bytes).collect();
+    let compiler =
+        Compiler { input, options, data_indices, constant_data: &constant_data, variable_count: data.len() as u32 };
     let functions = compiler.compile_functions()?;
 
     // One error lists what is unsupported in any function.
@@ -107,7 +110,7 @@ fn compile_module(input: Input, options: &Options) -> Result<Output, Error> {
     refusals.check()?;
 
     let mut output = Output {
-        program: Program { target: input.target.clone(), entries: Vec::new(), data },
+        program: Program { target: input.target.clone(), entries: Vec::new(), data: Vec::new() },
         texts: Vec::new(),
         warnings: Vec::new(),
         dumps: Vec::new(),
@@ -117,7 +120,9 @@ fn compile_module(input: Input, options: &Options) -> Result<Output, Error> {
     for function in functions {
         output.add(function?, options);
     }
-    if output.program.entries.iter().any(|entry| compiler.names_scratch_symbols(entry)) {
+    let names_scratch_symbols = output.program.entries.iter().any(|entry| compiler.names_scratch_symbols(entry));
+    output.program.data = data;
+    if names_scratch_symbols {
         output.program.data.extend(ScratchSetup::SYMBOLS.map(Data::undefined));
     }
     Ok(output)
@@ -167,7 +172,15 @@ impl Compiler<'_, '_> {
         let ReadFunction { position, usage, body } = start;
         let Options { fp_contract, level, .. } = *self.options;
         let job = Job {
-            context: Context { module, target, data: &self.data_indices, interface: &interface, fp_contract, level },
+            context: Context {
+                module,
+                target,
+                data: &self.data_indices,
+                constant_data: self.constant_data,
+                interface: &interface,
+                fp_contract,
+                level,
+            },
             options: self.options,
             id,
             position,

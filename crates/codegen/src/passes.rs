@@ -6,8 +6,9 @@
 use std::ops::Range;
 
 use wavelift_finish::{self as finish, Code, Machine};
-use wavelift_lir as lir;
+use wavelift_lir::Stage::{Fitted, Placed, Raw, Selectable, Structured, Tidy, Uniform};
 use wavelift_mir::{self as mir, Stage};
+use wavelift_translate::OptLevel::{self, O0, O1, O2};
 
 use crate::accumulators;
 use crate::allocate;
@@ -37,42 +38,74 @@ pub(crate) struct Row {
     /// Whether text may go on without it. That text is then verified as if the pass had given it.
     pub may_be_left_out: bool,
     pub may_run_again: bool,
+    /// The least level at which it runs, unless it is run alone.
+    pub level: OptLevel,
+    /// Whether a function that has been through LLVM's optimiser goes without it, as that has done its work.
+    pub is_for_raw_ir: bool,
+}
+
+impl Row {
+    const fn from(self, level: OptLevel) -> Self {
+        Self { level, ..self }
+    }
+
+    const fn on_raw_ir(self) -> Self {
+        Self { is_for_raw_ir: true, ..self }
+    }
+
+    pub fn is_wanted_by(&self, job: &Job) -> bool {
+        self.level <= job.options.level && !(self.is_for_raw_ir && job.context.module.functions[job.id].is_optimised)
+    }
 }
 
 const fn required(name: &'static str, action: Action, gives: Form) -> Row {
-    Row { name, action, gives, may_be_left_out: false, may_run_again: false }
+    Row { name, action, gives, may_be_left_out: false, may_run_again: false, level: O0, is_for_raw_ir: false }
 }
 
 const fn optional(name: &'static str, action: Action, gives: Form) -> Row {
-    Row { name, action, gives, may_be_left_out: true, may_run_again: true }
+    Row { may_be_left_out: true, may_run_again: true, ..required(name, action, gives) }
 }
 
 const fn at_most_once(name: &'static str, action: Action, gives: Form) -> Row {
-    Row { name, action, gives, may_be_left_out: true, may_run_again: false }
+    Row { may_be_left_out: true, ..required(name, action, gives) }
 }
 
 use Action::{OnCode, OnLowIr, OnMachineIr};
+use Form::LowIr;
 
 #[rustfmt::skip]
 const PASSES: &[Row] = &[
-    required("translate", Action::Translate, Form::LowIr(lir::Stage::Raw)),
-    required("tidy", OnLowIr(low_passes::tidy), Form::LowIr(lir::Stage::Tidy)),
-    optional("promote", OnLowIr(low_passes::promote), Form::LowIr(lir::Stage::Tidy)),
-    required("place", OnLowIr(low_passes::place), Form::LowIr(lir::Stage::Placed)),
-    required("structure", OnLowIr(low_passes::structure), Form::LowIr(lir::Stage::Structured)),
-    required("simplify", OnLowIr(low_passes::simplify), Form::LowIr(lir::Stage::Structured)),
-    optional("dead-code", OnLowIr(low_passes::dead_code), Form::LowIr(lir::Stage::Structured)),
-    required("lane-reads", OnLowIr(low_passes::lane_reads), Form::LowIr(lir::Stage::Structured)),
-    optional("recompute", OnLowIr(low_passes::recompute), Form::LowIr(lir::Stage::Structured)),
-    optional("hoist", OnLowIr(low_passes::hoist), Form::LowIr(lir::Stage::Structured)),
-    optional("exit-test", OnLowIr(low_passes::exit_test), Form::LowIr(lir::Stage::Structured)),
-    optional("stability", OnLowIr(low_passes::stability), Form::LowIr(lir::Stage::Structured)),
-    required("waterfall", OnLowIr(low_passes::waterfall), Form::LowIr(lir::Stage::Structured)),
-    required("uniformity", OnLowIr(low_passes::uniformity), Form::LowIr(lir::Stage::Uniform)),
-    optional("merge", OnLowIr(low_passes::merge), Form::LowIr(lir::Stage::Uniform)),
-    required("memory", OnLowIr(low_passes::memory), Form::LowIr(lir::Stage::Fitted)),
-    optional("late-dead-code", OnLowIr(low_passes::dead_code), Form::LowIr(lir::Stage::Fitted)),
-    required("whole-wave", OnLowIr(low_passes::whole_wave), Form::LowIr(lir::Stage::Selectable)),
+    required("translate", Action::Translate, LowIr(Raw)),
+    required("tidy", OnLowIr(low_passes::tidy), LowIr(Tidy)),
+    optional("unroll", OnLowIr(low_passes::unroll), LowIr(Tidy)).from(O2).on_raw_ir(),
+    optional("promote", OnLowIr(low_passes::promote), LowIr(Tidy)),
+    optional("rotate", OnLowIr(low_passes::rotate), LowIr(Tidy)).from(O1).on_raw_ir(),
+    optional("address-spaces", OnLowIr(low_passes::address_spaces), LowIr(Tidy)).from(O1),
+    optional("read-only", OnLowIr(low_passes::read_only), LowIr(Tidy)).from(O1).on_raw_ir(),
+    required("place", OnLowIr(low_passes::place), LowIr(Placed)),
+    required("structure", OnLowIr(low_passes::structure), LowIr(Structured)),
+    required("simplify", OnLowIr(low_passes::simplify), LowIr(Structured)),
+    optional("forward", OnLowIr(low_passes::forward), LowIr(Structured)).from(O1).on_raw_ir(),
+    optional("dead-stores", OnLowIr(low_passes::dead_stores), LowIr(Structured)).from(O1).on_raw_ir(),
+    optional("hoist-loads", OnLowIr(low_passes::hoist_loads), LowIr(Structured)).from(O1).on_raw_ir(),
+    optional("bound-counters", OnLowIr(low_passes::bound_counters), LowIr(Structured)).from(O1),
+    optional("reduce", OnLowIr(low_passes::reduce), LowIr(Structured)).from(O1),
+    optional("dead-code", OnLowIr(low_passes::dead_code), LowIr(Structured)),
+    optional("partial-unroll", OnLowIr(low_passes::partial_unroll), LowIr(Structured)).from(O2).on_raw_ir(),
+    optional("overlap-loads", OnLowIr(low_passes::overlap_loads), LowIr(Structured)).from(O1),
+    required("lane-reads", OnLowIr(low_passes::lane_reads), LowIr(Structured)),
+    optional("recompute", OnLowIr(low_passes::recompute), LowIr(Structured)),
+    optional("hoist", OnLowIr(low_passes::hoist), LowIr(Structured)),
+    optional("exit-test", OnLowIr(low_passes::exit_test), LowIr(Structured)),
+    optional("stability", OnLowIr(low_passes::stability), LowIr(Structured)),
+    required("waterfall", OnLowIr(low_passes::waterfall), LowIr(Structured)),
+    required("uniformity", OnLowIr(low_passes::uniformity), LowIr(Uniform)),
+    optional("merge", OnLowIr(low_passes::merge), LowIr(Uniform)),
+    optional("dot", OnLowIr(low_passes::dot), LowIr(Uniform)).from(O1),
+    optional("pair", OnLowIr(low_passes::pair), LowIr(Uniform)).from(O1),
+    required("memory", OnLowIr(low_passes::memory), LowIr(Fitted)),
+    optional("late-dead-code", OnLowIr(low_passes::dead_code), LowIr(Fitted)),
+    required("whole-wave", OnLowIr(low_passes::whole_wave), LowIr(Selectable)),
 
     required("select", Action::Select, Form::MachineIr(Stage::Selected)),
     at_most_once("accumulators", OnMachineIr(accumulators::place), Form::MachineIr(Stage::AccumulatorsPlaced)),
@@ -89,6 +122,7 @@ const PASSES: &[Row] = &[
     optional("tidy-branches", OnCode(|code, _| finish::tidy_branches(code)), Form::Code),
     required("shifts", OnCode(finish::move_shift_amounts), Form::Code),
     required("waits", OnCode(finish::insert_waits), Form::Code),
+    optional("combine-waits", OnCode(finish::combine_waits), Form::Code).from(O1),
     required("hazards", OnCode(finish::pad_hazards), Form::Code),
     required("branches", Action::RelaxBranches, Form::Listing),
 ];

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 use wavelift_finish as finish;
 use wavelift_mir as mir;
 use wavelift_select::select;
-use wavelift_translate::{Context, translate};
+use wavelift_translate::Context;
 
 use crate::body::Body;
 use crate::error::Error;
 use crate::job::{Attempt, Job, Verdict};
-use crate::low_passes::LowFunction;
+use crate::low_passes::{self, LowFunction};
 use crate::passes::{Action, Pass, Span};
 use crate::text::display_function;
 
@@ -120,8 +120,9 @@ impl<'a> Pipeline<'a> {
         let mut verdict = Verdict::Continue;
         match (pass.row().action, &mut *body) {
             (Action::Translate, Body::Source) => {
-                *body = Body::LowIr(Box::new(LowFunction::new(translate(job.context, job.id)?)));
+                *body = Body::LowIr(Box::new(low_passes::translate(job)?));
             }
+            _ if !pass.row().is_wanted_by(job) && self.span.passes().len() > 1 => {}
             (Action::OnLowIr(run), Body::LowIr(low)) => run(job, low)?,
             (Action::OnMachineIr(run), Body::MachineIr(function)) => verdict = run(job, function)?,
             (Action::Emit, Body::MachineIr(function)) => *body = Body::Code(emit(job, std::mem::take(function))?),

@@ -4,6 +4,7 @@
 //! [`emit()`] is the border. The passes before it work on machine IR, and those after it on [`Code`].
 
 mod code;
+mod combine_waits;
 mod emit;
 mod hazards;
 mod inactive_lanes;
@@ -22,6 +23,7 @@ mod verify;
 mod waits;
 
 pub use code::{Code, Machine};
+pub use combine_waits::combine_waits;
 pub use emit::{emit, emit_inst};
 pub use hazards::pad_hazards;
 pub use inactive_lanes::protect_inactive_lanes;

@@ -2,7 +2,7 @@
 //!
 //! 1. `graph` finds what must come before what, with the help of `alias`, `barriers` and `latency`.
 //! 2. `products` and `sink` lower the register pressure, where that may gain a wave or save spills.
-//! 3. `order` spends the registers that are left on hiding latency. `limits` says how many those are.
+//! 3. `order` spends the registers that are left on hiding latency. `limits` and `occupancy` say how many those are.
 //! 4. `clause` keeps runs of loads replayable.
 //! 5. `pipelines` follows the program's own hints.
 //!
@@ -16,6 +16,7 @@ mod graph;
 mod kind;
 mod latency;
 mod limits;
+mod occupancy;
 mod order;
 mod per_file;
 mod pipelines;
@@ -52,6 +53,7 @@ pub fn schedule(function: &mut Function, room: Room) -> Option<u32> {
     }
 
     let budget = room.budget_at(peaks(&pressure)[File::Vector].max(min_vgprs));
+    let budget = occupancy::best_budget(function, &mut graph, &pressure, room, budget);
     let limits = room.limits(&budget, peaks(&pressure));
     let mut scheduler = ListScheduler::default();
     let mut peak_vgprs = 0;

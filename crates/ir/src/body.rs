@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::{
-    AddressSpace, Block, Constants, Inst, Instruction, Op, Operand, Position, Terminator, Type, Types, Value, ValueDef,
-    ValueRange,
+    AddressSpace, AliasScopes, Block, Constants, Inst, Instruction, Op, Operand, Position, Terminator, Type, Types,
+    Unroll, Value, ValueDef, ValueRange,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,8 @@ pub(crate) struct BlockData {
     /// Absent only while the function is being made.
     pub terminator: Option<Terminator>,
     pub terminator_position: Position,
+    /// From the terminator's `!llvm.loop`.
+    pub unroll: Unroll,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +38,9 @@ pub(crate) struct Body {
     pub indices: Vec<u32>,
     pub max_ulps: FxHashMap<Inst, f32>,
     pub ranges: FxHashMap<Inst, ValueRange>,
+    pub alias_scopes: FxHashMap<Inst, AliasScopes>,
+    /// What promoted variables hold before they are first stored to.
+    pub undefined: Vec<Value>,
 }
 
 impl Body {

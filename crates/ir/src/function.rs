@@ -10,7 +10,7 @@ use cranelift_entity::{Keys, entity_impl};
 
 use crate::body::Body;
 use crate::keyword::{flag_spellings, keyword_enum};
-use crate::{Align, Instruction, Linkage, Operand, Position, Terminator, Type, Visibility};
+use crate::{AliasScopes, Align, Instruction, Linkage, Operand, Position, Terminator, Type, Unroll, Visibility};
 
 /// A basic block of one function.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -216,6 +216,8 @@ pub struct Function {
     pub params: Vec<Param>,
     pub return_type: Type,
     pub align: Option<Align>,
+    /// Whether it is `local_unnamed_addr`. Front ends do not say that of a definition, but LLVM's optimiser always does.
+    pub is_optimised: bool,
     /// The string attributes as key and value; functions with one attribute group share them.
     pub attributes: Arc<[(String, String)]>,
     /// Empty unless the function is a kernel or a shader.
@@ -235,6 +237,7 @@ impl Function {
             params,
             return_type,
             align: None,
+            is_optimised: false,
             attributes: Arc::default(),
             metadata: KernelMetadata::default(),
             body: Body::default(),
@@ -316,6 +319,28 @@ impl Function {
     #[inline]
     pub fn visit_operands(&self, inst: Inst, visit: impl FnMut(Operand)) {
         self[inst].op.visit_operands(&self.body.operands, visit);
+    }
+
+    /// Calls `visit` with each argument of the block's edges, and with what its terminator reads itself.
+    pub fn visit_terminator_operands(&self, block: Block, visit: impl FnMut(Operand)) {
+        let terminator = self.terminator(block);
+        let edge_args = terminator.targets().flat_map(|target| &self[target.args]).copied();
+        edge_args.chain(terminator.operand()).for_each(visit);
+    }
+
+    /// What the block's terminator asks of the loop that it leads back in.
+    pub fn unroll_hint(&self, block: Block) -> Unroll {
+        self.body.blocks[block].unroll
+    }
+
+    /// The scopes of a load or a store. They hold for a whole run of the function.
+    pub fn alias_scopes(&self, inst: Inst) -> Option<AliasScopes> {
+        self.body.alias_scopes.get(&inst).copied()
+    }
+
+    /// The values that nothing defines, which only [`promote_variables`](crate::promote_variables) makes.
+    pub fn undefined_values(&self) -> &[Value] {
+        &self.body.undefined
     }
 
     /// The error that `!fpmath` allows, in units in the last place.

@@ -1,6 +1,6 @@
 //! Instructions and terminators. Their meaning is LLVM's.
 
-use std::{fmt, slice};
+use std::fmt;
 
 use crate::keyword::{flag_spellings, keyword_enum};
 use crate::{Align, Block, Const, Func, Intrinsic, List, Position, Type, Value};
@@ -516,6 +516,16 @@ impl Terminator {
         targets!(self, iter_mut, &mut)
     }
 
+    /// Updates what it reads itself, and the arguments of its edges.
+    pub(crate) fn update_operands(&mut self, pool: &mut [Operand], mut update: impl FnMut(&mut Operand)) {
+        if let Self::Return(Some(value)) | Self::Branch { condition: value, .. } | Self::Switch { value, .. } = self {
+            update(value);
+        }
+        for target in self.targets() {
+            pool[target.args.range()].iter_mut().for_each(&mut update);
+        }
+    }
+
     /// The returned value, the condition or the value switched on.
     pub fn operand(&self) -> Option<Operand> {
         match *self {
@@ -526,37 +536,57 @@ impl Terminator {
     }
 }
 
+/// Calls `visit` with a reference to each operand of an operation. A macro, for the same reason as `targets`.
+macro_rules! for_each_operand {
+    ($op:expr, $pool:expr, $visit:expr, $($borrow:tt)+) => {{
+        let mut list = List::<Operand>::EMPTY;
+        match $op {
+            Op::Binary { lhs: a, rhs: b, .. }
+            | Op::ICmp { lhs: a, rhs: b, .. }
+            | Op::FCmp { lhs: a, rhs: b, .. }
+            | Op::Store { pointer: a, value: b, .. }
+            | Op::AtomicRmw { pointer: a, value: b, .. }
+            | Op::ExtractElement { vector: a, index: b }
+            | Op::ShuffleVector { first: a, second: b, .. }
+            | Op::InsertValue { aggregate: a, value: b, .. } => {
+                $visit(a);
+                $visit(b);
+            }
+            Op::FNeg(a)
+            | Op::Freeze(a)
+            | Op::Cast { value: a, .. }
+            | Op::Load { pointer: a, .. }
+            | Op::Alloca { count: a, .. }
+            | Op::ExtractValue { aggregate: a, .. } => $visit(a),
+            Op::Select { condition: a, if_true: b, if_false: c }
+            | Op::CmpXchg { pointer: a, expected: b, new: c, .. }
+            | Op::InsertElement { vector: a, element: b, index: c } => {
+                $visit(a);
+                $visit(b);
+                $visit(c);
+            }
+            Op::GetElementPtr { base, indices, .. } => {
+                $visit(base);
+                list = *indices;
+            }
+            Op::Call { args, .. } | Op::Intrinsic { args, .. } => list = *args,
+            Op::Fence(_) | Op::Unsupported(_) => {}
+        }
+        for operand in $($borrow)+ $pool[list.range()] {
+            $visit(operand);
+        }
+    }};
+}
+
 impl Op {
     /// Calls `visit` with each operand in turn, given the function's table of operand lists.
     #[inline]
     pub(crate) fn visit_operands(&self, pool: &[Operand], mut visit: impl FnMut(Operand)) {
-        let (fixed, list): (&[Operand], List<Operand>) = match *self {
-            Self::Binary { lhs: a, rhs: b, .. }
-            | Self::ICmp { lhs: a, rhs: b, .. }
-            | Self::FCmp { lhs: a, rhs: b, .. }
-            | Self::Store { pointer: a, value: b, .. }
-            | Self::AtomicRmw { pointer: a, value: b, .. }
-            | Self::ExtractElement { vector: a, index: b }
-            | Self::ShuffleVector { first: a, second: b, .. }
-            | Self::InsertValue { aggregate: a, value: b, .. } => (&[a, b], List::EMPTY),
-            Self::FNeg(ref a)
-            | Self::Freeze(ref a)
-            | Self::Cast { value: ref a, .. }
-            | Self::Load { pointer: ref a, .. }
-            | Self::Alloca { count: ref a, .. }
-            | Self::ExtractValue { aggregate: ref a, .. } => (slice::from_ref(a), List::EMPTY),
-            Self::Select { condition: a, if_true: b, if_false: c }
-            | Self::CmpXchg { pointer: a, expected: b, new: c, .. }
-            | Self::InsertElement { vector: a, element: b, index: c } => (&[a, b, c], List::EMPTY),
-            Self::GetElementPtr { ref base, indices, .. } => (slice::from_ref(base), indices),
-            Self::Call { args, .. } | Self::Intrinsic { args, .. } => (&[], args),
-            Self::Fence(_) | Self::Unsupported(_) => (&[], List::EMPTY),
-        };
-        for &operand in fixed {
-            visit(operand);
-        }
-        for &operand in &pool[list.range()] {
-            visit(operand);
-        }
+        let mut visit_copy = |operand: &Operand| visit(*operand);
+        for_each_operand!(self, pool, visit_copy, &);
+    }
+
+    pub(crate) fn update_operands(&mut self, pool: &mut [Operand], mut update: impl FnMut(&mut Operand)) {
+        for_each_operand!(self, pool, update, &mut);
     }
 }

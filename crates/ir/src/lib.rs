@@ -13,6 +13,7 @@ mod constant;
 mod error;
 mod files;
 mod function;
+mod hints;
 mod instruction;
 mod intrinsic;
 mod keyword;
@@ -21,6 +22,7 @@ pub mod limits;
 mod module;
 mod parse;
 mod print;
+mod promote;
 mod types;
 mod verify;
 
@@ -32,6 +34,7 @@ pub use function::{
     Block, CallingConvention, Function, Inst, KernelArgInfo, KernelMetadata, List, Param, ParamFlags, Pointee,
     PointeeKind, Value, ValueDef, ValueRange,
 };
+pub use hints::{AliasScopes, Unroll};
 pub use instruction::{
     Atomic, AtomicOp, BinaryOp, Case, CastOp, Flags, FloatPredicate, Instruction, IntPredicate, Op, Operand, Ordering,
     Scope, SyncScope, Target, Terminator, UNDEFINED_LANE,
@@ -39,5 +42,6 @@ pub use instruction::{
 pub use intrinsic::{Class, Family, Intrinsic, MatrixIntrinsic, Rounding, Signature, Slot};
 pub use module::{Alias, Func, Global, GlobalVariable, Linkage, Module, Visibility};
 pub use parse::{Index, Input, Rejection, decode, link, parse, parse_listing_refusals};
+pub use promote::promote_variables;
 pub use types::{AddressSpace, Align, Type, TypeKind, Types};
 pub use verify::verify;

@@ -101,6 +101,12 @@ impl Access {
         }
     }
 
+    /// An offset, if it is so small that no sum of it with a size overflows.
+    pub fn offset_from(bytes: i64) -> Option<i32> {
+        const LIMIT: i64 = 1 << 30;
+        (-LIMIT..LIMIT).contains(&bytes).then_some(bytes as i32)
+    }
+
     pub fn dwords(&self) -> u8 {
         self.bytes.div_ceil(4)
     }

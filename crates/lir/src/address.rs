@@ -9,8 +9,6 @@ use crate::entities::{Pair, Value};
 use crate::facts::low_bits;
 use crate::op::{Op, Sign};
 
-/// Constant offsets stay below this, so that no sum of them with a size overflows.
-const OFFSET_LIMIT: i64 = 1 << 30;
 /// How many additions are looked through for the origin of a flat pointer.
 const MOST_SUMS: u32 = 8;
 
@@ -26,33 +24,47 @@ impl Builder<'_> {
             base = origin;
         }
         let (rest, offset) = if access.space.pointer_dwords() == 2 {
-            self.split_offset64(base)
+            self.split_inner_offset(base)
         } else {
             let (rest, offset) = self.split_offset(base[0]);
             let (rest, unswizzled) = if access.space == Space::Lds { self.split_swizzle(rest) } else { (rest, 0) };
             let offset = offset.wrapping_add(unswizzled);
             ([rest, Value::ZERO], (offset as i32).into())
         };
-        let total = offset.saturating_add(access.offset.into());
+        let total = Access::offset_from(offset.saturating_add(access.offset.into()));
         if access.space == Space::Buffer {
             // The range check is not known to see the sum wrap, and the resource's base can have any alignment.
-            if (0..OFFSET_LIMIT).contains(&total) && self.function.facts(rest[0]).is_non_negative() {
-                access.offset = total as i32;
+            if let Some(total @ 0..) = total
+                && self.function.facts(rest[0]).is_non_negative()
+            {
+                access.offset = total;
                 return rest;
             }
             return base;
         }
-        if (-OFFSET_LIMIT..OFFSET_LIMIT).contains(&total) {
+        if let Some(total) = total {
             base = rest;
-            access.offset = total as i32;
+            access.offset = total;
         }
         let base_align = Align::covering(1 << self.function.facts(base[0]).trailing_zeros().min(8));
         access.align = access.align.max(base_align.at_offset(u64::from(access.offset as u32)));
         base
     }
 
+    /// As [`Self::split_offset64`], and also for `(pointer + constant) + index`, as in the rounds of an unrolled loop.
+    fn split_inner_offset(&mut self, address: Pair) -> (Pair, i64) {
+        let (rest, offset) = self.split_offset64(address);
+        if let Some((Op::Add64, &[a, b, c, d])) = self.function.source64(rest)
+            && let (pointer, inner) = self.split_offset64([a, b])
+            && Access::offset_from(inner).is_some_and(|inner| inner != 0)
+        {
+            return (self.add64(pointer, [c, d]), offset.wrapping_add(inner));
+        }
+        (rest, offset)
+    }
+
     /// Whether an access through a flat pointer to the stack can do without the flat pointer.
-    fn suits_stack(&self, access: &Access) -> bool {
+    pub fn suits_stack(&self, access: &Access) -> bool {
         // The dwords of a lane's stack are not adjacent in memory, and there are no `scratch_*` atomics.
         let may_be_atomic = access.stability == Stability::Ordered;
         access.bytes <= 4 && !(may_be_atomic && self.processor.has(Feature::ArchitectedScratch))
@@ -72,6 +84,11 @@ impl Builder<'_> {
         let Some((x, bits)) = self.function.with_constant(Op::Xor, value) else { return (value, 0) };
         let added = bits & !low_bits(self.function.facts(x).width(Sign::Unsigned));
         if added == 0 { (value, 0) } else { (self.xor(x, bits ^ added), added) }
+    }
+
+    /// The global pointer that a flat one is equal to, if it was made from one.
+    pub fn global_origin(&mut self, pointer: Pair) -> Option<Pair> {
+        self.flat_origin(pointer, MOST_SUMS).filter(|&(space, _)| space == Space::Global).map(|(_, origin)| origin)
     }
 
     /// The space and the pointer that a flat pointer was made from, with whatever was added to it since.

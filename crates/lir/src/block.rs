@@ -3,6 +3,7 @@
 use std::slice;
 
 use wavelift_cfg::Block;
+use wavelift_ir::Unroll;
 
 use crate::entities::{Inst, Value};
 
@@ -85,6 +86,8 @@ pub struct BlockData {
     pub terminator: Terminator,
     /// Whether it is the header of a loop that lanes leave in different rounds. The uniformity pass finds these.
     pub is_divergent_loop: bool,
+    /// What the input asks of the loop that starts here.
+    pub unroll: Unroll,
     /// The line of its label, if it was read from text. Otherwise zero.
     pub line: u32,
     /// The line of its terminator, likewise.

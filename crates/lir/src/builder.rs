@@ -11,6 +11,8 @@ use crate::op::Op;
 pub struct Builder<'a> {
     pub function: &'a mut Function,
     pub processor: &'static Processor,
+    /// For each symbol, the bytes that it is known to hold all through the run. They may be none.
+    pub constant_data: &'a [&'a [u8]],
     /// Where instructions are appended.
     pub block: Block,
 }
@@ -35,8 +37,8 @@ impl Operand for u32 {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(function: &'a mut Function, processor: &'static Processor) -> Self {
-        Self { function, processor, block: Block::ENTRY }
+    pub fn new(function: &'a mut Function, processor: &'static Processor, constant_data: &'a [&'a [u8]]) -> Self {
+        Self { function, processor, constant_data, block: Block::ENTRY }
     }
 
     #[inline]

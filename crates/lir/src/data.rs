@@ -5,7 +5,7 @@ use wavelift_ir::Align;
 use crate::access::Space;
 use crate::entities::{Inst, Value};
 use crate::facts::Facts;
-use crate::op::Op;
+use crate::op::{NoWrap, Op};
 
 #[derive(Clone, Copy, Debug)]
 pub struct ObjectData {
@@ -36,6 +36,7 @@ pub struct ValueData {
 #[derive(Clone, Copy, Debug)]
 pub struct InstData {
     pub op: Op,
+    pub no_wrap: NoWrap,
     pub line: u32,
     pub(crate) first_arg: u32,
     pub(crate) arg_count: u8,

@@ -44,6 +44,11 @@ impl Facts {
         Self { zeros, sign_bits: sign_bits.max(zeros.leading_ones()).clamp(1, 32) as u8, ..Self::UNKNOWN }
     }
 
+    /// The same facts, but for variance.
+    pub fn of_bits(self) -> Self {
+        if self.is_boolean { Self::BOOLEAN } else { Self { variance: Variance::Scalar, ..self } }
+    }
+
     /// The highest unsigned value.
     #[inline]
     pub fn max(self) -> u32 {
@@ -69,7 +74,7 @@ impl Facts {
     }
 
     /// Of a value up to `max`, with these low zeros, that is the sign extension of its low `signed_width` bits.
-    pub(crate) fn at_most(max: u64, trailing_zeros: u32, signed_width: u32) -> Self {
+    pub fn at_most(max: u64, trailing_zeros: u32, signed_width: u32) -> Self {
         let leading = u32::try_from(max).map_or(0, u32::leading_zeros);
         Self::with(high_bits(leading) | low_bits(trailing_zeros), 33u32.saturating_sub(signed_width))
     }

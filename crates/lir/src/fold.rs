@@ -5,7 +5,7 @@
 
 use crate::builder::{Builder, Operand};
 use crate::entities::{Pair, Value};
-use crate::evaluate::{evaluate_binary, evaluate_unary, extended};
+use crate::evaluate::{evaluate_binary, evaluate_unary};
 use crate::op::Sign::{self, Signed, Unsigned};
 use crate::op::{Op, Relation};
 
@@ -87,7 +87,9 @@ impl Builder<'_> {
     /// The results of the operation, if a rule applies. The second is zero where there is only one.
     pub fn fold(&mut self, op: Op, args: &[Value]) -> Option<Pair> {
         let single = match (op, args) {
-            (Op::Machine(_) | Op::Wave(_) | Op::Store(_) | Op::Load(_) | Op::Atomic(..) | Op::ToFlat(_), _) => None,
+            (Op::Machine(opcode), _) => self.fold_float(opcode, args),
+            (Op::Load(access), _) => self.fold_load(access, args),
+            (Op::Wave(_) | Op::Store(_) | Op::Atomic(..) | Op::ToFlat(_), _) => None,
             (Op::SetInactive | Op::WholeWave(_) | Op::Effect(..) | Op::Matrix(_), _) => None,
             (Op::Convert(..) | Op::LoadTransposed(..) | Op::LoadIntoLds { .. }, _) => None,
             (Op::Add64 | Op::Sub64, &[a, b, c, d]) => return self.fold_sum64(op, [a, b], [c, d]),
@@ -317,12 +319,13 @@ impl Builder<'_> {
 
     fn fold_compare(&mut self, relation: Relation, a: Value, b: Value) -> Option<Value> {
         let sign = relation.sign();
-        let holds = |a: u32, b: u32| relation.holds(extended(sign, a).cmp(&extended(sign, b)));
+        let holds = |a: u32, b: u32| relation.holds(sign.extend(a).cmp(&sign.extend(b)));
         let facts = self.function.facts(a);
         let bits = match (self.function.as_constant(a), self.function.as_constant(b)) {
             (Some(a), Some(b)) => return Some(Value::boolean(holds(a, b))),
             (Some(_), None) => return Some(self.compare(relation.mirrored(), b, a)),
-            (None, None) => return (a == b).then(|| Value::boolean(holds(0, 0))),
+            (None, None) if a == b => return Some(Value::boolean(holds(0, 0))),
+            (None, None) => return self.fold_compare_of_booleans(relation, a, b),
             (None, Some(bits)) => bits,
         };
         // The value lies between 0 and its maximum. If both ends give one outcome, so does all between, except that
@@ -337,6 +340,18 @@ impl Builder<'_> {
         let if_true = outcome(x)?;
         let if_false = outcome(y)?;
         Some(self.select(condition, if_true, if_false))
+    }
+
+    /// Two booleans that were made integers only to be compared.
+    fn fold_compare_of_booleans(&mut self, relation: Relation, a: Value, b: Value) -> Option<Value> {
+        let (Op::Select, &[a, Value::ONE, Value::ZERO]) = self.function.source(a)? else { return None };
+        let (Op::Select, &[b, Value::ONE, Value::ZERO]) = self.function.source(b)? else { return None };
+        let b = match relation {
+            Relation::Equal => self.not(b),
+            Relation::Unequal => b,
+            _ => return None,
+        };
+        Some(self.xor(a, b))
     }
 
     /// Whether the high word is only the low one's extension.
@@ -428,14 +443,14 @@ impl Builder<'_> {
     fn fold_product(&mut self, sign: Sign, a: Value, b: Value) -> Option<Pair> {
         let width = self.function.facts(a).width(sign) + self.function.facts(b).width(sign);
         Some(match (self.function.as_constant(a), self.function.as_constant(b)) {
-            (Some(a), Some(b)) => self.constant64(extended(sign, a).wrapping_mul(extended(sign, b)) as u64),
+            (Some(a), Some(b)) => self.constant64(sign.extend(a).wrapping_mul(sign.extend(b)) as u64),
             (Some(_), None) => self.op64(Op::MulWide(sign), &[b, a]),
             (_, Some(0)) => [Value::ZERO; 2],
             _ if width <= 32 => {
                 let low = self.mul(a, b);
                 [low, if sign == Signed { self.ashr(low, 31) } else { Value::ZERO }]
             }
-            (_, Some(1)) if sign == Unsigned => [a, Value::ZERO],
+            (_, Some(1)) => [a, if sign == Signed { self.ashr(a, 31) } else { Value::ZERO }],
             _ => return None,
         })
     }

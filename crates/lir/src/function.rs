@@ -6,12 +6,12 @@ use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use wavelift_cfg::{Block, Graph, Structure};
 
-use crate::block::{BlockData, Edge};
+use crate::block::BlockData;
 use crate::data::{Def, InstData, ObjectData, ValueData};
 use crate::entities::{Inst, Object, Pair, Value};
 use crate::facts::{Facts, Variance};
 use crate::infer;
-use crate::op::Op;
+use crate::op::{NoWrap, Op};
 
 /// The constants below this are the values from [`Value::ZERO`] on, and need no search.
 const SMALL_CONSTANTS: u32 = 33;
@@ -104,8 +104,16 @@ impl Function {
     }
 
     pub fn add_param_like(&mut self, block: Block, value: Value) -> Value {
-        self.line = self.values[value].line;
-        self.add_param(block, self.facts(value).is_boolean)
+        let param = self.add_param(block, self.facts(value).is_boolean);
+        self.values[param].line = self.values[value].line;
+        param
+    }
+
+    /// A parameter of which the same bits are known as of this value.
+    pub fn add_param_for(&mut self, block: Block, value: Value) -> Value {
+        let param = self.add_param_like(block, value);
+        self.values[param].facts = self.facts(value).of_bits();
+        param
     }
 
     /// An instruction that is not yet in any block's list.
@@ -134,6 +142,7 @@ impl Function {
         self.args.extend(args.iter().copied());
         self.insts.push(InstData {
             op,
+            no_wrap: NoWrap::NONE,
             line: self.line,
             first_arg,
             arg_count: args.len() as u8,
@@ -159,6 +168,7 @@ impl Function {
     pub fn redefine(&mut self, inst: Inst, op: Op, args: &[Value]) {
         let data = &mut self.insts[inst];
         data.op = op;
+        data.no_wrap = NoWrap::NONE;
         data.first_arg = self.args.len() as u32;
         data.arg_count = args.len() as u8;
         self.args.extend_from_slice(args);
@@ -169,6 +179,14 @@ impl Function {
         let data = &mut self.insts[inst];
         data.first_result = result;
         data.result_count = 1;
+    }
+
+    /// Adds to the facts of an instruction's results what its arguments tell by now.
+    pub fn refine_facts(&mut self, inst: Inst) {
+        let data = self.insts[inst];
+        for (index, result) in (0..).zip(data.results()) {
+            self.strengthen_facts(result, self.implied_facts(data.op, self.args(inst), index));
+        }
     }
 
     /// Derives the facts of an instruction's results anew from its arguments.
@@ -277,13 +295,36 @@ impl Function {
         }
     }
 
-    /// Weakens what is known of the bits of a block's parameters, so that it holds of these arguments too.
-    pub fn admit_args(&mut self, edge: &Edge) {
-        for (&param, &arg) in self.blocks[edge.to].params.iter().zip(&edge.args) {
-            let known = self.values[param].facts;
-            if !known.is_boolean {
-                self.values[param].facts = known.or(self.values[arg].facts);
-            }
+    /// What the instruction that gives a value promises.
+    #[inline]
+    pub fn no_wrap(&self, value: Value) -> NoWrap {
+        if let Def::Result(inst) = self.values[value].def { self.insts[inst].no_wrap } else { NoWrap::NONE }
+    }
+
+    /// Weakens what is known of the bits of a value, so that it holds of another too.
+    #[inline]
+    pub fn weaken_facts(&mut self, value: Value, other: Value) {
+        let known = self.facts(value);
+        if !known.is_boolean {
+            self.values[value].facts = Facts { variance: known.variance, ..known.or(self.facts(other)) };
+        }
+    }
+
+    /// Adds to what is known of the bits of a value.
+    #[inline]
+    pub fn strengthen_facts(&mut self, value: Value, more: Facts) {
+        let facts = &mut self.values[value].facts;
+        facts.zeros |= more.zeros;
+        facts.sign_bits = facts.sign_bits.max(more.sign_bits);
+    }
+
+    /// Lets an earlier instruction stand for a later one that gives the same. It then promises only what both did.
+    #[inline]
+    pub fn share_results(&mut self, earlier: Inst, later: Inst) {
+        self.insts[earlier].no_wrap = self.insts[earlier].no_wrap.common(self.insts[later].no_wrap);
+        for (kept, dropped) in self.insts[earlier].results().zip(self.insts[later].results()) {
+            self.weaken_facts(kept, dropped);
+            self.replace(dropped, kept);
         }
     }
 
@@ -330,6 +371,16 @@ impl Function {
         self.blocks[block].terminator = terminator;
     }
 
+    /// Replaces each value that a block's instructions and terminator use.
+    pub fn map_uses(&mut self, block: Block, new: impl Fn(Value) -> Value) {
+        for index in 0..self.blocks[block].insts.len() {
+            for arg in self.args_mut(self.blocks[block].insts[index]) {
+                *arg = new(*arg);
+            }
+        }
+        self.blocks[block].terminator.map_values(new);
+    }
+
     /// The function as it will be once the pending replacements are applied.
     pub(crate) fn resolved(&self) -> Cow<'_, Self> {
         if !self.has_replacements {
@@ -366,6 +417,26 @@ impl Function {
             }
         }
         homes
+    }
+
+    pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
+        let mut counts = SecondaryMap::new();
+        counts.resize(self.values.len());
+        let mut count = |values: &[Value]| {
+            for &value in values {
+                counts[value] += 1;
+            }
+        };
+        for data in self.blocks.values() {
+            for &inst in &data.insts {
+                count(self.args(inst));
+            }
+            count(data.terminator.operands());
+            for edge in data.terminator.edges() {
+                count(&edge.args);
+            }
+        }
+        counts
     }
 
     /// Whether lanes that made a value in `home` have left a loop in different rounds when they reach `user`.

@@ -14,6 +14,32 @@ pub enum Sign {
     Signed,
 }
 
+impl Sign {
+    pub fn extend(self, bits: u32) -> i64 {
+        if self == Self::Signed { bits.cast_signed().into() } else { bits.into() }
+    }
+}
+
+/// Whether a sum, difference, product or left shift is exact. On an `or`, it says that that is such a sum.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NoWrap {
+    pub unsigned: bool,
+    pub signed: bool,
+}
+
+impl NoWrap {
+    pub const NONE: Self = Self { unsigned: false, signed: false };
+
+    pub fn holds_for(self, sign: Sign) -> bool {
+        if sign == Sign::Signed { self.signed } else { self.unsigned }
+    }
+
+    #[must_use]
+    pub fn common(self, other: Self) -> Self {
+        Self { unsigned: self.unsigned && other.unsigned, signed: self.signed && other.signed }
+    }
+}
+
 /// A test of two integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Relation {

@@ -184,6 +184,10 @@ impl Addressing<'_, '_> {
         match offset {
             _ if range.contains(&offset) => offset,
             ..0 if *range.start() == 0 => 0,
+            // With signed offsets, each round number serves both sides of it.
+            _ if *range.start() < 0 => {
+                (offset - range.start()).rem_euclid(range.end() - range.start() + 1) + range.start()
+            }
             _ => offset % (*range.end() as u32 + 1).next_power_of_two() as i32,
         }
     }

@@ -1,4 +1,4 @@
-//! Hoists loop invariants. The input's optimiser has done so too, but expansion makes new ones.
+//! Hoists loop invariants: those of the input, and those that expansion has made.
 //!
 //! Assumes structured control flow, no pending replacements and no dead code, and keeps all three. Runs before
 //! variance is known. Only what runs in every round is hoisted, and never a memory access.

@@ -1,4 +1,4 @@
-//! Merges the accesses of a block that share a base into wider ones: narrow loads into dwords, and dwords into tuples.
+//! Merges the accesses of a block that share a base into wider ones: narrow ones into dwords, and dwords into tuples.
 //!
 //! A merged load stands where the first of its parts stood, and a merged store where the last did. So accesses join a
 //! group only while nothing that they may conflict with comes between.
@@ -6,11 +6,12 @@
 //! Assumes known variance, and that address modes are not yet chosen. Ensures that the target has an instruction for
 //! each merged access. The results of merged loads are left as pending replacements.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavelift_abi::Target;
 use wavelift_ir::Align;
 use wavelift_isa::{Feature, Opcode};
-use wavelift_lir::{Access, Function, Inst, Op, Sign, Space, Stability, Value, Variance, pair_stride};
+use wavelift_lir::{Access, Builder, Inst, Op, Sign, Space, Stability, Value, Variance, pair_stride};
 
 /// A group closes this many slots after it opens, which bounds how long merging keeps values alive.
 const WINDOW: usize = 512;
@@ -40,36 +41,52 @@ struct Group {
     members: SmallVec<[Member; 8]>,
 }
 
-struct Merger<'a> {
-    function: &'a mut Function,
-    target: &'a Target,
+struct Merger<'b, 'a> {
+    builder: &'b mut Builder<'a>,
+    target: &'b Target,
     most_scalar_dwords: usize,
     /// Two for each instruction of the block. The first is kept free for a load that the second will take a part of.
     slots: Vec<Option<Inst>>,
+    /// By slot: the instructions that pack narrow data for a store, which stand before that slot.
+    packing: FxHashMap<usize, Vec<Inst>>,
     open: Vec<Group>,
 }
 
 /// No scalar load is made wider than `most_scalar_dwords`.
-pub fn merge_accesses(function: &mut Function, target: &Target, most_scalar_dwords: usize) {
-    let mut merger = Merger { function, target, most_scalar_dwords, slots: Vec::new(), open: Vec::new() };
-    for block in merger.function.blocks.keys() {
-        let insts = &merger.function.blocks[block].insts;
-        if insts.iter().filter(|&&inst| merger.function.insts[inst].op.access().is_some()).nth(1).is_none() {
+pub fn merge_accesses(builder: &mut Builder, target: &Target, most_scalar_dwords: usize) {
+    let mut merger = Merger {
+        builder,
+        packing: FxHashMap::default(),
+        target,
+        most_scalar_dwords,
+        slots: Vec::new(),
+        open: Vec::new(),
+    };
+    for block in merger.builder.function.blocks.keys() {
+        let insts = &merger.builder.function.blocks[block].insts;
+        if insts.iter().filter(|&&inst| merger.builder.function.insts[inst].op.access().is_some()).nth(1).is_none() {
             continue;
         }
-        merger.slots.extend(merger.function.blocks[block].insts.drain(..).flat_map(|inst| [None, Some(inst)]));
+        merger.builder.block = block;
+        merger.slots.extend(merger.builder.function.blocks[block].insts.drain(..).flat_map(|inst| [None, Some(inst)]));
         for position in (1..merger.slots.len()).step_by(2) {
             merger.visit(position);
         }
         merger.close(|_| true);
-        merger.function.blocks[block].insts.extend(merger.slots.drain(..).flatten());
+        let insts = &mut merger.builder.function.blocks[block].insts;
+        for (position, slot) in merger.slots.drain(..).enumerate() {
+            if !merger.packing.is_empty() {
+                insts.extend(merger.packing.remove(&position).into_iter().flatten());
+            }
+            insts.extend(slot);
+        }
     }
 }
 
-impl Merger<'_> {
+impl Merger<'_, '_> {
     fn visit(&mut self, position: usize) {
         let Some(inst) = self.slots[position] else { return };
-        let op = self.function.insts[inst].op;
+        let op = self.builder.function.insts[inst].op;
         let is_store = matches!(op, Op::Store(_));
         let Some(access) = op.access().filter(|access| access.stability != Stability::Ordered) else {
             if op.has_effect() {
@@ -77,11 +94,14 @@ impl Merger<'_> {
             }
             return;
         };
-        let args = self.function.args(inst);
+        let args = self.builder.function.args(inst);
         let base = [args[0], args[access.address_len() - 1]];
-        let variance = self.function.insts[inst].results().next().map(|result| self.function.facts(result).variance);
+        let variance = self.builder.function.insts[inst]
+            .results()
+            .next()
+            .map(|result| self.builder.function.facts(result).variance);
         let key = Key { is_store, variance, base, access: Access { offset: 0, align: Align::ONE, ..access } };
-        let overlaps = |member: &Member| member.access.offset.abs_diff(access.offset) < 4;
+        let overlaps = |member: &Member| member.access.offset.abs_diff(access.offset) < access.bytes.into();
         self.close(|group| {
             let other = group.key;
             let conflicts = (is_store || other.is_store)
@@ -94,7 +114,7 @@ impl Merger<'_> {
         });
         if access.space == Space::Buffer
             || access.bytes > 4
-            || access.bytes < 4 && (is_store || access.space == Space::Private)
+            || access.bytes < 4 && access.space == Space::Private
             || access.space == Space::Private && !self.target.processor.has(Feature::ArchitectedScratch)
         {
             return;
@@ -126,7 +146,7 @@ impl Merger<'_> {
         members.dedup_by(|later, first| {
             let is_repeat = later.access.offset == first.access.offset;
             if is_repeat {
-                self.function.replace_results(later.inst, self.function.insts[first.inst].results());
+                self.builder.function.replace_results(later.inst, self.builder.function.insts[first.inst].results());
                 self.slots[later.position] = None;
             }
             is_repeat
@@ -156,7 +176,7 @@ impl Merger<'_> {
         }
     }
 
-    /// Lets each run of narrow loads that covers a dword take its parts from one load of that. Gives those loads.
+    /// Replaces each run of narrow accesses that covers a dword by one access to that. Gives those.
     fn widen(&mut self, key: Key, mut members: &[Member]) -> SmallVec<[Member; 8]> {
         let bytes = key.access.bytes;
         let mut dwords = SmallVec::new();
@@ -170,20 +190,45 @@ impl Merger<'_> {
                 members = &members[1..];
                 continue;
             }
-            self.function.stand_in_for(run[0].inst);
-            let inst = self.function.new_inst(Op::Load(access), &key.base[..access.address_len()]);
-            let dword = self.function.insts[inst].result(0);
-            self.function.values[dword].facts.variance = key.variance.unwrap_or(Variance::Divergent);
-            for (offset, member) in (0..32).step_by(8 * usize::from(bytes)).zip(run) {
-                let field = Op::Extract { sign: Sign::Unsigned, offset, width: 8 * bytes };
-                self.function.redefine(member.inst, field, &[dword]);
-            }
-            let position = run.iter().map(|member| member.position - 1).min().unwrap_or(0);
-            self.slots[position] = Some(inst);
-            dwords.push(Member { inst, position, access });
+            self.builder.function.stand_in_for(run[0].inst);
+            dwords.push(if key.is_store {
+                self.widen_stores(key, run, access)
+            } else {
+                self.widen_loads(key, run, access)
+            });
             members = &members[count..];
         }
         dwords
+    }
+
+    fn widen_loads(&mut self, key: Key, run: &[Member], access: Access) -> Member {
+        let inst = self.builder.function.new_inst(Op::Load(access), &key.base[..access.address_len()]);
+        let dword = self.builder.function.insts[inst].result(0);
+        self.builder.function.values[dword].facts.variance = key.variance.unwrap_or(Variance::Divergent);
+        for (offset, member) in (0..32).step_by(8 * usize::from(key.access.bytes)).zip(run) {
+            let field = Op::Extract { sign: Sign::Unsigned, offset, width: 8 * key.access.bytes };
+            self.builder.function.redefine(member.inst, field, &[dword]);
+        }
+        let position = run.iter().map(|member| member.position - 1).min().unwrap_or(0);
+        self.slots[position] = Some(inst);
+        Member { inst, position, access }
+    }
+
+    fn widen_stores(&mut self, key: Key, run: &[Member], access: Access) -> Member {
+        let mut parts = SmallVec::<[Value; 4]>::new();
+        for member in run {
+            let part = self.builder.function.args(member.inst)[access.address_len()];
+            parts.push(self.builder.function.resolve(part));
+            self.slots[member.position] = None;
+        }
+        let mut args = SmallVec::<[Value; 4]>::from_slice(&key.base[..access.address_len()]);
+        args.extend(self.builder.pack(&parts, 8 * u32::from(key.access.bytes)));
+        let function = &mut *self.builder.function;
+        let position = run.iter().map(|member| member.position).max().unwrap_or(0);
+        self.packing.insert(position, std::mem::take(&mut function.blocks[self.builder.block].insts));
+        let inst = function.new_inst(Op::Store(access), &args);
+        self.slots[position] = Some(inst);
+        Member { inst, position, access }
     }
 
     /// Whether one instruction can access this many dwords, starting as `first` does.
@@ -215,14 +260,15 @@ impl Merger<'_> {
         let access = Access { bytes: 4 * members().count() as u8, second_offset, ..first[0].access };
         let mut args = SmallVec::<[Value; 8]>::from_slice(&key.base[..access.address_len()]);
         for member in members() {
-            args.extend_from_slice(&self.function.args(member.inst)[access.address_len()..]);
+            args.extend_from_slice(&self.builder.function.args(member.inst)[access.address_len()..]);
         }
-        self.function.stand_in_for(first[0].inst);
-        let merged = self.function.new_inst(if key.is_store { Op::Store(access) } else { Op::Load(access) }, &args);
-        for (member, result) in members().zip(self.function.insts[merged].results()) {
-            self.function.values[result].line = self.function.insts[member.inst].line;
-            self.function.values[result].facts.variance = key.variance.unwrap_or(Variance::Divergent);
-            self.function.replace(self.function.insts[member.inst].result(0), result);
+        self.builder.function.stand_in_for(first[0].inst);
+        let merged =
+            self.builder.function.new_inst(if key.is_store { Op::Store(access) } else { Op::Load(access) }, &args);
+        for (member, result) in members().zip(self.builder.function.insts[merged].results()) {
+            self.builder.function.values[result].line = self.builder.function.insts[member.inst].line;
+            self.builder.function.values[result].facts.variance = key.variance.unwrap_or(Variance::Divergent);
+            self.builder.function.replace(self.builder.function.insts[member.inst].result(0), result);
         }
         for member in members() {
             self.slots[member.position] = None;

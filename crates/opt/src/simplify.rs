@@ -9,15 +9,21 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
-use smallvec::SmallVec;
 use wavelift_cfg::Structure;
-use wavelift_lir::{Block, Builder, Function, Inst, Op, Value};
+use wavelift_lir::{Args, Block, Builder, Function, Inst, Op, Value};
 
 /// An instruction whose results later ones may share.
 #[derive(Clone, Copy)]
 struct Expression {
     inst: Inst,
     block: Block,
+}
+
+/// Makes sure that no replacement is pending, and that all is folded.
+pub fn apply_replacements(builder: &mut Builder) {
+    if builder.function.has_replacements || builder.function.is_unfolded {
+        simplify(builder, None);
+    }
 }
 
 /// Without a `structure`, no expressions are shared.
@@ -90,23 +96,14 @@ fn has_constant_in_base(builder: &Builder, inst: Inst) -> bool {
 fn refold(builder: &mut Builder, inst: Inst) -> bool {
     let data = builder.function.insts[inst];
     builder.function.stand_in_for(inst);
-    let mut args: SmallVec<[Value; 8]> = builder.function.args(inst).into();
-    let results = match data.op {
-        Op::Element | Op::Replace(_) => {
-            builder.function.as_constant(args[0]).map(|_| builder.spell_out(data.op, &args))
-        }
-        op => builder.fold(op, &args).map(|results| SmallVec::from_slice(&results)),
-    };
-    if let Some(results) = results {
+    let mut op = data.op;
+    let mut args = Args::from_slice(builder.function.args(inst));
+    if let Some(results) = builder.refold(&mut op, &mut args, data.no_wrap) {
         builder.function.replace_results(inst, results);
         return true;
     }
-    if let Some(mut access) = data.op.access() {
-        let old_len = access.space.pointer_dwords();
-        let base = builder.split_address(&mut access, &args[..old_len]);
-        args.drain(..old_len);
-        args.insert_from_slice(0, &base[..access.space.pointer_dwords()]);
-        builder.function.redefine(inst, data.op.with_access(access), &args);
+    if op.access().is_some() {
+        builder.function.redefine(inst, op, &args);
     }
     builder.function.update_facts(inst);
     false
@@ -138,7 +135,7 @@ fn share_expression(
     let hash = |inst: Inst| FxBuildHasher.hash_one(key(inst));
     match available.entry(hash(inst), |other| key(other.inst) == key(inst), |other| hash(other.inst)) {
         Entry::Occupied(entry) if entry.get().block == block || structure.can_share(entry.get().block, block) => {
-            function.replace_results(inst, function.insts[entry.get().inst].results());
+            function.share_results(entry.get().inst, inst);
             true
         }
         entry => {

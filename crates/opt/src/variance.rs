@@ -41,6 +41,22 @@ pub fn find_variance(function: &mut Function, structure: &Structure) -> Divergen
     analysis.divergence
 }
 
+/// Raises the lower bounds of variance as far as one sweep over the data flow shows.
+pub fn estimate_variance(function: &mut Function, structure: &Structure) {
+    for block in function.blocks.keys() {
+        for &from in structure.predecessors[block].iter().filter(|&&from| from < block) {
+            for index in 0..function.blocks[block].params.len() {
+                let passed = function.facts(function.blocks[from].terminator.edges()[0].args[index]).variance;
+                let known = &mut function.values[function.blocks[block].params[index]].facts.variance;
+                *known = passed.max(*known);
+            }
+        }
+        for index in 0..function.blocks[block].insts.len() {
+            function.update_variance(function.blocks[block].insts[index]);
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 enum User {
     Inst(Inst),

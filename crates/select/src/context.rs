@@ -29,7 +29,7 @@ impl<'a> Context<'a> {
             target,
             processor: target.processor,
             homes: source.homes(),
-            use_counts: count_uses(source),
+            use_counts: source.use_counts(),
             reads_y_or_z_id: OnceCell::new(),
             reused_addends: OnceCell::new(),
         }
@@ -94,24 +94,4 @@ fn find_reused_addends(function: &Function) -> FxHashSet<Inst> {
         }
     }
     reused
-}
-
-fn count_uses(function: &Function) -> SecondaryMap<Value, u32> {
-    let mut counts = SecondaryMap::new();
-    counts.resize(function.values.len());
-    let mut count = |values: &[Value]| {
-        for &value in values {
-            counts[value] += 1;
-        }
-    };
-    for data in function.blocks.values() {
-        for &inst in &data.insts {
-            count(function.args(inst));
-        }
-        count(data.terminator.operands());
-        for edge in data.terminator.edges() {
-            count(&edge.args);
-        }
-    }
-    counts
 }

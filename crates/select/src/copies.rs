@@ -24,6 +24,8 @@ pub struct CopyCache {
     pub hoisted: FxHashMap<(CopyKey, Block), Var>,
     /// The high words of the dwords that were sign-extended in the current block.
     pub sign_words: FxHashMap<Value, Var>,
+    /// The undefined high words that make pairs of single dwords in the current block.
+    pub undefined_words: FxHashMap<Var, Var>,
 }
 
 impl CopyCache {
@@ -31,6 +33,7 @@ impl CopyCache {
     pub fn clear_local(&mut self) {
         self.local.clear();
         self.sign_words.clear();
+        self.undefined_words.clear();
     }
 
     /// A copy in the current block that was used shortly before `position`.

@@ -15,7 +15,8 @@ use crate::operations::vector::broadcast;
 /// The words of a constant. One that is unsupported is noted, and gives zero.
 #[inline]
 pub fn constant_words(out: &mut Emitter, constant: Const) -> Result<Words, Error> {
-    evaluate(out, constant).or_else(|error| out.recover(error, out.context.module.constants.ty(constant)))
+    let block = out.builder.block;
+    evaluate(out, constant).or_else(|error| out.recover(block, error, out.context.module.constants.ty(constant)))
 }
 
 fn evaluate(out: &mut Emitter, constant: Const) -> Result<Words, Error> {

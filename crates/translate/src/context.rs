@@ -11,6 +11,8 @@ pub struct Context<'a> {
     pub module: &'a Module,
     pub target: &'a Target,
     pub data: &'a DataIndices,
+    /// For each data object, the bytes that code may take for granted.
+    pub constant_data: &'a [&'a [u8]],
     pub interface: &'a Interface,
     pub fp_contract: FpContract,
     pub level: OptLevel,

@@ -87,6 +87,15 @@ pub fn collect_data(module: &Module, refusals: &mut Refusals) -> Result<(Vec<Dat
     Ok((data, indices))
 }
 
+/// The bytes that an object holds all through every run. None if the host, a linker or a loader can change any.
+pub fn constant_bytes(data: &Data) -> &[u8] {
+    let may_be_replaced = matches!(data.symbol.linkage, Linkage::Weak | Linkage::LinkOnce | Linkage::Common);
+    match &data.contents {
+        Contents::Bytes { bytes, pointers } if pointers.is_empty() && !data.writable && !may_be_replaced => bytes,
+        _ => &[],
+    }
+}
+
 fn lists_constructors(module: &Module, variable: &GlobalVariable) -> bool {
     matches!(variable.name.as_str(), "llvm.global_ctors" | "llvm.global_dtors")
         && module.types.alloc_size(variable.ty) > 0

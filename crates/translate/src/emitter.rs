@@ -7,13 +7,14 @@ use std::fmt::Display;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use wavelift_ir::{self as ir, Intrinsic, Module, Position, Type, Types};
-use wavelift_lir::{self as lir, Builder, Object, ObjectData, Op, Sign, Value, Words};
+use wavelift_ir::{self as ir, Intrinsic, Position, Type, Types};
+use wavelift_lir::{self as lir, Block, Builder, Inst, Object, ObjectData, Op, Sign, Value, Words};
 
-use crate::context::Context;
+use crate::context::{Context, OptLevel};
 use crate::error::{Error, Refusals};
 use crate::expand::float::{FloatBuilder, FloatFormat};
 use crate::expand::memory::MemoryBuilder;
+use crate::functions::reaches;
 use crate::layout::Layout;
 
 /// The most low instructions that one entry function may have, with everything inlined.
@@ -33,9 +34,12 @@ pub struct Emitter<'a> {
     pub layout: Layout<'a>,
     pub builder: Builder<'a>,
     pub refusals: Refusals,
+    /// The instructions that stand in for what was refused.
+    pub markers: FxHashSet<Inst>,
     entry: ir::Func,
     /// Worked out when it is first asked for, which is rare.
     changes_rounding: OnceCell<bool>,
+    freezes: OnceCell<bool>,
     /// Where in the input translation is.
     position: Position,
     objects: FxHashMap<Origin, Object>,
@@ -51,10 +55,12 @@ impl<'a> Emitter<'a> {
             context,
             types: &context.module.types,
             layout: Layout::new(&context.module.types),
-            builder: Builder::new(output, context.target.processor),
+            builder: Builder::new(output, context.target.processor, context.constant_data),
             refusals: Refusals::default(),
+            markers: FxHashSet::default(),
             entry,
             changes_rounding: OnceCell::new(),
+            freezes: OnceCell::new(),
             position,
             objects: FxHashMap::default(),
             work: 0,
@@ -77,10 +83,19 @@ impl<'a> Emitter<'a> {
         Error::unsupported(self.position, what)
     }
 
-    /// Notes a refusal, and gives zero for the value of this type that could not be made.
+    /// Notes a refusal, which counts if this block can be reached.
     #[cold]
-    pub fn recover(&mut self, error: Error, ty: Type) -> Result<Words, Error> {
-        self.refusals.note(error)?;
+    pub fn refuse_in(&mut self, block: Block, error: Error) -> Result<(), Error> {
+        let marker = self.builder.function.new_inst(Op::Fence, &[]);
+        self.builder.function.blocks[block].insts.push(marker);
+        self.markers.insert(marker);
+        self.refusals.note(error)
+    }
+
+    /// Notes a refusal of what began in this block, and gives zero for the value of this type that could not be made.
+    #[cold]
+    pub fn recover(&mut self, block: Block, error: Error, ty: Type) -> Result<Words, Error> {
+        self.refuse_in(block, error)?;
         Ok(self.layout.zero(ty))
     }
 
@@ -103,7 +118,26 @@ impl<'a> Emitter<'a> {
 
     /// Whether the rounding mode can be another than to nearest, anywhere in the entry function.
     pub fn may_change_rounding(&self) -> bool {
-        *self.changes_rounding.get_or_init(|| writes_mode_register(self.context.module, self.entry))
+        use Intrinsic::{SetFpEnv, SetReg, SetRounding};
+        let writes_mode = |_: &ir::Function, instruction: &ir::Instruction| {
+            matches!(instruction.op, ir::Op::Intrinsic { intrinsic: SetRounding | SetFpEnv | SetReg, .. })
+        };
+        *self.changes_rounding.get_or_init(|| reaches(self.context.module, self.entry, writes_mode))
+    }
+
+    /// Whether to rely on `nsw`, `nuw` and `!range`. Breaking one gives poison, which the low IR cannot mark. That does
+    /// no harm, unless `freeze` makes an integer of it that the program may use like any other.
+    #[inline]
+    pub fn trusts_promises(&self) -> bool {
+        let module = self.context.module;
+        let freezes_integer = |function: &ir::Function, instruction: &ir::Instruction| match instruction.op {
+            ir::Op::Freeze(operand) => {
+                let ty = self.types.scalar(module.type_of(function, operand));
+                ty != Type::I1 && !self.types.is_float(ty)
+            }
+            _ => false,
+        };
+        self.context.level > OptLevel::O0 && !*self.freezes.get_or_init(|| reaches(module, self.entry, freezes_integer))
     }
 
     pub fn floats(&mut self, format: FloatFormat) -> FloatBuilder<'_, 'a> {
@@ -112,6 +146,11 @@ impl<'a> Emitter<'a> {
 
     pub fn memory(&mut self) -> MemoryBuilder<'_, 'a> {
         MemoryBuilder { builder: &mut self.builder, target: self.context.target }
+    }
+
+    /// The object with this origin, if it has been made.
+    pub fn object(&self, origin: Origin) -> Option<Object> {
+        self.objects.get(&origin).copied()
     }
 
     /// The address of the object with this origin, which is made on its first use.
@@ -191,21 +230,4 @@ impl<'a> Emitter<'a> {
         let integers = self.builder.unpack(packed, width, self.layout.element_count(ty) as u32);
         self.booleans_from_integers(integers, width)
     }
-}
-
-/// Whether a function, or any that it calls, has an intrinsic that can write the hardware's mode register.
-fn writes_mode_register(module: &Module, entry: ir::Func) -> bool {
-    use Intrinsic::{SetFpEnv, SetReg, SetRounding};
-    let mut visited = FxHashSet::from_iter([entry]);
-    let mut worklist = vec![entry];
-    while let Some(id) = worklist.pop() {
-        for instruction in module.functions[id].instructions() {
-            match instruction.op {
-                ir::Op::Intrinsic { intrinsic: SetRounding | SetFpEnv | SetReg, .. } => return true,
-                ir::Op::Call { callee, .. } if visited.insert(callee) => worklist.push(callee),
-                _ => {}
-            }
-        }
-    }
-    false
 }

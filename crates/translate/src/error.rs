@@ -63,6 +63,10 @@ impl Refusals {
         Ok(())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
     /// Fails with the first refusal, which has the others.
     pub fn check(&self) -> Result<(), Error> {
         let refusal =

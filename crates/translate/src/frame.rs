@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
+use wavelift_abi::Region;
 use wavelift_ir::{self as ir, Flags, Module, Operand, Type};
 use wavelift_lir::{Sign, Value, Words};
 
@@ -14,6 +15,21 @@ use crate::expand::float::Accuracy;
 use crate::operations::vector::broadcast;
 use crate::plan::Plan;
 
+/// What a pointer is based on.
+#[derive(Clone, Copy)]
+pub struct Provenance {
+    /// The memory that it stays within.
+    pub region: Region,
+    /// Whether the kernel can only read that memory.
+    pub is_read_only: bool,
+}
+
+impl Provenance {
+    pub fn writable(region: Region) -> Self {
+        Self { region, is_read_only: false }
+    }
+}
+
 pub struct Frame<'a> {
     pub module: &'a Module,
     pub id: ir::Func,
@@ -21,6 +37,8 @@ pub struct Frame<'a> {
     pub plan: Rc<Plan<'a>>,
     /// False for an inlined call.
     pub is_entry: bool,
+    /// For each parameter, what it is based on if it is a pointer.
+    pub provenances: Vec<Provenance>,
     /// Where in `stack` each value's words are.
     values: Vec<Range<u32>>,
     /// The words of the callers' values, and then of this function's. A caller lends it to its callee.
@@ -28,14 +46,15 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub fn of_entry(module: &'a Module, id: ir::Func, expected_words: usize) -> Self {
-        let function = &module.functions[id];
+    pub fn of_entry(module: &'a Module, id: ir::Func, plan: Rc<Plan<'a>>, expected_words: usize) -> Self {
+        let function = plan.function;
         Self {
             module,
             id,
             function,
-            plan: Rc::new(Plan::new(module, function)),
+            plan,
             is_entry: true,
+            provenances: Vec::new(),
             values: vec![0..0; function.value_count()],
             stack: Vec::with_capacity(expected_words),
         }
@@ -43,7 +62,7 @@ impl<'a> Frame<'a> {
 
     /// Does `work` in the frame of a call.
     pub fn with_callee<T>(&mut self, id: ir::Func, plan: Rc<Plan<'a>>, work: impl FnOnce(&mut Self) -> T) -> T {
-        let function = &self.module.functions[id];
+        let function = plan.function;
         let height = self.stack.len();
         let mut callee = Self {
             module: self.module,
@@ -51,6 +70,7 @@ impl<'a> Frame<'a> {
             function,
             plan,
             is_entry: false,
+            provenances: Vec::new(),
             values: vec![0..0; function.value_count()],
             stack: std::mem::take(&mut self.stack),
         };

@@ -6,5 +6,8 @@ mod contract;
 mod dispatch;
 mod index_constant;
 mod packed;
+mod range;
+mod reassociate;
 
 pub use dispatch::{translate_dword_instruction, translate_instruction};
+pub use range::apply_range;

@@ -5,5 +5,6 @@ pub mod arithmetic;
 pub mod cast;
 pub mod element_pointer;
 pub mod inputs;
+pub mod launch_facts;
 pub mod load_store;
 pub mod vector;

@@ -8,11 +8,12 @@ use std::cell::OnceCell;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
-use wavelift_cfg::reverse_postorder;
+use wavelift_cfg::{Dominators, Graph, Reachable, reverse_postorder};
 use wavelift_ir::{
-    BinaryOp, Block, CastOp, Function, Inst, Intrinsic, Module, Op, Operand, Target, Terminator, Type, Value,
+    BinaryOp, Block, CastOp, Function, Inst, Intrinsic, Module, Op, Operand, Target, Terminator, Type, Unroll, Value,
 };
 
+use crate::bases::Bases;
 use crate::layout::Layout;
 
 /// The most edges that a flattened switch has.
@@ -33,13 +34,17 @@ pub enum Arrival {
 }
 
 pub struct Plan<'a> {
-    function: &'a Function,
+    pub function: &'a Function,
     /// In reverse postorder, without the arms of flattened branches.
     pub order: Vec<Block>,
     pub arrivals: SecondaryMap<Block, Arrival>,
     /// For a block whose branch is flattened, where the arms meet. A block with one successor counts as flattened too.
     pub joins: SecondaryMap<Block, Option<Block>>,
+    /// For the header of a loop, what its back edges ask for.
+    pub unroll_hints: SecondaryMap<Block, Unroll>,
     use_counts: OnceCell<SecondaryMap<Value, u32>>,
+    bases: OnceCell<Bases>,
+    is_reducible: OnceCell<bool>,
 }
 
 impl<'a> Plan<'a> {
@@ -49,7 +54,10 @@ impl<'a> Plan<'a> {
             order: Vec::new(),
             arrivals: SecondaryMap::new(),
             joins: SecondaryMap::with_capacity(function.block_count()),
+            unroll_hints: SecondaryMap::new(),
             use_counts: OnceCell::new(),
+            bases: OnceCell::new(),
+            is_reducible: OnceCell::new(),
         };
         let mut incoming_edges = SecondaryMap::<Block, usize>::with_capacity(function.block_count());
         for block in function.blocks() {
@@ -61,7 +69,7 @@ impl<'a> Plan<'a> {
             plan.joins[block] = plan.flattened_join(module, block, &incoming_edges);
         }
         plan.order = reverse_postorder(function.block_count(), |block| plan.successors(block));
-        plan.arrivals = plan.find_arrivals();
+        plan.find_arrivals();
         plan
     }
 
@@ -82,20 +90,41 @@ impl<'a> Plan<'a> {
         self.targets(block).map(|target| target.block).take_while(move |_| join.is_none()).chain(join)
     }
 
-    fn find_arrivals(&self) -> SecondaryMap<Block, Arrival> {
-        let mut arrivals = SecondaryMap::with_capacity(self.function.block_count());
+    fn find_arrivals(&mut self) {
         let mut is_visited = vec![false; self.function.block_count()];
         for &block in &self.order {
             is_visited[block.index()] = true;
             for to in self.successors(block) {
-                arrivals[to] = match arrivals[to] {
+                self.arrivals[to] = match self.arrivals[to] {
                     _ if is_visited[to.index()] => Arrival::Loop,
                     Arrival::Never if self.joins[block].is_some() => Arrival::FallThrough,
                     _ => Arrival::Forward,
                 };
+                if is_visited[to.index()] {
+                    self.unroll_hints[to] = self.unroll_hints[to].and(self.function.unroll_hint(block));
+                }
             }
         }
-        arrivals
+    }
+
+    /// Whether every loop has one entry. Only then is a block dead if no earlier one leads to it.
+    pub fn is_reducible(&self) -> bool {
+        *self.is_reducible.get_or_init(|| {
+            if self.arrivals.values().all(|&arrival| arrival != Arrival::Loop) {
+                return true;
+            }
+            let graph = Reachable::new(self.function.block_count(), |block| self.successors(block));
+            let predecessors = graph.predecessors();
+            Dominators::new(&predecessors).is_reducible(&predecessors)
+        })
+    }
+
+    /// The one pointer that a phi or a select of pointers is based on.
+    pub fn base(&self, module: &Module, pointer: Value) -> Option<Operand> {
+        let function = self.function;
+        let successors = |block| function.terminator(block).targets().map(|target| target.block);
+        let find = || Bases::find(module, function, &reverse_postorder(function.block_count(), successors));
+        self.bases.get_or_init(find).of(pointer)
     }
 
     /// The edge on which an arm of a flattened branch reaches the join.
@@ -171,11 +200,7 @@ fn count_uses(function: &Function) -> SecondaryMap<Value, u32> {
         for &inst in function.block_insts(block) {
             function.visit_operands(inst, &mut count);
         }
-        let terminator = function.terminator(block);
-        let edge_args = terminator.targets().flat_map(|target| &function[target.args]).copied();
-        for operand in edge_args.chain(terminator.operand()) {
-            count(operand);
-        }
+        function.visit_terminator_operands(block, &mut count);
     }
     counts
 }

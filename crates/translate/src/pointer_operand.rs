@@ -2,31 +2,19 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_abi::Region;
-use wavelift_ir::{self as ir, AddressSpace, Align, Flags, Operand, ParamFlags, Type, ValueDef};
+use wavelift_ir::{self as ir, AddressSpace, Align, CastOp, ConstKind, Flags, Operand, ParamFlags, Type, ValueDef};
 use wavelift_lir::{Builder, Space, Stability, Value, Words};
 
-use crate::emitter::Emitter;
+use crate::bases::moved_pointer;
+use crate::context::OptLevel;
+use crate::emitter::{Emitter, Origin};
 use crate::error::Error;
 use crate::expand::memory::Pointer;
-use crate::frame::Frame;
+use crate::frame::{Frame, Provenance};
 use crate::operations::address_space::space_of;
 
 /// How many `getelementptr`s are looked through for the argument or object that a pointer is based on.
 const SEARCH_DEPTH: u32 = 8;
-
-/// What a pointer is based on.
-struct Provenance {
-    /// The memory that it stays within.
-    region: Region,
-    /// Whether the kernel can only read that memory.
-    is_read_only: bool,
-}
-
-impl Provenance {
-    fn writable(region: Region) -> Self {
-        Self { region, is_read_only: false }
-    }
-}
 
 /// A pointer to load through. `flags` are those of the access.
 pub fn source_pointer(
@@ -37,9 +25,14 @@ pub fn source_pointer(
     flags: Flags,
 ) -> Result<Pointer, Error> {
     let ty = frame.type_of(operand);
-    let Provenance { region, is_read_only } = provenance(out, frame, operand)?;
     let words = frame.get(out, operand)?;
-    let pointer = plain_pointer(out, ty, &words, align)?;
+    let Provenance { region, is_read_only } = provenance(out, frame, operand);
+    let mut pointer = plain_pointer(out, ty, &words, align)?;
+    if pointer.space == Space::Flat
+        && let Some(origin) = out.builder.global_origin(pointer.base)
+    {
+        pointer = Pointer::new(Space::Global, &origin, align);
+    }
     let is_constant = out.layout.address_space(ty) == AddressSpace::CONSTANT;
     let stability = if flags.contains(Flags::VOLATILE) {
         Stability::Ordered
@@ -83,39 +76,71 @@ pub fn buffer_pointer(builder: &mut Builder, offset: Value, resource: &[Value], 
     Pointer::new(Space::Buffer, &words, align)
 }
 
-fn provenance(out: &mut Emitter, frame: &Frame, mut pointer: Operand) -> Result<Provenance, Error> {
-    if space_of(out, frame.type_of(pointer))? == Space::Buffer {
-        return Ok(Provenance::writable(Region::Unknown));
+/// The pointer with the alias scopes of the instruction that accesses it, where they tell more than its region does.
+#[inline]
+pub fn with_scopes(out: &Emitter, frame: &Frame, inst: ir::Inst, pointer: Pointer) -> Pointer {
+    // A callee's scopes hold within one call only.
+    let Some(scopes) = frame.function.alias_scopes(inst).filter(|_| frame.is_entry) else { return pointer };
+    let is_own = |region| matches!(region, Region::Own(_));
+    let knows_better = is_own(pointer.region) || frame.provenances.iter().any(|known| is_own(known.region));
+    if knows_better || out.context.level == OptLevel::O0 {
+        return pointer;
     }
-    let function = frame.function;
-    for _ in 0..SEARCH_DEPTH {
-        let Operand::Value(value) = pointer else { break };
-        match function.value_def(value) {
-            ValueDef::Result(inst) if let ir::Op::GetElementPtr { base, .. } = function[inst].op => pointer = base,
-            ValueDef::Param(ir::Block::ENTRY) if frame.is_entry => return Ok(argument_provenance(function, value)),
-            _ => break,
-        }
-    }
-    let base = frame.get(out, pointer)?[0];
-    let output = &out.builder.function;
-    // An address that was computed as an integer need not stay within the object that it started from.
-    let region = match output.place_in_object(base) {
-        Some(place) if place.index == Value::ZERO && output.objects[place.object].size.is_some() => {
-            own_region(2 * place.object.index() + 1)
-        }
-        _ => Region::Unknown,
-    };
-    Ok(Provenance::writable(region))
+    Pointer { region: Region::Scoped(scopes), ..pointer }
 }
 
-fn argument_provenance(function: &ir::Function, argument: ir::Value) -> Provenance {
-    match function.block_params(ir::Block::ENTRY).iter().position(|&param| param == argument) {
-        Some(index) if function.params[index].flags.contains(ParamFlags::NOALIAS) => Provenance {
-            region: own_region(2 * index),
-            is_read_only: function.params[index].flags.contains(ParamFlags::READONLY),
-        },
-        _ => Provenance::writable(Region::Given),
+pub fn provenance(out: &Emitter, frame: &Frame, mut pointer: Operand) -> Provenance {
+    let unknown = Provenance::writable(Region::Unknown);
+    let function = frame.function;
+    if out.types.address_space(frame.type_of(pointer)) == Some(AddressSpace::BUFFER_FAT_POINTER) {
+        return unknown;
     }
+    for _ in 0..SEARCH_DEPTH {
+        let Operand::Value(value) = pointer else { break };
+        let next = match function.value_def(value) {
+            ValueDef::Param(ir::Block::ENTRY) => {
+                let index = function.block_params(ir::Block::ENTRY).iter().position(|&param| param == value);
+                return index.map_or(unknown, |index| frame.provenances[index]);
+            }
+            ValueDef::Result(inst) if !matches!(function[inst].op, ir::Op::Select { .. }) => {
+                moved_pointer(&function[inst].op)
+            }
+            _ => frame.plan.base(frame.module, value),
+        };
+        let Some(next) = next else { break };
+        pointer = next;
+    }
+    Provenance::writable(object_region(out, frame, pointer).unwrap_or(Region::Unknown))
+}
+
+/// The region of the variable or the `alloca` that a pointer is the start of.
+fn object_region(out: &Emitter, frame: &Frame, pointer: Operand) -> Option<Region> {
+    let origin = match pointer {
+        Operand::Value(value) if let ValueDef::Result(inst) = frame.function.value_def(value) => {
+            Origin::Alloca(frame.id, inst)
+        }
+        Operand::Value(_) => return None,
+        Operand::Const(mut constant) => loop {
+            match *frame.module.constants.kind(constant) {
+                ConstKind::Global(global) => break Origin::Variable(global),
+                ConstKind::Cast(CastOp::AddrSpaceCast, from) | ConstKind::GetElementPtr { base: from, .. } => {
+                    constant = from;
+                }
+                _ => return None,
+            }
+        },
+    };
+    // All dynamic LDS starts at one address.
+    let object = out.object(origin).filter(|&object| out.builder.function.objects[object].size.is_some())?;
+    Some(own_region(2 * object.index() + 1))
+}
+
+/// Of the parameter of a kernel or shader that has this index.
+pub fn argument_provenance((index, param): (usize, &ir::Param)) -> Provenance {
+    if !param.flags.contains(ParamFlags::NOALIAS) {
+        return Provenance::writable(Region::Given);
+    }
+    Provenance { region: own_region(2 * index), is_read_only: param.flags.contains(ParamFlags::READONLY) }
 }
 
 /// A region that overlaps no other. Arguments take the even numbers and objects the odd ones, while numbers last.

@@ -89,7 +89,7 @@ pub enum Rematerialisation {
 pub enum Schedule {
     /// None.
     Pressure,
-    /// Those that cost no wave.
+    /// Those that cost no wave, or gain more than it does.
     #[default]
     Occupancy,
     /// The whole budget.

@@ -1,7 +1,7 @@
 ; Wait counts and wait states, where shaders' fixed registers make them certain.
-; RUN: wavelift compile %s --mcpu gfx600 --mtriple amdgcn-- | FileCheck %s --check-prefixes=CHECK,PLAIN,GFX6
-; RUN: wavelift compile %s --mcpu gfx900:xnack- --mtriple amdgcn-- | FileCheck %s --check-prefixes=CHECK,PLAIN,GFX9
-; RUN: wavelift compile %s --mcpu gfx900 --mtriple amdgcn-- | FileCheck %s --check-prefixes=CHECK,XNACK,GFX9
+; RUN: wavelift compile %s -O0 --mcpu gfx600 --mtriple amdgcn-- | FileCheck %s --check-prefixes=CHECK,PLAIN,GFX6
+; RUN: wavelift compile %s -O0 --mcpu gfx900:xnack- --mtriple amdgcn-- | FileCheck %s --check-prefixes=CHECK,PLAIN,GFX9
+; RUN: wavelift compile %s -O0 --mcpu gfx900 --mtriple amdgcn-- | FileCheck %s --check-prefixes=CHECK,XNACK,GFX9
 
 ; Vector loads return in order. With XNACK, a run of them must not overwrite its own addresses.
 ; CHECK-LABEL: vector_loads:

@@ -61,7 +61,7 @@ enum Switch {
 enum ScheduleName {
     /// None
     Pressure,
-    /// Those that cost no wave
+    /// Those that cost no wave, or gain more than it does
     #[default]
     Occupancy,
     /// The whole budget

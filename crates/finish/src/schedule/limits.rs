@@ -15,7 +15,7 @@ const MAX_RETRIES: u32 = 2;
 pub enum Schedule {
     /// Lowers the pressure as far as it can, and hides latency only with the registers that are needed anyway.
     Pressure,
-    /// Hides latency with the registers that cost no wave.
+    /// Hides latency with the registers that cost no wave, or gain more than it does.
     #[default]
     Occupancy,
     /// Hides latency with the whole budget.

@@ -83,6 +83,11 @@ impl ListScheduler {
         &self.placed
     }
 
+    /// The time that the last order takes, with its stalls.
+    pub fn elapsed(&self) -> u32 {
+        self.now.cast_unsigned()
+    }
+
     fn reset(&mut self, graph: &Graph, live_before: impl Fn(usize) -> Counts) {
         self.placed_prefix = 0;
         self.now = 0;

@@ -35,6 +35,8 @@ pub(super) enum Reading {
     Zero,
     /// It only informs optimisers or debuggers.
     Dropped,
+    /// It starts an alias scope.
+    ScopeDeclaration,
     Unsupported(String),
 }
 
@@ -93,7 +95,6 @@ impl Reading {
     fn of_prefix(name: &str) -> Option<Self> {
         const DROPPED: &[&str] = &[
             "dbg",
-            "experimental.noalias.scope.decl",
             "experimental.convergence",
             "invariant.end",
             "donothing",
@@ -110,6 +111,8 @@ impl Reading {
         let is_in = |group: &str| name.strip_prefix(group).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
         let refusal = if DROPPED.iter().copied().any(is_in) {
             return Some(Self::Dropped);
+        } else if is_in("experimental.noalias.scope.decl") {
+            return Some(Self::ScopeDeclaration);
         } else if is_in("amdgcn.image") {
             format!("the image intrinsic `llvm.{name}`; keep the pixels in a buffer")
         } else if is_in("amdgcn.ds.gws") || is_in("amdgcn.ds.ordered") {
@@ -126,6 +129,10 @@ impl Parser<'_> {
     pub(super) fn intrinsic_call(&mut self, reading: Reading, ty: Type) -> Result<Option<Op>> {
         let op = match reading {
             Reading::Dropped => return self.lex.skip_brackets().map(|()| None),
+            Reading::ScopeDeclaration => {
+                self.declare_scope();
+                return self.lex.skip_brackets().map(|()| None);
+            }
             Reading::Unsupported(what) => {
                 self.lex.skip_brackets()?;
                 Some(Op::Unsupported(what.into()))

@@ -3,18 +3,20 @@
 use rustc_hash::FxHashMap;
 
 use super::attributes::id;
+use super::hints::{Hints, ScopeList};
 use super::lexer::{Kind, Mark, Token};
 use super::{Parser, Result};
-use crate::{Const, ConstKind, Error, ErrorKind, Flags, Func, Inst, KernelArgInfo, Module, Type, ValueRange};
+use crate::{Block, Const, ConstKind, Error, ErrorKind, Flags, Func, Inst, KernelArgInfo, Module, Type, ValueRange};
 
 #[derive(Default)]
 pub(super) struct Metadata<'a> {
     pub definitions: FxHashMap<u32, Mark>,
     attachments: Vec<Attachment<'a>>,
+    hints: Hints<'a>,
 }
 
 /// A use of a node: `!12`, or the first token of a node that is written in place.
-type Node<'a> = Token<'a>;
+pub(super) type Node<'a> = Token<'a>;
 
 struct Attachment<'a> {
     owner: Owner,
@@ -29,7 +31,7 @@ enum Owner {
     Instruction(Func, Inst),
 }
 
-enum Item<'a> {
+pub(super) enum Item<'a> {
     Constant(Const),
     String(Token<'a>),
     Node(Node<'a>),
@@ -101,12 +103,29 @@ impl<'a> Parser<'a> {
     pub(super) fn instruction_attachment(&mut self, inst: Option<Inst>) -> Result<Flags> {
         let name = self.lex.expect_kind(Kind::Meta, "metadata")?.text;
         let node = self.node()?;
-        if let ("range" | "fpmath", Some(inst)) = (name, inst) {
-            self.attach(Owner::Instruction(self.module.functions.next_key(), inst), name, node);
+        let func = self.module.functions.next_key();
+        match (name, inst) {
+            ("range" | "fpmath", Some(inst)) => self.attach(Owner::Instruction(func, inst), name, node),
+            ("alias.scope" | "noalias", Some(inst)) => {
+                self.metadata.hints.scope_lists.push(ScopeList { func, inst, is_apart: name == "noalias", node });
+            }
+            ("llvm.loop", None) => self.metadata.hints.loops.push((func, self.current_block(), node)),
+            _ => {}
         }
         // LLVM 24 renamed this one.
         let name = if name == "atomic.ignore.denormal.mode" { "amdgpu.ignore.denormal.mode" } else { name };
         Ok(Flags::from_metadata_name(name).unwrap_or_default())
+    }
+
+    fn current_block(&self) -> Block {
+        self.body.blocks.keys().next_back().unwrap_or(Block::ENTRY)
+    }
+
+    /// Notes a call of `llvm.experimental.noalias.scope.decl`.
+    pub(super) fn declare_scope(&mut self) {
+        if self.current_block() != Block::ENTRY {
+            self.metadata.hints.with_inner_scopes.insert(self.module.functions.next_key());
+        }
     }
 
     /// Reads the argument of the `llvm.read_register` that is being made.
@@ -124,7 +143,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the node's items. One of the debug nodes has none.
-    fn items(&mut self, node: Node<'a>) -> Result<Vec<Item<'a>>> {
+    pub(super) fn items(&mut self, node: Node<'a>) -> Result<Vec<Item<'a>>> {
         let mark = match node.kind {
             Kind::MetaId => self.node_mark(id(node)?).ok_or_else(|| undefined(node))?,
             _ => node.mark,
@@ -171,10 +190,12 @@ impl<'a> Parser<'a> {
                 return Err(node.error(ErrorKind::Type, format!("this `!{name}` is malformed")));
             }
         }
+        let hints = std::mem::take(&mut self.metadata.hints);
+        self.resolve_hints(hints);
         Ok(())
     }
 
-    fn integers<const N: usize>(&self, items: &[Item]) -> Option<[u32; N]> {
+    pub(super) fn integers<const N: usize>(&self, items: &[Item]) -> Option<[u32; N]> {
         let items: &[Item; N] = items.try_into().ok()?;
         let mut integers = [0; N];
         for (integer, item) in integers.iter_mut().zip(items) {

@@ -8,6 +8,7 @@ mod attributes;
 mod body;
 mod calls;
 mod constants;
+mod hints;
 mod index;
 mod instructions;
 mod intrinsics;

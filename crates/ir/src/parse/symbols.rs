@@ -271,6 +271,7 @@ impl<'a> Parser<'a> {
         let func = self.module.functions.next_key();
         self.symbols.define(name, Definition::Function(func))?;
         let params = self.params(func, is_definition)?;
+        let is_optimised = is_definition && self.lex.word() == "local_unnamed_addr";
         let attributes = self.function_suffix(is_definition, convention.is_entry().then_some(func))?;
         self.groups.record_use(func, attributes.groups);
         let mut function = Function::new(symbol_name(name)?, convention, params, return_type);
@@ -278,6 +279,7 @@ impl<'a> Parser<'a> {
         function.visibility = visibility;
         function.position = keyword.position();
         function.align = attributes.align;
+        function.is_optimised = is_optimised;
         if !attributes.strings.is_empty() {
             function.attributes = attributes.strings.into();
         }

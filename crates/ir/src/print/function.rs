@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 
 use cranelift_entity::SecondaryMap;
 
+use super::nodes::Nodes;
 use super::values::{Name, Quoted, float, integer, keywords};
 use super::{commas, write_linkage};
 use crate::verify::overloads;
@@ -20,7 +21,9 @@ pub(super) fn write(
     module: &Module,
     function: &Function,
     declarations: &mut BTreeSet<String>,
+    nodes: &mut Nodes,
 ) -> fmt::Result {
+    nodes.start_function();
     let printer = Printer::new(module, function);
     printer.header(f)?;
     if function.is_declaration() {
@@ -34,8 +37,19 @@ pub(super) fn write(
         }
         for &inst in function.block_insts(block) {
             printer.instruction(f, inst, declarations)?;
+            let scopes = function.alias_scopes(inst).unwrap_or_default();
+            for (name, bits) in [("alias.scope", scopes.within), ("noalias", scopes.apart_from)] {
+                if bits != 0 {
+                    write!(f, ", !{name} !{}", nodes.add_scopes(bits))?;
+                }
+            }
+            writeln!(f)?;
         }
         printer.terminator(f, function.terminator(block))?;
+        if let Some(node) = nodes.add_loop(function.unroll_hint(block)) {
+            write!(f, ", !llvm.loop !{node}")?;
+        }
+        writeln!(f)?;
     }
     writeln!(f, "}}")
 }
@@ -158,6 +172,9 @@ impl<'a> Printer<'a> {
             format!("{} {}", self.param(param), self.untyped(value.into()))
         });
         write!(f, "{} @{}({})", self.ty(function.return_type), Name(&function.name), commas(params))?;
+        if function.is_optimised {
+            f.write_str(" local_unnamed_addr")?;
+        }
         for (key, value) in function.attributes.iter() {
             write!(f, " {}={}", Quoted(key.as_bytes()), Quoted(value.as_bytes()))?;
         }
@@ -203,20 +220,20 @@ impl<'a> Printer<'a> {
 
     fn terminator(&self, f: &mut Formatter<'_>, terminator: &Terminator) -> fmt::Result {
         match terminator {
-            Terminator::Return(None) => writeln!(f, "  ret void"),
-            Terminator::Return(Some(value)) => writeln!(f, "  ret {}", self.typed(*value)),
-            Terminator::Jump(target) => writeln!(f, "  br {}", self.label(target)),
+            Terminator::Return(None) => write!(f, "  ret void"),
+            Terminator::Return(Some(value)) => write!(f, "  ret {}", self.typed(*value)),
+            Terminator::Jump(target) => write!(f, "  br {}", self.label(target)),
             Terminator::Branch { condition, if_true, if_false } => {
-                writeln!(f, "  br {}, {}, {}", self.typed(*condition), self.label(if_true), self.label(if_false))
+                write!(f, "  br {}, {}, {}", self.typed(*condition), self.label(if_true), self.label(if_false))
             }
             Terminator::Switch { value, default, cases } => {
                 writeln!(f, "  switch {}, {} [", self.typed(*value), self.label(default))?;
                 for case in cases {
                     writeln!(f, "    {}, {}", self.typed(case.value.into()), self.label(&case.target))?;
                 }
-                writeln!(f, "  ]")
+                write!(f, "  ]")
             }
-            Terminator::Unreachable => writeln!(f, "  unreachable"),
+            Terminator::Unreachable => write!(f, "  unreachable"),
         }
     }
 
@@ -243,7 +260,7 @@ impl<'a> Printer<'a> {
                 |bound: u64| format!("{} {}", self.ty(result), integer(bound.into(), self.module.types.bits(result)));
             write!(f, ", !range !{{{}, {}}}", bound(range.start), bound(range.end))?;
         }
-        writeln!(f)
+        Ok(())
     }
 
     /// The flags that LLVM accepts on this operation.

@@ -4,12 +4,14 @@
 //! instruction, which is printed as an indirect call under a comment.
 
 mod function;
+mod nodes;
 mod outline;
 mod values;
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
+use self::nodes::Nodes;
 use crate::{Alias, GlobalVariable, Linkage, Module, Visibility};
 use values::{Name, Quoted, is_named};
 
@@ -17,9 +19,10 @@ impl Display for Module {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.write_data(f)?;
         let mut declarations = BTreeSet::new();
+        let mut nodes = Nodes::default();
         for function in self.functions.values() {
             writeln!(f)?;
-            function::write(f, self, function, &mut declarations)?;
+            function::write(f, self, function, &mut declarations, &mut nodes)?;
         }
         if !declarations.is_empty() {
             writeln!(f)?;
@@ -27,7 +30,8 @@ impl Display for Module {
         for declaration in declarations {
             writeln!(f, "{declaration}")?;
         }
-        self.write_metadata(f)
+        self.write_metadata(f)?;
+        nodes.fmt(f)
     }
 }
 

@@ -102,6 +102,15 @@ impl Builder<'_> {
             }
             (_, &[high], &[low]) if width == 32 && is_left => smallvec![self.op64(Op::Shl64, &[low, high, amount])[1]],
             (_, &[high], &[low]) if width == 32 => smallvec![self.op(Op::FunnelRight, &[high, low, amount])],
+            // This needs no 64-bit shift, and folds well if the amount becomes a constant later.
+            (_, &[first, second], _) if width == 64 && high == low => {
+                let right = if is_left { self.sub(Value::ZERO, amount) } else { amount };
+                let whole_word = self.and(right, 32);
+                let swaps = self.unequal(whole_word, 0);
+                let words = self.select_words(swaps, &[second, first], &[first, second]);
+                [[1, 0], [0, 1]].map(|[high, low]| self.op(Op::FunnelRight, &[words[high], words[low], right]))[..]
+                    .into()
+            }
             _ => {
                 // The far half moves in two steps, as a shift by the whole width would be undefined.
                 let last = self.constant(width - 1);

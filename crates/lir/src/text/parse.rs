@@ -7,12 +7,12 @@
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use wavelift_cfg::{Block, BlockMap};
-use wavelift_ir::Align;
+use wavelift_ir::{Align, Unroll};
 use wavelift_isa::Processor;
 use wavelift_text::{Error, Result, Scanner};
 
 use super::parse_op::parse_op;
-use super::spelling::SPACES;
+use super::spelling::{SPACES, UNROLL_HINTS};
 use super::syntax::{Definition, Name, Operand, alignment};
 use crate::access::Space;
 use crate::block::{Edge, Terminator};
@@ -20,13 +20,14 @@ use crate::data::{Def, ObjectData};
 use crate::entities::{Inst, Object, Value};
 use crate::facts::Facts;
 use crate::function::Function;
-use crate::op::Op;
+use crate::op::{NoWrap, Op};
 
 struct BlockText<'a> {
     name: Name<'a>,
     line: u32,
     params: Vec<Definition<'a>>,
     is_divergent_loop: bool,
+    unroll: Unroll,
     insts: Vec<InstText<'a>>,
     terminator: TerminatorText<'a>,
     terminator_line: u32,
@@ -36,6 +37,7 @@ struct InstText<'a> {
     line: u32,
     results: Vec<Definition<'a>>,
     op: Op,
+    no_wrap: NoWrap,
     args: Vec<Operand<'a>>,
 }
 
@@ -112,19 +114,25 @@ fn parse_block<'a>(
     let params = if scanner.eat("(") { scanner.list(")", Definition::parse)? } else { Vec::new() };
     scanner.expect(":")?;
     let is_divergent_loop = scanner.eat("divergent-loop");
+    let unroll = if scanner.eat("unroll") { parse_unroll_hint(scanner)? } else { Unroll::Auto };
     scanner.end_line()?;
     let mut insts = Vec::new();
     loop {
         let terminator_line = scanner.line();
         if let Some(terminator) = parse_terminator(scanner)? {
             scanner.end_line()?;
-            return Ok(BlockText { name, line, params, is_divergent_loop, insts, terminator, terminator_line });
+            return Ok(BlockText { name, line, params, is_divergent_loop, unroll, insts, terminator, terminator_line });
         } else if is_at_label(scanner) || scanner.peek() == "}" || scanner.is_finished() {
             return Err(scanner.error(format_args!("{} must end with `jump`, `branch` or `return`", name.text)));
         }
         insts.push(parse_inst(scanner, processor, objects)?);
         scanner.end_line()?;
     }
+}
+
+fn parse_unroll_hint(scanner: &mut Scanner) -> Result<Unroll> {
+    let count = |word: &str| word.parse().ok().filter(|&count| count > 1).map(Unroll::Count);
+    scanner.read(UNROLL_HINTS.what, |word| UNROLL_HINTS.value(word).or_else(|| count(word)))
 }
 
 fn parse_inst<'a>(
@@ -135,7 +143,7 @@ fn parse_inst<'a>(
     let line = scanner.line();
     let results = if scanner.peek() == "%" { scanner.list("=", Definition::parse)? } else { Vec::new() };
     let start = scanner.clone();
-    let (op, args) = parse_op(scanner, processor, objects)?;
+    let (op, args, no_wrap) = parse_op(scanner, processor, objects)?;
     let count = op.result_count();
     if results.len() != count.into() {
         let plural = if count == 1 { "" } else { "s" };
@@ -145,7 +153,7 @@ fn parse_inst<'a>(
             results.len()
         )));
     }
-    Ok(InstText { line, results, op, args })
+    Ok(InstText { line, results, op, no_wrap, args })
 }
 
 fn parse_terminator<'a>(scanner: &mut Scanner<'a>) -> Result<Option<TerminatorText<'a>>> {
@@ -229,6 +237,7 @@ impl<'a> Resolver<'a> {
             data.params = vec![Value::ZERO; text.params.len()];
             data.insts = vec![Inst::new(0); text.insts.len()];
             data.is_divergent_loop = text.is_divergent_loop;
+            data.unroll = text.unroll;
             data.line = text.line;
             data.terminator_line = text.terminator_line;
         }
@@ -256,6 +265,7 @@ impl<'a> Resolver<'a> {
                 DefinerText::Inst(text) => {
                     self.function.line = text.line;
                     let inst = self.function.new_blank_inst(text.op, text.args.len());
+                    self.function.insts[inst].no_wrap = text.no_wrap;
                     self.function.blocks[block].insts[position] = inst;
                     for (definition, result) in text.results.iter().zip(self.function.insts[inst].results()) {
                         self.name_value(definition.name, result)?;

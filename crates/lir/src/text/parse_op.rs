@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use wavelift_abi::{CachePolicy, KindMask, Region, ScheduleHint};
-use wavelift_ir::Align;
+use wavelift_ir::{AliasScopes, Align};
 use wavelift_isa::{Dpp, DppControl, Opcode, Processor, Waitcnt};
 use wavelift_text::{Result, Scanner, Spellings};
 
@@ -13,7 +13,7 @@ use super::spelling::{
 use super::syntax::{Name, Operand, alignment, attributes};
 use crate::access::{Access, BufferKind, Stability};
 use crate::entities::Object;
-use crate::op::{Op, Wave};
+use crate::op::{NoWrap, Op, Wave};
 use crate::signature::{FULL_DPP_MASK, check_signature, op_for};
 
 /// Reads up to the end of the line. The operation that it gives has a valid signature.
@@ -21,7 +21,7 @@ pub fn parse_op<'a>(
     scanner: &mut Scanner<'a>,
     processor: &Processor,
     objects: &FxHashMap<&str, Object>,
-) -> Result<(Op, Vec<Operand<'a>>)> {
+) -> Result<(Op, Vec<Operand<'a>>, NoWrap)> {
     let start = scanner.clone();
     let mut op = parse_name(scanner, processor, objects)?;
     let args = Operand::parse_list(scanner)?;
@@ -37,12 +37,20 @@ pub fn parse_op<'a>(
         }
         _ => {}
     }
-    attributes(scanner, |scanner, word| parse_attribute(scanner, word, &mut op))?;
+    let mut no_wrap = NoWrap::NONE;
+    attributes(scanner, |scanner, word| {
+        match word {
+            "nuw" => no_wrap.unsigned = true,
+            "nsw" => no_wrap.signed = true,
+            _ => return parse_attribute(scanner, word, &mut op),
+        }
+        Ok(matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Or))
+    })?;
     if !scanner.is_at_line_end() {
         return Err(scanner.expected("an attribute or the end of the line"));
     }
     check_signature(op, args.len()).map_err(|rule| start.error(format_args!("in `{}`: {rule}", start.peek())))?;
-    Ok((op, args))
+    Ok((op, args, no_wrap))
 }
 
 /// The operation with its attributes at their defaults.
@@ -160,6 +168,9 @@ fn parse_access_attribute(scanner: &mut Scanner, word: &str, access: &mut Access
         "align" => access.align = alignment(scanner)?,
         "region" if scanner.eat("given") => access.region = Region::Given,
         "region" => access.region = Region::Own(scanner.number()?),
+        "scopes" => {
+            access.region = Region::Scoped(AliasScopes { within: scanner.number()?, apart_from: scanner.number()? })
+        }
         "coherent" => access.coherence = scanner.keyword(&SCOPES)?,
         "nontemporal" => access.is_nontemporal = true,
         "cache-policy" => {

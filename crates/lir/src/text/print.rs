@@ -5,13 +5,13 @@ use std::fmt::{self, Display, Formatter};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_abi::{Region, ScheduleHint};
 use wavelift_cfg::Block;
-use wavelift_ir::{Align, Scope};
+use wavelift_ir::{Align, Scope, Unroll};
 use wavelift_isa::Dpp;
 use wavelift_text::{Spellings, commas};
 
 use super::spelling::{
     ATOMICS, BUFFER_KINDS, DEFAULT_MAX_ID, DIMENSIONS, FILES, INPUTS, PLAIN_OPS, SCOPES, SIGNS, SPACES, STABILITIES,
-    VARIANCES, default_align, default_sign_bits,
+    UNROLL_HINTS, VARIANCES, default_align, default_sign_bits,
 };
 use crate::access::{Access, BufferKind, Stability};
 use crate::block::{Edge, Terminator};
@@ -116,7 +116,12 @@ impl<'a> Printer<'a> {
                 write!(f, "({})", commas(data.params.iter().map(|&param| self.definition(param, Facts::UNKNOWN))))?;
             }
             f.write_str(":")?;
-            flag(f, data.is_divergent_loop, "divergent-loop")
+            flag(f, data.is_divergent_loop, "divergent-loop")?;
+            match data.unroll {
+                Unroll::Auto => Ok(()),
+                Unroll::Count(count) => write!(f, " unroll {count}"),
+                hint => write!(f, " unroll {}", UNROLL_HINTS.word(hint)),
+            }
         })
     }
 
@@ -134,6 +139,8 @@ impl<'a> Printer<'a> {
             }
             op_name(f, data.op)?;
             self.args(args).fmt(f)?;
+            flag(f, data.no_wrap.unsigned, "nuw")?;
+            flag(f, data.no_wrap.signed, "nsw")?;
             op_attributes(f, data.op)
         })
     }
@@ -276,6 +283,7 @@ fn access_attributes(f: &mut Formatter, access: Access, default_stability: Stabi
         Region::Unknown => {}
         Region::Given => f.write_str(" region given")?,
         Region::Own(number) => write!(f, " region {number}")?,
+        Region::Scoped(scopes) => write!(f, " scopes {:#x} {:#x}", scopes.within, scopes.apart_from)?,
     }
     attribute(f, "coherent", SCOPES.word(access.coherence), SCOPES.word(Scope::SingleThread))?;
     flag(f, access.is_nontemporal, "nontemporal")?;

@@ -1,7 +1,7 @@
 //! The words and the defaults of the text form, which the printer and the parser share.
 
 use wavelift_abi::{Input, RegisterFile};
-use wavelift_ir::{Align, Scope};
+use wavelift_ir::{Align, Scope, Unroll};
 use wavelift_isa::{Atomic, Reg};
 use wavelift_text::Spellings;
 
@@ -180,3 +180,5 @@ pub fn default_align(bytes: u8) -> Align {
 pub fn default_sign_bits(implied: Facts, zeros: u32) -> u8 {
     implied.sign_bits.max(zeros.leading_ones() as u8)
 }
+
+pub const UNROLL_HINTS: Spellings<Unroll> = Spellings { what: "a count or a hint", words: &Unroll::WORDS };

@@ -2,13 +2,12 @@
 
 use cranelift_entity::SecondaryMap;
 use wavelift_abi::Convention;
-use wavelift_cfg::{Block, BlockMap, Dominators, Graph, check_ordered, check_structured, reverse_postorder};
+use wavelift_cfg::{Block, Dominators, Graph, Reachable, check_ordered, check_structured};
 use wavelift_text::Result;
 
 use super::context::{Context, Stage, Statement, Verdict};
 use crate::block::Terminator;
 use crate::entities::{Inst, Value};
-use crate::function::Function;
 use crate::signature::require;
 
 pub fn check(context: &Context) -> Result<()> {
@@ -61,35 +60,6 @@ fn check_terminator(context: &Context, terminator: &Terminator) -> Verdict {
     }
 }
 
-/// The reachable blocks of a function, numbered in reverse postorder as [`Dominators`] needs them.
-struct Reachable<'a> {
-    function: &'a Function,
-    originals: BlockMap<Block>,
-    renumbered: BlockMap<Option<Block>>,
-}
-
-impl<'a> Reachable<'a> {
-    fn new(function: &'a Function) -> Self {
-        let originals: BlockMap<Block> =
-            reverse_postorder(function.blocks.len(), |block| function.successors(block)).into();
-        let mut renumbered = function.block_map(None);
-        for (new, &original) in &originals {
-            renumbered[original] = Some(new);
-        }
-        Self { function, originals, renumbered }
-    }
-}
-
-impl Graph for Reachable<'_> {
-    fn block_count(&self) -> usize {
-        self.originals.len()
-    }
-
-    fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
-        self.function.successors(self.originals[block]).filter_map(|to| self.renumbered[to])
-    }
-}
-
 /// Where a value is defined.
 #[derive(Clone, Copy)]
 struct Place {
@@ -117,14 +87,14 @@ fn check_dominance(context: &Context) -> Result<()> {
             }
         }
     }
-    let reachable = Reachable::new(function);
+    let reachable = Reachable::new(function.blocks.len(), |block| function.successors(block));
     let dominators = Dominators::new(&reachable.predecessors());
     context.check_each_use(|block, user, value| {
         if function.as_constant(value).is_some() {
             return Ok(());
         }
         let place = places[value].ok_or_else(|| format!("{} is not defined", context.name(value)))?;
-        let is_available = match (reachable.renumbered[place.block], reachable.renumbered[block], user) {
+        let is_available = match (reachable.blocks[place.block], reachable.blocks[block], user) {
             (_, None, _) => true,
             (None, ..) => false,
             (.., Statement::Inst(inst)) if place.block == block => place.position < positions[inst],

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Formatter};
 
-use wavelift_abi::Region;
+use wavelift_abi::{AliasScopes, Region};
 use wavelift_isa::{Omod, Sdwa};
 use wavelift_text::{Result, Scanner, Spellings};
 
@@ -73,6 +73,7 @@ pub fn write(f: &mut Formatter, mut inst: Inst) -> fmt::Result {
         Region::Unknown => Ok(()),
         Region::Given => write!(f, " given-region"),
         Region::Own(number) => write!(f, " region {number}"),
+        Region::Scoped(scopes) => write!(f, " scopes {:#x} {:#x}", scopes.within, scopes.apart_from),
     }
 }
 
@@ -103,6 +104,9 @@ fn read_one(scanner: &mut Scanner, inst: &mut Inst) -> Result<()> {
         "sdwa" => inst.sdwa = Some(read_sdwa(scanner)?),
         "given-region" => inst.region = Region::Given,
         "region" => inst.region = Region::Own(scanner.number()?),
+        "scopes" => {
+            inst.region = Region::Scoped(AliasScopes { within: scanner.number()?, apart_from: scanner.number()? })
+        }
         word if let Some(scale) = OUTPUT_SCALES.value(word) => inst.mods.omod = scale,
         word if let Some((_, field)) = FLAGS.iter().find(|(name, _)| *name == word) => *field(inst) = true,
         word if let Some((_, field)) = BYTES.iter().find(|(name, _)| *name == word) => {

@@ -95,9 +95,13 @@ fn operand<'a>(
 
 fn pair_with_undefined_high(out: &mut Emitter, file: File, word: Value) -> Arg {
     let low = out.in_file(file, word);
-    let high = out.function.new_var(file);
-    // A fence defines its result without any code.
-    out.push(mir::Inst::pseudo(mir::Op::Fence, 1, &[high.into()]));
+    let high = out.copies.undefined_words.get(&low).copied().unwrap_or_else(|| {
+        let high = out.function.new_var(file);
+        // A fence defines its result without any code.
+        out.push(mir::Inst::pseudo(mir::Op::Fence, 1, &[high.into()]));
+        out.copies.undefined_words.insert(low, high);
+        high
+    });
     Arg::Pair([low, high])
 }
 

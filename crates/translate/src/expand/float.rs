@@ -17,4 +17,4 @@ pub use elementary::{Base, exp, log, pow, powi, sin_or_cos};
 pub use format::{Accuracy, FloatFormat};
 pub use integer::{from_integer, saturate_to_integer, truncate_to_integer};
 pub use rounding::{modf, narrow, round_half_away};
-pub use sqrt::sqrt;
+pub use sqrt::{inverse_sqrt, sqrt};

@@ -1,10 +1,12 @@
 //! The low blocks in which the input's blocks start, their parameters, and the edges that lead to them.
+//!
+//! A low block is made for the first edge to it. A block that no edge has reached by its turn is dead.
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use wavelift_ir::{self as ir, Type};
 use wavelift_isa::Feature;
-use wavelift_lir::{Block, Edge, Facts, Value, Words};
+use wavelift_lir::{Edge, Join, Words};
 
 use crate::emitter::Emitter;
 use crate::error::Error;
@@ -14,62 +16,77 @@ use crate::plan::Arrival;
 /// The words of each argument of an edge.
 pub type EdgeArgs = SmallVec<[Words; 2]>;
 
-/// For each block of the input that needs one, the low block in which it starts.
 pub struct Blocks {
-    starts: SecondaryMap<ir::Block, Block>,
+    /// For each block of the input that has one yet, the low block in which it starts.
+    starts: SecondaryMap<ir::Block, Option<Join>>,
 }
 
 impl Blocks {
-    /// Makes the low blocks, and binds the parameters of the input's blocks to theirs.
-    pub fn new(out: &mut Emitter, frame: &mut Frame) -> Result<Self, Error> {
-        let plan = frame.plan.clone();
-        let mut starts = SecondaryMap::with_capacity(frame.function.block_count());
-        for &block in &plan.order {
-            if plan.starts_low_block(block) {
-                starts[block] = new_block(out, frame, block)?;
-            }
-        }
-        Ok(Self { starts })
+    pub fn new(frame: &Frame) -> Self {
+        Self { starts: SecondaryMap::with_capacity(frame.function.block_count()) }
     }
 
-    /// Goes on in the low block of an input block.
-    pub fn enter(&self, out: &mut Emitter, frame: &mut Frame, block: ir::Block) {
-        out.builder.block = self.starts[block];
-        for &param in frame.function.block_params(block) {
+    /// Goes on in the low block of an input block, and binds its parameters. Tells whether any edge leads there.
+    pub fn enter(&self, out: &mut Emitter, frame: &mut Frame, block: ir::Block) -> bool {
+        let Some(start) = &self.starts[block] else { return false };
+        out.builder.block = start.block;
+        let mut rest = &start.values[..];
+        for (index, &param) in frame.function.block_params(block).iter().enumerate() {
             let ty = frame.function.value_type(param);
-            if is_passed_packed(out, ty) {
-                let words = out.unpack(&frame.words_of(param), ty);
-                frame.set(param, &words);
+            let (words, later) = rest.split_at(passed_word_count(out, ty));
+            let first = start.values.len() - rest.len();
+            let function = &mut *out.builder.function;
+            for &low_param in &function.blocks[start.block].params[first..first + words.len()] {
+                function.values[low_param].line = frame.function.phi_line(block, index);
             }
+            if is_passed_packed(out, ty) {
+                let words = out.unpack(words, ty);
+                frame.set(param, &words);
+            } else {
+                frame.set(param, words);
+            }
+            rest = later;
         }
+        true
     }
 
-    pub fn edge(&self, out: &mut Emitter, frame: &Frame, target: &ir::Target) -> Result<Edge, Error> {
+    /// An edge from the block that is being translated.
+    pub fn edge(&mut self, out: &mut Emitter, frame: &Frame, target: &ir::Target) -> Result<Edge, Error> {
         let args = edge_args(out, frame, target)?;
         self.edge_with_args(out, frame, target.block, &args)
     }
 
     pub fn edge_with_args(
-        &self,
+        &mut self,
         out: &mut Emitter,
         frame: &Frame,
         to: ir::Block,
         args: &[Words],
     ) -> Result<Edge, Error> {
-        let start = self.starts[to];
-        let mut edge = Edge { to: start, args: Vec::with_capacity(out.builder.function.blocks[start].params.len()) };
+        let mut passed = Vec::new();
         for (words, &param) in args.iter().zip(frame.function.block_params(to)) {
             let ty = frame.function.value_type(param);
             if is_passed_packed(out, ty) {
-                edge.args.extend(out.pack(words, ty));
+                passed.extend(out.pack(words, ty));
             } else {
-                edge.args.extend_from_slice(words);
+                passed.extend_from_slice(words);
             }
         }
-        out.spend(edge.args.len())?;
-        out.builder.function.admit_args(&edge);
-        Ok(edge)
+        out.spend(passed.len())?;
+        let function = &mut *out.builder.function;
+        if frame.plan.arrivals[to] == Arrival::Loop && self.starts[to].is_none() {
+            let header = Join::of_loop(function, &passed);
+            function.blocks[header.block].unroll = frame.plan.unroll_hints[to];
+            self.starts[to] = Some(header);
+        }
+        Ok(Join::edge(&mut self.starts[to], function, passed))
     }
+}
+
+/// Whether a branch on a constant may leave its other side untranslated. After a refusal, the constant may only be the
+/// zero that stands in for a value, and one compile is to list all that is unsupported.
+pub fn may_skip_blocks(out: &Emitter, frame: &Frame) -> bool {
+    out.refusals.is_empty() && frame.plan.is_reducible()
 }
 
 pub fn edge_args(out: &mut Emitter, frame: &Frame, target: &ir::Target) -> Result<EdgeArgs, Error> {
@@ -85,28 +102,6 @@ fn is_passed_packed(out: &Emitter, ty: Type) -> bool {
     }
 }
 
-/// A low block with the parameters of an input block.
-fn new_block(out: &mut Emitter, frame: &mut Frame, source: ir::Block) -> Result<Block, Error> {
-    let function = frame.function;
-    let block = out.builder.function.new_block();
-    // Unless the block starts a loop, all its edges are built before its code, and each widens the known bits.
-    let learns_from_edges = frame.plan.arrivals[source] == Arrival::Forward;
-    for (index, &param) in function.block_params(source).iter().enumerate() {
-        let ty = function.value_type(param);
-        let mut words = out.layout.zero(ty);
-        if is_passed_packed(out, ty) {
-            words.truncate(out.types.bits(ty).div_ceil(32) as usize);
-        }
-        out.builder.function.line = function.phi_line(source, index);
-        for word in &mut words {
-            let is_boolean = *word == Value::FALSE;
-            *word = out.builder.function.add_param(block, is_boolean);
-            if !is_boolean && learns_from_edges {
-                out.builder.function.values[*word].facts = Facts::of_constant(0);
-            }
-        }
-        frame.set(param, &words);
-        out.spend(words.len())?;
-    }
-    Ok(block)
+fn passed_word_count(out: &Emitter, ty: Type) -> usize {
+    if is_passed_packed(out, ty) { out.types.bits(ty).div_ceil(32) as usize } else { out.layout.word_count(ty) }
 }

@@ -4,42 +4,75 @@
 use smallvec::SmallVec;
 use wavelift_cfg::reverse_postorder;
 use wavelift_ir::{self as ir, Operand, Type};
-use wavelift_lir::{Block, Edge, Terminator, Value, Words};
+use wavelift_lir::{Join, Terminator, Value, Words};
 
-use super::blocks::{Blocks, EdgeArgs, edge_args};
-use super::inlining::{Inliner, call_arguments};
+use super::blocks::{Blocks, EdgeArgs, edge_args, may_skip_blocks};
+use super::inlining::{Inliner, call_arguments, call_provenances};
 use super::switch::{chooses_block, translate_switch};
 use crate::emitter::{Emitter, MAX_INSTS};
 use crate::error::Error;
 use crate::frame::Frame;
-use crate::instructions::{translate_dword_instruction, translate_instruction};
+use crate::instructions::{apply_range, translate_dword_instruction, translate_instruction};
 
 /// The most words that values may hold at once. Copies of large values take memory, but make no instructions.
 const MAX_WORDS: usize = 4 * MAX_INSTS;
 
-/// Translates the frame's function, starting in the current block. Returns jump to `exit`, if there is one.
+/// What a return does.
+pub enum Exit {
+    EndsKernel,
+    /// It jumps to this block, which the first return makes.
+    Jumps(Option<Join>),
+}
+
+/// Translates the frame's function, starting in the current block, and goes on after it. Gives what it returns.
+pub fn translate_call<'a>(
+    out: &mut Emitter,
+    inliner: &mut Inliner<'a>,
+    frame: &mut Frame<'a>,
+    args: &[Words],
+) -> Result<Words, Error> {
+    let mut exit = Exit::Jumps(None);
+    translate_body(out, inliner, frame, args, &mut exit)?;
+    let Exit::Jumps(Some(Join { block, values })) = exit else {
+        // It never returns, so nothing leads to the code that follows.
+        out.builder.block = out.builder.function.new_block();
+        return Ok(out.layout.zero(frame.function.return_type));
+    };
+    out.builder.block = block;
+    Ok(values.into())
+}
+
+/// Translates the frame's function, starting in the current block.
 pub fn translate_body<'a>(
     out: &mut Emitter,
     inliner: &mut Inliner<'a>,
     frame: &mut Frame<'a>,
     args: &[Words],
-    exit: Option<Block>,
+    exit: &mut Exit,
 ) -> Result<(), Error> {
     let function = frame.function;
     let plan = frame.plan.clone();
     out.spend(function.value_count() + function.block_count())?;
     refuse_allocas_in_loops(out, function, &plan.order)?;
     frame.set_params(ir::Block::ENTRY, args);
-    let blocks = Blocks::new(out, frame)?;
+    for &value in function.undefined_values() {
+        frame.set(value, &out.layout.zero(function.value_type(value)));
+        check_words_held(out, frame)?;
+    }
+    let mut blocks = Blocks::new(frame);
+    let mut is_live = true;
     for &block in &plan.order {
         if plan.starts_low_block(block) {
-            blocks.enter(out, frame, block);
+            is_live = blocks.enter(out, frame, block);
+        }
+        if !is_live {
+            continue;
         }
         out.builder.reserve(2 * function.block_insts(block).len());
         translate_instructions(out, inliner, frame, block)?;
         out.move_to(function.terminator_position(block));
         let Some(join) = plan.joins[block] else {
-            translate_terminator(out, frame, &blocks, block, exit)?;
+            translate_terminator(out, frame, &mut blocks, block, exit)?;
             continue;
         };
         let args = flatten_branch(out, inliner, frame, block, join)?;
@@ -68,17 +101,22 @@ fn translate_instructions<'a>(
         out.move_to(instruction.position);
         out.spend(1)?;
         if let (Some(result), Type::I32) = (instruction.result, ty)
-            && let Some(word) = translate_dword_instruction(out, frame, &instruction.op)
+            && let Some(word) = translate_dword_instruction(out, frame, instruction)
         {
             frame.set(result, &[word]);
             continue;
         }
+        let first_new = out.builder.function.insts.next_key();
+        let first_block = out.builder.block;
         let outcome = match instruction.op {
             ir::Op::Call { callee, args } => inline_call(out, inliner, frame, callee, &function[args]),
             _ => translate_instruction(out, frame, inst, ty),
         };
-        let words = outcome.or_else(|error| out.recover(error, ty))?;
+        let mut words = outcome.or_else(|error| out.recover(first_block, error, ty))?;
         if let Some(result) = instruction.result {
+            if matches!(instruction.op, ir::Op::Load { .. } | ir::Op::Intrinsic { .. }) {
+                apply_range(out, frame, inst, first_new, &mut words);
+            }
             frame.set(result, &words);
             check_words_held(out, frame)?;
         }
@@ -99,14 +137,16 @@ fn inline_call<'a>(
     args: &[Operand],
 ) -> Result<Words, Error> {
     inliner.check_call(out, frame.id, callee)?;
-    let args = call_arguments(out, frame, callee, args)?;
-    let exit = out.builder.block_like(&out.layout.zero(frame.module.functions[callee].return_type));
+    let words = call_arguments(out, frame, callee, args)?;
+    let provenances = call_provenances(out, frame, callee, args);
     let plan = inliner.plan(callee);
     inliner.callers.push(frame.id);
-    let outcome = frame.with_callee(callee, plan, |frame| translate_body(out, inliner, frame, &args, Some(exit)));
+    let outcome = frame.with_callee(callee, plan, |frame| {
+        frame.provenances = provenances;
+        translate_call(out, inliner, frame, &words)
+    });
     inliner.callers.pop();
-    outcome?;
-    Ok(out.builder.enter(exit).into())
+    outcome
 }
 
 /// Runs every arm of a block's branch or switch, and selects what the chosen one passes to the join.
@@ -162,26 +202,33 @@ fn is_later_arm_taken(
 fn translate_terminator(
     out: &mut Emitter,
     frame: &Frame,
-    blocks: &Blocks,
+    blocks: &mut Blocks,
     block: ir::Block,
-    exit: Option<Block>,
+    exit: &mut Exit,
 ) -> Result<(), Error> {
     // For a switch this is the default or, if that is never taken, a case that can stand in for it.
     let first_target = frame.plan.targets(block).next();
     let terminator = match (frame.function.terminator(block), exit) {
         (ir::Terminator::Branch { condition, if_true, if_false }, _) if first_target.is_some() => {
             let condition = frame.get(out, *condition)?[0];
-            Terminator::Branch(condition, [blocks.edge(out, frame, if_true)?, blocks.edge(out, frame, if_false)?])
+            if matches!(condition, Value::TRUE | Value::FALSE) && may_skip_blocks(out, frame) {
+                Terminator::Jump(blocks.edge(out, frame, if condition == Value::TRUE { if_true } else { if_false })?)
+            } else {
+                Terminator::Branch(condition, [blocks.edge(out, frame, if_true)?, blocks.edge(out, frame, if_false)?])
+            }
         }
         (ir::Terminator::Switch { value, cases, .. }, _) if let Some(default) = first_target => {
             return translate_switch(out, frame, blocks, *value, default, cases);
         }
-        (ir::Terminator::Return(Some(value)), Some(to)) => {
-            Terminator::Jump(Edge { to, args: frame.get(out, *value)?.into_vec() })
+        (terminator, Exit::Jumps(join)) => {
+            let words = match *terminator {
+                ir::Terminator::Return(Some(value)) => frame.get(out, value)?,
+                // `unreachable` leaves like a return, which keeps the lanes together at the end.
+                _ => out.layout.zero(frame.function.return_type),
+            };
+            Terminator::Jump(Join::edge(join, out.builder.function, words.into_vec()))
         }
-        // `unreachable` leaves like a return, which keeps the lanes together at the end.
-        (_, Some(to)) => Terminator::Jump(Edge { to, args: out.layout.zero(frame.function.return_type).into_vec() }),
-        (_, None) => Terminator::default(),
+        (_, Exit::EndsKernel) => Terminator::default(),
     };
     out.builder.terminate(terminator);
     Ok(())
@@ -202,7 +249,7 @@ fn refuse_allocas_in_loops(out: &mut Emitter, function: &ir::Function, order: &[
         });
         if reached.contains(&block) {
             let refusal = Error::unsupported(alloca.position, "an alloca in a loop; move it to the entry block");
-            out.refusals.note(refusal)?;
+            out.refuse_in(out.builder.block, refusal)?;
         }
     }
     Ok(())

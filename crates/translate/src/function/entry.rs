@@ -4,30 +4,35 @@ use wavelift_abi::{Convention, Form, Input, Kernarg, RegisterFile, ShaderSignatu
 use wavelift_ir::{self as ir, Type};
 use wavelift_lir::{Op, Terminator, Value, Words};
 
-use super::body::translate_body;
+use super::body::{Exit, translate_body, translate_call};
 use super::inlining::Inliner;
 use crate::emitter::Emitter;
 use crate::error::Error;
 use crate::expand::float::FloatFormat;
 use crate::frame::Frame;
-use crate::operations::address_space::space_of;
+use crate::functions::Functions;
+use crate::operations::address_space::{mark_as_global, space_of};
 use crate::operations::inputs::{input_pointer, launch_value};
 use crate::operations::load_store::{access_size, load};
+use crate::pointer_operand::argument_provenance;
 
 pub fn translate_entry(out: &mut Emitter, id: ir::Func, expected_words: usize) -> Result<(), Error> {
-    let mut frame = Frame::of_entry(out.context.module, id, expected_words);
-    let mut inliner = Inliner::new(out.context.module);
+    let functions = Functions::new(out.context);
+    let mut inliner = Inliner::new(out.context.module, &functions);
+    let mut frame = Frame::of_entry(out.context.module, id, inliner.plan(id), expected_words);
     let function = frame.function;
+    frame.provenances = function.params.iter().enumerate().map(argument_provenance).collect();
     match &out.context.interface.convention {
         Convention::Kernel(kernarg) => {
-            let args = kernel_arguments(out, function, kernarg)?;
-            translate_body(out, &mut inliner, &mut frame, &args, None)
+            let mut args = kernel_arguments(out, function, kernarg)?;
+            for (words, param) in args.iter_mut().zip(&function.params).filter(|(_, param)| param.pointee.is_none()) {
+                mark_as_global(out, words, param.ty);
+            }
+            translate_body(out, &mut inliner, &mut frame, &args, &mut Exit::EndsKernel)
         }
         Convention::Shader(signature) => {
             let args = shader_arguments(out, function, signature);
-            let exit = out.builder.block_like(&out.layout.zero(function.return_type));
-            translate_body(out, &mut inliner, &mut frame, &args, Some(exit))?;
-            let words = out.builder.enter(exit);
+            let words = translate_call(out, &mut inliner, &mut frame, &args)?;
             let results = shader_results(out, function.return_type, signature, &words);
             out.builder.terminate(Terminator::Return(results));
             Ok(())

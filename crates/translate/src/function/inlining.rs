@@ -3,22 +3,25 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use wavelift_abi::Region;
 use wavelift_ir::{self as ir, Align, Flags, Module, Operand, PointeeKind, Type};
 use wavelift_lir::{ObjectData, Space, Words};
 
 use crate::emitter::{Emitter, MAX_INSTS, Origin};
 use crate::error::Error;
 use crate::expand::memory::{self, Pointer};
-use crate::frame::Frame;
+use crate::frame::{Frame, Provenance};
+use crate::functions::Functions;
 use crate::operations::address_space::to_flat;
 use crate::plan::Plan;
-use crate::pointer_operand::source_pointer;
+use crate::pointer_operand::{provenance, source_pointer};
 
 const MAX_CALL_DEPTH: usize = 100;
 
 /// The calls that are being inlined, and what has been worked out about the functions that are called.
 pub struct Inliner<'a> {
     module: &'a Module,
+    functions: &'a Functions<'a>,
     /// The functions whose calls led to the current one, outermost first.
     pub callers: Vec<ir::Func>,
     inlined_sizes: FxHashMap<ir::Func, usize>,
@@ -26,13 +29,18 @@ pub struct Inliner<'a> {
 }
 
 impl<'a> Inliner<'a> {
-    pub fn new(module: &'a Module) -> Self {
-        Self { module, callers: Vec::new(), inlined_sizes: FxHashMap::default(), plans: FxHashMap::default() }
+    pub fn new(module: &'a Module, functions: &'a Functions<'a>) -> Self {
+        Self {
+            module,
+            functions,
+            callers: Vec::new(),
+            inlined_sizes: FxHashMap::default(),
+            plans: FxHashMap::default(),
+        }
     }
 
     pub fn plan(&mut self, id: ir::Func) -> Rc<Plan<'a>> {
-        let module = self.module;
-        self.plans.entry(id).or_insert_with(|| Rc::new(Plan::new(module, &module.functions[id]))).clone()
+        self.plans.entry(id).or_insert_with(|| Rc::new(Plan::new(self.module, self.functions.get(id)))).clone()
     }
 
     /// Refuses a call that cannot be inlined.
@@ -96,6 +104,16 @@ pub fn call_arguments(
         });
     }
     Ok(values)
+}
+
+/// What each of the callee's parameters is based on.
+pub fn call_provenances(out: &Emitter, frame: &Frame, callee: ir::Func, args: &[Operand]) -> Vec<Provenance> {
+    let of_param = |(&arg, param): (&Operand, &ir::Param)| {
+        let is_copy = param.pointee.is_some_and(|pointee| pointee.kind == PointeeKind::ByVal);
+        let is_pointer = out.types.address_space(param.ty).is_some();
+        if is_pointer && !is_copy { provenance(out, frame, arg) } else { Provenance::writable(Region::Unknown) }
+    };
+    args.iter().zip(&frame.module.functions[callee].params).map(of_param).collect()
 }
 
 /// Copies what a `byval` argument points to, and gives a pointer to the copy.

@@ -3,7 +3,7 @@
 use wavelift_ir::{self as ir, Operand};
 use wavelift_lir::{Builder, Edge, Relation, Sign, Terminator, Value, Words};
 
-use super::blocks::Blocks;
+use super::blocks::{Blocks, may_skip_blocks};
 use crate::emitter::Emitter;
 use crate::error::Error;
 use crate::frame::Frame;
@@ -20,12 +20,20 @@ struct Case {
 pub fn translate_switch(
     out: &mut Emitter,
     frame: &Frame,
-    blocks: &Blocks,
+    blocks: &mut Blocks,
     selector: Operand,
     default: &ir::Target,
     cases: &[ir::Case],
 ) -> Result<(), Error> {
     let selector = selector_words(out, frame, selector)?;
+    if let Some(key) = out.builder.as_u128(&selector).filter(|_| may_skip_blocks(out, frame)) {
+        let is_chosen = |case: &&ir::Case| {
+            frame.module.constants.as_int(case.value) == Some(key) && !is_dead_end(frame.function, case.target.block)
+        };
+        let edge = blocks.edge(out, frame, cases.iter().find(is_chosen).map_or(default, |case| &case.target))?;
+        out.builder.terminate(Terminator::Jump(edge));
+        return Ok(());
+    }
     let mut sorted = Vec::with_capacity(cases.len());
     for case in cases {
         if case.target.block != default.block && !is_dead_end(frame.function, case.target.block) {

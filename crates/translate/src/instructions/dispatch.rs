@@ -1,23 +1,25 @@
 //! Fetches an instruction's operands, and sends it to the code for its kind.
 
-use wavelift_ir::{self as ir, BinaryOp, Intrinsic, Operand, Type};
-use wavelift_lir::{Op, Sign, Value, Words};
+use wavelift_ir::{self as ir, AddressSpace, BinaryOp, Flags, Intrinsic, Operand, Type};
+use wavelift_lir::{NoWrap, Op, Sign, Value, Words};
 
 use super::alloca::alloca;
 use super::atomic::{self, AtomicAccess};
 use super::contract::try_contraction;
 use super::index_constant::InFrame;
 use super::packed::try_packed;
+use super::reassociate::try_reassociation;
 use crate::emitter::Emitter;
 use crate::error::Error;
 use crate::expand::float::Accuracy;
 use crate::expand::memory;
 use crate::frame::Frame;
 use crate::intrinsics::{Call, translate_intrinsic};
+use crate::operations::address_space::mark_as_global;
 use crate::operations::cast::cast;
 use crate::operations::element_pointer::element_pointer;
 use crate::operations::{arithmetic, load_store, vector};
-use crate::pointer_operand::{destination_pointer, source_pointer};
+use crate::pointer_operand::{destination_pointer, source_pointer, with_scopes};
 
 /// Gives the words of the result, whose type is `ty`.
 #[inline]
@@ -26,6 +28,9 @@ pub fn translate_instruction(out: &mut Emitter, frame: &Frame, inst: ir::Inst, t
     let instruction = &function[inst];
     if matches!(instruction.op, ir::Op::Binary { .. } | ir::Op::Intrinsic { .. }) {
         if let Some(words) = try_contraction(out, frame, instruction, ty)? {
+            return Ok(words);
+        }
+        if let Some(words) = try_reassociation(out, frame, instruction, ty)? {
             return Ok(words);
         }
         if let Some(words) = try_packed(out, frame, &instruction.op, ty)? {
@@ -70,13 +75,18 @@ pub fn translate_instruction(out: &mut Emitter, frame: &Frame, inst: ir::Inst, t
             element_pointer(out, &InFrame(frame), ty, element, base, &function[indices])
         }
         ir::Op::Load { pointer, align, atomic: None } => {
+            let is_constant = out.types.address_space(frame.type_of(pointer)) == Some(AddressSpace::CONSTANT);
             let pointer = source_pointer(out, frame, pointer, align, instruction.flags)?;
-            load_store::load(out, pointer, ty)
+            let mut words = load_store::load(out, with_scopes(out, frame, inst, pointer), ty)?;
+            if is_constant {
+                mark_as_global(out, &mut words, ty);
+            }
+            Ok(words)
         }
         ir::Op::Store { pointer, value, align, atomic: None } => {
             let pointer = destination_pointer(out, frame, pointer, align, instruction.flags)?;
             let words = frame.get(out, value)?;
-            load_store::store(out, pointer, &words, frame.type_of(value))?;
+            load_store::store(out, with_scopes(out, frame, inst, pointer), &words, frame.type_of(value))?;
             Ok(Words::new())
         }
 
@@ -143,8 +153,8 @@ fn element_index(out: &mut Emitter, frame: &Frame, index: Operand) -> Result<Val
 
 /// A fast path for the commonest instructions that give an `i32`. The others need [`translate_instruction`].
 #[inline]
-pub fn translate_dword_instruction(out: &mut Emitter, frame: &Frame, op: &ir::Op) -> Option<Value> {
-    match *op {
+pub fn translate_dword_instruction(out: &mut Emitter, frame: &Frame, instruction: &ir::Instruction) -> Option<Value> {
+    match instruction.op {
         ir::Op::Binary { op, lhs, rhs } => {
             let op = match op {
                 BinaryOp::Add => Op::Add,
@@ -159,7 +169,8 @@ pub fn translate_dword_instruction(out: &mut Emitter, frame: &Frame, op: &ir::Op
                 _ => return None,
             };
             let args = [dword(out, frame, lhs)?, dword(out, frame, rhs)?];
-            Some(out.builder.op(op, &args))
+            let no_wrap = no_wrap(out, instruction.flags);
+            Some(out.builder.exact_op(op, args, no_wrap))
         }
         ir::Op::Intrinsic { intrinsic: Intrinsic::Fshl, args, .. } => {
             let &[high, low, amount] = &frame.function[args] else { return None };
@@ -169,6 +180,13 @@ pub fn translate_dword_instruction(out: &mut Emitter, frame: &Frame, op: &ir::Op
         }
         _ => None,
     }
+}
+
+#[inline]
+fn no_wrap(out: &Emitter, flags: Flags) -> NoWrap {
+    let unsigned = flags.intersects(Flags::NUW | Flags::DISJOINT);
+    let signed = flags.intersects(Flags::NSW | Flags::DISJOINT);
+    if (unsigned || signed) && out.trusts_promises() { NoWrap { unsigned, signed } } else { NoWrap::NONE }
 }
 
 /// An `i32` operand, unless it is a constant other than a number.

@@ -1,4 +1,4 @@
-//! Hints and questions for an optimiser. No optimiser runs after this, so each gets its most cautious answer.
+//! Hints and questions for an optimiser. Each gets its most cautious answer.
 
 use smallvec::smallvec;
 use wavelift_ir::Intrinsic::*;

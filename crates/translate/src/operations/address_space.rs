@@ -7,6 +7,7 @@ use wavelift_isa::Reg;
 use wavelift_lir::{Op, Pair, Space, Value, Words};
 
 use super::inputs::input_pointer;
+use crate::context::OptLevel;
 use crate::emitter::Emitter;
 use crate::error::Error;
 use crate::expand::memory;
@@ -66,6 +67,13 @@ pub fn to_flat(out: &mut Emitter, pointer: &[Value], from: Space) -> Result<Word
         Space::Buffer => return Err(out.unsupported("a cast from a buffer pointer to a flat one")),
     };
     Ok(Words::from_slice(&out.builder.op64(Op::ToFlat(from), &[pointer[0], high])))
+}
+
+/// Notes that a value, if it is a flat pointer, comes from the host. That can only point to global memory.
+pub fn mark_as_global(out: &mut Emitter, words: &mut Words, ty: Type) {
+    if out.context.level > OptLevel::O0 && out.types.address_space(ty) == Some(AddressSpace::FLAT) {
+        *words = Words::from_slice(&out.builder.op64(Op::ToFlat(Space::Global), words));
+    }
 }
 
 fn from_flat(out: &mut Emitter, pointer: Pair, to: Space) -> Words {

@@ -5,6 +5,7 @@ use wavelift_ir::{BinaryOp, FloatPredicate, IntPredicate, Type};
 use wavelift_lir::Sign::{Signed, Unsigned};
 use wavelift_lir::{Builder, Op, Relation, Value, Words};
 
+use super::launch_facts::is_whole_group_test;
 use crate::emitter::Emitter;
 use crate::error::Error;
 use crate::expand::float::{self, Accuracy};
@@ -78,6 +79,9 @@ pub fn compare_integers(
     a: &[Value],
     b: &[Value],
 ) -> Result<Words, Error> {
+    if (predicate, ty) == (IntPredicate::Ult, Type::I32) && is_whole_group_test(out, a[0], b[0]) {
+        return Ok(smallvec![Value::TRUE]);
+    }
     let a = out.booleans_to_integers(a);
     let b = out.booleans_to_integers(b);
     let width = out.layout.width(ty);

@@ -1,13 +1,20 @@
 //! Loads and stores of values of any type.
 
 use wavelift_ir::Type;
-use wavelift_lir::{Sign, Value, Words};
+use wavelift_lir::{Sign, Stability, Value, Words};
 
+use super::launch_facts::known_field;
 use crate::emitter::Emitter;
 use crate::error::Error;
 use crate::expand::memory::{self, Pointer};
 
 pub fn load(out: &mut Emitter, pointer: Pointer, ty: Type) -> Result<Words, Error> {
+    if ty == Type::I16
+        && pointer.stability == Stability::Invariant
+        && let Some(bits) = known_field(out, pointer)
+    {
+        return Ok(out.builder.constant_words(bits.into(), 1));
+    }
     let mut words = Words::new();
     for leaf in out.layout.leaves(ty) {
         let size = access_size(out, leaf.ty)?;

@@ -88,6 +88,11 @@ impl<'a> FloatBuilder<'_, 'a> {
         }
     }
 
+    /// Whether the format is `f16`, and the processor has this instruction for it.
+    pub fn has_native_half(&self, opcode: Opcode) -> bool {
+        self.format == Half && self.builder.processor.supports(opcode)
+    }
+
     /// The instruction for this format, if the processor has it.
     fn pick(&self, [half, single, double]: [Opcode; 3]) -> Option<Opcode> {
         let opcode = match self.format {

@@ -22,20 +22,18 @@ struct Estimate {
 
 /// `a / b`
 pub fn divide(floats: &mut FloatBuilder, a: &[Value], b: &[Value], accuracy: Accuracy) -> Words {
+    if let Some(reciprocal) = exact_reciprocal(floats, b) {
+        return floats.scale(a, reciprocal);
+    }
     let is_reciprocal = *floats.constant(1.0) == *a;
     let is_one_instruction = is_reciprocal && accuracy.ulps >= 1.0 && !floats.keeps_denormals();
     match floats.format {
+        Half if accuracy.is_approximate && floats.has_native_half(v_rcp_f16) => multiply_by_reciprocal(floats, a, b),
         Half | BFloat => {
             floats.widened(floats.working_format(), &[a, b], |wide, args| divide(wide, args[0], args[1], accuracy))
         }
-        Single if accuracy.is_approximate || is_one_instruction => {
-            let reciprocal = floats.apply(FloatOp::Rcp, &[b]);
-            if is_reciprocal { reciprocal } else { floats.mul(a, &reciprocal) }
-        }
-        Single if accuracy.ulps >= 2.5 => divide_mantissas(floats, a, b, |floats, a, b| {
-            let reciprocal = floats.apply(FloatOp::Rcp, &[b]);
-            floats.mul(a, &reciprocal)
-        }),
+        Single if accuracy.is_approximate || is_one_instruction => multiply_by_reciprocal(floats, a, b),
+        Single if accuracy.ulps >= 2.5 => divide_mantissas(floats, a, b, multiply_by_reciprocal),
         // `divide_scaled` has denormal residuals, which this mode would lose. A quotient of mantissas has none.
         Single if floats.mode.denormals_32 != Denormals::KEEP => {
             let quotient = divide_mantissas(floats, a, b, |floats, a, b| {
@@ -46,6 +44,23 @@ pub fn divide(floats: &mut FloatBuilder, a: &[Value], b: &[Value], accuracy: Acc
         }
         Single | Double => divide_scaled(floats, a, b),
     }
+}
+
+/// The reciprocal of a constant power of two, if both are normal.
+fn exact_reciprocal(floats: &FloatBuilder, x: &[Value]) -> Option<f64> {
+    let bits = floats.builder.as_u128(x)? as u64;
+    let (number, least_normal) = match floats.format {
+        Single => (f32::from_bits(bits as u32).into(), f32::MIN_POSITIVE.into()),
+        Double => (f64::from_bits(bits), f64::MIN_POSITIVE),
+        Half | BFloat => return None,
+    };
+    let is_power_of_two = number.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
+    (is_power_of_two && (least_normal..=1.0 / least_normal).contains(&number.abs())).then(|| 1.0 / number)
+}
+
+fn multiply_by_reciprocal(floats: &mut FloatBuilder, a: &[Value], b: &[Value]) -> Words {
+    let reciprocal = floats.apply(FloatOp::Rcp, &[b]);
+    if *floats.constant(1.0) == *a { reciprocal } else { floats.mul(a, &reciprocal) }
 }
 
 /// The sequence that `v_div_scale`, `v_div_fmas` and `v_div_fixup` are made for.

@@ -1,6 +1,7 @@
 //! Logarithms, exponentials, powers, sine and cosine.
 //!
-//! All except `powi` are computed in `f32`, for that format and the narrower ones. The hardware's logarithm and
+//! But for `powi`, and base two in `f16`, all are computed in `f32`, for that format and the narrower ones.
+//! The hardware's logarithm and
 //! exponential are good to one ulp and flush denormals in every mode, so those are scaled on the way in and out.
 
 use std::f64::consts;
@@ -38,6 +39,9 @@ impl Base {
 }
 
 pub fn log(floats: &mut FloatBuilder, base: Base, x: &[Value], accuracy: Accuracy) -> Words {
+    if base == Base::Two && floats.has_native_half(v_log_f16) {
+        return floats.machine(v_log_f16, &[x]);
+    }
     let format = floats.format;
     let log2 = log2_as_single(floats, x, accuracy);
     let mut single = floats.in_format(Single);
@@ -95,6 +99,9 @@ fn exact_product(floats: &mut FloatBuilder, x: &[Value], factor: f64) -> (Words,
 }
 
 pub fn exp(floats: &mut FloatBuilder, base: Base, x: &[Value], accuracy: Accuracy) -> Words {
+    if base == Base::Two && floats.has_native_half(v_exp_f16) {
+        return floats.machine(v_exp_f16, &[x]);
+    }
     let x = floats.convert(x, Single);
     let mut single = floats.in_format(Single);
     if base == Base::Two || accuracy.is_approximate {

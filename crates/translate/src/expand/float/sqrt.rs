@@ -4,6 +4,7 @@
 //! about half the bits.
 
 use wavelift_ir::FloatPredicate::{Ogt, Ole};
+use wavelift_isa::Opcode::v_sqrt_f16;
 use wavelift_lir::{Value, Words};
 
 use super::builder::{FloatBuilder, FloatOp};
@@ -13,6 +14,7 @@ use super::format::{Accuracy, class};
 pub fn sqrt(floats: &mut FloatBuilder, x: &[Value], accuracy: Accuracy) -> Words {
     let is_loose = accuracy.ulps >= 1.0;
     match floats.format {
+        Half if (is_loose || accuracy.is_approximate) && floats.has_native_half(v_sqrt_f16) => native_root(floats, x),
         Half | BFloat => floats.widened(floats.working_format(), &[x], |wide, args| sqrt(wide, args[0], accuracy)),
         Single if accuracy.is_approximate || is_loose && !floats.keeps_denormals() => native_root(floats, x),
         Single if is_loose => scaled_root(floats, x, -126, 32, native_root),
@@ -20,6 +22,17 @@ pub fn sqrt(floats: &mut FloatBuilder, x: &[Value], accuracy: Accuracy) -> Words
         Single => scaled_root(floats, x, -64, 96, single_root),
         Double => scaled_root(floats, x, -767, 256, double_root),
     }
+}
+
+/// `1 / sqrt(x)` as an `f32`, to within an ulp. Only the root's own `accuracy` can let a denormal be lost.
+pub fn inverse_sqrt(floats: &mut FloatBuilder, x: &[Value], accuracy: Accuracy) -> Words {
+    if accuracy.is_approximate || !floats.keeps_denormals() {
+        return floats.apply(FloatOp::Rsq, &[x]);
+    }
+    let (scaled, was_small) = floats.scale_up_if_small(x, -126, 32);
+    let inverse = floats.apply(FloatOp::Rsq, &[&scaled]);
+    let exponent = floats.builder.select(was_small, 16, 0);
+    floats.ldexp(&inverse, exponent)
 }
 
 /// Applies `root`. An operand below `2^threshold` is multiplied by `2^by` first, and its root scaled back.

@@ -1,0 +1,24 @@
+//! Cleans up after a pass that has changed control flow, or has shown values to be constants.
+//!
+//! Folding can decide a branch, and dropping its other side can leave a parameter with one constant argument, which
+//! may decide the next. Ensures tidy control flow. May leave dead code, and pending replacements if it gives up.
+
+use wavelift_lir::{Builder, Terminator, Value};
+
+use crate::simplify::apply_replacements;
+use crate::tidy::tidy;
+
+/// Each round follows one more link of such a chain.
+const MOST_ROUNDS: usize = 8;
+
+pub fn settle(builder: &mut Builder) {
+    tidy(builder.function);
+    for _ in 0..MOST_ROUNDS {
+        apply_replacements(builder);
+        let mut terminators = builder.function.blocks.values().map(|data| &data.terminator);
+        if !terminators.any(|terminator| matches!(terminator, Terminator::Branch(Value::TRUE | Value::FALSE, _))) {
+            break;
+        }
+        tidy(builder.function);
+    }
+}
