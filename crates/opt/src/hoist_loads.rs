@@ -8,7 +8,7 @@
 
 use wavelift_cfg::Structure;
 use wavelift_isa::Opcode;
-use wavelift_lir::{Block, Builder, Function, Inst, Op, Stability};
+use wavelift_lir::{Args, Block, Builder, Function, Inst, Op, Stability};
 
 use crate::alias::{Location, Touch, has_whole_wave_code};
 use crate::loops::invariant::Hoister;
@@ -130,7 +130,8 @@ fn keep_in_param(
     function.replace(loaded, param);
 
     function.stand_in_for(load.inst);
-    let first_load = function.new_inst(function.insts[load.inst].op, &function.args(load.inst).to_vec());
+    let address = Args::from_slice(function.args(load.inst));
+    let first_load = function.new_inst(function.insts[load.inst].op, &address);
     hoister.hoist(function, header, first_load);
     let first = function.insts[first_load].result(0);
     for (from, arg) in [(structure.preheader(header), first), (structure.latch(header), stored)] {

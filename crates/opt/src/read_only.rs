@@ -3,12 +3,12 @@
 //! They can then be shared and hoisted across stores and barriers, and the scalar unit may make them. Assumes nothing,
 //! and changes only the stability of loads.
 
-use smallvec::SmallVec;
+use rustc_hash::FxHashSet;
 use wavelift_abi::Region;
 use wavelift_lir::{Access, Function, Op, Space, Stability};
 
 pub fn mark_read_only_loads(function: &mut Function) {
-    let mut written = SmallVec::<[Region; 8]>::new();
+    let mut written = FxHashSet::default();
     let mut loads = Vec::new();
     for &inst in function.blocks.values().flat_map(|data| &data.insts) {
         match function.insts[inst].op {
@@ -16,9 +16,7 @@ pub fn mark_read_only_loads(function: &mut Function) {
                 loads.push(inst);
             }
             Op::Store(access) | Op::Atomic(access, _) if access.space.may_overlap(Space::Global) => {
-                if !written.contains(&access.region) {
-                    written.push(access.region);
-                }
+                written.insert(access.region);
             }
             _ => {}
         }
