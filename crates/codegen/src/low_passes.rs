@@ -55,6 +55,11 @@ pub fn tidy(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
     Ok(())
 }
 
+pub fn thread(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    opt::thread_jumps(&mut builder(job, &mut low.function));
+    Ok(())
+}
+
 pub fn promote(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
     let most_dwords = job.budget(Inputs::default()).vgprs / INDEXED_ARRAY_SHARE;
     opt::promote_objects(&mut builder(job, &mut low.function), most_dwords.into());
@@ -104,6 +109,14 @@ pub fn simplify(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
 pub fn forward(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
     let (function, structure) = low.with_structure();
     opt::forward_loads(&mut builder(job, function), structure);
+    Ok(())
+}
+
+pub fn flatten(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    let (function, structure) = low.with_structure();
+    if opt::flatten_branches(&mut builder(job, function), structure) {
+        low.structure = None;
+    }
     Ok(())
 }
 

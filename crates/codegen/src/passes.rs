@@ -77,6 +77,7 @@ use Form::LowIr;
 const PASSES: &[Row] = &[
     required("translate", Action::Translate, LowIr(Raw)),
     required("tidy", OnLowIr(low_passes::tidy), LowIr(Tidy)),
+    optional("thread", OnLowIr(low_passes::thread), LowIr(Tidy)).from(O1).on_raw_ir(),
     optional("unroll", OnLowIr(low_passes::unroll), LowIr(Tidy)).from(O2).on_raw_ir(),
     optional("promote", OnLowIr(low_passes::promote), LowIr(Tidy)),
     optional("rotate", OnLowIr(low_passes::rotate), LowIr(Tidy)).from(O1).on_raw_ir(),
@@ -86,6 +87,7 @@ const PASSES: &[Row] = &[
     required("structure", OnLowIr(low_passes::structure), LowIr(Structured)),
     required("simplify", OnLowIr(low_passes::simplify), LowIr(Structured)),
     optional("forward", OnLowIr(low_passes::forward), LowIr(Structured)).from(O1).on_raw_ir(),
+    optional("flatten", OnLowIr(low_passes::flatten), LowIr(Structured)).from(O1).on_raw_ir(),
     optional("dead-stores", OnLowIr(low_passes::dead_stores), LowIr(Structured)).from(O1).on_raw_ir(),
     optional("hoist-loads", OnLowIr(low_passes::hoist_loads), LowIr(Structured)).from(O1).on_raw_ir(),
     optional("bound-counters", OnLowIr(low_passes::bound_counters), LowIr(Structured)).from(O1),

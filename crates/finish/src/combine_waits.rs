@@ -5,9 +5,10 @@
 //!
 //! Assumes that the waits are in place. Only makes a wait stricter, and drops those that it then implies.
 
-use wavelift_isa::{Flow, Format, Inst, Waitcnt};
+use wavelift_isa::{Flow, Inst, Waitcnt};
 
 use crate::code::{Code, Machine};
+use crate::waits::sends_message;
 
 /// How many instructions later a load may be due. Each wait that is dropped makes up for one.
 const TOLERATED_DELAY: usize = 2;
@@ -27,10 +28,10 @@ impl Counter {
         }
     }
 
-    fn counts(self, format: Format) -> bool {
+    fn counts(self, inst: &Inst) -> bool {
         match self {
-            Self::VectorMemory => format.counts_on_vmcnt(),
-            Self::Lds => format.counts_on_lgkmcnt(),
+            Self::VectorMemory => inst.row().format.counts_on_vmcnt(),
+            Self::Lds => inst.row().format.counts_on_lgkmcnt() || sends_message(inst),
         }
     }
 }
@@ -72,7 +73,7 @@ fn combine(insts: &[Inst], waits: &mut [Option<Waitcnt>], counter: Counter) {
     for (index, inst) in insts.iter().enumerate() {
         let Some(wait) = &mut waits[index] else {
             now += 1;
-            if counter.counts(inst.row().format) {
+            if counter.counts(inst) {
                 issue_times.push(now);
                 latency = None;
                 open = None;

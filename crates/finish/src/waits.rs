@@ -25,6 +25,7 @@ use wavelift_isa::{Flow, Inst, Opcode, Reg, Waitcnt};
 use self::counters::stricter;
 use self::pending::Pending;
 use self::scoreboard::Scoreboard;
+pub(crate) use self::scoreboard::sends_message;
 use crate::code::{Code, Insertion, Machine, falls_through, insert_all, is_pc_relative};
 use crate::inst_index::{InstIndex, indexed};
 use crate::lane_masks::MaskOps;

@@ -94,7 +94,7 @@ impl Builder<'_> {
     /// The space and the pointer that a flat pointer was made from, with whatever was added to it since.
     pub fn flat_origin(&mut self, pointer: Pair, depth: u32) -> Option<(Space, Pair)> {
         match self.function.source64(pointer)? {
-            (Op::ToFlat(space), &[low, high]) => Some((space, [low, high])),
+            (Op::ToFlat(space), &[low, high]) if space != Space::Flat => Some((space, [low, high])),
             (Op::Add64, &[a, b, c, d]) if depth > 0 => Some(match self.flat_origin([a, b], depth - 1)? {
                 (Space::Global, base) => (Space::Global, self.add64(base, [c, d])),
                 (space, [base, _]) => (space, [self.add(base, c), Value::ZERO]),

@@ -188,14 +188,26 @@ impl Builder<'_> {
             (Some(a), Some(b)) => evaluate_binary(op, a, b).map(|bits| self.constant(bits)),
             (Some(_), None) if op.is_commutative() => Some(self.op(op, &[b, a])),
             (Some(0), None) if matches!(op, Op::Shl | Op::Shr(_)) => Some(a),
+            // The constant moves outwards, where it can meet another.
+            (Some(0), None) if op == Op::Sub => {
+                let (x, added) = self.function.with_constant(Op::Add, b)?;
+                let negated = self.sub(Value::ZERO, x);
+                Some(self.sub(negated, added))
+            }
             (None, Some(bits)) => self.fold_with_constant(op, a, bits),
             _ => match op {
                 Op::Sub | Op::Xor if a == b => Some(Value::ZERO),
                 Op::And | Op::Or | Op::Min(_) | Op::Max(_) if a == b => Some(a),
+                Op::Mul => self.fold_product_with_boolean(a, b).or_else(|| self.fold_product_with_boolean(b, a)),
                 Op::Shl | Op::Shr(_) => self.unmasked_amount(b, 31).map(|amount| self.op(op, &[a, amount])),
                 _ => None,
             },
         }
+    }
+
+    fn fold_product_with_boolean(&mut self, extended: Value, other: Value) -> Option<Value> {
+        let (Op::Select, &[condition, Value::ONE, Value::ZERO]) = self.function.source(extended)? else { return None };
+        Some(self.select(condition, other, 0))
     }
 
     /// The amount without a mask, if the shift reads only bits that the mask keeps.
@@ -293,6 +305,10 @@ impl Builder<'_> {
             }
             _ => match self.function.source(condition)? {
                 (Op::Xor, &[inverse, Value::TRUE]) => self.select(inverse, b, a),
+                (Op::Compare(relation), &[x, y]) if [x, y] == [a, b] => self.op(relation.extremum()?, &[a, b]),
+                (Op::Compare(relation), &[x, y]) if [y, x] == [a, b] => {
+                    self.op(relation.inverse().extremum()?, &[a, b])
+                }
                 _ => return None,
             },
         })

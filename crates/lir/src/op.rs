@@ -92,6 +92,15 @@ impl Relation {
         }
     }
 
+    /// The operation that gives its first argument where this holds of the two, and otherwise the second.
+    pub(crate) fn extremum(self) -> Option<Op> {
+        match self {
+            Self::Equal | Self::Unequal => None,
+            Self::Less(sign) | Self::AtMost(sign) => Some(Op::Min(sign)),
+            Self::Greater(sign) | Self::AtLeast(sign) => Some(Op::Max(sign)),
+        }
+    }
+
     pub fn holds(self, ordering: std::cmp::Ordering) -> bool {
         match self {
             Self::Equal => ordering.is_eq(),
@@ -225,7 +234,8 @@ pub enum Op {
     Object(Object),
     /// The LDS that is not dynamic, in bytes.
     StaticLdsSize,
-    /// The flat form of a pointer: from its two words if it is global, else from its word and the aperture.
+    /// The flat form of a pointer: from its two words if it is global, else from its word and the aperture. The cast
+    /// of a flat one changes nothing, but hides what the words were computed from.
     ToFlat(Space),
 
     Load(Access),

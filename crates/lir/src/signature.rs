@@ -171,9 +171,7 @@ fn check_immediates(op: Op) -> Check {
         Op::Replace(dwords) => require((2..=MOST_DWORDS).contains(&dwords.into()), "2 to 32 dwords can be indexed"),
         Op::WholeWave(dwords) => require((1..=MOST_DWORDS).contains(&dwords.into()), "it takes 1 to 32 dwords"),
         Op::WorkItemId { dimension, .. } => require(dimension < 3, "there are three dimensions"),
-        Op::ToFlat(space) => {
-            require(!matches!(space, Space::Flat | Space::Buffer), "only global, lds and private can be cast to flat")
-        }
+        Op::ToFlat(space) => require(space != Space::Buffer, "a buffer pointer cannot be cast to flat"),
         Op::Wave(Wave::Dpp(dpp)) => require(dpp.row_mask | dpp.bank_mask <= FULL_DPP_MASK, "a DPP mask has 4 bits"),
         Op::Machine(opcode) | Op::Wave(Wave::CountBelow(opcode)) => stands_for(opcode, op),
         Op::Wave(Wave::Shuffle(opcode, _)) => stands_for(opcode, Op::Wave(Wave::Shuffle(opcode, 0))),

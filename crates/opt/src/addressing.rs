@@ -77,7 +77,7 @@ impl Addressing<'_, '_> {
     fn expand_cast(&mut self, inst: Inst, space: Space) {
         let builder = &mut *self.builder;
         let mut words = [builder.function.args(inst)[0], builder.function.args(inst)[1]];
-        if space != Space::Global {
+        if space.pointer_dwords() == 1 {
             let is_null = builder.equal(words[0], Aperture::NULL);
             words = words.map(|word| builder.select(is_null, 0, word));
         }

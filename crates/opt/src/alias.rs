@@ -73,9 +73,3 @@ impl Location {
 }
 
 pub type Key = (Pair, i32, Space, u8);
-
-/// Whether inactive lanes are woken anywhere. They then repeat loads, for which no store of theirs can stand in.
-pub fn has_whole_wave_code(function: &Function) -> bool {
-    let mut insts = function.blocks.values().flat_map(|data| &data.insts);
-    insts.any(|&inst| matches!(function.insts[inst].op, Op::WholeWave(_) | Op::EnterWholeWave))
-}

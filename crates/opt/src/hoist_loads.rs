@@ -10,9 +10,10 @@ use wavelift_cfg::Structure;
 use wavelift_isa::Opcode;
 use wavelift_lir::{Args, Block, Builder, Function, Inst, Op, Stability};
 
-use crate::alias::{Location, Touch, has_whole_wave_code};
+use crate::alias::{Location, Touch};
 use crate::loops::invariant::Hoister;
 use crate::simplify::simplify;
+use crate::whole_wave::has_whole_wave_code;
 
 /// For each loop. A hoisted value holds a register all through it.
 const MOST_HOISTED: usize = 32;
@@ -33,6 +34,9 @@ pub fn hoist_loads(builder: &mut Builder, structure: &Structure) {
     for header in function.blocks.keys().rev().filter(|&block| structure.is_header(block)) {
         if header.through(structure.latch(header)).nth(MOST_BLOCKS).is_some() {
             continue;
+        }
+        if hoister.is_none() && has_whole_wave_code(function) {
+            return;
         }
         let hoister = hoister.get_or_insert_with(|| Hoister::new(function, structure));
         hoist_from_loop(function, structure, hoister, header);
@@ -74,7 +78,7 @@ fn hoist_from_loop(function: &mut Function, structure: &Structure, hoister: &mut
         }
         hoisted_count += 1;
     }
-    hoister.finish(function, header);
+    hoister.finish(function);
 }
 
 /// Such as a trap, which may be all that keeps a later load from faulting.
@@ -106,11 +110,8 @@ fn exit_for_store(
     };
     let is_alone = members.iter().filter(concerns_place).map(|member| member.inst).eq([load.inst, store.inst]);
     let &[exit] = &structure.exits(function, header)[..] else { return None };
-    let can_move = is_alone
-        && is_dword(read)
-        && read.key() == written.key()
-        && runs_in_each_round(structure, header, store.block)
-        && !has_whole_wave_code(function);
+    let can_move =
+        is_alone && is_dword(read) && read.key() == written.key() && runs_in_each_round(structure, header, store.block);
     can_move.then_some(exit)
 }
 

@@ -94,12 +94,10 @@ impl Merger<'_, '_> {
             }
             return;
         };
-        let args = self.builder.function.args(inst);
+        let function = &*self.builder.function;
+        let args = function.args(inst);
         let base = [args[0], args[access.address_len() - 1]];
-        let variance = self.builder.function.insts[inst]
-            .results()
-            .next()
-            .map(|result| self.builder.function.facts(result).variance);
+        let variance = function.insts[inst].results().next().map(|result| function.facts(result).variance);
         let key = Key { is_store, variance, base, access: Access { offset: 0, align: Align::ONE, ..access } };
         let overlaps = |member: &Member| member.access.offset.abs_diff(access.offset) < access.bytes.into();
         self.close(|group| {
@@ -146,7 +144,7 @@ impl Merger<'_, '_> {
         members.dedup_by(|later, first| {
             let is_repeat = later.access.offset == first.access.offset;
             if is_repeat {
-                self.builder.function.replace_results(later.inst, self.builder.function.insts[first.inst].results());
+                self.builder.function.share_results(first.inst, later.inst);
                 self.slots[later.position] = None;
             }
             is_repeat

@@ -1,8 +1,8 @@
 //! Pairs independent `f32` additions, multiplications and fused multiply-adds into packed instructions.
 //!
 //! A packed instruction takes each source from an aligned pair of registers, and one move would undo its gain. So each
-//! value gets a *seat*: loads and stores give theirs, and a value that has none yet can be seated beside any other. Two
-//! operations are paired only if all their sources and their results can sit together.
+//! value gets a *slot* in a register pair: loads and stores give theirs, and a value that has none yet can be
+//! paired with any other. Two operations are packed only if all their sources and their results can lie side by side.
 //!
 //! Assumes known variance and merged accesses. Leaves pending replacements.
 
@@ -13,7 +13,7 @@ use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Processor, Type};
 use wavelift_lir::{Block, Builder, Def, Function, Inst, Op, Pair, Terminator, Value, Variance, Words};
 
-use crate::alias::has_whole_wave_code;
+use crate::whole_wave::has_whole_wave_code;
 
 /// How many later operations of the same kind are tried as a partner.
 const MOST_TRIED: usize = 12;
@@ -22,7 +22,7 @@ const WINDOW: usize = 96;
 const SIGN_BIT: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Seat {
+enum Slot {
     #[default]
     Free,
     /// In a pair with this partner.
@@ -46,7 +46,7 @@ struct Candidate {
 struct Pairer<'a> {
     function: &'a mut Function,
     processor: &'static Processor,
-    seats: SecondaryMap<Value, Seat>,
+    slots: SecondaryMap<Value, Slot>,
     depths: SecondaryMap<Value, u32>,
 }
 
@@ -75,7 +75,7 @@ pub fn pair_float_operations(builder: &mut Builder) {
     let mut pairer = Pairer {
         function: builder.function,
         processor: builder.processor,
-        seats: SecondaryMap::new(),
+        slots: SecondaryMap::new(),
         depths: SecondaryMap::new(),
     };
     let mut is_allowed = None;
@@ -90,7 +90,7 @@ pub fn pair_float_operations(builder: &mut Builder) {
             let matches = pairer.find_matches(block);
             pairer.rewrite(block, &matches);
         }
-        pairer.seat_params_after(block);
+        pairer.pair_params_after(block);
     }
 }
 
@@ -109,7 +109,7 @@ impl Pairer<'_> {
                 let unmatched = near.filter(|second| !matches.contains_key(&second.inst)).take(MOST_TRIED);
                 let found = unmatched.filter_map(|second| self.try_match(first.inst, second.inst));
                 if let Some(best) = found.min_by_key(|found| std::cmp::Reverse(found.score)) {
-                    self.take_seats(&best);
+                    self.assign_slots(&best);
                     matches.extend(best.insts.map(|inst| (inst, best.clone())));
                 }
             }
@@ -117,7 +117,7 @@ impl Pairer<'_> {
         matches
     }
 
-    /// Seats what the block stores, and gives its candidates.
+    /// Gives slots to what the block stores, and gives its candidates.
     fn survey(&mut self, block: Block) -> Vec<Candidate> {
         let mut candidates = Vec::new();
         let mut segment = 0;
@@ -138,25 +138,25 @@ impl Pairer<'_> {
             {
                 let stored = &args[access.address_len()..];
                 for (index, &value) in stored.iter().enumerate() {
-                    self.seats[value] = seat_in(stored, index);
+                    self.slots[value] = slot_in(stored, index);
                 }
             }
         }
         candidates
     }
 
-    /// Gives the parameters that a block passes seated values to the same seats.
-    fn seat_params_after(&mut self, block: Block) {
+    /// Gives the parameters that a block passes paired values to the same slots.
+    fn pair_params_after(&mut self, block: Block) {
         self.function.resolve_terminator(block);
         let Terminator::Jump(edge) = &self.function.blocks[block].terminator else { return };
         let params = &self.function.blocks[edge.to].params;
         let param_for = |arg: Value| edge.args.iter().position(|&passed| passed == arg).map(|index| params[index]);
         for (&param, &arg) in params.iter().zip(&edge.args) {
-            self.seats[param] = match self.seat(arg) {
-                Seat::Free => self.seats[param],
-                Seat::Low(high) => param_for(high).map_or(Seat::Alone, Seat::Low),
-                Seat::High(low) => Seat::High(param_for(low).unwrap_or(low)),
-                Seat::Alone => Seat::Alone,
+            self.slots[param] = match self.slot(arg) {
+                Slot::Free => self.slots[param],
+                Slot::Low(high) => param_for(high).map_or(Slot::Alone, Slot::Low),
+                Slot::High(low) => Slot::High(param_for(low).unwrap_or(low)),
+                Slot::Alone => Slot::Alone,
             };
         }
     }
@@ -168,9 +168,9 @@ impl Pairer<'_> {
         (results.len() > 1).then(|| results.collect())
     }
 
-    fn seat(&self, value: Value) -> Seat {
-        let in_tuple = |tuple: Words| seat_in(&tuple, (value.as_u32() - tuple[0].as_u32()) as usize);
-        self.tuple_of(value).map_or(self.seats[value], in_tuple)
+    fn slot(&self, value: Value) -> Slot {
+        let in_tuple = |tuple: Words| slot_in(&tuple, (value.as_u32() - tuple[0].as_u32()) as usize);
+        self.tuple_of(value).map_or(self.slots[value], in_tuple)
     }
 
     /// A source without its negation, which a packed instruction does itself. It cannot take an absolute value.
@@ -184,11 +184,11 @@ impl Pairer<'_> {
 
     fn try_match(&self, first: Inst, second: Inst) -> Option<Match> {
         let [a, b] = [first, second].map(|inst| self.function.insts[inst].result(0));
-        let insts = match (self.seat(a), self.seat(b)) {
+        let insts = match (self.slot(a), self.slot(b)) {
             _ if self.function.facts(a).variance != self.function.facts(b).variance => return None,
-            (Seat::High(low), _) if low == b => [second, first],
-            (Seat::Low(high), _) if high == b => [first, second],
-            (Seat::Free, Seat::Free) => [first, second],
+            (Slot::High(low), _) if low == b => [second, first],
+            (Slot::Low(high), _) if high == b => [first, second],
+            (Slot::Free, Slot::Free) => [first, second],
             _ => return None,
         };
         let [low, high] = insts.map(|inst| self.function.args(inst));
@@ -203,25 +203,25 @@ impl Pairer<'_> {
     /// Gives nothing if the sources would need a move.
     fn score(&self, sources: &[Pair]) -> Option<u32> {
         let is_scalar = |value| self.function.facts(value).variance == Variance::Scalar;
-        let mut newly_seated = SmallVec::<[Pair; 3]>::new();
+        let mut newly_paired = SmallVec::<[Pair; 3]>::new();
         let mut scalar_count = 0;
         let mut score = 0;
         for &[low, high] in sources {
             let pair @ [low, high] = [self.bare(low)?, self.bare(high)?];
-            let is_seated_otherwise = |other: &Pair| *other != pair && (other.contains(&low) || other.contains(&high));
+            let is_paired_otherwise = |other: &Pair| *other != pair && (other.contains(&low) || other.contains(&high));
             scalar_count += u32::from(is_scalar(low) && !self.is_inline(low));
-            match (self.seat(low), self.seat(high)) {
+            match (self.slot(low), self.slot(high)) {
                 _ if low == high && (is_scalar(low) || self.tuple_of(low).is_some()) => score += 1,
-                _ if newly_seated.iter().any(is_seated_otherwise) => return None,
-                (Seat::Free | Seat::Alone, _) if low == high => {
-                    newly_seated.push(pair);
+                _ if newly_paired.iter().any(is_paired_otherwise) => return None,
+                (Slot::Free | Slot::Alone, _) if low == high => {
+                    newly_paired.push(pair);
                     score += 1;
                 }
-                (Seat::Low(partner), _) if partner == high => score += 2,
+                (Slot::Low(partner), _) if partner == high => score += 2,
                 // Selection swaps the elements only of a pair that one instruction gives.
-                (Seat::High(partner), _) if partner == high && self.tuple_of(low).is_some() => score += 2,
+                (Slot::High(partner), _) if partner == high && self.tuple_of(low).is_some() => score += 2,
                 _ if is_scalar(low) || is_scalar(high) => return None,
-                (Seat::Free, Seat::Free) => newly_seated.push(pair),
+                (Slot::Free, Slot::Free) => newly_paired.push(pair),
                 _ => return None,
             }
         }
@@ -232,14 +232,14 @@ impl Pairer<'_> {
         self.function.as_constant(value).is_some_and(|bits| Type::F32.is_inline(bits.into(), self.processor))
     }
 
-    fn take_seats(&mut self, found: &Match) {
+    fn assign_slots(&mut self, found: &Match) {
         let results = found.insts.map(|inst| self.function.insts[inst].result(0));
         for pair in found.sources.iter().chain([&results]) {
             if let [Some(low), Some(high)] = pair.map(|value| self.bare(value))
-                && self.seat(low) == Seat::Free
+                && self.slot(low) == Slot::Free
             {
-                self.seats[high] = Seat::High(low);
-                self.seats[low] = if low == high { Seat::Alone } else { Seat::Low(high) };
+                self.slots[high] = Slot::High(low);
+                self.slots[low] = if low == high { Slot::Alone } else { Slot::Low(high) };
             }
         }
     }
@@ -288,11 +288,11 @@ impl Pairer<'_> {
     }
 }
 
-/// The seat of the dword with this index in a tuple.
-fn seat_in(tuple: &[Value], index: usize) -> Seat {
+/// The slot of the dword with this index in a tuple.
+fn slot_in(tuple: &[Value], index: usize) -> Slot {
     match tuple.get(index ^ 1) {
-        Some(&high) if index.is_multiple_of(2) => Seat::Low(high),
-        Some(&low) => Seat::High(low),
-        None => Seat::Alone,
+        Some(&high) if index.is_multiple_of(2) => Slot::Low(high),
+        Some(&low) => Slot::High(low),
+        None => Slot::Alone,
     }
 }

@@ -16,14 +16,13 @@ use crate::loops::copy::{Copies, Decision, Template};
 use crate::loops::counter::CountedExit;
 use crate::loops::invariant::Hoister;
 use crate::loops::natural::{ExitTest, is_convergent};
-use crate::settle::settle;
-use crate::simplify::simplify;
-use crate::structure::make_structured;
+use crate::settle::restructure;
+use crate::whole_wave::has_whole_wave_code;
 
 /// The most instructions that one loop becomes.
-const LARGEST: usize = 160;
+const MOST_INSTS: usize = 160;
 /// The same if the input asks for it.
-const LARGEST_ON_REQUEST: usize = 1 << 14;
+const MOST_INSTS_ON_REQUEST: usize = 1 << 14;
 /// The most instructions that are copied in one function.
 const FUNCTION_BUDGET: usize = 1 << 17;
 /// The most rounds that become one.
@@ -51,6 +50,9 @@ struct Cost {
 
 /// Tells whether control flow has changed. A loop is not made to need more than `most_registers` for its loads.
 pub fn unroll_partly(builder: &mut Builder, structure: &Structure, most_registers: usize) -> bool {
+    if has_whole_wave_code(builder.function) {
+        return false;
+    }
     let mut hoister = None;
     let mut budget = FUNCTION_BUDGET;
     let mut choices: Vec<Choice> = Vec::new();
@@ -79,7 +81,7 @@ pub fn unroll_partly(builder: &mut Builder, structure: &Structure, most_register
         for &word in &exit.bound {
             hoister.hoist_value(builder.function, header, word);
         }
-        hoister.finish(builder.function, header);
+        hoister.finish(builder.function);
         builder.block = structure.preheader(header);
         let back_edges = exit.back_edge_count(builder);
         let copies = match builder.as_u128(&back_edges) {
@@ -100,9 +102,7 @@ pub fn unroll_partly(builder: &mut Builder, structure: &Structure, most_register
     for choice in &choices {
         unroll(builder, &mut copies, choice);
     }
-    settle(builder);
-    make_structured(builder);
-    simplify(builder, Some(&Structure::of(builder.function)));
+    restructure(builder);
     remove_dead_code(builder.function);
     true
 }
@@ -137,14 +137,14 @@ fn most_copies(
     let varies = |words: &Words| words.iter().any(|&word| function.facts(word).variance == Variance::Divergent);
     let is_divergent = varies(&exit.counter.start) || varies(&exit.bound);
     let by_registers = most_registers.saturating_sub(cost.carried_registers) / cost.loaded_registers.max(1);
-    let by_size = LARGEST / cost.insts;
+    let by_size = MOST_INSTS / cost.insts;
     match hint {
         _ if cost.is_convergent && !has_constant_count => 1,
-        Unroll::Count(count) => (count as usize).min(LARGEST_ON_REQUEST / cost.insts),
+        Unroll::Count(count) => (count as usize).min(MOST_INSTS_ON_REQUEST / cost.insts),
         Unroll::Enable | Unroll::Full if !has_constant_count => {
-            MOST_COPIES_AT_RUN_TIME.min(LARGEST_ON_REQUEST / cost.insts)
+            MOST_COPIES_AT_RUN_TIME.min(MOST_INSTS_ON_REQUEST / cost.insts)
         }
-        Unroll::Enable | Unroll::Full => MOST_COPIES.min(LARGEST_ON_REQUEST / cost.insts),
+        Unroll::Enable | Unroll::Full => MOST_COPIES.min(MOST_INSTS_ON_REQUEST / cost.insts),
         _ if has_constant_count => MOST_COPIES.min(by_size).min(by_registers),
         Unroll::Auto if !is_divergent && cost.loaded_registers > 0 => {
             MOST_COPIES_AT_RUN_TIME.min(by_size).min(by_registers)

@@ -32,6 +32,7 @@ struct GroupId(u32);
 entity_impl!(GroupId);
 
 /// The accesses whose addresses have the same terms.
+#[derive(Default)]
 struct Group {
     terms: Terms,
     dwords: usize,
@@ -86,7 +87,7 @@ pub fn reduce_addresses(builder: &mut Builder, structure: &Structure, target: &T
     for group in &groups {
         reducer.rewrite(group);
     }
-    reducer.insert_prefixes();
+    reducer.finish();
 }
 
 /// In the order of their first members.
@@ -96,6 +97,7 @@ fn find_groups(builder: &Builder, structure: &Structure) -> Vec<Group> {
     let suits_lds = !builder.processor.has(Feature::LdsChecksBaseAlone);
     let is_suitable = |access: &Access| access.space == Space::Global || access.space == Space::Lds && suits_lds;
     let mut groups = PrimaryMap::<GroupId, Group>::new();
+    let mut order = Vec::new();
     let mut by_terms = FxHashMap::<(Terms, usize), GroupId>::default();
     let mut by_base = FxHashMap::<(Pair, usize), (GroupId, i64)>::default();
     for (block, data) in &function.blocks {
@@ -106,15 +108,7 @@ fn find_groups(builder: &Builder, structure: &Structure) -> Vec<Group> {
             let (id, constant) = *by_base.entry(([base[0], base[dwords - 1]], dwords)).or_insert_with(|| {
                 let Linear { terms, constant, .. } = Linear::of(builder, base);
                 let new_group = |(terms, _): &(Terms, usize)| {
-                    let terms = terms.clone();
-                    groups.push(Group {
-                        terms,
-                        dwords,
-                        members: Vec::new(),
-                        first_block: block,
-                        anchor: block,
-                        base_count: 0,
-                    })
+                    groups.push(Group { terms: terms.clone(), dwords, ..Group::default() })
                 };
                 let id = *by_terms.entry((terms, dwords)).or_insert_with_key(new_group);
                 groups[id].base_count += 1;
@@ -125,13 +119,15 @@ fn find_groups(builder: &Builder, structure: &Structure) -> Vec<Group> {
                 if group.members.is_empty() {
                     group.first_block = block;
                     group.anchor = block;
+                    order.push(id);
+                } else if !structure.dominators.dominates(group.anchor, block) {
+                    group.anchor = structure.dominators.common(group.anchor, block);
                 }
-                group.anchor = structure.dominators.common(group.anchor, block);
                 group.members.push((inst, offset));
             }
         }
     }
-    groups.into_iter().map(|(_, group)| group).filter(|group| !group.members.is_empty()).collect()
+    order.into_iter().map(|id| std::mem::take(&mut groups[id])).collect()
 }
 
 impl Reducer<'_, '_> {
@@ -191,7 +187,6 @@ impl Reducer<'_, '_> {
             start.push(Term { factor: first, scale });
             stride.push(Term { factor: step, scale });
         }
-        self.hoister.finish(self.builder.function, header);
 
         let function = &*self.builder.function;
         let Parts { scalar, lane } = Parts::of(function, &start);
@@ -229,7 +224,8 @@ impl Reducer<'_, '_> {
         params
     }
 
-    fn insert_prefixes(mut self) {
+    fn finish(mut self) {
+        self.hoister.finish(self.builder.function);
         if self.prefixes.is_empty() {
             return;
         }

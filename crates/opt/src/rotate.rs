@@ -14,13 +14,14 @@ use crate::loops::copy::{Copies, Template, block_like};
 use crate::loops::natural::{Loop, Loops, back_edges};
 use crate::settle::settle;
 use crate::simplify::apply_replacements;
+use crate::whole_wave::has_whole_wave_code;
 
 /// The most instructions that are copied for one loop.
 const LONGEST_HEADER: usize = 48;
 
 pub fn rotate_loops(builder: &mut Builder) {
     let may_test_at_top = |(from, to)| branches(builder.function, to) && !branches(builder.function, from);
-    if !back_edges(builder.function).any(may_test_at_top) {
+    if !back_edges(builder.function).any(may_test_at_top) || has_whole_wave_code(builder.function) {
         return;
     }
     let Some(Loops { predecessors, dominators, mut loops }) = Loops::find(builder.function) else { return };
@@ -67,6 +68,7 @@ fn repeat_steps_in_body(function: &mut Function, predecessors: &Predecessors, fo
         let (counter, step) = args.split_at(args.len() / 2);
         function.blocks[header].params.contains(&counter[0]) && function.as_constant(step[0]).is_some()
     };
+    let mut steps = Vec::new();
     let mut repeated = FxHashMap::default();
     for inst in function.blocks[header].insts.clone() {
         let data = function.insts[inst];
@@ -75,10 +77,11 @@ fn repeat_steps_in_body(function: &mut Function, predecessors: &Predecessors, fo
             function.stand_in_for(inst);
             let step = function.new_inst(data.op, &args);
             function.insts[step].no_wrap = data.no_wrap;
-            function.blocks[body].insts.insert(0, step);
+            steps.push(step);
             repeated.extend(data.results().zip(function.insts[step].results()));
         }
     }
+    function.blocks[body].insts.splice(..0, steps);
     for &block in found.blocks[1..].iter().take_while(|_| !repeated.is_empty()) {
         function.map_uses(block, |value| repeated.get(&value).copied().unwrap_or(value));
     }

@@ -3,9 +3,11 @@
 //! Folding can decide a branch, and dropping its other side can leave a parameter with one constant argument, which
 //! may decide the next. Ensures tidy control flow. May leave dead code, and pending replacements if it gives up.
 
+use wavelift_cfg::Structure;
 use wavelift_lir::{Builder, Terminator, Value};
 
-use crate::simplify::apply_replacements;
+use crate::simplify::{apply_replacements, simplify};
+use crate::structure::make_structured;
 use crate::tidy::tidy;
 
 /// Each round follows one more link of such a chain.
@@ -21,4 +23,11 @@ pub fn settle(builder: &mut Builder) {
         }
         tidy(builder.function);
     }
+}
+
+/// The same for a function that was structured. It is so again, with no pending replacements.
+pub fn restructure(builder: &mut Builder) {
+    settle(builder);
+    make_structured(builder);
+    simplify(builder, Some(&Structure::of(builder.function)));
 }

@@ -65,7 +65,7 @@ fn sweep(function: &Function, spaces: &mut Spaces) -> bool {
             let of_arg = |index: usize| space_of(function, spaces, function.args(inst)[index]);
             let of_last = match inst_data.op {
                 Op::ToFlat(space) => Some(space),
-                Op::Add64 => of_arg(1),
+                Op::Add64 if function.args(inst)[1] != Value::ZERO => of_arg(1),
                 Op::Select => either(of_arg(1), of_arg(2)),
                 _ => Some(Space::Flat),
             };

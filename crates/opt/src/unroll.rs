@@ -9,9 +9,9 @@ mod rounds;
 
 use wavelift_cfg::Graph;
 use wavelift_ir::Unroll;
-use wavelift_lir::{Builder, Function, Op, Space, Value};
+use wavelift_lir::{Builder, Function, Inst, Op, Space, Value};
 
-use self::rounds::{Known, count_rounds};
+use self::rounds::{Counters, count_rounds};
 use crate::dead_code::remove_dead_code;
 use crate::loops::close::close_regions;
 use crate::loops::copy::{Copies, Decision, Template};
@@ -19,14 +19,15 @@ use crate::loops::natural::{ExitTest, Loop, Loops, back_edges, is_convergent};
 use crate::promote::promote_objects;
 use crate::settle::settle;
 use crate::simplify::apply_replacements;
+use crate::whole_wave::has_whole_wave_code;
 
 /// The most instructions that one loop becomes.
-const LARGEST: usize = 400;
+const MOST_INSTS: usize = 400;
 /// The same if its counter indexes an array that could then live in registers.
-const LARGEST_FOR_ARRAY: usize = 4000;
+const MOST_INSTS_FOR_ARRAY: usize = 4000;
 /// The same if the input asks for it.
-const LARGEST_ON_REQUEST: usize = 1 << 16;
-/// The most instructions that are copied in one function.
+const MOST_INSTS_ON_REQUEST: usize = 1 << 16;
+/// The most instructions that are copied or evaluated in one function.
 const FUNCTION_BUDGET: usize = 1 << 19;
 /// Each sweep unrolls one more level of a nest.
 const MOST_SWEEPS: usize = 8;
@@ -43,18 +44,20 @@ struct Choice<'a> {
 
 struct Chooser {
     most_array_dwords: u64,
+    has_whole_wave_code: bool,
     /// What is left of [`FUNCTION_BUDGET`].
     budget: usize,
-    known: Known,
 }
 
 /// An array of up to `most_array_dwords` is taken to fit in registers.
 pub fn unroll_loops(builder: &mut Builder, most_array_dwords: u64) {
-    if back_edges(builder.function).next().is_some() {
-        // A counter may still be on the stack. An indexed array is best left there until its indices may be constants.
-        promote_objects(builder, 0);
+    if back_edges(builder.function).next().is_none() {
+        return;
     }
-    let mut chooser = Chooser { most_array_dwords, budget: FUNCTION_BUDGET, known: Known::default() };
+    // A counter may still be on the stack. An indexed array is best left there until its indices may be constants.
+    promote_objects(builder, 0);
+    let has_whole_wave_code = has_whole_wave_code(builder.function);
+    let mut chooser = Chooser { most_array_dwords, has_whole_wave_code, budget: FUNCTION_BUDGET };
     for _ in 0..MOST_SWEEPS {
         let Some(loops) = Loops::find(builder.function) else { break };
         apply_replacements(builder);
@@ -98,59 +101,76 @@ impl Chooser {
         if hint == Unroll::Disable {
             return None;
         }
-        let counters = self.known.find(function, loops, found)?;
+        let counters = Counters::find(function, loops, found)?;
         let runs_in_every_round =
             |test: &ExitTest| found.latches.iter().all(|&latch| loops.dominators.dominates(test.block, latch));
         let test =
-            found.exit_tests(function).filter(runs_in_every_round).find(|test| self.known.has(test.condition))?;
+            found.exit_tests(function).filter(runs_in_every_round).find(|test| counters.knows(test.condition))?;
         // With another exit, the end of the last round may no longer be part of an outer loop, and run with other lanes.
         let has_other_exits = found.exit_tests(function).nth(1).is_some();
-        if has_other_exits && found.insts(function).any(|inst| is_convergent(function.insts[inst].op)) {
+        let minds_lanes = || found.insts(function).any(|inst| is_convergent(function.insts[inst].op));
+        if has_other_exits && (self.has_whole_wave_code || minds_lanes()) {
             return None;
         }
 
         let all_insts = found.insts(function).count() + found.blocks.len();
         let size = all_insts - counters.insts.len();
+        let inner_loops = inner_loops(function, loops, found, &counters);
+        let index_of = |inst| index_of_small_array(function, inst, self.most_array_dwords);
+        let frees_array = found
+            .insts(function)
+            .filter_map(index_of)
+            .any(|index| inner_loops == InnerLoops::MayUnroll || counters.go_into(function, index));
         let most_rounds = match hint {
-            Unroll::Full | Unroll::Enable => LARGEST_ON_REQUEST / size,
-            Unroll::Count(count) => (LARGEST_ON_REQUEST / size).min(count as usize),
-            _ if self.indexes_small_array(function, found) => LARGEST_FOR_ARRAY / size,
-            _ if self.keeps_inner_loop(function, loops, found) => 1,
-            _ => LARGEST / size,
+            Unroll::Full | Unroll::Enable => MOST_INSTS_ON_REQUEST / size,
+            Unroll::Count(count) => (MOST_INSTS_ON_REQUEST / size).min(count as usize),
+            _ if frees_array => MOST_INSTS_FOR_ARRAY / size,
+            _ if inner_loops == InnerLoops::Stay => 1,
+            _ => MOST_INSTS / size,
         };
         // A test at the top runs once more than the body.
         let is_at_top = !found.latches.contains(&test.block) && test.block == found.header();
         let most_rounds = (most_rounds.max(1) + usize::from(is_at_top)).min(self.budget / all_insts);
-        let rounds = count_rounds(builder, found, &counters, test, most_rounds)?;
+        let Some(rounds) = count_rounds(builder, found, &counters, test, most_rounds) else {
+            // The attempt has taken time too.
+            self.budget -= most_rounds * counters.insts.len();
+            return None;
+        };
         self.budget -= rounds * all_insts;
         Some(Choice { found, start: counters.start, test, rounds })
     }
+}
 
-    /// Whether the loop holds one that would still be a loop in the copies, as its exits do not depend on the counters.
-    fn keeps_inner_loop(&self, function: &Function, loops: &Loops, found: &Loop) -> bool {
-        found.blocks[1..].iter().any(|&block| {
-            let sources = &loops.predecessors[block];
-            let args = sources.iter().take(1).flat_map(|&from| function.blocks[from].terminator.edges());
-            let mut start = args.filter(|edge| edge.to == block).flat_map(|edge| &edge.args);
-            sources.iter().any(|&from| from >= block) && !start.any(|&arg| self.known.has(arg))
-        })
-    }
+/// The loops within a loop, as they would be in its copies.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum InnerLoops {
+    None,
+    /// Each starts or ends by the outer counters, and may then have a constant number of rounds.
+    MayUnroll,
+    Stay,
+}
 
-    /// Whether a counter goes into the index of a vector, or of a stack object that fits in registers.
-    fn indexes_small_array(&self, function: &Function, found: &Loop) -> bool {
-        found.insts(function).any(|inst| {
-            let op = function.insts[inst].op;
-            if matches!(op, Op::Element | Op::Replace(_)) {
-                return self.known.goes_into(function, function.args(inst)[0]);
-            }
-            let is_private = op.access().is_some_and(|access| access.space == Space::Private);
-            let place = is_private.then(|| function.place_in_object(function.args(inst)[0])).flatten();
-            place.is_some_and(|place| {
-                let fits = function.objects[place.object].size <= Some(4 * self.most_array_dwords);
-                fits && self.known.goes_into(function, place.index)
-            })
-        })
+fn inner_loops(function: &Function, loops: &Loops, found: &Loop, counters: &Counters) -> InnerLoops {
+    let fate = |inner: &Loop| {
+        let entry = &function.blocks[loops.predecessors[inner.header()][0]].terminator;
+        let mut start = entry.edges().iter().filter(|edge| edge.to == inner.header()).flat_map(|edge| &edge.args);
+        let depends_on_counters = start.any(|&arg| counters.knows(arg))
+            || inner.exit_tests(function).any(|test| counters.go_into(function, test.condition));
+        if depends_on_counters { InnerLoops::MayUnroll } else { InnerLoops::Stay }
+    };
+    found.blocks[1..].iter().filter_map(|&block| loops.starting_at(block)).map(fate).max().unwrap_or(InnerLoops::None)
+}
+
+/// The index with which an instruction reaches into a vector, or into a stack object that fits in registers.
+fn index_of_small_array(function: &Function, inst: Inst, most_dwords: u64) -> Option<Value> {
+    let op = function.insts[inst].op;
+    if matches!(op, Op::Element | Op::Replace(_)) {
+        return Some(function.args(inst)[0]);
     }
+    op.access().filter(|access| access.space == Space::Private)?;
+    let place = function.place_in_object(function.args(inst)[0])?;
+    let fits = function.objects[place.object].size <= Some(4 * most_dwords);
+    (fits && place.index != Value::ZERO).then_some(place.index)
 }
 
 fn unroll(builder: &mut Builder, copies: &mut Copies, choice: &Choice) {

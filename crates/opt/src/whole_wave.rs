@@ -8,7 +8,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use wavelift_lir::{Block, Builder, Def, Homes, Inst, Op, Relation, Value, Variance};
+use wavelift_lir::{Block, Builder, Def, Function, Homes, Inst, Op, Relation, Value, Variance};
 
 use crate::dead_code::remove_dead_code;
 
@@ -176,4 +176,10 @@ impl Stretch<'_, '_> {
         };
         self.copies.insert(value, Copied { value: copy, has_inactive_lanes: false });
     }
+}
+
+/// Whether inactive lanes are woken anywhere. What they compute then depends on where the loads and the parameters are,
+/// so a pass that trades those for arithmetic, or the other way round, must leave the function alone.
+pub fn has_whole_wave_code(function: &Function) -> bool {
+    function.insts.values().any(|data| matches!(data.op, Op::WholeWave(_) | Op::EnterWholeWave))
 }

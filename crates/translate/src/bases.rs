@@ -63,14 +63,18 @@ impl Bases {
 
     /// Tells whether any parameter has changed.
     fn sweep(&mut self, module: &Module, function: &Function, order: &[Block]) -> bool {
-        let is_pointer = |&value: &Value| module.types.address_space(function.value_type(value)).is_some();
+        let is_pointer_type = |ty| module.types.address_space(ty).is_some();
+        let is_pointer = |&value: &Value| is_pointer_type(function.value_type(value));
         let mut has_changed = false;
         for &block in order {
             for &inst in function.block_insts(block) {
                 let Some(result) = function[inst].result.filter(is_pointer) else { continue };
                 self.0[result] = match function[inst].op {
                     Op::Select { if_true, if_false, .. } => self.base(if_true).or(self.base(if_false)),
-                    ref op => moved_pointer(op).map_or(Base::One(result.into()), |from| self.base(from)),
+                    ref op => match moved_pointer(op) {
+                        Some(from) if is_pointer_type(module.type_of(function, from)) => self.base(from),
+                        _ => Base::One(result.into()),
+                    },
                 };
             }
             for target in function.terminator(block).targets() {

@@ -1,5 +1,5 @@
 ; The code that follows a shader with results gets all of its lanes.
-; RUN: wavelift compile %s --mcpu gfx900 --mtriple amdgcn-- --verify | FileCheck %s
+; RUN: wavelift compile %s --mcpu gfx900 --mtriple amdgcn-- --verify -O0 | FileCheck %s
 
 ; CHECK: s_and_saveexec_b64 [[SAVED:s\[[0-9:]+\]]]
 ; CHECK: v_mul_f32

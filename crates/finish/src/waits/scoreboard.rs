@@ -12,6 +12,11 @@ use crate::code::Machine;
 /// Counts the accesses on one counter from 1, in the order in which they issue.
 type AccessNumber = u32;
 
+/// A message counts on `lgkmcnt`, though its format does not.
+pub fn sends_message(inst: &Inst) -> bool {
+    matches!(inst.opcode, Opcode::s_sendmsg | Opcode::s_sendmsghalt)
+}
+
 /// Stands for the contents of LDS among the busy registers. No access can write this one.
 const LDS: Reg = Reg::SHARED_BASE;
 
@@ -218,7 +223,7 @@ impl Scoreboard {
     /// Records what an instruction leaves pending.
     pub fn issue(&mut self, inst: &Inst) {
         let format = inst.row().format;
-        if format == Format::Smem || matches!(inst.opcode, Opcode::s_sendmsg | Opcode::s_sendmsghalt) {
+        if format == Format::Smem || sends_message(inst) {
             self.issue_scalar_access(inst);
         } else if format == Format::Ds {
             self.add_access(Counter::Lgkm, inst.writes());

@@ -1,6 +1,6 @@
 //! Moves the computation of chosen values out of a structured loop.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use wavelift_cfg::Structure;
 use wavelift_lir::{Block, Def, Function, Homes, Inst, Value};
 
@@ -12,13 +12,15 @@ const MOST_STEPS: u32 = 64;
 pub struct Hoister<'a> {
     structure: &'a Structure,
     pub homes: Homes,
-    /// Those that also still stand in their loop.
-    hoisted: FxHashSet<Inst>,
+    /// Where each hoisted instruction belongs.
+    hoisted: FxHashMap<Inst, Block>,
+    /// The blocks in which they also still stand.
+    stale_blocks: Vec<Block>,
 }
 
 impl<'a> Hoister<'a> {
     pub fn new(function: &Function, structure: &'a Structure) -> Self {
-        Self { structure, homes: function.homes(), hoisted: FxHashSet::default() }
+        Self { structure, homes: function.homes(), hoisted: FxHashMap::default(), stale_blocks: Vec::new() }
     }
 
     /// Whether the values are the same in every round. Arithmetic in the loop may give them.
@@ -53,20 +55,20 @@ impl<'a> Hoister<'a> {
             self.hoist_value(function, header, function.args(inst)[index]);
         }
         let preheader = self.structure.preheader(header);
+        self.stale_blocks.push(self.homes[function.insts[inst].result(0)]);
         for result in function.insts[inst].results() {
             self.homes[result] = preheader;
         }
         function.blocks[preheader].insts.push(inst);
-        self.hoisted.insert(inst);
+        self.hoisted.insert(inst, preheader);
     }
 
-    /// Takes what was hoisted out of the loop's blocks.
-    pub fn finish(&mut self, function: &mut Function, header: Block) {
-        if self.hoisted.is_empty() {
-            return;
-        }
-        for block in header.through(self.structure.latch(header)) {
-            function.blocks[block].insts.retain(|inst| !self.hoisted.contains(inst));
+    /// Takes what was hoisted out of the blocks that it came from.
+    pub fn finish(&mut self, function: &mut Function) {
+        self.stale_blocks.sort_unstable();
+        self.stale_blocks.dedup();
+        for block in self.stale_blocks.drain(..) {
+            function.blocks[block].insts.retain(|inst| self.hoisted.get(inst).is_none_or(|&home| home == block));
         }
         self.hoisted.clear();
     }

@@ -16,7 +16,7 @@ pub struct Loop {
 pub struct Loops {
     pub predecessors: Predecessors,
     pub dominators: Dominators,
-    /// Each comes before those around it.
+    /// By falling header, so each comes before those around it.
     pub loops: Vec<Loop>,
 }
 
@@ -58,6 +58,10 @@ impl Loops {
             }
         }
         Some(Self { predecessors, dominators, loops })
+    }
+
+    pub fn starting_at(&self, header: Block) -> Option<&Loop> {
+        self.loops.binary_search_by(|found| header.cmp(&found.header())).ok().map(|index| &self.loops[index])
     }
 }
 

@@ -8,12 +8,12 @@ use crate::loops::natural::{ExitTest, Loop, Loops, agreed_arg};
 
 /// How many operations are looked through for a counter.
 const SEARCH_DEPTH: u32 = 4;
+/// How often the search starts again without the parameters that have turned out not to be known.
+const MOST_ATTEMPTS: usize = 4;
 
 /// The values of one loop that are constants in each round.
-#[derive(Default)]
-pub struct Known(FxHashSet<Value>);
-
 pub struct Counters {
+    known: FxHashSet<Value>,
     /// For each parameter of the header, the constant that it starts with.
     pub start: Vec<Option<Value>>,
     /// The indices of the parameters that are known in each round, each with what it is in the next.
@@ -22,9 +22,9 @@ pub struct Counters {
     pub insts: Vec<Inst>,
 }
 
-impl Known {
+impl Counters {
     /// Gives nothing if the loop has no such value.
-    pub fn find(&mut self, function: &Function, loops: &Loops, found: &Loop) -> Option<Counters> {
+    pub fn find(function: &Function, loops: &Loops, found: &Loop) -> Option<Self> {
         let header = found.header();
         let sources = &loops.predecessors[header];
         let entering = &sources[..sources.partition_point(|&from| from < header)];
@@ -36,44 +36,45 @@ impl Known {
         let mut steps: Vec<(usize, Value)> = (0..params.len()).filter_map(step).collect();
 
         // Each parameter is taken to be known, until it turns out that its next value is not.
-        for _ in 0..SEARCH_DEPTH {
+        for _ in 0..MOST_ATTEMPTS {
             if steps.is_empty() {
                 break;
             }
-            self.0.clear();
-            self.0.extend(steps.iter().map(|&(index, _)| params[index]));
+            let mut known: FxHashSet<Value> = steps.iter().map(|&(index, _)| params[index]).collect();
             let mut insts = Vec::new();
             for inst in found.insts(function) {
                 let args = function.args(inst);
-                if is_arithmetic(function.insts[inst].op) && args.iter().all(|arg| is_constant(arg) || self.has(*arg)) {
-                    self.0.extend(function.insts[inst].results());
+                if is_arithmetic(function.insts[inst].op)
+                    && args.iter().all(|arg| is_constant(arg) || known.contains(arg))
+                {
+                    known.extend(function.insts[inst].results());
                     insts.push(inst);
                 }
             }
             let count = steps.len();
-            steps.retain(|(_, next)| is_constant(next) || self.has(*next));
+            steps.retain(|(_, next)| is_constant(next) || known.contains(next));
             if steps.len() == count {
-                return Some(Counters { start, steps, insts });
+                return Some(Self { known, start, steps, insts });
             }
         }
         None
     }
 
-    pub fn has(&self, value: Value) -> bool {
-        self.0.contains(&value)
+    pub fn knows(&self, value: Value) -> bool {
+        self.known.contains(&value)
     }
 
-    /// Whether a value is known, or is a sum with such a term.
-    pub fn goes_into(&self, function: &Function, value: Value) -> bool {
+    /// Whether a value is known, or is a sum or comparison with such a term.
+    pub fn go_into(&self, function: &Function, value: Value) -> bool {
         self.is_term(function, value, SEARCH_DEPTH)
     }
 
     fn is_term(&self, function: &Function, value: Value, depth: u32) -> bool {
         let mut terms = match function.source(value) {
-            Some((Op::Add | Op::Sub | Op::Or | Op::Shl | Op::Mul, args)) if depth > 0 => args.iter(),
+            Some((Op::Add | Op::Sub | Op::Or | Op::Shl | Op::Mul | Op::Compare(_), args)) if depth > 0 => args.iter(),
             _ => [].iter(),
         };
-        self.has(value) || terms.any(|&term| self.is_term(function, term, depth - 1))
+        self.knows(value) || terms.any(|&term| self.is_term(function, term, depth - 1))
     }
 }
 

@@ -76,6 +76,18 @@ pub fn mark_as_global(out: &mut Emitter, words: &mut Words, ty: Type) {
     }
 }
 
+/// Arithmetic on an integer can lead anywhere, unlike that on a pointer. So a flat pointer that is made of one is not
+/// taken to be in the space of another that went into it.
+pub fn hide_origin(out: &mut Emitter, words: &mut Words, ty: Type) {
+    let is_computed = |pointer: Pair| {
+        let function = &*out.builder.function;
+        function.as_constant64(pointer).is_none() && !matches!(function.source64(pointer), Some((Op::ToFlat(_), _)))
+    };
+    if out.layout.address_space(ty) == AddressSpace::FLAT && is_computed([words[0], words[1]]) {
+        *words = Words::from_slice(&out.builder.op64(Op::ToFlat(Space::Flat), words));
+    }
+}
+
 fn from_flat(out: &mut Emitter, pointer: Pair, to: Space) -> Words {
     if let Some((space, original)) = out.builder.flat_origin(pointer, 0)
         && space == to

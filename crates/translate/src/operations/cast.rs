@@ -4,7 +4,7 @@ use wavelift_ir::{CastOp, Type};
 use wavelift_lir::Sign::{Signed, Unsigned};
 use wavelift_lir::{Value, Words};
 
-use super::address_space::cast_pointer;
+use super::address_space::{cast_pointer, hide_origin};
 use crate::emitter::Emitter;
 use crate::error::Error;
 use crate::expand::float;
@@ -41,6 +41,11 @@ fn cast_element(out: &mut Emitter, op: CastOp, words: &[Value], from: Type, to: 
                 1 => floats.select_constant(words[0], if sign == Signed { -1.0 } else { 1.0 }, 0.0),
                 width => float::from_integer(floats, sign, words, width),
             }
+        }
+        CastOp::IntToPtr => {
+            let mut pointer = out.resize(Unsigned, words, layout.width(from), layout.width(to));
+            hide_origin(out, &mut pointer, to);
+            pointer
         }
         _ => out.resize(sign, words, layout.width(from), layout.width(to)),
     })

@@ -1,8 +1,8 @@
 //! Logarithms, exponentials, powers, sine and cosine.
 //!
-//! But for `powi`, and base two in `f16`, all are computed in `f32`, for that format and the narrower ones.
-//! The hardware's logarithm and
-//! exponential are good to one ulp and flush denormals in every mode, so those are scaled on the way in and out.
+//! But for `powi`, and base two in `f16`, all are computed in `f32`, for that format and the narrower ones. The
+//! hardware's logarithm and exponential are good to one ulp and flush denormals in every mode, so those are scaled on
+//! the way in and out.
 
 use std::f64::consts;
 
