@@ -101,6 +101,7 @@ impl Body {
             | Op::Store { .. }
             | Op::Fence(_)
             | Op::Call { .. }
+            | Op::IndirectCall { .. }
             | Op::Intrinsic { .. }
             | Op::Unsupported(_) => Type::VOID,
         }

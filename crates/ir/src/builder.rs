@@ -2,7 +2,7 @@
 
 use crate::{
     Align, Atomic, AtomicOp, BinaryOp, Block, Case, CastOp, Const, Error, Flags, FloatPredicate, Func, Instruction,
-    IntPredicate, Intrinsic, List, Module, Op, Operand, Position, Target, Terminator, Type, Value, ValueDef,
+    IntPredicate, Intrinsic, List, Module, Op, Operand, Position, Signature, Target, Terminator, Type, Value, ValueDef,
     body::Body, verify::Verifier,
 };
 
@@ -269,6 +269,14 @@ impl<'m> Builder<'m> {
     pub fn call(&mut self, callee: Func, args: &[Operand]) -> Option<Operand> {
         let args = self.operands(args);
         self.append_typed(Op::Call { callee, args }, self.module.functions[callee].return_type)
+    }
+
+    /// Gives the result, unless the signature returns `void`.
+    pub fn indirect_call(&mut self, pointer: Operand, signature: Signature, args: &[Operand]) -> Option<Operand> {
+        let args = self.operands(args);
+        let result = signature.return_type;
+        let signature = self.module.signatures.push(signature);
+        self.append_typed(Op::IndirectCall { pointer, signature, args }, result)
     }
 
     /// Calls an intrinsic that returns a value of type `result`.

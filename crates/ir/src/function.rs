@@ -112,6 +112,11 @@ bitflags::bitflags! {
     }
 }
 
+impl ParamFlags {
+    /// Those that decide how a value is passed or returned. The others are only promises.
+    pub const PASSING: Self = Self::INREG.union(Self::SIGNEXT).union(Self::ZEROEXT);
+}
+
 flag_spellings!(ParamFlags, KEYWORDS, from_keyword {
     INREG = "inreg",
     NOALIAS = "noalias",
@@ -134,14 +139,14 @@ keyword_enum! {
 }
 
 /// The attribute `byref(T)`, `byval(T)` or `sret(T)`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Pointee {
     pub kind: PointeeKind,
     pub ty: Type,
 }
 
 /// A parameter of a function.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Param {
     pub ty: Type,
     /// Absent for an unnamed or numbered parameter.
@@ -155,6 +160,31 @@ impl Param {
     /// An unnamed parameter with no attributes.
     pub fn new(ty: Type) -> Self {
         Self { ty, name: None, flags: ParamFlags::empty(), pointee: None, align: None }
+    }
+
+    /// Only what decides how it is passed: no name, and no promises.
+    pub(crate) fn passing(&self) -> Self {
+        Self { name: None, flags: self.flags & ParamFlags::PASSING, ..*self }
+    }
+}
+
+/// What a caller and its callee must agree on. The parameters have no names, and all flags are within
+/// [`ParamFlags::PASSING`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub params: Vec<Param>,
+    pub return_type: Type,
+    pub return_flags: ParamFlags,
+}
+
+keyword_enum! {
+    /// What a function's attributes ask of the inliner. `Never` wins if both are given.
+    #[derive(Default, PartialOrd, Ord)]
+    Inlining {
+        #[default]
+        Default = "",
+        Always = "alwaysinline",
+        Never = "noinline",
     }
 }
 
@@ -213,8 +243,14 @@ pub struct Function {
     pub linkage: Linkage,
     pub visibility: Visibility,
     pub convention: CallingConvention,
+    /// Whether it is callable by a convention with other registers than `ccc`, such as `amdgpu_gfx`. Such a function
+    /// can only be inlined.
+    pub has_foreign_convention: bool,
     pub params: Vec<Param>,
     pub return_type: Type,
+    /// Within [`ParamFlags::PASSING`].
+    pub return_flags: ParamFlags,
+    pub inlining: Inlining,
     pub align: Option<Align>,
     /// Whether it is `local_unnamed_addr`. Front ends do not say that of a definition, but LLVM's optimiser always does.
     pub is_optimised: bool,
@@ -234,14 +270,22 @@ impl Function {
             linkage: Linkage::default(),
             visibility: Visibility::default(),
             convention,
+            has_foreign_convention: false,
             params,
             return_type,
+            return_flags: ParamFlags::empty(),
+            inlining: Inlining::Default,
             align: None,
             is_optimised: false,
             attributes: Arc::default(),
             metadata: KernelMetadata::default(),
             body: Body::default(),
         }
+    }
+
+    pub fn signature(&self) -> Signature {
+        let params = self.params.iter().map(Param::passing).collect();
+        Signature { params, return_type: self.return_type, return_flags: self.return_flags }
     }
 
     /// The value of a string attribute: empty if it has none, the last if it is given twice.

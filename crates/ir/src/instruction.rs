@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::keyword::{flag_spellings, keyword_enum};
-use crate::{Align, Block, Const, Func, Intrinsic, List, Position, Type, Value};
+use crate::{Align, Block, Const, Func, Intrinsic, List, Position, SignatureId, Type, Value};
 
 /// An input of an instruction. [`Module::type_of`](crate::Module::type_of) gives its type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -144,6 +144,13 @@ pub enum Op {
         callee: Func,
         args: List<Operand>,
     },
+    /// A call through a flat pointer, by the convention `ccc`. The pointer may be a constant: a direct call reads as
+    /// this if its signature is not its callee's.
+    IndirectCall {
+        pointer: Operand,
+        signature: SignatureId,
+        args: List<Operand>,
+    },
     /// `aligns` holds the `align` attributes of the first two arguments, which `memcpy` and its like rely on.
     Intrinsic {
         intrinsic: Intrinsic,
@@ -192,6 +199,9 @@ bitflags::bitflags! {
         const NO_REMOTE_MEMORY = 1 << 21;
         /// `!amdgpu.ignore.denormal.mode`
         const IGNORE_DENORMAL_MODE = 1 << 22;
+
+        /// `tail` or `musttail`, on the call of a function: the callee does not access the caller's stack.
+        const TAIL = 1 << 23;
     }
 }
 
@@ -568,6 +578,10 @@ macro_rules! for_each_operand {
             Op::GetElementPtr { base, indices, .. } => {
                 $visit(base);
                 list = *indices;
+            }
+            Op::IndirectCall { pointer, args, .. } => {
+                $visit(pointer);
+                list = *args;
             }
             Op::Call { args, .. } | Op::Intrinsic { args, .. } => list = *args,
             Op::Fence(_) | Op::Unsupported(_) => {}

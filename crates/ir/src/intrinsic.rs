@@ -53,7 +53,7 @@ pub enum Slot {
 
 /// The types that an intrinsic takes and gives.
 #[derive(Clone, Copy, Debug)]
-pub struct Signature {
+pub struct IntrinsicSignature {
     pub overloads: &'static [Class],
     pub params: &'static [Slot],
     pub result: Slot,

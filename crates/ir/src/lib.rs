@@ -31,16 +31,16 @@ pub use constant::{Const, ConstKind, Constants};
 pub use error::{Error, ErrorKind, Position, Warning};
 pub use files::{File, Files};
 pub use function::{
-    Block, CallingConvention, Function, Inst, KernelArgInfo, KernelMetadata, List, Param, ParamFlags, Pointee,
-    PointeeKind, Value, ValueDef, ValueRange,
+    Block, CallingConvention, Function, Inlining, Inst, KernelArgInfo, KernelMetadata, List, Param, ParamFlags,
+    Pointee, PointeeKind, Signature, Value, ValueDef, ValueRange,
 };
 pub use hints::{AliasScopes, Unroll};
 pub use instruction::{
     Atomic, AtomicOp, BinaryOp, Case, CastOp, Flags, FloatPredicate, Instruction, IntPredicate, Op, Operand, Ordering,
     Scope, SyncScope, Target, Terminator, UNDEFINED_LANE,
 };
-pub use intrinsic::{Class, Family, Intrinsic, MatrixIntrinsic, Rounding, Signature, Slot};
-pub use module::{Alias, Func, Global, GlobalVariable, Linkage, Module, Visibility};
+pub use intrinsic::{Class, Family, Intrinsic, IntrinsicSignature, MatrixIntrinsic, Rounding, Slot};
+pub use module::{Alias, Func, Global, GlobalVariable, Linkage, Module, SignatureId, Visibility};
 pub use parse::{Index, Input, Rejection, decode, link, parse, parse_listing_refusals};
 pub use promote::promote_variables;
 pub use types::{AddressSpace, Align, Type, TypeKind, Types};

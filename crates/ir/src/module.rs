@@ -3,7 +3,9 @@
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 
 use crate::keyword::keyword_enum;
-use crate::{AddressSpace, Align, Const, Constants, Files, Function, Operand, Position, Type, Types, Warning};
+use crate::{
+    AddressSpace, Align, Const, Constants, Files, Function, Operand, Position, Signature, Type, Types, Warning,
+};
 
 /// A function of a module.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -14,6 +16,11 @@ entity_impl!(Func, "func");
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Global(u32);
 entity_impl!(Global, "global");
+
+/// The signature of an indirect call in a module.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SignatureId(u32);
+entity_impl!(SignatureId, "signature");
 
 keyword_enum! {
     /// How a symbol combines with those of other modules.
@@ -122,6 +129,8 @@ pub struct Module {
     pub constants: Constants,
     pub globals: PrimaryMap<Global, GlobalVariable>,
     pub functions: PrimaryMap<Func, Function>,
+    /// What indirect calls take their callees to be. Two rows may be equal.
+    pub signatures: PrimaryMap<SignatureId, Signature>,
     pub aliases: Vec<Alias>,
     /// In the order of the text, each message once.
     pub warnings: Vec<Warning>,

@@ -96,11 +96,9 @@ fn what_cannot_be_compiled_is_described() {
     });
     let expected = [
         "inline assembly; use the llvm.amdgcn intrinsics",
-        "an indirect call; use a switch over direct calls",
         "a call to the variadic function `printf`; pass the values in a buffer",
         "the image intrinsic `llvm.amdgcn.image.load.1d.v4f32.i32`; keep the pixels in a buffer",
         "the intrinsic `llvm.amdgcn.rcp.unheard`",
-        "a call that does not match the signature of `inline`",
     ];
     assert_eq!(descriptions.collect::<Vec<_>>(), expected);
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use wavelift_isa_defs::{Element, Factor, Format, Matrix, MatrixKind, Opcode};
 
-use super::{Class, Signature, Slot};
+use super::{Class, IntrinsicSignature, Slot};
 use crate::Type;
 
 const I32: Slot = Slot::Fixed(Type::I32);
@@ -26,7 +26,7 @@ struct Row {
     opcode: Opcode,
     matrix: Matrix,
     name: String,
-    signature: Signature,
+    signature: IntrinsicSignature,
 }
 
 /// In the order of the opcodes.
@@ -64,7 +64,7 @@ impl MatrixIntrinsic {
         &self.row().name
     }
 
-    pub(super) fn signature(self) -> &'static Signature {
+    pub(super) fn signature(self) -> &'static IntrinsicSignature {
         &self.row().signature
     }
 
@@ -78,7 +78,7 @@ impl MatrixIntrinsic {
     }
 }
 
-fn signature(matrix: Matrix) -> Signature {
+fn signature(matrix: Matrix) -> IntrinsicSignature {
     let sums = match matrix.a {
         Element::F64 => vector_or_scalar(Type::DOUBLE, matrix.result_dwords() / 2),
         Element::I8 => vector_or_scalar(Type::I32, matrix.result_dwords()),
@@ -94,7 +94,7 @@ fn signature(matrix: Matrix) -> Signature {
             vec![Slot::Overload(0), Slot::Overload(1), sums, IMM32, IMM32, IMM32, I32, IMM32, I32],
         ),
     };
-    Signature { overloads, params: params.leak(), result: sums }
+    IntrinsicSignature { overloads, params: params.leak(), result: sums }
 }
 
 fn factor_type(matrix: Matrix, factor: Factor) -> Slot {

@@ -5,7 +5,7 @@
 //! as other instructions, has no row. Nor have those of the matrix core, which come from the instruction table.
 
 use super::matrix::MatrixIntrinsic;
-use super::{Class, Signature, Slot};
+use super::{Class, IntrinsicSignature, Slot};
 use crate::{AddressSpace, Type};
 
 const A: Slot = Slot::Overload(0);
@@ -102,10 +102,10 @@ macro_rules! intrinsics {
                 }
             }
 
-            pub fn signature(self) -> &'static Signature {
+            pub fn signature(self) -> &'static IntrinsicSignature {
                 match self {
                     $($(Self::$variant => {
-                        &Signature { overloads: &[$(Class::$class),*], params: &[$($param),*], result: $result }
+                        &IntrinsicSignature { overloads: &[$(Class::$class),*], params: &[$($param),*], result: $result }
                     })*)*
                     Self::Mfma(matrix) => matrix.signature(),
                 }
@@ -488,6 +488,8 @@ intrinsics! {
         StripInvariantGroup = "strip.invariant.group" [Pointer] (A) -> A;
         LifetimeStart = "lifetime.start" [Pointer] (A) -> VOID;
         LifetimeEnd = "lifetime.end" [Pointer] (A) -> VOID;
+        StackSave = "stacksave" [Pointer] () -> A;
+        StackRestore = "stackrestore" [Pointer] (A) -> VOID;
         Assume = "assume" [] (I1) -> VOID;
         Expect = "expect" | "expect.with.probability" [Ints] (A, A) -> A;
         IsConstant = "is.constant" [Any] (A) -> I1;

@@ -14,16 +14,23 @@ use super::known_words::{is_harmless_bundle, is_harmless_function_attribute, is_
 use super::lexer::{Kind, Token};
 use super::types::starts_type;
 use super::{Parser, Result};
-use crate::{Align, CallingConvention, ErrorKind, Func, Param, ParamFlags, Pointee, PointeeKind, Position, ValueRange};
+use crate::{
+    Align, CallingConvention, ErrorKind, Func, Inlining, Param, ParamFlags, Pointee, PointeeKind, Position, ValueRange,
+};
 
 type Strings = Vec<(String, String)>;
 
 #[derive(Default)]
 pub(super) struct Groups {
-    definitions: FxHashMap<u32, Arc<[(String, String)]>>,
+    definitions: FxHashMap<u32, Group>,
     uses: Vec<(Func, GroupIds)>,
     /// In a link, the groups that functions and calls have named, which are all that it reads.
     mentioned: BTreeSet<u32>,
+}
+
+struct Group {
+    strings: Arc<[(String, String)]>,
+    inlining: Inlining,
 }
 
 type GroupIds = SmallVec<[u32; 1]>;
@@ -34,6 +41,12 @@ pub(super) struct FunctionAttributes {
     pub strings: Strings,
     pub groups: GroupIds,
     pub align: Option<Align>,
+    pub inlining: Inlining,
+}
+
+/// Whether the word is a convention for calls that uses other registers than `ccc`.
+pub(super) fn is_foreign_convention(word: &str) -> bool {
+    matches!(word, "amdgpu_gfx" | "preserve_mostcc" | "preserve_allcc" | "tailcc")
 }
 
 impl Groups {
@@ -147,9 +160,8 @@ impl Parser<'_> {
         let word = self.lex.word();
         let convention = match word {
             "spir_kernel" => CallingConvention::Kernel,
-            "spir_func" | "amdgpu_gfx" | "fastcc" | "coldcc" | "preserve_mostcc" | "preserve_allcc" | "tailcc" => {
-                CallingConvention::Callable
-            }
+            "spir_func" | "fastcc" | "coldcc" => CallingConvention::Callable,
+            _ if is_foreign_convention(word) => CallingConvention::Callable,
             _ => match CallingConvention::from_keyword(word) {
                 Some(convention) => convention,
                 None if word.ends_with("cc") || word.starts_with("amdgpu_") || word.starts_with("ptx_") => {
@@ -194,6 +206,8 @@ impl Parser<'_> {
         if self.lex.eat_word("align") {
             self.lex.eat(b'=');
             attributes.align = Some(self.alignment()?);
+        } else if let Some(inlining) = self.lex.eat_keyword(Inlining::from_keyword) {
+            attributes.inlining = attributes.inlining.max(inlining);
         } else if self.lex.eat_word("denormal_fpenv") {
             self.denormal_environment(&mut attributes.strings)?;
         } else if self.lex.eat_word("section") {
@@ -282,7 +296,8 @@ impl Parser<'_> {
         let mut attributes = FunctionAttributes::default();
         while self.function_attribute(&mut attributes)? {}
         self.lex.expect(b'}')?;
-        match self.groups.definitions.insert(id(name)?, attributes.strings.into()) {
+        let group = Group { strings: attributes.strings.into(), inlining: attributes.inlining };
+        match self.groups.definitions.insert(id(name)?, group) {
             Some(_) => Err(name.error(ErrorKind::Name, format!("`#{}` is defined twice", name.text))),
             None => Ok(()),
         }
@@ -303,10 +318,12 @@ impl Parser<'_> {
         for (func, mut ids) in std::mem::take(&mut self.groups.uses) {
             ids.dedup();
             let groups: SmallVec<[_; 2]> = ids.iter().filter_map(|id| self.groups.definitions.get(id)).collect();
-            let own = &mut self.module.functions[func].attributes;
+            let function = &mut self.module.functions[func];
+            function.inlining = groups.iter().map(|group| group.inlining).fold(function.inlining, Inlining::max);
+            let own = &mut function.attributes;
             *own = match groups[..] {
-                [only] if own.is_empty() => only.clone(),
-                _ => own.iter().chain(groups.iter().flat_map(|group| group.iter())).cloned().collect(),
+                [only] if own.is_empty() => only.strings.clone(),
+                _ => own.iter().chain(groups.iter().flat_map(|group| group.strings.iter())).cloned().collect(),
             };
         }
     }

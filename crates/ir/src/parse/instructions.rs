@@ -42,8 +42,9 @@ impl Parser<'_> {
             "load" => self.load(),
             "store" => self.store(),
             "getelementptr" => self.get_element_ptr(),
-            "call" => self.call(),
-            "tail" | "musttail" | "notail" => self.lex.expect_word("call").and_then(|()| self.call()),
+            "call" => self.call(Flags::empty()),
+            "tail" | "musttail" => self.lex.expect_word("call").and_then(|()| self.call(Flags::TAIL)),
+            "notail" => self.lex.expect_word("call").and_then(|()| self.call(Flags::empty())),
             "icmp" | "fcmp" => self.compare(opcode.text == "fcmp"),
             "select" => self.select(),
             "alloca" => self.alloca(),
@@ -60,7 +61,7 @@ impl Parser<'_> {
             }
             "invoke" | "callbr" => {
                 self.refuse_keyword(opcode);
-                self.call()
+                self.call(Flags::empty())
             }
             "landingpad" | "bitextract" | "bitinsert" => self.refused_operation(opcode),
             "catchswitch" | "catchpad" | "catchret" | "cleanuppad" | "cleanupret" => {

@@ -12,6 +12,8 @@ use crate::{
     Rounding, Scope, Slot, SyncScope, Type, ValueDef,
 };
 
+const OFF_STACK: &str = "a stack pointer outside address spaces 5 and 0";
+
 /// What a call of an intrinsic is read as.
 pub(super) enum Reading {
     Row(Intrinsic),
@@ -75,8 +77,8 @@ impl Reading {
             "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition" => Self::True,
             // No lane is ever a helper for derivatives, or killed.
             "amdgcn.live.mask" | "amdgcn.ps.live" => Self::True,
-            // Nothing is called, and every stack object has a fixed place.
-            "returnaddress" | "stacksave" | "get.dynamic.area.offset" => Self::Zero,
+            // LLVM allows zero for an unknown return address, and an `alloca` starts at the stack pointer.
+            "returnaddress" | "get.dynamic.area.offset" => Self::Zero,
             // Its result only names it for `invariant.end`.
             "invariant.start" => Self::Zero,
             _ if let Some(rest) = stem.strip_prefix("vp.") => Self::Predicated(Predicated::of(rest)?),
@@ -102,7 +104,6 @@ impl Reading {
             "fake.use",
             "pseudoprobe",
             "prefetch",
-            "stackrestore",
             "reloc.none",
             "var.annotation",
             "codeview.annotation",
@@ -159,6 +160,10 @@ impl Parser<'_> {
 
     fn rewrite(&mut self, reading: Reading, mut args: Arguments, ty: Type) -> Option<Op> {
         Some(match (reading, &args.values[..]) {
+            (Reading::Row(Intrinsic::StackSave), []) if self.is_off_stack(ty) => Op::Unsupported(OFF_STACK.into()),
+            (Reading::Row(Intrinsic::StackRestore), &[saved]) if self.is_off_stack(self.type_of(saved)) => {
+                Op::Unsupported(OFF_STACK.into())
+            }
             (Reading::Row(intrinsic), _) => self.present_form(intrinsic, args)?,
             (Reading::VectorResource(intrinsic), _) => {
                 let params = intrinsic.signature().params;
@@ -200,10 +205,16 @@ impl Parser<'_> {
         })
     }
 
+    /// Whether `ty` is a pointer that cannot lead to the stack.
+    fn is_off_stack(&self, ty: Type) -> bool {
+        let stack_spaces = [AddressSpace::PRIVATE, AddressSpace::FLAT];
+        self.module.types.address_space(ty).is_some_and(|space| !stack_spaces.contains(&space))
+    }
+
     /// The call as LLVM 22 has it.
     fn present_form(&mut self, intrinsic: Intrinsic, args: Arguments) -> Option<Op> {
         use Intrinsic::*;
-        let Arguments { mut values, mut aligns, strings } = args;
+        let Arguments { mut values, mut aligns, strings, .. } = args;
         let as_align = |bytes: Operand| {
             let bytes = self.module.as_int(bytes).and_then(|bytes| u64::try_from(bytes).ok());
             bytes.and_then(Align::new).unwrap_or_default()

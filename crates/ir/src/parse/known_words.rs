@@ -25,13 +25,13 @@ pub(super) fn is_harmless_function_attribute(word: &str) -> bool {
             | "allockind" | "allocsize" | "vscale_range" | "unnamed_addr" | "local_unnamed_addr"
             // Limits on optimisers, and advice to them.
             | "convergent" | "noduplicate" | "nomerge" | "strictfp" | "null_pointer_is_valid" | "returns_twice"
-            | "alwaysinline" | "inlinehint" | "noinline" | "flatten" | "noipa" | "nooutline" | "builtin" | "nobuiltin"
+            | "inlinehint" | "flatten" | "noipa" | "nooutline" | "builtin" | "nobuiltin"
             | "cold" | "hot" | "minsize" | "optsize" | "optnone" | "optdebug" | "optforfuzzing" | "prefalign"
             | "noimplicitfloat" | "presplitcoroutine" | "coro_elide_safe" | "coro_only_destroy_when_complete"
             // Instrumentation.
             | "noprofile" | "skipprofile" | "nosanitize_bounds" | "nosanitize_coverage"
             | "disable_sanitizer_instrumentation"
-            // Stacks, calls and linking, of which inlining leaves nothing.
+            // Unwinding, hardening and linking, which mean nothing on a GPU.
             | "uwtable" | "alignstack" | "noredzone" | "ssp" | "sspreq" | "sspstrong" | "safestack" | "shadowcallstack"
             | "nonlazybind" | "nocf_check" | "jumptable" | "fn_ret_thunk_extern" | "hybrid_patchable"
             | "speculative_load_hardening" | "addrspace" | "comdat"

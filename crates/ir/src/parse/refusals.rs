@@ -119,7 +119,7 @@ impl Parser<'_> {
         let types = &self.module.types;
         match *op {
             Op::Freeze(_) | Op::Select { .. } | Op::ExtractValue { .. } | Op::InsertValue { .. } => None,
-            Op::Call { .. } | Op::Unsupported(_) => None,
+            Op::Call { .. } | Op::IndirectCall { .. } | Op::Unsupported(_) => None,
             Op::Alloca { element, .. } | Op::GetElementPtr { element, .. } => types.wide_float_in(element),
             _ => {
                 let mut found = types.wide_float_in(result);

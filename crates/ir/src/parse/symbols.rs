@@ -5,14 +5,15 @@ use std::borrow::Cow;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use super::attributes::FunctionAttributes;
+use super::attributes::{FunctionAttributes, is_foreign_convention};
+use super::calls::PendingCall;
 use super::known_words::is_harmless_global_property;
 use super::lexer::{Kind, Token};
 use super::types::starts_type;
 use super::{Parser, Result};
 use crate::{
     AddressSpace, Alias, CallingConvention, CastOp, Const, ConstKind, Error, ErrorKind, Func, Function, GlobalVariable,
-    Inst, Linkage, Param, Position, Type, Visibility, limits,
+    Linkage, Param, ParamFlags, Position, Type, Visibility, limits,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,13 +34,6 @@ pub(super) enum Definition {
     Alias(Const),
 }
 
-/// A call whose callee is filled in at the end of the module.
-pub(super) struct PendingCall {
-    pub caller: Func,
-    pub inst: Inst,
-    pub callee: Symbol,
-}
-
 /// A function's header, up to its parameters.
 pub(super) struct FunctionHead<'a> {
     /// `define` or `declare`.
@@ -48,7 +42,9 @@ pub(super) struct FunctionHead<'a> {
     pub linkage: Option<Linkage>,
     pub visibility: Visibility,
     pub convention: CallingConvention,
+    pub has_foreign_convention: bool,
     pub return_type: Type,
+    pub return_flags: ParamFlags,
     pub name: Token<'a>,
 }
 
@@ -65,7 +61,7 @@ pub(super) type Names<'a> = FxHashMap<Cow<'a, str>, Symbol>;
 pub(super) struct Symbols<'a> {
     pub names: Names<'a>,
     table: PrimaryMap<Symbol, SymbolData<'a>>,
-    pub calls: Vec<PendingCall>,
+    pub calls: Vec<PendingCall<'a>>,
     pub variadic: rustc_hash::FxHashSet<Func>,
 }
 
@@ -247,14 +243,27 @@ impl<'a> Parser<'a> {
             self.symbol_attachment(None)?;
         }
         let (linkage, visibility) = self.symbol_prefix()?;
+        let has_foreign_convention = is_foreign_convention(self.lex.word());
         let convention = self.convention()?;
-        self.param_attributes(&mut Param::new(Type::VOID))?;
+        let mut result = Param::new(Type::VOID);
+        self.param_attributes(&mut result)?;
+        let return_flags = result.passing().flags;
         let return_type = self.ty()?;
         if !matches!(self.lex.token.kind, Kind::Global | Kind::GlobalId) {
             return Err(self.lex.expected("the function's name"));
         }
         let name = self.lex.take();
-        let head = FunctionHead { keyword, is_definition, linkage, visibility, convention, return_type, name };
+        let head = FunctionHead {
+            keyword,
+            is_definition,
+            linkage,
+            visibility,
+            convention,
+            has_foreign_convention,
+            return_type,
+            return_flags,
+            name,
+        };
         if head.is_intrinsic() && is_definition {
             return Err(name.error(ErrorKind::Name, "names that start with `llvm.` are reserved for intrinsics"));
         }
@@ -263,7 +272,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn function(&mut self) -> Result<()> {
         let head = self.function_head()?;
-        let FunctionHead { keyword, is_definition, linkage, visibility, convention, return_type, name } = head;
+        let FunctionHead { keyword, is_definition, linkage, visibility, convention, return_type, name, .. } = head;
         if head.is_intrinsic() {
             self.lex.skip_brackets()?;
             return self.function_suffix(false, None).map(drop);
@@ -277,6 +286,9 @@ impl<'a> Parser<'a> {
         let mut function = Function::new(symbol_name(name)?, convention, params, return_type);
         function.linkage = linkage.unwrap_or_default();
         function.visibility = visibility;
+        function.has_foreign_convention = head.has_foreign_convention;
+        function.return_flags = head.return_flags;
+        function.inlining = attributes.inlining;
         function.position = keyword.position();
         function.align = attributes.align;
         function.is_optimised = is_optimised;
@@ -372,6 +384,18 @@ impl<'a> Parser<'a> {
                 None => ConstKind::Cast(CastOp::Bitcast, address),
             };
             self.module.constants.define(address, kind);
+        }
+    }
+
+    /// The address that a symbol stands for, once aliases are resolved, unless it is a variable's.
+    pub(super) fn callee_address(&mut self, symbol: Symbol) -> Option<Const> {
+        match self.symbols.table[symbol].definition? {
+            Definition::Function(func) => {
+                let ty = self.module.types.pointer(AddressSpace::FLAT);
+                Some(self.module.constants.intern(ty, ConstKind::Function(func)))
+            }
+            Definition::Alias(aliasee) => Some(aliasee),
+            Definition::Global(_) => None,
         }
     }
 

@@ -10,9 +10,9 @@ use super::values::{Name, Quoted, float, integer, keywords};
 use super::{commas, write_linkage};
 use crate::verify::overloads;
 use crate::{
-    AddressSpace, Align, Atomic, Block, CallingConvention, Flags, Func, Function, Inst, Intrinsic, KernelArgInfo,
-    Module, Op, Operand, Param, ParamFlags, Pointee, Rounding, Slot, SyncScope, Target, Terminator, Type, TypeKind,
-    UNDEFINED_LANE, Value,
+    AddressSpace, Align, Atomic, Block, CallingConvention, Flags, Function, Inlining, Inst, Intrinsic, KernelArgInfo,
+    Module, Op, Operand, Param, ParamFlags, Pointee, Rounding, Signature, Slot, SyncScope, Target, Terminator, Type,
+    TypeKind, UNDEFINED_LANE, Value,
 };
 
 /// Writes the function, and adds the declarations of the intrinsics that it calls to `declarations`.
@@ -141,12 +141,7 @@ impl<'a> Printer<'a> {
     /// The type and the attributes.
     fn param(&self, param: &Param) -> impl Display {
         fmt::from_fn(move |f| {
-            self.ty(param.ty).fmt(f)?;
-            for &(flag, keyword) in ParamFlags::KEYWORDS {
-                if param.flags.contains(flag) {
-                    write!(f, " {keyword}")?;
-                }
-            }
+            write!(f, "{}{}", self.ty(param.ty), param_keywords(param.flags))?;
             if let Some(Pointee { kind, ty }) = param.pointee {
                 write!(f, " {kind}({})", self.ty(ty))?;
             }
@@ -171,9 +166,18 @@ impl<'a> Printer<'a> {
             let value = function.block_params(Block::ENTRY)[index];
             format!("{} {}", self.param(param), self.untyped(value.into()))
         });
-        write!(f, "{} @{}({})", self.ty(function.return_type), Name(&function.name), commas(params))?;
+        write!(
+            f,
+            "{} @{}({})",
+            self.result(function.has_foreign_convention, function.return_flags, function.return_type),
+            Name(&function.name),
+            commas(params)
+        )?;
         if function.is_optimised {
             f.write_str(" local_unnamed_addr")?;
+        }
+        if function.inlining != Inlining::Default {
+            write!(f, " {}", function.inlining)?;
         }
         for (key, value) in function.attributes.iter() {
             write!(f, " {}={}", Quoted(key.as_bytes()), Quoted(value.as_bytes()))?;
@@ -248,6 +252,9 @@ impl<'a> Printer<'a> {
             write!(f, "{} = ", self.untyped(value.into()))?;
         }
         let flags = instruction.flags & self.allowed_flags(&instruction.op, result);
+        if flags.contains(Flags::TAIL) {
+            f.write_str("tail ")?;
+        }
         self.operation(f, &instruction.op, &keywords(flags), result, declarations)?;
         for &(flag, name) in Flags::METADATA_NAMES.iter().filter(|(flag, _)| flags.contains(*flag)) {
             write!(f, ", !{name} !{{{}}}", if flag == Flags::NONTEMPORAL { "i32 1" } else { "" })?;
@@ -266,6 +273,8 @@ impl<'a> Printer<'a> {
     /// The flags that LLVM accepts on this operation.
     fn allowed_flags(&self, op: &Op, result: Type) -> Flags {
         let atomic_hints = Flags::NO_FINE_GRAINED_MEMORY | Flags::NO_REMOTE_MEMORY | Flags::IGNORE_DENORMAL_MODE;
+        let is_float = self.module.types.is_float(self.module.types.scalar(result));
+        let fast_if_float = if is_float { Flags::FAST } else { Flags::empty() };
         match op {
             Op::Binary { op, .. } => op.allowed_flags(),
             Op::Cast { op, .. } => op.allowed_flags(),
@@ -276,11 +285,8 @@ impl<'a> Printer<'a> {
             Op::Store { .. } => Flags::VOLATILE | Flags::NONTEMPORAL,
             Op::AtomicRmw { .. } => Flags::VOLATILE | atomic_hints,
             Op::CmpXchg { .. } => Flags::WEAK | Flags::VOLATILE | atomic_hints,
-            Op::Select { .. } | Op::Call { .. } | Op::Intrinsic { .. }
-                if self.module.types.is_float(self.module.types.scalar(result)) =>
-            {
-                Flags::FAST
-            }
+            Op::Select { .. } | Op::Intrinsic { .. } => fast_if_float,
+            Op::Call { .. } | Op::IndirectCall { .. } => fast_if_float | Flags::TAIL,
             _ => Flags::empty(),
         }
     }
@@ -347,20 +353,38 @@ impl<'a> Printer<'a> {
             Op::InsertValue { aggregate, value, indices } => {
                 write!(f, "insertvalue {}, {}", all(&[aggregate, value]), commas(function[indices].iter()))
             }
-            Op::Call { callee, args } => write!(f, "call{flags} {ty} {}", self.call(callee, &function[args])),
+            Op::Call { callee, args } => {
+                let callee = &self.module.functions[callee];
+                let result = self.result(callee.has_foreign_convention, callee.return_flags, result);
+                write!(
+                    f,
+                    "call{flags} {result} @{}({})",
+                    Name(&callee.name),
+                    self.args(&callee.params, &function[args])
+                )
+            }
+            Op::IndirectCall { pointer, signature, args } => {
+                let Signature { params, return_flags, .. } = &self.module.signatures[signature];
+                let result = self.result(false, *return_flags, result);
+                write!(f, "call{flags} {result} {}({})", self.untyped(pointer), self.args(params, &function[args]))
+            }
             Op::Intrinsic { intrinsic, args, aligns } => {
                 let call = self.intrinsic(intrinsic, &function[args], aligns, result, declarations);
                 write!(f, "call{flags} {ty} {call}")
             }
-            Op::Unsupported(_) => write!(f, "call {ty} poison()"),
+            Op::Unsupported(_) => write!(f, "call {ty} (...) poison()"),
         }
     }
 
-    fn call(&self, callee: Func, args: &[Operand]) -> String {
-        let callee = &self.module.functions[callee];
-        let args =
-            callee.params.iter().zip(args).map(|(param, &arg)| format!("{} {}", self.param(param), self.untyped(arg)));
-        format!("@{}({})", Name(&callee.name), commas(args))
+    /// What stands before the name in a header or a call.
+    fn result(&self, has_foreign_convention: bool, flags: ParamFlags, ty: Type) -> String {
+        let convention = if has_foreign_convention { "amdgpu_gfx" } else { "" };
+        format!("{convention}{} {}", param_keywords(flags), self.ty(ty)).trim_start().to_owned()
+    }
+
+    fn args(&self, params: &[Param], args: &[Operand]) -> String {
+        let args = params.iter().zip(args).map(|(param, &arg)| format!("{} {}", self.param(param), self.untyped(arg)));
+        commas(args).to_string()
     }
 
     fn intrinsic(
@@ -410,6 +434,12 @@ impl<'a> Printer<'a> {
             _ => format!("f{}", self.module.types.bits(ty)),
         }
     }
+}
+
+/// The flags' keywords, each after a space.
+fn param_keywords(flags: ParamFlags) -> String {
+    let present = ParamFlags::KEYWORDS.iter().filter(|(flag, _)| flags.contains(*flag));
+    present.map(|(_, keyword)| format!(" {keyword}")).collect()
 }
 
 fn ordering(Atomic { ordering, sync }: Atomic) -> String {

@@ -1,7 +1,8 @@
 //! The printer. It writes a verified module in LLVM 22's syntax, with values and blocks numbered in order.
 //!
-//! Parsing the text gives the same module again, but for the numbering of its tables. The one loss is an unsupported
-//! instruction, which is printed as an indirect call under a comment.
+//! Parsing the text gives the same module again, but for the numbering of its tables. But an unsupported
+//! instruction is printed as a variadic call under a comment, and every
+//! foreign convention is printed as `amdgpu_gfx`.
 
 mod function;
 mod nodes;

@@ -2,7 +2,9 @@
 //! the instruction was made, so only the operands need checking.
 
 use super::{Result, Verifier, intrinsics, rules};
-use crate::{Atomic, AtomicOp, Func, Function, Inst, Op, Operand, Ordering, Type, UNDEFINED_LANE};
+use crate::{
+    AddressSpace, Atomic, AtomicOp, Func, Function, Inst, Op, Operand, Ordering, Signature, Type, UNDEFINED_LANE,
+};
 
 impl Verifier<'_> {
     pub(super) fn instruction(&mut self, function: &Function, inst: Inst) -> Result {
@@ -93,6 +95,14 @@ impl Verifier<'_> {
                 rules::same(types, "the member", type_of(value), self.member(result, &function[indices])?)
             }
             Op::Call { callee, args } => self.call(callee, function[args].iter().copied().map(type_of)),
+            Op::IndirectCall { pointer, signature, args } => {
+                rules::same(types, "the callee", type_of(pointer), Type::known_pointer(AddressSpace::FLAT))?;
+                self.indirect_call(
+                    &self.module.signatures[signature],
+                    function[args].iter().copied().map(type_of),
+                    result,
+                )
+            }
             Op::Intrinsic { intrinsic, args, .. } => {
                 intrinsics::check(self.module, function, intrinsic, &function[args], result)
             }
@@ -120,6 +130,13 @@ impl Verifier<'_> {
     fn member(&self, aggregate: Type, indices: &[u32]) -> Result<Type> {
         let member = self.types.nested_member(aggregate, indices).filter(|_| !indices.is_empty());
         member.ok_or_else(|| problem!(Type, "indices {indices:?} select nothing in {}", self.types.display(aggregate)))
+    }
+
+    fn indirect_call(&self, signature: &Signature, args: impl Iterator<Item = Type>, result: Type) -> Result {
+        let matches = args.eq(signature.params.iter().map(|param| param.ty));
+        ensure!(matches, "the arguments do not match the signature of the call");
+        signature.params.iter().try_for_each(|param| self.param(param))?;
+        rules::same(self.types, "the result", result, signature.return_type)
     }
 
     fn call(&self, callee: Func, args: impl Iterator<Item = Type>) -> Result {

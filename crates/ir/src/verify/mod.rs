@@ -3,7 +3,7 @@
 //! - Every type, constant and operand is well formed and within the [`limits`].
 //! - Operands, results, arguments and initialisers have the types that LLVM requires. Memory is accessed only as
 //!   sized types, and an `alloca` is in the private address space.
-//! - Intrinsics match their signatures, and calls their callees'.
+//! - Intrinsics match their signatures, direct calls their callees', and indirect calls their own.
 //! - Every block has a terminator, no edge leads to the entry block, and edges pass one argument for each parameter.
 //! - In reachable blocks, every use is dominated by its definition. Unreachable blocks are only checked for types.
 //! - Symbols, and the named parameters of a function, have distinct names. Kernels return `void`.
@@ -38,8 +38,8 @@ mod rules;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    Block, CallingConvention, Const, Error, Function, GlobalVariable, Module, Operand, Position, Terminator, Type,
-    TypeKind, Types, limits,
+    Block, CallingConvention, Const, Error, Function, GlobalVariable, Module, Operand, Param, Position, Terminator,
+    Type, TypeKind, Types, limits,
 };
 pub(crate) use intrinsics::overloads;
 pub(crate) use rules::wide_float_message;
@@ -155,13 +155,9 @@ impl<'a> Verifier<'a> {
         }
         let mut names = FxHashSet::default();
         for param in &function.params {
-            self.value_type(param.ty)?;
+            self.param(param)?;
             if function.convention.is_entry() {
                 rules::sized(self.types, param.ty)?;
-            }
-            if let Some(pointee) = param.pointee {
-                ensure!(self.types.address_space(param.ty).is_some(), "`{}` needs a pointer parameter", pointee.kind);
-                rules::sized(self.types, pointee.ty)?;
             }
             if let Some(name) = &param.name {
                 ensure!(!name.is_empty() && names.insert(name), Name, "the parameter name `%{name}` is empty or taken");
@@ -173,6 +169,13 @@ impl<'a> Verifier<'a> {
             ensure!(entry.eq(declared), Structure, "the entry block's parameters are not the function's");
         }
         Ok(())
+    }
+
+    fn param(&self, param: &Param) -> Result {
+        self.value_type(param.ty)?;
+        let Some(pointee) = param.pointee else { return Ok(()) };
+        ensure!(self.types.address_space(param.ty).is_some(), "`{}` needs a pointer parameter", pointee.kind);
+        rules::sized(self.types, pointee.ty)
     }
 
     #[inline]

@@ -36,11 +36,9 @@ define linkonce_odr dso_local fastcc i32 @inline(i32 %x) comdat { ret i32 %x }
 
 define void @unsupported(void ()* %f) {
   call void asm sideeffect "s_nop 0 ; )", ""()
-  call void %f()
   %n = call i32 (i8 addrspace(4)*, ...) @printf(i8 addrspace(4)* @same, i32 1)
   %t = call <4 x float> @llvm.amdgcn.image.load.1d.v4f32.i32(i32 15, i32 %n, <8 x i32> undef, i32 0, i32 0)
   %r = call float @llvm.amdgcn.rcp.unheard(float 1.0)
-  call void @inline()
   ret void
 }
 

@@ -142,6 +142,7 @@ pub fn translate_instruction(out: &mut Emitter, frame: &Frame, inst: ir::Inst, t
             translate_intrinsic(out, &Call { frame, inst, intrinsic, operands: &function[args], aligns, result: ty })
         }
         ir::Op::Call { .. } => unreachable!("a call is inlined by the code that walks the body"),
+        ir::Op::IndirectCall { .. } => Err(out.unsupported("an indirect call; use a switch over direct calls")),
         ir::Op::Unsupported(ref what) => Err(out.unsupported(what)),
     }
 }

@@ -11,7 +11,8 @@ use crate::error::Error;
 
 pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
     Ok(match call.intrinsic {
-        LifetimeStart | LifetimeEnd | Assume => Words::new(),
+        LifetimeStart | LifetimeEnd | Assume | StackRestore => Words::new(),
+        StackSave => out.layout.zero(call.result),
         Expect | LaunderInvariantGroup | StripInvariantGroup | ArithmeticFence => call.get(out, 0)?,
         IsConstant => smallvec![Value::boolean(matches!(call.operands[0], Operand::Const(_)))],
         // The second operand asks for a lower bound rather than an upper one.

@@ -15,6 +15,13 @@ use crate::parse::index::Role;
 use crate::parse::symbols::{Definition, Symbol, symbol_name};
 use crate::{Const, ConstKind, Error, ErrorKind, Global, GlobalVariable, Linkage, Module, Position, Type};
 
+/// What becomes of the first file's functions and aliases that are not local, if nothing refers to them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Exports {
+    Kept,
+    Dropped,
+}
+
 struct Loader<'r, 'i, 'a> {
     reader: &'r mut Reader<'i, 'a>,
     inputs: &'i Inputs<'a>,
@@ -30,7 +37,12 @@ struct Loader<'r, 'i, 'a> {
     suffix: u32,
 }
 
-pub(super) fn load<'a>(reader: &mut Reader<'_, 'a>, resolution: &Resolution<'a>, keep: &[&str]) -> Result<()> {
+pub(super) fn load<'a>(
+    reader: &mut Reader<'_, 'a>,
+    resolution: &Resolution<'a>,
+    keep: &[&str],
+    exports: Exports,
+) -> Result<()> {
     let mut loader = Loader {
         inputs: reader.inputs,
         reader,
@@ -43,8 +55,11 @@ pub(super) fn load<'a>(reader: &mut Reader<'_, 'a>, resolution: &Resolution<'a>,
         suffix: 0,
     };
     loader.queue_roots(keep)?;
-    while let Some((entity, mentioned)) = loader.queue.pop_front() {
-        loader.parse(entity, mentioned)?;
+    loader.parse_queued()?;
+    // These come last, so that they change neither the order nor the names of what the roots reach.
+    if exports == Exports::Kept {
+        loader.queue_exports();
+        loader.parse_queued()?;
     }
     for (symbol, target) in loader.targets {
         loader.reader.parser.symbols.bind(symbol, loader.loaded[&target]);
@@ -76,6 +91,25 @@ impl Loader<'_, '_, '_> {
                 return Err(Error::new(ErrorKind::Name, Position::default(), message));
             };
             self.enqueue(entity, entity);
+        }
+        Ok(())
+    }
+
+    fn queue_exports(&mut self) {
+        let inputs = self.inputs;
+        let first = inputs.ids().next();
+        for (entity, symbol) in inputs.entities().take_while(|(entity, _)| Some(entity.file) == first) {
+            let is_exported =
+                symbol.is_definition && !symbol.is_local && symbol.linkage != Linkage::AvailableExternally;
+            if is_exported && matches!(symbol.role, Role::Function | Role::Alias) {
+                self.enqueue(self.resolution.target(inputs, entity), entity);
+            }
+        }
+    }
+
+    fn parse_queued(&mut self) -> Result<()> {
+        while let Some((entity, mentioned)) = self.queue.pop_front() {
+            self.parse(entity, mentioned)?;
         }
         Ok(())
     }
