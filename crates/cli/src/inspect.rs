@@ -7,7 +7,7 @@ use clap::Args;
 use object::elf;
 use wavelift_abi::{Field, Stage};
 use wavelift_isa::Inst;
-use wavelift_object::{CodeObject, ElfSymbol, EntryPoint, RelocationKind};
+use wavelift_object::{CodeObject, ElfSymbol, RelocationKind};
 
 use crate::prose::printable;
 use crate::{Failure, files};
@@ -205,12 +205,13 @@ fn metadata(f: &mut Formatter, object: &CodeObject) -> fmt::Result {
 
 fn disassembly(f: &mut Formatter, object: &CodeObject) -> fmt::Result {
     writeln!(f, "disassembly")?;
-    object.entries.iter().try_for_each(|entry| code(f, object, entry))
+    object.entries.iter().try_for_each(|entry| code(f, object, &entry.name, entry.address, entry.code_size))?;
+    object.callables().iter().try_for_each(|symbol| code(f, object, &symbol.name, symbol.address, symbol.size))
 }
 
-fn code(f: &mut Formatter, object: &CodeObject, entry: &EntryPoint) -> fmt::Result {
-    writeln!(f, "  {}:", printable(&entry.name))?;
-    let Some(code) = object.bytes_at(entry.address, entry.code_size) else {
+fn code(f: &mut Formatter, object: &CodeObject, name: &str, address: u64, size: u64) -> fmt::Result {
+    writeln!(f, "  {}:", printable(name))?;
+    let Some(code) = object.bytes_at(address, size) else {
         return writeln!(f, "    ; the code lies outside the file");
     };
     let processor = object.target.processor;

@@ -10,7 +10,7 @@ mod read;
 mod relocation;
 mod write;
 
-pub use program::{Contents, Data, DataPointer, Entry, Program, Symbol, WriteError};
+pub use program::{Callable, Contents, Data, DataPointer, Entry, Program, Symbol, WriteError};
 pub use read::{
     Argument, CodeObject, ElfRelocation, ElfSymbol, EntryPoint, KernelInfo, Note, ReadError, Section, Segment,
 };

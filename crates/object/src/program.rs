@@ -1,6 +1,6 @@
 //! What a compiler hands over to be written.
 
-use wavelift_abi::{Interface, Resources, Target};
+use wavelift_abi::{Interface, Resources, Target, Usage};
 use wavelift_ir::{Align, Linkage, Visibility};
 use wavelift_isa::{EncodeError, Listing};
 
@@ -8,7 +8,7 @@ use wavelift_isa::{EncodeError, Listing};
 pub struct Program {
     pub target: Target,
     pub entries: Vec<Entry>,
-    /// Listings and [`DataPointer`]s name these by index.
+    /// Variables, functions and aliases. Listings and [`DataPointer`]s name these by index.
     pub data: Vec<Data>,
 }
 
@@ -17,6 +17,16 @@ pub struct Symbol {
     pub name: String,
     pub linkage: Linkage,
     pub visibility: Visibility,
+}
+
+impl Program {
+    /// The ordinary functions, each with its index in [`Program::data`].
+    pub(crate) fn callables(&self) -> impl Iterator<Item = (usize, &Callable)> {
+        self.data.iter().enumerate().filter_map(|(index, data)| match &data.contents {
+            Contents::Code(callable) => Some((index, &**callable)),
+            _ => None,
+        })
+    }
 }
 
 /// A kernel or a shader.
@@ -46,8 +56,15 @@ impl Entry {
     }
 }
 
-/// A variable or a constant in global memory. Code reaches it relative to the program counter, with no offset table,
-/// so default visibility is written as protected.
+/// An ordinary function.
+#[derive(Clone, Debug)]
+pub struct Callable {
+    pub listing: Listing,
+    pub usage: Usage,
+}
+
+/// A variable or a constant in global memory, a function or an alias. Code reaches a defined one relative to the
+/// program counter, with no offset table, so default visibility is written as protected.
 #[derive(Clone, Debug)]
 pub struct Data {
     pub symbol: Symbol,
@@ -64,7 +81,14 @@ pub enum Contents {
         pointers: Vec<DataPointer>,
     },
     Zeros(u64),
-    /// A linker or a loader supplies the symbol. A loader can fill in only absolute references.
+    Code(Box<Callable>),
+    /// A symbol at `offset` from [`Program::data`]`[target]`, which must be defined. It covers the rest of that item.
+    Alias {
+        target: u32,
+        offset: u64,
+    },
+    /// A linker or a loader supplies the symbol, which is listed only if something refers to it. A loader can fill in
+    /// only absolute references, so a way through the offset table needs a linker.
     Undefined,
 }
 
@@ -83,11 +107,12 @@ impl Data {
         Data { symbol, align: Align::ONE, writable: false, contents: Contents::Undefined }
     }
 
+    /// The room that it takes outside the code.
     pub(crate) fn size(&self) -> u64 {
         match &self.contents {
             Contents::Bytes { bytes, .. } => bytes.len() as u64,
             Contents::Zeros(size) => *size,
-            Contents::Undefined => 0,
+            Contents::Code(_) | Contents::Alias { .. } | Contents::Undefined => 0,
         }
     }
 }

@@ -69,7 +69,8 @@ fn facts(file: &[u8]) -> Vec<String> {
 #[test]
 fn the_assembler_makes_our_object_from_our_assembly() {
     for target in sample::TARGETS {
-        let program = sample::with_every_linkage(target);
+        let mut program = sample::with_every_linkage(target);
+        sample::add_undefined_references(&mut program);
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("k.s"), program.assembly().unwrap()).unwrap();
         run(folder.path(), &format!("llvm-mc-{} {} k.s -o k.o", if target.2 < 4 { 14 } else { 22 }, flags(target)));

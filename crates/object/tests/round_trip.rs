@@ -2,7 +2,7 @@
 
 mod sample;
 
-use wavelift_abi::{KernelDescriptor, Os};
+use wavelift_abi::{Field, KernelDescriptor, Os};
 use wavelift_object::{CodeObject, Contents, Data, Program, ReadError};
 
 fn files(program: &Program) -> [Vec<u8>; 2] {
@@ -66,15 +66,30 @@ fn every_kernel_in_the_metadata_has_its_symbols_in_dynsym() {
 }
 
 #[test]
+fn the_metadata_tells_of_a_dynamic_stack() {
+    for (version, line) in [(5, ".uses_dynamic_stack: true"), (2, "IsDynamicCallStack: true")] {
+        let mut program = sample::program(("amdgcn-amd-amdhsa", "gfx900", version));
+        assert!(!program.assembly().unwrap().contains(line));
+        program.entries[0].resources.descriptor.set(Field::DYNAMIC_STACK, 1);
+        assert!(program.assembly().unwrap().contains(line), "{line}");
+    }
+}
+
+#[test]
 fn an_undefined_symbol_is_named() {
     let mut program = sample::program(("amdgcn--", "gfx600", 6));
     let file = program.loadable().unwrap();
     let loaded = CodeObject::parse(&file).unwrap().load(0, |_| None);
     assert_eq!(loaded, Err(ReadError::Undefined("SCRATCH_RSRC_DWORD0".to_owned())));
 
-    program.data[0] = Data::undefined("table");
+    let mut through_table = program.clone();
+    sample::add_undefined_references(&mut through_table);
+    assert!(through_table.relocatable().is_ok());
+    assert!(through_table.loadable().unwrap_err().to_string().starts_with("the symbol \"optional\" is undefined"));
+
+    program.data[1] = Data::undefined("s0");
     assert!(program.relocatable().is_ok());
-    assert!(program.loadable().unwrap_err().to_string().starts_with("the symbol \"table\" is undefined"));
+    assert!(program.loadable().unwrap_err().to_string().starts_with("the symbol \"s0\" is undefined"));
 }
 
 #[test]
@@ -90,6 +105,9 @@ fn symbols_that_a_file_cannot_hold_are_refused() {
         assert!(refusal(&|data| data.symbol.name = name.to_owned()).contains(problem), "{name}");
     }
     assert!(refusal(&|data| data.contents = Contents::Zeros(1 << 40)).contains("limit of 1 GiB"));
+    for (target, offset, problem) in [(0, 0, "not defined"), (8, 0, "not defined"), (1, 6, "outside its aliasee")] {
+        assert!(refusal(&|data| data.contents = Contents::Alias { target, offset }).contains(problem), "{target}");
+    }
 
     let mut program = sample::program(sample::TARGETS[0]);
     program.entries[0].symbol.name = "a\"b".to_owned();

@@ -1,7 +1,7 @@
 //! HSA metadata from code object version 3 on. Keys are in the sorted order that LLVM's tools give them.
 
 use rmpv::Value;
-use wavelift_abi::{Access, ArgumentKind, CodeObjectVersion, Hidden, HiddenArgument, KernelArgument, Target};
+use wavelift_abi::{Access, ArgumentKind, CodeObjectVersion, Field, Hidden, HiddenArgument, KernelArgument, Target};
 use wavelift_ir::AddressSpace;
 
 use super::pack::{List, Map};
@@ -28,6 +28,7 @@ fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -
     let kernarg = interface.kernarg()?;
     let usage = &resources.usage;
     let group = &interface.work_group;
+    let uses_dynamic_stack = resources.descriptor.get(Field::DYNAMIC_STACK) != 0;
     let arguments = kernarg.arguments.iter().map(explicit);
     let arguments =
         arguments.chain(kernarg.hidden_arguments(usage.dynamic_lds).map(|argument| hidden(target, argument)));
@@ -50,7 +51,7 @@ fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -
             ".uniform_work_group_size",
             (group.uniform && target.version >= CodeObjectVersion::V5).then_some(1u32),
         )
-        .with_some(".uses_dynamic_stack", (target.version >= CodeObjectVersion::V5).then_some(false))
+        .with_some(".uses_dynamic_stack", (target.version >= CodeObjectVersion::V5).then_some(uses_dynamic_stack))
         .with(".vgpr_count", resources.vgpr_count)
         .with(".vgpr_spill_count", usage.spilled_vgprs)
         .with(".wavefront_size", interface.wave_size.lanes())

@@ -1,7 +1,7 @@
 //! HSA metadata in code object version 2. It gives each argument's alignment in place of its offset.
 
 use rmpv::Value;
-use wavelift_abi::{Access, ArgumentKind, HiddenArgument, KernelArgument, Target};
+use wavelift_abi::{Access, ArgumentKind, Field, HiddenArgument, KernelArgument, Target};
 
 use super::hsa::{OPENCL, address_space_name, hidden_address_space};
 use super::pack::{List, Map};
@@ -31,6 +31,7 @@ fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -
         .with_some("NumSGPRs", nonzero(resources.sgpr_count.into()))
         .with_some("NumVGPRs", nonzero(resources.vgpr_count.into()))
         .with("MaxFlatWorkGroupSize", *group.flat_size.end())
+        .with_flag("IsDynamicCallStack", resources.descriptor.get(Field::DYNAMIC_STACK) != 0)
         .with_flag("IsXNACKEnabled", target.xnack_may_be_on())
         .with_some("NumSpilledSGPRs", nonzero(usage.spilled_sgprs))
         .with_some("NumSpilledVGPRs", nonzero(usage.spilled_vgprs));

@@ -70,6 +70,18 @@ impl CodeObject<'_> {
         Ok(entries)
     }
 
+    /// The ordinary functions in the order of their addresses, each under one of its names.
+    pub fn callables(&self) -> Vec<&ElfSymbol<'_>> {
+        let is_function = |symbol: &&ElfSymbol| symbol.kind == elf::STT_FUNC && symbol.section.is_some();
+        let is_entry =
+            |symbol: &&ElfSymbol| self.entries.binary_search_by_key(&symbol.address, |entry| entry.address).is_ok();
+        let mut functions: Vec<_> =
+            self.symbols.iter().filter(is_function).filter(|symbol| !is_entry(symbol)).collect();
+        functions.sort_by_key(|symbol| symbol.address);
+        functions.dedup_by_key(|symbol| symbol.address);
+        functions
+    }
+
     fn header<const N: usize>(&self, symbol: &ElfSymbol) -> Result<&[u8; N], ReadError> {
         let bytes = self.bytes_at(symbol.address, N as u64).and_then(<[u8]>::first_chunk);
         bytes.ok_or_else(|| damaged(format!("the descriptor {:?} lies outside the image", symbol.name)))

@@ -7,10 +7,12 @@ use object::elf;
 use wavelift_abi::{CodeEnd, CodeObjectVersion, Os, PRELOAD_HEADER_BYTES};
 use wavelift_ir::Visibility;
 
-use super::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, PlacedSymbol, SectionKind, Sections, SymbolId, filler};
+use super::sections::{
+    DESCRIPTOR_ALIGN, ENTRY_ALIGN, INSTRUCTION_ALIGN, PlacedSymbol, SectionKind, Sections, SymbolId, filler,
+};
 use super::{CONFIG_SECTION, KERNEL_CODE_SYMBOL, kernel_directives, preload_header};
 use crate::metadata::{self, Dialect};
-use crate::{Contents, Data, Entry, Program, note};
+use crate::{Callable, Contents, Data, Entry, Program, note};
 
 const WORDS_PER_LINE: usize = 8;
 
@@ -117,13 +119,46 @@ impl<'a> Assembly<'a> {
         kernel_directives::summary(f, target, &entry.resources)
     }
 
+    fn callable(&self, f: &mut Formatter, index: usize, callable: &Callable) -> fmt::Result {
+        let target = &self.program.target;
+        let id = SymbolId::of_data(index);
+        let name = &self.names[id];
+        let symbol = &self.sections.symbols[id];
+        // Labels are numbered on from the entries'.
+        let number = self.program.entries.len() + index;
+        let align = self.program.data[index].align.bytes().max(INSTRUCTION_ALIGN);
+        writeln!(f, "\t.text")?;
+        Self::linkage(f, name, symbol, symbol.visibility == elf::STV_PROTECTED)?;
+        writeln!(f, "\t.p2align\t{}\n\t.type\t{name},@function\n{name}:", align.ilog2())?;
+        write!(f, "{}", callable.listing.display(target.processor, &format!(".LBB{number}_"), &self.operands))?;
+        writeln!(f, ".Lfunc_end{number}:\n\t.size\t{name}, .Lfunc_end{number}-{name}")?;
+        let usage = &callable.usage;
+        writeln!(f, "; NumSgprs: {}\n; NumVgprs: {}", usage.sgprs, usage.vgprs)?;
+        if usage.agprs > 0 {
+            writeln!(f, "; NumAgprs: {}", usage.agprs)?;
+        }
+        writeln!(f, "; ScratchSize: {}\n", usage.scratch_bytes)
+    }
+
     fn data(&self, f: &mut Formatter, index: usize, data: &Data) -> fmt::Result {
         let id = SymbolId::of_data(index);
         let name = &self.names[id];
         let symbol = &self.sections.symbols[id];
         let protected = symbol.visibility == elf::STV_PROTECTED;
         let Some(section_kind) = SectionKind::of(data) else {
-            return if symbol.binding == elf::STB_WEAK { Self::linkage(f, name, symbol, protected) } else { Ok(()) };
+            let is_plain = symbol.binding != elf::STB_WEAK && symbol.visibility == elf::STV_DEFAULT;
+            return match data.contents {
+                Contents::Alias { target, offset } => {
+                    Self::linkage(f, name, symbol, protected)?;
+                    let target = &self.names[SymbolId::of_data(target as usize)];
+                    writeln!(f, "\t.set\t{name}, {target}+{offset}\n\t.size\t{name}, {}\n", symbol.size)
+                }
+                // The assembler makes a plain global of any unknown name that it meets.
+                Contents::Undefined if !is_plain && self.sections.is_listed(id) => {
+                    Self::linkage(f, name, symbol, protected)
+                }
+                _ => Ok(()),
+            };
         };
         let attributes = match section_kind {
             SectionKind::Zeroed => "\"aw\",@nobits",
@@ -183,6 +218,9 @@ impl fmt::Display for Assembly<'_> {
         self.header(f)?;
         for (number, entry) in self.program.entries.iter().enumerate() {
             self.entry(f, number, entry)?;
+        }
+        for (index, callable) in self.program.callables() {
+            self.callable(f, index, callable)?;
         }
         if let Some(CodeEnd { align, bytes }) = self.program.target.code_end() {
             let nop = u32::from_le_bytes(filler(&self.program.target));

@@ -6,7 +6,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use object::elf;
 use wavelift_abi::{CodeEnd, KernelDescriptor, Os, PRELOAD_HEADER_BYTES, Target};
 use wavelift_ir::{Linkage, Visibility};
-use wavelift_isa::{Inst, Opcode, Operand};
+use wavelift_isa::{EncodeError, Inst, Listing, Opcode, Operand};
 
 use super::{KERNEL_CODE_SYMBOL, preload_header};
 use crate::metadata::hsa::DESCRIPTOR_SUFFIX;
@@ -14,6 +14,7 @@ use crate::{Contents, Data, Entry, Program, RelocationKind, Symbol, WriteError};
 
 pub const ENTRY_ALIGN: u64 = 256;
 pub const DESCRIPTOR_ALIGN: u64 = 64;
+pub const INSTRUCTION_ALIGN: u64 = 4;
 const MAX_DATA_ALIGN: u64 = 1 << 16;
 /// This limit keeps every PC-relative offset within an image far inside 32 bits.
 const MAX_DATA_BYTES: u64 = 1 << 30;
@@ -39,10 +40,10 @@ impl SectionKind {
         }
     }
 
-    /// Where a data object goes, unless it is undefined.
+    /// Where a variable goes. Any other item is none.
     pub fn of(data: &Data) -> Option<SectionKind> {
         match &data.contents {
-            Contents::Undefined => None,
+            Contents::Code(_) | Contents::Alias { .. } | Contents::Undefined => None,
             // The loader writes the pointers.
             Contents::Bytes { pointers, .. } if !pointers.is_empty() => Some(SectionKind::Writable),
             _ if !data.writable => Some(SectionKind::ReadOnly),
@@ -130,6 +131,13 @@ impl PlacedSymbol {
         }
     }
 
+    fn define(&mut self, kind: elf::SymbolType, place: Place, size: u64) {
+        self.kind = kind;
+        self.place = Some(place);
+        self.size = size;
+        self.protect();
+    }
+
     pub fn error(&self, problem: &'static str) -> WriteError {
         WriteError::Symbol { name: self.name.clone(), problem }
     }
@@ -138,7 +146,7 @@ impl PlacedSymbol {
 #[derive(Default)]
 pub struct Sections {
     sections: [Section; SectionKind::ALL.len()],
-    /// One for each data object, then one for each entry function, then the descriptors.
+    /// One for each item of [`Program::data`], then one for each entry function, then the descriptors.
     pub symbols: PrimaryMap<SymbolId, PlacedSymbol>,
     /// The symbols that the file lists, in the order of their names.
     pub by_name: Vec<SymbolId>,
@@ -170,12 +178,20 @@ pub fn filler(target: &Target) -> [u8; 4] {
 impl Sections {
     pub fn of(program: &Program) -> Result<Sections, WriteError> {
         let mut sections = Sections::default();
-        sections[SectionKind::Text].align = 4;
+        sections[SectionKind::Text].align = INSTRUCTION_ALIGN;
         let data = program.data.iter().map(|data| PlacedSymbol::new(&data.symbol, elf::STT_NOTYPE));
         let entries = program.entries.iter().map(|entry| PlacedSymbol::new(&entry.exported_symbol(), elf::STT_FUNC));
         sections.symbols = data.chain(entries).collect();
         for (index, entry) in program.entries.iter().enumerate() {
             sections.add_entry(program, entry, SymbolId::of_entry(program, index))?;
+        }
+        for (index, callable) in program.callables() {
+            sections.add_callable(
+                &program.target,
+                &program.data[index],
+                &callable.listing,
+                SymbolId::of_data(index),
+            )?;
         }
         if let Some(CodeEnd { align, bytes }) = program.target.code_end() {
             sections.pad_text(&program.target, align, bytes);
@@ -183,8 +199,18 @@ impl Sections {
         for (index, data) in program.data.iter().enumerate() {
             sections.add_data(data, SymbolId::of_data(index))?;
         }
+        for (index, data) in program.data.iter().enumerate() {
+            if let Contents::Alias { .. } = data.contents {
+                sections.add_alias(program, index)?;
+            }
+        }
         sections.sort_names()?;
         Ok(sections)
+    }
+
+    pub fn is_listed(&self, id: SymbolId) -> bool {
+        let row = self.by_name.binary_search_by_key(&&self.symbols[id].name, |listed| &self.symbols[*listed].name);
+        row.is_ok_and(|row| self.by_name[row] == id)
     }
 
     /// The sections that an object file has.
@@ -218,11 +244,64 @@ impl Sections {
         self[SectionKind::Text].bytes[end..].as_chunks_mut().0.fill(filler(target));
     }
 
+    fn append_code(&mut self, target: &Target, listing: &Listing) -> Result<(), EncodeError> {
+        let code = listing.encode(target.processor)?;
+        let first = self.append(SectionKind::Text, 1, &code.bytes);
+        self[SectionKind::Text].relocations.extend(code.fixups.iter().map(|fixup| Relocation {
+            offset: first + u64::from(fixup.offset),
+            kind: fixup.target.kind.into(),
+            symbol: SymbolId::of_data(fixup.target.symbol as usize),
+            addend: fixup.target.addend.into(),
+        }));
+        Ok(())
+    }
+
+    fn add_callable(
+        &mut self,
+        target: &Target,
+        data: &Data,
+        listing: &Listing,
+        id: SymbolId,
+    ) -> Result<(), WriteError> {
+        self.pad_text(target, self.alignment(data, id)?.max(INSTRUCTION_ALIGN), 0);
+        let offset = self[SectionKind::Text].size;
+        let unencodable = |cause| WriteError::Encode { function: data.symbol.name.clone(), cause };
+        self.append_code(target, listing).map_err(unencodable)?;
+        let size = self[SectionKind::Text].size - offset;
+        self.symbols[id].define(elf::STT_FUNC, Place { section_kind: SectionKind::Text, offset }, size);
+        Ok(())
+    }
+
+    /// Every item that is no alias must have its place.
+    fn add_alias(&mut self, program: &Program, index: usize) -> Result<(), WriteError> {
+        let id = SymbolId::of_data(index);
+        let mut end = index;
+        let mut distance = 0u64;
+        // A longer chain than the table is a cycle.
+        for _ in 0..program.data.len() {
+            let Contents::Alias { target, offset } = program.data[end].contents else { break };
+            end = target as usize;
+            distance = distance.saturating_add(offset);
+        }
+        let PlacedSymbol { kind, place: Some(place), size, .. } = self.symbols[SymbolId::of_data(end)] else {
+            return Err(self.symbols[id].error("is an alias of something that is not defined"));
+        };
+        let rest = size.checked_sub(distance).ok_or_else(|| self.symbols[id].error("lies outside its aliasee"))?;
+        self.symbols[id].define(kind, Place { offset: place.offset + distance, ..place }, rest);
+        Ok(())
+    }
+
+    fn alignment(&self, data: &Data, id: SymbolId) -> Result<u64, WriteError> {
+        if data.align.bytes() > MAX_DATA_ALIGN {
+            return Err(self.symbols[id].error("has an alignment above the limit of 65536"));
+        }
+        Ok(data.align.bytes())
+    }
+
     fn add_entry(&mut self, program: &Program, entry: &Entry, symbol: SymbolId) -> Result<(), WriteError> {
         let target = &program.target;
         let is_kernel = entry.interface.kernarg().is_some();
         let unencodable = |cause| WriteError::Encode { function: entry.symbol.name.clone(), cause };
-        let code = entry.listing.encode(target.processor).map_err(unencodable)?;
 
         self.pad_text(target, ENTRY_ALIGN, 0);
         let start = self[SectionKind::Text].size;
@@ -234,18 +313,10 @@ impl Sections {
             self.append(SectionKind::Text, 1, &header.encode(target.processor).map_err(unencodable)?.bytes);
             self.pad_text(target, PRELOAD_HEADER_BYTES.into(), 0);
         }
-        let first = self.append(SectionKind::Text, 1, &code.bytes);
+        self.append_code(target, &entry.listing).map_err(unencodable)?;
         self.symbols[symbol].place = Some(Place { section_kind: SectionKind::Text, offset: start });
         self.symbols[symbol].size = self[SectionKind::Text].size - start;
 
-        for fixup in code.fixups {
-            self[SectionKind::Text].relocations.push(Relocation {
-                offset: first + u64::from(fixup.offset),
-                kind: fixup.target.kind.into(),
-                symbol: SymbolId::of_data(fixup.target.symbol as usize),
-                addend: fixup.target.addend.into(),
-            });
-        }
         if target.has_descriptors() {
             self.add_descriptor(entry, symbol);
         }
@@ -283,10 +354,7 @@ impl Sections {
         if data.size().saturating_add(taken) > MAX_DATA_BYTES {
             return Err(self.symbols[id].error("takes the module's data past the limit of 1 GiB"));
         }
-        if data.align.bytes() > MAX_DATA_ALIGN {
-            return Err(self.symbols[id].error("has an alignment above the limit of 65536"));
-        }
-        let start = self.reserve(section_kind, data.align.bytes(), data.size());
+        let start = self.reserve(section_kind, self.alignment(data, id)?, data.size());
         if let Contents::Bytes { bytes, pointers } = &data.contents {
             self[section_kind].bytes[start as usize..].copy_from_slice(bytes);
             self[section_kind].relocations.extend(pointers.iter().map(|pointer| Relocation {
@@ -296,11 +364,7 @@ impl Sections {
                 addend: pointer.addend,
             }));
         }
-        let symbol = &mut self.symbols[id];
-        symbol.kind = elf::STT_OBJECT;
-        symbol.place = Some(Place { section_kind, offset: start });
-        symbol.size = data.size();
-        symbol.protect();
+        self.symbols[id].define(elf::STT_OBJECT, Place { section_kind, offset: start }, data.size());
         Ok(())
     }
 

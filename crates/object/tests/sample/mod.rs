@@ -3,7 +3,7 @@
 use wavelift_abi::{Input, Inputs, Interface, Os, Resources, Target, TargetRequest, Usage};
 use wavelift_ir::{Align, Linkage, Visibility};
 use wavelift_isa::{Inst, Listing, Opcode, Operand, Reg, Relocation, SymbolRef};
-use wavelift_object::{Contents, Data, DataPointer, Entry, Program, Symbol};
+use wavelift_object::{Callable, Contents, Data, DataPointer, Entry, Program, Symbol};
 
 /// Triple, processor and code object version.
 pub const TARGETS: [(&str, &str, u32); 12] = [
@@ -31,8 +31,8 @@ const SHADERS: &str = "
 define amdgpu_ps float @pixel(i32 inreg %s, float %a, float %b) { ret float %b }
 define amdgpu_vs void @vertex(<3 x float> %a) { ret void }
 ";
-/// The data objects that the first kernel takes the addresses of, in order.
-pub const REACHED: [&str; 4] = ["table", "s0", "vcc list", "counter"];
+/// The items that the first kernel and the functions take the addresses of, in order.
+pub const REACHED: [&str; 8] = ["table", "s0", "vcc list", "counter", "helper", "exported", "twin", "tail"];
 
 pub fn program((triple, processor, version): (&str, &str, u32)) -> Program {
     let module = wavelift_ir::parse([KERNELS, if triple.contains("amdhsa") { "" } else { SHADERS }].concat()).unwrap();
@@ -70,14 +70,20 @@ fn data() -> Vec<Data> {
         contents,
     };
     let plain = |bytes: Vec<u8>| Contents::Bytes { bytes, pointers: Vec::new() };
-    let pointers =
-        vec![DataPointer { offset: 0, target: 0, addend: 3 }, DataPointer { offset: 12, target: 1, addend: -1 }];
+    let code = || Contents::Code(Box::new(Callable { listing: listing(true, false), usage: Usage::default() }));
+    let pointers = [(0, 0, 3), (12, 1, -1), (20, 4, 0)];
+    let pointers = pointers.map(|(offset, target, addend)| DataPointer { offset, target, addend }).into();
     vec![
         object(REACHED[0], Linkage::External, 4, false, plain((1..=43).collect())),
         object(REACHED[1], Linkage::Internal, 128, false, plain(vec![7; 5])),
-        object(REACHED[2], Linkage::WeakOdr, 8, false, Contents::Bytes { bytes: vec![0; 22], pointers }),
+        object(REACHED[2], Linkage::WeakOdr, 8, false, Contents::Bytes { bytes: vec![0; 30], pointers }),
         object(REACHED[3], Linkage::External, 16, true, Contents::Zeros(5000)),
+        object(REACHED[4], Linkage::Internal, 1, false, code()),
+        object(REACHED[5], Linkage::External, 64, false, code()),
+        object(REACHED[6], Linkage::Weak, 1, false, Contents::Alias { target: 4, offset: 0 }),
+        object(REACHED[7], Linkage::Internal, 1, false, Contents::Alias { target: 0, offset: 40 }),
         Data::undefined("SCRATCH_RSRC_DWORD0"),
+        object("unreferenced", Linkage::ExternWeak, 1, false, Contents::Undefined),
     ]
 }
 
@@ -106,16 +112,23 @@ pub fn check_loaded_addresses(file: &[u8]) {
     let address = |name: &str| object.symbols.iter().find(|symbol| symbol.name == name).unwrap().address;
     let word = |at: u64| u64::from(u32::from_le_bytes(*image[at as usize..].first_chunk().unwrap()));
 
-    let mut code = address("first") + if object.target.has_kernel_code_headers() { 256 } else { 0 };
-    for name in REACHED {
-        assert_eq!((code + 4).wrapping_add(word(code + 8) | word(code + 16) << 32), address(name), "{name}");
-        code += 20;
+    let kernel = address("first") + if object.target.has_kernel_code_headers() { 256 } else { 0 };
+    for start in [kernel, address("helper"), address("exported")] {
+        for (code, name) in (start..).step_by(20).zip(REACHED) {
+            assert_eq!((code + 4).wrapping_add(word(code + 8) | word(code + 16) << 32), address(name), "{name}");
+        }
     }
+    assert_eq!([address("twin"), address("tail")], [address("helper"), address("table") + 40]);
+    assert_eq!(address("exported") % 64, 0);
+    let callables: Vec<u64> = object.callables().iter().map(|symbol| symbol.address).collect();
+    assert!(callables.ends_with(&[address("helper"), address("exported")]));
+    assert!(object.symbols.iter().all(|symbol| symbol.name != "unreferenced"));
     if object.target.os() == Os::None {
-        assert_eq!(word(code + 4), 0x1234);
+        assert_eq!(word(kernel + 20 * REACHED.len() as u64 + 4), 0x1234);
     }
     let pointer = |offset| word(address("vcc list") + offset) | word(address("vcc list") + offset + 4) << 32;
     assert_eq!([pointer(0), pointer(12)], [BASE + address("table") + 3, BASE + address("s0") - 1]);
+    assert_eq!(pointer(20), BASE + address("helper"));
     assert_eq!((word(address("table")), address("s0") % 128), (0x0403_0201, 0));
     assert_eq!(image[address("counter") as usize..][..5000], [0; 5000]);
 }
@@ -131,6 +144,22 @@ pub fn with_every_linkage(target: (&str, &str, u32)) -> Program {
         }
     }
     program
+}
+
+/// Makes the function `helper` reach a weak and a hidden undefined symbol through the offset table.
+pub fn add_undefined_references(program: &mut Program) {
+    let low = Operand::Reg(Reg::sgpr(12));
+    for (name, linkage, visibility, kind) in [
+        ("optional", Linkage::ExternWeak, Visibility::Default, Relocation::GotPcRel32Lo),
+        ("elsewhere", Linkage::External, Visibility::Hidden, Relocation::GotPcRel32Hi),
+    ] {
+        let reference = Operand::Symbol(SymbolRef { symbol: program.data.len() as u32, kind, addend: 4 });
+        program
+            .data
+            .push(Data { symbol: Symbol { name: name.to_owned(), linkage, visibility }, ..Data::undefined(name) });
+        let Contents::Code(helper) = &mut program.data[4].contents else { panic!("`helper` is a function") };
+        helper.listing.insts.push(Inst::new(Opcode::s_add_u32, &[low, low, reference]));
+    }
 }
 
 /// Checks that a code object describes the program's entries, and that a loader finds each in `.dynsym`.
