@@ -1,5 +1,5 @@
 ; Each function calls the one before it four times.
-; RUN: not wavelift compile %s --mcpu gfx900 2>&1 | FileCheck %s
+; RUN: not wavelift compile %s --mcpu gfx900 --inline all 2>&1 | FileCheck %s
 
 ; CHECK: error: function 'k' exceeds 4194304 instructions after inlining{{$}}
 define amdgpu_kernel void @k() {

@@ -1,6 +1,6 @@
 ; RUN: wavelift compile %s --mcpu gfx900 2>&1 | FileCheck %s
 
 ; CHECK: warning: the module has no kernel or shader
-define i32 @helper(i32 %x) {
+define internal i32 @helper(i32 %x) {
   ret i32 %x
 }

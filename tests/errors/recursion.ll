@@ -1,6 +1,5 @@
-; The place is the call that closes the cycle.
-; RUN: not wavelift compile %s --mcpu gfx803 2>&1 | FileCheck %s
-; RUN: not wavelift compile %s --mcpu gfx900 2>&1 | FileCheck %s
+; A shader inlines every call. The place is the call that closes the cycle.
+; RUN: not wavelift compile %s --mcpu gfx900 --mtriple amdgcn--amdpal 2>&1 | FileCheck %s
 
 define void @ping() {
   call void @pong()
@@ -8,13 +7,13 @@ define void @ping() {
 }
 
 define void @pong() {
-  ; CHECK: error: unsupported: recursion through 'ping', as every call is inlined; use a loop{{$}}
+  ; CHECK: error: unsupported: recursion through 'ping', which must be inlined here; use a loop{{$}}
   ; CHECK-NEXT: --> {{.*}}recursion.ll:[[@LINE+1]]:3{{$}}
   call void @ping()
   ret void
 }
 
-define amdgpu_kernel void @k() {
+define amdgpu_cs void @shader() {
   call void @ping()
   ret void
 }

@@ -1,6 +1,6 @@
 ; What the parser refuses is listed together with what the translator does, in the order of the text, each kind once.
 ;
-; RUN: not wavelift compile %s --mcpu gfx900 2>&1 | FileCheck %s --implicit-check-not=error:
+; RUN: not wavelift compile %s --mcpu gfx900 --emit hsaco -o %t 2>&1 | FileCheck %s --implicit-check-not=error:
 
 ; CHECK: error: module-level assembly is not supported
 module asm "s_nop 0"

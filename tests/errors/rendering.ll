@@ -4,12 +4,12 @@
 ; RUN: FileCheck %s --check-prefix=KEPT < %t.s
 ; KEPT: s_endpgm
 
-;      CHECK:error: unsupported: an alloca whose size is not constant
+;      CHECK:error: unsupported: an `alloca` without `addrspace(5)`
 ; CHECK-NEXT:  --> {{.*}}:[[@LINE+5]]:3
 ; CHECK-NEXT:   |
-; CHECK-NEXT:[[@LINE+3]] |   %array = alloca i32, i32 %n, addrspace(5)
+; CHECK-NEXT:[[@LINE+3]] |   %array = alloca i32, i32 %n, addrspace(3)
 ; CHECK-NEXT:   |   ^^^^^^
 define amdgpu_kernel void @k(i32 %n) {
-  %array = alloca i32, i32 %n, addrspace(5)
+  %array = alloca i32, i32 %n, addrspace(3)
   ret void
 }

@@ -1,6 +1,6 @@
 ; One compile lists all that is unsupported, in every kernel, and each kind once.
 ;
-; RUN: not wavelift compile %s --mcpu gfx900 2>&1 | FileCheck %s
+; RUN: not wavelift compile %s --mcpu gfx900 --emit hsaco -o %t 2>&1 | FileCheck %s
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -1,5 +1,5 @@
-; RUN: not wavelift compile %s --mcpu gfx803 2>&1 | FileCheck %s
-; RUN: not wavelift compile %s --mcpu gfx900 2>&1 | FileCheck %s
+; RUN: not wavelift compile %s --mcpu gfx803 --emit hsaco -o %t 2>&1 | FileCheck %s
+; RUN: not wavelift compile %s --mcpu gfx900 --emit hsaco -o %t 2>&1 | FileCheck %s
 
 @elsewhere = external addrspace(1) global i32
 

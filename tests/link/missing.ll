@@ -1,7 +1,7 @@
 ; An error names the file and the line of its own code, wherever that file comes in the link.
 
-; RUN: not wavelift compile %s Inputs/library.ll --mcpu gfx900 2>&1 | FileCheck %s
-; RUN: not wavelift compile Inputs/second.ll %s Inputs/library.ll --mcpu gfx900 2>&1 | FileCheck %s
+; RUN: not wavelift compile %s Inputs/library.ll --mcpu gfx900 --emit hsaco -o %t 2>&1 | FileCheck %s
+; RUN: not wavelift compile Inputs/second.ll %s Inputs/library.ll --mcpu gfx900 --emit hsaco -o %t 2>&1 | FileCheck %s
 
 ; CHECK: error: unsupported: an initialiser with the address of 'nowhere', which is declared at {{.*}}missing.ll:[[@LINE+2]] but
 ; CHECK-NEXT: --> {{.*}}missing.ll:[[@LINE+2]]:1

@@ -71,7 +71,7 @@ impl Requests {
 }
 
 impl FloatMode {
-    pub(crate) fn of(function: &Function, kind: EntryKind) -> FloatMode {
+    pub fn of(function: &Function, kind: EntryKind) -> FloatMode {
         let denormals = |name| function.attribute(name).map(Denormals::from_attribute);
         let flag = |name, default| function.attribute(name).map_or(default, |text| text == "true");
         let denormals_16_64 = denormals("denormal-fp-math").unwrap_or(Denormals::KEEP);

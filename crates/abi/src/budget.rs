@@ -207,6 +207,13 @@ pub struct Budget {
 }
 
 impl Budget {
+    /// What both budgets allow.
+    #[must_use]
+    pub fn within(&self, other: &Budget) -> Budget {
+        let tighter = if other.vgprs < self.vgprs { other } else { self };
+        Budget { sgprs: self.sgprs.min(other.sgprs), agprs: self.agprs.min(other.agprs), ..tighter.clone() }
+    }
+
     /// The part of the budget that leaves room for `waves` waves per SIMD.
     #[must_use]
     pub fn for_waves(&self, target: &Target, waves: u16) -> Budget {

@@ -117,4 +117,8 @@ pub enum Warning {
     Occupancy { function: String, desired: u16, reached: u16 },
     #[error("'{function}' cannot have {wanted} waves per SIMD: its LDS, work-group size and attributes allow {most}")]
     WavesOutOfReach { function: String, wanted: u16, most: u16 },
+    #[error("'{symbol}' is left out, as no kernel needs it and it cannot be compiled: {cause}")]
+    LeftOut { symbol: String, cause: String },
+    #[error("every call is inlined, as the module cannot be compiled otherwise: {0}")]
+    AllInlined(String),
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use wavelift_ir::Intrinsic;
 use wavelift_isa_defs::{Feature, Reg};
 
 use crate::Target;
@@ -27,6 +28,10 @@ pub enum Input {
     WorkGroupInfo,
     /// The byte offset of this wave's part of scratch memory.
     ScratchWaveOffset,
+    /// The address of a kernel's hidden arguments, as an ordinary function gets it.
+    ImplicitArgPtr,
+    ReturnAddress,
+    StackPointer,
     WorkItemIdX,
     WorkItemIdY,
     WorkItemIdZ,
@@ -42,10 +47,32 @@ impl Input {
     pub const SYSTEM: [Input; 5] = [WorkGroupIdX, WorkGroupIdY, WorkGroupIdZ, WorkGroupInfo, ScratchWaveOffset];
     pub const WORK_GROUP_IDS: [Input; 3] = [WorkGroupIdX, WorkGroupIdY, WorkGroupIdZ];
     pub const WORK_ITEM_IDS: [Input; 3] = [WorkItemIdX, WorkItemIdY, WorkItemIdZ];
+    /// What only an ordinary function has.
+    pub const OF_CALL: [Input; 3] = [ImplicitArgPtr, ReturnAddress, StackPointer];
     const COUNT: usize = WorkItemIdZ as usize + 1;
 
     pub fn all() -> impl Iterator<Item = Input> {
-        [ImplicitBufferPtr, GlobalTable].into_iter().chain(Self::USER).chain(Self::SYSTEM).chain(Self::WORK_ITEM_IDS)
+        let of_launch = [ImplicitBufferPtr, GlobalTable].into_iter().chain(Self::USER).chain(Self::SYSTEM);
+        of_launch.chain(Self::OF_CALL).chain(Self::WORK_ITEM_IDS)
+    }
+
+    /// What an intrinsic gives, if it gives an input.
+    pub fn read_by(intrinsic: Intrinsic) -> Option<Input> {
+        Some(match intrinsic {
+            Intrinsic::WorkitemIdX => WorkItemIdX,
+            Intrinsic::WorkitemIdY => WorkItemIdY,
+            Intrinsic::WorkitemIdZ => WorkItemIdZ,
+            Intrinsic::WorkgroupIdX => WorkGroupIdX,
+            Intrinsic::WorkgroupIdY => WorkGroupIdY,
+            Intrinsic::WorkgroupIdZ => WorkGroupIdZ,
+            Intrinsic::DispatchPtr => DispatchPtr,
+            Intrinsic::DispatchId => DispatchId,
+            Intrinsic::QueuePtr => QueuePtr,
+            Intrinsic::KernargSegmentPtr => KernargPtr,
+            Intrinsic::ImplicitArgPtr => ImplicitArgPtr,
+            Intrinsic::ImplicitBufferPtr => ImplicitBufferPtr,
+            _ => return None,
+        })
     }
 
     /// How many consecutive registers it fills.
@@ -53,22 +80,27 @@ impl Input {
         match self {
             ScratchDescriptor => 4,
             ImplicitBufferPtr | DispatchPtr | QueuePtr | KernargPtr | DispatchId | FlatScratchInit => 2,
+            ImplicitArgPtr | ReturnAddress => 2,
             _ => 1,
         }
+    }
+
+    /// For a work-item id, its bits where all three share a register.
+    pub fn packed_bits(self) -> Option<Range<u32>> {
+        let dimension = Self::WORK_ITEM_IDS.iter().position(|&id| id == self)? as u32;
+        Some(dimension * PACKED_ID_BITS..(dimension + 1) * PACKED_ID_BITS)
     }
 }
 
 impl Target {
     /// The bits of `v0` that hold an input, if it is a packed work-item id. Those of ids that are not enabled are zero.
     pub fn packed_bits(&self, input: Input) -> Option<Range<u32>> {
-        let dimension = Input::WORK_ITEM_IDS.iter().position(|id| *id == input)? as u32;
-        let bits = dimension * PACKED_ID_BITS..(dimension + 1) * PACKED_ID_BITS;
-        self.processor.has(Feature::PackedWorkItemIds).then_some(bits)
+        input.packed_bits().filter(|_| self.processor.has(Feature::PackedWorkItemIds))
     }
 }
 
 /// A set of [`Input`]s.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Inputs(u32);
 
 impl Inputs {
@@ -118,6 +150,8 @@ pub struct InputLayout {
     pub preloaded_dwords: u16,
     /// Where those begin, or a shader's `inreg` arguments.
     pub(crate) first_argument_sgpr: u16,
+    /// Those of an ordinary function's `inreg` arguments, which need not be adjacent.
+    pub(crate) argument_sgprs: Vec<Reg>,
 }
 
 impl InputLayout {
@@ -166,7 +200,13 @@ impl InputLayout {
     }
 
     pub(crate) fn place(&mut self, input: Input, sgpr: u16) {
-        self.registers[input as usize] = Some(Reg::sgpr(sgpr));
-        self.sgprs = self.sgprs.max(sgpr + u16::from(input.dwords()));
+        self.place_at(input, Reg::sgpr(sgpr));
+    }
+
+    pub(crate) fn place_at(&mut self, input: Input, first: Reg) {
+        self.registers[input as usize] = Some(first);
+        let end = |number: Option<u16>| number.map_or(0, |number| number + u16::from(input.dwords()));
+        self.sgprs = self.sgprs.max(end(first.as_sgpr()));
+        self.vgprs = self.vgprs.max(end(first.as_vgpr()));
     }
 }

@@ -1,9 +1,12 @@
-//! How one entry function is started: its arguments, its inputs and its modes.
+//! How one function is started: its arguments, its inputs and its modes.
+
+use std::ops::Range;
 
 use wavelift_ir::{CallingConvention, Function, Intrinsic, Module};
 use wavelift_isa_defs::Feature;
 
 use crate::attributes::Requests;
+use crate::call::{self, CallLayout};
 use crate::preload::MAX_USER_SGPRS;
 use crate::{
     Aperture, EntryKind, Error, FloatMode, Hidden, Input, InputLayout, Inputs, Kernarg, Os, RegisterFile,
@@ -14,6 +17,8 @@ use crate::{
 pub enum Convention {
     Kernel(Kernarg),
     Shader(ShaderSignature),
+    /// An ordinary function, which others call.
+    Callable(CallLayout),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,11 +67,11 @@ fn title(module: &Module, function: &Function) -> String {
 }
 
 impl Interface {
-    /// The interface of a function that is defined, as a kernel or a shader.
+    /// The interface of a function that is defined.
     pub fn new(module: &Module, function: &Function, target: &Target) -> Result<Interface, Error> {
         let unsupported = |cause| Err(Error::unsupported(module, function, cause));
         let kind = match function.convention {
-            CallingConvention::Kernel => EntryKind::Kernel,
+            CallingConvention::Kernel | CallingConvention::Callable => EntryKind::Kernel,
             CallingConvention::Vertex => EntryKind::Shader(Stage::Vertex),
             CallingConvention::Pixel => EntryKind::Shader(Stage::Pixel),
             CallingConvention::Compute => EntryKind::Shader(Stage::Compute),
@@ -74,9 +79,15 @@ impl Interface {
             CallingConvention::Hull => EntryKind::Shader(Stage::Hull),
             CallingConvention::Export => EntryKind::Shader(Stage::Export),
             CallingConvention::Local => EntryKind::Shader(Stage::Local),
-            CallingConvention::Callable => return unsupported("it is neither a kernel nor a shader"),
         };
         let convention = match kind {
+            _ if function.has_foreign_convention => return unsupported("only the C calling convention can be called"),
+            _ if function.convention == CallingConvention::Callable => {
+                match CallLayout::of(&module.types, &function.signature(), target) {
+                    Ok(layout) => Convention::Callable(layout),
+                    Err(cause) => return unsupported(cause),
+                }
+            }
             EntryKind::Kernel => Convention::Kernel(Kernarg::of(module, function, target)?),
             EntryKind::Shader(_) if target.os() == Os::Hsa => {
                 return unsupported("unsupported non-compute shaders with HSA");
@@ -95,9 +106,10 @@ impl Interface {
         })
     }
 
+    /// The kind of entry function that it is or, for an ordinary function, that it runs as a part of.
     pub fn kind(&self) -> EntryKind {
         match &self.convention {
-            Convention::Kernel(_) => EntryKind::Kernel,
+            Convention::Kernel(_) | Convention::Callable(_) => EntryKind::Kernel,
             Convention::Shader(shader) => EntryKind::Shader(shader.stage),
         }
     }
@@ -105,15 +117,25 @@ impl Interface {
     pub fn kernarg(&self) -> Option<&Kernarg> {
         match &self.convention {
             Convention::Kernel(kernarg) => Some(kernarg),
-            Convention::Shader(_) => None,
+            Convention::Shader(_) | Convention::Callable(_) => None,
         }
     }
 
-    /// Whether a shader's argument, or a dword of a kernel's, is in this register of those that arguments have.
+    pub fn is_callable(&self) -> bool {
+        matches!(self.convention, Convention::Callable(_))
+    }
+
+    /// The bits that hold an input, if it is a work-item id that shares its register with the others.
+    pub fn packed_bits(&self, target: &Target, input: Input) -> Option<Range<u32>> {
+        if self.is_callable() { input.packed_bits() } else { target.packed_bits(input) }
+    }
+
+    /// Whether a dword of an argument is in this register of those that arguments have.
     pub fn has_argument(&self, file: RegisterFile, index: u16) -> bool {
         match &self.convention {
             Convention::Kernel(kernarg) => file == RegisterFile::Scalar && index < kernarg.dwords_in_sgprs,
             Convention::Shader(shader) => shader.has_argument(file, index),
+            Convention::Callable(layout) => layout.has_argument(file, index),
         }
     }
 
@@ -137,25 +159,15 @@ impl Interface {
                 _ => self.refuse("llvm.r600.read needs the header before a kernel's arguments, and here is none"),
             };
         }
-        let input = match intrinsic {
-            WorkitemIdX => Input::WorkItemIdX,
-            WorkitemIdY => Input::WorkItemIdY,
-            WorkitemIdZ => Input::WorkItemIdZ,
-            WorkgroupIdX => Input::WorkGroupIdX,
-            WorkgroupIdY => Input::WorkGroupIdY,
-            WorkgroupIdZ => Input::WorkGroupIdZ,
-            DispatchPtr => Input::DispatchPtr,
-            DispatchId => Input::DispatchId,
-            QueuePtr => Input::QueuePtr,
-            KernargSegmentPtr | ImplicitArgPtr => Input::KernargPtr,
-            ImplicitBufferPtr => Input::ImplicitBufferPtr,
-            _ => return Ok(None),
-        };
-        self.check_input(target, input)?;
-        Ok(Some(match self.kernarg() {
-            Some(kernarg) if intrinsic == ImplicitArgPtr => Source::KernargAddress(kernarg.implicit_offset),
-            _ => Source::Input(input),
-        }))
+        Input::read_by(intrinsic).map(|input| self.source_of(target, input)).transpose()
+    }
+
+    /// Where this function finds an input, or what stands for it.
+    pub fn source_of(&self, target: &Target, input: Input) -> Result<Source, Error> {
+        match self.kernarg() {
+            Some(kernarg) if input == Input::ImplicitArgPtr => Ok(Source::KernargAddress(kernarg.implicit_offset)),
+            _ => self.check_input(target, input).map(|()| Source::Input(input)),
+        }
     }
 
     /// Refuses an input that this function cannot be given.
@@ -166,8 +178,19 @@ impl Interface {
             Input::DispatchPtr | Input::QueuePtr if !like_hsa => {
                 self.refuse("unsupported hsa intrinsic without hsa target")
             }
-            Input::FlatScratchInit | Input::ScratchDescriptor | Input::PrivateSegmentSize if !like_hsa => {
+            Input::FlatScratchInit | Input::ScratchDescriptor | Input::PrivateSegmentSize
+                if !like_hsa && !self.is_callable() =>
+            {
                 self.refuse("flat pointers to private memory need an HSA or Mesa kernel")
+            }
+            _ if self.is_callable() => {
+                let is_passed = Input::OF_CALL.contains(&input)
+                    || input == Input::ScratchDescriptor
+                    || call::launch_inputs().any(|(passed, _)| passed == input);
+                if is_passed { Ok(()) } else { self.refuse("only a kernel has this input, and a call cannot pass it") }
+            }
+            _ if kernel && Input::OF_CALL.contains(&input) => {
+                self.refuse("only a function that is called has this input")
             }
             Input::ImplicitBufferPtr if like_hsa => self.refuse("non-hsa intrinsic with hsa target"),
             Input::ImplicitBufferPtr if target.os() != Os::Mesa => {
@@ -199,6 +222,7 @@ impl Interface {
     pub fn input_layout(&self, target: &Target, mut inputs: Inputs) -> InputLayout {
         match &self.convention {
             Convention::Shader(shader) => shader.input_layout(target, inputs),
+            Convention::Callable(layout) => layout.input_layout(target, inputs),
             Convention::Kernel(kernarg) => {
                 // These systems have no enable bits, so user SGPRs can only be left off the end.
                 if matches!(target.os(), Os::Pal | Os::None) && inputs.contains(Input::DispatchId) {

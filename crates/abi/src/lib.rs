@@ -11,6 +11,7 @@
 mod attributes;
 mod budget;
 mod buffer;
+pub mod call;
 mod descriptor;
 mod error;
 mod float_environment;
@@ -50,7 +51,7 @@ pub use packet::PacketField;
 pub use preload::PRELOAD_HEADER_BYTES;
 pub use region::Region;
 pub use request::TargetRequest;
-pub use resources::{Resources, Usage};
+pub use resources::{Calls, Resources, Usage};
 pub use schedule_hint::{InstKind, KindMask, ScheduleHint};
 pub use scratch::{FlatScratchSetup, ScratchSetup};
 pub use shader::{Form, PixelInputs, RegisterFile, ShaderSignature, Slot};

@@ -8,16 +8,18 @@ use crate::budget::{ACCUM_GRANULE, INIT_BUG_SGPRS, accum_offset};
 use crate::descriptor::SGPR_BLOCK;
 use crate::shader::RegisterCounts;
 use crate::{
-    Budget, ConfigKey, Convention, EntryKind, Error, Field, Input, InputLayout, Inputs, Interface, KernelCode,
-    KernelDescriptor, Mode, Needs, Os, Resource, Stage, Target, Warning,
+    Budget, CodeObjectVersion, ConfigKey, Convention, EntryKind, Error, Field, Input, InputLayout, Inputs, Interface,
+    KernelCode, KernelDescriptor, Mode, Needs, Os, Resource, Stage, Target, Warning,
 };
 
 /// The scratch size registers count a wave's bytes in these units, in a field of 13 bits from bit 12.
 const SCRATCH_BLOCK: u32 = 1024;
 const SCRATCH_SHIFT: u32 = 12;
 const MAX_SCRATCH_BLOCKS: u32 = (1 << 13) - 1;
+/// The bytes that each lane gets for a dynamic stack, where no runtime can be asked for one. llc assumes as many.
+const ASSUMED_DYNAMIC_STACK: u32 = 16 << 10;
 
-/// What the finished code of an entry function uses.
+/// What the finished code of a function uses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     /// The set that the code's [`InputLayout`] was made from.
@@ -38,6 +40,30 @@ pub struct Usage {
     pub scratch_bytes: u32,
     pub spilled_sgprs: u32,
     pub spilled_vgprs: u32,
+    pub calls: Calls,
+    /// The stack grows beyond `scratch_bytes`, by an amount that only the run shows.
+    pub dynamic_stack: bool,
+    /// The VGPRs below this count are written only in active lanes. Above lie those of whole-wave code.
+    pub allocated_vgprs: u16,
+    /// From this VGPR on, those that calls leave alone hold SGPRs in their lanes.
+    pub first_lane_vgpr: u16,
+}
+
+impl Usage {
+    pub fn needs(&self) -> Needs {
+        Needs { inputs: self.inputs, flat_scratch: self.flat_scratch, lds_bytes: self.lds_bytes, agprs: self.agprs }
+    }
+}
+
+/// The calls that a function makes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Calls {
+    #[default]
+    None,
+    /// Only of functions that its code names.
+    Direct,
+    /// Also through addresses.
+    Indirect,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,7 +91,10 @@ pub struct Resources {
 }
 
 impl Resources {
-    pub fn new(target: &Target, interface: &Interface, usage: Usage) -> Result<Resources, Error> {
+    pub fn new(target: &Target, interface: &Interface, mut usage: Usage) -> Result<Resources, Error> {
+        if usage.dynamic_stack && !target.can_declare_dynamic_stack() {
+            usage.scratch_bytes = usage.scratch_bytes.saturating_add(ASSUMED_DYNAMIC_STACK);
+        }
         let name = &interface.name;
         let layout = interface.input_layout(target, usage.inputs);
         let RegisterCounts { sgprs: numbered_sgprs, vgprs: used_vgprs } = totals(target, interface, &layout, &usage);
@@ -82,8 +111,7 @@ impl Resources {
         let max_scratch_bytes = target.scratch_bytes(MAX_SCRATCH_BLOCKS << SCRATCH_SHIFT);
         Resource::Scratch.check(name, usage.scratch_bytes, max_scratch_bytes)?;
 
-        let Usage { inputs, flat_scratch, lds_bytes, agprs, .. } = usage;
-        let budget = interface.budget(target, Needs { inputs, flat_scratch, lds_bytes, agprs });
+        let budget = interface.budget(target, usage.needs());
         let most_waves = *budget.waves.end();
         let padding = target.min_sgprs(most_waves).min(target.declarable_sgprs() + special_sgprs);
         let padded_sgprs = sgpr_count.max(padding).max(1);
@@ -101,7 +129,7 @@ impl Resources {
             next_free_sgpr: padded_sgprs - special_sgprs,
             debugger_vgprs,
             occupancy,
-            resident_waves: occupancy.min(interface.resident_waves(target, lds_bytes)),
+            resident_waves: occupancy.min(interface.resident_waves(target, usage.lds_bytes)),
             descriptor: KernelDescriptor::default(),
             warning: missed.map(|(desired, _)| Warning::Occupancy {
                 function: name.clone(),
@@ -135,7 +163,8 @@ impl Resources {
         descriptor.set(Field::DENORMALS_16_64, mode.denormals_16_64.bits());
         descriptor.set(Field::DX10_CLAMP, mode.dx10_clamp.into());
         descriptor.set(Field::IEEE, mode.ieee.into());
-        descriptor.set(Field::SCRATCH, (self.usage.scratch_bytes > 0).into());
+        descriptor.set(Field::SCRATCH, (self.usage.scratch_bytes > 0 || self.usage.dynamic_stack).into());
+        descriptor.set(Field::DYNAMIC_STACK, (self.usage.dynamic_stack && target.can_declare_dynamic_stack()).into());
         for field in layout.iter().filter_map(|(input, _)| Field::enabling(input)) {
             descriptor.set(field, 1);
         }
@@ -206,6 +235,10 @@ impl Resources {
 }
 
 impl Target {
+    fn can_declare_dynamic_stack(&self) -> bool {
+        self.os() == Os::Hsa && self.version >= CodeObjectVersion::V5
+    }
+
     /// The bytes per lane that a value of [`Stage::scratch_size`] stands for.
     pub fn scratch_bytes(&self, register: u32) -> u32 {
         (register >> SCRATCH_SHIFT & MAX_SCRATCH_BLOCKS) * SCRATCH_BLOCK / self.processor.wave_size

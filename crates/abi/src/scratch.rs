@@ -93,9 +93,11 @@ impl Target {
 impl Interface {
     pub fn scratch_setup(&self, target: &Target) -> ScratchSetup {
         match ScratchSetup::of(target, self.kind()) {
-            ScratchSetup::Table { offset, .. } => {
+            ScratchSetup::Table { offset, .. } if !self.is_callable() => {
                 ScratchSetup::Table { offset, high_half: self.requests.table_high_half }
             }
+            // Its caller passes the descriptor.
+            setup if self.is_callable() && setup != ScratchSetup::Architected => ScratchSetup::Preloaded,
             setup => setup,
         }
     }

@@ -69,8 +69,9 @@ impl InputLayout {
     ///
     /// Ask the final layout: under the classic rules, a Mesa shader's SGPR arguments move once it needs scratch.
     pub fn argument(&self, file: RegisterFile, index: u16) -> Reg {
+        let listed = self.argument_sgprs.get(usize::from(index)).copied();
         match file {
-            RegisterFile::Scalar => Reg::sgpr(index).plus(self.first_argument_sgpr),
+            RegisterFile::Scalar => listed.unwrap_or_else(|| Reg::sgpr(index).plus(self.first_argument_sgpr)),
             RegisterFile::Vector => Reg::vgpr(index),
         }
     }
@@ -108,8 +109,7 @@ pub(crate) struct RegisterCounts {
 /// Hands out consecutive registers of both files.
 struct Assigner<'a> {
     types: &'a Types,
-    /// Whether two 16-bit elements of a vector share a register.
-    packs: bool,
+    target: &'a Target,
     next_sgpr: u32,
     next_vgpr: u32,
 }
@@ -117,19 +117,13 @@ struct Assigner<'a> {
 impl Assigner<'_> {
     /// Appends the slots of a scalar or a vector.
     fn assign(&mut self, ty: Type, file: RegisterFile, slots: &mut Vec<Slot>) {
-        let scalar = self.types.scalar(ty);
-        let bits = self.types.bits(scalar);
-        for element in 0..self.types.vector_length(ty).unwrap_or(1) {
-            let next = match file {
-                RegisterFile::Scalar => &mut self.next_sgpr,
-                RegisterFile::Vector => &mut self.next_vgpr,
-            };
-            let (form, index, dwords) = match bits {
-                16 if self.packs && element % 2 == 1 => (Form::HighHalf, *next - 1, 0),
-                16 if !self.packs && self.types.is_float(scalar) => (Form::AsFloat, *next, 1),
-                _ => (Form::Bits { dwords: bits.div_ceil(32) as u8 }, *next, bits.div_ceil(32)),
-            };
-            *next = next.saturating_add(dwords);
+        let next = match file {
+            RegisterFile::Scalar => &mut self.next_sgpr,
+            RegisterFile::Vector => &mut self.next_vgpr,
+        };
+        for (form, _) in forms_of(self.types, ty, self.target) {
+            let index = *next - u32::from(form == Form::HighHalf);
+            *next = next.saturating_add(form.dwords().into());
             slots.push(Slot { file, form, index: index as u16 });
         }
     }
@@ -140,6 +134,20 @@ impl Assigner<'_> {
         vector.check(&function.name, self.next_vgpr, MAX_VGPRS)?;
         Ok(RegisterCounts { sgprs: self.next_sgpr as u16, vgprs: self.next_vgpr as u16 })
     }
+}
+
+/// The form and the bits of each scalar of a type.
+pub(crate) fn forms_of(types: &Types, ty: Type, target: &Target) -> impl Iterator<Item = (Form, u32)> {
+    let packs = target.processor.has(Feature::Insts16Bit);
+    members(types, ty).into_iter().flat_map(move |member| {
+        let scalar = types.scalar(member);
+        let bits = types.bits(scalar);
+        (0..types.vector_length(member).unwrap_or(1)).map(move |element| match bits {
+            16 if packs && element % 2 == 1 => (Form::HighHalf, bits),
+            16 if !packs && types.is_float(scalar) => (Form::AsFloat, bits),
+            _ => (Form::Bits { dwords: bits.div_ceil(32) as u8 }, bits),
+        })
+    })
 }
 
 /// The scalars and vectors that a type is made of.
@@ -194,8 +202,7 @@ impl ShaderSignature {
         if all_types.into_iter().any(|ty| ty != Type::VOID && !types.is_sized(ty)) {
             return Err(Error::unsupported(module, function, "a shader's argument or result has a type with no size"));
         }
-        let packs = target.processor.has(Feature::Insts16Bit);
-        let assigner = || Assigner { types, packs, next_sgpr: 0, next_vgpr: 0 };
+        let assigner = || Assigner { types, target, next_sgpr: 0, next_vgpr: 0 };
         let mut parts: Vec<Vec<Type>> = function.params.iter().map(|param| members(types, param.ty)).collect();
 
         let mut arguments = assigner();
@@ -228,7 +235,11 @@ impl ShaderSignature {
         let mut returned = assigner();
         let mut results = Vec::new();
         for member in members(types, function.return_type) {
-            returned.assign(member, result_file(types, member, packs), &mut results);
+            returned.assign(
+                member,
+                result_file(types, member, target.processor.has(Feature::Insts16Bit)),
+                &mut results,
+            );
         }
         returned.finish(function, Resource::SgprResults, Resource::VgprResults)?;
         let ends_program = results.is_empty();

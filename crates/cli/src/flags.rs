@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use wavelift::{Abi, Compilation, Format, FpContract, OptLevel, Options, PassTime, Source};
+use wavelift::{Abi, Compilation, Format, FpContract, Inline, OptLevel, Options, PassTime, Source};
 
 use self::allocation::AllocationFlags;
 pub use self::allocation::SpillName;
@@ -46,6 +46,15 @@ enum LevelName {
     Two,
 }
 
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum InlineName {
+    /// Those of functions that are alwaysinline, small, or called just once, unless they are noinline
+    #[default]
+    Auto,
+    /// All that are not recursive and whose callee is known
+    All,
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Compiling")]
 pub struct CompileFlags {
@@ -70,6 +79,9 @@ pub struct CompileFlags {
     /// How much to optimise
     #[arg(short = 'O', long, value_enum, default_value_t, value_name = "LEVEL", overrides_with = "opt_level")]
     opt_level: LevelName,
+    /// Which calls to inline
+    #[arg(long, value_enum, default_value_t, value_name = "CALLS")]
+    inline: InlineName,
     /// The most threads to use; the output is the same for every N [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -138,6 +150,10 @@ impl CompileFlags {
             LevelName::Zero => OptLevel::O0,
             LevelName::One => OptLevel::O1,
             LevelName::Two => OptLevel::O2,
+        };
+        options.inline = match self.inline {
+            InlineName::Auto => Inline::Auto,
+            InlineName::All => Inline::All,
         };
         self.allocation.apply(&mut options);
         options.threads = self.threads;

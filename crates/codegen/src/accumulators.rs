@@ -41,6 +41,7 @@ pub fn agprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
     let budget = u32::from(budget.agprs);
     let request = Request {
         processor: job.context.target.processor,
+        callee_saved: &[],
         file: File::Accumulator,
         budget,
         occupancy_steps: &[],

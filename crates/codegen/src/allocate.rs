@@ -15,11 +15,12 @@
 //! | allocated | saved inactive lanes | spilled SGPRs | free |
 //! ```
 
+use wavelift_abi::call::{STACK_POINTER, is_callee_saved};
 use wavelift_abi::{Budget, Inputs};
-use wavelift_finish::{self as finish, Room, SpillDescriptor};
+use wavelift_finish::{self as finish, Frame, Room, SpillDescriptor};
 use wavelift_ir::Position;
-use wavelift_isa::Reg;
-use wavelift_mir::{Block, File, Function};
+use wavelift_isa::{Processor, Reg};
+use wavelift_mir::{Block, File, Function, Op};
 use wavelift_regalloc::{self as regalloc, Accumulators, Outcome, Overflow, OverflowSgprs, Request};
 use wavelift_translate::Context;
 
@@ -59,16 +60,24 @@ pub fn vgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
         return Ok(Verdict::Retry);
     }
     // The first slots are AGPRs, where any are left. The others follow the stack objects in scratch memory.
-    let agprs = job.budget(function.enabled_inputs).agprs.saturating_sub(job.usage.agprs);
+    let agprs = spill_agprs(job, &job.budget(function.enabled_inputs));
     let scratch_slots = outcome.slots.saturating_sub(agprs.into());
     job.usage.scratch_bytes = job.usage.scratch_bytes.saturating_add(4 * scratch_slots);
     job.usage.spilled_vgprs = outcome.slots;
     job.usage.vgprs = outcome.registers as u16;
+    if job.context.interface.is_callable() {
+        job.usage.allocated_vgprs = job.usage.vgprs;
+    }
     job.attempt.has_allocated_vgprs = true;
     if let Some(trace) = &mut job.trace {
         trace.accumulator_agprs = job.usage.agprs;
     }
     Ok(Verdict::Continue)
+}
+
+/// The AGPRs that take spilled VGPRs. Across a call they would need saving themselves.
+fn spill_agprs(job: &Job, budget: &Budget) -> u16 {
+    if job.takes_part_in_calls() { 0 } else { budget.agprs.saturating_sub(job.usage.agprs) }
 }
 
 pub fn inactive_lanes(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
@@ -89,7 +98,16 @@ pub fn sgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
 
     let lanes = function.wave_size.lanes();
     let overflow = overflow.filter(|overflow| outcome.slots > overflow.first_slot);
-    let spill_vgprs = overflow.map_or(outcome.slots.div_ceil(lanes), |overflow| overflow.first_slot / lanes + 1);
+    let mut lane_slots = outcome.slots;
+    if job.context.interface.is_callable() {
+        lane_slots +=
+            finish::saved_sgprs(function, job.context.target.processor, stack_mark(job, function)?).len() as u32;
+        job.usage.first_lane_vgpr = job.usage.vgprs;
+    }
+    let spill_vgprs = match overflow {
+        Some(overflow) => overflow.first_slot / lanes + 1,
+        None => lane_vgpr_span(function, job.usage.vgprs, lane_slots.div_ceil(lanes)),
+    };
     let needed = u32::from(job.usage.vgprs) + spill_vgprs;
     if needed > budget.vgprs.into() {
         let cause = format_args!("({spill_vgprs} of them for spilled SGPRs)");
@@ -115,6 +133,42 @@ pub fn sgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
     Ok(Verdict::Continue)
 }
 
+/// How many VGPRs from `first` on it takes to find so many that no call clobbers.
+fn lane_vgpr_span(function: &Function, first: u16, count: u32) -> u32 {
+    let Some(earlier) = count.checked_sub(1) else { return 0 };
+    let last = function.unclobbered_vgprs(first).nth(earlier as usize).and_then(Reg::as_vgpr);
+    last.map_or(count.max(u32::from(Reg::VGPRS + 1 - first)), |last| (last + 1 - first).into())
+}
+
+/// The SGPR that is set aside for `raise_stack`, if the function has one: the highest that calls leave alone.
+fn stack_mark(job: &Job, function: &Function) -> Result<Option<Reg>, Error> {
+    if function.blocks.values().flat_map(|data| &data.insts).all(|inst| inst.op != Op::RaiseStack) {
+        return Ok(None);
+    }
+    let candidates = (0..job.budget(function.enabled_inputs).sgprs).rev().map(Reg::sgpr);
+    let mark = candidates
+        .take_while(|&reg| reg != STACK_POINTER)
+        .find(|&reg| is_callee_saved(reg, job.context.target.processor));
+    mark.filter(|&mark| mark > STACK_POINTER)
+        .map(Some)
+        .ok_or_else(|| job.limit_error("needs more SGPRs for its dynamic stack"))
+}
+
+pub fn frame(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
+    let frame = Frame {
+        processor: job.context.target.processor,
+        is_callable: job.context.interface.is_callable(),
+        bytes: job.usage.scratch_bytes,
+        first_whole_vgpr: job.usage.allocated_vgprs,
+        first_lane_vgpr: job.usage.first_lane_vgpr,
+        spilled_sgprs: job.usage.spilled_sgprs,
+        stack_mark: stack_mark(job, function)?,
+    };
+    job.usage.scratch_bytes =
+        frame.complete(function).ok_or_else(|| job.limit_error("has no VGPR to save SGPRs in"))?;
+    Ok(Verdict::Continue)
+}
+
 /// Retries with the next remedy for too few VGPRs. If none is left, it gives the error back.
 fn retry_with_more_vgprs(job: &mut Job, error: Error) -> Result<Verdict, Error> {
     let plan = &mut job.attempt.plan;
@@ -128,8 +182,9 @@ fn retry_with_more_vgprs(job: &mut Job, error: Error) -> Result<Verdict, Error> 
 
 /// Retries with SGPRs spilling to scratch, if that frees a VGPR. Otherwise it gives the error back.
 fn retry_with_sgprs_in_scratch(job: &mut Job, error: Error) -> Result<Verdict, Error> {
+    let takes_part_in_calls = job.takes_part_in_calls();
     let plan = &mut job.attempt.plan;
-    if plan.sgpr_spill_vgprs <= 1 {
+    if plan.sgpr_spill_vgprs <= 1 || takes_part_in_calls {
         return Err(error);
     }
     plan.sgpr_spill_vgprs = 1;
@@ -156,7 +211,7 @@ fn define_spill_descriptor(job: &Job, function: &mut Function, sgprs: OverflowSg
         spare_pair: sgprs.saved_exec,
         setup: interface.scratch_setup(target),
         layout: &interface.input_layout(target, function.enabled_inputs),
-        scratch_symbols: job.symbols.variable_count,
+        scratch_symbols: job.context.symbols.scratch(),
     };
     // Only code that was read as text after `prologue` can lack the inputs for scratch.
     let code =
@@ -176,7 +231,9 @@ fn allocate_file(
     let whole_budget = job.budget(inputs);
     let budget = limits::registers(&whole_budget, file);
     let is_vector = file == File::Vector;
-    let reserved_sgprs = overflow.map_or(0, |overflow| overflow.sgprs.reserved);
+    let mark = if is_vector { None } else { stack_mark(job, function)?.and_then(Reg::as_sgpr) };
+    let for_mark = mark.map(|mark| budget - u32::from(mark));
+    let reserved_sgprs = for_mark.or(overflow.map(|overflow| overflow.sgprs.reserved)).unwrap_or(0);
     let reserved = if is_vector { job.attempt.plan.reserved_vgprs() } else { reserved_sgprs };
     let shortage = |needed: u32| Shortage { file, inputs, needed, reserved, budget };
 
@@ -192,13 +249,15 @@ fn allocate_file(
 
     let trace = job.trace.as_ref().filter(|_| !is_vector && job.attempt.has_allocated_vgprs);
     let earlier_record = trace.map(|trace| &trace.vector.record);
+    let callee_saved = if interface.is_callable() { callee_saved(target.processor) } else { Vec::new() };
     let request = Request {
         processor: target.processor,
+        callee_saved: &callee_saved,
         file,
         budget: budget - reserved,
         occupancy_steps: &occupancy_steps(job, &whole_budget, file),
         spill_base: if is_vector { job.usage.scratch_bytes } else { job.usage.vgprs.into() },
-        spill_agprs: if is_vector { whole_budget.agprs.saturating_sub(job.usage.agprs).into() } else { 0 },
+        spill_agprs: if is_vector { spill_agprs(job, &whole_budget).into() } else { 0 },
         first_agpr: job.usage.agprs.into(),
         overflow,
         strategy: &job.options.strategy,
@@ -217,6 +276,12 @@ fn allocate_file(
         trace.note_allocation(file, budget, rule, record);
     }
     Ok(outcome)
+}
+
+/// Without the registers that a function's outputs give back anyway.
+fn callee_saved(processor: &Processor) -> Vec<Reg> {
+    let registers = (0..processor.addressable_sgprs).map(Reg::sgpr).chain((0..Reg::VGPRS).map(Reg::vgpr));
+    registers.filter(|&reg| reg > STACK_POINTER && is_callee_saved(reg, processor)).collect()
 }
 
 /// `shortage` is for a budget that is too small, but does not yet say by how much.
@@ -241,7 +306,14 @@ fn occupancy_steps(job: &Job, budget: &Budget, file: File) -> Vec<u32> {
     let target = job.context.target;
     let most_waves = target.occupancy(0, target.vector_count(job.usage.vgprs, job.usage.agprs));
     let waves = budget.waves.clone().rev().filter(|&waves| waves <= most_waves);
-    waves.map(|waves| limits::registers(&budget.beside_agprs(target, waves, job.usage.agprs), file)).collect()
+    let steps = waves.map(|waves| limits::registers(&budget.beside_agprs(target, waves, job.usage.agprs), file));
+    // Each run of callee-saved SGPRs that a function stays below is one that it need not save.
+    let is_saved = |number: u32| is_callee_saved(Reg::sgpr(number as u16), target.processor);
+    let may_save = job.context.interface.is_callable() && file == File::Scalar;
+    let runs = (1..budget.sgprs.into()).filter(|&number| may_save && is_saved(number) && !is_saved(number - 1));
+    let mut steps: Vec<u32> = runs.chain(steps).collect();
+    steps.sort_unstable();
+    steps
 }
 
 /// Moves an error from the function's line to this one, unless that is 0.

@@ -2,13 +2,14 @@
 
 use std::fmt::Display;
 
-use wavelift_abi::{Budget, Inputs, Needs, Usage};
+use wavelift_abi::{Budget, Calls, Inputs, Needs, Usage};
 use wavelift_finish::Machine;
 use wavelift_ir::{Func, Position};
 use wavelift_mir::Scope;
 use wavelift_regalloc::Accumulators;
 use wavelift_translate::Context;
 
+use crate::callees::Callees;
 use crate::error::Error;
 use crate::options::Options;
 use crate::report::Trace;
@@ -19,20 +20,13 @@ pub(crate) struct Job<'a> {
     pub id: Func,
     /// Where the function is defined.
     pub position: Position,
-    pub symbols: Symbols,
+    pub callees: &'a Callees,
+    /// For an ordinary function, what all the kernels that can call it have room for.
+    pub caller_budget: Option<&'a Budget>,
     /// What the code is known to use so far. Each pass adds what it settles.
     pub usage: Usage,
     pub attempt: Attempt,
     pub trace: Option<Box<Trace>>,
-}
-
-/// The symbols that code may name.
-#[derive(Clone, Copy)]
-pub(crate) struct Symbols {
-    /// The module's variables come first.
-    pub variable_count: u32,
-    /// With those after them, through which some drivers give the address of scratch memory.
-    pub count: u32,
 }
 
 /// One run of the passes over machine IR. `allocate.rs` and `accumulators.rs` say why there can be several.
@@ -102,30 +96,42 @@ impl<'a> Job<'a> {
             processor: target.processor,
             wave_size: self.context.interface.wave_size,
             xnack: target.xnack_may_be_on(),
+            is_callable: self.context.interface.is_callable(),
         }
     }
 
     pub fn scope(&self) -> Scope<'a> {
-        Scope { target: self.context.target, interface: self.context.interface, symbol_count: self.symbols.count }
+        Scope {
+            target: self.context.target,
+            interface: self.context.interface,
+            symbol_count: self.context.symbols.count,
+        }
     }
 
     pub fn needs(&self, inputs: Inputs) -> Needs {
-        Needs {
-            inputs,
-            flat_scratch: self.usage.flat_scratch,
-            lds_bytes: self.usage.lds_bytes,
-            agprs: self.usage.agprs,
-        }
+        Needs { inputs, ..self.usage.needs() }
     }
 
     /// The registers that the function may take, if it asks for these inputs.
     pub fn budget(&self, inputs: Inputs) -> Budget {
-        self.options.limits.budget(self.context.interface, self.context.target, self.needs(inputs))
+        self.budget_with_agprs(inputs, self.usage.agprs)
     }
 
     /// The same, with as many of these AGPRs as a unified file can give.
     pub fn budget_with_agprs(&self, inputs: Inputs, agprs: u16) -> Budget {
-        self.options.limits.budget(self.context.interface, self.context.target, Needs { agprs, ..self.needs(inputs) })
+        let Context { module, interface, target, .. } = self.context;
+        let own = || self.options.limits.budget(interface, target, Needs { agprs, ..self.needs(inputs) });
+        match self.caller_budget {
+            None => own(),
+            Some(budget) if module.functions[self.id].linkage.is_local() => budget.clone(),
+            // Its attributes speak for the callers that are not known.
+            Some(budget) => budget.within(&own()),
+        }
+    }
+
+    /// Whether registers must be shared with a caller or a callee.
+    pub fn takes_part_in_calls(&self) -> bool {
+        self.context.interface.is_callable() || self.usage.calls != Calls::None
     }
 
     /// Fails if the function's attributes or calling convention rule out one of the inputs.

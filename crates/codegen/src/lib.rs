@@ -1,4 +1,4 @@
-//! The driver: takes each kernel or shader of a module through the passes, and gathers the results.
+//! The driver: takes each function of a module through the passes, and gathers the results.
 //!
 //! `passes.rs` is the list of passes, and `pipeline.rs` runs it on one function. The passes themselves are in the
 //! crates `translate`, `opt`, `select`, `regalloc` and `finish`.
@@ -6,8 +6,10 @@
 mod accumulators;
 mod allocate;
 mod body;
+mod callees;
 mod entries;
 mod error;
+mod function;
 mod job;
 mod limits;
 mod low_passes;
@@ -16,17 +18,20 @@ mod module;
 mod options;
 mod passes;
 mod pipeline;
+mod program;
 mod report;
 mod text;
 
 pub use wavelift_finish::Schedule;
 pub use wavelift_regalloc as regalloc;
-pub use wavelift_translate::{FpContract, OptLevel};
+pub use wavelift_translate::{FpContract, Inline, OptLevel};
 
+pub use crate::callees::{Reach, Reached};
 pub use crate::entries::live_entries;
 pub use crate::error::{Error, ErrorKind};
+pub use crate::function::Input;
 pub use crate::limits::{Limits, Rule, WaveCap};
-pub use crate::module::{Input, Output, compile};
+pub use crate::module::{Output, compile};
 pub use crate::options::Options;
 pub use crate::passes::Pass;
 pub use crate::pipeline::Plan;

@@ -1,10 +1,13 @@
 //! Gives each pass of `wavelift-opt` its arguments, and records what it settles.
 
-use wavelift_abi::Inputs;
+use wavelift_abi::call::stack_pointer_shift;
+use wavelift_abi::{Calls, Convention, Input, Inputs};
 use wavelift_cfg::Structure;
 use wavelift_ir::Position;
-use wavelift_lir::{Builder, Function};
-use wavelift_opt as opt;
+use wavelift_isa::Feature;
+use wavelift_lir::{Builder, Call, Function, Inst, Op};
+use wavelift_opt::{self as opt, Footprint};
+use wavelift_translate::{Context, Translation};
 
 use crate::error::Error;
 use crate::job::Job;
@@ -40,7 +43,11 @@ fn builder<'a>(job: &Job<'a>, function: &'a mut Function) -> Builder<'a> {
 }
 
 pub fn translate(job: &mut Job) -> Result<LowFunction, Error> {
-    let (mut function, refused) = wavelift_translate::translate(job.context, job.id)?;
+    let Translation { mut function, refused, has_dynamic_stack } = wavelift_translate::translate(job.context, job.id)?;
+    let shared_lds = job.context.calls.lds.taken(job.id);
+    job.usage.lds_bytes = shared_lds.bytes.try_into().unwrap_or(u32::MAX);
+    job.usage.dynamic_lds = shared_lds.has_dynamic;
+    job.usage.dynamic_stack = has_dynamic_stack;
     if let Some(refused) = refused {
         // A branch around it may depend on a constant that is still on the stack.
         opt::tidy(&mut function);
@@ -88,7 +95,15 @@ pub fn read_only(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
 }
 
 pub fn place(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
-    let footprint = opt::place_objects(&mut low.function);
+    let interface = job.context.interface;
+    let mut taken =
+        Footprint { lds_bytes: job.usage.lds_bytes, has_dynamic_lds: job.usage.dynamic_lds, stack_bytes: 0 };
+    let mut shift = None;
+    if let Convention::Callable(layout) = &interface.convention {
+        taken.stack_bytes = layout.stack_bytes;
+        shift = Some(stack_pointer_shift(job.context.target.processor, interface.wave_size));
+    }
+    let footprint = opt::place_objects(&mut builder(job, &mut low.function), taken, shift);
     job.usage.lds_bytes = footprint.lds_bytes;
     job.usage.dynamic_lds = footprint.has_dynamic_lds;
     job.usage.scratch_bytes = footprint.stack_bytes;
@@ -187,9 +202,11 @@ pub fn exit_test(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
     Ok(())
 }
 
-pub fn stability(_: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
-    let (function, structure) = low.with_structure();
-    opt::mark_unwritten_loads(function, structure);
+pub fn stability(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
+    if !job.context.interface.is_callable() {
+        let (function, structure) = low.with_structure();
+        opt::mark_unwritten_loads(function, structure);
+    }
     Ok(())
 }
 
@@ -227,7 +244,22 @@ pub fn memory(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
     let most_dwords = job.budget(Inputs::default()).vgprs / INDEXED_ARRAY_SHARE;
     let builder = &mut builder(job, &mut low.function);
     job.usage.flat_scratch |= opt::choose_address_modes(builder, job.context.target, most_dwords.into());
+    job.usage.calls = calls_of(&low.function);
+    // Any callee may make a flat pointer to its frame.
+    let Context { target, interface, .. } = job.context;
+    job.usage.flat_scratch |= job.usage.calls != Calls::None
+        && target.processor.has(Feature::Flat)
+        && interface.check_input(target, Input::FlatScratchInit).is_ok();
     Ok(())
+}
+
+fn calls_of(function: &Function) -> Calls {
+    let kind = |&inst: &Inst| match function.insts[inst].op {
+        Op::Call(Call { callee: Some(_), .. }) => Calls::Direct,
+        Op::Call(_) => Calls::Indirect,
+        _ => Calls::None,
+    };
+    function.blocks.values().flat_map(|data| &data.insts).map(kind).max().unwrap_or_default()
 }
 
 pub fn whole_wave(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {

@@ -23,7 +23,7 @@ pub fn prologue(job: &mut Job, function: &mut Function) -> Result<Verdict, Error
         function,
         target: job.context.target,
         interface: job.context.interface,
-        scratch_symbols: job.symbols.variable_count,
+        scratch_symbols: job.context.symbols.scratch(),
         has_flat_stack: job.usage.flat_scratch,
     };
     prologue.insert().map_err(|error| Error::of_abi(job.position, error))?;

@@ -1,38 +1,27 @@
-//! Compiles a whole module: each kernel or shader on its own, with every call inlined, and perhaps on several threads.
+//! Compiles a whole module: each function on its own, callees before their callers, and perhaps on several threads.
 
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use rayon::prelude::*;
-use wavelift_abi::{Interface, Resources, ScratchSetup, Target, Usage, Warning};
-use wavelift_finish::count_registers;
-use wavelift_ir::{Func, Module, Position};
-use wavelift_isa::{Listing, Operand};
-use wavelift_object::{Data, Entry, Program, Symbol};
-use wavelift_translate::{self as translate, Context, DataIndices, Refusals};
+use rustc_hash::FxHashMap;
+use wavelift_abi::{Interface, Warning};
+use wavelift_ir::{CallingConvention, Func, Linkage, Module, Position};
+use wavelift_object::Program;
+use wavelift_translate::{self as translate, CallGraph, Inline, Refusals, Symbols};
 
-use crate::body::Body;
+use crate::callees::{Callees, Reach, named_symbols};
 use crate::entries::live_entries;
 use crate::error::{Error, ErrorKind};
-use crate::job::{Attempt, Job, Symbols};
+use crate::function::{Compiled, Compiler, Finished, Input};
 use crate::options::Options;
 use crate::passes::Pass;
-use crate::pipeline::{Pipeline, Plan};
+use crate::program::Table;
 use crate::report::Trace;
-use crate::text::{Document, ReadFunction, read_functions};
+use crate::text::{Document, read_functions};
 
 /// With fewer instructions than this to share out, starting threads costs more than it saves.
 const LEAST_PARALLEL_INSTS: usize = 20_000;
-
-#[derive(Clone, Copy)]
-pub struct Input<'a, 'text> {
-    /// Verified.
-    pub module: &'a Module,
-    pub target: &'a Target,
-    /// The file that has the functions' code, if the plan starts after a pass.
-    pub document: Option<&'a Document<'text>>,
-    pub plan: &'a Plan,
-}
 
 #[derive(Debug)]
 pub struct Output {
@@ -48,6 +37,8 @@ pub struct Output {
     pub times: [Duration; Pass::COUNT],
     /// One for each entry, if they were asked for.
     pub traces: Vec<Trace>,
+    /// For each entry, what it can call, if it makes calls.
+    pub reaches: Vec<Option<Reach>>,
 }
 
 /// The output is the same for any number of threads.
@@ -74,41 +65,122 @@ fn name_least_budget(first: Error, input: Input, options: &Options) -> Error {
     Error::limit(first.position, format!("a budget of {asked} is too small; the least that works is {least}"))
 }
 
-/// What all the functions of a module are compiled within.
-struct Compiler<'a, 'text> {
-    input: Input<'a, 'text>,
-    options: &'a Options,
-    data_indices: DataIndices,
-    constant_data: &'a [&'a [u8]],
-    variable_count: u32,
-}
-
-/// One function's part of the [`Output`].
-struct Compiled {
-    position: Position,
-    entry: Option<Entry>,
-    text: Option<String>,
-    dumps: Vec<(Pass, String)>,
-    times: [Duration; Pass::COUNT],
-    trace: Option<Box<Trace>>,
-}
-
+/// A call takes registers, stack and inputs that inlined code does without, so where it fails, that may still succeed.
 fn compile_module(input: Input, options: &Options) -> Result<Output, Error> {
+    let entries = live_entries(input.module);
+    let graph_for = |inline| CallGraph::new(input.module, input.target, &entries, inline);
+    let graph = graph_for(options.inline);
+    match compile_with(input, options, &entries, &graph) {
+        Err(error) if graph.has_avoidable_calls && matches!(error.kind, ErrorKind::Unsupported | ErrorKind::Limit) => {
+            let mut output = compile_with(input, options, &entries, &graph_for(Inline::All))?;
+            output.warnings.push((error.position, Warning::AllInlined(error.message)));
+            Ok(output)
+        }
+        outcome => outcome,
+    }
+}
+
+/// What came of each function: first the ordinary ones, and then the entries in their order.
+type Outcomes = Vec<(Func, Result<Compiled, Error>)>;
+
+fn compile_with(input: Input, options: &Options, entries: &[Func], graph: &CallGraph) -> Result<Output, Error> {
+    let Input { module, target, .. } = input;
     let mut refusals = Refusals::default();
-    let (data, data_indices) = translate::collect_data(input.module, &mut refusals)?;
-    let constant_data: Vec<&[u8]> = data.iter().map(translate::constant_bytes).collect();
-    let compiler =
-        Compiler { input, options, data_indices, constant_data: &constant_data, variable_count: data.len() as u32 };
-    let functions = compiler.compile_functions()?;
+    let symbols = &Symbols::new(module, options.allows_undefined);
+    let definitions = translate::define_symbols(module, symbols, &mut refusals)?;
+    let constant_data: &Vec<&[u8]> = &definitions.data.iter().map(translate::constant_bytes).collect();
+    let mut compiler = Compiler { input, options, symbols, graph, constant_data, caller_budgets: FxHashMap::default() };
+    let mut callees = Callees::new(target.processor);
+    let outcomes = match input.document.zip(input.plan.start_after) {
+        Some((document, pass)) => compile_document(&mut compiler, document, pass, entries, &mut callees)?,
+        None => compile_sources(&mut compiler, entries, &mut callees),
+    };
 
     // One error lists what is unsupported in any function.
-    for error in functions.iter().filter_map(|outcome| outcome.as_ref().err()) {
-        for refusal in error.refusals() {
-            refusals.note(refusal)?;
-        }
+    let is_needed =
+        |id: Func| module.functions[id].convention.is_entry() || graph.is_needed(id) || input.document.is_some();
+    let errors = || outcomes.iter().filter(|(id, _)| is_needed(*id)).filter_map(|(_, outcome)| outcome.as_ref().err());
+    for refusal in errors().flat_map(Error::refusals) {
+        refusals.note(refusal)?;
     }
     refusals.check()?;
+    errors().next().cloned().map_or(Ok(()), Err)?;
+    gather(Table::new(module, target, symbols, definitions), input, options, symbols, &callees, outcomes)
+}
 
+fn compile_sources(compiler: &mut Compiler, entries: &[Func], callees: &mut Callees) -> Outcomes {
+    let graph = compiler.graph;
+    for (kernel, reached) in &graph.reached {
+        compiler.limit_callees(*kernel, reached);
+    }
+    let groups = || graph.levels.iter().map(Vec::as_slice).chain([entries]);
+    let pool =
+        thread_pool(compiler.input.module, groups().map(<[Func]>::len).max().unwrap_or(0), compiler.options.threads);
+    let mut outcomes = Outcomes::new();
+    for ids in groups() {
+        let compile = |&id: &Func| (id, compiler.compile_source(id, callees));
+        let group: Outcomes = match &pool {
+            Some(pool) => pool.install(|| ids.par_iter().with_max_len(1).map(compile).collect()),
+            None => ids.iter().map(compile).collect(),
+        };
+        for compiled in group.iter().filter_map(|(_, outcome)| outcome.as_ref().ok()) {
+            note_callee(compiler, compiled, callees);
+        }
+        outcomes.extend(group);
+    }
+    outcomes
+}
+
+/// The error is one of the file as a whole. Its ordinary functions are compiled in the order in which it has them.
+fn compile_document(
+    compiler: &mut Compiler,
+    document: &Document,
+    after: Pass,
+    entries: &[Func],
+    callees: &mut Callees,
+) -> Result<Outcomes, Error> {
+    let Input { module, target, .. } = compiler.input;
+    let with_interface = |id: Func| compiler.interface(id).map(|interface| (id, interface));
+    let mut candidates: Vec<(Func, Interface)> =
+        entries.iter().copied().map(with_interface).collect::<Result<_, _>>()?;
+    let is_callable =
+        |&id: &Func| !module.functions[id].convention.is_entry() && !module.functions[id].is_declaration();
+    let callables: Vec<Func> = module.functions.keys().filter(is_callable).collect();
+    candidates.extend(callables.iter().filter_map(|&id| with_interface(id).ok()));
+    let functions =
+        read_functions(document.functions.clone(), after.row().gives, target, &candidates, compiler.symbols.count)?;
+    // The module of a file has no code to tell which kernel calls what.
+    for &kernel in entries.iter().filter(|&&id| module.functions[id].convention == CallingConvention::Kernel) {
+        compiler.limit_callees(kernel, &callables);
+    }
+    let mut outcomes = Outcomes::new();
+    for (id, start) in functions {
+        let outcome = compiler.compile(id, start, callees);
+        if let Ok(compiled) = &outcome {
+            note_callee(compiler, compiled, callees);
+        }
+        outcomes.push((id, outcome));
+    }
+    Ok(outcomes)
+}
+
+fn note_callee(compiler: &Compiler, compiled: &Compiled, callees: &mut Callees) {
+    let Some(finished) = compiled.finished.as_ref().filter(|_| compiled.interface.is_callable()) else { return };
+    let linkage = compiler.input.module.functions[compiled.id].linkage;
+    let is_weak = linkage != Linkage::External && !linkage.is_local();
+    let symbols = compiler.symbols;
+    let is_function = |symbol| symbols.function(symbol).is_some();
+    callees.add(symbols.of_function(compiled.id), &finished.listing, finished.usage, is_weak, is_function);
+}
+
+fn gather(
+    mut table: Table,
+    input: Input,
+    options: &Options,
+    symbols: &Symbols,
+    callees: &Callees,
+    outcomes: Outcomes,
+) -> Result<Output, Error> {
     let mut output = Output {
         program: Program { target: input.target.clone(), entries: Vec::new(), data: Vec::new() },
         texts: Vec::new(),
@@ -116,130 +188,47 @@ fn compile_module(input: Input, options: &Options) -> Result<Output, Error> {
         dumps: Vec::new(),
         times: [Duration::ZERO; Pass::COUNT],
         traces: Vec::new(),
+        reaches: Vec::new(),
     };
-    for function in functions {
-        output.add(function?, options);
+    let mut entries = Vec::new();
+    let mut needed: Vec<u32> = (0..symbols.scratch()).collect();
+    for (id, outcome) in outcomes {
+        match outcome.map(|mut compiled| (output.take_records(&mut compiled), compiled)) {
+            Err(error) => table.define(symbols.of_function(id), Err(error)),
+            Ok((Some(finished), compiled)) if compiled.interface.is_callable() => {
+                table.define(symbols.of_function(id), Ok(finished))
+            }
+            Ok((Some(finished), compiled)) => {
+                needed.extend(named_symbols(&finished.listing));
+                entries.push((compiled, finished));
+            }
+            Ok((None, _)) => {}
+        }
     }
-    let names_scratch_symbols = output.program.entries.iter().any(|entry| compiler.names_scratch_symbols(entry));
-    output.program.data = data;
-    if names_scratch_symbols {
-        output.program.data.extend(ScratchSetup::SYMBOLS.map(Data::undefined));
+    table.keep(needed)?;
+    output.warnings = table.keep_exported();
+    for (compiled, finished) in entries {
+        let position = compiled.position;
+        let (entry, reach) = table.entry(options.limits, callees, compiled, finished)?;
+        let warnings = entry.resources.warning.clone().into_iter().chain(options.limits.warning(&entry));
+        output.warnings.extend(warnings.map(|warning| (position, warning)));
+        output.program.entries.push(entry);
+        output.reaches.push(reach);
     }
+    output.program.data = table.into_data();
     Ok(output)
 }
 
 impl Output {
-    fn add(&mut self, function: Compiled, options: &Options) {
-        if let Some(entry) = function.entry {
-            let warnings = entry.resources.warning.clone().into_iter().chain(options.limits.warning(&entry));
-            self.warnings.extend(warnings.map(|warning| (function.position, warning)));
-            self.program.entries.push(entry);
-        }
-        self.texts.extend(function.text);
-        self.dumps.extend(function.dumps);
-        self.traces.extend(function.trace.map(|trace| *trace));
+    /// Takes all that a function has left besides its code, and gives that.
+    fn take_records(&mut self, function: &mut Compiled) -> Option<Finished> {
+        self.texts.extend(function.text.take());
+        self.dumps.append(&mut function.dumps);
+        self.traces.extend(function.trace.take().map(|trace| *trace));
         for (total, time) in self.times.iter_mut().zip(function.times) {
             *total += time;
         }
-    }
-}
-
-impl Compiler<'_, '_> {
-    /// The outer error is one of the file as a whole.
-    fn compile_functions(&self) -> Result<Vec<Result<Compiled, Error>>, Error> {
-        let ids = live_entries(self.input.module);
-        if let Some((document, pass)) = self.input.document.zip(self.input.plan.start_after) {
-            let interfaces: Vec<Interface> = ids.iter().map(|&id| self.interface(id)).collect::<Result<_, _>>()?;
-            let entries: Vec<_> =
-                interfaces.iter().map(|interface| (interface, self.symbols(interface).count)).collect();
-            let functions = read_functions(document.functions.clone(), pass.row().gives, self.input.target, &entries)?;
-            let starts = ids.into_iter().zip(interfaces).zip(functions);
-            return Ok(starts.map(|((id, interface), start)| self.compile_function(id, interface, start)).collect());
-        }
-        let compile = |&id: &Func| {
-            let position = self.input.module.functions[id].position;
-            let start = ReadFunction { position, usage: Usage::default(), body: Body::Source };
-            self.compile_function(id, self.interface(id)?, start)
-        };
-        Ok(match thread_pool(self.input.module, ids.len(), self.options.threads) {
-            Some(pool) => pool.install(|| ids.par_iter().with_max_len(1).map(compile).collect()),
-            None => ids.iter().map(compile).collect(),
-        })
-    }
-
-    fn compile_function(&self, id: Func, interface: Interface, start: ReadFunction) -> Result<Compiled, Error> {
-        let Input { module, target, plan, .. } = self.input;
-        let ReadFunction { position, usage, body } = start;
-        let Options { fp_contract, level, .. } = *self.options;
-        let job = Job {
-            context: Context {
-                module,
-                target,
-                data: &self.data_indices,
-                constant_data: self.constant_data,
-                interface: &interface,
-                fp_contract,
-                level,
-            },
-            options: self.options,
-            id,
-            position,
-            symbols: self.symbols(&interface),
-            usage,
-            attempt: Attempt::default(),
-            trace: self.options.trace.then(|| Box::new(Trace::new(position.line))),
-        };
-        job.check_inputs(usage.inputs)?;
-        let mut pipeline = Pipeline::new(job, plan);
-        let body = pipeline.run(body)?;
-
-        let Pipeline { job: Job { usage, trace, .. }, times, dumps, stopped_text: text, .. } = pipeline;
-        let entry = match body {
-            Body::Listing(listing) if text.is_none() => {
-                Some(self.entry(id, interface, listing, usage).map_err(|error| Error::of_abi(position, error))?)
-            }
-            _ => None,
-        };
-        Ok(Compiled { position, entry, text, dumps, times, trace })
-    }
-
-    fn entry(
-        &self,
-        id: Func,
-        interface: Interface,
-        listing: Listing,
-        usage: Usage,
-    ) -> Result<Entry, wavelift_abi::Error> {
-        let used = count_registers(&listing, self.input.target.processor);
-        let usage = Usage {
-            sgprs: used.sgprs as u16,
-            vgprs: used.vgprs as u16,
-            agprs: used.agprs as u16,
-            vcc: used.vcc,
-            ..usage
-        };
-        let resources = Resources::new(self.input.target, &interface, usage)?;
-        let function = &self.input.module.functions[id];
-        let symbol = Symbol { name: function.name.clone(), linkage: function.linkage, visibility: function.visibility };
-        Ok(Entry { symbol, interface, resources, listing })
-    }
-
-    fn interface(&self, id: Func) -> Result<Interface, Error> {
-        let Input { module, target, .. } = self.input;
-        let function = &module.functions[id];
-        Interface::new(module, function, target).map_err(|error| Error::of_abi(function.position, error))
-    }
-
-    fn symbols(&self, interface: &Interface) -> Symbols {
-        let is_relocated = matches!(interface.scratch_setup(self.input.target), ScratchSetup::RelocatedBase { .. });
-        let scratch_symbols = if is_relocated { ScratchSetup::SYMBOLS.len() as u32 } else { 0 };
-        Symbols { variable_count: self.variable_count, count: self.variable_count + scratch_symbols }
-    }
-
-    fn names_scratch_symbols(&self, entry: &Entry) -> bool {
-        let is_scratch = |operand| matches!(operand, Operand::Symbol(named) if named.symbol >= self.variable_count);
-        let may_name_them = self.symbols(&entry.interface).count > self.variable_count;
-        may_name_them && entry.listing.insts.iter().flat_map(|inst| inst.operands).any(is_scratch)
+        function.finished.take()
     }
 }
 

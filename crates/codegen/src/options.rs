@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use wavelift_finish::Schedule;
 use wavelift_regalloc::Strategy;
-use wavelift_translate::{FpContract, OptLevel};
+use wavelift_translate::{FpContract, Inline, OptLevel};
 
 use crate::limits::Limits;
 
@@ -19,6 +19,9 @@ pub struct Options {
     pub schedule: Schedule,
     pub fp_contract: FpContract,
     pub level: OptLevel,
+    pub inline: Inline,
+    /// Whether a linker may still supply what the module only declares.
+    pub allows_undefined: bool,
     /// Asks for a [`Trace`](crate::Trace) of each function. Both register files must then be allocated in this run.
     pub trace: bool,
 }

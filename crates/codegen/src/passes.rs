@@ -119,6 +119,7 @@ const PASSES: &[Row] = &[
     required("prologue", OnMachineIr(machine_passes::prologue), Form::MachineIr(Stage::PrologueAdded)),
     optional("vcc", OnMachineIr(machine_passes::vcc), Form::MachineIr(Stage::PrologueAdded)),
     required("allocate-sgprs", OnMachineIr(allocate::sgprs), Form::MachineIr(Stage::Allocated)),
+    at_most_once("frame", OnMachineIr(allocate::frame), Form::MachineIr(Stage::Framed)),
 
     required("emit", Action::Emit, Form::Code),
     optional("tidy-branches", OnCode(|code, _| finish::tidy_branches(code)), Form::Code),

@@ -112,7 +112,8 @@ impl<'a> Pipeline<'a> {
     fn select(&self, low: &mut LowFunction) -> Box<mir::Function> {
         let Context { target, interface, .. } = self.job.context;
         let (function, structure) = low.with_structure();
-        Box::new(select(function, structure, target, interface))
+        let callees = self.job.callees;
+        Box::new(select(function, structure, target, interface, &|callee| callees.clobbers(callee).to_vec()))
     }
 
     fn run_pass(&mut self, pass: Pass, body: &mut Body) -> Result<Verdict, Error> {

@@ -26,6 +26,8 @@ pub struct Machine {
     pub wave_size: WaveSize,
     /// Whether XNACK is on or "any".
     pub xnack: bool,
+    /// Whether the code is an ordinary function, whose caller may have left accesses in flight.
+    pub is_callable: bool,
 }
 
 impl Code {

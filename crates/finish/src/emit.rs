@@ -7,6 +7,7 @@
 //! Assumes that all registers are allocated. Ensures that blocks keep their numbers, and that one more, which is empty,
 //! follows them.
 
+use wavelift_abi::call::RETURN_ADDRESS;
 use wavelift_cfg::BlockMap;
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Feature, Form, Inst, Modifiers, Operand, Processor, Reg, Relocation, SymbolRef, Type};
@@ -17,9 +18,10 @@ use crate::prologue::NO_LDS_LIMIT;
 
 const UNALLOCATED: &str = "an operand has no register";
 
-/// With `ends_program` false, every exit runs on into whatever follows the function.
+/// With `ends_program` false, every exit that does not return runs on into whatever follows the function.
 pub fn emit(function: Function, processor: &Processor, ends_program: bool) -> Result<Code, &'static str> {
     let end = function.blocks.next_key();
+    let returns_through = function.returns_through;
     let jump = |to| branch_to(s_branch, label_of(to));
     let mut blocks = BlockMap::with_capacity(function.blocks.len() + 1);
     for (_, data) in function.blocks {
@@ -29,6 +31,7 @@ pub fn emit(function: Function, processor: &Processor, ends_program: bool) -> Re
         }
         match data.terminator {
             Terminator::Jump(to) => insts.push(jump(to)),
+            Terminator::Exit if let Some(pair) = returns_through => insts.push(Inst::new(s_setpc_b64, &[pair.into()])),
             Terminator::Exit if ends_program => insts.push(Inst::new(s_endpgm, &[])),
             Terminator::Exit => insts.push(jump(end)),
             Terminator::Branch { condition, taken, otherwise } => {
@@ -79,6 +82,12 @@ pub fn emit_inst(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst
                 insts.push(restore_m0());
             }
         }
+        (Op::Call, [_, address, ..]) => {
+            insts.push(Inst::new(s_swappc_b64, &[RETURN_ADDRESS.into(), operand(address)?]));
+            if processor.has(Feature::LdsNeedsM0) {
+                insts.push(restore_m0());
+            }
+        }
         (Op::Wait(wait), _) => insts.push(Inst::waitcnt(wait, processor.generation)),
         (Op::Fence | Op::Hint(_), _) => {}
         _ => return Err("a move was not lowered"),
@@ -103,10 +112,12 @@ fn symbol_address(result: Reg, symbol: SymbolRef) -> [Inst; 3] {
     let (low, high) = (result.into(), result.plus(1).into());
     // A relocation counts from its literal. The addend is the literal's distance from the address that was read.
     let distance = |kind, addend| Operand::Symbol(SymbolRef { kind, addend, ..symbol });
+    let high_kind =
+        if symbol.kind == Relocation::GotPcRel32Lo { Relocation::GotPcRel32Hi } else { Relocation::Rel32Hi };
     [
         Inst::new(s_getpc_b64, &[low]),
-        Inst::new(s_add_u32, &[low, low, distance(Relocation::Rel32Lo, 4)]),
-        Inst::new(s_addc_u32, &[high, high, distance(Relocation::Rel32Hi, 12)]),
+        Inst::new(s_add_u32, &[low, low, distance(symbol.kind, 4)]),
+        Inst::new(s_addc_u32, &[high, high, distance(high_kind, 12)]),
     ]
 }
 

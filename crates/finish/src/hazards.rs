@@ -15,7 +15,7 @@ mod matrix;
 mod search;
 mod window;
 
-use wavelift_isa::{HAZARD_ACROSS_AGPR_COPY, Inst, Opcode, Operand, Processor};
+use wavelift_isa::{Flow, HAZARD_ACROSS_AGPR_COPY, Inst, Opcode, Operand, Processor};
 
 use self::clause::Clause;
 use self::matrix::MatrixWindow;
@@ -40,6 +40,12 @@ pub fn pad_hazards(code: &mut Code, machine: Machine) {
         for (index, inst) in indexed(&code.blocks[block]) {
             let search = Search { code, edges: &edges, processor, block, padding: &padding };
             let mut missing = 0;
+            if matches!(inst.row().flow, Flow::Call | Flow::IndirectJump) {
+                // Any instruction may follow. The jump is one wait state, and so is the wait with which a callee starts.
+                let after_matrix = matrix_window.as_ref().map_or(0, |window| window.open_for(&search));
+                missing =
+                    window.open_for().max(after_matrix).saturating_sub(1 + u8::from(inst.row().flow == Flow::Call));
+            }
             for hazard in window.step(inst.hazard_roles()).iter() {
                 missing = missing.max(search.missing_wait_states(hazard.row(), inst));
             }

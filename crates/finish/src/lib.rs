@@ -6,6 +6,7 @@
 mod code;
 mod combine_waits;
 mod emit;
+mod frame;
 mod hazards;
 mod inactive_lanes;
 mod inst_index;
@@ -25,6 +26,7 @@ mod waits;
 pub use code::{Code, Machine};
 pub use combine_waits::combine_waits;
 pub use emit::{emit, emit_inst};
+pub use frame::{Frame, saved_sgprs};
 pub use hazards::pad_hazards;
 pub use inactive_lanes::protect_inactive_lanes;
 pub use linearise::linearise;

@@ -28,9 +28,17 @@ impl Prologue<'_> {
         let Self { function, target, interface, scratch_symbols, has_flat_stack } = self;
         let mut builder = Builder { function, insts: Vec::new() };
         if let Some(descriptor) = builder.function.scratch_descriptor.take() {
-            builder.define_scratch_descriptor(descriptor, interface.scratch_setup(target), scratch_symbols);
+            if interface.is_callable() {
+                builder.preload_scratch_descriptor(descriptor);
+            } else {
+                builder.define_scratch_descriptor(descriptor, interface.scratch_setup(target), scratch_symbols);
+            }
         }
-        if has_flat_stack && let Some(setup) = target.flat_scratch_setup() {
+        // An ordinary function finds this done by its kernel.
+        if has_flat_stack
+            && !interface.is_callable()
+            && let Some(setup) = target.flat_scratch_setup()
+        {
             builder.set_up_flat_scratch(setup);
         }
         if let Some([low, high, third, fourth]) = builder.function.addr64_descriptor.take()
@@ -81,9 +89,7 @@ impl Builder<'_> {
             ScratchSetup::Architected => return,
             ScratchSetup::Preloaded => {
                 let base = self.function.new_pair(File::Scalar);
-                let words = [base[0], base[1], third, fourth];
-                self.function.enabled_inputs.insert(Input::ScratchDescriptor);
-                self.function.preloads.push((Preload::Input(Input::ScratchDescriptor), words.into()));
+                self.preload_scratch_descriptor([base[0], base[1], third, fourth]);
                 base
             }
             ScratchSetup::LoadedBase { words_2_3 } => {
@@ -114,6 +120,11 @@ impl Builder<'_> {
             }
         };
         self.add_wave_offset([low.into(), high.into()], base);
+    }
+
+    fn preload_scratch_descriptor(&mut self, words: [Var; 4]) {
+        self.function.enabled_inputs.insert(Input::ScratchDescriptor);
+        self.function.preloads.push((Preload::Input(Input::ScratchDescriptor), words.into()));
     }
 
     /// The high half of the address of PAL's table: these bits, or else those of the code's own address.

@@ -72,9 +72,8 @@ fn check_reach(inst: &Inst) -> Result<(), String> {
 /// `later` is the rest of the instruction's block.
 fn check_place(inst: &Inst, later: &[Inst]) -> Result<(), String> {
     match (inst.row().flow, later) {
-        (Flow::Call | Flow::IndirectJump, _) => Err("a jump must go to a label".into()),
         (Flow::Jump | Flow::Branch, _) if inst.target().is_none() => Err("a branch must go to a label".into()),
-        (Flow::Next, _) | (_, []) => Ok(()),
+        (Flow::Next | Flow::Call, _) | (_, []) => Ok(()),
         (Flow::Branch, [last]) if matches!(last.row().flow, Flow::Jump | Flow::End) => Ok(()),
         _ => Err("it must end its block".into()),
     }

@@ -4,7 +4,7 @@
 //! 2. Forward dataflow finds what may be `pending` on entry to each block. Entry states only ever grow, so it ends.
 //! 3. Each block's old waits are replaced by those planned in its last visit.
 //!
-//! Assumes that nothing is pending on entry, and that a move with an indexed register states its reach. Ensures that
+//! Assumes that nothing is pending when a wave starts or a call returns, and that a move with an indexed register states its reach. Ensures that
 //! - no register is read or overwritten while a load into it is pending, nor overwritten while a store still needs it;
 //! - a load into LDS that is not `is_async` is complete before an access to LDS, a barrier or a store;
 //! - no store overtakes a scalar load that is marked `may_be_overwritten`;
@@ -40,6 +40,9 @@ pub fn insert_waits(code: &mut Code, machine: Machine) {
     for (block, insts) in &mut code.blocks {
         insts.retain(|inst| inst.opcode != Opcode::s_waitcnt);
         insert_all(insts, &plans[block]);
+    }
+    if machine.is_callable {
+        code.blocks[Block::ENTRY].insert(0, Inst::waitcnt(Waitcnt::ALL, machine.processor.generation));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use num_bigint::{BigInt, BigUint};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{BinaryOp, CastOp, Flags, Func, Global, IntPredicate, Type, Types};
 
@@ -106,6 +106,23 @@ impl Constants {
 
     pub(crate) fn define(&mut self, reserved: Const, kind: ConstKind) {
         self.table[reserved].kind = kind;
+    }
+
+    /// These constants and all that they are made of, each once. A variable's initialiser is no part of its address.
+    pub fn parts_of(&self, mut worklist: Vec<Const>) -> FxHashSet<Const> {
+        let mut parts = FxHashSet::default();
+        while let Some(part) = worklist.pop() {
+            match *self.kind(part) {
+                _ if !parts.insert(part) => {}
+                ConstKind::Aggregate(ref members) => worklist.extend(members),
+                ConstKind::GetElementPtr { base, ref indices, .. } => worklist.extend(indices.iter().chain([&base])),
+                ConstKind::Splat(inner) | ConstKind::Cast(_, inner) => worklist.push(inner),
+                ConstKind::Binary(_, a, b) | ConstKind::ICmp(_, a, b) => worklist.extend([a, b]),
+                ConstKind::Select(condition, a, b) => worklist.extend([condition, a, b]),
+                _ => {}
+            }
+        }
+        parts
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Const> + use<> {

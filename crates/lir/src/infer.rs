@@ -1,6 +1,7 @@
 //! Derives what is known of a result from its operation and what is known of the arguments.
 
 use cranelift_entity::PrimaryMap;
+use wavelift_abi::call::STACK_ALIGN;
 use wavelift_abi::{Input, Kernarg, RegisterFile};
 use wavelift_isa::{Opcode, Type};
 
@@ -15,6 +16,8 @@ type Objects = PrimaryMap<Object, ObjectData>;
 
 /// No object in LDS or on a lane's stack reaches this bit.
 const OBJECT_ADDRESS_BITS: u32 = 18;
+/// The stack pointer can count the bytes of all 64 lanes.
+const STACK_POINTER_BITS: u32 = OBJECT_ADDRESS_BITS + 6;
 
 /// The least variance that the results can have.
 #[inline]
@@ -27,6 +30,7 @@ pub(crate) fn variance(values: &Values, op: Op, args: &[Value]) -> Variance {
     let highest = args.iter().map(of_arg).max().unwrap_or(Variance::Scalar);
     match op {
         Op::WorkItemId { .. } | Op::PerLane | Op::Atomic(..) | Op::LoadTransposed(..) => Variance::Divergent,
+        Op::Call(_) => Variance::Divergent,
         Op::Argument { file: RegisterFile::Vector, .. } => Variance::Divergent,
         Op::Load(access) if access.space.may_overlap(Space::Private) => Variance::Divergent,
         // A resource can add each lane's number to its address.
@@ -90,7 +94,10 @@ pub(crate) fn known_bits(values: &Values, objects: &Objects, op: Op, args: &[Val
         (Op::LaneId, _) => Facts::at_most(63, 0, 32),
         (Op::WorkItemId { max, .. }, _) => Facts::at_most(max.into(), 0, 32),
         (Op::Input(Input::KernargPtr), 0) => Facts::with(Kernarg::SEGMENT_ALIGN - 1, 1),
-        (Op::Input(Input::DispatchPtr | Input::QueuePtr), 0) => Facts::with(3, 1),
+        (Op::Input(Input::DispatchPtr | Input::QueuePtr | Input::ImplicitArgPtr), 0) => Facts::with(3, 1),
+        (Op::Input(Input::StackPointer) | Op::FrameSize | Op::RaiseStack, _) => {
+            Facts::at_most(low_bits(STACK_POINTER_BITS).into(), STACK_ALIGN.ilog2(), 32)
+        }
         (Op::Symbol(_, align), 0) => Facts::with(low_bits(align.log2().min(8)), 1),
         (Op::Object(object), _) => {
             let aligned = objects[object].align.log2().min(OBJECT_ADDRESS_BITS - 1);

@@ -5,6 +5,7 @@ use wavelift_ir::Align;
 use wavelift_isa::{Atomic, Dpp, Opcode, Reg, Type, Waitcnt};
 
 use crate::access::{Access, Space, Stability};
+use crate::call::Call;
 use crate::entities::Object;
 use crate::matrix::Product;
 
@@ -230,6 +231,8 @@ pub enum Op {
     Aperture(Reg),
     /// The address of the program's data object with this index.
     Symbol(u32, Align),
+    /// The address of the global offset table's entry for the symbol with this index.
+    GotEntry(u32),
     /// The address of an object.
     Object(Object),
     /// The LDS that is not dynamic, in bytes.
@@ -237,6 +240,12 @@ pub enum Op {
     /// The flat form of a pointer: from its two words if it is global, else from its word and the aperture. The cast
     /// of a flat one changes nothing, but hides what the words were computed from.
     ToFlat(Space),
+
+    Call(Call),
+    /// What the stack pointer must grow by to pass this function's frame.
+    FrameSize,
+    /// Gives the highest argument that it has had in this call of the function, whichever lanes were active then.
+    RaiseStack,
 
     Load(Access),
     /// Loads from LDS, and transposes elements of this many bits between the lanes, which must all be active.
@@ -272,7 +281,9 @@ impl Op {
     pub fn result_count(self) -> u8 {
         match self {
             Self::Add64 | Self::Sub64 | Self::Shl64 | Self::Shr64(_) | Self::MulWide(_) => 2,
-            Self::Symbol(..) | Self::ToFlat(_) | Self::Wave(Wave::Ballot | Wave::SwapRows(..)) => 2,
+            Self::Symbol(..) | Self::GotEntry(_) | Self::ToFlat(_) => 2,
+            Self::Call(call) => call.results,
+            Self::Wave(Wave::Ballot | Wave::SwapRows(..)) => 2,
             Self::Machine(opcode) | Self::Convert(opcode, _) | Self::Effect(opcode, _) => {
                 let row = opcode.row();
                 row.operands()[..row.result_count.into()].iter().map(|result| value_count(result.ty)).sum()
@@ -314,6 +325,7 @@ impl Op {
         match self {
             Self::Load(access) => access.stability == Stability::Ordered,
             Self::Store(_) | Self::Atomic(..) | Self::Effect(..) | Self::Wait(_) | Self::Fence => true,
+            Self::Call(_) | Self::RaiseStack => true,
             _ => matches!(self, Self::LoadIntoLds { .. } | Self::Hint(_) | Self::EnterWholeWave | Self::LeaveWholeWave),
         }
     }
@@ -333,7 +345,7 @@ impl Op {
     /// Whether it gives scalars however its arguments vary.
     #[inline]
     pub fn gathers_lanes(self) -> bool {
-        matches!(self, Self::FirstLane | Self::ReadLane | Self::Wave(Wave::Ballot))
+        matches!(self, Self::FirstLane | Self::ReadLane | Self::Wave(Wave::Ballot) | Self::RaiseStack)
     }
 
     #[inline]

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use wavelift_abi::Input;
+use wavelift_abi::call::{ARGUMENT_VGPRS, RESULT_VGPRS};
 use wavelift_isa::{self as isa, Atomic, Class, Format, Implicit, Modifiers, Opcode, OperandInfo, Type};
 
 use crate::access::{Access, BufferKind, Space, Stability, pair_stride};
@@ -107,7 +109,9 @@ fn arg_counts(op: Op) -> RangeInclusive<usize> {
         // The queue's address is optional.
         Effect(Opcode::s_trap, _) => return 0..=2,
         EnterWholeWave | LaneId | Input(_) | WorkItemId { .. } | Argument { .. } | Aperture(_) | Symbol(..) => 0,
-        Object(_) | StaticLdsSize | Hint(_) | Wait(_) => 0,
+        GotEntry(_) | Object(_) | StaticLdsSize | FrameSize | Hint(_) | Wait(_) => 0,
+        RaiseStack => 1,
+        Call(call) => call.args().vgprs.end,
         Extract { .. } | CountOnes | LeadingZeros | TrailingZeros | ReverseBits => 1,
         PreferScalar | PerLane | FirstLane | LeaveWholeWave | Wave(self::Wave::Ballot) => 1,
         Add | Sub | Mul | ShortMul | MulHigh(_) | MulWide(_) | And | Or | Xor | Shl | Shr(_) | Min(_) | Max(_) => 2,
@@ -170,6 +174,15 @@ fn check_immediates(op: Op) -> Check {
         ),
         Op::Replace(dwords) => require((2..=MOST_DWORDS).contains(&dwords.into()), "2 to 32 dwords can be indexed"),
         Op::WholeWave(dwords) => require((1..=MOST_DWORDS).contains(&dwords.into()), "it takes 1 to 32 dwords"),
+        Op::Call(call) => {
+            require(call.vgprs <= ARGUMENT_VGPRS && call.results <= RESULT_VGPRS, "a call has too many VGPRs")?;
+            let is_passed = |input| call.passed_inputs().any(|passed| passed == input);
+            let is_unpacked = |input| matches!(input, Input::WorkItemIdY | Input::WorkItemIdZ);
+            require(
+                call.inputs.iter().all(|input| is_passed(input) && !is_unpacked(input)),
+                "no call passes that input",
+            )
+        }
         Op::WorkItemId { dimension, .. } => require(dimension < 3, "there are three dimensions"),
         Op::ToFlat(space) => require(space != Space::Buffer, "a buffer pointer cannot be cast to flat"),
         Op::Wave(Wave::Dpp(dpp)) => require(dpp.row_mask | dpp.bank_mask <= FULL_DPP_MASK, "a DPP mask has 4 bits"),

@@ -40,6 +40,16 @@ impl Function {
         inst.fixed.expand().map(|id| &self.fixed[id])
     }
 
+    /// The VGPRs from this number on that no instruction clobbers.
+    pub fn unclobbered_vgprs(&self, first: u16) -> impl Iterator<Item = Reg> + use<> {
+        let mut is_clobbered = [false; Reg::VGPRS as usize];
+        let clobbers = self.fixed.values().flat_map(|fixed| &fixed.clobbers).flat_map(|range| range.regs());
+        for number in clobbers.filter_map(Reg::as_vgpr) {
+            is_clobbered[usize::from(number)] = true;
+        }
+        (first..Reg::VGPRS).filter(move |&number| !is_clobbered[usize::from(number)]).map(Reg::vgpr)
+    }
+
     /// The instruction with these fixed operands and clobbers.
     pub fn with_fixed_registers(&mut self, inst: Inst, fixed: FixedRegisters) -> Inst {
         let id = (fixed != FixedRegisters::default()).then(|| self.fixed.push(fixed));

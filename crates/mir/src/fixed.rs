@@ -16,3 +16,19 @@ pub struct FixedRegisters {
     /// Overwritten along with the results. A source may be in one, but nothing that lives on.
     pub clobbers: Vec<RegRange>,
 }
+
+impl FixedRegisters {
+    /// Adds clobbers, in runs where they come in rising order.
+    pub fn clobber(&mut self, registers: impl Iterator<Item = Reg>) {
+        /// No tuple is longer.
+        const LONGEST_RUN: u8 = 32;
+        for reg in registers {
+            match self.clobbers.last_mut() {
+                Some(run) if run.indices().end == reg.index() && run.dwords < LONGEST_RUN && reg != Reg::agpr(0) => {
+                    run.dwords += 1;
+                }
+                _ => self.clobbers.push(reg.tuple(1)),
+            }
+        }
+    }
+}

@@ -35,6 +35,8 @@ pub struct Function {
     pub inputs: Vec<Reg>,
     /// The register in which each argument of an exit must be left.
     pub outputs: Vec<Reg>,
+    /// For an ordinary function, the pair of outputs with the address at which its exits go on.
+    pub returns_through: Option<Reg>,
     /// The resource through which scratch memory is reached, once something uses it. The prologue defines it.
     pub scratch_descriptor: Option<[Var; 4]>,
     /// Likewise the resource with a base of zero, through which `addr64` instructions reach all of memory.
@@ -67,10 +69,14 @@ impl Function {
 
     /// The highest physical register that the function names, plus one, among those to which `number` gives one.
     pub fn physical_extent(&self, number: fn(Reg) -> Option<u16>) -> u16 {
+        self.physical_registers().filter_map(number).map(|number| number + 1).max().unwrap_or(0)
+    }
+
+    /// The physical registers that it names, each at least once.
+    pub fn physical_registers(&self) -> impl Iterator<Item = Reg> {
         let insts = self.blocks.values().flat_map(|data| &data.insts);
         let named = insts.flat_map(|inst| (0..inst.args.len()).filter_map(|index| inst.physical_registers(index)));
-        let registers = named.flat_map(RegRange::regs).chain(self.inputs.iter().chain(&self.outputs).copied());
-        registers.filter_map(number).map(|number| number + 1).max().unwrap_or(0)
+        named.flat_map(RegRange::regs).chain(self.inputs.iter().chain(&self.outputs).copied())
     }
 }
 

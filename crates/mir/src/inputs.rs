@@ -43,6 +43,11 @@ impl Function {
         }
     }
 
+    /// The stack pointer that an ordinary function starts with, as an operand.
+    pub fn use_stack_pointer(&mut self) -> Arg {
+        self.input(Input::StackPointer)[0].into()
+    }
+
     /// The scratch descriptor as an operand.
     pub fn use_scratch_descriptor(&mut self) -> Arg {
         let words = self.scratch_descriptor.unwrap_or_else(|| self.new_descriptor());

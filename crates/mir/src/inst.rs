@@ -37,6 +37,13 @@ pub enum Op {
     LeaveWholeWave,
     /// Puts a symbol's address in a pair and overwrites SCC. The three instructions that do so must stay adjacent.
     Address,
+    /// `(results, address, sources...)`: jumps to a function, which comes back. All but the address are fixed, and any
+    /// of those may be absent. It overwrites SCC and VCC besides its clobbers, and leaves M0 as LDS needs it.
+    Call,
+    /// `(result)`: what the stack pointer must grow by to pass the frame, which is known only after allocation.
+    FrameSize,
+    /// `(result, least)`: the highest `least` so far, kept in an SGPR of its own. It overwrites SCC.
+    RaiseStack,
     /// No instruction. It keeps its sources live and leaves its results undefined. If it is ordered, no memory access
     /// moves across it.
     Fence,
@@ -180,7 +187,10 @@ impl Inst {
 
     #[inline]
     pub fn writes_scc(&self) -> bool {
-        self.opcode().map_or(self.op == Op::Address, |opcode| opcode.row().implicit_writes.contains(Implicit::SCC))
+        match self.op {
+            Op::Machine(opcode) => opcode.row().implicit_writes.contains(Implicit::SCC),
+            op => matches!(op, Op::Address | Op::Call | Op::RaiseStack),
+        }
     }
 
     #[inline]
@@ -215,7 +225,10 @@ impl Inst {
     pub fn is_scheduling_barrier(&self) -> bool {
         matches!(
             self.op,
-            Op::Machine(Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32) | Op::EnterWholeWave | Op::LeaveWholeWave
+            Op::Machine(Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32)
+                | Op::EnterWholeWave
+                | Op::LeaveWholeWave
+                | Op::Call
         )
     }
 
@@ -249,7 +262,8 @@ impl Inst {
             Op::WithM0(opcode) if index < opcode.row().operands().len() => {
                 return Self { op: Op::Machine(opcode), ..*self }.physical_registers(index);
             }
-            Op::SwapRows(_) => 2,
+            Op::SwapRows(_) | Op::Address => 2,
+            Op::Call if index == 1 => 2,
             Op::ReadIndexed { dwords } if index == 1 => dwords,
             Op::WriteIndexed { dwords } if index == 0 => dwords,
             _ => 1,

@@ -3,7 +3,7 @@
 //! Whatever could make another wave's writes visible counts as a write. A barrier that all lanes of all waves reach
 //! does not, as the other waves have then run only the code before it.
 //!
-//! Assumes structured control flow, and runs before variance is known. Changes only the stability of loads.
+//! Assumes an entry function with structured control flow, and runs before variance is known. Changes only the stability of loads.
 
 use wavelift_cfg::{Graph, Structure};
 use wavelift_isa::Opcode;
@@ -12,6 +12,7 @@ use wavelift_lir::{Access, Function, Op, Space, Stability};
 fn may_write(op: Op, is_always_reached: bool) -> bool {
     match op {
         Op::Effect(opcode, _) => opcode.row().memory.is_some() || opcode == Opcode::s_barrier && !is_always_reached,
+        Op::Call(_) => true,
         Op::Store(access) if access.space.may_overlap(Space::Global) => true,
         _ => op.access().is_some_and(|access| access.stability == Stability::Ordered),
     }

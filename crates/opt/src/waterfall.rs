@@ -1,10 +1,13 @@
-//! Puts a loop round each buffer access whose resource or scalar offset differs between lanes.
+//! Puts a loop round each buffer access whose resource or scalar offset differs between lanes, and round each call
+//! whose address does.
 //!
 //! The instruction takes those from SGPRs. Each round of such a *waterfall loop* reads them from the first active lane,
-//! makes the access for all the lanes that agree with it, and lets these leave.
+//! runs the instruction for all the lanes that agree with it, and lets these leave.
 //!
 //! Assumes and ensures structured control flow and no pending replacements. Runs before the uniformity pass, and
 //! ensures that it will find no such argument divergent.
+
+use std::ops::Range;
 
 use smallvec::SmallVec;
 use wavelift_cfg::Structure;
@@ -19,18 +22,24 @@ fn is_divergent(function: &Function, value: Value) -> bool {
     function.facts(value).variance == Variance::Divergent
 }
 
-fn is_buffer_access(op: Op) -> bool {
-    op.access().is_some_and(|access| access.space == Space::Buffer)
+/// The arguments of an operation that must be the same in all lanes.
+fn scalar_args(op: Op) -> Range<usize> {
+    match op {
+        Op::Call(call) => call.args().address,
+        _ if op.access().is_some_and(|access| access.space == Space::Buffer) => {
+            *Access::SCALAR_ARGS.start()..Access::SCALAR_ARGS.end() + 1
+        }
+        _ => 0..0,
+    }
 }
 
 fn needs_loop(function: &Function, inst: Inst) -> bool {
-    is_buffer_access(function.insts[inst].op)
-        && function.args(inst)[Access::SCALAR_ARGS].iter().any(|&arg| is_divergent(function, arg))
+    function.args(inst)[scalar_args(function.insts[inst].op)].iter().any(|&arg| is_divergent(function, arg))
 }
 
 /// Tells whether it added any, after which the `structure` is out of date.
 pub fn add_waterfall_loops(builder: &mut Builder, structure: &Structure) -> bool {
-    if !builder.function.insts.values().any(|data| is_buffer_access(data.op)) {
+    if builder.function.insts.values().all(|data| scalar_args(data.op).is_empty()) {
         return false;
     }
     find_variance(builder.function, structure);
@@ -68,7 +77,7 @@ fn replace_by_loop(builder: &mut Builder, inst: Inst) {
     builder.function.stand_in_for(inst);
     builder.repeat(&[], |builder, _| {
         let mut agrees = Value::TRUE;
-        for arg in &mut args[Access::SCALAR_ARGS] {
+        for arg in &mut args[scalar_args(data.op)] {
             if is_divergent(builder.function, *arg) {
                 let first = builder.op(Op::FirstLane, &[*arg]);
                 let is_same = builder.equal(*arg, first);

@@ -52,7 +52,7 @@ pub fn allocate(function: &Function, liveness: &Liveness, request: &Request) -> 
         Err(Error::BudgetTooSmall { needed }) => needed,
         outcome => return outcome,
     };
-    // The spiller knows nothing of clobbers, so Ion must be the one to save what lives across them.
+    // Lowering the pressure everywhere is a poor way to save what lives across a clobber, so Ion goes first.
     let may_spill = request.strategy.spill == SpillHeuristic::Ion || context.has_fixed_registers;
     if !may_spill {
         return Err(Error::BudgetTooSmall { needed });

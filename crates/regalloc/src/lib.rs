@@ -60,5 +60,6 @@ pub use crate::pressure::Pressure;
 pub use crate::problem::Problem;
 pub use crate::record::Origin;
 pub use crate::request::{Request, SpillHeuristic, Strategy};
+pub use crate::scratch::{Direction, Scratch};
 pub use crate::vcc::assign_vcc;
 pub use crate::view::{InstId, View};

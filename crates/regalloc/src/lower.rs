@@ -1,13 +1,13 @@
 //! Turns the allocator's moves into instructions.
 //!
-//! An SGPR's slot is a lane of a VGPR that is set aside for the whole function, or else as `overflow` says. A VGPR's
+//! An SGPR's slot is a lane of a VGPR that is set aside and that no call clobbers, or else as `overflow` says. A VGPR's
 //! slot is an AGPR or a dword of scratch. No move disturbs VCC, EXEC or M0, or SCC while it is live.
 //!
 //! Assumes that AGPRs are allocated first and SGPRs last, since a move in one file may need a new variable of the next.
 
 use wavelift_isa::Opcode::*;
 use wavelift_isa::{Feature, Reg};
-use wavelift_mir::{Arg, File, Function, Inst, Op, Var};
+use wavelift_mir::{Arg, Block, File, Function, Inst, Op, Var};
 
 use crate::agpr_copies::{copy_to_agpr, swap_agprs};
 use crate::overflow::Rows;
@@ -18,9 +18,12 @@ struct Lowerer<'a> {
     request: &'a Request<'a>,
     function: &'a mut Function,
     scratch: Scratch<'a>,
+    lane_vgprs: &'a [Reg],
     rows: Option<Rows<'a>>,
     /// It serves one run of moves, so that its live range stays short.
     far_offset: Option<FarOffset>,
+    /// Those that count from the stack pointer. Their sums would disturb SCC, so they are made at the function's start.
+    frame_offsets: &'a mut Vec<FarOffset>,
     insts: Vec<Inst>,
 }
 
@@ -36,7 +39,13 @@ pub fn lower_moves(function: &mut Function, request: &Request, slot_count: u32) 
     let needs_descriptor = uses_scratch && !request.processor.has(Feature::ArchitectedScratch);
     let descriptor = needs_descriptor.then(|| function.use_scratch_descriptor());
     let lanes = function.wave_size.lanes();
-    let scratch = Scratch { processor: request.processor, lanes, descriptor };
+    let has_frame = uses_scratch && function.returns_through.is_some();
+    let frame = has_frame.then(|| function.use_stack_pointer());
+    let scratch = Scratch { processor: request.processor, lanes, descriptor, frame };
+    let has_lanes = request.file == File::Scalar && slot_count > 0;
+    let lane_vgprs: Vec<Reg> =
+        function.unclobbered_vgprs(request.spill_base as u16).take_while(|_| has_lanes).collect();
+    let mut frame_offsets = Vec::new();
     let is_move = |inst: &Inst| matches!(inst.op, Op::Move | Op::Swap);
     for block in function.blocks.keys() {
         if !function.blocks[block].insts.iter().any(is_move) {
@@ -45,11 +54,24 @@ pub fn lower_moves(function: &mut Function, request: &Request, slot_count: u32) 
         let old = std::mem::take(&mut function.blocks[block].insts);
         let insts = Vec::with_capacity(old.len());
         let rows = request.overflow.map(|overflow| Rows::new(overflow, request.processor, lanes));
-        let mut lowerer = Lowerer { request, function, scratch, rows, far_offset: None, insts };
+        let mut lowerer = Lowerer {
+            request,
+            function,
+            scratch,
+            lane_vgprs: &lane_vgprs,
+            rows,
+            far_offset: None,
+            frame_offsets: &mut frame_offsets,
+            insts,
+        };
         for inst in &old {
             lowerer.lower(inst);
         }
         function.blocks[block].insts = lowerer.insts;
+    }
+    if let Some(frame) = frame {
+        let add = |far: FarOffset| Inst::new(s_add_i32, &[far.var.into(), frame, Arg::dword(far.value)]);
+        function.blocks[Block::ENTRY].insts.splice(..0, frame_offsets.into_iter().map(add));
     }
 }
 
@@ -107,8 +129,7 @@ impl Lowerer<'_> {
     fn access_lane(&mut self, direction: Direction, data: Arg, slot: u32) {
         let lanes = self.function.wave_size.lanes();
         // The caller drops code whose slots go past its VGPRs, so any register will do there.
-        let number = (self.request.spill_base + slot / lanes).min(u32::from(Reg::VGPRS) - 1);
-        let vgpr = Arg::Reg(Reg::vgpr(number as u16));
+        let vgpr = Arg::Reg(self.lane_vgprs.get((slot / lanes) as usize).copied().unwrap_or(Reg::vgpr(0)));
         let lane = Arg::dword(slot % lanes);
         self.insts.push(match direction {
             Direction::Store => Inst::new(v_writelane_b32, &[vgpr, data, lane]),
@@ -123,10 +144,14 @@ impl Lowerer<'_> {
     }
 
     fn far_offset(&mut self, value: u32) -> Var {
-        if let Some(known) = self.far_offset.filter(|known| known.value == value) {
+        if let Some(known) = self.far_offset.iter().chain(&*self.frame_offsets).find(|known| known.value == value) {
             return known.var;
         }
         let var = self.function.new_var(File::Scalar);
+        if self.scratch.frame.is_some() {
+            self.frame_offsets.push(FarOffset { var, value });
+            return var;
+        }
         self.insts.push(Inst::new(s_mov_b32, &[var.into(), Arg::dword(value)]));
         self.far_offset = Some(FarOffset { var, value });
         var

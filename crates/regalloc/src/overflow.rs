@@ -71,7 +71,7 @@ pub struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub fn new(overflow: Overflow, processor: &'a Processor, lanes: u32) -> Self {
-        let scratch = Scratch { processor, lanes, descriptor: overflow.sgprs.descriptor.map(Arg::Reg) };
+        let scratch = Scratch { processor, lanes, descriptor: overflow.sgprs.descriptor.map(Arg::Reg), frame: None };
         Self { overflow, scratch, loaded: None }
     }
 

@@ -1,6 +1,6 @@
 //! What the caller asks of the allocator.
 
-use wavelift_isa::Processor;
+use wavelift_isa::{Processor, Reg};
 use wavelift_mir::{File, Function};
 
 use crate::hooks::{Spiller, Splitter};
@@ -58,6 +58,8 @@ impl Default for Strategy {
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {
     pub processor: &'static Processor,
+    /// The registers that cost a save and a restore, and so are the last choice.
+    pub callee_saved: &'a [Reg],
     pub file: File,
     /// Registers `0..budget` may be used.
     pub budget: u32,
@@ -103,6 +105,7 @@ impl<'a> Request<'a> {
     pub(crate) fn for_test(strategy: &'a Strategy) -> Self {
         Self {
             processor: Processor::by_name("gfx900").unwrap(),
+            callee_saved: &[],
             file: File::Vector,
             budget: 4,
             occupancy_steps: &[],

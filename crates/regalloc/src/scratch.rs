@@ -17,15 +17,19 @@ pub struct Scratch<'a> {
     pub lanes: u32,
     /// The resource through which scratch is reached, where the hardware needs one.
     pub descriptor: Option<Arg>,
+    /// The stack pointer, in a function whose frame does not start at zero.
+    pub frame: Option<Arg>,
 }
 
 impl Scratch<'_> {
-    /// `in_sgpr` must give an SGPR with the part of the address that is too large for the instruction, if it is called.
+    /// If `in_sgpr` is called, it is given the part of the address that is too large for the instruction. It must give
+    /// an SGPR with the sum of that and the stack pointer.
     pub fn access(self, direction: Direction, data: Arg, address: u32, in_sgpr: impl FnOnce(u32) -> Arg) -> Inst {
         let is_buffer = self.descriptor.is_some();
         let format = if is_buffer { Format::Mubuf } else { Format::Scratch };
         let near = address % (*self.processor.offset_range(format).end() as u32 + 1);
         let base = match address - near {
+            0 if let Some(frame) = self.frame => frame,
             0 if is_buffer => Arg::ZERO,
             0 => Arg::Off,
             // A buffer's scalar offset counts the bytes of all lanes.

@@ -33,7 +33,7 @@ pub use self::origins::Origins;
 use self::working_set::{Priority, WorkingSet};
 use crate::error::Error;
 use crate::hooks::Candidate;
-use crate::index::VarMap;
+use crate::index::{RegNumber, VarMap};
 use crate::points::Point;
 
 /// A reload from scratch is batched with those that this many further instructions need.
@@ -218,12 +218,21 @@ impl<'a> Sweep<'a> {
         for &var in &sources {
             self.advance(var, point);
         }
-        self.make_room(results.len(), &[]);
+        self.make_room(results.len() + self.clobbered_within_limit(&inst), &[]);
         self.insts.push(inst);
         for &var in &results {
             self.admit(var, var, point);
             self.advance(var, point);
         }
+    }
+
+    /// How many of the registers below the limit cannot hold a value across the instruction.
+    #[inline]
+    fn clobbered_within_limit(&self, inst: &Inst) -> usize {
+        let Analysis { function, file, .. } = *self.analysis;
+        let ranges = function.fixed_registers(inst).into_iter().flat_map(|fixed| &fixed.clobbers);
+        let numbers = ranges.flat_map(|range| range.regs()).filter_map(|reg| RegNumber::of(reg, file));
+        numbers.filter(|number| (number.0 as usize) < self.limit).count()
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use wavelift_lir::{Block, Terminator, Value, Variance};
 use wavelift_mir::{self as mir, Arg, Condition};
 
 use crate::emitter::Emitter;
-use crate::instructions::{boolean, dispatch};
+use crate::instructions::{boolean, call, dispatch};
 use crate::patterns::complement_of;
 
 pub fn select(out: &mut Emitter, block: Block) {
@@ -27,6 +27,9 @@ pub fn select(out: &mut Emitter, block: Block) {
         Terminator::Jump(edge) => (mir::Terminator::Jump(edge.to), jump_args(out, &edge.args)),
         Terminator::Branch(condition, [taken, otherwise]) => {
             (branch(out, *condition, taken.to, otherwise.to), Vec::new())
+        }
+        Terminator::Return(values) if out.context.interface.is_callable() => {
+            (mir::Terminator::Exit, call::exit_args(out, values))
         }
         Terminator::Return(values) => (mir::Terminator::Exit, return_args(out, values)),
     };

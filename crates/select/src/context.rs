@@ -4,16 +4,24 @@ use std::cell::OnceCell;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
-use wavelift_abi::Target;
+use wavelift_abi::call::spare_sgpr_pair;
+use wavelift_abi::{Interface, Target};
 use wavelift_cfg::Structure;
-use wavelift_isa::{Processor, Type};
-use wavelift_lir::{Block, Function, Homes, Inst, Op, Value, Variance};
+use wavelift_isa::{Processor, Reg, Type};
+use wavelift_lir::{Block, Function, Homes, Inst, Op, Terminator, Value, Variance};
+
+/// The registers that a call may overwrite, in rising order, given the callee's symbol if it is known.
+pub type ClobbersOf<'a> = &'a dyn Fn(Option<u32>) -> Vec<Reg>;
 
 pub struct Context<'a> {
     pub source: &'a Function,
     pub structure: &'a Structure,
     pub target: &'a Target,
+    pub interface: &'a Interface,
     pub processor: &'static Processor,
+    pub clobbers_of: ClobbersOf<'a>,
+    /// The call that the function's exit is to jump to, as the callee can return for it.
+    pub tail_call: Option<Inst>,
     /// The block that defines each value.
     pub homes: Homes,
     pub use_counts: SecondaryMap<Value, u32>,
@@ -22,12 +30,21 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(source: &'a Function, structure: &'a Structure, target: &'a Target) -> Self {
+    pub fn new(
+        source: &'a Function,
+        structure: &'a Structure,
+        target: &'a Target,
+        interface: &'a Interface,
+        clobbers_of: ClobbersOf<'a>,
+    ) -> Self {
         Self {
             source,
             structure,
             target,
+            interface,
             processor: target.processor,
+            clobbers_of,
+            tail_call: interface.is_callable().then(|| find_tail_call(source, target.processor)).flatten(),
             homes: source.homes(),
             use_counts: source.use_counts(),
             reads_y_or_z_id: OnceCell::new(),
@@ -94,4 +111,15 @@ fn find_reused_addends(function: &Function) -> FxHashSet<Inst> {
         }
     }
     reused
+}
+
+fn find_tail_call(function: &Function, processor: &Processor) -> Option<Inst> {
+    let mut exits = function.blocks.values().filter_map(|data| match &data.terminator {
+        Terminator::Return(values) => Some((data.insts.last(), values)),
+        _ => None,
+    });
+    let (Some((Some(&last), values)), None) = (exits.next(), exits.next()) else { return None };
+    let Op::Call(call) = function.insts[last].op else { return None };
+    let gives_results = function.insts[last].results().take(values.len()).eq(values.iter().copied());
+    (call.is_tail && gives_results && spare_sgpr_pair(processor, call.sgprs.into()).is_some()).then_some(last)
 }

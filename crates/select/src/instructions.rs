@@ -2,6 +2,7 @@
 
 mod address;
 pub mod boolean;
+pub mod call;
 mod convert;
 pub mod dispatch;
 mod effect;

@@ -28,20 +28,28 @@ mod patterns;
 mod salu;
 mod valu;
 
+use wavelift_abi::call::RETURN_ADDRESS;
 use wavelift_abi::{Convention, Interface, Target};
 use wavelift_cfg::Structure;
 use wavelift_lir as lir;
 use wavelift_mir::{self as mir, File};
 
-use self::context::Context;
+use self::context::{ClobbersOf, Context};
 use self::emitter::Emitter;
 
-pub fn select(source: &lir::Function, structure: &Structure, target: &Target, interface: &Interface) -> mir::Function {
-    let context = Context::new(source, structure, target);
+pub fn select<'a>(
+    source: &'a lir::Function,
+    structure: &'a Structure,
+    target: &'a Target,
+    interface: &'a Interface,
+    clobbers_of: ClobbersOf<'a>,
+) -> mir::Function {
+    let context = Context::new(source, structure, target, interface, clobbers_of);
     let mut out = Emitter::new(&context, interface.wave_size);
     if let Convention::Shader(signature) = &interface.convention {
         out.function.outputs = signature.result_registers().collect();
     }
+    out.function.returns_through = interface.is_callable().then_some(RETURN_ADDRESS);
     for block in source.blocks.keys() {
         block::select(&mut out, block);
     }

@@ -1,12 +1,15 @@
-//! Constants, constant expressions and the addresses of variables.
+//! Constants, constant expressions and the addresses of variables and functions.
 
 use smallvec::smallvec;
-use wavelift_ir::{AddressSpace, Const, ConstKind, Global, GlobalVariable, Module, Operand, Type};
-use wavelift_lir::{ObjectData, Op, Sign, Space, Value, Words};
+use wavelift_ir::{AddressSpace, Align, Const, ConstKind, Func, Global, GlobalVariable, Module, Operand, Type};
+use wavelift_lir::{ObjectData, Op, Sign, Space, Stability, Value, Words};
 
+use crate::context::Context;
+use crate::data::lack_of_address;
 use crate::emitter::{Emitter, Origin};
 use crate::error::Error;
 use crate::expand::float::Accuracy;
+use crate::expand::memory::{self, Pointer};
 use crate::operations::arithmetic::{binary, compare_integers, select};
 use crate::operations::cast::cast;
 use crate::operations::element_pointer::{Operands, Split, element_pointer};
@@ -47,10 +50,7 @@ fn evaluate(out: &mut Emitter, constant: Const) -> Result<Words, Error> {
         }
         ConstKind::Bytes(ref bytes) => bytes.iter().map(|&byte| out.builder.constant(byte.into())).collect(),
         ConstKind::Global(global) => variable_address(out, global)?,
-        ConstKind::Function(function) => {
-            let name = &module.functions[function].name;
-            return Err(out.unsupported(format_args!("taking the address of function '{name}'")));
-        }
+        ConstKind::Function(function) => function_address(out, function)?,
         ConstKind::GetElementPtr { element, base, ref indices, .. } => {
             let indices: Vec<Operand> = indices.iter().map(|&index| index.into()).collect();
             element_pointer(out, &ConstantOperands(module), ty, element, base.into(), &indices)?
@@ -103,14 +103,39 @@ impl Operands for ConstantOperands<'_> {
     }
 }
 
+pub fn function_address(out: &mut Emitter, id: Func) -> Result<Words, Error> {
+    let Context { module, symbols, .. } = out.context;
+    if let Some(what) = lack_of_address(module, symbols, id) {
+        return Err(out.unsupported(what));
+    }
+    Ok(symbol_address(out, symbols.of_function(id), Align::ONE, !module.functions[id].is_declaration()))
+}
+
+/// What another object defines may lie anywhere, so its address is loaded from the global offset table.
+fn symbol_address(out: &mut Emitter, symbol: u32, align: Align, is_defined: bool) -> Words {
+    if is_defined {
+        return Words::from_slice(&out.builder.op64(Op::Symbol(symbol, align), &[]));
+    }
+    let entry = out.builder.op64(Op::GotEntry(symbol), &[]);
+    let pointer = Pointer::new(Space::Global, &entry, Align::covering(8));
+    memory::load(&mut out.memory(), Pointer { stability: Stability::Invariant, ..pointer }, 8)
+}
+
 fn variable_address(out: &mut Emitter, global: Global) -> Result<Words, Error> {
-    let variable = &out.context.module.globals[global];
+    let Context { module, symbols, calls, interface, .. } = out.context;
+    let variable = &module.globals[global];
     let align = variable.align.unwrap_or(out.types.align(variable.ty));
-    if let Some(index) = out.context.data[global] {
-        return Ok(Words::from_slice(&out.builder.op64(Op::Symbol(index, align), &[])));
+    if let Some(symbol) = symbols.of_variable(module, global) {
+        return Ok(symbol_address(out, symbol, align, variable.initializer.is_some()));
     }
     let size = lds_size(out, variable)?;
-    Ok(smallvec![out.object_address(Origin::Variable(global), ObjectData { space: Space::Lds, size, align })])
+    if let Some(address) = calls.lds.address(global, (!interface.is_callable()).then_some(out.entry)) {
+        Ok(smallvec![out.builder.constant(address as u32)])
+    } else if interface.is_callable() {
+        Err(out.unsupported(format_args!("LDS variable '{}' in a function that no kernel here calls", variable.name)))
+    } else {
+        Ok(smallvec![out.object_address(Origin::Variable(global), ObjectData { space: Space::Lds, size, align })])
+    }
 }
 
 /// The size of a variable that has no data object, and so must be in LDS. Dynamic LDS has none.
@@ -123,9 +148,6 @@ fn lds_size(out: &Emitter, variable: &GlobalVariable) -> Result<Option<u64>, Err
         (AddressSpace::LOCAL, None | Some(ConstKind::Undef | ConstKind::Poison)) => return Ok(Some(size)),
         (AddressSpace::LOCAL, _) => format!("an initialiser for LDS variable '{name}'"),
         (_, None) => format!("variable {}", out.context.module.describe_missing(name, variable.position)),
-        (AddressSpace::FLAT | AddressSpace::GLOBAL | AddressSpace::CONSTANT, _) if variable.linkage.is_local() => {
-            format!("variable '{name}', which leads to the address of a function")
-        }
         (space, _) => format!("variable '{name}' in address space {}", space.0),
     };
     Err(out.unsupported(what))

@@ -3,14 +3,16 @@
 use wavelift_abi::{Convention, Interface, Target};
 use wavelift_ir::Module;
 
-use crate::data::DataIndices;
+use crate::call_graph::CallGraph;
+use crate::symbols::Symbols;
 
-/// What an entry function is compiled within.
+/// What a function is compiled within.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub module: &'a Module,
     pub target: &'a Target,
-    pub data: &'a DataIndices,
+    pub symbols: &'a Symbols,
+    pub calls: &'a CallGraph,
     /// For each data object, the bytes that code may take for granted.
     pub constant_data: &'a [&'a [u8]],
     pub interface: &'a Interface,
@@ -19,9 +21,13 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// False for a shader that returns values, which runs on into whatever follows it.
+    /// False for an ordinary function, and for a shader that returns values, which runs on into whatever follows it.
     pub fn ends_program(&self) -> bool {
-        !matches!(&self.interface.convention, Convention::Shader(signature) if !signature.ends_program)
+        match &self.interface.convention {
+            Convention::Kernel(_) => true,
+            Convention::Shader(signature) => signature.ends_program,
+            Convention::Callable(_) => false,
+        }
     }
 }
 

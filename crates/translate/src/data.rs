@@ -1,90 +1,110 @@
-//! Turns the module's variables in global and constant memory into the program's data objects.
+//! Turns the module's variables in global and constant memory, and its aliases, into the program's table of data.
 
 use std::borrow::Cow;
 
-use cranelift_entity::SecondaryMap;
-use wavelift_abi::Aperture;
+use wavelift_abi::{Aperture, ScratchSetup};
 use wavelift_ir::{
-    AddressSpace, BinaryOp, CastOp, Const, ConstKind, Global, GlobalVariable, Linkage, Module, Type, TypeKind,
+    AddressSpace, Align, BinaryOp, CastOp, Const, ConstKind, Func, Global, GlobalVariable, Linkage, Module, Type,
+    TypeKind,
 };
 use wavelift_object::{Contents, Data, DataPointer, Symbol};
 
 use crate::error::{Error, Refusals};
 use crate::layout::IndexWalk;
+use crate::symbols::Symbols;
 
 /// The most bytes that the initialisers of one module may spell out. Variables that are all zero do not count.
 const MAX_BYTES: u64 = 1 << 28;
 
-/// For each variable that has a data object, the object's index.
-pub type DataIndices = SecondaryMap<Global, Option<u32>>;
-
-fn has_data(variable: &GlobalVariable) -> bool {
-    matches!(variable.address_space, AddressSpace::FLAT | AddressSpace::GLOBAL | AddressSpace::CONSTANT)
-        && variable.initializer.is_some()
-        && variable.linkage != Linkage::Appending
-        && variable.section.as_deref() != Some("llvm.metadata")
+/// An item for each of the [`Symbols`]. The functions have no code yet.
+pub struct Definitions {
+    pub data: Vec<Data>,
+    /// Why an item has no contents. That matters only if something needs it.
+    pub faults: Vec<(u32, Error)>,
 }
 
-/// Marks the module's own variables that hold the address of a function, or of another such variable. No object file
-/// can hold these, but a linked library often has some that no kernel uses, so they are left out rather than refused.
-fn function_tables(module: &Module) -> SecondaryMap<Global, bool> {
-    let mut holders = SecondaryMap::<Global, Vec<Global>>::new();
-    let mut worklist = Vec::new();
-    for (global, variable) in module.globals.iter().filter(|(_, variable)| variable.linkage.is_local()) {
-        let mut parts = Vec::from_iter(variable.initializer);
-        while let Some(part) = parts.pop() {
-            match *module.constants.kind(part) {
-                ConstKind::Function(_) => worklist.push(global),
-                ConstKind::Global(held) => holders[held].push(global),
-                ConstKind::Aggregate(ref members) => parts.extend(members),
-                ConstKind::Cast(_, inner) | ConstKind::GetElementPtr { base: inner, .. } => parts.push(inner),
-                _ => {}
-            }
-        }
-    }
-    let mut is_marked = SecondaryMap::<Global, bool>::new();
-    while let Some(global) = worklist.pop() {
-        is_marked[global] = true;
-        worklist.append(&mut holders[global]);
-    }
-    is_marked
-}
-
-pub fn collect_data(module: &Module, refusals: &mut Refusals) -> Result<(Vec<Data>, DataIndices), Error> {
+pub fn define_symbols(module: &Module, symbols: &Symbols, refusals: &mut Refusals) -> Result<Definitions, Error> {
     if let Some(list) = module.globals.values().find(|variable| lists_constructors(module, variable)) {
         refusals
             .note(Error::unsupported(list.position, "global constructors and destructors; call them from a kernel"))?;
     }
-    let is_left_out = function_tables(module);
-    let variables = || module.globals.iter().filter(|&(global, variable)| has_data(variable) && !is_left_out[global]);
-    let mut indices = DataIndices::new();
-    for (index, (global, _)) in (0..).zip(variables()) {
-        indices[global] = Some(index);
-    }
-    let mut data = Vec::new();
+    let mut definitions = Definitions { data: Vec::with_capacity(symbols.count as usize), faults: Vec::new() };
     let mut bytes_left = MAX_BYTES;
-    for (_, variable) in variables() {
+    for &global in &symbols.kept_variables {
+        definitions.add_variable(module, symbols, &module.globals[global], &mut bytes_left)?;
+    }
+    for (_, fault) in definitions.faults.drain(..) {
+        refusals.note(fault)?;
+    }
+    definitions.data.extend(ScratchSetup::SYMBOLS.map(Data::undefined));
+    for &global in &symbols.other_variables {
+        definitions.add_variable(module, symbols, &module.globals[global], &mut bytes_left)?;
+    }
+    for function in module.functions.values() {
+        let symbol = Symbol { name: function.name.clone(), linkage: function.linkage, visibility: function.visibility };
+        let align = function.align.unwrap_or(Align::ONE);
+        definitions.data.push(Data { symbol, align, writable: false, contents: Contents::Undefined });
+    }
+    for alias in &module.aliases {
+        let image = Image { module, symbols, bytes: Vec::new(), pointers: Vec::new() };
+        let contents = match image.evaluate(alias.aliasee) {
+            Ok(Scalar { object: Some(target), bits }) => Ok(Contents::Alias { target, offset: bits as u64 }),
+            _ => Err(Error::unsupported(alias.position, "an alias of a kernel, or of what is not in global memory")),
+        };
+        let symbol = Symbol { name: alias.name.clone(), linkage: alias.linkage, visibility: alias.visibility };
+        definitions.add(symbol, Align::ONE, false, contents);
+    }
+    Ok(definitions)
+}
+
+impl Definitions {
+    fn add(&mut self, symbol: Symbol, align: Align, writable: bool, contents: Result<Contents, Error>) {
+        let contents = contents.unwrap_or_else(|fault| {
+            self.faults.push((self.data.len() as u32, fault));
+            Contents::Undefined
+        });
+        self.data.push(Data { symbol, align, writable, contents });
+    }
+
+    fn add_variable(
+        &mut self,
+        module: &Module,
+        symbols: &Symbols,
+        variable: &GlobalVariable,
+        bytes_left: &mut u64,
+    ) -> Result<(), Error> {
         let size = module.types.alloc_size(variable.ty);
         let writable = !variable.is_constant || variable.externally_initialized;
         let contents = match variable.initializer {
-            Some(constant) if !(writable && is_blank(module, constant)) => {
+            None => Ok(Contents::Undefined),
+            Some(constant) if writable && is_blank(module, constant) => Ok(Contents::Zeros(size)),
+            Some(constant) => {
                 let too_large =
                     || Error::limit(variable.position, format!("the initialisers exceed {MAX_BYTES} bytes"));
-                bytes_left = bytes_left.checked_sub(size).ok_or_else(too_large)?;
-                let mut image =
-                    Image { module, indices: &indices, bytes: vec![0; size as usize], pointers: Vec::new() };
-                if let Err(what) = image.write(constant, 0) {
-                    refusals.note(Error::unsupported(variable.position, what))?;
+                *bytes_left = bytes_left.checked_sub(size).ok_or_else(too_large)?;
+                let mut image = Image { module, symbols, bytes: vec![0; size as usize], pointers: Vec::new() };
+                match image.write(constant, 0) {
+                    Ok(()) => Ok(Contents::Bytes { bytes: image.bytes, pointers: image.pointers }),
+                    Err(what) => Err(Error::unsupported(variable.position, what)),
                 }
-                Contents::Bytes { bytes: image.bytes, pointers: image.pointers }
             }
-            _ => Contents::Zeros(size),
         };
         let symbol = Symbol { name: variable.name.clone(), linkage: variable.linkage, visibility: variable.visibility };
-        let align = variable.align.unwrap_or(module.types.align(variable.ty));
-        data.push(Data { symbol, align, writable, contents });
+        self.add(symbol, variable.align.unwrap_or(module.types.align(variable.ty)), writable, contents);
+        Ok(())
     }
-    Ok((data, indices))
+}
+
+/// Why a function's address cannot be taken, if it cannot.
+pub fn lack_of_address(module: &Module, symbols: &Symbols, id: Func) -> Option<String> {
+    let function = &module.functions[id];
+    if function.convention.is_entry() {
+        Some(format!("the address of '{}', which is a kernel or a shader", function.name))
+    } else if function.is_declaration() && !symbols.allows_undefined {
+        Some(format!("the address of {}", module.describe_missing(&function.name, function.position)))
+    } else {
+        None
+    }
 }
 
 /// The bytes that an object holds all through every run. None if the host, a linker or a loader can change any.
@@ -108,7 +128,7 @@ fn is_blank(module: &Module, constant: Const) -> bool {
 /// The bytes of one variable.
 struct Image<'a> {
     module: &'a Module,
-    indices: &'a DataIndices,
+    symbols: &'a Symbols,
     bytes: Vec<u8>,
     pointers: Vec<DataPointer>,
 }
@@ -197,10 +217,14 @@ impl Image<'_> {
             ConstKind::Float(bits) => Scalar::number(bits.into()),
             ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => Scalar::number(0),
             ConstKind::Global(global) => {
-                let object = self.indices[global].ok_or_else(|| self.describe_unplaced(global))?;
+                let object =
+                    self.symbols.of_variable(self.module, global).ok_or_else(|| self.describe_unplaced(global))?;
                 Scalar { object: Some(object), bits: 0 }
             }
-            ConstKind::Function(_) => return Err("the address of a function in an initialiser".into()),
+            ConstKind::Function(id) => match lack_of_address(self.module, self.symbols, id) {
+                Some(what) => return Err(what.into()),
+                None => Scalar { object: Some(self.symbols.of_function(id)), bits: 0 },
+            },
             // Between address spaces of different widths, only `null` has a known counterpart.
             ConstKind::Cast(AddrSpaceCast, from) if width != types.bits(constants.ty(from)) => {
                 let is_null = matches!(self.evaluate(from)?, Scalar { object: None, bits: 0 });

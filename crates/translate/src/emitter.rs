@@ -7,9 +7,10 @@ use std::fmt::Display;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use wavelift_ir::{self as ir, Intrinsic, Position, Type, Types};
+use wavelift_ir::{self as ir, Position, Type, Types};
 use wavelift_lir::{self as lir, Block, Builder, Inst, Object, ObjectData, Op, Sign, Value, Words};
 
+use crate::call_graph::changes_float_mode;
 use crate::context::{Context, OptLevel};
 use crate::error::{Error, Refusals};
 use crate::expand::float::{FloatBuilder, FloatFormat};
@@ -25,7 +26,12 @@ pub const MAX_INSTS: usize = 1 << 22;
 pub enum Origin {
     Variable(ir::Global),
     Alloca(ir::Func, ir::Inst),
-    ByValue { callee: ir::Func, param: usize },
+    ByValue {
+        callee: ir::Func,
+        param: usize,
+    },
+    /// The variable with the first free address of the stack.
+    StackTop,
 }
 
 pub struct Emitter<'a> {
@@ -36,7 +42,12 @@ pub struct Emitter<'a> {
     pub refusals: Refusals,
     /// The instructions that stand in for what was refused.
     pub markers: FxHashSet<Inst>,
-    entry: ir::Func,
+    /// The function that all else is inlined into.
+    pub entry: ir::Func,
+    /// Whether it keeps track of the top of its stack, as it may have an `alloca` of run-time size.
+    pub has_stack_top: bool,
+    /// Whether it has turned out to have one.
+    pub has_dynamic_stack: bool,
     /// Worked out when it is first asked for, which is rare.
     changes_rounding: OnceCell<bool>,
     freezes: OnceCell<bool>,
@@ -59,6 +70,8 @@ impl<'a> Emitter<'a> {
             refusals: Refusals::default(),
             markers: FxHashSet::default(),
             entry,
+            has_stack_top: false,
+            has_dynamic_stack: false,
             changes_rounding: OnceCell::new(),
             freezes: OnceCell::new(),
             position,
@@ -118,11 +131,14 @@ impl<'a> Emitter<'a> {
 
     /// Whether the rounding mode can be another than to nearest, anywhere in the entry function.
     pub fn may_change_rounding(&self) -> bool {
-        use Intrinsic::{SetFpEnv, SetReg, SetRounding};
-        let writes_mode = |_: &ir::Function, instruction: &ir::Instruction| {
-            matches!(instruction.op, ir::Op::Intrinsic { intrinsic: SetRounding | SetFpEnv | SetReg, .. })
+        let Context { module, calls, interface, .. } = self.context;
+        let writes_mode = |_: &ir::Function, instruction: &ir::Instruction| match instruction.op {
+            ir::Op::Intrinsic { intrinsic, .. } => changes_float_mode(intrinsic),
+            ir::Op::IndirectCall { .. } => calls.changes_float_mode,
+            _ => false,
         };
-        *self.changes_rounding.get_or_init(|| reaches(self.context.module, self.entry, writes_mode))
+        let may_inherit = interface.is_callable() && calls.changes_float_mode;
+        may_inherit || *self.changes_rounding.get_or_init(|| reaches(module, self.entry, writes_mode))
     }
 
     /// Whether to rely on `nsw`, `nuw` and `!range`. Breaking one gives poison, which the low IR cannot mark. That does

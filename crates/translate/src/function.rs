@@ -1,7 +1,8 @@
-//! Whole functions: the entry function's arguments and results, its blocks and branches, and the calls inlined in it.
+//! Whole functions: their arguments and results, their blocks and branches, and their calls.
 
 mod blocks;
 mod body;
+mod calls;
 mod entry;
 mod inlining;
 mod switch;

@@ -9,5 +9,6 @@ mod packed;
 mod range;
 mod reassociate;
 
+pub use alloca::alloca;
 pub use dispatch::{translate_dword_instruction, translate_instruction};
 pub use range::apply_range;

@@ -1,4 +1,4 @@
-//! Translates one entry function to the low IR, inlining its calls and splitting its values into dwords.
+//! Translates one function to the low IR, inlining calls and splitting its values into dwords.
 //!
 //! Assumes a verified module. Undefined and poison values become zero. Whatever cannot be compiled is refused here. It
 //! too becomes zero, so that translation can go on and find the rest.
@@ -17,9 +17,10 @@
 //! | `layout`, `plan`, `bases`, `functions` | How values are split into words, and what is known of a function beforehand |
 //! | `expand` | Float arithmetic and memory accesses, from the operations that the hardware has |
 //!
-//! `data` stands apart: it lays out the module's variables, once for all its functions.
+//! `symbols`, `data` and `call_graph` stand apart: they work once for all the functions of a module.
 
 mod bases;
+mod call_graph;
 mod constant;
 mod context;
 mod data;
@@ -35,13 +36,16 @@ mod layout;
 mod operations;
 mod plan;
 mod pointer_operand;
+mod symbols;
 
 use rustc_hash::FxHashSet;
 use wavelift_lir::{Function, Inst};
 
+pub use call_graph::{CallGraph, Inline, is_exported};
 pub use context::{Context, FpContract, OptLevel};
-pub use data::{DataIndices, collect_data, constant_bytes};
+pub use data::{Definitions, constant_bytes, define_symbols};
 pub use error::{Error, ErrorKind, Refusals};
+pub use symbols::Symbols;
 
 /// All that is unsupported in a function. It does not count if the code that it stands in turns out to be dead.
 pub struct Refused {
@@ -57,8 +61,14 @@ impl Refused {
     }
 }
 
-/// Translates a kernel or shader.
-pub fn translate(context: Context, id: wavelift_ir::Func) -> Result<(Function, Option<Refused>), Error> {
+pub struct Translation {
+    pub function: Function,
+    pub refused: Option<Refused>,
+    /// Whether it has an `alloca` of run-time size.
+    pub has_dynamic_stack: bool,
+}
+
+pub fn translate(context: Context, id: wavelift_ir::Func) -> Result<Translation, Error> {
     let input = &context.module.functions[id];
     let expected_insts = input.inst_count() * 3 / 2 + 2 * input.params.len();
     let mut output = Function::with_capacity(expected_insts);
@@ -67,6 +77,7 @@ pub fn translate(context: Context, id: wavelift_ir::Func) -> Result<(Function, O
         out.refusals.note(error)?;
         out.refusals.check()?;
     }
+    let has_dynamic_stack = out.has_dynamic_stack;
     let refused = out.refusals.check().err().map(|error| Refused { error, markers: out.markers });
-    Ok((output, refused))
+    Ok(Translation { function: output, refused, has_dynamic_stack })
 }

@@ -7,4 +7,6 @@ pub mod element_pointer;
 pub mod inputs;
 pub mod launch_facts;
 pub mod load_store;
+pub mod registers;
+pub mod stack;
 pub mod vector;

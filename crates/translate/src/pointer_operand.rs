@@ -40,7 +40,7 @@ pub fn source_pointer(
         Stability::Plain
     } else if flags.contains(Flags::INVARIANT) || is_constant || is_read_only {
         Stability::Invariant
-    } else if flags.contains(Flags::NOCLOBBER) && frame.is_entry {
+    } else if flags.contains(Flags::NOCLOBBER) && frame.is_entry && !out.context.interface.is_callable() {
         Stability::Unwritten
     } else {
         Stability::Plain

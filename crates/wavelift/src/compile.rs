@@ -148,7 +148,7 @@ impl Options {
         compilation.warnings = overruled;
         compilation.warnings.extend(self.warnings(module, &target_warnings, &output));
         compilation.kernels = output.program.entries.iter().filter_map(Kernel::of).collect();
-        compilation.reports = report::reports(&output.program, &output.traces, self.dynamic_lds);
+        compilation.reports = report::reports(&output, self.dynamic_lds);
         compilation.dumps.extend(output.dumps.into_iter().map(|(pass, text)| Dump { pass: pass.name(), text }));
         let pass_times = Pass::all().zip(output.times).map(|(pass, time)| PassTime { pass: pass.name(), time });
         compilation.pass_times = pass_times.chain([write_time]).collect();
@@ -224,6 +224,8 @@ impl Options {
             schedule: self.schedule.for_codegen(),
             fp_contract: self.fp_contract.for_codegen(),
             level: self.opt_level.for_codegen(),
+            inline: self.inline.for_codegen(),
+            allows_undefined: self.format != Format::CodeObject,
             trace: self.report,
         })
     }
@@ -397,12 +399,11 @@ fn compiled_entries<'m, 'p>(
 
 /// Why no code came out, unless the module is there for its variables.
 fn lack_of_code(module: &Module) -> Option<&'static str> {
-    if module.entry_points().next().is_some() {
+    let defined = || module.functions.values().filter(|function| !function.is_declaration());
+    if module.entry_points().next().is_some() || defined().any(|function| !function.linkage.is_local()) {
         None
-    } else if module.functions.values().any(|function| !function.is_declaration())
-        || module.files.is_linked() && module.globals.is_empty()
-    {
-        Some("the module has no kernel or shader, and other functions are compiled only into those")
+    } else if defined().next().is_some() || module.files.is_linked() && module.globals.is_empty() {
+        Some("the module has no kernel or shader, and no function that another can call")
     } else {
         module.globals.is_empty().then_some("the module defines nothing")
     }

@@ -73,6 +73,9 @@ pub struct Resources {
     pub lds_bytes: u32,
     /// Scratch memory for each work-item: HSA's private segment.
     pub scratch_bytes: u32,
+    /// Whether its stack can grow beyond that, by recursion, calls through pointers or an `alloca` of run-time size.
+    /// From code object version 5 on, a launch must then add as much to the private segment as it means to allow.
+    pub has_dynamic_stack: bool,
     /// How many waves fit on a SIMD at once: the occupancy. LDS that the launch adds can lower it.
     pub waves_per_simd: u32,
 }
@@ -123,6 +126,7 @@ impl Resources {
             spilled_vgprs,
             lds_bytes,
             scratch_bytes,
+            has_dynamic_stack: resources.usage.dynamic_stack,
             waves_per_simd: resources.resident_waves.into(),
         }
     }

@@ -79,7 +79,7 @@ pub use diagnostic::{Diagnostic, Error, ErrorKind, Location};
 pub use kernel::{Kernel, Parameter, ParameterKind, Resources};
 pub use link::compile_linked;
 pub use module::Module;
-pub use options::{Abi, Format, FpContract, OptLevel, Options, Rematerialisation, Schedule, Spill};
+pub use options::{Abi, Format, FpContract, Inline, OptLevel, Options, Rematerialisation, Schedule, Spill};
 #[cfg(feature = "emulator")]
 pub use run::{Argument, FaultSite, Launch, RunError, RunErrorKind, RunStats, run};
 pub use source::Source;

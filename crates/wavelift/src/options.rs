@@ -59,6 +59,26 @@ pub enum OptLevel {
     O2,
 }
 
+/// Which calls are inlined. Recursive calls, calls through pointers and calls of other objects' functions never are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Inline {
+    /// Those of functions that are `alwaysinline`, small, or called just once, unless they are `noinline`.
+    #[default]
+    Auto,
+    /// All others.
+    All,
+}
+
+impl Inline {
+    pub(crate) fn for_codegen(self) -> codegen::Inline {
+        match self {
+            Self::Auto => codegen::Inline::Auto,
+            Self::All => codegen::Inline::All,
+        }
+    }
+}
+
 /// Which value leaves its register when there is no room.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -117,6 +137,8 @@ pub struct Options {
     pub fp_contract: FpContract,
     /// How much the code is optimised.
     pub opt_level: OptLevel,
+    /// Which calls are inlined.
+    pub inline: Inline,
     /// The name of a [built-in](crate::policy::builtins) register allocation policy.
     pub regalloc: Option<String>,
     /// Your own policy, which takes the place of [`regalloc`](Self::regalloc).

@@ -15,15 +15,17 @@
 //! # Ok::<(), wavelift::Error>(())
 //! ```
 
+mod calls;
 mod occupancy;
 mod registers;
 
 use std::ops::Range;
 
 use wavelift_abi::ArgumentKind;
-use wavelift_codegen::Trace;
-use wavelift_object::{Entry, Program};
+use wavelift_codegen::{Output, Trace};
+use wavelift_object::Entry;
 
+pub use self::calls::{CallGraph, CallNode};
 use crate::Resources;
 
 /// One kernel or shader, as it was compiled.
@@ -53,6 +55,9 @@ pub struct Report {
     pub sgprs: Registers,
     /// The final instructions.
     pub code: Vec<Instruction>,
+    /// Absent if it makes no call that is not inlined. The registers and the code above are those of the kernel alone,
+    /// apart from the counts that the code object declares.
+    pub call_graph: Option<CallGraph>,
 }
 
 /// Something that bounds occupancy.
@@ -255,7 +260,8 @@ fn known(line: u32) -> Option<u32> {
 }
 
 /// A report for each entry that has a trace.
-pub(crate) fn reports(program: &Program, traces: &[Trace], dynamic_lds_bytes: u32) -> Vec<Report> {
+pub(crate) fn reports(output: &Output, dynamic_lds_bytes: u32) -> Vec<Report> {
+    let Output { program, traces, reaches, .. } = output;
     let target = &program.target;
     let data = program.data.iter().filter(|_| !traces.is_empty());
     let symbols: Vec<_> = data.map(|data| data.symbol.name.escape_debug().to_string()).collect();
@@ -278,6 +284,7 @@ pub(crate) fn reports(program: &Program, traces: &[Trace], dynamic_lds_bytes: u3
             vgprs: registers::vector(target, entry, trace),
             sgprs: registers::scalar(target, entry, trace),
             code: instructions(&assembly, &trace.lines),
+            call_graph: reaches[number].as_ref().map(|reach| calls::call_graph(program, entry, reach)),
         }
     };
     program.entries.iter().zip(traces).enumerate().map(report).collect()

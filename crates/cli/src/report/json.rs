@@ -1,7 +1,7 @@
 //! `--json`. Programs read these fields, so each keeps its name and meaning; docs/workbench.md lists them.
 
 use serde_json::{Value as Json, json};
-use wavelift::report::{Limit, Moves, Registers, Report, Reserved, Value};
+use wavelift::report::{CallGraph, CallNode, Limit, Moves, Registers, Report, Reserved, Value};
 
 use super::facts::limiters;
 use super::source::Source;
@@ -27,6 +27,27 @@ fn kernel(report: &Report, source: &Source) -> Json {
         "limits": Json::from_iter(report.limits.iter().map(limit)),
         "vgprs": registers(&report.vgprs, source),
         "sgprs": registers(&report.sgprs, source),
+        "dynamic_stack": report.resources.has_dynamic_stack,
+        "call_graph": report.call_graph.as_ref().map(call_graph),
+    })
+}
+
+fn call_graph(graph: &CallGraph) -> Json {
+    let node = |function: &CallNode| {
+        json!({
+            "name": function.name,
+            "vgprs": function.vgprs,
+            "sgprs": function.sgprs,
+            "frame_bytes": function.frame_bytes,
+            "callees": function.callees,
+            "calls_indirectly": function.calls_indirectly,
+        })
+    };
+    json!({
+        "functions": Json::from_iter(graph.functions.iter().map(node)),
+        "vgprs_set_by": graph.vgprs_set_by,
+        "sgprs_set_by": graph.sgprs_set_by,
+        "scratch_set_by": graph.scratch_set_by,
     })
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use wavelift::report::{Limit, Registers, Report, Value};
+use wavelift::report::{CallGraph, CallNode, Limit, Registers, Report, Value};
 
 use super::facts::{amount, register_files, resource_name};
 use super::source::Source;
@@ -27,6 +27,7 @@ pub fn sections(report: &Report, source: &Source) -> Vec<(String, Table)> {
         report.resources.scratch_bytes
     );
     let mut sections = vec![(footprint, registers_table(report)), ("Occupancy".to_owned(), occupancy_table(report))];
+    sections.extend(report.call_graph.as_ref().map(|graph| (calls_title(report), calls_table(graph))));
     for (name, registers) in register_files(report) {
         let place = registers.peak_line.map(|line| format!(", {}", source.cite(line))).unwrap_or_default();
         sections.push((format!("Live at the {name} peak{place}"), values_table(&registers.live, source)));
@@ -58,6 +59,40 @@ fn occupancy_table(report: &Report) -> Table {
         vec![resource_name(limit.resource).to_owned(), limit.waves.to_string(), advice.unwrap_or_default()]
     };
     Table::new(&[Words("Limit"), Numbers("Waves"), Words("For more")], report.limits.iter().map(row))
+}
+
+fn calls_title(report: &Report) -> String {
+    let is_outside = |graph: &CallGraph| graph.vgprs_set_by.is_none() || graph.sgprs_set_by.is_none();
+    let notes = [
+        (report.resources.has_dynamic_stack, "the stack is dynamic"),
+        (report.call_graph.as_ref().is_some_and(is_outside), "code from outside is granted the whole budget"),
+    ];
+    let notes: Vec<&str> = notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect();
+    if notes.is_empty() { "Calls".to_owned() } else { format!("Calls ({})", notes.join("; ")) }
+}
+
+fn calls_table(graph: &CallGraph) -> Table {
+    let row = |function: &CallNode| {
+        let name = &function.name;
+        let limits = [
+            (graph.vgprs_set_by.as_ref() == Some(name), "VGPRs"),
+            (graph.sgprs_set_by.as_ref() == Some(name), "SGPRs"),
+            (graph.scratch_set_by.contains(name) && function.frame_bytes > 0, "scratch"),
+        ];
+        let limits: Vec<&str> = limits.into_iter().filter_map(|(is_set, limit)| is_set.then_some(limit)).collect();
+        let mut callees: Vec<String> =
+            function.callees.iter().map(|callee| callee.escape_debug().to_string()).collect();
+        callees.extend(function.calls_indirectly.then(|| "(any address)".to_owned()));
+        let counts = [function.vgprs, function.sgprs, function.frame_bytes].map(|count| count.to_string());
+        [name.escape_debug().to_string()]
+            .into_iter()
+            .chain(counts)
+            .chain([limits.join(", "), callees.join(", ")])
+            .collect()
+    };
+    let columns =
+        [Words("Function"), Numbers("VGPRs"), Numbers("SGPRs"), Numbers("Frame"), Words("Sets"), Words("Calls")];
+    Table::new(&columns, graph.functions.iter().map(row))
 }
 
 /// A row for each operation, those with the most registers first.

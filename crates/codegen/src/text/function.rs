@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Display};
 
-use wavelift_abi::{Interface, Target, Usage};
+use wavelift_abi::{Calls, Interface, Target, Usage};
 use wavelift_finish::{self as finish, Code};
-use wavelift_ir::Position;
+use wavelift_ir::{Func, Position};
 use wavelift_isa::Reg;
 use wavelift_lir as lir;
 use wavelift_mir::{self as mir, INPUTS, Scope};
@@ -32,6 +32,8 @@ fn display_usage(usage: &Usage) -> impl Display {
             ("agprs", usage.agprs.into()),
             ("spilled-vgprs", usage.spilled_vgprs),
             ("spilled-sgprs", usage.spilled_sgprs),
+            ("allocated-vgprs", usage.allocated_vgprs.into()),
+            ("first-lane-vgpr", usage.first_lane_vgpr.into()),
         ];
         for (word, count) in counts.into_iter().filter(|&(_, count)| count > 0) {
             write!(f, " {word} {count}")?;
@@ -41,6 +43,14 @@ fn display_usage(usage: &Usage) -> impl Display {
         }
         if usage.flat_scratch {
             write!(f, " flat-scratch")?;
+        }
+        if usage.dynamic_stack {
+            write!(f, " dynamic-stack")?;
+        }
+        match usage.calls {
+            Calls::None => {}
+            Calls::Direct => write!(f, " calls")?,
+            Calls::Indirect => write!(f, " indirect-calls")?,
         }
         let inputs: Vec<&str> = usage.inputs.iter().map(|input| INPUTS.word(input)).collect();
         if !inputs.is_empty() {
@@ -57,31 +67,37 @@ pub(crate) struct ReadFunction {
     pub body: Body,
 }
 
-/// Reads one function for each of the module's entry points, and gives them in the order of `entries`. Each of those
-/// comes with its interface and its number of symbols.
+/// Reads code for each of the `candidates` that is an entry point, and for any of the others. Gives the others in the
+/// order of the file, and then the entry points in the order of the candidates.
 pub(crate) fn read_functions(
     mut scanner: Scanner,
     form: Form,
     target: &Target,
-    entries: &[(&Interface, u32)],
-) -> Result<Vec<ReadFunction>> {
-    let mut functions: Vec<Option<ReadFunction>> = entries.iter().map(|_| None).collect();
+    candidates: &[(Func, Interface)],
+    symbol_count: u32,
+) -> Result<Vec<(Func, ReadFunction)>> {
+    let mut functions = Vec::new();
+    let mut is_read = vec![false; candidates.len()];
     while !scanner.is_finished() {
         let line = scanner.line();
         scanner.expect("function")?;
         let name = scanner.string()?;
-        let Some(index) = entries.iter().position(|(interface, _)| interface.name == name) else {
-            return Err(Error::on_line(line, format_args!("the module has no kernel or shader '{name}'")));
+        let Some(index) = candidates.iter().position(|(_, interface)| interface.name == name) else {
+            return Err(Error::on_line(line, format_args!("the module defines no function '{name}'")));
         };
-        let (interface, symbol_count) = entries[index];
-        let function = read_function(&mut scanner, form, &Scope { target, interface, symbol_count })?;
-        if functions[index].replace(function).is_some() {
+        let interface = &candidates[index].1;
+        functions.push((index, read_function(&mut scanner, form, &Scope { target, interface, symbol_count })?));
+        if std::mem::replace(&mut is_read[index], true) {
             return Err(Error::on_line(line, format_args!("function '{name}' stands twice")));
         }
     }
-    let missing = |name: &str| scanner.error(format_args!("the module has '{name}', but the file has no code for it"));
-    let pairs = functions.into_iter().zip(entries);
-    pairs.map(|(function, (interface, _))| function.ok_or_else(|| missing(&interface.name))).collect()
+    let mut unread =
+        candidates.iter().zip(is_read).filter(|((_, interface), is_read)| !is_read && !interface.is_callable());
+    if let Some(((_, Interface { name, .. }), _)) = unread.next() {
+        return Err(scanner.error(format_args!("the module has '{name}', but the file has no code for it")));
+    }
+    functions.sort_by_key(|&(index, _)| (!candidates[index].1.is_callable()).then_some(index));
+    Ok(functions.into_iter().map(|(index, function)| (candidates[index].0, function)).collect())
 }
 
 fn read_function(scanner: &mut Scanner, form: Form, scope: &Scope) -> Result<ReadFunction> {
@@ -130,16 +146,16 @@ fn read_usage(scanner: &mut Scanner, form: Form) -> Result<Usage> {
     if !scanner.eat("usage") {
         return Ok(usage);
     }
+    let vgpr_count = |word: &str| word.parse().ok().filter(|&count| count <= Reg::VGPRS);
     while !scanner.is_at_line_end() {
         let unknown =
             scanner.expected("lds, scratch, vgprs, agprs, spilled-vgprs, spilled-sgprs, dynamic-lds or flat-scratch");
         match scanner.take() {
             "lds" => usage.lds_bytes = scanner.number()?,
             "scratch" => usage.scratch_bytes = scanner.number()?,
-            "vgprs" => {
-                let count = |word: &str| word.parse().ok().filter(|&count| count <= Reg::VGPRS);
-                usage.vgprs = scanner.read("a number of VGPRs", count)?;
-            }
+            "vgprs" => usage.vgprs = scanner.read("a number of VGPRs", vgpr_count)?,
+            "allocated-vgprs" => usage.allocated_vgprs = scanner.read("a number of VGPRs", vgpr_count)?,
+            "first-lane-vgpr" => usage.first_lane_vgpr = scanner.read("a number of VGPRs", vgpr_count)?,
             "agprs" => {
                 let count = |word: &str| word.parse().ok().filter(|&count| count <= Reg::AGPRS);
                 usage.agprs = scanner.read("a number of AGPRs", count)?;
@@ -148,6 +164,9 @@ fn read_usage(scanner: &mut Scanner, form: Form) -> Result<Usage> {
             "spilled-sgprs" => usage.spilled_sgprs = scanner.number()?,
             "dynamic-lds" => usage.dynamic_lds = true,
             "flat-scratch" => usage.flat_scratch = true,
+            "dynamic-stack" => usage.dynamic_stack = true,
+            "calls" => usage.calls = Calls::Direct,
+            "indirect-calls" => usage.calls = Calls::Indirect,
             // Until then, the body has them.
             "inputs" if form >= Form::Code => {
                 scanner.expect("(")?;

@@ -20,11 +20,14 @@ impl MatrixWindow {
         is_needed.then_some(Self { exposure: 0 })
     }
 
+    /// For how many wait states some hazard may still be open, from the instruction at which `search` starts.
+    pub fn open_for(&self, search: &Search) -> u8 {
+        if search.previous_inst().is_none() { LONGEST_MATRIX_HAZARD } else { self.exposure }
+    }
+
     /// Moves past the instruction at which `search` starts, and gives the wait states that it lacks.
     pub fn step(&mut self, search: &Search, inst: &Inst) -> u8 {
-        if search.previous_inst().is_none() {
-            self.exposure = LONGEST_MATRIX_HAZARD;
-        }
+        self.exposure = self.open_for(search);
         let missing = if self.exposure > 0 { missing_wait_states(search, inst) } else { 0 };
         self.exposure = match inst.row().matrix {
             Some(_) => LONGEST_MATRIX_HAZARD,

@@ -34,6 +34,11 @@ impl Window {
         }
     }
 
+    /// For how many wait states some hazard may still be open.
+    pub fn open_for(&self) -> u8 {
+        self.slots.iter().rposition(|slot| slot.open != HazardSet::EMPTY).map_or(0, |last| last as u8 + 1)
+    }
+
     /// Moves past an instruction, and gives the hazards in which it may come second.
     #[inline]
     pub fn step(&mut self, roles: HazardRoles) -> HazardSet {

@@ -1,27 +1,17 @@
 //! The *outline* of a module: its text without any code. It still gives the same variables, and the same interface to
-//! every kernel and shader.
+//! every function.
 
 use std::fmt::{self, Display};
 
-use rustc_hash::FxHashSet;
-
 use super::function;
-use crate::{Block, ConstKind, Func, Function, Module, Operand};
+use crate::{Block, Function, Module, Operand};
 
 impl Module {
-    /// A function that is no entry point is left out, unless something takes its address.
     pub fn outline(&self) -> impl Display {
-        let function_of = |constant| match *self.constants.kind(constant) {
-            ConstKind::Function(id) => Some(id),
-            _ => None,
-        };
-        let named: FxHashSet<Func> = self.constants.iter().filter_map(function_of).collect();
         fmt::from_fn(move |f| {
             self.write_data(f)?;
-            for (id, function) in &self.functions {
-                if function.convention.is_entry() || named.contains(&id) {
-                    function::write_outline(f, self, function)?;
-                }
+            for function in self.functions.values() {
+                function::write_outline(f, self, function)?;
             }
             self.write_metadata(f)
         })

@@ -1,7 +1,7 @@
 //! Reads an operation: its name, its arguments and its attributes.
 
 use rustc_hash::FxHashMap;
-use wavelift_abi::{CachePolicy, KindMask, Region, ScheduleHint};
+use wavelift_abi::{CachePolicy, Input, KindMask, Region, ScheduleHint};
 use wavelift_ir::{AliasScopes, Align};
 use wavelift_isa::{Dpp, DppControl, Opcode, Processor, Waitcnt};
 use wavelift_text::{Result, Scanner, Spellings};
@@ -12,6 +12,7 @@ use super::spelling::{
 };
 use super::syntax::{Name, Operand, alignment, attributes};
 use crate::access::{Access, BufferKind, Stability};
+use crate::call::Call;
 use crate::entities::Object;
 use crate::op::{NoWrap, Op, Wave};
 use crate::signature::{FULL_DPP_MASK, check_signature, op_for};
@@ -88,6 +89,8 @@ fn parse_name(scanner: &mut Scanner, processor: &Processor, objects: &FxHashMap<
         ["work-item-id", axis] => Op::WorkItemId { dimension: part(&start, &DIMENSIONS, axis)?, max: DEFAULT_MAX_ID },
         ["argument", file] => Op::Argument { file: part(&start, &FILES, file)?, index: scanner.number()? },
         ["symbol"] => Op::Symbol(scanner.number()?, Align::ONE),
+        ["got-entry"] => Op::GotEntry(scanner.number()?),
+        ["call"] => Op::Call(Call::default()),
         ["address"] => {
             let name = Name::parse(scanner, Some("@"))?;
             Op::Object(*objects.get(name.text).ok_or_else(|| name.error(format!("@{} is not defined", name.text)))?)
@@ -124,6 +127,13 @@ fn parse_attribute(scanner: &mut Scanner, word: &str, op: &mut Op) -> Result<boo
     match (&mut *op, word) {
         (&mut Op::Machine(opcode), "clamp") => *op = Op::Saturating(opcode),
         (Op::Dot { clamp, .. }, "clamp") => *clamp = true,
+        (Op::Call(call), "symbol") => call.callee = Some(scanner.number()?),
+        (Op::Call(call), "sgprs") => call.sgprs = scanner.number()?,
+        (Op::Call(call), "vgprs") => call.vgprs = scanner.number()?,
+        (Op::Call(call), "results") => call.results = scanner.number()?,
+        (Op::Call(call), "tail") => call.is_tail = true,
+        (Op::Call(call), "work-item-ids") => call.inputs.insert(Input::WorkItemIdX),
+        (Op::Call(call), _) if let Some(input) = INPUTS.value(word) => call.inputs.insert(input),
         (Op::Effect(_, immediate), "imm") => *immediate = scanner.number()?,
         (Op::Wave(Wave::Shuffle(_, offset)), "offset") => *offset = scanner.number()?,
         (Op::Wave(Wave::Dpp(dpp)), "row-mask") => dpp.row_mask = scanner.number()?,

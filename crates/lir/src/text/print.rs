@@ -11,7 +11,7 @@ use wavelift_text::{Spellings, commas};
 
 use super::spelling::{
     ATOMICS, BUFFER_KINDS, DEFAULT_MAX_ID, DIMENSIONS, FILES, INPUTS, PLAIN_OPS, SCOPES, SIGNS, SPACES, STABILITIES,
-    UNROLL_HINTS, VARIANCES, default_align, default_sign_bits,
+    UNROLL_HINTS, VARIANCES, default_align, default_sign_bits, passed_input_word,
 };
 use crate::access::{Access, BufferKind, Stability};
 use crate::block::{Edge, Terminator};
@@ -208,6 +208,8 @@ fn op_name(f: &mut Formatter, op: Op) -> fmt::Result {
         Op::WorkItemId { dimension, .. } => write!(f, "work-item-id.{}", word(&DIMENSIONS, dimension)),
         Op::Argument { file, index } => write!(f, "argument.{} {index}", FILES.word(file)),
         Op::Symbol(symbol, _) => write!(f, "symbol {symbol}"),
+        Op::GotEntry(symbol) => write!(f, "got-entry {symbol}"),
+        Op::Call(_) => f.write_str("call"),
         Op::Object(object) => write!(f, "address @{}", object.index()),
         Op::ToFlat(space) => write!(f, "to-flat.{}", SPACES.word(space)),
         Op::Load(access) => write!(f, "load.{}.{}", SPACES.word(access.space), access.bytes),
@@ -242,6 +244,14 @@ fn op_attributes(f: &mut Formatter, op: Op) -> fmt::Result {
         Op::Symbol(_, align) => attribute(f, "align", align.bytes(), Align::ONE.bytes()),
         Op::Load(access) | Op::Store(access) => access_attributes(f, access, Stability::Plain),
         Op::Convert(_, bits) | Op::Wave(Wave::SwapRows(_, bits)) => attribute(f, "op-sel", bits, 0),
+        Op::Call(call) => {
+            optional_attribute(f, "symbol", call.callee)?;
+            call.passed_inputs().try_for_each(|input| write!(f, " {}", passed_input_word(input)))?;
+            attribute(f, "sgprs", call.sgprs, 0)?;
+            attribute(f, "vgprs", call.vgprs, 0)?;
+            attribute(f, "results", call.results, 0)?;
+            f.write_str(if call.is_tail { " tail" } else { "" })
+        }
         Op::BitOp3(table) => write!(f, " table {table:#x}"),
         Op::LoadTransposed(access, bits) => {
             write!(f, " element-bits {bits}")?;

@@ -78,6 +78,8 @@ pub const PLAIN_OPS: Spellings<Op> = Spellings {
         (Op::Aperture(Reg::SHARED_BASE), "aperture.lds"),
         (Op::Aperture(Reg::PRIVATE_BASE), "aperture.private"),
         (Op::StaticLdsSize, "static-lds-size"),
+        (Op::FrameSize, "frame-size"),
+        (Op::RaiseStack, "raise-stack"),
         (Op::Fence, "fence"),
     ],
 };
@@ -97,6 +99,8 @@ pub const INPUTS: Spellings<Input> = Spellings {
         (Input::DispatchPtr, "dispatch-ptr"),
         (Input::QueuePtr, "queue-ptr"),
         (Input::DispatchId, "dispatch-id"),
+        (Input::ImplicitArgPtr, "implicit-arg-ptr"),
+        (Input::StackPointer, "stack-pointer"),
         (Input::WorkGroupIdX, "work-group-id-x"),
         (Input::WorkGroupIdY, "work-group-id-y"),
         (Input::WorkGroupIdZ, "work-group-id-z"),
@@ -182,3 +186,8 @@ pub fn default_sign_bits(implied: Facts, zeros: u32) -> u8 {
 }
 
 pub const UNROLL_HINTS: Spellings<Unroll> = Spellings { what: "a count or a hint", words: &Unroll::WORDS };
+
+/// As attributes of a call.
+pub fn passed_input_word(input: Input) -> &'static str {
+    if input == Input::WorkItemIdX { "work-item-ids" } else { INPUTS.word(input) }
+}

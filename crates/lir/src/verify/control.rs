@@ -51,8 +51,9 @@ fn check_terminator(context: &Context, terminator: &Terminator) -> Verdict {
             let count = match &context.scope.interface.convention {
                 Convention::Kernel(_) => 0,
                 Convention::Shader(signature) => signature.result_registers().count(),
+                Convention::Callable(layout) => layout.result_dwords().into(),
             };
-            if !values.is_empty() && values.len() != count {
+            if values.len() != count && (!values.is_empty() || context.scope.interface.is_callable()) {
                 return Err(format!("it needs a value for each result register, of which the function has {count}"));
             }
             values.iter().try_for_each(|&value| context.check_kind(value, false))

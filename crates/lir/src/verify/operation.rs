@@ -1,6 +1,7 @@
 //! Checks each instruction by itself: its signature, and that the stage, the target and the interface allow it.
 
-use wavelift_abi::{Input, StateField};
+use wavelift_abi::call::argument_sgprs;
+use wavelift_abi::{EntryKind, Input, StateField};
 use wavelift_isa::{Feature, Opcode, Waitcnt};
 
 use super::context::{Context, Scope, Stage, Verdict};
@@ -95,7 +96,15 @@ fn check_interface(op: Op, scope: &Scope) -> Verdict {
         Op::Argument { file, index } => {
             require(interface.has_argument(file, index), "the function has no such argument")?;
         }
-        Op::Symbol(symbol, _) => require(symbol < symbol_count, "the program has no such symbol")?,
+        Op::Symbol(symbol, _) | Op::GotEntry(symbol) => {
+            require(symbol < symbol_count, "the program has no such symbol")?;
+        }
+        Op::Call(call) => {
+            require(call.callee < Some(symbol_count), "the program has no such symbol")?;
+            require(interface.kind() == EntryKind::Kernel, "a shader can make no call")?;
+            let sgprs = argument_sgprs(target.processor).count();
+            require(usize::from(call.sgprs) <= sgprs, "a call has too many SGPRs")?;
+        }
         _ => {}
     }
     Ok(())

@@ -20,7 +20,8 @@ use crate::operand::Arg;
 use crate::register::{Class, VReg, Var};
 
 /// The statements before the blocks that a function may have only once.
-const SINGLE_STATEMENTS: [&str; 4] = ["wave-size", "scratch-descriptor", "addr64-descriptor", "outputs"];
+const SINGLE_STATEMENTS: [&str; 5] =
+    ["wave-size", "scratch-descriptor", "addr64-descriptor", "outputs", "returns-through"];
 
 /// Reads up to the `}` that closes the function. `wave_size` holds unless the text states another.
 pub fn parse(scanner: &mut Scanner, wave_size: WaveSize) -> Result<Function> {
@@ -57,6 +58,8 @@ impl Parser<'_, '_> {
                 self.function.addr64_descriptor = Some(self.descriptor()?);
             } else if self.scanner.eat("outputs") {
                 self.function.outputs = self.list(Self::physical_register)?;
+            } else if self.scanner.eat("returns-through") {
+                self.function.returns_through = Some(self.physical_register()?);
             } else {
                 return Ok(());
             }

@@ -135,6 +135,9 @@ impl Function {
         if !self.outputs.is_empty() {
             writeln!(f, "  outputs({})", commas(&self.outputs))?;
         }
+        if let Some(pair) = self.returns_through {
+            writeln!(f, "  returns-through {pair}")?;
+        }
         Ok(())
     }
 

@@ -24,6 +24,9 @@ pub const PSEUDO_OPS: Spellings<Op> = Spellings {
     what: "an instruction",
     words: &[
         (Op::Address, "address"),
+        (Op::Call, "call"),
+        (Op::FrameSize, "frame_size"),
+        (Op::RaiseStack, "raise_stack"),
         (Op::Fence, "fence"),
         (Op::Move, "move"),
         (Op::Swap, "swap"),
@@ -40,6 +43,7 @@ pub fn op_name(op: Op) -> &'static str {
         Op::WriteIndexed { .. } => "write_indexed",
         Op::Wait(_) => "wait",
         Op::Hint(_) => "schedule_hint",
+        Op::Call | Op::FrameSize | Op::RaiseStack => PSEUDO_OPS.word(op),
         Op::Address | Op::Fence | Op::Move | Op::Swap | Op::EnterWholeWave | Op::LeaveWholeWave => PSEUDO_OPS.word(op),
     }
 }
@@ -61,6 +65,9 @@ pub const INPUTS: Spellings<Input> = Spellings {
         (Input::WorkGroupIdZ, "work-group-id-z"),
         (Input::WorkGroupInfo, "work-group-info"),
         (Input::ScratchWaveOffset, "scratch-wave-offset"),
+        (Input::ImplicitArgPtr, "implicit-arg-ptr"),
+        (Input::ReturnAddress, "return-address"),
+        (Input::StackPointer, "stack-pointer"),
         (Input::WorkItemIdX, "work-item-id-x"),
         (Input::WorkItemIdY, "work-item-id-y"),
         (Input::WorkItemIdZ, "work-item-id-z"),

@@ -1,6 +1,7 @@
 //! The rules for one instruction: which operations and physical registers a stage allows, and the operands of each
 //! pseudo-instruction.
 
+use wavelift_abi::call::RETURN_ADDRESS;
 use wavelift_isa::Opcode::{s_barrier, s_mov_b32, s_mov_b64, s_trap, s_waitcnt};
 use wavelift_isa::{
     self as isa, Flow, Form, Implicit, Modifiers, Opcode, Processor, Reg, Relocation, SymbolRef, Waitcnt,
@@ -120,12 +121,30 @@ impl Checker<'_> {
             }
             Op::Address => {
                 // The three instructions have relocations and addends of their own, so no others can be honoured.
-                let is_plain_symbol =
-                    matches!(inst.args[1], Arg::Symbol(SymbolRef { kind: Relocation::Rel32Lo, addend: 0, .. }));
+                let is_plain_symbol = matches!(
+                    inst.args[1],
+                    Arg::Symbol(SymbolRef { kind: Relocation::Rel32Lo | Relocation::GotPcRel32Lo, addend: 0, .. })
+                );
                 let has_no_more = inst.args[2..].iter().all(|&arg| arg == Arg::Off);
                 let is_whole = inst.result_count == 1 && is_plain_symbol && has_no_more;
                 ensure!(is_whole, "it has one result, and one source such as `symbol(0, rel32-lo, 0)`");
                 self.check_shape(0, Shape::Sgprs(2))
+            }
+            Op::Call => {
+                ensure!(inst.is_ordered && inst.result_count == 1, "it must be `ordered`, with one result or `off`");
+                let fixed = self.function.fixed_registers(inst).cloned().unwrap_or_default();
+                let is_fixed =
+                    |index: usize| index == 1 || inst.args[index] == Arg::Off || fixed.operands[index].is_some();
+                ensure!((0..inst.args.len()).all(is_fixed), "every operand but the address must be fixed");
+                let is_clobbered = |reg: Reg| fixed.clobbers.iter().any(|range| range.overlaps(reg.tuple(1)));
+                ensure!(RETURN_ADDRESS.tuple(2).regs().all(is_clobbered), "it must clobber the return address");
+                self.check_shape(1, Shape::Sgprs(2))
+            }
+            Op::FrameSize | Op::RaiseStack => {
+                ensure!(self.stage < Stage::Framed, "none is left after `frame`");
+                ensure!(inst.is_ordered || inst.op == Op::FrameSize, "it must be `ordered`");
+                let sources: &[Shape] = if inst.op == Op::FrameSize { &[] } else { &[Shape::Sgprs(1)] };
+                self.check_shapes(&[Shape::Sgprs(1)], sources)
             }
             Op::Wait(wait) => {
                 let generation = self.processor.generation;

@@ -114,6 +114,9 @@ impl Checker<'_> {
     }
 
     fn check_outputs(&self) -> Checked {
+        let is_pair = |first: Reg| first.as_sgpr().is_some_and(|number| number % 2 == 0);
+        let can_return = self.function.returns_through.is_some_and(is_pair);
+        ensure!(can_return == self.scope.interface.is_callable(), "an ordinary function alone returns through a pair");
         let mut seen = FxHashSet::default();
         for &reg in &self.function.outputs {
             let Some(file) = self.file_of_output(reg) else { return Err(format!("{reg} cannot be an output")) };

@@ -26,6 +26,8 @@ pub enum Stage {
     PrologueAdded,
     /// No virtual register is left.
     Allocated,
+    /// The size of the frame is settled, and what belongs to the caller is saved.
+    Framed,
 }
 
 impl Stage {

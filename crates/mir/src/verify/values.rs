@@ -72,10 +72,12 @@ impl Checker<'_> {
             for &var in vars {
                 self.check_use(var, block)?;
             }
-            // On some systems the prologue replaces words of the descriptor, and it looks only in whole operands.
-            if let Some(words) = &self.function.scratch_descriptor {
+            // On some systems a kernel's prologue replaces words of the descriptor, and it looks only in tuples.
+            if let Some(words) =
+                self.function.scratch_descriptor.as_ref().filter(|_| self.function.returns_through.is_none())
+            {
                 let names_a_word = vars.iter().any(|var| words.contains(var));
-                ensure!(!names_a_word || vars == words, "the scratch descriptor can only be used as a whole");
+                ensure!(!names_a_word || vars.starts_with(words), "the scratch descriptor can only be used as a whole");
             }
         }
         Ok(())

@@ -1,9 +1,11 @@
 //! What all the runs of Ion on one function share.
 
+use std::ops::Range;
+
 use cranelift_entity::SecondaryMap;
 use wavelift_cfg::Graph;
 use wavelift_isa::RegRange;
-use wavelift_mir::{File, Function, Inst, Var};
+use wavelift_mir::{File, Function, Inst, Op, Var};
 
 use super::chains::{self, Chaining, Chains};
 use super::program::Edges;
@@ -135,13 +137,17 @@ fn preplaced_webs(webs: &Webs, skipped: &SkippedDefinitions) -> SecondaryMap<Web
     is_preplaced
 }
 
-/// The registers of this file that an instruction's fixed operands take, and that it clobbers.
-pub fn fixed_registers(function: &Function, inst: &Inst, file: File) -> impl Iterator<Item = RegNumber> {
+/// The registers of this file that are fixed for some of an instruction's operands.
+pub fn fixed_operands(
+    function: &Function,
+    inst: &Inst,
+    indices: Range<usize>,
+    file: File,
+) -> impl Iterator<Item = RegNumber> {
     let fixed = function.fixed_registers(inst).into_iter();
-    let operands = fixed.flat_map(|fixed| fixed.operands.iter().zip(&inst.args));
+    let operands = fixed.flat_map(move |fixed| fixed.operands[indices.clone()].iter().zip(&inst.args[indices.clone()]));
     let ranges = operands.filter_map(|(first, arg)| Some(first.as_ref()?.tuple(function.vars(arg).len() as u8)));
-    let numbers = ranges.flat_map(RegRange::regs).filter_map(move |reg| RegNumber::of(reg, file));
-    numbers.chain(clobbers(function, inst, file))
+    ranges.flat_map(RegRange::regs).filter_map(move |reg| RegNumber::of(reg, file))
 }
 
 pub fn clobbers(function: &Function, inst: &Inst, file: File) -> impl Iterator<Item = RegNumber> {
@@ -154,7 +160,11 @@ fn highest_fixed_register(function: &Function, request: &Request) -> Result<Opti
     let mut highest = None;
     let insts = function.blocks.values().filter(|_| function.may_have_fixed_registers()).flat_map(|data| &data.insts);
     for inst in insts {
-        for number in fixed_registers(function, inst, request.file) {
+        // What a callee may overwrite is no register of its caller's, so it counts only as the lowest.
+        let is_call = inst.op == Op::Call;
+        let clobbered =
+            clobbers(function, inst, request.file).map(|number| if is_call { RegNumber::FIRST } else { number });
+        for number in fixed_operands(function, inst, 0..inst.args.len(), request.file).chain(clobbered) {
             if number.0 >= request.budget {
                 return Err(Error::FixedBeyondBudget { line: inst.line, register: number.in_file(request.file) });
             }

@@ -38,7 +38,7 @@ pub fn place(context: &Context) -> Result<Vec<PlacedPair>, Error> {
     let peak = peak_coverage(context.liveness.points.count(), spans);
     let window = Window::for_demand(RegNumber::FIRST, peak);
     let program = Builder::new(context, &pairs).build();
-    let Some(output) = program.allocate(&context.edges, window, context.request.verify)? else { return Ok(Vec::new()) };
+    let Some(output) = program.allocate(&context.edges, window, context.request)? else { return Ok(Vec::new()) };
 
     // The inputs keep the registers in which they arrive.
     let base = context.fixed_extent.next_multiple_of(2);

@@ -17,6 +17,7 @@ use crate::error::Error;
 use crate::index::RegNumber;
 use crate::points::Point;
 use crate::record::Cause;
+use crate::request::Request;
 
 type Neighbours = SmallVec<[regalloc2::Block; 2]>;
 
@@ -150,9 +151,9 @@ impl Program {
     }
 
     /// Runs Ion. Gives nothing if some step has no room for its own operands.
-    pub fn allocate(&self, edges: &Edges, window: Window, verify: bool) -> Result<Option<Output>, Error> {
-        let options = RegallocOptions { verbose_log: false, validate_ssa: verify, algorithm: Algorithm::Ion };
-        match regalloc2::run(&Input { program: self, edges }, &window.machine(), &options) {
+    pub fn allocate(&self, edges: &Edges, window: Window, request: &Request) -> Result<Option<Output>, Error> {
+        let options = RegallocOptions { verbose_log: false, validate_ssa: request.verify, algorithm: Algorithm::Ion };
+        match regalloc2::run(&Input { program: self, edges }, &window.machine(request), &options) {
             Ok(output) => Ok(Some(output)),
             Err(RegAllocError::TooManyLiveRegs) => Ok(None),
             Err(RegAllocError::TooManyOperands) => Err(Error::TooLarge),

@@ -37,7 +37,7 @@ impl Run {
             return Ok(None);
         }
         let program = Builder::new(context, tuples, homes, window, mode).build()?;
-        let output = program.allocate(&context.edges, window, context.request.verify)?;
+        let output = program.allocate(&context.edges, window, context.request)?;
         Ok(output.map(|output| Self { file: context.request.file, window, mode, program, output }))
     }
 

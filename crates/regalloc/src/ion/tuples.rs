@@ -7,9 +7,9 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use wavelift_mir::{Constraint, Inst, Var};
+use wavelift_mir::{Constraint, Inst, Op, Var};
 
-use super::context::{Context, clobbers, fixed_registers};
+use super::context::{Context, clobbers, fixed_operands};
 use super::pairs::PlacedPair;
 use super::window::Window;
 use crate::index::{RegNumber, VarMap, WebId};
@@ -171,8 +171,15 @@ fn occupancy_of_fixed_registers(context: &Context) -> Occupancy {
     for (block, data) in context.function.blocks.iter().filter(|_| context.has_fixed_registers) {
         for (index, inst) in data.insts.iter().enumerate() {
             let start = context.liveness.points.reading(block, index);
-            let segment = Segment { offset: 0, interval: Interval { start, end: start + Point::PER_INST } };
-            for number in fixed_registers(context.function, inst, context.request.file) {
+            let end = start + Point::PER_INST;
+            let Context { function, request, .. } = *context;
+            // What a call reads is best left where it must be, and may be in a register that it then overwrites.
+            let (start, operands) =
+                if inst.op == Op::Call { (start.writing(), 0..1) } else { (start, 0..inst.args.len()) };
+            let segment = Segment { offset: 0, interval: Interval { start, end } };
+            for number in
+                fixed_operands(function, inst, operands, request.file).chain(clobbers(function, inst, request.file))
+            {
                 occupancy.take(number, &[segment]);
             }
         }

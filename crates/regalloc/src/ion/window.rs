@@ -3,6 +3,7 @@
 use regalloc2::{MachineEnv, PReg, PRegSet, RegClass};
 
 use crate::index::RegNumber;
+use crate::request::Request;
 
 /// The only class in which all 64 registers are valid.
 pub const CLASS: RegClass = RegClass::Float;
@@ -60,15 +61,19 @@ impl Window {
         self.first + preg.hw_enc() as u32
     }
 
-    pub fn machine(self) -> MachineEnv {
-        let by_class = |offsets: std::ops::Range<u32>| {
+    pub fn machine(self, request: &Request) -> MachineEnv {
+        let saved = request.callee_saved.iter().filter_map(|&reg| self.preg(RegNumber::of(reg, request.file)?));
+        let saved: PRegSet = saved.collect();
+        let is_preferred = |preg: PReg| (preg.hw_enc() as u32) < self.preferred && !saved.contains(preg);
+        let by_class = |preferred: bool| {
+            let pregs = (0..self.size as usize).map(|offset| PReg::new(offset, CLASS));
             let mut sets = [PRegSet::empty(); 3];
-            sets[CLASS as usize] = offsets.map(|offset| PReg::new(offset as usize, CLASS)).collect();
+            sets[CLASS as usize] = pregs.filter(|&preg| is_preferred(preg) == preferred).collect();
             sets
         };
         MachineEnv {
-            preferred_regs_by_class: by_class(0..self.preferred),
-            non_preferred_regs_by_class: by_class(self.preferred..self.size),
+            preferred_regs_by_class: by_class(true),
+            non_preferred_regs_by_class: by_class(false),
             scratch_by_class: [None; 3],
             fixed_stack_slots: Vec::new(),
         }

@@ -1,8 +1,9 @@
 //! Hands each instruction of the low IR to its family. The match is exhaustive, so a new operation must be given one.
 
+use wavelift_isa::Relocation;
 use wavelift_lir::{Inst, Op};
 
-use super::{boolean, convert, effect, indexing, input, machine, matrix, memory, scalar, vector, vector64, wave};
+use super::{boolean, call, convert, effect, indexing, input, machine, matrix, memory, scalar, vector, vector64, wave};
 use crate::emitter::Emitter;
 
 pub fn select(out: &mut Emitter, inst: Inst) {
@@ -69,7 +70,12 @@ pub fn select(out: &mut Emitter, inst: Inst) {
         WorkItemId { dimension, .. } => input::work_item_id(out, data, dimension),
         Argument { file, index } => input::argument(out, result, file, index),
         Aperture(register) => input::aperture(out, result, register),
-        Symbol(symbol, _) => input::symbol(out, data, symbol),
+        Symbol(symbol, _) => input::symbol(out, data, symbol, Relocation::Rel32Lo),
+        GotEntry(symbol) => input::symbol(out, data, symbol, Relocation::GotPcRel32Lo),
+
+        Call(call) => call::select(out, inst, call),
+        FrameSize => call::frame_size(out, result),
+        RaiseStack => call::raise_stack(out, result, args[0]),
 
         Load(access) => memory::load(out, data, access, args),
         LoadTransposed(access, bits) => memory::load_transposed(out, data, access, bits, args),

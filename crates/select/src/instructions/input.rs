@@ -18,8 +18,10 @@ pub fn preloaded(out: &mut Emitter, data: InstData, input: Input) {
 
 pub fn work_item_id(out: &mut Emitter, data: InstData, dimension: u8) {
     let input = Input::WORK_ITEM_IDS[usize::from(dimension)];
-    // Where only the id of x is enabled, it has the packed register to itself.
-    let Some(bits) = out.context.target.packed_bits(input).filter(|_| out.context.reads_y_or_z_id()) else {
+    let context = out.context;
+    // Where a kernel enables only the id of x, that has the packed register to itself.
+    let may_have_others = || context.interface.is_callable() || context.reads_y_or_z_id();
+    let Some(bits) = context.interface.packed_bits(context.target, input).filter(|_| may_have_others()) else {
         return preloaded(out, data, input);
     };
     out.function.enabled_inputs.insert(input);
@@ -42,8 +44,11 @@ pub fn aperture(out: &mut Emitter, result: Value, register: Reg) {
     out.assign(result, high.into());
 }
 
-pub fn symbol(out: &mut Emitter, data: InstData, symbol: u32) {
+pub fn symbol(out: &mut Emitter, data: InstData, symbol: u32, kind: Relocation) {
     let result = out.define(data.results());
-    let symbol = Arg::Symbol(SymbolRef { symbol, kind: Relocation::Rel32Lo, addend: 0 });
-    out.push(mir::Inst::pseudo(mir::Op::Address, 1, &[result, symbol]));
+    out.push(symbol_address(result, symbol, kind));
+}
+
+pub fn symbol_address(result: Arg, symbol: u32, kind: Relocation) -> mir::Inst {
+    mir::Inst::pseudo(mir::Op::Address, 1, &[result, Arg::Symbol(SymbolRef { symbol, kind, addend: 0 })])
 }

@@ -2,17 +2,18 @@
 //! inlined by walking the callee's body in a new frame.
 
 use smallvec::SmallVec;
-use wavelift_cfg::reverse_postorder;
 use wavelift_ir::{self as ir, Operand, Type};
 use wavelift_lir::{Join, Terminator, Value, Words};
 
 use super::blocks::{Blocks, EdgeArgs, edge_args, may_skip_blocks};
-use super::inlining::{Inliner, call_arguments, call_provenances};
+use super::calls::{Callee, make_call};
+use super::inlining::{Inliner, call_arguments, call_provenances, is_inlined};
 use super::switch::{chooses_block, translate_switch};
 use crate::emitter::{Emitter, MAX_INSTS};
 use crate::error::Error;
 use crate::frame::Frame;
-use crate::instructions::{apply_range, translate_dword_instruction, translate_instruction};
+use crate::instructions::{alloca, apply_range, translate_dword_instruction, translate_instruction};
+use crate::operations::stack::{restore_top, save_top};
 
 /// The most words that values may hold at once. Copies of large values take memory, but make no instructions.
 const MAX_WORDS: usize = 4 * MAX_INSTS;
@@ -53,7 +54,6 @@ pub fn translate_body<'a>(
     let function = frame.function;
     let plan = frame.plan.clone();
     out.spend(function.value_count() + function.block_count())?;
-    refuse_allocas_in_loops(out, function, &plan.order)?;
     frame.set_params(ir::Block::ENTRY, args);
     for &value in function.undefined_values() {
         frame.set(value, &out.layout.zero(function.value_type(value)));
@@ -109,7 +109,15 @@ fn translate_instructions<'a>(
         let first_new = out.builder.function.insts.next_key();
         let first_block = out.builder.block;
         let outcome = match instruction.op {
-            ir::Op::Call { callee, args } => inline_call(out, inliner, frame, callee, &function[args]),
+            ir::Op::Call { callee, args } if is_inlined(out, callee) => {
+                inline_call(out, inliner, frame, callee, &function[args])
+            }
+            ir::Op::Call { callee, args } => make_call(out, frame, inst, Callee::Named(callee), &function[args]),
+            ir::Op::IndirectCall { pointer, signature, args } => {
+                let callee = Callee::Pointer(pointer, &frame.module.signatures[signature]);
+                make_call(out, frame, inst, callee, &function[args])
+            }
+            ir::Op::Alloca { element, count, align } => alloca(out, frame, (block, inst), element, count, align),
             _ => translate_instruction(out, frame, inst, ty),
         };
         let mut words = outcome.or_else(|error| out.recover(first_block, error, ty))?;
@@ -140,12 +148,14 @@ fn inline_call<'a>(
     let words = call_arguments(out, frame, callee, args)?;
     let provenances = call_provenances(out, frame, callee, args);
     let plan = inliner.plan(callee);
+    let top = save_top(out);
     inliner.callers.push(frame.id);
     let outcome = frame.with_callee(callee, plan, |frame| {
         frame.provenances = provenances;
         translate_call(out, inliner, frame, &words)
     });
     inliner.callers.pop();
+    restore_top(out, top);
     outcome
 }
 
@@ -231,26 +241,5 @@ fn translate_terminator(
         (_, Exit::EndsKernel) => Terminator::default(),
     };
     out.builder.terminate(terminator);
-    Ok(())
-}
-
-/// An alloca in a loop would have to give new memory in each iteration.
-fn refuse_allocas_in_loops(out: &mut Emitter, function: &ir::Function, order: &[ir::Block]) -> Result<(), Error> {
-    let successors = |block| function.terminator(block).targets().map(|target| target.block);
-    for &block in &order[1..] {
-        let mut instructions = function.block_insts(block).iter().map(|&inst| &function[inst]);
-        let Some(alloca) = instructions.find(|instruction| matches!(instruction.op, ir::Op::Alloca { .. })) else {
-            continue;
-        };
-        out.spend(order.len())?;
-        // The search starts at the entry. No edge leads there, so it can take the block's successors for its own.
-        let reached = reverse_postorder(function.block_count(), |node| {
-            successors(if node == ir::Block::ENTRY { block } else { node })
-        });
-        if reached.contains(&block) {
-            let refusal = Error::unsupported(alloca.position, "an alloca in a loop; move it to the entry block");
-            out.refuse_in(out.builder.block, refusal)?;
-        }
-    }
     Ok(())
 }

@@ -1,19 +1,21 @@
-//! The arguments and results of kernels and shaders.
+//! The arguments and results of the function that is compiled: a kernel, a shader or an ordinary function.
 
-use wavelift_abi::{Convention, Form, Input, Kernarg, RegisterFile, ShaderSignature, Source};
-use wavelift_ir::{self as ir, Type};
+use wavelift_abi::{Convention, Input, Kernarg, Region, RegisterFile, ShaderSignature, Source};
+use wavelift_ir::{self as ir, ParamFlags};
 use wavelift_lir::{Op, Terminator, Value, Words};
 
 use super::body::{Exit, translate_body, translate_call};
+use super::calls::{own_arguments, own_result_address, own_results};
 use super::inlining::Inliner;
 use crate::emitter::Emitter;
 use crate::error::Error;
-use crate::expand::float::FloatFormat;
-use crate::frame::Frame;
+use crate::frame::{Frame, Provenance};
 use crate::functions::Functions;
 use crate::operations::address_space::{mark_as_global, space_of};
 use crate::operations::inputs::{input_pointer, launch_value};
 use crate::operations::load_store::{access_size, load};
+use crate::operations::registers::{from_registers, to_registers};
+use crate::operations::stack::start_top;
 use crate::pointer_operand::argument_provenance;
 
 pub fn translate_entry(out: &mut Emitter, id: ir::Func, expected_words: usize) -> Result<(), Error> {
@@ -22,6 +24,9 @@ pub fn translate_entry(out: &mut Emitter, id: ir::Func, expected_words: usize) -
     let mut frame = Frame::of_entry(out.context.module, id, inliner.plan(id), expected_words);
     let function = frame.function;
     frame.provenances = function.params.iter().enumerate().map(argument_provenance).collect();
+    if inliner.may_move_stack_top(out, id) {
+        start_top(out);
+    }
     match &out.context.interface.convention {
         Convention::Kernel(kernarg) => {
             let mut args = kernel_arguments(out, function, kernarg)?;
@@ -33,7 +38,18 @@ pub fn translate_entry(out: &mut Emitter, id: ir::Func, expected_words: usize) -
         Convention::Shader(signature) => {
             let args = shader_arguments(out, function, signature);
             let words = translate_call(out, &mut inliner, &mut frame, &args)?;
-            let results = shader_results(out, function.return_type, signature, &words);
+            let forms = signature.results.iter().map(|slot| slot.form);
+            let results = to_registers(out, function.return_type, ParamFlags::empty(), forms, &words);
+            out.builder.terminate(Terminator::Return(results));
+            Ok(())
+        }
+        Convention::Callable(layout) => {
+            // Its pointers may lead anywhere, and its caller may have written there.
+            frame.provenances.fill(Provenance::writable(Region::Unknown));
+            let result_address = own_result_address(out, layout);
+            let args = own_arguments(out, function, layout)?;
+            let words = translate_call(out, &mut inliner, &mut frame, &args)?;
+            let results = own_results(out, function, layout, result_address, &words)?;
             out.builder.terminate(Terminator::Return(results));
             Ok(())
         }
@@ -67,49 +83,20 @@ fn kernel_arguments(out: &mut Emitter, function: &ir::Function, kernarg: &Kernar
 }
 
 fn shader_arguments(out: &mut Emitter, function: &ir::Function, signature: &ShaderSignature) -> Vec<Words> {
-    let layout = out.layout;
     let mut args = Vec::new();
     for (param, slots) in function.params.iter().zip(&signature.arguments) {
-        let mut words = if slots.is_empty() { layout.zero(param.ty) } else { Words::new() };
-        for (ty, &slot) in layout.scalars(param.ty).into_iter().zip(slots) {
-            // A register is read once, however many elements it holds.
-            if let (Form::HighHalf, Some(&dword)) = (slot.form, words.last()) {
-                words.push(out.builder.lshr(dword, 16));
-                continue;
+        let mut dwords = Words::new();
+        for slot in slots {
+            for index in slot.index..slot.index + u16::from(slot.form.dwords()) {
+                dwords.push(out.builder.op(Op::Argument { file: slot.file, index }, &[]));
             }
-            let mut registers = Words::new();
-            for dword in 0..layout.word_count(ty) as u16 {
-                registers.push(out.builder.op(Op::Argument { file: slot.file, index: slot.index + dword }, &[]));
-            }
-            words.extend(match slot.form {
-                Form::Bits { .. } | Form::HighHalf => out.booleans_from_integers(registers, layout.width(ty)),
-                Form::AsFloat => out.floats(FloatFormat::Single).convert(&registers, layout.float_format(ty)),
-            });
         }
-        args.push(words);
+        let forms = slots.iter().map(|slot| slot.form);
+        args.push(if slots.is_empty() {
+            out.layout.zero(param.ty)
+        } else {
+            from_registers(out, param.ty, forms, &dwords)
+        });
     }
     args
-}
-
-/// A value for each of the shader's result registers.
-fn shader_results(out: &mut Emitter, ty: Type, signature: &ShaderSignature, mut words: &[Value]) -> Vec<Value> {
-    let layout = out.layout;
-    let mut results: Vec<Value> = Vec::new();
-    for (ty, slot) in layout.scalars(ty).into_iter().zip(&signature.results) {
-        let (scalar, rest) = words.split_at(layout.word_count(ty));
-        words = rest;
-        match slot.form {
-            Form::Bits { dwords } => {
-                let mut integers = out.booleans_to_integers(scalar);
-                integers.resize(dwords.into(), Value::ZERO);
-                results.extend(integers);
-            }
-            Form::AsFloat => results.extend(out.floats(layout.float_format(ty)).convert(scalar, FloatFormat::Single)),
-            Form::HighHalf => {
-                let low = results.pop().unwrap_or(Value::ZERO);
-                results.extend(out.builder.pack(&[low, scalar[0]], 16));
-            }
-        }
-    }
-    results
 }

@@ -2,17 +2,18 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-use wavelift_abi::Region;
+use rustc_hash::{FxHashMap, FxHashSet};
+use wavelift_abi::{EntryKind, Region};
 use wavelift_ir::{self as ir, Align, Flags, Module, Operand, PointeeKind, Type};
 use wavelift_lir::{ObjectData, Space, Words};
 
+use crate::context::Context;
 use crate::emitter::{Emitter, MAX_INSTS, Origin};
 use crate::error::Error;
 use crate::expand::memory::{self, Pointer};
 use crate::frame::{Frame, Provenance};
 use crate::functions::Functions;
-use crate::operations::address_space::to_flat;
+use crate::operations::stack::pointer_to;
 use crate::plan::Plan;
 use crate::pointer_operand::{provenance, source_pointer};
 
@@ -43,6 +44,28 @@ impl<'a> Inliner<'a> {
         self.plans.entry(id).or_insert_with(|| Rc::new(Plan::new(self.module, self.functions.get(id)))).clone()
     }
 
+    /// Whether a function, with what it inlines, has an `alloca` that may not be an object of a fixed size.
+    pub fn may_move_stack_top(&self, out: &Emitter, entry: ir::Func) -> bool {
+        let mut seen = FxHashSet::from_iter([entry]);
+        let mut worklist = vec![entry];
+        while let Some(id) = worklist.pop() {
+            let function = &self.module.functions[id];
+            for block in function.blocks() {
+                for &inst in function.block_insts(block) {
+                    match function[inst].op {
+                        ir::Op::Alloca { count: Operand::Const(_), .. } if block == ir::Block::ENTRY => {}
+                        ir::Op::Alloca { .. } => return true,
+                        ir::Op::Call { callee, .. } if is_inlined(out, callee) && seen.insert(callee) => {
+                            worklist.push(callee)
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+        false
+    }
+
     /// Refuses a call that cannot be inlined.
     pub fn check_call(&mut self, out: &Emitter, caller: ir::Func, id: ir::Func) -> Result<(), Error> {
         let callee = &self.module.functions[id];
@@ -53,10 +76,10 @@ impl<'a> Inliner<'a> {
         } else if callee.convention.is_shader() {
             Err(out.unsupported(format_args!("a call to '{name}', which is a shader")))
         } else if id == caller || self.callers.contains(&id) {
-            Err(out.unsupported(format_args!("recursion through '{name}', as every call is inlined; use a loop")))
+            Err(out.unsupported(format_args!("recursion through '{name}', which must be inlined here; use a loop")))
         } else if self.callers.len() >= MAX_CALL_DEPTH {
             Err(Error::limit(out.position(), format!("calls nest more than {MAX_CALL_DEPTH} deep")))
-        } else if self.inlined_size(id, MAX_CALL_DEPTH) > MAX_INSTS {
+        } else if self.inlined_size(out, id, MAX_CALL_DEPTH) > MAX_INSTS {
             Err(out.too_large())
         } else {
             Ok(())
@@ -65,7 +88,7 @@ impl<'a> Inliner<'a> {
 
     /// A function's instructions with its calls inlined, so that too many are refused before the work is done. Calls
     /// that recurse or nest past `depth` count as nothing, since they are refused on their own.
-    fn inlined_size(&mut self, id: ir::Func, depth: usize) -> usize {
+    fn inlined_size(&mut self, out: &Emitter, id: ir::Func, depth: usize) -> usize {
         if let Some(&size) = self.inlined_sizes.get(&id) {
             return size;
         }
@@ -76,13 +99,25 @@ impl<'a> Inliner<'a> {
         let mut size: usize = 0;
         for instruction in self.module.functions[id].instructions() {
             size = size.saturating_add(1);
-            if let ir::Op::Call { callee, .. } = instruction.op {
-                size = size.saturating_add(self.inlined_size(callee, depth - 1));
+            if let ir::Op::Call { callee, .. } = instruction.op
+                && is_inlined(out, callee)
+            {
+                size = size.saturating_add(self.inlined_size(out, callee, depth - 1));
             }
         }
         self.inlined_sizes.insert(id, size);
         size
     }
+}
+
+/// False if a call is made for real. What can be neither is refused as a call to inline.
+pub fn is_inlined(out: &Emitter, callee: ir::Func) -> bool {
+    let Context { module, symbols, calls, interface, .. } = out.context;
+    let function = &module.functions[callee];
+    calls.is_inlined(callee)
+        || interface.kind() != EntryKind::Kernel
+        || function.convention.is_entry()
+        || function.is_declaration() && !symbols.allows_undefined
 }
 
 /// The words of each of the callee's parameters.
@@ -130,9 +165,5 @@ fn copy_to_stack(
     let copy = [out.object_address(origin, ObjectData { space: Space::Private, size: Some(size), align })];
     let length = out.builder.constant_words(size.into(), 2);
     memory::copy(&mut out.memory(), Pointer::new(Space::Private, &copy, align), from, &length);
-    match from.space {
-        Space::Private => Ok(Words::from_slice(&copy)),
-        Space::Flat => to_flat(out, &copy, Space::Private),
-        _ => Err(out.unsupported("a byval argument outside address space 5")),
-    }
+    pointer_to(out, copy[0], frame.type_of(arg), "a byval argument")
 }

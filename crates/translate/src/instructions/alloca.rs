@@ -1,29 +1,47 @@
-//! `alloca`, which becomes a stack object of a fixed size.
+//! `alloca`, which becomes a stack object if it has a fixed size and runs at most once in a call.
 
+use wavelift_cfg::reverse_postorder;
 use wavelift_ir::{self as ir, Align, Operand, Type};
 use wavelift_lir::{ObjectData, Space, Words};
 
 use crate::emitter::{Emitter, Origin};
 use crate::error::Error;
 use crate::frame::Frame;
-use crate::operations::address_space::{space_of, to_flat};
+use crate::operations::stack;
 
 pub fn alloca(
     out: &mut Emitter,
     frame: &Frame,
-    inst: ir::Inst,
+    (block, inst): (ir::Block, ir::Inst),
     element: Type,
     count: Operand,
     align: Align,
 ) -> Result<Words, Error> {
     let count = frame.get_unsigned(out, count, u128::BITS)?;
-    let count = out.builder.as_u128(&count).ok_or_else(|| out.unsupported("an alloca whose size is not constant"))?;
-    let size = u64::try_from(count).unwrap_or(u64::MAX).saturating_mul(out.types.alloc_size(element));
-    let object = ObjectData { space: Space::Private, size: Some(size), align };
-    let address = [out.object_address(Origin::Alloca(frame.id, inst), object)];
-    match space_of(out, frame.function.result_type(inst))? {
-        Space::Private => Ok(Words::from_slice(&address)),
-        Space::Flat => to_flat(out, &address, Space::Private),
-        _ => Err(out.unsupported("an alloca outside address space 5")),
+    let element_bytes = out.types.alloc_size(element);
+    let address = match out.builder.as_u128(&count) {
+        Some(count) if !is_in_loop(out, frame.function, block)? => {
+            let size = u64::try_from(count).unwrap_or(u64::MAX).saturating_mul(element_bytes);
+            let object = ObjectData { space: Space::Private, size: Some(size), align };
+            out.object_address(Origin::Alloca(frame.id, inst), object)
+        }
+        _ if !out.has_stack_top => return Err(out.unsupported("an alloca whose size is a constant expression")),
+        _ => {
+            let bytes = out.builder.mul(count[0], element_bytes as u32);
+            stack::allocate(out, bytes, align)
+        }
+    };
+    stack::pointer_to(out, address, frame.function.result_type(inst), "an alloca")
+}
+
+fn is_in_loop(out: &mut Emitter, function: &ir::Function, block: ir::Block) -> Result<bool, Error> {
+    if block == ir::Block::ENTRY {
+        return Ok(false);
     }
+    out.spend(function.block_count())?;
+    // The search starts at the entry. No edge leads there, so it can take the block's successors for its own.
+    let successors = |node| {
+        function.terminator(if node == ir::Block::ENTRY { block } else { node }).targets().map(|target| target.block)
+    };
+    Ok(reverse_postorder(function.block_count(), successors).contains(&block))
 }

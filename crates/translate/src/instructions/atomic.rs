@@ -159,7 +159,8 @@ fn in_each_space(
     let target = out.context.target;
     let mut tested_spaces = SmallVec::<[Space; 2]>::new();
     if pointer.space == Space::Flat && target.processor.has(Feature::Flat) {
-        let has_stack = || out.builder.function.objects.values().any(|object| object.space == Space::Private);
+        let has_objects = || out.builder.function.objects.values().any(|object| object.space == Space::Private);
+        let has_stack = || out.context.interface.is_callable() || has_objects();
         if (avoids_flat || access.bytes == 8) && has_stack() {
             tested_spaces.push(Space::Private);
         }

@@ -3,7 +3,6 @@
 use wavelift_ir::{self as ir, AddressSpace, BinaryOp, Flags, Intrinsic, Operand, Type};
 use wavelift_lir::{NoWrap, Op, Sign, Value, Words};
 
-use super::alloca::alloca;
 use super::atomic::{self, AtomicAccess};
 use super::contract::try_contraction;
 use super::index_constant::InFrame;
@@ -70,7 +69,6 @@ pub fn translate_instruction(out: &mut Emitter, frame: &Frame, inst: ir::Inst, t
         }
         ir::Op::Freeze(value) => frame.get(out, value),
 
-        ir::Op::Alloca { element, count, align } => alloca(out, frame, inst, element, count, align),
         ir::Op::GetElementPtr { element, base, indices } => {
             element_pointer(out, &InFrame(frame), ty, element, base, &function[indices])
         }
@@ -141,8 +139,9 @@ pub fn translate_instruction(out: &mut Emitter, frame: &Frame, inst: ir::Inst, t
         ir::Op::Intrinsic { intrinsic, args, aligns } => {
             translate_intrinsic(out, &Call { frame, inst, intrinsic, operands: &function[args], aligns, result: ty })
         }
-        ir::Op::Call { .. } => unreachable!("a call is inlined by the code that walks the body"),
-        ir::Op::IndirectCall { .. } => Err(out.unsupported("an indirect call; use a switch over direct calls")),
+        ir::Op::Call { .. } | ir::Op::IndirectCall { .. } | ir::Op::Alloca { .. } => {
+            unreachable!("the code that walks the body takes these")
+        }
         ir::Op::Unsupported(ref what) => Err(out.unsupported(what)),
     }
 }

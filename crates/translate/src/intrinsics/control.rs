@@ -99,14 +99,20 @@ pub fn run_once_for_wave(builder: &mut Builder, opcode: Opcode, immediate: u16, 
     builder.push_for_results(Op::Effect(opcode, immediate), &args)
 }
 
-/// Whatever follows goes into a block that nothing reaches.
+/// Whatever follows goes into a block that nothing reaches, except in an ordinary function, which has just one exit.
 fn end_wave(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
-    if !out.context.ends_program() {
-        return Err(call.refuse(out, "in a shader that returns values"));
+    let has_handler = call.intrinsic == Trap && out.context.target.trap_handler;
+    let is_callable = out.context.interface.is_callable();
+    if !(out.context.ends_program() || is_callable && has_handler) {
+        let place = if is_callable { "in a function that is not inlined" } else { "in a shader that returns values" };
+        return Err(call.refuse(out, place));
     }
-    if call.intrinsic == Trap && out.context.target.trap_handler {
+    if has_handler {
         let queue = queue_for_trap_handler(out);
         out.builder.push(Op::Effect(s_trap, TRAP), &queue);
+    }
+    if is_callable {
+        return Ok(Words::new());
     }
     out.builder.terminate(Terminator::default());
     out.builder.block = out.builder.function.new_block();

@@ -17,6 +17,9 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
     }
     let word = match call.intrinsic {
         WavefrontSize => out.builder.constant(out.wave_size()),
+        GroupStaticSize if out.context.interface.is_callable() => {
+            return Err(call.refuse(out, "in a function that is not inlined"));
+        }
         GroupStaticSize => out.builder.op(Op::StaticLdsSize, &[]),
         IsShared | IsPrivate => {
             let aperture = aperture(out, if call.intrinsic == IsShared { Space::Lds } else { Space::Private })?;

@@ -1,0 +1,131 @@
+//! Compiles one function of a module.
+
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+use wavelift_abi::{Budget, Interface, Needs, Target, Usage};
+use wavelift_finish::count_registers;
+use wavelift_ir::{Func, Module, Position};
+use wavelift_isa::{Feature, Listing};
+use wavelift_translate::{CallGraph, Context, Symbols};
+
+use crate::body::Body;
+use crate::callees::Callees;
+use crate::error::Error;
+use crate::job::{Attempt, Job};
+use crate::options::Options;
+use crate::passes::Pass;
+use crate::pipeline::{Pipeline, Plan};
+use crate::report::Trace;
+use crate::text::{Document, ReadFunction};
+
+#[derive(Clone, Copy)]
+pub struct Input<'a, 'text> {
+    /// Verified.
+    pub module: &'a Module,
+    pub target: &'a Target,
+    /// The file that has the functions' code, if the plan starts after a pass.
+    pub document: Option<&'a Document<'text>>,
+    pub plan: &'a Plan,
+}
+
+/// What all the functions of a module are compiled within.
+pub(crate) struct Compiler<'a, 'text> {
+    pub input: Input<'a, 'text>,
+    pub options: &'a Options,
+    pub symbols: &'a Symbols,
+    pub graph: &'a CallGraph,
+    /// For each symbol, the bytes that code may take for granted.
+    pub constant_data: &'a [&'a [u8]],
+    /// For each ordinary function, the most that all the kernels which can call it have room for.
+    pub caller_budgets: FxHashMap<Func, Budget>,
+}
+
+pub(crate) struct Compiled {
+    pub id: Func,
+    pub position: Position,
+    pub interface: Interface,
+    /// Absent if the plan stops after a pass, which gives a text instead.
+    pub finished: Option<Finished>,
+    pub text: Option<String>,
+    pub dumps: Vec<(Pass, String)>,
+    pub times: [Duration; Pass::COUNT],
+    pub trace: Option<Box<Trace>>,
+}
+
+pub(crate) struct Finished {
+    pub listing: Listing,
+    pub usage: Usage,
+}
+
+impl Compiler<'_, '_> {
+    pub fn interface(&self, id: Func) -> Result<Interface, Error> {
+        let Input { module, target, .. } = self.input;
+        let function = &module.functions[id];
+        Interface::new(module, function, target).map_err(|error| Error::of_abi(function.position, error))
+    }
+
+    /// Notes that a kernel can call these functions. A fault in its interface is left for its own compilation to name.
+    pub fn limit_callees(&mut self, kernel: Func, callees: &[Func]) {
+        let Ok(interface) = self.interface(kernel) else { return };
+        let target = self.input.target;
+        let needs = Needs { flat_scratch: target.processor.has(Feature::Flat), ..Needs::default() };
+        let budget = self.options.limits.budget(&interface, target, needs);
+        for &callee in callees {
+            let least = self.caller_budgets.get(&callee).map_or_else(|| budget.clone(), |other| budget.within(other));
+            self.caller_budgets.insert(callee, least);
+        }
+    }
+
+    pub fn compile_source(&self, id: Func, callees: &Callees) -> Result<Compiled, Error> {
+        let position = self.input.module.functions[id].position;
+        self.compile(id, ReadFunction { position, usage: Usage::default(), body: Body::Source }, callees)
+    }
+
+    pub fn compile(&self, id: Func, start: ReadFunction, callees: &Callees) -> Result<Compiled, Error> {
+        let Input { module, target, plan, .. } = self.input;
+        let ReadFunction { position, usage, body } = start;
+        let Options { fp_contract, level, .. } = *self.options;
+        let interface = self.interface(id)?;
+        let job = Job {
+            context: Context {
+                module,
+                target,
+                symbols: self.symbols,
+                calls: self.graph,
+                constant_data: self.constant_data,
+                interface: &interface,
+                fp_contract,
+                level,
+            },
+            options: self.options,
+            id,
+            position,
+            callees,
+            caller_budget: self.caller_budgets.get(&id),
+            usage,
+            attempt: Attempt::default(),
+            trace: (self.options.trace && !interface.is_callable()).then(|| Box::new(Trace::new(position.line))),
+        };
+        job.check_inputs(usage.inputs)?;
+        let mut pipeline = Pipeline::new(job, plan);
+        let body = pipeline.run(body)?;
+
+        let Pipeline { job: Job { usage, trace, .. }, times, dumps, stopped_text: text, .. } = pipeline;
+        let finished = match body {
+            Body::Listing(listing) if text.is_none() => {
+                let used = count_registers(&listing, target.processor);
+                let usage = Usage {
+                    sgprs: used.sgprs as u16,
+                    vgprs: used.vgprs as u16,
+                    agprs: used.agprs as u16,
+                    vcc: used.vcc,
+                    ..usage
+                };
+                Some(Finished { listing, usage })
+            }
+            _ => None,
+        };
+        Ok(Compiled { id, position, interface, finished, text, dumps, times, trace })
+    }
+}
