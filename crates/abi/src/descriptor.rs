@@ -207,7 +207,9 @@ impl KernelDescriptor {
             let table = target.os() == Os::Pal && inputs.contains(Input::ScratchWaveOffset);
             inputs = inputs | unmarked_user_inputs(user_sgprs, table);
         }
-        InputLayout::of_kernel(target, inputs, self.get(Field::PRELOAD_LENGTH) as u16, user_sgprs)
+        // Arguments are preloaded into user SGPRs. A damaged descriptor may ask for more than there are registers.
+        let preloaded_dwords = user_sgprs.min(self.get(Field::PRELOAD_LENGTH) as u16);
+        InputLayout::of_kernel(target, inputs, preloaded_dwords, user_sgprs)
     }
 }
 
