@@ -280,8 +280,8 @@ impl<'a> Dispatch<'a> {
 
     /// Wave `number` of the `count` in a work-group.
     fn wave(&self, group: [u32; 3], number: u32, count: u32, noise: &mut Noise) -> Wave {
-        let scratch = Scratch::new(self.scratch_bytes, number, noise);
         let descriptor = &self.entry.descriptor;
+        let scratch = Scratch::new(self.scratch_bytes, descriptor.get(Field::DYNAMIC_STACK) != 0, number, noise);
         let target = self.target;
         let mut registers = Registers::noise(descriptor.granted_vgprs(target), descriptor.granted_agprs(target), noise);
         if target.flat_scratch_setup().is_none() {

@@ -8,6 +8,8 @@ use wavelift_isa::{DecodeError, Reg};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fault {
     pub kernel: String,
+    /// The called function that holds the instruction, unless the kernel does.
+    pub function: Option<String>,
     /// The instruction's address in the code object, as a disassembler shows it.
     pub address: u64,
     /// The instruction in assembly syntax, unless it could not be decoded.
@@ -23,6 +25,9 @@ pub struct Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "`{}` faulted: {}\n  at {:#x}", self.kernel, self.cause, self.address)?;
+        if let Some(function) = &self.function {
+            write!(f, " in `{function}`")?;
+        }
         if let Some(instruction) = &self.instruction {
             write!(f, ": {instruction}")?;
         }
@@ -92,6 +97,12 @@ pub enum Cause {
     BeyondM0 { offset: u32, limit: u32 },
     #[error("{access} of {} at scratch offset {offset}, but a lane has {granted} bytes", byte_count(*.size))]
     OutsideScratch { access: Access, offset: u32, size: usize, granted: usize },
+    #[error(
+        "stack overflow: {access} of {} at scratch offset {offset}, but a lane has {granted} bytes; \
+         raise --dynamic-stack",
+        byte_count(*.size)
+    )]
+    StackOverflow { access: Access, offset: u32, size: usize, granted: usize },
     #[error("{0} does not lead to this wave's scratch")]
     BadScratchSetUp(&'static str),
     #[error("the buffer descriptor is not valid: {0}")]

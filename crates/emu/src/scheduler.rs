@@ -31,7 +31,7 @@ pub(crate) struct Scheduler<'a> {
     global: &'a mut GlobalMemory,
     program: Program<'a>,
     staging: Staging,
-    code_base: u64,
+    image: &'a Image,
     perturb: bool,
     max_steps: u64,
     /// Where a shader that returns values ends, since it has no `s_endpgm`.
@@ -54,7 +54,7 @@ impl<'a> Scheduler<'a> {
             global,
             program: Program::new(target.processor, image, RegisterBounds::new(target, &entry.descriptor), mode),
             staging: Staging::EMPTY,
-            code_base: image.base,
+            image,
             perturb: launch.perturb,
             max_steps: launch.max_steps,
             exit: (target.os() != Os::Hsa && entry.kernel_code.is_none() && entry.code_size > 0).then_some(exit),
@@ -119,7 +119,8 @@ impl<'a> Scheduler<'a> {
     #[inline(never)]
     fn run_slice(&mut self, wave: &mut Wave, shared: &mut GroupState, length: u64) -> Step {
         let GroupState { lds, steps_left, waiting } = shared;
-        let Self { target, code_base, perturb, .. } = *self;
+        let Self { target, perturb, .. } = *self;
+        let code_base = self.image.base;
         let mut machine =
             Machine { target, wave, lds, global: self.global, staging: &mut self.staging, code_base, perturb };
         for _ in 0..length {
@@ -152,6 +153,7 @@ impl<'a> Scheduler<'a> {
         let instruction = self.program.disassemble(address).filter(|_| Some(pc) != self.exit);
         Box::new(Fault {
             kernel: self.entry.name.clone(),
+            function: self.image.callable_at(address).map(str::to_owned),
             address,
             instruction,
             work_group,

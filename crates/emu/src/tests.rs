@@ -140,7 +140,8 @@ impl TestKernel {
         let mut global = GlobalMemory::default();
         let id =
             global.map(Region { name: "the code".to_owned(), bytes: bytes.clone(), alignment: 256, writable: 0..0 });
-        let image = Image { base: global.base(id), code: 0..bytes.len() as u64, bytes, table: 0 };
+        let image =
+            Image { base: global.base(id), code: 0..bytes.len() as u64, bytes, callables: Vec::new(), table: 0 };
         dispatch::run(&self.target, &self.entry, &image, global, &self.launch, &mut self.arguments, None)
     }
 

@@ -15,6 +15,8 @@ pub(crate) struct Image {
     pub bytes: Vec<u8>,
     /// The segment that holds the entry point.
     pub code: Range<u64>,
+    /// The name and the addresses of each function that is no entry point.
+    pub callables: Vec<(String, Range<u64>)>,
     /// The address of PAL's global information table.
     pub table: u64,
 }
@@ -54,6 +56,14 @@ impl Image {
         };
         let bytes = object.load(base, scratch_word)?;
         global.contents(id)[..size].copy_from_slice(&bytes);
-        Ok(Self { base, bytes, code, table: base + table })
+        let callables = object.callables().into_iter();
+        let callables = callables
+            .map(|symbol| (symbol.name.to_string(), symbol.address..symbol.address.saturating_add(symbol.size)));
+        Ok(Self { base, bytes, code, callables: callables.collect(), table: base + table })
+    }
+
+    /// The name of the ordinary function that covers an address in the code object.
+    pub(crate) fn callable_at(&self, address: u64) -> Option<&str> {
+        self.callables.iter().find(|(_, code)| code.contains(&address)).map(|(name, _)| name.as_str())
     }
 }

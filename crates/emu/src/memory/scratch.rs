@@ -12,16 +12,18 @@ use crate::wave::LANES;
 pub(crate) struct Scratch {
     bytes: Vec<u8>,
     lane_size: usize,
+    /// Whether the launch decides the size, because the code cannot tell how much it needs.
+    is_dynamic: bool,
     /// The distance from [`SCRATCH_BASE`] to this wave's share.
     pub wave_offset: u32,
 }
 
 impl Scratch {
-    pub(crate) fn new(lane_size: u32, wave: u32, noise: &mut Noise) -> Self {
+    pub(crate) fn new(lane_size: u32, is_dynamic: bool, wave: u32, noise: &mut Noise) -> Self {
         let lane_size = lane_size.next_multiple_of(4) as usize;
         // Not even the first wave starts at 0, so that code which forgets the offset always faults.
         let wave_offset = (wave + 1) * (lane_size * LANES + 1).next_multiple_of(1024) as u32;
-        Self { bytes: noise.bytes(lane_size * LANES), lane_size, wave_offset }
+        Self { bytes: noise.bytes(lane_size * LANES), lane_size, is_dynamic, wave_offset }
     }
 
     pub(crate) fn lane_size(&self) -> u32 {
@@ -36,14 +38,21 @@ impl Scratch {
     /// Turns an address in the wave's interleaved scratch into an offset within each lane's bytes.
     pub(crate) fn lane_offset(&self, wave_address: u64) -> Option<u32> {
         let distance = wave_address.checked_sub(self.address())?;
-        (distance % (4 * LANES as u64) == 0 && distance <= self.bytes.len() as u64)
-            .then_some((distance / LANES as u64) as u32)
+        // A stack pointer may have run past the end, which the access then reports.
+        let farthest = if self.is_dynamic { u32::MAX.into() } else { self.bytes.len() as u64 };
+        (distance % (4 * LANES as u64) == 0 && distance <= farthest).then_some((distance / LANES as u64) as u32)
     }
 
     #[inline]
     fn range(&self, access: Access, lane: usize, offset: u32, size: usize) -> Result<Range<usize>, Cause> {
         if offset as usize + size > self.lane_size {
-            return Err(Cause::OutsideScratch { access, offset, size, granted: self.lane_size });
+            let granted = self.lane_size;
+            // The stack grows upwards, so a negative offset is no overflow.
+            return Err(if self.is_dynamic && offset.cast_signed() >= 0 {
+                Cause::StackOverflow { access, offset, size, granted }
+            } else {
+                Cause::OutsideScratch { access, offset, size, granted }
+            });
         }
         let start = lane * self.lane_size + offset as usize;
         Ok(start..start + size)

@@ -294,6 +294,22 @@ fn scratch_must_be_set_up_and_ends_where_the_descriptor_says() {
 }
 
 #[test]
+fn the_end_of_a_dynamic_stack_is_a_stack_overflow() {
+    let mut kernel = TestKernel::new("gfx900");
+    kernel.entry.descriptor.set(wavelift_abi::Field::DYNAMIC_STACK, 1);
+    kernel.launch.dynamic_stack = 32;
+    let store_at =
+        |offset: u32| [op(s_mov_b32, [s(12), c(64 * offset)]), op(buffer_store_dword, [v(0), OFF, SCRATCH, s(12)])];
+    kernel.passes(&store_at(44));
+    for offset in [48, 1000] {
+        assert_eq!(
+            kernel.fault(&store_at(offset)).cause,
+            StackOverflow { access: Write, offset, size: 4, granted: 48 }
+        );
+    }
+}
+
+#[test]
 fn loads_may_reach_the_end_of_a_line_and_stores_only_the_end_of_a_buffer() {
     let mut kernel = TestKernel::new("gfx900");
     let store = |offset| [op(global_store_dword, [v(1), v(0), BUFFER]).with(immediate_offset(offset))];

@@ -22,8 +22,8 @@ const PROCESSORS: [&str; 11] = [
 ];
 const HSA: &str = "-mtriple=amdgcn-amd-amdhsa";
 
-/// Compiles `source` with a command line, and runs the relocatable object.
-fn run(command: &str, source: &str, launch: &Launch, arguments: &mut [Argument]) -> Outcome {
+/// The relocatable object that a command line makes of `source`.
+fn compile(command: &str, source: &str) -> Vec<u8> {
     let mut words = command.split(' ');
     let mut llc = Command::new(words.next().unwrap());
     let child = llc.args(words).arg("-filetype=obj").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
@@ -31,7 +31,12 @@ fn run(command: &str, source: &str, launch: &Launch, arguments: &mut [Argument])
     child.stdin.take().unwrap().write_all(source.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{command}");
-    let object = CodeObject::parse(&output.stdout).unwrap_or_else(|error| panic!("{command}: {error}"));
+    output.stdout
+}
+
+fn run(command: &str, source: &str, launch: &Launch, arguments: &mut [Argument]) -> Outcome {
+    let code = compile(command, source);
+    let object = CodeObject::parse(&code).unwrap_or_else(|error| panic!("{command}: {error}"));
     wavelift_emu::run(&object, launch, arguments).unwrap_or_else(|error| panic!("{command}: {error}"))
 }
 
@@ -75,6 +80,20 @@ fn calls_use_a_stack_and_flat_pointers() {
         }
     }
     check_calls(&format!("llc-22 {HSA} -mcpu=gfx900 -mattr=+enable-flat-scratch"));
+}
+
+#[test]
+fn a_stack_overflow_names_the_function_and_the_remedy() {
+    for processor in ["gfx900", "gfx942"] {
+        let code = compile(&format!("llc-22 {HSA} -mcpu={processor}"), include_str!("calls.ll"));
+        let launch = Launch { dynamic_stack: 32, ..group_of(64) };
+        let outcome = wavelift_emu::run(&CodeObject::parse(&code).unwrap(), &launch, &mut [words(0..64)]);
+        let message = outcome.unwrap_err().to_string();
+        assert!(
+            ["stack overflow", "--dynamic-stack", "in `triangle`"].iter().all(|part| message.contains(part)),
+            "{message}"
+        );
+    }
 }
 
 #[test]
