@@ -44,7 +44,7 @@ fn add_symbol(result: Operand) -> Inst {
 /// A processor's name, with `+` after it for XNACK.
 fn machine(name: &str) -> Machine {
     let processor = Processor::by_name(name.trim_end_matches('+')).unwrap();
-    Machine { processor, wave_size: WaveSize::default_on(processor), xnack: name.ends_with('+') }
+    Machine { processor, wave_size: WaveSize::default_on(processor), xnack: name.ends_with('+'), is_callable: false }
 }
 
 fn code(blocks: &[&[Inst]]) -> Code {
