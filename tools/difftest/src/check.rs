@@ -12,6 +12,9 @@ use wavelift_object::CodeObject;
 
 use crate::{Knobs, Program};
 
+/// The bytes of stack that each lane gets where its depth is unknown.
+pub(crate) const DYNAMIC_STACK: u32 = 48 << 10;
+
 #[derive(Clone, Debug)]
 pub enum Compiler {
     /// With its verifiers on.
@@ -94,7 +97,8 @@ fn compile_and_run(
     let object = CodeObject::parse(&code).map_err(failure(Stage::Run))?;
     let grid = program.grid.work_items().into();
     let block = program.grid.block.into();
-    let launch = Launch { grid, block, perturb: compiler.tolerates_rough_reciprocals(text), ..Launch::default() };
+    let perturb = compiler.tolerates_rough_reciprocals(text);
+    let launch = Launch { grid, block, perturb, dynamic_stack: DYNAMIC_STACK, ..Launch::default() };
     let mut arguments = program.arguments.clone();
     wavelift_emu::run(&object, &launch, &mut arguments).map_err(failure(Stage::Run))?;
     compare(program, output(&arguments), expected).map_err(failure(Stage::Compare))

@@ -3,7 +3,8 @@
 use fastrand::Rng;
 use wavelift::{OptLevel, Options, Rematerialisation, Schedule, Spill};
 
-use crate::plan::pick;
+use crate::Plan;
+use crate::plan::{fewest_registers, pick};
 
 #[derive(Clone, Debug)]
 pub struct Knobs {
@@ -19,15 +20,16 @@ pub struct Knobs {
 
 impl Knobs {
     /// The default policy gets half of the seeds on top of its share. With `limits`, some seeds limit the registers.
-    pub fn generate(seed: u64, limits: bool) -> Self {
-        let mut rng = Rng::with_seed(seed.rotate_left(17) ^ 3);
+    pub fn generate(plan: &Plan, limits: bool) -> Self {
+        let mut rng = Rng::with_seed(plan.seed.rotate_left(17) ^ 3);
         let policies: Vec<_> = wavelift::policy::builtins().map(|policy| policy.name).collect();
         let regalloc = if rng.bool() { policies[0] } else { pick(&mut rng, &policies) }.to_owned();
+        let (vgprs, sgprs) = fewest_registers(&plan.features);
         let mut limit = |choices: &[u32]| Some(pick(&mut rng, choices)).filter(|_| rng.u8(..6) == 0 && limits);
         Self {
             regalloc,
-            max_vgprs: limit(&[24, 25, 31, 40, 64]),
-            max_sgprs: limit(&[32, 33, 39, 48]),
+            max_vgprs: limit(&[0, 1, 7, 16, 40]).map(|more| vgprs + more),
+            max_sgprs: limit(&[0, 1, 7, 16]).map(|more| sgprs + more),
             waves: limit(&[1, 4, 6, 8]),
             spill: pick(&mut rng, &[Spill::Furthest, Spill::Furthest, Spill::Furthest, Spill::Rarest, Spill::Ion]),
             rematerialisation: if rng.u8(..4) == 0 { Rematerialisation::Off } else { Rematerialisation::On },

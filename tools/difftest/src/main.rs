@@ -95,11 +95,11 @@ impl Options {
 
     /// Checks one seed, reports a failure, and returns whether it passed.
     fn test(&self, seed: u64) -> bool {
-        let mut knobs = Knobs::generate(seed, !self.without.contains(&Feature::Budgets));
+        let mut plan = self.plan(seed);
+        let mut knobs = Knobs::generate(&plan, !self.without.contains(&Feature::Budgets));
         knobs.regalloc = self.regalloc.clone().unwrap_or(knobs.regalloc);
         knobs.opt_level = self.opt_level.unwrap_or(knobs.opt_level);
         let compiler = self.llc.map_or(Compiler::Wavelift(knobs), Compiler::Llc);
-        let mut plan = self.plan(seed);
         let processor = self.processor(seed);
         let failure_of = |plan: &Plan| check(&Program::new(plan), &compiler, processor).err();
         let Some(first) = failure_of(&plan) else { return true };

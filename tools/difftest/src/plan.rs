@@ -2,6 +2,8 @@
 //!
 //! The details of each statement come from a seed of its own, so removing one leaves the others as they were.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 use wavelift_isa::{Opcode, Processor};
 
@@ -58,11 +60,22 @@ pub enum Feature {
     FlatAllocas,
     /// In raw programs, flat pointers as the kernel's arguments
     FlatArguments,
+    /// Calls that need not be inlined: `noinline`, tail calls, wide signatures, barriers and wave operations in callees
+    RealCalls,
+    /// With real calls, functions that call themselves and each other
+    Recursion,
+    /// With real calls, indirect ones
+    FunctionPointers,
+    /// With real calls, `inreg` arguments, which LLVM 22 often gets wrong
+    ScalarArguments,
+    /// With real calls, `alloca`s of run-time size, which LLVM 22 often gets wrong
+    DynamicStack,
 }
 
 impl Feature {
     /// The features that LLVM 22 cannot be given.
-    pub const LACKING_IN_LLVM: [Self; 2] = [Self::OddElements, Self::FlatAllocas];
+    pub const LACKING_IN_LLVM: [Self; 4] =
+        [Self::OddElements, Self::FlatAllocas, Self::ScalarArguments, Self::DynamicStack];
 
     /// In how many of a hundred programs it is on, if what it needs is.
     fn share(self, is_raw: bool) -> u8 {
@@ -70,7 +83,8 @@ impl Feature {
             Self::Raw => 100 * u8::from(is_raw),
             Self::Memory | Self::Branches | Self::Loops if is_raw => 90,
             Self::Wide | Self::Budgets | Self::Pairs | Self::FlatArguments => 30,
-            Self::FlatAllocas => 40,
+            Self::FlatAllocas | Self::DynamicStack => 40,
+            Self::RealCalls | Self::ScalarArguments => 50,
             _ => 70,
         }
     }
@@ -81,6 +95,8 @@ impl Feature {
             Self::StackSlots => &[Self::Raw],
             Self::FlatAllocas => &[Self::Raw, Self::Flat],
             Self::FlatArguments => &[Self::Raw, Self::Flat, Self::Memory],
+            Self::RealCalls => &[Self::Calls],
+            Self::Recursion | Self::FunctionPointers | Self::ScalarArguments | Self::DynamicStack => &[Self::RealCalls],
             _ => &[],
         }
     }
@@ -113,6 +129,8 @@ pub(crate) enum Pattern {
     PointerPair,
     PointerWalk,
     Products,
+    Family,
+    DynamicArrays { must_restore: bool },
 }
 
 /// Among which work-items a value is meant to be equal.
@@ -201,12 +219,29 @@ pub(crate) struct Loop {
     pub body: Vec<Statement>,
 }
 
+/// What a statement may rely on, and what a routine needs of every call of it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Convergence {
+    /// Whether all of the work-group reaches it together.
+    pub of_group: bool,
+    /// Whether it is clear which lanes reach it together: each loop round it has one entry and one latch, and nothing
+    /// escapes from that loop.
+    pub of_wave: bool,
+}
+
+impl Convergence {
+    fn covers(self, needed: Self) -> bool {
+        self.of_group >= needed.of_group && self.of_wave >= needed.of_wave
+    }
+}
+
 /// The kernel or a function that it calls.
 #[derive(Clone, Debug)]
 pub(crate) struct Routine {
     /// Gives the signature, and the variables' types and first values.
     pub seed: u64,
     pub variables: usize,
+    pub convergence: Convergence,
     pub body: Vec<Statement>,
 }
 
@@ -218,7 +253,7 @@ pub struct Plan {
     pub(crate) grid: Grid,
     /// Function attributes that limit registers.
     pub(crate) budgets: Vec<(&'static str, u32)>,
-    /// The kernel comes first. A routine calls only later ones.
+    /// The kernel comes first. A routine calls only later ones, except that it may spend fuel on recursion.
     pub(crate) routines: Vec<Routine>,
 }
 
@@ -234,19 +269,33 @@ impl Plan {
                 features.push(feature);
             }
         }
+        let has_real_calls = features.contains(&Feature::RealCalls);
         let mut budgets = Vec::new();
         if features.contains(&Feature::Budgets) {
-            budgets.push(("amdgpu-num-vgpr", pick(&mut rng, &[24, 24, 32, 48])));
-            budgets.push(("amdgpu-num-sgpr", pick(&mut rng, &[32, 32, 40, 48])));
+            let (vgprs, sgprs) = fewest_registers(&features);
+            budgets.push(("amdgpu-num-vgpr", vgprs + pick(&mut rng, &[0, 0, 8, 24])));
+            budgets.push(("amdgpu-num-sgpr", sgprs + pick(&mut rng, &[0, 0, 8, 16])));
         }
         let block = pick(&mut rng, &[[64, 1], [64, 1], [37, 1], [96, 1], [8, 8], [20, 5]]);
         let grid = Grid { block, groups: rng.u32(1..=2) };
         let count = if features.contains(&Feature::Calls) { rng.usize(2..=4) } else { 1 };
+        let convergence = |index| Convergence {
+            of_group: index == 0 || has_real_calls && features.contains(&Feature::Barriers) && rng.u8(..3) == 0,
+            of_wave: index == 0 || has_real_calls && features.contains(&Feature::Waves) && rng.u8(..3) == 0,
+        };
+        let needs: Vec<_> = (0..count).map(convergence).collect();
         let routines = (0..count).map(|index| {
             let has_high_pressure = index == 0 && (!budgets.is_empty() || rng.u8(..8) == 0);
             let variables = rng.usize(if has_high_pressure { 16..48 } else { 2..10 });
-            let mut planner = Planner { rng: rng.fork(), features: &features, variables, callees: index + 1..count };
-            planner.routine(index == 0, if index == 0 { size } else { size / 6 })
+            let mut planner = Planner { rng: rng.fork(), features: &features, variables, index, needs: &needs };
+            // Real calls bring code of their own, so the kernel is made shorter.
+            planner.routine(if index > 0 {
+                size / 6
+            } else if has_real_calls {
+                size * 2 / 3
+            } else {
+                size
+            })
         });
         Self { seed, routines: routines.collect(), features, grid, budgets }
     }
@@ -254,6 +303,11 @@ impl Plan {
     pub(crate) fn has(&self, feature: Feature) -> bool {
         self.features.contains(&feature)
     }
+}
+
+/// The fewest VGPRs and SGPRs that a program with these features may be limited to.
+pub(crate) fn fewest_registers(features: &[Feature]) -> (u32, u32) {
+    if features.contains(&Feature::RealCalls) { (32, 48) } else { (24, 32) }
 }
 
 pub(crate) fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
@@ -264,7 +318,10 @@ struct Planner<'a> {
     rng: Rng,
     features: &'a [Feature],
     variables: usize,
-    callees: std::ops::Range<usize>,
+    /// Of the routine.
+    index: usize,
+    /// For each routine.
+    needs: &'a [Convergence],
 }
 
 /// What encloses a statement.
@@ -274,11 +331,7 @@ struct Place {
     nesting: u32,
     /// About how often it runs.
     repeats: u32,
-    /// Whether all of the work-group reaches it together.
-    convergent: bool,
-    /// Whether it is clear which lanes reach it together: each loop round it has one entry and one latch, and nothing
-    /// escapes from that loop.
-    structured: bool,
+    convergence: Convergence,
     may_escape: bool,
 }
 
@@ -291,22 +344,37 @@ impl Planner<'_> {
         self.features.contains(&feature)
     }
 
-    fn routine(&mut self, is_kernel: bool, size: usize) -> Routine {
+    fn routine(&mut self, size: usize) -> Routine {
+        let is_kernel = self.index == 0;
+        let convergence = self.needs[self.index];
         // A called function starts deeper, since loops around the call multiply its own.
         let place = Place {
             nesting: if is_kernel { 0 } else { 2 },
             repeats: if is_kernel { 1 } else { 8 },
-            convergent: is_kernel,
-            structured: is_kernel,
+            convergence,
             may_escape: true,
         };
         let mut body = self.statements(size, place);
+        // Recursion is kept out of loops and to one call in a routine, as its cost multiplies.
+        if self.has(Feature::Recursion) && self.rng.bool() {
+            let guarded = Convergence { of_group: false, ..convergence };
+            if let Some(call) = self.call(1..self.index + 1, guarded) {
+                let statement = self.statement(call);
+                body.insert(self.rng.usize(..=body.len()), statement);
+            }
+        }
         if is_kernel {
             let outputs = (0..self.variables).map(|variable| Kind::Output { variable });
             let outputs: Vec<_> = outputs.chain(self.has(Feature::Memory).then_some(Kind::OutputMemory)).collect();
             body.extend(outputs.into_iter().map(|kind| self.statement(kind)));
         }
-        Routine { seed: self.rng.u64(..), variables: self.variables, body }
+        Routine { seed: self.rng.u64(..), variables: self.variables, convergence, body }
+    }
+
+    /// A call of one of the routines, if any can be called from such a place.
+    fn call(&mut self, routines: Range<usize>, convergence: Convergence) -> Option<Kind> {
+        let callable: Vec<_> = routines.filter(|&routine| convergence.covers(self.needs[routine])).collect();
+        Some(Kind::Call { routine: self.rng.choice(callable)?, variable: self.rng.usize(..self.variables) })
     }
 
     fn statement(&mut self, kind: Kind) -> Statement {
@@ -339,19 +407,28 @@ impl Planner<'_> {
         let pattern = |pattern| Kind::Pattern { pattern, variable };
         let patterns = self.has(Feature::Patterns);
         let memory = self.has(Feature::Memory);
+        let has_real_calls = self.has(Feature::RealCalls);
+        let may_call = place.repeats <= 16;
+        let later = self.index + 1..self.needs.len();
         match self.rng.u8(..if self.has(Feature::Raw) { 200 } else { 133 }) {
             0..14 if self.has(Feature::Memory) => Kind::Store,
             14..19 if self.has(Feature::Memory) => Kind::Copy,
             19..23 if self.has(Feature::Atomics) => Kind::OwnAtomic { variable },
             23..27 if self.has(Feature::Atomics) => Kind::SharedAtomic,
-            27..34 if self.has(Feature::Barriers) && place.convergent => Kind::Exchange { variable },
-            34..40 if !self.callees.is_empty() && place.repeats <= 16 => {
-                Kind::Call { routine: self.rng.usize(self.callees.clone()), variable }
-            }
+            27..34 if self.has(Feature::Barriers) && place.convergence.of_group => Kind::Exchange { variable },
+            34..40 if may_call => self.call(later, place.convergence).unwrap_or(Kind::Assign { variable }),
             40..50 if place.nesting > 0 && place.may_escape => Kind::Escape,
             50..52 if self.has(Feature::Branches) && place.may_escape => Kind::Return,
             52..55 => Kind::Output { variable },
-            100..115 if self.has(Feature::Waves) && place.structured => pattern(Pattern::Wave),
+            55..65 if may_call && has_real_calls && self.index == 0 => {
+                self.call(later, place.convergence).unwrap_or(Kind::Assign { variable })
+            }
+            65..75 if may_call && has_real_calls && self.index == 0 => pattern(Pattern::Family),
+            65..68 if place.repeats <= 8 && has_real_calls => pattern(Pattern::Family),
+            75..85 if self.has(Feature::DynamicStack) => {
+                pattern(Pattern::DynamicArrays { must_restore: place.repeats > 8 })
+            }
+            100..115 if self.has(Feature::Waves) && place.convergence.of_wave => pattern(Pattern::Wave),
             115..121 if patterns && memory => pattern(Pattern::Burst),
             121..124 if patterns && memory => pattern(Pattern::SmallArray),
             124..127 if patterns && self.has(Feature::Branches) => pattern(Pattern::Guarded),
@@ -363,22 +440,24 @@ impl Planner<'_> {
             170..179 if memory => pattern(Pattern::PointerPair),
             179..184 if memory && self.has(Feature::Loops) && place.repeats <= 16 => pattern(Pattern::PointerWalk),
             184..191 => pattern(Pattern::Products),
-            191.. if self.has(Feature::Barriers) && place.convergent && place.nesting > 0 => {
+            191.. if self.has(Feature::Barriers) && place.convergence.of_group && place.nesting > 0 => {
                 Kind::Exchange { variable }
             }
-            191.. if self.has(Feature::Waves) && place.structured => pattern(Pattern::Wave),
+            191.. if self.has(Feature::Waves) && place.convergence.of_wave => pattern(Pattern::Wave),
             _ => Kind::Assign { variable },
         }
     }
 
     /// The place inside a graph or loop that runs its body about `repeats` times.
     fn nest(&mut self, place: Place, uniformity: Uniformity, repeats: u32) -> Place {
-        let structured = place.structured && self.has(Feature::Waves) && self.rng.u8(..3) > 0;
+        let structured = place.convergence.of_wave && self.has(Feature::Waves) && self.rng.u8(..3) > 0;
         Place {
             nesting: place.nesting + 1,
             repeats: place.repeats * repeats.max(1),
-            convergent: place.convergent && uniformity == Uniformity::Group,
-            structured,
+            convergence: Convergence {
+                of_group: place.convergence.of_group && uniformity == Uniformity::Group,
+                of_wave: structured,
+            },
             may_escape: place.may_escape && !structured,
         }
     }
@@ -396,7 +475,7 @@ impl Planner<'_> {
         let inner = self.rng.usize(most / 2..=most);
         *size -= inner;
         let body = self.statements(inner, place);
-        let counted = Loop { trips, uniformity, is_structured: place.structured, body };
+        let counted = Loop { trips, uniformity, is_structured: place.convergence.of_wave, body };
         Kind::Loop { counted, variable: self.rng.usize(..self.variables) }
     }
 
@@ -407,7 +486,7 @@ impl Planner<'_> {
             _ => Uniformity::Divergent,
         };
         let place = self.nest(place, uniformity, 2);
-        let shape = self.shape(place.structured);
+        let shape = self.shape(place.convergence.of_wave);
         let mut sizes = vec![0; shape.len()];
         for _ in 0..size {
             sizes[self.rng.usize(..shape.len())] += 1;

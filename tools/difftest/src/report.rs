@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use wavelift_emu::Argument;
 
-use crate::check::llvm_commands;
+use crate::check::{DYNAMIC_STACK, llvm_commands};
 use crate::{Compiler, Failure, Program};
 
 /// Fills `folder` and returns the path of the `.ll` file, whose first lines give the failure and the commands.
@@ -27,6 +27,7 @@ pub fn write_reproduction(
     let [grid_x, grid_y] = program.grid.work_items();
     let [block_x, block_y] = program.grid.block;
     let mut run = format!("wavelift run kernel.hsaco --grid {grid_x},{grid_y} --block {block_x},{block_y}");
+    run += &format!(" --dynamic-stack {DYNAMIC_STACK}");
     if compiler.tolerates_rough_reciprocals(&program.text()) {
         run += " --perturb";
     }

@@ -46,7 +46,8 @@ fn cut(plan: &Plan, index: usize) -> Option<Plan> {
         return Some(plan);
     }
     // No statement depends on these.
-    for feature in [Feature::FlatArguments, Feature::FlatAllocas, Feature::StackSlots] {
+    use Feature::*;
+    for feature in [FlatArguments, FlatAllocas, StackSlots, FunctionPointers, ScalarArguments] {
         if plan.has(feature) && cuts.is_next() {
             plan.features.retain(|&other| other != feature);
             return Some(plan);

@@ -7,8 +7,9 @@ use wavelift_difftest::{Compiler, Feature, Knobs, PROCESSORS, Plan, Program, che
 fn compiled_programs_agree_with_the_interpreter() {
     let failures = (0..100).into_par_iter().filter_map(|seed| {
         let processor = PROCESSORS[seed as usize % PROCESSORS.len()];
-        let program = Program::new(&Plan::generate(seed, 30, &Feature::lacking_on(processor)));
-        let failure = check(&program, &Compiler::Wavelift(Knobs::generate(seed, true)), processor).err()?;
+        let plan = Plan::generate(seed, 30, &Feature::lacking_on(processor));
+        let failure =
+            check(&Program::new(&plan), &Compiler::Wavelift(Knobs::generate(&plan, true)), processor).err()?;
         Some(format!("difftest --seeds {seed} --mcpu {processor}: {failure}\n"))
     });
     let failures: String = failures.collect();

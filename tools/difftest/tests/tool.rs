@@ -2,9 +2,28 @@
 
 use std::process::Command;
 
-use wavelift_difftest::{Grid, Plan, Program, interpret, shrink};
+use wavelift_difftest::{Feature, Grid, Plan, Program, interpret, shrink};
 use wavelift_emu::Argument;
 use wavelift_ir::parse;
+
+const CALLEES: &str = "
+define i32 @ballots(i32 %fuel) {
+  %here = call i64 @llvm.amdgcn.ballot.i64(i1 true)
+  %mask = trunc i64 %here to i32
+  %done = icmp eq i32 %fuel, 0
+  br i1 %done, label %last, label %deeper
+last:
+  ret i32 %mask
+deeper:
+  %less = sub i32 %fuel, 1
+  %rest = call i32 @ballots(i32 %less)
+  %shifted = shl i32 %rest, 4
+  %all = or i32 %shifted, %mask
+  ret i32 %all
+}
+define i32 @seven() { ret i32 7 }
+define i32 @nine() { ret i32 9 }
+@functions = addrspace(4) constant [2 x ptr] [ptr @seven, ptr @nine]";
 
 /// The two words that two work-items leave after running `body`, which may use `%id` and `%own`, its word's address.
 fn run(body: &str) -> Result<[u32; 2], String> {
@@ -16,7 +35,8 @@ fn run(body: &str) -> Result<[u32; 2], String> {
           {body}
           store i32 %result, ptr addrspace(1) %own
           ret void
-        }}"
+        }}
+        {CALLEES}"
     ));
     let mut arguments = [Argument::Buffer(vec![0; 8])];
     interpret(&module.unwrap(), Grid { block: [2, 1], groups: 1 }, &mut arguments)?;
@@ -47,6 +67,20 @@ fn a_wave_operation_sees_the_lanes_that_reach_it_together() {
 }
 
 #[test]
+fn lanes_part_in_a_callee_and_meet_again_after_it() {
+    let body = "%inside = call i32 @ballots(i32 %id)\n%after = call i32 @ballots(i32 0)
+        %high = shl i32 %inside, 4\n%result = or i32 %high, %after";
+    assert_eq!(run(body), Ok([0x33, 0x233]));
+}
+
+#[test]
+fn each_lane_calls_its_own_entry_of_a_table() {
+    let body = "%entry = getelementptr ptr, ptr addrspace(4) @functions, i32 %id
+        %callee = load ptr, ptr addrspace(4) %entry\n%result = call i32 %callee()";
+    assert_eq!(run(body), Ok([7, 9]));
+}
+
+#[test]
 fn a_double_is_rounded_to_half_only_once() {
     // Just above the midpoint of 1 and the next half, by less than a float can hold.
     let body =
@@ -68,6 +102,13 @@ fn undefined_behaviour_is_refused() {
         ("%result = load i32, ptr addrspace(1) %own, !range !{i32 1, i32 0}", "outside its range"),
         ("%result = call range(i32 0, 1) i32 @llvm.amdgcn.workitem.id.x()", "outside its range"),
         ("%result = load i32, ptr addrspace(1) %own, !invariant.load !{}", "invariant"),
+        ("%result = call i32 @seven(i32 1)", "another signature"),
+        (
+            "%saved = call ptr addrspace(5) @llvm.stacksave.p5()\n%slot = alloca i32, addrspace(5)
+            store i32 1, ptr addrspace(5) %slot\ncall void @llvm.stackrestore.p5(ptr addrspace(5) %saved)
+            %result = load i32, ptr addrspace(5) %slot",
+            "out of bounds",
+        ),
         ("%result = fptosi float 3.0e9 to i32", "poison"),
         ("%result = load i32, ptr addrspace(1) %own, align 8", "misaligned"),
         ("%wide = load i64, ptr addrspace(1) %own, align 4\n%result = trunc i64 %wide to i32", "out of bounds"),
@@ -118,6 +159,19 @@ fn annotations_land_on_their_instructions() {
         for line in lines {
             assert!(instructions.iter().any(|instruction| line.contains(instruction)), "{line}");
         }
+    }
+}
+
+#[test]
+fn real_calls_occur_unless_they_are_left_out() {
+    let text = |without: &[Feature]| -> String {
+        (0..100).map(|seed| Program::new(&Plan::generate(seed, 30, without)).text()).collect()
+    };
+    let with = text(&[]);
+    let without = text(&[Feature::RealCalls]);
+    for word in ["noinline", "alwaysinline", "tail call", " inreg", " signext", " sret(", "@functions", "stackrestore"]
+    {
+        assert!(with.contains(word) && !without.contains(word), "{word}");
     }
 }
 

@@ -47,6 +47,11 @@ impl Memory {
         self.objects[(address >> 64) as usize - 1].bytes.fill(None);
     }
 
+    /// Ends the life of the object at `address`.
+    pub fn free(&mut self, address: u128) {
+        self.objects[(address >> 64) as usize - 1].bytes = Vec::new();
+    }
+
     fn object(&mut self, address: u128) -> Result<&mut Object> {
         let object = self.objects.get_mut(((address >> 64) as usize).wrapping_sub(1));
         object.ok_or_else(|| "an address out of bounds".into())
@@ -104,6 +109,10 @@ impl Memory {
         }
         let mut value = Scalars::new();
         for (ty, offset) in pieces(types, ty)? {
+            if is_whole_bytes(types, ty) {
+                value.extend(self.load(types, ty, displace(address, offset))?);
+                continue;
+            }
             let bytes = self.read(displace(address, offset), types.store_size(ty) as usize)?;
             value.extend(unpack(&bytes, types.bits(types.scalar(ty)), types.scalar_count(ty) as usize));
         }
@@ -122,7 +131,11 @@ impl Memory {
         for (ty, offset) in pieces(types, ty)? {
             let (own, rest) = value.split_at(types.scalar_count(ty) as usize);
             value = rest;
-            self.write(displace(address, offset), &pack(own, types.bits(types.scalar(ty))))?;
+            if is_whole_bytes(types, ty) {
+                self.store(types, ty, displace(address, offset), own)?;
+            } else {
+                self.write(displace(address, offset), &pack(own, types.bits(types.scalar(ty))))?;
+            }
         }
         Ok(())
     }
@@ -144,8 +157,8 @@ fn is_whole_bytes(types: &Types, ty: Type) -> bool {
 
 /// The scalars and vectors in a type, with their offsets.
 fn pieces(types: &Types, ty: Type) -> Result<Vec<(Type, u64)>> {
-    if types.address_space(types.scalar(ty)).is_some() {
-        return Err("pointers in vectors and aggregates in memory are not interpreted".into());
+    if types.scalar(ty) != ty && types.address_space(types.scalar(ty)).is_some() {
+        return Err("vectors of pointers in memory are not interpreted".into());
     }
     if !types.is_aggregate(ty) {
         return Ok(vec![(ty, 0)]);

@@ -1,7 +1,8 @@
 //! The reference: runs a kernel one wave at a time, each up to its next barrier.
 //!
-//! The work-items of a wave take turns, and those that are least far in the order of the kernel's blocks go first. The
-//! generator numbers blocks so that this brings them together again after a branch or a loop.
+//! The work-items of a wave take turns, and those that are least far in the order of the blocks go first. The
+//! generator numbers blocks so that this brings them together again after a branch, a loop or a call. A function that
+//! reaches no wave operation is run in one turn.
 //!
 //! It covers what the generator makes, and refuses the rest. It also refuses what would make a comparison meaningless:
 //! poison from an operation, division by zero, a bad address, an uninitialised read, or a barrier that some miss.
@@ -9,17 +10,19 @@
 //! `noalias` or alias scopes.
 //! A value is the list of its scalars' bits.
 
+mod calls;
 mod floats;
 mod integers;
 mod memory;
 mod operations;
 mod waves;
 
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
 use wavelift_emu::Argument;
 use wavelift_ir::{
-    Block, Const, ConstKind, Func, Function, Inst, Intrinsic, Module, Op, Operand, PointeeKind, Target, Terminator,
-    Type, Value, ValueRange,
+    Block, Const, ConstKind, Func, Function, Inst, Intrinsic, Module, Op, Operand, Target, Terminator, Type, Value,
+    ValueRange,
 };
 
 pub(crate) use integers::Int;
@@ -61,7 +64,10 @@ pub fn interpret(module: &Module, grid: Grid, arguments: &mut [Argument]) -> Res
     if function.params.len() != arguments.len() {
         return Err(format!("the kernel takes {} arguments", function.params.len()));
     }
-    let mut machine = Machine { module, memory: Memory::default(), globals: Vec::new(), constants: Vec::new() };
+    let mut memory = Memory::default();
+    let functions = module.functions.keys().map(|_| memory.allocate(0)).collect();
+    let takes_turns = calls::taking_turns(module);
+    let mut machine = Machine { module, memory, globals: Vec::new(), functions, takes_turns, constants: Vec::new() };
     machine.place_globals()?;
     let mut values = Vec::new();
     for (param, argument) in function.params.iter().zip(arguments.iter()) {
@@ -90,6 +96,10 @@ struct Machine<'m> {
     memory: Memory,
     /// The address of each global.
     globals: Vec<u128>,
+    /// The address of each function.
+    functions: PrimaryMap<Func, u128>,
+    /// Whether the lanes of a wave must keep together in each function.
+    takes_turns: SecondaryMap<Func, bool>,
     /// The value of each constant, once it has been needed.
     constants: Vec<Option<Scalars>>,
 }
@@ -109,9 +119,22 @@ struct WorkItem<'m> {
 }
 
 impl WorkItem<'_> {
-    /// Where in the kernel it is, if it can go on.
-    fn position(&self) -> Option<(u32, usize)> {
-        self.frames.first().filter(|_| !self.is_at_barrier).map(|frame| (frame.block.as_u32(), frame.next))
+    fn can_go_on(&self) -> bool {
+        !self.frames.is_empty() && !self.is_at_barrier
+    }
+
+    /// The block and the instruction of each frame, from the kernel's on. A caller is at its call.
+    fn places(&self) -> impl Iterator<Item = (Block, usize)> {
+        let callers = self.frames.len().saturating_sub(1);
+        self.frames
+            .iter()
+            .enumerate()
+            .map(move |(depth, frame)| (frame.block, frame.next - usize::from(depth < callers)))
+    }
+
+    /// How far it has come, as far as that decides whose turn it is.
+    fn position(&self) -> impl Iterator<Item = (Block, usize)> {
+        self.places().take(self.frames.iter().take_while(|frame| frame.takes_turns).count())
     }
 }
 
@@ -130,12 +153,17 @@ struct Frame<'m> {
     values: Vec<Scalars>,
     /// Where the caller wants the result.
     result: Option<Value>,
+    /// Whether it ends a turn with each block. If so, so do all the frames before it.
+    takes_turns: bool,
+    /// The addresses of its objects on the stack, from the oldest.
+    objects: Vec<u128>,
 }
 
 impl<'m> Frame<'m> {
-    fn new(function: &'m Function, args: Vec<Scalars>, result: Option<Value>) -> Self {
+    fn new(function: &'m Function, args: Vec<Scalars>, result: Option<Value>, takes_turns: bool) -> Self {
         let values = vec![Scalars::new(); function.value_count()];
-        let mut frame = Self { function, block: Block::ENTRY, next: 0, values, result };
+        let mut frame =
+            Self { function, block: Block::ENTRY, next: 0, values, result, takes_turns, objects: Vec::new() };
         frame.enter(Block::ENTRY, args);
         frame
     }
@@ -178,7 +206,7 @@ impl<'m> Machine<'m> {
         }
         let items = (0..grid.group_size() as u32).map(|index| WorkItem {
             ids: Ids { x: index % grid.block[0], y: index / grid.block[0], group },
-            frames: vec![Frame::new(&self.module.functions[kernel], args.to_vec(), None)],
+            frames: vec![Frame::new(&self.module.functions[kernel], args.to_vec(), None, true)],
             steps: 0,
             is_at_barrier: false,
         });
@@ -187,8 +215,7 @@ impl<'m> Machine<'m> {
             for wave in items.chunks_mut(LANES) {
                 self.run_wave(wave)?;
             }
-            let place = |item: &WorkItem| item.frames.last().map(|frame| (frame.block, frame.next));
-            if items.iter().any(|item| place(item) != place(&items[0])) {
+            if items.iter().any(|item| !item.places().eq(items[0].places())) {
                 return Err("the work-items of a group do not meet at one barrier".into());
             }
         }
@@ -200,9 +227,13 @@ impl<'m> Machine<'m> {
         for item in wave.iter_mut() {
             item.is_at_barrier = false;
         }
-        while let Some(least) = wave.iter().filter_map(WorkItem::position).min() {
+        while let Some(least) =
+            wave.iter().filter(|item| item.can_go_on()).min_by(|a, b| a.position().cmp(b.position()))
+        {
+            let least: SmallVec<[_; 4]> = least.position().collect();
+            let is_least = |item: &WorkItem| item.can_go_on() && item.position().eq(least.iter().copied());
             let mut calls = Vec::new();
-            for (lane, item) in wave.iter_mut().enumerate().filter(|(_, item)| item.position() == Some(least)) {
+            for (lane, item) in wave.iter_mut().enumerate().filter(|(_, item)| is_least(item)) {
                 let Ids { x, y, group } = item.ids;
                 let stop =
                     self.take_turn(item).map_err(|cause| format!("work-item {x},{y} of group {group}: {cause}"))?;
@@ -216,22 +247,22 @@ impl<'m> Machine<'m> {
                 lanes.0[*lane] = Some(call.args.clone());
             }
             for (lane, call) in calls {
-                wave[lane].frames[0].set(call.result, lanes.result(call.intrinsic, lane, &call.args)?);
+                let frame = wave[lane].frames.last_mut().ok_or("nothing is running")?;
+                frame.set(call.result, lanes.result(call.intrinsic, lane, &call.args)?);
             }
         }
         Ok(())
     }
 
-    /// Runs a work-item to the end of the kernel's block, to a barrier, or to a wave operation, which it returns.
+    /// Runs a work-item to the end of its turn, to a barrier, or to a wave operation, which it returns.
     fn take_turn(&mut self, item: &mut WorkItem<'m>) -> Result<Option<WaveCall>> {
         while item.steps < MAX_STEPS {
             item.steps += 1;
-            let is_in_kernel = item.frames.len() == 1;
             let frame = item.frames.last_mut().ok_or("nothing is running")?;
-            let function = frame.function;
+            let Frame { function, takes_turns, .. } = *frame;
             let Some(&inst) = function.block_insts(frame.block).get(frame.next) else {
                 self.terminator(&mut item.frames)?;
-                if is_in_kernel {
+                if takes_turns {
                     return Ok(None);
                 }
                 continue;
@@ -242,14 +273,26 @@ impl<'m> Machine<'m> {
                     item.is_at_barrier = true;
                     return Ok(None);
                 }
-                Op::Intrinsic { intrinsic, args, .. } if is_in_kernel && is_wave_operation(intrinsic) => {
+                Op::Intrinsic { intrinsic, args, .. } if takes_turns && is_wave_operation(intrinsic) => {
                     let args = self.operands(frame, &function[args])?;
                     return Ok(Some(WaveCall { intrinsic, args, result: function[inst].result }));
                 }
-                Op::Call { callee, args } => {
-                    let args = self.operands(frame, &function[args])?;
-                    let callee = self.call(&self.module.functions[callee], args, function[inst].result)?;
+                Op::Call { .. } | Op::IndirectCall { .. } => {
+                    let callee = self.call(frame, inst)?;
+                    let ends_turn = callee.takes_turns;
                     item.frames.push(callee);
+                    if ends_turn {
+                        return Ok(None);
+                    }
+                }
+                Op::Alloca { element, count, .. } => self.alloca(frame, element, count, function[inst].result)?,
+                // The stack pointer is the number of objects.
+                Op::Intrinsic { intrinsic: Intrinsic::StackSave, .. } => {
+                    frame.set(function[inst].result, smallvec![frame.objects.len() as u128]);
+                }
+                Op::Intrinsic { intrinsic: Intrinsic::StackRestore, args, .. } => {
+                    let kept = self.scalar(frame, function[args][0])?;
+                    self.free_objects(frame, kept as usize);
                 }
                 _ => {
                     let result = self.execute(frame, inst, item.ids)?;
@@ -271,19 +314,6 @@ impl<'m> Machine<'m> {
         Err(format!("{:#x} is outside its range", result[0]))
     }
 
-    fn call(&mut self, callee: &'m Function, mut args: Vec<Scalars>, result: Option<Value>) -> Result<Frame<'m>> {
-        if callee.is_declaration() {
-            return Err(format!("`{}` is not defined", callee.name));
-        }
-        for (param, arg) in callee.params.iter().zip(&mut args) {
-            if let Some(pointee) = param.pointee.filter(|pointee| pointee.kind == PointeeKind::ByVal) {
-                let bytes = self.memory.read(arg[0], self.module.types.alloc_size(pointee.ty) as usize)?;
-                arg[0] = self.memory.allocate_with(&bytes);
-            }
-        }
-        Ok(Frame::new(callee, args, result))
-    }
-
     fn terminator(&mut self, frames: &mut Vec<Frame<'m>>) -> Result<()> {
         let frame = frames.last_mut().ok_or("nothing is running")?;
         let terminator = frame.function.terminator(frame.block);
@@ -298,6 +328,7 @@ impl<'m> Machine<'m> {
             }
             Terminator::Unreachable => return Err("`unreachable` is reached".into()),
             Terminator::Return(_) => {
+                self.free_objects(frame, 0);
                 let result = frames.pop().and_then(|frame| frame.result);
                 if let Some(caller) = frames.last_mut() {
                     caller.set(result, value);
@@ -349,6 +380,7 @@ impl<'m> Machine<'m> {
                 members.into_iter().flatten().collect()
             }
             &ConstKind::Global(global) => smallvec![self.globals[global.as_u32() as usize]],
+            &ConstKind::Function(func) => smallvec![self.functions[func]],
             other => return Err(format!("{other:?} is not interpreted")),
         };
         self.constants[index] = Some(value.clone());

@@ -1,4 +1,4 @@
-//! The instructions other than calls, barriers and wave operations.
+//! The instructions other than calls, those that move the stack pointer, barriers and wave operations.
 
 use smallvec::{SmallVec, smallvec};
 use wavelift_ir::{
@@ -100,9 +100,6 @@ impl Machine<'_> {
                 Ok(lanes.map(|lane| if test.lane(lane) != 0 { a.lane(lane) } else { b.lane(lane) }).collect())
             }
             (Op::Freeze(_), [a]) => Ok(a.scalars.clone()),
-            (&Op::Alloca { element, .. }, [count]) => {
-                Ok(smallvec![self.memory.allocate(types.alloc_size(element) * count.lane(0) as u64)])
-            }
             (&Op::AtomicRmw { op, align, .. }, [pointer, value]) => {
                 self.atomic(op, aligned(pointer.lane(0), align)?, value)
             }

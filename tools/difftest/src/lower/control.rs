@@ -192,7 +192,7 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn early_return(&mut self, depth: u32) {
-        if self.is_kernel() && self.plan.has(Feature::Barriers) {
+        if self.plan.routines[self.index].convergence.of_group && self.plan.has(Feature::Barriers) {
             return;
         }
         // Seldom taken, since a work-item that returns writes no more results.

@@ -86,6 +86,10 @@ impl Lowerer<'_, '_> {
     }
 
     fn argument(&mut self) -> Operand {
+        // A called routine's arguments may differ between work-items.
+        if !self.is_kernel() && self.uniformity == Uniformity::Group {
+            return self.group_id();
+        }
         let params = &self.builder.module.functions[self.func].params;
         let first = BUFFERS + usize::from(self.builder.module.types.address_space(params[BUFFERS].ty).is_some());
         self.builder.param(self.rng.usize(first..params.len()))

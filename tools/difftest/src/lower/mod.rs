@@ -9,7 +9,9 @@ mod annotations;
 mod atomics;
 mod conditions;
 mod control;
+mod convention;
 mod counters;
+mod dynamic_stack;
 mod expressions;
 mod floats;
 mod idioms;
@@ -28,8 +30,8 @@ mod waves;
 use fastrand::Rng;
 use wavelift_emu::Argument;
 use wavelift_ir::{
-    AddressSpace, Align, BinaryOp, Block, Builder, CallingConvention, Func, Function, Global, Intrinsic, Linkage,
-    Module, Op, Operand, Param, ParamFlags, Pointee, PointeeKind, Terminator, Type,
+    AddressSpace, Align, BinaryOp, Block, Builder, CallingConvention, Func, Function, Global, Inlining, Intrinsic,
+    Linkage, Module, Op, Operand, Param, ParamFlags, Pointee, PointeeKind, Signature, Terminator, Type,
 };
 
 use crate::plan::{Uniformity, pick};
@@ -63,11 +65,8 @@ impl Program {
         let mut shared = Shared::new(plan);
         let kernel = declare(&mut module, &shared, 0);
         shared.funcs[0] = Some(kernel);
-        // A routine calls only later ones, so by its turn it is known whether it is called.
-        for index in 0..plan.routines.len() {
-            if let Some(func) = shared.funcs[index] {
-                Lowerer::new(&mut module, &mut shared, index, func).routine();
-            }
+        while let Some((index, func)) = shared.undefined_routine(&module) {
+            Lowerer::new(&mut module, &mut shared, index, func).routine();
         }
         let mut rng = Rng::with_seed(!plan.seed);
         let mut output = vec![0; memory::SHARED_BYTES];
@@ -135,6 +134,12 @@ impl<'p> Shared<'p> {
         shared
     }
 
+    /// The first routine that is called but has no body yet.
+    fn undefined_routine(&self, module: &Module) -> Option<(usize, Func)> {
+        let mut declared = self.funcs.iter().enumerate().filter_map(|(index, func)| Some((index, (*func)?)));
+        declared.find(|&(_, func)| module.functions[func].is_declaration())
+    }
+
     /// Makes room for `stride` bytes from each work-item, and returns where it starts.
     fn add_column(&mut self, name: String, stride: usize) -> usize {
         let start = self.output_bytes.next_multiple_of(64);
@@ -145,6 +150,7 @@ impl<'p> Shared<'p> {
 }
 
 /// After the buffers, a kernel may have a `byref` array, and any other routine has a pointer to one of its caller's.
+/// In a program with recursion, such a routine's last parameter is its fuel.
 fn declare(module: &mut Module, shared: &Shared, index: usize) -> Func {
     let plan = shared.plan;
     let types = &mut module.types;
@@ -186,9 +192,9 @@ fn declare(module: &mut Module, shared: &Shared, index: usize) -> Func {
     }
     if index > 0 {
         let result = shared.palette.any(&mut rng, types);
-        let mut function = Function::new(format!("routine{index}"), CallingConvention::Callable, params, result);
-        function.linkage = Linkage::Internal;
-        return module.functions.push(function);
+        params.extend(plan.has(Feature::Recursion).then(|| Param::new(Type::I32)));
+        let signature = Signature { params, return_type: result, return_flags: ParamFlags::empty() };
+        return module.functions.push(callable(format!("routine{index}"), signature, plan, &mut rng));
     }
     let mut kernel = Function::new("kernel", CallingConvention::Kernel, params, Type::VOID);
     let mut sizes = format!("1,{}", pick(&mut rng, &[128, 256]));
@@ -201,6 +207,21 @@ fn declare(module: &mut Module, shared: &Shared, index: usize) -> Func {
     let budgets = plan.budgets.iter().map(|&(key, count)| (key.to_owned(), count.to_string()));
     kernel.attributes = budgets.chain([size]).collect();
     module.functions.push(kernel)
+}
+
+fn callable(name: String, signature: Signature, plan: &Plan, rng: &mut Rng) -> Function {
+    let mut function = Function::new(name, CallingConvention::Callable, signature.params, signature.return_type);
+    function.return_flags = signature.return_flags;
+    function.linkage = Linkage::Internal;
+    if plan.has(Feature::RealCalls) {
+        function.linkage = pick(rng, &[Linkage::Internal, Linkage::Internal, Linkage::External]);
+        function.inlining = match rng.u8(..10) {
+            0 => Inlining::Always,
+            1..3 => Inlining::Default,
+            _ => Inlining::Never,
+        };
+    }
+    function
 }
 
 /// Lowers one routine.
@@ -276,17 +297,22 @@ impl<'m, 'p> Lowerer<'m, 'p> {
 
     /// A small function of its own. `make` gives the result, and must use no variable, buffer or expression.
     fn helper(&mut self, params: Vec<Param>, result: Type, make: impl FnOnce(&mut Lowerer) -> Operand) -> Func {
-        let module = &mut *self.builder.module;
-        let name = format!("helper{}", module.functions.len());
-        let mut function = Function::new(name, CallingConvention::Callable, params, result);
-        function.linkage = Linkage::Internal;
-        let func = module.functions.push(function);
-        let mut lowerer = Lowerer::new(module, self.shared, self.index, func);
+        let func = self.declare_helper(Signature { params, return_type: result, return_flags: ParamFlags::empty() });
+        self.define_helper(func, |lowerer| Some(make(lowerer)));
+        func
+    }
+
+    fn declare_helper(&mut self, signature: Signature) -> Func {
+        let functions = &mut self.builder.module.functions;
+        functions.push(callable(format!("helper{}", functions.len()), signature, self.plan, &mut self.rng))
+    }
+
+    fn define_helper(&mut self, func: Func, make: impl FnOnce(&mut Lowerer) -> Option<Operand>) {
+        let mut lowerer = Lowerer::new(self.builder.module, self.shared, self.index, func);
         lowerer.rng = self.rng.fork();
         let result = make(&mut lowerer);
-        lowerer.builder.terminate(Terminator::Return(Some(result)));
+        lowerer.builder.terminate(Terminator::Return(result));
         lowerer.finish_edges();
-        func
     }
 
     fn call_helper(&mut self, helper: Func, args: &[Operand]) -> Operand {

@@ -1,10 +1,12 @@
 //! Statements other than control flow and atomics.
 
 use fastrand::Rng;
-use wavelift_ir::{AddressSpace, Align, BinaryOp, Operand, Type};
+use wavelift_ir::{AddressSpace, Align, BinaryOp, Func, IntPredicate, Operand, Type};
 
+use super::convention::FUEL;
 use super::memory::{REGION_BYTES, region_align};
 use super::{BUFFERS, Lowerer, declare};
+use crate::Feature;
 use crate::plan::{Kind, Pattern, Statement, Uniformity};
 
 impl Lowerer<'_, '_> {
@@ -64,6 +66,8 @@ impl Lowerer<'_, '_> {
             Pattern::PointerPair => self.pointer_pair(),
             Pattern::PointerWalk => self.pointer_walk(depth.min(1)),
             Pattern::Products => self.sum_of_products(depth.min(1)),
+            Pattern::Family => self.call_family(),
+            Pattern::DynamicArrays { must_restore } => self.dynamic_arrays(must_restore),
         };
         self.keep(value, variable, &format!("a {pattern:?} pattern"));
     }
@@ -111,9 +115,29 @@ impl Lowerer<'_, '_> {
         }
         let mut args: Vec<Operand> = (0..BUFFERS).map(|index| self.builder.param(index)).chain([region]).collect();
         args.extend(types[BUFFERS + 1..].iter().map(|&ty| self.expression(ty, depth.min(1))));
-        if let Some(result) = self.builder.call(callee, &args) {
-            self.assign_converted(variable, result);
+        let result = if self.plan.has(Feature::Recursion) {
+            self.call_with_fuel(routine, callee, args)
+        } else {
+            self.call_helper(callee, &args)
+        };
+        self.assign_converted(variable, result);
+    }
+
+    /// Puts the fuel in the last argument. A call that may close a cycle is made only if it can spend some.
+    fn call_with_fuel(&mut self, routine: usize, callee: Func, mut args: Vec<Operand>) -> Operand {
+        let last = args.len() - 1;
+        if self.is_kernel() {
+            args[last] = self.reduce_below(args[last], FUEL as u128);
+            return self.call_helper(callee, &args);
         }
+        args[last] = self.builder.param(self.builder.module.functions[self.func].params.len() - 1);
+        if routine > self.index {
+            return self.call_helper(callee, &args);
+        }
+        let has_fuel = self.compare_with(IntPredicate::Ne, args[last], 0);
+        args[last] = self.with_number(BinaryOp::Sub, args[last], 1);
+        let otherwise = self.random_constant(self.builder.module.functions[callee].return_type);
+        self.conditionally(&[has_fuel], otherwise.into(), |this| this.call_helper(callee, &args))
     }
 
     /// Writes each scalar or vector in the value to a new column.

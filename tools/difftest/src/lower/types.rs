@@ -1,7 +1,7 @@
 //! Random types, constants and input bytes.
 
 use fastrand::Rng;
-use wavelift_ir::{Const, ConstKind, Operand, Type, Types};
+use wavelift_ir::{Const, ConstKind, Operand, ParamFlags, Type, Types};
 
 use super::Lowerer;
 use crate::plan::pick;
@@ -100,6 +100,12 @@ impl Palette {
         let ty = self.plain(rng, types);
         if is_storable(types, ty) { ty } else { pick(rng, &[Type::I8, Type::I16, Type::I32, Type::I64]) }
     }
+}
+
+/// `signext`, `zeroext` or neither, for a parameter or a result of this type.
+pub(super) fn extension(rng: &mut Rng, types: &Types, ty: Type) -> ParamFlags {
+    let flags = pick(rng, &[ParamFlags::empty(), ParamFlags::SIGNEXT, ParamFlags::ZEROEXT]);
+    if types.is_int(ty) && types.bits(ty) < 32 { flags } else { ParamFlags::empty() }
 }
 
 pub(super) fn is_storable(types: &Types, ty: Type) -> bool {
