@@ -16,7 +16,7 @@
 //! ```
 
 use wavelift_abi::call::{STACK_POINTER, is_callee_saved};
-use wavelift_abi::{Budget, Inputs};
+use wavelift_abi::{Budget, Calls, Inputs};
 use wavelift_finish::{self as finish, Frame, Room, SpillDescriptor};
 use wavelift_ir::Position;
 use wavelift_isa::{Processor, Reg};
@@ -114,6 +114,17 @@ pub fn sgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
         let error = job.limit_error(format_args!("needs {needed} VGPRs {cause}, but its budget is {}", budget.vgprs));
         job.attempt.plan.whole_wave_vgprs = job.attempt.whole_wave_vgprs;
         job.attempt.plan.sgpr_spill_vgprs = spill_vgprs;
+        if job.usage.calls != Calls::None && lane_slots > 0 {
+            let shortage = Shortage {
+                file: File::Vector,
+                inputs: function.enabled_inputs,
+                needed,
+                reserved: 0,
+                budget: budget.vgprs.into(),
+            };
+            let reserved = reserve_unclobbered(function, budget.vgprs, lane_slots.div_ceil(lanes));
+            job.attempt.plan.sgpr_spill_vgprs = reserved.ok_or_else(|| shortage.error(job))?;
+        }
         return if job.attempt.has_allocated_vgprs {
             Ok(Verdict::Retry)
         } else {
@@ -138,6 +149,13 @@ fn lane_vgpr_span(function: &Function, first: u16, count: u32) -> u32 {
     let Some(earlier) = count.checked_sub(1) else { return 0 };
     let last = function.unclobbered_vgprs(first).nth(earlier as usize).and_then(Reg::as_vgpr);
     last.map_or(count.max(u32::from(Reg::VGPRS + 1 - first)), |last| (last + 1 - first).into())
+}
+
+/// How many of the top VGPRs of a budget it takes to have so many that no call clobbers.
+fn reserve_unclobbered(function: &Function, budget: u16, count: u32) -> Option<u32> {
+    let numbers = function.unclobbered_vgprs(0).filter_map(Reg::as_vgpr);
+    let within: Vec<u16> = numbers.take_while(|&number| number < budget).collect();
+    within.iter().nth_back(count as usize - 1).map(|&lowest| (budget - lowest).into())
 }
 
 /// The SGPR that is set aside for `raise_stack`, if the function has one: the highest that calls leave alone.
@@ -289,6 +307,11 @@ pub fn allocation_error(job: &Job, request: &Request, error: regalloc::Error, sh
     match error {
         regalloc::Error::BudgetTooSmall { needed } => {
             Shortage { needed: needed + shortage.reserved, ..shortage }.error(job)
+        }
+        // The convention names it, and not the input.
+        regalloc::Error::FixedBeyondBudget { register, .. } if job.usage.calls != Calls::None => {
+            let number = register.as_vgpr().or(register.as_sgpr()).unwrap_or(0);
+            Shortage { needed: u32::from(number) + 1 + shortage.reserved, ..shortage }.error(job)
         }
         regalloc::Error::FixedBeyondBudget { line, register } => {
             let budget = shortage.budget;

@@ -87,18 +87,17 @@ impl CallGraph {
         if module.functions.len() == entries.len() && entries.iter().all(|&id| !has_calls(&module.functions[id])) {
             return graph;
         }
-        let exported = module.functions.keys().filter(|&id| is_exported(&module.functions[id]));
+        let exported: Vec<Func> = module.functions.keys().filter(|&id| is_exported(&module.functions[id])).collect();
         let pointed_to = address_taken(module);
         for &id in &pointed_to {
             graph.nodes[id].is_address_taken = true;
         }
-        let roots: Vec<Func> = entries.iter().copied().chain(exported).chain(pointed_to.iter().copied()).collect();
-        let functions = graph.scan(module, target, &roots);
+        let functions = graph.scan(module, target, &[entries, &exported, &pointed_to].concat());
         let modes: Vec<FloatMode> = entries.iter().map(|&id| float_mode(&module.functions[id])).collect();
         for component in components(&functions, |id| &graph.nodes[id].callees) {
             graph.decide(module, &component, inline, &modes);
         }
-        graph.follow_kernels(module, entries, &pointed_to);
+        graph.follow_kernels(module, entries, &pointed_to, &exported);
         graph.list_levels(module, &functions);
         graph.lds =
             SharedLds::place(module, &graph.reached, |id| graph.nodes[id].is_inlined, |id| &graph.nodes[id].callees);
@@ -191,28 +190,33 @@ impl CallGraph {
         }
     }
 
-    fn follow_kernels(&mut self, module: &Module, entries: &[Func], pointed_to: &[Func]) {
-        let is_kernel = |id: &Func| module.functions[*id].convention == CallingConvention::Kernel;
-        for kernel in entries.iter().copied().filter(is_kernel) {
-            if !self.makes_calls(kernel) {
-                continue;
+    /// `pointed_to` are the functions whose address the module takes. That of any `exported` one may come from outside.
+    fn follow_kernels(&mut self, module: &Module, entries: &[Func], pointed_to: &[Func], exported: &[Func]) {
+        let any_target = [pointed_to, exported].concat();
+        for &kernel in entries {
+            if module.functions[kernel].convention == CallingConvention::Kernel && self.makes_calls(kernel) {
+                for id in self.really_called(kernel, pointed_to) {
+                    self.nodes[id].is_needed = true;
+                }
+                self.reached.push((kernel, self.really_called(kernel, &any_target)));
             }
-            let mut seen = FxHashSet::from_iter([kernel]);
-            let mut compiled = Vec::new();
-            let mut worklist = vec![kernel];
-            while let Some(id) = worklist.pop() {
-                let node = &self.nodes[id];
-                let targets = if node.calls_indirectly { pointed_to } else { &[] };
-                compiled.extend(node.callees.iter().filter(|&&callee| !self.nodes[callee].is_inlined).chain(targets));
-                worklist.extend(node.callees.iter().chain(targets).filter(|&&callee| seen.insert(callee)));
-            }
-            compiled.sort_unstable();
-            compiled.dedup();
-            for &id in &compiled {
-                self.nodes[id].is_needed = true;
-            }
-            self.reached.push((kernel, compiled));
         }
+    }
+
+    /// The functions that run as code of their own under a kernel, if an indirect call leads to the `targets`.
+    fn really_called(&self, kernel: Func, mut targets: &[Func]) -> Vec<Func> {
+        let mut seen = FxHashSet::from_iter([kernel]);
+        let mut called = Vec::new();
+        let mut worklist = vec![kernel];
+        while let Some(id) = worklist.pop() {
+            let node = &self.nodes[id];
+            let targets = if node.calls_indirectly { std::mem::take(&mut targets) } else { &[] };
+            called.extend(node.callees.iter().filter(|&&callee| !self.nodes[callee].is_inlined).chain(targets));
+            worklist.extend(node.callees.iter().chain(targets).filter(|&&callee| seen.insert(callee)));
+        }
+        called.sort_unstable();
+        called.dedup();
+        called
     }
 
     fn list_levels(&mut self, module: &Module, functions: &[Func]) {

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use wavelift::{OptLevel, Options, Rematerialisation, Schedule, Spill};
 
 use crate::Plan;
-use crate::plan::{fewest_registers, pick};
+use crate::plan::{Feature, fewest_registers, pick};
 
 #[derive(Clone, Debug)]
 pub struct Knobs {
@@ -30,7 +30,8 @@ impl Knobs {
             regalloc,
             max_vgprs: limit(&[0, 1, 7, 16, 40]).map(|more| vgprs + more),
             max_sgprs: limit(&[0, 1, 7, 16]).map(|more| sgprs + more),
-            waves: limit(&[1, 4, 6, 8]),
+            // More waves would leave too few VGPRs for calls.
+            waves: limit(if plan.features.contains(&Feature::RealCalls) { &[1, 4, 5] } else { &[1, 4, 6, 8] }),
             spill: pick(&mut rng, &[Spill::Furthest, Spill::Furthest, Spill::Furthest, Spill::Rarest, Spill::Ion]),
             rematerialisation: if rng.u8(..4) == 0 { Rematerialisation::Off } else { Rematerialisation::On },
             schedule: pick(

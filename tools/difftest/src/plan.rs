@@ -307,7 +307,7 @@ impl Plan {
 
 /// The fewest VGPRs and SGPRs that a program with these features may be limited to.
 pub(crate) fn fewest_registers(features: &[Feature]) -> (u32, u32) {
-    if features.contains(&Feature::RealCalls) { (32, 48) } else { (24, 32) }
+    if features.contains(&Feature::RealCalls) { (48, 48) } else { (24, 32) }
 }
 
 pub(crate) fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {

@@ -114,6 +114,7 @@ impl Case {
                 let unit = if self.target.processor.generation < Generation::Gfx8 { 4 } else { 1 };
                 assert_eq!(kernarg.arguments[self.functions[index].loaded].offset, offset * unit, "{context}");
             }
+            Convention::Callable(_) => panic!("only entry functions are generated: {context}"),
             Convention::Shader(shader) => {
                 let layout = interface.input_layout(&self.target, Inputs::default());
                 let probes: Vec<_> = code.lines().filter_map(|line| line.strip_prefix("\t; argument ")).collect();
