@@ -1,5 +1,6 @@
 //! The rules about the order and spacing of instructions, which hardware relies on but does not enforce.
 
+mod calls;
 mod hazards;
 mod history;
 mod matrix_hazards;
@@ -7,6 +8,7 @@ mod register_bounds;
 mod replay;
 mod waits;
 
+pub(crate) use calls::Calls;
 pub(crate) use hazards::{HazardRoles, Hazards};
 pub(crate) use history::History;
 pub(crate) use matrix_hazards::MatrixHazards;

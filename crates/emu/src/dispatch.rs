@@ -14,6 +14,7 @@ use wavelift_abi::{
 use wavelift_isa::{Feature, Reg, RegRange};
 use wavelift_object::EntryPoint;
 
+use crate::checks::Calls;
 use crate::memory::{
     FLAT_SCRATCH_OFFSET, GlobalMemory, PRIVATE_APERTURE, Region, RegionId, SCRATCH_BASE, SHARED_APERTURE, SWIZZLE,
     Scratch,
@@ -250,6 +251,9 @@ impl<'a> Dispatch<'a> {
         for group in self.geometry.groups() {
             let count = self.geometry.waves(group);
             let mut waves: Vec<_> = (0..count).map(|number| self.wave(group, number, count, &mut noise)).collect();
+            for wave in &mut waves {
+                wave.calls = launch.checks_calls.then(Calls::default);
+            }
             if simulation.is_some() {
                 for wave in &mut waves {
                     wave.timeline = Some(Timeline::new(self.target.processor.compute_unit().cache_line_bytes));

@@ -121,6 +121,8 @@ pub enum Cause {
     Misaligned { address: u64, alignment: usize },
     #[error("{0}")]
     Undecodable(DecodeError),
+    #[error("the function returns without having preserved {register}")]
+    NotPreserved { register: Reg },
     #[error("execution left the code")]
     OutsideCode,
     #[error("the emulator does not support {0}")]

@@ -41,6 +41,9 @@ pub struct Launch {
     pub dynamic_lds: u32,
     /// Bytes of scratch that each lane gets on top, if the kernel's stack has no fixed size.
     pub dynamic_stack: u32,
+    /// Whether every callee must preserve the registers that `ccc` asks it to. Correct code need not: it may use
+    /// another convention, or know all its callers.
+    pub checks_calls: bool,
     /// Starts the code as a shader with these registers. Outside HSA and Mesa, an object does not say whether
     /// compute code is a kernel or a shader; without this it is taken for a kernel.
     pub shader: Option<Vec<(Reg, Preset)>>,
@@ -77,6 +80,7 @@ impl Default for Launch {
             global_offset: Vec::new(),
             dynamic_lds: 0,
             dynamic_stack: Self::DEFAULT_DYNAMIC_STACK,
+            checks_calls: false,
             shader: None,
             perturb: false,
             max_steps: Self::DEFAULT_MAX_STEPS,

@@ -8,6 +8,7 @@ macro_rules! assert_matches {
 }
 
 mod buffers;
+mod calls;
 mod cdna;
 mod cdna4;
 mod elapsed;

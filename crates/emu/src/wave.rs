@@ -11,7 +11,7 @@ pub(crate) use registers::M0_LDS_LIMIT;
 pub use registers::Registers;
 use wavelift_isa::Processor;
 
-use crate::checks::{Hazards, History, MatrixHazards, Waits};
+use crate::checks::{Calls, Hazards, History, MatrixHazards, Waits};
 use crate::memory::{Scratch, Stamp, StoredBytes};
 use crate::timing::Timeline;
 
@@ -40,6 +40,8 @@ pub(crate) struct Wave {
     pub matrix_free: u64,
     /// Only kept if the launch asks for `elapsed_cycles`.
     pub timeline: Option<Timeline>,
+    /// Only kept if the launch asks for calls to be checked.
+    pub calls: Option<Calls>,
     pub waits: Waits,
     pub hazards: Hazards,
     pub matrix_hazards: MatrixHazards,
@@ -68,6 +70,7 @@ impl Wave {
             cycles: 0,
             matrix_free: 0,
             timeline: None,
+            calls: None,
             waits: Waits::default(),
             hazards: Hazards::default(),
             matrix_hazards: MatrixHazards::default(),

@@ -98,7 +98,9 @@ fn compile_and_run(
     let grid = program.grid.work_items().into();
     let block = program.grid.block.into();
     let perturb = compiler.tolerates_rough_reciprocals(text);
-    let launch = Launch { grid, block, perturb, dynamic_stack: DYNAMIC_STACK, ..Launch::default() };
+    // llc saves no registers in a function if it knows all the callers.
+    let checks_calls = matches!(compiler, Compiler::Wavelift(_));
+    let launch = Launch { grid, block, perturb, checks_calls, dynamic_stack: DYNAMIC_STACK, ..Launch::default() };
     let mut arguments = program.arguments.clone();
     wavelift_emu::run(&object, &launch, &mut arguments).map_err(failure(Stage::Run))?;
     compare(program, output(&arguments), expected).map_err(failure(Stage::Compare))

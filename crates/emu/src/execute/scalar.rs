@@ -37,6 +37,11 @@ impl Machine<'_> {
             s_getpc_b64 => ScalarResult::of(self.wave.pc),
             s_setpc_b64 | s_swappc_b64 => {
                 let next = self.wave.pc;
+                match &mut self.wave.calls {
+                    Some(calls) if inst.opcode == s_swappc_b64 => calls.enter(next, &self.wave.registers),
+                    Some(calls) => calls.check_jump(a, &self.wave.registers, self.target.processor)?,
+                    None => {}
+                }
                 self.jump(a)?;
                 ScalarResult::of(next)
             }
