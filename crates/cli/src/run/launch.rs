@@ -54,6 +54,7 @@ impl LaunchFlags {
             global_offset: self.global_offset.clone(),
             dynamic_lds: self.dynamic_lds,
             dynamic_stack: self.dynamic_stack,
+            checks_calls: false,
             shader: None,
             perturb: self.perturb,
             max_steps: self.max_steps,

@@ -68,7 +68,7 @@ fn link(processor: &str, for_llc: &Side, for_wavelift: &Side) -> Vec<u8> {
     options.processor = Some(processor.into());
     options.format = wavelift::Format::Object;
     options.verify = true;
-    let ours = wavelift::compile(&module(for_wavelift, for_llc), &options).unwrap_or_else(|error| panic!("{error}"));
+    let ours = wavelift::compile(module(for_wavelift, for_llc), &options).unwrap_or_else(|error| panic!("{error}"));
     assert!(ours.warnings.is_empty(), "{:?}", ours.warnings);
 
     let folder = tempfile::tempdir().unwrap();

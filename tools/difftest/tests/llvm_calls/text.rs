@@ -128,7 +128,7 @@ impl Value {
 /// Code that loads values into VGPRs and SGPRs, and code that later stores a checksum of them.
 fn live_values(vectors: usize, scalars: usize) -> (String, String) {
     let mut before = String::new();
-    let mut after = format!("%sum0 = load volatile i32, ptr addrspace(1) %in\n");
+    let mut after = "%sum0 = load volatile i32, ptr addrspace(1) %in\n".to_owned();
     for index in 0..vectors + scalars {
         let row = if index < vectors { "in" } else { "input" };
         before += &format!(
