@@ -245,6 +245,15 @@ impl Interface {
         self.divide_unified_file(target, self.undivided_budget(target, needs), needs.agprs)
     }
 
+    /// Gives half of a unified file to AGPRs, unless an attribute divides it. That is what llc takes for granted of a
+    /// caller or a callee that it does not see.
+    pub fn halve_unified_file(&mut self, target: &Target) {
+        if target.has_unified_file() && self.requests.agprs.is_none() {
+            let budget = self.undivided_budget(target, Needs::default());
+            self.requests.agprs = Some(((budget.vgprs + budget.agprs) / 2, None));
+        }
+    }
+
     /// Moves the border between VGPRs and AGPRs to where `amdgpu-agpr-alloc` and the code's own AGPRs need it.
     pub fn divide_unified_file(&self, target: &Target, mut budget: Budget, needed_agprs: u16) -> Budget {
         if !target.has_unified_file() || !target.has_descriptors() {

@@ -7,7 +7,7 @@ use wavelift_abi::{Budget, Interface, Needs, Target, Usage};
 use wavelift_finish::count_registers;
 use wavelift_ir::{Func, Module, Position};
 use wavelift_isa::{Feature, Listing};
-use wavelift_translate::{CallGraph, Context, Symbols};
+use wavelift_translate::{CallGraph, Context, Symbols, is_exported};
 
 use crate::body::Body;
 use crate::callees::Callees;
@@ -62,7 +62,12 @@ impl Compiler<'_, '_> {
     pub fn interface(&self, id: Func) -> Result<Interface, Error> {
         let Input { module, target, .. } = self.input;
         let function = &module.functions[id];
-        Interface::new(module, function, target).map_err(|error| Error::of_abi(function.position, error))
+        let mut interface =
+            Interface::new(module, function, target).map_err(|error| Error::of_abi(function.position, error))?;
+        if is_exported(function) || self.symbols.allows_undefined && self.graph.calls_other_objects(module, id) {
+            interface.halve_unified_file(target);
+        }
+        Ok(interface)
     }
 
     /// Notes that a kernel can call these functions. A fault in its interface is left for its own compilation to name.

@@ -122,6 +122,12 @@ impl CallGraph {
         self.nodes[function].height > 0
     }
 
+    /// Whether a kernel can come to a function that the module only declares.
+    pub fn calls_other_objects(&self, module: &Module, kernel: Func) -> bool {
+        let Ok(index) = self.reached.binary_search_by_key(&kernel, |&(kernel, _)| kernel) else { return false };
+        self.reached[index].1.iter().any(|&id| module.functions[id].is_declaration())
+    }
+
     /// Notes what each function does itself, and gives all those that the roots reach.
     fn scan(&mut self, module: &Module, target: &Target, roots: &[Func]) -> Vec<Func> {
         let mut seen = FxHashSet::default();
@@ -152,7 +158,9 @@ impl CallGraph {
                 inputs.insert(Input::QueuePtr);
             }
             let node = &mut self.nodes[id];
-            node.inputs = if function.is_declaration() || node.calls_indirectly { all_launch_inputs() } else { inputs };
+            // What another object defines may call back.
+            node.calls_indirectly |= function.is_declaration();
+            node.inputs = if node.calls_indirectly { all_launch_inputs() } else { inputs };
         }
         functions
     }

@@ -35,7 +35,7 @@ pub struct Side {
 
 impl Side {
     fn define(&mut self, header: &str, body: &str) {
-        self.definitions += &format!("define {header} noinline {NO_AGPRS} {{\n{ROWS}{body}}}\n");
+        self.definitions += &format!("define {header} noinline {{\n{ROWS}{body}}}\n");
         self.declarations += &format!("declare {header}\n");
     }
 
@@ -45,8 +45,6 @@ impl Side {
     }
 }
 
-/// Without this llc's callees spill to AGPRs, of which wavelift's kernel declares none.
-const NO_AGPRS: &str = "\"amdgpu-agpr-alloc\"=\"0\"";
 const BUFFERS: &str = "ptr addrspace(1) %input, ptr addrspace(1) %output";
 const ROWS: &str = "%id = call i32 @llvm.amdgcn.workitem.id.x()
 %in = getelementptr [8192 x i8], ptr addrspace(1) %input, i32 %id
