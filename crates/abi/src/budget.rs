@@ -247,9 +247,8 @@ impl Interface {
 
     /// Gives half of a unified file to AGPRs, unless an attribute divides it. That is what llc takes for granted of a
     /// caller or a callee that it does not see.
-    pub fn halve_unified_file(&mut self, target: &Target) {
+    pub fn halve_unified_file(&mut self, target: &Target, budget: &Budget) {
         if target.has_unified_file() && self.requests.agprs.is_none() {
-            let budget = self.undivided_budget(target, Needs::default());
             self.requests.agprs = Some(((budget.vgprs + budget.agprs) / 2, None));
         }
     }

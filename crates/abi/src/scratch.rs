@@ -80,6 +80,11 @@ impl Target {
         [u32::MAX, word_3]
     }
 
+    /// Whether flat pointers can be made to reach the stack, by a kernel's prologue or by the hardware.
+    pub fn kernels_set_up_flat_stack(&self) -> bool {
+        matches!(self.os(), Os::Hsa | Os::Mesa) || self.flat_scratch_setup().is_none()
+    }
+
     /// `None` where the hardware sets `flat_scratch` itself.
     pub fn flat_scratch_setup(&self) -> Option<FlatScratchSetup> {
         match self.processor.generation {

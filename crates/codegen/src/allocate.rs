@@ -15,16 +15,17 @@
 //! | allocated | saved inactive lanes | spilled SGPRs | free |
 //! ```
 
-use wavelift_abi::call::{STACK_POINTER, is_callee_saved};
+use wavelift_abi::call::is_callee_saved;
 use wavelift_abi::{Budget, Calls, Inputs};
-use wavelift_finish::{self as finish, Frame, Room, SpillDescriptor};
+use wavelift_finish::{self as finish, Room, SpillDescriptor};
 use wavelift_ir::Position;
-use wavelift_isa::{Processor, Reg};
-use wavelift_mir::{Block, File, Function, Op};
+use wavelift_isa::Reg;
+use wavelift_mir::{Block, File, Function};
 use wavelift_regalloc::{self as regalloc, Accumulators, Outcome, Overflow, OverflowSgprs, Request};
 use wavelift_translate::Context;
 
 use crate::error::{Error, ErrorKind};
+use crate::frame::{callee_saved, stack_mark};
 use crate::job::{Job, Verdict};
 use crate::limits;
 
@@ -158,35 +159,6 @@ fn reserve_unclobbered(function: &Function, budget: u16, count: u32) -> Option<u
     within.iter().nth_back(count as usize - 1).map(|&lowest| (budget - lowest).into())
 }
 
-/// The SGPR that is set aside for `raise_stack`, if the function has one: the highest that calls leave alone.
-fn stack_mark(job: &Job, function: &Function) -> Result<Option<Reg>, Error> {
-    if function.blocks.values().flat_map(|data| &data.insts).all(|inst| inst.op != Op::RaiseStack) {
-        return Ok(None);
-    }
-    let candidates = (0..job.budget(function.enabled_inputs).sgprs).rev().map(Reg::sgpr);
-    let mark = candidates
-        .take_while(|&reg| reg != STACK_POINTER)
-        .find(|&reg| is_callee_saved(reg, job.context.target.processor));
-    mark.filter(|&mark| mark > STACK_POINTER)
-        .map(Some)
-        .ok_or_else(|| job.limit_error("needs more SGPRs for its dynamic stack"))
-}
-
-pub fn frame(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
-    let frame = Frame {
-        processor: job.context.target.processor,
-        is_callable: job.context.interface.is_callable(),
-        bytes: job.usage.scratch_bytes,
-        first_whole_vgpr: job.usage.allocated_vgprs,
-        first_lane_vgpr: job.usage.first_lane_vgpr,
-        spilled_sgprs: job.usage.spilled_sgprs,
-        stack_mark: stack_mark(job, function)?,
-    };
-    job.usage.scratch_bytes =
-        frame.complete(function).ok_or_else(|| job.limit_error("has no VGPR to save SGPRs in"))?;
-    Ok(Verdict::Continue)
-}
-
 /// Retries with the next remedy for too few VGPRs. If none is left, it gives the error back.
 fn retry_with_more_vgprs(job: &mut Job, error: Error) -> Result<Verdict, Error> {
     let plan = &mut job.attempt.plan;
@@ -294,12 +266,6 @@ fn allocate_file(
         trace.note_allocation(file, budget, rule, record);
     }
     Ok(outcome)
-}
-
-/// Without the registers that a function's outputs give back anyway.
-fn callee_saved(processor: &Processor) -> Vec<Reg> {
-    let registers = (0..processor.addressable_sgprs).map(Reg::sgpr).chain((0..Reg::VGPRS).map(Reg::vgpr));
-    registers.filter(|&reg| reg > STACK_POINTER && is_callee_saved(reg, processor)).collect()
 }
 
 /// `shortage` is for a budget that is too small, but does not yet say by how much.

@@ -64,8 +64,10 @@ impl Compiler<'_, '_> {
         let function = &module.functions[id];
         let mut interface =
             Interface::new(module, function, target).map_err(|error| Error::of_abi(function.position, error))?;
-        if is_exported(function) || self.symbols.allows_undefined && self.graph.calls_other_objects(module, id) {
-            interface.halve_unified_file(target);
+        let has_unknown_callers = is_exported(function) && !self.graph.is_needed(id);
+        if has_unknown_callers || self.graph.calls_other_objects(module, id) {
+            let budget = self.options.limits.budget(&interface, target, Needs::default());
+            interface.halve_unified_file(target, &budget);
         }
         Ok(interface)
     }

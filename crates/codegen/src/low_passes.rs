@@ -1,13 +1,13 @@
 //! Gives each pass of `wavelift-opt` its arguments, and records what it settles.
 
 use wavelift_abi::call::stack_pointer_shift;
-use wavelift_abi::{Calls, Convention, Input, Inputs};
+use wavelift_abi::{Calls, Convention, Inputs};
 use wavelift_cfg::Structure;
 use wavelift_ir::Position;
 use wavelift_isa::Feature;
 use wavelift_lir::{Builder, Call, Function, Inst, Op};
 use wavelift_opt::{self as opt, Footprint};
-use wavelift_translate::{Context, Translation};
+use wavelift_translate::Translation;
 
 use crate::error::Error;
 use crate::job::Job;
@@ -244,12 +244,16 @@ pub fn memory(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
     let most_dwords = job.budget(Inputs::default()).vgprs / INDEXED_ARRAY_SHARE;
     let builder = &mut builder(job, &mut low.function);
     job.usage.flat_scratch |= opt::choose_address_modes(builder, job.context.target, most_dwords.into());
+    if job.usage.flat_scratch && job.context.interface.is_callable() && !job.context.target.kernels_set_up_flat_stack()
+    {
+        let what = "a flat pointer to the stack of a function that is not inlined, outside HSA and Mesa";
+        return Err(wavelift_translate::Error::unsupported(job.position, what).into());
+    }
     job.usage.calls = calls_of(&low.function);
     // Any callee may make a flat pointer to its frame.
-    let Context { target, interface, .. } = job.context;
-    job.usage.flat_scratch |= job.usage.calls != Calls::None
-        && target.processor.has(Feature::Flat)
-        && interface.check_input(target, Input::FlatScratchInit).is_ok();
+    let target = job.context.target;
+    job.usage.flat_scratch |=
+        job.usage.calls != Calls::None && target.processor.has(Feature::Flat) && target.kernels_set_up_flat_stack();
     Ok(())
 }
 

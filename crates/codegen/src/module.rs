@@ -5,18 +5,19 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use wavelift_abi::{Interface, Warning};
-use wavelift_ir::{CallingConvention, Func, Linkage, Module, Position};
+use wavelift_abi::{Convention, Interface, Warning};
+use wavelift_ir::{CallingConvention, Func, Module, Position};
 use wavelift_object::Program;
 use wavelift_translate::{self as translate, CallGraph, Inline, Refusals, Symbols};
 
-use crate::callees::{Callees, Reach, named_symbols};
+use crate::callees::{Callees, named_symbols};
 use crate::entries::live_entries;
 use crate::error::{Error, ErrorKind};
 use crate::function::{Compiled, Compiler, Finished, Input};
 use crate::options::Options;
 use crate::passes::Pass;
 use crate::program::Table;
+use crate::reach::Reach;
 use crate::report::Trace;
 use crate::text::{Document, read_functions};
 
@@ -68,7 +69,7 @@ fn name_least_budget(first: Error, input: Input, options: &Options) -> Error {
 /// A call takes registers, stack and inputs that inlined code does without, so where it fails, that may still succeed.
 fn compile_module(input: Input, options: &Options) -> Result<Output, Error> {
     let entries = live_entries(input.module);
-    let graph_for = |inline| CallGraph::new(input.module, input.target, &entries, inline);
+    let graph_for = |inline| CallGraph::new(input.module, input.target, &entries, inline, options.allows_undefined);
     let graph = graph_for(options.inline);
     match compile_with(input, options, &entries, &graph) {
         Err(error) if graph.has_avoidable_calls && matches!(error.kind, ErrorKind::Unsupported | ErrorKind::Limit) => {
@@ -105,7 +106,15 @@ fn compile_with(input: Input, options: &Options, entries: &[Func], graph: &CallG
     }
     refusals.check()?;
     errors().next().cloned().map_or(Ok(()), Err)?;
-    gather(Table::new(module, target, symbols, definitions), input, options, symbols, &callees, outcomes)
+    let is_address_taken = |id| graph.is_address_taken(id) || input.document.is_some();
+    gather(
+        Table::new(module, target, symbols, definitions, &is_address_taken),
+        input,
+        options,
+        symbols,
+        &callees,
+        outcomes,
+    )
 }
 
 fn compile_sources(compiler: &mut Compiler, entries: &[Func], callees: &mut Callees) -> Outcomes {
@@ -166,11 +175,10 @@ fn compile_document(
 
 fn note_callee(compiler: &Compiler, compiled: &Compiled, callees: &mut Callees) {
     let Some(finished) = compiled.finished.as_ref().filter(|_| compiled.interface.is_callable()) else { return };
-    let linkage = compiler.input.module.functions[compiled.id].linkage;
-    let is_weak = linkage != Linkage::External && !linkage.is_local();
     let symbols = compiler.symbols;
+    let may_be_replaced = compiler.graph.may_be_replaced(&compiler.input.module.functions[compiled.id]);
     let is_function = |symbol| symbols.function(symbol).is_some();
-    callees.add(symbols.of_function(compiled.id), &finished.listing, finished.usage, is_weak, is_function);
+    callees.add(symbols.of_function(compiled.id), &finished.listing, finished.usage, may_be_replaced, is_function);
 }
 
 fn gather(
@@ -206,7 +214,9 @@ fn gather(
         }
     }
     table.keep(needed)?;
-    output.warnings = table.keep_exported();
+    let runs_on =
+        |interface: &Interface| matches!(&interface.convention, Convention::Shader(shader) if !shader.ends_program);
+    output.warnings = table.keep_exported(entries.last().is_some_and(|(last, _)| runs_on(&last.interface)));
     for (compiled, finished) in entries {
         let position = compiled.position;
         let (entry, reach) = table.entry(options.limits, callees, compiled, finished)?;

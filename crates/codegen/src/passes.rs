@@ -14,6 +14,7 @@ use crate::accumulators;
 use crate::allocate;
 use crate::body::Form;
 use crate::error::Error;
+use crate::frame;
 use crate::job::{Job, Verdict};
 use crate::low_passes::{self, LowFunction};
 use crate::machine_passes;
@@ -119,7 +120,7 @@ const PASSES: &[Row] = &[
     required("prologue", OnMachineIr(machine_passes::prologue), Form::MachineIr(Stage::PrologueAdded)),
     optional("vcc", OnMachineIr(machine_passes::vcc), Form::MachineIr(Stage::PrologueAdded)),
     required("allocate-sgprs", OnMachineIr(allocate::sgprs), Form::MachineIr(Stage::Allocated)),
-    at_most_once("frame", OnMachineIr(allocate::frame), Form::MachineIr(Stage::Framed)),
+    at_most_once("frame", OnMachineIr(frame::complete), Form::MachineIr(Stage::Framed)),
 
     required("emit", Action::Emit, Form::Code),
     optional("tidy-branches", OnCode(|code, _| finish::tidy_branches(code)), Form::Code),

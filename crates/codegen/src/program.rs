@@ -5,20 +5,23 @@
 //! cover what it can call.
 
 use rustc_hash::FxHashMap;
-use wavelift_abi::{Calls, Resources, Target, Warning};
-use wavelift_ir::{Align, Module, Position};
+use wavelift_abi::{Calls, Resources, ScratchSetup, Target, Warning};
+use wavelift_ir::{Align, Func, Module, Position};
 use wavelift_object::{Callable, Contents, Data, Entry, Symbol};
 use wavelift_translate::{Definitions, Symbols, is_exported};
 
-use crate::callees::{Callees, Reach, named_symbols};
+use crate::callees::{Callees, named_symbols};
 use crate::error::Error;
 use crate::function::{Compiled, Finished};
 use crate::limits::Limits;
+use crate::reach::Reach;
 
 pub(crate) struct Table<'a> {
     module: &'a Module,
     target: &'a Target,
     symbols: &'a Symbols,
+    /// Whether the module may take a function's address.
+    is_address_taken: &'a dyn Fn(Func) -> bool,
     data: Vec<Data>,
     /// Why a symbol has no contents.
     faults: FxHashMap<u32, Error>,
@@ -31,9 +34,10 @@ impl<'a> Table<'a> {
         target: &'a Target,
         symbols: &'a Symbols,
         Definitions { data, faults }: Definitions,
+        is_address_taken: &'a dyn Fn(Func) -> bool,
     ) -> Self {
         let faults = faults.into_iter().map(|(symbol, error)| (symbol, error.into())).collect();
-        Self { module, target, symbols, is_kept: vec![false; data.len()], data, faults }
+        Self { module, target, symbols, is_address_taken, is_kept: vec![false; data.len()], data, faults }
     }
 
     pub fn define(&mut self, symbol: u32, outcome: Result<Finished, Error>) {
@@ -74,7 +78,15 @@ impl<'a> Table<'a> {
     }
 
     /// Keeps what other objects can name, and gives a warning for each that it cannot.
-    pub fn keep_exported(&mut self) -> Vec<(Position, Warning)> {
+    /// If the last entry `runs_on` into what a driver appends, no code may follow it.
+    pub fn keep_exported(&mut self, runs_on: bool) -> Vec<(Position, Warning)> {
+        for (id, function) in self.module.functions.iter().filter(|_| runs_on) {
+            let what = "a function after a shader that returns values";
+            let symbol = self.symbols.of_function(id);
+            if !self.is_kept[symbol as usize] {
+                self.faults.insert(symbol, wavelift_translate::Error::unsupported(function.position, what).into());
+            }
+        }
         let Self { module, symbols, .. } = *self;
         let functions = module.functions.iter().filter(|(_, function)| is_exported(function));
         let aliases = module.aliases.iter().enumerate().filter(|(_, alias)| !alias.linkage.is_local());
@@ -98,6 +110,16 @@ impl<'a> Table<'a> {
         self.data
     }
 
+    /// What a call through an address may lead to. An undefined symbol stands for any code from outside.
+    fn pointer_targets(&self) -> Vec<u32> {
+        let is_target = |&symbol: &u32| {
+            let is_own_target = |id: Func| (self.is_address_taken)(id) || is_exported(&self.module.functions[id]);
+            let is_undefined = matches!(self.data[symbol as usize].contents, Contents::Undefined);
+            self.is_kept[symbol as usize] && (is_undefined || self.symbols.function(symbol).is_some_and(is_own_target))
+        };
+        (self.symbols.scratch() + ScratchSetup::SYMBOLS.len() as u32..self.symbols.count).filter(is_target).collect()
+    }
+
     /// The entry for a kernel or shader, and what it can call. All that is needed must have been kept.
     pub fn entry(
         &self,
@@ -113,10 +135,8 @@ impl<'a> Table<'a> {
         if usage.calls != Calls::None {
             let is_function = |&symbol: &u32| symbols.function(symbol).is_some();
             let named: Vec<u32> = named_symbols(&listing).into_iter().filter(is_function).collect();
-            let kept = (0..).zip(&self.is_kept).filter_map(|(symbol, &is_kept)| is_kept.then_some(symbol));
-            let pointed_to: Vec<u32> = kept.filter(is_function).collect();
             let budget = limits.budget(&interface, target, usage.needs());
-            let total = reach.insert(callees.reach(usage, &named, &pointed_to, &budget)).usage;
+            let total = reach.insert(Reach::of(callees, usage, &named, &self.pointer_targets(), &budget)).usage;
             let count = target.vector_count(total.vgprs, total.agprs);
             let most = target.vector_count(budget.vgprs, budget.agprs);
             if count > most {

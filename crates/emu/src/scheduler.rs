@@ -47,7 +47,9 @@ impl<'a> Scheduler<'a> {
         launch: &Launch,
         mode: Mode,
     ) -> Self {
-        let exit = image.base.wrapping_add(entry.address).wrapping_add(entry.code_size);
+        let end = entry.address.wrapping_add(entry.code_size);
+        // Where a function starts right after the entry point, a call leads there.
+        let may_run_on = target.os() != Os::Hsa && entry.kernel_code.is_none() && image.callable_at(end).is_none();
         Self {
             target,
             entry,
@@ -57,7 +59,7 @@ impl<'a> Scheduler<'a> {
             image,
             perturb: launch.perturb,
             max_steps: launch.max_steps,
-            exit: (target.os() != Os::Hsa && entry.kernel_code.is_none() && entry.code_size > 0).then_some(exit),
+            exit: (may_run_on && entry.code_size > 0).then(|| image.base.wrapping_add(end)),
         }
     }
 

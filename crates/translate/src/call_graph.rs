@@ -40,6 +40,8 @@ struct Node {
     is_needed: bool,
     /// With the callees that it inlines.
     size: usize,
+    /// The part of that which copies functions that also have code of their own.
+    repeated_size: usize,
     /// What it and all that it calls read of the launch.
     inputs: Inputs,
     /// The longest chain of real calls from it, with each cycle counted as one function.
@@ -57,6 +59,8 @@ pub struct CallGraph {
     pub changes_float_mode: bool,
     /// Whether some call would be inlined under [`Inline::All`], but is not.
     pub has_avoidable_calls: bool,
+    /// Whether a linker may still join the code with other objects.
+    will_be_linked: bool,
 }
 
 /// All that a function which is not known here may read of the launch.
@@ -75,7 +79,7 @@ fn is_defined_callable(function: &Function) -> bool {
 
 impl CallGraph {
     /// `entries` are the kernels and shaders that are compiled.
-    pub fn new(module: &Module, target: &Target, entries: &[Func], inline: Inline) -> Self {
+    pub fn new(module: &Module, target: &Target, entries: &[Func], inline: Inline, will_be_linked: bool) -> Self {
         let mut graph = Self {
             nodes: SecondaryMap::new(),
             levels: Vec::new(),
@@ -83,6 +87,7 @@ impl CallGraph {
             lds: SharedLds::default(),
             changes_float_mode: false,
             has_avoidable_calls: false,
+            will_be_linked,
         };
         if module.functions.len() == entries.len() && entries.iter().all(|&id| !has_calls(&module.functions[id])) {
             return graph;
@@ -113,6 +118,16 @@ impl CallGraph {
         self.nodes[function].is_needed
     }
 
+    pub fn is_address_taken(&self, function: Func) -> bool {
+        self.nodes[function].is_address_taken
+    }
+
+    /// Whether a call of the function may end in other code than its own here.
+    pub fn may_be_replaced(&self, function: &Function) -> bool {
+        self.will_be_linked
+            && (function.is_declaration() || function.linkage != Linkage::External && is_exported(function))
+    }
+
     pub fn inputs(&self, callee: Func) -> Inputs {
         self.nodes[callee].inputs
     }
@@ -122,10 +137,10 @@ impl CallGraph {
         self.nodes[function].height > 0
     }
 
-    /// Whether a kernel can come to a function that the module only declares.
+    /// Whether a kernel can come to code from another object.
     pub fn calls_other_objects(&self, module: &Module, kernel: Func) -> bool {
         let Ok(index) = self.reached.binary_search_by_key(&kernel, |&(kernel, _)| kernel) else { return false };
-        self.reached[index].1.iter().any(|&id| module.functions[id].is_declaration())
+        self.reached[index].1.iter().any(|&id| self.may_be_replaced(&module.functions[id]))
     }
 
     /// Notes what each function does itself, and gives all those that the roots reach.
@@ -168,18 +183,28 @@ impl CallGraph {
     /// Settles functions that can all reach each other. Their other callees must be settled.
     fn decide(&mut self, module: &Module, component: &[Func], inline: Inline, modes: &[FloatMode]) {
         let is_recursive = component.len() > 1 || self.nodes[component[0]].callees.contains(&component[0]);
-        let mut inputs = Inputs::default();
+        let may_be_replaced = |&id: &Func| self.may_be_replaced(&module.functions[id]);
+        let mut inputs =
+            if is_recursive && component.iter().any(may_be_replaced) { all_launch_inputs() } else { Inputs::default() };
         let mut height = 0;
         for &id in component {
             let node = &self.nodes[id];
             let mut size = module.functions[id].inst_count();
+            let mut repeated_size: usize = 0;
             inputs = inputs | node.inputs;
             height = height.max(node.calls_indirectly.into());
-            for callee in node.callees.iter().map(|&callee| &self.nodes[callee]) {
+            for &callee_id in &node.callees {
+                let callee = &self.nodes[callee_id];
                 inputs = inputs | callee.inputs;
                 height = height.max(callee.height + usize::from(!callee.is_inlined));
-                size = size.saturating_add(if callee.is_inlined { callee.size } else { 0 });
+                if callee.is_inlined {
+                    let has_own_code = callee.is_address_taken || is_exported(&module.functions[callee_id]);
+                    size = size.saturating_add(callee.size);
+                    repeated_size =
+                        repeated_size.saturating_add(if has_own_code { callee.size } else { callee.repeated_size });
+                }
             }
+            self.nodes[id].repeated_size = repeated_size;
             self.nodes[id].size = size;
         }
         for &id in component {
@@ -189,11 +214,16 @@ impl CallGraph {
             // Code of its own would assume other modes than the kernel has set.
             let has_other_mode = self.changes_float_mode || modes.iter().any(|&mode| mode != float_mode(function));
             let must_inline = !is_defined_callable(function) || function.has_foreign_convention || has_other_mode;
-            let is_inlined = can_inline && (inline == Inline::All || must_inline || is_worth_inlining(function, node));
+            // Only `odr` promises that another definition does the same.
+            let may_differ = self.will_be_linked && matches!(function.linkage, Linkage::Weak | Linkage::LinkOnce);
+            let is_chosen =
+                if may_differ { function.inlining == Inlining::Always } else { is_worth_inlining(function, node) };
+            let is_inlined = can_inline && (inline == Inline::All || must_inline || is_chosen);
+            let is_unknown = !is_inlined && self.may_be_replaced(function);
             self.has_avoidable_calls |= can_inline && !is_inlined && node.call_count > 0;
             let node = &mut self.nodes[id];
             node.is_inlined = is_inlined;
-            node.inputs = inputs;
+            node.inputs = if is_unknown { all_launch_inputs() } else { inputs };
             node.height = height;
         }
     }
@@ -250,7 +280,8 @@ fn is_worth_inlining(function: &Function, node: &Node) -> bool {
     match function.inlining {
         Inlining::Always => true,
         Inlining::Never => false,
-        Inlining::Default => node.call_count <= 1 || node.size <= most_insts,
+        // Along a chain of exported functions, each would otherwise hold a copy of all the rest.
+        Inlining::Default => node.size <= most_insts || node.call_count <= 1 && node.repeated_size <= most_insts,
     }
 }
 

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use wavelift_abi::{Aperture, ScratchSetup};
 use wavelift_ir::{
-    AddressSpace, Align, BinaryOp, CastOp, Const, ConstKind, Func, Global, GlobalVariable, Linkage, Module, Type,
-    TypeKind,
+    AddressSpace, Align, BinaryOp, CastOp, Const, ConstKind, Func, Global, GlobalVariable, Linkage, Module, Position,
+    Type, TypeKind,
 };
 use wavelift_object::{Contents, Data, DataPointer, Symbol};
 
@@ -43,7 +43,12 @@ pub fn define_symbols(module: &Module, symbols: &Symbols, refusals: &mut Refusal
     for function in module.functions.values() {
         let symbol = Symbol { name: function.name.clone(), linkage: function.linkage, visibility: function.visibility };
         let align = function.align.unwrap_or(Align::ONE);
-        definitions.data.push(Data { symbol, align, writable: false, contents: Contents::Undefined });
+        let contents = if function.is_declaration() {
+            undefined(module, symbols, &function.name, function.position)
+        } else {
+            Ok(Contents::Undefined)
+        };
+        definitions.add(symbol, align, false, contents);
     }
     for alias in &module.aliases {
         let image = Image { module, symbols, bytes: Vec::new(), pointers: Vec::new() };
@@ -76,7 +81,7 @@ impl Definitions {
         let size = module.types.alloc_size(variable.ty);
         let writable = !variable.is_constant || variable.externally_initialized;
         let contents = match variable.initializer {
-            None => Ok(Contents::Undefined),
+            None => undefined(module, symbols, &variable.name, variable.position),
             Some(constant) if writable && is_blank(module, constant) => Ok(Contents::Zeros(size)),
             Some(constant) => {
                 let too_large =
@@ -92,6 +97,15 @@ impl Definitions {
         let symbol = Symbol { name: variable.name.clone(), linkage: variable.linkage, visibility: variable.visibility };
         self.add(symbol, variable.align.unwrap_or(module.types.align(variable.ty)), writable, contents);
         Ok(())
+    }
+}
+
+/// Translation refuses what must not be undefined, but code that was read as text has been past that.
+fn undefined(module: &Module, symbols: &Symbols, name: &str, position: Position) -> Result<Contents, Error> {
+    if symbols.allows_undefined {
+        Ok(Contents::Undefined)
+    } else {
+        Err(Error::unsupported(position, format_args!("a use of {}", module.describe_missing(name, position))))
     }
 }
 

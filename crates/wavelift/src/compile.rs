@@ -400,7 +400,9 @@ fn compiled_entries<'m, 'p>(
 /// Why no code came out, unless the module is there for its variables.
 fn lack_of_code(module: &Module) -> Option<&'static str> {
     let defined = || module.functions.values().filter(|function| !function.is_declaration());
-    if module.entry_points().next().is_some() || defined().any(|function| !function.linkage.is_local()) {
+    let exports_code = defined().any(|function| !function.linkage.is_local())
+        || defined().next().is_some() && module.globals.values().any(|variable| !variable.linkage.is_local());
+    if module.entry_points().next().is_some() || exports_code {
         None
     } else if defined().next().is_some() || module.files.is_linked() && module.globals.is_empty() {
         Some("the module has no kernel or shader, and no function that another can call")

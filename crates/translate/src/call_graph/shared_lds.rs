@@ -61,7 +61,10 @@ impl SharedLds {
         }
 
         let mut order: Vec<Global> = shared.variables.keys().copied().collect();
-        order.sort_unstable_by_key(|&global| (is_dynamic(global), Reverse(align(global)), global));
+        // One that comes late lies above all that any of its kernels has, so those of many kernels go first.
+        let kernel_count = |global: &Global| shared.variables[global].kernels.len();
+        order
+            .sort_unstable_by_key(|&global| (is_dynamic(global), Reverse(kernel_count(&global)), size(global), global));
         // All dynamic variables start at one address, so they are placed together.
         for group in order.chunk_by(|&a, &b| is_dynamic(a) && is_dynamic(b)) {
             let kernels: Vec<Func> = group.iter().flat_map(|global| shared.variables[global].kernels.clone()).collect();

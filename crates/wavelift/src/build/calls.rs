@@ -7,7 +7,7 @@ use super::{AddressSpace, Axis, BinaryOp, BuildErrorKind, Builder, CastOp, Resul
 
 /// # Calls
 impl Builder<'_> {
-    /// Calls a function that the module already has, and gives its result if it has one. Every call is inlined.
+    /// Calls a function that the module already has, and gives its result if it has one.
     pub fn call(&mut self, name: &str, args: &[Value]) -> Result<Option<Value>> {
         let callee = self.symbols.get(name).copied().flatten();
         let callee = callee.filter(|&callee| !self.module.functions[callee].convention.is_entry());
