@@ -22,7 +22,7 @@ use crate::noise::Noise;
 use crate::scheduler::Scheduler;
 use crate::timing::{Capacity, Simulation, Timeline};
 use crate::wave::{LANES, Mode, Registers, Wave};
-use crate::{Argument, Error, Launch, MEMORY_LIMIT, Outcome, Trace};
+use crate::{Alias, Argument, Error, Launch, MEMORY_LIMIT, Outcome, Trace};
 
 /// The most scratch for one lane. Hardware's size field ends at half of this, before any dynamic stack.
 const MAX_SCRATCH_BYTES: u32 = 256 << 10;
@@ -83,8 +83,8 @@ pub(crate) fn run(
     trace: Option<Trace>,
 ) -> Result<Outcome, Error> {
     let buffers = map_buffers(arguments, &mut global)?;
-    let addresses: Vec<_> = buffers.iter().map(|buffer| buffer.map(|id| global.base(id))).collect();
     let outcome = Dispatch::new(target, entry, image, launch).and_then(|mut dispatch| {
+        let addresses = addresses(&buffers, &launch.aliases, &mut global)?;
         if entry.stage != Stage::Compute
             || launch.shader.is_some()
             || target.os() == Os::Mesa && entry.kernel_code.is_none()
@@ -117,6 +117,24 @@ fn map_buffers(arguments: &mut [Argument], global: &mut GlobalMemory) -> Result<
         regions[index] = Some(global.map(Region { name, bytes: std::mem::take(bytes), alignment: 256, writable }));
     }
     Ok(regions)
+}
+
+/// Where each argument points, if it is a buffer.
+fn addresses(
+    buffers: &[Option<RegionId>],
+    aliases: &[Alias],
+    global: &mut GlobalMemory,
+) -> Result<Vec<Option<u64>>, Error> {
+    let mut addresses: Vec<_> = buffers.iter().map(|buffer| buffer.map(|id| global.base(id))).collect();
+    for &Alias { argument, buffer, offset } in aliases {
+        match (addresses.get_mut(argument), buffers.get(buffer)) {
+            (Some(Some(address)), Some(&Some(id))) if offset <= global.contents(id).len() => {
+                *address = global.base(id) + offset as u64;
+            }
+            _ => return Err(Error::Launch(format!("argument {argument} cannot point into argument {buffer}"))),
+        }
+    }
+    Ok(addresses)
 }
 
 impl<'a> Dispatch<'a> {

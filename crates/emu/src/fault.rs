@@ -122,6 +122,8 @@ pub enum Cause {
     BarrierNeverCompletes { waiting: u32, limit: u64 },
     #[error("the work-group has not finished after {limit} instructions")]
     TooManySteps { limit: u64 },
+    #[error("the run was stopped")]
+    Stopped,
 }
 
 impl Cause {

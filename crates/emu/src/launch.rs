@@ -1,5 +1,8 @@
 //! What a caller asks for, and what comes back.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
 use wavelift_isa::Reg;
 use wavelift_object::{CodeObject, EntryPoint, ReadError};
 
@@ -17,6 +20,15 @@ pub enum Argument {
     Buffer(Vec<u8>),
     /// This many bytes of LDS; or a null pointer, where the kernel takes a global one.
     Local(u32),
+}
+
+/// Makes an argument point into another's buffer, in place of its own, so that the two share memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Alias {
+    pub argument: usize,
+    /// The index of the other argument.
+    pub buffer: usize,
+    pub offset: usize,
 }
 
 /// What a shader finds in a register.
@@ -50,6 +62,9 @@ pub struct Launch {
     pub max_steps: u64,
     /// Whether to work out [`Outcome::elapsed_cycles`], which slows the run.
     pub measure_elapsed: bool,
+    pub aliases: Vec<Alias>,
+    /// Once another thread sets this, the run ends within a time slice, with [`Cause::Stopped`](crate::Cause::Stopped).
+    pub stop: Option<Arc<AtomicBool>>,
 }
 
 impl Launch {
@@ -81,6 +96,8 @@ impl Default for Launch {
             perturb: false,
             max_steps: Self::DEFAULT_MAX_STEPS,
             measure_elapsed: false,
+            aliases: Vec::new(),
+            stop: None,
         }
     }
 }

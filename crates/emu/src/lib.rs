@@ -20,7 +20,7 @@ mod trace;
 mod wave;
 
 pub use fault::{Access, Cause, Fault};
-pub use launch::{Argument, Error, Launch, MEMORY_LIMIT, Outcome, Preset};
+pub use launch::{Alias, Argument, Error, Launch, MEMORY_LIMIT, Outcome, Preset};
 pub use trace::{Executed, Trace};
 pub use wave::{LANES, Registers};
 use wavelift_object::CodeObject;

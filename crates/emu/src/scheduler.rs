@@ -1,5 +1,7 @@
 //! Runs the waves of a work-group in time slices, from barrier to barrier.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use wavelift_abi::{Os, Target};
 use wavelift_isa::Field;
 use wavelift_object::EntryPoint;
@@ -34,6 +36,7 @@ pub(crate) struct Scheduler<'a> {
     code_base: u64,
     perturb: bool,
     max_steps: u64,
+    stop: Option<&'a AtomicBool>,
     /// Where a shader that returns values ends, since it has no `s_endpgm`.
     exit: Option<u64>,
 }
@@ -44,7 +47,7 @@ impl<'a> Scheduler<'a> {
         entry: &'a EntryPoint,
         image: &'a Image,
         global: &'a mut GlobalMemory,
-        launch: &Launch,
+        launch: &'a Launch,
         mode: Mode,
     ) -> Self {
         let exit = image.base.wrapping_add(entry.address).wrapping_add(entry.code_size);
@@ -57,6 +60,7 @@ impl<'a> Scheduler<'a> {
             code_base: image.base,
             perturb: launch.perturb,
             max_steps: launch.max_steps,
+            stop: launch.stop.as_deref(),
             exit: (target.os() != Os::Hsa && entry.kernel_code.is_none() && entry.code_size > 0).then_some(exit),
         }
     }
@@ -74,6 +78,9 @@ impl<'a> Scheduler<'a> {
         loop {
             shared.waiting = waves.iter().find(|wave| wave.state == State::AtBarrier).map(|wave| wave.number);
             for wave in waves.iter_mut().filter(|wave| wave.state == State::Running) {
+                if self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
+                    return Err(self.fault(group, wave, Violation { cause: Cause::Stopped, lane: None }));
+                }
                 let outcome = match trace.as_mut().filter(|trace| trace.wave == wave.number) {
                     Some(trace) => self.run_traced_slice(wave, &mut shared, trace),
                     None => self.run_slice(wave, &mut shared, TIME_SLICE),

@@ -70,6 +70,8 @@ impl Launch {
             perturb: self.perturb,
             max_steps: self.max_steps,
             measure_elapsed: self.measure_elapsed,
+            aliases: Vec::new(),
+            stop: None,
         }
     }
 }

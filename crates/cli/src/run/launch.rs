@@ -58,6 +58,8 @@ impl LaunchFlags {
             perturb: self.perturb,
             max_steps: self.max_steps,
             measure_elapsed: false,
+            aliases: Vec::new(),
+            stop: None,
         }
     }
 

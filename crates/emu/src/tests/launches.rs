@@ -1,11 +1,13 @@
 //! How waves are started, counted and timed.
 
+use std::sync::Arc;
+
 use wavelift_abi::{ArgumentKind, Hidden};
 use wavelift_isa::Opcode::*;
 use wavelift_object::KernelInfo;
 
 use super::*;
-use crate::Preset;
+use crate::{Alias, Preset};
 
 impl TestKernel {
     /// Gives the kernel metadata, with the buffer first and then these parameters as kinds and sizes.
@@ -52,6 +54,27 @@ fn the_last_work_groups_are_partial() {
     assert_eq!(kernel.values(s(8), &[]), [1]);
     assert_eq!(kernel.values(v(0), &[])[..4], [0, 1, 0, 1]);
     assert_eq!(kernel.values(v(2), &[])[19..21], [0, 1]);
+}
+
+#[test]
+fn an_alias_points_into_another_buffer() {
+    let mut kernel = TestKernel::new("gfx900");
+    kernel.declare(&[(ArgumentKind::GlobalBuffer, 8)]);
+    kernel.arguments.push(Argument::Buffer(Vec::new()));
+    kernel.launch.aliases = vec![Alias { argument: 1, buffer: 0, offset: 40 }];
+    let [first, second] = kernel.kernarg([0, 8]);
+    assert_eq!(second.wrapping_sub(first), 40);
+    kernel.launch.aliases[0].offset = 301;
+    assert_eq!(kernel.refusal(), "argument 1 cannot point into argument 0");
+}
+
+#[test]
+fn a_run_can_be_stopped() {
+    let mut kernel = TestKernel::new("gfx900");
+    kernel.launch.stop = Some(Arc::new(false.into()));
+    kernel.passes(&[]);
+    kernel.launch.stop = Some(Arc::new(true.into()));
+    assert_eq!(kernel.fault(&[]).cause, Cause::Stopped);
 }
 
 #[test]
