@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use wavelift::Format;
+use wavelift_interface::Emit;
 
 use crate::files::Output;
 use crate::{CompileFlags, Failure, files};
@@ -40,16 +41,6 @@ pub struct Arguments {
     flags: CompileFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Emit {
-    /// Assembly in LLVM's syntax (.s)
-    Asm,
-    /// A relocatable ELF file (.o)
-    Obj,
-    /// A loadable code object (.hsaco)
-    Hsaco,
-}
-
 impl Arguments {
     fn format(&self) -> Result<Format, Failure> {
         let extension = self.output.extension().map(|extension| extension.to_ascii_lowercase());
@@ -63,9 +54,10 @@ impl Arguments {
             // The library then writes text, whatever the format.
             (None, _) if stops_early => Ok(Format::Assembly),
             (None, Some("lir" | "mir")) => wrong_name("is for the code after a pass; say which with --stop-after"),
-            (Some(Emit::Asm), _) | (None, None | Some("s" | "asm")) => Ok(Format::Assembly),
-            (Some(Emit::Obj), _) | (None, Some("o" | "obj")) => Ok(Format::Object),
-            (Some(Emit::Hsaco), _) | (None, Some("hsaco" | "co" | "so")) => Ok(Format::CodeObject),
+            (Some(emit), _) => Ok(emit.into()),
+            (None, None | Some("s" | "asm")) => Ok(Format::Assembly),
+            (None, Some("o" | "obj")) => Ok(Format::Object),
+            (None, Some("hsaco" | "co" | "so")) => Ok(Format::CodeObject),
             (None, Some(_)) => wrong_name("does not end in .s, .o or .hsaco; say what to write with --emit"),
         }
     }

@@ -2,10 +2,9 @@
 
 use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use wavelift::{Diagnostic, ErrorKind, Location, Source};
+use annotate_snippets::{Group, Level, Renderer};
+use wavelift::{Diagnostic, ErrorKind, Source};
 
 const REFUSED: u8 = 1;
 const WRONG_CALL: u8 = 2;
@@ -72,9 +71,10 @@ impl Failure {
         Failure { status, ..Failure::refused(message) }
     }
 
-    pub fn report(&self) -> ExitCode {
+    /// Prints it, and gives the exit status.
+    pub fn report(&self) -> u8 {
         print_to_stderr(&self.text);
-        ExitCode::from(self.status)
+        self.status
     }
 }
 
@@ -114,26 +114,15 @@ fn likely_names<'a>(given: &str, known: impl Iterator<Item = &'a str>) -> Vec<&'
     known.into_iter().filter(|name| Some(distance(name)) == least).take(3).collect()
 }
 
-/// The message, and under it the line of source that it is about.
 fn annotated(level: Level, diagnostic: &Diagnostic, sources: &[Source]) -> String {
-    let group = Group::with_title(level.primary_title(&diagnostic.message));
-    let file = diagnostic.file.as_deref().unwrap_or_default();
-    let source = sources.iter().find(|source| source.name() == file).map(Source::text).unwrap_or_default();
-    // A binary file has no lines to show.
-    let Some(Location { line, column, .. }) = diagnostic.location.filter(|_| !source.contains(&0)) else {
-        return render(group.element(Origin::path(file)));
-    };
-    let text = String::from_utf8_lossy(source.split(|byte| *byte == b'\n').nth(line as usize - 1).unwrap_or_default());
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\r');
-    let start = text.char_indices().nth(column.saturating_sub(1) as usize).map_or(text.len(), |(at, _)| at);
-    let word_length =
-        text[start..].find(|c: char| c.is_whitespace() || ",()".contains(c)).unwrap_or(text.len() - start);
-    let snippet = Snippet::source(text).line_start(line as usize).path(file);
-    render(group.element(snippet.annotation(AnnotationKind::Primary.span(start..start + word_length))))
+    wavelift_interface::annotated(&renderer(), level, diagnostic, sources) + "\n"
 }
 
 fn render(group: Group) -> String {
+    renderer().render(&[group]) + "\n"
+}
+
+fn renderer() -> Renderer {
     let coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
-    renderer.render(&[group]) + "\n"
+    if coloured { Renderer::styled() } else { Renderer::plain() }
 }

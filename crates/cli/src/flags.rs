@@ -1,81 +1,20 @@
 //! The flags of every command that compiles.
 
-mod allocation;
-
 use std::fmt::Write;
-use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum};
-use wavelift::{Abi, Compilation, Format, FpContract, OptLevel, Options, PassTime, Source};
+use clap::Args;
+use wavelift::{Compilation, Format, Options, PassTime, Source};
+use wavelift_interface::{AllocationFlags, CodeFlags, SpillName};
 
-use self::allocation::AllocationFlags;
-pub use self::allocation::SpillName;
 use crate::Failure;
 use crate::failure::{print_to_stderr, warn};
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum AbiName {
-    #[default]
-    Llvm22,
-    Classic,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum FpContractName {
-    /// Only where both instructions have the flag `contract`
-    Off,
-    /// In llvm.fmuladd too
-    #[default]
-    On,
-    /// Anywhere
-    Fast,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum LevelName {
-    /// Leave loops and memory accesses as they are written
-    #[value(name = "0")]
-    Zero,
-    /// Optimise without making the code longer
-    #[value(name = "1")]
-    One,
-    /// Unroll loops too; 3 means the same
-    #[default]
-    #[value(name = "2", alias = "3")]
-    Two,
-}
 
 #[derive(Args)]
 #[command(next_help_heading = "Compiling")]
 pub struct CompileFlags {
-    /// gfx900, an alias such as fiji, or a target id such as gfx906:xnack- [default: the module's target-cpu]
-    #[arg(long, value_name = "NAME")]
-    mcpu: Option<String>,
-    /// The system to compile for [default: the module's triple, else amdgcn-amd-amdhsa]
-    #[arg(long, value_name = "TRIPLE")]
-    mtriple: Option<String>,
-    /// Target features to turn on or off
-    #[arg(long, value_name = "+A,-B", allow_hyphen_values = true)]
-    mattr: Vec<String>,
-    /// From 2 to 6 [default: the module's flag, else 6]
-    #[arg(long, value_name = "N")]
-    code_object_version: Option<u32>,
-    /// Whose rules decide implicit arguments and register budgets
-    #[arg(long, value_enum, default_value_t)]
-    abi: AbiName,
-    /// Where a multiply and an add may be fused, so that the product is not rounded
-    #[arg(long, value_enum, default_value_t, value_name = "MODE")]
-    fp_contract: FpContractName,
-    /// How much to optimise
-    #[arg(short = 'O', long, value_enum, default_value_t, value_name = "LEVEL", overrides_with = "opt_level")]
-    opt_level: LevelName,
-    /// The most threads to use; the output is the same for every N [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
-    /// Check the result of each pass, register allocation included
-    #[arg(long)]
-    verify: bool,
+    #[command(flatten)]
+    code: CodeFlags,
     /// Print the code after a pass, on standard error; a wrong name lists the passes
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     dump_after: Vec<String>,
@@ -90,9 +29,8 @@ pub struct CompileFlags {
 }
 
 impl CompileFlags {
-    /// The name in `--mcpu`, without the features of a target id.
     pub fn processor(&self) -> Option<&str> {
-        self.mcpu.as_deref()?.split(':').next()
+        self.code.processor()
     }
 
     pub fn spill(&self) -> SpillName {
@@ -121,27 +59,8 @@ impl CompileFlags {
     pub fn options(&self, format: Format) -> Options {
         let mut options = Options::default();
         options.format = format;
-        options.processor = self.mcpu.clone();
-        options.triple = self.mtriple.clone();
-        options.features = self.mattr.join(",");
-        options.code_object_version = self.code_object_version;
-        options.abi = match self.abi {
-            AbiName::Llvm22 => Abi::Llvm22,
-            AbiName::Classic => Abi::Classic,
-        };
-        options.fp_contract = match self.fp_contract {
-            FpContractName::Off => FpContract::Off,
-            FpContractName::On => FpContract::On,
-            FpContractName::Fast => FpContract::Fast,
-        };
-        options.opt_level = match self.opt_level {
-            LevelName::Zero => OptLevel::O0,
-            LevelName::One => OptLevel::O1,
-            LevelName::Two => OptLevel::O2,
-        };
+        self.code.apply(&mut options);
         self.allocation.apply(&mut options);
-        options.threads = self.threads;
-        options.verify = self.verify;
         options.dump_after = self.dump_after.clone();
         options.start_after = self.start_after.clone();
         options

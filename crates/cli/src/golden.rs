@@ -8,6 +8,7 @@ mod shell;
 mod streams;
 mod syntax;
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -43,9 +44,9 @@ pub struct Arguments {
     bless: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub fn run(arguments: &Arguments, restart: &[OsString]) -> Result<(), Failure> {
     let tests = find(&arguments.paths)?;
-    let outcomes: Vec<_> = tests.par_iter().map(|path| run_file(path, arguments.bless)).collect();
+    let outcomes: Vec<_> = tests.par_iter().map(|path| run_file(path, arguments.bless, restart)).collect();
     let failed = outcomes.iter().filter(|outcome| outcome.is_err()).count();
     let mut report = String::new();
     for (path, outcome) in tests.iter().zip(outcomes) {
@@ -88,11 +89,11 @@ enum Outcome {
     Blessed,
 }
 
-fn run_file(path: &Path, bless: bool) -> Result<Outcome, String> {
+fn run_file(path: &Path, bless: bool, restart: &[OsString]) -> Result<Outcome, String> {
     let text = read_text(path)?;
     let mut outcome = Outcome::Passed;
     if bless {
-        let outputs = Shell::new(path, true)?.run(&text)?;
+        let outputs = Shell::new(path, true, restart)?.run(&text)?;
         let blessed = outputs.iter().fold(text.clone(), |text, (prefix, output)| bless::rewrite(&text, prefix, output));
         if blessed != text {
             // The dot keeps a file called `-` from meaning standard output.
@@ -102,7 +103,7 @@ fn run_file(path: &Path, bless: bool) -> Result<Outcome, String> {
         }
     }
     // A blessed file is run again, which catches two commands that share a prefix but print different things.
-    Shell::new(path, false)?.run(&text)?;
+    Shell::new(path, false, restart)?.run(&text)?;
     Ok(outcome)
 }
 

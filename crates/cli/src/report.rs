@@ -6,20 +6,17 @@ mod page;
 mod sections;
 mod source;
 mod summary;
+mod views;
 
-use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use clap::Args;
 use wavelift::report::{Report, Resource};
 use wavelift::{Format, Options};
 
-use self::sections::sections;
-use self::source::Source;
-use self::summary::Trials;
+pub use self::views::Views;
 use crate::files::Output;
-use crate::prose::{printable, wrap};
-use crate::{CompileFlags, Failure, files, html};
+use crate::{CompileFlags, Failure, files};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -69,28 +66,21 @@ pub fn keep_kernel(reports: &mut Vec<Report>, name: Option<&str>) -> Result<(), 
 }
 
 /// Refuses more dynamic LDS than the kernel could be launched with.
-pub fn check_lds_fits(report: &Report) -> Result<(), Failure> {
+pub fn check_lds_fits(report: &Report) -> Result<(), String> {
     let limit = report.limits.iter().find(|limit| limit.resource == Resource::Lds && limit.waves == 0);
     let Some(excess) = limit.and_then(|limit| limit.excess) else { return Ok(()) };
     let needed = facts::total_lds_bytes(report);
-    Err(Failure::wrong_call(format!(
+    Err(format!(
         "a work-group of `{}` needs {needed} bytes of LDS, but {} has {}",
         report.name,
         report.processor,
         needed - excess
-    )))
+    ))
 }
 
 pub fn reporting(mut options: Options) -> Options {
     options.report = true;
     options
-}
-
-fn text(report: &Report, summary: &[String], source: &Source) -> String {
-    let mut text = printable(&format!("{} ({})", report.name, source.place(report))) + "\n";
-    text.extend(summary.iter().map(|paragraph| format!("\n{}\n", wrap(paragraph, 0))));
-    text.extend(sections(report, source).iter().map(|(title, table)| format!("\n{title}\n{}", table.text())));
-    text
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
@@ -105,31 +95,18 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let mut options = reporting(arguments.flags.options(Format::CodeObject));
     options.dynamic_lds = arguments.dynamic_lds;
     let mut compilation = arguments.flags.compile_with(&sources, &options)?;
-    let mut reports = std::mem::take(&mut compilation.reports);
-    keep_kernel(&mut reports, arguments.kernel.as_deref())?;
-    reports.iter().try_for_each(check_lds_fits)?;
+    keep_kernel(&mut compilation.reports, arguments.kernel.as_deref())?;
+    compilation.reports.iter().try_for_each(check_lds_fits).map_err(Failure::wrong_call)?;
 
-    let texts = Vec::from_iter(sources.iter().map(|input| String::from_utf8_lossy(input.text())));
-    let named_texts = sources.iter().zip(&texts).map(|(input, text)| (input.name(), &**text));
-    let locate = |line| {
-        let place = compilation.locate(line);
-        (place.source, place.line)
-    };
-    let source = Source::new(named_texts, &locate);
-    // Their trials take time, which JSON alone has no need of.
-    let summaries = LazyCell::new(|| {
-        let mut trials = Trials::new(&sources, options);
-        Vec::from_iter(reports.iter().map(|report| summary::paragraphs(report, &source, &mut trials)))
-    });
+    let views = Views::new(&compilation, &sources, &options);
     if let Some(page) = &page {
-        files::write_all(&[(page, html::page(html::REPORT, &page::data(&reports, &summaries, &source)))])?;
+        files::write_all(&[(page, views.html())])?;
     }
     if arguments.json {
-        files::print(format!("{:#}\n", json::document(&reports, &source)))
+        files::print(views.json())
     } else if prints_page {
         Ok(())
     } else {
-        let texts = reports.iter().zip(summaries.iter()).map(|(report, summary)| text(report, summary, &source));
-        files::print(Vec::from_iter(texts).join("\n"))
+        files::print(views.text())
     }
 }

@@ -12,10 +12,10 @@ use wavelift::report::Report;
 use wavelift::sweep::{Sweep, SweepError};
 use wavelift::{Format, Options, RunErrorKind, Source};
 use wavelift_emu::Argument;
+use wavelift_interface::SpillName;
 
 use self::results::{Choice, Kernel, Target, Variant};
 use crate::files::Output;
-use crate::flags::SpillName;
 use crate::prose::{listed, plural, printable};
 use crate::report::{check_lds_fits, keep_kernel, output_path, reporting};
 use crate::run::LaunchFlags;
@@ -157,7 +157,7 @@ impl Arguments {
         // This compilation prints the warnings once, and finds the kernels.
         let mut reports = self.flags.compile_with(&sources, &reporting(options.clone()))?.reports;
         keep_kernel(&mut reports, self.launch.kernel.as_deref())?;
-        reports.iter().try_for_each(check_lds_fits)?;
+        reports.iter().try_for_each(check_lds_fits).map_err(Failure::wrong_call)?;
 
         let mut sweep = self.start(path, &sources, &options)?;
         // The choice behind each row of the sweep.

@@ -32,6 +32,8 @@ fn the_readme_is_true() {
                 assert_eq!(printed, shown);
                 compared += 1;
             }
+            // The Python package's tests run the one, and the library's doc tests the other.
+            ("python" | "rust", _) => {}
             (language, _) => panic!("nothing checks a block of {language:?}"),
         }
     }

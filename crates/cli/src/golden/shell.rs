@@ -3,6 +3,7 @@
 //! The commands of a pipeline run one after another, and any of them can fail it. A failure is a [`Status`], which
 //! `||` and `;` can pass over. A crash, or a command that cannot be run, is an error that ends the test.
 
+use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process;
@@ -29,6 +30,8 @@ pub struct Shell<'a> {
     /// What `%s` stands for.
     file_name: String,
     scratch: TempDir,
+    /// The words that `wavelift` stands for, unless it is the running program.
+    restart: &'a [OsString],
     blessing: bool,
     checked: bool,
     /// While blessing, each full output with the prefix of its checks.
@@ -36,13 +39,14 @@ pub struct Shell<'a> {
 }
 
 impl<'a> Shell<'a> {
-    pub fn new(path: &'a Path, blessing: bool) -> Result<Self, String> {
+    pub fn new(path: &'a Path, blessing: bool, restart: &'a [OsString]) -> Result<Self, String> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         Ok(Shell {
             folder: path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")),
             // A program would take a leading dash for an option.
             file_name: if name.starts_with('-') { format!("./{name}") } else { name.into_owned() },
             scratch: TempDir::new().map_err(|error| format!("cannot make a temporary folder: {error}"))?,
+            restart,
             blessing,
             checked: false,
             outputs: Vec::new(),
@@ -166,8 +170,13 @@ impl<'a> Shell<'a> {
     }
 
     fn execute(&self, words: &[String], streams: &Streams) -> io::Result<process::ExitStatus> {
-        let program = if words[0] == "wavelift" { std::env::current_exe()? } else { PathBuf::from(&words[0]) };
+        let (program, leading) = match (words[0].as_str(), self.restart) {
+            ("wavelift", [program, leading @ ..]) => (PathBuf::from(program), leading),
+            ("wavelift", []) => (std::env::current_exe()?, &[][..]),
+            (other, _) => (PathBuf::from(other), &[][..]),
+        };
         process::Command::new(program)
+            .args(leading)
             .args(&words[1..])
             .current_dir(self.folder)
             .stdin(streams.input.try_clone()?)

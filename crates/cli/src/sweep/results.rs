@@ -2,8 +2,7 @@
 
 use clap::ValueEnum;
 use wavelift::sweep::{Row, VariantError};
-
-use crate::flags::SpillName;
+use wavelift_interface::SpillName;
 
 /// The waves per SIMD that a variant is compiled for, if any.
 pub type Target = Option<u32>;
