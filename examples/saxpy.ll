@@ -1,4 +1,4 @@
-; y[i] = a * x[i] + y[i] for each i below n, in work-groups of 64.
+; y[i] = a * x[i] + y[i] for each i below n.
 ;
 ; RUN: wavelift run %s --mcpu gfx900 --arg f32=2.5 --arg f32[8]=iota --arg f32[8]=1 --arg u32=8 --print 2 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx803 --arg f32=2.5 --arg f32[8]=iota --arg f32[8]=1 --arg u32=8 --print 2 | FileCheck %s
@@ -6,11 +6,15 @@
 
 target triple = "amdgcn-amd-amdhsa"
 
-define amdgpu_kernel void @saxpy(float %a, ptr addrspace(1) %x, ptr addrspace(1) %y, i32 %n) !reqd_work_group_size !0 {
+define amdgpu_kernel void @saxpy(float %a, ptr addrspace(1) %x, ptr addrspace(1) %y, i32 %n) {
 entry:
+  %packet = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()
+  %size.at = getelementptr i8, ptr addrspace(4) %packet, i32 4 ; workgroup_size_x
+  %size.short = load i16, ptr addrspace(4) %size.at, align 4
+  %size = zext i16 %size.short to i32
   %group = call i32 @llvm.amdgcn.workgroup.id.x()
   %item = call i32 @llvm.amdgcn.workitem.id.x()
-  %first = mul i32 %group, 64
+  %first = mul i32 %group, %size
   %i = add i32 %first, %item
   %inside = icmp ult i32 %i, %n
   br i1 %inside, label %update, label %done
@@ -27,8 +31,6 @@ update:
 done:
   ret void
 }
-
-!0 = !{i32 64, i32 1, i32 1}
 
 ; A launch for `wavelift-bench --emulator`.
 ; launch 1024 by 64
