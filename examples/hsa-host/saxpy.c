@@ -1,25 +1,16 @@
-/* Loads the code object of ../saxpy.ll through the HSA runtime, runs it on the first GPU and checks the result.
+/* Compiles ../saxpy.ll for the first GPU, runs it through the HSA runtime and checks the result.
  *
- * This program compiles and links, but it has not been run on a GPU. docs/library.md has the commands. */
+ * This program compiles and links, but it has not been run on a GPU. docs/c.md has the commands. */
 
-#include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <hsa/hsa.h>
+#include <wavelift.h>
 
-enum { COUNT = 1000, GROUP_SIZE = 64 /* The kernel requires this size. */ };
-
-/* The kernel's parameters, each at its natural alignment. `wavelift inspect --metadata` lists the offsets. */
-struct arguments {
-    float a;
-    const float *x;
-    float *y;
-    uint32_t n;
-};
+enum { COUNT = 1000, GROUP_SIZE = 64 };
 
 struct kernel {
     uint64_t descriptor;
@@ -42,6 +33,38 @@ static void check_found(hsa_status_t status, const char *what) {
     check(status, what);
     fprintf(stderr, "error: there is no %s\n", what);
     exit(1);
+}
+
+/* Compiles a file of LLVM IR, and prints its errors or warnings. */
+static wavelift_result *compile(const char *path, const char *processor) {
+    static char text[1 << 16];
+    FILE *file = fopen(path, "rb");
+    size_t size = file ? fread(text, 1, sizeof text, file) : 0;
+    if (!file || !feof(file)) {
+        fprintf(stderr, "error: cannot read %s, which must be shorter than %zu bytes\n", path, sizeof text);
+        exit(1);
+    }
+    fclose(file);
+
+    /* Older runtimes, such as Debian 12's, load nothing later than version 4. */
+    const char *flags[] = {"--mcpu", processor, "--code-object-version=4"};
+    wavelift_result *result = wavelift_compile(path, text, size, flags, sizeof flags / sizeof *flags);
+    const wavelift_diagnostic *diagnostic;
+    for (size_t i = 0; (diagnostic = wavelift_result_diagnostic(result, i)); i++) {
+        fprintf(stderr, "%s\n", diagnostic->rendered);
+    }
+    if (wavelift_result_status(result) != WAVELIFT_STATUS_OK) exit(1);
+    return result;
+}
+
+/* Copies an argument of the first kernel to where the compiler expects it. */
+static void set_argument(const wavelift_result *compiled, char *kernarg, size_t index, const void *value, size_t size) {
+    const wavelift_parameter *parameter = wavelift_result_parameter(compiled, 0, index);
+    if (!parameter || parameter->size != size) {
+        fprintf(stderr, "error: the kernel has no parameter %zu of %zu bytes\n", index, size);
+        exit(1);
+    }
+    memcpy(kernarg + parameter->offset, value, size);
 }
 
 static hsa_status_t take_gpu(hsa_agent_t agent, void *gpu) {
@@ -131,13 +154,8 @@ static void dispatch(hsa_agent_t gpu, struct kernel kernel, void *kernarg, uint3
 
 int main(int argc, char **argv) {
     if (argc != 2) {
-        fprintf(stderr, "usage: %s saxpy.hsaco\n", argv[0]);
+        fprintf(stderr, "usage: %s saxpy.ll\n", argv[0]);
         return 2;
-    }
-    int file = open(argv[1], O_RDONLY);
-    if (file < 0) {
-        perror(argv[1]);
-        return 1;
     }
 
     hsa_agent_t gpu;
@@ -148,8 +166,11 @@ int main(int argc, char **argv) {
     check_found(hsa_iterate_agents(take_gpu, &gpu), "GPU");
     check_found(hsa_agent_iterate_regions(gpu, take_shared_region, &region), "memory that the host and GPU share");
     CHECK(hsa_agent_get_info(gpu, HSA_AGENT_INFO_NAME, processor));
-    printf("The code object must have been compiled with --mcpu %s\n", processor);
-    CHECK(hsa_code_object_reader_create_from_file(file, &reader));
+
+    size_t code_size;
+    wavelift_result *compiled = compile(argv[1], processor);
+    const uint8_t *code = wavelift_result_bytes(compiled, &code_size);
+    CHECK(hsa_code_object_reader_create_from_memory(code, code_size, &reader));
     struct kernel kernel = load_kernel(gpu, reader, "saxpy.kd");
 
     float *x = allocate_zeros(region, COUNT * sizeof *x), *y = allocate_zeros(region, COUNT * sizeof *y);
@@ -158,9 +179,14 @@ int main(int argc, char **argv) {
         y[i] = 1;
     }
     /* Hidden arguments follow these. They stay zero, because this kernel reads none. */
-    struct arguments *arguments = allocate_zeros(region, sizeof *arguments + kernel.kernarg_bytes);
-    *arguments = (struct arguments){.a = 2.5f, .x = x, .y = y, .n = COUNT};
-    dispatch(gpu, kernel, arguments, COUNT);
+    char *kernarg = allocate_zeros(region, kernel.kernarg_bytes);
+    const float a = 2.5f;
+    const uint32_t n = COUNT;
+    set_argument(compiled, kernarg, 0, &a, sizeof a);
+    set_argument(compiled, kernarg, 1, &x, sizeof x);
+    set_argument(compiled, kernarg, 2, &y, sizeof y);
+    set_argument(compiled, kernarg, 3, &n, sizeof n);
+    dispatch(gpu, kernel, kernarg, COUNT);
 
     int wrong = 0;
     for (int i = 0; i < COUNT; i++) wrong += y[i] != 2.5f * (float)i + 1;
@@ -168,6 +194,6 @@ int main(int argc, char **argv) {
 
     /* This frees the executable and the memory too. */
     CHECK(hsa_shut_down());
-    close(file);
+    wavelift_result_free(compiled);
     return wrong != 0;
 }
