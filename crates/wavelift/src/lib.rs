@@ -87,3 +87,7 @@ pub use source::Source;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 struct Manual;
+
+#[cfg(all(doctest, feature = "emulator"))]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
