@@ -10,6 +10,7 @@
 
 // cbindgen wrote this file from the crate's source. `BLESS=1 cargo test -p wavelift-c` writes it again.
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
