@@ -32,6 +32,8 @@ mod _native {
     const LANES: usize = wavelift_emu::LANES;
     #[pymodule_export]
     const MAX_STEPS: u64 = wavelift_emu::Launch::DEFAULT_MAX_STEPS;
+    #[pymodule_export]
+    const DYNAMIC_STACK: u32 = wavelift_emu::Launch::DEFAULT_DYNAMIC_STACK;
 
     #[pyfunction]
     fn command(py: Python, command_line: Vec<OsString>, restart: Vec<OsString>) -> u8 {

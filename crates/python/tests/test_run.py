@@ -166,3 +166,21 @@ def test_other_threads_work_during_a_run_and_ctrl_c_stops_it(python):
             print("stopped", out, "_native.run" in traceback.format_exc())
     """)
     assert printed == "stopped [0] True\n"
+
+
+def test_a_dynamic_stack_has_the_size_that_the_launch_gives():
+    compiled = wavelift.compile(
+        """
+        define amdgpu_kernel void @k(i32 %count) {
+          %array = alloca i32, i32 %count, addrspace(5)
+          %last = getelementptr i32, ptr addrspace(5) %array, i32 99
+          store volatile i32 1, ptr addrspace(5) %last
+          ret void
+        }
+        """,
+        mcpu="gfx900",
+    )
+    assert compiled.kernels[0].has_dynamic_stack
+    wavelift.run(compiled.bytes, grid=1, args=[np.uint32(100)], dynamic_stack=400)
+    with pytest.raises(wavelift.Error, match="stack overflow"):
+        wavelift.run(compiled.bytes, grid=1, args=[np.uint32(100)], dynamic_stack=16)

@@ -4,10 +4,22 @@ from typing import Any, final
 from wavelift import _compile, _run
 from wavelift._errors import Diagnostic
 
-__all__ = ["LANES", "MAX_STEPS", "VERSION", "CodeObject", "Flags", "command", "compile", "lds_bytes", "report"]
+__all__ = [
+    "DYNAMIC_STACK",
+    "LANES",
+    "MAX_STEPS",
+    "VERSION",
+    "CodeObject",
+    "Flags",
+    "command",
+    "compile",
+    "lds_bytes",
+    "report",
+]
 
 LANES: int
 MAX_STEPS: int
+DYNAMIC_STACK: int
 VERSION: str
 
 @final

@@ -33,6 +33,7 @@ class Launch(TypedDict, total=False):
     block: Extent | None
     global_offset: Extent | None
     dynamic_lds: int
+    dynamic_stack: int
     perturb: bool
     max_steps: int
     measure_elapsed: bool
@@ -62,6 +63,7 @@ class Request(NamedTuple):
     block: list[int]
     global_offset: list[int]
     dynamic_lds: int
+    dynamic_stack: int
     perturb: bool
     max_steps: int
     measure_elapsed: bool
@@ -144,6 +146,7 @@ def _request(launch: Launch, arguments: list[_Value | _Buffer | Local], aliases:
         block=_extent("block", launch.get("block"), 32),
         global_offset=_extent("global_offset", launch.get("global_offset"), 64),
         dynamic_lds=unsigned("launch", "dynamic_lds", launch.get("dynamic_lds", 0), 32),
+        dynamic_stack=unsigned("launch", "dynamic_stack", launch.get("dynamic_stack", _native.DYNAMIC_STACK), 32),
         perturb=launch.get("perturb", False),
         max_steps=unsigned("launch", "max_steps", launch.get("max_steps", _native.MAX_STEPS), 64),
         measure_elapsed=launch.get("measure_elapsed", False),
