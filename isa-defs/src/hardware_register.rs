@@ -1,5 +1,7 @@
 //! The operand of `s_getreg_b32` and `s_setreg_b32`.
 
+use crate::{Feature, Processor};
+
 /// A register of wave state that is not an ordinary operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HardwareRegister(u16);
@@ -11,6 +13,39 @@ impl HardwareRegister {
     pub const TRAP_STATUS: Self = Self(3);
     /// SH_MEM_BASES, which has the addresses of the two apertures.
     pub const MEMORY_BASES: Self = Self(15);
+    pub const GREATEST_NUMBER: u8 = (1 << HardwareField::OFFSET_SHIFT) - 1;
+
+    /// Each name in assembly, with a feature of the processors that have the register, unless all do.
+    const NAMES: &[(&str, Self, Option<Feature>)] = &[
+        ("HW_REG_MODE", Self::MODE, None),
+        ("HW_REG_STATUS", Self(2), None),
+        ("HW_REG_TRAPSTS", Self::TRAP_STATUS, None),
+        ("HW_REG_HW_ID", Self(4), None),
+        ("HW_REG_GPR_ALLOC", Self(5), None),
+        ("HW_REG_LDS_ALLOC", Self(6), None),
+        ("HW_REG_IB_STS", Self(7), None),
+        ("HW_REG_SH_MEM_BASES", Self::MEMORY_BASES, Some(Feature::ApertureRegisters)),
+        ("HW_REG_TBA_LO", Self(16), Some(Feature::ApertureRegisters)),
+        ("HW_REG_TBA_HI", Self(17), Some(Feature::ApertureRegisters)),
+        ("HW_REG_TMA_LO", Self(18), Some(Feature::ApertureRegisters)),
+        ("HW_REG_TMA_HI", Self(19), Some(Feature::ApertureRegisters)),
+        ("HW_REG_XCC_ID", Self(20), Some(Feature::ScopeBits)),
+        ("HW_REG_SQ_PERF_SNAPSHOT_DATA", Self(21), Some(Feature::ScopeBits)),
+        ("HW_REG_SQ_PERF_SNAPSHOT_DATA1", Self(22), Some(Feature::ScopeBits)),
+        ("HW_REG_SQ_PERF_SNAPSHOT_PC_LO", Self(23), Some(Feature::ScopeBits)),
+        ("HW_REG_SQ_PERF_SNAPSHOT_PC_HI", Self(24), Some(Feature::ScopeBits)),
+    ];
+
+    pub const fn numbered(number: u8) -> Self {
+        assert!(number <= Self::GREATEST_NUMBER);
+        Self(number as u16)
+    }
+
+    /// The processor's register of this name.
+    pub fn named(name: &str, processor: &Processor) -> Option<Self> {
+        let &(_, register, feature) = Self::NAMES.iter().find(|(known, ..)| *known == name)?;
+        feature.is_none_or(|feature| processor.has(feature)).then_some(register)
+    }
 }
 
 /// Consecutive bits of a [`HardwareRegister`], as an instruction's 16-bit immediate names them.
@@ -23,6 +58,11 @@ impl HardwareField {
 
     pub const fn new(register: HardwareRegister, offset: u16, width: u16) -> Self {
         assert!(width > 0 && offset + width <= 32);
+        Self::unchecked(register, offset, width)
+    }
+
+    /// As [`Self::new`], but the field may reach past the register's last bit.
+    pub const fn unchecked(register: HardwareRegister, offset: u16, width: u16) -> Self {
         Self(register.0 | offset << Self::OFFSET_SHIFT | (width - 1) << Self::WIDTH_SHIFT)
     }
 

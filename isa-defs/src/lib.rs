@@ -9,6 +9,7 @@ mod conversion;
 mod format;
 mod hardware_register;
 mod hazard;
+mod immediate;
 mod layout;
 mod matrix;
 mod opcode;
@@ -28,6 +29,7 @@ pub use hardware_register::{HardwareField, HardwareRegister};
 pub use hazard::{
     Authority, Cause, HAZARD_ACROSS_AGPR_COPY, HAZARD_ACROSS_F64_MATRIX, HAZARDS, Hazard, HazardId, HazardSet, Need,
 };
+pub use immediate::{INDEXED_OPERANDS, Message, Swizzle};
 pub use layout::{DPP_CODE, Dwords, Layout, NO_BASE_CODE, SCALED_MFMA_SIGNATURE, SDWA_CODE, Slot, Slots};
 pub use matrix::hazard::{LONGEST_MATRIX_HAZARD, MATRIX_HAZARDS, MatrixHazard, MatrixNeed};
 pub use matrix::layout::Place;

@@ -209,6 +209,20 @@ impl fmt::Debug for Reg {
     }
 }
 
+impl RegRange {
+    /// The registers `first` to `last` of the file with this letter.
+    pub fn numbered(file: &str, first: u16, last: u16) -> Option<RegRange> {
+        let (file_start, file_size) = match file {
+            "s" => (Reg::sgpr(0), Reg::SGPRS),
+            "v" => (Reg::vgpr(0), Reg::VGPRS),
+            "a" => (Reg::agpr(0), Reg::AGPRS),
+            _ => return None,
+        };
+        let dwords = last.checked_sub(first).filter(|_| last < file_size)? + 1;
+        Some(file_start.plus(first).tuple(dwords.try_into().ok()?))
+    }
+}
+
 /// The text does not name a register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("unknown register")]
@@ -237,21 +251,13 @@ impl FromStr for Reg {
 /// Reads `v3` or `s[4:7]`.
 fn parse_numbered(text: &str) -> Option<RegRange> {
     let (file, numbers) = text.split_at_checked(1)?;
-    let (file_start, file_size) = match file {
-        "s" => (Reg::sgpr(0), Reg::SGPRS),
-        "v" => (Reg::vgpr(0), Reg::VGPRS),
-        "a" => (Reg::agpr(0), Reg::AGPRS),
-        _ => return None,
-    };
     let (first, last) = match numbers.strip_prefix('[') {
         Some(inside) => inside.strip_suffix(']')?.split_once(':')?,
         None => (numbers, numbers),
     };
     let parse = |digits: &str| {
         let is_plain = digits == "0" || !digits.starts_with(['0', '+']);
-        digits.parse().ok().filter(|&number: &u16| is_plain && number < file_size)
+        digits.parse().ok().filter(|_| is_plain)
     };
-    let first = parse(first)?;
-    let dwords = parse(last)?.checked_sub(first)? + 1;
-    Some(file_start.plus(first).tuple(dwords.try_into().ok()?))
+    RegRange::numbered(file, parse(first)?, parse(last)?)
 }

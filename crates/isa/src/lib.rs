@@ -24,5 +24,5 @@ pub use listing::{EncodeError, Encoded, Fixup, Listing, branch_distance};
 pub use matrix::{MatrixAccess, MatrixWait};
 pub use modifiers::{Dpp, DppControl, Form, Modifiers, Omod, Sdwa, Select, Unused};
 pub use operand::{Label, Operand, Relocation, SymbolRef};
-pub use parse::{ParseError, ParseErrorKind};
+pub use parse::{ParseError, ParseErrorKind, Role, Scope, ScopeError, Term, is_name_character, is_register_name};
 pub use wavelift_isa_defs::*;

@@ -75,6 +75,15 @@ pub enum Relocation {
 }
 
 impl Relocation {
+    /// What follows a symbol's name in assembly, such as `@rel32@lo`.
+    pub fn specifier(self) -> &'static str {
+        crate::syntax::spelling(&crate::syntax::RELOCATIONS, self).expect("each kind has a spelling")
+    }
+
+    pub fn all() -> [Self; 6] {
+        crate::syntax::RELOCATIONS.map(|(kind, _)| kind)
+    }
+
     pub const fn is_relative(self) -> bool {
         !matches!(self, Self::Abs32Lo | Self::Abs32Hi)
     }

@@ -1,75 +1,142 @@
-//! Reads one instruction in the syntax that the printer writes.
+//! Reads one instruction in LLVM's syntax, as the printer, llc or a person writes it.
 //!
-//! Spacing, the base of integers and the order of modifiers are free. Whatever is returned passes [`Inst::check`].
+//! Spacing, commas, the base of integers and the order of modifiers are free. Without a suffix, the shortest encoding
+//! that fits is chosen. A [`Scope`] reads expressions. Whatever is returned passes [`Inst::check`].
 
+mod constants;
 mod cursor;
 mod error;
+mod immediates;
 mod modifiers;
 mod operands;
+mod registers;
+mod scope;
 
 use cursor::Cursor;
+pub use cursor::is_name_character;
 pub use error::{ParseError, ParseErrorKind};
 use operands::WrittenOperand;
+pub use registers::is_register_name;
+pub use scope::{Role, Scope, ScopeError, Term};
 
-use crate::{Dpp, DppControl, Form, Format, Illegal, Inst, Opcode, Processor, Sdwa, syntax};
+use crate::{Dpp, DppControl, Form, Format, Illegal, Inst, Opcode, PROCESSORS, Processor, Sdwa, Unused, syntax};
+
+/// The modifiers must replace its control.
+const DPP: Form = Form::Dpp(Dpp { control: DppControl::RowMirror, row_mask: 0xF, bank_mask: 0xF, bound_ctrl: false });
 
 impl Inst {
     /// The inverse of [`Inst::display`]. Modifiers that are not encoded get their defaults.
     pub fn parse(text: &str, processor: &Processor) -> Result<Inst, ParseError> {
-        let mut cursor = Cursor::new(text);
-        let mnemonic_column = cursor.column();
-        let mut inst = read_mnemonic(&mut cursor, processor)?;
-        let operands = operands::read(&mut cursor, &mut inst, processor)?;
-        let modifiers_column = cursor.column();
-        modifiers::read(&mut cursor, &mut inst, processor)?;
-        // The width of an address, or of an `f8f6f4` factor, depends on the modifiers.
-        operands::check_widths(&operands, &inst)?;
+        Self::parse_in(text, processor, &mut scope::Numbered)
+    }
 
-        let Err(illegal) = inst.check(processor) else { return Ok(inst) };
-        let column = match illegal {
-            Illegal::OperandKind(index) | Illegal::Register(index) | Illegal::Constant(index) => {
-                operands.get(index).map_or(mnemonic_column, WrittenOperand::column)
-            }
-            Illegal::Modifier | Illegal::Offset if modifiers_column < cursor.column() => modifiers_column,
-            _ => mnemonic_column,
-        };
-        Err(ParseErrorKind::Illegal(illegal).at(column))
+    /// As [`Inst::parse`], with the expressions, labels and symbols that `scope` knows.
+    pub fn parse_in(text: &str, processor: &Processor, scope: &mut dyn Scope) -> Result<Inst, ParseError> {
+        read(&mut Cursor::new(text, scope), processor).map_err(|error| {
+            let before = text.char_indices().take_while(|&(offset, _)| offset + 1 < error.column);
+            ParseError { column: before.count() + 1, ..error }
+        })
+    }
+
+    /// The processors that have an instruction of this name, which may end in the suffix of an encoding.
+    pub fn processors_with(word: &str) -> impl Iterator<Item = &'static Processor> {
+        let word = word.to_ascii_lowercase();
+        PROCESSORS.iter().filter(move |processor| {
+            let (mnemonic, suffix) = split_suffix(&word);
+            find_opcode(mnemonic, processor).is_some_and(|opcode| named_form(opcode, suffix, processor).is_some())
+        })
     }
 }
 
-/// Returns an instruction with its opcode and form, and nothing else.
-fn read_mnemonic(cursor: &mut Cursor, processor: &Processor) -> Result<Inst, ParseError> {
+fn read(cursor: &mut Cursor, processor: &Processor) -> Result<Inst, ParseError> {
     let column = cursor.column();
-    let word = cursor.word("an instruction")?;
-    // The modifiers must replace the control.
-    let dpp = Dpp { control: DppControl::RowMirror, row_mask: 0xF, bank_mask: 0xF, bound_ctrl: false };
-    let suffixes = [
-        (syntax::SHORT_SUFFIX, Form::Native),
-        (syntax::VOP3_SUFFIX, Form::Vop3),
-        (syntax::SDWA_SUFFIX, Form::Sdwa(Sdwa::default())),
-        (syntax::DPP_SUFFIX, Form::Dpp(dpp)),
-    ];
-    let named_form = suffixes.into_iter().find(|(suffix, _)| word.ends_with(suffix));
-    let suffix = named_form.map_or("", |(suffix, _)| suffix);
-    let mnemonic = &word[..word.len() - suffix.len()];
-
-    let opcode = Opcode::from_mnemonic(mnemonic, processor.generation)
-        .ok_or_else(|| ParseErrorKind::UnknownInstruction(word.to_owned()).at(column))?;
-    let opcode = processor.same_product(opcode).unwrap_or(opcode);
-    let has_lds_bit = cursor.rest().split_whitespace().any(|word| word == syntax::LDS_BIT);
+    let written = cursor.word("an instruction")?;
+    let word = written.to_ascii_lowercase();
+    let (mnemonic, suffix) = split_suffix(&word);
+    let opcode = find_opcode(mnemonic, processor)
+        .ok_or_else(|| ParseErrorKind::UnknownInstruction(written.to_owned()).at(column))?;
+    let has_lds_bit = opcode.row().format.is_vmem() && cursor.has_word(|word| word == syntax::LDS_BIT);
     let opcode = if has_lds_bit { opcode.with_lds_bit().unwrap_or(opcode) } else { opcode };
-    let (format, _) = opcode.row().encoding(processor).ok_or(ParseErrorKind::Illegal(Illegal::Opcode).at(column))?;
-    let form = match named_form {
-        Some((_, form)) => form,
-        None if format == Format::Vop3 => Form::Vop3,
-        None => Form::Native,
-    };
-    let inst = Inst { form, ..Inst::new(opcode, &[]) };
-    if syntax::suffix(&inst, processor) == suffix {
-        Ok(inst)
-    } else if suffix.is_empty() {
-        Err(ParseErrorKind::Expected("`_e32` or `_e64` after the mnemonic").at(column + mnemonic.len()))
-    } else {
-        Err(ParseErrorKind::Illegal(Illegal::Form).at(column + mnemonic.len()))
+    if !processor.supports(opcode) {
+        return Err(ParseErrorKind::Illegal(Illegal::Opcode).at(column));
     }
+    let lacks_form = ParseErrorKind::Illegal(Illegal::Form).at(column + mnemonic.len());
+    let suffix = if suffix.is_empty() { suffix_of_modifiers(cursor, opcode) } else { suffix };
+    let form = named_form(opcode, suffix, processor).ok_or(lacks_form)?;
+
+    let start = cursor.mark();
+    let first = read_as(Inst { form, ..Inst::new(opcode, &[]) }, cursor, column, processor);
+    let has_choice = suffix.is_empty() && form == Form::Native && opcode.row().has_vop3_form;
+    let Some(short_error) = first.as_ref().err().filter(|_| has_choice) else { return first };
+    cursor.go_back(start);
+    read_as(Inst::new(opcode, &[]), cursor, column, processor).map_err(|error| match error.cause {
+        // Only the short form lets VCC be left out.
+        ParseErrorKind::OperandCount { .. } => short_error.clone(),
+        _ => error,
+    })
+}
+
+/// Reads what follows the mnemonic. `inst` has its opcode and its form, and nothing else.
+fn read_as(mut inst: Inst, cursor: &mut Cursor, column: usize, processor: &Processor) -> Result<Inst, ParseError> {
+    let operands = operands::read(cursor, &mut inst, processor)?;
+    let modifiers_column = cursor.column();
+    modifiers::read(cursor, &mut inst, processor)?;
+    // The width of an address, or of an `f8f6f4` factor, depends on the modifiers.
+    operands::check_widths(&operands, &inst)?;
+
+    let Err(illegal) = inst.check(processor) else { return Ok(inst) };
+    let column = match illegal {
+        Illegal::OperandKind(index) | Illegal::Register(index) | Illegal::Constant(index) => {
+            operands.get(index).map_or(column, WrittenOperand::column)
+        }
+        Illegal::Modifier | Illegal::Offset if modifiers_column < cursor.column() => modifiers_column,
+        _ => column,
+    };
+    Err(ParseErrorKind::Illegal(illegal).at(column))
+}
+
+fn split_suffix(word: &str) -> (&str, &'static str) {
+    let suffixes = [syntax::SHORT_SUFFIX, syntax::VOP3_SUFFIX, syntax::SDWA_SUFFIX, syntax::DPP_SUFFIX];
+    suffixes.into_iter().find_map(|suffix| Some((word.strip_suffix(suffix)?, suffix))).unwrap_or((word, ""))
+}
+
+/// The processor may lack it.
+fn find_opcode(mnemonic: &str, processor: &Processor) -> Option<Opcode> {
+    let opcode =
+        Opcode::from_mnemonic(mnemonic, processor.generation).or(syntax::meaning(&syntax::ALIASES, mnemonic))?;
+    Some(opcode.row().matrix.and_then(|_| processor.same_product(opcode)).unwrap_or(opcode))
+}
+
+/// The suffix that goes with modifiers that only SDWA or DPP has.
+fn suffix_of_modifiers(cursor: &Cursor, opcode: Opcode) -> &'static str {
+    if !opcode.row().has_extended_forms {
+        ""
+    } else if cursor.has_word(|word| word == "sext" || syntax::SDWA_MODIFIERS.contains(&word)) {
+        syntax::SDWA_SUFFIX
+    } else if cursor.has_word(|word| word.contains('_') && modifiers::dpp_control_named(word).is_some()) {
+        syntax::DPP_SUFFIX
+    } else {
+        ""
+    }
+}
+
+/// The form that a suffix names, or the shortest if there is none. `None` if the processor lacks it.
+fn named_form(opcode: Opcode, suffix: &str, processor: &Processor) -> Option<Form> {
+    let row = opcode.row();
+    let (format, _) = row.encoding(processor)?;
+    let is_short = matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
+    let form = match suffix {
+        "" | syntax::VOP3_SUFFIX if format == Format::Vop3 => Form::Vop3,
+        "" => Form::Native,
+        syntax::SHORT_SUFFIX if is_short => Form::Native,
+        syntax::VOP3_SUFFIX if is_short => Form::Vop3,
+        syntax::VOP3_SUFFIX if format.is_valu() => Form::Native,
+        syntax::SDWA_SUFFIX if syntax::has_result_select(row) => {
+            Form::Sdwa(Sdwa { dst_unused: Unused::Preserve, ..Sdwa::default() })
+        }
+        syntax::SDWA_SUFFIX => Form::Sdwa(Sdwa::default()),
+        syntax::DPP_SUFFIX => DPP,
+        _ => return None,
+    };
+    Inst { form, ..Inst::new(opcode, &[]) }.encoding(processor).ok().map(|_| form)
 }

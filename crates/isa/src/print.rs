@@ -21,8 +21,14 @@ impl Inst {
         self.display_with(processor, Names { label_prefix: syntax::LABEL_PREFIX, symbols: &[] })
     }
 
+    /// As [`Inst::display`], with `text` in the place of its label or symbol.
+    pub fn display_naming(&self, processor: &Processor, text: &str) -> impl fmt::Display {
+        let names = Names { label_prefix: "", symbols: &[] };
+        fmt::from_fn(move |f| Printer { inst: self, processor, names, reference: Some(text) }.print(f))
+    }
+
     pub(crate) fn display_with(&self, processor: &Processor, names: Names) -> impl fmt::Display {
-        fmt::from_fn(move |f| Printer { inst: self, processor, names }.print(f))
+        fmt::from_fn(move |f| Printer { inst: self, processor, names, reference: None }.print(f))
     }
 }
 
@@ -30,6 +36,8 @@ struct Printer<'a> {
     inst: &'a Inst,
     processor: &'a Processor,
     names: Names<'a>,
+    /// Stands for any label or symbol.
+    reference: Option<&'a str>,
 }
 
 impl Printer<'_> {
@@ -75,6 +83,7 @@ impl Printer<'_> {
 
     fn operand(&self, index: usize, info: &OperandInfo, f: &mut Formatter) -> fmt::Result {
         match self.inst.operands[index] {
+            Operand::Label(_) | Operand::Symbol(_) if let Some(text) = self.reference => f.write_str(text),
             Operand::Off if info.field == Field::Offset => self.scalar_offset(f),
             Operand::Off => f.write_str("off"),
             Operand::Reg(reg) => fmt::Display::fmt(&reg.tuple(self.inst.dwords(index)), f),
@@ -245,7 +254,7 @@ fn matrix_modifiers(inst: &Inst, f: &mut Formatter) -> fmt::Result {
 }
 
 fn sdwa_modifiers(sdwa: Sdwa, row: &Row, f: &mut Formatter) -> fmt::Result {
-    if row.format != Format::Vopc && !row.only_selects_source {
+    if syntax::has_result_select(row) {
         spelt(" dst_sel:", &syntax::SELECTS, sdwa.dst_sel, f)?;
         spelt(" dst_unused:", &syntax::UNUSED_BITS, sdwa.dst_unused, f)?;
     }

@@ -1,8 +1,8 @@
 //! The spellings of LLVM's assembly syntax. The printer and the parser both take them from here.
 
 use crate::{
-    DppControl, Feature, Form, Format, Generation, Inst, Modifiers, Omod, Processor, Relocation, Select, Type, Unused,
-    Waitcnt,
+    DppControl, Feature, Form, Format, Generation, Inst, Modifiers, Omod, Opcode, Processor, Relocation, Row, Select,
+    Type, Unused, Waitcnt,
 };
 
 /// Label 3 is `.L3`, unless the caller gives another prefix.
@@ -14,6 +14,42 @@ pub(crate) const SHORT_SUFFIX: &str = "_e32";
 pub(crate) const VOP3_SUFFIX: &str = "_e64";
 pub(crate) const SDWA_SUFFIX: &str = "_sdwa";
 pub(crate) const DPP_SUFFIX: &str = "_dpp";
+
+/// Other names that assemblers take for instructions.
+pub(crate) const ALIASES: [(Opcode, &str); 2] =
+    [(Opcode::v_accvgpr_read_b32, "v_accvgpr_read"), (Opcode::v_accvgpr_write_b32, "v_accvgpr_write")];
+
+/// Registers that the hardware has and the tables do not, apart from the trap handler's `ttmp`.
+pub(crate) const UNSUPPORTED_REGISTERS: &[&str] = &[
+    "vccz",
+    "src_vccz",
+    "execz",
+    "src_execz",
+    "lds_direct",
+    "src_lds_direct",
+    "pops_exiting_wave_id",
+    "src_pops_exiting_wave_id",
+    "xnack_mask",
+    "xnack_mask_lo",
+    "xnack_mask_hi",
+    "tba",
+    "tba_lo",
+    "tba_hi",
+    "tma",
+    "tma_lo",
+    "tma_hi",
+    "null",
+    "pc",
+];
+
+pub(crate) const DST_SEL: &str = "dst_sel";
+pub(crate) const DST_UNUSED: &str = "dst_unused";
+pub(crate) const SRC0_SEL: &str = "src0_sel";
+pub(crate) const SRC1_SEL: &str = "src1_sel";
+pub(crate) const SDWA_MODIFIERS: [&str; 4] = [DST_SEL, DST_UNUSED, SRC0_SEL, SRC1_SEL];
+
+/// Before a [`Flag`], it says that the flag is off.
+pub(crate) const NEGATION: &str = "no";
 
 /// The modifier that sends a load's data to LDS. It comes last.
 pub(crate) const LDS_BIT: &str = "lds";
@@ -86,14 +122,26 @@ pub(crate) const ADDRESSING_FLAGS: &[Flag] = &[
     Flag { name: "addr64", field: |mods| &mut mods.addr64 },
 ];
 
+const COHERENCE: &[Flag] =
+    &[Flag { name: "glc", field: |mods| &mut mods.glc }, Flag { name: "slc", field: |mods| &mut mods.slc }];
+const SCOPE: &[Flag] = &[
+    Flag { name: "sc0", field: |mods| &mut mods.glc },
+    Flag { name: "nt", field: |mods| &mut mods.slc },
+    Flag { name: "sc1", field: |mods| &mut mods.sc1 },
+];
+
+/// Whether a word that follows an operand is a modifier without a value, and so no symbol.
+pub(crate) fn is_bare_modifier(word: &str) -> bool {
+    let flags = [ADDRESSING_FLAGS, COHERENCE, SCOPE];
+    word == "clamp" || flags.into_iter().flatten().any(|flag| flag.name == word)
+}
+
+/// Whether the SDWA form of a row has `dst_sel` and `dst_unused`.
+pub(crate) fn has_result_select(row: &Row) -> bool {
+    row.format != Format::Vopc && !row.only_selects_source
+}
+
 pub(crate) fn cache_flags(format: Format, processor: &Processor) -> &'static [Flag] {
-    const COHERENCE: &[Flag] =
-        &[Flag { name: "glc", field: |mods| &mut mods.glc }, Flag { name: "slc", field: |mods| &mut mods.slc }];
-    const SCOPE: &[Flag] = &[
-        Flag { name: "sc0", field: |mods| &mut mods.glc },
-        Flag { name: "nt", field: |mods| &mut mods.slc },
-        Flag { name: "sc1", field: |mods| &mut mods.sc1 },
-    ];
     if format.is_vmem() && processor.has(Feature::ScopeBits) { SCOPE } else { COHERENCE }
 }
 

@@ -1,19 +1,27 @@
-//! Splits a line of assembly into words, numbers and punctuation.
+//! Splits a line of assembly into words, expressions and punctuation.
 
 use super::error::{ParseError, ParseErrorKind};
+use super::scope::{Role, Scope, Term};
 
-/// Always stands at the start of a token, or at the end of the line.
-///
-/// It passes over ASCII only, so a byte offset is also a column.
-#[derive(Clone, Copy)]
+/// Whether a mnemonic, a register or a symbol without quotes can have this character.
+pub fn is_name_character(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '_' | '.' | '$')
+}
+
+/// Always stands at the start of a token, or at the end of the line. Its columns count bytes.
 pub(super) struct Cursor<'a> {
     line: &'a str,
     rest: &'a str,
+    scope: &'a mut dyn Scope,
 }
 
+/// A place to go back to.
+#[derive(Clone, Copy)]
+pub(super) struct Mark<'a>(&'a str);
+
 impl<'a> Cursor<'a> {
-    pub fn new(line: &'a str) -> Self {
-        Self { line, rest: line.trim_ascii_start() }
+    pub fn new(line: &'a str, scope: &'a mut dyn Scope) -> Self {
+        Self { line, rest: line.trim_ascii_start(), scope }
     }
 
     pub fn column(&self) -> usize {
@@ -24,7 +32,15 @@ impl<'a> Cursor<'a> {
         self.rest
     }
 
-    fn take(&mut self, length: usize) -> &'a str {
+    pub fn mark(&self) -> Mark<'a> {
+        Mark(self.rest)
+    }
+
+    pub fn go_back(&mut self, mark: Mark<'a>) {
+        self.rest = mark.0;
+    }
+
+    pub fn take(&mut self, length: usize) -> &'a str {
         let (token, rest) = self.rest.split_at(length);
         self.rest = rest.trim_ascii_start();
         token
@@ -39,6 +55,11 @@ impl<'a> Cursor<'a> {
         is_next
     }
 
+    /// Passes over `name(`, if that comes next.
+    pub fn eat_call(&mut self, name: &str) -> bool {
+        self.peek_word() == name && self.after_word().starts_with('(') && self.eat(name) && self.eat("(")
+    }
+
     pub fn expect(&mut self, character: char) -> Result<(), ParseError> {
         if !self.rest.starts_with(character) {
             return Err(ParseErrorKind::ExpectedCharacter(character).at(self.column()));
@@ -47,11 +68,14 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    /// The next name or number, with any minus sign before it. It is empty if something else comes next.
+    /// The next name or number. It is empty if something else comes next.
     pub fn peek_word(&self) -> &'a str {
-        let unsigned = self.rest.strip_prefix('-').unwrap_or(self.rest);
-        let after = unsigned.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '@'));
-        &self.rest[..self.rest.len() - after.len()]
+        &self.rest[..self.rest.len() - self.rest.trim_start_matches(is_name_character).len()]
+    }
+
+    /// What follows the next word.
+    pub fn after_word(&self) -> &'a str {
+        self.rest.trim_start_matches(is_name_character).trim_ascii_start()
     }
 
     pub fn word(&mut self, expected: &'static str) -> Result<&'a str, ParseError> {
@@ -61,33 +85,34 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// A word with the brackets that follow it directly, such as `v[0:3]`.
-    pub fn subscripted_word(&mut self, expected: &'static str) -> Result<&'a str, ParseError> {
-        let Some(inside) = self.rest[self.peek_word().len()..].strip_prefix('[') else { return self.word(expected) };
-        let after = inside.trim_start_matches(|c: char| c.is_ascii_digit() || c == ':');
-        let after = after.strip_prefix(']').unwrap_or(after);
-        Ok(self.take(self.rest.len() - after.len()))
+    /// Whether any word from here on passes a test.
+    pub fn has_word(&self, test: impl Fn(&str) -> bool) -> bool {
+        self.rest.split(|character| !is_name_character(character)).any(test)
     }
 
-    /// A decimal or hexadecimal integer that fits the type.
-    pub fn integer<T: TryFrom<i128>>(&mut self) -> Result<T, ParseError> {
+    pub fn term(&mut self, role: Role) -> Result<Term, ParseError> {
         let column = self.column();
-        let word = self.word("an integer")?;
-        let (sign, unsigned) = word.strip_prefix('-').map_or((1, word), |unsigned| (-1, unsigned));
-        let (radix, digits) = unsigned.strip_prefix("0x").map_or((10, unsigned), |digits| (16, digits));
-        // Other assemblers read a leading zero as octal.
-        let looks_octal = radix == 10 && digits.len() > 1 && digits.starts_with('0');
-        if digits.is_empty() || looks_octal || !digits.chars().all(|digit| digit.is_digit(radix)) {
-            return Err(ParseErrorKind::Expected("a decimal or hexadecimal integer").at(column));
+        let (term, length) = self.scope.read(self.rest, role).map_err(|error| error.cause.at(column + error.offset))?;
+        self.take(length);
+        Ok(term)
+    }
+
+    /// An expression whose value fits the type.
+    pub fn integer<T: TryFrom<i64>>(&mut self) -> Result<T, ParseError> {
+        let column = self.column();
+        match self.term(Role::Integer)? {
+            Term::Integer(value) => value.try_into().map_err(|_| ParseErrorKind::OutOfRange.at(column)),
+            Term::Label(_) | Term::Symbol(_) => Err(ParseErrorKind::Expected("an integer").at(column)),
         }
-        let magnitude = i128::from_str_radix(digits, radix).ok();
-        let value = magnitude.and_then(|magnitude| T::try_from(sign * magnitude).ok());
-        value.ok_or(ParseErrorKind::OutOfRange.at(column))
     }
 
     pub fn integer_up_to(&mut self, greatest: u8) -> Result<u8, ParseError> {
+        self.integer_where(|value| value <= greatest)
+    }
+
+    pub fn integer_where(&mut self, is_allowed: impl Fn(u8) -> bool) -> Result<u8, ParseError> {
         let column = self.column();
         let value = self.integer()?;
-        if value <= greatest { Ok(value) } else { Err(ParseErrorKind::OutOfRange.at(column)) }
+        if is_allowed(value) { Ok(value) } else { Err(ParseErrorKind::OutOfRange.at(column)) }
     }
 }

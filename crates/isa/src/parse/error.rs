@@ -20,6 +20,12 @@ pub enum ParseErrorKind {
     UnknownInstruction(String),
     #[error("`{0}` is not a register, a constant, a label or a symbol")]
     UnknownOperand(String),
+    #[error("there is no register `{0}`")]
+    UnknownRegister(String),
+    #[error("the register `{0}` is not supported")]
+    UnsupportedRegister(String),
+    #[error("`{0}` has no meaning here on this processor")]
+    UnknownName(String),
     #[error("the instruction has no modifier `{0}`")]
     UnknownModifier(String),
     #[error("`{0}` is not a value of this modifier")]
@@ -32,6 +38,9 @@ pub enum ParseErrorKind {
     OperandCount { expected: usize, found: usize },
     #[error("expected {expected} registers, found {found}")]
     Width { expected: u8, found: u8 },
+    /// What a [`Scope`](crate::Scope) has against an expression.
+    #[error("{0}")]
+    Expression(String),
     #[error("{0}")]
     Illegal(Illegal),
 }

@@ -2,8 +2,9 @@
 
 use super::cursor::Cursor;
 use super::error::{ParseError, ParseErrorKind};
+use super::immediates::read_swizzle;
 use super::operands::scalar_offset;
-use crate::{Dpp, DppControl, Field, Form, Format, Inst, Operand, Processor, Sdwa, syntax};
+use crate::{Dpp, DppControl, Field, Form, Format, Inst, Omod, Opcode, Operand, Processor, Sdwa, syntax};
 
 /// The name of what a modifier has set, or `None` if the modifier is not of the kind that was tried.
 ///
@@ -29,6 +30,7 @@ pub(super) fn read(cursor: &mut Cursor, inst: &mut Inst, processor: &Processor) 
             return Err(ParseErrorKind::Repeated(name.to_owned()).at(column));
         }
         settings.push(setting);
+        cursor.eat(",");
     }
     if matches!(inst.form, Form::Dpp(_)) && !settings.contains(&DPP_CONTROL) {
         return Err(ParseErrorKind::Expected("a DPP control, such as `row_shr:1`").at(cursor.column()));
@@ -44,22 +46,28 @@ fn read_memory_modifier<'a>(
 ) -> Result<Setting<'a>, ParseError> {
     let row = inst.row();
     match name {
-        // Without an SGPR offset, a scalar load has its immediate as the last operand.
-        "offset" if row.format == Format::Smem && inst.operand(Field::Offset) == Operand::Off => return Ok(None),
+        // Without an SGPR offset, a scalar load may have its immediate as the last operand.
+        "offset" if row.format == Format::Smem && inst.mods.offset != 0 => return Ok(None),
         "offset" if row.format == Format::Smem => {
             let column = after_colon(cursor)?.column();
             let offset = scalar_offset(cursor.integer()?, processor);
             inst.mods.offset = offset.ok_or(ParseErrorKind::OutOfRange.at(column))?;
-            inst.mods.keep_literal = inst.mods.offset == 0;
+            inst.mods.keep_literal = inst.mods.offset == 0 && inst.operand(Field::Offset) != Operand::Off;
         }
         syntax::LDS_BIT if inst.opcode.has_lds_bit() => {}
-        "offset" if !row.is_lds_pair() => inst.mods.offset = after_colon(cursor)?.integer()?,
+        "offset" if !row.is_lds_pair() => {
+            let is_swizzle = after_colon(cursor)
+                .map(|cursor| inst.opcode == Opcode::ds_swizzle_b32 && cursor.eat_call("swizzle"))?;
+            inst.mods.offset = if is_swizzle { read_swizzle(cursor, processor)?.into() } else { cursor.integer()? };
+        }
         "offset0" if row.is_lds_pair() => inst.mods.offset = after_colon(cursor)?.integer()?,
         "offset1" if row.is_lds_pair() => inst.mods.offset1 = after_colon(cursor)?.integer()?,
         _ => {
             let mut flags = syntax::ADDRESSING_FLAGS.iter().chain(syntax::cache_flags(row.format, processor));
-            let Some(flag) = flags.find(|flag| flag.name == name) else { return Ok(None) };
-            *(flag.field)(&mut inst.mods) = true;
+            let positive = name.strip_prefix(syntax::NEGATION).unwrap_or(name);
+            let Some(flag) = flags.find(|flag| flag.name == positive) else { return Ok(None) };
+            *(flag.field)(&mut inst.mods) = positive == name;
+            return Ok(Some(positive));
         }
     }
     Ok(Some(name))
@@ -74,19 +82,20 @@ fn read_vector_modifier<'a>(name: &'a str, cursor: &mut Cursor, inst: &mut Inst)
             inst.mods.op_sel |= read_choice(cursor, &[(0, "0"), (bit, "1")])?;
         }
         "bitop3" if inst.row().takes_truth_table => inst.mods.truth_table = after_colon(cursor)?.integer()?,
-        "op_sel" => inst.mods.op_sel = read_list(cursor, syntax::set_bits(syntax::listed_op_sel_bits(inst)), 1)?,
+        "op_sel" => inst.mods.op_sel = read_list(cursor, syntax::set_bits(syntax::listed_op_sel_bits(inst)))?,
         "op_sel_hi" => {
-            let bits = read_list(cursor, syntax::set_bits(sources), 1)?;
+            let bits = read_list(cursor, syntax::set_bits(sources))?;
             inst.mods.op_sel_hi = (bits != inst.usual_op_sel_hi()).then_some(bits);
         }
-        "neg_lo" if is_packed => inst.mods.neg = read_list(cursor, syntax::set_bits(sources), 1)?,
-        "neg_hi" if is_packed => inst.mods.neg_hi = read_list(cursor, syntax::set_bits(sources), 1)?,
+        "neg_lo" if is_packed => inst.mods.neg = read_list(cursor, syntax::set_bits(sources))?,
+        "neg_hi" if is_packed => inst.mods.neg_hi = read_list(cursor, syntax::set_bits(sources))?,
         "clamp" => inst.mods.clamp = true,
         "mul" | "div" => {
             let column = after_colon(cursor)?.column();
-            let factor = cursor.word("a factor")?;
-            let omod = syntax::meaning(&syntax::OMODS, &format!("{name}:{factor}"));
-            inst.mods.omod = omod.ok_or_else(|| ParseErrorKind::UnknownValue(factor.to_owned()).at(column))?;
+            let factor: i64 = cursor.integer()?;
+            let omod =
+                syntax::meaning(&syntax::OMODS, &format!("{name}:{factor}")).or((factor == 1).then_some(Omod::None));
+            inst.mods.omod = omod.ok_or_else(|| ParseErrorKind::UnknownValue(factor.to_string()).at(column))?;
             return Ok(Some("omod"));
         }
         _ => {
@@ -103,9 +112,9 @@ fn read_vector_modifier<'a>(name: &'a str, cursor: &mut Cursor, inst: &mut Inst)
 fn read_matrix_modifier<'a>(name: &'a str, cursor: &mut Cursor, inst: &mut Inst) -> Result<Setting<'a>, ParseError> {
     let positions = syntax::set_bits(syntax::MATRIX_LIST_BITS);
     match name {
-        "op_sel" => inst.mods.op_sel = read_list(cursor, positions, 1)?,
-        "op_sel_hi" => inst.mods.op_sel_hi = Some(read_list(cursor, positions, 1)?).filter(|&bits| bits != 0),
-        "neg" => inst.mods.neg = read_list(cursor, positions, 1)?,
+        "op_sel" => inst.mods.op_sel = read_list(cursor, positions)?,
+        "op_sel_hi" => inst.mods.op_sel_hi = Some(read_list(cursor, positions)?).filter(|&bits| bits != 0),
+        "neg" => inst.mods.neg = read_list(cursor, positions)?,
         _ => {
             let Some(control) = syntax::MATRIX_CONTROLS.iter().find(|control| control.name == name) else {
                 return Ok(None);
@@ -118,10 +127,10 @@ fn read_matrix_modifier<'a>(name: &'a str, cursor: &mut Cursor, inst: &mut Inst)
 
 fn read_sdwa_modifier<'a>(name: &'a str, cursor: &mut Cursor, sdwa: &mut Sdwa) -> Result<Setting<'a>, ParseError> {
     match name {
-        "dst_sel" => sdwa.dst_sel = read_choice(cursor, &syntax::SELECTS)?,
-        "dst_unused" => sdwa.dst_unused = read_choice(cursor, &syntax::UNUSED_BITS)?,
-        "src0_sel" => sdwa.src_sel[0] = read_choice(cursor, &syntax::SELECTS)?,
-        "src1_sel" => sdwa.src_sel[1] = read_choice(cursor, &syntax::SELECTS)?,
+        syntax::DST_SEL => sdwa.dst_sel = read_choice(cursor, &syntax::SELECTS)?,
+        syntax::DST_UNUSED => sdwa.dst_unused = read_choice(cursor, &syntax::UNUSED_BITS)?,
+        syntax::SRC0_SEL => sdwa.src_sel[0] = read_choice(cursor, &syntax::SELECTS)?,
+        syntax::SRC1_SEL => sdwa.src_sel[1] = read_choice(cursor, &syntax::SELECTS)?,
         _ => return Ok(None),
     }
     Ok(Some(name))
@@ -131,7 +140,8 @@ fn read_dpp_modifier<'a>(name: &'a str, cursor: &mut Cursor, dpp: &mut Dpp) -> R
     match name {
         "row_mask" => dpp.row_mask = after_colon(cursor)?.integer_up_to(0xF)?,
         "bank_mask" => dpp.bank_mask = after_colon(cursor)?.integer_up_to(0xF)?,
-        "bound_ctrl" => dpp.bound_ctrl = read_choice(cursor, &[(true, "1")])?,
+        // Older assemblers wrote 0, for the value that a missing lane gives.
+        "bound_ctrl" => dpp.bound_ctrl = after_colon(cursor)?.integer_up_to(1).map(|_| true)?,
         _ => {
             let Some(control) = read_dpp_control(name, cursor)? else { return Ok(None) };
             dpp.control = control;
@@ -141,12 +151,18 @@ fn read_dpp_modifier<'a>(name: &'a str, cursor: &mut Cursor, dpp: &mut Dpp) -> R
     Ok(Some(name))
 }
 
+/// One of the controls that have this name.
+pub(super) fn dpp_control_named(name: &str) -> Option<DppControl> {
+    DppControl::all().find(|&control| syntax::dpp_control(control).0 == name)
+}
+
 fn read_dpp_control(name: &str, cursor: &mut Cursor) -> Result<Option<DppControl>, ParseError> {
-    let Some(example) = DppControl::all().find(|&control| syntax::dpp_control(control).0 == name) else {
-        return Ok(None);
-    };
+    let Some(example) = dpp_control_named(name) else { return Ok(None) };
     if let DppControl::QuadPerm(_) = example {
-        return Ok(Some(DppControl::QuadPerm(read_list(cursor, [0, 2, 4, 6], 3)?)));
+        let column = cursor.column();
+        let (lanes, count) = read_elements(cursor, [0, 2, 4, 6], 3)?;
+        let control = (count == 4).then_some(DppControl::QuadPerm(lanes));
+        return control.map(Some).ok_or(ParseErrorKind::Expected("four lanes").at(column));
     }
     if syntax::dpp_control(example) == (name, None) {
         return Ok(Some(example));
@@ -169,16 +185,29 @@ fn read_choice<T: Copy>(cursor: &mut Cursor, table: &[(T, &str)]) -> Result<T, P
     syntax::meaning(table, word).ok_or_else(|| ParseErrorKind::UnknownValue(word.to_owned()).at(column))
 }
 
-/// Reads `:[a,b,..]`, and packs each element at its bit position.
-fn read_list(cursor: &mut Cursor, positions: impl IntoIterator<Item = u8>, greatest: u8) -> Result<u8, ParseError> {
+/// Reads `:[0,1,..]` into the bits at these positions. Bits that are left out at the end are clear.
+fn read_list(cursor: &mut Cursor, positions: impl IntoIterator<Item = u8>) -> Result<u8, ParseError> {
+    read_elements(cursor, positions, 1).map(|(packed, _)| packed)
+}
+
+/// Reads `:[a,b,..]`, packs each element at its bit position, and counts them. Any further ones must be zero.
+fn read_elements(
+    cursor: &mut Cursor,
+    positions: impl IntoIterator<Item = u8>,
+    greatest: u8,
+) -> Result<(u8, usize), ParseError> {
+    const LONGEST: usize = 4;
     after_colon(cursor)?.expect('[')?;
+    let mut positions = positions.into_iter();
     let mut packed = 0;
-    for (index, position) in positions.into_iter().enumerate() {
-        if index > 0 {
-            cursor.expect(',')?;
-        }
-        packed |= cursor.integer_up_to(greatest)? << position;
+    let mut count = 0;
+    while count == 0 || count < LONGEST && cursor.eat(",") {
+        packed |= match positions.next() {
+            Some(position) => cursor.integer_up_to(greatest)? << position,
+            None => cursor.integer_up_to(0)?,
+        };
+        count += 1;
     }
     cursor.expect(']')?;
-    Ok(packed)
+    Ok((packed, count))
 }

@@ -1,35 +1,36 @@
 //! Reads an instruction's operands: first as they are written, then as the types in its row see them.
 
+use super::constants::{float_bits, integer_bits, leading_float, literal_bits};
 use super::cursor::Cursor;
 use super::error::{ParseError, ParseErrorKind};
+use super::scope::{Role, Term};
+use super::{immediates, registers};
 use crate::{
-    Constant, FIRST_FLOAT_CODE, Field, Form, Format, Illegal, Inst, Label, Opcode, Operand, OperandInfo, Processor,
-    RegRange, SymbolRef, Type, Waitcnt, syntax,
+    Class, Field, Form, Format, Illegal, Inst, MAX_OPERANDS, Opcode, Operand, OperandInfo, Processor, Reg, RegRange,
+    Type, syntax,
 };
 
 #[derive(Clone, Copy)]
-pub(super) struct WrittenOperand<'a> {
+pub(super) struct WrittenOperand {
     column: usize,
-    value: Value<'a>,
+    value: Value,
     neg: bool,
     abs: bool,
     sext: bool,
 }
 
 #[derive(Clone, Copy)]
-enum Value<'a> {
+enum Value {
     Off,
     Registers(RegRange),
-    Integer(i128),
-    Float(&'a str),
+    Term(Term),
+    Float(f64),
     /// `lit(..)`: a literal, even where an inline constant would do.
     Literal(u32),
-    Label(Label),
-    Symbol(SymbolRef),
 }
 
-impl<'a> WrittenOperand<'a> {
-    fn plain(value: Value<'a>, column: usize) -> Self {
+impl WrittenOperand {
+    fn plain(value: Value, column: usize) -> Self {
         Self { column, value, neg: false, abs: false, sext: false }
     }
 
@@ -39,35 +40,40 @@ impl<'a> WrittenOperand<'a> {
 }
 
 /// Fills in the operands of `inst`, and returns how each was written.
-pub(super) fn read<'a>(
-    cursor: &mut Cursor<'a>,
+pub(super) fn read(
+    cursor: &mut Cursor,
     inst: &mut Inst,
     processor: &Processor,
-) -> Result<Vec<WrittenOperand<'a>>, ParseError> {
+) -> Result<Vec<WrittenOperand>, ParseError> {
     let infos = inst.row().operands();
     let start = cursor.column();
     let mut operands = Vec::new();
-    if inst.opcode == Opcode::s_waitcnt && next_counter(cursor).is_some() {
-        let bits = read_counters(cursor, processor)?.to_bits(processor.generation);
-        operands.push(WrittenOperand::plain(Value::Integer(bits.into()), start));
-    } else if !infos.is_empty() && !cursor.rest().is_empty() {
-        operands.push(read_operand(cursor)?);
-        while cursor.eat(",") {
-            operands.push(read_operand(cursor)?);
-        }
+    // Past the last operand, only a comma promises another.
+    let mut has_comma = false;
+    while (has_comma || operands.len() < infos.len() && !cursor.rest().is_empty()) && !is_at_modifier(cursor) {
+        let column = cursor.column();
+        let info = infos.get(operands.len());
+        let parts = match info {
+            Some(info) if info.field == Field::Imm16 => immediates::read(cursor, inst.opcode, processor)?,
+            _ => None,
+        };
+        operands.push(match parts {
+            Some(bits) => WrittenOperand::plain(Value::Term(Term::Integer(bits.into())), column),
+            None => read_operand(cursor, info.map_or(Role::Source, role))?,
+        });
+        has_comma = cursor.eat(",") && operands.len() <= MAX_OPERANDS;
     }
-
-    // An atomic that returns nothing has no result in its text.
-    if operands.len() + 1 == infos.len() && infos[0].field == Field::Dst && infos[0].is_optional {
-        operands.insert(0, WrittenOperand::plain(Value::Off, start));
+    if inst.opcode == Opcode::s_endpgm && cursor.peek_word() == "0" {
+        cursor.eat("0");
     }
+    add_implied(&mut operands, inst, start);
     if operands.len() != infos.len() {
         let column = operands.get(infos.len()).map_or(cursor.column(), WrittenOperand::column);
         return Err(ParseErrorKind::OperandCount { expected: infos.len(), found: operands.len() }.at(column));
     }
-    for (index, (operand, info)) in operands.iter().zip(infos).enumerate() {
+    for (index, operand) in operands.iter().enumerate() {
         set_operand(inst, index, operand.value, processor).map_err(|cause| cause.at(operand.column))?;
-        set_source_modifiers(inst, info, operand).map_err(|cause| cause.at(operand.column))?;
+        set_source_modifiers(inst, index, operand).map_err(|cause| cause.at(operand.column))?;
     }
     Ok(operands)
 }
@@ -85,86 +91,82 @@ pub(super) fn check_widths(operands: &[WrittenOperand], inst: &Inst) -> Result<(
     Ok(())
 }
 
-fn next_counter(cursor: &Cursor) -> Option<&'static syntax::Counter> {
-    syntax::COUNTERS.iter().find(|counter| counter.name == cursor.peek_word())
+fn role(info: &OperandInfo) -> Role {
+    match info.field {
+        _ if info.ty == Type::Target => Role::Target,
+        Field::Imm16 | Field::Offset => Role::Integer,
+        _ => Role::Source,
+    }
 }
 
-fn read_counters(cursor: &mut Cursor, processor: &Processor) -> Result<Waitcnt, ParseError> {
-    let mut wait = Waitcnt::NONE;
-    let mut limits = Waitcnt::greatest(processor.generation);
-    while let Some(counter) = next_counter(cursor) {
-        if (counter.field)(&mut wait).is_some() {
-            return Err(ParseErrorKind::Repeated(counter.name.to_owned()).at(cursor.column()));
+fn is_at_modifier(cursor: &Cursor) -> bool {
+    cursor.after_word().starts_with(':') || syntax::is_bare_modifier(cursor.peek_word())
+}
+
+/// Adds the operands that may be left out.
+fn add_implied(operands: &mut Vec<WrittenOperand>, inst: &Inst, column: usize) {
+    let infos = inst.row().operands();
+    let missing = infos.len().saturating_sub(operands.len());
+    let masks = || infos.iter().enumerate().filter(|(_, info)| info.ty == Type::Mask && info.class == Class::Sgpr);
+    if missing == 1 && infos[0].field == Field::Dst && infos[0].is_optional {
+        // An atomic that returns nothing has no result in its text.
+        operands.insert(0, WrittenOperand::plain(Value::Off, column));
+    } else if missing == 1 && inst.row().format == Format::Smem && infos[operands.len()].is_optional {
+        operands.push(WrittenOperand::plain(Value::Off, column));
+    } else if missing > 0 && inst.form == Form::Native && masks().count() == missing && inst.row().result_count == 1 {
+        // A short comparison or selection can only mean VCC.
+        for (index, _) in masks() {
+            operands.insert(index, WrittenOperand::plain(Value::Registers(Reg::VCC.tuple(2)), column));
         }
-        cursor.eat(counter.name);
-        cursor.expect('(')?;
-        let limit = (counter.field)(&mut limits).unwrap_or(0);
-        *(counter.field)(&mut wait) = Some(cursor.integer_up_to(limit)?);
-        cursor.expect(')')?;
     }
-    Ok(wait)
 }
 
-fn read_operand<'a>(cursor: &mut Cursor<'a>) -> Result<WrittenOperand<'a>, ParseError> {
+fn read_operand(cursor: &mut Cursor, role: Role) -> Result<WrittenOperand, ParseError> {
     let column = cursor.column();
-    let sext = cursor.eat("sext(");
-    let neg_call = !sext && cursor.eat("neg(");
-    // Before a digit, a minus sign belongs to the number.
-    let minus = !neg_call && !starts_number(cursor.rest()) && cursor.eat("-");
-    let abs = cursor.eat("|");
-    let value = read_value(cursor)?;
-    if minus && !abs && !matches!(value, Value::Registers(_)) {
-        return Err(ParseErrorKind::Expected("a register or `|` after `-`").at(column));
-    }
-    if abs {
+    let sext = cursor.eat_call("sext");
+    let neg_call = !sext && cursor.eat_call("neg");
+    let minus = !neg_call && eat_negation(cursor);
+    let abs_call = cursor.eat_call("abs");
+    let bars = !abs_call && cursor.eat("|");
+    let value = read_value(cursor, if bars { Role::IntegerInBars } else { role })?;
+    if bars {
         cursor.expect('|')?;
     }
-    if sext || neg_call {
+    for _ in 0..u8::from(abs_call) + u8::from(sext || neg_call) {
         cursor.expect(')')?;
     }
-    Ok(WrittenOperand { column, value, neg: neg_call || minus, abs, sext })
+    Ok(WrittenOperand { column, value, neg: neg_call || minus, abs: abs_call || bars, sext })
 }
 
-fn starts_number(text: &str) -> bool {
-    text.strip_prefix('-').unwrap_or(text).starts_with(|first: char| first.is_ascii_digit())
+/// Passes over a minus sign, unless it belongs to a number or an expression.
+fn eat_negation(cursor: &mut Cursor) -> bool {
+    let start = cursor.mark();
+    let negates = cursor.eat("-")
+        && (registers::is_next(cursor) || cursor.rest().starts_with('|') || cursor.peek_word() == "abs");
+    if !negates {
+        cursor.go_back(start);
+    }
+    negates
 }
 
-fn read_value<'a>(cursor: &mut Cursor<'a>) -> Result<Value<'a>, ParseError> {
-    if cursor.eat("lit(") {
-        let dword = cursor.integer()?;
+fn read_value(cursor: &mut Cursor, role: Role) -> Result<Value, ParseError> {
+    if cursor.eat_call("lit") {
+        let column = cursor.column();
+        let integer: i64 = cursor.integer()?;
         cursor.expect(')')?;
-        return Ok(Value::Literal(dword));
-    }
-    if starts_number(cursor.rest()) {
-        let is_float = cursor.peek_word().contains('.');
-        return if is_float { cursor.word("a float").map(Value::Float) } else { cursor.integer().map(Value::Integer) };
-    }
-    let column = cursor.column();
-    let word = cursor.subscripted_word("an operand")?;
-    if word == "off" {
+        let dword = u32::try_from(integer).or(i32::try_from(integer).map(i32::cast_unsigned));
+        dword.map(Value::Literal).map_err(|_| ParseErrorKind::OutOfRange.at(column))
+    } else if role != Role::Target && registers::is_next(cursor) {
+        registers::read(cursor).map(Value::Registers)
+    } else if role != Role::Target && cursor.peek_word() == "off" {
+        cursor.eat("off");
         Ok(Value::Off)
-    } else if let Ok(range) = word.parse() {
-        Ok(Value::Registers(range))
-    } else if let Some(number) = numbered(word, syntax::LABEL_PREFIX) {
-        Ok(Value::Label(Label(number)))
-    } else if let Some(symbol) = symbol(word) {
-        let has_addend = cursor.eat("+") || cursor.rest().starts_with('-');
-        let addend = if has_addend { cursor.integer()? } else { 0 };
-        Ok(Value::Symbol(SymbolRef { addend, ..symbol }))
+    } else if let Some((value, length)) = leading_float(cursor.rest()) {
+        cursor.take(length);
+        Ok(Value::Float(value))
     } else {
-        Err(ParseErrorKind::UnknownOperand(word.to_owned()).at(column))
+        cursor.term(role).map(Value::Term)
     }
-}
-
-fn numbered(word: &str, prefix: &str) -> Option<u32> {
-    word.strip_prefix(prefix)?.parse().ok()
-}
-
-fn symbol(word: &str) -> Option<SymbolRef> {
-    let (name, relocation) = word.split_at(word.find('@')?);
-    let symbol = numbered(name, syntax::SYMBOL_PREFIX)?;
-    let kind = syntax::meaning(&syntax::RELOCATIONS, relocation)?;
-    Some(SymbolRef { symbol, kind, addend: 0 })
 }
 
 fn set_operand(inst: &mut Inst, index: usize, value: Value, processor: &Processor) -> Result<(), ParseErrorKind> {
@@ -175,14 +177,15 @@ fn set_operand(inst: &mut Inst, index: usize, value: Value, processor: &Processo
     inst.operands[index] = match value {
         Value::Off => Operand::Off,
         Value::Registers(range) => Operand::Reg(range.first),
-        Value::Label(label) => Operand::Label(label),
-        Value::Symbol(symbol) => Operand::Symbol(symbol),
-        Value::Integer(units) if is_scalar_offset => {
+        Value::Term(Term::Label(label)) => Operand::Label(label),
+        Value::Term(Term::Symbol(symbol)) => Operand::Symbol(symbol),
+        Value::Term(Term::Integer(units)) if is_scalar_offset => {
             inst.mods.offset = scalar_offset(units, processor).ok_or(ParseErrorKind::OutOfRange)?;
             Operand::Off
         }
-        Value::Integer(integer) => constant(integer_bits(integer, info.ty, processor))?,
-        Value::Float(text) => constant(float_bits(text, info.ty, processor))?,
+        Value::Term(Term::Integer(..0)) if is_unsigned_immediate(inst, info) => constant(None)?,
+        Value::Term(Term::Integer(integer)) => constant(integer_bits(integer, info.ty, processor))?,
+        Value::Float(value) => constant(float_bits(value, info.ty, processor))?,
         Value::Literal(_) if info.field == Field::Imm16 || info.field == Field::Offset => {
             return Err(ParseErrorKind::Illegal(Illegal::Literal));
         }
@@ -196,39 +199,31 @@ fn set_operand(inst: &mut Inst, index: usize, value: Value, processor: &Processo
     Ok(())
 }
 
+fn is_unsigned_immediate(inst: &Inst, info: &OperandInfo) -> bool {
+    info.ty == Type::Imm16 && inst.row().condition.is_some_and(|condition| !condition.signed)
+}
+
 /// The bytes that a scalar load's written offset stands for.
-pub(super) fn scalar_offset(units: i128, processor: &Processor) -> Option<i32> {
+pub(super) fn scalar_offset(units: i64, processor: &Processor) -> Option<i32> {
     i32::try_from(units).ok()?.checked_mul(syntax::scalar_offset_unit(processor.generation))
 }
 
-/// An integer is the inline constant with those bits if there is one, and otherwise the contents of the literal.
-fn integer_bits(integer: i128, ty: Type, processor: &Processor) -> Option<u64> {
-    match ty {
-        Type::Target => return i16::try_from(integer).ok().map(|distance| distance.cast_unsigned().into()),
-        Type::Imm16 => return u16::try_from(integer).ok().map(u64::from),
-        _ => {}
-    }
-    let mask = i128::from(ty.constant_mask());
-    if integer > mask || integer < -(mask + 1) / 2 {
-        return None;
-    }
-    let bits = (integer & mask) as u64;
-    if ty.is_inline(bits, processor) { Some(bits) } else { literal_bits(bits.try_into().ok()?, ty, processor) }
-}
-
-fn literal_bits(dword: u32, ty: Type, processor: &Processor) -> Option<u64> {
-    let fits = u64::from(dword) <= ty.constant_mask();
-    ty.decode_constant(Constant::Literal(dword), processor).filter(|_| fits)
-}
-
-/// Only inline floats are written as floats.
-fn float_bits(text: &str, ty: Type, processor: &Processor) -> Option<u64> {
-    let position = syntax::inline_floats(ty).iter().position(|&float| float == text)?;
-    ty.decode_constant(Constant::Inline(FIRST_FLOAT_CODE + position as u8), processor)
-}
-
-fn set_source_modifiers(inst: &mut Inst, info: &OperandInfo, operand: &WrittenOperand) -> Result<(), ParseErrorKind> {
+fn set_source_modifiers(inst: &mut Inst, index: usize, operand: &WrittenOperand) -> Result<(), ParseErrorKind> {
     if !(operand.neg || operand.abs || operand.sext) {
+        return Ok(());
+    }
+    let info = &inst.row().operands()[index];
+    // The short forms have no source modifiers, but a constant can take its sign at once.
+    let is_short = inst.form == Form::Native && matches!(inst.row().format, Format::Vop1 | Format::Vop2 | Format::Vopc);
+    let is_float = matches!((info.ty, operand.value), (Type::F16 | Type::F32, _) | (Type::F64, Value::Float(_)));
+    if let Operand::Const(bits) = &mut inst.operands[index]
+        && is_short
+        && is_float
+        && !operand.sext
+    {
+        let sign = info.ty.constant_mask() / 2 + 1;
+        *bits &= if operand.abs { !sign } else { u64::MAX };
+        *bits ^= if operand.neg { sign } else { 0 };
         return Ok(());
     }
     // Packed sources are negated by `neg_lo` and `neg_hi` instead, and matrices by `neg`.
