@@ -34,27 +34,38 @@ const fn field(word: Word, shift: u32, width: u32) -> Field {
 impl Field {
     pub const VGPR_BLOCKS: Field = field(Word::Rsrc1, 0, 6);
     pub const SGPR_BLOCKS: Field = field(Word::Rsrc1, 6, 4);
+    pub const PRIORITY: Field = field(Word::Rsrc1, 10, 2);
     /// The four fields that follow, as one.
     pub const FLOAT_MODE: Field = field(Word::Rsrc1, 12, 8);
     pub const ROUND_32: Field = field(Word::Rsrc1, 12, 2);
     pub const ROUND_16_64: Field = field(Word::Rsrc1, 14, 2);
     pub const DENORMALS_32: Field = field(Word::Rsrc1, 16, 2);
     pub const DENORMALS_16_64: Field = field(Word::Rsrc1, 18, 2);
+    pub const PRIVILEGED: Field = field(Word::Rsrc1, 20, 1);
     pub const DX10_CLAMP: Field = field(Word::Rsrc1, 21, 1);
+    pub const DEBUG_MODE: Field = field(Word::Rsrc1, 22, 1);
     pub const IEEE: Field = field(Word::Rsrc1, 23, 1);
     /// From gfx9 on.
     pub const FP16_OVERFLOW: Field = field(Word::Rsrc1, 26, 1);
+    /// Work-group processor mode, ordered memory and forward progress, which GCN lacks.
+    pub const RDNA_MODES: Field = field(Word::Rsrc1, 29, 3);
     /// It also brings [`Input::ScratchWaveOffset`], unless scratch is architected.
     pub const SCRATCH: Field = field(Word::Rsrc2, 0, 1);
     pub const USER_SGPRS: Field = field(Word::Rsrc2, 1, 5);
     pub const TRAP_HANDLER: Field = field(Word::Rsrc2, 6, 1);
     /// The highest dimension whose work-item id arrives.
     pub const WORK_ITEM_IDS: Field = field(Word::Rsrc2, 11, 2);
+    /// Whether an address watch and a memory violation trap.
+    pub const MEMORY_EXCEPTIONS: Field = field(Word::Rsrc2, 13, 2);
     pub const LDS_BLOCKS: Field = field(Word::Rsrc2, 15, 9);
+    /// A bit for each arithmetic exception that traps.
+    pub const EXCEPTIONS: Field = field(Word::Rsrc2, 24, 7);
     /// [`Field::LDS_BLOCKS`] of a pixel shader.
     pub const PIXEL_LDS_BLOCKS: Field = field(Word::Rsrc2, 8, 8);
     /// In a unified file, the VGPRs before the first AGPR: in fours, less one.
     pub const ACCUM_OFFSET: Field = field(Word::Rsrc3, 0, 6);
+    /// In a unified file, whether a work-group's waves may run on several compute units.
+    pub const SPLIT_WORK_GROUPS: Field = field(Word::Rsrc3, 16, 1);
     pub const DYNAMIC_STACK: Field = field(Word::Properties, 11, 1);
     /// How many dwords of the argument segment arrive after the other user SGPRs, and the first of them.
     pub const PRELOAD_LENGTH: Field = field(Word::KernargPreload, 0, 7);
@@ -73,8 +84,30 @@ impl Field {
         }
     }
 
+    /// One of its bits, as a field.
+    pub(crate) const fn bit(self, index: u32) -> Field {
+        field(self.word, self.shift + index, 1)
+    }
+
+    pub(crate) fn greatest(self) -> u32 {
+        (1 << self.width) - 1
+    }
+
+    /// Its bits, counted from the start of an encoded descriptor.
+    pub(crate) fn encoded_bits(self) -> Range<u32> {
+        let byte = match self.word {
+            Word::Rsrc1 => KernelDescriptor::RSRC1,
+            Word::Rsrc2 => KernelDescriptor::RSRC2,
+            Word::Rsrc3 => KernelDescriptor::RSRC3,
+            Word::Properties => KernelDescriptor::PROPERTIES,
+            Word::KernargPreload => KernelDescriptor::KERNARG_PRELOAD,
+        };
+        let first = 8 * byte as u32 + self.shift;
+        first..first + self.width
+    }
+
     fn mask(self) -> u32 {
-        ((1 << self.width) - 1) << self.shift
+        self.greatest() << self.shift
     }
 }
 
@@ -98,9 +131,10 @@ impl KernelDescriptor {
     pub const SIZE: usize = 64;
     /// Where `entry_offset` is encoded.
     pub const ENTRY_OFFSET: usize = 16;
+    const RSRC3: usize = 44;
     const RSRC1: usize = 48;
     const RSRC2: usize = 52;
-    const PROPERTIES: usize = 56;
+    pub(crate) const PROPERTIES: usize = 56;
     const KERNARG_PRELOAD: usize = 58;
 
     pub fn get(&self, field: Field) -> u32 {
@@ -132,7 +166,7 @@ impl KernelDescriptor {
         put(&mut bytes, 4, self.scratch_bytes.to_le_bytes());
         put(&mut bytes, 8, self.kernarg_bytes.to_le_bytes());
         put(&mut bytes, Self::ENTRY_OFFSET, self.entry_offset.to_le_bytes());
-        put(&mut bytes, 44, self.rsrc3.to_le_bytes());
+        put(&mut bytes, Self::RSRC3, self.rsrc3.to_le_bytes());
         put(&mut bytes, Self::RSRC1, self.rsrc1.to_le_bytes());
         put(&mut bytes, Self::RSRC2, self.rsrc2.to_le_bytes());
         put(&mut bytes, Self::PROPERTIES, self.properties.to_le_bytes());
@@ -146,7 +180,7 @@ impl KernelDescriptor {
             scratch_bytes: u32::from_le_bytes(take(bytes, 4)),
             kernarg_bytes: u32::from_le_bytes(take(bytes, 8)),
             entry_offset: i64::from_le_bytes(take(bytes, Self::ENTRY_OFFSET)),
-            rsrc3: u32::from_le_bytes(take(bytes, 44)),
+            rsrc3: u32::from_le_bytes(take(bytes, Self::RSRC3)),
             rsrc1: u32::from_le_bytes(take(bytes, Self::RSRC1)),
             rsrc2: u32::from_le_bytes(take(bytes, Self::RSRC2)),
             properties: u16::from_le_bytes(take(bytes, Self::PROPERTIES)),
@@ -248,10 +282,10 @@ impl KernelCode {
     /// The least alignment that it can state for a segment.
     pub(crate) const SEGMENT_ALIGN_LOG2: u8 = 4;
     const USER_INPUTS: u32 = (1 << Input::USER.len()) - 1;
-    const DWORD_PRIVATE_ELEMENTS: u32 = 1 << 17;
-    const POINTERS_64: u32 = 1 << 19;
-    const DYNAMIC_STACK: u32 = 1 << 20;
-    const XNACK: u32 = 1 << 22;
+    pub(crate) const DWORD_PRIVATE_ELEMENTS: u32 = 1 << 17;
+    pub(crate) const POINTERS_64: u32 = 1 << 19;
+    pub(crate) const DYNAMIC_STACK: u32 = 1 << 20;
+    pub(crate) const XNACK: u32 = 1 << 22;
 
     pub fn encode(&self) -> [u8; Self::SIZE] {
         let descriptor = &self.descriptor;

@@ -5,6 +5,7 @@
 pub(crate) mod hsa;
 mod pack;
 pub(crate) mod pal;
+pub(crate) mod text;
 pub(crate) mod version_2;
 mod yaml;
 
@@ -18,11 +19,34 @@ use crate::Program;
 const MAX_DEPTH: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Dialect {
+pub enum Dialect {
     Hsa,
     /// That of version 2 code objects, which is YAML in the object file too.
     Version2,
     Pal,
+}
+
+impl Dialect {
+    pub const ALL: [Dialect; 3] = [Dialect::Hsa, Dialect::Version2, Dialect::Pal];
+
+    /// That of a target, unless its system takes no metadata.
+    pub fn of(target: &Target) -> Option<Dialect> {
+        match target.os() {
+            Os::Hsa if target.has_descriptors() => Some(Dialect::Hsa),
+            Os::Hsa => Some(Dialect::Version2),
+            Os::Pal => Some(Dialect::Pal),
+            Os::Mesa | Os::None => None,
+        }
+    }
+
+    /// The directive that starts a block of it, without the dot.
+    pub fn directive(self) -> &'static str {
+        match self {
+            Dialect::Hsa => "amdgpu_metadata",
+            Dialect::Version2 => "amd_amdgpu_hsa_metadata",
+            Dialect::Pal => "amdgpu_pal_metadata",
+        }
+    }
 }
 
 /// A parsed metadata document. It displays as YAML.
@@ -40,11 +64,11 @@ pub(crate) struct PackedMetadata {
 
 /// A program's document, unless its system takes none.
 pub(crate) fn packed(program: &Program) -> Option<PackedMetadata> {
-    let (dialect, root) = match program.target.os() {
-        Os::Hsa if program.target.has_descriptors() => (Dialect::Hsa, hsa::document(program)),
-        Os::Hsa => (Dialect::Version2, version_2::document(program)),
-        Os::Pal => (Dialect::Pal, pal::document(program)),
-        Os::Mesa | Os::None => return None,
+    let dialect = Dialect::of(&program.target)?;
+    let root = match dialect {
+        Dialect::Hsa => hsa::document(program),
+        Dialect::Version2 => version_2::document(program),
+        Dialect::Pal => pal::document(program),
     };
     Some(PackedMetadata { dialect, bytes: root.into_bytes() })
 }

@@ -27,9 +27,8 @@ pub(crate) fn version_2_isa(target: &Target) -> Option<[u8; 3]> {
     target.version_2_isa().filter(|_| target.os() == Os::Hsa && !target.has_descriptors())
 }
 
-/// The contents of `.note`.
-pub(crate) fn section(program: &Program) -> Vec<u8> {
-    let target = &program.target;
+/// The notes that name the target, where the ELF header is not enough. They start `.note`.
+pub fn identity_notes(target: &Target) -> Vec<u8> {
     let mut bytes = Vec::new();
     if let Some(isa) = version_2_isa(target) {
         append(&mut bytes, FORMAT_VERSION, VERSION_2.map(u32::to_le_bytes).as_flattened());
@@ -41,6 +40,12 @@ pub(crate) fn section(program: &Program) -> Vec<u8> {
     if !target.has_descriptors() {
         append(&mut bytes, ISA_NAME, target.to_string().as_bytes());
     }
+    bytes
+}
+
+/// The contents of `.note`.
+pub(crate) fn section(program: &Program) -> Vec<u8> {
+    let mut bytes = identity_notes(&program.target);
     match metadata::packed(program) {
         Some(packed) if packed.dialect == Dialect::Version2 => {
             append(&mut bytes, YAML_METADATA, packed.unpack().to_string().as_bytes());
@@ -51,7 +56,7 @@ pub(crate) fn section(program: &Program) -> Vec<u8> {
     bytes
 }
 
-fn append(section: &mut Vec<u8>, kind: NoteKind, contents: &[u8]) {
+pub(crate) fn append(section: &mut Vec<u8>, kind: NoteKind, contents: &[u8]) {
     let pad = |section: &mut Vec<u8>| section.resize(section.len().next_multiple_of(ALIGN), 0);
     section.extend((kind.owner.len() as u32 + 1).to_le_bytes());
     section.extend((contents.len() as u32).to_le_bytes());

@@ -72,6 +72,9 @@ pub struct Section<'a> {
     pub address: u64,
     pub size: u64,
     pub align: u64,
+    pub item_size: u64,
+    /// ELF's `sh_info`: for a table of relocations the section that it applies to, and for a group its signature.
+    pub info: u32,
     /// Empty for zero fill.
     pub bytes: &'a [u8],
 }
@@ -96,6 +99,8 @@ pub struct ElfSymbol<'a> {
     /// Absent if the symbol is undefined or absolute.
     pub section: Option<usize>,
     pub undefined: bool,
+    /// ELF's `st_shndx`, which tells the kinds of symbol apart that are in no section.
+    pub section_index: elf::SymbolSection,
     /// As the file has it.
     pub value: u64,
     pub address: u64,
@@ -209,6 +214,8 @@ impl<'a> Reader<'a> {
                 address: if self.loadable { header.sh_addr(LE) } else { 0 },
                 size: header.sh_size(LE),
                 align: header.sh_addralign(LE),
+                item_size: header.sh_entsize(LE),
+                info: header.sh_info(LE),
                 bytes: header.data(LE, self.file)?,
             });
         }
@@ -255,6 +262,7 @@ impl<'a> Reader<'a> {
             visibility: symbol.st_visibility(),
             section,
             undefined: section.is_none() && symbol.st_shndx(LE) != elf::SHN_ABS,
+            section_index: symbol.st_shndx(LE),
             value,
             address: value.wrapping_add(home.filter(|_| !self.loadable).map_or(0, |home| home.address)),
             size: symbol.st_size(LE),

@@ -11,6 +11,7 @@ pub enum RelocationKind {
     Rel32 = 4,
     Rel64 = 5,
     Abs32 = 6,
+    GotPcRel = 7,
     GotPcRel32Lo = 8,
     GotPcRel32Hi = 9,
     Rel32Lo = 10,
@@ -21,13 +22,14 @@ pub enum RelocationKind {
 
 use RelocationKind::*;
 
-const NAMES: [(RelocationKind, &str); 11] = [
+const NAMES: [(RelocationKind, &str); 12] = [
     (Abs32Lo, "R_AMDGPU_ABS32_LO"),
     (Abs32Hi, "R_AMDGPU_ABS32_HI"),
     (Abs64, "R_AMDGPU_ABS64"),
     (Rel32, "R_AMDGPU_REL32"),
     (Rel64, "R_AMDGPU_REL64"),
     (Abs32, "R_AMDGPU_ABS32"),
+    (GotPcRel, "R_AMDGPU_GOTPCREL"),
     (GotPcRel32Lo, "R_AMDGPU_GOTPCREL32_LO"),
     (GotPcRel32Hi, "R_AMDGPU_GOTPCREL32_HI"),
     (Rel32Lo, "R_AMDGPU_REL32_LO"),
@@ -45,21 +47,31 @@ impl RelocationKind {
     }
 
     /// How many bytes it fills in.
-    pub(crate) fn size(self) -> usize {
+    pub fn size(self) -> usize {
         if matches!(self, Abs64 | Rel64 | Relative64) { 8 } else { 4 }
     }
 
-    pub(crate) fn needs_got(self) -> bool {
-        matches!(self, GotPcRel32Lo | GotPcRel32Hi)
+    pub fn needs_got(self) -> bool {
+        self.without_got().is_some()
+    }
+
+    /// For a kind that leads to an entry of the global offset table, the one that leads to a symbol in the same way.
+    pub(crate) fn without_got(self) -> Option<Self> {
+        match self {
+            GotPcRel => Some(Rel32),
+            GotPcRel32Lo => Some(Rel32Lo),
+            GotPcRel32Hi => Some(Rel32Hi),
+            _ => None,
+        }
     }
 
     /// Whether it is relative to the program counter. Loading does not change such a value.
-    pub(crate) fn is_pc_relative(self) -> bool {
+    pub fn is_pc_relative(self) -> bool {
         matches!(self, Rel32 | Rel64 | Rel32Lo | Rel32Hi)
     }
 
     /// Fills `bytes`, which are [`Self::size`] long and lie at the address `place`, to refer to `target`.
-    pub(crate) fn apply(self, bytes: &mut [u8], place: u64, target: u64) {
+    pub fn apply(self, bytes: &mut [u8], place: u64, target: u64) {
         let value = if self.is_pc_relative() { target.wrapping_sub(place) } else { target };
         let value = if matches!(self, Abs32Hi | Rel32Hi) { value >> 32 } else { value };
         bytes.copy_from_slice(&value.to_le_bytes()[..self.size()]);

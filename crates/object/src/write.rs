@@ -2,6 +2,7 @@
 
 mod assembly;
 mod elf_file;
+mod got;
 mod kernel_directives;
 mod loadable;
 mod preload_header;
@@ -10,7 +11,10 @@ mod sections;
 
 use object::elf;
 
+pub use self::assembly::{operand_spelling, spelling, write_bytes};
 use self::sections::Sections;
+pub use self::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, filler};
+use crate::unit::Unit;
 use crate::{Program, WriteError};
 
 pub(crate) const CONFIG_SECTION: &str = ".AMDGPU.config";
@@ -31,11 +35,24 @@ impl Program {
     }
 
     pub fn relocatable(&self) -> Result<Vec<u8>, WriteError> {
-        Ok(relocatable::write(self, Sections::of(self)?))
+        Ok(Sections::of(self)?.into_unit(self).relocatable())
     }
 
     /// What linking [`Program::relocatable`] alone into a shared object would give.
     pub fn loadable(&self) -> Result<Vec<u8>, WriteError> {
-        loadable::write(self, Sections::of(self)?)
+        Sections::of(self)?.into_unit(self).loadable()
+    }
+}
+
+impl Unit {
+    pub fn relocatable(&self) -> Vec<u8> {
+        relocatable::write(self)
+    }
+
+    /// What linking [`Unit::relocatable`] alone into a shared object would give.
+    pub fn loadable(mut self) -> Result<Vec<u8>, WriteError> {
+        got::place_common_symbols(&mut self);
+        got::add_offset_table(&mut self)?;
+        loadable::write(self)
     }
 }

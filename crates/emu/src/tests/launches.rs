@@ -24,6 +24,8 @@ impl TestKernel {
             kernarg_align: 8,
             sgpr_count: 32,
             vgpr_count: 16,
+            spilled_sgprs: 0,
+            spilled_vgprs: 0,
             max_work_group_size: 256,
             required_work_group_size: None,
         });

@@ -8,7 +8,7 @@ use super::pack::{List, Map};
 use super::{agpr_count, items, number, triple};
 use crate::{Argument, Entry, KernelInfo, Program};
 
-pub(crate) const DESCRIPTOR_SUFFIX: &str = ".kd";
+pub const DESCRIPTOR_SUFFIX: &str = ".kd";
 pub(super) const OPENCL: &str = "OpenCL C";
 
 pub(super) fn document(program: &Program) -> Map {
@@ -117,6 +117,8 @@ fn info(kernel: &Value) -> Option<KernelInfo> {
         kernarg_align: number(&kernel[".kernarg_segment_align"])?,
         sgpr_count: number(&kernel[".sgpr_count"])?,
         vgpr_count: number(&kernel[".vgpr_count"])?,
+        spilled_sgprs: number(&kernel[".sgpr_spill_count"]).unwrap_or(0),
+        spilled_vgprs: number(&kernel[".vgpr_spill_count"]).unwrap_or(0),
         max_work_group_size: number(&kernel[".max_flat_workgroup_size"])?,
         required_work_group_size: triple(&kernel[".reqd_workgroup_size"]),
     })

@@ -105,6 +105,8 @@ fn info(kernel: &Value) -> Option<KernelInfo> {
         kernarg_align: number(&properties["KernargSegmentAlign"])?,
         sgpr_count: number(&properties["NumSGPRs"]).unwrap_or(0),
         vgpr_count: number(&properties["NumVGPRs"]).unwrap_or(0),
+        spilled_sgprs: number(&properties["NumSpilledSGPRs"]).unwrap_or(0),
+        spilled_vgprs: number(&properties["NumSpilledVGPRs"]).unwrap_or(0),
         max_work_group_size: number(&properties["MaxFlatWorkGroupSize"])?,
         required_work_group_size: triple(&kernel["Attrs"]["ReqdWorkGroupSize"]),
     })

@@ -36,6 +36,8 @@ pub struct KernelInfo {
     pub kernarg_align: u32,
     pub sgpr_count: u32,
     pub vgpr_count: u32,
+    pub spilled_sgprs: u32,
+    pub spilled_vgprs: u32,
     pub max_work_group_size: u32,
     pub required_work_group_size: Option<[u32; 3]>,
 }

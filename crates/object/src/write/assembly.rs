@@ -7,10 +7,10 @@ use object::elf;
 use wavelift_abi::{CodeEnd, CodeObjectVersion, Os, PRELOAD_HEADER_BYTES};
 use wavelift_ir::Visibility;
 
-use super::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, PlacedSymbol, SectionKind, Sections, SymbolId, filler};
+use super::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, SectionKind, Sections, filler};
 use super::{CONFIG_SECTION, KERNEL_CODE_SYMBOL, kernel_directives, preload_header};
-use crate::metadata::{self, Dialect};
-use crate::{Contents, Data, Entry, Program, note};
+use crate::unit::{PlacedSymbol, SymbolId};
+use crate::{Contents, Data, Entry, Program, metadata, note};
 
 const WORDS_PER_LINE: usize = 8;
 
@@ -28,17 +28,17 @@ fn quoted(name: &str) -> String {
 }
 
 /// A name as a label or in a directive.
-fn spelling(name: &str) -> String {
+pub fn spelling(name: &str) -> String {
     let plain = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '.');
     if plain { name.to_owned() } else { quoted(name) }
 }
 
 /// A name as an operand, where some would be read as a register or a modifier.
-fn operand_spelling(name: &str) -> String {
+pub fn operand_spelling(name: &str) -> String {
     const RESERVED: &str = "s v a acc ttmp m vcc vccz exec execz scc pc null tba tma flat_scratch xnack_mask \
         lds_direct shared_base shared_limit private_base private_limit pops_exiting_wave_id flat_scratch_base \
-        off abs neg sext lit";
+        off abs neg sext lit clamp glc slc nt sc idxen offen addr";
     let stem = name.split('.').next().unwrap_or(name).trim_end_matches(|c: char| c.is_ascii_digit());
     let stem = stem.trim_start_matches("src_").trim_end_matches("_lo").trim_end_matches("_hi");
     if RESERVED.split(' ').any(|word| word == stem) { quoted(name) } else { spelling(name) }
@@ -136,12 +136,12 @@ impl<'a> Assembly<'a> {
         if let Contents::Bytes { bytes, pointers } = &data.contents {
             let mut done = 0;
             for pointer in pointers {
-                plain_bytes(f, &bytes[done..pointer.offset as usize])?;
+                write_bytes(f, "\t", &bytes[done..pointer.offset as usize])?;
                 let target = &self.names[SymbolId::of_data(pointer.target as usize)];
                 writeln!(f, "\t.quad\t{target}{:+}", pointer.addend)?;
                 done = pointer.offset as usize + size_of::<u64>();
             }
-            plain_bytes(f, &bytes[done..])?;
+            write_bytes(f, "\t", &bytes[done..])?;
         } else {
             writeln!(f, "\t.zero\t{}", data.size())?;
         }
@@ -155,25 +155,23 @@ impl<'a> Assembly<'a> {
         }
         let Some(packed) = metadata::packed(self.program) else { return Ok(()) };
         let metadata = packed.unpack();
-        let directive = match metadata.dialect {
-            Dialect::Hsa => "amdgpu_metadata",
-            Dialect::Version2 => "amd_amdgpu_hsa_metadata",
-            Dialect::Pal => "amdgpu_pal_metadata",
-        };
+        let directive = metadata.dialect.directive();
         writeln!(f, "\t.{directive}\n{metadata}\t.end_{directive}")
     }
 }
 
-fn plain_bytes(f: &mut Formatter, bytes: &[u8]) -> fmt::Result {
+/// Writes lines of `.long` and `.byte`.
+pub fn write_bytes(f: &mut Formatter, indent: &str, bytes: &[u8]) -> fmt::Result {
     let (words, rest) = bytes.as_chunks();
     for line in words.chunks(WORDS_PER_LINE) {
+        f.write_str(indent)?;
         for (index, word) in line.iter().enumerate() {
-            write!(f, "{}{:#010x}", if index == 0 { "\t.long\t" } else { ", " }, u32::from_le_bytes(*word))?;
+            write!(f, "{}{:#010x}", if index == 0 { ".long\t" } else { ", " }, u32::from_le_bytes(*word))?;
         }
         writeln!(f)?;
     }
     for byte in rest {
-        writeln!(f, "\t.byte\t{byte:#04x}")?;
+        writeln!(f, "{indent}.byte\t{byte:#04x}")?;
     }
     Ok(())
 }

@@ -4,9 +4,8 @@ use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, ProgramHeader, S
 use object::{LittleEndian, elf};
 use wavelift_abi::Target;
 
-use super::CONFIG_SECTION;
-use super::sections::{PlacedSymbol, Section, SectionKind};
 use crate::note;
+use crate::unit::{Home, LDS_SECTION_INDEX, PlacedSymbol, Section};
 
 pub fn encoder() -> Encoder<LittleEndian> {
     Encoder::new(LittleEndian, true, elf::EM_AMDGPU)
@@ -45,13 +44,19 @@ impl SymbolTable {
 
     /// Returns the symbol's index.
     pub fn add(&mut self, symbol: &PlacedSymbol, definition: Option<Definition>) -> u32 {
+        let (st_shndx, value) = match symbol.home {
+            Home::Undefined | Home::At(_) => (elf::SHN_UNDEF, 0),
+            Home::Absolute(value) => (elf::SHN_ABS, value),
+            Home::Common { align } => (elf::SHN_COMMON, align),
+            Home::Lds { align } => (LDS_SECTION_INDEX, align),
+        };
         let row = Sym {
             section: definition.map(|definition| definition.section),
             st_name: if symbol.name.is_empty() { 0 } else { add_string(&mut self.names, &symbol.name) },
             st_info: elf::SymbolInfo::new(symbol.binding, symbol.kind),
             st_other: symbol.visibility.into(),
-            st_shndx: elf::SHN_UNDEF,
-            st_value: definition.map_or(0, |definition| definition.value),
+            st_shndx,
+            st_value: definition.map_or(value, |definition| definition.value),
             st_size: symbol.size,
         };
         encoder().symbol(&mut self.symbols, &row);
@@ -102,21 +107,16 @@ impl ElfFile {
         &mut self.bytes[header.sh_offset as usize..][..header.sh_size as usize]
     }
 
-    pub fn add_section(&mut self, section_kind: SectionKind, section: &Section) -> u32 {
-        let (sh_type, sh_flags) = match section_kind {
-            SectionKind::Text => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR),
-            SectionKind::ReadOnly => (elf::SHT_PROGBITS, elf::SHF_ALLOC),
-            SectionKind::Writable => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_WRITE),
-            SectionKind::Zeroed => (elf::SHT_NOBITS, elf::SHF_ALLOC | elf::SHF_WRITE),
-        };
+    pub fn add_section(&mut self, section: &Section) -> u32 {
         let header = SectionHeader {
-            sh_type,
-            sh_flags,
-            sh_size: section.size,
-            sh_addralign: section.align,
+            sh_type: section.kind,
+            sh_flags: section.flags,
+            sh_size: section.contents.size,
+            sh_addralign: section.contents.align,
+            sh_entsize: section.item_size,
             ..SectionHeader::default()
         };
-        self.add(section_kind.name(), header, &section.bytes)
+        self.add(&section.name, header, &section.contents.bytes)
     }
 
     pub fn add_notes(&mut self, notes: &[u8], in_memory: bool) -> u32 {
@@ -128,18 +128,6 @@ impl ElfFile {
             ..SectionHeader::default()
         };
         self.add(".note", header, notes)
-    }
-
-    /// Adds a section that is not loaded.
-    pub fn add_unloaded(&mut self, name: &str, contents: &[u8]) {
-        let header = SectionHeader { sh_type: elf::SHT_PROGBITS, sh_addralign: 1, ..SectionHeader::default() };
-        self.add(name, header, contents);
-    }
-
-    pub fn add_config(&mut self, config: &[u8]) {
-        if !config.is_empty() {
-            self.add_unloaded(CONFIG_SECTION, config);
-        }
     }
 
     /// Adds `.symtab` and `.strtab`, and returns the index of the first.

@@ -2,24 +2,10 @@
 
 use std::fmt::{self, Formatter};
 
-use wavelift_abi::{CodeObjectVersion, Field, Input, KernelCode, KernelDescriptor, Resources, Target};
+use wavelift_abi::{
+    CodeObjectVersion, Field, INPUT_KEYS, Input, KernelCode, KernelDescriptor, MODE_KEYS, Resources, Target,
+};
 use wavelift_isa::Feature;
-
-/// Each SGPR input with its name in `.amdhsa_kernel`, and in `.amd_kernel_code_t`.
-const INPUTS: [(Input, &str, &str); 12] = [
-    (Input::ScratchDescriptor, "user_sgpr_private_segment_buffer", "private_segment_buffer"),
-    (Input::DispatchPtr, "user_sgpr_dispatch_ptr", "dispatch_ptr"),
-    (Input::QueuePtr, "user_sgpr_queue_ptr", "queue_ptr"),
-    (Input::KernargPtr, "user_sgpr_kernarg_segment_ptr", "kernarg_segment_ptr"),
-    (Input::DispatchId, "user_sgpr_dispatch_id", "dispatch_id"),
-    (Input::FlatScratchInit, "user_sgpr_flat_scratch_init", "flat_scratch_init"),
-    (Input::PrivateSegmentSize, "user_sgpr_private_segment_size", "private_segment_size"),
-    (Input::ScratchWaveOffset, "system_sgpr_private_segment_wavefront_offset", "private_segment_wave_byte_offset"),
-    (Input::WorkGroupIdX, "system_sgpr_workgroup_id_x", "workgroup_id_x"),
-    (Input::WorkGroupIdY, "system_sgpr_workgroup_id_y", "workgroup_id_y"),
-    (Input::WorkGroupIdZ, "system_sgpr_workgroup_id_z", "workgroup_id_z"),
-    (Input::WorkGroupInfo, "system_sgpr_workgroup_info", "workgroup_info"),
-];
 
 fn enabled(descriptor: &KernelDescriptor, input: Input) -> u32 {
     Field::enabling(input).map_or(0, |field| descriptor.get(field))
@@ -35,7 +21,7 @@ pub fn descriptor(f: &mut Formatter, target: &Target, name: &str, resources: &Re
     line("private_segment_fixed_size", descriptor.scratch_bytes)?;
     line("kernarg_size", descriptor.kernarg_bytes)?;
     line("user_sgpr_count", descriptor.get(Field::USER_SGPRS))?;
-    for (input, key, _) in INPUTS {
+    for (input, key, _) in INPUT_KEYS {
         if input == Input::PrivateSegmentSize && descriptor.get(Field::PRELOAD_LENGTH) > 0 {
             line("user_sgpr_kernarg_preload_length", descriptor.get(Field::PRELOAD_LENGTH))?;
             line("user_sgpr_kernarg_preload_offset", descriptor.get(Field::PRELOAD_OFFSET))?;
@@ -62,14 +48,7 @@ pub fn descriptor(f: &mut Formatter, target: &Target, name: &str, resources: &Re
     if target.processor.has(Feature::Xnack) {
         line("reserve_xnack_mask", target.xnack_may_be_on().into())?;
     }
-    for (key, field) in [
-        ("float_round_mode_32", Field::ROUND_32),
-        ("float_round_mode_16_64", Field::ROUND_16_64),
-        ("float_denorm_mode_32", Field::DENORMALS_32),
-        ("float_denorm_mode_16_64", Field::DENORMALS_16_64),
-        ("dx10_clamp", Field::DX10_CLAMP),
-        ("ieee_mode", Field::IEEE),
-    ] {
+    for (key, field) in MODE_KEYS {
         line(key, descriptor.get(field))?;
     }
     writeln!(f, "\t.end_amdhsa_kernel")
@@ -97,7 +76,7 @@ pub fn kernel_code(f: &mut Formatter, header: &KernelCode) -> fmt::Result {
     ] {
         line(key, descriptor.get(field))?;
     }
-    for (input, _, key) in INPUTS {
+    for (input, _, key) in INPUT_KEYS {
         line(&format!("enable_sgpr_{key}"), enabled(descriptor, input))?;
     }
     for (key, value) in [

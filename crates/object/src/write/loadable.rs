@@ -6,12 +6,14 @@
 
 use std::ops::Range;
 
+use cranelift_entity::SecondaryMap;
 use object::elf;
 use object::write::elf::{ProgramHeader, Rel, SectionHeader};
 
 use super::elf_file::{Definition, ElfFile, SymbolTable, encoder};
-use super::sections::{Place, PlacedSymbol, Relocation, SectionKind, Sections, SymbolId};
-use crate::{Program, RelocationKind, WriteError, note};
+use super::got::UNDEFINED;
+use crate::unit::{Home, Place, PlacedSymbol, Relocation, STACK_NOTE, Section, SectionId, SymbolId, Unit};
+use crate::{RelocationKind, WriteError, note};
 
 const PAGE: u64 = 0x1000;
 /// The program headers themselves, three loads, the dynamic table, the stack and the notes.
@@ -28,51 +30,74 @@ struct Tables {
     dynamic: u32,
 }
 
+/// The parts of the image, in their order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    ReadOnly,
+    Code,
+    Writable,
+    Zeros,
+}
+
+impl Part {
+    fn of(section: &Section) -> Option<Part> {
+        match section {
+            _ if !section.is_loaded() => None,
+            _ if section.is_zero_fill() => Some(Part::Zeros),
+            _ if section.is_code() => Some(Part::Code),
+            _ if section.flags.contains(elf::SHF_WRITE) => Some(Part::Writable),
+            _ => Some(Part::ReadOnly),
+        }
+    }
+}
+
 struct Linker {
-    sections: Sections,
+    unit: Unit,
     file: ElfFile,
-    section_index: [u32; SectionKind::ALL.len()],
+    section_index: SecondaryMap<SectionId, u32>,
     tables: Tables,
     /// The symbols in `.dynsym`, from its row 1 on.
     exported: Vec<SymbolId>,
 }
 
-pub fn write(program: &Program, mut sections: Sections) -> Result<Vec<u8>, WriteError> {
+/// Assumes that the unit has a section of code, no common symbols, and no relocation that needs an offset table.
+pub fn write(mut unit: Unit) -> Result<Vec<u8>, WriteError> {
     // A linker makes hidden symbols local.
-    for symbol in sections.symbols.values_mut() {
-        if symbol.visibility == elf::STV_HIDDEN && symbol.place.is_some() {
+    for symbol in unit.symbols.values_mut() {
+        if [elf::STV_HIDDEN, elf::STV_INTERNAL].contains(&symbol.visibility) && symbol.place().is_some() {
             symbol.binding = elf::STB_LOCAL;
         }
     }
-    let exported = sections.by_name.iter().copied().filter(|id| !sections.symbols[*id].is_local()).collect();
+    let exported = unit.by_name.iter().copied().filter(|id| !unit.symbols[*id].is_local()).collect();
     let file = ElfFile::new(SEGMENTS);
-    let mut linker = Linker { sections, file, section_index: Default::default(), tables: Tables::default(), exported };
-    let segments = linker.lay_out(program);
+    let mut linker = Linker { unit, file, section_index: SecondaryMap::new(), tables: Tables::default(), exported };
+    let segments = linker.lay_out();
+    linker.add_sections(None);
     linker.resolve_relocations()?;
     linker.fill_tables();
 
     let mut table = SymbolTable::new();
-    let locals = linker.sections.by_name.iter().filter(|id| linker.sections.symbols[**id].is_local());
+    let locals = linker.unit.by_name.iter().filter(|id| linker.unit.symbols[**id].is_local());
     linker.list_symbols(&mut table, locals.chain(&linker.exported));
-    linker.file.add_config(&linker.sections.config);
     linker.file.add_symbols(&table);
-    Ok(linker.file.finish(&program.target, elf::ET_DYN, &segments))
+    Ok(linker.file.finish(&linker.unit.target, elf::ET_DYN, &segments))
 }
 
 impl Linker {
-    fn lay_out(&mut self, program: &Program) -> [ProgramHeader; SEGMENTS] {
-        self.tables.notes = self.file.add_notes(&note::section(program), true);
+    fn lay_out(&mut self) -> [ProgramHeader; SEGMENTS] {
+        self.tables.notes = self.file.add_notes(&self.unit.notes, true);
         self.reserve_tables();
-        self.add_sections(&[SectionKind::ReadOnly]);
+        self.add_sections(Some(Part::ReadOnly));
         let text = self.file.next_index();
-        self.add_sections(&[SectionKind::Text]);
+        self.add_sections(Some(Part::Code));
         let dynamic = vec![0; self.dynamic_table().len()];
         self.tables.dynamic = self.file.add(".dynamic", encoder().dynamic_section_header(self.tables.names), &dynamic);
-        self.add_sections(&[SectionKind::Writable, SectionKind::Zeroed]);
+        self.add_sections(Some(Part::Writable));
+        self.add_sections(Some(Part::Zeros));
 
         // Each segment lies one more page above its place in the file, so that no two share a page.
         let page = self.file.headers.iter().map(|header| header.sh_addralign).fold(PAGE, u64::max);
-        let loads = [0..text, text..text + 1, text + 1..self.file.next_index()];
+        let loads = [0..text, text..self.tables.dynamic, self.tables.dynamic..self.file.next_index()];
         for (number, load) in loads.iter().enumerate() {
             for header in &mut self.file.headers[load.start as usize..load.end as usize] {
                 header.sh_addr = header.sh_offset + number as u64 * page;
@@ -102,10 +127,22 @@ impl Linker {
         ]
     }
 
-    fn add_sections(&mut self, kinds: &[SectionKind]) {
-        for section_kind in self.sections.present().filter(|section_kind| kinds.contains(section_kind)) {
-            self.section_index[section_kind as usize] =
-                self.file.add_section(section_kind, &self.sections[section_kind]);
+    /// Adds the sections of a part, or those that are not loaded.
+    fn add_sections(&mut self, part: Option<Part>) {
+        let mut end = self.file.bytes.len() as u64;
+        for (id, section) in self.unit.present().filter(|(_, section)| Part::of(section) == part) {
+            // It is meant for a linker alone.
+            if section.name == STACK_NOTE && section.contents.size == 0 {
+                continue;
+            }
+            let index = self.file.add_section(section);
+            self.section_index[id] = index;
+            // Zero fill takes no room in the file, but each section of it needs addresses of its own.
+            if part == Some(Part::Zeros) {
+                let header = &mut self.file.headers[index as usize];
+                header.sh_offset = end.next_multiple_of(header.sh_addralign);
+                end = header.sh_offset + header.sh_size;
+            }
         }
     }
 
@@ -114,15 +151,15 @@ impl Linker {
         let symbols = self.file.next_index();
         let names = self.file.next_index() + 2;
         let mut hash = Vec::new();
-        let name_hash = |row: u32| {
-            Some(elf::hash(self.sections.symbols[self.exported[row.checked_sub(1)? as usize]].name.as_bytes()))
-        };
+        let name_hash =
+            |row: u32| Some(elf::hash(self.unit.symbols[self.exported[row.checked_sub(1)? as usize]].name.as_bytes()));
         encoder().hash_table(&mut hash, table.count, table.count, name_hash);
         self.tables.symbols = self.file.add(".dynsym", encoder().dynsym_section_header(names, 1), &table.symbols);
         self.tables.hash = self.file.add(".hash", encoder().hash_section_header(symbols), &hash);
         self.tables.names = self.file.add(".dynstr", encoder().dynstr_section_header(), &table.names);
 
-        let relocations = self.sections.present().flat_map(|section_kind| &self.sections[section_kind].relocations);
+        let loaded = self.unit.present().filter(|(_, section)| section.is_loaded());
+        let relocations = loaded.flat_map(|(_, section)| &section.contents.relocations);
         let size = relocations.filter(|relocation| !relocation.kind.is_pc_relative()).count()
             * encoder().rel_size(true) as usize;
         let header =
@@ -147,21 +184,21 @@ impl Linker {
     }
 
     fn address(&self, place: Place) -> u64 {
-        self.file.headers[self.section_index[place.section_kind as usize] as usize].sh_addr + place.offset
+        self.file.headers[self.section_index[place.section] as usize].sh_addr.wrapping_add(place.offset)
     }
 
     fn resolve_relocations(&mut self) -> Result<(), WriteError> {
         let mut rows = Vec::new();
-        for section_kind in self.sections.present() {
-            for relocation in &self.sections[section_kind].relocations {
+        for (id, section) in self.unit.present() {
+            for relocation in &section.contents.relocations {
                 let Relocation { offset, kind, addend, .. } = *relocation;
-                let symbol = &self.sections.symbols[relocation.symbol];
-                let place = self.address(Place { section_kind, offset });
-                let target = symbol.place.map(|place| self.address(place).wrapping_add_signed(addend));
+                let symbol = &self.unit.symbols[relocation.symbol];
+                let place = self.address(Place { section: id, offset });
+                let target = symbol.place().map(|place| self.address(place).wrapping_add_signed(addend));
                 let (r_sym, kind, r_addend) = match target {
-                    Some(target) if kind.is_pc_relative() => {
-                        let contents = self.file.contents_mut(self.section_index[section_kind as usize]);
-                        kind.apply(&mut contents[offset as usize..][..kind.size()], place, target);
+                    _ if target.is_some() && kind.is_pc_relative() || !section.is_loaded() => {
+                        let contents = self.file.contents_mut(self.section_index[id]);
+                        kind.apply(&mut contents[offset as usize..][..kind.size()], place, target.unwrap_or(0));
                         continue;
                     }
                     Some(target) if kind == RelocationKind::Abs64 => (0, RelocationKind::Relative64, target as i64),
@@ -179,23 +216,19 @@ impl Linker {
 
     /// The row of `.dynsym` by which the loader can fill in a reference.
     fn dynamic_row(&self, symbol: &PlacedSymbol, kind: RelocationKind) -> Result<u32, WriteError> {
-        match self.exported.binary_search_by_key(&&symbol.name, |id| &self.sections.symbols[*id].name) {
-            Ok(row) if !kind.is_pc_relative() && !kind.needs_got() => Ok(row as u32 + 1),
-            _ if symbol.place.is_none() => {
-                Err(symbol.error("is undefined; define it, or make an object and link that"))
-            }
+        match self.exported.binary_search_by_key(&&symbol.name, |id| &self.unit.symbols[*id].name) {
+            Ok(row) if !kind.is_pc_relative() && !matches!(symbol.home, Home::Lds { .. }) => Ok(row as u32 + 1),
+            _ if symbol.home == Home::Undefined => Err(symbol.error(UNDEFINED)),
             _ => Err(symbol.error("is reached in a way that needs a linker")),
         }
     }
 
     fn list_symbols<'a>(&self, table: &mut SymbolTable, ids: impl IntoIterator<Item = &'a SymbolId>) {
-        let definition = |place: Place| Definition {
-            section: self.section_index[place.section_kind as usize],
-            value: self.address(place),
-        };
+        let definition =
+            |place: Place| Definition { section: self.section_index[place.section], value: self.address(place) };
         for &id in ids {
-            let symbol = &self.sections.symbols[id];
-            table.add(symbol, symbol.place.map(definition));
+            let symbol = &self.unit.symbols[id];
+            table.add(symbol, symbol.place().map(definition));
         }
     }
 

@@ -2,19 +2,21 @@
 
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use object::elf;
 use wavelift_abi::{CodeEnd, KernelDescriptor, Os, PRELOAD_HEADER_BYTES, Target};
 use wavelift_ir::{Linkage, Visibility};
 use wavelift_isa::{Inst, Opcode, Operand};
 
-use super::{KERNEL_CODE_SYMBOL, preload_header};
+use super::{CONFIG_SECTION, KERNEL_CODE_SYMBOL, preload_header};
 use crate::metadata::hsa::DESCRIPTOR_SUFFIX;
-use crate::{Contents, Data, Entry, Program, RelocationKind, Symbol, WriteError};
+use crate::unit::{
+    self, Contents as Section, Home, MAX_ALIGN, Place, PlacedSymbol, Relocation, SectionId, SymbolId, Unit,
+};
+use crate::{Contents, Data, Entry, Program, RelocationKind, Symbol, WriteError, note};
 
 pub const ENTRY_ALIGN: u64 = 256;
 pub const DESCRIPTOR_ALIGN: u64 = 64;
-const MAX_DATA_ALIGN: u64 = 1 << 16;
 /// This limit keeps every PC-relative offset within an image far inside 32 bits.
 const MAX_DATA_BYTES: u64 = 1 << 30;
 
@@ -39,6 +41,11 @@ impl SectionKind {
         }
     }
 
+    /// A [`Unit`] has these sections first, in their order.
+    fn at(self, offset: u64) -> Home {
+        Home::At(Place { section: SectionId::new(self as usize), offset })
+    }
+
     /// Where a data object goes, unless it is undefined.
     pub fn of(data: &Data) -> Option<SectionKind> {
         match &data.contents {
@@ -52,55 +59,16 @@ impl SectionKind {
     }
 }
 
-#[derive(Default)]
-pub struct Section {
-    /// Empty for [`SectionKind::Zeroed`].
-    pub bytes: Vec<u8>,
-    pub size: u64,
-    /// Zero if nothing was put in the section.
-    pub align: u64,
-    pub relocations: Vec<Relocation>,
-}
-
-/// One of [`Sections::symbols`].
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct SymbolId(u32);
-entity_impl!(SymbolId);
-
 impl SymbolId {
     /// The symbol of [`Program::data`]`[index]`.
-    pub fn of_data(index: usize) -> Self {
+    pub(crate) fn of_data(index: usize) -> Self {
         Self::new(index)
     }
 
     /// The symbol of [`Program::entries`]`[index]`.
-    pub fn of_entry(program: &Program, index: usize) -> Self {
+    pub(crate) fn of_entry(program: &Program, index: usize) -> Self {
         Self::new(program.data.len() + index)
     }
-}
-
-#[derive(Clone, Copy)]
-pub struct Place {
-    pub section_kind: SectionKind,
-    pub offset: u64,
-}
-
-#[derive(Clone, Copy)]
-pub struct Relocation {
-    pub offset: u64,
-    pub kind: RelocationKind,
-    pub symbol: SymbolId,
-    pub addend: i64,
-}
-
-pub struct PlacedSymbol {
-    pub name: String,
-    pub binding: elf::SymbolBind,
-    pub visibility: elf::SymbolVisibility,
-    pub kind: elf::SymbolType,
-    /// Absent if the symbol is undefined.
-    pub place: Option<Place>,
-    pub size: u64,
 }
 
 impl PlacedSymbol {
@@ -116,11 +84,7 @@ impl PlacedSymbol {
             Visibility::Hidden => elf::STV_HIDDEN,
             Visibility::Protected => elf::STV_PROTECTED,
         };
-        PlacedSymbol { name: symbol.name.clone(), binding, visibility, kind, place: None, size: 0 }
-    }
-
-    pub fn is_local(&self) -> bool {
-        self.binding == elf::STB_LOCAL
+        PlacedSymbol { name: symbol.name.clone(), binding, visibility, kind, home: Home::Undefined, size: 0 }
     }
 
     /// Keeps other objects from preempting the symbol. A linker refuses PC-relative relocations against it otherwise.
@@ -128,10 +92,6 @@ impl PlacedSymbol {
         if self.visibility == elf::STV_DEFAULT && !self.is_local() {
             self.visibility = elf::STV_PROTECTED;
         }
-    }
-
-    pub fn error(&self, problem: &'static str) -> WriteError {
-        WriteError::Symbol { name: self.name.clone(), problem }
     }
 }
 
@@ -187,10 +147,19 @@ impl Sections {
         Ok(sections)
     }
 
-    /// The sections that an object file has.
-    pub fn present(&self) -> impl Iterator<Item = SectionKind> + use<> {
-        let present = self.sections.each_ref().map(|section| section.align > 0);
-        SectionKind::ALL.into_iter().filter(move |section_kind| present[*section_kind as usize])
+    pub fn into_unit(self, program: &Program) -> Unit {
+        let standard = SectionKind::ALL.map(SectionKind::name).into_iter().zip(self.sections);
+        let size = self.config.len() as u64;
+        let config = Section { bytes: self.config, size, align: size.min(1), relocations: Vec::new() };
+        let sections = standard.chain([(CONFIG_SECTION, config)]);
+        let sections = sections.map(|(name, contents)| unit::Section { contents, ..unit::Section::named(name) });
+        Unit {
+            target: program.target.clone(),
+            sections: sections.chain([unit::Section::named(unit::STACK_NOTE)]).collect(),
+            symbols: self.symbols,
+            by_name: self.by_name,
+            notes: note::section(program),
+        }
     }
 
     /// Makes room at the end of a section, and returns its offset.
@@ -235,7 +204,7 @@ impl Sections {
             self.pad_text(target, PRELOAD_HEADER_BYTES.into(), 0);
         }
         let first = self.append(SectionKind::Text, 1, &code.bytes);
-        self.symbols[symbol].place = Some(Place { section_kind: SectionKind::Text, offset: start });
+        self.symbols[symbol].home = SectionKind::Text.at(start);
         self.symbols[symbol].size = self[SectionKind::Text].size - start;
 
         for fixup in code.fixups {
@@ -271,7 +240,7 @@ impl Sections {
         self.symbols[function].protect();
         self.symbols.push(PlacedSymbol {
             name: entry.symbol.name.clone() + DESCRIPTOR_SUFFIX,
-            place: Some(Place { section_kind: SectionKind::ReadOnly, offset: start }),
+            home: SectionKind::ReadOnly.at(start),
             size: KernelDescriptor::SIZE as u64,
             ..PlacedSymbol::new(&entry.exported_symbol(), elf::STT_OBJECT)
         });
@@ -283,7 +252,7 @@ impl Sections {
         if data.size().saturating_add(taken) > MAX_DATA_BYTES {
             return Err(self.symbols[id].error("takes the module's data past the limit of 1 GiB"));
         }
-        if data.align.bytes() > MAX_DATA_ALIGN {
+        if data.align.bytes() > MAX_ALIGN {
             return Err(self.symbols[id].error("has an alignment above the limit of 65536"));
         }
         let start = self.reserve(section_kind, data.align.bytes(), data.size());
@@ -298,7 +267,7 @@ impl Sections {
         }
         let symbol = &mut self.symbols[id];
         symbol.kind = elf::STT_OBJECT;
-        symbol.place = Some(Place { section_kind, offset: start });
+        symbol.home = section_kind.at(start);
         symbol.size = data.size();
         symbol.protect();
         Ok(())
@@ -311,7 +280,7 @@ impl Sections {
             is_referenced[relocation.symbol] = true;
         }
         self.by_name =
-            self.symbols.keys().filter(|&id| is_referenced[id] || self.symbols[id].place.is_some()).collect();
+            self.symbols.keys().filter(|&id| is_referenced[id] || self.symbols[id].place().is_some()).collect();
         self.by_name.sort_unstable_by_key(|id| &self.symbols[*id].name);
         let mut previous = None;
         for symbol in self.by_name.iter().map(|id| &self.symbols[*id]) {
