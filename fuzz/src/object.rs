@@ -13,6 +13,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let Ok(object) = CodeObject::parse(file) else { return };
     black_box(object.metadata().map(|metadata| metadata.to_string()));
     black_box(object.config());
+    black_box(wavelift_asm::disassemble(&object).to_string());
     for entry in &object.entries {
         black_box(object.bytes_at(entry.address, entry.code_size));
     }

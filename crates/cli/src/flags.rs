@@ -4,6 +4,7 @@ mod allocation;
 
 use std::fmt::Write;
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
@@ -105,7 +106,15 @@ impl CompileFlags {
     }
 
     pub fn compile_with(&self, sources: &[Source], options: &Options) -> Result<Compilation, Failure> {
-        let compilation = wavelift::compile_linked(sources, options).map_err(|error| {
+        let outcome = match sources {
+            [only] if is_named_as_assembly(only) => {
+                let mut options = options.clone();
+                options.file_name = Some(only.name().to_owned());
+                wavelift::assemble(only.text(), &options)
+            }
+            _ => wavelift::compile_linked(sources, options),
+        };
+        let compilation = outcome.map_err(|error| {
             Failure::compiling(&error, sources).suggesting(self.processor(), wavelift::processors())
         })?;
         for dump in &compilation.dumps {
@@ -146,6 +155,12 @@ impl CompileFlags {
         options.start_after = self.start_after.clone();
         options
     }
+}
+
+/// The library knows assembly by its first statement, but a mistake in that should not be reported as one in IR.
+fn is_named_as_assembly(source: &Source) -> bool {
+    let extension = Path::new(source.name()).extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("s") || extension.eq_ignore_ascii_case("asm")
 }
 
 fn time_table(times: &[PassTime]) -> String {

@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use object::elf;
 use wavelift_abi::{Field, Stage};
-use wavelift_isa::Inst;
-use wavelift_object::{CodeObject, ElfSymbol, EntryPoint, RelocationKind};
+use wavelift_object::{CodeObject, ElfSymbol, RelocationKind};
 
 use crate::prose::printable;
 use crate::{Failure, files};
@@ -17,7 +16,8 @@ With no flag, every part is listed.
 
 Examples:
   wavelift inspect saxpy.hsaco --descriptors   Registers, LDS and scratch
-  wavelift inspect saxpy.hsaco --metadata      The offset of each argument";
+  wavelift inspect saxpy.hsaco --metadata      The offset of each argument
+  wavelift inspect saxpy.hsaco --disassembly   Assembly to edit and run";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -39,7 +39,7 @@ pub struct Arguments {
     /// The metadata note as YAML, and .AMDGPU.config
     #[arg(long)]
     metadata: bool,
-    /// The instructions of each kernel and shader
+    /// Code, data, descriptors and metadata, as a text that `wavelift compile` assembles
     #[arg(long)]
     disassembly: bool,
 }
@@ -203,28 +203,7 @@ fn metadata(f: &mut Formatter, object: &CodeObject) -> fmt::Result {
     object.config().into_iter().try_for_each(|(key, value)| writeln!(f, "  config {:#x} {value:#x}", key.0))
 }
 
+/// Its heading is a comment, so that this part alone is a text to assemble.
 fn disassembly(f: &mut Formatter, object: &CodeObject) -> fmt::Result {
-    writeln!(f, "disassembly")?;
-    object.entries.iter().try_for_each(|entry| code(f, object, entry))
-}
-
-fn code(f: &mut Formatter, object: &CodeObject, entry: &EntryPoint) -> fmt::Result {
-    writeln!(f, "  {}:", printable(&entry.name))?;
-    let Some(code) = object.bytes_at(entry.address, entry.code_size) else {
-        return writeln!(f, "    ; the code lies outside the file");
-    };
-    let processor = object.target.processor;
-    let mut offset = 0;
-    while offset < code.len() {
-        let (text, size) = match Inst::decode(&code[offset..], processor) {
-            Ok((inst, size)) => (inst.display(processor).to_string(), size as usize),
-            Err(error) => (format!("; {error}"), size_of::<u32>()),
-        };
-        write!(f, "    {text:<56} ; {offset:04x}:")?;
-        let words = code[offset..].as_chunks().0.iter().take(size / size_of::<u32>());
-        words.into_iter().try_for_each(|word| write!(f, " {:08X}", u32::from_le_bytes(*word)))?;
-        writeln!(f)?;
-        offset += size;
-    }
-    Ok(())
+    write!(f, "; disassembly\n{}", wavelift_asm::disassemble(object))
 }

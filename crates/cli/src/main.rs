@@ -49,7 +49,7 @@ struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
-    /// Compile LLVM IR to assembly, an object or a loadable code object
+    /// Compile LLVM IR or assembly to assembly, an object or a loadable code object
     Compile(Box<compile::Arguments>),
     /// Run a kernel or a shader on the emulator
     Run(Box<run::Arguments>),

@@ -40,7 +40,7 @@ Example:
 #[derive(Args)]
 #[command(after_help = FORMS, args_override_self = true)]
 pub struct Arguments {
-    /// A code object or an object file from any compiler, or LLVM IR files to link and compile first
+    /// A code object or an object file from any compiler, assembly, or LLVM IR files to link and compile first
     #[arg(value_name = "FILE", required = true)]
     inputs: Vec<PathBuf>,
     #[command(flatten)]

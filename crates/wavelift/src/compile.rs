@@ -9,12 +9,13 @@ use wavelift_ir::{self as ir, Module, Position};
 use wavelift_isa_defs::PROCESSORS;
 use wavelift_object::{Entry, Program, WriteError};
 
+use crate::assemble::assemble;
 use crate::plan::PARSE;
 use crate::report::{self, Report};
 use crate::{Abi, Diagnostic, Error, ErrorKind, Format, Kernel, Location, Options, disagreement};
 
 /// The step after the last pass of the code generator.
-const WRITE: &str = "write";
+pub(crate) const WRITE: &str = "write";
 
 /// What a successful compilation gives.
 #[derive(Clone, Debug)]
@@ -36,6 +37,18 @@ pub struct Compilation {
 }
 
 impl Compilation {
+    pub(crate) fn empty(files: ir::Files) -> Self {
+        Compilation {
+            bytes: Vec::new(),
+            kernels: Vec::new(),
+            warnings: Vec::new(),
+            dumps: Vec::new(),
+            reports: Vec::new(),
+            pass_times: Vec::new(),
+            files,
+        }
+    }
+
     /// Places a line of a [`Report`], which counts through all the linked sources in their order.
     pub fn locate(&self, line: u32) -> SourceLine {
         let (source, line) = self.files.locate(line);
@@ -74,6 +87,7 @@ pub struct PassTime {
 }
 
 /// Compiles the text of an LLVM IR module, or the low IR or machine IR that [`Options::stop_after`] gives.
+/// A text that starts as assembly does is [assembled](crate::assemble()).
 ///
 /// ```
 /// let mut options = wavelift::Options::default();
@@ -87,7 +101,11 @@ pub struct PassTime {
 /// ```
 pub fn compile(source: impl AsRef<[u8]>, options: &Options) -> Result<Compilation, Error> {
     let source = source.as_ref();
-    let document = ir::decode(source).ok().map(Document::read).transpose();
+    let text = ir::decode(source).ok();
+    if text.is_some_and(wavelift_asm::looks_like_assembly) {
+        return assemble(source, options);
+    }
+    let document = text.map(Document::read).transpose();
     let document = document.map_err(|error| options.codegen_error(error))?.flatten();
     let module_text = document.as_ref().map_or(source, |document| document.module_text.as_bytes());
     let (module, parse_time) = timed(PARSE, || ir::parse_listing_refusals(module_text));
@@ -108,15 +126,7 @@ impl Options {
         let wrong_options = |message| self.error(ErrorKind::Options, Position::default(), message);
         let plan = self.plan(document).map_err(wrong_options)?;
         let codegen_options = self.for_codegen().map_err(wrong_options)?;
-        let mut compilation = Compilation {
-            bytes: Vec::new(),
-            kernels: Vec::new(),
-            warnings: Vec::new(),
-            dumps: Vec::new(),
-            reports: Vec::new(),
-            pass_times: Vec::new(),
-            files: module.files.clone(),
-        };
+        let mut compilation = Compilation::empty(module.files.clone());
         if self.dump_after.iter().any(|pass| pass == PARSE) {
             compilation.dumps.push(Dump { pass: PARSE, text: module.to_string() });
         }
@@ -202,7 +212,7 @@ impl Options {
         warnings
     }
 
-    fn target_request(&self) -> TargetRequest<'_> {
+    pub(crate) fn target_request(&self) -> TargetRequest<'_> {
         TargetRequest {
             processor: self.processor.as_deref(),
             triple: self.triple.as_deref(),
@@ -278,7 +288,7 @@ impl Options {
         })
     }
 
-    fn diagnostic(&self, Position { line, column }: Position, message: impl ToString) -> Diagnostic {
+    pub(crate) fn diagnostic(&self, Position { line, column }: Position, message: impl ToString) -> Diagnostic {
         let location = (line > 0).then_some(Location { line, column });
         Diagnostic { file: self.file_name.clone(), location, message: message.to_string() }
     }

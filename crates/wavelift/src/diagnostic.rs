@@ -42,7 +42,7 @@ impl fmt::Display for Diagnostic {
 pub enum ErrorKind {
     /// An option has a value that no source could be compiled with, or a necessary one is missing.
     Options,
-    /// The source is not valid IR.
+    /// The source is not valid IR or assembly.
     Invalid,
     /// The source is valid, but uses something that wavelift or the target does not have.
     Unsupported,

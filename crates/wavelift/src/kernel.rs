@@ -1,7 +1,7 @@
 //! What a host must know to launch a compiled kernel.
 
 use wavelift_abi as abi;
-use wavelift_object::Entry;
+use wavelift_object::{Argument, Entry, EntryPoint};
 
 /// A compiled kernel: how to pass its arguments, and what it takes from the GPU.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,18 +93,55 @@ impl Kernel {
             resources: Resources::of(&entry.resources),
         })
     }
+
+    /// What an object file says of a kernel. Absent if it has no metadata for it.
+    pub(crate) fn described(entry: &EntryPoint, target: &abi::Target) -> Option<Self> {
+        let info = entry.info.clone()?;
+        let descriptor = &entry.descriptor;
+        let by_registers = target.occupancy(descriptor.least_sgprs(), descriptor.vector_count(target));
+        let group_waves =
+            info.max_work_group_size.div_ceil(target.processor.wave_size).clamp(1, u32::from(target.max_waves()) * 2);
+        let lds_bytes = descriptor.lds_bytes.min(target.processor.lds_bytes).next_multiple_of(target.lds_block_bytes());
+        let least_waves = if info.required_work_group_size.is_some() { group_waves } else { 1 };
+        Some(Self {
+            name: entry.name.clone(),
+            parameters: info.arguments.into_iter().map(Parameter::described).collect(),
+            kernarg_bytes: info.kernarg_size,
+            kernarg_align: info.kernarg_align,
+            max_work_group_size: info.max_work_group_size,
+            required_work_group_size: info.required_work_group_size,
+            resources: Resources {
+                sgprs: info.sgpr_count,
+                vgprs: info.vgpr_count,
+                spilled_sgprs: info.spilled_sgprs,
+                spilled_vgprs: info.spilled_vgprs,
+                lds_bytes: descriptor.lds_bytes,
+                scratch_bytes: descriptor.scratch_bytes,
+                waves_per_simd: by_registers.min(target.waves_for_groups(least_waves..=group_waves, lds_bytes)).into(),
+            },
+        })
+    }
+}
+
+impl ParameterKind {
+    fn of(kind: abi::ArgumentKind, pointee_align: Option<u64>) -> Self {
+        match kind {
+            abi::ArgumentKind::ByValue => Self::Value,
+            abi::ArgumentKind::GlobalBuffer => Self::Buffer,
+            abi::ArgumentKind::DynamicSharedPointer => Self::Local { align: pointee_align.unwrap_or(1) },
+            abi::ArgumentKind::Hidden(hidden) => Self::Hidden(hidden.name()),
+            handle => Self::Handle(handle.name()),
+        }
+    }
 }
 
 impl Parameter {
+    fn described(Argument { name, offset, size, kind, pointee_align }: Argument) -> Self {
+        Self { name, kind: ParameterKind::of(kind, pointee_align.map(u64::from)), offset, size }
+    }
+
     fn explicit(argument: &abi::KernelArgument) -> Self {
-        let kind = match argument.kind {
-            abi::ArgumentKind::ByValue => ParameterKind::Value,
-            abi::ArgumentKind::GlobalBuffer => ParameterKind::Buffer,
-            abi::ArgumentKind::DynamicSharedPointer => {
-                ParameterKind::Local { align: argument.pointee_align.unwrap_or(1) }
-            }
-            handle => ParameterKind::Handle(handle.name()),
-        };
+        let kind = ParameterKind::of(argument.kind, argument.pointee_align);
         Self { name: argument.qualifiers.name.clone(), kind, offset: argument.offset, size: argument.size }
     }
 

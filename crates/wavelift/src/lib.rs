@@ -2,8 +2,9 @@
 //!
 //! A [`Module`] is [built](build) by calls or [parsed](Module::parse) from LLVM IR text. It compiles to assembly, an ELF
 //! object or a loadable HSA code object, in memory and with each [`Kernel`]'s argument layout and resource use.
-//! [`compile()`] goes from text to bytes in one step, and [`compile_linked`] does so for several texts. With the feature
-//! `emulator`, which is on by default, `run` executes a code object without a GPU. Nothing has run on a real one.
+//! [`compile()`] goes from text to bytes in one step, and [`compile_linked`] does so for several texts.
+//! [`assemble()`] takes assembly instead. With the feature `emulator`, which is on by default, `run` executes a
+//! code object without a GPU. Nothing has run on a real one.
 //!
 //! ```
 //! use wavelift::build::{AddressSpace, Axis, IntPredicate, Type};
@@ -57,6 +58,7 @@
 
 #![warn(missing_docs, missing_debug_implementations)]
 
+mod assemble;
 pub mod build;
 mod compile;
 mod diagnostic;
@@ -74,6 +76,7 @@ mod source;
 #[cfg(feature = "emulator")]
 pub mod sweep;
 
+pub use assemble::assemble;
 pub use compile::{Compilation, Dump, PassTime, SourceLine, compile, processors};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Location};
 pub use kernel::{Kernel, Parameter, ParameterKind, Resources};

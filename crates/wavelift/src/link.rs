@@ -66,6 +66,10 @@ fn scan_error(source: &Source, error: ir::Error) -> Error {
     if ir::decode(source.text()).is_ok_and(|text| !matches!(Document::read(text), Ok(None))) {
         return options.error(ErrorKind::Unsupported, Position::default(), "low IR and machine IR cannot be linked");
     }
+    if ir::decode(source.text()).is_ok_and(wavelift_asm::looks_like_assembly) {
+        let message = "assembly cannot be linked here; make an object of it, and use a linker";
+        return options.error(ErrorKind::Unsupported, Position::default(), message);
+    }
     options.parse_error(&Box::from(error))
 }
 

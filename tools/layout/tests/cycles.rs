@@ -5,7 +5,8 @@ use std::path::Path;
 use wavelift_layout::find_cycle;
 
 /// The folders under `crates` that are checked.
-const CRATES: &[&str] = &["cfg", "codegen", "finish", "lir", "mir", "opt", "regalloc", "select", "text", "translate"];
+const CRATES: &[&str] =
+    &["asm", "cfg", "codegen", "finish", "lir", "mir", "opt", "regalloc", "select", "text", "translate"];
 
 #[test]
 fn no_file_uses_a_file_that_uses_it() {
