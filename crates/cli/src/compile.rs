@@ -1,10 +1,14 @@
 //! `wavelift compile`.
 
+mod llc;
+
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use wavelift::Format;
 
+use self::llc::LlcFlags;
 use crate::files::Output;
 use crate::{CompileFlags, Failure, files};
 
@@ -12,17 +16,19 @@ const EXAMPLES: &str = "\
 Examples:
   wavelift compile saxpy.ll --mcpu gfx900 -o saxpy.hsaco   Make a loadable code object
   wavelift compile saxpy.ll --mcpu fiji                    Print assembly
+  wavelift compile edited.s -o saxpy.hsaco                 Assemble
   wavelift compile sine.ll ocml.ll oclc_*.ll -o sine.co    Link a library in
   wavelift compile saxpy.ll --stop-after select -o a.mir   Write the machine IR after a pass
   wavelift compile a.mir --run-pass schedule               Print it after one more
 
-llc's spellings -mcpu=, -mtriple=, -mattr=, -fp-contract= and -filetype= work too.";
+llc's spellings, such as -mcpu= and -filetype=, work too. Its options that only tune LLVM get a warning.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES, args_override_self = true)]
 pub struct Arguments {
-    /// LLVM IR text, low IR (.lir) or machine IR (.mir), or - for standard input; several LLVM IR files are linked
-    #[arg(value_name = "IN.ll", required = true)]
+    /// LLVM IR text, assembly (.s), low IR (.lir) or machine IR (.mir); several LLVM IR files are linked
+    /// [default: -, standard input]
+    #[arg(value_name = "IN.ll")]
     inputs: Vec<PathBuf>,
     /// The file to write, or - for standard output
     #[arg(short, long, value_name = "OUT", default_value = "-")]
@@ -37,6 +43,8 @@ pub struct Arguments {
     #[arg(long, value_name = "PASS", conflicts_with_all = ["emit", "stop_after", "start_after"])]
     run_pass: Option<String>,
     #[command(flatten)]
+    llc: LlcFlags,
+    #[command(flatten)]
     flags: CompileFlags,
 }
 
@@ -48,6 +56,8 @@ enum Emit {
     Obj,
     /// A loadable code object (.hsaco)
     Hsaco,
+    /// Nothing: only see whether it compiles
+    Null,
 }
 
 impl Arguments {
@@ -57,6 +67,8 @@ impl Arguments {
         let stops_early = self.stop_after.is_some() || self.run_pass.is_some();
         let wrong_name = |fault: &str| Err(Failure::wrong_call(format!("{} {fault}", self.output.display())));
         match (self.emit, extension) {
+            (Some(Emit::Null), _) => Ok(Format::Object),
+            (None, _) if self.llc.as_llc => Ok(Format::Assembly),
             (None, Some("s" | "asm" | "o" | "obj" | "hsaco" | "co" | "so")) if stops_early => {
                 wrong_name("is named like finished code, but will hold the code after a pass; use .lir or .mir")
             }
@@ -73,15 +85,22 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let format = arguments.format()?;
+    let writes = !matches!(arguments.emit, Some(Emit::Null));
     let output = Output::new(&arguments.output)?;
-    if format != Format::Assembly && output.is_terminal() {
+    if writes && format != Format::Assembly && output.is_terminal() {
         return Err(Failure::wrong_call("an ELF file would garble the terminal; name a file with -o"));
     }
-    arguments.inputs.iter().try_for_each(|input| output.check_not_input(input))?;
-    let sources = files::read_sources(&arguments.inputs)?;
+    if arguments.inputs.is_empty() && io::stdin().is_terminal() {
+        return Err(Failure::wrong_call("name a file to compile, or - to type one"));
+    }
+    let standard_input = [PathBuf::from("-")];
+    let inputs = if arguments.inputs.is_empty() { &standard_input[..] } else { &arguments.inputs };
+    inputs.iter().try_for_each(|input| output.check_not_input(input))?;
+    let sources = files::read_sources(inputs)?;
     let mut options = arguments.flags.options(format);
     options.stop_after = arguments.stop_after.clone();
     options.run_pass = arguments.run_pass.clone();
+    arguments.llc.apply(&mut options, &sources);
     let bytes = arguments.flags.compile_with(&sources, &options)?.bytes;
-    files::write_all(&[(&output, bytes)])
+    if writes { files::write_all(&[(&output, bytes)]) } else { Ok(()) }
 }

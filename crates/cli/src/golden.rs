@@ -1,6 +1,7 @@
 //! `wavelift test`: runs golden files, whose `RUN:` lines say what to run and whose `CHECK:` lines what must come out.
 
 mod bless;
+mod expectation;
 mod filecheck;
 mod lexer;
 mod script;
@@ -8,14 +9,16 @@ mod shell;
 mod streams;
 mod syntax;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
-use self::shell::Shell;
+use self::expectation::Expectation;
+use self::filecheck::read_text;
+use self::script::RunLine;
+use self::shell::{Settings, Shell, Status};
 use crate::files::Output;
 use crate::{Failure, files};
 
@@ -38,24 +41,52 @@ pub struct Arguments {
     /// Golden files, and folders to search for .ll and .test files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// Rewrite the checks of each `FileCheck --full-output` from what is printed now
+    /// Rewrite checks from what is printed now: those of each `FileCheck --full-output`, and those written before
+    #[arg(long, value_name = "WHAT", num_args = 0..=1, require_equals = true, default_missing_value = "marked")]
+    bless: Option<Bless>,
+    /// Run `llc` in RUN lines as `wavelift compile`, with llc's defaults
     #[arg(long)]
-    bless: bool,
+    llc: bool,
+    /// Show the whole output where a check fails
+    #[arg(long)]
+    dump_input: bool,
+    /// A feature that holds, for REQUIRES, UNSUPPORTED and XFAIL
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    feature: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Bless {
+    /// Only where a file asks for it
+    Marked,
+    /// Also write checks for the instructions of each function, wherever assembly is checked
+    Functions,
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let tests = find(&arguments.paths)?;
-    let outcomes: Vec<_> = tests.par_iter().map(|path| run_file(path, arguments.bless)).collect();
-    let failed = outcomes.iter().filter(|outcome| outcome.is_err()).count();
+    let features = [expectation::built_in_features(), arguments.feature.clone()].concat();
+    let outcomes: Vec<_> = tests.par_iter().map(|path| run_file(path, arguments, &features)).collect();
     let mut report = String::new();
-    for (path, outcome) in tests.iter().zip(outcomes) {
+    for (path, outcome) in tests.iter().zip(&outcomes) {
         match outcome {
             Ok(Outcome::Passed) => {}
             Ok(Outcome::Blessed) => report += &format!("BLESSED {}\n", path.display()),
+            Ok(Outcome::FailedAsExpected) => report += &format!("XFAIL {}\n", path.display()),
+            Ok(Outcome::Unsupported(cause)) => report += &format!("UNSUPPORTED {} ({cause})\n", path.display()),
             Err(cause) => report += &format!("FAIL {}\n{}\n\n", path.display(), cause.trim_end()),
         }
     }
-    let printed = files::print(format!("{report}{} passed, {failed} failed\n", tests.len() - failed));
+    let count = |test: fn(&Outcome) -> bool| outcomes.iter().flatten().filter(|outcome| test(outcome)).count();
+    let failed = outcomes.iter().filter(|outcome| outcome.is_err()).count();
+    report +=
+        &format!("{} passed, {failed} failed", count(|outcome| matches!(outcome, Outcome::Passed | Outcome::Blessed)));
+    let expected = (count(|outcome| matches!(outcome, Outcome::FailedAsExpected)), "failed as expected");
+    let unsupported = (count(|outcome| matches!(outcome, Outcome::Unsupported(_))), "unsupported");
+    for (number, what) in [expected, unsupported].into_iter().filter(|(number, _)| *number > 0) {
+        report += &format!(", {number} {what}");
+    }
+    let printed = files::print(report + "\n");
     if failed > 0 { Err(Failure::refused(format!("{failed} of {} golden files failed", tests.len()))) } else { printed }
 }
 
@@ -68,6 +99,7 @@ fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
             let entry = entry.map_err(Failure::refused)?;
             let is_golden =
                 entry.path().extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known));
+            let is_golden = is_golden || is_assembly_test(entry.path());
             if entry.file_type().is_file() && (is_golden || entry.depth() == 0) {
                 tests.push(entry.into_path());
             }
@@ -79,6 +111,14 @@ fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     Ok(tests)
 }
 
+/// Most assembly beside golden files is the output of one.
+fn is_assembly_test(path: &Path) -> bool {
+    let has_script = |text: String| script::entries(&text).is_ok_and(|entries| script::run_lines(&entries).is_ok());
+    path.extension().is_some_and(|extension| extension == "s")
+        && path.is_file()
+        && read_text(path).is_ok_and(has_script)
+}
+
 fn is_skipped(entry: &DirEntry) -> bool {
     entry.file_name() == INPUTS || entry.path().join(CACHE_TAG).is_file()
 }
@@ -86,30 +126,52 @@ fn is_skipped(entry: &DirEntry) -> bool {
 enum Outcome {
     Passed,
     Blessed,
+    FailedAsExpected,
+    /// With the line that says so.
+    Unsupported(String),
 }
 
-fn run_file(path: &Path, bless: bool) -> Result<Outcome, String> {
+fn run_file(path: &Path, arguments: &Arguments, features: &[String]) -> Result<Outcome, String> {
     let text = read_text(path)?;
-    let mut outcome = Outcome::Passed;
-    if bless {
-        let outputs = Shell::new(path, true)?.run(&text)?;
-        let blessed = outputs.iter().fold(text.clone(), |text, (prefix, output)| bless::rewrite(&text, prefix, output));
-        if blessed != text {
-            // The dot keeps a file called `-` from meaning standard output.
-            let saved = Output::new(&Path::new(".").join(path)).and_then(|file| files::write_all(&[(&file, blessed)]));
-            saved.map_err(|failure| failure.to_string())?;
-            outcome = Outcome::Blessed;
-        }
-    }
+    let entries = script::entries(&text)?;
+    let must_fail = match expectation::of(&entries, features)? {
+        Expectation::Unsupported(cause) => return Ok(Outcome::Unsupported(cause)),
+        Expectation::Fails => true,
+        Expectation::Passes => false,
+    };
+    let lines = script::run_lines(&entries)?;
+    let settings = Settings { is_blessing: false, runs_llc: arguments.llc, dumps_input: arguments.dump_input };
+    // The checks of a file that is expected to fail say what is still wanted.
+    let is_blessed = match arguments.bless.filter(|_| !must_fail) {
+        Some(what) => bless_file(path, &text, &lines, what, settings)?,
+        None => false,
+    };
     // A blessed file is run again, which catches two commands that share a prefix but print different things.
-    Shell::new(path, false)?.run(&text)?;
-    Ok(outcome)
+    match Shell::new(path, settings)?.run(&lines)? {
+        Status::Succeeded if must_fail => Err("it passes, and XFAIL says that it should not".to_owned()),
+        Status::Succeeded => Ok(if is_blessed { Outcome::Blessed } else { Outcome::Passed }),
+        Status::Failed(_) if must_fail => Ok(Outcome::FailedAsExpected),
+        Status::Failed(cause) => Err(cause),
+    }
 }
 
-/// Reads a file of RUN lines or checks.
-fn read_text(path: &Path) -> Result<String, String> {
-    let bytes = fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-    // UTF-16 without a byte-order mark can be valid UTF-8, in which nothing would be found.
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    text.ok_or_else(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
+/// Returns whether the file has changed.
+fn bless_file(path: &Path, text: &str, lines: &[RunLine], what: Bless, settings: Settings) -> Result<bool, String> {
+    let mut shell = Shell::new(path, Settings { is_blessing: true, ..settings })?;
+    if let Status::Failed(cause) = shell.run(lines)? {
+        return Err(cause);
+    }
+    let mut blessed = text.to_owned();
+    for checked in shell.checked.iter().filter(|checked| checked.is_full_output && !checked.is_negated) {
+        blessed = bless::rewrite(&blessed, checked.prefixes.last().map_or("", String::as_str), &checked.output);
+    }
+    if what == Bless::Functions || bless::asks_for_functions(text) {
+        blessed = bless::rewrite_functions(&blessed, &shell.checked)?;
+    }
+    if blessed == text {
+        return Ok(false);
+    }
+    // The dot keeps a file called `-` from meaning standard output.
+    let saved = Output::new(&Path::new(".").join(path)).and_then(|file| files::write_all(&[(&file, blessed)]));
+    saved.map(|()| true).map_err(|failure| failure.to_string())
 }

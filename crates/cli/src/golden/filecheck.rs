@@ -8,13 +8,12 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clap::Parser;
+use clap::{ArgAction, Parser, ValueEnum};
 
 pub use self::directive::is_check_line;
 use self::directive::{Directive, Kind};
 use self::matcher::{Matcher, Mismatch};
 use self::pattern::{Pattern, Style, Variables};
-use super::read_text;
 
 const CONTEXT_LINES: usize = 4;
 
@@ -24,8 +23,18 @@ pub struct FileCheck {
     check_file: PathBuf,
     #[arg(long, alias = "check-prefix", value_delimiter = ',', default_value = "CHECK")]
     check_prefixes: Vec<String>,
-    #[arg(long)]
+    #[arg(long, action = ArgAction::Set, num_args = 0..=1, require_equals = true)]
+    #[arg(default_value = "false", default_missing_value = "true")]
     allow_unused_prefixes: bool,
+    /// Let the matches of DAG checks overlap
+    #[arg(long)]
+    allow_deprecated_dag_overlap: bool,
+    /// When to show the whole output [default: some lines round a failure]
+    #[arg(long, value_name = "WHEN")]
+    pub dump_input: Option<DumpInput>,
+    /// How many lines to show on each side of a failure
+    #[arg(long, value_name = "N")]
+    dump_input_context: Option<usize>,
     #[arg(long)]
     input_file: Option<PathBuf>,
     #[arg(long)]
@@ -46,9 +55,33 @@ pub struct FileCheck {
     defines: Vec<String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum DumpInput {
+    Always,
+    Fail,
+    Never,
+}
+
+/// What a FileCheck was given, for blessing.
+pub struct Checked {
+    pub prefixes: Vec<String>,
+    pub output: String,
+    pub is_full_output: bool,
+    /// It stands after `not`.
+    pub is_negated: bool,
+}
+
 pub enum Verdict {
     Holds,
     Fails(String),
+}
+
+/// Reads a file of RUN lines or checks.
+pub fn read_text(path: &Path) -> Result<String, String> {
+    let bytes = fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    // UTF-16 without a byte-order mark can be valid UTF-8, in which nothing would be found.
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    text.ok_or_else(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
 }
 
 /// The lines that a full-output check covers: all but blank ones at either end.
@@ -64,8 +97,8 @@ impl FileCheck {
         FileCheck::try_parse_from(words).map_err(|error| error.to_string())
     }
 
-    pub fn full_output_prefix(&self) -> Option<String> {
-        self.check_prefixes.last().filter(|_| self.full_output).cloned()
+    pub fn for_blessing(self, output: String, is_negated: bool) -> Checked {
+        Checked { prefixes: self.check_prefixes, output, is_full_output: self.full_output, is_negated }
     }
 
     /// The text to check.
@@ -108,6 +141,7 @@ impl FileCheck {
             forbidden: &forbidden,
             scoped: self.enable_var_scope,
             whole: self.full_output,
+            overlaps: self.allow_deprecated_dag_overlap,
         };
         match matcher.run(&directives) {
             Ok(()) => Ok(Verdict::Holds),
@@ -148,13 +182,15 @@ impl FileCheck {
         };
         let (marked, label) = found.map_or_else(|| (nearest(), "the nearest line"), |at| (line_at(at), "here"));
 
-        let mut report = format!(
-            "{}:{}: {problem}\n    {}\nin the output:\n",
-            self.check_file.display(),
-            directive.line,
-            directive.text
-        );
-        let shown = |index: usize| index.abs_diff(marked) <= CONTEXT_LINES || index == start;
+        let mut report =
+            format!("{}:{}: {problem}\n    {}\n", self.check_file.display(), directive.line, directive.text);
+        let context =
+            self.dump_input_context.unwrap_or(if self.dump_input.is_some() { usize::MAX } else { CONTEXT_LINES });
+        if self.dump_input == Some(DumpInput::Never) {
+            return report;
+        }
+        report += "in the output:\n";
+        let shown = |index: usize| index.abs_diff(marked) <= context || index == start;
         for (index, line) in lines.iter().enumerate().filter(|(index, _)| shown(*index)) {
             let (sign, note) = match index {
                 _ if index == marked => ('>', format!("    <- {label}")),

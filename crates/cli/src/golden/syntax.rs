@@ -42,8 +42,13 @@ pub enum Redirection {
 }
 
 impl Command {
-    pub fn is_check(&self) -> bool {
+    pub fn is_filecheck(&self) -> bool {
         self.words[0] == "FileCheck"
+    }
+
+    /// Whether its job is to judge an output.
+    pub fn is_check(&self) -> bool {
+        self.is_filecheck() || ["diff", "cmp"].contains(&self.words[0].as_str())
     }
 }
 
@@ -78,6 +83,8 @@ fn command(tokens: &[Token], expand: &dyn Fn(&str) -> String) -> Result<Command,
         };
         match token {
             Token::Word(word) if command.words.is_empty() && word == "not" => command.must_fail = !command.must_fail,
+            // Where LLVM's tools crash, wavelift refuses.
+            Token::Word(word) if command.words.is_empty() && command.must_fail && word == "--crash" => {}
             Token::Word(word) if command.words.is_empty() && is_shell_syntax(word) => return Err(unsupported(word)),
             Token::Word(word) => command.words.push(expand(word)),
             Token::Input => command.redirections.push(Redirection::Input(target()?)),

@@ -4,6 +4,7 @@
 mod check_cases;
 mod compile;
 mod folder;
+mod lit;
 #[cfg(target_os = "linux")]
 mod outputs;
 mod run;

@@ -25,6 +25,8 @@ pub struct Matcher<'a> {
     pub scoped: bool,
     /// The checks must cover the output from its first line to its last.
     pub whole: bool,
+    /// The matches of DAG checks may overlap.
+    pub overlaps: bool,
 }
 
 type Outcome<'a, T> = Result<T, Mismatch<'a>>;
@@ -130,7 +132,9 @@ impl<'a> Matcher<'a> {
         let mut taken: Vec<Range<usize>> = Vec::new();
         for directive in group {
             let mut found = self.require(directive, region.clone())?;
-            while let Some(other) = taken.iter().find(|other| other.start < found.end && found.start < other.end) {
+            while !self.overlaps
+                && let Some(other) = taken.iter().find(|other| other.start < found.end && found.start < other.end)
+            {
                 found = self.require(directive, other.end..region.end)?;
             }
             taken.push(found);
