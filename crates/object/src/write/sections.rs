@@ -2,20 +2,22 @@
 
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use object::elf;
 use wavelift_abi::{CodeEnd, KernelDescriptor, Os, PRELOAD_HEADER_BYTES, Target};
 use wavelift_ir::{Linkage, Visibility};
 use wavelift_isa::{EncodeError, Inst, Listing, Opcode, Operand};
 
-use super::{KERNEL_CODE_SYMBOL, preload_header};
+use super::{CONFIG_SECTION, KERNEL_CODE_SYMBOL, preload_header};
 use crate::metadata::hsa::DESCRIPTOR_SUFFIX;
-use crate::{Contents, Data, Entry, Program, RelocationKind, Symbol, WriteError};
+use crate::unit::{
+    self, Contents as Section, Home, MAX_ALIGN, Place, PlacedSymbol, Relocation, SectionId, SymbolId, Unit,
+};
+use crate::{Contents, Data, Entry, Program, RelocationKind, Symbol, WriteError, note};
 
 pub const ENTRY_ALIGN: u64 = 256;
 pub const DESCRIPTOR_ALIGN: u64 = 64;
 pub const INSTRUCTION_ALIGN: u64 = 4;
-const MAX_DATA_ALIGN: u64 = 1 << 16;
 /// This limit keeps every PC-relative offset within an image far inside 32 bits.
 const MAX_DATA_BYTES: u64 = 1 << 30;
 
@@ -40,6 +42,11 @@ impl SectionKind {
         }
     }
 
+    /// A [`Unit`] has these sections first, in their order.
+    fn at(self, offset: u64) -> Home {
+        Home::At(Place { section: SectionId::new(self as usize), offset })
+    }
+
     /// Where a variable goes. Any other item is none.
     pub fn of(data: &Data) -> Option<SectionKind> {
         match &data.contents {
@@ -53,55 +60,16 @@ impl SectionKind {
     }
 }
 
-#[derive(Default)]
-pub struct Section {
-    /// Empty for [`SectionKind::Zeroed`].
-    pub bytes: Vec<u8>,
-    pub size: u64,
-    /// Zero if nothing was put in the section.
-    pub align: u64,
-    pub relocations: Vec<Relocation>,
-}
-
-/// One of [`Sections::symbols`].
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct SymbolId(u32);
-entity_impl!(SymbolId);
-
 impl SymbolId {
     /// The symbol of [`Program::data`]`[index]`.
-    pub fn of_data(index: usize) -> Self {
+    pub(crate) fn of_data(index: usize) -> Self {
         Self::new(index)
     }
 
     /// The symbol of [`Program::entries`]`[index]`.
-    pub fn of_entry(program: &Program, index: usize) -> Self {
+    pub(crate) fn of_entry(program: &Program, index: usize) -> Self {
         Self::new(program.data.len() + index)
     }
-}
-
-#[derive(Clone, Copy)]
-pub struct Place {
-    pub section_kind: SectionKind,
-    pub offset: u64,
-}
-
-#[derive(Clone, Copy)]
-pub struct Relocation {
-    pub offset: u64,
-    pub kind: RelocationKind,
-    pub symbol: SymbolId,
-    pub addend: i64,
-}
-
-pub struct PlacedSymbol {
-    pub name: String,
-    pub binding: elf::SymbolBind,
-    pub visibility: elf::SymbolVisibility,
-    pub kind: elf::SymbolType,
-    /// Absent if the symbol is undefined.
-    pub place: Option<Place>,
-    pub size: u64,
 }
 
 impl PlacedSymbol {
@@ -117,11 +85,7 @@ impl PlacedSymbol {
             Visibility::Hidden => elf::STV_HIDDEN,
             Visibility::Protected => elf::STV_PROTECTED,
         };
-        PlacedSymbol { name: symbol.name.clone(), binding, visibility, kind, place: None, size: 0 }
-    }
-
-    pub fn is_local(&self) -> bool {
-        self.binding == elf::STB_LOCAL
+        PlacedSymbol { name: symbol.name.clone(), binding, visibility, kind, home: Home::Undefined, size: 0 }
     }
 
     /// Keeps other objects from preempting the symbol. A linker refuses PC-relative relocations against it otherwise.
@@ -131,15 +95,11 @@ impl PlacedSymbol {
         }
     }
 
-    fn define(&mut self, kind: elf::SymbolType, place: Place, size: u64) {
+    fn define(&mut self, kind: elf::SymbolType, home: Home, size: u64) {
         self.kind = kind;
-        self.place = Some(place);
+        self.home = home;
         self.size = size;
         self.protect();
-    }
-
-    pub fn error(&self, problem: &'static str) -> WriteError {
-        WriteError::Symbol { name: self.name.clone(), problem }
     }
 }
 
@@ -213,10 +173,19 @@ impl Sections {
         row.is_ok_and(|row| self.by_name[row] == id)
     }
 
-    /// The sections that an object file has.
-    pub fn present(&self) -> impl Iterator<Item = SectionKind> + use<> {
-        let present = self.sections.each_ref().map(|section| section.align > 0);
-        SectionKind::ALL.into_iter().filter(move |section_kind| present[*section_kind as usize])
+    pub fn into_unit(self, program: &Program) -> Unit {
+        let standard = SectionKind::ALL.map(SectionKind::name).into_iter().zip(self.sections);
+        let size = self.config.len() as u64;
+        let config = Section { bytes: self.config, size, align: size.min(1), relocations: Vec::new() };
+        let sections = standard.chain([(CONFIG_SECTION, config)]);
+        let sections = sections.map(|(name, contents)| unit::Section { contents, ..unit::Section::named(name) });
+        Unit {
+            target: program.target.clone(),
+            sections: sections.chain([unit::Section::named(unit::STACK_NOTE)]).collect(),
+            symbols: self.symbols,
+            by_name: self.by_name,
+            notes: note::section(program),
+        }
     }
 
     /// Makes room at the end of a section, and returns its offset.
@@ -268,7 +237,7 @@ impl Sections {
         let unencodable = |cause| WriteError::Encode { function: data.symbol.name.clone(), cause };
         self.append_code(target, listing).map_err(unencodable)?;
         let size = self[SectionKind::Text].size - offset;
-        self.symbols[id].define(elf::STT_FUNC, Place { section_kind: SectionKind::Text, offset }, size);
+        self.symbols[id].define(elf::STT_FUNC, SectionKind::Text.at(offset), size);
         Ok(())
     }
 
@@ -283,16 +252,16 @@ impl Sections {
             end = target as usize;
             distance = distance.saturating_add(offset);
         }
-        let PlacedSymbol { kind, place: Some(place), size, .. } = self.symbols[SymbolId::of_data(end)] else {
+        let PlacedSymbol { kind, home: Home::At(place), size, .. } = self.symbols[SymbolId::of_data(end)] else {
             return Err(self.symbols[id].error("is an alias of something that is not defined"));
         };
         let rest = size.checked_sub(distance).ok_or_else(|| self.symbols[id].error("lies outside its aliasee"))?;
-        self.symbols[id].define(kind, Place { offset: place.offset + distance, ..place }, rest);
+        self.symbols[id].define(kind, Home::At(Place { offset: place.offset + distance, ..place }), rest);
         Ok(())
     }
 
     fn alignment(&self, data: &Data, id: SymbolId) -> Result<u64, WriteError> {
-        if data.align.bytes() > MAX_DATA_ALIGN {
+        if data.align.bytes() > MAX_ALIGN {
             return Err(self.symbols[id].error("has an alignment above the limit of 65536"));
         }
         Ok(data.align.bytes())
@@ -314,7 +283,7 @@ impl Sections {
             self.pad_text(target, PRELOAD_HEADER_BYTES.into(), 0);
         }
         self.append_code(target, &entry.listing).map_err(unencodable)?;
-        self.symbols[symbol].place = Some(Place { section_kind: SectionKind::Text, offset: start });
+        self.symbols[symbol].home = SectionKind::Text.at(start);
         self.symbols[symbol].size = self[SectionKind::Text].size - start;
 
         if target.has_descriptors() {
@@ -342,7 +311,7 @@ impl Sections {
         self.symbols[function].protect();
         self.symbols.push(PlacedSymbol {
             name: entry.symbol.name.clone() + DESCRIPTOR_SUFFIX,
-            place: Some(Place { section_kind: SectionKind::ReadOnly, offset: start }),
+            home: SectionKind::ReadOnly.at(start),
             size: KernelDescriptor::SIZE as u64,
             ..PlacedSymbol::new(&entry.exported_symbol(), elf::STT_OBJECT)
         });
@@ -364,7 +333,7 @@ impl Sections {
                 addend: pointer.addend,
             }));
         }
-        self.symbols[id].define(elf::STT_OBJECT, Place { section_kind, offset: start }, data.size());
+        self.symbols[id].define(elf::STT_OBJECT, section_kind.at(start), data.size());
         Ok(())
     }
 
@@ -375,7 +344,7 @@ impl Sections {
             is_referenced[relocation.symbol] = true;
         }
         self.by_name =
-            self.symbols.keys().filter(|&id| is_referenced[id] || self.symbols[id].place.is_some()).collect();
+            self.symbols.keys().filter(|&id| is_referenced[id] || self.symbols[id].place().is_some()).collect();
         self.by_name.sort_unstable_by_key(|id| &self.symbols[*id].name);
         let mut previous = None;
         for symbol in self.by_name.iter().map(|id| &self.symbols[*id]) {
