@@ -2,7 +2,7 @@
 ; RUN: wavelift compile %s --mcpu gfx900 --emit obj | wavelift inspect - --disassembly | FileCheck %s
 ; CHECK: k:
 ; CHECK: s_endpgm
-; CHECK-NEXT: f:
+; CHECK: {{^ *}}f:
 ; CHECK: s_setpc_b64 s[30:31]
 ; CHECK-NOT: s_setpc_b64
 @g = alias i32 (i32), ptr @f

@@ -7,6 +7,7 @@
 
 mod rounds;
 
+use rustc_hash::FxHashSet;
 use wavelift_cfg::Graph;
 use wavelift_ir::Unroll;
 use wavelift_lir::{Builder, Function, Inst, Op, Space, Value};
@@ -114,7 +115,9 @@ impl Chooser {
         }
 
         let all_insts = found.insts(function).count() + found.blocks.len();
-        let size = all_insts - counters.insts.len();
+        // The copies share what is invariant, but each takes time to make.
+        let unfolded = all_insts - counters.insts.len();
+        let size = unfolded.saturating_sub(invariant_count(function, found)).max(unfolded.div_ceil(2));
         let inner_loops = inner_loops(function, loops, found, &counters);
         let index_of = |inst| index_of_small_array(function, inst, self.most_array_dwords);
         let frees_array = found
@@ -139,6 +142,22 @@ impl Chooser {
         self.budget -= rounds * all_insts;
         Some(Choice { found, start: counters.start, test, rounds })
     }
+}
+
+/// How many of a loop's instructions give the same in every round.
+fn invariant_count(function: &Function, found: &Loop) -> usize {
+    let mut varying: FxHashSet<Value> =
+        found.blocks.iter().flat_map(|&block| &function.blocks[block].params).copied().collect();
+    let mut count = 0;
+    for inst in found.insts(function) {
+        let data = &function.insts[inst];
+        if function.can_move(data.op) && !function.args(inst).iter().any(|arg| varying.contains(arg)) {
+            count += 1;
+        } else {
+            varying.extend(data.results());
+        }
+    }
+    count
 }
 
 /// The loops within a loop, as they would be in its copies.

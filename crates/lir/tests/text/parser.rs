@@ -74,7 +74,7 @@ fn signatures() {
     refused_inst("%a = extract.u 1", "1 to 31 bits");
     refused_inst("%a = replace 0, 1, 2", "2 to 32 dwords");
     refused_inst("whole-wave", "1 to 32 dwords");
-    refused_inst("%a, %b = to-flat.buffer 0, 0", "can be cast to flat");
+    refused_inst("%a, %b = to-flat.buffer 0, 0", "cannot be cast to flat");
     refused_inst("%a = dpp 1 control 0 row-mask 16", "a DPP mask has 4 bits");
     refused_inst("%a = v_add_f32 1, 2 clamp", "only an integer instruction");
     refused_inst("s_barrier imm 1", "the immediate is out of range");
