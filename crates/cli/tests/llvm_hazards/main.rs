@@ -4,7 +4,8 @@
 //! it rewrites the command's assembly as LLVM's MIR, runs the two passes that insert waits and wait states, and fails
 //! if they add or strengthen any. It must not call wavelift's crates.
 //!
-//! Waits that only order memory are `llvm_memory_model`'s subject.
+//! Waits that only order memory are `llvm_memory_model`'s subject. Calls are inlined, as LLVM sees one function at a
+//! time and would not know what a callee has waited for.
 
 mod counts;
 mod findings;
@@ -42,6 +43,9 @@ const PROCESSORS: [Processor; 9] = [
 /// The default, and one that makes both kinds of register spill.
 const BUDGETS: [&[&str]; 2] = [&[], &["--max-vgprs=12", "--max-sgprs=24"]];
 
+/// The optimiser both makes new sequences and folds away many that the inputs were written to show.
+const LEVELS: [&str; 2] = ["-O0", "-O2"];
+
 /// For each processor and budget.
 const LEAST_INSTRUCTIONS: usize = 40_000;
 
@@ -65,9 +69,9 @@ fn check<'a>(inputs: &'a [PathBuf], processor: Processor, budget: &[&str]) -> Ou
     let options = format!("--mcpu={processor} {}", budget.join(" "));
     let mut compiled = Vec::new();
     let mut functions = Vec::new();
-    for path in inputs {
-        let source = format!("{} {options}", path.display());
-        match tools::compile(path, processor, budget) {
+    for (path, level) in inputs.iter().flat_map(|path| LEVELS.map(|level| (path, level))) {
+        let source = format!("{} {options} {level}", path.display());
+        match tools::compile(path, processor, &[budget, &[level, "--inline=all"]].concat()) {
             Ok(assembly) => {
                 functions.extend(listing::parse(&tools::show_instructions(&assembly, processor), &source));
                 compiled.push(path);
@@ -76,7 +80,7 @@ fn check<'a>(inputs: &'a [PathBuf], processor: Processor, budget: &[&str]) -> Ou
         }
     }
     let count: usize = functions.iter().map(|function| function.instructions.len()).sum();
-    println!("{options}: {count} instructions from {} of {} files", compiled.len(), inputs.len());
+    println!("{options}: {count} instructions from {} of {} compiles", compiled.len(), inputs.len() * LEVELS.len());
 
     let mut failures: Vec<_> = flat::find(&functions, processor).iter().map(ToString::to_string).collect();
     if count < LEAST_INSTRUCTIONS {

@@ -49,8 +49,10 @@ fn write_body(mir: &mut String, function: &Function, processor: Processor, flat:
         writeln!(mir, "  bb.{start}:").unwrap();
         if pseudos[end - 1].is_any(&["S_SETPC_"]) {
             let target = function.instructions[start..end].iter().rev().find_map(|inst| branch_target(function, inst));
-            let target = target.unwrap_or_else(|| panic!("{}: a jump to an unknown place", function.title));
-            writeln!(mir, "    successors: %bb.{target}").unwrap();
+            // A jump that names no label leaves the function.
+            if let Some(target) = target {
+                writeln!(mir, "    successors: %bb.{target}").unwrap();
+            }
         }
         for (index, pseudo) in (start..end).zip(&pseudos[start..end]) {
             writeln!(mir, "    {}", instruction(function, index, pseudo, flat)).unwrap();
