@@ -85,7 +85,8 @@ fn an_undefined_symbol_is_named() {
     let mut through_table = program.clone();
     sample::add_undefined_references(&mut through_table);
     assert!(through_table.relocatable().is_ok());
-    assert!(through_table.loadable().unwrap_err().to_string().starts_with("the symbol \"optional\" is undefined"));
+    // The weak symbol before it is null, as a linker makes it.
+    assert!(through_table.loadable().unwrap_err().to_string().starts_with("the symbol \"elsewhere\" is undefined"));
 
     program.data[1] = Data::undefined("s0");
     assert!(program.relocatable().is_ok());

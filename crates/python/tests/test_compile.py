@@ -41,6 +41,7 @@ def test_every_option_is_the_commands_flag(root):
         "abi": "classic",
         "fp_contract": "fast",
         "opt_level": 1,
+        "inline": "all",
         "threads": 1,
         "regalloc": "best-fit",
         "max_vgprs": 40,

@@ -31,10 +31,11 @@ fn notes() {
 #[test]
 fn instructions() {
     refused("emit", "| .L0: | >v_add_f32_e64 v0, s0, s1", "constant bus");
-    refused("emit", "| .L0: | >s_setpc_b64 s[0:1]", "a jump must go to a label");
+    refused("emit", "| .L0: | >s_setpc_b64 s[0:1] | s_nop 0", "it must end its block");
     refused("emit", "| .L0: | >s_branch 3", "a branch must go to a label");
     refused("emit", "| .L0: | >s_endpgm | s_nop 0", "it must end its block");
-    refused("emit", "| .L0: | >s_mov_b32 s0, symbol0@abs32@lo", "there is no such symbol");
+    // The two words of the scratch resource and the function come before it.
+    refused("emit", "| .L0: | >s_mov_b32 s0, symbol3@abs32@lo", "there is no such symbol");
 }
 
 #[test]
