@@ -109,7 +109,8 @@ fn allocate_split(context: &Context, limit: u32) -> Result<Option<Allocation>, E
         Run::whole(context, &tuples, &homes, window)?.note_homes(&mut homes);
         first = window.end();
     }
-    for var in context.liveness.vars() {
+    let is_pinned = |var| tuples.are_disjoint && context.pinned.contains(var);
+    for var in context.liveness.vars().filter(|&var| !is_pinned(var)) {
         homes[var].take_if(|home| home.0 < Window::MOST_REGISTERS);
     }
 

@@ -33,6 +33,10 @@ impl LaneReads {
         self.0.is_empty()
     }
 
+    pub fn vars(&self) -> impl Iterator<Item = Var> {
+        self.0.iter().copied()
+    }
+
     #[inline]
     pub fn contains(&self, var: Var) -> bool {
         !self.is_empty() && self.0.contains(&var)

@@ -14,6 +14,7 @@ use super::window::Window;
 use crate::coalesce::{Coalescing, coalesce};
 use crate::error::Error;
 use crate::index::{RegNumber, WebId};
+use crate::lane_reads::LaneReads;
 use crate::liveness::Liveness;
 use crate::policy::first_fit::Order;
 use crate::problem::Alignment;
@@ -27,6 +28,9 @@ pub struct Context<'a> {
     pub request: &'a Request<'a>,
     pub edges: Edges,
     pub skipped: SkippedDefinitions,
+    /// Beside fixed registers, the variables that are read by lane number. Ion would move them out of a call's way, so
+    /// they are placed with the tuples.
+    pub pinned: LaneReads,
     coalescing: Coalescing,
     chaining: Chaining,
     /// In which the preplaced webs are placed.
@@ -52,19 +56,21 @@ impl<'a> Context<'a> {
             _ => SkippedDefinitions::default(),
         };
         let webs = coalesce(function, liveness, file, request, Coalescing::Eager);
-        let is_preplaced = preplaced_webs(&webs, &skipped);
+        let highest_fixed = highest_fixed_register(function, request)?;
+        let pinned = highest_fixed.map(|_| LaneReads::new(function, liveness, file)).unwrap_or_default();
+        let is_preplaced = preplaced_webs(&webs, &skipped, &pinned);
         let has_spilled = function.var_count(File::Slot) > 0;
         // The live ranges of spill code are of like length, which Ion packs worst. With few registers, though, short
         // chains are worth a try, as they fit between tuples.
         let chaining =
             if has_spilled && !is_short_of_vgprs(request) { Chaining::AcrossGaps } else { Chaining::InPlace };
-        let highest_fixed = highest_fixed_register(function, request)?;
         Ok(Self {
             function,
             liveness,
             request,
             edges: Edges::new(function, &predecessors),
             skipped,
+            pinned,
             chains: chains::find(function, liveness, file, &webs, &is_preplaced, chaining),
             chaining,
             has_spilled,
@@ -85,7 +91,7 @@ impl<'a> Context<'a> {
         let Self { function, liveness, request, .. } = *self;
         self.coalescing = Coalescing::Cautious;
         self.webs = coalesce(function, liveness, request.file, request, self.coalescing);
-        self.is_preplaced = preplaced_webs(&self.webs, &self.skipped);
+        self.is_preplaced = preplaced_webs(&self.webs, &self.skipped, &self.pinned);
         self.find_chains();
         true
     }
@@ -124,14 +130,14 @@ pub fn is_short_of_vgprs(request: &Request) -> bool {
     request.file == File::Vector && request.budget <= Window::MOST_REGISTERS
 }
 
-/// Those with tuples, tied operands, inputs or outputs, and those whose variables come in several versions.
-fn preplaced_webs(webs: &Webs, skipped: &SkippedDefinitions) -> SecondaryMap<WebId, bool> {
+/// Those with tuples, tied operands, inputs or outputs, and those whose variables come in several versions or are pinned.
+fn preplaced_webs(webs: &Webs, skipped: &SkippedDefinitions, pinned: &LaneReads) -> SecondaryMap<WebId, bool> {
     let mut is_preplaced = SecondaryMap::with_capacity(webs.problem.webs.len());
     for (id, web) in &webs.problem.webs {
         is_preplaced[id] = web.width > 1 || web.alignment != Alignment::ANY || web.hint.is_some();
     }
     let anchors = webs.gatherings.values().map(|gathering| gathering.anchor);
-    for node in anchors.chain(skipped.vars.iter().map(|&var| var.into())) {
+    for node in anchors.chain(skipped.vars.iter().copied().chain(pinned.vars()).map(Into::into)) {
         is_preplaced[webs.places[node].web] = true;
     }
     is_preplaced

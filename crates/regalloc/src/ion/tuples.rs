@@ -36,6 +36,8 @@ pub struct Tuples {
     pub extent: u32,
     /// How many of the variables are in pairs that Ion has placed.
     pub in_pairs: usize,
+    /// Whether every web has its registers to itself, so that its variables can stay in them.
+    pub are_disjoint: bool,
 }
 
 impl Tuples {
@@ -67,6 +69,7 @@ impl Tuples {
         let mut occupancy = occupancy_of_fixed_registers(context);
         let mut solution = problem.blank_solution();
         let mut order = preplaced(context);
+        let mut are_disjoint = true;
         Order::WidestFirst.sort(problem, &mut order);
         for id in order {
             let web = &problem.webs[id];
@@ -74,6 +77,7 @@ impl Tuples {
             let width = u32::from(web.width);
             solution[id] = web.choose_register(|first| occupancy.has_room(first, segments));
             if solution[id].extent(width) > limit {
+                are_disjoint = false;
                 let firsts = RegNumber::below((lowest_window + 1).saturating_sub(width));
                 let aligned = firsts.filter(|first| web.alignment.allows(first.0));
                 let least_overlap = aligned.min_by_key(|&first| occupancy.overlap(first, segments));
@@ -82,7 +86,7 @@ impl Tuples {
             occupancy.take(solution[id], segments);
         }
 
-        let mut tuples = Self::new(context, &solution, 0);
+        let mut tuples = Self { are_disjoint, ..Self::new(context, &solution, 0) };
         for (block, data) in &context.function.blocks {
             for (index, inst) in data.insts.iter().enumerate() {
                 tuples.resolve_clashes(context, inst, context.liveness.points.reading(block, index), limit)?;
@@ -102,6 +106,7 @@ impl Tuples {
             positions: webs.gatherings.iter().map(|(&at, &gathering)| (at, position(gathering))).collect(),
             extent,
             in_pairs: 0,
+            are_disjoint: true,
         }
     }
 
@@ -128,6 +133,7 @@ impl Tuples {
         })?;
         for (demand, first) in demands.iter().zip(firsts) {
             self.extent = self.extent.max(first.extent(demand.vars.len() as u32));
+            self.are_disjoint &= first == demand.wanted;
             if demand.is_fixed || first != demand.wanted {
                 let tied = inst.is_tied && demand.operand == 0;
                 for operand in [Some(demand.operand), tied.then_some(Inst::TIED)].into_iter().flatten() {
@@ -174,8 +180,9 @@ fn occupancy_of_fixed_registers(context: &Context) -> Occupancy {
             let end = start + Point::PER_INST;
             let Context { function, request, .. } = *context;
             // What a call reads is best left where it must be, and may be in a register that it then overwrites.
-            let (start, operands) =
-                if inst.op == Op::Call { (start.writing(), 0..1) } else { (start, 0..inst.args.len()) };
+            // A value that must not move cannot make way for it, though.
+            let may_share = inst.op == Op::Call && context.pinned.is_empty();
+            let (start, operands) = if may_share { (start.writing(), 0..1) } else { (start, 0..inst.args.len()) };
             let segment = Segment { offset: 0, interval: Interval { start, end } };
             for number in
                 fixed_operands(function, inst, operands, request.file).chain(clobbers(function, inst, request.file))
