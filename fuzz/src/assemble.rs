@@ -4,8 +4,8 @@
 
 use std::hint::black_box;
 
-use wavelift_abi::TargetRequest;
-use wavelift_asm::{Code, assemble, disassemble};
+use wavelift_abi::{Os, Target, TargetRequest, Triple};
+use wavelift_asm::{InlineAssembler, assemble, disassemble};
 use wavelift_isa::Processor;
 use wavelift_object::CodeObject;
 
@@ -32,7 +32,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     // The length makes the choice, so that each input stays a plain `.s` file.
     let name = PROCESSORS[text.len() % PROCESSORS.len()];
     if !text.contains("amd") {
-        black_box(Code::parse(text, Processor::by_name(name).unwrap())).ok();
+        let target = Target::new(Processor::by_name(name).unwrap(), Triple::of(Os::Hsa));
+        black_box(InlineAssembler::new(&target, "").unwrap().parse(text)).ok();
     }
     let processor = (!text.contains("-gfx")).then_some(name);
     let Ok(assembled) = assemble(text, &TargetRequest { processor, ..TargetRequest::default() }) else { return };

@@ -22,6 +22,9 @@ const GREATEST_INLINE_INTEGER: u8 = 64;
 const MINUS_ONE_CODE: u8 = ZERO_CODE + GREATEST_INLINE_INTEGER + 1;
 const NEGATIVE_INLINE_INTEGERS: u8 = 16;
 
+pub const INLINE_INTEGERS: std::ops::RangeInclusive<i64> =
+    -(NEGATIVE_INLINE_INTEGERS as i64)..=GREATEST_INLINE_INTEGER as i64;
+
 /// The operand code of the first inline float. Inline integers have lower codes.
 pub const FIRST_FLOAT_CODE: u8 = 240;
 

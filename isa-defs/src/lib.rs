@@ -22,7 +22,7 @@ mod timing;
 mod waitcnt;
 
 pub use behaviour::{Access, Atomic, Condition, Cost, Flow, Implicit, Memory, Part};
-pub use constant::{Constant, FIRST_FLOAT_CODE, LITERAL_CODE};
+pub use constant::{Constant, FIRST_FLOAT_CODE, INLINE_INTEGERS, LITERAL_CODE};
 pub use conversion::Conversion;
 pub use format::Format;
 pub use hardware_register::{HardwareField, HardwareRegister};

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Format, RegRange};
+use crate::{Format, Reg, RegRange};
 
 /// A family of processors that number and encode their instructions alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -362,6 +362,22 @@ impl Processor {
             2 => 2,
             _ => 4,
         }
+    }
+
+    pub fn is_aligned(&self, tuple: RegRange) -> bool {
+        let number = tuple.first.as_sgpr().or(tuple.first.as_vgpr()).or(tuple.first.as_agpr());
+        number.is_none_or(|number| number.is_multiple_of(self.tuple_alignment(tuple).into()))
+    }
+
+    /// Whether these are all SGPRs, all VGPRs or all AGPRs, and the processor has them.
+    pub fn can_allocate(&self, range: RegRange) -> bool {
+        let agprs = if self.has(Agprs) { Reg::AGPRS } else { 0 };
+        let first = range.first;
+        let files =
+            [(first.as_sgpr(), self.addressable_sgprs), (first.as_vgpr(), Reg::VGPRS), (first.as_agpr(), agprs)];
+        let fits =
+            |(number, size): (Option<u16>, u16)| number.is_some_and(|number| number + u16::from(range.dwords) <= size);
+        range.dwords > 0 && files.into_iter().any(fits)
     }
 
     /// The immediate byte offsets that a memory format can add to an address.

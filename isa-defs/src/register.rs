@@ -79,6 +79,11 @@ impl Reg {
         }
     }
 
+    /// The register `dwords` earlier in the same file.
+    pub const fn minus(self, dwords: u16) -> Reg {
+        Reg(self.0 - dwords)
+    }
+
     /// The register `dwords` further into a tuple.
     #[inline]
     pub const fn plus(self, dwords: u16) -> Reg {

@@ -2,10 +2,6 @@
 ;
 ; RUN: not wavelift compile %s --mcpu gfx900 --emit hsaco -o %t 2>&1 | FileCheck %s --implicit-check-not=error:
 
-; CHECK: error: module-level assembly is not supported
-module asm "s_nop 0"
-module asm "s_nop 1"
-
 ; CHECK: error: thread-local variables are not supported
 @own = thread_local(localexec) addrspace(1) global i32 0
 

@@ -13,7 +13,7 @@
 ; CHECK: 6 | call void @missing_function()
 ; CHECK: error: unsupported: variable 'missing_variable', which is declared at Inputs/library.ll:1 but defined in no input
 ; CHECK-NEXT: --> Inputs/library.ll:7:3
-; CHECK: error: unsupported: inline assembly
+; CHECK: error: unsupported: in inline assembly
 ; CHECK-NEXT: --> Inputs/library.ll:8:3
 
 declare void @missing_function()

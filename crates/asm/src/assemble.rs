@@ -10,14 +10,14 @@ mod sections;
 mod target;
 
 use object::elf;
-use wavelift_abi::TargetRequest;
+use wavelift_abi::{Target, TargetRequest};
 use wavelift_object::unit::Unit;
 use wavelift_object::{WriteError, identity_notes};
 
 use self::kernels::Kernels;
 use self::output::{FixupKind, Output};
 use crate::error::{Error, Position, Result, Warning};
-use crate::read::{Directive, Instruction, Reader, Statement, split};
+use crate::read::{Definitions, Directive, Instruction, Line, Reader, Statement, split};
 
 /// What a text comes to.
 pub struct Assembled {
@@ -45,19 +45,17 @@ impl Assembled {
 pub fn assemble(text: &str, request: &TargetRequest) -> Result<Assembled, Error> {
     let lines = split(text)?;
     let (target, warnings) = target::choose(&lines, request)?;
-    let output = Output::new(&target);
-    let mut reader = Reader::new(lines, target.clone(), output.here())?;
-    reader.warnings = warnings;
-    let notes = identity_notes(&target);
-    let mut assembler = Assembler { reader, output, kernels: Kernels::default(), notes, drops_debug_info: false };
-    while let Some(statement) = assembler.reader.next()? {
-        match statement {
-            Statement::Instruction(instruction) => assembler.instruction(instruction)?,
-            Statement::Directive(mut directive) => assembler.directive(&mut directive)?,
-        }
-        assembler.reader.here = assembler.output.here();
-    }
-    assembler.finish()
+    Assembler::read(lines, target, warnings)?.finish()
+}
+
+/// Like [`assemble`], where the target is settled.
+pub fn assemble_for(text: &str, target: &Target) -> Result<Assembled, Error> {
+    Assembler::read(split(text)?, target.clone(), Vec::new())?.finish()
+}
+
+/// What a text defines for inline assembly. It may still refer to symbols that it lacks.
+pub(crate) fn definitions_in(text: &str, target: &Target) -> Result<Definitions> {
+    Ok(Assembler::read(split(text)?, target.clone(), Vec::new())?.reader.into_definitions())
 }
 
 struct Assembler {
@@ -69,6 +67,22 @@ struct Assembler {
 }
 
 impl Assembler {
+    fn read(lines: Vec<Line>, target: Target, warnings: Vec<Warning>) -> Result<Self> {
+        let output = Output::new(&target);
+        let notes = identity_notes(&target);
+        let mut reader = Reader::new(lines, target, output.here())?;
+        reader.warnings = warnings;
+        let mut assembler = Self { reader, output, kernels: Kernels::default(), notes, drops_debug_info: false };
+        while let Some(statement) = assembler.reader.next()? {
+            match statement {
+                Statement::Instruction(instruction) => assembler.instruction(instruction)?,
+                Statement::Directive(mut directive) => assembler.directive(&mut directive)?,
+            }
+            assembler.reader.here = assembler.output.here();
+        }
+        Ok(assembler)
+    }
+
     fn instruction(&mut self, Instruction { inst, pending, position }: Instruction) -> Result<()> {
         const DWORD: u64 = size_of::<u32>() as u64;
         let start = self.output.here();

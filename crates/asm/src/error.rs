@@ -39,6 +39,17 @@ pub struct Warning {
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
+impl Error {
+    /// The message with the line of the text that it is about, for a text that the user cannot see by its number.
+    pub fn quoting(&self, text: &str) -> String {
+        let number = self.position.call.unwrap_or(self.position.line);
+        match text.lines().nth(number.saturating_sub(1) as usize) {
+            Some(line) => format!("`{}`: {}", line.trim(), self.message),
+            None => self.message.clone(),
+        }
+    }
+}
+
 impl Position {
     fn explain(self, message: impl fmt::Display) -> String {
         match self.call {

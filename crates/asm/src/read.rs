@@ -17,7 +17,7 @@ pub(crate) use cursor::Cursor;
 pub(crate) use expression::Expression;
 pub(crate) use instruction::Instruction;
 pub(crate) use lines::{Line, split};
-pub(crate) use reader::{Directive, Reader, Statement};
+pub(crate) use reader::{Definitions, Directive, Reader, Statement};
 pub use recognise::looks_like_assembly;
 pub(crate) use symbols::{Definition, Symbol, Symbols};
 pub(crate) use value::Value;

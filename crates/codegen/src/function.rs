@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use wavelift_abi::{Budget, Interface, Needs, Target, Usage};
-use wavelift_finish::count_registers;
+use wavelift_finish::{RegisterUse, count_registers};
 use wavelift_ir::{Func, Module, Position};
 use wavelift_isa::{Feature, Listing};
 use wavelift_translate::{CallGraph, Context, Symbols, is_exported};
@@ -112,16 +112,19 @@ impl Compiler<'_, '_> {
             caller_budget: self.caller_budgets.get(&id),
             usage,
             attempt: Attempt::default(),
+            comments: Vec::new(),
+            assembly_registers: RegisterUse::default(),
             trace: (self.options.trace && !interface.is_callable()).then(|| Box::new(Trace::new(position.line))),
         };
         job.check_inputs(usage.inputs)?;
         let mut pipeline = Pipeline::new(job, plan);
         let body = pipeline.run(body)?;
 
-        let Pipeline { job: Job { usage, trace, .. }, times, dumps, stopped_text: text, .. } = pipeline;
+        let Pipeline { job: Job { usage, trace, assembly_registers, .. }, times, dumps, stopped_text: text, .. } =
+            pipeline;
         let finished = match body {
             Body::Listing(listing) if text.is_none() => {
-                let used = count_registers(&listing, target.processor);
+                let used = count_registers(&listing, target.processor, assembly_registers);
                 let usage = Usage {
                     sgprs: used.sgprs as u16,
                     vgprs: used.vgprs as u16,

@@ -3,8 +3,9 @@
 use std::fmt::Display;
 
 use wavelift_abi::{Budget, Calls, Inputs, Needs, Usage};
-use wavelift_finish::Machine;
+use wavelift_finish::{Machine, RegisterUse};
 use wavelift_ir::{Func, Position};
+use wavelift_isa::Label;
 use wavelift_mir::Scope;
 use wavelift_regalloc::Accumulators;
 use wavelift_translate::Context;
@@ -26,6 +27,9 @@ pub(crate) struct Job<'a> {
     /// What the code is known to use so far. Each pass adds what it settles.
     pub usage: Usage,
     pub attempt: Attempt,
+    /// What inline assembly adds to the listing, and to the counts of registers.
+    pub comments: Vec<(Label, String)>,
+    pub assembly_registers: RegisterUse,
     pub trace: Option<Box<Trace>>,
 }
 

@@ -1,10 +1,11 @@
 //! Gives their arguments to the passes over machine IR that never ask for another attempt.
 
-use wavelift_finish::{self as finish, Prologue};
+use wavelift_finish::{self as finish, AssemblyError, EmitError, Prologue, Setting};
+use wavelift_ir::Position;
 use wavelift_mir::Function;
 use wavelift_regalloc as regalloc;
 
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::job::{Job, Verdict};
 
 pub fn linearise(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
@@ -33,4 +34,29 @@ pub fn prologue(job: &mut Job, function: &mut Function) -> Result<Verdict, Error
 pub fn vcc(_: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
     regalloc::assign_vcc(function);
     Ok(Verdict::Continue)
+}
+
+pub fn emit(job: &mut Job, function: &Function) -> Result<finish::Code, Error> {
+    let setting = Setting {
+        target: job.context.target,
+        module_text: &job.context.module.assembly_text(),
+        ends_program: job.context.ends_program(),
+        keeps_lines: job.trace.is_some(),
+    };
+    let emitted = finish::emit(function, setting).map_err(|error| match error {
+        EmitError::Internal(fault) => job.internal_error(fault),
+        EmitError::Assembly(AssemblyError { line, message }) => {
+            // A report has put the ways to its records in the place of lines.
+            let is_line = line != 0 && job.trace.is_none();
+            let position = if is_line { Position { line, column: 1 } } else { job.position };
+            Error::new(ErrorKind::Invalid, position, format!("in inline assembly, {message}"))
+        }
+    })?;
+    if let Some(trace) = &mut job.trace {
+        trace.note_emitted(&emitted);
+    }
+    job.usage.inputs = function.enabled_inputs;
+    job.comments = emitted.comments;
+    job.assembly_registers = finish::count_assembly_registers(function, &job.budget(function.enabled_inputs));
+    Ok(emitted.code)
 }

@@ -11,6 +11,7 @@ use crate::body::Body;
 use crate::error::Error;
 use crate::job::{Attempt, Job, Verdict};
 use crate::low_passes::{self, LowFunction};
+use crate::machine_passes;
 use crate::passes::{Action, Pass, Span};
 use crate::text::display_function;
 
@@ -126,11 +127,12 @@ impl<'a> Pipeline<'a> {
             _ if !pass.row().is_wanted_by(job) && self.span.passes().len() > 1 => {}
             (Action::OnLowIr(run), Body::LowIr(low)) => run(job, low)?,
             (Action::OnMachineIr(run), Body::MachineIr(function)) => verdict = run(job, function)?,
-            (Action::Emit, Body::MachineIr(function)) => *body = Body::Code(emit(job, std::mem::take(function))?),
+            (Action::Emit, Body::MachineIr(function)) => *body = Body::Code(machine_passes::emit(job, function)?),
             (Action::OnCode(run), Body::Code(code)) => run(code, job.machine()),
             (Action::RelaxBranches, Body::Code(code)) => {
-                let listing = finish::relax_branches(std::mem::take(code), job.machine())
+                let mut listing = finish::relax_branches(std::mem::take(code), job.machine())
                     .ok_or_else(|| job.limit_error("has too many branches that go beyond 128 KiB"))?;
+                listing.comments = std::mem::take(&mut job.comments);
                 if let Some(trace) = &mut job.trace {
                     trace.note_listing(&listing);
                 }
@@ -191,13 +193,4 @@ impl<'a> Pipeline<'a> {
         }
         self.clock = Instant::now();
     }
-}
-
-fn emit(job: &mut Job, function: mir::Function) -> Result<finish::Code, Error> {
-    let processor = job.context.target.processor;
-    if let Some(trace) = &mut job.trace {
-        trace.note_emitted(&function, processor).map_err(|fault| job.internal_error(fault))?;
-    }
-    job.usage.inputs = function.enabled_inputs;
-    finish::emit(function, processor, job.context.ends_program()).map_err(|fault| job.internal_error(fault))
 }

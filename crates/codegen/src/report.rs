@@ -5,7 +5,8 @@
 //!
 //! Assumes that finishing keeps each block's instructions in order, and removes none but waits and unreachable ones.
 
-use wavelift_isa::{Listing, Opcode, Processor};
+use wavelift_finish::Emitted;
+use wavelift_isa::{Listing, Opcode};
 use wavelift_mir as mir;
 use wavelift_regalloc::Origin;
 use wavelift_regalloc::record::Record;
@@ -63,18 +64,11 @@ impl Trace {
         *allocation = Allocation { budget, rule, record, origins: Vec::new() };
     }
 
-    pub(crate) fn note_emitted(&mut self, function: &mir::Function, processor: &Processor) -> Result<(), &'static str> {
-        for data in function.blocks.values() {
-            let (mut insts, mut lines) = (Vec::new(), Vec::new());
-            for inst in &data.insts {
-                wavelift_finish::emit_inst(inst, processor, &mut insts)?;
-                lines.resize(insts.len(), inst.line);
-            }
-            insts.iter_mut().for_each(|inst| inst.shorten(processor));
-            let emitted = insts.iter().map(|inst| inst.opcode).zip(lines);
+    pub(crate) fn note_emitted(&mut self, Emitted { code, lines, .. }: &Emitted) {
+        for (insts, lines) in code.blocks.values().zip(lines.values()) {
+            let emitted = insts.iter().map(|inst| inst.opcode).zip(lines.iter().copied());
             self.emitted.push(emitted.filter(|(opcode, _)| *opcode != Opcode::s_waitcnt).collect());
         }
-        Ok(())
     }
 
     pub(crate) fn note_listing(&mut self, listing: &Listing) {

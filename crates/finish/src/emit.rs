@@ -1,60 +1,123 @@
 //! Turns machine IR into plain instructions in blocks.
 //!
 //! 1. Each pseudo-instruction is expanded, and two moves that fill a pair of registers become one.
-//! 2. Each terminator becomes branches, even to the next block. `tidy` removes those that are not needed.
-//! 3. Each instruction gets its shortest encoding.
+//! 2. Each instruction gets its shortest encoding.
+//! 3. Inline `assembly` is assembled as it is written, into blocks of its own.
+//! 4. Each terminator becomes branches, even to the next block. `tidy` removes those that are not needed.
 //!
-//! Assumes that all registers are allocated. Ensures that blocks keep their numbers, and that one more, which is empty,
-//! follows them.
+//! Assumes that all registers are allocated. Ensures that blocks keep their order, and their numbers if there is no
+//! inline assembly. One more, which is empty, follows them.
 
+mod assembly;
+
+use wavelift_abi::Target;
 use wavelift_abi::call::RETURN_ADDRESS;
-use wavelift_cfg::BlockMap;
+use wavelift_cfg::{Block, BlockMap};
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{Feature, Form, Inst, Modifiers, Operand, Processor, Reg, Relocation, SymbolRef, Type};
+use wavelift_isa::{Feature, Form, Inst, Label, Modifiers, Operand, Processor, Reg, Relocation, SymbolRef, Type};
 use wavelift_mir::{self as mir, Arg, Condition, Function, Op, Terminator};
 
+pub use self::assembly::AssemblyError;
+use self::assembly::Expander;
 use crate::code::{Code, MAX_BRANCHES, branch_to, label_of};
-use crate::prologue::NO_LDS_LIMIT;
+use crate::prologue::restore_m0;
 
 const UNALLOCATED: &str = "an operand has no register";
 
-/// With `ends_program` false, every exit that does not return runs on into whatever follows the function.
-pub fn emit(function: Function, processor: &Processor, ends_program: bool) -> Result<Code, &'static str> {
-    let end = function.blocks.next_key();
-    let returns_through = function.returns_through;
-    let jump = |to| branch_to(s_branch, label_of(to));
-    let mut blocks = BlockMap::with_capacity(function.blocks.len() + 1);
-    for (_, data) in function.blocks {
-        let mut insts = Vec::with_capacity(data.insts.len() + MAX_BRANCHES);
-        for inst in &data.insts {
-            emit_inst(inst, processor, &mut insts)?;
+/// What a function is emitted within.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub target: &'a Target,
+    /// The module's own assembly, whose macros and constants inline assembly may use.
+    pub module_text: &'a str,
+    /// If not, every exit that does not return runs on into whatever follows the function.
+    pub ends_program: bool,
+    pub keeps_lines: bool,
+}
+
+#[derive(Default)]
+pub struct Emitted {
+    pub code: Code,
+    /// For [`Listing::comments`](wavelift_isa::Listing::comments).
+    pub comments: Vec<(Label, String)>,
+    /// If they are kept, the `line` of each instruction but the branches of terminators.
+    pub lines: BlockMap<Vec<u32>>,
+}
+
+pub enum EmitError {
+    Internal(&'static str),
+    Assembly(AssemblyError),
+}
+
+pub fn emit(function: &Function, setting: Setting) -> Result<Emitted, EmitError> {
+    let mut out = Emitted::default();
+    let mut expander = Expander::new(function, setting.target, setting.module_text);
+    // The first and the last block that each one has become.
+    let mut spans = BlockMap::with_capacity(function.blocks.len());
+    for data in function.blocks.values() {
+        let first = out.code.blocks.next_key();
+        let mut rest = &data.insts[..];
+        while let Some(count) = rest.iter().position(mir::Inst::is_assembly).filter(|_| !function.texts.is_empty()) {
+            out.add_block(&rest[..count], setting).map_err(EmitError::Internal)?;
+            let statement = &rest[count];
+            expander.append(statement, &mut out.code, &mut out.comments).map_err(EmitError::Assembly)?;
+            for insts in out.code.blocks.values().skip(out.lines.len()).filter(|_| setting.keeps_lines) {
+                out.lines.push(vec![statement.line; insts.len()]);
+            }
+            rest = &rest[count + 1..];
         }
-        match data.terminator {
-            Terminator::Jump(to) => insts.push(jump(to)),
-            Terminator::Exit if let Some(pair) = returns_through => insts.push(Inst::new(s_setpc_b64, &[pair.into()])),
-            Terminator::Exit if ends_program => insts.push(Inst::new(s_endpgm, &[])),
-            Terminator::Exit => insts.push(jump(end)),
+        spans.push((first, out.add_block(rest, setting).map_err(EmitError::Internal)?));
+    }
+    let end = out.code.blocks.push(Vec::new());
+    for (block, &(_, last)) in &spans {
+        let insts = &mut out.code.blocks[last];
+        let label = |to: Block| label_of(spans[to].0);
+        match function.blocks[block].terminator {
+            Terminator::Jump(to) => insts.push(branch_to(s_branch, label(to))),
+            Terminator::Exit => insts.push(match function.returns_through {
+                Some(pair) => Inst::new(s_setpc_b64, &[pair.into()]),
+                None if setting.ends_program => Inst::new(s_endpgm, &[]),
+                None => branch_to(s_branch, label_of(end)),
+            }),
             Terminator::Branch { condition, taken, otherwise } => {
                 let opcode = match condition {
                     Condition::Scc => s_cbranch_scc1,
                     Condition::NoLanes => s_cbranch_execz,
-                    Condition::Lanes { .. } => return Err("a branch on a mask was not linearised"),
+                    Condition::Lanes { .. } => {
+                        return Err(EmitError::Internal("a branch on a mask was not linearised"));
+                    }
                 };
-                insts.push(branch_to(opcode, label_of(taken)));
-                insts.push(jump(otherwise));
+                insts.push(branch_to(opcode, label(taken)));
+                insts.push(branch_to(s_branch, label(otherwise)));
+            }
+        }
+    }
+    Ok(out)
+}
+
+impl Emitted {
+    fn add_block(&mut self, sources: &[mir::Inst], setting: Setting) -> Result<Block, &'static str> {
+        let processor = setting.target.processor;
+        let mut insts = Vec::with_capacity(sources.len() + MAX_BRANCHES);
+        let mut lines = Vec::new();
+        for source in sources {
+            emit_inst(source, processor, &mut insts)?;
+            if setting.keeps_lines {
+                lines.resize(insts.len(), source.line);
             }
         }
         for inst in &mut insts {
             inst.shorten(processor);
         }
-        blocks.push(insts);
+        if setting.keeps_lines {
+            self.lines.push(lines);
+        }
+        Ok(self.code.blocks.push(insts))
     }
-    blocks.push(Vec::new());
-    Ok(Code { blocks })
 }
 
 /// Appends what one instruction becomes. A move may be merged into the one before it instead.
-pub fn emit_inst(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst>) -> Result<(), &'static str> {
+fn emit_inst(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst>) -> Result<(), &'static str> {
     match (source.op, source.args) {
         (Op::Machine(s_mov_b64), [to, from, ..]) if to == from => {}
         (Op::Machine(opcode), _) => {
@@ -101,10 +164,6 @@ fn operand(arg: Arg) -> Result<Operand, &'static str> {
 
 fn set_m0(value: Operand) -> Inst {
     Inst::new(s_mov_b32, &[Reg::M0.into(), value])
-}
-
-fn restore_m0() -> Inst {
-    set_m0(Operand::Const(NO_LDS_LIMIT.into()))
 }
 
 /// Puts a symbol's address in the pair of SGPRs that starts at `result`.

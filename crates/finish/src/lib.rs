@@ -25,7 +25,7 @@ mod waits;
 
 pub use code::{Code, Machine};
 pub use combine_waits::combine_waits;
-pub use emit::{emit, emit_inst};
+pub use emit::{AssemblyError, EmitError, Emitted, Setting, emit};
 pub use frame::{Frame, saved_sgprs};
 pub use hazards::pad_hazards;
 pub use inactive_lanes::protect_inactive_lanes;
@@ -37,6 +37,6 @@ pub use shifts::move_shift_amounts;
 pub use spill_descriptor::SpillDescriptor;
 pub use text::{ReadListing, display_listing, parse_listing};
 pub use tidy::tidy_branches;
-pub use usage::{RegisterUse, count_registers};
+pub use usage::{RegisterUse, count_assembly_registers, count_registers};
 pub use verify::{Fault, verify_code, verify_listing};
 pub use waits::insert_waits;

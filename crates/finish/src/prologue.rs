@@ -5,7 +5,7 @@
 
 use wavelift_abi::{FlatScratchSetup, GlobalAccess, Input, Interface, ScratchSetup, Target};
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{Feature, Format, Modifiers, Reg, Relocation, SymbolRef};
+use wavelift_isa::{self as isa, Feature, Format, Modifiers, Reg, Relocation, SymbolRef};
 use wavelift_mir::{Arg, Block, Class, File, Function, Inst, Preload, Var};
 
 /// What M0 holds between its other uses, on processors where it bounds every LDS access.
@@ -67,11 +67,16 @@ impl Prologue<'_> {
     }
 }
 
+/// Gives M0 the value that the prologue does, after code that has used it otherwise.
+pub(crate) fn restore_m0() -> isa::Inst {
+    isa::Inst::new(s_mov_b32, &[Reg::M0.into(), isa::Operand::Const(NO_LDS_LIMIT.into())])
+}
+
 fn may_access_lds(inst: &Inst) -> bool {
     match inst.opcode().map(|opcode| opcode.row().format) {
         Some(Format::Ds) => true,
         Some(Format::Flat) => !inst.mods.known_global,
-        _ => false,
+        _ => inst.is_assembly(),
     }
 }
 

@@ -46,7 +46,8 @@ pub fn relax_branches(code: Code, machine: Machine) -> Option<Listing> {
 /// Like [`Code::to_listing`], but it reuses the first block's memory. That is often most of the code.
 fn flatten(code: Code) -> Listing {
     let total: usize = code.blocks.values().map(Vec::len).sum();
-    let mut listing = Listing { insts: Vec::new(), labels: Vec::with_capacity(code.blocks.len()) };
+    let mut listing =
+        Listing { insts: Vec::new(), labels: Vec::with_capacity(code.blocks.len()), ..Listing::default() };
     for (_, insts) in code.blocks {
         listing.labels.push(listing.insts.len() as u32);
         if listing.insts.is_empty() {

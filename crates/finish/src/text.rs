@@ -75,7 +75,7 @@ pub fn parse_listing(scanner: &mut Scanner, processor: &Processor) -> Result<Rea
         }
         scanner.end_line()?;
     }
-    Ok(ReadListing { listing: Listing { insts, labels: places_by_number(labels)? }, lines })
+    Ok(ReadListing { listing: Listing { insts, labels: places_by_number(labels)?, ..Listing::default() }, lines })
 }
 
 fn places_by_number(mut labels: Vec<ReadLabel>) -> Result<Vec<u32>> {

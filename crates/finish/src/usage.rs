@@ -1,6 +1,8 @@
 //! Counts the registers that finished code names.
 
-use wavelift_isa::{Implicit, Listing, Processor, Reg};
+use wavelift_abi::Budget;
+use wavelift_isa::{Implicit, Listing, Processor, Reg, RegRange};
+use wavelift_mir::Function;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RegisterUse {
@@ -15,23 +17,46 @@ pub struct RegisterUse {
     pub flat_scratch: bool,
 }
 
-pub fn count_registers(listing: &Listing, processor: &Processor) -> RegisterUse {
-    let mut used = RegisterUse::default();
+/// Adds those of the listing to what is `used` besides.
+pub fn count_registers(listing: &Listing, processor: &Processor, mut used: RegisterUse) -> RegisterUse {
     for inst in &listing.insts {
         used.vcc |= inst.row().implicit_reads(processor).contains(Implicit::VCC);
-        for range in inst.ranges() {
-            let end = |first: u16| u32::from(first) + u32::from(range.dwords);
-            if let Some(first) = range.first.as_vgpr() {
-                used.vgprs = used.vgprs.max(end(first));
-            } else if let Some(first) = range.first.as_agpr() {
-                used.agprs = used.agprs.max(end(first));
-            } else if let Some(first) = range.first.as_sgpr() {
-                used.sgprs = used.sgprs.max(end(first));
-            } else {
-                used.vcc |= range.overlaps(Reg::VCC.tuple(2));
-                used.flat_scratch |= range.overlaps(Reg::FLAT_SCRATCH.tuple(2));
-            }
-        }
+        inst.ranges().for_each(|range| used.add(range));
     }
     used
+}
+
+/// The operands and clobbers of inline assembly count even if no instruction names them, as far as the budget goes.
+/// That is how a program asks for fewer waves.
+pub fn count_assembly_registers(function: &Function, budget: &Budget) -> RegisterUse {
+    let mut used = RegisterUse::default();
+    let insts = function.blocks.values().filter(|_| !function.texts.is_empty()).flat_map(|data| &data.insts);
+    for inst in insts.filter(|inst| inst.is_assembly()) {
+        let operands = (0..inst.args.len()).filter_map(|index| inst.physical_registers(index));
+        let clobbers = function.fixed_registers(inst).into_iter().flat_map(|fixed| fixed.clobbers.iter().copied());
+        operands.chain(clobbers).for_each(|range| used.add(range));
+    }
+    RegisterUse {
+        sgprs: used.sgprs.min(budget.sgprs.into()),
+        vgprs: used.vgprs.min(budget.vgprs.into()),
+        agprs: used.agprs.min(budget.agprs.into()),
+        ..used
+    }
+}
+
+impl RegisterUse {
+    #[inline]
+    fn add(&mut self, range: RegRange) {
+        let end = |first: u16| u32::from(first) + u32::from(range.dwords);
+        if let Some(first) = range.first.as_vgpr() {
+            self.vgprs = self.vgprs.max(end(first));
+        } else if let Some(first) = range.first.as_agpr() {
+            self.agprs = self.agprs.max(end(first));
+        } else if let Some(first) = range.first.as_sgpr() {
+            self.sgprs = self.sgprs.max(end(first));
+        } else {
+            self.vcc |= range.overlaps(Reg::VCC.tuple(2));
+            self.flat_scratch |= range.overlaps(Reg::FLAT_SCRATCH.tuple(2));
+        }
+    }
 }

@@ -102,6 +102,7 @@ impl Body {
             | Op::Fence(_)
             | Op::Call { .. }
             | Op::IndirectCall { .. }
+            | Op::Assembly { .. }
             | Op::Intrinsic { .. }
             | Op::Unsupported(_) => Type::VOID,
         }

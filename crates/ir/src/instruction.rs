@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::keyword::{flag_spellings, keyword_enum};
-use crate::{Align, Block, Const, Func, Intrinsic, List, Position, SignatureId, Type, Value};
+use crate::{Align, AssemblyId, Block, Const, Func, Intrinsic, List, Position, SignatureId, Type, Value};
 
 /// An input of an instruction. [`Module::type_of`](crate::Module::type_of) gives its type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -151,13 +151,18 @@ pub enum Op {
         signature: SignatureId,
         args: List<Operand>,
     },
+    /// A call of inline assembly. With several outputs, the result is a struct of them.
+    Assembly {
+        statement: AssemblyId,
+        args: List<Operand>,
+    },
     /// `aligns` holds the `align` attributes of the first two arguments, which `memcpy` and its like rely on.
     Intrinsic {
         intrinsic: Intrinsic,
         args: List<Operand>,
         aligns: [Align; 2],
     },
-    /// Valid LLVM that cannot be compiled, as a noun phrase such as "inline assembly". It is an error only if reached.
+    /// Valid LLVM that cannot be compiled, as a noun phrase such as "a variadic call". It is an error only if reached.
     Unsupported(Box<str>),
 }
 
@@ -583,7 +588,7 @@ macro_rules! for_each_operand {
                 $visit(pointer);
                 list = *args;
             }
-            Op::Call { args, .. } | Op::Intrinsic { args, .. } => list = *args,
+            Op::Call { args, .. } | Op::Assembly { args, .. } | Op::Intrinsic { args, .. } => list = *args,
             Op::Fence(_) | Op::Unsupported(_) => {}
         }
         for operand in $($borrow)+ $pool[list.range()] {

@@ -40,7 +40,10 @@ pub use instruction::{
     Scope, SyncScope, Target, Terminator, UNDEFINED_LANE,
 };
 pub use intrinsic::{Class, Family, Intrinsic, IntrinsicSignature, MatrixIntrinsic, Rounding, Slot};
-pub use module::{Alias, Func, Global, GlobalVariable, Linkage, Module, SignatureId, Visibility};
+pub use module::{
+    Alias, AssemblyId, Func, Global, GlobalVariable, InlineAssembly, Linkage, Module, ModuleAssembly, SignatureId,
+    Visibility,
+};
 pub use parse::{Index, Input, Rejection, decode, link, parse, parse_listing_refusals};
 pub use promote::promote_variables;
 pub use types::{AddressSpace, Align, Type, TypeKind, Types};

@@ -22,6 +22,26 @@ entity_impl!(Global, "global");
 pub struct SignatureId(u32);
 entity_impl!(SignatureId, "signature");
 
+/// A statement of inline assembly in a module.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AssemblyId(u32);
+entity_impl!(AssemblyId, "assembly");
+
+/// What `asm` is followed by in a call. Its meaning is checked only where it is compiled.
+#[derive(Clone, Debug)]
+pub struct InlineAssembly {
+    pub text: String,
+    pub constraints: String,
+    pub has_side_effects: bool,
+}
+
+/// One `module asm`.
+#[derive(Clone, Debug)]
+pub struct ModuleAssembly {
+    pub text: String,
+    pub position: Position,
+}
+
 keyword_enum! {
     /// How a symbol combines with those of other modules.
     #[derive(Default)]
@@ -132,6 +152,8 @@ pub struct Module {
     /// What indirect calls take their callees to be. Two rows may be equal.
     pub signatures: PrimaryMap<SignatureId, Signature>,
     pub aliases: Vec<Alias>,
+    pub inline_assembly: PrimaryMap<AssemblyId, InlineAssembly>,
+    pub assembly: Vec<ModuleAssembly>,
     /// In the order of the text, each message once.
     pub warnings: Vec<Warning>,
     pub files: Files,
@@ -170,6 +192,18 @@ impl Module {
             Some(place) => format!("'{name}', which is declared at {place} but defined in no input"),
             None => format!("'{name}', which the module does not define"),
         }
+    }
+
+    /// Each `module asm` on lines of its own.
+    pub fn assembly_text(&self) -> String {
+        self.assembly.iter().flat_map(|part| part.text.lines()).flat_map(|line| [line, "\n"]).collect()
+    }
+
+    /// The `module asm` that has this line of [`Self::assembly_text`], or else the first.
+    pub fn assembly_position(&self, line: u32) -> Position {
+        let mut positions = self.assembly.iter().flat_map(|part| part.text.lines().map(|_| part.position));
+        let first = self.assembly.first().map(|part| part.position);
+        positions.nth(line.saturating_sub(1) as usize).or(first).unwrap_or_default()
     }
 
     /// The kernels and shaders that the module defines.

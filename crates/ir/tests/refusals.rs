@@ -98,8 +98,8 @@ fn an_error_that_ends_parsing_keeps_the_refusals_before_it() {
         ("define void @f() { ret i8 0 }", None),
         ("define void @f() { %t = cleanuppad within none [] }", Some("`cleanuppad` is not supported")),
     ] {
-        let rejection = parse_listing_refusals(format!("module asm \"\"\n{rest}")).unwrap_err();
-        let expected: Vec<_> = ["module-level assembly is not supported"].into_iter().chain(further).collect();
+        let rejection = parse_listing_refusals(format!("@own = thread_local global i32 0\n{rest}")).unwrap_err();
+        let expected: Vec<_> = ["thread-local variables are not supported"].into_iter().chain(further).collect();
         assert_eq!(messages(&rejection), expected);
         assert!(rejection.remainder.is_none());
     }

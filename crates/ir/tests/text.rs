@@ -95,7 +95,6 @@ fn what_cannot_be_compiled_is_described() {
         op => panic!("{op:?}"),
     });
     let expected = [
-        "inline assembly; use the llvm.amdgcn intrinsics",
         "a call to the variadic function `printf`; pass the values in a buffer",
         "the image intrinsic `llvm.amdgcn.image.load.1d.v4f32.i32`; keep the pixels in a buffer",
         "the intrinsic `llvm.amdgcn.rcp.unheard`",

@@ -11,6 +11,8 @@ pub struct Listing {
     pub insts: Vec<Inst>,
     /// For each label, the index of the instruction that it stands before; `insts.len()` is the end.
     pub labels: Vec<u32>,
+    /// Lines that start with `;` or `//`, each printed where its label stands. They are in the order of the code.
+    pub comments: Vec<(Label, String)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -93,9 +95,16 @@ impl Listing {
             used.sort_unstable();
             used.dedup();
             let mut used = used.into_iter().peekable();
+            let mut comments = self.comments.iter().filter_map(|(label, text)| Some((place(*label)?, text))).peekable();
             for index in 0..=self.insts.len() {
                 while let Some(placed) = used.next_if(|placed| placed.before == index) {
+                    while let Some((_, text)) = comments.next_if(|(place, _)| *place < placed) {
+                        writeln!(f, "\t{text}")?;
+                    }
                     writeln!(f, "{label_prefix}{}:", placed.label.0)?;
+                }
+                while let Some((_, text)) = comments.next_if(|(place, _)| place.before == index) {
+                    writeln!(f, "\t{text}")?;
                 }
                 if let Some(inst) = self.insts.get(index) {
                     writeln!(f, "\t{}", inst.display_with(processor, Names { label_prefix, symbols }))?;

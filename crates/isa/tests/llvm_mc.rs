@@ -95,7 +95,7 @@ fn a_listing_assembles_to_the_same_code() {
         Inst::new(s_mov_b32, &[s0, symbol(Relocation::Abs32Hi, 0)]),
         Inst::new(s_branch, &[Label(0).into()]),
     ];
-    let listing = Listing { insts, labels: vec![1, 8] };
+    let listing = Listing { insts, labels: vec![1, 8], ..Listing::default() };
     let output =
         llvm_mc(processor.name, "-filetype=obj", &listing.display(processor, ".L", &["table".into()]).to_string());
     let ours = listing.encode(processor).unwrap().bytes;

@@ -187,7 +187,8 @@ fn implicit_and_conditional_registers_are_listed() {
 fn a_listing_resolves_labels_and_reports_symbols() {
     let target = SymbolRef { symbol: 0, kind: Relocation::Rel32Lo, addend: 4 };
     let add = Inst::new(s_add_u32, &[s(0), s(0), Operand::Symbol(target)]);
-    let mut listing = Listing { insts: vec![add, Inst::new(s_branch, &[Label(1).into()])], labels: vec![1, 0] };
+    let mut listing =
+        Listing { insts: vec![add, Inst::new(s_branch, &[Label(1).into()])], labels: vec![1, 0], ..Listing::default() };
     let text = listing.display(cpu("gfx900"), ".LBB", &["table".into()]).to_string();
     assert_eq!(text, ".LBB1:\n\ts_add_u32 s0, s0, table@rel32@lo+4\n\ts_branch .LBB1\n");
     let encoded = listing.encode(cpu("gfx900")).unwrap();

@@ -92,7 +92,7 @@ impl Builder<'_> {
             (Op::Wave(_) | Op::Store(_) | Op::Atomic(..) | Op::ToFlat(_), _) => None,
             (Op::SetInactive | Op::WholeWave(_) | Op::Effect(..) | Op::Matrix(_), _) => None,
             (Op::Convert(..) | Op::LoadTransposed(..) | Op::LoadIntoLds { .. }, _) => None,
-            (Op::Call(_) | Op::RaiseStack, _) => None,
+            (Op::Call(_) | Op::Assembly(_) | Op::RaiseStack, _) => None,
             (Op::Add64 | Op::Sub64, &[a, b, c, d]) => return self.fold_sum64(op, [a, b], [c, d]),
             (Op::Shl64 | Op::Shr64(_), &[low, high, amount]) => return self.fold_shift64(op, [low, high], amount),
             (Op::MulWide(sign), &[a, b]) => return self.fold_product(sign, a, b),

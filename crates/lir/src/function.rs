@@ -6,6 +6,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use wavelift_cfg::{Block, Graph, Structure};
 
+use crate::assembly::{Statement, StatementId};
 use crate::block::BlockData;
 use crate::data::{Def, InstData, ObjectData, ValueData};
 use crate::entities::{Inst, Object, Pair, Value};
@@ -34,6 +35,7 @@ pub struct Function {
     pub insts: PrimaryMap<Inst, InstData>,
     pub values: PrimaryMap<Value, ValueData>,
     pub objects: PrimaryMap<Object, ObjectData>,
+    pub statements: PrimaryMap<StatementId, Statement>,
     /// Whether [`Function::replace`] was called since the uses were last rewritten.
     pub has_replacements: bool,
     /// Whether it was read from text and not yet simplified. The builder folds what it makes, but the parser does not.
@@ -56,6 +58,7 @@ impl Function {
             insts: PrimaryMap::with_capacity(insts),
             values: PrimaryMap::with_capacity(2 * SMALL_CONSTANTS as usize + insts + insts / 3),
             objects: PrimaryMap::new(),
+            statements: PrimaryMap::new(),
             has_replacements: false,
             is_unfolded: false,
             changes_float_mode: false,

@@ -37,6 +37,7 @@ pub(crate) fn variance(values: &Values, op: Op, args: &[Value]) -> Variance {
         Op::Load(access) if access.space == Space::Buffer && !access.suits_scalar_load() => Variance::Divergent,
         Op::Load(access) if !access.suits_scalar_load() => highest.max(Variance::Uniform),
         _ if op.gathers_lanes() => Variance::Scalar,
+        Op::Assembly(_) => Variance::Divergent,
         Op::Wave(_) | Op::Matrix(_) | Op::LaneId | Op::SetInactive | Op::EnterWholeWave => Variance::Divergent,
         Op::WholeWave(_) if highest != Variance::Scalar => Variance::Divergent,
         Op::Machine(_) | Op::Saturating(_) | Op::Convert(..) | Op::BitOp3(_) | Op::Dot { .. } => {

@@ -6,6 +6,7 @@
 mod access;
 mod address;
 mod arithmetic;
+mod assembly;
 mod block;
 mod builder;
 mod call;
@@ -31,6 +32,7 @@ mod wave_path;
 
 pub use access::{Access, BufferKind, Space, Stability, pair_stride};
 pub use arithmetic::{FixedPoint, Overflowing};
+pub use assembly::{Assembly, Statement, StatementId, WIDEST_OPERAND};
 pub use block::{BlockData, Edge, Terminator};
 pub use builder::Builder;
 pub use call::{Call, CallArgs};

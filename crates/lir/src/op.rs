@@ -5,6 +5,7 @@ use wavelift_ir::Align;
 use wavelift_isa::{Atomic, Dpp, Opcode, Reg, Type, Waitcnt};
 
 use crate::access::{Access, Space, Stability};
+use crate::assembly::Assembly;
 use crate::call::Call;
 use crate::entities::Object;
 use crate::matrix::Product;
@@ -241,6 +242,7 @@ pub enum Op {
     /// of a flat one changes nothing, but hides what the words were computed from.
     ToFlat(Space),
 
+    Assembly(Assembly),
     Call(Call),
     /// What the stack pointer must grow by to pass this function's frame.
     FrameSize,
@@ -283,6 +285,7 @@ impl Op {
             Self::Add64 | Self::Sub64 | Self::Shl64 | Self::Shr64(_) | Self::MulWide(_) => 2,
             Self::Symbol(..) | Self::GotEntry(_) | Self::ToFlat(_) => 2,
             Self::Call(call) => call.results,
+            Self::Assembly(assembly) => assembly.results,
             Self::Wave(Wave::Ballot | Wave::SwapRows(..)) => 2,
             Self::Machine(opcode) | Self::Convert(opcode, _) | Self::Effect(opcode, _) => {
                 let row = opcode.row();
@@ -326,6 +329,7 @@ impl Op {
             Self::Load(access) => access.stability == Stability::Ordered,
             Self::Store(_) | Self::Atomic(..) | Self::Effect(..) | Self::Wait(_) | Self::Fence => true,
             Self::Call(_) | Self::RaiseStack => true,
+            Self::Assembly(assembly) => assembly.has_effect,
             _ => matches!(self, Self::LoadIntoLds { .. } | Self::Hint(_) | Self::EnterWholeWave | Self::LeaveWholeWave),
         }
     }
@@ -336,7 +340,7 @@ impl Op {
         match self {
             Self::Load(access) => access.stability == Stability::Invariant,
             // These depend on which lanes are active.
-            Self::PerLane | Self::FirstLane | Self::ReadLane | Self::Wave(_) => false,
+            Self::PerLane | Self::FirstLane | Self::ReadLane | Self::Wave(_) | Self::Assembly(_) => false,
             Self::SetInactive | Self::WholeWave(_) | Self::Matrix(_) | Self::LoadTransposed(..) => false,
             _ => !self.has_effect(),
         }
@@ -346,6 +350,7 @@ impl Op {
     #[inline]
     pub fn gathers_lanes(self) -> bool {
         matches!(self, Self::FirstLane | Self::ReadLane | Self::Wave(Wave::Ballot) | Self::RaiseStack)
+            || matches!(self, Self::Assembly(assembly) if assembly.is_scalar)
     }
 
     #[inline]

@@ -112,6 +112,7 @@ fn arg_counts(op: Op) -> RangeInclusive<usize> {
         GotEntry(_) | Object(_) | StaticLdsSize | FrameSize | Hint(_) | Wait(_) => 0,
         RaiseStack => 1,
         Call(call) => call.args().vgprs.end,
+        Assembly(assembly) => assembly.args.into(),
         Extract { .. } | CountOnes | LeadingZeros | TrailingZeros | ReverseBits => 1,
         PreferScalar | PerLane | FirstLane | LeaveWholeWave | Wave(self::Wave::Ballot) => 1,
         Add | Sub | Mul | ShortMul | MulHigh(_) | MulWide(_) | And | Or | Xor | Shl | Shr(_) | Min(_) | Max(_) => 2,

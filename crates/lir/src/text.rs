@@ -1,5 +1,6 @@
 //! The text form, which `docs/low-ir.md` describes.
 
+mod assembly;
 mod parse;
 mod parse_op;
 mod print;

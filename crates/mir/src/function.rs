@@ -8,6 +8,7 @@ use wavelift_abi::{Input, Inputs, RegisterFile, WaveSize};
 use wavelift_cfg::{Block, BlockMap, Graph};
 use wavelift_isa::{Reg, RegRange};
 
+use crate::assembly::TextId;
 use crate::block::BlockData;
 use crate::fixed::{FixedId, FixedRegisters};
 use crate::register::{Var, VarData};
@@ -41,6 +42,8 @@ pub struct Function {
     pub scratch_descriptor: Option<[Var; 4]>,
     /// Likewise the resource with a base of zero, through which `addr64` instructions reach all of memory.
     pub addr64_descriptor: Option<[Var; 4]>,
+    /// Of its inline assembly.
+    pub texts: PrimaryMap<TextId, String>,
     /// By [`File`](crate::File).
     pub(crate) vars: [Vec<VarData>; 4],
     /// The dwords of each [`Arg::Tuple`](crate::Arg::Tuple).
@@ -60,6 +63,7 @@ impl Function {
             preloads: self.preloads.clone(),
             inputs: self.inputs.clone(),
             outputs: self.outputs.clone(),
+            texts: self.texts.clone(),
             vars: self.vars.clone(),
             tuples: self.tuples.clone(),
             fixed: self.fixed.clone(),
@@ -76,7 +80,10 @@ impl Function {
     pub fn physical_registers(&self) -> impl Iterator<Item = Reg> {
         let insts = self.blocks.values().flat_map(|data| &data.insts);
         let named = insts.flat_map(|inst| (0..inst.args.len()).filter_map(|index| inst.physical_registers(index)));
-        named.flat_map(RegRange::regs).chain(self.inputs.iter().chain(&self.outputs).copied())
+        let writers = self.blocks.values().filter(|_| !self.texts.is_empty()).flat_map(|data| &data.insts);
+        let fixed = writers.filter(|inst| inst.writes_clobbers()).filter_map(|inst| self.fixed_registers(inst));
+        let clobbered = fixed.flat_map(|fixed| fixed.clobbers.iter().copied());
+        named.chain(clobbered).flat_map(RegRange::regs).chain(self.inputs.iter().chain(&self.outputs).copied())
     }
 }
 

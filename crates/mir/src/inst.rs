@@ -7,6 +7,7 @@ use wavelift_isa::{
     Waitcnt,
 };
 
+use crate::assembly::Assembly;
 use crate::fixed::FixedId;
 use crate::operand::Arg;
 use crate::register::Var;
@@ -40,6 +41,9 @@ pub enum Op {
     /// `(results, address, sources...)`: jumps to a function, which comes back. All but the address are fixed, and any
     /// of those may be absent. It overwrites SCC and VCC besides its clobbers, and leaves M0 as LDS needs it.
     Call,
+    /// `(results..., sources...)`, all in registers. It overwrites SCC and VCC besides its clobbers, and leaves M0 as
+    /// LDS needs it. If it is ordered, nothing moves across it.
+    Assembly(Assembly),
     /// `(result)`: what the stack pointer must grow by to pass the frame, which is known only after allocation.
     FrameSize,
     /// `(result, least)`: the highest `least` so far, kept in an SGPR of its own. It overwrites SCC.
@@ -189,7 +193,7 @@ impl Inst {
     pub fn writes_scc(&self) -> bool {
         match self.op {
             Op::Machine(opcode) => opcode.row().implicit_writes.contains(Implicit::SCC),
-            op => matches!(op, Op::Address | Op::Call | Op::RaiseStack),
+            op => matches!(op, Op::Address | Op::Call | Op::Assembly(_) | Op::RaiseStack),
         }
     }
 
@@ -229,7 +233,17 @@ impl Inst {
                 | Op::EnterWholeWave
                 | Op::LeaveWholeWave
                 | Op::Call
-        )
+        ) || self.is_ordered && self.is_assembly()
+    }
+
+    #[inline]
+    pub fn is_assembly(&self) -> bool {
+        matches!(self.op, Op::Assembly(_))
+    }
+
+    /// Whether the function's own code writes its clobbers, so that those must lie within the budget.
+    pub fn writes_clobbers(&self) -> bool {
+        !matches!(self.op, Op::Call | Op::Assembly(Assembly { is_blank: true, .. }))
     }
 
     /// Whether this is a store or an atomic.
@@ -264,6 +278,7 @@ impl Inst {
             }
             Op::SwapRows(_) | Op::Address => 2,
             Op::Call if index == 1 => 2,
+            Op::Assembly(assembly) => assembly.dwords[index],
             Op::ReadIndexed { dwords } if index == 1 => dwords,
             Op::WriteIndexed { dwords } if index == 0 => dwords,
             _ => 1,

@@ -7,6 +7,7 @@
 //! Blocks are numbered in layout order. A loop is a run of blocks that ends in its only back edge, and every other edge
 //! leads forward. Each [`Stage`] lists its invariants, and `docs/machine-ir.md` describes the text form.
 
+mod assembly;
 mod block;
 mod constraint;
 mod fixed;
@@ -22,6 +23,7 @@ mod tuples;
 mod verify;
 mod vregs;
 
+pub use assembly::{Assembly, TextId};
 pub use block::{BlockData, Condition, Terminator};
 pub use constraint::Constraint;
 pub use fixed::FixedRegisters;

@@ -84,6 +84,7 @@ fn hoist_from_loop(function: &mut Function, structure: &Structure, hoister: &mut
 /// Such as a trap, which may be all that keeps a later load from faulting.
 fn may_end_wave(op: Op) -> bool {
     matches!(op, Op::Effect(opcode, _) if opcode != Opcode::s_barrier && opcode.row().memory.is_none())
+        || matches!(op, Op::Assembly(assembly) if assembly.has_effect)
 }
 
 /// Whether every lane that starts a round comes to this block.

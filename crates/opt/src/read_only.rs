@@ -18,7 +18,7 @@ pub fn mark_read_only_loads(function: &mut Function) {
             Op::Store(access) | Op::Atomic(access, _) if access.space.may_overlap(Space::Global) => {
                 written.insert(access.region);
             }
-            Op::Call(_) => _ = written.insert(Region::Unknown),
+            op @ (Op::Call(_) | Op::Assembly(_)) if op.has_effect() => _ = written.insert(Region::Unknown),
             _ => {}
         }
     }

@@ -13,6 +13,7 @@ fn may_write(op: Op, is_always_reached: bool) -> bool {
     match op {
         Op::Effect(opcode, _) => opcode.row().memory.is_some() || opcode == Opcode::s_barrier && !is_always_reached,
         Op::Call(_) => true,
+        Op::Assembly(assembly) => assembly.has_effect,
         Op::Store(access) if access.space.may_overlap(Space::Global) => true,
         _ => op.access().is_some_and(|access| access.stability == Stability::Ordered),
     }

@@ -40,7 +40,7 @@ pub fn assign_vcc(function: &mut Function) {
                 candidate.mentions_left -=
                     inst.sources().iter().filter(|&&arg| arg == Arg::Pair(candidate.pair)).count() as u32;
             }
-            if inst.reads_vcc() || inst.names_fixed_registers() {
+            if inst.reads_vcc() || inst.names_fixed_registers() || inst.is_assembly() {
                 open.clear();
             }
             settle(&mut open, &mut data.insts[..=index]);

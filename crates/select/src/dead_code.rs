@@ -6,11 +6,11 @@
 use wavelift_mir::{Arg, Condition, File, Function, LiveFlags, Terminator};
 
 /// The variables that a live instruction or a terminator reads, by file.
-struct UsedVars([Vec<bool>; 2]);
+struct UsedVars([Vec<bool>; 3]);
 
 impl UsedVars {
     fn new(function: &Function) -> Self {
-        Self([File::Scalar, File::Vector].map(|file| vec![false; function.var_count(file)]))
+        Self([File::Scalar, File::Vector, File::Accumulator].map(|file| vec![false; function.var_count(file)]))
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! One file for each family of operations. `dispatch` says which family selects an operation.
 
 mod address;
+mod assembly;
 pub mod boolean;
 pub mod call;
 mod convert;

@@ -7,6 +7,7 @@ use std::fmt::Display;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+use wavelift_asm::InlineAssembler;
 use wavelift_ir::{self as ir, Position, Type, Types};
 use wavelift_lir::{self as lir, Block, Builder, Inst, Object, ObjectData, Op, Sign, Value, Words};
 
@@ -48,6 +49,8 @@ pub struct Emitter<'a> {
     pub has_stack_top: bool,
     /// Whether it has turned out to have one.
     pub has_dynamic_stack: bool,
+    /// Made for the first statement of inline assembly.
+    pub assembler: Option<InlineAssembler<'a>>,
     /// Worked out when it is first asked for, which is rare.
     changes_rounding: OnceCell<bool>,
     freezes: OnceCell<bool>,
@@ -72,6 +75,7 @@ impl<'a> Emitter<'a> {
             entry,
             has_stack_top: false,
             has_dynamic_stack: false,
+            assembler: None,
             changes_rounding: OnceCell::new(),
             freezes: OnceCell::new(),
             position,
@@ -218,6 +222,13 @@ impl<'a> Emitter<'a> {
             }
         }
         words
+    }
+
+    /// Each lane's own bit of a mask.
+    pub fn boolean_of_mask(&mut self, mask: &[Value]) -> Words {
+        let lane = self.builder.op(Op::LaneId, &[]);
+        let shifted = self.builder.shift_down(Sign::Unsigned, mask, lane);
+        self.booleans_from_integers(Words::from_slice(&shifted[..1]), 1)
     }
 
     /// Extends or truncates an integer, either width of which may be 1.

@@ -9,7 +9,7 @@
 //! |---|---|
 //! | `function` | Arguments and results, blocks and branches, and inlining |
 //! | `instructions` | One instruction of the input |
-//! | `intrinsics` | One file for each family of intrinsics |
+//! | `intrinsics`, `assembly` | One file for each family of intrinsics, and inline assembly |
 //! | `frame`, `pointer_operand` | What an operand stands for in the function that is being translated |
 //! | `constant` | Constants and constant expressions |
 //! | `operations` | The input's operations on words, which instructions and constant expressions share |
@@ -19,6 +19,7 @@
 //!
 //! `symbols`, `data` and `call_graph` stand apart: they work once for all the functions of a module.
 
+mod assembly;
 mod bases;
 mod call_graph;
 mod constant;

@@ -1,5 +1,6 @@
 //! From assembly to bytes.
 
+use wavelift_abi::Target;
 use wavelift_asm as asm;
 use wavelift_ir::{self as ir, Position};
 use wavelift_object::CodeObject;
@@ -54,6 +55,27 @@ pub fn assemble(source: impl AsRef<[u8]>, options: &Options) -> Result<Compilati
     let text = (options.format == Format::Assembly).then(|| asm::disassemble(&object).to_string());
     compilation.bytes = text.map_or(bytes, String::into_bytes);
     Ok(compilation)
+}
+
+/// Assembles a module's own assembly along with the text of its compiled code, which is how the two are linked.
+pub(crate) fn write_with_module_assembly(
+    module: &ir::Module,
+    target: &Target,
+    compiled: &str,
+    options: &Options,
+) -> Result<Vec<u8>, Error> {
+    let text = module.assembly_text() + compiled;
+    let in_module = |error: asm::Error| {
+        let ir::Position { line, column } = module.assembly_position(error.position.line);
+        let message = format!("with `module asm`, {}", error.quoting(&text));
+        convert(asm::Error { position: asm::Position { line, column, call: None }, message, ..error }, options)
+    };
+    let assembled = asm::assemble_for(&text, target).map_err(in_module)?;
+    match options.format {
+        Format::Assembly => Ok(text.into_bytes()),
+        Format::Object => Ok(assembled.relocatable()),
+        Format::CodeObject => assembled.loadable().map_err(in_module),
+    }
 }
 
 fn place(asm::Position { line, column, .. }: asm::Position) -> Position {

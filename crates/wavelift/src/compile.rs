@@ -9,7 +9,7 @@ use wavelift_ir::{self as ir, Module, Position};
 use wavelift_isa_defs::PROCESSORS;
 use wavelift_object::{Entry, Program, WriteError};
 
-use crate::assemble::assemble;
+use crate::assemble::{assemble, write_with_module_assembly};
 use crate::plan::PARSE;
 use crate::report::{self, Report};
 use crate::{Abi, Diagnostic, Error, ErrorKind, Format, Kernel, Location, Options, disagreement};
@@ -125,7 +125,9 @@ impl Options {
     pub(crate) fn compile(&self, module: &Module, document: Option<&Document>) -> Result<Compilation, Error> {
         let wrong_options = |message| self.error(ErrorKind::Options, Position::default(), message);
         let plan = self.plan(document).map_err(wrong_options)?;
-        let codegen_options = self.for_codegen().map_err(wrong_options)?;
+        let mut codegen_options = self.for_codegen().map_err(wrong_options)?;
+        // What the module only declares, its assembly may define.
+        codegen_options.allows_undefined |= !module.assembly.is_empty();
         let mut compilation = Compilation::empty(module.files.clone());
         if self.dump_after.iter().any(|pass| pass == PARSE) {
             compilation.dumps.push(Dump { pass: PARSE, text: module.to_string() });
@@ -145,16 +147,14 @@ impl Options {
         let overruled = self.check_agreement(module, &target)?;
         let input = codegen::Input { module, target: &target, document, plan: &plan };
         let output = codegen::compile(input, &codegen_options).map_err(|error| self.codegen_error(error))?;
-        let (bytes, write_time) = timed(WRITE, || match (plan.stop_after, self.format) {
-            (Some(pass), _) => {
+        let (bytes, write_time) = timed(WRITE, || match plan.stop_after {
+            Some(pass) => {
                 let request = document.map_or_else(|| self.target_request(), Document::target_request);
                 Ok(file_text(module, &target, request, pass, &output.texts).into_bytes())
             }
-            (None, Format::Assembly) => output.program.assembly().map(String::into_bytes),
-            (None, Format::Object) => output.program.relocatable(),
-            (None, Format::CodeObject) => output.program.loadable(),
+            None => self.write(module, &output.program),
         });
-        compilation.bytes = bytes.map_err(|error| self.write_error(module, &error))?;
+        compilation.bytes = bytes?;
         compilation.warnings = overruled;
         compilation.warnings.extend(self.warnings(module, &target_warnings, &output));
         compilation.kernels = output.program.entries.iter().filter_map(Kernel::of).collect();
@@ -163,6 +163,19 @@ impl Options {
         let pass_times = Pass::all().zip(output.times).map(|(pass, time)| PassTime { pass: pass.name(), time });
         compilation.pass_times = pass_times.chain([write_time]).collect();
         Ok(compilation)
+    }
+
+    fn write(&self, module: &Module, program: &Program) -> Result<Vec<u8>, Error> {
+        let written = match self.format {
+            _ if !module.assembly.is_empty() => {
+                let text = program.assembly().map_err(|error| self.write_error(module, &error))?;
+                return write_with_module_assembly(module, &program.target, &text, self);
+            }
+            Format::Assembly => program.assembly().map(String::into_bytes),
+            Format::Object => program.relocatable(),
+            Format::CodeObject => program.loadable(),
+        };
+        written.map_err(|error| self.write_error(module, &error))
     }
 
     /// The code in a file is for one target, so options may repeat that but not change it.

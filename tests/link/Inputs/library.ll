@@ -5,7 +5,7 @@ declare void @missing_function()
 define void @incomplete() {
   call void @missing_function()
   store i32 0, ptr addrspace(1) @missing_variable
-  call void asm "s_nop 0", ""()
+  call void asm "s_nothing", ""()
   ret void
 }
 

@@ -12,12 +12,14 @@ use crate::limits;
 /// What `\name` stands for, by name. `@` and `+` are the two counters.
 pub type Bindings = FxHashMap<String, String>;
 
+#[derive(Clone)]
 pub struct Macro {
     parameters: Vec<Parameter>,
     pub body: Rc<[Line]>,
     pub calls: u64,
 }
 
+#[derive(Clone)]
 struct Parameter {
     name: String,
     default: String,

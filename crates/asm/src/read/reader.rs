@@ -16,7 +16,7 @@ use super::instruction::{self, Instruction};
 use super::lines::Line;
 use super::macros::{self, Bindings, Macro};
 use super::parse::Parser;
-use super::symbols::{Definition, Symbols};
+use super::symbols::{Definition, Symbol, Symbols};
 use crate::error::{Position, Result, Warning};
 use crate::limits;
 
@@ -44,6 +44,13 @@ pub struct Directive {
     pub cursor: Cursor,
 }
 
+/// The macros and constants that one text has defined, for another to use.
+#[derive(Default)]
+pub struct Definitions {
+    macros: FxHashMap<String, Macro>,
+    constants: Vec<(String, i64)>,
+}
+
 pub struct Reader {
     pub symbols: Symbols,
     pub warnings: Vec<Warning>,
@@ -69,6 +76,24 @@ impl Reader {
         let input = Input::new(lines);
         let conditions = Conditions::default();
         Ok(Self { symbols, warnings: Vec::new(), here, input, conditions, macros: <_>::default(), macro_calls: 0 })
+    }
+
+    pub fn into_definitions(self) -> Definitions {
+        let constant = |id| match &self.symbols[id] {
+            Symbol { name, definition: Definition::Constant(value), is_anonymous: false, .. } => {
+                Some((name.clone(), *value))
+            }
+            _ => None,
+        };
+        Definitions { constants: self.symbols.ids().filter_map(constant).collect(), macros: self.macros }
+    }
+
+    pub fn define(&mut self, definitions: &Definitions) -> Result<()> {
+        self.macros.clone_from(&definitions.macros);
+        for (name, value) in &definitions.constants {
+            self.symbols.assign(name, Definition::Constant(*value), Position::default())?;
+        }
+        Ok(())
     }
 
     /// At the end of the text, the symbols are complete.

@@ -1,7 +1,7 @@
 //! The assembler and the disassembler, without LLVM.
 
-mod code;
 mod errors;
+mod inline;
 mod objects;
 mod rows;
 #[path = "../../../isa/tests/samples/mod.rs"]

@@ -26,7 +26,7 @@ fn object(triple: &str, source: &str, inputs: Inputs, insts: Vec<Inst>) -> Vec<u
         symbol: Symbol { name: function.name.clone(), linkage: function.linkage, visibility: function.visibility },
         resources: Resources::new(&target, &interface, Usage { sgprs: 8, vgprs: 4, inputs, ..Usage::default() })
             .unwrap(),
-        listing: Listing { insts, labels: Vec::new() },
+        listing: Listing { insts, ..Listing::default() },
         interface,
     };
     Program { target, entries: vec![entry], data: Vec::new() }.relocatable().unwrap()

@@ -114,7 +114,11 @@ fn walk(code: &Code, seed: u64, limit: usize) -> Vec<Inst> {
 #[test]
 fn registers_are_counted_to_the_top_of_each_tuple() {
     let count = |insts: &[Inst]| {
-        count_registers(&Listing { insts: insts.to_vec(), labels: vec![0] }, machine("gfx900").processor)
+        count_registers(
+            &Listing { insts: insts.to_vec(), labels: vec![0], ..Listing::default() },
+            machine("gfx900").processor,
+            RegisterUse::default(),
+        )
     };
     let load = Inst::new(Opcode::global_load_dwordx4, &[v(10), v(20), s(6)]);
     assert_eq!(count(&[load]), RegisterUse { sgprs: 8, vgprs: 21, ..RegisterUse::default() });

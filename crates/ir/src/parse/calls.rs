@@ -1,4 +1,4 @@
-//! Calls: of functions, of intrinsics, and of what cannot be compiled.
+//! Calls: of functions, of intrinsics, of inline assembly, and of what cannot be compiled.
 
 use smallvec::SmallVec;
 
@@ -9,18 +9,17 @@ use super::lexer::{Kind, Lexer};
 use super::symbols::Symbol;
 use super::{Parser, Result};
 use crate::{
-    AddressSpace, Align, Flags, Func, Function, Inst, List, Module, Op, Operand, Param, ParamFlags, Signature, Type,
+    AddressSpace, Align, Flags, Func, Function, InlineAssembly, Inst, List, Module, Op, Operand, Param, ParamFlags,
+    Signature, Type,
 };
 
-const ASSEMBLY: &str = "inline assembly; use the llvm.amdgcn intrinsics";
 const NOT_CODE: &str = "a call of a variable, or of an address that is not flat";
 
 enum Callee {
     Function(Symbol),
     Pointer(Operand),
     Intrinsic(Reading),
-    /// Assembly without instructions, whose result is tied to its one operand.
-    Identity,
+    Assembly(InlineAssembly),
     Unsupported(&'static str),
 }
 
@@ -128,10 +127,7 @@ impl<'a> Parser<'a> {
             Callee::Intrinsic(reading) => {
                 self.intrinsic_call(reading, ty)?.map(|op| self.unless_on_wide_floats(op, ty))
             }
-            Callee::Identity => match self.arguments()?.values[..] {
-                [value] => Some(Op::Freeze(value)),
-                _ => Some(Op::Unsupported(ASSEMBLY.into())),
-            },
+            Callee::Assembly(statement) => Some(self.assembly_call(statement, ty)?),
             Callee::Unsupported(what) => self.lex.skip_brackets().map(|()| Some(Op::Unsupported(what.into())))?,
         };
         if let Some(range) = range.filter(|_| op.is_some() && self.module.types.is_int(ty)) {
@@ -168,17 +164,7 @@ impl<'a> Parser<'a> {
                     None => self.symbols.mention(token).map(Callee::Function),
                 }
             }
-            _ if self.lex.eat_word("asm") => {
-                while self.lex.token.kind == Kind::Word {
-                    self.lex.advance();
-                }
-                let text = self.lex.expect_kind(Kind::String, "the assembly text")?.text;
-                self.lex.expect(b',')?;
-                let constraints = self.lex.expect_kind(Kind::String, "the constraints")?.text;
-                // AMD's device libraries hide a vote's operand from the optimiser behind a comment.
-                let is_blank = text.is_empty() || text.starts_with(';') && !text.contains(['\\', '\n', '\r']);
-                Ok(if is_blank && constraints == "=v,0" { Callee::Identity } else { Callee::Unsupported(ASSEMBLY) })
-            }
+            _ if self.lex.eat_word("asm") => self.inline_assembly().map(Callee::Assembly),
             _ => {
                 let ty = self.module.types.pointer(space);
                 let pointer = self.operand(ty)?;

@@ -4,6 +4,7 @@
 //! read if something needs them; whatever refers ahead is completed at the end of its function or of the module. The
 //! parser checks syntax and names, and leaves the rules for types and dominance to the verifier.
 
+mod assembly;
 mod attributes;
 mod body;
 mod calls;

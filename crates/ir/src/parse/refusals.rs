@@ -80,17 +80,6 @@ impl Parser<'_> {
         self.module.constants.intern(ty, ConstKind::Poison)
     }
 
-    /// Skips `module asm "..."`.
-    pub(super) fn module_assembly(&mut self) -> Result<()> {
-        self.refuse_token("module-level assembly is not supported");
-        self.lex.expect_word("asm")?;
-        self.lex.skip_argument()?;
-        while self.lex.token.kind == Kind::String {
-            self.lex.advance();
-        }
-        Ok(())
-    }
-
     /// Skips a constant expression such as `blockaddress(@f, %b)`, `fcmp oeq (...)` or `no_cfi @f`.
     pub(super) fn refused_expression(&mut self) -> Result<ConstKind> {
         self.refuse_token(format!("`{}` is not supported in a constant", self.lex.word()));

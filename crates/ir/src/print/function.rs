@@ -372,6 +372,13 @@ impl<'a> Printer<'a> {
                 let call = self.intrinsic(intrinsic, &function[args], aligns, result, declarations);
                 write!(f, "call{flags} {ty} {call}")
             }
+            Op::Assembly { statement, args } => {
+                let statement = &self.module.inline_assembly[statement];
+                let effects = if statement.has_side_effects { " sideeffect" } else { "" };
+                let text = Quoted(statement.text.as_bytes());
+                let constraints = Quoted(statement.constraints.as_bytes());
+                write!(f, "call {ty} asm{effects} {text}, {constraints}({})", all(&function[args]))
+            }
             Op::Unsupported(_) => write!(f, "call {ty} (...) poison()"),
         }
     }

@@ -45,6 +45,9 @@ impl Module {
         if let Some(triple) = &self.triple {
             writeln!(f, "target triple = {}", Quoted(triple.as_bytes()))?;
         }
+        for part in &self.assembly {
+            writeln!(f, "module asm {}", Quoted(part.text.as_bytes()))?;
+        }
         for ty in self.types.iter().filter(|&ty| is_named(&self.types, ty)) {
             writeln!(f, "{} = type {}", self.types.reference(ty), self.types.contents(ty))?;
         }

@@ -106,7 +106,7 @@ impl Verifier<'_> {
             Op::Intrinsic { intrinsic, args, .. } => {
                 intrinsics::check(self.module, function, intrinsic, &function[args], result)
             }
-            Op::Freeze(_) | Op::Unsupported(_) => Ok(()),
+            Op::Freeze(_) | Op::Assembly { .. } | Op::Unsupported(_) => Ok(()),
         }
     }
 

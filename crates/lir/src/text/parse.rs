@@ -11,13 +11,14 @@ use wavelift_ir::{Align, Unroll};
 use wavelift_isa::Processor;
 use wavelift_text::{Error, Result, Scanner};
 
-use super::parse_op::parse_op;
+use super::assembly;
+use super::parse_op::{Declared, parse_op};
 use super::spelling::{SPACES, UNROLL_HINTS};
 use super::syntax::{Definition, Name, Operand, alignment};
 use crate::access::Space;
 use crate::block::{Edge, Terminator};
 use crate::data::{Def, ObjectData};
-use crate::entities::{Inst, Object, Value};
+use crate::entities::{Inst, Value};
 use crate::facts::Facts;
 use crate::function::Function;
 use crate::op::{NoWrap, Op};
@@ -56,14 +57,18 @@ enum TerminatorText<'a> {
 pub fn parse(scanner: &mut Scanner, processor: &'static Processor) -> Result<Function> {
     let mut function = Function::with_capacity(0);
     function.is_unfolded = true;
-    let mut objects = FxHashMap::default();
+    let mut declared = Declared::default();
     while !is_at_label(scanner) {
         if scanner.eat("changes-float-mode") {
             function.changes_float_mode = true;
         } else if scanner.eat("object") {
             let name = Name::parse(scanner, Some("@"))?;
             let object = function.objects.push(parse_object(scanner)?);
-            define(&mut objects, "@", name, object)?;
+            define(&mut declared.objects, "@", name, object)?;
+        } else if scanner.eat("assembly") {
+            let name = Name::parse(scanner, Some("@"))?;
+            let id = function.statements.push(assembly::parse(scanner, processor)?);
+            define(&mut declared.assembly, "@", name, function.statements[id].summary(id))?;
         } else {
             return Err(scanner.expected("a block's label, such as `b0:`"));
         }
@@ -71,7 +76,7 @@ pub fn parse(scanner: &mut Scanner, processor: &'static Processor) -> Result<Fun
     }
     let mut blocks = BlockMap::new();
     while is_at_label(scanner) {
-        blocks.push(parse_block(scanner, processor, &objects)?);
+        blocks.push(parse_block(scanner, processor, &declared)?);
     }
     if scanner.peek() != "}" {
         return Err(scanner.expected("a block's label or `}`"));
@@ -104,11 +109,7 @@ fn parse_object(scanner: &mut Scanner) -> Result<ObjectData> {
     Ok(ObjectData { space, size, align })
 }
 
-fn parse_block<'a>(
-    scanner: &mut Scanner<'a>,
-    processor: &Processor,
-    objects: &FxHashMap<&str, Object>,
-) -> Result<BlockText<'a>> {
+fn parse_block<'a>(scanner: &mut Scanner<'a>, processor: &Processor, declared: &Declared) -> Result<BlockText<'a>> {
     let line = scanner.line();
     let name = Name::parse(scanner, None)?;
     let params = if scanner.eat("(") { scanner.list(")", Definition::parse)? } else { Vec::new() };
@@ -125,7 +126,7 @@ fn parse_block<'a>(
         } else if is_at_label(scanner) || scanner.peek() == "}" || scanner.is_finished() {
             return Err(scanner.error(format_args!("{} must end with `jump`, `branch` or `return`", name.text)));
         }
-        insts.push(parse_inst(scanner, processor, objects)?);
+        insts.push(parse_inst(scanner, processor, declared)?);
         scanner.end_line()?;
     }
 }
@@ -135,15 +136,11 @@ fn parse_unroll_hint(scanner: &mut Scanner) -> Result<Unroll> {
     scanner.read(UNROLL_HINTS.what, |word| UNROLL_HINTS.value(word).or_else(|| count(word)))
 }
 
-fn parse_inst<'a>(
-    scanner: &mut Scanner<'a>,
-    processor: &Processor,
-    objects: &FxHashMap<&str, Object>,
-) -> Result<InstText<'a>> {
+fn parse_inst<'a>(scanner: &mut Scanner<'a>, processor: &Processor, declared: &Declared) -> Result<InstText<'a>> {
     let line = scanner.line();
     let results = if scanner.peek() == "%" { scanner.list("=", Definition::parse)? } else { Vec::new() };
     let start = scanner.clone();
-    let (op, args, no_wrap) = parse_op(scanner, processor, objects)?;
+    let (op, args, no_wrap) = parse_op(scanner, processor, declared)?;
     let count = op.result_count();
     if results.len() != count.into() {
         let plural = if count == 1 { "" } else { "s" };

@@ -12,19 +12,27 @@ use super::spelling::{
 };
 use super::syntax::{Name, Operand, alignment, attributes};
 use crate::access::{Access, BufferKind, Stability};
+use crate::assembly::Assembly;
 use crate::call::Call;
 use crate::entities::Object;
 use crate::op::{NoWrap, Op, Wave};
 use crate::signature::{FULL_DPP_MASK, check_signature, op_for};
 
+/// What the statements before a function's blocks have given names to.
+#[derive(Default)]
+pub struct Declared<'a> {
+    pub objects: FxHashMap<&'a str, Object>,
+    pub assembly: FxHashMap<&'a str, Assembly>,
+}
+
 /// Reads up to the end of the line. The operation that it gives has a valid signature.
 pub fn parse_op<'a>(
     scanner: &mut Scanner<'a>,
     processor: &Processor,
-    objects: &FxHashMap<&str, Object>,
+    declared: &Declared,
 ) -> Result<(Op, Vec<Operand<'a>>, NoWrap)> {
     let start = scanner.clone();
-    let mut op = parse_name(scanner, processor, objects)?;
+    let mut op = parse_name(scanner, processor, declared)?;
     let args = Operand::parse_list(scanner)?;
     let count = |args: usize| u8::try_from(args).unwrap_or(u8::MAX);
     match &mut op {
@@ -55,7 +63,7 @@ pub fn parse_op<'a>(
 }
 
 /// The operation with its attributes at their defaults.
-fn parse_name(scanner: &mut Scanner, processor: &Processor, objects: &FxHashMap<&str, Object>) -> Result<Op> {
+fn parse_name(scanner: &mut Scanner, processor: &Processor, declared: &Declared) -> Result<Op> {
     let start = scanner.clone();
     let name = scanner.take();
     if let Some(op) = PLAIN_OPS.value(name) {
@@ -91,10 +99,8 @@ fn parse_name(scanner: &mut Scanner, processor: &Processor, objects: &FxHashMap<
         ["symbol"] => Op::Symbol(scanner.number()?, Align::ONE),
         ["got-entry"] => Op::GotEntry(scanner.number()?),
         ["call"] => Op::Call(Call::default()),
-        ["address"] => {
-            let name = Name::parse(scanner, Some("@"))?;
-            Op::Object(*objects.get(name.text).ok_or_else(|| name.error(format!("@{} is not defined", name.text)))?)
-        }
+        ["address"] => Op::Object(look_up(scanner, &declared.objects)?),
+        ["assembly"] => Op::Assembly(look_up(scanner, &declared.assembly)?),
         ["to-flat", space] => Op::ToFlat(part(&start, &SPACES, space)?),
         ["load", space, bytes] => Op::Load(access(&start, space, bytes)?),
         ["bitop3"] => Op::BitOp3(0),
@@ -110,6 +116,11 @@ fn parse_name(scanner: &mut Scanner, processor: &Processor, objects: &FxHashMap<
         }
         _ => return Err(start.expected(PLAIN_OPS.what)),
     })
+}
+
+fn look_up<T: Copy>(scanner: &mut Scanner, table: &FxHashMap<&str, T>) -> Result<T> {
+    let name = Name::parse(scanner, Some("@"))?;
+    table.get(name.text).copied().ok_or_else(|| name.error(format!("@{} is not defined", name.text)))
 }
 
 /// What one part of the dotted name at `start` stands for.

@@ -9,6 +9,7 @@ use wavelift_ir::{Align, Scope, Unroll};
 use wavelift_isa::Dpp;
 use wavelift_text::{Spellings, commas};
 
+use super::assembly;
 use super::spelling::{
     ATOMICS, BUFFER_KINDS, DEFAULT_MAX_ID, DIMENSIONS, FILES, INPUTS, PLAIN_OPS, SCOPES, SIGNS, SPACES, STABILITIES,
     UNROLL_HINTS, VARIANCES, default_align, default_sign_bits, passed_input_word,
@@ -54,6 +55,11 @@ impl<'a> Printer<'a> {
     fn body(&self, f: &mut Formatter) -> fmt::Result {
         if self.function.changes_float_mode {
             writeln!(f, "  changes-float-mode")?;
+        }
+        for (id, statement) in &self.function.statements {
+            write!(f, "  assembly @{} ", id.index())?;
+            assembly::write(f, statement.clone())?;
+            writeln!(f)?;
         }
         for (object, data) in &self.function.objects {
             write!(f, "  object @{} {}", object.index(), SPACES.word(data.space))?;
@@ -210,6 +216,7 @@ fn op_name(f: &mut Formatter, op: Op) -> fmt::Result {
         Op::Symbol(symbol, _) => write!(f, "symbol {symbol}"),
         Op::GotEntry(symbol) => write!(f, "got-entry {symbol}"),
         Op::Call(_) => f.write_str("call"),
+        Op::Assembly(assembly) => write!(f, "assembly @{}", assembly.statement.index()),
         Op::Object(object) => write!(f, "address @{}", object.index()),
         Op::ToFlat(space) => write!(f, "to-flat.{}", SPACES.word(space)),
         Op::Load(access) => write!(f, "load.{}.{}", SPACES.word(access.space), access.bytes),

@@ -5,10 +5,10 @@ use std::fmt::{self, Display, Formatter};
 use wavelift_abi::ScheduleHint;
 use wavelift_cfg::Block;
 use wavelift_isa::{Dpp, Opcode, Reg, Waitcnt};
-use wavelift_text::commas;
+use wavelift_text::{Quoted, commas};
 
 use super::attributes;
-use super::spelling::{ARGUMENT_FILES, CLASSES, INPUTS, PSEUDO_OPS, RELOCATIONS, WAVE_SIZES};
+use super::spelling::{ARGUMENT_FILES, CLASSES, INPUTS, PSEUDO_OPS, RELOCATIONS, WAVE_SIZES, op_name};
 use crate::block::{Condition, Terminator};
 use crate::function::{Function, Preload};
 use crate::inst::{Inst, Op};
@@ -74,7 +74,7 @@ impl Function {
             if !results.is_empty() {
                 write!(f, "{} = ", commas(results.clone().map(&operand)))?;
             }
-            write_op(f, inst.op)?;
+            write_op(f, self, inst.op)?;
             // Sources that are `off` are left out at the end.
             let last_given = inst.untied_args().iter().rposition(|&arg| arg != Arg::Off);
             if let Some(last) = last_given.filter(|&last| last >= results.end) {
@@ -206,8 +206,11 @@ fn with_register(name: String, register: Option<Reg>) -> String {
     }
 }
 
-fn write_op(f: &mut Formatter, op: Op) -> fmt::Result {
+fn write_op(f: &mut Formatter, function: &Function, op: Op) -> fmt::Result {
     match op {
+        Op::Assembly(assembly) => {
+            write!(f, "{}({}, {})", op_name(op), Quoted(&function.texts[assembly.text]), commas(assembly.dwords))
+        }
         Op::Machine(opcode) => f.write_str(opcode.name()),
         Op::SwapRows(opcode) => write!(f, "swap_rows({})", opcode.name()),
         Op::WithM0(opcode) => write!(f, "with_m0({})", opcode.name()),

@@ -42,6 +42,8 @@ pub fn op_name(op: Op) -> &'static str {
         Op::ReadIndexed { .. } => "read_indexed",
         Op::WriteIndexed { .. } => "write_indexed",
         Op::Wait(_) => "wait",
+        Op::Assembly(assembly) if assembly.is_blank => "blank_assembly",
+        Op::Assembly(_) => "assembly",
         Op::Hint(_) => "schedule_hint",
         Op::Call | Op::FrameSize | Op::RaiseStack => PSEUDO_OPS.word(op),
         Op::Address | Op::Fence | Op::Move | Op::Swap | Op::EnterWholeWave | Op::LeaveWholeWave => PSEUDO_OPS.word(op),

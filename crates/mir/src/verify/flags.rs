@@ -46,6 +46,7 @@ impl State {
         self.has_m0 |= inst.results().contains(&M0);
         match inst.op {
             Op::WithM0(_) | Op::ReadIndexed { .. } | Op::WriteIndexed { .. } => self.has_m0 = false,
+            Op::Assembly(_) => *self = Self { whole_wave: self.whole_wave, ..Self::default() },
             // None of the three registers keeps its value into or out of whole-wave code.
             Op::EnterWholeWave => {
                 ensure!(self.whole_wave.is_none(), "whole-wave code is nested");

@@ -10,6 +10,7 @@ use wavelift_isa::{
 use super::encoding::Encoding;
 use super::fault::{Checked, counted, ensure};
 use super::scope::{Scope, Stage, file_of};
+use crate::assembly::Assembly;
 use crate::function::Function;
 use crate::inst::{Inst, Op, suits_dpp};
 use crate::operand::Arg;
@@ -140,6 +141,7 @@ impl Checker<'_> {
                 ensure!(RETURN_ADDRESS.tuple(2).regs().all(is_clobbered), "it must clobber the return address");
                 self.check_shape(1, Shape::Sgprs(2))
             }
+            Op::Assembly(assembly) => self.check_assembly(assembly),
             Op::FrameSize | Op::RaiseStack => {
                 ensure!(self.stage < Stage::Framed, "none is left after `frame`");
                 ensure!(inst.is_ordered || inst.op == Op::FrameSize, "it must be `ordered`");
@@ -159,6 +161,19 @@ impl Checker<'_> {
             }
             Op::Move | Op::Swap => Err("only the allocator makes this, and it does not outlive it".into()),
         }
+    }
+
+    /// Its text is checked only when it is assembled.
+    fn check_assembly(&self, assembly: Assembly) -> Checked {
+        for (index, (arg, dwords)) in self.inst.args.iter().zip(assembly.dwords).enumerate() {
+            let fits = match *arg {
+                Arg::Reg(first) => self.processor.can_allocate(first.tuple(dwords)),
+                Arg::Const(..) | Arg::Symbol(_) => false,
+                _ => self.function.vars(arg).len() == usize::from(dwords),
+            };
+            ensure!(fits, "operand {index} must be {}", counted(dwords, "register"));
+        }
+        Ok(())
     }
 
     fn check_machine(&self, opcode: Opcode) -> Checked {

@@ -26,7 +26,7 @@ pub fn loads(entry: &Entry, target: &Target) -> Option<Listing> {
         loaded += u16::from(dwords);
     }
     insts.push(Inst::waitcnt(Waitcnt { lgkm: Some(0), ..Waitcnt::NONE }, processor.generation));
-    Some(Listing { insts, labels: Vec::new() })
+    Some(Listing { insts, ..Listing::default() })
 }
 
 /// The loads with their jump. The caller pads them to [`PRELOAD_HEADER_BYTES`].

@@ -199,7 +199,7 @@ impl Case {
                 },
                 interface: interface.clone(),
                 resources: Resources::new(&self.target, interface, usage).unwrap(),
-                listing: Listing { insts: vec![Inst::new(Opcode::s_endpgm, &[])], labels: Vec::new() },
+                listing: Listing { insts: vec![Inst::new(Opcode::s_endpgm, &[])], ..Listing::default() },
             }
         };
         let entries = self.functions.iter().zip(&self.interfaces).map(entry).collect();

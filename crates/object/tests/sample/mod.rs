@@ -101,7 +101,7 @@ fn listing(reaches_data: bool, reaches_undefined: bool) -> Listing {
         insts.push(Inst::new(Opcode::s_mov_b32, &[low, symbol(REACHED.len() as u32, Relocation::Abs32Lo, 0)]));
     }
     insts.push(Inst::new(Opcode::s_endpgm, &[]));
-    Listing { insts, labels: Vec::new() }
+    Listing { insts, ..Listing::default() }
 }
 
 /// Loads a file, and checks that the code and the pointers in its data lead to the right symbols.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 use wavelift_cfg::Graph;
 use wavelift_isa::RegRange;
-use wavelift_mir::{File, Function, Inst, Op, Var};
+use wavelift_mir::{File, Function, Inst, Var};
 
 use super::chains::{self, Chaining, Chains};
 use super::program::Edges;
@@ -167,9 +167,9 @@ fn highest_fixed_register(function: &Function, request: &Request) -> Result<Opti
     let insts = function.blocks.values().filter(|_| function.may_have_fixed_registers()).flat_map(|data| &data.insts);
     for inst in insts {
         // What a callee may overwrite is no register of its caller's, so it counts only as the lowest.
-        let is_call = inst.op == Op::Call;
+        let is_written = inst.writes_clobbers();
         let clobbered =
-            clobbers(function, inst, request.file).map(|number| if is_call { RegNumber::FIRST } else { number });
+            clobbers(function, inst, request.file).map(|number| if is_written { number } else { RegNumber::FIRST });
         for number in fixed_operands(function, inst, 0..inst.args.len(), request.file).chain(clobbered) {
             if number.0 >= request.budget {
                 return Err(Error::FixedBeyondBudget { line: inst.line, register: number.in_file(request.file) });

@@ -87,7 +87,7 @@ fn descriptor_words(out: &mut Emitter) -> Vec<(Reg, Var)> {
 }
 
 /// A value in an SGPR that none of the `others` is in. One that differs between lanes gives that of the first.
-fn scalar_var(out: &mut Emitter, value: Value, others: &[(Reg, Var)]) -> Var {
+pub fn scalar_var(out: &mut Emitter, value: Value, others: &[(Reg, Var)]) -> Var {
     match out.first_lane(value) {
         Arg::Var(var) if others.iter().all(|&(_, other)| other != var) => var,
         operand => {

@@ -3,7 +3,9 @@
 use wavelift_isa::Relocation;
 use wavelift_lir::{Inst, Op};
 
-use super::{boolean, call, convert, effect, indexing, input, machine, matrix, memory, scalar, vector, vector64, wave};
+use super::{
+    assembly, boolean, call, convert, effect, indexing, input, machine, matrix, memory, scalar, vector, vector64, wave,
+};
 use crate::emitter::Emitter;
 
 pub fn select(out: &mut Emitter, inst: Inst) {
@@ -73,6 +75,7 @@ pub fn select(out: &mut Emitter, inst: Inst) {
         Symbol(symbol, _) => input::symbol(out, data, symbol, Relocation::Rel32Lo),
         GotEntry(symbol) => input::symbol(out, data, symbol, Relocation::GotPcRel32Lo),
 
+        Assembly(summary) => assembly::select(out, data, summary, args),
         Call(call) => call::select(out, inst, call),
         FrameSize => call::frame_size(out, result),
         RaiseStack => call::raise_stack(out, result, args[0]),

@@ -8,6 +8,7 @@ use super::contract::try_contraction;
 use super::index_constant::InFrame;
 use super::packed::try_packed;
 use super::reassociate::try_reassociation;
+use crate::assembly::translate_assembly;
 use crate::emitter::Emitter;
 use crate::error::Error;
 use crate::expand::float::Accuracy;
@@ -138,6 +139,9 @@ pub fn translate_instruction(out: &mut Emitter, frame: &Frame, inst: ir::Inst, t
 
         ir::Op::Intrinsic { intrinsic, args, aligns } => {
             translate_intrinsic(out, &Call { frame, inst, intrinsic, operands: &function[args], aligns, result: ty })
+        }
+        ir::Op::Assembly { statement, args } => {
+            translate_assembly(out, frame, &frame.module.inline_assembly[statement], &function[args], ty)
         }
         ir::Op::Call { .. } | ir::Op::IndirectCall { .. } | ir::Op::Alloca { .. } => {
             unreachable!("the code that walks the body takes these")

@@ -7,7 +7,7 @@ use wavelift_ir::Intrinsic::*;
 use wavelift_ir::{FloatPredicate, IntPredicate, Type};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Dpp, DppControl, Feature, Modifiers};
-use wavelift_lir::{Op, Sign, Value, Wave, Words};
+use wavelift_lir::{Op, Value, Wave, Words};
 
 use super::call::Call;
 use crate::emitter::Emitter;
@@ -111,9 +111,7 @@ fn inverse_ballot(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
         return Err(refuse_mask_width(out, call));
     }
     let mask = call.get(out, 0)?;
-    let lane = out.builder.op(Op::LaneId, &[]);
-    let shifted = out.builder.shift_down(Sign::Unsigned, &mask, lane);
-    Ok(out.booleans_from_integers(smallvec![shifted[0]], 1))
+    Ok(out.boolean_of_mask(&mask))
 }
 
 fn read_lane(out: &mut Emitter, call: &Call) -> Result<Words, Error> {

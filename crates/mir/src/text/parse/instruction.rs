@@ -5,6 +5,7 @@ use wavelift_isa::{Dpp, DppControl, MAX_OPERANDS, Opcode, Reg, RegRange, Type, W
 use wavelift_text::{Error, Result};
 
 use super::parser::Parser;
+use crate::assembly::Assembly;
 use crate::fixed::FixedRegisters;
 use crate::inst::{Inst, Op};
 use crate::operand::Arg;
@@ -105,10 +106,22 @@ impl Parser<'_, '_> {
             "schedule_group" => Op::Hint(self.schedule_group()?),
             "interleave" => Op::Hint(ScheduleHint::Interleave(self.scanner.number()?)),
             "dpp" => self.dpp()?,
+            "assembly" | "blank_assembly" => self.assembly(name == "blank_assembly")?,
             _ => return Err(unknown),
         };
         self.scanner.expect(")")?;
         Ok(op)
+    }
+
+    /// Reads what stands between the brackets of `assembly`: its text, and the width of each operand.
+    fn assembly(&mut self, is_blank: bool) -> Result<Op> {
+        let text = self.function.texts.push(self.scanner.string()?);
+        let mut dwords = [0; MAX_OPERANDS];
+        for width in &mut dwords {
+            self.scanner.expect(",")?;
+            *width = self.scanner.number()?;
+        }
+        Ok(Op::Assembly(Assembly { text, dwords, is_blank }))
     }
 
     /// Reads what stands between the brackets of `schedule_group`.

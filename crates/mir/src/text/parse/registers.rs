@@ -28,12 +28,13 @@ impl Parser<'_, '_> {
         self.scanner.read("a register", |word| word.parse().ok().map(|range: RegRange| range.first))
     }
 
-    /// The registers from `first` on, which must all be SGPRs or all be VGPRs.
+    /// The registers from `first` on, which must all be in one file.
     pub fn physical_range(&self, first: Reg, dwords: u8) -> Result<RegRange> {
-        let room = match (first.as_sgpr(), first.as_vgpr()) {
-            (Some(number), _) => Reg::SGPRS - number,
-            (_, Some(number)) => Reg::VGPRS - number,
-            (None, None) => 0,
+        let room = match (first.as_sgpr(), first.as_vgpr(), first.as_agpr()) {
+            (Some(number), ..) => Reg::SGPRS - number,
+            (_, Some(number), _) => Reg::VGPRS - number,
+            (.., Some(number)) => Reg::AGPRS - number,
+            (None, None, None) => 0,
         };
         if !(1..=room).contains(&dwords.into()) {
             return Err(self.scanner.error(format_args!("{dwords} SGPRs or VGPRs cannot start at {first}")));
