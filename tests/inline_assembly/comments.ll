@@ -28,3 +28,14 @@ define amdgpu_kernel void @spills() {
   call void asm sideeffect "; use $0", "v"(i32 %value)
   ret void
 }
+
+; The lanes for spilled SGPRs may be in VGPRs that only a comment clobbers.
+; CHECK-LABEL: lanes:
+; CHECK:      v_writelane_b32
+; CHECK:      v_readlane_b32
+define amdgpu_kernel void @lanes() "amdgpu-waves-per-eu"="10,10" {
+  %value = call <4 x i32> asm sideeffect "; def $0", "=s"()
+  call void asm sideeffect "", "~{v[0:23]},~{s[0:101]}"()
+  call void asm sideeffect "; use $0", "s"(<4 x i32> %value)
+  ret void
+}

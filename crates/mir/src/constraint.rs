@@ -40,10 +40,12 @@ impl Function {
         inst.fixed.expand().map(|id| &self.fixed[id])
     }
 
-    /// The VGPRs from this number on that no instruction clobbers.
+    /// The VGPRs from this number on that no instruction clobbers. Blank assembly overwrites none.
     pub fn unclobbered_vgprs(&self, first: u16) -> impl Iterator<Item = Reg> + use<> {
         let mut is_clobbered = [false; Reg::VGPRS as usize];
-        let clobbers = self.fixed.values().flat_map(|fixed| &fixed.clobbers).flat_map(|range| range.regs());
+        let insts = self.blocks.values().filter(|_| self.may_have_fixed_registers()).flat_map(|data| &data.insts);
+        let fixed = insts.filter(|inst| !inst.is_blank()).filter_map(|inst| self.fixed_registers(inst));
+        let clobbers = fixed.flat_map(|fixed| &fixed.clobbers).flat_map(|range| range.regs());
         for number in clobbers.filter_map(Reg::as_vgpr) {
             is_clobbered[usize::from(number)] = true;
         }

@@ -241,9 +241,14 @@ impl Inst {
         matches!(self.op, Op::Assembly(_))
     }
 
+    /// Whether it is inline assembly without instructions.
+    pub fn is_blank(&self) -> bool {
+        matches!(self.op, Op::Assembly(Assembly { is_blank: true, .. }))
+    }
+
     /// Whether the function's own code writes its clobbers, so that those must lie within the budget.
     pub fn writes_clobbers(&self) -> bool {
-        !matches!(self.op, Op::Call | Op::Assembly(Assembly { is_blank: true, .. }))
+        self.op != Op::Call && !self.is_blank()
     }
 
     /// Whether this is a store or an atomic.

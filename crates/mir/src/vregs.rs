@@ -1,14 +1,13 @@
 //! A function's table of virtual registers.
 
 use crate::function::Function;
-use crate::inst::Op;
 use crate::register::{Class, File, VReg, Var, VarData};
 
 impl Function {
-    /// Whether it may have a virtual AGPR, or clobbers a physical one other than by a call.
+    /// Whether it may have a virtual AGPR, or overwrites a physical one in its own code.
     pub fn names_agprs(&self) -> bool {
         let insts = self.blocks.values().filter(|_| self.may_have_fixed_registers()).flat_map(|data| &data.insts);
-        let fixed = insts.filter(|inst| inst.op != Op::Call).filter_map(|inst| self.fixed_registers(inst));
+        let fixed = insts.filter(|inst| inst.writes_clobbers()).filter_map(|inst| self.fixed_registers(inst));
         let mut clobbers = fixed.flat_map(|fixed| &fixed.clobbers);
         self.var_count(File::Accumulator) > 0 || clobbers.any(|range| range.first.is_agpr())
     }

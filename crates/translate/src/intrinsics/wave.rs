@@ -101,7 +101,8 @@ fn comparison(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
     match call.intrinsic {
         WaveICmp if let Some(&predicate) = integer_predicate => compare_integers(out, predicate, ty, &a, &b),
         WaveFCmp if let Some(&predicate) = float_predicate => compare_floats(out, predicate, ty, &a, &b),
-        _ => Err(call.refuse(out, format_args!("with predicate {code}"))),
+        // LLVM takes any other number, and gives poison.
+        _ => Ok(smallvec![Value::FALSE]),
     }
 }
 
