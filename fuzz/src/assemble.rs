@@ -9,7 +9,8 @@ use wavelift_asm::{InlineAssembler, assemble, disassemble};
 use wavelift_isa::Processor;
 use wavelift_object::CodeObject;
 
-const PROCESSORS: [&str; 6] = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx90a", "gfx950"];
+const PROCESSORS: [&str; 9] =
+    ["gfx600", "gfx700", "gfx803", "gfx900", "gfx90a", "gfx950", "gfx1030", "gfx1100", "gfx1201"];
 /// A larger object is legal, but its disassembly would take most of the fuzzer's time.
 const LARGEST_DISASSEMBLED: usize = 1 << 16;
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{Reg, RegRange};
+use crate::{Reg, RegRange, WaveSize};
 
 /// A set of registers that an instruction uses without naming them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,12 +28,30 @@ impl Implicit {
         self.0 & other.0 == other.0
     }
 
+    /// The registers, with both halves of VCC and EXEC.
     #[inline]
-    pub fn ranges(mut self) -> impl Iterator<Item = RegRange> {
-        const BY_BIT: [RegRange; 5] =
-            [Reg::SCC.tuple(1), Reg::VCC.tuple(2), Reg::EXEC.tuple(2), Reg::M0.tuple(1), Reg::FLAT_SCRATCH.tuple(2)];
+    pub fn ranges(self) -> impl Iterator<Item = RegRange> {
+        self.ranges_in(WaveSize::Wave64)
+    }
+
+    /// The registers, with as much of VCC and EXEC as a wave of this size uses.
+    #[inline]
+    pub fn ranges_in(mut self, wave_size: WaveSize) -> impl Iterator<Item = RegRange> {
+        const fn by_bit(mask: u8) -> [RegRange; 5] {
+            [
+                Reg::SCC.tuple(1),
+                Reg::VCC.tuple(mask),
+                Reg::EXEC.tuple(mask),
+                Reg::M0.tuple(1),
+                Reg::FLAT_SCRATCH.tuple(2),
+            ]
+        }
+        let by_bit = match wave_size {
+            WaveSize::Wave32 => &const { by_bit(1) },
+            WaveSize::Wave64 => &const { by_bit(2) },
+        };
         std::iter::from_fn(move || {
-            let range = *BY_BIT.get(self.0.trailing_zeros() as usize)?;
+            let range = *by_bit.get(self.0.trailing_zeros() as usize)?;
             self.0 &= self.0 - 1;
             Some(range)
         })
@@ -54,8 +72,9 @@ pub struct Memory {
     pub pair_stride: Option<u16>,
     /// Whether the buffer descriptor's format converts the data. `bytes` then counts those in registers.
     pub is_formatted: bool,
-    /// For a transposing read of LDS, the bits of an element. Each row of 16 lanes reads a matrix of 16 columns, row by
-    /// row, and each lane gets one column.
+    /// For a transposing load, the bits of an element. In LDS, each row of 16 lanes reads a matrix of 16 columns, row by
+    /// row, and each lane gets one column. In global memory, only the first 32 lanes give addresses, so a wave of 64
+    /// gets half as many registers.
     pub transposed_bits: Option<u8>,
     /// Whether a load writes LDS and no register: at M0 plus the immediate offset, with the lanes
     /// [`Memory::lds_stride`] apart. Less than a dword is extended to one.
@@ -110,6 +129,10 @@ pub enum Atomic {
     Sub,
     /// `data - old`
     ReverseSub,
+    /// `if old >= data { old - data } else { 0 }`
+    ClampedSub,
+    /// `if old >= data { old - data } else { old }`
+    ConditionalSub,
     SignedMin,
     UnsignedMin,
     SignedMax,

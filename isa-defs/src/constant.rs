@@ -17,7 +17,7 @@ pub enum Constant {
 pub const LITERAL_CODE: u8 = 255;
 
 /// The inline integers are 0 to 64, and then -1 to -16.
-const ZERO_CODE: u8 = 128;
+pub const ZERO_CODE: u8 = 128;
 const GREATEST_INLINE_INTEGER: u8 = 64;
 const MINUS_ONE_CODE: u8 = ZERO_CODE + GREATEST_INLINE_INTEGER + 1;
 const NEGATIVE_INLINE_INTEGERS: u8 = 16;

@@ -19,7 +19,12 @@ pub enum Format {
     Mfma,
     /// A matrix instruction behind two dwords that give it scales.
     ScaledMfma,
+    /// RDNA's matrix instructions, in VOP3P's layout.
+    Wmma,
+    /// A dual-issue pair.
+    Vopd,
     Ds,
+    /// Buffer instructions, called VBUFFER from gfx12.
     Mubuf,
     Flat,
     Global,
@@ -38,7 +43,24 @@ impl Format {
     /// Matrix instructions are counted.
     #[inline]
     pub const fn is_valu(self) -> bool {
-        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p | Self::Mfma | Self::ScaledMfma)
+        matches!(
+            self,
+            Self::Vop1
+                | Self::Vop2
+                | Self::Vopc
+                | Self::Vop3
+                | Self::Vop3p
+                | Self::Mfma
+                | Self::ScaledMfma
+                | Self::Wmma
+                | Self::Vopd
+        )
+    }
+
+    /// The VALU formats of one dword.
+    #[inline]
+    pub const fn is_short_valu(self) -> bool {
+        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc)
     }
 
     /// Vector memory. LDS (`Ds`) is not counted.

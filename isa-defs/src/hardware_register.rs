@@ -1,5 +1,8 @@
 //! The operand of `s_getreg_b32` and `s_setreg_b32`.
 
+use std::ops::RangeInclusive;
+
+use crate::Generation::{self, *};
 use crate::{Feature, Processor};
 
 /// A register of wave state that is not an ordinary operand.
@@ -13,27 +16,62 @@ impl HardwareRegister {
     pub const TRAP_STATUS: Self = Self(3);
     /// SH_MEM_BASES, which has the addresses of the two apertures.
     pub const MEMORY_BASES: Self = Self(15);
+    /// The halves of `flat_scratch`, with [`Feature::FlatScratchInHardwareRegisters`].
+    pub const FLAT_SCRATCH: [Self; 2] = [Self(20), Self(21)];
+    /// A count of the wave's cycles, from gfx10. It has 20 bits, until gfx12 adds a high half.
+    pub const SHADER_CYCLES: Self = Self(29);
+    pub const SHADER_CYCLES_HI: Self = Self(30);
+    /// From gfx12, the floating-point exceptions that were raised.
+    pub const EXCEPTION_FLAGS: Self = Self(18);
     pub const GREATEST_NUMBER: u8 = (1 << HardwareField::OFFSET_SHIFT) - 1;
 
-    /// Each name in assembly, with a feature of the processors that have the register, unless all do.
-    const NAMES: &[(&str, Self, Option<Feature>)] = &[
-        ("HW_REG_MODE", Self::MODE, None),
-        ("HW_REG_STATUS", Self(2), None),
-        ("HW_REG_TRAPSTS", Self::TRAP_STATUS, None),
-        ("HW_REG_HW_ID", Self(4), None),
-        ("HW_REG_GPR_ALLOC", Self(5), None),
-        ("HW_REG_LDS_ALLOC", Self(6), None),
-        ("HW_REG_IB_STS", Self(7), None),
-        ("HW_REG_SH_MEM_BASES", Self::MEMORY_BASES, Some(Feature::ApertureRegisters)),
-        ("HW_REG_TBA_LO", Self(16), Some(Feature::ApertureRegisters)),
-        ("HW_REG_TBA_HI", Self(17), Some(Feature::ApertureRegisters)),
-        ("HW_REG_TMA_LO", Self(18), Some(Feature::ApertureRegisters)),
-        ("HW_REG_TMA_HI", Self(19), Some(Feature::ApertureRegisters)),
-        ("HW_REG_XCC_ID", Self(20), Some(Feature::ScopeBits)),
-        ("HW_REG_SQ_PERF_SNAPSHOT_DATA", Self(21), Some(Feature::ScopeBits)),
-        ("HW_REG_SQ_PERF_SNAPSHOT_DATA1", Self(22), Some(Feature::ScopeBits)),
-        ("HW_REG_SQ_PERF_SNAPSHOT_PC_LO", Self(23), Some(Feature::ScopeBits)),
-        ("HW_REG_SQ_PERF_SNAPSHOT_PC_HI", Self(24), Some(Feature::ScopeBits)),
+    /// Each name in assembly, after its `HW_REG_`, and the generations that have it.
+    const NAMES: &[(&str, Self, RangeInclusive<Generation>)] = &[
+        ("MODE", Self::MODE, Gfx6..=Gfx12),
+        ("STATUS", Self(2), Gfx6..=Gfx12),
+        ("TRAPSTS", Self::TRAP_STATUS, Gfx6..=Gfx11),
+        ("HW_ID", Self(4), Gfx6..=Gfx9),
+        ("GPR_ALLOC", Self(5), Gfx6..=Gfx12),
+        ("LDS_ALLOC", Self(6), Gfx6..=Gfx12),
+        ("IB_STS", Self(7), Gfx6..=Gfx12),
+        ("SH_MEM_BASES", Self::MEMORY_BASES, Gfx9..=Gfx11),
+        ("TBA_LO", Self(16), Gfx9..=Gfx10),
+        ("TBA_HI", Self(17), Gfx9..=Gfx10),
+        ("TMA_LO", Self(18), Gfx9..=Gfx10),
+        ("TMA_HI", Self(19), Gfx9..=Gfx10),
+        ("FLAT_SCR_LO", Self::FLAT_SCRATCH[0], Gfx10..=Gfx11),
+        ("FLAT_SCR_HI", Self::FLAT_SCRATCH[1], Gfx10..=Gfx11),
+        ("HW_ID1", Self(23), Gfx10..=Gfx12),
+        ("HW_ID2", Self(24), Gfx10..=Gfx12),
+        ("SHADER_CYCLES", Self::SHADER_CYCLES, Gfx10..=Gfx11),
+        ("POPS_PACKER", Self(25), Gfx10..=Gfx10),
+        ("PERF_SNAPSHOT_PC_LO", Self(18), Gfx11..=Gfx11),
+        ("PERF_SNAPSHOT_PC_HI", Self(19), Gfx11..=Gfx11),
+        ("PERF_SNAPSHOT_DATA", Self(27), Gfx11..=Gfx11),
+        ("PERF_SNAPSHOT_DATA", Self(10), Gfx12..=Gfx12),
+        ("PERF_SNAPSHOT_PC_LO", Self(11), Gfx12..=Gfx12),
+        ("PERF_SNAPSHOT_PC_HI", Self(12), Gfx12..=Gfx12),
+        ("PERF_SNAPSHOT_DATA1", Self(15), Gfx12..=Gfx12),
+        ("PERF_SNAPSHOT_DATA2", Self(16), Gfx12..=Gfx12),
+        ("DVGPR_ALLOC_LO", Self(31), Gfx12..=Gfx12),
+        ("DVGPR_ALLOC_HI", Self(32), Gfx12..=Gfx12),
+        ("STATE_PRIV", Self(4), Gfx12..=Gfx12),
+        ("EXCP_FLAG_PRIV", Self(17), Gfx12..=Gfx12),
+        ("EXCP_FLAG_USER", Self::EXCEPTION_FLAGS, Gfx12..=Gfx12),
+        ("TRAP_CTRL", Self(19), Gfx12..=Gfx12),
+        ("SCRATCH_BASE_LO", Self::FLAT_SCRATCH[0], Gfx12..=Gfx12),
+        ("SCRATCH_BASE_HI", Self::FLAT_SCRATCH[1], Gfx12..=Gfx12),
+        ("SCHED_MODE", Self(26), Gfx12..=Gfx12),
+        ("SHADER_CYCLES_LO", Self::SHADER_CYCLES, Gfx12..=Gfx12),
+        ("SHADER_CYCLES_HI", Self::SHADER_CYCLES_HI, Gfx12..=Gfx12),
+    ];
+    /// Those that come with [`Feature::ScopeBits`].
+    const CDNA3_NAMES: &[(&str, Self)] = &[
+        ("XCC_ID", Self(20)),
+        ("SQ_PERF_SNAPSHOT_DATA", Self(21)),
+        ("SQ_PERF_SNAPSHOT_DATA1", Self(22)),
+        ("SQ_PERF_SNAPSHOT_PC_LO", Self(23)),
+        ("SQ_PERF_SNAPSHOT_PC_HI", Self(24)),
     ];
 
     pub const fn numbered(number: u8) -> Self {
@@ -43,8 +81,13 @@ impl HardwareRegister {
 
     /// The processor's register of this name.
     pub fn named(name: &str, processor: &Processor) -> Option<Self> {
-        let &(_, register, feature) = Self::NAMES.iter().find(|(known, ..)| *known == name)?;
-        feature.is_none_or(|feature| processor.has(feature)).then_some(register)
+        let name = name.strip_prefix("HW_REG_")?;
+        // gfx12 puts a word before most names.
+        let name = name.strip_prefix("WAVE_").filter(|_| processor.generation >= Gfx12).unwrap_or(name);
+        let of_generation = Self::NAMES.iter().filter(|(.., generations)| generations.contains(&processor.generation));
+        let of_cdna3 = Self::CDNA3_NAMES.iter().copied().filter(|_| processor.has(Feature::ScopeBits));
+        let mut names = of_generation.map(|&(known, register, _)| (known, register)).chain(of_cdna3);
+        names.find(|(known, _)| *known == name).map(|(_, register)| register)
     }
 }
 

@@ -146,6 +146,10 @@ macro_rules! design {
     (cdna2) => { Design::Cdna2 };
     (cdna3) => { Design::Cdna3 };
     (cdna4) => { Design::Cdna4 };
+    (rdna2) => { Design::Rdna2 };
+    (rdna3) => { Design::Rdna3 };
+    (rdna3_5) => { Design::Rdna3_5 };
+    (rdna4) => { Design::Rdna4 };
 }
 pub(crate) use design;
 
@@ -335,7 +339,7 @@ impl Processor {
     /// The most wait states that one `s_nop` gives.
     #[inline]
     pub const fn longest_nop(&self) -> u8 {
-        if matches!(self.generation, Generation::Gfx9) { 16 } else { 8 }
+        if matches!(self.generation, Generation::Gfx6 | Generation::Gfx7 | Generation::Gfx8) { 8 } else { 16 }
     }
 
     /// The most wait states that any hazard here needs, and so the farthest that a search for one looks back.

@@ -16,9 +16,14 @@ pub enum Slot {
     Data1 = Field::Data1 as isize,
     ScaleA = Field::ScaleA as isize,
     ScaleB = Field::ScaleB as isize,
+    DstY = Field::DstY as isize,
+    Src0Y = Field::Src0Y as isize,
+    Src1Y = Field::Src1Y as isize,
     Base = Field::Base as isize,
     Offset = Field::Offset as isize,
     Number = Field::COUNT as isize,
+    /// The opcode number of the second half of a dual-issue pair.
+    NumberY,
     Neg,
     /// Also `neg_hi`.
     Abs,
@@ -34,6 +39,11 @@ pub enum Slot {
     Glc,
     Slc,
     Sc1,
+    Dlc,
+    Scope,
+    TemporalHint,
+    /// The format of a typed buffer instruction, which on gfx12 shares its layout with the others.
+    BufferFormat,
     /// Whether a memory instruction's result and data are AGPRs.
     Acc,
     /// With architected scratch, whether a scratch instruction has an `Address`.
@@ -62,6 +72,9 @@ pub enum Slot {
     /// The fixed bits in the second half of a scaled matrix instruction.
     InnerSignature,
     DppControl,
+    /// The lanes that DPP8 reads.
+    Dpp8Lanes,
+    FetchInactive,
     BoundCtrl,
     BankMask,
     RowMask,
@@ -133,7 +146,12 @@ pub struct Layout {
 pub const SDWA_CODE: u32 = 0xF9;
 /// The code in `Src0` that announces a DPP dword.
 pub const DPP_CODE: u32 = 0xFA;
-/// The code in the `Base` of a global or scratch instruction that has none.
+/// The codes in `Src0` that announce a DPP8 dword. The second lets it read inactive lanes.
+pub const DPP8_CODES: [u32; 2] = [0xE9, 0xEA];
+/// What LLVM puts in the `BufferFormat` of an instruction that does not use it.
+pub const UNTYPED_FORMAT: u32 = 1;
+/// The code in the `Base` of a global or scratch instruction that has none. Where there is `null`, that is used
+/// instead, and this says that a scratch instruction of gfx10 has no address either.
 pub const NO_BASE_CODE: u32 = 0x7F;
 /// What `InnerSignature` holds: the signature of a matrix instruction, and an `abid` of 1.
 pub const SCALED_MFMA_SIGNATURE: u32 = Layout::MFMA.signature | 1 << 11;
@@ -168,7 +186,7 @@ const fn greatest(mut sizes: &[usize]) -> usize {
     greatest
 }
 
-// The `GFX6` layouts hold for gfx7 too. VOP3B is VOP3 with a second result.
+// A layout holds until a later generation has another; those without a suffix are gfx8's. VOP3B is VOP3 with a second result.
 // In MUBUF and GLOBAL, the `lds` bit counts as bit 7 of the opcode number.
 layouts! {
     SOP1 1 0xBE80_0000 / 0xFF80_0000 { Src0 0:8, Number 8:8, Dst 16:7 }
@@ -228,44 +246,124 @@ layouts! {
         ImmOffset 0:13, Number 13:1 >> 7, Glc 16:1, Slc 17:1, Number 18:7, Sc1 25:1,
         Address 32:8, Data0 40:8, Base 48:7, Acc 55:1, Dst 56:8
     }
+    SMEM_GFX10 2 0xF400_0000 / 0xFC00_0000 {
+        Base 0:6 >> 1, Dst 6:7, Dlc 14:1, Glc 16:1, Number 18:8, ImmOffset 32:21, Offset 57:7
+    }
+    SMEM_GFX11 2 0xF400_0000 / 0xFC00_0000 {
+        Base 0:6 >> 1, Dst 6:7, Dlc 13:1, Glc 14:1, Number 18:8, ImmOffset 32:21, Offset 57:7
+    }
+    SMEM_GFX12 2 0xF400_0000 / 0xFC00_0000 {
+        Base 0:6 >> 1, Dst 6:7, Number 13:6, Scope 21:2, TemporalHint 23:2, ImmOffset 32:24, Offset 57:7
+    }
+    VOPD 2 0xC800_0000 / 0xFC00_0000 {
+        Src0 0:9, Src1 9:8, NumberY 17:5, Number 22:4, Src0Y 32:9, Src1Y 41:8, DstY 49:7 >> 1, Dst 56:8
+    }
+    MUBUF_GFX10 2 0xE000_0000 / 0xFC00_0000 {
+        ImmOffset 0:12, Offen 12:1, Idxen 13:1, Glc 14:1, Dlc 15:1, Number 16:1 >> 7, Number 18:7,
+        Address 32:8, Dst 40:8, Data0 40:8, Base 48:5 >> 2, Slc 54:1, Offset 56:8
+    }
+    MUBUF_GFX11 2 0xE000_0000 / 0xFC00_0000 {
+        ImmOffset 0:12, Slc 12:1, Dlc 13:1, Glc 14:1, Number 18:8,
+        Address 32:8, Dst 40:8, Data0 40:8, Base 48:5 >> 2, Offen 54:1, Idxen 55:1, Offset 56:8
+    }
+    MUBUF_GFX12 3 0xC400_0000 / 0xFC00_0000 {
+        Offset 0:7, Number 14:8,
+        Dst 32:8, Data0 32:8, Base 41:7, Scope 50:2, TemporalHint 52:3, BufferFormat 55:7, Offen 62:1, Idxen 63:1,
+        Address 64:8, ImmOffset 72:24
+    }
+    FLAT_GFX10 2 0xDC00_0000 / 0xFC00_C000 {
+        ImmOffset 0:12, Dlc 12:1, Number 13:1 >> 7, Glc 16:1, Slc 17:1, Number 18:7,
+        Address 32:8, Data0 40:8, Base 48:7, Dst 56:8
+    }
+    FLAT_GFX11 2 0xDC00_0000 / 0xFC03_0000 {
+        ImmOffset 0:13, Dlc 13:1, Glc 14:1, Slc 15:1, Number 18:7,
+        Address 32:8, Data0 40:8, Base 48:7, HasAddress 55:1, Dst 56:8
+    }
+    FLAT_GFX12 3 0xEC00_0000 / 0xFF00_0000 {
+        Base 0:7, Number 14:8,
+        Dst 32:8, HasAddress 49:1, Scope 50:2, TemporalHint 52:3, Data0 55:8,
+        Address 64:8, ImmOffset 72:24
+    }
     pub SDWA 2 0 / 0 {
         ExtendedSrc0 32:8, DstSel 40:3, DstUnused 43:2, CompareDst 40:8, Clamp 45:1, Omod 46:2,
         Src0Sel 48:3, Sext 51:1, Neg 52:1, Abs 53:1, ScalarSources 55:1,
         Src1Sel 56:3, Sext 59:1 >> 1, Neg 60:1 >> 1, Abs 61:1 >> 1, ScalarSources 63:1 >> 1
     }
     pub DPP 2 0 / 0 {
-        ExtendedSrc0 32:8, DppControl 40:9, BoundCtrl 51:1, Neg 52:1, Abs 53:1, Neg 54:1 >> 1, Abs 55:1 >> 1,
-        BankMask 56:4, RowMask 60:4
+        ExtendedSrc0 32:8, DppControl 40:9, FetchInactive 50:1, BoundCtrl 51:1,
+        Neg 52:1, Abs 53:1, Neg 54:1 >> 1, Abs 55:1 >> 1, BankMask 56:4, RowMask 60:4
     }
+    pub DPP8 2 0 / 0 { ExtendedSrc0 32:8, Dpp8Lanes 40:24 }
+    pub VOP3_DPP 3 0 / 0 {
+        ExtendedSrc0 64:8, DppControl 72:9, FetchInactive 82:1, BoundCtrl 83:1, BankMask 88:4, RowMask 92:4
+    }
+    pub VOP3_DPP8 3 0 / 0 { ExtendedSrc0 64:8, Dpp8Lanes 72:24 }
 }
 
 impl Layout {
-    const SCRATCH: &Layout = &Layout { signature: Self::FLAT.signature | 1 << 14, ..*Self::FLAT };
+    const VOP3_GFX10: &Layout = &Layout { signature: 0xD400_0000, ..*Self::VOP3 };
+    const VOP3B_GFX10: &Layout = &Layout { signature: Self::VOP3_GFX10.signature, ..*Self::VOP3B };
+    const VOP3P_GFX10: &Layout = &Layout { signature: 0xCC00_0000, ..*Self::VOP3P };
 
+    /// A flat layout with the two bits, at `shift`, that make it that of scratch (1) or of global memory (2).
+    const fn segment(&self, segment: u32, shift: u32) -> Layout {
+        Layout { signature: self.signature | segment << shift, ..*self }
+    }
+
+    /// The generation must have the format.
     #[inline]
     pub fn of(format: Format, generation: Generation, two_results: bool) -> &'static Layout {
-        let by_generation = |gfx6, gfx8| if generation < Generation::Gfx8 { gfx6 } else { gfx8 };
-        match format {
-            Format::Sop1 => Self::SOP1,
-            Format::Sop2 => Self::SOP2,
-            Format::Sopk => Self::SOPK,
-            Format::Sopc => Self::SOPC,
-            Format::Sopp => Self::SOPP,
-            Format::Smem => by_generation(Self::SMEM_GFX6, Self::SMEM),
-            Format::Vop1 => Self::VOP1,
-            Format::Vop2 => Self::VOP2,
-            Format::Vopc => Self::VOPC,
-            Format::Vop3 if two_results => by_generation(Self::VOP3B_GFX6, Self::VOP3B),
-            Format::Vop3 => by_generation(Self::VOP3_GFX6, Self::VOP3),
-            Format::Vop3p => Self::VOP3P,
-            Format::Mfma => Self::MFMA,
-            Format::ScaledMfma => Self::SCALED_MFMA,
-            Format::Ds => by_generation(Self::DS_GFX6, Self::DS),
-            Format::Mubuf => by_generation(Self::MUBUF_GFX6, Self::MUBUF),
-            Format::Flat => Self::FLAT,
-            Format::Global => Self::GLOBAL,
-            Format::Scratch => Self::SCRATCH,
+        use Generation::*;
+        match (format, generation) {
+            (Format::Sop1, _) => Self::SOP1,
+            (Format::Sop2, _) => Self::SOP2,
+            (Format::Sopk, _) => Self::SOPK,
+            (Format::Sopc, _) => Self::SOPC,
+            (Format::Sopp, _) => Self::SOPP,
+            (Format::Smem, Gfx6 | Gfx7) => Self::SMEM_GFX6,
+            (Format::Smem, Gfx8 | Gfx9) => Self::SMEM,
+            (Format::Smem, Gfx10) => Self::SMEM_GFX10,
+            (Format::Smem, Gfx11) => Self::SMEM_GFX11,
+            (Format::Smem, Gfx12) => Self::SMEM_GFX12,
+            (Format::Vop1, _) => Self::VOP1,
+            (Format::Vop2, _) => Self::VOP2,
+            (Format::Vopc, _) => Self::VOPC,
+            (Format::Vop3, Gfx6 | Gfx7) if two_results => Self::VOP3B_GFX6,
+            (Format::Vop3, Gfx6 | Gfx7) => Self::VOP3_GFX6,
+            (Format::Vop3, Gfx8 | Gfx9) if two_results => Self::VOP3B,
+            (Format::Vop3, Gfx8 | Gfx9) => Self::VOP3,
+            (Format::Vop3, _) if two_results => Self::VOP3B_GFX10,
+            (Format::Vop3, _) => Self::VOP3_GFX10,
+            (Format::Vop3p, Gfx9) => Self::VOP3P,
+            (Format::Vop3p | Format::Wmma, _) => Self::VOP3P_GFX10,
+            (Format::Mfma, _) => Self::MFMA,
+            (Format::ScaledMfma, _) => Self::SCALED_MFMA,
+            (Format::Vopd, _) => Self::VOPD,
+            (Format::Ds, Gfx8 | Gfx9) => Self::DS,
+            (Format::Ds, _) => Self::DS_GFX6,
+            (Format::Mubuf, Gfx6 | Gfx7) => Self::MUBUF_GFX6,
+            (Format::Mubuf, Gfx8 | Gfx9) => Self::MUBUF,
+            (Format::Mubuf, Gfx10) => Self::MUBUF_GFX10,
+            (Format::Mubuf, Gfx11) => Self::MUBUF_GFX11,
+            (Format::Mubuf, Gfx12) => Self::MUBUF_GFX12,
+            (Format::Flat, Gfx10) => Self::FLAT_GFX10,
+            (Format::Flat, Gfx11) => Self::FLAT_GFX11,
+            (Format::Flat, Gfx12) => Self::FLAT_GFX12,
+            (Format::Flat, _) => Self::FLAT,
+            (Format::Global, Gfx10) => &const { Self::FLAT_GFX10.segment(2, 14) },
+            (Format::Global, Gfx11) => &const { Self::FLAT_GFX11.segment(2, 16) },
+            (Format::Global, Gfx12) => &const { Self::FLAT_GFX12.segment(2, 24) },
+            (Format::Global, _) => Self::GLOBAL,
+            (Format::Scratch, Gfx10) => &const { Self::FLAT_GFX10.segment(1, 14) },
+            (Format::Scratch, Gfx11) => &const { Self::FLAT_GFX11.segment(1, 16) },
+            (Format::Scratch, Gfx12) => &const { Self::FLAT_GFX12.segment(1, 24) },
+            (Format::Scratch, _) => &const { Self::FLAT.segment(1, 14) },
         }
+    }
+
+    /// How many bits of a slot it holds.
+    pub fn width(&self, slot: Slot) -> u32 {
+        self.pieces.iter().filter(|piece| piece.slot == slot).map(|piece| piece.mask.count_ones()).sum()
     }
 
     /// Adds the signature and the slots' bits to the dwords.
@@ -288,19 +386,24 @@ impl Layout {
 }
 
 impl Format {
-    /// The format of the instruction that starts with this dword. `Vop3p` stands for `Mfma` too, as only the opcode
+    /// The format of the instruction that starts with this dword. `Vop3p` stands for `Mfma` and `Wmma` too, as only the opcode
     /// number tells them apart.
     pub fn of(first_dword: u32, generation: Generation) -> Option<Format> {
         use Format::*;
         // Some signatures are unused opcode numbers of another format, so the longer signatures are tried first.
         let order = [
-            Sop1, Sopc, Sopp, Sopk, Sop2, Smem, Vop1, Vopc, Vop2, ScaledMfma, Vop3p, Vop3, Ds, Mubuf, Flat, Global,
-            Scratch,
+            Sop1, Sopc, Sopp, Sopk, Sop2, Smem, Vop1, Vopc, Vop2, ScaledMfma, Vop3p, Vop3, Vopd, Ds, Mubuf, Flat,
+            Global, Scratch,
         ];
         order.into_iter().find(|&format| {
             let layout = Layout::of(format, generation, false);
-            first_dword & layout.mask == layout.signature
-                && (!matches!(format, Vop3p | ScaledMfma) || generation >= Generation::Gfx9)
+            let exists = match format {
+                ScaledMfma => generation == Generation::Gfx9,
+                Vop3p => generation >= Generation::Gfx9,
+                Vopd => generation >= Generation::Gfx11,
+                _ => true,
+            };
+            exists && first_dword & layout.mask == layout.signature
         })
     }
 
@@ -309,8 +412,8 @@ impl Format {
     pub const fn vop3_base(self, generation: Generation) -> u16 {
         match (self, generation) {
             (Self::Vop2, _) => 0x100,
-            (Self::Vop1, Generation::Gfx6 | Generation::Gfx7) => 0x180,
-            (Self::Vop1, _) => 0x140,
+            (Self::Vop1, Generation::Gfx8 | Generation::Gfx9) => 0x140,
+            (Self::Vop1, _) => 0x180,
             _ => 0,
         }
     }

@@ -18,6 +18,7 @@ pub enum Element {
     F16,
     Bf16,
     I8,
+    I4,
     /// E4M3: as OCP defines it with [`Feature::OcpFloat8`].
     Fp8,
     /// E5M2, likewise.
@@ -41,7 +42,7 @@ impl Element {
             Self::F16 | Self::Bf16 => 16,
             Self::I8 | Self::Fp8 | Self::Bf8 => 8,
             Self::Fp6 | Self::Bf6 => 6,
-            Self::Fp4 => 4,
+            Self::I4 | Self::Fp4 => 4,
         }
     }
 }

@@ -1,28 +1,9 @@
 //! Looking up instructions in the table.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use crate::table::{NAMES, ROWS, SPELLINGS};
+use crate::table::ROWS;
 use crate::{Feature, Format, Generation, Memory, Opcode, Processor, Row};
-
-/// Ends the name of each row that stands for another with its `lds` bit set.
-const LDS_SUFFIX: &str = "_lds";
-
-/// Where each name starts in `NAMES`. Unlike a table of pointers, this needs no relocation at start-up.
-static NAME_STARTS: [u16; Opcode::ALL.len() + 1] = {
-    let mut starts = [0; Opcode::ALL.len() + 1];
-    let mut names_passed = 0;
-    let mut position = 0;
-    while position < NAMES.len() {
-        if NAMES.as_bytes()[position] == b' ' {
-            names_passed += 1;
-            starts[names_passed] = position as u16 + 1;
-        }
-        position += 1;
-    }
-    starts
-};
 
 /// By generation, format and the low byte of an opcode number, the first row that can match.
 static FIRST_ROWS: [[[u16; 256]; Format::COUNT]; Generation::COUNT] = {
@@ -64,46 +45,6 @@ impl Opcode {
     #[inline]
     pub const fn row(self) -> &'static Row {
         &ROWS[self as usize]
-    }
-
-    /// The variant's name, which is also the mnemonic unless the instruction was renamed.
-    pub fn name(self) -> &'static str {
-        let start = usize::from(NAME_STARTS[self as usize]);
-        let next_start = usize::from(NAME_STARTS[self as usize + 1]);
-        &NAMES[start..next_start - 1]
-    }
-
-    /// How a generation's assembly spells the instruction, without any suffix for the encoding or for [`Opcode::has_lds_bit`].
-    pub fn mnemonic(self, generation: Generation) -> &'static str {
-        let latest = SPELLINGS.iter().rfind(|spelling| spelling.opcode == self && spelling.since <= generation);
-        latest.map_or_else(|| self.name().trim_end_matches(LDS_SUFFIX), |spelling| spelling.mnemonic)
-    }
-
-    /// Whether this is another load with its `lds` bit set, which the assembly writes as that load's last modifier.
-    pub fn has_lds_bit(self) -> bool {
-        self.name().ends_with(LDS_SUFFIX)
-    }
-
-    /// The same load with its `lds` bit set.
-    pub fn with_lds_bit(self) -> Option<Opcode> {
-        Self::from_name(&format!("{}{LDS_SUFFIX}", self.name()))
-    }
-
-    /// The inverse of [`Opcode::name`].
-    pub fn from_name(name: &str) -> Option<Opcode> {
-        static BY_NAME: LazyLock<Vec<Opcode>> = LazyLock::new(|| {
-            let mut opcodes = Opcode::ALL.to_vec();
-            opcodes.sort_unstable_by_key(|opcode| opcode.name());
-            opcodes
-        });
-        let index = BY_NAME.binary_search_by_key(&name, |opcode| opcode.name()).ok()?;
-        Some(BY_NAME[index])
-    }
-
-    /// The inverse of [`Opcode::mnemonic`]. Where two rows share a spelling, the renamed one wins.
-    pub fn from_mnemonic(mnemonic: &str, generation: Generation) -> Option<Opcode> {
-        let renamed = SPELLINGS.iter().filter(|spelling| spelling.mnemonic == mnemonic).map(|spelling| spelling.opcode);
-        renamed.chain(Self::from_name(mnemonic)).find(|opcode| opcode.mnemonic(generation) == mnemonic)
     }
 
     /// The inverse of [`Row::encoding`].

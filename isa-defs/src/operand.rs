@@ -29,7 +29,7 @@ pub enum Type {
     /// A signed integer. It differs from `B64` only in the literals that it takes.
     I64,
     F64,
-    /// One bit for each lane, in scalar registers.
+    /// One bit for each lane, in scalar registers. Its width here is that in a wave of 64 lanes.
     Mask,
     B96,
     B128,
@@ -75,6 +75,8 @@ pub enum Class {
     Vector,
     /// The C of a matrix instruction: registers of the same kind as the result, or an inline constant.
     Addend,
+    /// Only `null`.
+    Null,
     /// An SGPR, or another scalar register such as VCC.
     Sgpr,
     /// A scalar register or a constant.
@@ -106,6 +108,10 @@ pub enum Field {
     /// The scales of a matrix instruction's factors.
     ScaleA,
     ScaleB,
+    /// The result and the sources of the second half of a dual-issue pair.
+    DstY,
+    Src0Y,
+    Src1Y,
     /// A scalar base address or a buffer descriptor.
     Base,
     /// A scalar byte offset.
@@ -125,6 +131,16 @@ impl Field {
             _ => None,
         }
     }
+
+    /// The bit of a VOP3 instruction's `op_sel` that chooses a half of this field, as a mask. Zero if there is none.
+    #[inline]
+    pub const fn op_sel_bit(self) -> u8 {
+        match (self, self.source_number()) {
+            (Self::Dst, _) => 1 << 3,
+            (_, Some(number)) => 1 << number,
+            _ => 0,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,7 +149,7 @@ pub struct OperandInfo {
     pub class: Class,
     /// In a matrix instruction, that of one element of C and D, and plain bits for the other operands.
     pub ty: Type,
-    /// The width. That of an `Address` or of an `f8f6f4` factor depends on the rest of the instruction, up to this.
+    /// The width. That of an `Address`, a mask or a matrix can depend on the rest of the instruction, up to this.
     pub dwords: u8,
     pub is_read: bool,
     pub is_written: bool,

@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Format, Reg, RegRange};
+use crate::feature::Features;
+use crate::{Feature, Format, Reg, RegRange, Row};
 
 /// A family of processors that number and encode their instructions alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -11,10 +12,15 @@ pub enum Generation {
     Gfx7,
     Gfx8,
     Gfx9,
+    /// RDNA 2, which is gfx10.3.
+    Gfx10,
+    Gfx11,
+    Gfx12,
 }
 
 impl Generation {
-    pub const ALL: &[Generation] = &[Self::Gfx6, Self::Gfx7, Self::Gfx8, Self::Gfx9];
+    pub const ALL: &[Generation] =
+        &[Self::Gfx6, Self::Gfx7, Self::Gfx8, Self::Gfx9, Self::Gfx10, Self::Gfx11, Self::Gfx12];
     pub(crate) const COUNT: usize = Self::ALL.len();
 }
 
@@ -29,16 +35,22 @@ pub(crate) enum Design {
     Cdna2,
     Cdna3,
     Cdna4,
+    Rdna2,
+    Rdna3,
+    Rdna3_5,
+    Rdna4,
 }
 
 impl Design {
-    pub const ALL: &[Design] = &[Gfx6, Gfx7, Gfx8, Gfx9, Cdna1, Cdna2, Cdna3, Cdna4];
+    pub const ALL: &[Design] = &[Gfx6, Gfx7, Gfx8, Gfx9, Cdna1, Cdna2, Cdna3, Cdna4, Rdna2, Rdna3, Rdna3_5, Rdna4];
     pub const COUNT: usize = Self::ALL.len();
 
     /// The design that it was derived from, whose hazards it keeps unless the table says otherwise.
     pub const fn parent(self) -> Option<Design> {
         match self {
-            Gfx6 => None,
+            // Each generation of RDNA has hazards of its own.
+            Gfx6 | Rdna2 | Rdna3 | Rdna4 => None,
+            Rdna3_5 => Some(Rdna3),
             Gfx7 => Some(Gfx6),
             Gfx8 => Some(Gfx7),
             Gfx9 => Some(Gfx8),
@@ -55,152 +67,10 @@ impl Design {
             Gfx7 => Generation::Gfx7,
             Gfx8 => Generation::Gfx8,
             Gfx9 | Cdna1 | Cdna2 | Cdna3 | Cdna4 => Generation::Gfx9,
+            Rdna2 => Generation::Gfx10,
+            Rdna3 | Rdna3_5 => Generation::Gfx11,
+            Rdna4 => Generation::Gfx12,
         }
-    }
-}
-
-/// Something that only some processors have. Whether one instruction exists is [`Processor::supports`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feature {
-    /// Memory instructions can be replayed after a page fault.
-    Xnack,
-    /// Registers can have error correction. While it is on, a load into half a register clears the other half.
-    Sramecc,
-    /// A kernel must declare a fixed number of SGPRs.
-    SgprInitBug,
-    /// `v_fma_f32` is as fast as `v_mad_f32`.
-    FastFmaF32,
-    /// Buffer instructions take a 64-bit address in VGPRs.
-    BufferAddr64,
-    /// `flat_*` instructions and the `flat_scratch` register.
-    Flat,
-    /// `global_*` and `scratch_*` instructions.
-    GlobalAndScratch,
-    /// `src_shared_base` and its like can be read as operands.
-    ApertureRegisters,
-    /// M0 bounds every LDS access, so it must be set first.
-    LdsNeedsM0,
-    /// An LDS access is bounds-checked before its immediate offset is added, so the base must not be negative.
-    LdsChecksBaseAlone,
-    /// A scalar load can add both an SGPR and an immediate to its base.
-    ScalarOffsetSum,
-    /// Arithmetic on 16-bit integers and floats.
-    Insts16Bit,
-    /// `v_pk_*` instructions, and `op_sel` on some others.
-    PackedMath,
-    /// Loads and stores of half a register.
-    D16,
-    /// `v_add_u32` and `v_sub_u32`, which write no carry.
-    AddWithoutCarry,
-    /// `clamp` saturates integer results.
-    IntegerClamp,
-    /// 1/(2π) is an inline constant.
-    InlineInvTwoPi,
-    Sdwa,
-    /// SDWA takes SGPRs, inline constants and `omod`, and its comparisons write any SGPR pair.
-    SdwaScalars,
-    Dpp,
-    /// `v_mad_mix*`.
-    MadMix,
-    /// `v_fma_mix*`.
-    FmaMix,
-    /// `v_fmac_f32`, `v_xnor_b32` and the dot products.
-    DeepLearning,
-    /// A vector store reads its data after it issues, and holds `expcnt` until then.
-    StoreHoldsData,
-    /// `v_frexp_mant` and `v_frexp_exp` give wrong results for infinity and NaN.
-    FrexpNeedsFinite,
-    /// The mask that `v_div_scale_f64` gives cannot be used.
-    DivScaleMaskIsWrong,
-    /// The trap handler finds the queue only through its address in `s[0:1]`.
-    TrapNeedsQueue,
-    /// A scalar load that returns can corrupt VCCZ.
-    ScalarLoadCorruptsVccz,
-    /// The hardware does not wait for memory at `s_barrier`, and cannot replay an access from there.
-    BarrierNeedsWait,
-    /// A second set of vector registers, which only `v_accvgpr_*` reaches unless the file is unified.
-    Agprs,
-    /// A wave's VGPRs and AGPRs share one allocation, and the data of a memory instruction can be in either.
-    UnifiedVectorFile,
-    /// A tuple of vector registers starts at an even one.
-    AlignedVectorTuples,
-    /// The three work-item ids arrive together in `v0`.
-    PackedWorkItemIds,
-    /// The hardware sets `flat_scratch`, and gives neither a scratch descriptor nor a wave offset.
-    /// A `scratch_*` instruction can have both an address and a base, or neither.
-    ArchitectedScratch,
-    /// `v_dot*c_*` and `v_pk_fmac_f16`, which add to their result.
-    AccumulatingDots,
-    /// Dot products cannot choose halves with `op_sel`.
-    DotsLackOpSel,
-    /// `v_fmac_f64`, which takes the VOP2 number of `v_mul_legacy_f32`.
-    FmacF64,
-    /// `v_fmaak_f32` and `v_fmamk_f32` exist, and `v_mad_f32` and its variants do not.
-    FmaReplacesMad,
-    /// `v_pk_*` instructions on pairs of dwords.
-    PackedF32,
-    /// `v_mov_b64` and `v_lshl_add_u64`.
-    MoveAndAdd64,
-    /// DPP can give one lane of each row to that whole row.
-    DppRowBroadcast,
-    /// `global_atomic_add_f32` and `global_atomic_pk_add_f16`, and their `buffer_*` forms.
-    GlobalFloatAdd,
-    /// Those can return the old value.
-    GlobalFloatAddReturns,
-    /// Atomic addition of f64 in every memory, and its minimum and maximum in global memory.
-    DoubleAtomics,
-    /// Atomic addition of f32 through a flat pointer, and of two f16 through a flat pointer or in LDS.
-    FlatFloatAdd,
-    /// Atomic addition of f32 in global memory flushes denormals, whatever the mode.
-    GlobalFloatAddFlushes,
-    /// Every atomic works on fine-grained memory, unless it has system scope and the memory is remote.
-    FineGrainedAtomics,
-    /// The L2 cache is not coherent with the host, and `buffer_wbl2` writes it back.
-    L2WriteBack,
-    /// Vector memory instructions name a scope with `sc0` and `sc1`, and `buffer_inv` invalidates caches.
-    ScopeBits,
-    /// A 64-bit shift goes wrong if its amount is in the last VGPR that the wave was given.
-    ShiftAmountBug,
-    /// Instructions are fetched far ahead, so valid ones must follow the last function.
-    PrefetchesCode,
-    /// Conversions between f32 and the 8-bit floats E4M3 (`fp8`) and E5M2 (`bf8`).
-    Float8,
-    /// The 8-bit floats are those that OCP defines. Otherwise they have one NaN, and no -0 or infinity.
-    OcpFloat8,
-    /// Loads from global memory into LDS have opcodes of their own, in place of an `lds` bit.
-    GlobalLoadLdsOpcodes,
-    /// What gfx950 adds beside matrix instructions: conversions, transposing reads, wide loads into LDS and more.
-    Cdna4Insts,
-    /// The first dwords of a kernel's arguments can arrive in SGPRs.
-    KernargPreload,
-    /// The matrix instructions of gfx908, under their first names.
-    Cdna1Matrix,
-    /// Those that gfx90a adds: f64, and bf16 at the full rate.
-    Cdna2Matrix,
-    /// The matrix instructions that gfx942 and gfx950 share, apart from those on 8-bit floats.
-    Cdna3Matrix,
-    /// Those that gfx950 adds.
-    Cdna4Matrix,
-    Xf32Matrix,
-    Float8Matrix,
-    /// The C of a matrix instruction cannot be a constant.
-    MatrixConstantBug,
-    /// Matrix instructions on f16 and bf16 flush denormals in their sources and results, whatever the mode.
-    MatrixFlushesHalves,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Features(u128);
-
-impl Features {
-    const NONE: Self = Self(0);
-
-    const fn with(mut self, mut more: &[Feature]) -> Self {
-        while let [first, rest @ ..] = more {
-            self.0 |= 1 << *first as u32;
-            more = rest;
-        }
-        self
     }
 }
 
@@ -219,11 +89,12 @@ pub struct Processor {
     pub lds_bytes: u32,
     /// The unit in which LDS is given to a work-group.
     pub lds_block_bytes: u32,
-    /// Lanes in a wave.
+    /// The lanes of a wave that asks for no [`WaveSize`](crate::WaveSize).
     pub wave_size: u32,
     /// How many SGPRs an instruction can name, from `s0` up.
     pub addressable_sgprs: u16,
-    /// How many different scalar registers and literals one VALU instruction can read.
+    /// How many different scalar registers and literals one VALU instruction can read, but see
+    /// [`Processor::scalar_source_limit`].
     pub constant_bus_limit: u8,
     pub(crate) design: Design,
     features: Features,
@@ -257,15 +128,36 @@ pub static PROCESSORS: &[Processor] = &[
     row("gfx90c", Gfx9, 0x32, &[], &[MadMix]),
     row("gfx942", Cdna3, 0x4C, &[], &[Float8, Float8Matrix, Xf32Matrix]),
     row("gfx950", Cdna4, 0x4F, &[], &[]),
-    generic("gfx9-generic", "gfx900", Gfx9, 0x51),
-    generic("gfx9-4-generic", "gfx940", Cdna3, 0x5F),
+    row("gfx1030", Rdna2, 0x36, &[], &[]),
+    row("gfx1031", Rdna2, 0x37, &[], &[]),
+    row("gfx1032", Rdna2, 0x38, &[], &[]),
+    row("gfx1033", Rdna2, 0x39, &[], &[]),
+    row("gfx1034", Rdna2, 0x3E, &[], &[]),
+    row("gfx1035", Rdna2, 0x3D, &[], &[]),
+    row("gfx1036", Rdna2, 0x45, &[], &[]),
+    row("gfx1100", Rdna3, 0x41, &[], &[LargeVectorFile, InputSgprPaddingBug]),
+    row("gfx1101", Rdna3, 0x46, &[], &[LargeVectorFile]),
+    row("gfx1102", Rdna3, 0x47, &[], &[InputSgprPaddingBug]),
+    row("gfx1103", Rdna3, 0x44, &[], &[]),
+    row("gfx1150", Rdna3_5, 0x43, &[], &[]),
+    row("gfx1151", Rdna3_5, 0x4A, &[], &[LargeVectorFile]),
+    row("gfx1152", Rdna3_5, 0x55, &[], &[]),
+    row("gfx1153", Rdna3_5, 0x58, &[], &[]),
+    row("gfx1200", Rdna4, 0x48, &[], &[]),
+    row("gfx1201", Rdna4, 0x4E, &[], &[]),
+    generic("gfx9-generic", "gfx900", Gfx9, 0x51, &[]),
+    generic("gfx9-4-generic", "gfx940", Cdna3, 0x5F, &[]),
+    generic("gfx10-3-generic", "gfx1030", Rdna2, 0x53, &[]),
+    generic("gfx11-generic", "gfx1103", Rdna3, 0x54, &[InputSgprPaddingBug]),
+    generic("gfx12-generic", "gfx1200", Rdna4, 0x59, &[]),
 ];
 
 /// What every processor of a design has.
 const fn common_features(design: Design) -> Features {
     const BEFORE_GFX8: Features =
         Features::NONE.with(&[BufferAddr64, LdsNeedsM0, ScalarLoadCorruptsVccz, TrapNeedsQueue, BarrierNeedsWait]);
-    const SINCE_GFX8: Features = Features::NONE.with(&[Flat, Insts16Bit, IntegerClamp, InlineInvTwoPi, Sdwa, Dpp]);
+    const SINCE_GFX8: Features =
+        Features::NONE.with(&[Flat, Insts16Bit, IntegerClamp, InlineInvTwoPi, Sdwa, Dpp, DppAcrossRows]);
     const GFX9: Features = SINCE_GFX8
         .with(&[Xnack, FastFmaF32, GlobalAndScratch, ApertureRegisters, ScalarOffsetSum])
         .with(&[PackedMath, D16, AddWithoutCarry, SdwaScalars]);
@@ -276,6 +168,22 @@ const fn common_features(design: Design) -> Features {
     const SINCE_CDNA3: Features = SINCE_CDNA2
         .with(&[ArchitectedScratch, DotsLackOpSel, FmaReplacesMad, MoveAndAdd64, FlatFloatAdd, ScopeBits])
         .with(&[FineGrainedAtomics, Cdna3Matrix, GlobalLoadLdsOpcodes]);
+    const RDNA: Features = Features::NONE
+        .with(&[Flat, Insts16Bit, IntegerClamp, InlineInvTwoPi, FastFmaF32, GlobalAndScratch, ApertureRegisters])
+        .with(&[ScalarOffsetSum, PackedMath, D16, AddWithoutCarry, FmaMix, DeepLearning, AccumulatingDots])
+        .with(&[FmaReplacesMad, PrefetchesCode, Dpp, DppRowBroadcast, Dpp8, FlatScratchInHardwareRegisters])
+        .with(&[
+            ShortDotsOnly,
+            Wave32,
+            WorkGroupProcessors,
+            FixedSgprs,
+            NullRegister,
+            Vop3Literals,
+            CmpxWritesOnlyExec,
+        ]);
+    const SINCE_RDNA3: Features = RDNA
+        .with(&[ArchitectedScratch, PackedWorkItemIds, GlobalFloatAdd, GlobalFloatAddReturns, FlatFloatAdd])
+        .with(&[Bf16Dot, Vop3Dpp, True16, LdsSwapTakesNewFirst]);
     match design {
         Gfx6 => BEFORE_GFX8.with(&[LdsChecksBaseAlone, StoreHoldsData, FrexpNeedsFinite, DivScaleMaskIsWrong]),
         Gfx7 => BEFORE_GFX8.with(&[Flat]),
@@ -286,7 +194,14 @@ const fn common_features(design: Design) -> Features {
             SINCE_CDNA2.with(&[ShiftAmountBug, GlobalFloatAddFlushes, Cdna1Matrix, Cdna2Matrix, MatrixFlushesHalves])
         }
         Cdna3 => SINCE_CDNA3,
-        Cdna4 => SINCE_CDNA3.with(&[Cdna4Matrix, Float8Matrix, Float8, OcpFloat8, Cdna4Insts]),
+        Cdna4 => SINCE_CDNA3.with(&[Cdna4Matrix, Float8Matrix, Float8, OcpFloat8, Cdna4Insts, Minimum3, Bf16Dot]),
+        Rdna2 => RDNA.with(&[Sdwa, SdwaScalars, DlcBit]),
+        Rdna3 => SINCE_RDNA3.with(&[DlcBit, True16Syntax, PrivilegedTrapBug]),
+        Rdna3_5 => SINCE_RDNA3.with(&[DlcBit, True16Syntax, ScalarFloats, DppScalarSecondSource]),
+        Rdna4 => SINCE_RDNA3
+            .with(&[ScalarFloats, DppScalarSecondSource, LargeVectorFile, Float8, OcpFloat8, Minimum3])
+            .with(&[FineGrainedAtomics, TemporalHints, BufferOffsetIsRegister, ArchitectedWorkGroupIds])
+            .with(&[FixedNanModes, DualMovesUseTwoPorts, DualHalvesShareVgprs, DualHalvesAreOrdered]),
     }
 }
 
@@ -300,31 +215,39 @@ const fn row(
     const fn digit(name: &str, position: usize) -> u8 {
         (name.as_bytes()[position] as char).to_digit(16).expect("a name ends in its version") as u8
     }
+    let last = name.len() - 1;
+    let major = if name.len() == "gfx900".len() { digit(name, 3) } else { 10 * digit(name, 3) + digit(name, 4) };
+    let is_rdna = matches!(design, Rdna2 | Rdna3 | Rdna3_5 | Rdna4);
     let (lds_bytes, lds_block_bytes) = match design {
         Gfx6 => (32 << 10, 256),
         Cdna4 => (160 << 10, 1280),
+        _ if is_rdna => (64 << 10, 1024),
         _ => (64 << 10, 512),
     };
     Processor {
         name,
         aliases,
         generation: design.generation(),
-        version: [digit(name, 3), digit(name, 4), digit(name, 5)],
+        version: [major, digit(name, last - 1), digit(name, last)],
         elf_mach,
         generic_version: None,
         lds_bytes,
         lds_block_bytes,
-        wave_size: 64,
-        addressable_sgprs: if matches!(design, Gfx6 | Gfx7) { 104 } else { 102 },
-        constant_bus_limit: 1,
+        wave_size: if is_rdna { 32 } else { 64 },
+        addressable_sgprs: match design {
+            Gfx6 | Gfx7 => 104,
+            _ if is_rdna => 106,
+            _ => 102,
+        },
+        constant_bus_limit: if is_rdna { 2 } else { 1 },
         design,
         features: common_features(design).with(features),
     }
 }
 
-/// It has only what its whole design has, and the ISA version in the name `oldest`.
-const fn generic(name: &'static str, oldest: &'static str, design: Design, elf_mach: u8) -> Processor {
-    Processor { name, generic_version: Some(1), ..row(oldest, design, elf_mach, &[], &[]) }
+/// It has only what its whole design has, the `bugs` of any member, and the ISA version in the name `like`.
+const fn generic(name: &'static str, like: &'static str, design: Design, elf_mach: u8, bugs: &[Feature]) -> Processor {
+    Processor { name, generic_version: Some(1), ..row(like, design, elf_mach, &[], bugs) }
 }
 
 impl Processor {
@@ -342,7 +265,8 @@ impl Processor {
         let is_generic = self.generic_version.is_some();
         let is_member = |other: &&Processor| {
             other.generic_version.is_none()
-                && (other.design == self.design || (self.design, other.design) == (Cdna3, Cdna4))
+                && (other.design == self.design
+                    || matches!((self.design, other.design), (Cdna3, Cdna4) | (Rdna3, Rdna3_5)))
         };
         let family = if is_generic { PROCESSORS } else { &[] };
         family.iter().filter(is_member).chain((!is_generic).then_some(self))
@@ -350,7 +274,13 @@ impl Processor {
 
     #[inline]
     pub const fn has(&self, feature: Feature) -> bool {
-        self.features.0 >> feature as u32 & 1 != 0
+        self.features.contains(feature)
+    }
+
+    /// How many different scalar registers and literals a VALU instruction of this row can read.
+    #[inline]
+    pub const fn scalar_source_limit(&self, row: &Row) -> u8 {
+        if row.reads_one_scalar { 1 } else { self.constant_bus_limit }
     }
 
     /// What the number of a tuple's first register must be a multiple of.
@@ -388,10 +318,14 @@ impl Processor {
         match (format, self.generation) {
             (Format::Smem, Gfx6) => 0..=1020,
             (Format::Smem, Gfx7) => 0..=i32::MAX - 3,
+            (Format::Smem | Format::Mubuf, Gfx12) => 0..=0x7F_FFFF,
             (Format::Smem, _) => 0..=0xF_FFFF,
             (Format::Ds, _) => 0..=0xFFFF,
-            (Format::Mubuf, _) | (Format::Flat, Gfx9) => 0..=4095,
-            (Format::Global | Format::Scratch, Gfx9) => -4096..=4095,
+            (Format::Mubuf, _) | (Format::Flat, Gfx9 | Gfx11) => 0..=4095,
+            (Format::Flat, Gfx10) => 0..=2047,
+            (Format::Global | Format::Scratch, Gfx9 | Gfx11) => -4096..=4095,
+            (Format::Global | Format::Scratch, Gfx10) => -2048..=2047,
+            (Format::Flat | Format::Global | Format::Scratch, Gfx12) => -0x80_0000..=0x7F_FFFF,
             _ => 0..=0,
         }
     }

@@ -10,12 +10,20 @@ use crate::Generation;
 pub struct Reg(u16);
 
 impl Reg {
-    pub const FLAT_SCRATCH: Reg = Reg(104);
-    pub const FLAT_SCRATCH_HI: Reg = Reg(105);
     /// `vcc` as a pair, `vcc_lo` alone.
     pub const VCC: Reg = Reg(106);
     pub const VCC_HI: Reg = Reg(107);
+    pub const FLAT_SCRATCH: Reg = Reg(108);
+    pub const FLAT_SCRATCH_HI: Reg = Reg(109);
+    /// The trap handler's register that llc borrows with [`Feature::PrivilegedTrapBug`](crate::Feature::PrivilegedTrapBug).
+    pub const TTMP2: Reg = Reg(110);
+    /// The trap handler's registers that gfx12 starts a wave with. Other code can only read them.
+    pub const TTMP7: Reg = Reg(115);
+    pub const TTMP8: Reg = Reg(116);
+    pub const TTMP9: Reg = Reg(117);
     pub const M0: Reg = Reg(124);
+    /// Of any width. It reads as zero, and drops what is written.
+    pub const NULL: Reg = Reg(125);
     /// `exec` as a pair, `exec_lo` alone.
     pub const EXEC: Reg = Reg(126);
     pub const EXEC_HI: Reg = Reg(127);
@@ -27,7 +35,7 @@ impl Reg {
     pub const SCC: Reg = Reg(253);
 
     /// The most SGPRs that any processor can name.
-    pub const SGPRS: u16 = 104;
+    pub const SGPRS: u16 = 106;
     pub const VGPRS: u16 = 256;
     pub const AGPRS: u16 = 256;
     /// Every [`Reg::index`] is below this.
@@ -59,24 +67,31 @@ impl Reg {
         self.0 as usize
     }
 
-    /// The operand code, which is the index except that gfx8 moved `flat_scratch` down over the top two SGPRs.
-    /// An AGPR has the code of the VGPR with its number.
+    /// The operand code, which is mostly the index. `flat_scratch` follows the last SGPR, and gfx11 exchanged M0 and
+    /// `null`. An AGPR has the code of the VGPR with its number.
     #[inline]
     pub fn code(self, generation: Generation) -> u32 {
         u32::from(match self {
-            Self::FLAT_SCRATCH | Self::FLAT_SCRATCH_HI if generation >= Generation::Gfx8 => self.0 - 2,
+            Self::FLAT_SCRATCH | Self::FLAT_SCRATCH_HI if generation >= Generation::Gfx8 => self.0 - 6,
+            Self::FLAT_SCRATCH | Self::FLAT_SCRATCH_HI => self.0 - 4,
+            Self::M0 | Self::NULL if generation >= Generation::Gfx11 => self.0 ^ 1,
             _ if self.is_agpr() => self.0 - Self::VGPRS,
             _ => self.0,
         })
     }
 
     pub fn from_code(code: u32, generation: Generation) -> Option<Reg> {
-        match code {
-            102 | 103 if generation >= Generation::Gfx8 => Some(Reg(code as u16 + 2)),
-            104 | 105 if generation >= Generation::Gfx8 => None,
-            0..=107 | 124 | 126 | 127 | 235..=238 | 253 | 256..512 => Some(Reg(code as u16)),
-            _ => None,
-        }
+        use Generation::*;
+        let index = match (code, generation) {
+            (102 | 103, Gfx8 | Gfx9) => code + 6,
+            (104 | 105, Gfx8 | Gfx9) => return None,
+            (104 | 105, Gfx6 | Gfx7) => code + 4,
+            (124 | 125, Gfx11 | Gfx12) => code ^ 1,
+            (125, Gfx10) | (110, Gfx11) | (115..=117, Gfx12) => code,
+            (0..=107 | 124 | 126 | 127 | 235..=238 | 253 | 256..512, _) => code,
+            _ => return None,
+        };
+        Some(Reg(index as u16))
     }
 
     /// The register `dwords` earlier in the same file.
@@ -162,7 +177,7 @@ impl RegRange {
 }
 
 /// The registers that have a name in place of a number. A pair comes before its low half.
-const NAMES: [(&str, RegRange); 15] = [
+const NAMES: [(&str, RegRange); 20] = [
     ("vcc", Reg::VCC.tuple(2)),
     ("vcc_lo", Reg::VCC.tuple(1)),
     ("vcc_hi", Reg::VCC_HI.tuple(1)),
@@ -170,6 +185,11 @@ const NAMES: [(&str, RegRange); 15] = [
     ("exec_lo", Reg::EXEC.tuple(1)),
     ("exec_hi", Reg::EXEC_HI.tuple(1)),
     ("m0", Reg::M0.tuple(1)),
+    ("null", Reg::NULL.tuple(1)),
+    ("ttmp2", Reg::TTMP2.tuple(1)),
+    ("ttmp7", Reg::TTMP7.tuple(1)),
+    ("ttmp8", Reg::TTMP8.tuple(1)),
+    ("ttmp9", Reg::TTMP9.tuple(1)),
     ("flat_scratch", Reg::FLAT_SCRATCH.tuple(2)),
     ("flat_scratch_lo", Reg::FLAT_SCRATCH.tuple(1)),
     ("flat_scratch_hi", Reg::FLAT_SCRATCH_HI.tuple(1)),
@@ -233,7 +253,7 @@ impl RegRange {
 #[error("unknown register")]
 pub struct UnknownRegister;
 
-/// The inverse of `Display`. A read-only register has one name for every width, and is read as one dword.
+/// The inverse of `Display`. `null` or a read-only register has one name for every width, and is read as one dword.
 impl FromStr for RegRange {
     type Err = UnknownRegister;
 

@@ -3,10 +3,11 @@
 mod builder;
 mod conversion;
 mod matrix;
+mod wmma;
 
 use crate::{
     Class, Condition, Conversion, Cost, Feature, Field, Flow, Format, Generation, Implicit, MAX_OPERANDS, Matrix,
-    Memory, Opcode, OperandInfo, Processor, Reg, RegRange, Type,
+    Memory, Opcode, OperandInfo, Processor, Reg, RegRange, Type, Wmma,
 };
 
 /// Stands for the opcode number in a generation that lacks the instruction.
@@ -21,7 +22,7 @@ pub(crate) struct MovedToVop3 {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Row {
-    /// The format of the newest generation. [`Row::encoding`] has each processor's.
+    /// Its format on gfx9, or else in the nearest generation that has it. [`Row::encoding`] has each processor's.
     pub format: Format,
     numbers: [u16; Generation::COUNT],
     requires: Option<Feature>,
@@ -38,6 +39,7 @@ pub struct Row {
     pub commuted: Option<Opcode>,
     pub memory: Option<Memory>,
     pub matrix: Option<Matrix>,
+    pub wmma: Option<Wmma>,
     pub conversion: Option<Conversion>,
     pub condition: Option<Condition>,
     pub flow: Flow,
@@ -46,6 +48,10 @@ pub struct Row {
     pub has_vop3_form: bool,
     /// Whether it can be encoded as SDWA, and as DPP where [`Row::has_dpp_form`] says so.
     pub has_extended_forms: bool,
+    /// Whether it can have DPP where that is not confined to VOP1 and VOP2.
+    pub takes_dpp: bool,
+    /// The operands of 16 bits, as the bits of `op_sel` that choose their halves with [`Feature::True16`].
+    pub half_operands: u8,
     pub takes_clamp: bool,
     pub takes_omod: bool,
     /// A VOP3 instruction with `op_sel` writes a 16-bit result to one half and keeps the other.
@@ -56,6 +62,14 @@ pub struct Row {
     pub source_select: u8,
     /// Whether it exchanges rows of 16 lanes between its two operands. Its `op_sel` then holds `fi` and `bound_ctrl`.
     pub swaps_rows: bool,
+    /// Whether it gathers within or across rows of 16 lanes. Its `op_sel` then holds `fi` and `bound_ctrl`.
+    pub permutes_lanes: bool,
+    /// Whether the `neg` bits of its first two sources say that their elements are signed.
+    pub signs_factors: bool,
+    /// Whether it can read only one scalar value, however wide the constant bus is.
+    pub(crate) reads_one_scalar: bool,
+    /// Whether its source is the number of a barrier: an inline constant, or M0.
+    pub names_barrier: bool,
     /// Whether the fields of `neg`, `abs` and `omod` hold a truth table instead.
     pub takes_truth_table: bool,
     /// Whether SDWA only picks the part of the source, and has no other effect.
@@ -98,8 +112,9 @@ impl Row {
     pub(crate) const fn encoding_in(&self, generation: Generation) -> Option<(Format, u16)> {
         match (self.format, self.numbers[generation as usize]) {
             (_, ABSENT) => None,
-            // VOP3's own numbers start above 0xFF; gfx8 moved a dozen instructions there from VOP2.
+            // Generations move instructions between these two. VOP3's own numbers start above 0xFF.
             (Format::Vop3, number @ ..=0xFF) => Some((Format::Vop2, number)),
+            (Format::Vop2, number @ 0x100..) => Some((Format::Vop3, number)),
             encoding => Some(encoding),
         }
     }
@@ -131,10 +146,23 @@ impl Row {
         }
     }
 
-    /// Whether it can be encoded as DPP.
+    /// [`Row::has_vop3_form`], less what the processor lacks.
+    #[inline]
+    pub const fn has_vop3_form_on(&self, processor: &Processor) -> bool {
+        self.has_vop3_form
+            && !(self.is_dot && matches!(self.format, Format::Vop2) && processor.has(Feature::ShortDotsOnly))
+    }
+
+    /// Whether it can be encoded as DPP on every processor that has DPP and gives it a short format.
     #[inline]
     pub const fn has_dpp_form(&self) -> bool {
         self.has_extended_forms && self.operands[0].dwords == 1
+    }
+
+    /// Whether this is a `v_cmpx_*`.
+    #[inline]
+    pub const fn compares_into_exec(&self) -> bool {
+        matches!(self.format, Format::Vopc) && self.implicit_writes.contains(Implicit::EXEC)
     }
 
     /// Whether its last result is in scalar registers.

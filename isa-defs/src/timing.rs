@@ -14,7 +14,7 @@ pub struct ComputeUnit {
     pub barriers: u32,
     /// The size of a line of the vector cache, which is filled and read at one line a cycle.
     pub cache_line_bytes: u32,
-    /// A full-rate instruction, which takes a wave through a SIMD of 16 lanes.
+    /// A full-rate instruction, which takes a wave of the default size through a SIMD.
     pub full_rate_cycles: u16,
     /// An instruction of any [`Cost`](crate::Cost) class that is slower. Real f64 rates differ between products.
     pub quarter_rate_cycles: u16,
@@ -40,12 +40,17 @@ const GCN: ComputeUnit = ComputeUnit {
 
 const CDNA3: ComputeUnit = ComputeUnit { cache_line_bytes: 128, ..GCN };
 
+/// Half of a work-group processor. Its SIMDs have 32 lanes.
+const RDNA: ComputeUnit =
+    ComputeUnit { simds: 2, cache_line_bytes: 128, full_rate_cycles: 1, quarter_rate_cycles: 4, ..GCN };
+
 impl Processor {
     #[inline]
     pub const fn compute_unit(&self) -> &'static ComputeUnit {
         match self.design {
             Design::Gfx6 | Design::Gfx7 | Design::Gfx8 | Design::Gfx9 | Design::Cdna1 | Design::Cdna2 => &GCN,
             Design::Cdna3 | Design::Cdna4 => &CDNA3,
+            Design::Rdna2 | Design::Rdna3 | Design::Rdna3_5 | Design::Rdna4 => &RDNA,
         }
     }
 }

@@ -1,11 +1,11 @@
 //! The operand of `s_waitcnt`.
 
-use crate::Generation;
+use crate::{Counter, Generation};
 
 /// Waits until each given counter is at most that value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Waitcnt {
-    /// Vector memory.
+    /// Vector memory, from gfx10 without its stores.
     pub vm: Option<u8>,
     /// Exports, and on gfx6 the data of stores.
     pub exp: Option<u8>,
@@ -26,18 +26,43 @@ impl WaitFields {
     ///
     /// Assembly writes the limit for a counter that it does not wait on, so a compiler that must wait asks for less.
     pub const fn limits(generation: Generation) -> Self {
-        Self { vm: if matches!(generation, Generation::Gfx9) { 63 } else { 15 }, exp: 7, lgkm: 15 }
+        const fn limit(counter: Counter, generation: Generation) -> u8 {
+            // gfx12 keeps the fields of gfx11, though it ignores them.
+            let generation = if matches!(generation, Generation::Gfx12) { Generation::Gfx11 } else { generation };
+            counter.info(generation).expect("every field has a counter").limit
+        }
+        const BY_GENERATION: [WaitFields; Generation::COUNT] = {
+            let mut all = [WaitFields { vm: 0, exp: 0, lgkm: 0 }; _];
+            let mut index = 0;
+            while index < Generation::COUNT {
+                let generation = Generation::ALL[index];
+                all[index] = WaitFields {
+                    vm: limit(Counter::Load, generation),
+                    exp: limit(Counter::Export, generation),
+                    lgkm: limit(Counter::LdsAndScalar, generation),
+                };
+                index += 1;
+            }
+            all
+        };
+        BY_GENERATION[generation as usize]
     }
 
     pub fn from_bits(bits: u16, generation: Generation) -> Self {
         let limits = Self::limits(generation);
-        let vm = bits & 15 | (bits >> 14) << 4;
-        Self { vm: vm as u8 & limits.vm, exp: (bits >> 4) as u8 & limits.exp, lgkm: (bits >> 8) as u8 & limits.lgkm }
+        let (vm, exp, lgkm) = match generation {
+            Generation::Gfx11 | Generation::Gfx12 => (bits >> 10, bits, bits >> 4),
+            _ => (bits & 15 | (bits >> 14) << 4, bits >> 4, bits >> 8),
+        };
+        Self { vm: vm as u8 & limits.vm, exp: exp as u8 & limits.exp, lgkm: lgkm as u8 & limits.lgkm }
     }
 
-    fn to_bits(self) -> u16 {
-        let vm = u16::from(self.vm);
-        vm & 15 | u16::from(self.exp) << 4 | u16::from(self.lgkm) << 8 | (vm >> 4) << 14
+    fn to_bits(self, generation: Generation) -> u16 {
+        let [vm, exp, lgkm] = [self.vm, self.exp, self.lgkm].map(u16::from);
+        match generation {
+            Generation::Gfx11 | Generation::Gfx12 => exp | lgkm << 4 | vm << 10,
+            _ => vm & 15 | exp << 4 | lgkm << 8 | (vm >> 4) << 14,
+        }
     }
 }
 
@@ -66,7 +91,7 @@ impl Waitcnt {
             exp: field(self.exp, limits.exp),
             lgkm: field(self.lgkm, limits.lgkm),
         };
-        fields.to_bits()
+        fields.to_bits(generation)
     }
 
     /// A field at its limit stands for no wait.

@@ -29,7 +29,7 @@ impl WorkGroup {
     }
 
     pub(crate) fn of(function: &Function, kind: EntryKind, target: &Target) -> Result<WorkGroup, Error> {
-        let default = if kind.stage() == Stage::Compute { Self::MAX_SIZE } else { target.processor.wave_size };
+        let default = if kind.stage() == Stage::Compute { Self::MAX_SIZE } else { target.wave_size.lanes() };
         const NAME: &str = "amdgpu-flat-work-group-size";
         let flat_size = match pair(function, NAME)? {
             Some((_, None)) => return Err(Error::IntegerPair { which: "second", name: NAME }),

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use wavelift_isa_defs::{Feature, Generation, Reg};
+use wavelift_isa_defs::{Feature, Generation, Reg, WaveSize};
 
 use crate::{Inputs, Interface, Mode, Target};
 
@@ -17,6 +17,8 @@ pub(crate) const ACCUM_GRANULE: u16 = 4;
 /// AGPRs take the place of VGPRs only while this many are left.
 const LEAST_VGPRS_BESIDE_AGPRS: u16 = 32;
 const DEBUGGER_VGPRS: u16 = 4;
+/// With [`Feature::FixedSgprs`], what every wave has: the numbered SGPRs and VCC.
+pub(crate) const FIXED_SGPRS: u16 = Reg::SGPRS + 2;
 
 /// The SGPRs of one SIMD.
 struct ScalarFile {
@@ -40,20 +42,39 @@ impl Target {
 
     /// The most waves that a SIMD holds.
     pub fn max_waves(&self) -> u16 {
-        if self.has_unified_file() { 8 } else { 10 }
+        match self.processor.generation {
+            Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12 => 16,
+            _ if self.has_unified_file() => 8,
+            _ => 10,
+        }
+    }
+
+    /// The compute units that a work-group spreads over. Together they are the "compute unit" of the methods here.
+    pub fn compute_units(&self) -> u32 {
+        if self.cu_mode { 1 } else { 2 }
+    }
+
+    /// The SIMDs that a work-group spreads over.
+    pub fn simds(&self) -> u32 {
+        self.compute_units() * self.processor.compute_unit().simds
+    }
+
+    pub(crate) fn has_fixed_sgprs(&self) -> bool {
+        self.processor.has(Feature::FixedSgprs)
     }
 
     /// The most waves that a compute unit holds.
     fn wave_slots(&self) -> u32 {
-        u32::from(self.max_waves()) * self.processor.compute_unit().simds
+        u32::from(self.max_waves()) * self.simds()
     }
 
     /// The most work-groups of this size that a compute unit has wave slots, barriers and LDS for.
     pub fn max_groups(&self, group_waves: u32, lds_bytes: u32) -> u32 {
         let by_slots = self.wave_slots() / group_waves;
-        let by_lds = self.processor.lds_bytes / lds_bytes.max(1);
+        let by_lds = self.compute_units() * self.processor.lds_bytes / lds_bytes.max(1);
         // A group of one wave needs no barrier.
-        let by_barriers = if group_waves == 1 { u32::MAX } else { self.processor.compute_unit().barriers };
+        let by_barriers =
+            if group_waves == 1 { u32::MAX } else { self.compute_units() * self.processor.compute_unit().barriers };
         by_slots.min(by_lds).min(by_barriers)
     }
 
@@ -66,7 +87,7 @@ impl Target {
         } else {
             groups(small) * large.min(self.wave_slots() / groups(small))
         };
-        (per_cu.div_ceil(self.processor.compute_unit().simds) as u16).max(1)
+        (per_cu.div_ceil(self.simds()) as u16).max(1)
     }
 
     pub(crate) fn has_unified_file(&self) -> bool {
@@ -75,12 +96,27 @@ impl Target {
 
     /// The vector registers that a SIMD has for each lane. AGPRs count only in a unified file.
     pub(crate) fn vector_file(&self) -> u16 {
-        if self.has_unified_file() { Reg::VGPRS + Reg::AGPRS } else { Reg::VGPRS }
+        // It always has 64 granules.
+        64 * self.vgpr_granule()
     }
 
     /// The unit in which vector registers are given to a wave.
     pub(crate) fn vgpr_granule(&self) -> u16 {
-        if self.has_unified_file() { 8 } else { 4 }
+        match self.processor.generation {
+            _ if self.processor.has(Feature::LargeVectorFile) => 3 * self.vgpr_block(),
+            Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12 => 2 * self.vgpr_block(),
+            _ => self.vgpr_block(),
+        }
+    }
+
+    /// The unit in which a descriptor counts them.
+    pub(crate) fn vgpr_block(&self) -> u16 {
+        if self.has_unified_file() || self.wave_size == WaveSize::Wave32 { 8 } else { 4 }
+    }
+
+    /// The highest [`Target::vector_count`] that one wave can have.
+    fn addressable_vectors(&self) -> u16 {
+        self.vector_count(Reg::VGPRS, Reg::AGPRS)
     }
 
     /// What VGPRs and AGPRs together count as, in a descriptor and for [`Target::occupancy`].
@@ -107,7 +143,7 @@ impl Target {
 
     /// The most SGPRs, reserved ones included, with which `waves` waves fit on a SIMD.
     pub fn max_sgprs(&self, waves: u16) -> u16 {
-        self.sgpr_share(waves).min(self.scalar_file().per_wave)
+        if self.has_fixed_sgprs() { FIXED_SGPRS } else { self.sgpr_share(waves).min(self.scalar_file().per_wave) }
     }
 
     fn sgpr_share(&self, waves: u16) -> u16 {
@@ -120,6 +156,7 @@ impl Target {
     pub(crate) fn min_sgprs(&self, waves: u16) -> u16 {
         let beyond_next = self.sgpr_share(waves + 1) + 1;
         match self.mode {
+            _ if self.has_fixed_sgprs() => 0,
             Mode::Llvm22 if waves >= self.max_waves() => 0,
             Mode::Llvm22 => beyond_next.min(self.processor.addressable_sgprs).min(self.init_bug_sgprs()),
             Mode::Classic if self.max_sgprs(waves) == self.max_sgprs(self.max_waves()) => 0,
@@ -129,25 +166,37 @@ impl Target {
 
     /// The highest [`Target::vector_count`] with which `waves` waves fit on a SIMD.
     pub fn max_vgprs(&self, waves: u16) -> u16 {
+        self.vgpr_share(waves).min(self.addressable_vectors())
+    }
+
+    fn vgpr_share(&self, waves: u16) -> u16 {
         self.vector_file() / waves / self.vgpr_granule() * self.vgpr_granule()
     }
 
-    /// The lowest [`Target::vector_count`] with which no more than `waves` waves fit.
+    /// The lowest [`Target::vector_count`] with which no more than `waves` waves fit. Where no count gives exactly that
+    /// many, it is the lowest that gives the next number above.
     pub fn min_vgprs(&self, waves: u16) -> u16 {
-        if waves >= self.max_waves() { 0 } else { self.max_vgprs(waves + 1) + 1 }
+        let waves = waves.max(self.occupancy(0, self.addressable_vectors()));
+        let share = self.vgpr_share(waves);
+        if waves >= self.max_waves() || share == self.vgpr_share(self.max_waves()) {
+            return 0;
+        }
+        (self.vgpr_share(waves + 1).min(share - self.vgpr_granule()) + 1).min(self.addressable_vectors())
     }
 
     /// The waves per SIMD that these counts, reserved registers included, leave room for.
     pub fn occupancy(&self, sgprs: u16, vgprs: u16) -> u16 {
         let steps_passed = self.scalar_file().occupancy_steps.iter().filter(|step| sgprs > **step).count();
         let by_vgprs = self.vector_file() / vgprs.max(1).next_multiple_of(self.vgpr_granule());
-        (WAVES_BY_SGPRS - steps_passed as u16).min(by_vgprs).min(self.max_waves()).max(1)
+        let by_sgprs = if self.has_fixed_sgprs() { self.max_waves() } else { WAVES_BY_SGPRS - steps_passed as u16 };
+        by_sgprs.min(by_vgprs).min(self.max_waves()).max(1)
     }
 
     /// The SGPRs above the numbered ones that hold VCC, the XNACK mask and `flat_scratch`.
-    /// They lie in that order, so using one reserves the ones before it too.
+    /// They lie in that order, so using one reserves the ones before it too. Among fixed SGPRs there is only VCC.
     pub fn special_sgprs(&self, vcc: bool, flat_scratch: bool) -> u16 {
-        match (flat_scratch || self.processor.has(Feature::ArchitectedScratch), self.processor.generation) {
+        let has_flat_scratch = flat_scratch || self.processor.has(Feature::ArchitectedScratch);
+        match (has_flat_scratch && !self.has_fixed_sgprs(), self.processor.generation) {
             (true, Generation::Gfx6 | Generation::Gfx7) => 4,
             (true, _) => 6,
             _ if self.xnack_may_be_on() => 4,
@@ -273,6 +322,7 @@ impl Interface {
 
     /// The budget before [`Self::divide_unified_file`], in which VGPRs come first.
     pub fn undivided_budget(&self, target: &Target, needs: Needs) -> Budget {
+        let target = &self.target(target);
         let waves = self.waves(target, needs.lds_bytes);
         let preloaded = self.input_layout(target, needs.inputs);
         let reserved_sgprs = target.special_sgprs(true, needs.flat_scratch);
@@ -314,11 +364,12 @@ impl Interface {
 
     /// `amdgpu-num-vgpr` as a [`Target::vector_count`]. In a unified file it stands for as many AGPRs again.
     fn vector_request(&self, target: &Target) -> Option<u16> {
-        self.requests.vgprs.map(|vgprs| vgprs.saturating_mul(target.vector_file() / Reg::VGPRS))
+        self.requests.vgprs.map(|vgprs| vgprs.saturating_mul(target.addressable_vectors() / Reg::VGPRS))
     }
 
     /// Whether the budget is above what `amdgpu-num-vgpr` asks for.
     pub fn raises_vgpr_request(&self, target: &Target, lds_bytes: u32) -> bool {
+        let target = &self.target(target);
         let limit = self.vgpr_limit(target, &self.waves(target, lds_bytes));
         self.vector_request(target).is_some_and(|request| request < limit)
     }
@@ -330,7 +381,7 @@ impl Interface {
             Mode::Classic => target.max_waves(),
         };
         let group_waves = self.work_group.flat_size.end().div_ceil(self.wave_size.lanes());
-        let least = (group_waves.div_ceil(target.processor.compute_unit().simds) as u16).min(most);
+        let least = (group_waves.div_ceil(target.simds()) as u16).min(most);
         match self.requests.waves.map(|(low, high)| (low, high.unwrap_or(target.max_waves()))) {
             Some((low, high)) if (least..=most.min(high)).contains(&low) && high <= target.max_waves() => {
                 low..=high.min(most)
@@ -349,6 +400,6 @@ impl Interface {
     pub(crate) fn nominal_waves(&self, target: &Target, lds_bytes: u32) -> u16 {
         let sizes = &self.work_group.flat_size;
         let lanes = self.wave_size.lanes();
-        target.waves_for_groups(sizes.start().div_ceil(lanes)..=sizes.end().div_ceil(lanes), lds_bytes)
+        self.target(target).waves_for_groups(sizes.start().div_ceil(lanes)..=sizes.end().div_ceil(lanes), lds_bytes)
     }
 }

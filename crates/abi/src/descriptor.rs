@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use wavelift_isa_defs::{Feature, Reg};
+use wavelift_isa_defs::{Feature, Generation, Reg, WaveSize};
 
-use crate::budget::ACCUM_GRANULE;
+use crate::budget::{ACCUM_GRANULE, FIXED_SGPRS};
 use crate::{Denormals, FloatMode, Input, InputLayout, Inputs, Os, Target};
 
 /// SGPRs are encoded in blocks of 8, even where they are allocated by 16.
-pub(crate) const SGPR_BLOCK: u16 = 8;
+const SGPR_BLOCK: u16 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Word {
@@ -47,8 +47,14 @@ impl Field {
     pub const IEEE: Field = field(Word::Rsrc1, 23, 1);
     /// From gfx9 on.
     pub const FP16_OVERFLOW: Field = field(Word::Rsrc1, 26, 1);
-    /// Work-group processor mode, ordered memory and forward progress, which GCN lacks.
-    pub const RDNA_MODES: Field = field(Word::Rsrc1, 29, 3);
+    /// From gfx10 on: a work-group may spread over both compute units of a work-group processor.
+    pub const WGP_MODE: Field = field(Word::Rsrc1, 29, 1);
+    /// Loads and image samples report their completion in order.
+    pub const MEMORY_ORDERED: Field = field(Word::Rsrc1, 30, 1);
+    /// Every wave of a SIMD gets its turn. Otherwise the oldest goes first.
+    pub const FORWARD_PROGRESS: Field = field(Word::Rsrc1, 31, 1);
+    /// With [`Feature::FixedNanModes`], in the place of [`Field::DX10_CLAMP`]: work-groups take turns.
+    pub const ROUND_ROBIN: Field = field(Word::Rsrc1, 21, 1);
     /// It also brings [`Input::ScratchWaveOffset`], unless scratch is architected.
     pub const SCRATCH: Field = field(Word::Rsrc2, 0, 1);
     pub const USER_SGPRS: Field = field(Word::Rsrc2, 1, 5);
@@ -66,10 +72,22 @@ impl Field {
     pub const ACCUM_OFFSET: Field = field(Word::Rsrc3, 0, 6);
     /// In a unified file, whether a work-group's waves may run on several compute units.
     pub const SPLIT_WORK_GROUPS: Field = field(Word::Rsrc3, 16, 1);
+    /// On gfx10 and gfx11, the VGPRs that the two halves of a wave of 64 lanes share, in eights.
+    pub const SHARED_VGPR_BLOCKS: Field = field(Word::Rsrc3, 0, 4);
+    pub const WAVE32: Field = field(Word::Properties, 10, 1);
     pub const DYNAMIC_STACK: Field = field(Word::Properties, 11, 1);
     /// How many dwords of the argument segment arrive after the other user SGPRs, and the first of them.
     pub const PRELOAD_LENGTH: Field = field(Word::KernargPreload, 0, 7);
     pub const PRELOAD_OFFSET: Field = field(Word::KernargPreload, 7, 9);
+
+    /// How much of the code is fetched before a wave starts, in units of 128 bytes, if the generation can do that.
+    pub const fn prefetch_size(generation: Generation) -> Option<Field> {
+        match generation {
+            Generation::Gfx11 => Some(field(Word::Rsrc3, 4, 6)),
+            Generation::Gfx12 => Some(field(Word::Rsrc3, 4, 8)),
+            _ => None,
+        }
+    }
 
     /// The bit that enables an SGPR input of a kernel.
     pub const fn enabling(input: Input) -> Option<Field> {
@@ -202,7 +220,7 @@ impl KernelDescriptor {
 
     /// The [`Target::vector_count`] that a wave gets.
     pub fn vector_count(&self, target: &Target) -> u16 {
-        (self.get(Field::VGPR_BLOCKS) as u16 + 1) * target.vgpr_granule()
+        (self.get(Field::VGPR_BLOCKS) as u16 + 1) * self.target(target).vgpr_block()
     }
 
     /// Where the AGPRs start in a unified file.
@@ -211,21 +229,38 @@ impl KernelDescriptor {
     }
 
     /// How many SGPRs are asked for, those that [`Target::special_sgprs`] counts included.
-    pub fn granted_sgprs(&self) -> u16 {
-        (self.get(Field::SGPR_BLOCKS) as u16 + 1) * SGPR_BLOCK
+    pub fn granted_sgprs(&self, target: &Target) -> u16 {
+        if target.has_fixed_sgprs() { FIXED_SGPRS } else { (self.get(Field::SGPR_BLOCKS) as u16 + 1) * SGPR_BLOCK }
+    }
+
+    /// Asks for at least so many SGPRs, where a wave can ask.
+    pub(crate) fn set_sgprs(&mut self, target: &Target, count: u16) {
+        let blocks = if target.has_fixed_sgprs() { 0 } else { count.div_ceil(SGPR_BLOCK) - 1 };
+        self.set(Field::SGPR_BLOCKS, blocks.into());
     }
 
     /// The lowest count that rounds up to [`Self::granted_sgprs`].
     pub fn least_sgprs(&self) -> u16 {
-        self.granted_sgprs() - SGPR_BLOCK + 1
+        self.get(Field::SGPR_BLOCKS) as u16 * SGPR_BLOCK + 1
     }
 
+    /// With [`Feature::FixedNanModes`], only its denormal modes mean anything.
     pub fn float_mode(&self) -> FloatMode {
         FloatMode {
             denormals_32: Denormals::from_bits(self.get(Field::DENORMALS_32)),
             denormals_16_64: Denormals::from_bits(self.get(Field::DENORMALS_16_64)),
             ieee: self.get(Field::IEEE) != 0,
             dx10_clamp: self.get(Field::DX10_CLAMP) != 0,
+        }
+    }
+
+    /// Sets what a kernel has unless it says otherwise: the target's wave size and mode, and ordered, fair waves.
+    pub(crate) fn set_wave_modes(&mut self, target: &Target) {
+        self.set(Field::WAVE32, (target.wave_size == WaveSize::Wave32).into());
+        if target.processor.has(Feature::WorkGroupProcessors) {
+            self.set(Field::WGP_MODE, (!target.cu_mode).into());
+            self.set(Field::MEMORY_ORDERED, 1);
+            self.set(Field::FORWARD_PROGRESS, 1);
         }
     }
 
@@ -261,9 +296,14 @@ fn unmarked_user_inputs(user_sgprs: u16, table: bool) -> Inputs {
 }
 
 impl Target {
-    /// The unit in which LDS is given to a work-group, and that of [`Field::LDS_BLOCKS`].
+    /// The unit in which LDS is given to a work-group.
     pub fn lds_block_bytes(&self) -> u32 {
         self.processor.lds_block_bytes
+    }
+
+    /// The unit of [`Field::LDS_BLOCKS`], which RDNA kept when its blocks grew.
+    pub fn lds_field_bytes(&self) -> u32 {
+        if self.processor.generation >= Generation::Gfx10 { 512 } else { self.lds_block_bytes() }
     }
 }
 
@@ -283,7 +323,9 @@ impl KernelCode {
     pub const SIZE: usize = 256;
     /// The least alignment that it can state for a segment.
     pub(crate) const SEGMENT_ALIGN_LOG2: u8 = 4;
-    const USER_INPUTS: u32 = (1 << Input::USER.len()) - 1;
+    pub(crate) const WAVE32: u32 = 1 << Field::WAVE32.shift;
+    /// The properties that a [`KernelDescriptor`] has in the same place: the user inputs, and the wave size.
+    const SHARED_PROPERTIES: u32 = ((1 << Input::USER.len()) - 1) | Self::WAVE32;
     pub(crate) const DWORD_PRIVATE_ELEMENTS: u32 = 1 << 17;
     pub(crate) const POINTERS_64: u32 = 1 << 19;
     pub(crate) const DYNAMIC_STACK: u32 = 1 << 20;
@@ -291,7 +333,7 @@ impl KernelCode {
 
     pub fn encode(&self) -> [u8; Self::SIZE] {
         let descriptor = &self.descriptor;
-        let properties = u32::from(descriptor.properties) & Self::USER_INPUTS
+        let properties = u32::from(descriptor.properties) & Self::SHARED_PROPERTIES
             | Self::DWORD_PRIVATE_ELEMENTS
             | Self::POINTERS_64
             | (descriptor.get(Field::DYNAMIC_STACK) * Self::DYNAMIC_STACK)
@@ -314,10 +356,19 @@ impl KernelCode {
         put(&mut bytes, 88, self.debugger_vgprs.start.to_le_bytes());
         put(&mut bytes, 90, (self.debugger_vgprs.len() as u16).to_le_bytes());
         // The alignments of the kernarg, LDS and scratch segments, and the wave size.
-        put(&mut bytes, 100, [self.kernarg_align_log2, Self::SEGMENT_ALIGN_LOG2, Self::SEGMENT_ALIGN_LOG2, 6]);
+        put(
+            &mut bytes,
+            100,
+            [self.kernarg_align_log2, Self::SEGMENT_ALIGN_LOG2, Self::SEGMENT_ALIGN_LOG2, self.wave_size_log2()],
+        );
         // No calling convention.
         put(&mut bytes, 104, (-1i32).to_le_bytes());
         bytes
+    }
+
+    pub fn wave_size_log2(&self) -> u8 {
+        let wave_size = if self.descriptor.get(Field::WAVE32) == 0 { WaveSize::Wave64 } else { WaveSize::Wave32 };
+        wave_size.lanes().ilog2() as u8
     }
 
     pub fn decode(bytes: &[u8; Self::SIZE]) -> Self {
@@ -332,7 +383,7 @@ impl KernelCode {
             rsrc1: word(KernelDescriptor::RSRC1),
             rsrc2: word(KernelDescriptor::RSRC2),
             rsrc3: 0,
-            properties: (properties & Self::USER_INPUTS) as u16,
+            properties: (properties & Self::SHARED_PROPERTIES) as u16,
             kernarg_preload: 0,
         };
         descriptor.set(Field::DYNAMIC_STACK, u32::from(properties & Self::DYNAMIC_STACK != 0));

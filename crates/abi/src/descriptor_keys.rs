@@ -1,9 +1,8 @@
 //! A kernel descriptor as assembly states it: the keys of an `.amdhsa_kernel` block, without their `.amdhsa_`.
 
-use wavelift_isa_defs::{Feature, Generation, Reg};
+use wavelift_isa_defs::{Feature, Generation, Reg, WaveSize};
 
 use crate::budget::{ACCUM_GRANULE, INIT_BUG_SGPRS};
-use crate::descriptor::SGPR_BLOCK;
 use crate::{Denormals, Field, Input, KernelDescriptor, Target};
 
 /// Each SGPR input with its name in `.amdhsa_kernel`, and in `.amd_kernel_code_t`.
@@ -22,14 +21,29 @@ pub const INPUT_KEYS: [(Input, &str, &str); 12] = [
     (Input::WorkGroupInfo, "system_sgpr_workgroup_info", "workgroup_info"),
 ];
 
-pub const MODE_KEYS: [(&str, Field); 6] = [
-    ("float_round_mode_32", Field::ROUND_32),
-    ("float_round_mode_16_64", Field::ROUND_16_64),
-    ("float_denorm_mode_32", Field::DENORMALS_32),
-    ("float_denorm_mode_16_64", Field::DENORMALS_16_64),
-    ("dx10_clamp", Field::DX10_CLAMP),
-    ("ieee_mode", Field::IEEE),
-];
+/// The keys of the modes that a wave starts in, each with its field if the target has it.
+pub fn mode_keys(target: &Target) -> [(&'static str, Option<Field>); 13] {
+    let has = |feature| target.processor.has(feature);
+    let generation = target.processor.generation;
+    let has_nan_modes = !has(Feature::FixedNanModes);
+    let has_wgps = has(Feature::WorkGroupProcessors);
+    let shares_vgprs = matches!(generation, Generation::Gfx10 | Generation::Gfx11);
+    [
+        ("float_round_mode_32", Some(Field::ROUND_32)),
+        ("float_round_mode_16_64", Some(Field::ROUND_16_64)),
+        ("float_denorm_mode_32", Some(Field::DENORMALS_32)),
+        ("float_denorm_mode_16_64", Some(Field::DENORMALS_16_64)),
+        ("dx10_clamp", has_nan_modes.then_some(Field::DX10_CLAMP)),
+        ("ieee_mode", has_nan_modes.then_some(Field::IEEE)),
+        ("wavefront_size32", has(Feature::Wave32).then_some(Field::WAVE32)),
+        ("workgroup_processor_mode", has_wgps.then_some(Field::WGP_MODE)),
+        ("memory_ordered", has_wgps.then_some(Field::MEMORY_ORDERED)),
+        ("forward_progress", has_wgps.then_some(Field::FORWARD_PROGRESS)),
+        ("shared_vgpr_count", shares_vgprs.then_some(Field::SHARED_VGPR_BLOCKS)),
+        ("inst_pref_size", Field::prefetch_size(generation)),
+        ("round_robin_scheduling", (!has_nan_modes).then_some(Field::ROUND_ROBIN)),
+    ]
+}
 
 /// In the order of their bits.
 const EXCEPTION_KEYS: [&str; 7] = [
@@ -68,8 +82,8 @@ pub struct KeyError {
 }
 
 impl DescriptorKey {
-    /// Every key with its name, and whether the target has it.
-    pub fn all(target: &Target) -> Vec<(&'static str, DescriptorKey, bool)> {
+    /// The name of every key, and the key if the target has it.
+    pub fn all(target: &Target) -> Vec<(&'static str, Option<DescriptorKey>)> {
         let has = |feature| target.processor.has(feature);
         let generation = target.processor.generation;
         let architected = has(Feature::ArchitectedScratch);
@@ -99,9 +113,10 @@ impl DescriptorKey {
             ("fp16_overflow", Bits(Field::FP16_OVERFLOW), generation >= Generation::Gfx9),
             ("tg_split", Bits(Field::SPLIT_WORK_GROUPS), target.has_unified_file()),
         ]);
-        keys.extend(MODE_KEYS.map(|(name, field)| (name, Bits(field), true)));
-        keys.extend((0..).zip(EXCEPTION_KEYS).map(|(bit, name)| (name, Bits(Field::EXCEPTIONS.bit(bit)), true)));
-        keys
+        let keys = keys.into_iter().map(|(name, key, exists)| (name, exists.then_some(key)));
+        let modes = mode_keys(target).map(|(name, field)| (name, field.map(Bits)));
+        let exceptions = (0..).zip(EXCEPTION_KEYS).map(|(bit, name)| (name, Some(Bits(Field::EXCEPTIONS.bit(bit)))));
+        keys.chain(modes).chain(exceptions).collect()
     }
 
     fn greatest(self, target: &Target) -> u32 {
@@ -149,16 +164,19 @@ impl KernelDescriptor {
             ..KernelDescriptor::default()
         };
         descriptor.set(Field::DENORMALS_16_64, Denormals::KEEP.bits());
-        for field in [Field::DX10_CLAMP, Field::IEEE].into_iter().chain(Field::enabling(Input::WorkGroupIdX)) {
+        let nan_modes =
+            [Field::DX10_CLAMP, Field::IEEE].into_iter().filter(|_| !target.processor.has(Feature::FixedNanModes));
+        for field in nan_modes.chain(Field::enabling(Input::WorkGroupIdX)) {
             descriptor.set(field, 1);
         }
+        descriptor.set_wave_modes(target);
         for &(key, value) in &stated.0 {
             if let Bits(field) = key {
                 descriptor.set(field, value);
             }
         }
         descriptor.count_user_sgprs(&stated)?;
-        descriptor.count_vgprs(target, &stated)?;
+        descriptor.count_vgprs(&descriptor.target(target), &stated)?;
         descriptor.count_sgprs(target, &stated)?;
         Ok(descriptor)
     }
@@ -183,7 +201,12 @@ impl KernelDescriptor {
 
     fn count_vgprs(&mut self, target: &Target, stated: &Stated) -> Result<(), KeyError> {
         let vgprs = stated.required(NextFreeVgpr)?.max(1);
-        self.set(Field::VGPR_BLOCKS, (vgprs.div_ceil(target.vgpr_granule()) - 1).into());
+        self.set(Field::VGPR_BLOCKS, (vgprs.div_ceil(target.vgpr_block()) - 1).into());
+        let shared_key = Bits(Field::SHARED_VGPR_BLOCKS);
+        let shared = 8 * stated.get(shared_key).unwrap_or(0) as u16;
+        if shared > 0 && (target.wave_size == WaveSize::Wave32 || vgprs + shared > Reg::VGPRS) {
+            return Err(shared_key.error(format!("needs waves of 64 lanes, and at most {} VGPRs in all", Reg::VGPRS)));
+        }
         if target.has_unified_file() {
             let offset = stated.required(AccumOffset)?;
             let greatest = vgprs.next_multiple_of(ACCUM_GRANULE);
@@ -214,16 +237,16 @@ impl KernelDescriptor {
             return Err(NextFreeSgpr.error(format!("and the {special} reserved SGPRs are more than {limit}")));
         }
         let count = if has_init_bug { INIT_BUG_SGPRS } else { count.max(1) };
-        self.set(Field::SGPR_BLOCKS, (count.div_ceil(SGPR_BLOCK) - 1).into());
+        self.set_sgprs(target, count);
         Ok(())
     }
 
     /// Names and values from which [`Self::from_keys`] makes this descriptor, if there are any.
     pub fn to_keys(&self, target: &Target) -> Option<Vec<(&'static str, u32)>> {
-        let mut keys = DescriptorKey::all(target);
-        keys.retain(|&(_, _, exists)| exists);
+        let keys: Vec<_> =
+            DescriptorKey::all(target).into_iter().filter_map(|(name, key)| Some((name, key?))).collect();
         // `flat_scratch` is reserved wherever a key can say so, as the code may use it.
-        let numbered_sgprs = self.granted_sgprs().saturating_sub(target.special_sgprs(true, true));
+        let numbered_sgprs = self.granted_sgprs(target).saturating_sub(target.special_sgprs(true, true));
         let value = |key: DescriptorKey| match key {
             Bits(field) => self.get(field),
             LdsBytes => self.lds_bytes,
@@ -235,8 +258,8 @@ impl KernelDescriptor {
             ReserveVcc | ReserveFlatScratch => 1,
             ReserveXnackMask => target.xnack_may_be_on().into(),
         };
-        let values: Vec<_> = keys.iter().map(|&(_, key, _)| (key, value(key).into())).collect();
+        let values: Vec<_> = keys.iter().map(|&(_, key)| (key, value(key).into())).collect();
         let is_exact = Self::from_keys(target, &values) == Ok(Self { entry_offset: 0, ..*self });
-        is_exact.then(|| keys.iter().map(|&(name, key, _)| (name, value(key))).collect())
+        is_exact.then(|| keys.iter().map(|&(name, key)| (name, value(key))).collect())
     }
 }

@@ -9,6 +9,10 @@ use crate::Target;
 
 const PACKED_ID_BITS: u32 = 10;
 
+/// With [`Feature::ArchitectedWorkGroupIds`], where each of [`Input::WORK_GROUP_IDS`] is, in any function.
+const ARCHITECTED_IDS: [(Reg, Option<Range<u32>>); 3] =
+    [(Reg::TTMP9, None), (Reg::TTMP7, Some(0..16)), (Reg::TTMP7, Some(16..32))];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Input {
     /// The pointer that Mesa gives a shader.
@@ -93,9 +97,21 @@ impl Input {
 }
 
 impl Target {
-    /// The bits of `v0` that hold an input, if it is a packed work-item id. Those of ids that are not enabled are zero.
+    /// The bits of its register that hold an input, if it is an id that shares that with others. Those of ids that are
+    /// not enabled are zero, but `ttmp7` means nothing unless one of its two is enabled.
     pub fn packed_bits(&self, input: Input) -> Option<Range<u32>> {
-        input.packed_bits().filter(|_| self.processor.has(Feature::PackedWorkItemIds))
+        let work_item_bits = input.packed_bits().filter(|_| self.processor.has(Feature::PackedWorkItemIds));
+        work_item_bits.or_else(|| self.architected_place(input)?.1)
+    }
+
+    /// The register outside the SGPR file that holds an input, if there is one. Calls do not pass such an input.
+    pub fn architected_register(&self, input: Input) -> Option<Reg> {
+        self.architected_place(input).map(|(register, _)| register)
+    }
+
+    fn architected_place(&self, input: Input) -> Option<(Reg, Option<Range<u32>>)> {
+        let dimension = Input::WORK_GROUP_IDS.iter().position(|&id| id == input)?;
+        self.processor.has(Feature::ArchitectedWorkGroupIds).then(|| ARCHITECTED_IDS[dimension].clone())
     }
 }
 
@@ -181,10 +197,8 @@ impl InputLayout {
         layout.preloaded_dwords = preloaded_dwords;
         layout.sgprs = (layout.sgprs + preloaded_dwords).max(user_sgprs);
         layout.user_sgprs = layout.sgprs;
-        for input in Input::SYSTEM {
-            if inputs.contains(input) {
-                layout.push(input);
-            }
+        for input in Input::SYSTEM.into_iter().filter(|&input| inputs.contains(input)) {
+            layout.place_at(input, target.architected_register(input).unwrap_or(Reg::sgpr(layout.sgprs)));
         }
         let last_id = Input::WORK_ITEM_IDS.iter().rposition(|id| inputs.contains(*id)).unwrap_or(0);
         for (dimension, id) in (0..).zip(&Input::WORK_ITEM_IDS[..=last_id]) {

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use wavelift_ir::{CallingConvention, Function, Intrinsic, Module};
-use wavelift_isa_defs::Feature;
+use wavelift_isa_defs::{Feature, Generation};
 
 use crate::attributes::Requests;
 use crate::call::{self, CallLayout};
 use crate::preload::MAX_USER_SGPRS;
 use crate::{
     Aperture, EntryKind, Error, FloatMode, Hidden, Input, InputLayout, Inputs, Kernarg, Os, RegisterFile,
-    ShaderSignature, Stage, Target, WaveSize, WorkGroup,
+    ShaderSignature, Stage, Target, WaveFeatures, WaveSize, WorkGroup,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +28,8 @@ pub struct Interface {
     pub convention: Convention,
     pub work_group: WorkGroup,
     pub wave_size: WaveSize,
+    /// As [`Target::cu_mode`].
+    pub cu_mode: bool,
     pub float_mode: FloatMode,
     /// The version of OpenCL C that it was written in.
     pub opencl_version: Option<[u32; 2]>,
@@ -69,6 +71,7 @@ fn title(module: &Module, function: &Function) -> String {
 impl Interface {
     /// The interface of a function that is defined.
     pub fn new(module: &Module, function: &Function, target: &Target) -> Result<Interface, Error> {
+        let target = &target.with_wave_features(WaveFeatures::of_function(function));
         let unsupported = |cause| Err(Error::unsupported(module, function, cause));
         let kind = match function.convention {
             CallingConvention::Kernel | CallingConvention::Callable => EntryKind::Kernel,
@@ -92,13 +95,17 @@ impl Interface {
             EntryKind::Shader(_) if target.os() == Os::Hsa => {
                 return unsupported("unsupported non-compute shaders with HSA");
             }
+            EntryKind::Shader(stage) if stage != Stage::Compute && target.processor.generation >= Generation::Gfx10 => {
+                return unsupported("graphics stages are not supported from gfx10 on");
+            }
             EntryKind::Shader(stage) => Convention::Shader(ShaderSignature::of(module, function, stage, target)?),
         };
         Ok(Interface {
             name: function.name.clone(),
             convention,
             work_group: WorkGroup::of(function, kind, target)?,
-            wave_size: WaveSize::default_on(target.processor),
+            wave_size: target.wave_size,
+            cu_mode: target.cu_mode,
             float_mode: FloatMode::of(function, kind),
             opencl_version: module.opencl_version,
             requests: Requests::of(function)?,
@@ -125,9 +132,9 @@ impl Interface {
         matches!(self.convention, Convention::Callable(_))
     }
 
-    /// The bits that hold an input, if it is a work-item id that shares its register with the others.
+    /// The bits that hold an input, if it is an id that shares its register with others.
     pub fn packed_bits(&self, target: &Target, input: Input) -> Option<Range<u32>> {
-        if self.is_callable() { input.packed_bits() } else { target.packed_bits(input) }
+        input.packed_bits().filter(|_| self.is_callable()).or_else(|| target.packed_bits(input))
     }
 
     /// Whether a dword of an argument is in this register of those that arguments have.
@@ -236,8 +243,16 @@ impl Interface {
                         Input::USER.into_iter().filter(|&input| inputs.contains(input)).map(Input::dwords).sum();
                     preloaded_dwords = preloaded_dwords.min(MAX_USER_SGPRS - u16::from(taken));
                 }
-                InputLayout::of_kernel(target, inputs, preloaded_dwords, 0)
+                InputLayout::of_kernel(target, inputs, preloaded_dwords, self.least_user_sgprs(target, inputs))
             }
         }
+    }
+
+    /// With [`Feature::InputSgprPaddingBug`], unused user SGPRs make up the number.
+    fn least_user_sgprs(&self, target: &Target, inputs: Inputs) -> u16 {
+        const LEAST_SGPRS: u16 = 16;
+        let is_padded = target.processor.has(Feature::InputSgprPaddingBug) && self.wave_size == WaveSize::Wave32;
+        let system_sgprs = Input::SYSTEM.into_iter().filter(|&input| inputs.contains(input)).count() as u16;
+        if is_padded { LEAST_SGPRS - system_sgprs } else { 0 }
     }
 }

@@ -45,9 +45,9 @@ const REGISTER_FIELDS: [(&str, &str, Field); 17] = [
     ("enable_dx10_clamp", "compute_pgm_rsrc1_dx10_clamp", Field::DX10_CLAMP),
     ("debug_mode", "compute_pgm_rsrc1_debug_mode", Field::DEBUG_MODE),
     ("enable_ieee_mode", "compute_pgm_rsrc1_ieee_mode", Field::IEEE),
-    ("enable_wgp_mode", "compute_pgm_rsrc1_wgp_mode", Field::RDNA_MODES.bit(0)),
-    ("enable_mem_ordered", "compute_pgm_rsrc1_mem_ordered", Field::RDNA_MODES.bit(1)),
-    ("enable_fwd_progress", "compute_pgm_rsrc1_fwd_progress", Field::RDNA_MODES.bit(2)),
+    ("enable_wgp_mode", "compute_pgm_rsrc1_wgp_mode", Field::WGP_MODE),
+    ("enable_mem_ordered", "compute_pgm_rsrc1_mem_ordered", Field::MEMORY_ORDERED),
+    ("enable_fwd_progress", "compute_pgm_rsrc1_fwd_progress", Field::FORWARD_PROGRESS),
     ("user_sgpr_count", "compute_pgm_rsrc2_user_sgpr", Field::USER_SGPRS),
     ("enable_trap_handler", "compute_pgm_rsrc2_trap_handler", Field::TRAP_HANDLER),
     ("enable_vgpr_workitem_id", "compute_pgm_rsrc2_tidig_comp_cnt", Field::WORK_ITEM_IDS),
@@ -70,7 +70,7 @@ const PROPERTIES: [(&str, u32); 10] = [
     ("enable_sgpr_grid_workgroup_count_x", 1 << 7),
     ("enable_sgpr_grid_workgroup_count_y", 1 << 8),
     ("enable_sgpr_grid_workgroup_count_z", 1 << 9),
-    ("enable_wavefront_size32", 1 << 10),
+    ("enable_wavefront_size32", KernelCode::WAVE32),
     ("enable_ordered_append_gds", 1 << 16),
     ("private_element_size", 3 * KernelCode::DWORD_PRIVATE_ELEMENTS),
     ("is_ptr64", KernelCode::POINTERS_64),
@@ -86,8 +86,10 @@ pub struct KernelCodeBytes(pub [u8; KernelCode::SIZE]);
 impl KernelCodeBytes {
     /// What an empty block stands for.
     pub fn new(target: &Target) -> Self {
+        let mut descriptor = KernelDescriptor::default();
+        descriptor.set_wave_modes(target);
         let header = KernelCode {
-            descriptor: KernelDescriptor::default(),
+            descriptor,
             isa_version: target.processor.version.map(u16::from),
             xnack: false,
             sgpr_count: 0,
@@ -96,7 +98,8 @@ impl KernelCodeBytes {
             kernarg_align_log2: KernelCode::SEGMENT_ALIGN_LOG2,
         };
         let mut bytes = header.encode();
-        bytes[KernelDescriptor::PROPERTIES..][..size_of::<u32>()].fill(0);
+        let properties = u32::from(descriptor.properties).to_le_bytes();
+        bytes[KernelDescriptor::PROPERTIES..][..properties.len()].copy_from_slice(&properties);
         Self(bytes)
     }
 

@@ -1,4 +1,4 @@
-//! The contract between GCN code and the runtime that starts it.
+//! The contract between GPU code and the runtime that starts it.
 //!
 //! Everything here is a pure function of a signature, its attributes and a [`Target`]:
 //!
@@ -35,13 +35,13 @@ mod stage;
 mod sub_architecture;
 mod target;
 mod triple;
-mod wave_size;
+mod wave_features;
 
 pub use attributes::WorkGroup;
 pub use budget::{Budget, Needs};
 pub use buffer::{CachePolicy, RESOURCE_BASE_HIGH_BITS};
 pub use descriptor::{Field, KernelCode, KernelDescriptor};
-pub use descriptor_keys::{DescriptorKey, INPUT_KEYS, KeyError, MODE_KEYS};
+pub use descriptor_keys::{DescriptorKey, INPUT_KEYS, KeyError, mode_keys};
 pub use error::{Error, Resource, TargetError, Warning};
 pub use float_environment::{StateField, rounding_number};
 pub use float_mode::{Denormals, FloatMode};
@@ -62,5 +62,6 @@ pub use shader::{Form, PixelInputs, RegisterFile, ShaderSignature, Slot};
 pub use stage::{ConfigKey, EntryKind, Stage};
 pub use target::{Aperture, CodeEnd, CodeObjectVersion, GlobalAccess, Mode, Setting, Target};
 pub use triple::{Os, Triple};
-pub use wave_size::WaveSize;
+pub use wave_features::WaveFeatures;
 pub use wavelift_ir::AliasScopes;
+pub use wavelift_isa_defs::WaveSize;

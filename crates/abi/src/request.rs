@@ -5,7 +5,7 @@ use wavelift_ir::Module;
 use wavelift_isa_defs::Processor;
 
 use crate::sub_architecture::SubArchitecture;
-use crate::{CodeObjectVersion, Mode, Os, Setting, Target, TargetError, Triple, Warning};
+use crate::{CodeObjectVersion, Mode, Os, Setting, Target, TargetError, Triple, Warning, WaveFeatures};
 
 /// What the user asked for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,11 +61,9 @@ fn switch_named(name: &str) -> Option<usize> {
 }
 
 /// Each feature of a list, and whether it is turned on.
-fn features(list: &str) -> impl Iterator<Item = Result<(&str, bool), TargetError>> {
-    list.split(',').map(str::trim).filter(|feature| !feature.is_empty()).map(|feature| match feature {
-        "+wavefrontsize32" | "-wavefrontsize64" => Err(TargetError::Feature(feature.to_owned())),
-        _ => Ok((feature.strip_prefix(['+', '-']).unwrap_or(feature), !feature.starts_with('-'))),
-    })
+pub(crate) fn features(list: &str) -> impl Iterator<Item = (&str, bool)> {
+    let named = list.split(',').map(str::trim).filter(|feature| !feature.is_empty());
+    named.map(|feature| (feature.strip_prefix(['+', '-']).unwrap_or(feature), !feature.starts_with('-')))
 }
 
 impl Target {
@@ -107,11 +105,18 @@ impl Target {
         Ok((target, warnings))
     }
 
+    fn check_wave_size(&self, list: &str) -> Result<(), TargetError> {
+        let is_missing =
+            |feature: &&str| WaveFeatures::of(feature).wave_size.is_some_and(|size| !size.exists_on(self.processor));
+        list.split(',').find(is_missing).map_or(Ok(()), |feature| Err(TargetError::Feature(feature.trim().to_owned())))
+    }
+
     fn apply_module_features(&mut self, module: &Module) -> Result<(), TargetError> {
         let mut chosen = [None; SWITCHES.len()];
         for (_, function) in module.entry_points() {
-            for feature in features(function.attribute("target-features").unwrap_or_default()) {
-                let (name, on) = feature?;
+            let list = function.attribute("target-features").unwrap_or_default();
+            self.check_wave_size(list)?;
+            for (name, on) in features(list) {
                 let Some(index) = switch_named(name) else { continue };
                 if chosen[index].replace(on) == Some(!on) {
                     return Err(TargetError::MixedFeature(SWITCHES[index].name));
@@ -150,15 +155,17 @@ impl Target {
 
     fn apply_features(&mut self, list: &str) -> Result<Vec<Warning>, TargetError> {
         let mut warnings = Vec::new();
-        for feature in features(list) {
-            let (name, on) = feature?;
+        self.check_wave_size(list)?;
+        self.wave_options = WaveFeatures::of(list);
+        *self = self.with_wave_features(WaveFeatures::default());
+        for (name, on) in features(list) {
             if let Some(index) = switch_named(name) {
                 let switch = SWITCHES[index];
                 let is_supported = switch.turn(self, on);
                 if on && !is_supported {
                     warnings.push(Warning::UnsupportedFeature { feature: switch.name, processor: self.processor.name });
                 }
-            } else if !name.starts_with("wavefrontsize") {
+            } else if !WaveFeatures::has_name(name) {
                 warnings.push(Warning::UnknownFeature(format!("{}{name}", if on { '+' } else { '-' })));
             }
         }

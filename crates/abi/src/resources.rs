@@ -2,20 +2,19 @@
 
 use std::ops::Range;
 
-use wavelift_isa_defs::{Feature, Reg};
+use wavelift_isa_defs::{Feature, Generation, Reg, WaveSize};
 
 use crate::budget::{ACCUM_GRANULE, INIT_BUG_SGPRS, accum_offset};
-use crate::descriptor::SGPR_BLOCK;
 use crate::shader::RegisterCounts;
 use crate::{
     Budget, CodeObjectVersion, ConfigKey, Convention, EntryKind, Error, Field, Input, InputLayout, Inputs, Interface,
     KernelCode, KernelDescriptor, Mode, Needs, Os, Resource, Stage, Target, Warning,
 };
 
-/// The scratch size registers count a wave's bytes in these units, in a field of 13 bits from bit 12.
-const SCRATCH_BLOCK: u32 = 1024;
+/// The lowest bit of the field in which the scratch size registers count a wave's blocks.
 const SCRATCH_SHIFT: u32 = 12;
-const MAX_SCRATCH_BLOCKS: u32 = (1 << 13) - 1;
+/// The unit of [`Field::prefetch_size`].
+const PREFETCH_BLOCK: u32 = 128;
 /// The bytes that each lane gets for a dynamic stack, where no runtime can be asked for one. llc assumes as many.
 const ASSUMED_DYNAMIC_STACK: u32 = 16 << 10;
 
@@ -47,6 +46,8 @@ pub struct Usage {
     pub allocated_vgprs: u16,
     /// From this VGPR on, those that calls leave alone hold SGPRs in their lanes.
     pub first_lane_vgpr: u16,
+    /// The size of the function's own code. Only a processor with a [`Field::prefetch_size`] needs it.
+    pub code_bytes: u32,
 }
 
 impl Usage {
@@ -92,6 +93,7 @@ pub struct Resources {
 
 impl Resources {
     pub fn new(target: &Target, interface: &Interface, mut usage: Usage) -> Result<Resources, Error> {
+        let target = &interface.target(target);
         if usage.dynamic_stack && !target.can_declare_dynamic_stack() {
             usage.scratch_bytes = usage.scratch_bytes.saturating_add(ASSUMED_DYNAMIC_STACK);
         }
@@ -108,7 +110,7 @@ impl Resources {
         Resource::Vgprs.check(name, vgprs, Reg::VGPRS)?;
         let vgpr_count = target.vector_count(vgprs, usage.agprs);
         Resource::Lds.check(name, usage.lds_bytes, target.processor.lds_bytes)?;
-        let max_scratch_bytes = target.scratch_bytes(MAX_SCRATCH_BLOCKS << SCRATCH_SHIFT);
+        let max_scratch_bytes = target.scratch_bytes(u32::MAX);
         Resource::Scratch.check(name, usage.scratch_bytes, max_scratch_bytes)?;
 
         let budget = interface.budget(target, usage.needs());
@@ -157,18 +159,24 @@ impl Resources {
             self.padded_sgprs
         };
         let mode = interface.float_mode;
-        descriptor.set(Field::VGPR_BLOCKS, (self.padded_vgprs.div_ceil(target.vgpr_granule()) - 1).into());
-        descriptor.set(Field::SGPR_BLOCKS, (sgprs.div_ceil(SGPR_BLOCK) - 1).into());
+        descriptor.set(Field::VGPR_BLOCKS, (self.padded_vgprs.div_ceil(target.vgpr_block()) - 1).into());
+        descriptor.set_sgprs(target, sgprs);
         descriptor.set(Field::DENORMALS_32, mode.denormals_32.bits());
         descriptor.set(Field::DENORMALS_16_64, mode.denormals_16_64.bits());
-        descriptor.set(Field::DX10_CLAMP, mode.dx10_clamp.into());
-        descriptor.set(Field::IEEE, mode.ieee.into());
+        if !target.processor.has(Feature::FixedNanModes) {
+            descriptor.set(Field::DX10_CLAMP, mode.dx10_clamp.into());
+            descriptor.set(Field::IEEE, mode.ieee.into());
+        }
+        descriptor.set_wave_modes(target);
+        if let Some(field) = Field::prefetch_size(target.processor.generation) {
+            descriptor.set(field, self.usage.code_bytes.div_ceil(PREFETCH_BLOCK).min(field.greatest()));
+        }
         descriptor.set(Field::SCRATCH, (self.usage.scratch_bytes > 0 || self.usage.dynamic_stack).into());
         descriptor.set(Field::DYNAMIC_STACK, (self.usage.dynamic_stack && target.can_declare_dynamic_stack()).into());
         for field in layout.iter().filter_map(|(input, _)| Field::enabling(input)) {
             descriptor.set(field, 1);
         }
-        let lds_blocks = self.usage.lds_bytes.div_ceil(target.lds_block_bytes());
+        let lds_blocks = self.usage.lds_bytes.div_ceil(target.lds_field_bytes());
         match interface.kind().stage() {
             Stage::Compute => {
                 descriptor.set(Field::USER_SGPRS, layout.user_sgprs.into());
@@ -212,7 +220,8 @@ impl Resources {
                 registers.set(field, 0);
             }
         }
-        let scratch_blocks = (self.usage.scratch_bytes * interface.wave_size.lanes()).div_ceil(SCRATCH_BLOCK);
+        let (block_bytes, _) = target.scratch_field();
+        let scratch_blocks = (self.usage.scratch_bytes * interface.wave_size.lanes()).div_ceil(block_bytes);
         let rsrc1 = (stage.rsrc1(), registers.rsrc1);
         let rsrc2 = (stage.rsrc2(), registers.rsrc2);
         let scratch = (stage.scratch_size(), scratch_blocks << SCRATCH_SHIFT);
@@ -225,6 +234,10 @@ impl Resources {
         if let (Stage::Pixel, Convention::Shader(shader)) = (stage, &interface.convention) {
             config.push((ConfigKey::PIXEL_INPUT_ENA, shader.pixel_inputs.enabled));
             config.push((ConfigKey::PIXEL_INPUT_ADDR, shader.pixel_inputs.allocated));
+        }
+        if pal && interface.kind() != EntryKind::Kernel && interface.wave_size == WaveSize::Wave32 {
+            const WAVE32: u32 = 1 << 15;
+            config.push((ConfigKey::DISPATCH_INITIATOR, WAVE32));
         }
         if !pal {
             config.push((ConfigKey::SPILLED_SGPRS, self.usage.spilled_sgprs));
@@ -241,7 +254,17 @@ impl Target {
 
     /// The bytes per lane that a value of [`Stage::scratch_size`] stands for.
     pub fn scratch_bytes(&self, register: u32) -> u32 {
-        (register >> SCRATCH_SHIFT & MAX_SCRATCH_BLOCKS) * SCRATCH_BLOCK / self.processor.wave_size
+        let (block_bytes, width) = self.scratch_field();
+        (register >> SCRATCH_SHIFT) % (1 << width) * block_bytes / self.wave_size.lanes()
+    }
+
+    /// The bytes of a wave's scratch that the size registers count as one, and the bits that they have for the count.
+    fn scratch_field(&self) -> (u32, u32) {
+        match self.processor.generation {
+            Generation::Gfx11 => (256, 15),
+            Generation::Gfx12 => (256, 18),
+            _ => (1024, 13),
+        }
     }
 }
 
@@ -249,12 +272,16 @@ impl Target {
 fn totals(target: &Target, interface: &Interface, layout: &InputLayout, usage: &Usage) -> RegisterCounts {
     let reads_ids = Input::WORK_ITEM_IDS.iter().any(|id| usage.inputs.contains(*id));
     let preloaded_vgprs = if interface.kind() == EntryKind::Kernel && !reads_ids { 0 } else { layout.vgprs };
+    // User SGPRs that are only padding do not count.
+    let ends = layout.iter().filter_map(|(input, first)| Some(first.as_sgpr()? + u16::from(input.dwords())));
+    let is_padded = interface.kind() == EntryKind::Kernel && target.processor.has(Feature::InputSgprPaddingBug);
+    let preloaded_sgprs = if is_padded && !interface.is_callable() { ends.max().unwrap_or(0) } else { layout.sgprs };
     let least = match &interface.convention {
         Convention::Shader(shader) if target.mode == Mode::Classic => shader.classic_counts(),
         _ => RegisterCounts::default(),
     };
     RegisterCounts {
-        sgprs: usage.sgprs.max(layout.sgprs).max(least.sgprs),
+        sgprs: usage.sgprs.max(preloaded_sgprs).max(least.sgprs),
         vgprs: usage.vgprs.max(preloaded_vgprs).max(least.vgprs),
     }
 }

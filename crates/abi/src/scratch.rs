@@ -1,6 +1,6 @@
 //! How an entry function gets access to its private memory.
 
-use wavelift_isa_defs::{Feature, Generation};
+use wavelift_isa_defs::{Feature, Generation, WaveSize};
 
 use crate::{EntryKind, Input, Inputs, Interface, Os, Stage, Target};
 
@@ -58,7 +58,7 @@ impl ScratchSetup {
 pub enum FlatScratchSetup {
     /// `flat_scratch_lo = b` and `flat_scratch_hi = (a + w) >> 8`.
     SizeAndOffset,
-    /// `flat_scratch = (a, b) + w`, in 64 bits.
+    /// `flat_scratch = (a, b) + w`, in 64 bits. With [`Feature::FlatScratchInHardwareRegisters`], `s_setreg_b32` sets it.
     Address,
 }
 
@@ -76,6 +76,9 @@ impl Target {
             Generation::Gfx6 | Generation::Gfx7 => 0xE8_F000,
             Generation::Gfx8 => 0xE8_0000,
             Generation::Gfx9 => 0xE0_0000,
+            // The lanes that are interleaved are those of the wave.
+            _ if self.wave_size == WaveSize::Wave32 => 0x31C1_6000,
+            _ => 0x31E1_6000,
         };
         [u32::MAX, word_3]
     }
@@ -89,7 +92,7 @@ impl Target {
     pub fn flat_scratch_setup(&self) -> Option<FlatScratchSetup> {
         match self.processor.generation {
             _ if self.processor.has(Feature::ArchitectedScratch) => None,
-            Generation::Gfx9 => Some(FlatScratchSetup::Address),
+            Generation::Gfx9 | Generation::Gfx10 => Some(FlatScratchSetup::Address),
             _ => Some(FlatScratchSetup::SizeAndOffset),
         }
     }
@@ -97,7 +100,7 @@ impl Target {
 
 impl Interface {
     pub fn scratch_setup(&self, target: &Target) -> ScratchSetup {
-        match ScratchSetup::of(target, self.kind()) {
+        match ScratchSetup::of(&self.target(target), self.kind()) {
             ScratchSetup::Table { offset, .. } if !self.is_callable() => {
                 ScratchSetup::Table { offset, high_half: self.requests.table_high_half }
             }

@@ -34,6 +34,8 @@ pub struct ConfigKey(pub u32);
 impl ConfigKey {
     pub const PIXEL_INPUT_ENA: ConfigKey = ConfigKey(0x286CC);
     pub const PIXEL_INPUT_ADDR: ConfigKey = ConfigKey(0x286D0);
+    /// PAL learns from it that a compute shader has waves of 32 lanes.
+    pub const DISPATCH_INITIATOR: ConfigKey = ConfigKey(0xB800);
     /// These two keys name no register, but statistics for the driver. They end a function's list.
     pub(crate) const SPILLED_SGPRS: ConfigKey = ConfigKey(4);
     pub const SPILLED_VGPRS: ConfigKey = ConfigKey(8);

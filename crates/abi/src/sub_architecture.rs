@@ -57,6 +57,7 @@ fn covers(version: &str, processor: &Processor) -> bool {
     let is_family = match processor.version {
         [8, 1, _] | [9, 0, 0x8 | 0xa] => false,
         [9, 4 | 5, _] => matches!(version, "9.4" | "9.5"),
+        [10, ..] => version == format!("{major}.{minor}"),
         _ => version == major.to_string(),
     };
     is_family || processor.generic_version.is_none() && version == format!("{major}.{minor}{stepping:x}")

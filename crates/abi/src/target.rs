@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use wavelift_isa_defs::{Feature, Generation, Processor};
+use wavelift_isa_defs::{Feature, Generation, Opcode, Processor, WaveSize};
 
-use crate::{Os, Triple};
+use crate::{Os, Triple, WaveFeatures};
 
 /// The state of a feature that code is built for and a device runs with: XNACK or SRAMECC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,6 +84,8 @@ impl Aperture {
 pub struct CodeEnd {
     pub align: u64,
     pub bytes: u64,
+    /// The instruction that fills it, with any operand zero.
+    pub filler: Opcode,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -102,6 +104,12 @@ pub struct Target {
     pub unaligned_access_mode: bool,
     /// Four VGPRs are kept for a debugger.
     pub debugger_vgprs: bool,
+    /// That of a function that asks for none, or in [`Interface::target`](crate::Interface::target) the function's.
+    pub wave_size: WaveSize,
+    /// Likewise, whether a work-group stays on one compute unit. Otherwise it spreads over a work-group processor.
+    pub cu_mode: bool,
+    /// What the options say of those two. It holds for every function.
+    pub wave_options: WaveFeatures,
 }
 
 impl Target {
@@ -120,6 +128,9 @@ impl Target {
             flat_for_global: hsa,
             unaligned_access_mode: hsa,
             debugger_vgprs: false,
+            wave_size: WaveSize::default_on(processor),
+            cu_mode: !processor.has(Feature::WorkGroupProcessors),
+            wave_options: WaveFeatures::default(),
         }
     }
 
@@ -145,7 +156,13 @@ impl Target {
     /// HSA and PAL need the padding in the file. Other drivers place the code themselves, and pad it then.
     pub fn code_end(&self) -> Option<CodeEnd> {
         let is_needed = self.processor.has(Feature::PrefetchesCode) && matches!(self.os(), Os::Hsa | Os::Pal);
-        is_needed.then_some(CodeEnd { align: 64, bytes: 1024 })
+        // RDNA fetches up to three cache lines ahead.
+        let lines = |align| CodeEnd { align, bytes: 3 * align, filler: Opcode::s_code_end };
+        is_needed.then_some(match self.processor.generation {
+            Generation::Gfx10 => lines(64),
+            Generation::Gfx11 | Generation::Gfx12 => lines(128),
+            _ => CodeEnd { align: 64, bytes: 1024, filler: Opcode::s_nop },
+        })
     }
 
     pub fn global_access(&self) -> GlobalAccess {

@@ -9,7 +9,7 @@ use std::process::Command;
 
 use shared::{PROGRAM, contents, disassembly, linkage, object, spellings};
 use wavelift_abi::TargetRequest;
-use wavelift_isa::{Opcode, Processor};
+use wavelift_isa::{AluDelay, Feature, Inst, Opcode, Operand, Processor};
 
 const HSA: &str = "amdgcn-amd-amdhsa";
 
@@ -81,14 +81,25 @@ fn what_people_write_means_the_same() {
 
 #[test]
 fn every_row_means_the_same_without_its_suffix_and_as_llvm_prints_it() {
-    for name in ["gfx700", "gfx803", "gfx908", "gfx950"] {
+    // LLVM prints the rows of these as it does those of a neighbour.
+    const AS_ANOTHER: [&str; 6] = ["gfx600", "gfx900", "gfx906", "gfx90a", "gfx942", "gfx1100"];
+    for name in samples::REPRESENTATIVES.into_iter().filter(|name| !AS_ANOTHER.contains(name)) {
         let processor = Processor::by_name(name).unwrap();
         let mut insts = samples::legal_instructions(processor, 3);
         // LLVM prints this literal as a float where it can, and then reads that as zero.
         insts.retain(|inst| inst.opcode != Opcode::s_setreg_imm32_b32);
+        // LLVM prints these fields of `s_delay_alu` as comments, or drops them, where they are out of range.
+        let is_odd_delay = |inst: &Inst| matches!(inst.operands[0], Operand::Const(bits) if AluDelay::from_bits(bits as u16).is_none());
+        insts.retain(|inst| inst.opcode != Opcode::s_delay_alu || !is_odd_delay(inst));
+        // For gfx12, LLVM reads the halves of registers only on request.
+        let names_half =
+            |inst: &Inst| [".l", ".h"].iter().any(|half| inst.display(processor).to_string().contains(half));
+        insts.retain(|inst| processor.has(Feature::True16Syntax) || !names_half(inst));
         let text: String = insts.iter().map(|inst| format!("{}\n", inst.display(processor))).collect();
         let printed = String::from_utf8(tool("llvm-mc-22", &["-triple", HSA, "-mcpu", name], &text)).unwrap();
-        let bare = ["_e32 ", "_e64 ", "_sdwa ", "_dpp "].iter().fold(text, |text, suffix| text.replace(suffix, " "));
+        let bare = ["_e64_dpp ", "_e32 ", "_e64 ", "_sdwa ", "_dpp "]
+            .iter()
+            .fold(text, |text, suffix| text.replace(suffix, " "));
         for text in [printed, bare] {
             let ours = object(name, &text);
             let theirs = llvm_mc(HSA, name, &text);
@@ -99,8 +110,10 @@ fn every_row_means_the_same_without_its_suffix_and_as_llvm_prints_it() {
 
 #[test]
 fn what_llc_writes_means_the_same() {
-    let hsa = ["gfx700", "gfx802", "gfx900", "gfx90a", "gfx942"].map(|processor| (HSA, processor));
-    for (triple, processor) in hsa.into_iter().chain([("amdgcn-mesa-mesa3d", "gfx803"), ("amdgcn--", "gfx600")]) {
+    let hsa = ["gfx700", "gfx802", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201"]
+        .map(|processor| (HSA, processor));
+    let others = [("amdgcn-mesa-mesa3d", "gfx803"), ("amdgcn--", "gfx1100"), ("amdgcn--", "gfx600")];
+    for (triple, processor) in hsa.into_iter().chain(others) {
         let text = String::from_utf8(tool("llc-22", &["-mtriple", triple, "-mcpu", processor], MODULE)).unwrap();
         let theirs = llvm_mc(triple, processor, &text);
         let ours = |text: &str| wavelift_asm::assemble(text, &TargetRequest::default()).unwrap().relocatable();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use object::elf;
-use wavelift_abi::{Field, Stage};
+use wavelift_abi::{Field, Stage, WaveSize};
 use wavelift_object::{CodeObject, ElfSymbol, RelocationKind};
 
 use crate::prose::printable;
@@ -163,10 +163,13 @@ fn descriptors(f: &mut Formatter, object: &CodeObject) -> fmt::Result {
         writeln!(f, "  {}:\n    stage {}", printable(&entry.name), entry.stage.name())?;
         writeln!(f, "    rsrc1 {:#x}\n    rsrc2 {:#x}", descriptor.rsrc1, descriptor.rsrc2)?;
         let mut line = |key: &str, value: u32| writeln!(f, "    {key} {value}");
-        line("granted-sgprs", descriptor.granted_sgprs().into())?;
+        line("granted-sgprs", descriptor.granted_sgprs(&object.target).into())?;
         line("granted-vgprs", descriptor.granted_vgprs(&object.target).into())?;
         if let agprs @ 1.. = descriptor.granted_agprs(&object.target) {
             line("granted-agprs", agprs.into())?;
+        }
+        if WaveSize::Wave32.exists_on(object.target.processor) {
+            line("wave-size", descriptor.wave_size(&object.target).lanes())?;
         }
         line("lds-bytes", descriptor.lds_bytes)?;
         line("scratch-bytes", descriptor.scratch_bytes)?;

@@ -37,6 +37,10 @@ pub fn run_traced(
     arguments: &mut [Argument],
     trace: Option<Trace>,
 ) -> Result<Outcome, Error> {
+    let processor = object.target.processor;
+    if processor.generation >= wavelift_isa::Generation::Gfx10 {
+        return Err(Error::Unsupported(format!("the emulator cannot run code for {} yet", processor.name)));
+    }
     let entry = launch.find_entry(object)?;
     let mut global = memory::GlobalMemory::default();
     let image = dispatch::Image::load(object, entry, &mut global)?;

@@ -1,8 +1,11 @@
 //! Decides whether an instruction exists in hardware, as it stands.
 
+mod memory;
+mod modifiers;
+
 use crate::{
-    Access, Atomic, Class, Constant, Feature, Field, Form, Format, Generation, Inst, MAX_OPERANDS, Modifiers, Omod,
-    Opcode, Operand, OperandInfo, Processor, Reg, RegRange, Sdwa, Select, SymbolRef, Type, Unused,
+    Class, Constant, FIRST_FLOAT_CODE, Feature, Field, Form, Format, Generation, Inst, MAX_OPERANDS, Modifiers, Opcode,
+    Operand, OperandInfo, Processor, Reg, RegRange, Sdwa, Select, SymbolRef, Type, Unused,
 };
 
 /// Why an instruction cannot be encoded. Operands count from 0.
@@ -12,6 +15,8 @@ pub enum Illegal {
     Opcode,
     #[error("the instruction lacks this encoding")]
     Form,
+    #[error("the instruction cannot run in a wave of this size")]
+    WaveSize,
     #[error("operand {0} is of the wrong kind")]
     OperandKind(usize),
     #[error("operand {0} is misaligned, or names a register that the processor lacks")]
@@ -24,6 +29,8 @@ pub enum Illegal {
     ConstantBus,
     #[error("a result overlaps a source")]
     Overlap,
+    #[error("the halves of the pair need the same bank of VGPRs")]
+    Bank,
     #[error("the instruction lacks one of these modifiers")]
     Modifier,
     #[error("the offset is out of range")]
@@ -49,7 +56,7 @@ pub(crate) struct Checked {
     pub literal: Option<Literal>,
 }
 
-fn require(holds: bool, otherwise: Illegal) -> Result<(), Illegal> {
+pub(crate) fn require(holds: bool, otherwise: Illegal) -> Result<(), Illegal> {
     if holds { Ok(()) } else { Err(otherwise) }
 }
 
@@ -61,6 +68,10 @@ impl Inst {
 
     pub(crate) fn checked(&self, processor: &Processor) -> Result<Checked, Illegal> {
         let (format, number) = self.encoding(processor)?;
+        require(self.wave_size.exists_on(processor), Illegal::WaveSize)?;
+        if let Form::Dual(dual) = self.form {
+            return self.checked_dual(dual, processor);
+        }
         let infos = self.row().operands();
         let mut literal = None;
         let mut has_non_vgprs = false;
@@ -83,12 +94,28 @@ impl Inst {
         if let Some(extra) = (infos.len()..self.operands.len()).find(|&i| !matches!(self.operands[i], Operand::Off)) {
             return Err(Illegal::OperandKind(extra));
         }
-        let is_short = matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
-        let has_room = format.is_salu() || is_short && self.form == Form::Native;
+        let is_short = format.is_short_valu();
+        let has_room = match self.form {
+            _ if format.is_salu() => true,
+            Form::Native if is_short => true,
+            Form::Native | Form::Vop3 => {
+                matches!(format, Format::Vop3 | Format::Vop3p) && processor.has(Feature::Vop3Literals)
+            }
+            _ => false,
+        };
         require(literal.is_none() || has_room, Illegal::Literal)?;
         if is_short && has_non_vgprs {
             self.check_short_operands(processor)?;
+        } else if has_non_vgprs && self.form.crosses_lanes() {
+            self.check_vop3_dpp_operands(processor)?;
         }
+        if is_short && processor.has(Feature::True16) {
+            self.check_short_halves()?;
+        }
+        require(
+            !self.has_implied_result(processor) || self.operands[0].reg() == Some(Reg::EXEC),
+            Illegal::OperandKind(0),
+        )?;
         if let Some(matrix) = self.row().matrix {
             self.check_accumulator(matrix, processor)?;
         } else if format.is_valu() && (has_non_vgprs || self.row().clobbers_early) {
@@ -106,38 +133,50 @@ impl Inst {
         let (format, number) = row.encoding(processor).ok_or(Illegal::Opcode)?;
         let exists = match self.form {
             Form::Vop3 => {
-                require(format == Format::Vop3 || row.has_vop3_form, Illegal::Form)?;
+                require(format == Format::Vop3 || row.has_vop3_form_on(processor), Illegal::Form)?;
                 return Ok((Format::Vop3, number + format.vop3_base(processor.generation)));
             }
-            _ if format == Format::Vop3 => false,
-            Form::Native => true,
-            Form::Sdwa(sdwa) => row.has_extended_forms && self.takes_sdwa(sdwa, processor),
-            Form::Dpp(dpp) => {
-                let fits = dpp.control.exists_on(processor) && dpp.row_mask | dpp.bank_mask < 16;
-                row.has_dpp_form() && fits
+            Form::Vop3Dpp(_) | Form::Vop3Dpp8(_) => {
+                let has_control = self.form.dpp().is_none_or(|dpp| dpp.exists_on(processor));
+                let is_long = !format.is_short_valu() || row.has_vop3_form_on(processor);
+                require(processor.has(Feature::Vop3Dpp) && row.takes_dpp && is_long && has_control, Illegal::Form)?;
+                let long_format = if format == Format::Vop3p { format } else { Format::Vop3 };
+                return Ok((long_format, number + format.vop3_base(processor.generation)));
             }
+            Form::Dual(_) => format == Format::Vopd,
+            Form::Native => !matches!(format, Format::Vop3 | Format::Vopd),
+            _ if !format.is_short_valu() => false,
+            Form::Sdwa(sdwa) => (row.has_extended_forms || row.takes_dpp) && self.takes_sdwa(sdwa, processor),
+            Form::Dpp(dpp) => self.takes_short_dpp(processor) && dpp.exists_on(processor),
+            Form::Dpp8(_) => self.takes_short_dpp(processor) && processor.has(Feature::Dpp8),
         };
         require(exists, Illegal::Form).map(|()| (format, number))
+    }
+
+    fn takes_short_dpp(&self, processor: &Processor) -> bool {
+        let row = self.row();
+        row.has_dpp_form() || row.takes_dpp && (row.format != Format::Vopc || processor.has(Feature::Vop3Dpp))
     }
 
     fn takes_sdwa(&self, sdwa: Sdwa, processor: &Processor) -> bool {
         let row = self.row();
         let is_register = |info: &OperandInfo| self.operand(info.field).reg().is_some();
         let whole_result = sdwa.dst_sel == Select::Dword;
-        if row.only_selects_source {
+        if !processor.has(Feature::Sdwa) {
+            return false;
+        } else if row.only_selects_source {
             let selects_word = matches!(sdwa.src_sel[0], Select::Word0 | Select::Word1);
             let width_fits = sdwa.src_sel[0] == Select::Dword || selects_word == (row.operands()[0].dwords == 2);
             return width_fits && sdwa == Sdwa { src_sel: [sdwa.src_sel[0], Select::Dword], ..Sdwa::default() };
         }
-        processor.has(Feature::Sdwa)
-            && sdwa.sext & !self.sources(|info| !info.ty.is_float() && info.ty != Type::Mask && is_register(info)) == 0
+        sdwa.sext & !self.sources(|info| !info.ty.is_float() && info.ty != Type::Mask && is_register(info)) == 0
             && (row.format != Format::Vop1 || sdwa.src_sel[1] == Select::Dword)
             && (row.format != Format::Vopc || whole_result && sdwa.dst_unused == Unused::Pad)
             && (!row.operands()[0].is_read || whole_result && processor.generation == Generation::Gfx8)
     }
 
     /// The sources that pass a test, as a bit set.
-    fn sources(&self, test: impl Fn(&OperandInfo) -> bool) -> u8 {
+    pub(crate) fn sources(&self, test: impl Fn(&OperandInfo) -> bool) -> u8 {
         let numbers =
             self.row().operands().iter().filter(|info| test(info)).filter_map(|info| info.field.source_number());
         numbers.fold(0, |set, number| set | 1 << number)
@@ -155,9 +194,33 @@ impl Inst {
         }
     }
 
+    /// Whether an operand takes a constant that its type can hold. See "Limits of llvm-mc" in docs/errata.md.
+    #[inline]
+    fn takes(&self, constant: Constant, info: &OperandInfo, processor: &Processor) -> bool {
+        let row = self.row();
+        let bit = info.field.op_sel_bit();
+        let is_narrowed = row.half_operands & bit != 0 && info.ty == Type::B32 && processor.has(Feature::True16);
+        match constant {
+            Constant::Inline(..FIRST_FLOAT_CODE) => true,
+            // From gfx11 the float would fill both halves, and so not be the operand's bits.
+            Constant::Inline(_) if self.opcode == Opcode::v_pk_fmac_f16 => processor.generation < Generation::Gfx11,
+            Constant::Inline(_) => !is_narrowed,
+            Constant::Literal(_) if !processor.has(Feature::Vop3Literals) => true,
+            Constant::Literal(bits) if is_narrowed => bits <= 0xFF,
+            Constant::Literal(bits) if row.mixes_precision => {
+                Type::F16.encode_constant(bits.into(), processor) == Some(constant)
+            }
+            Constant::Literal(_) if info.ty == Type::F64 => (self.mods.neg | self.mods.abs) & bit == 0,
+            Constant::Literal(_) => {
+                let selects_lane = matches!(self.opcode, Opcode::v_readlane_b32 | Opcode::v_writelane_b32);
+                !(row.names_barrier || selects_lane && info.field == Field::Src1)
+            }
+        }
+    }
+
     /// Returns the literal that the operand needs.
     #[inline]
-    fn check_operand(
+    pub(crate) fn check_operand(
         &self,
         index: usize,
         info: &OperandInfo,
@@ -173,6 +236,11 @@ impl Inst {
                 let is_last_there = || reg.as_vgpr().is_some_and(|first| first + u16::from(range.dwords) <= Reg::VGPRS);
                 require(if may_be_odd { is_last_there() } else { exists(range, processor) }, Illegal::Register(index))?;
                 match info.class {
+                    Class::Null => reg == Reg::NULL,
+                    // Where `null` means that there is no base or offset, the operand is `Off`.
+                    _ if reg == Reg::NULL && (info.field == Field::Base || self.row().format == Format::Smem) => false,
+                    _ if info.is_written && matches!(reg, Reg::TTMP7 | Reg::TTMP8 | Reg::TTMP9) => false,
+                    _ if self.row().names_barrier => reg == Reg::M0,
                     Class::Vgpr if reg.is_agpr() => {
                         let is_data = !self.row().format.is_valu() && info.field != Field::Address;
                         is_data && processor.has(Feature::UnifiedVectorFile) && self.data_registers().all(Reg::is_agpr)
@@ -189,11 +257,17 @@ impl Inst {
                 }
             }
             Operand::Const(bits) if info.field == Field::Imm16 => {
-                let limit = if self.opcode == Opcode::s_set_gpr_idx_on { 15 } else { 0xFFFF };
+                let limit = match self.row().format {
+                    Format::Sopc => 15,
+                    Format::Sop1 => 0xFF,
+                    _ => 0xFFFF,
+                };
                 return require(bits <= limit, Illegal::Constant(index)).map(|()| None);
             }
             Operand::Const(bits) if takes_constant => {
-                return match self.constant(info, bits, processor).ok_or(Illegal::Constant(index))? {
+                let constant =
+                    self.constant(info, bits, processor).filter(|&constant| self.takes(constant, info, processor));
+                return match constant.ok_or(Illegal::Constant(index))? {
                     Constant::Inline(_) => Ok(None),
                     Constant::Literal(bits) => Ok(Some(Literal::Bits(bits))),
                 };
@@ -211,6 +285,7 @@ impl Inst {
         let sdwa_takes_scalars = matches!(self.form, Form::Sdwa(_)) && processor.has(Feature::SdwaScalars);
         for (index, (info, operand)) in self.row().operands().iter().zip(&self.operands).enumerate() {
             let fits = match (info.class, info.field) {
+                _ if index == 0 && self.has_implied_result(processor) => true,
                 _ if info.ty == Type::Mask => operand.reg() == Some(Reg::VCC) || sdwa_takes_scalars && index == 0,
                 (Class::Any, Field::Src0) if self.form == Form::Native => true,
                 (Class::Any, _) => operand.is_vgpr() || sdwa_takes_scalars,
@@ -225,6 +300,18 @@ impl Inst {
         Ok(())
     }
 
+    fn check_vop3_dpp_operands(&self, processor: &Processor) -> Result<(), Illegal> {
+        for (index, (info, operand)) in self.row().operands().iter().zip(&self.operands).enumerate() {
+            let may_be_scalar = match info.field {
+                Field::Src0 => false,
+                Field::Src1 => processor.has(Feature::DppScalarSecondSource) && self.row().format != Format::Vop3p,
+                _ => true,
+            };
+            require(may_be_scalar || operand.is_vgpr(), Illegal::OperandKind(index))?;
+        }
+        Ok(())
+    }
+
     /// Checks the constant bus, and that no source overlaps a result that is written early.
     fn check_vector_sources(&self, has_literal: bool, processor: &Processor) -> Result<(), Illegal> {
         let row = self.row();
@@ -233,8 +320,8 @@ impl Inst {
         let mut named = [None; MAX_OPERANDS];
         let mut bus_reads = u8::from(has_literal) + u8::from(implicit.is_some());
         for (index, info) in row.operands().iter().enumerate().filter(|(_, info)| !info.is_written) {
-            let Operand::Reg(reg) = self.operands[index] else { continue };
-            let range = reg.tuple(info.dwords);
+            let Some(reg) = self.operands[index].reg().filter(|&reg| reg != Reg::NULL) else { continue };
+            let range = reg.tuple(self.dwords(index));
             let m0_selects_lane = self.opcode == Opcode::v_writelane_b32 && info.field == Field::Src1 && reg == Reg::M0;
             if !reg.is_vector() && !m0_selects_lane {
                 let is_new = implicit != Some(range) && !named[..index].contains(&Some(range));
@@ -243,125 +330,7 @@ impl Inst {
             }
             require(!row.clobbers_early || self.writes().all(|result| !result.overlaps(range)), Illegal::Overlap)?;
         }
-        require(bus_reads <= processor.constant_bus_limit, Illegal::ConstantBus)
-    }
-
-    fn check_memory(&self, format: Format, processor: &Processor) -> Result<(), Illegal> {
-        let mods = &self.mods;
-        let has = |field| self.operand(field) != Operand::Off;
-        let mut offsets = if self.row().is_lds_pair() { 0..=255 } else { processor.offset_range(format) };
-        let is_consistent = match format {
-            _ if self.row().operands().is_empty() => true,
-            Format::Smem => {
-                if has(Field::Offset) && !processor.has(Feature::ScalarOffsetSum) {
-                    require(!mods.keep_literal, Illegal::Modifier)?;
-                    offsets = 0..=0;
-                } else if has(Field::Offset) && !self.row().reads_scalar_buffer() {
-                    // The immediate may be negative, since only its sum with the SGPR has to be positive.
-                    let greatest = *offsets.end();
-                    offsets = -greatest - 1..=greatest;
-                }
-                require(mods.offset % 4 == 0 || processor.generation >= Generation::Gfx8, Illegal::Offset)?;
-                true
-            }
-            Format::Mubuf => {
-                let in_buffer = mods.offen || mods.idxen;
-                let can_return = !mods.glc || processor.atomic_returns(self.opcode);
-                has(Field::Address) == (in_buffer || mods.addr64) && !(in_buffer && mods.addr64) && can_return
-            }
-            Format::Flat | Format::Global if self.is_atomic() => {
-                // See "Limits of llvm-mc" in docs/errata.md.
-                let adds_floats =
-                    matches!(self.opcode, Opcode::global_atomic_add_f32 | Opcode::global_atomic_pk_add_f16);
-                let returns_agpr = self.operand(Field::Dst).reg().is_some_and(Reg::is_agpr);
-                require(!(adds_floats && returns_agpr && processor.has(Feature::ScopeBits)), Illegal::OperandKind(0))?;
-                let is_on_doubles = self.row().memory.is_some_and(|memory| {
-                    use Atomic::{FloatAdd, FloatMax, FloatMin};
-                    memory.bytes == 8 && matches!(memory.access, Access::Atomic(FloatAdd | FloatMin | FloatMax))
-                });
-                require(!(is_on_doubles && returns_agpr && mods.sc1), Illegal::OperandKind(0))?;
-                has(Field::Dst) == mods.glc && (!mods.glc || processor.atomic_returns(self.opcode))
-            }
-            Format::Scratch => has(Field::Address) != has(Field::Base) || processor.has(Feature::ArchitectedScratch),
-            _ => true,
-        };
-        require(is_consistent, Illegal::Addressing)?;
-        require(offsets.contains(&mods.offset), Illegal::Offset)
-    }
-
-    /// The instruction's modifiers, less those that its row and form have no place for.
-    fn usable_modifiers(&self, processor: &Processor) -> Modifiers {
-        let row = self.row();
-        let mods = self.mods;
-        if row.matrix.is_some() {
-            return self.usable_matrix_modifiers(processor);
-        } else if row.format.is_valu() {
-            return self.usable_vector_modifiers(processor);
-        }
-        let has_address = row.operands().iter().any(|info| matches!(info.field, Field::Address | Field::Base));
-        let addressed = has_address || row.format == Format::Ds;
-        let is_addressed = |format| addressed && row.format == format;
-        let is_vector_access = addressed && row.format.is_vmem();
-        let has_scope = row.format.is_vmem() && processor.has(Feature::ScopeBits);
-        Modifiers {
-            offset: if addressed { mods.offset } else { 0 },
-            offset1: if row.is_lds_pair() { mods.offset1 } else { 0 },
-            glc: mods.glc
-                && (is_vector_access
-                    || has_scope
-                    || is_addressed(Format::Smem) && processor.generation >= Generation::Gfx8),
-            slc: mods.slc && is_vector_access,
-            sc1: mods.sc1 && has_scope,
-            offen: mods.offen && is_addressed(Format::Mubuf),
-            idxen: mods.idxen && is_addressed(Format::Mubuf),
-            addr64: mods.addr64 && is_addressed(Format::Mubuf) && processor.has(Feature::BufferAddr64),
-            keep_literal: mods.keep_literal,
-            known_global: mods.known_global,
-            may_be_overwritten: mods.may_be_overwritten,
-            is_async: mods.is_async && row.loads_into_lds(),
-            ..Modifiers::default()
-        }
-    }
-
-    fn usable_vector_modifiers(&self, processor: &Processor) -> Modifiers {
-        let row = self.row();
-        let mods = self.mods;
-        let is_vop3p = row.format == Format::Vop3p;
-        let is_packed = is_vop3p && !row.mixes_precision;
-        let has_source_modifiers = is_vop3p || self.form != Form::Native;
-        let has_clamp = match self.form {
-            Form::Native => is_vop3p,
-            Form::Vop3 | Form::Sdwa(_) => true,
-            Form::Dpp(_) => false,
-        };
-        let has_omod = match self.form {
-            Form::Vop3 => true,
-            Form::Sdwa(_) => processor.has(Feature::SdwaScalars),
-            Form::Native | Form::Dpp(_) => false,
-        };
-        let floats = if has_source_modifiers { self.sources(|info| info.ty.is_float()) } else { 0 };
-        let takes_op_sel = row.takes_op_sel && !(row.is_dot && processor.has(Feature::DotsLackOpSel));
-        let selectable = match row.result_select | row.source_select {
-            0 if row.swaps_rows && self.form == Form::Vop3 => Modifiers::FETCH_INACTIVE | Modifiers::BOUND_CTRL,
-            0 if takes_op_sel && is_vop3p => self.sources(|_| true),
-            0 if takes_op_sel => self.sources(|_| true) | Modifiers::OP_SEL_RESULT,
-            bits => bits,
-        };
-        let can_clamp = |info: &OperandInfo| info.ty.is_float() || processor.has(Feature::IntegerClamp);
-        Modifiers {
-            neg: mods.neg & floats,
-            // A second result takes the place of the `abs` bits.
-            abs: if is_packed || row.result_count == 2 { 0 } else { mods.abs & floats },
-            neg_hi: if is_packed { mods.neg_hi & floats } else { 0 },
-            op_sel: mods.op_sel & selectable,
-            op_sel_hi: mods.op_sel_hi.filter(|_| is_vop3p && takes_op_sel).map(|bits| bits & selectable),
-            clamp: mods.clamp && has_clamp && row.takes_clamp && can_clamp(&row.operands()[0]),
-            reach: mods.reach,
-            truth_table: if row.takes_truth_table { mods.truth_table } else { 0 },
-            omod: if has_omod && row.takes_omod { mods.omod } else { Omod::None },
-            keep_literal: mods.keep_literal,
-            ..Modifiers::default()
-        }
+        require(bus_reads <= processor.scalar_source_limit(row), Illegal::ConstantBus)
     }
 }
 
@@ -380,11 +349,15 @@ fn exists(range: RegRange, processor: &Processor) -> bool {
     if let Some(first) = range.first.as_sgpr() {
         return fits(first, processor.addressable_sgprs);
     }
+    let names_flat_scratch = || processor.has(Feature::Flat) && !processor.has(Feature::FlatScratchInHardwareRegisters);
     match range.first {
         Reg::VCC | Reg::EXEC => dwords <= 2,
         Reg::VCC_HI | Reg::EXEC_HI | Reg::M0 | Reg::SCC => dwords == 1,
-        Reg::FLAT_SCRATCH => dwords <= 2 && processor.has(Feature::Flat),
-        Reg::FLAT_SCRATCH_HI => dwords == 1 && processor.has(Feature::Flat),
+        Reg::FLAT_SCRATCH => dwords <= 2 && names_flat_scratch(),
+        Reg::FLAT_SCRATCH_HI => dwords == 1 && names_flat_scratch(),
+        Reg::NULL => dwords <= 2 && processor.has(Feature::NullRegister),
+        Reg::TTMP2 => dwords == 1 && processor.has(Feature::PrivilegedTrapBug),
+        Reg::TTMP7 | Reg::TTMP8 | Reg::TTMP9 => dwords == 1 && processor.has(Feature::ArchitectedWorkGroupIds),
         Reg::SHARED_BASE | Reg::SHARED_LIMIT | Reg::PRIVATE_BASE | Reg::PRIVATE_LIMIT => {
             dwords <= 2 && processor.has(Feature::ApertureRegisters)
         }

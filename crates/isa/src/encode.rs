@@ -2,8 +2,9 @@
 
 use crate::check::{Checked, Literal};
 use crate::{
-    Constant, DPP_CODE, Dwords, Feature, Field, Form, Format, Generation, Illegal, Inst, LITERAL_CODE, Layout,
-    NO_BASE_CODE, Operand, Processor, Reg, SCALED_MFMA_SIGNATURE, SDWA_CODE, Sdwa, Slot, Slots, SymbolRef,
+    Constant, DPP_CODE, DPP8_CODES, Dwords, Feature, Field, Form, Format, Generation, Illegal, Inst, LITERAL_CODE,
+    Layout, NO_BASE_CODE, Operand, Processor, Reg, SCALED_MFMA_SIGNATURE, SDWA_CODE, Sdwa, Slot, Slots, SymbolRef,
+    TemporalHint, UNTYPED_FORMAT,
 };
 
 impl Inst {
@@ -17,8 +18,23 @@ impl Inst {
         let Checked { format, number, mut literal } = self.checked(processor)?;
         let mut slots = Slots::ZERO;
         slots[Slot::Number] = number.into();
-        self.fill_operands(&mut slots, processor);
+        match self.form {
+            Form::Dual(dual) => self.fill_dual(dual, &mut slots, processor),
+            _ if format == Format::Ds => self.in_hardware_order(processor).fill_operands(&mut slots, processor),
+            _ => self.fill_operands(&mut slots, processor),
+        }
         self.fill_modifiers(&mut slots);
+        if self.mods.op_sel != 0 && format.is_short_valu() {
+            self.fill_short_halves(&mut slots);
+        }
+        if processor.has(Feature::TemporalHints) {
+            self.fill_cache_policy(&mut slots);
+        }
+        if matches!(format, Format::Flat | Format::Global | Format::Scratch)
+            && self.operand(Field::Base) == Operand::Off
+        {
+            slots[Slot::Base] = self.no_base_code(processor);
+        }
         if format == Format::Smem && self.row().position(Field::Base).is_some() {
             literal = self.fill_scalar_offset(&mut slots, processor).map(Literal::Bits);
         }
@@ -30,7 +46,7 @@ impl Inst {
         if self.row().matrix.is_some() {
             self.fill_matrix(&mut slots, processor);
         }
-        let extension = self.fill_extension(&mut slots);
+        let extension = self.fill_extension(&mut slots, processor);
         let layout = Layout::of(format, processor.generation, self.row().result_count == 2);
         let mut dwords = Dwords::default();
         layout.pack(&slots, &mut dwords);
@@ -61,10 +77,13 @@ impl Inst {
         let row = self.row();
         let layout_of = |format| Layout::of(format, processor.generation, row.result_count == 2);
         let layout = match self.form {
-            Form::Native => layout_of(row.encoding(processor).map_or(row.format, |(format, _)| format)),
+            Form::Native | Form::Dual(_) => layout_of(row.encoding(processor).map_or(row.format, |(format, _)| format)),
             Form::Vop3 => layout_of(Format::Vop3),
             Form::Sdwa(_) => Layout::SDWA,
             Form::Dpp(_) => Layout::DPP,
+            Form::Dpp8(_) => Layout::DPP8,
+            Form::Vop3Dpp(_) => Layout::VOP3_DPP,
+            Form::Vop3Dpp8(_) => Layout::VOP3_DPP8,
         };
         layout.dwords
     }
@@ -73,6 +92,8 @@ impl Inst {
         let row = self.row();
         if row.format == Format::Smem {
             return self.needs_literal_offset(processor);
+        } else if let Some(halves) = self.halves() {
+            return halves.iter().any(|half| half.has_literal(processor));
         }
         row.operands().iter().zip(&self.operands).any(|(info, operand)| match *operand {
             Operand::Const(bits) => matches!(self.constant(info, bits, processor), Some(Constant::Literal(_))),
@@ -80,7 +101,7 @@ impl Inst {
         })
     }
 
-    fn fill_operands(&self, slots: &mut Slots, processor: &Processor) {
+    pub(crate) fn fill_operands(&self, slots: &mut Slots, processor: &Processor) {
         for (info, operand) in self.row().operands().iter().zip(&self.operands) {
             *slots.operand(info.field) = match *operand {
                 Operand::Reg(reg) => reg.code(processor.generation),
@@ -90,13 +111,35 @@ impl Inst {
                     None => bits as u32,
                 },
                 Operand::Symbol(_) => LITERAL_CODE.into(),
-                Operand::Off if info.field == Field::Base => NO_BASE_CODE,
                 Operand::Off | Operand::Label(_) => 0,
             };
         }
-        if self.row().format == Format::Sopc && self.row().indexes_registers {
-            slots[Slot::Src1] = slots[Slot::Imm16];
+        // These two formats have no field of 16 bits, so an immediate takes that of their last source.
+        match self.row().format {
+            Format::Sop1 => slots[Slot::Src0] |= slots[Slot::Imm16],
+            Format::Sopc => slots[Slot::Src1] |= slots[Slot::Imm16],
+            _ => {}
         }
+    }
+
+    /// What the `Base` of a flat, global or scratch instruction holds where it has none.
+    fn no_base_code(&self, processor: &Processor) -> u32 {
+        let format = self.row().format;
+        let marks_no_address = format == Format::Scratch
+            && self.operand(Field::Address) == Operand::Off
+            && !processor.has(Feature::ArchitectedScratch);
+        match format {
+            _ if processor.has(Feature::NullRegister) && !marks_no_address => Reg::NULL.code(processor.generation),
+            Format::Flat => 0,
+            _ => NO_BASE_CODE,
+        }
+    }
+
+    fn fill_cache_policy(&self, slots: &mut Slots) {
+        let hint = self.access().and_then(|access| self.mods.temporal_hint.bits(access)).unwrap_or(0);
+        slots[Slot::TemporalHint] = if self.mods.glc { hint | TemporalHint::RETURNS } else { hint };
+        slots[Slot::Scope] = self.mods.scope as u32;
+        slots[Slot::BufferFormat] = UNTYPED_FORMAT;
     }
 
     fn fill_modifiers(&self, slots: &mut Slots) {
@@ -117,10 +160,11 @@ impl Inst {
         slots[Slot::Glc] = mods.glc.into();
         slots[Slot::Slc] = mods.slc.into();
         slots[Slot::Sc1] = mods.sc1.into();
+        slots[Slot::Dlc] = mods.dlc.into();
         slots[Slot::Offen] = mods.offen.into();
         slots[Slot::Idxen] = mods.idxen.into();
         slots[Slot::Addr64] = mods.addr64.into();
-        if row.format == Format::Vop3p {
+        if matches!(row.format, Format::Vop3p | Format::Wmma) {
             // Assemblers set the bits of the sources that the instruction lacks.
             slots[Slot::OpSelHi] = u32::from(self.op_sel_hi()) | !0 << (row.operands().len() - 1);
         }
@@ -146,6 +190,12 @@ impl Inst {
     /// Returns the literal, if the offset needs one.
     fn fill_scalar_offset(&self, slots: &mut Slots, processor: &Processor) -> Option<u32> {
         let has_register = self.operand(Field::Offset) != Operand::Off;
+        if processor.has(Feature::NullRegister) {
+            if !has_register {
+                slots[Slot::Offset] = Reg::NULL.code(processor.generation);
+            }
+            return None;
+        }
         if has_register && self.mods.offset == 0 && !self.mods.keep_literal {
             slots[Slot::ImmOffset] = std::mem::take(&mut slots[Slot::Offset]);
             return None;
@@ -162,26 +212,34 @@ impl Inst {
     }
 
     /// Returns the layout of the SDWA or DPP dword, if there is one.
-    fn fill_extension(&self, slots: &mut Slots) -> Option<&'static Layout> {
+    fn fill_extension(&self, slots: &mut Slots, processor: &Processor) -> Option<&'static Layout> {
         let (code, layout) = match self.form {
-            Form::Native | Form::Vop3 => return None,
+            Form::Native | Form::Vop3 | Form::Dual(_) => return None,
             Form::Sdwa(sdwa) => {
-                self.fill_sdwa(sdwa, slots);
+                self.fill_sdwa(sdwa, slots, processor);
                 (SDWA_CODE, Layout::SDWA)
             }
-            Form::Dpp(dpp) => {
+            Form::Dpp8(dpp8) | Form::Vop3Dpp8(dpp8) => {
+                slots[Slot::Dpp8Lanes] = dpp8.to_bits();
+                (
+                    DPP8_CODES[usize::from(dpp8.fetch_inactive)],
+                    if self.form.is_vop3() { Layout::VOP3_DPP8 } else { Layout::DPP8 },
+                )
+            }
+            Form::Dpp(dpp) | Form::Vop3Dpp(dpp) => {
                 slots[Slot::DppControl] = dpp.control.to_bits()?.into();
                 slots[Slot::BoundCtrl] = dpp.bound_ctrl.into();
                 slots[Slot::BankMask] = dpp.bank_mask.into();
                 slots[Slot::RowMask] = dpp.row_mask.into();
-                (DPP_CODE, Layout::DPP)
+                slots[Slot::FetchInactive] = dpp.fetch_inactive.into();
+                (DPP_CODE, if self.form.is_vop3() { Layout::VOP3_DPP } else { Layout::DPP })
             }
         };
         slots[Slot::ExtendedSrc0] = std::mem::replace(&mut slots[Slot::Src0], code);
         Some(layout)
     }
 
-    fn fill_sdwa(&self, sdwa: Sdwa, slots: &mut Slots) {
+    fn fill_sdwa(&self, sdwa: Sdwa, slots: &mut Slots, processor: &Processor) {
         let format = self.row().format;
         let is_scalar = |field| u32::from(!self.operand(field).is_vgpr());
         slots[Slot::Sext] = sdwa.sext.into();
@@ -194,7 +252,7 @@ impl Inst {
         if format != Format::Vopc {
             slots[Slot::DstSel] = sdwa.dst_sel as u32;
             slots[Slot::DstUnused] = sdwa.dst_unused as u32;
-        } else if self.operands[0] != Operand::Reg(Reg::VCC) {
+        } else if self.operands[0] != Operand::Reg(Reg::VCC) && !self.has_implied_result(processor) {
             slots[Slot::CompareDst] = 0x80 | slots[Slot::Dst];
         }
     }

@@ -17,9 +17,9 @@ impl Extension {
     #[inline]
     fn of(form: Form) -> Self {
         match form {
-            Form::Native | Form::Vop3 => Self::None,
+            Form::Native | Form::Vop3 | Form::Dual(_) => Self::None,
             Form::Sdwa(_) => Self::Sdwa,
-            Form::Dpp(_) => Self::Dpp,
+            Form::Dpp(_) | Form::Dpp8(_) | Form::Vop3Dpp(_) | Form::Vop3Dpp8(_) => Self::Dpp,
         }
     }
 }

@@ -1,10 +1,12 @@
-//! Encodes, decodes, prints and parses GCN instructions, all driven by the tables that it re-exports.
+//! Encodes, decodes, prints and parses GCN and RDNA instructions, all driven by the tables that it re-exports.
 //!
 //! [`Inst`] is one instruction with its registers assigned, and [`Listing`] a finished function.
 
 mod check;
 mod decode;
+mod dual;
 mod encode;
+mod halves;
 mod hazard;
 mod inst;
 mod listing;
@@ -15,14 +17,17 @@ mod parse;
 mod print;
 mod shorten;
 mod syntax;
+mod waits;
+mod wmma;
 
 pub use check::Illegal;
 pub use decode::DecodeError;
+pub use dual::Dual;
 pub use hazard::HazardRoles;
 pub use inst::Inst;
 pub use listing::{EncodeError, Encoded, Fixup, Listing, branch_distance};
 pub use matrix::{MatrixAccess, MatrixWait};
-pub use modifiers::{Dpp, DppControl, Form, Modifiers, Omod, Sdwa, Select, Unused};
+pub use modifiers::{Dpp, Dpp8, DppControl, Form, Modifiers, Omod, Sdwa, Select, Unused};
 pub use operand::{Label, Operand, Relocation, SymbolRef};
 pub use parse::{ParseError, ParseErrorKind, Role, Scope, ScopeError, Term, is_name_character, is_register_name};
 pub use wavelift_isa_defs::*;

@@ -1,6 +1,6 @@
 //! The choice of encoding, and the fields of an instruction that are not operands.
 
-use crate::{Feature, Processor};
+use crate::{CacheScope, Dual, Feature, Processor, TemporalHint};
 
 /// Which encoding an instruction uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,6 +11,36 @@ pub enum Form {
     Vop3,
     Sdwa(Sdwa),
     Dpp(Dpp),
+    Dpp8(Dpp8),
+    /// The same two behind a VOP3 or VOP3P instruction.
+    Vop3Dpp(Dpp),
+    Vop3Dpp8(Dpp8),
+    /// That of `v_dual`, and of nothing else.
+    Dual(Dual),
+}
+
+impl Form {
+    /// Whether it has the fields of the general form, with or without DPP.
+    #[inline]
+    pub const fn is_vop3(self) -> bool {
+        matches!(self, Self::Vop3 | Self::Vop3Dpp(_) | Self::Vop3Dpp8(_))
+    }
+
+    #[inline]
+    pub const fn dpp(self) -> Option<Dpp> {
+        if let Self::Dpp(dpp) | Self::Vop3Dpp(dpp) = self { Some(dpp) } else { None }
+    }
+
+    #[inline]
+    pub const fn dpp8(self) -> Option<Dpp8> {
+        if let Self::Dpp8(dpp8) | Self::Vop3Dpp8(dpp8) = self { Some(dpp8) } else { None }
+    }
+
+    /// Whether it has DPP of either kind.
+    #[inline]
+    pub const fn crosses_lanes(self) -> bool {
+        self.dpp().is_some() || self.dpp8().is_some()
+    }
 }
 
 /// In the bit sets, bit `n` belongs to source `n`.
@@ -22,6 +52,7 @@ pub struct Modifiers {
     /// In packed math, negates the input to the high result.
     pub neg_hi: u8,
     /// Reads a source's high half (in packed math, for the low result). In VOP3, bit 3 writes the result's high half.
+    /// With [`Feature::True16`], the short forms take both too.
     pub op_sel: u8,
     /// `None` is the usual value, which [`Inst::op_sel_hi`](crate::Inst::op_sel_hi) resolves.
     pub op_sel_hi: Option<u8>,
@@ -37,12 +68,17 @@ pub struct Modifiers {
     pub offset: i32,
     /// The second offset of an LDS pair, in units of the row's stride.
     pub offset1: u8,
-    /// Makes a load or store coherent, and an atomic return the old value. With scope bits it is `sc0`.
+    /// Makes a load or store coherent, and an atomic return the old value. With scope bits it is `sc0`. With
+    /// temporal hints, only an atomic has it.
     pub glc: bool,
     /// The data is not expected to be used again. With scope bits it is `nt`.
     pub slc: bool,
     /// The high bit of the scope, which counts up from wave through work-group and device to system.
     pub sc1: bool,
+    /// Passes by the cache of the shader array on gfx10. On gfx11, keeps the data out of the last-level cache.
+    pub dlc: bool,
+    pub scope: CacheScope,
+    pub temporal_hint: TemporalHint,
     /// A buffer instruction's address holds a byte offset, after the index if there is one.
     pub offen: bool,
     pub idxen: bool,
@@ -63,10 +99,12 @@ pub struct Modifiers {
 impl Modifiers {
     /// The bit of `op_sel` that belongs to the result.
     pub const OP_SEL_RESULT: u8 = 1 << 3;
-    /// In a swap of rows, the bit of `op_sel` that lets a lane read an inactive one.
+    /// In a `v_permlane*`, the bit of `op_sel` that lets a lane read an inactive one.
     pub const FETCH_INACTIVE: u8 = 1 << 0;
-    /// In a swap of rows, the bit of `op_sel` that gives zero for an inactive lane. Otherwise the reader is not written.
+    /// In a `v_permlane*`, the bit of `op_sel` that gives zero for an inactive lane. Otherwise the reader is not written.
     pub const BOUND_CTRL: u8 = 1 << 1;
+    /// The bits of `neg` that say which factors are signed, in a row that [`signs_factors`](crate::Row::signs_factors).
+    pub const SIGNED_FACTORS: u8 = 0b11;
 }
 
 /// Scales a float result, before `clamp`.
@@ -137,6 +175,47 @@ pub struct Dpp {
     pub bank_mask: u8,
     /// A lane whose source lane is missing or inactive reads zero. Otherwise it is not written.
     pub bound_ctrl: bool,
+    /// An inactive source lane is read all the same.
+    pub fetch_inactive: bool,
+}
+
+impl Dpp {
+    pub fn exists_on(self, processor: &Processor) -> bool {
+        self.control.exists_on(processor)
+            && self.row_mask | self.bank_mask < 16
+            && (!self.fetch_inactive || processor.has(Feature::Dpp8))
+    }
+}
+
+/// Reads the first source from any lane of the same group of eight. Every active lane is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dpp8 {
+    /// Three bits for each lane, from the lowest byte up.
+    lanes: [u8; 3],
+    /// An inactive source lane is read all the same. Otherwise it gives zero.
+    pub fetch_inactive: bool,
+}
+
+impl Dpp8 {
+    pub const GROUP: usize = 8;
+
+    /// Takes the low 24 bits, as they are encoded.
+    pub const fn from_bits(bits: u32, fetch_inactive: bool) -> Self {
+        let [low, middle, high, _] = bits.to_le_bytes();
+        Self { lanes: [low, middle, high], fetch_inactive }
+    }
+
+    pub const fn to_bits(self) -> u32 {
+        let [low, middle, high] = self.lanes;
+        u32::from_le_bytes([low, middle, high, 0])
+    }
+
+    /// The lane of the wave that `lane` reads.
+    #[inline]
+    pub const fn source_lane(self, lane: usize) -> usize {
+        let within = lane % Self::GROUP;
+        lane - within + (self.to_bits() >> (3 * within)) as usize % Self::GROUP
+    }
 }
 
 /// Where each lane reads from. A left shift makes lane `i` read lane `i + n`; `n` is from 1 to 15.
@@ -155,8 +234,10 @@ pub enum DppControl {
     RowHalfMirror,
     RowBcast15,
     RowBcast31,
-    /// Every lane reads this lane, from 0 to 15, of its own row.
+    /// Every lane reads this lane, from 0 to 15, of its own row. RDNA calls it `row_share`.
     RowNewBcast(u8),
+    /// Lane `i` reads lane `i ^ n`, with `n` from 0 to 15.
+    RowXmask(u8),
 }
 
 impl DppControl {
@@ -175,7 +256,7 @@ impl DppControl {
     pub fn all() -> impl Iterator<Item = Self> {
         let quads = (0..=u8::MAX).map(Self::QuadPerm);
         let shifts = (1..=15).flat_map(|lanes| [Self::RowShl(lanes), Self::RowShr(lanes), Self::RowRor(lanes)]);
-        let broadcasts = (0..=15).map(Self::RowNewBcast);
+        let broadcasts = (0..=15).flat_map(|lane| [Self::RowNewBcast(lane), Self::RowXmask(lane)]);
         quads.chain(shifts).chain(broadcasts).chain(Self::FIXED.map(|(control, _)| control))
     }
 
@@ -187,12 +268,19 @@ impl DppControl {
             Self::RowShr(n @ 1..=15) => Some(0x110 + u16::from(n)),
             Self::RowRor(n @ 1..=15) => Some(0x120 + u16::from(n)),
             Self::RowNewBcast(lane @ ..=15) => Some(0x150 + u16::from(lane)),
+            Self::RowXmask(mask @ ..=15) => Some(0x160 + u16::from(mask)),
             _ => Self::FIXED.iter().find(|(control, _)| *control == self).map(|&(_, bits)| bits),
         }
     }
 
     pub fn exists_on(self, processor: &Processor) -> bool {
-        let feature = if matches!(self, Self::RowNewBcast(_)) { Feature::DppRowBroadcast } else { Feature::Dpp };
+        let feature = match self {
+            Self::RowNewBcast(_) => Feature::DppRowBroadcast,
+            Self::RowXmask(_) => Feature::Dpp8,
+            Self::WaveShl1 | Self::WaveRol1 | Self::WaveShr1 | Self::WaveRor1 => Feature::DppAcrossRows,
+            Self::RowBcast15 | Self::RowBcast31 => Feature::DppAcrossRows,
+            _ => Feature::Dpp,
+        };
         processor.has(feature) && self.to_bits().is_some()
     }
 
@@ -204,6 +292,7 @@ impl DppControl {
             Self::RowShr(lanes),
             Self::RowRor(lanes),
             Self::RowNewBcast(lanes),
+            Self::RowXmask(lanes),
         ];
         let fixed = Self::FIXED.map(|(control, _)| control);
         variable.into_iter().chain(fixed).find(|control| control.to_bits() == Some(bits))

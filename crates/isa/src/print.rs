@@ -4,8 +4,8 @@ use std::fmt::{self, Formatter};
 
 use crate::syntax::{self, Flag};
 use crate::{
-    Constant, Dpp, DppControl, FIRST_FLOAT_CODE, Field, Form, Format, Inst, Modifiers, Opcode, Operand, OperandInfo,
-    Processor, Row, Sdwa, SymbolRef, Type, Waitcnt,
+    AluCounter, AluDelay, AluDependency, CacheScope, Constant, Dpp, Dpp8, DppControl, FIRST_FLOAT_CODE, Feature, Field,
+    Form, Format, Inst, Modifiers, Opcode, Operand, OperandInfo, Processor, Row, Sdwa, SymbolRef, Type, Waitcnt,
 };
 
 /// How labels and symbols are spelt.
@@ -32,6 +32,7 @@ impl Inst {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Printer<'a> {
     inst: &'a Inst,
     processor: &'a Processor,
@@ -42,25 +43,39 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn print(&self, f: &mut Formatter) -> fmt::Result {
-        let inst = self.inst;
+        if let Some([x, y]) = self.inst.halves() {
+            Printer { inst: &x, ..*self }.half_of_pair(f)?;
+            write!(f, " {} ", syntax::DUAL_SEPARATOR)?;
+            return Printer { inst: &y, ..*self }.half_of_pair(f);
+        }
+        let inst = &self.inst.in_hardware_order(self.processor);
         let row = inst.row();
         f.write_str(inst.opcode.mnemonic(self.processor.generation))?;
         f.write_str(syntax::suffix(inst, self.processor))?;
-        let mut separator = " ";
-        for (index, info) in row.operands().iter().enumerate() {
-            // An atomic that returns nothing has no result in its text, not even `off`.
-            if inst.operands[index] == Operand::Off && info.field == Field::Dst {
-                continue;
-            }
-            f.write_str(separator)?;
-            separator = ", ";
-            self.modified_operand(index, info, f)?;
-        }
+        // An atomic that returns nothing has no result in its text, not even `off`.
+        let lacks_result = inst.operands[0] == Operand::Off || inst.has_implied_result(self.processor);
+        Printer { inst, ..*self }.operands(|info| !(lacks_result && info.field == Field::Dst), f)?;
         match row.format {
             Format::Mfma | Format::ScaledMfma => matrix_modifiers(inst, f),
             format if format.is_valu() => self.vector_modifiers(f),
             _ => self.memory_modifiers(f),
         }
+    }
+
+    fn half_of_pair(&self, f: &mut Formatter) -> fmt::Result {
+        let mnemonic = self.inst.opcode.mnemonic(self.processor.generation);
+        write!(f, "{}{}", syntax::DUAL_PREFIX, mnemonic.trim_start_matches("v_"))?;
+        self.operands(|info| info.ty != Type::Mask, f)
+    }
+
+    fn operands(&self, is_shown: impl Fn(&OperandInfo) -> bool, f: &mut Formatter) -> fmt::Result {
+        let mut separator = " ";
+        for (index, info) in self.inst.row().operands().iter().enumerate().filter(|(_, info)| is_shown(info)) {
+            f.write_str(separator)?;
+            separator = ", ";
+            self.modified_operand(index, info, f)?;
+        }
+        Ok(())
     }
 
     fn modified_operand(&self, index: usize, info: &OperandInfo, f: &mut Formatter) -> fmt::Result {
@@ -86,6 +101,10 @@ impl Printer<'_> {
             Operand::Label(_) | Operand::Symbol(_) if let Some(text) = self.reference => f.write_str(text),
             Operand::Off if info.field == Field::Offset => self.scalar_offset(f),
             Operand::Off => f.write_str("off"),
+            Operand::Reg(reg) if syntax::suffixed_halves(self.inst, self.processor) & info.field.op_sel_bit() != 0 => {
+                let is_high = self.inst.mods.op_sel & info.field.op_sel_bit() != 0;
+                write!(f, "{reg}{}", syntax::HALF_SUFFIXES[usize::from(is_high)])
+            }
             Operand::Reg(reg) => fmt::Display::fmt(&reg.tuple(self.inst.dwords(index)), f),
             Operand::Const(bits) if info.field == Field::Imm16 => self.immediate(bits, info.ty, f),
             Operand::Const(bits) => self.constant(bits, info, f),
@@ -104,7 +123,9 @@ impl Printer<'_> {
         let generation = self.processor.generation;
         match self.inst.as_waitcnt(generation) {
             Some(wait) if wait != Waitcnt::NONE && u64::from(wait.to_bits(generation)) == bits => counters(wait, f),
-            _ if ty == Type::Target => write!(f, "{}", bits as i16),
+            _ if self.inst.opcode == Opcode::s_waitcnt_depctr => alu_counters(bits as u16, f),
+            _ if self.inst.opcode == Opcode::s_delay_alu => alu_delay(bits as u16, f),
+            _ if ty == Type::Target || self.inst.opcode == Opcode::s_barrier_wait => write!(f, "{}", bits as i16),
             _ if self.inst.row().format == Format::Sopp && self.inst.opcode != Opcode::s_waitcnt => write!(f, "{bits}"),
             _ => write!(f, "{bits:#x}"),
         }
@@ -162,6 +183,14 @@ impl Printer<'_> {
             }
         }
         flags(syntax::cache_flags(row.format, self.processor), mods, f)?;
+        if self.processor.has(Feature::TemporalHints)
+            && let Some(hint) = self.inst.access().and_then(|access| syntax::temporal_hint(access, &mods))
+        {
+            write!(f, " th:{hint}")?;
+        }
+        if mods.scope != CacheScope::default() {
+            spelt(" scope:", &syntax::CACHE_SCOPES, mods.scope, f)?;
+        }
         if self.inst.opcode.has_lds_bit() { write!(f, " {}", syntax::LDS_BIT) } else { Ok(()) }
     }
 
@@ -176,8 +205,8 @@ impl Printer<'_> {
             for (_, name) in syntax::ROW_SWAP_FLAGS.iter().filter(|(bit, _)| mods.op_sel & bit != 0) {
                 write!(f, " {name}:1")?;
             }
-        } else if mods.op_sel != 0 {
-            bit_list("op_sel", mods.op_sel, syntax::listed_op_sel_bits(inst), f)?;
+        } else if mods.op_sel & !syntax::suffixed_halves(inst, self.processor) != 0 {
+            self.op_sel(f)?;
         }
         if inst.op_sel_hi() != inst.usual_op_sel_hi() {
             bit_list("op_sel_hi", inst.op_sel_hi(), sources, f)?;
@@ -193,10 +222,24 @@ impl Printer<'_> {
         }
         spelt(" ", &syntax::OMODS, mods.omod, f)?;
         match inst.form {
-            Form::Native | Form::Vop3 => Ok(()),
+            Form::Native | Form::Vop3 | Form::Dual(_) => Ok(()),
             Form::Sdwa(sdwa) => sdwa_modifiers(sdwa, inst.row(), f),
-            Form::Dpp(dpp) => dpp_modifiers(dpp, f),
+            Form::Dpp(dpp) | Form::Vop3Dpp(dpp) => dpp_modifiers(dpp, self.processor, f),
+            Form::Dpp8(dpp8) | Form::Vop3Dpp8(dpp8) => dpp8_modifiers(dpp8, f),
         }
+    }
+
+    fn op_sel(&self, f: &mut Formatter) -> fmt::Result {
+        let inst = self.inst;
+        let op_sel = inst.mods.op_sel;
+        if let Some(byte) = inst.selected_byte(self.processor) {
+            return write!(f, " {}:{byte}", syntax::BYTE_SEL);
+        } else if inst.row().wmma.is_some_and(|wmma| wmma.is_sparse) {
+            return write!(f, " {}:{op_sel}", syntax::INDEX_KEY);
+        }
+        let has_high_addend = syntax::lists_addend(inst.row()) && op_sel & Modifiers::OP_SEL_RESULT != 0;
+        let addend = if has_high_addend { syntax::ADDEND_BIT } else { 0 };
+        bit_list("op_sel", op_sel | addend, syntax::listed_op_sel_bits(inst), f)
     }
 }
 
@@ -212,6 +255,35 @@ fn counters(mut wait: Waitcnt, f: &mut Formatter) -> fmt::Result {
             write!(f, "{separator}{}({count})", counter.name)?;
             separator = " ";
         }
+    }
+    Ok(())
+}
+
+fn alu_counters(bits: u16, f: &mut Formatter) -> fmt::Result {
+    if bits == AluCounter::NO_WAIT || bits & !AluCounter::NO_WAIT != 0 {
+        return write!(f, "{bits:#x}");
+    }
+    let mut separator = "";
+    for counter in AluCounter::ALL.iter().filter(|counter| counter.get(bits) < counter.limit) {
+        write!(f, "{separator}{}({})", counter.name, counter.get(bits))?;
+        separator = " ";
+    }
+    Ok(())
+}
+
+fn alu_delay(bits: u16, f: &mut Formatter) -> fmt::Result {
+    let Some(delay) = AluDelay::from_bits(bits).filter(|_| bits != 0) else { return write!(f, "{bits}") };
+    let dependency = |own| syntax::spelling(&AluDependency::ALL, own).filter(|_| own != AluDependency::None);
+    let distance = (delay.distance != 0).then(|| AluDelay::DISTANCES[usize::from(delay.distance)]);
+    let parts = [
+        (syntax::DELAY_FIRST, dependency(delay.first)),
+        (syntax::DELAY_DISTANCE, distance),
+        (syntax::DELAY_SECOND, dependency(delay.second)),
+    ];
+    let mut separator = "";
+    for (name, value) in parts.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+        write!(f, "{separator}{name}({value})")?;
+        separator = " | ";
     }
     Ok(())
 }
@@ -265,8 +337,8 @@ fn sdwa_modifiers(sdwa: Sdwa, row: &Row, f: &mut Formatter) -> fmt::Result {
     Ok(())
 }
 
-fn dpp_modifiers(dpp: Dpp, f: &mut Formatter) -> fmt::Result {
-    let (name, number) = syntax::dpp_control(dpp.control);
+fn dpp_modifiers(dpp: Dpp, processor: &Processor, f: &mut Formatter) -> fmt::Result {
+    let (name, number) = syntax::dpp_control(dpp.control, processor);
     write!(f, " {name}")?;
     if let DppControl::QuadPerm(lanes) = dpp.control {
         write!(f, ":[{},{},{},{}]", lanes & 3, lanes >> 2 & 3, lanes >> 4 & 3, lanes >> 6)?;
@@ -277,5 +349,18 @@ fn dpp_modifiers(dpp: Dpp, f: &mut Formatter) -> fmt::Result {
     if dpp.bound_ctrl {
         f.write_str(" bound_ctrl:1")?;
     }
-    Ok(())
+    fetch_inactive(dpp.fetch_inactive, f)
+}
+
+fn dpp8_modifiers(dpp8: Dpp8, f: &mut Formatter) -> fmt::Result {
+    write!(f, " {}:", syntax::DPP8)?;
+    for lane in 0..Dpp8::GROUP {
+        write!(f, "{}{}", if lane == 0 { '[' } else { ',' }, dpp8.source_lane(lane))?;
+    }
+    f.write_str("]")?;
+    fetch_inactive(dpp8.fetch_inactive, f)
+}
+
+fn fetch_inactive(is_on: bool, f: &mut Formatter) -> fmt::Result {
+    if is_on { write!(f, " {}:1", syntax::FETCH_INACTIVE) } else { Ok(()) }
 }

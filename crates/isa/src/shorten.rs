@@ -2,19 +2,24 @@
 
 use crate::Opcode::*;
 use crate::{
-    Class, Condition, Field, Form, Format, Generation, Inst, Modifiers, Opcode, Operand, Processor, Reg, Type,
+    Class, Condition, Feature, Field, Form, Format, Generation, Inst, Modifiers, Opcode, Operand, Processor, Reg, Type,
 };
 
 impl Inst {
     /// Rewrites the instruction in its shortest form, exchanging sources or changing the opcode if that helps.
     ///
-    /// A legal instruction stays legal. A VALU instruction with a literal, which the general form cannot hold,
+    /// A legal instruction stays legal. A VALU instruction with a literal, which GCN's general form cannot hold,
     /// becomes legal if any short form takes it; [`Inst::check`] then tells.
     pub fn shorten(&mut self, processor: &Processor) {
         let Some((format, _)) = self.row().encoding(processor) else { return };
+        let has_halves = self.row().half_operands != 0 && processor.has(Feature::True16);
+        if self.form.is_vop3() && format.is_short_valu() && (has_halves || self.form.crosses_lanes()) {
+            return self.shorten_by_trial(processor);
+        }
         if !(format.is_salu() || self.form == Form::Vop3) || self.mods != Modifiers::default() {
             return;
         }
+        let wave_size = self.wave_size;
         match format {
             Format::Vop1 | Format::Vop2 | Format::Vopc => self.shorten_vector(processor),
             Format::Vop3 => self.shorten_multiply_add(processor),
@@ -25,6 +30,7 @@ impl Inst {
         if matches!(self.opcode, s_mov_b32 | v_mov_b32) {
             self.shorten_move(processor);
         }
+        self.wave_size = wave_size;
     }
 
     /// The same operation with its first two sources exchanged, if the processor has that.
@@ -39,13 +45,27 @@ impl Inst {
         inst.operands.swap(first, first + 1);
         inst.mods.neg = exchange(self.mods.neg);
         inst.mods.abs = exchange(self.mods.abs);
+        inst.mods.op_sel = exchange(self.mods.op_sel);
         Some(inst)
     }
 
+    /// For halves and DPP, whose short forms take some modifiers, and not every register.
+    fn shorten_by_trial(&mut self, processor: &Processor) {
+        let form = match self.form {
+            Form::Vop3Dpp(dpp) => Form::Dpp(dpp),
+            Form::Vop3Dpp8(dpp8) => Form::Dpp8(dpp8),
+            _ => Form::Native,
+        };
+        let mut candidates =
+            [Some(*self), self.commuted(processor)].into_iter().flatten().map(|inst| Inst { form, ..inst });
+        *self = candidates.find(|inst| inst.check(processor).is_ok()).unwrap_or(*self);
+    }
+
     fn shorten_vector(&mut self, processor: &Processor) {
+        let short_mask = if self.has_implied_result(processor) { Reg::EXEC } else { Reg::VCC };
         let mut second_fits = true;
         for (info, operand) in self.row().operands().iter().zip(&self.operands) {
-            if info.ty == Type::Mask && operand.reg() != Some(Reg::VCC) {
+            if info.ty == Type::Mask && operand.reg() != Some(short_mask) {
                 return;
             }
             second_fits &= info.field != Field::Src1 || info.class != Class::Any || operand.is_vgpr();
@@ -124,7 +144,10 @@ impl Inst {
         let signed = if condition.less == condition.greater { fits_signed(bits) } else { condition.signed };
         let fits = if signed { fits_signed(bits) } else { bits <= 0xFFFF };
         let wanted = Some(Condition { signed, ..condition });
-        if fits && let Some(&opcode) = IMMEDIATE_COMPARISONS.iter().find(|opcode| opcode.row().condition == wanted) {
+        if fits
+            && let Some(&opcode) = IMMEDIATE_COMPARISONS.iter().find(|opcode| opcode.row().condition == wanted)
+            && processor.supports(opcode)
+        {
             *self = Inst::new(opcode, &[register, Operand::Const((bits & 0xFFFF).into())]);
         }
     }
@@ -150,6 +173,9 @@ impl ShortMultiplyAdds {
             }
             v_fma_f32 => {
                 Self { accumulate: v_fmac_f32, add_literal: Some(v_fmaak_f32), multiply_literal: Some(v_fmamk_f32) }
+            }
+            v_fma_f16 => {
+                Self { accumulate: v_fmac_f16, add_literal: Some(v_fmaak_f16), multiply_literal: Some(v_fmamk_f16) }
             }
             v_fma_f64 => Self { accumulate: v_fmac_f64, add_literal: None, multiply_literal: None },
             _ => return None,

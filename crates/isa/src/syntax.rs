@@ -1,8 +1,8 @@
 //! The spellings of LLVM's assembly syntax. The printer and the parser both take them from here.
 
 use crate::{
-    DppControl, Feature, Form, Format, Generation, Inst, Modifiers, Omod, Opcode, Processor, Relocation, Row, Select,
-    Type, Unused, Waitcnt,
+    Access, CacheScope, DppControl, Feature, Form, Format, Generation, Inst, Modifiers, Omod, Opcode, Processor,
+    Relocation, Row, Select, TemporalHint, Type, Unused, Waitcnt,
 };
 
 /// Label 3 is `.L3`, unless the caller gives another prefix.
@@ -14,12 +14,56 @@ pub(crate) const SHORT_SUFFIX: &str = "_e32";
 pub(crate) const VOP3_SUFFIX: &str = "_e64";
 pub(crate) const SDWA_SUFFIX: &str = "_sdwa";
 pub(crate) const DPP_SUFFIX: &str = "_dpp";
+pub(crate) const VOP3_DPP_SUFFIX: &str = "_e64_dpp";
+
+/// It takes the place of `v_` in the mnemonic of each half of a dual-issue pair.
+pub(crate) const DUAL_PREFIX: &str = "v_dual_";
+pub(crate) const DUAL_SEPARATOR: &str = "::";
+
+/// What follows a VGPR to name its low or its high half.
+pub(crate) const HALF_SUFFIXES: [&str; 2] = [".l", ".h"];
+
+pub(crate) const DPP8: &str = "dpp8";
+pub(crate) const FETCH_INACTIVE: &str = "fi";
+pub(crate) const BYTE_SEL: &str = "byte_sel";
+pub(crate) const INDEX_KEY: &str = "index_key";
+/// RDNA's name for `row_newbcast`.
+pub(crate) const ROW_SHARE: &str = "row_share";
+
+/// The parts of the operand of `s_delay_alu`.
+pub(crate) const DELAY_FIRST: &str = "instid0";
+pub(crate) const DELAY_DISTANCE: &str = "instskip";
+pub(crate) const DELAY_SECOND: &str = "instid1";
+
+pub(crate) const CACHE_SCOPES: [(CacheScope, &str); 4] = [
+    (CacheScope::ComputeUnit, "SCOPE_CU"),
+    (CacheScope::ShaderEngine, "SCOPE_SE"),
+    (CacheScope::Device, "SCOPE_DEV"),
+    (CacheScope::System, "SCOPE_SYS"),
+];
+
+/// The hints of an atomic that returns the old value.
+pub(crate) const RETURNING_HINTS: [(TemporalHint, &str); 2] =
+    [(TemporalHint::Regular, "TH_ATOMIC_RETURN"), (TemporalHint::NonTemporal, "TH_ATOMIC_NT_RETURN")];
+
+/// The names that these hints have at the scope of the system.
+pub(crate) const BYPASS_HINTS: [(TemporalHint, &str); 2] =
+    [(TemporalHint::LastUse, "TH_LOAD_BYPASS"), (TemporalHint::WriteBack, "TH_STORE_BYPASS")];
+
+/// The value of an instruction's `th`, unless that can be left out.
+pub(crate) fn temporal_hint(access: Access, mods: &Modifiers) -> Option<&'static str> {
+    let hint = mods.temporal_hint;
+    let own = TemporalHint::of(access).iter().find(|&&(known, ..)| known == hint && hint != TemporalHint::Regular);
+    let returning = spelling(&RETURNING_HINTS, hint).filter(|_| mods.glc);
+    let bypassing = spelling(&BYPASS_HINTS, hint).filter(|_| mods.scope == CacheScope::System);
+    returning.or(bypassing).or(own.map(|&(.., name)| name))
+}
 
 /// Other names that assemblers take for instructions.
 pub(crate) const ALIASES: [(Opcode, &str); 2] =
     [(Opcode::v_accvgpr_read_b32, "v_accvgpr_read"), (Opcode::v_accvgpr_write_b32, "v_accvgpr_write")];
 
-/// Registers that the hardware has and the tables do not, apart from the trap handler's `ttmp`.
+/// Registers that the hardware has and the tables do not, apart from most of the trap handler's `ttmp`.
 pub(crate) const UNSUPPORTED_REGISTERS: &[&str] = &[
     "vccz",
     "src_vccz",
@@ -38,7 +82,6 @@ pub(crate) const UNSUPPORTED_REGISTERS: &[&str] = &[
     "tma",
     "tma_lo",
     "tma_hi",
-    "null",
     "pc",
 ];
 
@@ -56,7 +99,7 @@ pub(crate) const LDS_BIT: &str = "lds";
 
 /// The modifiers that a swap of rows keeps in `op_sel`. Each is followed by `:1`.
 pub(crate) const ROW_SWAP_FLAGS: [(u8, &str); 2] =
-    [(Modifiers::BOUND_CTRL, "bound_ctrl"), (Modifiers::FETCH_INACTIVE, "fi")];
+    [(Modifiers::BOUND_CTRL, "bound_ctrl"), (Modifiers::FETCH_INACTIVE, FETCH_INACTIVE)];
 
 pub(crate) const RELOCATIONS: [(Relocation, &str); 6] = [
     (Relocation::Abs32Lo, "@abs32@lo"),
@@ -122,8 +165,11 @@ pub(crate) const ADDRESSING_FLAGS: &[Flag] = &[
     Flag { name: "addr64", field: |mods| &mut mods.addr64 },
 ];
 
-const COHERENCE: &[Flag] =
-    &[Flag { name: "glc", field: |mods| &mut mods.glc }, Flag { name: "slc", field: |mods| &mut mods.slc }];
+const COHERENCE: &[Flag] = &[
+    Flag { name: "glc", field: |mods| &mut mods.glc },
+    Flag { name: "slc", field: |mods| &mut mods.slc },
+    Flag { name: "dlc", field: |mods| &mut mods.dlc },
+];
 const SCOPE: &[Flag] = &[
     Flag { name: "sc0", field: |mods| &mut mods.glc },
     Flag { name: "nt", field: |mods| &mut mods.slc },
@@ -142,7 +188,11 @@ pub(crate) fn has_result_select(row: &Row) -> bool {
 }
 
 pub(crate) fn cache_flags(format: Format, processor: &Processor) -> &'static [Flag] {
-    if format.is_vmem() && processor.has(Feature::ScopeBits) { SCOPE } else { COHERENCE }
+    match format {
+        _ if processor.has(Feature::TemporalHints) => &[],
+        _ if format.is_vmem() && processor.has(Feature::ScopeBits) => SCOPE,
+        _ => COHERENCE,
+    }
 }
 
 /// A modifier of matrix instructions that is a number.
@@ -167,7 +217,7 @@ pub(crate) fn scalar_offset_unit(generation: Generation) -> i32 {
 }
 
 /// The name of a DPP control, and the number that follows it if there is one.
-pub(crate) fn dpp_control(control: DppControl) -> (&'static str, Option<u8>) {
+pub(crate) fn dpp_control(control: DppControl, processor: &Processor) -> (&'static str, Option<u8>) {
     match control {
         DppControl::QuadPerm(lanes) => ("quad_perm", Some(lanes)),
         DppControl::RowShl(lanes) => ("row_shl", Some(lanes)),
@@ -181,7 +231,9 @@ pub(crate) fn dpp_control(control: DppControl) -> (&'static str, Option<u8>) {
         DppControl::RowHalfMirror => ("row_half_mirror", None),
         DppControl::RowBcast15 => ("row_bcast", Some(15)),
         DppControl::RowBcast31 => ("row_bcast", Some(31)),
+        DppControl::RowNewBcast(lane) if processor.has(Feature::Dpp8) => (ROW_SHARE, Some(lane)),
         DppControl::RowNewBcast(lane) => ("row_newbcast", Some(lane)),
+        DppControl::RowXmask(mask) => ("row_xmask", Some(mask)),
     }
 }
 
@@ -196,9 +248,10 @@ pub(crate) fn suffix(inst: &Inst, processor: &Processor) -> &'static str {
     let is_vop3 = row.encoding(processor).map_or(row.format, |(format, _)| format) == Format::Vop3;
     match inst.form {
         Form::Sdwa(_) => SDWA_SUFFIX,
-        Form::Dpp(_) => DPP_SUFFIX,
+        Form::Dpp(_) | Form::Dpp8(_) => DPP_SUFFIX,
+        Form::Vop3Dpp(_) | Form::Vop3Dpp8(_) => VOP3_DPP_SUFFIX,
         _ if is_vop3 || !row.has_vop3_form => "",
-        Form::Native => SHORT_SUFFIX,
+        Form::Native | Form::Dual(_) => SHORT_SUFFIX,
         Form::Vop3 => VOP3_SUFFIX,
     }
 }
@@ -211,11 +264,33 @@ pub(crate) fn listed_source_bits(inst: &Inst) -> u8 {
 
 /// The bits that `op_sel:[..]` shows. In VOP3 the result's bit comes right after the last source's.
 pub(crate) fn listed_op_sel_bits(inst: &Inst) -> u8 {
-    if inst.row().result_select.count_ones() == 2 {
+    let row = inst.row();
+    if row.permutes_lanes {
+        Modifiers::FETCH_INACTIVE | Modifiers::BOUND_CTRL
+    } else if row.result_select.count_ones() == 2 || lists_addend(row) {
         0b1111
-    } else if inst.form == Form::Vop3 {
+    } else if inst.form.is_vop3() && row.format != Format::Vop3p {
         listed_source_bits(inst) | Modifiers::OP_SEL_RESULT
     } else {
         listed_source_bits(inst)
     }
+}
+
+/// The bit that `op_sel:[..]` has for the addend of an instruction that [lists it](lists_addend).
+pub(crate) const ADDEND_BIT: u8 = 0b0100;
+
+/// Whether `op_sel:[..]` shows the result's bit twice, the first time as that of an addend, which is not encoded.
+pub(crate) fn lists_addend(row: &Row) -> bool {
+    row.format == Format::Vop2 && row.operands()[0].is_read
+}
+
+/// The bits of `op_sel` whose operands are written with one of [`HALF_SUFFIXES`].
+pub(crate) fn suffixed_halves(inst: &Inst, processor: &Processor) -> u8 {
+    // Where LLVM reads suffixes only on request, they are written only if there is no other way.
+    let is_needed = || {
+        inst.mods.op_sel != 0 && !inst.row().takes_op_sel
+            || matches!(inst.opcode, Opcode::v_mov_b16 | Opcode::v_swap_b16)
+    };
+    let has_suffixes = processor.has(Feature::True16Syntax) || processor.has(Feature::True16) && is_needed();
+    if has_suffixes { inst.vgpr_halves() } else { 0 }
 }

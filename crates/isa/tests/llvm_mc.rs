@@ -7,9 +7,10 @@ use std::process::{Command, Output, Stdio};
 
 use wavelift_isa::*;
 
-fn llvm_mc(cpu: &str, flag: &str, text: &str) -> Output {
+fn llvm_mc(cpu: &str, flags: &[&str], text: &str) -> Output {
     let mut child = Command::new("llvm-mc-22")
-        .args(["-triple=amdgcn-amd-amdhsa", "-mcpu", cpu, flag])
+        .args(["-triple=amdgcn-amd-amdhsa", "-mcpu", cpu])
+        .args(flags)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
@@ -21,8 +22,8 @@ fn llvm_mc(cpu: &str, flag: &str, text: &str) -> Output {
 }
 
 /// The bytes of each line, or the assembler's complaint.
-fn assemble(processor: &Processor, lines: &[String]) -> Vec<Result<Vec<u8>, String>> {
-    let output = llvm_mc(processor.name, "-show-encoding", &lines.join("\n"));
+fn assemble(processor: &Processor, features: &str, lines: &[String]) -> Vec<Result<Vec<u8>, String>> {
+    let output = llvm_mc(processor.name, &["-show-encoding", &format!("-mattr={features}")], &lines.join("\n"));
     let mut errors = vec![None; lines.len()];
     for line in String::from_utf8(output.stderr).unwrap().lines() {
         if let Some((place, message)) = line.split_once(": error: ") {
@@ -36,24 +37,43 @@ fn assemble(processor: &Processor, lines: &[String]) -> Vec<Result<Vec<u8>, Stri
     errors.into_iter().map(|error| error.map_or_else(|| Ok(encodings.next().unwrap()), Err)).collect()
 }
 
-#[test]
-fn our_text_assembles_to_our_bytes() {
+/// Where LLVM's bytes for our text are not ours.
+fn differences(processor: &Processor, insts: Vec<Inst>) -> Vec<String> {
+    let wave_size = insts[0].wave_size;
+    let texts = insts.into_iter().map(|inst| (inst, inst.display(processor).to_string()));
+    let names_half = |(_, text): &(Inst, String)| text.contains(".l") || text.contains(".h");
+    let (with_halves, others): (Vec<_>, _) = texts.partition(names_half);
     let mut differences = Vec::new();
-    for processor in PROCESSORS {
-        let is_representative =
-            ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"]
-                .contains(&processor.name);
-        let insts = samples::legal_instructions(processor, if is_representative { 24 } else { 1 });
-        let lines: Vec<_> = insts.iter().map(|inst| inst.display(processor).to_string()).collect();
-        for ((inst, line), theirs) in insts.iter().zip(&lines).zip(assemble(processor, &lines)) {
+    for (group, feature) in [(with_halves, ",+real-true16"), (others, "")] {
+        let (insts, lines): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+        let features = format!("+wavefrontsize{}{feature}", wave_size.lanes());
+        for ((inst, line), theirs) in insts.iter().zip(&lines).zip(assemble(processor, &features, &lines)) {
             let mut ours = Vec::new();
             inst.encode(processor, &mut ours).unwrap();
             if theirs.as_ref() != Ok(&ours) {
-                differences.push(format!("{}: {line}: ours {ours:02x?}, theirs {theirs:02x?}", processor.name));
+                differences
+                    .push(format!("{} {wave_size:?}: {line}: ours {ours:02x?}, theirs {theirs:02x?}", processor.name));
             }
         }
     }
-    assert!(differences.is_empty(), "{}", differences.join("\n"));
+    differences
+}
+
+#[test]
+fn our_text_assembles_to_our_bytes() {
+    let mut all = Vec::new();
+    for processor in PROCESSORS {
+        let default = WaveSize::default_on(processor);
+        let is_representative = samples::REPRESENTATIVES.contains(&processor.name);
+        all.extend(differences(
+            processor,
+            samples::legal_instructions(processor, if is_representative { 24 } else { 1 }),
+        ));
+        if is_representative && default != WaveSize::Wave64 {
+            all.extend(differences(processor, samples::legal_instructions_in(processor, WaveSize::Wave64, 4)));
+        }
+    }
+    assert!(all.is_empty(), "{}", all.join("\n"));
 }
 
 #[test]
@@ -66,10 +86,13 @@ fn what_a_processor_lacks_is_refused() {
         let is_older_name = |opcode: Opcode| opcode.row().matrix.is_some() && gfx90a.supports(opcode);
         let absent = absent.iter().filter(|&&opcode| !(processor.has(Feature::Cdna3Matrix) && is_older_name(opcode)));
         // A load with the `lds` bit has no mnemonic of its own.
-        let absent = absent.filter(|opcode| !opcode.has_lds_bit());
-        let names = absent.map(|opcode| opcode.name()).filter(|name| !spelt.contains(name));
+        let absent = absent.filter(|opcode| !opcode.has_lds_bit() && **opcode != Opcode::v_dual);
+        // LLVM takes the names of the signed dot products for the mixed ones that replace them.
+        let is_replaced = |opcode| matches!(opcode, Opcode::v_dot4_i32_i8 | Opcode::v_dot8_i32_i4);
+        let absent = absent.filter(|&&opcode| !(is_replaced(opcode) && processor.supports(Opcode::v_dot4_i32_iu8)));
+        let names = absent.map(|opcode| opcode.name().trim_end_matches("_gfx11")).filter(|name| !spelt.contains(name));
         let lines: Vec<_> = names.map(str::to_owned).collect();
-        for (line, result) in lines.iter().zip(assemble(processor, &lines)) {
+        for (line, result) in lines.iter().zip(assemble(processor, "", &lines)) {
             assert!(
                 result.as_ref().is_err_and(|e| e.contains("not supported")),
                 "{}: {line}: {result:?}",
@@ -97,7 +120,7 @@ fn a_listing_assembles_to_the_same_code() {
     ];
     let listing = Listing { insts, labels: vec![1, 8], ..Listing::default() };
     let output =
-        llvm_mc(processor.name, "-filetype=obj", &listing.display(processor, ".L", &["table".into()]).to_string());
+        llvm_mc(processor.name, &["-filetype=obj"], &listing.display(processor, ".L", &["table".into()]).to_string());
     let ours = listing.encode(processor).unwrap().bytes;
     assert!(output.stdout.windows(ours.len()).any(|theirs| theirs == ours), "{output:?}");
 }
@@ -106,7 +129,7 @@ fn a_listing_assembles_to_the_same_code() {
 fn processors_have_llvms_elf_flags() {
     for processor in PROCESSORS {
         for name in std::iter::once(&processor.name).chain(processor.aliases) {
-            let elf = llvm_mc(name, "-filetype=obj", "").stdout;
+            let elf = llvm_mc(name, &["-filetype=obj"], "").stdout;
             let features = u8::from(processor.has(Feature::Xnack)) | u8::from(processor.has(Feature::Sramecc)) << 2;
             assert_eq!(
                 elf[48..52],

@@ -11,7 +11,8 @@ fn cpu(name: &str) -> &'static Processor {
 #[test]
 fn parsing_undoes_printing() {
     for processor in PROCESSORS {
-        for inst in samples::legal_instructions(processor, 2) {
+        let count = if samples::REPRESENTATIVES.contains(&processor.name) { 4 } else { 1 };
+        for inst in samples::legal_instructions(processor, count) {
             let text = inst.display(processor).to_string();
             assert_eq!(Inst::parse(&text, processor), Ok(inst), "{text} on {}", processor.name);
         }
@@ -132,7 +133,7 @@ fn registers_are_read_as_they_are_printed() {
     }
     assert_eq!("vcc".parse(), Ok(Reg::VCC.tuple(2)));
     assert_eq!("a[252:255]".parse(), Ok(Reg::agpr(252).tuple(4)));
-    for text in ["", "s", "s104", "v+1", "v01", "v[3:2]", "v[255:256]", "v[0:255]", "s[0:1", "é0"] {
+    for text in ["", "s", "s106", "v+1", "v01", "v[3:2]", "v[255:256]", "v[0:255]", "s[0:1", "é0"] {
         assert!(text.parse::<RegRange>().is_err(), "{text}");
     }
     assert!("vcc".parse::<Reg>().is_err());

@@ -5,20 +5,24 @@ mod samples;
 use wavelift_isa::*;
 
 fn representatives() -> impl Iterator<Item = &'static Processor> {
-    ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx950"]
-        .into_iter()
-        .map(|name| Processor::by_name(name).unwrap())
+    samples::REPRESENTATIVES.into_iter().map(|name| Processor::by_name(name).unwrap())
 }
 
 #[test]
 fn decoding_undoes_encoding() {
     for processor in representatives() {
-        for inst in samples::legal_instructions(processor, 4) {
+        let sizes = WaveSize::ALL.into_iter().filter(|size| size.exists_on(processor));
+        for inst in sizes.flat_map(|size| samples::legal_instructions_in(processor, size, 4)) {
             let mut bytes = Vec::new();
             inst.encode(processor, &mut bytes).unwrap();
             let text = inst.display(processor);
             assert_eq!(inst.size(processor) as usize, bytes.len(), "{text}");
-            assert_eq!(Inst::decode(&bytes, processor), Ok((inst, bytes.len() as u32)), "{text} on {}", processor.name);
+            assert_eq!(
+                Inst::decode_as(&bytes, processor, inst.wave_size),
+                Ok((inst, bytes.len() as u32)),
+                "{text} on {}",
+                processor.name
+            );
             assert!(Inst::decode(&bytes[..bytes.len() - 1], processor).is_err(), "{text} cut short");
         }
     }
@@ -60,12 +64,24 @@ fn damaged_bytes_are_refused_or_decode_to_themselves() {
                 };
                 let mut again = Vec::new();
                 decoded.encode(processor, &mut again).unwrap();
-                let has_half_literal = decoded.form == Form::Native
-                    && decoded.row().operands().iter().any(|info| matches!(info.ty, Type::B16 | Type::F16));
+                let has_half_literal = matches!(decoded.form, Form::Native | Form::Vop3)
+                    && decoded
+                        .row()
+                        .operands()
+                        .iter()
+                        .any(|info| matches!(info.ty, Type::B16 | Type::F16 | Type::Bf16));
                 // The high half of a 16-bit operand's literal means nothing.
                 let ignored = if has_half_literal && size > 4 { 2 } else { 0 };
                 let compared = size as usize - ignored;
-                assert_eq!(again[..compared], bytes[..compared], "{}", decoded.display(processor));
+                // Nor, on RDNA, does the top bit of the code of a scalar source that the instruction lacks.
+                let mut expected = bytes.clone();
+                let is_long = decoded.form.is_vop3() || decoded.row().format == Format::Vop3p;
+                for (field, bit) in [(Field::Src1, 48), (Field::Src2, 57)] {
+                    if is_long && processor.generation >= Generation::Gfx10 && decoded.row().position(field).is_none() {
+                        expected[bit / 8] &= !(1 << (bit % 8));
+                    }
+                }
+                assert_eq!(again[..compared], expected[..compared], "{}", decoded.display(processor));
             }
         }
         assert!(refused > 0);

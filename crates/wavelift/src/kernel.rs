@@ -101,9 +101,10 @@ impl Kernel {
     pub(crate) fn described(entry: &EntryPoint, target: &abi::Target) -> Option<Self> {
         let info = entry.info.clone()?;
         let descriptor = &entry.descriptor;
+        let target = &descriptor.target(target);
         let by_registers = target.occupancy(descriptor.least_sgprs(), descriptor.vector_count(target));
         let group_waves =
-            info.max_work_group_size.div_ceil(target.processor.wave_size).clamp(1, u32::from(target.max_waves()) * 2);
+            info.max_work_group_size.div_ceil(target.wave_size.lanes()).clamp(1, u32::from(target.max_waves()) * 2);
         let lds_bytes = descriptor.lds_bytes.min(target.processor.lds_bytes).next_multiple_of(target.lds_block_bytes());
         let least_waves = if info.required_work_group_size.is_some() { group_waves } else { 1 };
         Some(Self {

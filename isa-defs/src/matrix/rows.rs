@@ -4,10 +4,8 @@
 //! `[M, N, K]`, the blocks, the element types of A and B, and the passes. They are D, A, B and then C, or the
 //! indices of a sparse A. The scales of A and of B follow in the scaled format.
 
-/// Calls the macro that builds the table, with these rows after those that it is given.
-macro_rules! with_matrix_rows {
-    ($build:ident! { $($other_rows:tt)* }) => { $build! {
-        $($other_rows)*
+macro_rules! matrix_rows {
+    ([$next:ident $($later:ident)*] $($earlier:tt)*) => { $next! { [$($later)*] $($earlier)*
         Mfma {
             v_mfma_f32_32x32x1f32  [gfx9 0x40] (=) dense([32, 32, 1], 2, [F32, F32], 16) requires(Cdna1Matrix);
             v_mfma_f32_16x16x1f32  [gfx9 0x41] (=) dense([16, 16, 1], 4, [F32, F32], 8) requires(Cdna1Matrix);
@@ -117,4 +115,4 @@ macro_rules! with_matrix_rows {
     } };
 }
 
-pub(crate) use with_matrix_rows;
+pub(crate) use matrix_rows;

@@ -33,7 +33,7 @@ const fn carry_forward(mut changes: &[NumberSince]) -> [u16; Generation::COUNT] 
 impl Row {
     /// A memory format's address operands are left out of `sources`, except for a scalar load's base.
     pub(crate) const fn new(format: Format, numbers: &[NumberSince], results: &[Type], sources: &[Type]) -> Self {
-        let is_short_valu = matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
+        let is_short_valu = format.is_short_valu();
         let has_float_result = format.is_valu() && matches!(results, [ty] if ty.is_float());
         let row = Row {
             format,
@@ -53,18 +53,25 @@ impl Row {
             commuted: None,
             memory: None,
             matrix: None,
+            wmma: None,
             conversion: None,
             condition: None,
             flow: Flow::Next,
             cost: Cost::Simple,
             has_vop3_form: is_short_valu || matches!(format, Format::Vop3),
             has_extended_forms: is_short_valu,
+            takes_dpp: is_short_valu || matches!(format, Format::Vop3),
+            half_operands: 0,
             takes_clamp: has_float_result,
             takes_omod: has_float_result && !matches!(format, Format::Vop3p),
             takes_op_sel: matches!(format, Format::Vop3p),
             result_select: 0,
             source_select: 0,
             swaps_rows: false,
+            permutes_lanes: false,
+            signs_factors: false,
+            reads_one_scalar: false,
+            names_barrier: false,
             takes_truth_table: false,
             only_selects_source: false,
             mixes_precision: false,
@@ -86,7 +93,11 @@ impl Row {
             self.cost = Cost::Double;
         }
         if operand.dwords > 1 && !matches!(operand.ty, Type::Mask) {
-            self.has_extended_forms = false;
+            self = self.unextended();
+        }
+        let has_halves = self.format.is_short_valu() || matches!(self.format, Format::Vop3);
+        if has_halves && matches!(operand.ty, Type::B16 | Type::F16 | Type::Bf16) {
+            self.half_operands |= operand.field.op_sel_bit();
         }
         self
     }
@@ -172,7 +183,8 @@ impl Row {
     }
 
     pub(crate) const fn dot(self, feature: Feature) -> Self {
-        Self { is_dot: true, ..self.requires(feature) }
+        let takes_dpp = self.takes_dpp || self.operands[1].ty.is_float();
+        Self { is_dot: true, takes_dpp, ..self.requires(feature) }
     }
 
     pub(crate) const fn reads(self, registers: Implicit) -> Self {
@@ -207,8 +219,55 @@ impl Row {
 
     pub(crate) const fn class(mut self, operand: usize, class: Class) -> Self {
         self.operands[operand].class = class;
-        self.has_extended_forms = false;
-        self
+        self.unextended()
+    }
+
+    /// It has neither SDWA nor DPP.
+    pub(crate) const fn unextended(self) -> Self {
+        Self { has_extended_forms: false, takes_dpp: false, ..self }
+    }
+
+    /// Only the low bits of this source count, so it can be either half of a VGPR.
+    pub(crate) const fn half_source(self, source: u8) -> Self {
+        Self { half_operands: self.half_operands | 1 << source, ..self }
+    }
+
+    pub(crate) const fn only_null(self, operand: usize) -> Self {
+        self.class(operand, Class::Null)
+    }
+
+    pub(crate) const fn names_barrier(self) -> Self {
+        Self { names_barrier: true, ..self }
+    }
+
+    pub(crate) const fn reads_one_scalar(self) -> Self {
+        Self { reads_one_scalar: true, ..self }
+    }
+
+    pub(crate) const fn signs_factors(self) -> Self {
+        Self { signs_factors: true, ..self }
+    }
+
+    /// A lane whose source lane is inactive may keep its old result.
+    pub(crate) const fn permutes_lanes(self) -> Self {
+        Self { permutes_lanes: true, ..self.updates().class(1, Class::Vgpr) }
+    }
+
+    /// The vector unit computes one value from a scalar source into an SGPR, whatever EXEC is.
+    pub(crate) const fn on_scalars(self) -> Self {
+        Self { reads: Implicit::NONE, half_operands: 0, ..self.in_sgpr_file(0).class(1, Class::Scalar) }
+    }
+
+    /// The two results of a dual-issue pair, and then the sources that have fields. The halves have the real types.
+    pub(crate) const fn dual(self) -> Self {
+        use {Class::*, Field::*, OperandInfo as Info};
+        Self { result_count: 2, ..self }
+            .push(Info::result(Dst, Vgpr, Type::B32))
+            .push(Info::result(DstY, Vgpr, Type::B32))
+            .push(Info::source(Src0, Any, Type::B32))
+            .push(Info::source(Src1, Vgpr, Type::B32).optional())
+            .push(Info::source(Src0Y, Any, Type::B32))
+            .push(Info::source(Src1Y, Vgpr, Type::B32).optional())
     }
 
     pub(crate) const fn excludes(mut self, operand: usize, registers: Implicit) -> Self {
@@ -234,7 +293,7 @@ impl Row {
     }
 
     pub(crate) const fn short_only(self) -> Self {
-        Self { has_vop3_form: false, has_extended_forms: false, ..self }
+        Self { has_vop3_form: false, ..self.unextended() }
     }
 
     /// It moves data to or from the lane that its last operand numbers, whether or not that lane is active.
@@ -287,7 +346,7 @@ impl Row {
     }
 
     pub(crate) const fn mixes(self, feature: Feature) -> Self {
-        Self { mixes_precision: true, ..self.requires(feature) }
+        Self { mixes_precision: true, takes_dpp: true, ..self.requires(feature) }
     }
 
     pub(crate) const fn clobbers_early(self) -> Self {

@@ -82,8 +82,8 @@ fn read_descriptor(directive: &mut Directive, reader: &mut Reader, output: &mut 
         let at = cursor.position();
         let word = cursor.word("an `.amdhsa_` directive")?;
         let key = match keys.iter().find(|(name, ..)| word.strip_prefix(KEY_PREFIX) == Some(name)) {
-            Some(&(_, key, true)) if values.iter().all(|(known, _)| *known != key) => key,
-            Some((_, _, true)) => return Err(at.error(format!("`{word}` is given twice"))),
+            Some(&(_, Some(key))) if values.iter().all(|(known, _)| *known != key) => key,
+            Some((_, Some(_))) => return Err(at.error(format!("`{word}` is given twice"))),
             Some(_) => return Err(at.unsupported(format!("{} has no `{word}`", target.processor.name))),
             None => return Err(at.error(format!("`{word}` is not a directive of `.amdhsa_kernel`"))),
         };
@@ -102,7 +102,7 @@ fn read_descriptor(directive: &mut Directive, reader: &mut Reader, output: &mut 
 }
 
 fn key_name(key: DescriptorKey, target: &Target) -> &'static str {
-    let found = DescriptorKey::all(target).into_iter().find(|&(_, known, exists)| known == key && exists);
+    let found = DescriptorKey::all(target).into_iter().find(|&(_, known)| known == Some(key));
     found.map_or("", |(name, ..)| name)
 }
 

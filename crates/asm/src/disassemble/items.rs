@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use object::elf;
 use wavelift_abi::{KernelCode, KernelCodeBytes, KernelDescriptor};
-use wavelift_isa::{Inst, Operand, Processor, Relocation, SymbolRef};
+use wavelift_isa::{Format, Inst, Operand, Processor, Relocation, SymbolRef, WaveSize};
 use wavelift_object::{CodeObject, DESCRIPTOR_SUFFIX, KERNEL_CODE_SYMBOL, RelocationKind};
 
 use super::labels::{Labels, Spot};
@@ -23,6 +23,8 @@ pub enum ItemKind {
         inst: Inst,
         reference: Option<String>,
     },
+    /// An instruction with bits that mean nothing, and that its text would not give.
+    Inexact(Inst),
     /// An expression of the item's size.
     Address(String),
     Descriptor {
@@ -66,7 +68,20 @@ type References = BTreeMap<Spot, Result<Reference, u32>>;
 /// The items of each of `sections`, which cover it without gaps.
 pub fn of_sections(object: &CodeObject, sections: &[usize], labels: &mut Labels) -> Vec<Vec<Item>> {
     let references = references(object, labels);
-    let divide = |&section| Divider { object, section, labels, references: &references }.divide();
+    let mut kernels: BTreeMap<usize, Vec<_>> = BTreeMap::new();
+    for entry in &object.entries {
+        if let Some((section, offset)) = labels.locate(entry.address) {
+            kernels
+                .entry(section)
+                .or_default()
+                .push((offset.cast_unsigned(), entry.descriptor.wave_size(&object.target)));
+        }
+    }
+    let divide = |&section| {
+        let mut kernels = kernels.remove(&section).unwrap_or_default();
+        kernels.sort_unstable_by_key(|&(start, _)| start);
+        Divider { object, section, labels, references: &references, kernels }.divide()
+    };
     sections.iter().map(divide).collect()
 }
 
@@ -102,6 +117,8 @@ struct Divider<'a> {
     section: usize,
     labels: &'a Labels<'a>,
     references: &'a References,
+    /// Where each kernel of the section starts, in order, and the size of its waves.
+    kernels: Vec<(u64, WaveSize)>,
 }
 
 impl Divider<'_> {
@@ -196,9 +213,17 @@ impl Divider<'_> {
             .then_some((size, ItemKind::KernelCode(keys)))
     }
 
+    /// That of the last kernel that starts at or before an offset, or else of the first. A function does not state its own.
+    fn wave_size(&self, offset: u64) -> WaveSize {
+        let passed = self.kernels.partition_point(|&(start, _)| start <= offset);
+        self.kernels.get(passed.saturating_sub(1)).map_or(self.object.target.wave_size, |&(_, wave_size)| wave_size)
+    }
+
     fn instruction(&self, offset: u64) -> Option<(u64, ItemKind)> {
         let processor = self.object.target.processor;
-        let (inst, size) = Inst::decode(self.bytes(offset), processor).ok().filter(|_| offset.is_multiple_of(DWORD))?;
+        let (inst, size) = Inst::decode_as(self.bytes(offset), processor, self.wave_size(offset))
+            .ok()
+            .filter(|_| offset.is_multiple_of(DWORD))?;
         let bytes = &self.bytes(offset)[..size as usize];
         let end = offset + u64::from(size);
         let starts_function = |symbol: &&wavelift_object::ElfSymbol| symbol.kind != elf::STT_NOTYPE;
@@ -211,6 +236,7 @@ impl Divider<'_> {
         }
         let kind = match self.references_in(offset, end).collect::<Vec<_>>()[..] {
             [] if encoded(&inst, processor)? == bytes => ItemKind::Instruction { inst, reference: None },
+            [] if inst.form.is_vop3() || inst.row().format == Format::Vop3p => ItemKind::Inexact(inst),
             [(at, Ok(reference))] if at == end - DWORD && reference.suits_instruction() => ItemKind::Instruction {
                 inst: with_symbol(&inst, bytes, processor)?,
                 reference: Some(reference.expression()),
@@ -224,7 +250,10 @@ impl Divider<'_> {
 /// The bytes that the instruction's text gives.
 fn encoded(inst: &Inst, processor: &Processor) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
-    Inst::parse(&inst.display(processor).to_string(), processor).ok()?.encode(processor, &mut bytes).ok()?;
+    Inst::parse_as(&inst.display(processor).to_string(), processor, inst.wave_size)
+        .ok()?
+        .encode(processor, &mut bytes)
+        .ok()?;
     Some(bytes)
 }
 

@@ -198,6 +198,12 @@ impl<'a> Printer<'a> {
             ItemKind::Instruction { inst, reference: Some(text) } => {
                 commented(f, inst.display_naming(processor, text).to_string())
             }
+            ItemKind::Inexact(inst) => {
+                let words: Vec<_> =
+                    bytes.as_chunks().0.iter().map(|&word| format!("{:#010x}", u32::from_le_bytes(word))).collect();
+                let text = format!(".long {}", words.join(", "));
+                writeln!(f, "    {text:<56} ; {:04x}: {}", item.offset, inst.display(processor))
+            }
             ItemKind::Address(text) => writeln!(f, "    {} {text}", if item.size == 8 { ".quad" } else { ".long" }),
             ItemKind::Descriptor { kernel, keys } => {
                 if item.offset > 0 && item.offset.is_multiple_of(DESCRIPTOR_ALIGN) && *align >= DESCRIPTOR_ALIGN {

@@ -2,7 +2,7 @@
 
 use wavelift_isa::{
     Illegal, Inst, Label, Operand, ParseError, ParseErrorKind, Processor, Relocation, Role, Scope, ScopeError,
-    SymbolRef, Term,
+    SymbolRef, Term, WaveSize,
 };
 use wavelift_object::unit::Place;
 
@@ -13,7 +13,7 @@ use super::symbols::Symbols;
 use crate::error::{Error, Position, Result};
 
 /// The starts of mnemonics that exist, and that the tables leave out.
-const UNSUPPORTED: [(&str, &str); 8] = [
+const UNSUPPORTED: [(&str, &str); 10] = [
     ("image_", "image instructions"),
     ("v_interp_", "interpolation instructions"),
     ("tbuffer_", "typed buffer instructions"),
@@ -22,6 +22,8 @@ const UNSUPPORTED: [(&str, &str); 8] = [
     ("s_atomic_", "scalar atomics"),
     ("s_buffer_atomic_", "scalar atomics"),
     ("ds_gws_", "GDS instructions"),
+    ("s_prefetch_", "prefetches"),
+    ("s_buffer_prefetch_", "prefetches"),
 ];
 
 pub struct Instruction {
@@ -122,8 +124,14 @@ impl Scope for Operands<'_> {
 pub fn read(cursor: &Cursor, symbols: &mut Symbols, here: Place) -> Result<Instruction> {
     let position = cursor.position();
     let processor = symbols.target.processor;
+    let wave_size = symbols.target.wave_size;
+    // Unless an option gives the size, a text can have functions of both. Their encodings are the same.
+    let is_other = |other: &WaveSize| *other != wave_size && other.exists_on(processor);
+    let other_size =
+        WaveSize::ALL.into_iter().find(is_other).filter(|_| symbols.target.wave_options.wave_size.is_none());
     let mut operands = Operands { cursor, symbols, here, pending: Vec::new(), error: None };
-    let inst = Inst::parse_in(cursor.rest(), processor, &mut operands);
+    let mut parse = |wave_size| Inst::parse_in(cursor.rest(), processor, wave_size, &mut operands);
+    let inst = parse(wave_size).or_else(|error| other_size.and_then(|size| parse(size).ok()).ok_or(error));
     let inst = inst.map_err(|error| operands.explain(error, processor))?;
     let stand_in = inst.operands.iter().find_map(|operand| match operand {
         Operand::Label(label) => Some(label.index()),

@@ -17,7 +17,7 @@ fn resources_may_depend_on_what_comes_later() {
     let [entry] = &object.entries[..] else { panic!("{:?}", object.entries) };
     let descriptor = entry.descriptor;
     // 13 VGPRs; 32 SGPRs and 6 reserved ones.
-    assert_eq!((descriptor.granted_vgprs(&object.target), descriptor.granted_sgprs()), (16, 40));
+    assert_eq!((descriptor.granted_vgprs(&object.target), descriptor.granted_sgprs(&object.target)), (16, 40));
     assert_eq!((descriptor.lds_bytes, descriptor.get(Field::USER_SGPRS)), (16, 2));
     assert_eq!(entry.info.as_ref().unwrap().arguments[0].name.as_deref(), Some("n"));
 }

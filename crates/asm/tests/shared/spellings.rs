@@ -1,6 +1,18 @@
 //! Texts as people write them, each with a processor and a plain text that means the same.
 
 pub const CASES: &[(&str, &str, &str)] = &[
+    // RDNA.
+    ("gfx1030", "v_cmp_eq_u32 v0, v1", "v_cmp_eq_u32_e32 vcc_lo, v0, v1"),
+    ("gfx1030", "s_load_dword s0, s[2:3], null", "s_load_dword s0, s[2:3], 0x0"),
+    ("gfx1100", "global_load_dword v0, v[2:3], off", "global_load_b32 v0, v[2:3], off"),
+    ("gfx1100", "v_add_f16 v1, v2, v3", "v_add_f16_e32 v1.l, v2.l, v3.l"),
+    ("gfx1100", "v_add_f16 v1.h, v200.l, v3.h", "v_add_f16_e64 v1.h, v200.l, v3.h op_sel:[0,1,1]"),
+    ("gfx1100", "v_add_f32 v1, v2, v3 clamp row_share:1", "v_add_f32_e64_dpp v1, v2, v3 clamp row_share:1"),
+    ("gfx1100", "s_delay_alu instid0(VALU_DEP_1) | instskip(SKIP_1) | instid1(SALU_CYCLE_1)", "s_delay_alu 0x4a1"),
+    ("gfx1100", "s_sendmsg_rtn_b64 s[0:1], sendmsg(MSG_RTN_GET_REALTIME)", "s_sendmsg_rtn_b64 s[0:1], 0x83"),
+    ("gfx1201", "s_waitcnt_depctr depctr_va_vdst(0) depctr_sa_sdst(0)", "s_wait_alu 0xf9e"),
+    ("gfx1201", "s_add_u32 s0, ttmp9, 1", "s_add_co_u32 s0, ttmp9, 1"),
+    ("gfx1201", "s_getreg_b32 s0, hwreg(HW_REG_WAVE_MODE, 0, 4)", "s_getreg_b32 s0, 0x1801"),
     // Encodings.
     ("gfx900", "V_MOV_B32 v0, v1", "v_mov_b32_e32 v0, v1"),
     ("gfx900", "v_add_f32 v0, v1, s2", "v_add_f32_e64 v0, v1, s2"),

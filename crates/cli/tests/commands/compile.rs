@@ -61,7 +61,7 @@ fn a_wrong_call_exits_with_2_and_refused_input_with_1() {
     let folder = Folder::with(KERNEL);
     for (arguments, status, cause) in [
         ("compile k.ll", 2, "no processor is named"),
-        ("compile k.ll --mcpu gfx1030", 2, "'gfx1030' is not a supported processor; these are: gfx600,"),
+        ("compile k.ll --mcpu gfx1010", 2, "'gfx1010' is not a supported processor; these are: gfx600,"),
         ("compile k.ll --mcpu gfx803:xnack+", 2, "'xnack+' cannot be part of a target id for gfx803"),
         ("compile k.ll --mcpu gfx90a:xnack+:xnack-", 2, "the target id sets 'xnack' twice"),
         ("compile k.ll --mcpu gfx906:sramecc+:xnack-:sram-ecc-", 2, "the target id sets 'sramecc' twice"),
@@ -74,6 +74,7 @@ fn a_wrong_call_exits_with_2_and_refused_input_with_1() {
         ("compile k.ll --mcpu gfx900 --dump-after nonesuch", 2, "nonesuch"),
         ("compile k.ll --mcpu gfx900 --threads 0", 2, "--threads"),
         ("compile k.ll --mcpu gfx900 -o k.ll", 2, "say what to write with --emit"),
+        ("compile k.ll --mcpu gfx1100", 1, "IR cannot be compiled for gfx1100 yet"),
         ("compile none.ll --mcpu gfx900", 1, "cannot read none.ll"),
         ("compile . --mcpu gfx900", 1, "cannot read ."),
         ("compile k.ll --mcpu gfx900 -o none/k.s", 1, "cannot write none/k.s"),
@@ -85,7 +86,7 @@ fn a_wrong_call_exits_with_2_and_refused_input_with_1() {
     // The same fault is the input's where the module names the target.
     for header in [
         "target triple = \"x86_64-linux\"\n",
-        "define amdgpu_kernel void @a() \"target-cpu\"=\"gfx1030\" { ret void }\n",
+        "define amdgpu_kernel void @a() \"target-cpu\"=\"gfx1010\" { ret void }\n",
     ] {
         assert_eq!(
             Folder::with(header.to_owned() + &KERNEL.replace(") {", ") \"target-cpu\"=\"gfx900\" {"))
@@ -103,7 +104,7 @@ fn a_mistyped_processor_gets_a_suggestion_only_if_one_is_near() {
         ("gxf906:xnack-", Some("`gfx906`?\n")),
         ("Fiji", Some("`fiji`?\n")),
         ("803", Some("`gfx803`?\n")),
-        ("gfx1030", None),
+        ("sm_80", None),
         ("gfx803:xnack+", None),
     ] {
         let (_, message) = folder.fails(&format!("compile k.ll --mcpu {given}"));

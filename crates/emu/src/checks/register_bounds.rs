@@ -60,7 +60,7 @@ impl<'a> RegisterBounds<'a> {
         let first = range.first.as_sgpr().map(displace);
         self.sgprs = self.sgprs.max(first.map_or(0, |first| first.saturating_add(range.dwords.into())));
         let special = self.target.special_sgprs(self.uses_vcc, self.uses_flat_scratch);
-        within("SGPR", self.sgprs.saturating_add(special.into()), self.descriptor.granted_sgprs())?;
+        within("SGPR", self.sgprs.saturating_add(special.into()), self.descriptor.granted_sgprs(self.target))?;
         within("SGPR", self.sgprs, self.target.processor.addressable_sgprs)?;
         Ok(first.map_or(range.first, |first| Reg::sgpr(first as u16)))
     }

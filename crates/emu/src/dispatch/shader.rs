@@ -53,7 +53,7 @@ impl Dispatch<'_> {
         let descriptor = &self.entry.descriptor;
         let (number, granted) = match reg.as_vgpr() {
             Some(number) => (Some(number), descriptor.granted_vgprs(self.target)),
-            None => (reg.as_sgpr(), descriptor.granted_sgprs()),
+            None => (reg.as_sgpr(), descriptor.granted_sgprs(self.target)),
         };
         if number.is_none_or(|number| number >= granted) {
             return Err(Error::Launch(format!("`{}` has only {granted} registers like {reg}", self.entry.name)));

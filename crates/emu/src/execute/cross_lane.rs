@@ -30,6 +30,7 @@ fn dpp_source(control: DppControl, lane: usize) -> Option<usize> {
         DppControl::RowBcast15 => row.checked_sub(1),
         DppControl::RowBcast31 => (lane >= 32).then_some(31),
         DppControl::RowNewBcast(column) => Some(row + usize::from(column)),
+        DppControl::RowXmask(mask) => Some(lane ^ usize::from(mask)),
     }
 }
 

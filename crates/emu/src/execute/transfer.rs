@@ -368,6 +368,8 @@ fn atomic(operation: Atomic, inputs: AtomicInputs, size: usize, denormals: Denor
         Atomic::Add => old.wrapping_add(data),
         Atomic::Sub => old.wrapping_sub(data),
         Atomic::ReverseSub => data.wrapping_sub(old),
+        Atomic::ClampedSub => old.saturating_sub(data),
+        Atomic::ConditionalSub => old.checked_sub(data).unwrap_or(old),
         Atomic::SignedMin => std::cmp::min_by_key(old, data, signed),
         Atomic::SignedMax => std::cmp::max_by_key(old, data, signed),
         Atomic::UnsignedMin => old.min(data),

@@ -41,7 +41,7 @@ impl SmallFloat {
             Element::Fp6 => (2, 3, Specials::None),
             Element::Bf6 => (3, 2, Specials::None),
             Element::Fp4 => (2, 1, Specials::None),
-            Element::F64 | Element::Xf32 | Element::I8 => return None,
+            Element::F64 | Element::Xf32 | Element::I8 | Element::I4 => return None,
         };
         Some(Self { exponent_bits, fraction_bits, specials })
     }

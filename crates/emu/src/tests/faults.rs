@@ -130,7 +130,8 @@ fn a_scalar_load_must_not_follow_a_store_to_its_bytes() {
 fn every_hazard_needs_all_of_its_wait_states() {
     let to_sgpr = |sgpr| op(v_readfirstlane_b32, [sgpr, v(0)]);
     let compare = |result| op(v_cmp_eq_u32, [result, v(0), v(0)]);
-    let dpp = Dpp { control: DppControl::RowMirror, row_mask: 15, bank_mask: 15, bound_ctrl: true };
+    let dpp =
+        Dpp { control: DppControl::RowMirror, row_mask: 15, bank_mask: 15, bound_ctrl: true, fetch_inactive: false };
     let mirror = Inst { form: Form::Dpp(dpp), ..op(v_mov_b32, [v(2), v(15)]) };
     let set_mode = op(s_setreg_imm32_b32, [hwreg(HardwareRegister::MODE, 4, 2), c(3)]);
     let set_m0 = op(s_mov_b32, [M0, c(0)]);

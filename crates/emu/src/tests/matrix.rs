@@ -35,7 +35,7 @@ fn nop(wait_states: u32) -> Inst {
 fn encode(element: Element, value: f64, processor: &Processor) -> u64 {
     let extra_bias = u64::from(!processor.has(Feature::Cdna4Matrix));
     let (fraction_bits, bias) = match element {
-        Element::I8 => return u64::from(value as i8 as u8),
+        Element::I8 | Element::I4 => return u64::from(value as i8 as u8),
         Element::F64 => (52, 1023),
         Element::F32 | Element::Xf32 => (23, 127),
         Element::F16 => (10, 15),

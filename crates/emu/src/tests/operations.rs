@@ -1,7 +1,7 @@
 //! What ALU instructions compute, against values worked out from the instruction set's definitions.
 
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Class, Dpp, DppControl, Format, Omod, PROCESSORS, Sdwa, Select, Type, Unused};
+use wavelift_isa::{Class, Dpp, DppControl, Format, Generation, Omod, PROCESSORS, Sdwa, Select, Type, Unused};
 
 use super::*;
 
@@ -72,7 +72,8 @@ fn every_alu_instruction_has_an_operation() {
     // The rows of the others describe their operations.
     let has_own_code = |row: &wavelift_isa::Row| is_alu(row.format) && row.matrix.is_none() && row.conversion.is_none();
     for &opcode in Opcode::ALL.iter().filter(|opcode| has_own_code(opcode.row())) {
-        let processor = PROCESSORS.iter().rfind(|processor| processor.supports(opcode)).unwrap();
+        let mut emulated = PROCESSORS.iter().filter(|processor| processor.generation <= Generation::Gfx9);
+        let Some(processor) = emulated.rfind(|processor| processor.supports(opcode)) else { continue };
         if let Err(Error::Fault(fault)) =
             TestKernel::new(processor.name).run(&[op(s_mov_b32, [M0, c(0)]), op(s_nop, [c(0)]), on_registers(opcode)])
         {
@@ -299,7 +300,7 @@ fn sdwa_selects_and_places_parts() {
 #[test]
 fn dpp_reads_other_lanes() {
     let moved = |control, row_mask, bound_ctrl| {
-        let form = Form::Dpp(Dpp { control, row_mask, bank_mask: 15, bound_ctrl });
+        let form = Form::Dpp(Dpp { control, row_mask, bank_mask: 15, bound_ctrl, fetch_inactive: false });
         TestKernel::new("gfx803").values(v(1), &[Inst { form, ..op(v_mov_b32, [v(1), v(0)]) }])
     };
     assert_eq!(moved(DppControl::RowShr(1), 15, false)[15..19], [14, 64, 16, 17]);
@@ -312,7 +313,7 @@ fn dpp_reads_other_lanes() {
 #[test]
 fn dpp_masks_and_inactive_sources() {
     let moved = |exec, control, bank_mask, bound_ctrl| {
-        let form = Form::Dpp(Dpp { control, row_mask: 15, bank_mask, bound_ctrl });
+        let form = Form::Dpp(Dpp { control, row_mask: 15, bank_mask, bound_ctrl, fetch_inactive: false });
         let code = [op(s_mov_b32, [EXEC, c(exec)]), op(s_nop, [c(0)]), Inst { form, ..op(v_mov_b32, [v(1), v(0)]) }];
         TestKernel::new("gfx90a").values(v(1), &code)
     };

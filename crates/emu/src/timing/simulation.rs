@@ -21,7 +21,7 @@ pub(crate) struct Capacity {
 impl Capacity {
     /// `group_waves` and `lds_bytes` are what a whole work-group takes.
     pub(crate) fn new(target: &Target, descriptor: &KernelDescriptor, group_waves: u32, lds_bytes: u32) -> Self {
-        let waves_per_simd = target.occupancy(descriptor.granted_sgprs(), descriptor.vector_count(target));
+        let waves_per_simd = target.occupancy(descriptor.granted_sgprs(target), descriptor.vector_count(target));
         let granted_lds = lds_bytes.next_multiple_of(target.lds_block_bytes());
         Self {
             waves: usize::from(waves_per_simd) * target.processor.compute_unit().simds as usize,

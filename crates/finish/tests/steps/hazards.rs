@@ -79,7 +79,13 @@ fn a_wide_stores_data_is_overwritten() {
 
 #[test]
 fn dpp_reads_fresh_registers() {
-    let form = Form::Dpp(Dpp { control: DppControl::RowShr(1), row_mask: 15, bank_mask: 15, bound_ctrl: false });
+    let form = Form::Dpp(Dpp {
+        control: DppControl::RowShr(1),
+        row_mask: 15,
+        bank_mask: 15,
+        bound_ctrl: false,
+        fetch_inactive: false,
+    });
     let dpp = Inst { form, ..Inst::new(v_mov_b32, &[v(0), v(1)]) };
     assert_eq!(between(write(v(1)), dpp), [0, 0, 2, 2]);
     assert_eq!(between(write(v(0)), dpp), [0, 0, 2, 2]);

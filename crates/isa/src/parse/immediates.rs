@@ -2,7 +2,10 @@
 
 use super::cursor::Cursor;
 use super::error::{ParseError, ParseErrorKind};
-use crate::{HardwareField, HardwareRegister, INDEXED_OPERANDS, Message, Opcode, Processor, Swizzle, Waitcnt, syntax};
+use crate::{
+    AluCounter, AluDelay, AluDependency, HardwareField, HardwareRegister, INDEXED_OPERANDS, Message, Opcode, Processor,
+    Swizzle, Waitcnt, syntax,
+};
 
 /// Ends the name of a counter whose count is cut down to its limit.
 const SATURATING: &str = "_sat";
@@ -13,7 +16,11 @@ pub(super) fn read(cursor: &mut Cursor, opcode: Opcode, processor: &Processor) -
     let bits = match opcode {
         s_waitcnt if next_counter(cursor).is_some() => return read_counters(cursor, processor).map(Some),
         s_getreg_b32 | s_setreg_b32 | s_setreg_imm32_b32 if cursor.eat_call("hwreg") => read_field(cursor, processor)?,
-        s_sendmsg | s_sendmsghalt if cursor.eat_call("sendmsg") => read_message(cursor, processor)?,
+        s_waitcnt_depctr if next_alu_counter(cursor).is_some() => return read_alu_counters(cursor).map(Some),
+        s_delay_alu if cursor.peek_word().starts_with("inst") => return read_delay(cursor).map(Some),
+        s_sendmsg | s_sendmsghalt | s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64 if cursor.eat_call("sendmsg") => {
+            read_message(cursor, processor)?
+        }
         s_set_gpr_idx_on if cursor.eat_call("gpr_idx") => read_indexed_operands(cursor)?,
         _ => return Ok(None),
     };
@@ -46,6 +53,50 @@ fn read_counters(cursor: &mut Cursor, processor: &Processor) -> Result<u16, Pars
     Ok(wait.to_bits(processor.generation))
 }
 
+fn next_alu_counter(cursor: &Cursor) -> Option<AluCounter> {
+    AluCounter::ALL.into_iter().find(|counter| counter.name == cursor.peek_word())
+}
+
+fn read_alu_counters(cursor: &mut Cursor) -> Result<u16, ParseError> {
+    let mut bits = AluCounter::NO_WAIT;
+    let mut seen = Vec::new();
+    while !cursor.rest().is_empty() {
+        let column = cursor.column();
+        let counter = next_alu_counter(cursor).ok_or(ParseErrorKind::Expected("a `depctr_` counter").at(column))?;
+        if seen.contains(&counter) {
+            return Err(ParseErrorKind::Repeated(counter.name.to_owned()).at(column));
+        }
+        seen.push(counter);
+        cursor.eat(counter.name);
+        cursor.expect('(')?;
+        bits = counter.set(bits, cursor.integer_up_to(counter.limit)?);
+        cursor.expect(')')?;
+        let _ = cursor.eat("&") || cursor.eat(",");
+    }
+    Ok(bits)
+}
+
+fn read_delay(cursor: &mut Cursor) -> Result<u16, ParseError> {
+    let dependency = |cursor: &mut Cursor| read_name(cursor, |name| syntax::meaning(&AluDependency::ALL, name));
+    let mut delay = AluDelay::default();
+    loop {
+        if cursor.eat_call(syntax::DELAY_FIRST) {
+            delay.first = dependency(cursor)?;
+        } else if cursor.eat_call(syntax::DELAY_SECOND) {
+            delay.second = dependency(cursor)?;
+        } else if cursor.eat_call(syntax::DELAY_DISTANCE) {
+            delay.distance =
+                read_name(cursor, |name| AluDelay::DISTANCES.iter().position(|known| *known == name))? as u8;
+        } else {
+            return Err(ParseErrorKind::Expected("instid0, instskip or instid1").at(cursor.column()));
+        }
+        cursor.expect(')')?;
+        if !cursor.eat("|") {
+            return Ok(delay.to_bits().expect("every part has a name"));
+        }
+    }
+}
+
 /// Reads a word, and looks it up.
 fn read_name<T>(cursor: &mut Cursor, find: impl FnOnce(&str) -> Option<T>) -> Result<T, ParseError> {
     let column = cursor.column();
@@ -69,7 +120,7 @@ fn read_field(cursor: &mut Cursor, processor: &Processor) -> Result<u16, ParseEr
 }
 
 fn read_message(cursor: &mut Cursor, processor: &Processor) -> Result<u16, ParseError> {
-    let mut messages = Message::ALL.iter().filter(|message| message.since <= processor.generation);
+    let mut messages = Message::of(processor.generation);
     let (number, operations) = if cursor.peek_word().starts_with("MSG_") {
         let message = read_name(cursor, |name| messages.find(|message| message.name == name))?;
         if !message.operations.is_empty() && !cursor.rest().starts_with(',') {
@@ -77,7 +128,7 @@ fn read_message(cursor: &mut Cursor, processor: &Processor) -> Result<u16, Parse
         }
         (message.number, message.operations)
     } else {
-        let number = cursor.integer_up_to(Message::GREATEST_NUMBER)?.into();
+        let number = cursor.integer_up_to(Message::greatest_number(processor.generation))?.into();
         (number, messages.find(|message| message.number == number).map_or(&[][..], |message| message.operations))
     };
     let operation = if !cursor.eat(",") {

@@ -4,7 +4,10 @@ use super::cursor::Cursor;
 use super::error::{ParseError, ParseErrorKind};
 use super::immediates::read_swizzle;
 use super::operands::scalar_offset;
-use crate::{Dpp, DppControl, Field, Form, Format, Inst, Omod, Opcode, Operand, Processor, Sdwa, syntax};
+use crate::{
+    Dpp, Dpp8, DppControl, Feature, Field, Form, Format, Inst, Omod, Opcode, Operand, Processor, Sdwa, TemporalHint,
+    syntax,
+};
 
 /// The name of what a modifier has set, or `None` if the modifier is not of the kind that was tried.
 ///
@@ -21,7 +24,7 @@ pub(super) fn read(cursor: &mut Cursor, inst: &mut Inst, processor: &Processor) 
         let setting = if inst.row().matrix.is_some() {
             read_matrix_modifier(name, cursor, inst)?
         } else if inst.row().format.is_valu() {
-            read_vector_modifier(name, cursor, inst)?
+            read_vector_modifier(name, cursor, inst, processor)?
         } else {
             read_memory_modifier(name, cursor, inst, processor)?
         };
@@ -32,7 +35,7 @@ pub(super) fn read(cursor: &mut Cursor, inst: &mut Inst, processor: &Processor) 
         settings.push(setting);
         cursor.eat(",");
     }
-    if matches!(inst.form, Form::Dpp(_)) && !settings.contains(&DPP_CONTROL) {
+    if inst.form.crosses_lanes() && !settings.contains(&DPP_CONTROL) {
         return Err(ParseErrorKind::Expected("a DPP control, such as `row_shr:1`").at(cursor.column()));
     }
     Ok(())
@@ -52,9 +55,15 @@ fn read_memory_modifier<'a>(
             let column = after_colon(cursor)?.column();
             let offset = scalar_offset(cursor.integer()?, processor);
             inst.mods.offset = offset.ok_or(ParseErrorKind::OutOfRange.at(column))?;
-            inst.mods.keep_literal = inst.mods.offset == 0 && inst.operand(Field::Offset) != Operand::Off;
+            inst.mods.keep_literal = inst.mods.offset == 0
+                && inst.operand(Field::Offset) != Operand::Off
+                && !processor.has(Feature::NullRegister);
         }
         syntax::LDS_BIT if inst.opcode.has_lds_bit() => {}
+        "scope" if processor.has(Feature::TemporalHints) => {
+            inst.mods.scope = read_choice(cursor, &syntax::CACHE_SCOPES)?
+        }
+        "th" if processor.has(Feature::TemporalHints) => read_temporal_hint(cursor, inst)?,
         "offset" if !row.is_lds_pair() => {
             let is_swizzle = after_colon(cursor)
                 .map(|cursor| inst.opcode == Opcode::ds_swizzle_b32 && cursor.eat_call("swizzle"))?;
@@ -73,7 +82,31 @@ fn read_memory_modifier<'a>(
     Ok(Some(name))
 }
 
-fn read_vector_modifier<'a>(name: &'a str, cursor: &mut Cursor, inst: &mut Inst) -> Result<Setting<'a>, ParseError> {
+fn read_temporal_hint(cursor: &mut Cursor, inst: &mut Inst) -> Result<(), ParseError> {
+    let column = after_colon(cursor)?.column();
+    let word = cursor.word("a temporal hint")?;
+    let mut hints = inst.access().into_iter().flat_map(TemporalHint::of);
+    let own = hints.find(|(.., name)| *name == word).map(|&(hint, ..)| hint);
+    let returning = syntax::meaning(&syntax::RETURNING_HINTS, word);
+    let hint = own.or(returning).or(syntax::meaning(&syntax::BYPASS_HINTS, word));
+    inst.mods.temporal_hint = hint.ok_or_else(|| ParseErrorKind::UnknownValue(word.to_owned()).at(column))?;
+    inst.mods.glc = returning.is_some();
+    Ok(())
+}
+
+/// Reads `:[..]`, which adds to the halves that the operands have named.
+fn read_op_sel(cursor: &mut Cursor, inst: &mut Inst) -> Result<(), ParseError> {
+    let bits = read_list(cursor, syntax::set_bits(syntax::listed_op_sel_bits(inst)))?;
+    inst.mods.op_sel |= if syntax::lists_addend(inst.row()) { bits & !syntax::ADDEND_BIT } else { bits };
+    Ok(())
+}
+
+fn read_vector_modifier<'a>(
+    name: &'a str,
+    cursor: &mut Cursor,
+    inst: &mut Inst,
+    processor: &Processor,
+) -> Result<Setting<'a>, ParseError> {
     let sources = syntax::listed_source_bits(inst);
     let is_packed = inst.usual_op_sel_hi() != 0;
     match name {
@@ -82,7 +115,13 @@ fn read_vector_modifier<'a>(name: &'a str, cursor: &mut Cursor, inst: &mut Inst)
             inst.mods.op_sel |= read_choice(cursor, &[(0, "0"), (bit, "1")])?;
         }
         "bitop3" if inst.row().takes_truth_table => inst.mods.truth_table = after_colon(cursor)?.integer()?,
-        "op_sel" => inst.mods.op_sel = read_list(cursor, syntax::set_bits(syntax::listed_op_sel_bits(inst)))?,
+        "op_sel" => read_op_sel(cursor, inst)?,
+        syntax::INDEX_KEY if inst.row().wmma.is_some_and(|wmma| wmma.is_sparse) => {
+            inst.mods.op_sel = after_colon(cursor)?.integer()?;
+        }
+        syntax::BYTE_SEL if let Some([low, high]) = inst.byte_bits().filter(|_| processor.has(Feature::True16)) => {
+            inst.mods.op_sel = [0, low, high, low | high][usize::from(after_colon(cursor)?.integer_up_to(3)?)];
+        }
         "op_sel_hi" => {
             let bits = read_list(cursor, syntax::set_bits(sources))?;
             inst.mods.op_sel_hi = (bits != inst.usual_op_sel_hi()).then_some(bits);
@@ -100,9 +139,10 @@ fn read_vector_modifier<'a>(name: &'a str, cursor: &mut Cursor, inst: &mut Inst)
         }
         _ => {
             return match &mut inst.form {
-                Form::Native | Form::Vop3 => Ok(None),
+                Form::Native | Form::Vop3 | Form::Dual(_) => Ok(None),
                 Form::Sdwa(sdwa) => read_sdwa_modifier(name, cursor, sdwa),
-                Form::Dpp(dpp) => read_dpp_modifier(name, cursor, dpp),
+                Form::Dpp(dpp) | Form::Vop3Dpp(dpp) => read_dpp_modifier(name, cursor, dpp, processor),
+                Form::Dpp8(dpp8) | Form::Vop3Dpp8(dpp8) => read_dpp8_modifier(name, cursor, dpp8),
             };
         }
     }
@@ -136,14 +176,39 @@ fn read_sdwa_modifier<'a>(name: &'a str, cursor: &mut Cursor, sdwa: &mut Sdwa) -
     Ok(Some(name))
 }
 
-fn read_dpp_modifier<'a>(name: &'a str, cursor: &mut Cursor, dpp: &mut Dpp) -> Result<Setting<'a>, ParseError> {
+fn read_dpp8_modifier<'a>(name: &'a str, cursor: &mut Cursor, dpp8: &mut Dpp8) -> Result<Setting<'a>, ParseError> {
     match name {
+        syntax::FETCH_INACTIVE => dpp8.fetch_inactive = after_colon(cursor)?.integer_up_to(1)? == 1,
+        syntax::DPP8 => {
+            after_colon(cursor)?;
+            let mut bits = 0;
+            for lane in 0..Dpp8::GROUP {
+                cursor.expect(if lane == 0 { '[' } else { ',' })?;
+                bits |= u32::from(cursor.integer_up_to(Dpp8::GROUP as u8 - 1)?) << (3 * lane);
+            }
+            cursor.expect(']')?;
+            *dpp8 = Dpp8::from_bits(bits, dpp8.fetch_inactive);
+            return Ok(Some(DPP_CONTROL));
+        }
+        _ => return Ok(None),
+    }
+    Ok(Some(name))
+}
+
+fn read_dpp_modifier<'a>(
+    name: &'a str,
+    cursor: &mut Cursor,
+    dpp: &mut Dpp,
+    processor: &Processor,
+) -> Result<Setting<'a>, ParseError> {
+    match name {
+        syntax::FETCH_INACTIVE => dpp.fetch_inactive = after_colon(cursor)?.integer_up_to(1)? == 1,
         "row_mask" => dpp.row_mask = after_colon(cursor)?.integer_up_to(0xF)?,
         "bank_mask" => dpp.bank_mask = after_colon(cursor)?.integer_up_to(0xF)?,
         // Older assemblers wrote 0, for the value that a missing lane gives.
         "bound_ctrl" => dpp.bound_ctrl = after_colon(cursor)?.integer_up_to(1).map(|_| true)?,
         _ => {
-            let Some(control) = read_dpp_control(name, cursor)? else { return Ok(None) };
+            let Some(control) = read_dpp_control(name, cursor, processor)? else { return Ok(None) };
             dpp.control = control;
             return Ok(Some(DPP_CONTROL));
         }
@@ -152,24 +217,24 @@ fn read_dpp_modifier<'a>(name: &'a str, cursor: &mut Cursor, dpp: &mut Dpp) -> R
 }
 
 /// One of the controls that have this name.
-pub(super) fn dpp_control_named(name: &str) -> Option<DppControl> {
-    DppControl::all().find(|&control| syntax::dpp_control(control).0 == name)
+pub(super) fn dpp_control_named(name: &str, processor: &Processor) -> Option<DppControl> {
+    DppControl::all().find(|&control| syntax::dpp_control(control, processor).0 == name)
 }
 
-fn read_dpp_control(name: &str, cursor: &mut Cursor) -> Result<Option<DppControl>, ParseError> {
-    let Some(example) = dpp_control_named(name) else { return Ok(None) };
+fn read_dpp_control(name: &str, cursor: &mut Cursor, processor: &Processor) -> Result<Option<DppControl>, ParseError> {
+    let Some(example) = dpp_control_named(name, processor) else { return Ok(None) };
     if let DppControl::QuadPerm(_) = example {
         let column = cursor.column();
         let (lanes, count) = read_elements(cursor, [0, 2, 4, 6], 3)?;
         let control = (count == 4).then_some(DppControl::QuadPerm(lanes));
         return control.map(Some).ok_or(ParseErrorKind::Expected("four lanes").at(column));
     }
-    if syntax::dpp_control(example) == (name, None) {
+    if syntax::dpp_control(example, processor) == (name, None) {
         return Ok(Some(example));
     }
     let column = after_colon(cursor)?.column();
     let number = cursor.integer()?;
-    let control = DppControl::all().find(|&control| syntax::dpp_control(control) == (name, Some(number)));
+    let control = DppControl::all().find(|&control| syntax::dpp_control(control, processor) == (name, Some(number)));
     control.map(Some).ok_or(ParseErrorKind::OutOfRange.at(column))
 }
 

@@ -6,8 +6,8 @@ use super::error::{ParseError, ParseErrorKind};
 use super::scope::{Role, Term};
 use super::{immediates, registers};
 use crate::{
-    Class, Field, Form, Format, Illegal, Inst, MAX_OPERANDS, Opcode, Operand, OperandInfo, Processor, Reg, RegRange,
-    Type, syntax,
+    Class, Feature, Field, Form, Format, Illegal, Inst, MAX_OPERANDS, Opcode, Operand, OperandInfo, Processor, Reg,
+    RegRange, Type, syntax,
 };
 
 #[derive(Clone, Copy)]
@@ -23,6 +23,10 @@ pub(super) struct WrittenOperand {
 enum Value {
     Off,
     Registers(RegRange),
+    Half {
+        range: RegRange,
+        is_high: bool,
+    },
     Term(Term),
     Float(f64),
     /// `lit(..)`: a literal, even where an inline constant would do.
@@ -48,9 +52,12 @@ pub(super) fn read(
     let infos = inst.row().operands();
     let start = cursor.column();
     let mut operands = Vec::new();
+    if inst.has_implied_result(processor) {
+        operands.push(WrittenOperand::plain(Value::Registers(Reg::EXEC.tuple(inst.dwords(0))), start));
+    }
     // Past the last operand, only a comma promises another.
     let mut has_comma = false;
-    while (has_comma || operands.len() < infos.len() && !cursor.rest().is_empty()) && !is_at_modifier(cursor) {
+    while (has_comma || operands.len() < infos.len() && !is_at_end(cursor)) && !is_at_modifier(cursor) {
         let column = cursor.column();
         let info = infos.get(operands.len());
         let parts = match info {
@@ -81,10 +88,10 @@ pub(super) fn read(
 /// An [`Inst`] keeps only the first register of a tuple, so [`Inst::check`] cannot see a wrong width.
 pub(super) fn check_widths(operands: &[WrittenOperand], inst: &Inst) -> Result<(), ParseError> {
     for (index, operand) in operands.iter().enumerate() {
-        let Value::Registers(range) = operand.value else { continue };
+        let (Value::Registers(range) | Value::Half { range, .. }) = operand.value else { continue };
         let expected = inst.dwords(index);
-        // A read-only register has one name for every width. Where no register belongs, the check says so.
-        if range.dwords != expected && expected != 0 && !range.first.is_read_only() {
+        // `null` or a read-only register has one name for every width. Where no register belongs, the check says so.
+        if range.dwords != expected && expected != 0 && !range.first.is_read_only() && range.first != Reg::NULL {
             return Err(ParseErrorKind::Width { expected, found: range.dwords }.at(operand.column));
         }
     }
@@ -99,8 +106,13 @@ fn role(info: &OperandInfo) -> Role {
     }
 }
 
+fn is_at_end(cursor: &Cursor) -> bool {
+    cursor.rest().is_empty() || cursor.rest().starts_with(syntax::DUAL_SEPARATOR)
+}
+
 fn is_at_modifier(cursor: &Cursor) -> bool {
-    cursor.after_word().starts_with(':') || syntax::is_bare_modifier(cursor.peek_word())
+    let after = cursor.after_word();
+    after.starts_with(':') && !after.starts_with(syntax::DUAL_SEPARATOR) || syntax::is_bare_modifier(cursor.peek_word())
 }
 
 /// Adds the operands that may be left out.
@@ -116,7 +128,7 @@ fn add_implied(operands: &mut Vec<WrittenOperand>, inst: &Inst, column: usize) {
     } else if missing > 0 && inst.form == Form::Native && masks().count() == missing && inst.row().result_count == 1 {
         // A short comparison or selection can only mean VCC.
         for (index, _) in masks() {
-            operands.insert(index, WrittenOperand::plain(Value::Registers(Reg::VCC.tuple(2)), column));
+            operands.insert(index, WrittenOperand::plain(Value::Registers(Reg::VCC.tuple(inst.dwords(index))), column));
         }
     }
 }
@@ -157,7 +169,8 @@ fn read_value(cursor: &mut Cursor, role: Role) -> Result<Value, ParseError> {
         let dword = u32::try_from(integer).or(i32::try_from(integer).map(i32::cast_unsigned));
         dword.map(Value::Literal).map_err(|_| ParseErrorKind::OutOfRange.at(column))
     } else if role != Role::Target && registers::is_next(cursor) {
-        registers::read(cursor).map(Value::Registers)
+        let range = registers::read(cursor)?;
+        Ok(registers::read_half(cursor).map_or(Value::Registers(range), |is_high| Value::Half { range, is_high }))
     } else if role != Role::Target && cursor.peek_word() == "off" {
         cursor.eat("off");
         Ok(Value::Off)
@@ -176,7 +189,20 @@ fn set_operand(inst: &mut Inst, index: usize, value: Value, processor: &Processo
         |bits: Option<u64>| bits.map(Operand::Const).ok_or(ParseErrorKind::Illegal(Illegal::Constant(index)));
     inst.operands[index] = match value {
         Value::Off => Operand::Off,
+        Value::Registers(range)
+            if is_scalar_offset && range.first == Reg::NULL && processor.has(Feature::NullRegister) =>
+        {
+            Operand::Off
+        }
         Value::Registers(range) => Operand::Reg(range.first),
+        Value::Half { range, is_high } => {
+            let bit = inst.row().half_operands & info.field.op_sel_bit();
+            if bit == 0 || !range.first.is_vgpr() || !processor.has(Feature::True16) {
+                return Err(ParseErrorKind::Illegal(Illegal::OperandKind(index)));
+            }
+            inst.mods.op_sel |= if is_high { bit } else { 0 };
+            Operand::Reg(range.first)
+        }
         Value::Term(Term::Label(label)) => Operand::Label(label),
         Value::Term(Term::Symbol(symbol)) => Operand::Symbol(symbol),
         Value::Term(Term::Integer(units)) if is_scalar_offset => {
@@ -214,7 +240,7 @@ fn set_source_modifiers(inst: &mut Inst, index: usize, operand: &WrittenOperand)
     }
     let info = &inst.row().operands()[index];
     // The short forms have no source modifiers, but a constant can take its sign at once.
-    let is_short = inst.form == Form::Native && matches!(inst.row().format, Format::Vop1 | Format::Vop2 | Format::Vopc);
+    let is_short = inst.form == Form::Native && inst.row().format.is_short_valu();
     let is_float = matches!((info.ty, operand.value), (Type::F16 | Type::F32, _) | (Type::F64, Value::Float(_)));
     if let Operand::Const(bits) = &mut inst.operands[index]
         && is_short

@@ -1,4 +1,4 @@
-//! Reads registers: `v3`, `vcc`, `s[4:7]`, `v[base+1]` and `[s0, s1]`.
+//! Reads registers: `v3`, `vcc`, `s[4:7]`, `v[base+1]`, `[s0, s1]` and `v3.h`.
 
 use super::cursor::Cursor;
 use super::error::{ParseError, ParseErrorKind};
@@ -6,7 +6,20 @@ use crate::{Reg, RegRange, syntax};
 
 /// Whether an operand of this name is read as a register, and so needs quotes to be a symbol.
 pub fn is_register_name(word: &str) -> bool {
-    numbered(word).is_some() || named(word).is_some() || syntax::UNSUPPORTED_REGISTERS.contains(&word)
+    numbered(without_half(word)).is_some() || named(word).is_some() || syntax::UNSUPPORTED_REGISTERS.contains(&word)
+}
+
+/// A VGPR's name without the suffix of a half. Any other word stays as it is.
+fn without_half(word: &str) -> &str {
+    let whole = syntax::HALF_SUFFIXES.iter().find_map(|suffix| word.strip_suffix(suffix));
+    whole.filter(|whole| whole.starts_with('v')).unwrap_or(word)
+}
+
+/// Reads what may follow a register: whether it names the high half or the low one.
+pub(super) fn read_half(cursor: &mut Cursor) -> Option<bool> {
+    let position = syntax::HALF_SUFFIXES.iter().position(|&suffix| suffix == cursor.peek_word())?;
+    cursor.eat(syntax::HALF_SUFFIXES[position]);
+    Some(position == 1)
 }
 
 /// The letter of the file that a prefix stands for.
@@ -53,9 +66,12 @@ pub(super) fn read(cursor: &mut Cursor) -> Result<RegRange, ParseError> {
 fn read_range(cursor: &mut Cursor) -> Result<RegRange, ParseError> {
     let column = cursor.column();
     let start = cursor.rest();
-    let word = cursor.word("a register")?;
+    let word = match without_half(cursor.peek_word()) {
+        "" => cursor.word("a register")?,
+        word => cursor.take(word.len()),
+    };
     let range = if let Some((file, digits)) = numbered(word) {
-        digits.parse().ok().and_then(|number| RegRange::numbered(file, number, number))
+        digits.parse().ok().and_then(|number| RegRange::numbered(file, number, number)).or_else(|| named(word))
     } else if let Some(file) = file(word) {
         cursor.expect('[')?;
         let first = cursor.integer()?;

@@ -3,35 +3,79 @@
 use fastrand::Rng;
 use wavelift_isa::*;
 
-/// Up to `count` legal instructions for each form of each row that the processor has.
+/// One processor of each design, which together have every row.
+pub const REPRESENTATIVES: [&str; 13] = [
+    "gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100",
+    "gfx1151", "gfx1201",
+];
+
+/// Up to `count` legal instructions for each form of each row that the processor has, in its default wave size.
 pub fn legal_instructions(processor: &Processor, count: usize) -> Vec<Inst> {
-    let mut generator = Generator { rng: Rng::with_seed(processor.elf_mach.into()), processor };
+    legal_instructions_in(processor, WaveSize::default_on(processor), count)
+}
+
+pub fn legal_instructions_in(processor: &Processor, wave_size: WaveSize, count: usize) -> Vec<Inst> {
+    let mut generator = Generator { rng: Rng::with_seed(processor.elf_mach.into()), processor, wave_size };
     let mut all = Vec::new();
-    for &opcode in Opcode::ALL {
-        let row = opcode.row();
-        let Some((format, _)) = row.encoding(processor) else { continue };
-        let extends = |feature| row.has_extended_forms && format != Format::Vop3 && processor.has(feature);
-        let mut forms: Vec<FormGenerator> = Vec::new();
-        if format != Format::Vop3 {
-            forms.push(|_| Form::Native);
-        }
-        if format == Format::Vop3 || row.has_vop3_form {
-            forms.push(|_| Form::Vop3);
-        }
-        if extends(Feature::Sdwa) && (!row.operands()[0].is_read || processor.generation == Generation::Gfx8) {
-            forms.push(sdwa);
-        }
-        if extends(Feature::Dpp) && row.has_dpp_form() {
-            forms.push(dpp);
-        }
-        for form in forms {
+    for &opcode in Opcode::ALL.iter().filter(|&&opcode| opcode != Opcode::v_dual) {
+        for form in forms(opcode.row(), processor) {
             let before = all.len();
             let candidates = (0..20_000).map(|_| generator.candidate(opcode, form));
-            all.extend(candidates.filter(|inst| inst.check(processor).is_ok()).take(count));
+            all.extend(candidates.filter(|inst| inst.check(processor).is_ok() && !is_beyond_llvm(inst)).take(count));
             assert!(all.len() > before, "no legal {opcode:?} in some form on {}", processor.name);
         }
     }
+    if processor.supports(Opcode::v_dual) && wave_size == WaveSize::Wave32 {
+        for x in DualOperation::all().filter(|operation| operation.can_be_first()) {
+            for y in DualOperation::all() {
+                let candidates = (0..20_000).map(|_| generator.halves([x, y]));
+                let before = all.len();
+                all.extend(
+                    candidates
+                        .filter_map(|halves| Inst::from_halves(halves, processor).ok())
+                        .filter(|pair| !is_beyond_llvm(pair))
+                        .take(count.div_ceil(2)),
+                );
+                assert!(all.len() > before, "no legal pair of {x:?} and {y:?} on {}", processor.name);
+            }
+        }
+    }
     all
+}
+
+/// See "Limits of llvm-mc" in docs/errata.md.
+fn is_beyond_llvm(inst: &Inst) -> bool {
+    if let Some([x, y]) = inst.halves() {
+        return x.ranges().any(|range| range.first.is_vgpr() && y.ranges().any(|other| other == range));
+    }
+    let mods = inst.mods;
+    let streams_to_system = mods.temporal_hint == TemporalHint::NonTemporal && mods.scope == CacheScope::System;
+    let is_inv_two_pi = matches!(inst.operand(Field::Src2), Operand::Const(0x3E22_F983 | 0x3118 | 0x3E22));
+    let is_mixed = matches!(inst.opcode, Opcode::v_ldexp_f16 | Opcode::v_cmp_class_f16 | Opcode::v_cmpx_class_f16);
+    let looks_float = is_mixed && inst.operands[2] == Operand::Const(0x3C00);
+    let cascades_nearby = mods.temporal_hint == TemporalHint::Cascade && mods.scope < CacheScope::Device;
+    mods.glc && streams_to_system || is_inv_two_pi && inst.row().wmma.is_some() || looks_float || cascades_nearby
+}
+
+fn forms(row: &Row, processor: &Processor) -> Vec<FormGenerator> {
+    let Some((format, _)) = row.encoding(processor) else { return Vec::new() };
+    let has = |feature| processor.has(feature);
+    let is_long = format == Format::Vop3 || row.has_vop3_form_on(processor);
+    let extends = format.is_short_valu() && (row.has_extended_forms || row.takes_dpp);
+    let has_sdwa =
+        extends && has(Feature::Sdwa) && (!row.operands()[0].is_read || processor.generation == Generation::Gfx8);
+    let has_dpp = extends && (row.has_dpp_form() || row.takes_dpp && (format != Format::Vopc || has(Feature::Vop3Dpp)));
+    let has_long_dpp = row.takes_dpp && has(Feature::Vop3Dpp) && (is_long || format == Format::Vop3p);
+    let all: [(bool, FormGenerator); 7] = [
+        (format != Format::Vop3, |_| Form::Native),
+        (is_long, |_| Form::Vop3),
+        (has_sdwa, sdwa),
+        (has_dpp && has(Feature::Dpp), |rng| Form::Dpp(dpp(rng))),
+        (has_dpp && has(Feature::Dpp8), |rng| Form::Dpp8(dpp8(rng))),
+        (has_long_dpp, |rng| Form::Vop3Dpp(dpp(rng))),
+        (has_long_dpp, |rng| Form::Vop3Dpp8(dpp8(rng))),
+    ];
+    all.into_iter().filter_map(|(exists, form)| exists.then_some(form)).collect()
 }
 
 type FormGenerator = fn(&mut Rng) -> Form;
@@ -53,22 +97,31 @@ fn sdwa(rng: &mut Rng) -> Form {
     })
 }
 
-fn dpp(rng: &mut Rng) -> Form {
-    let controls = std::iter::repeat_with(|| if rng.u8(..8) == 0 { rng.u16(..0x100) } else { rng.u16(0x100..0x160) });
+fn dpp8(rng: &mut Rng) -> Dpp8 {
+    Dpp8::from_bits(rng.u32(..), rng.bool())
+}
+
+fn dpp(rng: &mut Rng) -> Dpp {
+    let controls = std::iter::repeat_with(|| if rng.u8(..8) == 0 { rng.u16(..0x100) } else { rng.u16(0x100..0x170) });
     let control = controls.filter_map(DppControl::from_bits).next().unwrap();
-    Form::Dpp(Dpp { control, row_mask: rng.u8(..16), bank_mask: rng.u8(..16), bound_ctrl: rng.bool() })
+    let fetch_inactive = sometimes(rng, |_| true);
+    Dpp { control, row_mask: rng.u8(..16), bank_mask: rng.u8(..16), bound_ctrl: rng.bool(), fetch_inactive }
 }
 
 struct Generator<'a> {
     rng: Rng,
     processor: &'a Processor,
+    wave_size: WaveSize,
 }
 
 impl Generator<'_> {
     fn candidate(&mut self, opcode: Opcode, form: FormGenerator) -> Inst {
-        let mut inst = Inst { form: form(&mut self.rng), ..Inst::new(opcode, &[]) };
+        let mut inst = Inst { form: form(&mut self.rng), wave_size: self.wave_size, ..Inst::new(opcode, &[]) };
         for (operand, info) in inst.operands.iter_mut().zip(opcode.row().operands()) {
             *operand = self.operand(info);
+        }
+        if opcode.row().compares_into_exec() && self.processor.has(Feature::CmpxWritesOnlyExec) {
+            inst.operands[0] = Reg::EXEC.into();
         }
         if matches!(opcode, Opcode::v_div_scale_f32 | Opcode::v_div_scale_f64) {
             inst.operands[3] = inst.operands[2];
@@ -77,10 +130,22 @@ impl Generator<'_> {
         inst.mods = match opcode.row().format {
             Format::Mfma | Format::ScaledMfma => self.matrix_modifiers(),
             format if format.is_valu() => self.vector_modifiers(opcode.row()),
-            _ => self.memory_modifiers(),
+            format if format.is_salu() && self.rng.bool() => Modifiers::default(),
+            _ => self.memory_modifiers(opcode.row()),
         };
         inst.mods.op_sel_hi.take_if(|bits| *bits == usual_op_sel_hi);
         inst
+    }
+
+    fn halves(&mut self, operations: [DualOperation; 2]) -> [Inst; 2] {
+        let constant = self.constant(Type::F32);
+        operations.map(|operation| {
+            let mut half = self.candidate(operation.opcode(), |_| Form::Native).with(Modifiers::default());
+            if let Some(index) = half.row().position(Field::Literal) {
+                half.operands[index] = constant;
+            }
+            half
+        })
     }
 
     fn operand(&mut self, info: &OperandInfo) -> Operand {
@@ -89,8 +154,9 @@ impl Generator<'_> {
             _ if info.is_optional && kind < 4 => Operand::Off,
             _ if info.ty == Type::Mask && kind < 6 => Reg::VCC.into(),
             Class::Immediate if info.field == Field::Imm16 => {
-                Operand::Const(if kind < 3 { self.rng.u64(..8) } else { self.rng.u64(..0x10000) })
+                Operand::Const(self.rng.u64(..[8, 8, 8, 0x100, 0x800].get(usize::from(kind)).unwrap_or(&0x10000)))
             }
+            Class::Null => Reg::NULL.into(),
             Class::Immediate => self.constant(info.ty),
             Class::Scalar | Class::Any if kind < 2 => self.constant(info.ty),
             Class::Any if kind > 2 => Reg::vgpr(self.rng.u16(..256)).into(),
@@ -111,7 +177,7 @@ impl Generator<'_> {
         loop {
             let code = match self.rng.u8(..4) {
                 0 => self.rng.u32(100..256),
-                1 => pick(&mut self.rng, &[102, 104, 106, 107, 124, 126, 127]),
+                1 => pick(&mut self.rng, &[102, 104, 106, 107, 124, 125, 126, 127]),
                 _ => self.rng.u32(..104),
             };
             if let Some(reg) = Reg::from_code(code, self.processor.generation) {
@@ -160,13 +226,20 @@ impl Generator<'_> {
         }
     }
 
-    fn memory_modifiers(&mut self) -> Modifiers {
+    fn memory_modifiers(&mut self, row: &Row) -> Modifiers {
         let rng = &mut self.rng;
-        let limit = pick(rng, &[0, 256, 1024, 4096, 0x10000, 0x10_0000]);
+        let has_dlc = self.processor.has(Feature::DlcBit);
+        let has_hints = self.processor.has(Feature::TemporalHints);
+        let hints = row.memory.filter(|_| has_hints).map(|memory| TemporalHint::of(memory.access));
+        let temporal_hint = hints.map_or(TemporalHint::Regular, |hints| pick(rng, hints).0);
+        let limit = pick(rng, &[0, 256, 1024, 4096, 0x10000, 0x10_0000, 2048, 0x80_0000]);
         Modifiers {
             glc: sometimes(rng, |_| true),
             slc: sometimes(rng, |_| true),
             sc1: sometimes(rng, |_| true),
+            dlc: has_dlc && sometimes(rng, |_| true),
+            scope: hints.map_or(CacheScope::default(), |_| pick(rng, &CacheScope::ALL)),
+            temporal_hint,
             offen: sometimes(rng, |_| true),
             idxen: sometimes(rng, |_| true),
             addr64: sometimes(rng, |_| true),

@@ -84,6 +84,7 @@ fn parse_name(scanner: &mut Scanner, processor: &Processor, declared: &Declared)
             row_mask: FULL_DPP_MASK,
             bank_mask: FULL_DPP_MASK,
             bound_ctrl: false,
+            fetch_inactive: false,
         })),
         ["wait"] => Op::Wait(Waitcnt::NONE),
         ["schedule-barrier"] => Op::Hint(ScheduleHint::Barrier(KindMask(scanner.number()?))),

@@ -151,6 +151,8 @@ pub const ATOMICS: Spellings<Atomic> = Spellings {
         (Atomic::Add, "add"),
         (Atomic::Sub, "sub"),
         (Atomic::ReverseSub, "rsub"),
+        (Atomic::ClampedSub, "sub-clamp"),
+        (Atomic::ConditionalSub, "cond-sub"),
         (Atomic::SignedMin, "smin"),
         (Atomic::UnsignedMin, "umin"),
         (Atomic::SignedMax, "smax"),

@@ -216,7 +216,7 @@ fn write_op(f: &mut Formatter, function: &Function, op: Op) -> fmt::Result {
         Op::WithM0(opcode) => write!(f, "with_m0({})", opcode.name()),
         Op::ReadIndexed { dwords } => write!(f, "read_indexed({dwords})"),
         Op::WriteIndexed { dwords } => write!(f, "write_indexed({dwords})"),
-        Op::Dpp(opcode, Dpp { control, row_mask, bank_mask, bound_ctrl }) => {
+        Op::Dpp(opcode, Dpp { control, row_mask, bank_mask, bound_ctrl, .. }) => {
             let control = control.to_bits().unwrap_or(u16::MAX);
             write!(f, "dpp({control:#x}, {row_mask:#x}, {bank_mask:#x}, {}", u8::from(bound_ctrl))?;
             if opcode == Opcode::v_mov_b32 { f.write_str(")") } else { write!(f, ", {})", opcode.name()) }

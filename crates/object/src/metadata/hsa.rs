@@ -3,6 +3,7 @@
 use rmpv::Value;
 use wavelift_abi::{Access, ArgumentKind, CodeObjectVersion, Field, Hidden, HiddenArgument, KernelArgument, Target};
 use wavelift_ir::AddressSpace;
+use wavelift_isa::Feature;
 
 use super::pack::{List, Map};
 use super::{agpr_count, items, number, triple};
@@ -32,6 +33,7 @@ fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -
     let arguments = kernarg.arguments.iter().map(explicit);
     let arguments =
         arguments.chain(kernarg.hidden_arguments(usage.dynamic_lds).map(|argument| hidden(target, argument)));
+    let states_mode = target.processor.has(Feature::WorkGroupProcessors) && target.version >= CodeObjectVersion::V5;
     let map = Map::new()
         .with_some(".agpr_count", agpr_count(target, resources))
         .with_some(".args", List::of(arguments).unless_empty())
@@ -55,6 +57,7 @@ fn kernel(target: &Target, Entry { symbol, interface, resources, .. }: &Entry) -
         .with(".vgpr_count", resources.vgpr_count)
         .with(".vgpr_spill_count", usage.spilled_vgprs)
         .with(".wavefront_size", interface.wave_size.lanes())
+        .with_some(".workgroup_processor_mode", states_mode.then_some(u32::from(!interface.cu_mode)))
         .with_some(".workgroup_size_hint", group.size_hint);
     Some(map)
 }

@@ -42,6 +42,9 @@ pub(super) fn document(program: &Program) -> Map {
 
 /// The name that assembly gives beside a register's number.
 pub(super) fn register_name(number: u32) -> Option<String> {
+    if number == ConfigKey::DISPATCH_INITIATOR.pal() {
+        return Some("COMPUTE_DISPATCH_INITIATOR".into());
+    }
     for stage in Stage::ALL {
         for (index, key) in [(1, stage.rsrc1()), (2, stage.rsrc2())] {
             match stage {

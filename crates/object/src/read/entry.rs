@@ -167,8 +167,8 @@ impl CodeObject<'_> {
     fn descriptor_of(&self, stage: Stage, rsrc1: u32, rsrc2: u32, scratch_bytes: u32) -> KernelDescriptor {
         let mut descriptor = KernelDescriptor { rsrc1, rsrc2, scratch_bytes, ..KernelDescriptor::default() };
         descriptor.lds_bytes = match stage {
-            Stage::Compute => descriptor.get(Field::LDS_BLOCKS) * self.target.lds_block_bytes(),
-            Stage::Pixel => descriptor.get(Field::PIXEL_LDS_BLOCKS) * self.target.lds_block_bytes(),
+            Stage::Compute => descriptor.get(Field::LDS_BLOCKS) * self.target.lds_field_bytes(),
+            Stage::Pixel => descriptor.get(Field::PIXEL_LDS_BLOCKS) * self.target.lds_field_bytes(),
             // The driver decides.
             _ => self.target.processor.lds_bytes,
         };

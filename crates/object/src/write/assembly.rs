@@ -7,7 +7,7 @@ use object::elf;
 use wavelift_abi::{CodeEnd, CodeObjectVersion, Os, PRELOAD_HEADER_BYTES};
 use wavelift_ir::Visibility;
 
-use super::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, INSTRUCTION_ALIGN, SectionKind, Sections, filler};
+use super::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, INSTRUCTION_ALIGN, SectionKind, Sections, word_of};
 use super::{CONFIG_SECTION, KERNEL_CODE_SYMBOL, kernel_directives, preload_header};
 use crate::unit::{PlacedSymbol, SymbolId};
 use crate::{Callable, Contents, Data, Entry, Program, metadata, note};
@@ -98,7 +98,7 @@ impl<'a> Assembly<'a> {
         writeln!(f, "\t.p2align\t{}\n\t.type\t{name},@function", ENTRY_ALIGN.ilog2())?;
         if symbol.kind == KERNEL_CODE_SYMBOL {
             writeln!(f, "\t.amdgpu_hsa_kernel {name}\n{name}:")?;
-            kernel_directives::kernel_code(f, &entry.resources.kernel_code(target, &entry.interface))?;
+            kernel_directives::kernel_code(f, target, &entry.resources.kernel_code(target, &entry.interface))?;
         } else {
             writeln!(f, "{name}:")?;
         }
@@ -218,9 +218,9 @@ impl fmt::Display for Assembly<'_> {
         for (index, callable) in self.program.callables() {
             self.callable(f, index, callable)?;
         }
-        if let Some(CodeEnd { align, bytes }) = self.program.target.code_end() {
-            let nop = u32::from_le_bytes(filler(&self.program.target));
-            writeln!(f, "\t.text\n\t.p2alignl\t{}, {nop:#x}\n\t.fill\t{}, 4, {nop:#x}", align.ilog2(), bytes / 4)?;
+        if let Some(CodeEnd { align, bytes, filler: opcode }) = self.program.target.code_end() {
+            let word = u32::from_le_bytes(word_of(opcode, &self.program.target));
+            writeln!(f, "\t.text\n\t.p2alignl\t{}, {word:#x}\n\t.fill\t{}, 4, {word:#x}", align.ilog2(), bytes / 4)?;
         }
         for (index, data) in self.program.data.iter().enumerate() {
             self.data(f, index, data)?;

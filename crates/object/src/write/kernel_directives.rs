@@ -3,7 +3,7 @@
 use std::fmt::{self, Formatter};
 
 use wavelift_abi::{
-    CodeObjectVersion, Field, INPUT_KEYS, Input, KernelCode, KernelDescriptor, MODE_KEYS, Resources, Target,
+    CodeObjectVersion, Field, INPUT_KEYS, Input, KernelCode, KernelDescriptor, Resources, Target, mode_keys,
 };
 use wavelift_isa::Feature;
 
@@ -48,14 +48,14 @@ pub fn descriptor(f: &mut Formatter, target: &Target, name: &str, resources: &Re
     if target.processor.has(Feature::Xnack) {
         line("reserve_xnack_mask", target.xnack_may_be_on().into())?;
     }
-    for (key, field) in MODE_KEYS {
+    for (key, field) in mode_keys(target).into_iter().filter_map(|(key, field)| Some((key, field?))) {
         line(key, descriptor.get(field))?;
     }
     writeln!(f, "\t.end_amdhsa_kernel")
 }
 
 /// Fields that are left out keep the assembler's defaults, which are what [`KernelCode::encode`] writes.
-pub fn kernel_code(f: &mut Formatter, header: &KernelCode) -> fmt::Result {
+pub fn kernel_code(f: &mut Formatter, target: &Target, header: &KernelCode) -> fmt::Result {
     let descriptor = &header.descriptor;
     writeln!(f, "\t.amd_kernel_code_t")?;
     let mut line = |key: &str, value: u32| writeln!(f, "\t\t{key} = {value}");
@@ -75,6 +75,11 @@ pub fn kernel_code(f: &mut Formatter, header: &KernelCode) -> fmt::Result {
         ("granulated_lds_size", Field::LDS_BLOCKS),
     ] {
         line(key, descriptor.get(field))?;
+    }
+    if target.processor.has(Feature::WorkGroupProcessors) {
+        line("enable_wgp_mode", descriptor.get(Field::WGP_MODE))?;
+        line("enable_wavefront_size32", descriptor.get(Field::WAVE32))?;
+        line("wavefront_size", header.wave_size_log2().into())?;
     }
     for (input, _, key) in INPUT_KEYS {
         line(&format!("enable_sgpr_{key}"), enabled(descriptor, input))?;

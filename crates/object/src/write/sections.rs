@@ -130,9 +130,16 @@ impl IndexMut<SectionKind> for Sections {
 
 /// What stands between functions and after the last: `s_nop 0`.
 pub fn filler(target: &Target) -> [u8; 4] {
+    word_of(Opcode::s_nop, target)
+}
+
+/// The encoding of an instruction that pads code, with any operand zero.
+pub fn word_of(opcode: Opcode, target: &Target) -> [u8; 4] {
+    let operands = [Operand::Const(0)];
     let mut bytes = Vec::new();
-    Inst::new(Opcode::s_nop, &[Operand::Const(0)]).encode(target.processor, &mut bytes).expect("s_nop always exists");
-    bytes.try_into().expect("s_nop is one dword")
+    let inst = Inst::new(opcode, &operands[..opcode.row().operands().len()]);
+    inst.encode(target.processor, &mut bytes).expect("a processor has its own padding");
+    bytes.try_into().expect("padding is one dword")
 }
 
 impl Sections {
@@ -153,8 +160,8 @@ impl Sections {
                 SymbolId::of_data(index),
             )?;
         }
-        if let Some(CodeEnd { align, bytes }) = program.target.code_end() {
-            sections.pad_text(&program.target, align, bytes);
+        if let Some(CodeEnd { align, bytes, filler }) = program.target.code_end() {
+            sections.pad_text(word_of(filler, &program.target), align, bytes);
         }
         for (index, data) in program.data.iter().enumerate() {
             sections.add_data(data, SymbolId::of_data(index))?;
@@ -207,10 +214,10 @@ impl Sections {
     }
 
     /// Fills the code up to a multiple of `align`, and then for `bytes` more.
-    fn pad_text(&mut self, target: &Target, align: u64, bytes: u64) {
+    fn pad_text(&mut self, word: [u8; 4], align: u64, bytes: u64) {
         let end = self[SectionKind::Text].size as usize;
         self.reserve(SectionKind::Text, align, bytes);
-        self[SectionKind::Text].bytes[end..].as_chunks_mut().0.fill(filler(target));
+        self[SectionKind::Text].bytes[end..].as_chunks_mut().0.fill(word);
     }
 
     fn append_code(&mut self, target: &Target, listing: &Listing) -> Result<(), EncodeError> {
@@ -232,7 +239,7 @@ impl Sections {
         listing: &Listing,
         id: SymbolId,
     ) -> Result<(), WriteError> {
-        self.pad_text(target, self.alignment(data, id)?.max(INSTRUCTION_ALIGN), 0);
+        self.pad_text(filler(target), self.alignment(data, id)?.max(INSTRUCTION_ALIGN), 0);
         let offset = self[SectionKind::Text].size;
         let unencodable = |cause| WriteError::Encode { function: data.symbol.name.clone(), cause };
         self.append_code(target, listing).map_err(unencodable)?;
@@ -272,7 +279,7 @@ impl Sections {
         let is_kernel = entry.interface.kernarg().is_some();
         let unencodable = |cause| WriteError::Encode { function: entry.symbol.name.clone(), cause };
 
-        self.pad_text(target, ENTRY_ALIGN, 0);
+        self.pad_text(filler(target), ENTRY_ALIGN, 0);
         let start = self[SectionKind::Text].size;
         if is_kernel && target.has_kernel_code_headers() {
             self.append(SectionKind::Text, 1, &entry.resources.kernel_code(target, &entry.interface).encode());
@@ -280,7 +287,7 @@ impl Sections {
         }
         if let Some(header) = preload_header::with_jump(entry, target) {
             self.append(SectionKind::Text, 1, &header.encode(target.processor).map_err(unencodable)?.bytes);
-            self.pad_text(target, PRELOAD_HEADER_BYTES.into(), 0);
+            self.pad_text(filler(target), PRELOAD_HEADER_BYTES.into(), 0);
         }
         self.append_code(target, &entry.listing).map_err(unencodable)?;
         self.symbols[symbol].home = SectionKind::Text.at(start);

@@ -15,7 +15,7 @@ use wavelift_abi::{Convention, Input, Inputs, Interface, Needs, Os, Resources, T
 use wavelift_isa::{Feature, Generation, Inst, Listing, Opcode, PROCESSORS};
 use wavelift_object::{Entry, Program, Symbol};
 
-const MODULES: u64 = 115;
+const MODULES: u64 = 4 * PROCESSORS.len() as u64;
 const TRIPLES: [&str; 9] = [
     "amdgcn-amd-amdhsa",
     "amdgcn--amdhsa",
@@ -29,6 +29,7 @@ const TRIPLES: [&str; 9] = [
 ];
 const STAGES: [&str; 7] = ["cs", "ps", "vs", "gs", "hs", "es", "ls"];
 const FEATURES: [&str; 8] = ["", "", "", "-xnack", "+xnack", "-sramecc", "+trap-handler", "-trap-handler"];
+const WAVE_FEATURES: [&str; 4] = ["", "+wavefrontsize64", "+cumode", "+wavefrontsize64,+cumode"];
 /// llc keeps this for the stack pointer.
 const STACK_POINTER: u16 = 32;
 
@@ -49,19 +50,24 @@ impl Case {
         // Outside HSA, llc miscounts the LDS blocks of gfx950; see docs/errata.md.
         let triple = if row.name == "gfx950" { TRIPLES[0] } else { triple };
         let version = if row.generic_version.is_some() { 6 } else { version };
+        let is_rdna = row.has(Feature::Wave32);
+        let features = if is_rdna { WAVE_FEATURES[seed as usize / PROCESSORS.len()] } else { features };
         let processor = row.name;
         let has_agprs = row.has(Feature::Agprs);
         let function = |stage: &'static str| {
             let convention = match stage {
                 _ if triple.contains("amdhsa") => "kernel",
                 "cs" if rng.bool() => "kernel",
+                _ if is_rdna && (stage == "cs" || rng.bool()) => "cs",
+                _ if is_rdna => "kernel",
                 // PAL's metadata has room for one function of each stage.
                 _ if triple.contains("amdpal") => stage,
                 _ => pick(rng, &["kernel", "ps", stage, stage]),
             };
             Function::random(rng, format!("f{seed}_{stage}"), convention, has_agprs)
         };
-        let functions: Vec<_> = STAGES.into_iter().map(function).collect();
+        let count = if is_rdna && triple.contains("amdpal") { 1 } else { STAGES.len() };
+        let functions: Vec<_> = STAGES.into_iter().take(count).map(function).collect();
         let text: String = functions.iter().map(Function::plain).collect();
         let module = wavelift_ir::parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         let request = TargetRequest {
@@ -109,7 +115,8 @@ impl Case {
         let context = self.describe(index);
         match &interface.convention {
             Convention::Kernel(kernarg) => {
-                let load = code.lines().find(|line| line.starts_with("\ts_load_dword ")).expect(&context);
+                let start = format!("\t{} ", Opcode::s_load_dword.mnemonic(self.target.processor.generation));
+                let load = code.lines().find(|line| line.starts_with(&start)).expect(&context);
                 let offset = u32::from_str_radix(load.rsplit_once("0x").unwrap().1, 16).unwrap();
                 let unit = if self.target.processor.generation < Generation::Gfx8 { 4 } else { 1 };
                 assert_eq!(kernarg.arguments[self.functions[index].loaded].offset, offset * unit, "{context}");
@@ -159,13 +166,17 @@ impl Case {
         let vgprs = vgprs + u16::from(has(Feature::Agprs) && !has(Feature::UnifiedVectorFile));
         assert_eq!(budget.vgprs, vgprs.max(preloaded.vgprs), "VGPRs{}", self.describe(index));
 
-        // llc also reserves the last aligned pair and the last aligned four (for scratch) within its limit. That hides the
+        // llc also reserves the last aligned mask and the last aligned four (for scratch) within its limit. That hides the
         // difference between two even limits, but an odd `amdgpu-num-sgpr` shows the same arithmetic exactly.
         let addressable = target.processor.addressable_sgprs;
         let reserved_at = |limit: u16| {
             let last = |count: u16| limit / count * count - count..limit / count * count;
             let descriptor = if target.processor.has(Feature::ArchitectedScratch) { 0..0 } else { last(4) };
-            last(2).chain(descriptor).chain(limit..addressable).chain([STACK_POINTER]).collect::<BTreeSet<_>>()
+            last(target.wave_size.mask_dwords().into())
+                .chain(descriptor)
+                .chain(limit..addressable)
+                .chain([STACK_POINTER])
+                .collect::<BTreeSet<_>>()
         };
         let cap = if self.follows_the_assembler() { 100 } else { addressable };
         let limits = (4..=addressable).filter(|limit| reserved_at(*limit) == numbers("s"));
@@ -207,7 +218,13 @@ impl Case {
     }
 
     fn check_declarations(&self, theirs: &str, complaints: &str) {
-        const KEYS: [&str; 19] = [
+        const KEYS: [&str; 25] = [
+            ".amdhsa_wavefront_size32",
+            ".amdhsa_workgroup_processor_mode",
+            ".amdhsa_memory_ordered",
+            ".amdhsa_forward_progress",
+            "enable_wavefront_size32 = 1",
+            "enable_wgp_mode = 1",
             ".amdhsa_accum_offset",
             "; NumAgprs:",
             "; TotalNumVgprs:",

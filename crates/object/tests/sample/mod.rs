@@ -6,7 +6,7 @@ use wavelift_isa::{Inst, Listing, Opcode, Operand, Reg, Relocation, SymbolRef};
 use wavelift_object::{Callable, Contents, Data, DataPointer, Entry, Program, Symbol};
 
 /// Triple, processor and code object version.
-pub const TARGETS: [(&str, &str, u32); 12] = [
+pub const TARGETS: [(&str, &str, u32); 15] = [
     ("amdgcn-amd-amdhsa", "gfx900", 5),
     ("amdgcn-amd-amdhsa", "gfx906:sramecc+:xnack-", 6),
     ("amdgcn-amd-amdhsa-opencl", "gfx803", 4),
@@ -19,6 +19,9 @@ pub const TARGETS: [(&str, &str, u32); 12] = [
     ("amdgcn-mesa-mesa3d", "gfx900", 6),
     ("amdgcn-amd-amdpal", "gfx803", 6),
     ("amdgcn--", "gfx600", 6),
+    ("amdgcn-amd-amdhsa", "gfx1030", 5),
+    ("amdgcn-amd-amdhsa", "gfx1100", 6),
+    ("amdgcn-amd-amdhsa", "gfx12-generic", 6),
 ];
 
 const KERNELS: &str = r#"

@@ -174,5 +174,6 @@ fn dpp_modifiers(out: &Emitter, call: &Call, first: usize) -> Result<Dpp, Error>
         row_mask: call.immediate(first + 1) as u8 & ALL_FOUR,
         bank_mask: call.immediate(first + 2) as u8 & ALL_FOUR,
         bound_ctrl: call.immediate(first + 3) != 0,
+        fetch_inactive: false,
     })
 }

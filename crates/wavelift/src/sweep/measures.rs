@@ -73,13 +73,14 @@ impl Measures {
     /// from the metadata where there is any. That makes them comparable with those of a report.
     pub(super) fn of_entry(entry: &EntryPoint, target: &Target, dynamic_lds: u32) -> Self {
         let descriptor = &entry.descriptor;
+        let target = &descriptor.target(target);
         let granted_vgprs = descriptor.vector_count(target);
         let info = entry.info.as_ref();
         let vgprs = info.map_or(granted_vgprs.into(), |info| info.vgpr_count);
-        let sgprs = info.map_or(descriptor.granted_sgprs().into(), |info| info.sgpr_count);
+        let sgprs = info.map_or(descriptor.granted_sgprs(target).into(), |info| info.sgpr_count);
 
         // A step of occupancy can lie inside a block of SGPRs, and a descriptor can ask for more than the code uses.
-        let padded_sgprs = sgprs.clamp(descriptor.least_sgprs().into(), descriptor.granted_sgprs().into());
+        let padded_sgprs = sgprs.clamp(descriptor.least_sgprs().into(), descriptor.granted_sgprs(target).into());
         let by_registers = target.occupancy(padded_sgprs as u16, granted_vgprs);
         let lds_bytes = descriptor.lds_bytes.saturating_add(dynamic_lds);
         let by_groups = if lds_bytes > target.processor.lds_bytes {
@@ -109,7 +110,7 @@ fn count_spills(registers: &Registers) -> u32 {
 
 /// How many waves a work-group of the kernel can have.
 fn group_waves(entry: &EntryPoint, target: &Target) -> RangeInclusive<u32> {
-    let waves = |items: u32| items.clamp(1, WorkGroup::MAX_SIZE).div_ceil(target.processor.wave_size);
+    let waves = |items: u32| items.clamp(1, WorkGroup::MAX_SIZE).div_ceil(target.wave_size.lanes());
     let Some(info) = &entry.info else { return 1..=waves(WorkGroup::MAX_SIZE) };
     match info.required_work_group_size.filter(|size| !size.contains(&0)) {
         Some(size) => {

@@ -114,7 +114,7 @@ impl Descriptor {
             && match generation {
                 Generation::Gfx6 | Generation::Gfx7 => true,
                 Generation::Gfx8 => self.is_swizzled(),
-                Generation::Gfx9 => position.index.is_some(),
+                _ => position.index.is_some(),
             };
         let has_index = position.index.is_some() || self.adds_lane();
         let is_in_range = match (generation, counts_records) {

@@ -171,6 +171,6 @@ impl Parser<'_, '_> {
         } else {
             Opcode::v_mov_b32
         };
-        Ok(Op::Dpp(opcode, Dpp { control, row_mask, bank_mask, bound_ctrl }))
+        Ok(Op::Dpp(opcode, Dpp { control, row_mask, bank_mask, bound_ctrl, fetch_inactive: false }))
     }
 }
