@@ -18,8 +18,8 @@
 ; RUN: not wavelift compile %s --mtriple amdgpu6-amd-amdhsa 2>&1 | FileCheck %s --check-prefix=FAMILY
 ; FAMILY: error: 'amdgpu6' in the triple is a family: choose one of gfx600, gfx601, gfx602 with --mcpu
 
-; RUN: not wavelift compile %s --mtriple amdgpu11.00-amd-amdhsa --mcpu gfx900 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-; UNKNOWN: error: 'amdgpu11.00' in the triple names no supported processor
+; RUN: not wavelift compile %s --mtriple amdgpu10.10-amd-amdhsa --mcpu gfx900 2>&1 | FileCheck %s --check-prefix=UNKNOWN
+; UNKNOWN: error: 'amdgpu10.10' in the triple names no supported processor
 
 ; RUN: not wavelift compile %s --mcpu gfx90a 2>&1 | FileCheck %s --check-prefix=OTHER
 ; OTHER: error: the processor is gfx90a, but 'amdgpu9.42' in the triple means gfx942; --mtriple replaces it
