@@ -171,6 +171,12 @@ pub enum Feature {
     True16Syntax,
     /// The compare-and-swap of LDS has the new value in its first data field, and the expected one in its second.
     LdsSwapTakesNewFirst,
+    /// `v_mad_u64_u32` and `v_mad_i64_i32` go wrong if their result overlaps a source.
+    WideMadOverlapBug,
+    /// In a wave of 64 lanes, `ds_permute_b32` and `ds_bpermute_b32` work within each half.
+    PermutesWithinHalves,
+    /// `s_getpc_b64` fills the bits above an address's 48 with zeros, where an address has its sign.
+    UnsignedProgramCounter,
     /// The scalar unit computes with f32 and f16.
     ScalarFloats,
     /// A wave of 32 lanes starts wrongly unless at least 16 SGPRs are initialised.

@@ -20,6 +20,7 @@ impl HardwareRegister {
     pub const FLAT_SCRATCH: [Self; 2] = [Self(20), Self(21)];
     /// A count of the wave's cycles, from gfx10. It has 20 bits, until gfx12 adds a high half.
     pub const SHADER_CYCLES: Self = Self(29);
+    pub const SHADER_CYCLES_BITS: u16 = 20;
     pub const SHADER_CYCLES_HI: Self = Self(30);
     /// From gfx12, the floating-point exceptions that were raised.
     pub const EXCEPTION_FLAGS: Self = Self(18);

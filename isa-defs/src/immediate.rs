@@ -22,13 +22,16 @@ const SYSTEM: &[(&str, u16)] = &[
 ];
 
 impl Message {
+    pub const INTERRUPT: u16 = 1;
+    /// Gives the number of the wave's queue.
+    pub const GET_DOORBELL: u16 = 0x80;
     /// Gives up the wave's VGPRs and scratch, just before it ends.
     pub const DEALLOC_VGPRS: u16 = 3;
     /// Gives a count of a clock of constant frequency.
     pub const GET_REALTIME: u16 = 0x83;
 
     const ALL: &[Message] = &[
-        Self::new("MSG_INTERRUPT", 1, Gfx6, Gfx12),
+        Self::new("MSG_INTERRUPT", Self::INTERRUPT, Gfx6, Gfx12),
         Self { operations: GEOMETRY, ..Self::new("MSG_GS", 2, Gfx6, Gfx10) },
         Self { operations: GEOMETRY, ..Self::new("MSG_GS_DONE", 3, Gfx6, Gfx10) },
         Self::new("MSG_HS_TESSFACTOR", 2, Gfx11, Gfx12),
@@ -42,7 +45,7 @@ impl Message {
         Self::new("MSG_GET_DOORBELL", 10, Gfx9, Gfx10),
         Self::new("MSG_GET_DDID", 11, Gfx10, Gfx10),
         Self { operations: SYSTEM, ..Self::new("MSG_SYSMSG", 15, Gfx6, Gfx12) },
-        Self::new("MSG_RTN_GET_DOORBELL", 0x80, Gfx11, Gfx12),
+        Self::new("MSG_RTN_GET_DOORBELL", Self::GET_DOORBELL, Gfx11, Gfx12),
         Self::new("MSG_RTN_GET_DDID", 0x81, Gfx11, Gfx12),
         Self::new("MSG_RTN_GET_TMA", 0x82, Gfx11, Gfx12),
         Self::new("MSG_RTN_GET_REALTIME", Self::GET_REALTIME, Gfx11, Gfx12),

@@ -195,12 +195,13 @@ const fn common_features(design: Design) -> Features {
         }
         Cdna3 => SINCE_CDNA3,
         Cdna4 => SINCE_CDNA3.with(&[Cdna4Matrix, Float8Matrix, Float8, OcpFloat8, Cdna4Insts, Minimum3, Bf16Dot]),
-        Rdna2 => RDNA.with(&[Sdwa, SdwaScalars, DlcBit]),
-        Rdna3 => SINCE_RDNA3.with(&[DlcBit, True16Syntax, PrivilegedTrapBug]),
-        Rdna3_5 => SINCE_RDNA3.with(&[DlcBit, True16Syntax, ScalarFloats, DppScalarSecondSource]),
+        Rdna2 => RDNA.with(&[Sdwa, SdwaScalars, DlcBit, PermutesWithinHalves]),
+        Rdna3 => SINCE_RDNA3.with(&[DlcBit, True16Syntax, PermutesWithinHalves, PrivilegedTrapBug, WideMadOverlapBug]),
+        Rdna3_5 => SINCE_RDNA3.with(&[DlcBit, True16Syntax, PermutesWithinHalves, ScalarFloats, DppScalarSecondSource]),
         Rdna4 => SINCE_RDNA3
             .with(&[ScalarFloats, DppScalarSecondSource, LargeVectorFile, Float8, OcpFloat8, Minimum3])
             .with(&[FineGrainedAtomics, TemporalHints, BufferOffsetIsRegister, ArchitectedWorkGroupIds])
+            .with(&[UnsignedProgramCounter])
             .with(&[FixedNanModes, DualMovesUseTwoPorts, DualHalvesShareVgprs, DualHalvesAreOrdered]),
     }
 }

@@ -159,6 +159,12 @@ impl Row {
         self.has_extended_forms && self.operands[0].dwords == 1
     }
 
+    /// Whether it multiplies matrices, and so reads and writes every lane.
+    #[inline]
+    pub const fn is_product(&self) -> bool {
+        matches!(self.cost, Cost::Matrix)
+    }
+
     /// Whether this is a `v_cmpx_*`.
     #[inline]
     pub const fn compares_into_exec(&self) -> bool {

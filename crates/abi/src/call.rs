@@ -202,7 +202,7 @@ impl CallLayout {
         layout.vgprs = self.vgprs.into();
         layout.argument_sgprs = argument_sgprs(target.processor).take(self.sgprs.into()).collect();
         for (input, reg) in launch_inputs().filter(|&(input, _)| inputs.contains(input)) {
-            layout.place_at(input, reg);
+            layout.place_at(input, target.architected_register(input).unwrap_or(reg));
         }
         if !target.processor.has(Feature::ArchitectedScratch) {
             layout.place_at(Input::ScratchDescriptor, SCRATCH_DESCRIPTOR);

@@ -1,6 +1,6 @@
 //! Where the hardware keeps the floating-point environment, and how LLVM numbers its rounding modes.
 
-use wavelift_isa_defs::{HardwareField, HardwareRegister};
+use wavelift_isa_defs::{Generation, HardwareField, HardwareRegister};
 
 /// A part of the floating-point environment. It holds the bits of a [`HardwareField`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,9 +13,16 @@ impl StateField {
     pub const FLOAT_MODE: Self = Self::low_bits(HardwareRegister::MODE, 24);
     /// Rounding, denormals, clamping, the IEEE bit, the exceptions that trap, and the clamping of half overflow.
     pub const MODE_MASK: u32 = 0x87_F3FF;
+
     /// The low and the high word of `llvm.get.fpenv`: the modes, and the exceptions that were raised.
-    pub const ENVIRONMENT: [Self; 2] =
-        [Self::low_bits(HardwareRegister::MODE, 23), Self::low_bits(HardwareRegister::TRAP_STATUS, 5)];
+    pub fn environment(generation: Generation) -> [Self; 2] {
+        let exceptions = if generation >= Generation::Gfx12 {
+            HardwareRegister::EXCEPTION_FLAGS
+        } else {
+            HardwareRegister::TRAP_STATUS
+        };
+        [Self::low_bits(HardwareRegister::MODE, 23), Self::low_bits(exceptions, 5)]
+    }
 
     const fn low_bits(register: HardwareRegister, width: u16) -> Self {
         Self(HardwareField::new(register, 0, width).0)

@@ -13,6 +13,9 @@ const PACKED_ID_BITS: u32 = 10;
 const ARCHITECTED_IDS: [(Reg, Option<Range<u32>>); 3] =
     [(Reg::TTMP9, None), (Reg::TTMP7, Some(0..16)), (Reg::TTMP7, Some(16..32))];
 
+/// With the same feature, the register and the bits that have a wave's number within its work-group.
+pub const WAVE_ID: (Reg, Range<u32>) = (Reg::TTMP8, 25..30);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Input {
     /// The pointer that Mesa gives a shader.

@@ -10,7 +10,7 @@ use crate::call::{self, CallLayout};
 use crate::preload::MAX_USER_SGPRS;
 use crate::{
     Aperture, EntryKind, Error, FloatMode, Hidden, Input, InputLayout, Inputs, Kernarg, Os, RegisterFile,
-    ShaderSignature, Stage, Target, WaveFeatures, WaveSize, WorkGroup,
+    ShaderSignature, Stage, Target, WaveSize, WorkGroup,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,7 +71,7 @@ fn title(module: &Module, function: &Function) -> String {
 impl Interface {
     /// The interface of a function that is defined.
     pub fn new(module: &Module, function: &Function, target: &Target) -> Result<Interface, Error> {
-        let target = &target.with_wave_features(WaveFeatures::of_function(function));
+        let target = &target.of_function(function);
         let unsupported = |cause| Err(Error::unsupported(module, function, cause));
         let kind = match function.convention {
             CallingConvention::Kernel | CallingConvention::Callable => EntryKind::Kernel,

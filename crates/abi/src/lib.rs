@@ -34,6 +34,7 @@ mod shader;
 mod stage;
 mod sub_architecture;
 mod target;
+pub mod trap;
 mod triple;
 mod wave_features;
 
@@ -47,7 +48,7 @@ pub use float_environment::{StateField, rounding_number};
 pub use float_mode::{Denormals, FloatMode};
 pub use hidden::{Hidden, HiddenArgument};
 pub use ignored::ignored_attributes;
-pub use input::{Input, InputLayout, Inputs};
+pub use input::{Input, InputLayout, Inputs, WAVE_ID};
 pub use interface::{ApertureSource, Convention, Interface, Source};
 pub use kernarg::{Access, ArgumentKind, Kernarg, KernelArgument, Qualifiers};
 pub use kernel_code_keys::KernelCodeBytes;

@@ -4,6 +4,10 @@ use wavelift_isa_defs::{Feature, Generation, WaveSize};
 
 use crate::{EntryKind, Input, Inputs, Interface, Os, Stage, Target};
 
+/// The last word of RDNA's scratch descriptor, and the bit in it that interleaves 64 lanes and not 32.
+const RDNA_WORD_3: u32 = 0x31C1_6000;
+const WIDE_INTERLEAVE: u32 = 1 << 21;
+
 /// Where the scratch buffer descriptor comes from. If there is one, the prologue then adds
 /// [`Input::ScratchWaveOffset`] to the address in words 0 and 1, with carry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +24,8 @@ pub enum ScratchSetup {
     RelocatedBase { words_2_3: [u32; 2] },
     /// All four words are loaded from `offset` in a table. The low half of the table's address is
     /// [`Input::GlobalTable`], and the high half is `high_half` or else that of the program counter.
-    Table { offset: u32, high_half: Option<u32> },
+    /// Word 3 is for 64 lanes, so a smaller wave keeps only the bits of `word_3_mask`.
+    Table { offset: u32, high_half: Option<u32>, word_3_mask: Option<u32> },
 }
 
 impl ScratchSetup {
@@ -48,7 +53,11 @@ impl ScratchSetup {
             (Os::Mesa, _) if compute_shader => Self::PointerAsBase { words_2_3 },
             (Os::Mesa, _) => Self::LoadedBase { words_2_3 },
             (Os::None, _) => Self::RelocatedBase { words_2_3 },
-            (Os::Pal, _) => Self::Table { offset: if compute_shader { 16 } else { 0 }, high_half: None },
+            (Os::Pal, _) => Self::Table {
+                offset: if compute_shader { 16 } else { 0 },
+                high_half: None,
+                word_3_mask: (target.wave_size == WaveSize::Wave32).then_some(!WIDE_INTERLEAVE),
+            },
         }
     }
 }
@@ -76,9 +85,8 @@ impl Target {
             Generation::Gfx6 | Generation::Gfx7 => 0xE8_F000,
             Generation::Gfx8 => 0xE8_0000,
             Generation::Gfx9 => 0xE0_0000,
-            // The lanes that are interleaved are those of the wave.
-            _ if self.wave_size == WaveSize::Wave32 => 0x31C1_6000,
-            _ => 0x31E1_6000,
+            _ if self.wave_size == WaveSize::Wave32 => RDNA_WORD_3,
+            _ => RDNA_WORD_3 | WIDE_INTERLEAVE,
         };
         [u32::MAX, word_3]
     }
@@ -101,8 +109,8 @@ impl Target {
 impl Interface {
     pub fn scratch_setup(&self, target: &Target) -> ScratchSetup {
         match ScratchSetup::of(&self.target(target), self.kind()) {
-            ScratchSetup::Table { offset, .. } if !self.is_callable() => {
-                ScratchSetup::Table { offset, high_half: self.requests.table_high_half }
+            ScratchSetup::Table { offset, word_3_mask, .. } if !self.is_callable() => {
+                ScratchSetup::Table { offset, high_half: self.requests.table_high_half, word_3_mask }
             }
             // Its caller passes the descriptor.
             setup if self.is_callable() && setup != ScratchSetup::Architected => ScratchSetup::Preloaded,

@@ -30,16 +30,17 @@ impl WaveFeatures {
         stated
     }
 
-    pub(crate) fn of_function(function: &Function) -> Self {
-        Self::of(function.attribute("target-features").unwrap_or_default())
-    }
-
     pub(crate) fn has_name(name: &str) -> bool {
         name == "cumode" || name.starts_with("wavefrontsize")
     }
 }
 
 impl Target {
+    /// The target with the wave size and the mode that a function has.
+    pub fn of_function(&self, function: &Function) -> Target {
+        self.with_wave_features(WaveFeatures::of(function.attribute("target-features").unwrap_or_default()))
+    }
+
     /// The target with these choices, where the options have made none and the processor has one.
     pub(crate) fn with_wave_features(&self, own: WaveFeatures) -> Target {
         let wave_size = self.wave_options.wave_size.or(own.wave_size).filter(|size| size.exists_on(self.processor));

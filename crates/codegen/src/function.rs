@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use wavelift_abi::{Budget, Interface, Needs, Target, Usage};
+use wavelift_abi::{Budget, Field, Interface, Needs, Target, Usage};
 use wavelift_finish::{RegisterUse, count_registers};
 use wavelift_ir::{Func, Module, Position};
-use wavelift_isa::{Feature, Listing};
+use wavelift_isa::{Feature, Listing, Processor};
 use wavelift_translate::{CallGraph, Context, Symbols, is_exported};
 
 use crate::body::Body;
@@ -72,16 +72,37 @@ impl Compiler<'_, '_> {
         Ok(interface)
     }
 
-    /// Notes that a kernel can call these functions. A fault in its interface is left for its own compilation to name.
-    pub fn limit_callees(&mut self, kernel: Func, callees: &[Func]) {
-        let Ok(interface) = self.interface(kernel) else { return };
+    /// Notes that a kernel can call these functions, and fails if one of them is made for other waves than its own.
+    /// A fault in an interface is left for that function's own compilation to name.
+    pub fn limit_callees(&mut self, kernel: Func, callees: &[Func]) -> Result<(), Error> {
+        let Ok(interface) = self.interface(kernel) else { return Ok(()) };
         let target = self.input.target;
         let needs = Needs { flat_scratch: target.processor.has(Feature::Flat), ..Needs::default() };
         let budget = self.options.limits.budget(&interface, target, needs);
         for &callee in callees {
             let least = self.caller_budgets.get(&callee).map_or_else(|| budget.clone(), |other| budget.within(other));
             self.caller_budgets.insert(callee, least);
+            self.check_waves(&interface, callee)?;
         }
+        Ok(())
+    }
+
+    fn check_waves(&self, kernel: &Interface, callee: Func) -> Result<(), Error> {
+        let function = &self.input.module.functions[callee];
+        let own = self.input.target.of_function(function);
+        let cause = if function.is_declaration() {
+            return Ok(());
+        } else if own.wave_size != kernel.wave_size {
+            format!("waves of {} lanes", own.wave_size.lanes())
+        } else if own.cu_mode && !kernel.cu_mode {
+            // Its fences would not reach the other compute unit.
+            "CU mode".to_owned()
+        } else {
+            return Ok(());
+        };
+        let what =
+            format_args!("a call of '{}', which is for {cause}, from '{}', which is not", function.name, kernel.name);
+        Err(wavelift_translate::Error::unsupported(function.position, what).into())
     }
 
     pub fn compile_source(&self, id: Func, callees: &Callees) -> Result<Compiled, Error> {
@@ -94,6 +115,7 @@ impl Compiler<'_, '_> {
         let ReadFunction { position, usage, body } = start;
         let Options { fp_contract, level, .. } = *self.options;
         let interface = self.interface(id)?;
+        let target = &interface.target(target);
         let job = Job {
             context: Context {
                 module,
@@ -130,6 +152,7 @@ impl Compiler<'_, '_> {
                     vgprs: used.vgprs as u16,
                     agprs: used.agprs as u16,
                     vcc: used.vcc,
+                    code_bytes: code_bytes(&listing, target.processor),
                     ..usage
                 };
                 Some(Finished { listing, usage })
@@ -138,4 +161,10 @@ impl Compiler<'_, '_> {
         };
         Ok(Compiled { id, position, interface, finished, text, dumps, times, trace })
     }
+}
+
+/// The size of the code, where a descriptor tells the hardware how much of it to fetch ahead.
+fn code_bytes(listing: &Listing, processor: &Processor) -> u32 {
+    Field::prefetch_size(processor.generation)
+        .map_or(0, |_| listing.insts.iter().map(|inst| inst.size(processor)).sum())
 }

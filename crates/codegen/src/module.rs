@@ -94,7 +94,7 @@ fn compile_with(input: Input, options: &Options, entries: &[Func], graph: &CallG
     let mut callees = Callees::new(target.processor);
     let outcomes = match input.document.zip(input.plan.start_after) {
         Some((document, pass)) => compile_document(&mut compiler, document, pass, entries, &mut callees)?,
-        None => compile_sources(&mut compiler, entries, &mut callees),
+        None => compile_sources(&mut compiler, entries, &mut callees)?,
     };
 
     // One error lists what is unsupported in any function.
@@ -117,10 +117,10 @@ fn compile_with(input: Input, options: &Options, entries: &[Func], graph: &CallG
     )
 }
 
-fn compile_sources(compiler: &mut Compiler, entries: &[Func], callees: &mut Callees) -> Outcomes {
+fn compile_sources(compiler: &mut Compiler, entries: &[Func], callees: &mut Callees) -> Result<Outcomes, Error> {
     let graph = compiler.graph;
     for (kernel, reached) in &graph.reached {
-        compiler.limit_callees(*kernel, reached);
+        compiler.limit_callees(*kernel, reached)?;
     }
     let groups = || graph.levels.iter().map(Vec::as_slice).chain([entries]);
     let pool =
@@ -137,7 +137,7 @@ fn compile_sources(compiler: &mut Compiler, entries: &[Func], callees: &mut Call
         }
         outcomes.extend(group);
     }
-    outcomes
+    Ok(outcomes)
 }
 
 /// The error is one of the file as a whole. Its ordinary functions are compiled in the order in which it has them.
@@ -160,7 +160,7 @@ fn compile_document(
         read_functions(document.functions.clone(), after.row().gives, target, &candidates, compiler.symbols.count)?;
     // The module of a file has no code to tell which kernel calls what.
     for &kernel in entries.iter().filter(|&&id| module.functions[id].convention == CallingConvention::Kernel) {
-        compiler.limit_callees(kernel, &callables);
+        compiler.limit_callees(kernel, &callables)?;
     }
     let mut outcomes = Outcomes::new();
     for (id, start) in functions {

@@ -9,13 +9,15 @@
 //! inline assembly. One more, which is empty, follows them.
 
 mod assembly;
+mod trap;
 
 use wavelift_abi::Target;
 use wavelift_abi::call::RETURN_ADDRESS;
+use wavelift_abi::trap::TRAP;
 use wavelift_cfg::{Block, BlockMap};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Feature, Form, Inst, Label, Modifiers, Operand, Processor, Reg, Relocation, SymbolRef, Type};
-use wavelift_mir::{self as mir, Arg, Condition, Function, Op, Terminator};
+use wavelift_mir::{self as mir, Arg, Condition, Function, MaskOps, Op, Terminator};
 
 pub use self::assembly::AssemblyError;
 use self::assembly::Expander;
@@ -72,6 +74,7 @@ pub fn emit(function: &Function, setting: Setting) -> Result<Emitted, EmitError>
     for (block, &(_, last)) in &spans {
         let insts = &mut out.code.blocks[last];
         let label = |to: Block| label_of(spans[to].0);
+        let first_branch = insts.len();
         match function.blocks[block].terminator {
             Terminator::Jump(to) => insts.push(branch_to(s_branch, label(to))),
             Terminator::Exit => insts.push(match function.returns_through {
@@ -91,6 +94,9 @@ pub fn emit(function: &Function, setting: Setting) -> Result<Emitted, EmitError>
                 insts.push(branch_to(s_branch, label(otherwise)));
             }
         }
+        for branch in &mut insts[first_branch..] {
+            branch.wave_size = function.wave_size;
+        }
     }
     Ok(out)
 }
@@ -101,12 +107,13 @@ impl Emitted {
         let mut insts = Vec::with_capacity(sources.len() + MAX_BRANCHES);
         let mut lines = Vec::new();
         for source in sources {
-            emit_inst(source, processor, &mut insts)?;
+            emit_inst(source, setting.target, &mut insts)?;
             if setting.keeps_lines {
                 lines.resize(insts.len(), source.line);
             }
         }
         for inst in &mut insts {
+            inst.wave_size = setting.target.wave_size;
             inst.shorten(processor);
         }
         if setting.keeps_lines {
@@ -117,19 +124,30 @@ impl Emitted {
 }
 
 /// Appends what one instruction becomes. A move may be merged into the one before it instead.
-fn emit_inst(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst>) -> Result<(), &'static str> {
+fn emit_inst(source: &mir::Inst, target: &Target, insts: &mut Vec<Inst>) -> Result<(), &'static str> {
+    let processor = target.processor;
+    let to_machine = |opcode| source.to_machine(opcode, target.wave_size, Arg::to_operand).ok_or(UNALLOCATED);
     match (source.op, source.args) {
-        (Op::Machine(s_mov_b64), [to, from, ..]) if to == from => {}
+        (Op::Machine(opcode), [to, from, ..]) if to == from && opcode == MaskOps::of(target.wave_size).mov => {}
+        (Op::Machine(s_getpc_b64), [Arg::Reg(result), ..]) => {
+            insts.push(to_machine(s_getpc_b64)?);
+            insts.extend(extend_address(result, processor));
+        }
+        (Op::Machine(s_trap), [code, ..]) if code == Arg::dword(TRAP.into()) => trap::append(processor, insts),
         (Op::Machine(opcode), _) => {
-            let inst = source.to_machine(opcode, Arg::to_operand).ok_or(UNALLOCATED)?;
+            let inst = to_machine(opcode)?;
             match insts.last_mut() {
                 Some(last) if let Some(merged) = merge_moves(last, &inst, processor) => *last = merged,
                 _ => insts.push(inst),
             }
         }
-        (Op::Address, [Arg::Reg(result), Arg::Symbol(symbol), ..]) => insts.extend(symbol_address(result, symbol)),
+        (Op::Address, [Arg::Reg(result), Arg::Symbol(symbol), ..]) => {
+            insts.extend(symbol_address(result, symbol));
+            insts.extend(extend_address(result, processor));
+        }
+        (Op::Dpp8(dpp8), _) => insts.push(Inst { form: Form::Dpp8(dpp8), ..to_machine(v_mov_b32)? }),
         (Op::Dpp(opcode, dpp), _) => {
-            let inst = source.to_machine(opcode, Arg::to_operand).ok_or(UNALLOCATED)?;
+            let inst = to_machine(opcode)?;
             insts.push(Inst { form: Form::Dpp(dpp), ..inst });
         }
         (Op::SwapRows(opcode), [Arg::Reg(first), ..]) => {
@@ -140,7 +158,7 @@ fn emit_inst(source: &mir::Inst, processor: &Processor, insts: &mut Vec<Inst>) -
         (Op::WithM0(opcode), args) => {
             let count = opcode.row().operands().len();
             insts.push(set_m0(operand(args[count])?));
-            insts.push(source.to_machine(opcode, Arg::to_operand).ok_or(UNALLOCATED)?);
+            insts.push(to_machine(opcode)?);
             if processor.has(Feature::LdsNeedsM0) {
                 insts.push(restore_m0());
             }
@@ -180,6 +198,12 @@ fn symbol_address(result: Reg, symbol: SymbolRef) -> [Inst; 3] {
     ]
 }
 
+/// Gives the sign to the top of an address that was made from the program counter, where it lacks that.
+fn extend_address(pair: Reg, processor: &Processor) -> Option<Inst> {
+    let high = pair.plus(1).into();
+    processor.has(Feature::UnsignedProgramCounter).then(|| Inst::new(s_sext_i32_i16, &[high, high]))
+}
+
 /// The operand of a move to whose register number an index is added.
 #[derive(Clone, Copy)]
 enum Indexed {
@@ -211,7 +235,7 @@ fn indexed_move(
     indexed: Indexed,
     dwords: u8,
     processor: &Processor,
-) -> Result<[Inst; 3], &'static str> {
+) -> Result<impl Iterator<Item = Inst> + use<>, &'static str> {
     let to = operand(source.args[0])?;
     let from = operand(source.args[1])?;
     let index = operand(source.args[2])?;
@@ -222,12 +246,13 @@ fn indexed_move(
     };
     let mods = Modifiers { reach, ..Modifiers::default() };
     let move_with = |opcode| Inst { form: Form::Native, mods, ..Inst::new(opcode, &[to, from]) };
-    if processor.supports(indexed.relative_move()) {
-        Ok([set_m0(index), move_with(indexed.relative_move()), restore_m0()])
+    let (start, opcode, end) = if processor.supports(indexed.relative_move()) {
+        (set_m0(index), indexed.relative_move(), processor.has(Feature::LdsNeedsM0).then(restore_m0))
     } else {
         let start_indexing = Inst::new(s_set_gpr_idx_on, &[index, indexed.index_mode()]);
-        Ok([start_indexing, move_with(v_mov_b32), Inst::new(s_set_gpr_idx_off, &[])])
-    }
+        (start_indexing, v_mov_b32, Some(Inst::new(s_set_gpr_idx_off, &[])))
+    };
+    Ok([start, move_with(opcode)].into_iter().chain(end))
 }
 
 /// One instruction for two moves that fill an aligned pair of registers, if there is one.

@@ -17,10 +17,8 @@ use wavelift_abi::call::{self, SCRATCH_DESCRIPTOR, STACK_ALIGN, STACK_POINTER};
 use wavelift_cfg::Graph;
 use wavelift_isa::Opcode::*;
 use wavelift_isa::{Feature, Processor, Reg};
-use wavelift_mir::{Arg, Block, Function, Inst, Op, Terminator};
+use wavelift_mir::{Arg, Block, Function, Inst, MaskOps, Op, Terminator};
 use wavelift_regalloc::{Direction, Scratch};
-
-use crate::lane_masks::MaskOps;
 
 pub struct Frame<'a> {
     pub processor: &'a Processor,

@@ -15,9 +15,7 @@ use std::collections::BTreeSet;
 
 use wavelift_isa::Opcode::v_mov_b32;
 use wavelift_isa::Reg;
-use wavelift_mir::{Arg, Function, Inst, Op};
-
-use crate::lane_masks::MaskOps;
+use wavelift_mir::{Arg, Function, Inst, MaskOps, Op};
 
 /// Uses the VGPRs from `first_spare` on, and gives how many. Fails if a region writes memory or an AGPR. That is what a
 /// spill does, and it would overwrite the spill slots of the inactive lanes.

@@ -10,7 +10,6 @@ mod frame;
 mod hazards;
 mod inactive_lanes;
 mod inst_index;
-mod lane_masks;
 mod linearise;
 mod prologue;
 mod relax;

@@ -14,12 +14,11 @@ mod waiting;
 
 use wavelift_cfg::{BlockMap, Graph};
 use wavelift_isa::{Opcode, Processor};
-use wavelift_mir::{Arg, Block, BlockData, Condition, Function, Inst, Terminator, Var};
+use wavelift_mir::{Arg, Block, BlockData, Condition, Function, Inst, MaskOps, Terminator, Var};
 
 use self::destinations::Destinations;
 use self::routes::{Exec, Lanes, Route, Side, connect, join, merge_masks, pass_mask};
 use self::waiting::{Entry, Waiting};
-use crate::lane_masks::MaskOps;
 
 /// Running this many instructions with no lanes costs less than a branch around them.
 const MAX_UNSKIPPED: usize = 8;
@@ -209,7 +208,7 @@ impl Lineariser<'_> {
         // A matrix instruction ignores EXEC, and so would overwrite the registers of the lanes that wait.
         let is_harmless = |inst: &Inst| {
             let row = inst.opcode().map(|opcode| opcode.row());
-            !inst.is_ordered && row.is_none_or(|row| row.memory.is_none() && row.matrix.is_none())
+            !inst.is_ordered && row.is_none_or(|row| row.memory.is_none() && !row.is_product())
         };
         runs_into_join && data.insts.len() <= MAX_UNSKIPPED && data.insts.iter().all(is_harmless)
     }

@@ -5,7 +5,9 @@
 
 use wavelift_abi::{FlatScratchSetup, GlobalAccess, Input, Interface, ScratchSetup, Target};
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{self as isa, Feature, Format, Modifiers, Reg, Relocation, SymbolRef};
+use wavelift_isa::{
+    self as isa, Feature, Format, HardwareField, HardwareRegister, Modifiers, Processor, Reg, Relocation, SymbolRef,
+};
 use wavelift_mir::{Arg, Block, Class, File, Function, Inst, Preload, Var};
 
 /// What M0 holds between its other uses, on processors where it bounds every LDS access.
@@ -39,7 +41,7 @@ impl Prologue<'_> {
             && !interface.is_callable()
             && let Some(setup) = target.flat_scratch_setup()
         {
-            builder.set_up_flat_scratch(setup);
+            builder.set_up_flat_scratch(setup, target.processor);
         }
         if let Some([low, high, third, fourth]) = builder.function.addr64_descriptor.take()
             && let GlobalAccess::Addr64 { words_2_3 } = target.global_access()
@@ -114,13 +116,16 @@ impl Builder<'_> {
                 self.set_words([third, fourth], words_2_3);
                 base
             }
-            ScratchSetup::Table { offset, high_half } => {
+            ScratchSetup::Table { offset, high_half, word_3_mask } => {
                 let loaded: Vec<Var> = self.function.new_vreg(Class::Sgpr, 4).vars().collect();
                 let table_high = self.table_high_half(high_half);
                 let table_low = self.function.input(Input::GlobalTable)[0];
                 self.load(s_load_dwordx4, &loaded, &[table_low, table_high], offset);
                 self.function.replace_in_tuples(third, loaded[2]);
-                self.function.replace_in_tuples(fourth, loaded[3]);
+                match word_3_mask {
+                    Some(mask) => self.emit(s_and_b32, &[fourth.into(), loaded[3].into(), Arg::dword(mask)]),
+                    None => self.function.replace_in_tuples(fourth, loaded[3]),
+                }
                 [loaded[0], loaded[1]]
             }
         };
@@ -156,11 +161,19 @@ impl Builder<'_> {
         }
     }
 
-    fn set_up_flat_scratch(&mut self, setup: FlatScratchSetup) {
+    fn set_up_flat_scratch(&mut self, setup: FlatScratchSetup, processor: &Processor) {
         let init = self.function.input(Input::FlatScratchInit);
         let low = Arg::Reg(Reg::FLAT_SCRATCH);
         let high = Arg::Reg(Reg::FLAT_SCRATCH_HI);
         match setup {
+            FlatScratchSetup::Address if processor.has(Feature::FlatScratchInHardwareRegisters) => {
+                let sum = [(); 2].map(|()| Arg::Var(self.function.new_var(File::Scalar)));
+                self.add_wave_offset(sum, [init[0], init[1]]);
+                for (register, word) in HardwareRegister::FLAT_SCRATCH.into_iter().zip(sum) {
+                    let field = Arg::dword(HardwareField::new(register, 0, 32).0.into());
+                    self.insts.push(Inst::new(s_setreg_b32, &[field, word]).ordered());
+                }
+            }
             FlatScratchSetup::Address => self.add_wave_offset([low, high], [init[0], init[1]]),
             FlatScratchSetup::SizeAndOffset => {
                 let dispatch_offset = init[0];

@@ -127,7 +127,7 @@ fn pair_products_with_loads(function: &mut Function, graph: &mut Graph, pressure
     let mut trials = Vec::new();
     for block in function.blocks.keys() {
         let data = &function.blocks[block];
-        if data.insts.iter().any(|inst| inst.matrix().is_some())
+        if data.insts.iter().any(Inst::is_product)
             && let peak = block_peak(function, pressure, block)
             && peak > goal
         {

@@ -6,7 +6,7 @@
 //! Assumes that SGPRs are allocated, and that neither an input nor any code uses the descriptor's registers.
 
 use wavelift_abi::{Input, InputLayout, ScratchSetup};
-use wavelift_isa::Opcode::{s_add_u32, s_addc_u32, s_getpc_b64, s_load_dwordx2, s_load_dwordx4, s_mov_b32};
+use wavelift_isa::Opcode::{s_add_u32, s_addc_u32, s_and_b32, s_getpc_b64, s_load_dwordx2, s_load_dwordx4, s_mov_b32};
 use wavelift_isa::{Modifiers, Reg, Relocation, SymbolRef};
 use wavelift_mir::{Arg, Inst};
 
@@ -50,7 +50,7 @@ impl SpillDescriptor<'_> {
                 insts.push(set(word(1), value(self.scratch_symbols + 1)));
                 Some(words_2_3)
             }
-            ScratchSetup::Table { offset, high_half } => {
+            ScratchSetup::Table { offset, high_half, word_3_mask } => {
                 let table = Arg::Reg(self.spare_pair);
                 insts.push(match high_half {
                     Some(bits) => set(Arg::Reg(self.spare_pair.plus(1)), Arg::dword(bits)),
@@ -59,6 +59,7 @@ impl SpillDescriptor<'_> {
                 insts.push(set(table, Arg::Reg(self.layout.register(Input::GlobalTable)?)));
                 let mods = Modifiers { offset: offset as i32, ..Modifiers::default() };
                 insts.push(Inst::new(s_load_dwordx4, &[word(0), table]).with(mods));
+                insts.extend(word_3_mask.map(|mask| Inst::new(s_and_b32, &[word(3), word(3), Arg::dword(mask)])));
                 None
             }
         };

@@ -32,7 +32,7 @@ pub fn count_assembly_registers(function: &Function, budget: &Budget) -> Registe
     let mut used = RegisterUse::default();
     let insts = function.blocks.values().filter(|_| !function.texts.is_empty()).flat_map(|data| &data.insts);
     for inst in insts.filter(|inst| inst.is_assembly()) {
-        let operands = (0..inst.args.len()).filter_map(|index| inst.physical_registers(index));
+        let operands = (0..inst.args.len()).filter_map(|index| inst.physical_registers(index, function.wave_size));
         let clobbers = function.fixed_registers(inst).into_iter().flat_map(|fixed| fixed.clobbers.iter().copied());
         operands.chain(clobbers).for_each(|range| used.add(range));
     }

@@ -21,6 +21,7 @@ use std::collections::BTreeSet;
 use cranelift_entity::EntityRef;
 use wavelift_cfg::{Block, BlockMap, Graph};
 use wavelift_isa::{Flow, Inst, Opcode, Reg, Waitcnt};
+use wavelift_mir::MaskOps;
 
 use self::counters::stricter;
 use self::pending::Pending;
@@ -28,7 +29,6 @@ use self::scoreboard::Scoreboard;
 pub(crate) use self::scoreboard::sends_message;
 use crate::code::{Code, Insertion, Machine, falls_through, insert_all, is_pc_relative};
 use crate::inst_index::{InstIndex, indexed};
-use crate::lane_masks::MaskOps;
 
 pub fn insert_waits(code: &mut Code, machine: Machine) {
     // The wait at the end of the code must not follow a branch in its block, as the branch's target would count on it.

@@ -194,6 +194,12 @@ impl Inst {
         }
     }
 
+    /// How the operand with this index encodes a constant, if it can hold it.
+    pub fn encoding_of_constant(&self, index: usize, bits: u64, processor: &Processor) -> Option<Constant> {
+        let info = &self.row().operands()[index];
+        self.constant(info, bits, processor).filter(|&constant| self.takes(constant, info, processor))
+    }
+
     /// Whether an operand takes a constant that its type can hold. See "Limits of llvm-mc" in docs/errata.md.
     #[inline]
     fn takes(&self, constant: Constant, info: &OperandInfo, processor: &Processor) -> bool {
@@ -265,9 +271,7 @@ impl Inst {
                 return require(bits <= limit, Illegal::Constant(index)).map(|()| None);
             }
             Operand::Const(bits) if takes_constant => {
-                let constant =
-                    self.constant(info, bits, processor).filter(|&constant| self.takes(constant, info, processor));
-                return match constant.ok_or(Illegal::Constant(index))? {
+                return match self.encoding_of_constant(index, bits, processor).ok_or(Illegal::Constant(index))? {
                     Constant::Inline(_) => Ok(None),
                     Constant::Literal(bits) => Ok(Some(Literal::Bits(bits))),
                 };

@@ -99,6 +99,8 @@ pub struct Modifiers {
 impl Modifiers {
     /// The bit of `op_sel` that belongs to the result.
     pub const OP_SEL_RESULT: u8 = 1 << 3;
+    /// In a `v_wmma_*` of gfx11, the bit of `op_sel` that puts the 16-bit elements of C and D in high halves.
+    pub const HIGH_ADDEND: u8 = 1 << 2;
     /// In a `v_permlane*`, the bit of `op_sel` that lets a lane read an inactive one.
     pub const FETCH_INACTIVE: u8 = 1 << 0;
     /// In a `v_permlane*`, the bit of `op_sel` that gives zero for an inactive lane. Otherwise the reader is not written.

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use wavelift_cfg::{Block, Graph, Structure};
+use wavelift_isa::{Feature, Processor};
 
 use crate::assembly::{Statement, StatementId};
 use crate::block::BlockData;
@@ -42,6 +43,8 @@ pub struct Function {
     pub is_unfolded: bool,
     /// Whether it may change how floats are rounded or flushed. Float arithmetic must then stay where it is.
     pub changes_float_mode: bool,
+    /// Whether the processor has each [`scalar_twin`](crate::scalar_twin).
+    pub(crate) has_scalar_floats: bool,
     /// The line of the input that new instructions and parameters come from.
     pub line: u32,
     /// What the values were called, if it was read from text.
@@ -52,7 +55,7 @@ pub struct Function {
 
 impl Function {
     /// A function with an empty entry block, and room for about this many instructions.
-    pub fn with_capacity(insts: usize) -> Self {
+    pub fn with_capacity(processor: &Processor, insts: usize) -> Self {
         let mut function = Self {
             blocks: PrimaryMap::new(),
             insts: PrimaryMap::with_capacity(insts),
@@ -62,6 +65,7 @@ impl Function {
             has_replacements: false,
             is_unfolded: false,
             changes_float_mode: false,
+            has_scalar_floats: processor.has(Feature::ScalarFloats),
             line: 0,
             names: SecondaryMap::new(),
             args: Vec::with_capacity(3 * insts),
@@ -158,7 +162,7 @@ impl Function {
     #[inline]
     pub(crate) fn implied_facts(&self, op: Op, args: &[Value], index: u8) -> Facts {
         let bits = infer::known_bits(&self.values, &self.objects, op, args, index);
-        Facts { variance: infer::variance(&self.values, op, args), ..bits }
+        Facts { variance: infer::variance(&self.values, self.has_scalar_floats, op, args), ..bits }
     }
 
     /// Lets what is made next come from the same line as this instruction.
@@ -203,7 +207,7 @@ impl Function {
     /// The least variance that an instruction's results have, given its arguments.
     #[inline]
     pub fn variance_from_args(&self, inst: Inst) -> Variance {
-        infer::variance(&self.values, self.insts[inst].op, self.args(inst))
+        infer::variance(&self.values, self.has_scalar_floats, self.insts[inst].op, self.args(inst))
     }
 
     #[inline]
@@ -253,8 +257,7 @@ impl Function {
     /// Whether an operation gives the same results wherever it stands in this function, given the same arguments.
     #[inline]
     pub fn can_move(&self, op: Op) -> bool {
-        op.is_repeatable()
-            && !(self.changes_float_mode && matches!(op, Op::Machine(_) | Op::Convert(..) | Op::Dot { .. }))
+        op.is_repeatable() && !(self.changes_float_mode && matches!(op, Op::Machine(_) | Op::Convert(..) | Op::Dot(_)))
     }
 
     /// Whether a value is the result of an [`Op::PerLane`].

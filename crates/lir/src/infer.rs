@@ -2,7 +2,7 @@
 
 use cranelift_entity::PrimaryMap;
 use wavelift_abi::call::STACK_ALIGN;
-use wavelift_abi::{Input, Kernarg, RegisterFile};
+use wavelift_abi::{Input, Kernarg, RegisterFile, WAVE_ID};
 use wavelift_isa::{Opcode, Type};
 
 use crate::access::Space;
@@ -10,6 +10,7 @@ use crate::data::{Def, ObjectData, ValueData};
 use crate::entities::{Object, Value};
 use crate::facts::{Facts, Variance, high_bits, low_bits};
 use crate::op::{Op, Sign};
+use crate::scalar_floats::scalar_twin;
 
 type Values = PrimaryMap<Value, ValueData>;
 type Objects = PrimaryMap<Object, ObjectData>;
@@ -21,7 +22,7 @@ const STACK_POINTER_BITS: u32 = OBJECT_ADDRESS_BITS + 6;
 
 /// The least variance that the results can have.
 #[inline]
-pub(crate) fn variance(values: &Values, op: Op, args: &[Value]) -> Variance {
+pub(crate) fn variance(values: &Values, has_scalar_floats: bool, op: Op, args: &[Value]) -> Variance {
     let of_arg = |&arg: &Value| match values[arg].facts {
         // The scalar unit can test a uniform mask, wherever it came from.
         Facts { is_boolean: true, variance: Variance::Uniform, .. } => Variance::Scalar,
@@ -40,7 +41,8 @@ pub(crate) fn variance(values: &Values, op: Op, args: &[Value]) -> Variance {
         Op::Assembly(_) => Variance::Divergent,
         Op::Wave(_) | Op::Matrix(_) | Op::LaneId | Op::SetInactive | Op::EnterWholeWave => Variance::Divergent,
         Op::WholeWave(_) if highest != Variance::Scalar => Variance::Divergent,
-        Op::Machine(_) | Op::Saturating(_) | Op::Convert(..) | Op::BitOp3(_) | Op::Dot { .. } => {
+        Op::Machine(opcode) if has_scalar_floats && scalar_twin(opcode).is_some() => highest,
+        Op::Machine(_) | Op::Saturating(_) | Op::Convert(..) | Op::BitOp3(_) | Op::Dot(_) => {
             highest.max(Variance::Uniform)
         }
         Op::PreferScalar if highest == Variance::Uniform => Variance::Scalar,
@@ -93,6 +95,7 @@ pub(crate) fn known_bits(values: &Values, objects: &Objects, op: Op, args: &[Val
         (Op::CountOnes, _) => Facts::at_most(32, 0, 32),
         (Op::PreferScalar | Op::PerLane | Op::FirstLane, _) => arg(0),
         (Op::LaneId, _) => Facts::at_most(63, 0, 32),
+        (Op::WaveId, _) => Facts::at_most(low_bits(WAVE_ID.1.len() as u32).into(), 0, 32),
         (Op::WorkItemId { max, .. }, _) => Facts::at_most(max.into(), 0, 32),
         (Op::Input(Input::KernargPtr), 0) => Facts::with(Kernarg::SEGMENT_ALIGN - 1, 1),
         (Op::Input(Input::DispatchPtr | Input::QueuePtr | Input::ImplicitArgPtr), 0) => Facts::with(3, 1),

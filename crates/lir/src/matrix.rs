@@ -1,8 +1,8 @@
-//! The operation that stands for an instruction of the matrix core.
+//! The operation that stands for a product of matrices, on CDNA's matrix core or with RDNA's WMMA.
 
 use std::ops::Range;
 
-use wavelift_isa::{Factor, Format, Matrix, MatrixKind, Opcode};
+use wavelift_isa::{Factor, Format, Matrix, MatrixKind, Modifiers, Opcode, Type, WaveSize, Wmma};
 
 /// D = A × B + C for the whole wave. The arguments are the dwords of A, of B and of C, and then the indices of a
 /// sparse A, or the scales of A and of B. The results are the dwords of D.
@@ -17,14 +17,35 @@ pub struct Product {
     pub blgp: u8,
     /// Which byte of its scales applies to A, and which to B.
     pub scale_bytes: [u8; 2],
+    /// That of the function. It decides the widths of a WMMA's operands.
+    pub wave_size: WaveSize,
+    /// For a WMMA on integers, a bit for each factor that is signed, and whether the sums saturate.
+    pub signed_factors: u8,
+    pub clamp: bool,
+    /// Where each element of C and D takes half a dword, whether that is the high one.
+    pub uses_high_halves: bool,
 }
 
 impl Product {
     pub fn new(opcode: Opcode) -> Self {
-        Self { opcode, cbsz: 0, abid: 0, blgp: 0, scale_bytes: [0; 2] }
+        Self {
+            opcode,
+            cbsz: 0,
+            abid: 0,
+            blgp: 0,
+            scale_bytes: [0; 2],
+            wave_size: WaveSize::default(),
+            signed_factors: 0,
+            clamp: false,
+            uses_high_halves: false,
+        }
     }
 
-    /// The shape and the types. Only an invalid operation has none.
+    pub fn wmma(self) -> Option<Wmma> {
+        self.opcode.row().wmma
+    }
+
+    /// The shape and the types. A valid operation has this or else [`Self::wmma`].
     pub fn matrix(self) -> Option<Matrix> {
         self.opcode.row().matrix?.with_formats(self.cbsz, self.blgp)
     }
@@ -34,12 +55,27 @@ impl Product {
     }
 
     pub fn result_count(self) -> u8 {
-        self.matrix().map_or(0, Matrix::result_dwords)
+        match self.wmma() {
+            Some(wmma) => wmma.result_dwords(self.wave_size),
+            None => self.matrix().map_or(0, Matrix::result_dwords),
+        }
+    }
+
+    fn factor_dwords(self, factor: Factor) -> u8 {
+        match self.wmma() {
+            Some(wmma) => wmma.factor_dwords(factor, self.wave_size),
+            None => self.matrix().map_or(0, |matrix| matrix.factor_dwords(factor)),
+        }
+    }
+
+    pub fn is_sparse(self) -> bool {
+        self.wmma().is_some_and(|wmma| wmma.is_sparse)
+            || self.matrix().is_some_and(|matrix| matrix.kind == MatrixKind::Sparse)
     }
 
     /// Where the dwords of A or B are among the arguments.
     pub fn factor(self, factor: Factor) -> Range<usize> {
-        let dwords = |factor| self.matrix().map_or(0, |matrix| matrix.factor_dwords(factor).into());
+        let dwords = |factor| usize::from(self.factor_dwords(factor));
         let start = if factor == Factor::A { 0 } else { dwords(Factor::A) };
         start..start + dwords(factor)
     }
@@ -51,17 +87,28 @@ impl Product {
     }
 
     pub(crate) fn arg_count(self) -> usize {
-        let is_sparse = self.matrix().is_some_and(|matrix| matrix.kind == MatrixKind::Sparse);
-        self.addend().end + usize::from(is_sparse) + 2 * usize::from(self.is_scaled())
+        self.addend().end + usize::from(self.is_sparse()) + 2 * usize::from(self.is_scaled())
     }
 
     /// Whether it is a matrix instruction with a place for each modifier.
-    pub(crate) fn is_valid(self) -> bool {
+    pub fn is_valid(self) -> bool {
+        let mut plain = Self::new(self.opcode);
+        if let Some(wmma) = self.wmma() {
+            let row = self.opcode.row();
+            let has_halves = wmma.repeats_factors && matches!(wmma.result, Type::F16 | Type::Bf16);
+            plain.wave_size = self.wave_size;
+            plain.signed_factors = if row.signs_factors { self.signed_factors & Modifiers::SIGNED_FACTORS } else { 0 };
+            plain.clamp = self.clamp && row.takes_clamp;
+            plain.uses_high_halves = self.uses_high_halves && has_halves;
+            return self == plain;
+        }
         let Some(matrix) = self.matrix() else { return false };
+        let without_controls = Self { cbsz: 0, abid: 0, blgp: 0, scale_bytes: [0; 2], ..self };
         let highest_abid = if matrix.kind == MatrixKind::MixedFormats { 0 } else { 15 };
         let highest_blgp = if matrix.kind == MatrixKind::Sparse { 0 } else { 7 };
         let highest_byte = if self.is_scaled() { 3 } else { 0 };
-        self.cbsz <= 7
+        without_controls == plain
+            && self.cbsz <= 7
             && self.abid <= highest_abid
             && self.blgp <= highest_blgp
             && self.scale_bytes.iter().all(|&byte| byte <= highest_byte)

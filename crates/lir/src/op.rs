@@ -2,11 +2,12 @@
 
 use wavelift_abi::{Input, RegisterFile, ScheduleHint};
 use wavelift_ir::Align;
-use wavelift_isa::{Atomic, Dpp, Opcode, Reg, Type, Waitcnt};
+use wavelift_isa::{Atomic, Dpp, Dpp8, Opcode, Reg, Type, Waitcnt};
 
 use crate::access::{Access, Space, Stability};
 use crate::assembly::Assembly;
 use crate::call::Call;
+use crate::dot::Dot;
 use crate::entities::Object;
 use crate::matrix::Product;
 
@@ -126,6 +127,10 @@ pub enum Wave {
     Shuffle(Opcode, u16),
     /// Moves the first argument between lanes. A second is the result of any lane that gets nothing.
     Dpp(Dpp),
+    Dpp8(Dpp8),
+    /// Any other `v_permlane*`, with its `op_sel`. If a lane may get nothing, a last argument is its result.
+    /// A scalar selector is that of the first active lane.
+    Gather(Opcode, u8),
     /// `v_permlane16_swap_b32` or `v_permlane32_swap_b32`, with its `op_sel`. It gives both arguments back.
     SwapRows(Opcode, u8),
 }
@@ -209,11 +214,9 @@ pub enum Op {
     LeaveWholeWave,
     /// The lane's number within its wave.
     LaneId,
-    /// A dot product of two dwords, added to a third.
-    Dot {
-        opcode: Opcode,
-        clamp: bool,
-    },
+    /// The wave's number within its work-group.
+    WaveId,
+    Dot(Dot),
     Matrix(Product),
 
     Input(Input),
@@ -343,6 +346,16 @@ impl Op {
             Self::PerLane | Self::FirstLane | Self::ReadLane | Self::Wave(_) | Self::Assembly(_) => false,
             Self::SetInactive | Self::WholeWave(_) | Self::Matrix(_) | Self::LoadTransposed(..) => false,
             _ => !self.has_effect(),
+        }
+    }
+
+    /// Whether it can read its first argument in a lane that is not active.
+    #[inline]
+    pub fn reads_inactive_lanes(self) -> bool {
+        match self {
+            Self::ReadLane => true,
+            Self::Wave(Wave::Gather(opcode, op_sel)) => wavelift_isa::reads_inactive_lanes(opcode, op_sel),
+            _ => false,
         }
     }
 

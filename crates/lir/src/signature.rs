@@ -7,6 +7,7 @@ use wavelift_abi::call::{ARGUMENT_VGPRS, RESULT_VGPRS};
 use wavelift_isa::{self as isa, Atomic, Class, Format, Implicit, Modifiers, Opcode, OperandInfo, Type};
 
 use crate::access::{Access, BufferKind, Space, Stability, pair_stride};
+use crate::dot::Dot;
 use crate::matrix::Product;
 use crate::op::{Op, Wave, value_count};
 
@@ -32,6 +33,7 @@ pub(crate) fn op_for(opcode: Opcode) -> Option<Op> {
     Some(match opcode {
         v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32 => Op::Wave(Wave::CountBelow(opcode)),
         ds_swizzle_b32 | ds_permute_b32 | ds_bpermute_b32 => Op::Wave(Wave::Shuffle(opcode, 0)),
+        _ if row.permutes_lanes || opcode == v_permlane64_b32 => Op::Wave(Wave::Gather(opcode, 0)),
         _ if row.swaps_rows => Op::Wave(Wave::SwapRows(opcode, 0)),
         _ if row.conversion.is_some() => Op::Convert(opcode, 0),
         s_barrier
@@ -44,7 +46,11 @@ pub(crate) fn op_for(opcode: Opcode) -> Option<Op> {
         | s_decperflevel
         | s_sendmsg
         | s_sendmsghalt
+        | s_sendmsg_rtn_b32
+        | s_sendmsg_rtn_b64
+        | s_sleep_var
         | s_ttracedata
+        | s_ttracedata_imm
         | s_getreg_b32
         | s_setreg_b32
         | s_getpc_b64
@@ -58,8 +64,8 @@ pub(crate) fn op_for(opcode: Opcode) -> Option<Op> {
         | s_wqm_b32
         | s_wqm_b64 => Op::Effect(opcode, 0),
         _ if is_cache_control(opcode) => Op::Effect(opcode, 0),
-        _ if row.matrix.is_some() => Op::Matrix(Product::new(opcode)),
-        _ if row.is_dot && row.format == Format::Vop3p => Op::Dot { opcode, clamp: false },
+        _ if row.is_product() => Op::Matrix(Product::new(opcode)),
+        _ if row.is_dot && row.format != Format::Vop2 => Op::Dot(Dot::new(opcode)),
         _ if is_plain_vector_instruction(opcode) => Op::Machine(opcode),
         _ => return None,
     })
@@ -109,6 +115,11 @@ fn arg_counts(op: Op) -> RangeInclusive<usize> {
         // The queue's address is optional.
         Effect(Opcode::s_trap, _) => return 0..=2,
         EnterWholeWave | LaneId | Input(_) | WorkItemId { .. } | Argument { .. } | Aperture(_) | Symbol(..) => 0,
+        WaveId => 0,
+        Wave(self::Wave::Dpp8(_)) => 1,
+        Wave(self::Wave::Gather(opcode, op_sel)) => {
+            source_count(opcode) + usize::from(opcode.row().permutes_lanes && op_sel == 0)
+        }
         GotEntry(_) | Object(_) | StaticLdsSize | FrameSize | Hint(_) | Wait(_) => 0,
         RaiseStack => 1,
         Call(call) => call.args().vgprs.end,
@@ -122,7 +133,7 @@ fn arg_counts(op: Op) -> RangeInclusive<usize> {
         Replace(dwords) => usize::from(dwords) + 2,
         WholeWave(dwords) => dwords.into(),
         Matrix(product) => product.arg_count(),
-        Machine(opcode) | Saturating(opcode) | Convert(opcode, _) | Dot { opcode, .. } => {
+        Machine(opcode) | Saturating(opcode) | Convert(opcode, _) | Dot(self::Dot { opcode, .. }) => {
             source_count(opcode) + usize::from(opcode.row().operands()[0].is_read || reads_vcc(opcode))
         }
         Wave(self::Wave::CountBelow(opcode) | self::Wave::Shuffle(opcode, _)) => source_count(opcode),
@@ -201,7 +212,15 @@ fn check_immediates(op: Op) -> Check {
             let row = opcode.row();
             require(op_sel & !(row.source_select | row.result_select) == 0, "`op-sel` has a bit that means nothing")
         }
-        Op::Dot { opcode, .. } => stands_for(opcode, Op::Dot { opcode, clamp: false }),
+        Op::Wave(Wave::Gather(opcode, op_sel)) => {
+            stands_for(opcode, Op::Wave(Wave::Gather(opcode, 0)))?;
+            let flags = if opcode.row().permutes_lanes { Modifiers::FETCH_INACTIVE | Modifiers::BOUND_CTRL } else { 0 };
+            require(op_sel <= flags, "`op-sel` has a bit that means nothing")
+        }
+        Op::Dot(dot) => {
+            stands_for(dot.opcode, Op::Dot(Dot::new(dot.opcode)))?;
+            require(dot.is_valid(), "the instruction lacks one of these modifiers")
+        }
         Op::Matrix(product) => require(product.is_valid(), "a modifier is out of range"),
         Op::Saturating(opcode) => {
             stands_for(opcode, Op::Machine(opcode))?;

@@ -1,10 +1,9 @@
 //! Instructions.
 
 use cranelift_entity::packed_option::PackedOption;
-use wavelift_abi::{Region, ScheduleHint};
+use wavelift_abi::{Region, ScheduleHint, WaveSize};
 use wavelift_isa::{
-    self as isa, Access, Dpp, Form, Implicit, MAX_OPERANDS, Matrix, MatrixKind, Modifiers, Opcode, Operand, Sdwa,
-    Waitcnt,
+    self as isa, Access, Dpp, Dpp8, Form, Implicit, MAX_OPERANDS, Matrix, Modifiers, Opcode, Operand, Sdwa, Waitcnt,
 };
 
 use crate::assembly::Assembly;
@@ -18,6 +17,8 @@ pub enum Op {
     Machine(Opcode),
     /// An instruction whose first source comes from other lanes. If any lane may get nothing, its result is tied.
     Dpp(Opcode, Dpp),
+    /// `(result, source)`: `v_mov_b32` from any lane of the same eight.
+    Dpp8(Dpp8),
     /// `(pair)`, tied: `v_permlane16_swap_b32` or `v_permlane32_swap_b32` on the two VGPRs. It takes `op_sel`.
     SwapRows(Opcode),
     /// `(result, tuple, index)`: copies the VGPR at a scalar index. It leaves M0 as LDS needs it.
@@ -155,13 +156,26 @@ impl Inst {
     #[inline]
     pub fn row_args(&self) -> [Arg; MAX_OPERANDS] {
         let mut args = self.args;
-        if self.is_tied && self.matrix().is_some_and(|matrix| matrix.kind != MatrixKind::Sparse) {
+        if self.has_tied_addend() {
             args[Self::ADDEND..].rotate_right(1);
         }
         args
     }
 
-    /// The product that a matrix instruction computes.
+    /// Whether it is [accumulating in place](Self::accumulating_in_place).
+    #[inline]
+    pub(crate) fn has_tied_addend(&self) -> bool {
+        let addend = || self.opcode()?.row().operands().get(Self::ADDEND);
+        self.is_tied && addend().is_some_and(|info| info.class == isa::Class::Addend)
+    }
+
+    /// Whether it multiplies matrices, on any processor.
+    #[inline]
+    pub fn is_product(&self) -> bool {
+        self.opcode().is_some_and(|opcode| opcode.row().is_product())
+    }
+
+    /// The product that an instruction of CDNA's matrix core computes.
     #[inline]
     pub fn matrix(&self) -> Option<Matrix> {
         self.opcode()?.row().matrix?.with_formats(self.mods.cbsz, self.mods.blgp)
@@ -215,8 +229,13 @@ impl Inst {
 
     /// The finished instruction for an [`Op::Machine`], in its most general form.
     #[inline]
-    pub fn to_machine(&self, opcode: Opcode, mut operand: impl FnMut(Arg) -> Option<Operand>) -> Option<isa::Inst> {
-        let mut inst = isa::Inst::new(opcode, &[]).with(self.mods);
+    pub fn to_machine(
+        &self,
+        opcode: Opcode,
+        wave_size: WaveSize,
+        mut operand: impl FnMut(Arg) -> Option<Operand>,
+    ) -> Option<isa::Inst> {
+        let mut inst = isa::Inst::new(opcode, &[]).with(self.mods).in_wave(wave_size);
         inst.form = self.sdwa.map_or(inst.form, Form::Sdwa);
         for (place, arg) in inst.operands.iter_mut().zip(self.row_args()).take(opcode.row().operands().len()) {
             *place = operand(arg)?;
@@ -270,16 +289,16 @@ impl Inst {
     }
 
     /// The registers of the operand with this index, if they are physical.
-    pub fn physical_registers(&self, index: usize) -> Option<isa::RegRange> {
+    pub fn physical_registers(&self, index: usize, wave_size: WaveSize) -> Option<isa::RegRange> {
         let Arg::Reg(first) = self.args[index] else { return None };
         let dwords = match self.op {
             Op::Machine(opcode) => {
                 // A width can depend on whether another operand is there, but not on which register that is.
                 let stand_in = |arg: Arg| arg.to_operand().or(Some(isa::Reg::sgpr(0).into()));
-                return self.to_machine(opcode, stand_in)?.range(index);
+                return self.to_machine(opcode, wave_size, stand_in)?.range(index);
             }
             Op::WithM0(opcode) if index < opcode.row().operands().len() => {
-                return Self { op: Op::Machine(opcode), ..*self }.physical_registers(index);
+                return Self { op: Op::Machine(opcode), ..*self }.physical_registers(index, wave_size);
             }
             Op::SwapRows(_) | Op::Address => 2,
             Op::Call if index == 1 => 2,

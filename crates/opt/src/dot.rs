@@ -9,7 +9,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use wavelift_isa::Opcode::{self, *};
-use wavelift_lir::{Block, Builder, Function, Inst, Op, Sign, Value, Variance, Words};
+use wavelift_lir::{self as lir, Block, Builder, Function, Inst, Op, Sign, Value, Variance, Words};
 
 /// The most additions in one sum.
 const LONGEST_SUM: usize = 256;
@@ -50,31 +50,34 @@ struct Sum {
 }
 
 pub fn form_dot_products(builder: &mut Builder) {
-    if !builder.processor.supports(v_dot4_i32_i8) {
+    let processor = builder.processor;
+    let kinds: Vec<Kind> = KINDS.into_iter().filter(|kind| lir::Dot::on(processor, kind.opcode).is_some()).collect();
+    if kinds.is_empty() {
         return;
     }
     let mut use_counts = None;
     for block in builder.function.blocks.keys() {
         let function = &mut *builder.function;
-        let is_product =
-            |&inst: &Inst| function.insts[inst].op == Op::Mul && kind_of(function, function.args(inst)).is_some();
+        let is_product = |&inst: &Inst| {
+            function.insts[inst].op == Op::Mul && kind_of(function, &kinds, function.args(inst)).is_some()
+        };
         if function.blocks[block].insts.iter().copied().filter(is_product).nth(1).is_none() {
             continue;
         }
         let use_counts = use_counts.get_or_insert_with(|| function.use_counts());
-        let sums = find_sums(function, block, use_counts);
+        let sums = find_sums(function, &kinds, block, use_counts);
         if is_shorter(&sums) {
             rewrite(builder, block, sums);
         }
     }
 }
 
-fn kind_of(function: &Function, factors: &[Value]) -> Option<Kind> {
+fn kind_of(function: &Function, kinds: &[Kind], factors: &[Value]) -> Option<Kind> {
     let facts = [function.facts(factors[0]), function.facts(factors[1])];
     let is_vector = facts.iter().any(|facts| facts.variance != Variance::Scalar);
     let is_variable = factors.iter().all(|&factor| function.as_constant(factor).is_none());
     let fits = |kind: &Kind| facts.iter().all(|facts| facts.width(kind.sign) <= kind.width);
-    KINDS.into_iter().find(fits).filter(|_| is_vector && is_variable)
+    kinds.iter().copied().find(fits).filter(|_| is_vector && is_variable)
 }
 
 /// The low `width` bits of a value.
@@ -90,7 +93,7 @@ fn field_of(function: &mut Function, value: Value, width: u32) -> Field {
     if offset == 0 { field_of(function, inner, width) } else { Field { dword: function.resolve(inner), offset } }
 }
 
-fn find_sums(function: &mut Function, block: Block, use_counts: &SecondaryMap<Value, u32>) -> Vec<Sum> {
+fn find_sums(function: &mut Function, kinds: &[Kind], block: Block, use_counts: &SecondaryMap<Value, u32>) -> Vec<Sum> {
     let insts = function.blocks[block].insts.clone();
     let mut unclaimed: FxHashMap<Value, Inst> = FxHashMap::default();
     for &inst in insts.iter().filter(|&&inst| matches!(function.insts[inst].op, Op::Add | Op::Mul)) {
@@ -108,12 +111,14 @@ fn find_sums(function: &mut Function, block: Block, use_counts: &SecondaryMap<Va
             let is_part = use_counts[term] == 1 && products.len() + other_terms.len() < LONGEST_SUM;
             match is_part.then(|| unclaimed.remove(&term)).flatten() {
                 Some(inst) if function.insts[inst].op == Op::Add => worklist.extend(function.args(inst)),
-                Some(inst) if let Some(kind) = kind_of(function, function.args(inst)) => products.push((inst, kind)),
+                Some(inst) if let Some(kind) = kind_of(function, kinds, function.args(inst)) => {
+                    products.push((inst, kind))
+                }
                 _ => other_terms.push(term),
             }
         }
         products.sort_unstable_by_key(|&(inst, _)| inst);
-        let dots = KINDS.into_iter().flat_map(|kind| group(function, &products, kind, &mut other_terms));
+        let dots = kinds.iter().flat_map(|&kind| group(function, &products, kind, &mut other_terms));
         let dots: Vec<Dot> = dots.collect();
         if !dots.is_empty() {
             sums.push(Sum { root, dots, other_terms });
@@ -174,7 +179,8 @@ fn rewrite(builder: &mut Builder, block: Block, mut sums: Vec<Sum>) {
         for Dot { kind, factors } in sum.dots {
             let [a, b] = factors
                 .map(|fields| *operands.entry(fields).or_insert_with_key(|fields| pack(builder, fields, kind.width)));
-            total = builder.op(Op::Dot { opcode: kind.opcode, clamp: false }, &[a, b, total]);
+            let dot = lir::Dot::on(builder.processor, kind.opcode).expect("only the processor's kinds are looked for");
+            total = builder.op(Op::Dot(dot), &[a, b, total]);
         }
         builder.function.replace_results(inst, [total]);
     }

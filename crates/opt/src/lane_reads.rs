@@ -1,4 +1,4 @@
-//! Keeps a value in all its lanes while some of them wait and the others may read it with `v_readlane_b32`.
+//! Keeps a value in all its lanes while some of them wait and the others may read it, as `v_readlane_b32` can.
 //!
 //! A VGPR is free in a lane as soon as that lane has no more use for it, and an instruction may sink to the lanes that
 //! use it. So a value that is read by lane number, in another block than its own, gets one more use where the lanes
@@ -46,7 +46,7 @@ pub fn keep_read_lanes(function: &mut Function, structure: &Structure) {
 fn find_lane_reads(function: &Function) -> Vec<LaneRead> {
     let mut reads = Vec::new();
     for (block, data) in &function.blocks {
-        for &inst in data.insts.iter().filter(|&&inst| function.insts[inst].op == Op::ReadLane) {
+        for &inst in data.insts.iter().filter(|&&inst| function.insts[inst].op.reads_inactive_lanes()) {
             let value = function.args(inst)[0];
             if function.as_constant(value).is_none() {
                 reads.push(LaneRead { value, block });

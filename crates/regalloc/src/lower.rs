@@ -53,7 +53,7 @@ pub fn lower_moves(function: &mut Function, request: &Request, slot_count: u32) 
         }
         let old = std::mem::take(&mut function.blocks[block].insts);
         let insts = Vec::with_capacity(old.len());
-        let rows = request.overflow.map(|overflow| Rows::new(overflow, request.processor, lanes));
+        let rows = request.overflow.map(|overflow| Rows::new(overflow, request.processor, function.wave_size));
         let mut lowerer = Lowerer {
             request,
             function,

@@ -5,13 +5,11 @@
 //!
 //! Assumes that nothing else uses the registers of the [`Overflow`]. Ensures that SCC, VCC and M0 are not disturbed.
 
-use wavelift_isa::Opcode::{s_bfm_b64, s_mov_b32, s_mov_b64, v_readlane_b32, v_writelane_b32};
-use wavelift_isa::{Feature, Processor, Reg};
-use wavelift_mir::{Arg, Inst};
+use wavelift_isa::Opcode::{s_mov_b32, v_readlane_b32, v_writelane_b32};
+use wavelift_isa::{Feature, Processor, Reg, WaveSize};
+use wavelift_mir::{Arg, Inst, MaskOps};
 
 use crate::scratch::{Direction, Scratch};
-
-const ALL_LANES: Arg = Arg::Const(u32::MAX, u32::MAX);
 
 /// Where the slots of SGPRs go that find no lane, and the registers that are set aside to reach them.
 #[derive(Clone, Copy, Debug)]
@@ -65,14 +63,16 @@ impl OverflowSgprs {
 pub struct Rows<'a> {
     overflow: Overflow,
     scratch: Scratch<'a>,
+    mask_ops: &'static MaskOps,
     /// The row that the VGPR holds in all its lanes.
     loaded: Option<u32>,
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(overflow: Overflow, processor: &'a Processor, lanes: u32) -> Self {
+    pub fn new(overflow: Overflow, processor: &'a Processor, wave_size: WaveSize) -> Self {
+        let lanes = wave_size.lanes();
         let scratch = Scratch { processor, lanes, descriptor: overflow.sgprs.descriptor.map(Arg::Reg), frame: None };
-        Self { overflow, scratch, loaded: None }
+        Self { overflow, scratch, mask_ops: MaskOps::of(wave_size), loaded: None }
     }
 
     pub fn holds(&self, slot: u32) -> bool {
@@ -87,13 +87,14 @@ impl<'a> Rows<'a> {
         match direction {
             Direction::Store => {
                 insts.push(Inst::new(v_writelane_b32, &[vgpr, data, lane]));
-                let select_lane = Inst::new(s_bfm_b64, &[Arg::EXEC, Arg::dword(1), lane]);
+                let select_lane = Inst::new(self.mask_ops.bit_field, &[Arg::EXEC, Arg::dword(1), lane]);
                 self.transfer(direction, row, select_lane, insts);
                 self.loaded.take_if(|loaded| *loaded != row);
             }
             Direction::Reload => {
                 if self.loaded.replace(row) != Some(row) {
-                    self.transfer(direction, row, Inst::new(s_mov_b64, &[Arg::EXEC, ALL_LANES]), insts);
+                    let select_all = Inst::new(self.mask_ops.mov, &[Arg::EXEC, self.mask_ops.all_lanes]);
+                    self.transfer(direction, row, select_all, insts);
                 }
                 insts.push(Inst::new(v_readlane_b32, &[data, vgpr, lane]));
             }
@@ -105,13 +106,13 @@ impl<'a> Rows<'a> {
         let Overflow { address, vgpr, sgprs, .. } = self.overflow;
         let saved_exec = Arg::Reg(sgprs.saved_exec);
         let far_offset = Arg::Reg(sgprs.far_offset);
-        insts.push(Inst::new(s_mov_b64, &[saved_exec, Arg::EXEC]));
+        insts.push(Inst::new(self.mask_ops.mov, &[saved_exec, Arg::EXEC]));
         insts.push(set_exec);
         let access = self.scratch.access(direction, Arg::Reg(vgpr), address.saturating_add(4 * row), |value| {
             insts.push(Inst::new(s_mov_b32, &[far_offset, Arg::dword(value)]));
             far_offset
         });
         insts.push(access);
-        insts.push(Inst::new(s_mov_b64, &[Arg::EXEC, saved_exec]));
+        insts.push(Inst::new(self.mask_ops.mov, &[Arg::EXEC, saved_exec]));
     }
 }

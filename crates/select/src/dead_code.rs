@@ -1,8 +1,9 @@
-//! Removes the machine instructions whose results nothing reads.
+//! Removes the machine instructions whose results nothing reads. An unused carry goes to `null`, where there is one.
 //!
 //! Assumes that a definition comes before its uses in the order of blocks, so one backward walk finds them all. Block
 //! parameters and their arguments are kept.
 
+use wavelift_isa::{Feature, Processor, Reg};
 use wavelift_mir::{Arg, Condition, File, Function, LiveFlags, Terminator};
 
 /// The variables that a live instruction or a terminator reads, by file.
@@ -24,7 +25,7 @@ impl UsedVars {
     }
 }
 
-pub fn remove(function: &mut Function) {
+pub fn remove(function: &mut Function, processor: &Processor) {
     let mut used = UsedVars::new(function);
     for data in function.blocks.values() {
         used.insert(function, &data.args);
@@ -50,5 +51,22 @@ pub fn remove(function: &mut Function) {
             }
         }
         function.blocks[block].insts.retain(|_| live_marks.pop() == Some(true));
+    }
+    if processor.has(Feature::NullRegister) {
+        drop_unused_carries(function, &used);
+    }
+}
+
+fn drop_unused_carries(function: &mut Function, used: &UsedVars) {
+    for block in function.blocks.keys() {
+        for index in 0..function.blocks[block].insts.len() {
+            let inst = &function.blocks[block].insts[index];
+            if let (Some(_), &[_, carry]) = (inst.opcode(), inst.results())
+                && carry != Arg::VCC
+                && !used.contains_any(function, &[carry])
+            {
+                function.blocks[block].insts[index].args[1] = Arg::Reg(Reg::NULL);
+            }
+        }
     }
 }

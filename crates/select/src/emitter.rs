@@ -9,11 +9,10 @@ use smallvec::SmallVec;
 use wavelift_abi::WaveSize;
 use wavelift_isa::{Opcode, Type};
 use wavelift_lir::{Block, Def, Op, Pair, Value};
-use wavelift_mir::{self as mir, Arg, File, Var};
+use wavelift_mir::{self as mir, Arg, File, MaskOps, Var};
 
 use crate::context::Context;
 use crate::copies::{COPY_LIFETIME, CopyCache, CopyKey};
-use crate::lane_mask::MaskOps;
 
 /// Copies are hoisted only out of blocks with fewer instructions than this, as they stay live through the loop.
 const HOISTING_BLOCK_LIMIT: usize = 4 * COPY_LIFETIME;
@@ -235,6 +234,14 @@ impl Emitter<'_> {
             Some(bits) if Type::B64.is_inline(bits, self.context.processor) => constant_arg(bits),
             _ => self.tuple_in(File::Scalar, &pair),
         }
+    }
+
+    /// A variable whose bits do not matter.
+    pub fn undefined(&mut self, file: File) -> Var {
+        let var = self.function.new_var(file);
+        // A fence defines its result without any code.
+        self.push(mir::Inst::pseudo(mir::Op::Fence, 1, &[var.into()]));
+        var
     }
 
     /// A boolean's mask in SGPRs, even if it is constant.

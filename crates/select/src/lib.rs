@@ -8,7 +8,7 @@
 //!
 //! Each layer uses only those before it:
 //!
-//! 1. `context`, `patterns`, `lane_mask` and `copies` hold facts and tables, and emit nothing.
+//! 1. `context`, `patterns` and `copies` hold facts and tables, and emit nothing.
 //! 2. `emitter` holds the machine function, and gives values their registers.
 //! 3. `salu` and `valu` build one instruction with operands that it can encode.
 //! 4. `instructions` has a file for each family of operations. A new family adds a file and an arm in `dispatch`.
@@ -23,7 +23,6 @@ mod dead_code;
 mod dpp;
 mod emitter;
 mod instructions;
-mod lane_mask;
 mod patterns;
 mod salu;
 mod valu;
@@ -54,10 +53,10 @@ pub fn select<'a>(
         block::select(&mut out, block);
     }
     let mut function = out.function;
-    dead_code::remove(&mut function);
+    dead_code::remove(&mut function, target.processor);
     if out.has_dpp {
         dpp::fold_moves(&mut function, target.processor);
-        dead_code::remove(&mut function);
+        dead_code::remove(&mut function, target.processor);
     }
     // Where a VGPR input arrives does not depend on what the prologue will ask for, so it can be bound already.
     let layout = interface.input_layout(target, function.enabled_inputs);

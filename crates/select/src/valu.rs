@@ -5,6 +5,7 @@
 
 mod build;
 mod constant_bus;
+mod halves;
 mod packed;
 mod sdwa;
 mod source;

@@ -4,9 +4,11 @@
 
 mod buffer;
 mod call;
+mod clock;
 mod control;
 mod conversion;
 mod dispatch;
+mod dot;
 mod float;
 mod float_environment;
 mod hint;
@@ -21,6 +23,7 @@ mod transfer;
 mod vector;
 mod wave;
 mod wave_reduction;
+mod wmma;
 
 pub use call::Call;
 pub use dispatch::translate_intrinsic;

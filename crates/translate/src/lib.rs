@@ -72,7 +72,7 @@ pub struct Translation {
 pub fn translate(context: Context, id: wavelift_ir::Func) -> Result<Translation, Error> {
     let input = &context.module.functions[id];
     let expected_insts = input.inst_count() * 3 / 2 + 2 * input.params.len();
-    let mut output = Function::with_capacity(expected_insts);
+    let mut output = Function::with_capacity(context.target.processor, expected_insts);
     let mut out = emitter::Emitter::new(context, id, &mut output);
     if let Err(error) = function::translate_entry(&mut out, id, expected_insts) {
         out.refusals.note(error)?;

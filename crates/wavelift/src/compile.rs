@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use wavelift_abi::{Mode, Os, Target, TargetError, TargetRequest, Warning};
 use wavelift_codegen::{self as codegen, Document, Pass};
 use wavelift_ir::{self as ir, Module, Position};
-use wavelift_isa_defs::{Generation, PROCESSORS};
+use wavelift_isa_defs::PROCESSORS;
 use wavelift_object::{Entry, Program, WriteError};
 
 use crate::assemble::{assemble, write_with_module_assembly};
@@ -144,10 +144,6 @@ impl Options {
                 Target::resolve(module, &self.target_request()).map_err(|error| self.target_error(module, &error))?
             }
         };
-        if target.processor.generation >= Generation::Gfx10 {
-            let message = format!("IR cannot be compiled for {} yet; only assembly can", target.processor.name);
-            return Err(self.error(ErrorKind::Unsupported, Position::default(), message));
-        }
         let overruled = self.check_agreement(module, &target)?;
         let input = codegen::Input { module, target: &target, document, plan: &plan };
         let output = codegen::compile(input, &codegen_options).map_err(|error| self.codegen_error(error))?;

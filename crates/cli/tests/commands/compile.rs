@@ -74,7 +74,6 @@ fn a_wrong_call_exits_with_2_and_refused_input_with_1() {
         ("compile k.ll --mcpu gfx900 --dump-after nonesuch", 2, "nonesuch"),
         ("compile k.ll --mcpu gfx900 --threads 0", 2, "--threads"),
         ("compile k.ll --mcpu gfx900 -o k.ll", 2, "say what to write with --emit"),
-        ("compile k.ll --mcpu gfx1100", 1, "IR cannot be compiled for gfx1100 yet"),
         ("compile none.ll --mcpu gfx900", 1, "cannot read none.ll"),
         ("compile . --mcpu gfx900", 1, "cannot read ."),
         ("compile k.ll --mcpu gfx900 -o none/k.s", 1, "cannot write none/k.s"),

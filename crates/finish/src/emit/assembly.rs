@@ -45,7 +45,8 @@ impl<'a> Expander<'a> {
     ) -> Result<(), AssemblyError> {
         let Op::Assembly(assembly) = inst.op else { return Ok(()) };
         let error = |message| AssemblyError { line: inst.line, message };
-        let operands: [_; MAX_OPERANDS] = std::array::from_fn(|index| inst.physical_registers(index));
+        let operands: [_; MAX_OPERANDS] =
+            std::array::from_fn(|index| inst.physical_registers(index, self.function.wave_size));
         let text = template::fill(&self.function.texts[assembly.text], &operands);
         let text = text.ok_or_else(|| error("a `$` names no part of an operand".to_owned()))?;
         let mut listing = self.parse(&text).map_err(error)?;

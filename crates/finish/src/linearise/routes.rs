@@ -1,9 +1,8 @@
 //! The edges of the wave's graph while their targets are not yet built, and how they are joined.
 
-use wavelift_mir::{Arg, Block, BlockData, Function, Inst, Terminator, Var};
+use wavelift_mir::{Arg, Block, BlockData, Function, Inst, MaskOps, Terminator, Var};
 
 use super::waiting::Waiting;
-use crate::lane_masks::MaskOps;
 
 /// What EXEC holds on the way to a block.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,12 +6,16 @@ use wavelift_mir::{Inst, Op};
 
 pub fn kind_of(inst: &Inst) -> InstKind {
     let Some(opcode) = inst.opcode() else {
-        return if matches!(inst.op, Op::Dpp(..) | Op::SwapRows(_)) { InstKind::VectorAlu } else { InstKind::Other };
+        return if matches!(inst.op, Op::Dpp(..) | Op::Dpp8(_) | Op::SwapRows(_)) {
+            InstKind::VectorAlu
+        } else {
+            InstKind::Other
+        };
     };
     let row = opcode.row();
     match row.format {
         _ if inst.is_ordered => InstKind::Other,
-        _ if row.matrix.is_some() => InstKind::Matrix,
+        _ if row.is_product() => InstKind::Matrix,
         _ if row.cost == Cost::Transcendental => InstKind::Transcendental,
         format if format.is_valu() => InstKind::VectorAlu,
         format if format.is_salu() => InstKind::ScalarAlu,

@@ -1,8 +1,8 @@
 //! The intrinsics: one row each, under its family, with the name after `llvm.` and the signature.
 //!
-//! A row reads `Variant = "name" | "older name" [overloads] (parameters) -> result`. `A`, `B` and `C` stand for the
+//! A row reads `Variant = "name" | "older name" [overloads] (parameters) -> result`. `A` to `D` stand for the
 //! overloaded types, in the order in which they are appended to the name. An intrinsic that the parser drops, or reads
-//! as other instructions, has no row. Nor have those of the matrix core, which come from the instruction table.
+//! as other instructions, has no row. Nor have those of CDNA's matrix core, which come from the instruction table.
 
 use super::matrix::MatrixIntrinsic;
 use super::{Class, IntrinsicSignature, Slot};
@@ -11,6 +11,7 @@ use crate::{AddressSpace, Type};
 const A: Slot = Slot::Overload(0);
 const B: Slot = Slot::Overload(1);
 const C: Slot = Slot::Overload(2);
+const D: Slot = Slot::Overload(3);
 const ELEMENT: Slot = Slot::Element;
 const BOOLS: Slot = Slot::Bools;
 const VOID: Slot = Slot::Fixed(Type::VOID);
@@ -55,8 +56,8 @@ macro_rules! intrinsics {
     ($($(#[$doc:meta])+ $family:ident {
         $($variant:ident = $name:literal $(| $old:literal)* [$($class:ident),*] ($($param:ident),*) -> $result:ident;)*
     })*) => {
-        /// A built-in operation. After verification its arguments match the signature in its documentation: `A`, `B`
-        /// and `C` are the overloaded types in brackets, and `IMM` marks a constant integer.
+        /// A built-in operation. After verification its arguments match the signature in its documentation: `A` to
+        /// `D` are the overloaded types in brackets, and `IMM` marks a constant integer.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Intrinsic {
             $($(
@@ -238,6 +239,7 @@ intrinsics! {
         RcpLegacy = "amdgcn.rcp.legacy" [] (F32) -> F32;
         RsqLegacy = "amdgcn.rsq.legacy" [] (F32) -> F32;
         FMulLegacy = "amdgcn.fmul.legacy" [] (F32, F32) -> F32;
+        FmaLegacy = "amdgcn.fma.legacy" [] (F32, F32, F32) -> F32;
         Ubfe = "amdgcn.ubfe" [Int] (A, I32, I32) -> A;
         Sbfe = "amdgcn.sbfe" [Int] (A, I32, I32) -> A;
         Sffbh = "amdgcn.sffbh" [Int] (A) -> A;
@@ -259,8 +261,10 @@ intrinsics! {
         AshrPkU8 = "amdgcn.ashr.pk.u8.i32" [] (I32, I32, I32) -> I16;
         BitOp3 = "amdgcn.bitop3" [Int] (A, A, A, IMM32) -> A;
         MqsadU32U8 = "amdgcn.mqsad.u32.u8" [] (I64, I32, V4I32) -> V4I32;
+    }
 
-        // Dot products. The last argument asks for clamping.
+    /// Dot products. A constant before a factor says that it is signed, and one at the end asks for clamping.
+    Dot {
         FDot2 = "amdgcn.fdot2" [] (V2F16, V2F16, F32, IMM1) -> F32;
         BFDot2 = "amdgcn.fdot2.f32.bf16" [] (V2BF16, V2BF16, F32, IMM1) -> F32;
         BFDot2C = "amdgcn.fdot2c.f32.bf16" [] (V2BF16, V2BF16, F32, IMM1) -> F32;
@@ -270,6 +274,43 @@ intrinsics! {
         UDot4 = "amdgcn.udot4" [] (I32, I32, I32, IMM1) -> I32;
         SDot8 = "amdgcn.sdot8" [] (I32, I32, I32, IMM1) -> I32;
         UDot8 = "amdgcn.udot8" [] (I32, I32, I32, IMM1) -> I32;
+        MixedDot4 = "amdgcn.sudot4" [] (IMM1, I32, IMM1, I32, I32, IMM1) -> I32;
+        MixedDot8 = "amdgcn.sudot8" [] (IMM1, I32, IMM1, I32, I32, IMM1) -> I32;
+        HalfDot2 = "amdgcn.fdot2.f16.f16" [] (V2F16, V2F16, F16) -> F16;
+        BFloatDot2 = "amdgcn.fdot2.bf16.bf16" [] (V2BF16, V2BF16, BF16) -> BF16;
+        Dot4Fp8Fp8 = "amdgcn.dot4.f32.fp8.fp8" [] (I32, I32, F32) -> F32;
+        Dot4Fp8Bf8 = "amdgcn.dot4.f32.fp8.bf8" [] (I32, I32, F32) -> F32;
+        Dot4Bf8Fp8 = "amdgcn.dot4.f32.bf8.fp8" [] (I32, I32, F32) -> F32;
+        Dot4Bf8Bf8 = "amdgcn.dot4.f32.bf8.bf8" [] (I32, I32, F32) -> F32;
+    }
+
+    /// RDNA's products of matrices, each named as its instruction is. They take A, B and C, and a sparse one then the
+    /// indices of A. Constants are as in a dot product, but after a C of 16 bits one chooses the half of its dwords.
+    Wmma {
+        WmmaF32F16 = "amdgcn.wmma.f32.16x16x16.f16" [FloatVector, FloatVector] (B, B, A) -> A;
+        WmmaF32Bf16 = "amdgcn.wmma.f32.16x16x16.bf16" [FloatVector, IntVector] (B, B, A) -> A;
+        WmmaF16 = "amdgcn.wmma.f16.16x16x16.f16" [FloatVector, FloatVector] (B, B, A, IMM1) -> A;
+        WmmaBf16 = "amdgcn.wmma.bf16.16x16x16.bf16" [IntVector, IntVector] (B, B, A, IMM1) -> A;
+        WmmaF16Tied = "amdgcn.wmma.f16.16x16x16.f16.tied" [FloatVector, FloatVector] (B, B, A, IMM1) -> A;
+        WmmaBf16Tied = "amdgcn.wmma.bf16.16x16x16.bf16.tied" [IntVector, IntVector] (B, B, A, IMM1) -> A;
+        WmmaI8 = "amdgcn.wmma.i32.16x16x16.iu8" [IntVector, Ints] (IMM1, B, IMM1, B, A, IMM1) -> A;
+        WmmaI4 = "amdgcn.wmma.i32.16x16x16.iu4" [IntVector, Ints] (IMM1, B, IMM1, B, A, IMM1) -> A;
+        WmmaDeepI4 = "amdgcn.wmma.i32.16x16x32.iu4" [IntVector, Ints] (IMM1, B, IMM1, B, A, IMM1) -> A;
+        WmmaFp8Fp8 = "amdgcn.wmma.f32.16x16x16.fp8.fp8" [FloatVector, Ints] (B, B, A) -> A;
+        WmmaFp8Bf8 = "amdgcn.wmma.f32.16x16x16.fp8.bf8" [FloatVector, Ints] (B, B, A) -> A;
+        WmmaBf8Fp8 = "amdgcn.wmma.f32.16x16x16.bf8.fp8" [FloatVector, Ints] (B, B, A) -> A;
+        WmmaBf8Bf8 = "amdgcn.wmma.f32.16x16x16.bf8.bf8" [FloatVector, Ints] (B, B, A) -> A;
+        SparseF32F16 = "amdgcn.swmmac.f32.16x16x32.f16" [FloatVector, FloatVector, FloatVector, Int] (B, C, A, D) -> A;
+        SparseF32Bf16 = "amdgcn.swmmac.f32.16x16x32.bf16" [FloatVector, IntVector, IntVector, Int] (B, C, A, D) -> A;
+        SparseF16 = "amdgcn.swmmac.f16.16x16x32.f16" [FloatVector, FloatVector, FloatVector, Int] (B, C, A, D) -> A;
+        SparseBf16 = "amdgcn.swmmac.bf16.16x16x32.bf16" [IntVector, IntVector, IntVector, Int] (B, C, A, D) -> A;
+        SparseI8 = "amdgcn.swmmac.i32.16x16x32.iu8" [IntVector, Ints, Ints, Int] (IMM1, B, IMM1, C, A, D, IMM1) -> A;
+        SparseI4 = "amdgcn.swmmac.i32.16x16x32.iu4" [IntVector, Ints, Ints, Int] (IMM1, B, IMM1, C, A, D, IMM1) -> A;
+        SparseDeepI4 = "amdgcn.swmmac.i32.16x16x64.iu4" [IntVector, Ints, Ints, Int] (IMM1, B, IMM1, C, A, D, IMM1) -> A;
+        SparseFp8Fp8 = "amdgcn.swmmac.f32.16x16x32.fp8.fp8" [FloatVector, Ints, Ints, Int] (B, C, A, D) -> A;
+        SparseFp8Bf8 = "amdgcn.swmmac.f32.16x16x32.fp8.bf8" [FloatVector, Ints, Ints, Int] (B, C, A, D) -> A;
+        SparseBf8Fp8 = "amdgcn.swmmac.f32.16x16x32.bf8.fp8" [FloatVector, Ints, Ints, Int] (B, C, A, D) -> A;
+        SparseBf8Bf8 = "amdgcn.swmmac.f32.16x16x32.bf8.bf8" [FloatVector, Ints, Ints, Int] (B, C, A, D) -> A;
     }
 
     /// Conversions of small floats, each named as its instruction is. The constants at the end choose the byte or half
@@ -511,6 +552,7 @@ intrinsics! {
         ImplicitBufferPtr = "amdgcn.implicit.buffer.ptr" [] () -> CONSTANT_PTR;
         DispatchId = "amdgcn.dispatch.id" [] () -> I64;
         GroupStaticSize = "amdgcn.groupstaticsize" [] () -> I32;
+        WaveId = "amdgcn.wave.id" [] () -> I32;
         WavefrontSize = "amdgcn.wavefrontsize" [] () -> I32;
         ReadNGroupsX = "r600.read.ngroups.x" [] () -> I32;
         ReadNGroupsY = "r600.read.ngroups.y" [] () -> I32;
@@ -529,8 +571,6 @@ intrinsics! {
     Control {
         Trap = "trap" | "ubsantrap" [] () -> VOID;
         DebugTrap = "debugtrap" [] () -> VOID;
-        ReadCycleCounter = "readcyclecounter" [] () -> I64;
-        ReadSteadyCounter = "readsteadycounter" [] () -> I64;
         Barrier = "amdgcn.s.barrier" [] () -> VOID;
         WaveBarrier = "amdgcn.wave.barrier" [] () -> VOID;
         SchedBarrier = "amdgcn.sched.barrier" [] (IMM32) -> VOID;
@@ -548,6 +588,9 @@ intrinsics! {
         Nop = "amdgcn.s.nop" [] (IMM16) -> VOID;
         SendMessage = "amdgcn.s.sendmsg" [] (IMM32, I32) -> VOID;
         SendMessageHalt = "amdgcn.s.sendmsghalt" [] (IMM32, I32) -> VOID;
+        SendMessageForResult = "amdgcn.s.sendmsg.rtn" [Int] (IMM32) -> A;
+        SleepVariable = "amdgcn.s.sleep.var" [] (I32) -> VOID;
+        TraceConstant = "amdgcn.s.ttracedata.imm" [] (IMM16) -> VOID;
         TraceData = "amdgcn.s.ttracedata" [] (I32) -> VOID;
         IncPerfLevel = "amdgcn.s.incperflevel" [] (IMM32) -> VOID;
         DecPerfLevel = "amdgcn.s.decperflevel" [] (IMM32) -> VOID;
@@ -563,6 +606,12 @@ intrinsics! {
         BitReplicate = "amdgcn.s.bitreplicate" [] (I32) -> I64;
         QuadMask = "amdgcn.s.quadmask" [Int, Int] (B) -> A;
         WholeQuadMask = "amdgcn.s.wqm" [Int, Int] (B) -> A;
+    }
+
+    /// The clocks that every target has, by whatever means.
+    Clock {
+        ReadCycleCounter = "readcyclecounter" [] () -> I64;
+        ReadSteadyCounter = "readsteadycounter" [] () -> I64;
     }
 
     /// The rounding mode, the denormal modes and the exception flags.
@@ -590,6 +639,12 @@ intrinsics! {
         DsBpermute = "amdgcn.ds.bpermute" [] (I32, I32) -> I32;
         MovDpp = "amdgcn.mov.dpp" [Int] (A, IMM32, IMM32, IMM32, IMM1) -> A;
         UpdateDpp = "amdgcn.update.dpp" [Any] (A, A, IMM32, IMM32, IMM32, IMM1) -> A;
+        MovDpp8 = "amdgcn.mov.dpp8" [Any] (A, IMM32) -> A;
+        Permlane16 = "amdgcn.permlane16" [Any] (A, A, I32, I32, IMM1, IMM1) -> A;
+        PermlaneX16 = "amdgcn.permlanex16" [Any] (A, A, I32, I32, IMM1, IMM1) -> A;
+        Permlane16Variable = "amdgcn.permlane16.var" [] (I32, I32, I32, IMM1, IMM1) -> I32;
+        PermlaneX16Variable = "amdgcn.permlanex16.var" [] (I32, I32, I32, IMM1, IMM1) -> I32;
+        Permlane64 = "amdgcn.permlane64" [Any] (A) -> A;
         WaveShuffle = "amdgcn.wave.shuffle" [Any] (A, I32) -> A;
         Permlane16Swap = "amdgcn.permlane16.swap" [] (I32, I32, IMM1, IMM1) -> TWO_I32;
         Permlane32Swap = "amdgcn.permlane32.swap" [] (I32, I32, IMM1, IMM1) -> TWO_I32;

@@ -55,7 +55,7 @@ enum TerminatorText<'a> {
 
 /// Reads statements until the next token is `}`, and leaves that.
 pub fn parse(scanner: &mut Scanner, processor: &'static Processor) -> Result<Function> {
-    let mut function = Function::with_capacity(0);
+    let mut function = Function::with_capacity(processor, 0);
     function.is_unfolded = true;
     let mut declared = Declared::default();
     while !is_at_label(scanner) {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use wavelift_abi::{CachePolicy, Input, KindMask, Region, ScheduleHint};
 use wavelift_ir::{AliasScopes, Align};
-use wavelift_isa::{Dpp, DppControl, Opcode, Processor, Waitcnt};
+use wavelift_isa::{Dpp, Dpp8, DppControl, Opcode, Processor, Waitcnt, WaveSize};
 use wavelift_text::{Result, Scanner, Spellings};
 
 use super::spelling::{
@@ -14,7 +14,9 @@ use super::syntax::{Name, Operand, alignment, attributes};
 use crate::access::{Access, BufferKind, Stability};
 use crate::assembly::Assembly;
 use crate::call::Call;
+use crate::dot::Dot;
 use crate::entities::Object;
+use crate::matrix::Product;
 use crate::op::{NoWrap, Op, Wave};
 use crate::signature::{FULL_DPP_MASK, check_signature, op_for};
 
@@ -86,6 +88,7 @@ fn parse_name(scanner: &mut Scanner, processor: &Processor, declared: &Declared)
             bound_ctrl: false,
             fetch_inactive: false,
         })),
+        ["dpp8"] => Op::Wave(Wave::Dpp8(Dpp8::from_bits(0, false))),
         ["wait"] => Op::Wait(Waitcnt::NONE),
         ["schedule-barrier"] => Op::Hint(ScheduleHint::Barrier(KindMask(scanner.number()?))),
         ["schedule-group"] => Op::Hint(ScheduleHint::Group {
@@ -138,7 +141,20 @@ fn access(start: &Scanner, space: &str, bytes: &str) -> Result<Access> {
 fn parse_attribute(scanner: &mut Scanner, word: &str, op: &mut Op) -> Result<bool> {
     match (&mut *op, word) {
         (&mut Op::Machine(opcode), "clamp") => *op = Op::Saturating(opcode),
-        (Op::Dot { clamp, .. }, "clamp") => *clamp = true,
+        (Op::Dot(Dot { clamp, .. }) | Op::Matrix(Product { clamp, .. }), "clamp") => *clamp = true,
+        (Op::Dot(Dot { signed_factors, .. }) | Op::Matrix(Product { signed_factors, .. }), "signed") => {
+            *signed_factors = scanner.number()?;
+        }
+        (Op::Matrix(product), "high-halves") => product.uses_high_halves = true,
+        (Op::Matrix(product), "lanes") => {
+            let with_lanes = |word: &str| WaveSize::ALL.into_iter().find(|size| word.parse() == Ok(size.lanes()));
+            product.wave_size = scanner.read("32 or 64", with_lanes)?;
+        }
+        (Op::Wave(Wave::Dpp8(dpp8)), "selectors") => {
+            let too_wide = scanner.expected("24 bits");
+            let bits = scanner.number()?;
+            *dpp8 = Some(Dpp8::from_bits(bits, false)).filter(|dpp8| dpp8.to_bits() == bits).ok_or(too_wide)?;
+        }
         (Op::Call(call), "symbol") => call.callee = Some(scanner.number()?),
         (Op::Call(call), "sgprs") => call.sgprs = scanner.number()?,
         (Op::Call(call), "vgprs") => call.vgprs = scanner.number()?,
@@ -163,7 +179,9 @@ fn parse_attribute(scanner: &mut Scanner, word: &str, op: &mut Op) -> Result<boo
         (Op::Wait(wait), "lgkm") => wait.lgkm = Some(scanner.number()?),
         (Op::WorkItemId { max, .. }, "max") => *max = scanner.number()?,
         (Op::Symbol(_, align), "align") => *align = alignment(scanner)?,
-        (Op::Convert(_, bits) | Op::Wave(Wave::SwapRows(_, bits)), "op-sel") => *bits = scanner.number()?,
+        (Op::Convert(_, bits) | Op::Wave(Wave::SwapRows(_, bits) | Wave::Gather(_, bits)), "op-sel") => {
+            *bits = scanner.number()?
+        }
         (Op::BitOp3(table), "table") => *table = scanner.number()?,
         (Op::LoadTransposed(_, bits), "element-bits") => *bits = scanner.number()?,
         (Op::LoadIntoLds { is_async, .. }, "async") => *is_async = true,

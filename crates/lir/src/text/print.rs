@@ -7,6 +7,7 @@ use wavelift_abi::{Region, ScheduleHint};
 use wavelift_cfg::Block;
 use wavelift_ir::{Align, Scope, Unroll};
 use wavelift_isa::Dpp;
+use wavelift_isa::WaveSize;
 use wavelift_text::{Spellings, commas};
 
 use super::assembly;
@@ -16,6 +17,7 @@ use super::spelling::{
 };
 use crate::access::{Access, BufferKind, Stability};
 use crate::block::{Edge, Terminator};
+use crate::dot::Dot;
 use crate::entities::{Inst, Value};
 use crate::facts::Facts;
 use crate::function::Function;
@@ -193,10 +195,11 @@ fn op_name(f: &mut Formatter, op: Op) -> fmt::Result {
     match op {
         Op::Machine(opcode)
         | Op::Saturating(opcode)
-        | Op::Dot { opcode, .. }
+        | Op::Dot(Dot { opcode, .. })
         | Op::Matrix(Product { opcode, .. })
         | Op::Convert(opcode, _)
         | Op::Effect(opcode, _)
+        | Op::Wave(Wave::Gather(opcode, _))
         | Op::Wave(Wave::CountBelow(opcode) | Wave::Shuffle(opcode, _) | Wave::SwapRows(opcode, _)) => {
             f.write_str(opcode.name())
         }
@@ -204,6 +207,7 @@ fn op_name(f: &mut Formatter, op: Op) -> fmt::Result {
         Op::Replace(_) => f.write_str("replace"),
         Op::WholeWave(_) => f.write_str("whole-wave"),
         Op::Wave(Wave::Dpp(_)) => f.write_str("dpp"),
+        Op::Wave(Wave::Dpp8(_)) => f.write_str("dpp8"),
         Op::Wait(_) => f.write_str("wait"),
         Op::Hint(ScheduleHint::Barrier(kinds)) => write!(f, "schedule-barrier {:#x}", kinds.0),
         Op::Hint(ScheduleHint::Group { kinds, size, pipeline }) => {
@@ -233,7 +237,12 @@ fn op_name(f: &mut Formatter, op: Op) -> fmt::Result {
 
 fn op_attributes(f: &mut Formatter, op: Op) -> fmt::Result {
     match op {
-        Op::Saturating(_) | Op::Dot { clamp: true, .. } => f.write_str(" clamp"),
+        Op::Saturating(_) => f.write_str(" clamp"),
+        Op::Dot(dot) => {
+            attribute(f, "signed", dot.signed_factors, 0)?;
+            flag(f, dot.clamp, "clamp")
+        }
+        Op::Wave(Wave::Dpp8(dpp8)) => write!(f, " selectors {:#x}", dpp8.to_bits()),
         Op::Effect(_, immediate) => attribute(f, "imm", immediate, 0),
         Op::Wave(Wave::Shuffle(_, offset)) => attribute(f, "offset", offset, 0),
         Op::Wave(Wave::Dpp(dpp)) => dpp_attributes(f, dpp),
@@ -250,7 +259,9 @@ fn op_attributes(f: &mut Formatter, op: Op) -> fmt::Result {
         Op::WorkItemId { max, .. } => attribute(f, "max", max, DEFAULT_MAX_ID),
         Op::Symbol(_, align) => attribute(f, "align", align.bytes(), Align::ONE.bytes()),
         Op::Load(access) | Op::Store(access) => access_attributes(f, access, Stability::Plain),
-        Op::Convert(_, bits) | Op::Wave(Wave::SwapRows(_, bits)) => attribute(f, "op-sel", bits, 0),
+        Op::Convert(_, bits) | Op::Wave(Wave::SwapRows(_, bits) | Wave::Gather(_, bits)) => {
+            attribute(f, "op-sel", bits, 0)
+        }
         Op::Call(call) => {
             optional_attribute(f, "symbol", call.callee)?;
             call.passed_inputs().try_for_each(|input| write!(f, " {}", passed_input_word(input)))?;
@@ -283,6 +294,10 @@ fn dpp_attributes(f: &mut Formatter, dpp: Dpp) -> fmt::Result {
 }
 
 fn product_attributes(f: &mut Formatter, product: Product) -> fmt::Result {
+    attribute(f, "lanes", product.wave_size.lanes(), WaveSize::default().lanes())?;
+    attribute(f, "signed", product.signed_factors, 0)?;
+    flag(f, product.clamp, "clamp")?;
+    flag(f, product.uses_high_halves, "high-halves")?;
     attribute(f, "cbsz", product.cbsz, 0)?;
     attribute(f, "abid", product.abid, 0)?;
     attribute(f, "blgp", product.blgp, 0)?;

@@ -75,6 +75,7 @@ pub const PLAIN_OPS: Spellings<Op> = Spellings {
         (Op::EnterWholeWave, "enter-whole-wave"),
         (Op::LeaveWholeWave, "leave-whole-wave"),
         (Op::LaneId, "lane-id"),
+        (Op::WaveId, "wave-id"),
         (Op::Aperture(Reg::SHARED_BASE), "aperture.lds"),
         (Op::Aperture(Reg::PRIVATE_BASE), "aperture.private"),
         (Op::StaticLdsSize, "static-lds-size"),

@@ -6,6 +6,7 @@ use wavelift_isa::{Feature, Opcode, Waitcnt};
 
 use super::context::{Context, Scope, Stage, Verdict};
 use crate::access::Space;
+use crate::dot::Dot;
 use crate::entities::Inst;
 use crate::matrix::Product;
 use crate::op::{Op, Wave};
@@ -57,11 +58,12 @@ fn check_processor(op: Op, scope: &Scope) -> Verdict {
     let missing = match op {
         Op::Machine(opcode)
         | Op::Saturating(opcode)
-        | Op::Dot { opcode, .. }
+        | Op::Dot(Dot { opcode, .. })
         | Op::Matrix(Product { opcode, .. })
         | Op::Convert(opcode, _)
         | Op::Effect(opcode, _)
         | Op::Wave(Wave::CountBelow(opcode) | Wave::Shuffle(opcode, _) | Wave::SwapRows(opcode, _))
+        | Op::Wave(Wave::Gather(opcode, _))
             if !processor.supports(opcode) =>
         {
             opcode.name()
@@ -70,6 +72,8 @@ fn check_processor(op: Op, scope: &Scope) -> Verdict {
         Op::BitOp3(_) if !processor.supports(Opcode::v_bitop3_b32) => Opcode::v_bitop3_b32.name(),
         Op::Halves if !processor.has(Feature::PackedMath) => "packed math",
         Op::Wave(Wave::Dpp(dpp)) if !dpp.control.exists_on(processor) => "such DPP control",
+        Op::Wave(Wave::Dpp8(_)) if !processor.has(Feature::Dpp8) => "DPP8",
+        Op::WaveId if !processor.has(Feature::ArchitectedWorkGroupIds) => "register with a wave's number",
         Op::Aperture(_) if !processor.has(Feature::ApertureRegisters) => "aperture registers",
         Op::ToFlat(Space::Lds | Space::Private) if !processor.has(Feature::Flat) => "flat pointers to LDS or the stack",
         // A count that its field cannot hold would come back as no wait.
@@ -93,6 +97,7 @@ fn check_interface(op: Op, scope: &Scope) -> Verdict {
                 return Err(format!("the id can be as high as {highest}"));
             }
         }
+        Op::Matrix(product) => require(product.wave_size == interface.wave_size, "its `lanes` are not the wave's")?,
         Op::Argument { file, index } => {
             require(interface.has_argument(file, index), "the function has no such argument")?;
         }

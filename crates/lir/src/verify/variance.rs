@@ -52,6 +52,7 @@ fn check_results(context: &Context, inst: Inst) -> Verdict {
     require(first.variance >= implied, "its result varies more than is recorded")?;
     let is_only_in_sgprs = first.is_boolean
         || data.op.gathers_lanes()
+        || data.op == Op::WaveId
         || matches!(data.op, Op::Input(_) | Op::Argument { .. } | Op::Aperture(_) | Op::Symbol(..) | Op::Effect(..));
     Ok(require(!is_only_in_sgprs || first.variance == implied, "its result varies less than is recorded")?)
 }

@@ -213,6 +213,7 @@ fn write_op(f: &mut Formatter, function: &Function, op: Op) -> fmt::Result {
         }
         Op::Machine(opcode) => f.write_str(opcode.name()),
         Op::SwapRows(opcode) => write!(f, "swap_rows({})", opcode.name()),
+        Op::Dpp8(dpp8) => write!(f, "dpp8({:#x})", dpp8.to_bits()),
         Op::WithM0(opcode) => write!(f, "with_m0({})", opcode.name()),
         Op::ReadIndexed { dwords } => write!(f, "read_indexed({dwords})"),
         Op::WriteIndexed { dwords } => write!(f, "write_indexed({dwords})"),

@@ -39,6 +39,7 @@ pub const PSEUDO_OPS: Spellings<Op> = Spellings {
 pub fn op_name(op: Op) -> &'static str {
     match op {
         Op::Machine(opcode) | Op::WithM0(opcode) | Op::Dpp(opcode, _) | Op::SwapRows(opcode) => opcode.name(),
+        Op::Dpp8(_) => "dpp8",
         Op::ReadIndexed { .. } => "read_indexed",
         Op::WriteIndexed { .. } => "write_indexed",
         Op::Wait(_) => "wait",

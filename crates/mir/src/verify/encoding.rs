@@ -28,9 +28,7 @@ impl Encoding<'_> {
     pub fn check(self, inst: &Inst, opcode: Opcode, form: Option<Form>) -> Checked {
         let count = opcode.row().operands().len();
         ensure!(self.processor.supports(opcode), "{} has no such instruction", self.processor.name);
-        let has_tied_addend =
-            inst.is_tied && opcode.row().operands().iter().any(|info| info.class == isa::Class::Addend);
-        let untied_count = count - usize::from(has_tied_addend);
+        let untied_count = count - usize::from(inst.has_tied_addend());
         let has_no_more = inst.untied_args().iter().skip(untied_count).all(|&arg| arg == Arg::Off);
         ensure!(has_no_more, "it takes {}", counted(count, "operand"));
 
@@ -45,7 +43,8 @@ impl Encoding<'_> {
     /// `either` is the class that is tried for the registers that may be VGPRs or AGPRs.
     fn check_with(self, inst: &Inst, opcode: Opcode, form: Option<Form>, either: Class) -> Checked {
         let mut stand_ins = StandIns { encoding: self, either, given: SmallVec::new() };
-        let mut machine = inst.to_machine(opcode, |arg| stand_ins.operand(arg)).ok_or("its operands are too wide")?;
+        let machine = inst.to_machine(opcode, self.function.wave_size, |arg| stand_ins.operand(arg));
+        let mut machine = machine.ok_or("its operands are too wide")?;
         machine.form = form.unwrap_or(machine.form);
         self.check_results(inst, &machine)?;
         self.check_widths(inst, &machine)?;

@@ -96,6 +96,7 @@ impl Checker<'_> {
                 ensure!(suits_dpp(opcode) && inst.sdwa.is_none(), "the instruction cannot take DPP here");
                 self.encoding().check(inst, opcode, Some(Form::Dpp(dpp)))
             }
+            Op::Dpp8(dpp8) => self.encoding().check(inst, Opcode::v_mov_b32, Some(Form::Dpp8(dpp8))),
             Op::SwapRows(opcode) => {
                 ensure!(opcode.row().swaps_rows, "the instruction does not swap rows");
                 ensure!(inst.is_tied && inst.sdwa.is_none(), "the result must be tied, and whole");
@@ -231,7 +232,7 @@ impl Checker<'_> {
         let width = u16::from(dwords);
         let fits = match (*arg, shape) {
             (Arg::Reg(reg), Shape::Vgprs(_)) => reg.as_vgpr().is_some_and(|first| first + width <= Reg::VGPRS),
-            (Arg::VCC, Shape::Sgprs(2)) => true,
+            (Arg::VCC, Shape::Sgprs(_)) => dwords == self.function.wave_size.mask_dwords(),
             (Arg::Reg(reg), Shape::Sgprs(_)) => reg
                 .as_sgpr()
                 .is_some_and(|first| first % width == 0 && first + width <= self.processor.addressable_sgprs),

@@ -26,6 +26,7 @@ impl Pair {
         let source = match inst.opcode()? {
             Opcode::v_mad_f32 | Opcode::v_mad_legacy_f16 => &inst.args[3],
             Opcode::v_fma_f32 if supports(Opcode::v_fmac_f32) => &inst.args[3],
+            Opcode::v_fma_f16 if supports(Opcode::v_fmac_f16) => &inst.args[3],
             Opcode::v_fma_f64 if supports(Opcode::v_fmac_f64) => &inst.args[3],
             Opcode::s_mov_b64 => &inst.args[1],
             Opcode::s_add_i32 | Opcode::s_mul_i32 if has_literal() => &inst.args[1],

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wavelift_abi::GlobalAccess;
 use wavelift_ir::Scope;
-use wavelift_isa::{Feature, Format, Generation, Modifiers, Processor};
+use wavelift_isa::{Feature, Format, Generation, Modifiers, Processor, Reg};
 use wavelift_lir::{Access, Space, Stability, Value, pair_stride};
 use wavelift_mir::{Arg, File};
 
@@ -117,8 +117,12 @@ fn buffer(out: &mut Emitter, access: Access, words: &[Value], mods: Modifiers) -
     address.vector = out.tuple_in(File::Vector, &per_lane);
     address.scalar = out.tuple_in(File::Scalar, &words[Access::RESOURCE]);
     let scalar_offset = words[Access::SCALAR_OFFSET];
-    address.scalar_offset =
-        if out.context.is_literal(scalar_offset) { out.in_sgpr(scalar_offset) } else { out.operand(scalar_offset) };
+    let needs_register = out.context.processor.has(Feature::BufferOffsetIsRegister);
+    address.scalar_offset = match scalar_offset {
+        Value::ZERO if needs_register => Arg::Reg(Reg::NULL),
+        _ if needs_register || out.context.is_literal(scalar_offset) => out.in_sgpr(scalar_offset),
+        _ => out.operand(scalar_offset),
+    };
     address
 }
 

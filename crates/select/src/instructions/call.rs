@@ -73,8 +73,12 @@ fn results(out: &mut Emitter, data: InstData) -> Arg {
 /// The inputs and the arguments in SGPRs, and the work-item ids.
 fn passed_values(out: &Emitter, call: Call, args: &[Value]) -> Passed {
     let inputs = call::launch_inputs().filter(|&(input, _)| call.inputs.contains(input));
-    let input_registers = inputs.flat_map(|(input, first)| first.tuple(input.dwords()).regs());
-    let inputs = input_registers.zip(args[call.args().inputs].iter().copied());
+    let input_registers =
+        inputs.flat_map(|(input, first)| first.tuple(input.dwords()).regs().map(move |reg| (input, reg)));
+    // The callee finds an architected input where the caller does.
+    let inputs = input_registers.zip(&args[call.args().inputs]).filter_map(|((input, reg), &value)| {
+        out.context.target.architected_register(input).is_none().then_some((reg, value))
+    });
     inputs.chain(call::argument_sgprs(out.context.processor).zip(args[call.args().sgprs].iter().copied())).collect()
 }
 

@@ -4,7 +4,8 @@ use wavelift_isa::Relocation;
 use wavelift_lir::{Inst, Op};
 
 use super::{
-    assembly, boolean, call, convert, effect, indexing, input, machine, matrix, memory, scalar, vector, vector64, wave,
+    assembly, boolean, call, convert, effect, indexing, input, machine, matrix, memory, scalar, scalar_float, vector,
+    vector64, wave, wmma,
 };
 use crate::emitter::Emitter;
 
@@ -54,11 +55,15 @@ pub fn select(out: &mut Emitter, inst: Inst) {
         Element => indexing::element(out, data, args),
         Replace(_) => indexing::replace(out, data, args),
 
+        Machine(opcode) if context.is_scalar(result) && !context.is_boolean(result) => {
+            scalar_float::select(out, result, opcode, args);
+        }
         Machine(opcode) => machine::select(out, data, opcode, args),
         Saturating(opcode) => machine::saturating(out, result, opcode, args),
         Convert(opcode, op_sel) => convert::select(out, data, opcode, op_sel, args),
         BitOp3(table) => machine::bit_op3(out, result, table, args),
-        Dot { opcode, clamp } => machine::dot(out, result, opcode, clamp, args),
+        Dot(dot) => machine::dot(out, result, dot, args),
+        Matrix(product) if let Some(shape) = product.wmma() => wmma::select(out, inst, product, shape),
         Matrix(product) => matrix::select(out, inst, product),
 
         PreferScalar | PerLane | FirstLane => wave::change_file(out, result, args[0]),
@@ -70,6 +75,7 @@ pub fn select(out: &mut Emitter, inst: Inst) {
 
         Input(which) => input::preloaded(out, data, which),
         WorkItemId { dimension, .. } => input::work_item_id(out, data, dimension),
+        WaveId => input::wave_id(out, result),
         Argument { file, index } => input::argument(out, result, file, index),
         Aperture(register) => input::aperture(out, result, register),
         Symbol(symbol, _) => input::symbol(out, data, symbol, Relocation::Rel32Lo),

@@ -1,7 +1,9 @@
 //! Values that the wave starts with, and addresses that the loader decides. Assumes that the interface has them.
 
+use std::ops::Range;
+
 use smallvec::smallvec;
-use wavelift_abi::{Input, RegisterFile};
+use wavelift_abi::{Input, RegisterFile, WAVE_ID};
 use wavelift_isa::{Opcode, Reg, Relocation, SymbolRef};
 use wavelift_lir::{InstData, Value};
 use wavelift_mir::{self as mir, Arg, File, Preload};
@@ -9,11 +11,32 @@ use wavelift_mir::{self as mir, Arg, File, Preload};
 use crate::emitter::Emitter;
 
 pub fn preloaded(out: &mut Emitter, data: InstData, input: Input) {
+    if let Some(register) = out.context.target.architected_register(input) {
+        out.function.enabled_inputs.insert(input);
+        return architected(out, data.result(0), register, out.context.target.packed_bits(input));
+    }
     let vars = out.function.input(input);
     for (result, var) in data.results().zip(vars) {
         out.function.set_line_of(var, data.line);
         out.assign(result, var.into());
     }
+}
+
+/// Copies some bits, or all, of a register outside the SGPR file.
+fn architected(out: &mut Emitter, result: Value, register: Reg, bits: Option<Range<u32>>) {
+    let result = out.register(result);
+    match bits {
+        Some(bits) => {
+            let field = Arg::dword((bits.len() as u32) << 16 | bits.start);
+            out.emit(Opcode::s_bfe_u32, &[result, Arg::Reg(register), field]);
+        }
+        None => out.emit(Opcode::s_mov_b32, &[result, Arg::Reg(register)]),
+    }
+}
+
+pub fn wave_id(out: &mut Emitter, result: Value) {
+    let (register, bits) = WAVE_ID;
+    architected(out, result, register, Some(bits));
 }
 
 pub fn work_item_id(out: &mut Emitter, data: InstData, dimension: u8) {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Implicit, Modifiers};
-use wavelift_lir::{InstData, Op, Value};
+use wavelift_lir::{Dot, InstData, Op, Value};
 use wavelift_mir::{self as mir, Arg};
 
 use crate::emitter::Emitter;
@@ -72,8 +72,8 @@ pub fn bit_op3(out: &mut Emitter, result: Value, truth_table: u8, args: &[Value]
 }
 
 /// The sources of a dot product are taken as plain bits, because it has no `abs` modifier.
-pub fn dot(out: &mut Emitter, result: Value, opcode: Opcode, clamp: bool, args: &[Value]) {
-    let mut inst = mir::Inst::new(opcode, &[out.register(result)]);
+pub fn dot(out: &mut Emitter, result: Value, dot: Dot, args: &[Value]) {
+    let mut inst = mir::Inst::new(dot.opcode, &[out.register(result)]);
     let mut bus = ConstantBus::new(out.context.processor);
     for (operand, arg) in inst.args[1..].iter_mut().zip(args) {
         *operand = if *arg == Value::ZERO {
@@ -84,5 +84,5 @@ pub fn dot(out: &mut Emitter, result: Value, opcode: Opcode, clamp: bool, args: 
             out.in_vgpr(*arg)
         };
     }
-    out.push(inst.with(Modifiers { clamp, ..Modifiers::default() }));
+    out.push(inst.with(Modifiers { clamp: dot.clamp, neg: dot.signed_factors, ..Modifiers::default() }));
 }

@@ -1,4 +1,4 @@
-//! The instructions of the matrix core. Assumes that the processor has them.
+//! The instructions of CDNA's matrix core. Assumes that the processor has them.
 //!
 //! Every register is a VGPR here, even where the processor needs an AGPR. D is tied to C if that seems to be C's last
 //! use. The guess need not be right, as the allocator copies a tied source that lives on.
@@ -56,7 +56,7 @@ fn inline_addend(out: &Emitter, matrix: Matrix, addend: &[Value]) -> Option<Arg>
 }
 
 /// Whether C is in VGPRs that neither the rest of the block nor the next round of its loop reads.
-fn is_last_use(out: &Emitter, inst: Inst, addend: &[Value]) -> bool {
+pub fn is_last_use(out: &Emitter, inst: Inst, addend: &[Value]) -> bool {
     let context = out.context;
     let header = context.structure.header(out.block);
     let is_from_this_round = |value: Value| header.is_none_or(|header| context.homes[value] >= header);

@@ -1,6 +1,6 @@
 //! Selects shifts, masks and merges that only move the bytes of two dwords as one `v_perm_b32`.
 
-use wavelift_isa::Opcode;
+use wavelift_isa::{Feature, Opcode};
 use wavelift_lir::{Op, Sign, Value};
 use wavelift_mir::Arg;
 
@@ -70,7 +70,9 @@ pub fn find(out: &Emitter, op: Op, args: &[Value]) -> Option<Permutation> {
 pub fn emit(out: &mut Emitter, result: Arg, permutation: Permutation) {
     let high = out.inline_or_vgpr(permutation.high);
     let low = out.inline_or_vgpr(permutation.low);
-    let selectors = out.constant_in_sgpr(permutation.selectors);
+    let takes_literal = out.context.processor.has(Feature::Vop3Literals);
+    let selectors =
+        if takes_literal { Arg::dword(permutation.selectors) } else { out.constant_in_sgpr(permutation.selectors) };
     out.emit(Opcode::v_perm_b32, &[result, high, low, selectors]);
 }
 

@@ -50,6 +50,7 @@ fn fused(outer: Op, inner: Op) -> Option<Opcode> {
         (Op::Add, Op::Xor) => v_xad_u32,
         (Op::Add, Op::ShortMul) => v_mad_u32_u24,
         (Op::Shl, Op::Add) => v_add_lshl_u32,
+        (Op::Xor, Op::Xor) => v_xor3_b32,
         (Op::Or, Op::Or) => v_or3_b32,
         (Op::Or, Op::Shl) => v_lshl_or_b32,
         (Op::Or, Op::And) => v_and_or_b32,

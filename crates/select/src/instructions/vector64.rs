@@ -1,14 +1,14 @@
 //! Integer arithmetic with a 64-bit result, on the vector unit.
 
-use wavelift_isa::Modifiers;
 use wavelift_isa::Opcode::{self, *};
+use wavelift_isa::{Feature, Modifiers};
 use wavelift_lir::Sign::{Signed, Unsigned};
 use wavelift_lir::{InstData, Op, Pair, Sign, Value};
 use wavelift_mir::{self as mir, Arg, File};
 
 use crate::emitter::Emitter;
 use crate::patterns::{by_sign, exponent_of, fits_24_bits};
-use crate::valu;
+use crate::valu::{self, ConstantBus};
 
 /// The most that `v_lshl_add_u64` can shift by.
 const MOST_SHIFT_IN_SUM: u32 = 4;
@@ -96,8 +96,14 @@ fn carry_chain(out: &mut Emitter, data: InstData, low_opcode: Opcode, high_opcod
     let [low, high] = define_words(out, data);
     // Both instructions are built before either is added, so that no copy comes between them.
     let first = valu::build(out, low_opcode, &[low, Arg::VCC], &[a[0], b[0]], Modifiers::default());
-    let a_high = out.inline_or_vgpr(a[1]);
-    let b_high = out.inline_or_vgpr(b[1]);
+    let mut bus = ConstantBus::new(out.context.processor);
+    // The carry takes the first slot.
+    bus.take_slot();
+    let [a_high, b_high] = [a[1], b[1]].map(|word| {
+        let needs_bus =
+            out.context.is_literal(word) || out.context.is_scalar(word) && out.context.constant(word).is_none();
+        if needs_bus && bus.take_slot() { out.operand(word) } else { out.inline_or_vgpr(word) }
+    });
     let second = mir::Inst::new(high_opcode, &[high, Arg::VCC, a_high, b_high, Arg::VCC]);
     out.insts.extend([first, second]);
 }
@@ -151,15 +157,20 @@ fn add_term(out: &mut Emitter, data: InstData, term: Term, addend: Pair) {
         Term::Product { sign, factors: [a, b] } => {
             let carry = out.function.new_mask();
             let opcode = by_sign(sign, v_mad_u64_u32, v_mad_i64_i32);
-            valu::emit(out, opcode, &[result, carry], &[a, b, addend[0], addend[1]]);
+            let inst = valu::build(out, opcode, &[result, carry], &[a, b, addend[0], addend[1]], Modifiers::default());
+            push_wide_mad(out, inst);
         }
         Term::SignExtended(word) => {
             let carry = out.function.new_mask();
             let word = out.in_vgpr(word);
             let addend = only_scalar_source(out, addend);
-            out.emit(v_mad_i64_i32, &[result, carry, word, Arg::dword(1), addend]);
+            push_wide_mad(out, mir::Inst::new(v_mad_i64_i32, &[result, carry, word, Arg::dword(1), addend]));
         }
     }
+}
+
+fn push_wide_mad(out: &mut Emitter, inst: mir::Inst) {
+    out.push(mir::Inst { clobbers_early: out.context.processor.has(Feature::WideMadOverlapBug), ..inst });
 }
 
 /// A dword, extended into a pair of VGPRs.

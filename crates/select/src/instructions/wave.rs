@@ -1,11 +1,11 @@
 //! Operations across the lanes of a wave, and moves between the two register files.
 //!
 //! VGPRs are allocated on the graph that one lane follows, so a register means nothing in a lane that is not active.
-//! Everything here writes active lanes only, and all but `v_readlane_b32` reads only those.
+//! Everything here writes active lanes only, and all but `v_readlane_b32` and some `v_permlane*` read only those.
 
 use wavelift_abi::WaveSize;
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{Dpp, Modifiers};
+use wavelift_isa::{Class, Dpp, Modifiers};
 use wavelift_lir::{InstData, Value, Wave};
 use wavelift_mir::{self as mir, Arg, File};
 
@@ -26,6 +26,11 @@ pub fn select(out: &mut Emitter, data: InstData, operation: Wave, args: &[Value]
             let sources = out.tuple_in(File::Vector, args);
             let swap = mir::Inst::pseudo(mir::Op::SwapRows(opcode), 1, &[results]).tied_to(sources);
             out.push(swap.with(Modifiers { op_sel, ..Modifiers::default() }));
+        }
+        Wave::Gather(opcode, op_sel) => gather(out, data.result(0), opcode, op_sel, args),
+        Wave::Dpp8(selectors) => {
+            let operands = [out.register(data.result(0)), out.in_vgpr(args[0])];
+            out.push(mir::Inst::pseudo(mir::Op::Dpp8(selectors), 1, &operands));
         }
         Wave::Dpp(control) => dpp(out, data.result(0), control, args),
     }
@@ -55,6 +60,27 @@ fn shuffle(out: &mut Emitter, result: Value, opcode: Opcode, offset: u16, args: 
         *operand = out.in_vgpr(arg);
     }
     out.push(inst.with(Modifiers { offset: offset.into(), ..Modifiers::default() }));
+}
+
+fn gather(out: &mut Emitter, result: Value, opcode: Opcode, op_sel: u8, args: &[Value]) {
+    let infos = opcode.row().operands();
+    let mut inst = mir::Inst::new(opcode, &[out.register(result)]).with(Modifiers { op_sel, ..Modifiers::default() });
+    let mut has_room_for_literal = true;
+    for (index, (info, &arg)) in (1..).zip(infos[1..].iter().zip(args)) {
+        inst.args[index] = match info.class {
+            Class::Vgpr => out.in_vgpr(arg),
+            _ if out.context.is_literal(arg) && !std::mem::take(&mut has_room_for_literal) => out.in_sgpr(arg),
+            _ => out.first_lane(arg),
+        };
+    }
+    if infos[0].is_read {
+        let old = match args.get(infos.len() - 1) {
+            Some(&old) => out.in_vgpr(old),
+            None => out.undefined(File::Vector).into(),
+        };
+        inst = inst.tied_to(old);
+    }
+    out.push(inst);
 }
 
 fn dpp(out: &mut Emitter, result: Value, control: Dpp, args: &[Value]) {

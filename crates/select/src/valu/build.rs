@@ -1,16 +1,16 @@
 //! Gives each source of a vector instruction an operand.
 //!
-//! Ensures that the instruction keeps to the processor's constant-bus limit, and has a literal only if it has a short
-//! form that takes one.
+//! Ensures that the instruction keeps to the processor's constant-bus limit, and has a literal only if one of its
+//! forms takes one.
 
 use smallvec::SmallVec;
-use wavelift_isa::{Class, Feature, Format, Modifiers, Opcode, Type};
+use wavelift_isa::{self as isa, Class, Constant, Feature, Format, Modifiers, Opcode, Type};
 use wavelift_lir::Value;
 use wavelift_mir::{self as mir, Arg, File};
 
 use super::constant_bus::ConstantBus;
 use super::source::Source;
-use super::{packed, sdwa};
+use super::{halves, packed, sdwa};
 use crate::context::Context;
 use crate::emitter::{Emitter, constant_arg};
 
@@ -44,11 +44,15 @@ pub fn build(out: &mut Emitter, opcode: Opcode, results: &[Arg], values: &[Value
     }
 
     let sdwa = sdwa::fold_fields(out, opcode, results, &mut sources);
-    let may_be_short = mods == Modifiers::default() && sdwa.is_none();
-    let literal = if may_be_short { literal_source(context, opcode, results, &sources) } else { None };
+    halves::fold_high_halves(out, row, &mut sources, &mut mods);
+    let literal = match sdwa {
+        None if context.processor.has(Feature::Vop3Literals) => settle_constants(context, opcode, mods, &mut sources),
+        None if mods == Modifiers::default() => literal_source(context, opcode, results, &sources),
+        _ => None,
+    };
 
     // A mask and the literal cannot be moved to VGPRs, so they get their slots first.
-    let mut bus = ConstantBus::new(context.processor);
+    let mut bus = ConstantBus::of_row(context.processor, row);
     if row.implicit_scalar_source().is_some() || sources.iter().any(|source| source.ty == Type::Mask) {
         bus.take_slot();
     }
@@ -96,13 +100,31 @@ fn operand<'a>(
 fn pair_with_undefined_high(out: &mut Emitter, file: File, word: Value) -> Arg {
     let low = out.in_file(file, word);
     let high = out.copies.undefined_words.get(&low).copied().unwrap_or_else(|| {
-        let high = out.function.new_var(file);
-        // A fence defines its result without any code.
-        out.push(mir::Inst::pseudo(mir::Op::Fence, 1, &[high.into()]));
+        let high = out.undefined(file);
         out.copies.undefined_words.insert(low, high);
         high
     });
     Arg::Pair([low, high])
+}
+
+/// Where every form takes a literal, gives the index of the source that is to be it. A constant that its operand
+/// cannot hold is left to a register.
+fn settle_constants(context: &Context, opcode: Opcode, mods: Modifiers, sources: &mut [Source]) -> Option<usize> {
+    let first_source = usize::from(opcode.row().result_count);
+    let mut literal = None;
+    for (index, source) in sources.iter_mut().enumerate().filter(|(_, source)| source.ty != Type::Mask) {
+        let Some(bits) = source.constant else { continue };
+        let inst = isa::Inst::new(opcode, &[]).with(mods);
+        let takes_scalar = opcode.row().operands()[first_source + index].class == Class::Any;
+        // The manuals differ on how a literal is extended to a 64-bit integer.
+        let is_doubtful = matches!(source.ty, Type::B64 | Type::I64) && i32::try_from(bits).is_err();
+        match inst.encoding_of_constant(first_source + index, bits, context.processor) {
+            Some(Constant::Literal(_)) if takes_scalar && !is_doubtful => literal = literal.or(Some(index)),
+            Some(Constant::Inline(_)) => {}
+            _ => source.constant = None,
+        }
+    }
+    literal
 }
 
 /// The index of the source that can be a literal, because all the others are VGPRs and a short form then exists.
@@ -132,11 +154,13 @@ fn literal_source(context: &Context, opcode: Opcode, results: &[Arg], sources: &
 pub fn needs_no_copy(out: &Emitter, values: &[Value]) -> bool {
     let context = out.context;
     let mut bus = ConstantBus::new(context.processor);
+    let mut has_room_for_literal = context.processor.has(Feature::Vop3Literals);
     values.iter().all(|value| {
         let is_in_sgpr = match context.constant(*value) {
             None if !context.is_scalar(*value) => return true,
             None => true,
             Some(_) if !context.is_literal(*value) => return true,
+            Some(_) if std::mem::take(&mut has_room_for_literal) => true,
             Some(_) => context.use_counts[*value] >= COMMON_LITERAL_USES || out.loop_to_hoist_from(*value).is_some(),
         };
         is_in_sgpr && bus.admit(std::slice::from_ref(value))

@@ -1,7 +1,7 @@
 //! Counts what one vector instruction reads over the constant bus: SGPRs, masks and its literal.
 
 use smallvec::SmallVec;
-use wavelift_isa::Processor;
+use wavelift_isa::{Processor, Row};
 use wavelift_lir::Value;
 
 pub struct ConstantBus<'a> {
@@ -13,6 +13,11 @@ pub struct ConstantBus<'a> {
 impl<'a> ConstantBus<'a> {
     pub fn new(processor: &Processor) -> Self {
         Self { free_slots: processor.constant_bus_limit, shared: SmallVec::new() }
+    }
+
+    /// For an instruction that may have less than the whole bus.
+    pub fn of_row(processor: &Processor, row: &Row) -> Self {
+        Self { free_slots: processor.scalar_source_limit(row), shared: SmallVec::new() }
     }
 
     /// Takes a slot that no other source can share. Returns whether one was free.

@@ -16,7 +16,8 @@ impl LaneLoop {
     /// Goes on inside the loop.
     pub fn enter(builder: &mut Builder, lanes: u32, start: &[Value]) -> Self {
         let active = builder.op64(Op::Wave(Wave::Ballot), &[Value::TRUE]);
-        let state = [&active[..], start].concat();
+        let active = &active[..(lanes / u32::BITS) as usize];
+        let state = [active, start].concat();
         let header = builder.block_like(&state);
         builder.jump(header, &state);
         let mut unread = builder.enter(header);

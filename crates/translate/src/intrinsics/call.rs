@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use smallvec::SmallVec;
-use wavelift_ir::{self as ir, Align, Intrinsic, Operand, Type};
+use wavelift_ir::{self as ir, Align, Intrinsic, Operand, Slot, Type};
 use wavelift_isa::Opcode;
 use wavelift_lir::{Value, Words};
 
@@ -47,6 +47,19 @@ impl Call<'_, '_> {
     /// An operand that the verifier has found to be a constant of at most 32 bits.
     pub fn immediate(&self, index: usize) -> u32 {
         self.frame.module.as_int(self.operands[index]).unwrap_or(0) as u32
+    }
+
+    /// The operands that are values, and the flags among them, each in their order.
+    pub fn values_and_flags(&self) -> (Vec<Operand>, Vec<bool>) {
+        let mut values = Vec::new();
+        let mut flags = Vec::new();
+        for (index, slot) in self.intrinsic.signature().params.iter().enumerate() {
+            match slot {
+                Slot::Immediate(_) => flags.push(self.immediate(index) != 0),
+                _ => values.push(self.operands[index]),
+            }
+        }
+        (values, flags)
     }
 
     /// Computes each element of the result with `scalar`, from the same element of the operands. A scalar operand

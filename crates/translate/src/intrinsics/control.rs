@@ -1,5 +1,6 @@
 //! Intrinsics for barriers, traps, clocks, caches, messages and the wave's registers.
 
+use wavelift_abi::trap::{DEBUG_TRAP, TRAP};
 use wavelift_abi::{KindMask, ScheduleHint, StateField};
 use wavelift_ir::Intrinsic::{self, *};
 use wavelift_ir::Type;
@@ -12,10 +13,6 @@ use crate::emitter::Emitter;
 use crate::error::Error;
 use crate::operations::address_space::space_of;
 use crate::operations::inputs::launch_value;
-
-/// The operands of `s_trap` that HSA's trap handler knows.
-const TRAP: u16 = 2;
-const DEBUG_TRAP: u16 = 3;
 
 pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
     let processor = out.builder.processor;
@@ -33,8 +30,6 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
         IglpOpt => Op::Hint(ScheduleHint::Interleave(call.immediate(0).try_into().unwrap_or(u8::MAX))),
         // The lanes of one wave are always in step.
         Barrier if *out.context.interface.work_group.flat_size.end() <= out.wave_size() => Op::Fence,
-        // LLVM defines it as zero where there is no such clock.
-        ReadSteadyCounter if !processor.supports(s_memrealtime) => return Ok(out.layout.zero(call.result)),
         _ => return one_instruction(out, call),
     };
     Ok(out.builder.push_for_results(op, &[]))
@@ -51,8 +46,12 @@ fn opcode_of(intrinsic: Intrinsic, result: Type) -> Option<Opcode> {
         (GetReg, _) => s_getreg_b32,
         (SetReg, _) => s_setreg_b32,
         (GetPc, _) => s_getpc_b64,
-        (MemTime | ReadCycleCounter, _) => s_memtime,
-        (MemRealTime | ReadSteadyCounter, _) => s_memrealtime,
+        (MemTime, _) => s_memtime,
+        (MemRealTime, _) => s_memrealtime,
+        (SendMessageForResult, Type::I32) => s_sendmsg_rtn_b32,
+        (SendMessageForResult, Type::I64) => s_sendmsg_rtn_b64,
+        (SleepVariable, _) => s_sleep_var,
+        (TraceConstant, _) => s_ttracedata_imm,
         (SendMessage, _) => s_sendmsg,
         (SendMessageHalt, _) => s_sendmsghalt,
         (TraceData, _) => s_ttracedata,

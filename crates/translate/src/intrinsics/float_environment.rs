@@ -19,6 +19,7 @@ const FIELD_VALUES: u32 = 16;
 
 pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
     let ty = if call.operands.is_empty() { call.result } else { call.type_of(0) };
+    let environment = StateField::environment(out.builder.processor.generation);
     Ok(match (call.intrinsic, ty) {
         (GetRounding, _) => smallvec![get_rounding(&mut out.builder)],
         (SetRounding, _) => {
@@ -29,11 +30,9 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
             let mode = read_field(&mut out.builder, StateField::FLOAT_MODE);
             smallvec![out.builder.and(mode, StateField::MODE_MASK)]
         }
-        (GetFpEnv, Type::I64) => {
-            StateField::ENVIRONMENT.into_iter().map(|field| read_field(&mut out.builder, field)).collect()
-        }
+        (GetFpEnv, Type::I64) => environment.into_iter().map(|field| read_field(&mut out.builder, field)).collect(),
         (SetFpEnv, Type::I64) => {
-            for (field, word) in StateField::ENVIRONMENT.into_iter().zip(call.get(out, 0)?) {
+            for (field, word) in environment.into_iter().zip(call.get(out, 0)?) {
                 write_field(&mut out.builder, field, word);
             }
             Words::new()

@@ -12,14 +12,10 @@ use crate::error::Error;
 pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
     let opcode = opcode_of(call.intrinsic).ok_or_else(|| call.refuse_unknown(out))?;
     let opcode = call.require(out, opcode)?;
-    // A fourth operand is no source. It asks a dot product for clamping, or is a truth table.
+    // A fourth operand is no source. It is a truth table.
     let sources = &call.operands[..call.operands.len().min(3)];
     let row = opcode.row();
-    let op = match opcode {
-        _ if row.is_dot => Op::Dot { opcode, clamp: call.immediate(3) != 0 },
-        v_bitop3_b32 => Op::BitOp3(call.immediate(3) as u8),
-        _ => Op::Machine(opcode),
-    };
+    let op = if opcode == v_bitop3_b32 { Op::BitOp3(call.immediate(3) as u8) } else { Op::Machine(opcode) };
     let bits = out.types.bits(call.result);
     let takes_halves = opcode == v_bitop3_b32 || row.operands()[0].ty == isa::Type::B16;
     if bits != 32 * u32::from(op.result_count()) && !(bits == 16 && takes_halves) {
@@ -50,6 +46,7 @@ fn opcode_of(intrinsic: Intrinsic) -> Option<Opcode> {
         MqsadPkU16U8 => v_mqsad_pk_u16_u8,
         MqsadU32U8 => v_mqsad_u32_u8,
         FMulLegacy => v_mul_legacy_f32,
+        FmaLegacy => v_fma_legacy_f32,
         RcpLegacy => v_rcp_legacy_f32,
         RsqLegacy => v_rsq_legacy_f32,
         CubeId => v_cubeid_f32,
@@ -66,14 +63,6 @@ fn opcode_of(intrinsic: Intrinsic) -> Option<Opcode> {
         AshrPkI8 => v_ashr_pk_i8_i32,
         AshrPkU8 => v_ashr_pk_u8_i32,
         BitOp3 => v_bitop3_b32,
-        BFDot2 | BFDot2C => v_dot2_f32_bf16,
-        FDot2 => v_dot2_f32_f16,
-        SDot2 => v_dot2_i32_i16,
-        UDot2 => v_dot2_u32_u16,
-        SDot4 => v_dot4_i32_i8,
-        UDot4 => v_dot4_u32_u8,
-        SDot8 => v_dot8_i32_i4,
-        UDot8 => v_dot8_u32_u4,
         _ => return None,
     })
 }

@@ -2,6 +2,7 @@
 
 use smallvec::smallvec;
 use wavelift_ir::Intrinsic::*;
+use wavelift_isa::Feature;
 use wavelift_lir::{Op, Space, Words};
 
 use super::call::Call;
@@ -17,6 +18,8 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
     }
     let word = match call.intrinsic {
         WavefrontSize => out.builder.constant(out.wave_size()),
+        WaveId if out.builder.processor.has(Feature::ArchitectedWorkGroupIds) => out.builder.op(Op::WaveId, &[]),
+        WaveId => return Err(call.refuse_lacking(out, "a register with that number")),
         GroupStaticSize if out.context.interface.is_callable() => {
             return Err(call.refuse(out, "in a function that is not inlined"));
         }

@@ -6,7 +6,7 @@ use smallvec::smallvec;
 use wavelift_ir::Intrinsic::*;
 use wavelift_ir::{FloatPredicate, IntPredicate, Type};
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{Dpp, DppControl, Feature, Modifiers};
+use wavelift_isa::{Dpp, Dpp8, DppControl, Feature, Modifiers};
 use wavelift_lir::{Op, Value, Wave, Words};
 
 use super::call::Call;
@@ -36,16 +36,26 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
         WriteLane => write_lane(out, call)?,
         MovDpp | UpdateDpp => move_with_dpp(out, call)?,
         MbcntLo => one_instruction(out, call, Wave::CountBelow(v_mbcnt_lo_u32_b32), 2)?,
+        MbcntHi if out.wave_size() == 32 => call.get(out, 1)?,
         MbcntHi => one_instruction(out, call, Wave::CountBelow(v_mbcnt_hi_u32_b32), 2)?,
         DsSwizzle => one_instruction(out, call, Wave::Shuffle(ds_swizzle_b32, call.immediate(1) as u16), 1)?,
         DsPermute => one_instruction(out, call, Wave::Shuffle(call.require(out, ds_permute_b32)?, 0), 2)?,
         DsBpermute => one_instruction(out, call, Wave::Shuffle(call.require(out, ds_bpermute_b32)?, 0), 2)?,
-        WaveShuffle => {
-            let shuffle = Op::Wave(Wave::Shuffle(call.require(out, ds_bpermute_b32)?, 0));
-            let lane = call.get(out, 1)?[0];
-            let address = out.builder.shl(lane, 2);
+        WaveShuffle => shuffle(out, call)?,
+        MovDpp8 => move_with_dpp8(out, call)?,
+        Permlane16 => gather(out, call, v_permlane16_b32)?,
+        PermlaneX16 => gather(out, call, v_permlanex16_b32)?,
+        Permlane16Variable => gather(out, call, v_permlane16_var_b32)?,
+        PermlaneX16Variable => gather(out, call, v_permlanex16_var_b32)?,
+        Permlane64 => {
+            let swap = Op::Wave(Wave::Gather(call.require(out, v_permlane64_b32)?, 0));
             let words = call.get_packed(out, 0)?;
-            words.iter().map(|&word| out.builder.op(shuffle, &[address, word])).collect()
+            // In a wave of one half, the instruction does nothing.
+            if out.wave_size() == 32 {
+                words
+            } else {
+                words.iter().map(|&word| out.builder.op(swap, &[word])).collect()
+            }
         }
         SetInactive => {
             let active = call.get_packed(out, 0)?;
@@ -68,10 +78,66 @@ fn one_instruction(out: &mut Emitter, call: &Call, operation: Wave, source_count
     Ok(smallvec![out.builder.op(Op::Wave(operation), &args)])
 }
 
+/// Each lane reads any other that is active.
+fn shuffle(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
+    let permute = Op::Wave(Wave::Shuffle(call.require(out, ds_bpermute_b32)?, 0));
+    let lane = call.get(out, 1)?[0];
+    let address = out.builder.shl(lane, 2);
+    let words = call.get_packed(out, 0)?;
+    let near: Words = words.iter().map(|&word| out.builder.op(permute, &[address, word])).collect();
+    if out.wave_size() == 32 || !out.builder.processor.has(Feature::PermutesWithinHalves) {
+        return Ok(near);
+    }
+    // What comes from the other half passes through a lane of this one, which may be inactive.
+    let swap_halves = Op::Wave(Wave::Gather(call.require(out, v_permlane64_b32)?, 0));
+    let builder = &mut out.builder;
+    let address = builder.op(Op::SetInactive, &[address, Value::ZERO]);
+    let mut far = Words::new();
+    for word in words {
+        let word = builder.op(Op::SetInactive, &[word, Value::ZERO]);
+        let swapped = builder.op(swap_halves, &[word]);
+        let permuted = builder.op(permute, &[address, swapped]);
+        far.push(builder.op(Op::WholeWave(1), &[permuted]));
+    }
+    let own_lane = builder.op(Op::LaneId, &[]);
+    let difference = builder.xor(lane, own_lane);
+    let half = builder.and(difference, 32);
+    let is_near = builder.equal(half, 0);
+    Ok(builder.select_words(is_near, &near, &far))
+}
+
+/// The bits of `op_sel` for the last two operands of a `permlane` intrinsic.
+fn lane_flags(call: &Call) -> u8 {
+    let count = call.operands.len();
+    let flag = |index: usize, bit: u8| if call.immediate(index) == 0 { 0 } else { bit };
+    flag(count - 2, Modifiers::FETCH_INACTIVE) | flag(count - 1, Modifiers::BOUND_CTRL)
+}
+
+/// The `permlane` intrinsics that take the old value, the source and its selectors.
+fn gather(out: &mut Emitter, call: &Call, opcode: Opcode) -> Result<Words, Error> {
+    let op_sel = lane_flags(call);
+    let op = Op::Wave(Wave::Gather(call.require(out, opcode)?, op_sel));
+    let selectors = call.get_dwords(out, &call.operands[2..call.operands.len() - 2])?;
+    let mut words = call.get_packed(out, 1)?;
+    for (word, old) in words.iter_mut().zip(call.get_packed(out, 0)?) {
+        // With either flag, every active lane gets something.
+        let old = (op_sel == 0).then_some(old);
+        *word = out.builder.op(op, &[&[*word], &selectors[..], old.as_slice()].concat());
+    }
+    Ok(words)
+}
+
+fn move_with_dpp8(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
+    if !out.builder.processor.has(Feature::Dpp8) {
+        return Err(call.refuse_lacking(out, "DPP8"));
+    }
+    let op = Op::Wave(Wave::Dpp8(Dpp8::from_bits(call.immediate(1), false)));
+    Ok(call.get_packed(out, 0)?.iter().map(|&word| out.builder.op(op, &[word])).collect())
+}
+
 fn swap_rows(out: &mut Emitter, call: &Call, opcode: Opcode) -> Result<Words, Error> {
     let opcode = call.require(out, opcode)?;
-    let flag = |index: usize, bit: u8| if call.immediate(index) == 0 { 0 } else { bit };
-    let op_sel = flag(2, Modifiers::FETCH_INACTIVE) | flag(3, Modifiers::BOUND_CTRL);
+    let op_sel = lane_flags(call);
     let args = call.get_dwords(out, &call.operands[..2])?;
     Ok(out.builder.push_for_results(Op::Wave(Wave::SwapRows(opcode, op_sel)), &args))
 }

@@ -1,7 +1,7 @@
 //! Reads one instruction: `RESULTS = OP SOURCES tied SOURCE clobbers(REGISTERS) ATTRIBUTES`.
 
 use wavelift_abi::{KindMask, ScheduleHint};
-use wavelift_isa::{Dpp, DppControl, MAX_OPERANDS, Opcode, Reg, RegRange, Type, Waitcnt};
+use wavelift_isa::{Dpp, Dpp8, DppControl, MAX_OPERANDS, Opcode, Reg, RegRange, Type, Waitcnt};
 use wavelift_text::{Error, Result};
 
 use super::parser::Parser;
@@ -106,6 +106,7 @@ impl Parser<'_, '_> {
             "schedule_group" => Op::Hint(self.schedule_group()?),
             "interleave" => Op::Hint(ScheduleHint::Interleave(self.scanner.number()?)),
             "dpp" => self.dpp()?,
+            "dpp8" => self.dpp8()?,
             "assembly" | "blank_assembly" => self.assembly(name == "blank_assembly")?,
             _ => return Err(unknown),
         };
@@ -154,6 +155,12 @@ impl Parser<'_, '_> {
             *counter = Some(self.scanner.number()?);
         }
         Ok(wait)
+    }
+
+    fn dpp8(&mut self) -> Result<Op> {
+        let too_wide = self.scanner.expected("24 bits");
+        let bits = self.scanner.number()?;
+        Some(Dpp8::from_bits(bits, false)).filter(|dpp8| dpp8.to_bits() == bits).map(Op::Dpp8).ok_or(too_wide)
     }
 
     /// Reads what stands between the brackets of `dpp`.

@@ -95,13 +95,17 @@ impl<'a> FloatBuilder<'_, 'a> {
 
     /// The instruction for this format, if the processor has it.
     fn pick(&self, [half, single, double]: [Opcode; 3]) -> Option<Opcode> {
+        let supports = |opcode| self.builder.processor.supports(opcode);
         let opcode = match self.format {
+            // RDNA has only the forms that keep the other half of the result's register.
+            Half if half == v_fma_legacy_f16 && !supports(half) => v_fma_f16,
+            Half if half == v_div_fixup_legacy_f16 && !supports(half) => v_div_fixup_f16,
             Half => half,
             BFloat => return None,
             Single => single,
             Double => double,
         };
-        self.builder.processor.supports(opcode).then_some(opcode)
+        supports(opcode).then_some(opcode)
     }
 
     pub fn constant(&mut self, number: f64) -> Words {
@@ -282,6 +286,13 @@ impl<'a> FloatBuilder<'_, 'a> {
 
     /// The lesser or greater, or NaN if either is NaN.
     pub fn extremum_or_nan(&mut self, op: FloatOp, a: &[Value], b: &[Value]) -> Words {
+        let opcodes = match op {
+            FloatOp::Min => [v_minimum_f16, v_minimum_f32, v_minimum_f64],
+            _ => [v_maximum_f16, v_maximum_f32, v_maximum_f64],
+        };
+        if let Some(opcode) = self.pick(opcodes) {
+            return self.machine(opcode, &[a, b]);
+        }
         let extremum = self.apply(op, &[a, b]);
         let nan = self.constant(f64::NAN);
         let is_ordered = self.compare(FloatPredicate::Ord, a, b);
