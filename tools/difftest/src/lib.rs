@@ -5,6 +5,7 @@
 //! compares what it wrote with what [`interpret`] says.
 
 mod check;
+mod hardware;
 mod interpret;
 mod knobs;
 mod lower;

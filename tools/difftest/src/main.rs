@@ -88,9 +88,8 @@ impl Options {
 
     fn plan(&self, seed: u64) -> Plan {
         let mut without = self.without.clone();
-        without.extend(Feature::lacking_on(self.processor(seed)));
         without.extend(self.llc.iter().flat_map(|_| Feature::LACKING_IN_LLVM));
-        Plan::generate(seed, self.size, &without)
+        Plan::generate(seed, self.size, self.processor(seed), &without)
     }
 
     /// Checks one seed, reports a failure, and returns whether it passed.

@@ -8,9 +8,11 @@ use fastrand::Rng;
 use wavelift_isa::{Opcode, Processor};
 
 use crate::Grid;
+use crate::hardware::Hardware;
 
 /// The processors that are tested unless others are named.
-pub const PROCESSORS: [&str; 6] = ["gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950"];
+pub const PROCESSORS: [&str; 10] =
+    ["gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1150", "gfx1201"];
 
 /// A family of constructs. Each program leaves out some at random, so that the rest occur more densely.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -46,7 +48,7 @@ pub enum Feature {
     Idioms,
     /// Neighbouring accesses, small arrays, short branches and counted loops
     Patterns,
-    /// Dot products, which gfx906 and the CDNA processors have
+    /// Dot products, which gfx906, CDNA and RDNA have
     Dots,
     /// Operations across the lanes of a wave
     Waves,
@@ -101,16 +103,13 @@ impl Feature {
         }
     }
 
-    /// The features that a processor or a target id does not have.
-    pub fn lacking_on(processor: &str) -> Vec<Self> {
-        let processor = processor.split(':').next().and_then(Processor::by_name);
+    fn lacking_on(processor: &Processor) -> Vec<Self> {
         let needs = [
             (Self::Flat, Opcode::flat_load_dword),
-            (Self::Dots, Opcode::v_dot4_i32_i8),
+            (Self::Dots, Opcode::v_dot4_u32_u8),
             (Self::Shuffles, Opcode::ds_permute_b32),
         ];
-        let lacks = |opcode| processor.is_some_and(|processor| !processor.supports(opcode));
-        needs.into_iter().filter(|&(_, opcode)| lacks(opcode)).map(|(feature, _)| feature).collect()
+        needs.into_iter().filter(|&(_, opcode)| !processor.supports(opcode)).map(|(feature, _)| feature).collect()
     }
 }
 
@@ -250,6 +249,7 @@ pub(crate) struct Routine {
 pub struct Plan {
     pub(crate) seed: u64,
     pub(crate) features: Vec<Feature>,
+    pub(crate) hardware: Hardware,
     pub(crate) grid: Grid,
     /// Function attributes that limit registers.
     pub(crate) budgets: Vec<(&'static str, u32)>,
@@ -258,8 +258,10 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// A plan of about `size` statements that uses none of the features in `without`.
-    pub fn generate(seed: u64, size: usize, without: &[Feature]) -> Self {
+    /// A plan of about `size` statements for a known processor or target id, with none of the features in `without`.
+    pub fn generate(seed: u64, size: usize, processor: &str, without: &[Feature]) -> Self {
+        let hardware = Hardware::choose(processor, seed);
+        let without = &[without, &Feature::lacking_on(hardware.processor)].concat();
         let mut rng = Rng::with_seed(seed);
         let is_raw = rng.bool() && !without.contains(&Feature::Raw);
         let mut features = Vec::new();
@@ -297,7 +299,7 @@ impl Plan {
                 size
             })
         });
-        Self { seed, routines: routines.collect(), features, grid, budgets }
+        Self { seed, routines: routines.collect(), features, hardware, grid, budgets }
     }
 
     pub(crate) fn has(&self, feature: Feature) -> bool {

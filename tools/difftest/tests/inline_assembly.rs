@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use rayon::prelude::*;
-use wavelift_difftest::{Compiler, Feature, Knobs, PROCESSORS, Plan, Program, check_text};
+use wavelift_difftest::{Compiler, Knobs, PROCESSORS, Plan, Program, check_text};
 
 /// `%5 = xor i32 %3, 7`, as its result, its operation and its two operands.
 fn bitwise_operation(line: &str) -> Option<[&str; 4]> {
@@ -39,7 +39,7 @@ fn statement(rng: &mut Rng, [result, operation, a, b]: [&str; 4]) -> String {
 fn inline_assembly_gives_what_the_operations_did() {
     let outcomes = (0..60).into_par_iter().map(|seed| {
         let processor = PROCESSORS[seed as usize % PROCESSORS.len()];
-        let plan = Plan::generate(seed, 30, &Feature::lacking_on(processor));
+        let plan = Plan::generate(seed, 30, processor, &[]);
         let program = Program::new(&plan);
         let mut rng = Rng::with_seed(seed);
         let rewrite = |line: &str| match bitwise_operation(line).filter(|_| rng.bool()) {

@@ -3,7 +3,7 @@
 use wavelift_difftest::{Compiler, Feature, PROCESSORS, Plan, Program, Stage, check, check_text};
 
 fn plan(seed: u64, size: usize, processor: &str) -> Plan {
-    Plan::generate(seed, size, &[Feature::lacking_on(processor), Feature::LACKING_IN_LLVM.to_vec()].concat())
+    Plan::generate(seed, size, processor, &Feature::LACKING_IN_LLVM)
 }
 
 #[test]

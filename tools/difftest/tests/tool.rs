@@ -125,8 +125,8 @@ fn undefined_behaviour_is_refused() {
 #[test]
 fn generated_programs_are_defined_and_repeatable() {
     for seed in 0..40 {
-        let program = Program::new(&Plan::generate(seed, 30, &[]));
-        let again = Program::new(&Plan::generate(seed, 30, &[]));
+        let program = Program::new(&Plan::generate(seed, 30, "gfx950", &[]));
+        let again = Program::new(&Plan::generate(seed, 30, "gfx950", &[]));
         let text = program.text();
         assert_eq!((&text, &program.arguments), (&again.text(), &again.arguments));
         let mut reread = again;
@@ -139,7 +139,7 @@ fn generated_programs_are_defined_and_repeatable() {
 fn shrinking_keeps_the_failure_and_drops_the_rest() {
     let text = |plan: &Plan| Program::new(plan).text();
     let fails = |plan: &Plan| text(plan).contains("switch");
-    let plan = (0..).map(|seed| Plan::generate(seed, 60, &[])).find(fails).unwrap();
+    let plan = (0..).map(|seed| Plan::generate(seed, 60, "gfx950", &[])).find(fails).unwrap();
     let small = shrink(plan.clone(), fails);
     assert!(fails(&small) && Program::new(&small).expected_output().is_ok());
     assert!(text(&small).len() * 10 < text(&plan).len(), "{}", text(&small));
@@ -147,7 +147,7 @@ fn shrinking_keeps_the_failure_and_drops_the_rest() {
 
 #[test]
 fn annotations_land_on_their_instructions() {
-    let text: String = (0..60).map(|seed| Program::new(&Plan::generate(seed, 30, &[])).text()).collect();
+    let text: String = (0..60).map(|seed| Program::new(&Plan::generate(seed, 30, "gfx950", &[])).text()).collect();
     for (annotation, instructions) in [
         (", !llvm.loop ", &["  br "][..]),
         (", !range ", &[" = load i32"]),
@@ -165,7 +165,7 @@ fn annotations_land_on_their_instructions() {
 #[test]
 fn real_calls_occur_unless_they_are_left_out() {
     let text = |without: &[Feature]| -> String {
-        (0..100).map(|seed| Program::new(&Plan::generate(seed, 30, without)).text()).collect()
+        (0..100).map(|seed| Program::new(&Plan::generate(seed, 30, "gfx950", without)).text()).collect()
     };
     let with = text(&[]);
     let without = text(&[Feature::RealCalls]);
@@ -179,7 +179,7 @@ fn real_calls_occur_unless_they_are_left_out() {
 fn a_counted_loop_shrinks() {
     let text = |plan: &Plan| Program::new(plan).text();
     let fails = |plan: &Plan| text(plan).contains("llvm.loop.unroll.count");
-    let plan = (0..).map(|seed| Plan::generate(seed, 30, &[])).find(fails).unwrap();
+    let plan = (0..).map(|seed| Plan::generate(seed, 30, "gfx950", &[])).find(fails).unwrap();
     let small = shrink(plan, fails);
     assert!(fails(&small) && Program::new(&small).expected_output().is_ok());
     assert!(text(&small).lines().count() < 80, "{}", text(&small));

@@ -25,10 +25,11 @@ use wavelift_ir::{
     ValueRange,
 };
 
+use crate::hardware::Hardware;
 pub(crate) use integers::Int;
 use memory::Memory;
 pub(crate) use memory::without_padding;
-use waves::{LANES, Wave, is_wave_operation};
+use waves::{Wave, is_wave_operation};
 
 type Scalars = SmallVec<[u128; 1]>;
 type Result<T> = std::result::Result<T, String>;
@@ -211,9 +212,10 @@ impl<'m> Machine<'m> {
             is_at_barrier: false,
         });
         let mut items: Vec<_> = items.collect();
+        let lanes = Hardware::lanes_of(&self.module.functions[kernel]);
         while items.iter().any(|item| !item.frames.is_empty()) {
-            for wave in items.chunks_mut(LANES) {
-                self.run_wave(wave)?;
+            for wave in items.chunks_mut(lanes) {
+                self.run_wave(wave, lanes)?;
             }
             if items.iter().any(|item| !item.places().eq(items[0].places())) {
                 return Err("the work-items of a group do not meet at one barrier".into());
@@ -223,7 +225,7 @@ impl<'m> Machine<'m> {
     }
 
     /// Runs a wave up to its next barrier.
-    fn run_wave(&mut self, wave: &mut [WorkItem<'m>]) -> Result<()> {
+    fn run_wave(&mut self, wave: &mut [WorkItem<'m>], lane_count: usize) -> Result<()> {
         for item in wave.iter_mut() {
             item.is_at_barrier = false;
         }
@@ -242,7 +244,7 @@ impl<'m> Machine<'m> {
             if calls.is_empty() {
                 continue;
             }
-            let mut lanes = Wave([const { None }; LANES]);
+            let mut lanes = Wave(vec![None; lane_count]);
             for (lane, call) in &calls {
                 lanes.0[*lane] = Some(call.args.clone());
             }

@@ -4,15 +4,14 @@ use wavelift_ir::Intrinsic;
 
 use super::{Result, Scalars};
 
-pub(super) const LANES: usize = 64;
-
-/// Each active lane's arguments.
-pub(super) struct Wave(pub [Option<Vec<Scalars>>; LANES]);
+/// For each lane of the wave, its arguments if it is active.
+pub(super) struct Wave(pub Vec<Option<Vec<Scalars>>>);
 
 pub(super) fn is_wave_operation(intrinsic: Intrinsic) -> bool {
     use Intrinsic::*;
     matches!(intrinsic, Ballot | ReadLane | ReadFirstLane | WriteLane | MbcntLo | MbcntHi)
         || matches!(intrinsic, DsSwizzle | DsPermute | DsBpermute | UpdateDpp)
+        || matches!(intrinsic, MovDpp8 | Permlane16 | PermlaneX16 | WaveShuffle)
 }
 
 impl Wave {
@@ -38,7 +37,7 @@ impl Wave {
         let scalar = |value: u128| Scalars::from_slice(&[value]);
         let count =
             |lower: u64| scalar((args[1][0] as u32).wrapping_add((number(0) as u64 & lower).count_ones()).into());
-        let addressed = |address: &Scalars| address[0] as usize / 4 % LANES;
+        let addressed = |address: &Scalars| address[0] as usize / 4 % self.0.len();
         Ok(match intrinsic {
             Ballot => scalar(self.active().map(|(lane, args)| args[0][0] << lane).sum()),
             ReadFirstLane => self.active().next().map_or(&args[0], |(_, args)| &args[0]).clone(),
@@ -49,6 +48,17 @@ impl Wave {
             MbcntHi => count(((1 << lane) - 1) >> 32),
             DsSwizzle => self.of(swizzle_source(lane, number(1)), 0).unwrap_or(scalar(0)),
             DsBpermute => self.of(addressed(&args[0]), 1).unwrap_or(scalar(0)),
+            WaveShuffle => self.of(number(1), 0).ok_or("`wave.shuffle` of an inactive lane")?,
+            MovDpp8 => self.of(lane / 8 * 8 + (number(1) >> (3 * (lane % 8))) % 8, 0).unwrap_or(scalar(0)),
+            Permlane16 | PermlaneX16 => {
+                let selectors = self.uniform(2)?[0] | self.uniform(3)?[0] << 32;
+                let row = (lane / 16) ^ usize::from(intrinsic == PermlaneX16);
+                match self.of(16 * row + (selectors >> (4 * (lane % 16))) as usize % 16, 1) {
+                    Some(value) => value,
+                    None if number(5) == 1 => args[0].iter().map(|_| 0).collect(),
+                    None => args[0].clone(),
+                }
+            }
             DsPermute => {
                 let last_sender = self.active().rfind(|(_, args)| addressed(&args[0]) == lane);
                 last_sender.map_or(scalar(0), |(_, args)| args[1].clone())
@@ -96,11 +106,13 @@ fn dpp_source(lane: usize, control: usize) -> Result<Option<usize>> {
         0x111..=0x11f => in_row(lane.wrapping_sub(amount)),
         0x121..=0x12f => Some(row + lane.wrapping_sub(amount) % 16),
         0x130 => Some(lane + 1),
-        0x134 => Some((lane + 1) % LANES),
+        0x134 => Some((lane + 1) % 64),
         0x138 => lane.checked_sub(1),
-        0x13c => Some(lane.wrapping_sub(1) % LANES),
+        0x13c => Some(lane.wrapping_sub(1) % 64),
         0x140 => Some(row + 15 - lane % 16),
         0x141 => Some(lane / 8 * 8 + 7 - lane % 8),
+        0x150..=0x15f => Some(row + amount),
+        0x160..=0x16f => Some(lane ^ amount),
         0x142 if lane >= 16 => Some(row - 1),
         0x143 if lane >= 32 => Some(31),
         _ => return Err(format!("DPP control {control:#x} is not defined for lane {lane}")),

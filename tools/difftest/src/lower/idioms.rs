@@ -2,6 +2,7 @@
 //! and multiply-adds.
 
 use wavelift_ir::{BinaryOp, CastOp, Flags, Intrinsic, Operand, Type};
+use wavelift_isa::Opcode;
 
 use super::Lowerer;
 
@@ -120,7 +121,8 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn integer_dot(&mut self, depth: u32) -> Operand {
         use Intrinsic::*;
-        let intrinsic = self.pick(&[SDot2, UDot2, SDot4, UDot4, SDot8, UDot8]);
+        let has_halves = self.plan.hardware.processor.supports(Opcode::v_dot2_i32_i16);
+        let intrinsic = self.pick(&[SDot2, UDot2, SDot4, UDot4, SDot8, UDot8][if has_halves { 0 } else { 2 }..]);
         let ty = if matches!(intrinsic, SDot2 | UDot2) { self.types().vector(Type::I16, 2) } else { Type::I32 };
         let [a, b] = self.expressions(ty, depth);
         let sum = self.expression(Type::I32, depth);

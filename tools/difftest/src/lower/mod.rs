@@ -205,7 +205,7 @@ fn declare(module: &mut Module, shared: &Shared, index: usize) -> Func {
     }
     let size = ("amdgpu-flat-work-group-size".to_owned(), sizes);
     let budgets = plan.budgets.iter().map(|&(key, count)| (key.to_owned(), count.to_string()));
-    kernel.attributes = budgets.chain([size]).collect();
+    kernel.attributes = budgets.chain([size]).chain(plan.hardware.attribute()).collect();
     module.functions.push(kernel)
 }
 
@@ -213,6 +213,7 @@ fn callable(name: String, signature: Signature, plan: &Plan, rng: &mut Rng) -> F
     let mut function = Function::new(name, CallingConvention::Callable, signature.params, signature.return_type);
     function.return_flags = signature.return_flags;
     function.linkage = Linkage::Internal;
+    function.attributes = plan.hardware.attribute().into_iter().collect();
     if plan.has(Feature::RealCalls) {
         function.linkage = pick(rng, &[Linkage::Internal, Linkage::Internal, Linkage::External]);
         function.inlining = match rng.u8(..10) {

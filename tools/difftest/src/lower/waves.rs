@@ -1,6 +1,7 @@
 //! Operations across the lanes of a wave. The plan puts them only where it is clear which lanes take part.
 
 use wavelift_ir::{BinaryOp, Intrinsic, Operand, Type};
+use wavelift_isa::{self as isa, WaveSize};
 
 use super::Lowerer;
 use crate::Feature;
@@ -10,7 +11,13 @@ impl Lowerer<'_, '_> {
     pub(super) fn wave_operation(&mut self, depth: u32) -> Operand {
         use Intrinsic::*;
         let ty = self.lane_type();
-        match self.rng.u8(..if self.plan.has(Feature::Shuffles) { 12 } else { 7 }) {
+        let choices = match self.plan.has(Feature::Shuffles) {
+            true if self.plan.hardware.processor.has(isa::Feature::Dpp8) => 16,
+            true => 12,
+            false => 7,
+        };
+        let lanes = self.plan.hardware.wave_size.lanes() as usize;
+        match self.rng.u8(..choices) {
             0 | 1 => self.ballot(depth),
             2 => self.first_lane(ty, depth),
             3 => {
@@ -24,7 +31,7 @@ impl Lowerer<'_, '_> {
                 let lane = if self.chance(50) {
                     self.active_lane(depth)
                 } else {
-                    self.in_group(|this| this.index_below(64, 1))
+                    self.in_group(|this| this.index_below(lanes, 1))
                 };
                 self.builder.intrinsic(WriteLane, &[value, lane, old], ty)
             }
@@ -39,11 +46,47 @@ impl Lowerer<'_, '_> {
                 let lane = self.index_below(64, depth);
                 let address = self.with_number(BinaryOp::Shl, lane, 2);
                 let offset = self.pick(&[0, 4, 128, 260]);
-                let args = [self.with_number(BinaryOp::Add, address, offset), self.expression(Type::I32, depth)];
+                let address = self.with_number(BinaryOp::Add, address, offset);
+                let args = [self.within_reach(address), self.expression(Type::I32, depth)];
                 self.builder.intrinsic(intrinsic, &args, Type::I32)
             }
-            _ => self.dpp(depth),
+            9..12 => self.dpp(depth),
+            12 => {
+                let selectors = self.rng.u128(..1 << 24);
+                let args = [self.expression(Type::I32, depth), self.number(Type::I32, selectors)];
+                self.builder.intrinsic(MovDpp8, &args, Type::I32)
+            }
+            13 => {
+                let args = [self.expression(Type::I32, depth), self.active_lane(depth)];
+                let has_shuffle = self.plan.hardware.processor.supports(isa::Opcode::v_permlane64_b32) || lanes == 32;
+                self.builder.intrinsic(if has_shuffle { WaveShuffle } else { ReadLane }, &args, Type::I32)
+            }
+            _ => self.permlane(ty, depth),
         }
+    }
+
+    /// Moves a permutation's address to the lane's own half of the wave, where the other is out of reach.
+    fn within_reach(&mut self, address: Operand) -> Operand {
+        let hardware = self.plan.hardware;
+        if hardware.wave_size == WaveSize::Wave32 || !hardware.processor.has(isa::Feature::PermutesWithinHalves) {
+            return address;
+        }
+        let args = [self.number(Type::I32, u32::MAX.into()), self.number(Type::I32, 0)];
+        let lower = self.builder.intrinsic(Intrinsic::MbcntLo, &args, Type::I32);
+        let half = self.with_number(BinaryOp::And, lower, 32);
+        let start = self.with_number(BinaryOp::Shl, half, 2);
+        let within = self.with_number(BinaryOp::And, address, 127);
+        self.builder.binary(BinaryOp::Or, start, within)
+    }
+
+    /// It never fetches inactive lanes, whose values are not defined.
+    fn permlane(&mut self, ty: Type, depth: u32) -> Operand {
+        let intrinsic = self.pick(&[Intrinsic::Permlane16, Intrinsic::PermlaneX16]);
+        let [old, value] = self.expressions(ty, depth);
+        let [low, high] = [(); 2].map(|()| self.in_group(|this| this.expression(Type::I32, 1)));
+        let bound_ctrl = self.rng.u128(..2);
+        let args = [old, value, low, high, self.number(Type::I1, 0), self.number(Type::I1, bound_ctrl)];
+        self.builder.intrinsic(intrinsic, &args, ty)
     }
 
     fn lane_type(&mut self) -> Type {
@@ -97,9 +140,12 @@ impl Lowerer<'_, '_> {
     fn dpp(&mut self, depth: u32) -> Operand {
         let ty = self.pick(&[Type::I32, Type::I32, Type::I32, Type::I64]);
         // A broadcast is not defined for the rows that have none before them.
+        let crosses_rows = self.plan.hardware.processor.has(isa::Feature::DppAcrossRows);
         let (control, rows) = match self.rng.u8(..6) {
             0 => (self.rng.u128(..0x100), 15),
             1..4 => (self.pick(&[0x100, 0x110, 0x120]) + self.rng.u128(1..16), 15),
+            4 if !crosses_rows => (self.pick(&[0x140, 0x141]), 15),
+            _ if !crosses_rows => (self.pick(&[0x150, 0x160]) + self.rng.u128(..16), 15),
             4 => (self.pick(&[0x130, 0x134, 0x138, 0x13c, 0x140, 0x141]), 15),
             _ => self.pick(&[(0x142, 0b1110), (0x143, 0b1100)]),
         };
