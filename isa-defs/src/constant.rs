@@ -2,7 +2,7 @@
 //!
 //! Selection, sizing and encoding all ask [`Type::encode_constant`], so they cannot disagree.
 
-use crate::{Feature, Processor, Type};
+use crate::{Feature, Generation, Opcode, Processor, Type};
 
 /// How a constant is encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,14 @@ const DOUBLES: [u64; 9] = [
     0xC010 << 48,
     0x3FC4_5F30_6DC9_C882,
 ];
+
+impl Processor {
+    /// Whether an inline constant fills both halves of the instruction's packed sources, and not only the low one.
+    pub fn repeats_inline_constants(&self, opcode: Opcode) -> bool {
+        let since = if opcode == Opcode::v_dot2_f32_f16 { Generation::Gfx12 } else { Generation::Gfx11 };
+        opcode.row().is_dot && self.generation >= since
+    }
+}
 
 impl Type {
     /// The bits that a constant of this type has.

@@ -131,6 +131,9 @@ const GFX12: &[CounterInfo] = counters! {
 };
 
 impl Generation {
+    /// The most counters that any generation has.
+    pub const MAX_COUNTERS: usize = GFX12.len();
+
     /// Its counters, but for those that only images and ray tracing use.
     #[inline]
     pub const fn counters(self) -> &'static [CounterInfo] {

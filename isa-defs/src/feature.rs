@@ -193,6 +193,21 @@ pub enum Feature {
     DualHalvesShareVgprs,
     /// The manual forbids the first half of a dual-issue pair to write what the second reads.
     DualHalvesAreOrdered,
+    /// Every result of 16 bits keeps the other half of its VGPR.
+    KeepsOtherHalf,
+    /// VCCZ follows a write to half of VCC.
+    HalfVccUpdatesVccz,
+    /// A `scratch_*` access with both an address and a base goes wrong if their two lowest bits carry, with the
+    /// immediate offset counting as part of the base.
+    ScratchCarryBug,
+    /// The address and the base of a `scratch_*` access may be negative.
+    SignedScratchOffsets,
+    /// Vector loads count in order, but may write their results in any order.
+    LoadsWriteOutOfOrder,
+    /// A scalar load drops the low bits of its base and of each offset before it adds them.
+    ScalarLoadAlignsParts,
+    /// Float atomics keep denormals whatever the mode, except in `ds_*`.
+    AtomicsKeepDenormals,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,6 +5,7 @@
 
 mod alu_wait;
 mod behaviour;
+mod buffer_format;
 mod cache;
 mod constant;
 mod conversion;
@@ -31,6 +32,7 @@ mod wmma;
 
 pub use alu_wait::{AluCounter, AluDelay, AluDependency};
 pub use behaviour::{Access, Atomic, Condition, Cost, Flow, Implicit, Memory, Part};
+pub use buffer_format::BufferFormat;
 pub use cache::{CacheScope, TemporalHint};
 pub use constant::{Constant, FIRST_FLOAT_CODE, INLINE_INTEGERS, LITERAL_CODE, ZERO_CODE};
 pub use conversion::Conversion;

@@ -172,6 +172,7 @@ const fn common_features(design: Design) -> Features {
         .with(&[Flat, Insts16Bit, IntegerClamp, InlineInvTwoPi, FastFmaF32, GlobalAndScratch, ApertureRegisters])
         .with(&[ScalarOffsetSum, PackedMath, D16, AddWithoutCarry, FmaMix, DeepLearning, AccumulatingDots])
         .with(&[FmaReplacesMad, PrefetchesCode, Dpp, DppRowBroadcast, Dpp8, FlatScratchInHardwareRegisters])
+        .with(&[KeepsOtherHalf, HalfVccUpdatesVccz])
         .with(&[
             ShortDotsOnly,
             Wave32,
@@ -184,6 +185,7 @@ const fn common_features(design: Design) -> Features {
     const SINCE_RDNA3: Features = RDNA
         .with(&[ArchitectedScratch, PackedWorkItemIds, GlobalFloatAdd, GlobalFloatAddReturns, FlatFloatAdd])
         .with(&[Bf16Dot, Vop3Dpp, True16, LdsSwapTakesNewFirst]);
+    const GFX11: Features = SINCE_RDNA3.with(&[DlcBit, True16Syntax, PermutesWithinHalves, ScratchCarryBug]);
     match design {
         Gfx6 => BEFORE_GFX8.with(&[LdsChecksBaseAlone, StoreHoldsData, FrexpNeedsFinite, DivScaleMaskIsWrong]),
         Gfx7 => BEFORE_GFX8.with(&[Flat]),
@@ -196,11 +198,12 @@ const fn common_features(design: Design) -> Features {
         Cdna3 => SINCE_CDNA3,
         Cdna4 => SINCE_CDNA3.with(&[Cdna4Matrix, Float8Matrix, Float8, OcpFloat8, Cdna4Insts, Minimum3, Bf16Dot]),
         Rdna2 => RDNA.with(&[Sdwa, SdwaScalars, DlcBit, PermutesWithinHalves]),
-        Rdna3 => SINCE_RDNA3.with(&[DlcBit, True16Syntax, PermutesWithinHalves, PrivilegedTrapBug, WideMadOverlapBug]),
-        Rdna3_5 => SINCE_RDNA3.with(&[DlcBit, True16Syntax, PermutesWithinHalves, ScalarFloats, DppScalarSecondSource]),
+        Rdna3 => GFX11.with(&[PrivilegedTrapBug, WideMadOverlapBug]),
+        Rdna3_5 => GFX11.with(&[ScalarFloats, DppScalarSecondSource]),
         Rdna4 => SINCE_RDNA3
             .with(&[ScalarFloats, DppScalarSecondSource, LargeVectorFile, Float8, OcpFloat8, Minimum3])
             .with(&[FineGrainedAtomics, TemporalHints, BufferOffsetIsRegister, ArchitectedWorkGroupIds])
+            .with(&[SignedScratchOffsets, LoadsWriteOutOfOrder, ScalarLoadAlignsParts, AtomicsKeepDenormals])
             .with(&[UnsignedProgramCounter])
             .with(&[FixedNanModes, DualMovesUseTwoPorts, DualHalvesShareVgprs, DualHalvesAreOrdered]),
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use wavelift_ir::Intrinsic;
-use wavelift_isa_defs::{Feature, Reg};
+use wavelift_isa_defs::{Feature, Generation, Reg};
 
 use crate::Target;
 
@@ -110,6 +110,21 @@ impl Target {
     /// The register outside the SGPR file that holds an input, if there is one. Calls do not pass such an input.
     pub fn architected_register(&self, input: Input) -> Option<Reg> {
         self.architected_place(input).map(|(register, _)| register)
+    }
+
+    /// The register outside the SGPR file, and its bits, with the number of a wave within its work-group.
+    pub fn architected_wave_id(&self) -> Option<(Reg, Range<u32>)> {
+        self.processor.has(Feature::ArchitectedWorkGroupIds).then_some((Reg::TTMP8, 25..30))
+    }
+
+    /// The value of [`Input::WorkGroupInfo`] in wave `number` of the `count` in a work-group.
+    pub fn work_group_info(&self, number: u32, count: u32) -> u32 {
+        let is_first = u32::from(number == 0) << 31;
+        match self.processor.generation {
+            Generation::Gfx12 => count,
+            Generation::Gfx10 | Generation::Gfx11 => is_first | number << 20 | count,
+            _ => is_first | count,
+        }
     }
 
     fn architected_place(&self, input: Input) -> Option<(Reg, Option<Range<u32>>)> {
