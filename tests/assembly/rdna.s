@@ -9,8 +9,9 @@
 ; RUN: not wavelift compile %s --mattr +wavefrontsize64 2>&1 | FileCheck %s --check-prefix=WAVE64
 ; WAVE64: the instruction cannot run in a wave of this size
 
-; RUN: not wavelift run %s 2>&1 | FileCheck %s --check-prefix=NO-EMULATOR
-; NO-EMULATOR: the emulator cannot run code for gfx1201 yet
+; RUN: wavelift run %s --grid 64 --block 32 --arg 'u32[17]=7' --print 0 | FileCheck %s --check-prefix=RESULT
+; RESULT-COUNT-16: 1
+; RESULT: 7
 
     .amdgcn_target "amdgcn-amd-amdhsa--gfx1201"
     .text

@@ -1,6 +1,7 @@
 //! The rules about the order and spacing of instructions, which hardware relies on but does not enforce.
 
 mod calls;
+mod clause;
 mod hazards;
 mod history;
 mod matrix_hazards;
@@ -9,13 +10,16 @@ mod replay;
 mod waits;
 
 pub(crate) use calls::Calls;
+pub(crate) use clause::Clause;
 pub(crate) use hazards::{HazardRoles, Hazards};
 pub(crate) use history::History;
 pub(crate) use matrix_hazards::MatrixHazards;
 pub(crate) use register_bounds::RegisterBounds;
 pub(crate) use replay::check_replay;
-pub(crate) use waits::{Request, RequestKind, Waits};
+pub(crate) use waits::{Counts, Request, RequestKind, Waits};
 use wavelift_isa::{Reg, RegRange};
+
+use crate::wave::set_bits;
 
 /// A set of registers.
 #[derive(Clone, Copy, Default)]
@@ -51,6 +55,14 @@ impl RegSet {
 
     pub(crate) fn contains(&self, reg: Reg) -> bool {
         self.0[reg.index() / 64] >> (reg.index() % 64) & 1 != 0
+    }
+
+    /// Calls `visit` with the [`Reg::index`] of each register.
+    #[inline]
+    pub(crate) fn for_each_index(&self, mut visit: impl FnMut(usize)) {
+        for (word, &bits) in self.0.iter().enumerate() {
+            set_bits(bits).for_each(|bit| visit(64 * word + bit));
+        }
     }
 
     /// Whether it holds any register below the VGPRs.

@@ -22,7 +22,7 @@ use crate::memory::{
 use crate::noise::Noise;
 use crate::scheduler::Scheduler;
 use crate::timing::{Capacity, Simulation, Timeline};
-use crate::wave::{LANES, Mode, Registers, Wave};
+use crate::wave::{Mode, Registers, Wave};
 use crate::{Alias, Argument, Error, Launch, MEMORY_LIMIT, Outcome, Trace};
 
 /// The most scratch for one lane. Hardware's size field ends at half of this, before any dynamic stack.
@@ -83,6 +83,7 @@ pub(crate) fn run(
     arguments: &mut [Argument],
     trace: Option<Trace>,
 ) -> Result<Outcome, Error> {
+    let target = &entry.descriptor.target(target);
     let buffers = map_buffers(arguments, &mut global)?;
     let outcome = Dispatch::new(target, entry, image, launch).and_then(|mut dispatch| {
         let addresses = addresses(&buffers, &launch.aliases, &mut global)?;
@@ -152,12 +153,19 @@ impl<'a> Dispatch<'a> {
             let message = format!("each lane needs {scratch_bytes} bytes of scratch, and can have {MAX_SCRATCH_BYTES}");
             return Err(Error::Unsupported(message));
         }
+        let geometry = Geometry::new(launch, entry.info.as_ref(), target.wave_size)?;
+        for (input, count) in Input::WORK_GROUP_IDS.into_iter().zip(geometry.group_counts()) {
+            if let Some(most) = target.packed_bits(input).map(|bits| 1 << bits.len()).filter(|&most| count > most) {
+                let name = target.processor.name;
+                return Err(Error::Launch(format!("{name} can have {most} work-groups along Y or Z, not {count}")));
+            }
+        }
         Ok(Self {
             target,
             entry,
-            geometry: Geometry::new(launch, entry.info.as_ref())?,
+            geometry,
             pc: image.base.wrapping_add(entry.address),
-            mode: Mode::of(descriptor),
+            mode: Mode::of(descriptor, target.processor),
             lds_bytes: descriptor.lds_bytes.saturating_add(launch.dynamic_lds),
             scratch_bytes,
             layout: InputLayout::default(),
@@ -261,7 +269,7 @@ impl<'a> Dispatch<'a> {
         }
         let mut scheduler = Scheduler::new(self.target, self.entry, image, global, launch, self.mode);
         let mut noise = Noise::new(0);
-        let registers = Registers::noise(0, 0, &mut noise);
+        let registers = Registers::noise(0, 0, self.target.wave_size, &mut noise);
         let added_lds_bytes = self.lds_bytes - self.entry.descriptor.lds_bytes;
         let mut outcome =
             Outcome { waves: 0, instructions: 0, cycles: 0, elapsed_cycles: None, added_lds_bytes, registers };
@@ -293,28 +301,30 @@ impl<'a> Dispatch<'a> {
         Ok(outcome)
     }
 
-    /// An empty compute unit, with room for as much of this launch as its descriptor allows.
+    /// An empty compute unit or work-group processor, with room for as much of this launch as its descriptor allows.
     fn simulation(&self) -> Simulation {
         let group_waves = self.geometry.waves([0, 0, 0]);
         let capacity = Capacity::new(self.target, &self.entry.descriptor, group_waves, self.lds_bytes);
-        Simulation::new(self.target.processor.compute_unit(), capacity)
+        Simulation::new(self.target, capacity)
     }
 
     /// Wave `number` of the `count` in a work-group.
     fn wave(&self, group: [u32; 3], number: u32, count: u32, noise: &mut Noise) -> Wave {
         let descriptor = &self.entry.descriptor;
-        let scratch = Scratch::new(self.scratch_bytes, descriptor.get(Field::DYNAMIC_STACK) != 0, number, noise);
         let target = self.target;
-        let mut registers = Registers::noise(descriptor.granted_vgprs(target), descriptor.granted_agprs(target), noise);
+        let lanes = target.wave_size.lanes() as usize;
+        let scratch = Scratch::new(self.scratch_bytes, lanes, descriptor.get(Field::DYNAMIC_STACK) != 0, number, noise);
+        let vgprs = descriptor.granted_vgprs(target);
+        let mut registers = Registers::noise(vgprs, descriptor.granted_agprs(target), target.wave_size, noise);
         if target.flat_scratch_setup().is_none() {
             registers.set_pair(Reg::FLAT_SCRATCH, scratch.address());
         }
         let [x, y, z] = self.geometry.group_size(group);
-        let items = (number * LANES as u32..x * y * z).take(LANES);
-        registers.set_pair(Reg::EXEC, u64::MAX >> (LANES - items.len()));
+        let items = (number * lanes as u32..x * y * z).take(lanes);
+        registers.set_pair(Reg::EXEC, u64::MAX >> (u64::BITS as usize - items.len()));
 
         let per_wave = Input::WORK_GROUP_IDS.into_iter().zip(group).chain([
-            (Input::WorkGroupInfo, u32::from(number == 0) << 31 | count),
+            (Input::WorkGroupInfo, target.work_group_info(number, count)),
             (Input::ScratchWaveOffset, scratch.wave_offset),
         ]);
         for (input, value) in self.common.iter().copied().chain(per_wave.map(|(input, value)| (input, value.into()))) {
@@ -323,6 +333,7 @@ impl<'a> Dispatch<'a> {
                 registers.set(reg, (value >> (32 * dword)) as u32);
             }
         }
+        self.set_architected_ids(&mut registers, group, number);
         for (axis, input) in Input::WORK_ITEM_IDS.into_iter().enumerate() {
             if let Some(reg) = self.layout.register(input) {
                 let ids = items.clone().map(|item| [item % x, item / x % y, item / (x * y)][axis]);
@@ -336,5 +347,21 @@ impl<'a> Dispatch<'a> {
             registers.preset(*reg, values);
         }
         Wave::new(number, self.pc, registers, self.mode, scratch, target.processor)
+    }
+
+    /// Sets the ids that arrive outside the SGPR file, where several share a register.
+    fn set_architected_ids(&self, registers: &mut Registers, group: [u32; 3], number: u32) {
+        let target = self.target;
+        let Some((register, bits)) = target.architected_wave_id() else { return };
+        let field = ((1 << bits.len()) - 1) << bits.start;
+        registers.set(register, registers.get(register) & !field | number << bits.start);
+
+        // X always arrives. Y arrives if Y or Z is enabled, and Z is zero unless it is enabled.
+        let [_, has_y, has_z] = Input::WORK_GROUP_IDS.map(|input| self.layout.register(input).is_some());
+        for ((input, id), arrives) in Input::WORK_GROUP_IDS.into_iter().zip(group).zip([true, has_y || has_z, has_z]) {
+            let Some(register) = target.architected_register(input).filter(|_| arrives) else { continue };
+            let shift = target.packed_bits(input).map_or(0, |bits| bits.start);
+            registers.set(register, if shift == 0 { id } else { registers.get(register) | id << shift });
+        }
     }
 }

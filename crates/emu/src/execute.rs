@@ -6,14 +6,18 @@ mod buffer;
 mod control;
 mod convert;
 mod cross_lane;
+mod hardware_registers;
 mod matrix;
 mod scalar;
 mod transfer;
 mod vector;
+mod wmma;
 
 pub(crate) use vector::{Staging, VectorPlan};
 use wavelift_abi::Target;
+use wavelift_isa::{Feature, Format};
 
+use crate::barrier::Barrier;
 use crate::checks::{Request, RequestKind, check_replay};
 use crate::fault::{Access, Step};
 use crate::memory::{GlobalMemory, Lds};
@@ -25,6 +29,7 @@ pub(crate) struct Machine<'a> {
     pub target: &'a Target,
     pub wave: &'a mut Wave,
     pub lds: &'a mut Lds,
+    pub barrier: &'a mut Barrier,
     pub global: &'a mut GlobalMemory,
     pub staging: &'a mut Staging,
     /// Where the code object lies in global memory.
@@ -45,7 +50,10 @@ impl Machine<'_> {
         }
         wave.hazards.step(next, wave.history.newest_first(program), processor)?;
         wave.matrix_hazards.step(next, wave.history.newest_first(program), processor)?;
-        wave.hazards.track_vccz(&next.hazards, processor, || wave.waits.has_scalar_load())?;
+        if !processor.has(Feature::HalfVccUpdatesVccz) {
+            wave.hazards.track_vccz(&next.hazards, processor, || wave.waits.has_scalar_load())?;
+        }
+        wave.clause.step(next)?;
         if matches!(next.unit, Unit::ScalarMemory | Unit::VectorMemory) && self.target.xnack_may_be_on() {
             check_replay(next, wave.history.newest_first(program))?;
         }
@@ -56,11 +64,16 @@ impl Machine<'_> {
             wave.cycles = wave.cycles.max(wave.matrix_free);
             wave.matrix_free = wave.cycles + u64::from(next.cost.matrix);
         }
+        let stall = wave.scoreboard.as_mut().map_or(0, |scoreboard| scoreboard.issue(next, wave.cycles));
+        wave.cycles += u64::from(stall);
         let start = wave.cycles;
         match next.unit {
-            Unit::Control => self.control(&next.inst)?,
+            Unit::Control => self.control(next)?,
+            Unit::Wait(counts) => self.wait(counts),
             Unit::Scalar => self.scalar(&next.inst)?,
-            Unit::Vector => self.vector(next)?,
+            Unit::ScalarFloat => self.scalar_float(&next.inst, &next.vector)?,
+            Unit::Vector => self.vector(&next.inst, &next.vector)?,
+            Unit::Wmma => self.wmma(&next.inst)?,
             Unit::Matrix => self.matrix(&next.inst)?,
             Unit::ScalarMemory => self.scalar_memory(next)?,
             Unit::VectorMemory => self.vector_memory(next)?,
@@ -68,7 +81,7 @@ impl Machine<'_> {
         }
         self.wave.cycles += u64::from(next.cost.latency);
         if let Some(timeline) = &mut self.wave.timeline {
-            timeline.end_instruction(next.cost, self.wave.cycles - start);
+            timeline.end_instruction(next.cost, stall, self.wave.cycles - start);
         }
         Ok(())
     }
@@ -83,11 +96,13 @@ impl Machine<'_> {
             step: self.wave.steps,
             finish_cycle,
             fills_lds: next.inst.row().loads_into_lds(),
+            is_scratch: next.inst.row().format == Format::Scratch,
         }
     }
 
-    /// Puts a memory instruction on its counters.
-    fn issue(&mut self, kind: RequestKind, next: &Decoded) -> Step {
+    /// Puts an instruction on its counters, if it has any.
+    fn issue(&mut self, kind: Option<RequestKind>, next: &Decoded) -> Step {
+        let Some(kind) = kind else { return Ok(()) };
         self.wave.waits.check(&next.writes, Access::Write, Some(kind))?;
         self.wave.waits.issue(self.request(kind, next));
         if let Some(timeline) = &mut self.wave.timeline {

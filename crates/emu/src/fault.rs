@@ -71,6 +71,18 @@ pub enum Cause {
     PendingLdsStore { offset: u32, wave: u32 },
     #[error("access to LDS byte {offset} without waiting for the load into it at {earlier:#x}")]
     PendingLoadIntoLds { offset: u32, earlier: u64 },
+    #[error("read of {address:#x}, which wave {wave} stored without waiting before the barrier")]
+    PendingGlobalStore { address: u64, wave: u32 },
+    #[error("the wave gives up its scratch without waiting for the store at {earlier:#x}")]
+    PendingScratchStore { earlier: u64 },
+    #[error("the wave has given up its VGPRs, so it can only end")]
+    AfterDeallocation,
+    #[error("the clause is not valid: {0}")]
+    BadClause(&'static str),
+    #[error("the wave {0}")]
+    BadBarrier(&'static str),
+    #[error("the result of this instruction is undefined: {0}")]
+    Undefined(&'static str),
     #[error("a transposing read of LDS needs every lane to be active")]
     TransposeWithInactiveLanes,
     #[error("scalar load of {address:#x}, which this wave has stored to; the scalar cache does not see stores")]

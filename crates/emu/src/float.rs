@@ -155,14 +155,31 @@ pub(crate) fn via_f64<F: Float>(a: F, operation: impl Fn(f64) -> f64) -> F {
     if a.unordered() { a.quieted() } else { F::nearest(operation(a.widen())) }
 }
 
-/// A NaN loses against a number, except that a signalling one wins in IEEE mode.
-fn choose<F: Float>(a: F, b: F, ieee: bool, prefer_a: bool) -> F {
+/// What a minimum or a maximum makes of a NaN.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Nans {
+    /// It loses against a number. Of two, the second is the result as it stands.
+    LoseUnchanged,
+    /// The same, but a signalling one wins, and is quieted.
+    SignallingWins,
+    /// It loses against a number. Of two, the first is quieted.
+    Lose,
+    /// It wins, and a signalling one first. It is quieted.
+    Win,
+}
+
+fn choose<F: Float>(a: F, b: F, nans: Nans, prefer_a: bool) -> F {
+    let signals_win = matches!(nans, Nans::SignallingWins | Nans::Win);
     if !a.unordered() && !b.unordered() {
         if prefer_a { a } else { b }
-    } else if ieee && a.signalling() {
+    } else if signals_win && a.signalling() {
         a.quieted()
-    } else if ieee && b.signalling() {
+    } else if signals_win && b.signalling() {
         b.quieted()
+    } else if nans == Nans::Win {
+        if a.unordered() { a } else { b }
+    } else if nans == Nans::Lose && a.unordered() && b.unordered() {
+        a.quieted()
     } else if a.unordered() {
         b
     } else {
@@ -171,21 +188,21 @@ fn choose<F: Float>(a: F, b: F, ieee: bool, prefer_a: bool) -> F {
 }
 
 /// The lesser operand, with -0 below +0.
-pub(crate) fn min<F: Float>(a: F, b: F, ieee: bool) -> F {
-    choose(a, b, ieee, a < b || (a == b && a.negative()))
+pub(crate) fn min<F: Float>(a: F, b: F, nans: Nans) -> F {
+    choose(a, b, nans, a < b || (a == b && a.negative()))
 }
 
 /// The greater operand, with +0 above -0.
-pub(crate) fn max<F: Float>(a: F, b: F, ieee: bool) -> F {
-    choose(a, b, ieee, a > b || (a == b && !a.negative()))
+pub(crate) fn max<F: Float>(a: F, b: F, nans: Nans) -> F {
+    choose(a, b, nans, a > b || (a == b && !a.negative()))
 }
 
 /// The median, or the minimum if an operand is a NaN.
-pub(crate) fn median<F: Float>(a: F, b: F, c: F, ieee: bool) -> F {
+pub(crate) fn median<F: Float>(a: F, b: F, c: F, nans: Nans) -> F {
     if a.unordered() || b.unordered() || c.unordered() {
-        return min(min(a, b, ieee), c, ieee);
+        return min(min(a, b, nans), c, nans);
     }
-    max(min(a, b, ieee), min(max(a, b, ieee), c, ieee), ieee)
+    max(min(a, b, nans), min(max(a, b, nans), c, nans), nans)
 }
 
 /// The `clamp` modifier: the range 0 to 1, and 0 for a NaN if `nan_to_zero`.
@@ -276,13 +293,13 @@ mod tests {
 
     #[test]
     fn minimum_and_maximum_order_zeros_and_skip_quiet_nans() {
-        assert!(min(0.0f32, -0.0, true).is_sign_negative());
-        assert!(max(-0.0f32, 0.0, true).is_sign_positive());
-        assert_eq!(min(f32::NAN, 2.0, true), 2.0);
-        assert_eq!(max(SIGNALLING, 2.0, true).to_bits(), 0x7fc0_0001);
-        assert_eq!(max(SIGNALLING, 2.0, false), 2.0);
-        assert_eq!(median(3.0f32, 1.0, 2.0, true), 2.0);
-        assert_eq!(median(3.0, f32::NAN, 2.0, true), 2.0);
+        assert!(min(0.0f32, -0.0, Nans::SignallingWins).is_sign_negative());
+        assert!(max(-0.0f32, 0.0, Nans::SignallingWins).is_sign_positive());
+        assert_eq!(min(f32::NAN, 2.0, Nans::SignallingWins), 2.0);
+        assert_eq!(max(SIGNALLING, 2.0, Nans::SignallingWins).to_bits(), 0x7fc0_0001);
+        assert_eq!(max(SIGNALLING, 2.0, Nans::LoseUnchanged), 2.0);
+        assert_eq!(median(3.0f32, 1.0, 2.0, Nans::SignallingWins), 2.0);
+        assert_eq!(median(3.0, f32::NAN, 2.0, Nans::SignallingWins), 2.0);
     }
 
     #[test]

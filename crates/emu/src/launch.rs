@@ -46,7 +46,7 @@ pub struct Launch {
     pub kernel: Option<String>,
     /// The work-items in each of up to three dimensions. Empty means one work-group.
     pub grid: Vec<u32>,
-    /// The size of a work-group. Empty means the one that the kernel requires, or else one wave at most.
+    /// The size of a work-group. Empty means the one that the kernel requires, or else 64 work-items at most.
     pub block: Vec<u32>,
     pub global_offset: Vec<u64>,
     /// Bytes of LDS for a variable without a size.

@@ -1,8 +1,9 @@
-//! Runs GCN code objects from any compiler, more strictly than hardware does.
+//! Runs GCN and RDNA code objects from any compiler, more strictly than hardware does.
 //!
 //! [`run`] loads an object, starts waves from what its descriptor says, and executes them. Where hardware would
 //! quietly give a wrong value, for want of a wait, a wait state or a register, the emulator reports a [`Fault`].
 
+mod barrier;
 mod checks;
 mod dispatch;
 mod execute;
@@ -37,10 +38,6 @@ pub fn run_traced(
     arguments: &mut [Argument],
     trace: Option<Trace>,
 ) -> Result<Outcome, Error> {
-    let processor = object.target.processor;
-    if processor.generation >= wavelift_isa::Generation::Gfx10 {
-        return Err(Error::Unsupported(format!("the emulator cannot run code for {} yet", processor.name)));
-    }
     let entry = launch.find_entry(object)?;
     let mut global = memory::GlobalMemory::default();
     let image = dispatch::Image::load(object, entry, &mut global)?;

@@ -16,5 +16,5 @@ pub(crate) const PRIVATE_APERTURE: u32 = 0x2_0000;
 pub(crate) const SCRATCH_BASE: u64 = 0x1_ffff_fc00;
 /// What stands for that address in the `flat_scratch` of gfx7 and gfx8: an offset from a base that code cannot see.
 pub(crate) const FLAT_SCRATCH_OFFSET: u32 = 0x4000;
-/// The bit in a buffer descriptor's second word that interleaves the lanes.
+/// The bit in a buffer descriptor's second word that interleaves the lanes, up to gfx10.
 pub(crate) const SWIZZLE: u32 = 1 << 31;

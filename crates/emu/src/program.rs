@@ -4,9 +4,10 @@
 use std::ops::{Index, Range};
 
 use rustc_hash::FxHashMap;
-use wavelift_isa::{Authority, Field, Format, HazardSet, Inst, Opcode, Processor, Reg, RegRange};
+use wavelift_abi::Target;
+use wavelift_isa::{Authority, Field, Format, HazardSet, Inst, Opcode, Processor, Reg, RegRange, WaveSize};
 
-use crate::checks::{HazardRoles, RegSet, RegisterBounds};
+use crate::checks::{Counts, HazardRoles, RegSet, RegisterBounds, RequestKind};
 use crate::dispatch::Image;
 use crate::execute::VectorPlan;
 use crate::fault::Cause;
@@ -17,21 +18,38 @@ use crate::wave::{Mode, Wave};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Unit {
     Control,
+    Wait(Counts),
     Scalar,
+    /// Float arithmetic from scalar sources to a scalar result, in either ALU.
+    ScalarFloat,
     Vector,
     Matrix,
+    Wmma,
     ScalarMemory,
     VectorMemory,
     Lds,
 }
 
 impl Unit {
-    fn of(format: Format) -> Self {
-        match format {
+    fn of(inst: &Inst, processor: &Processor) -> Self {
+        use Opcode::*;
+        let row = inst.row();
+        if let Some(counts) = Counts::of(inst, processor.generation) {
+            return Self::Wait(counts);
+        }
+        let has_floats = row.operands().iter().any(|info| info.ty.is_float());
+        let is_message = matches!(inst.opcode, s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64);
+        match row.format {
+            _ if row.names_barrier || is_message || inst.opcode == s_sleep_var => Self::Control,
             Format::Sopp => Self::Control,
             Format::Smem => Self::ScalarMemory,
             Format::Ds => Self::Lds,
             Format::Mfma | Format::ScaledMfma => Self::Matrix,
+            Format::Wmma => Self::Wmma,
+            Format::Vop3 if row.has_scalar_result() && row.operands()[0].ty.is_float() && row.result_count == 1 => {
+                Self::ScalarFloat
+            }
+            format if format.is_salu() && has_floats => Self::ScalarFloat,
             format if format.is_salu() => Self::Scalar,
             format if format.is_valu() => Self::Vector,
             _ => Self::VectorMemory,
@@ -45,9 +63,13 @@ pub(crate) struct Decoded {
     pub size: u8,
     pub unit: Unit,
     pub cost: InstCost,
+    /// The cycles from the end of its issue until its results can be used.
+    pub result_delay: u16,
     pub reads: RegSet,
     pub writes: RegSet,
-    /// The registers that a memory instruction fills later.
+    /// What it adds to the wave's counters.
+    pub request: Option<RequestKind>,
+    /// The registers that it fills later.
     pub loaded: Option<RegRange>,
     pub hazards: HazardRoles,
     pub vector: VectorPlan,
@@ -68,6 +90,7 @@ pub(crate) struct InstId(u32);
 
 pub(crate) struct Program<'a> {
     processor: &'static Processor,
+    wave_size: WaveSize,
     /// The mode that waves start in.
     mode: Mode,
     bounds: RegisterBounds<'a>,
@@ -96,9 +119,11 @@ impl Index<InstId> for Program<'_> {
 }
 
 impl<'a> Program<'a> {
-    pub(crate) fn new(processor: &'static Processor, image: &'a Image, bounds: RegisterBounds<'a>, mode: Mode) -> Self {
+    pub(crate) fn new(target: &Target, image: &'a Image, bounds: RegisterBounds<'a>, mode: Mode) -> Self {
+        let processor = target.processor;
         Self {
             processor,
+            wave_size: target.wave_size,
             mode,
             bounds,
             hazards: HazardSet::of_rows(|hazard| {
@@ -126,7 +151,7 @@ impl<'a> Program<'a> {
 
     /// The instruction at an address in the code object, in assembly syntax.
     pub(crate) fn disassemble(&self, address: u64) -> Option<String> {
-        let (inst, _) = Inst::decode(self.bytes_from(address).ok()?, self.processor).ok()?;
+        let (inst, _) = Inst::decode_as(self.bytes_from(address).ok()?, self.processor, self.wave_size).ok()?;
         Some(inst.display(self.processor).to_string())
     }
 
@@ -151,7 +176,8 @@ impl<'a> Program<'a> {
         let id = match known {
             Some(&id) => id,
             None => {
-                let (inst, size) = Inst::decode(bytes, self.processor).map_err(Cause::Undecodable)?;
+                let (inst, size) =
+                    Inst::decode_as(bytes, self.processor, self.wave_size).map_err(Cause::Undecodable)?;
                 let id = self.add(inst, size as u8)?;
                 self.by_bytes.insert(&bytes[..size as usize], id);
                 id
@@ -163,38 +189,39 @@ impl<'a> Program<'a> {
     fn add(&mut self, inst: Inst, size: u8) -> Result<InstId, Cause> {
         let row = inst.row();
         let processor = self.processor;
-        let unit = Unit::of(row.format);
-        let is_memory = matches!(unit, Unit::ScalarMemory | Unit::VectorMemory | Unit::Lds);
-        let mut reads = RegSet::default();
-        let mut writes = RegSet::default();
-        let mut loaded = None;
-        for index in 0..row.operands().len() {
-            let Some(range) = inst.range(index) else { continue };
+        let unit = Unit::of(&inst, processor);
+        for range in inst.ranges() {
             self.bounds.check(range)?;
-            // A load into half a register lists it as read, but does not look at it.
-            if inst.is_read(index) && !(is_memory && index < row.result_count.into()) {
-                reads.insert(range);
-            }
-            if inst.is_written(index) {
-                writes.insert(range);
-                loaded = is_memory.then_some(range);
-            }
         }
-        for range in row.implicit_reads(processor).ranges() {
-            reads.insert(range);
+        // A load into half a register lists it as read, but does not look at it.
+        let keeps_half = row.memory.is_some() && row.result_count > 0 && inst.is_read(0);
+        let reads: RegSet = inst.reads(processor).skip(keeps_half.into()).collect();
+        let writes: RegSet = inst.writes().collect();
+        if [Reg::TTMP2, Reg::TTMP7, Reg::TTMP8, Reg::TTMP9].into_iter().any(|reg| writes.contains(reg)) {
+            return Err(Cause::Undefined("only a trap handler can write its registers"));
         }
-        for range in row.implicit_writes.ranges() {
-            writes.insert(range);
-        }
+        let request = inst.event().and_then(|event| RequestKind::of(event, processor.generation));
+        let loaded = request.and(inst.writes().next());
         if reads.contains(Reg::VCC) {
             self.bounds.check(Reg::VCC.tuple(2))?;
         }
         self.bounds.check_shift_amount(&inst)?;
         let hazards = HazardRoles::new(&inst, &writes, self.hazards, processor);
-        let cost = InstCost::of(&inst, hazards.wait_states.into(), processor);
-        let vector = if unit == Unit::Vector { VectorPlan::new(&inst, self.mode, processor) } else { VectorPlan::NONE };
-        let always_indexed = row.indexes_registers;
-        self.decoded.push(Decoded { inst, size, unit, cost, reads, writes, loaded, hazards, vector, always_indexed });
+        let is_planned = matches!(unit, Unit::Vector | Unit::ScalarFloat);
+        self.decoded.push(Decoded {
+            inst,
+            size,
+            unit,
+            cost: InstCost::of(&inst, unit, hazards.wait_states.into(), processor),
+            result_delay: InstCost::result_delay(&inst, unit, processor),
+            reads,
+            writes,
+            request,
+            loaded,
+            hazards,
+            vector: if is_planned { VectorPlan::new(&inst, self.mode, processor) } else { VectorPlan::NONE },
+            always_indexed: row.indexes_registers,
+        });
         Ok(InstId(self.decoded.len() as u32 - 1))
     }
 

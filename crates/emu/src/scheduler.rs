@@ -6,11 +6,12 @@ use wavelift_abi::{Os, Target};
 use wavelift_isa::Field;
 use wavelift_object::EntryPoint;
 
+use crate::barrier::Barrier;
 use crate::checks::{RegSet, RegisterBounds};
 use crate::dispatch::Image;
 use crate::execute::{Machine, Staging};
 use crate::fault::{Access, Cause, Step, Violation};
-use crate::memory::{GlobalMemory, Lds, Stamp, UnfinishedAccesses};
+use crate::memory::{GlobalMemory, Lds};
 use crate::noise::Noise;
 use crate::program::Program;
 use crate::wave::{Mode, State, Wave};
@@ -22,6 +23,7 @@ const TIME_SLICE: u64 = 4096;
 /// What the waves of a work-group have in common.
 struct GroupState {
     lds: Lds,
+    barrier: Barrier,
     steps_left: u64,
     /// The number of a wave that is at a barrier.
     waiting: Option<u32>,
@@ -57,7 +59,7 @@ impl<'a> Scheduler<'a> {
             target,
             entry,
             global,
-            program: Program::new(target.processor, image, RegisterBounds::new(target, &entry.descriptor), mode),
+            program: Program::new(target, image, RegisterBounds::new(target, &entry.descriptor), mode),
             staging: Staging::EMPTY,
             image,
             perturb: launch.perturb,
@@ -75,8 +77,9 @@ impl<'a> Scheduler<'a> {
         noise: &mut Noise,
         mut trace: Option<&mut Trace>,
     ) -> Result<(), Box<Fault>> {
+        let lds = Lds::new(lds_bytes as usize, noise);
         let mut shared =
-            GroupState { lds: Lds::new(lds_bytes as usize, noise), steps_left: self.max_steps, waiting: None };
+            GroupState { lds, barrier: Barrier::new(waves.len()), steps_left: self.max_steps, waiting: None };
         loop {
             shared.waiting = waves.iter().find(|wave| wave.state == State::AtBarrier).map(|wave| wave.number);
             for wave in waves.iter_mut().filter(|wave| wave.state == State::Running) {
@@ -92,10 +95,7 @@ impl<'a> Scheduler<'a> {
             if waves.iter().all(|wave| wave.state == State::Ended) {
                 return Ok(());
             }
-            // As on hardware, a barrier does not wait for a wave that has ended, whose accesses have all finished.
-            if waves.iter().all(|wave| wave.state != State::Running) {
-                pass_barrier(waves, &mut shared.lds);
-            }
+            shared.barrier.try_to_complete(waves, &mut shared.lds);
         }
     }
 
@@ -127,11 +127,11 @@ impl<'a> Scheduler<'a> {
     /// Executes up to `length` instructions. After a fault, the wave's program counter is at the one that caused it.
     #[inline(never)]
     fn run_slice(&mut self, wave: &mut Wave, shared: &mut GroupState, length: u64) -> Step {
-        let GroupState { lds, steps_left, waiting } = shared;
+        let GroupState { lds, barrier, steps_left, waiting } = shared;
         let Self { target, perturb, .. } = *self;
         let code_base = self.image.base;
         let mut machine =
-            Machine { target, wave, lds, global: self.global, staging: &mut self.staging, code_base, perturb };
+            Machine { target, wave, lds, barrier, global: self.global, staging: &mut self.staging, code_base, perturb };
         for _ in 0..length {
             let pc = machine.wave.pc;
             if Some(pc) == self.exit {
@@ -170,19 +170,5 @@ impl<'a> Scheduler<'a> {
             lane,
             cause,
         })
-    }
-}
-
-/// Releases the waves that are at the barrier, and tells LDS which of their accesses they have not waited for.
-fn pass_barrier(waves: &mut [Wave], lds: &mut Lds) {
-    let waiting = waves.iter().filter(|wave| wave.state == State::AtBarrier);
-    let accesses = waiting.clone().filter_map(|wave| {
-        Some(UnfinishedAccesses { wave: wave.number, steps: wave.waits.oldest_lds_step()?..wave.steps })
-    });
-    let loads =
-        waiting.flat_map(|wave| wave.waits.loads_into_lds().map(|load| Stamp::new(wave.number, load.step).of_load()));
-    lds.pass_barrier(accesses, loads);
-    for wave in waves.iter_mut().filter(|wave| wave.state == State::AtBarrier) {
-        wave.state = State::Running;
     }
 }

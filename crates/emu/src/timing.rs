@@ -5,9 +5,11 @@
 //! against each other.
 
 mod cost;
+mod scoreboard;
 mod simulation;
 mod timeline;
 
 pub(crate) use cost::InstCost;
+pub(crate) use scoreboard::Scoreboard;
 pub(crate) use simulation::{Capacity, Simulation};
-pub(crate) use timeline::Timeline;
+pub(crate) use timeline::{BarrierStep, Timeline};

@@ -11,9 +11,10 @@ pub(crate) use registers::M0_LDS_LIMIT;
 pub use registers::Registers;
 use wavelift_isa::Processor;
 
-use crate::checks::{Calls, Hazards, History, MatrixHazards, Waits};
+use crate::barrier::Arrival;
+use crate::checks::{Calls, Clause, Hazards, History, MatrixHazards, Waits};
 use crate::memory::{Scratch, Stamp, StoredBytes};
-use crate::timing::Timeline;
+use crate::timing::{Scoreboard, Timeline};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum State {
@@ -26,6 +27,7 @@ pub(crate) struct Wave {
     /// Its number within the work-group.
     pub number: u32,
     pub state: State,
+    pub arrival: Arrival,
     pub pc: u64,
     pub registers: Registers,
     pub mode: Mode,
@@ -38,6 +40,8 @@ pub(crate) struct Wave {
     pub cycles: u64,
     /// In that time, when the matrix core can take its next instruction.
     pub matrix_free: u64,
+    /// Only kept where an instruction can issue before the result of the one before is ready.
+    pub scoreboard: Option<Scoreboard>,
     /// Only kept if the launch asks for `elapsed_cycles`.
     pub timeline: Option<Timeline>,
     /// Only kept if the launch asks for calls to be checked.
@@ -46,7 +50,11 @@ pub(crate) struct Wave {
     pub hazards: Hazards,
     pub matrix_hazards: MatrixHazards,
     pub history: History,
+    pub clause: Clause,
     pub stored: StoredBytes,
+    /// What it has stored since it last waited for stores or signalled the barrier. Only kept where the waves of a
+    /// work-group do not all share a cache.
+    pub unfinished_stores: StoredBytes,
 }
 
 impl Wave {
@@ -61,6 +69,7 @@ impl Wave {
         Self {
             number,
             state: State::Running,
+            arrival: Arrival::Absent,
             pc,
             registers,
             mode,
@@ -69,13 +78,16 @@ impl Wave {
             steps: 0,
             cycles: 0,
             matrix_free: 0,
+            scoreboard: Scoreboard::new(processor.compute_unit()),
             timeline: None,
             calls: None,
-            waits: Waits::default(),
+            waits: Waits::new(processor),
             hazards: Hazards::default(),
             matrix_hazards: MatrixHazards::default(),
             history: History::new(processor),
+            clause: Clause::default(),
             stored: StoredBytes::default(),
+            unfinished_stores: StoredBytes::default(),
         }
     }
 

@@ -54,6 +54,7 @@ impl TraceFlags {
         let is_active = |lane: &usize| executed.exec >> lane & 1 != 0;
         match self.trace_lane.map(usize::from) {
             _ if !range.first.is_vector() => format!("{:#x}", in_lane(0)),
+            Some(lane) if lane >= executed.registers.lanes() => "no such lane".to_owned(),
             Some(lane) => format!("{:#x}{}", in_lane(lane), if is_active(&lane) { "" } else { " (inactive)" }),
             None => {
                 summary(&(0..LANES).filter(is_active).map(|lane| (lane as i128, in_lane(lane))).collect::<Vec<_>>())

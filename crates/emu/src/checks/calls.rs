@@ -8,7 +8,7 @@ use wavelift_abi::call::is_callee_saved;
 use wavelift_isa::{Processor, Reg};
 
 use crate::fault::{Cause, Step};
-use crate::wave::{LANES, Registers};
+use crate::wave::Registers;
 
 /// Only so many of the innermost calls are checked, which bounds the memory that a runaway recursion takes.
 const MAX_DEPTH: usize = 64;
@@ -36,14 +36,14 @@ impl Calls {
             return Ok(());
         };
         let saved_sgprs = (0..Reg::SGPRS).map(Reg::sgpr).filter(|&reg| is_callee_saved(reg, processor));
-        let mut scalars = Reg::EXEC.tuple(2).regs().chain(saved_sgprs);
+        let mut scalars = Reg::EXEC.tuple((now.lanes() / 32) as u8).regs().chain(saved_sgprs);
         if let Some(register) = scalars.find(|&reg| before.get(reg) != now.get(reg)) {
             return Err(Cause::NotPreserved { register }.into());
         }
         for register in (0..Reg::VGPRS).map(Reg::vgpr).chain((0..Reg::AGPRS).map(Reg::agpr)) {
             let (Some(old), Some(new)) = (before.values(register), now.values(register)) else { continue };
             let kept = if is_callee_saved(register, processor) { u64::MAX } else { !before.exec() };
-            if let Some(lane) = (0..LANES).find(|&lane| kept >> lane & 1 != 0 && old[lane] != new[lane]) {
+            if let Some(lane) = (0..old.len()).find(|&lane| kept >> lane & 1 != 0 && old[lane] != new[lane]) {
                 return Err(Cause::NotPreserved { register }.in_lane(lane));
             }
         }

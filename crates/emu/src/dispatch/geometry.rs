@@ -1,6 +1,6 @@
 //! How a grid divides into work-groups.
 
-use wavelift_abi::WorkGroup;
+use wavelift_abi::{WaveSize, WorkGroup};
 use wavelift_object::KernelInfo;
 
 use crate::wave::LANES;
@@ -11,6 +11,7 @@ pub(super) struct Geometry {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub offset: [u64; 3],
+    wave_size: WaveSize,
 }
 
 fn show([x, y, z]: [u32; 3]) -> String {
@@ -32,7 +33,7 @@ fn extent(what: &str, given: &[u32]) -> Result<Option<[u32; 3]>, Error> {
 }
 
 impl Geometry {
-    pub(super) fn new(launch: &Launch, info: Option<&KernelInfo>) -> Result<Self, Error> {
+    pub(super) fn new(launch: &Launch, info: Option<&KernelInfo>, wave_size: WaveSize) -> Result<Self, Error> {
         let largest = info.map_or(WorkGroup::MAX_SIZE, |info| info.max_work_group_size.clamp(1, WorkGroup::MAX_SIZE));
         let required = info.and_then(|info| info.required_work_group_size).filter(|size| !size.contains(&0));
         let grid = extent("grid", &launch.grid)?;
@@ -58,6 +59,7 @@ impl Geometry {
             grid: grid.unwrap_or(block),
             block,
             offset: padded("global offset", &launch.global_offset, 0)?,
+            wave_size,
         })
     }
 
@@ -72,7 +74,7 @@ impl Geometry {
     }
 
     pub(super) fn waves(&self, group: [u32; 3]) -> u32 {
-        self.group_size(group).iter().product::<u32>().div_ceil(LANES as u32)
+        self.group_size(group).iter().product::<u32>().div_ceil(self.wave_size.lanes())
     }
 
     /// Checks that the launch has a wave that is to be traced.

@@ -5,7 +5,6 @@ use wavelift_isa::Reg;
 
 use super::{ArgumentRegister, Dispatch, SCRATCH_WORDS, map_constant, scratch_descriptor};
 use crate::memory::GlobalMemory;
-use crate::wave::LANES;
 use crate::{Error, Launch, Preset};
 
 impl Dispatch<'_> {
@@ -58,7 +57,7 @@ impl Dispatch<'_> {
         if number.is_none_or(|number| number >= granted) {
             return Err(Error::Launch(format!("`{}` has only {granted} registers like {reg}", self.entry.name)));
         }
-        let max_values = if reg.is_vgpr() { LANES } else { 1 };
+        let max_values = if reg.is_vgpr() { self.target.wave_size.lanes() as usize } else { 1 };
         if !(1..=max_values).contains(&values.len()) {
             return Err(Error::Launch(format!("{reg} cannot hold {} values", values.len())));
         }

@@ -1,11 +1,11 @@
 //! The memory instructions: where each lane's access goes, and which counters it joins.
 
 use wavelift_abi::FlatScratchSetup;
-use wavelift_isa::{Access, Atomic, Feature, Field, Format, Inst, Memory, Opcode, Reg};
+use wavelift_isa::{Access, Atomic, Event, Feature, Field, Format, Inst, Memory, Reg};
 
 use super::Machine;
 use super::buffer::Descriptor;
-use super::transfer::{LdsDestination, Place, Transfer};
+use super::transfer::{LdsDestination, Place, Transfer, widen};
 use crate::checks::{Request, RequestKind};
 use crate::fault::{Cause, Step};
 use crate::memory::{FLAT_SCRATCH_OFFSET, PRIVATE_APERTURE, SHARED_APERTURE};
@@ -24,7 +24,7 @@ impl Machine<'_> {
     }
 
     /// Each lane's address registers as one number; 0 if there are none.
-    fn vector_addresses(&self, inst: &Inst) -> Lanes<u64> {
+    pub(super) fn vector_addresses(&self, inst: &Inst) -> Lanes<u64> {
         let Some(range) = inst.range_of(Field::Address) else { return [0; LANES] };
         let low = self.wave.registers.vector(range.first);
         let high = if range.dwords == 2 { self.wave.registers.vector(range.first.plus(1)) } else { &[0; LANES] };
@@ -33,29 +33,34 @@ impl Machine<'_> {
 
     #[inline(never)]
     pub(super) fn scalar_memory(&mut self, next: &Decoded) -> Step {
-        match (next.inst.access(), next.loaded) {
-            (Some(Access::Load), Some(result)) => {
-                self.scalar_load(next, result.first, usize::from(result.dwords) * 4)?
-            }
-            (None, Some(clock)) => self.wave.registers.set_pair(clock.first, self.wave.cycles),
+        match (next.inst.row().memory, next.loaded) {
+            (Some(memory), Some(result)) => self.scalar_load(next, result.first, memory)?,
+            (None, _) => self.read_clock(next),
             _ => {}
         }
-        self.issue(RequestKind::Scalar, next)
+        self.issue(next.request, next)
     }
 
-    fn scalar_load(&mut self, next: &Decoded, result: Reg, size: usize) -> Step {
+    fn scalar_load(&mut self, next: &Decoded, result: Reg, memory: Memory) -> Step {
         let inst = &next.inst;
+        let size = usize::from(memory.bytes);
         let offset = self.scalar_operand(inst, Field::Offset).wrapping_add_signed(inst.mods.offset.into());
         // Dwords past the end of a buffer read as zero.
         let (base, bytes_in_range) = if inst.range_of(Field::Base).is_some_and(|base| base.dwords == 4) {
-            let buffer = Descriptor::of(&self.wave.registers, inst);
+            let buffer = Descriptor::of(&self.wave.registers, inst, self.target.processor.generation);
             (buffer.base(), buffer.scalar_bytes_in_range(offset, size))
         } else {
             (self.scalar_operand(inst, Field::Base), size)
         };
         let address = base.wrapping_add(offset);
-        if !address.is_multiple_of(4) {
-            return Err(Cause::Misaligned { address, alignment: 4 }.into());
+        let alignment = size.min(4);
+        if !address.is_multiple_of(alignment as u64) {
+            return Err(Cause::Misaligned { address, alignment }.into());
+        }
+        if self.target.processor.has(Feature::ScalarLoadAlignsParts)
+            && !(base | inst.mods.offset as u64).is_multiple_of(alignment as u64)
+        {
+            return Err(Cause::Undefined("the base and each offset of a scalar load must be aligned").into());
         }
         if let Some(address) = self.wave.stored.first_among(address, bytes_in_range) {
             return Err(Cause::StaleScalarLoad { address }.into());
@@ -67,7 +72,12 @@ impl Machine<'_> {
         {
             return Err(Cause::ReplayClobbersOperand { register }.into());
         }
-        let words = if bytes_in_range == 0 { &[] } else { self.global.read(address, bytes_in_range)?.as_chunks().0 };
+        let bytes = if bytes_in_range == 0 { &[] } else { self.global.read(address, bytes_in_range)? };
+        if size < 4 {
+            let value = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u32::from(byte));
+            self.wave.registers.set(result, widen(&memory, value, 0));
+        }
+        let words = bytes.as_chunks().0;
         for dword in 0..size / 4 {
             let value = words.get(dword).map_or(0, |bytes| u32::from_le_bytes(*bytes));
             self.wave.registers.set(result.plus(dword as u16), value);
@@ -92,7 +102,7 @@ impl Machine<'_> {
                 }
             }
             Some(memory @ Memory { transposed_bits: Some(element_bits), .. }) => {
-                if self.wave.registers.exec() != u64::MAX {
+                if !self.wave.registers.is_every_lane_active() {
                     return Err(Cause::TransposeWithInactiveLanes.into());
                 }
                 self.access_lds(Transfer::new(next, memory), &self.vector_addresses(inst), inst.mods.offset as u32)?;
@@ -104,7 +114,7 @@ impl Machine<'_> {
                 self.access_lds(Transfer::new(next, memory), &self.vector_addresses(inst), inst.mods.offset as u32)?;
             }
         }
-        self.issue(RequestKind::Lds, next)
+        self.issue(next.request, next)
     }
 
     fn access_lds(&mut self, transfer: Transfer, bases: &Lanes<u64>, offset: u32) -> Step {
@@ -125,9 +135,13 @@ impl Machine<'_> {
     pub(super) fn vector_memory(&mut self, next: &Decoded) -> Step {
         let inst = &next.inst;
         let Some(memory) = inst.row().memory.filter(|memory| memory.access != Access::CacheControl) else {
-            // A write-back is waited for like a store.
-            return if inst.opcode == Opcode::buffer_wbl2 { self.issue(RequestKind::Vector, next) } else { Ok(()) };
+            return self.issue(next.request, next);
         };
+        if let Some(element_bits) = memory.transposed_bits {
+            self.load_transposed(next, memory.bytes.into(), element_bits.into())?;
+            return self.issue(next.request, next);
+        }
+        let generation = self.target.processor.generation;
         let mut transfer = Transfer::new(next, memory);
         if memory.is_into_lds {
             let base = (self.wave.registers.get(Reg::M0) & M0_LOAD_ADDRESS).wrapping_add_signed(inst.mods.offset);
@@ -135,29 +149,53 @@ impl Machine<'_> {
         }
         let addresses = self.vector_addresses(inst);
         let offset = i64::from(inst.mods.offset) as u64;
-        let mut kind = RequestKind::Vector;
+        let mut kind = next.request;
         match inst.row().format {
             Format::Mubuf => self.access_buffer(inst, transfer, &addresses)?,
-            Format::Flat => kind = self.access_flat(transfer, &addresses, offset)?,
+            Format::Flat => {
+                if !self.access_flat(transfer, &addresses, offset)? {
+                    kind = kind.map(|kind| kind.without_lds(generation));
+                }
+            }
             Format::Global => {
                 let base = self.scalar_operand(inst, Field::Base).wrapping_add(offset);
                 self.transfer(transfer, |lane| Ok(Place::Global(base.wrapping_add(addresses[lane]))))?;
             }
-            _ => {
-                let base = self.scalar_operand(inst, Field::Base);
-                let set_up = self.check_flat_scratch();
-                self.transfer(transfer, |lane| match (base | addresses[lane]) as i32 {
-                    ..0 => Err(Cause::NegativeBase),
-                    _ => set_up.clone().map(|()| Place::Scratch((base + addresses[lane]).wrapping_add(offset) as u32)),
-                })?;
-            }
+            _ => self.access_own_scratch(inst, transfer, &addresses)?,
         }
         self.issue(kind, next)?;
-        if self.target.processor.has(Feature::StoreHoldsData) && inst.writes_memory() {
-            let request = Request { registers: inst.range_of(Field::Data0), ..self.request(kind, next) };
-            self.wave.waits.hold_data(request, self.target.processor.generation);
+        if self.target.processor.has(Feature::StoreHoldsData)
+            && inst.writes_memory()
+            && let Some(kind) = RequestKind::of(Event::StoreData, generation)
+        {
+            // Reading the data takes no modelled time.
+            let request =
+                Request { registers: inst.range_of(Field::Data0), finish_cycle: 0, ..self.request(kind, next) };
+            self.wave.waits.hold_data(request, generation);
         }
         Ok(())
+    }
+
+    /// A `scratch_*` instruction.
+    fn access_own_scratch(&mut self, inst: &Inst, transfer: Transfer, addresses: &Lanes<u64>) -> Step {
+        let processor = self.target.processor;
+        let base = self.scalar_operand(inst, Field::Base) as u32;
+        let scalar_part = base.wrapping_add_signed(inst.mods.offset);
+        let may_be_negative = processor.has(Feature::SignedScratchOffsets);
+        let must_not_carry = processor.has(Feature::ScratchCarryBug) && inst.range_of(Field::Base).is_some();
+        let set_up = self.check_flat_scratch();
+        self.transfer(transfer, |lane| {
+            let address = addresses[lane] as u32;
+            if (base | address).cast_signed() < 0 && !may_be_negative {
+                return Err(Cause::NegativeBase);
+            }
+            if must_not_carry && address % 4 + scalar_part % 4 >= 4 {
+                return Err(Cause::Undefined(
+                    "the two lowest bits of the vector and scalar parts of its address carry",
+                ));
+            }
+            set_up.clone().map(|()| Place::Scratch(scalar_part.wrapping_add(address)))
+        })
     }
 
     /// Checks that the code has set `flat_scratch` up, or has left it alone where the hardware does that.
@@ -173,7 +211,8 @@ impl Machine<'_> {
         if is_set_up { Ok(()) } else { Err(Cause::BadScratchSetUp("flat_scratch")) }
     }
 
-    fn access_flat(&mut self, transfer: Transfer, addresses: &Lanes<u64>, offset: u64) -> Step<RequestKind> {
+    /// Gives whether any lane reaches LDS.
+    fn access_flat(&mut self, transfer: Transfer, addresses: &Lanes<u64>, offset: u64) -> Step<bool> {
         // The memory is chosen before the offset is added.
         let aperture = |lane: usize| (addresses[lane] >> 32) as u32;
         let reaches_lds = set_bits(self.wave.registers.exec()).any(|lane| aperture(lane) == SHARED_APERTURE);
@@ -186,6 +225,6 @@ impl Machine<'_> {
                 _ => Ok(Place::Global(address)),
             }
         })?;
-        Ok(if reaches_lds { RequestKind::FlatToLds } else { RequestKind::Vector })
+        Ok(reaches_lds)
     }
 }

@@ -7,7 +7,7 @@ use crate::wave::Registers;
 const MOST_DWORDS: usize = 32;
 
 /// The spare dword at the end lets every field be read from a pair.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Bits([u32; MOST_DWORDS + 1]);
 
 impl Bits {

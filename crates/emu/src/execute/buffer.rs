@@ -16,8 +16,7 @@ use crate::wave::{LANES, Lanes, set_bits};
 impl Machine<'_> {
     /// `addresses` has each lane's address registers as one number.
     pub(super) fn access_buffer(&mut self, inst: &Inst, transfer: Transfer, addresses: &Lanes<u64>) -> Step {
-        let buffer = Descriptor::of(&self.wave.registers, inst);
-        let generation = self.target.processor.generation;
+        let buffer = Descriptor::of(&self.wave.registers, inst, self.target.processor.generation);
         let memory = transfer.memory;
         let scalar_offset = self.scalar_operand(inst, Field::Offset);
         let base = buffer.base() + scalar_offset;
@@ -37,8 +36,13 @@ impl Machine<'_> {
             let index = inst.mods.idxen.then_some(registers as u32);
             let offset = if inst.mods.idxen { registers >> 32 } else { registers } as u32;
             let offset = u64::from(offset.wrapping_add(immediate)) + distance;
-            let position = Position { lane, index, offset, scalar_offset, size, is_formatted: memory.is_formatted };
-            Ok(buffer.locate(&position, generation)?.map_or(Place::Nowhere, |found| Place::Global(base + found)))
+            let is_whole = memory.is_formatted || inst.is_atomic();
+            let payload = if is_whole { size } else { size.min(4) };
+            let is_formatted = memory.is_formatted;
+            let position = Position { lane, index, offset, scalar_offset, size, payload, is_formatted };
+            Ok(buffer
+                .locate(&position)?
+                .map_or(Place::Nowhere, |found| Place::Global(buffer.base().wrapping_add(found))))
         };
         let size = u64::from(memory.bytes);
         if memory.is_formatted {
@@ -68,6 +72,11 @@ impl Machine<'_> {
         let mut columns = [[0; LANES]; 4];
         for (column, reg) in columns.iter_mut().zip(transfer.data.iter().flat_map(|data| data.tuple(count).regs())) {
             *column = *self.wave.registers.vector(reg);
+        }
+        // The components that a store lacks are zero, until from gfx12 the first stands in for them.
+        if self.target.processor.generation >= Generation::Gfx12 {
+            let first = columns[0];
+            columns[count.into()..].fill(first);
         }
         let mut access = |lane: usize| {
             let address = match place(lane, 0, format.bytes() as u64)? {

@@ -1,25 +1,25 @@
-//! Branches, waits, barriers and the hardware registers.
+//! Branches, waits, barriers and messages.
 
-use wavelift_isa::{Feature, HardwareField, HardwareRegister, Inst, Opcode, Reg, WaitFields};
+use wavelift_isa::{Event, Generation, Message, Opcode, Operand, Reg};
 
 use super::Machine;
+use crate::barrier::{Arrival, Barrier};
+use crate::checks::Counts;
 use crate::fault::{Cause, Step};
-use crate::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
-use crate::wave::{Mode, State};
+use crate::program::Decoded;
+use crate::timing::BarrierStep;
+use crate::wave::State;
 
 /// The trap that only stops a debugger, if there is one.
 const DEBUG_TRAP: u64 = 3;
 
-/// The bits of TRAPSTS that record the five exceptions of IEEE 754.
-const EXCEPTION_FLAGS: u32 = 0x1f;
-
-fn is_exception_flags(field: HardwareField) -> bool {
-    field.register() == HardwareRegister::TRAP_STATUS && field.mask() & !EXCEPTION_FLAGS == 0
-}
+/// The number of the barrier that every work-group has.
+const WORK_GROUP_BARRIER: i16 = -1;
 
 impl Machine<'_> {
-    pub(super) fn control(&mut self, inst: &Inst) -> Step {
+    pub(super) fn control(&mut self, next: &Decoded) -> Step {
         use Opcode::*;
+        let inst = &next.inst;
         let wave = &mut *self.wave;
         let immediate = wave.registers.scalar(inst.operands[0], 0);
         let mut taken = false;
@@ -27,32 +27,30 @@ impl Machine<'_> {
             s_branch => taken = true,
             s_cbranch_scc0 => taken = !wave.registers.scc(),
             s_cbranch_scc1 => taken = wave.registers.scc(),
-            s_cbranch_vccz => taken = wave.registers.pair(Reg::VCC) == 0,
-            s_cbranch_vccnz => taken = wave.registers.pair(Reg::VCC) != 0,
+            s_cbranch_vccz => taken = wave.registers.mask(Reg::VCC) == 0,
+            s_cbranch_vccnz => taken = wave.registers.mask(Reg::VCC) != 0,
             s_cbranch_execz => taken = wave.registers.exec() == 0,
             s_cbranch_execnz => taken = wave.registers.exec() != 0,
-            s_waitcnt => {
-                let counts = WaitFields::from_bits(immediate as u16, self.target.processor.generation);
-                // The instruction's own cycles pass while it stalls.
-                let own_cycles = self.target.processor.compute_unit().full_rate_cycles;
-                wave.cycles = wave.cycles.max(wave.waits.wait(counts).saturating_sub(own_cycles.into()));
-                if let Some(timeline) = &mut wave.timeline {
-                    timeline.wait(counts);
-                }
+            s_barrier => self.use_barrier(BarrierStep::Both, next)?,
+            s_barrier_signal | s_barrier_signal_isfirst => self.use_barrier(BarrierStep::Signal, next)?,
+            s_barrier_wait => self.use_barrier(BarrierStep::Wait, next)?,
+            s_endpgm if wave.arrival != Arrival::Absent => {
+                return Err(Cause::BadBarrier("ends without waiting for the barrier that it has signalled").into());
             }
-            s_barrier => {
-                wave.state = State::AtBarrier;
-                if let Some(timeline) = &mut wave.timeline {
-                    timeline.barrier();
-                }
-            }
+            s_code_end => return Err(Cause::OutsideCode.into()),
+            s_clause => wave.clause.open(immediate)?,
+            s_round_mode => wave.mode.set_rounding(immediate as u32),
+            s_denorm_mode => wave.mode.set_denormals(immediate as u32),
+            s_sendmsg => self.send_message(immediate as u16)?,
+            s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64 => self.ask_by_message(next)?,
             s_endpgm => wave.state = State::Ended,
             s_set_gpr_idx_off => wave.mode.set_gpr_indexing(false),
             s_trap if immediate != DEBUG_TRAP => return Err(Cause::Trapped.into()),
             s_sethalt if immediate & 1 != 0 => return Err(Cause::Halted.into()),
             s_sendmsghalt => return Err(Cause::Halted.into()),
-            s_nop | s_sleep | s_setprio | s_icache_inv | s_sendmsg | s_trap | s_sethalt => {}
-            s_incperflevel | s_decperflevel | s_ttracedata => {}
+            s_nop | s_sleep | s_setprio | s_icache_inv | s_trap | s_sethalt => {}
+            s_incperflevel | s_decperflevel | s_ttracedata | s_ttracedata_imm => {}
+            s_sleep_var | s_inst_prefetch | s_delay_alu | s_waitcnt_depctr | s_wait_samplecnt | s_wait_bvhcnt => {}
             _ => return Err(Cause::Unsupported("this instruction").into()),
         }
         if taken {
@@ -71,29 +69,76 @@ impl Machine<'_> {
         Ok(())
     }
 
-    pub(super) fn get_hardware_register(&self, inst: &Inst) -> Step<u32> {
-        const UNSUPPORTED: Cause = Cause::Unsupported("reading this hardware register");
-        let field = inst.hardware_field().ok_or(UNSUPPORTED)?;
-        let whole = match field.register() {
-            HardwareRegister::MODE => self.wave.mode.bits(),
-            HardwareRegister::MEMORY_BASES if self.target.processor.has(Feature::ApertureRegisters) => {
-                SHARED_APERTURE | PRIVATE_APERTURE >> 16
-            }
-            _ if is_exception_flags(field) => self.wave.trap_status,
-            _ => return Err(UNSUPPORTED.into()),
-        };
-        Ok(field.extract(whole))
+    pub(super) fn wait(&mut self, counts: Counts) {
+        let wave = &mut *self.wave;
+        let processor = self.target.processor;
+        // The instruction's own cycles pass while it stalls.
+        let own_cycles = processor.compute_unit().full_rate_cycles;
+        wave.cycles = wave.cycles.max(wave.waits.wait(counts).saturating_sub(own_cycles.into()));
+        if let Some(timeline) = &mut wave.timeline {
+            timeline.wait(counts);
+        }
+        if !self.target.cu_mode && counts.covers(Event::VectorStore, processor.generation) {
+            self.barrier.finish_stores(wave);
+        }
     }
 
-    pub(super) fn set_hardware_register(&mut self, inst: &Inst, value: u32) -> Step {
-        const UNSUPPORTED: Cause = Cause::Unsupported("writing this hardware register");
-        let field = inst.hardware_field().ok_or(UNSUPPORTED)?;
+    #[inline(never)]
+    fn use_barrier(&mut self, step: BarrierStep, next: &Decoded) -> Step {
+        let is_of_work_group = match next.inst.operands[0] {
+            Operand::Const(number) => number as i16 == WORK_GROUP_BARRIER,
+            operand => operand == Operand::Off,
+        };
+        if !is_of_work_group {
+            return Err(Cause::Unsupported("barriers other than the work-group's").into());
+        }
+        // Only `s_barrier_signal_isfirst` has a result.
+        self.issue(next.request, next)?;
         let wave = &mut *self.wave;
-        match field.register() {
-            HardwareRegister::MODE => wave.mode = Mode::new(field.insert(wave.mode.bits(), value))?,
-            _ if is_exception_flags(field) => wave.trap_status = field.insert(wave.trap_status, value),
-            _ => return Err(UNSUPPORTED.into()),
+        if step == BarrierStep::Wait {
+            wave.waits.finish_result(Reg::SCC.tuple(1));
+        }
+        if !self.barrier.exists() {
+            return Ok(());
+        }
+        if step != BarrierStep::Wait {
+            let is_first = self.barrier.signal(wave)?;
+            if next.loaded.is_some() {
+                wave.registers.set_scc(is_first);
+            }
+        }
+        if step != BarrierStep::Signal {
+            Barrier::wait(wave)?;
+        }
+        if let Some(timeline) = &mut wave.timeline {
+            timeline.barrier(step);
         }
         Ok(())
+    }
+
+    /// A message is left off its counter, as no wait for anything else can rely on it.
+    fn send_message(&mut self, message: u16) -> Step {
+        if message == Message::DEALLOC_VGPRS && self.target.processor.generation >= Generation::Gfx11 {
+            if let Some(store) = self.wave.waits.scratch_store() {
+                return Err(Cause::PendingScratchStore { earlier: store.address }.into());
+            }
+            self.wave.clause.deallocate();
+        }
+        Ok(())
+    }
+
+    fn ask_by_message(&mut self, next: &Decoded) -> Step {
+        if next.inst.operands[1] != Operand::Const(Message::GET_REALTIME.into()) {
+            return Err(Cause::Unsupported("this message").into());
+        }
+        self.read_clock(next);
+        self.issue(next.request, next)
+    }
+
+    /// Every clock gives the wave's modelled cycles.
+    pub(super) fn read_clock(&mut self, next: &Decoded) {
+        for (dword, reg) in next.loaded.into_iter().flat_map(|result| result.regs()).enumerate() {
+            self.wave.registers.set(reg, (self.wave.cycles >> (32 * dword)) as u32);
+        }
     }
 }

@@ -5,6 +5,7 @@ use wavelift_isa::{Conversion, Element, Inst, Operand, Type};
 
 use super::Machine;
 use super::bits::Bits;
+use super::cross_lane::Gather;
 use crate::fault::{Cause, Step};
 use crate::float::small::{self, Round, SmallFloat};
 use crate::wave::{Mode, Registers, set_bits};
@@ -23,13 +24,18 @@ fn denormals(element: Element, mode: Mode) -> Denormals {
     }
 }
 
-/// One lane's bits of an operand, with `abs` and `neg` applied.
+/// One lane's bits of an operand.
 fn read(registers: &Registers, inst: &Inst, index: usize, lane: usize) -> Bits {
     let info = &inst.row().operands()[index];
-    let mut bits = match inst.operands[index] {
+    match inst.operands[index] {
         Operand::Reg(first) if first.is_vector() => Bits::of_lane(registers, first.tuple(info.dwords), lane),
         operand => Bits::of_dword(registers.scalar(operand, 1) as u32),
-    };
+    }
+}
+
+/// Applies an operand's `abs` and `neg`.
+fn with_signs(mut bits: Bits, inst: &Inst, index: usize) -> Bits {
+    let info = &inst.row().operands()[index];
     if let Some(number) = info.field.source_number() {
         let signs = if info.ty == Type::F32 { 0x8000_0000 } else { 0x8000_8000 };
         let signs_if = |set: u8| if set >> number & 1 != 0 { signs } else { 0 };
@@ -60,8 +66,15 @@ impl Machine<'_> {
         let value_sources = last - usize::from(conversion.is_scaled) - usize::from(conversion.is_stochastic);
 
         let registers = &mut self.wave.registers;
-        for lane in set_bits(registers.exec()) {
-            let operand = |index| read(registers, inst, index, lane);
+        let exec = registers.exec();
+        let gather = Gather::of_dpp(inst.form, exec);
+        let gathered = gather.as_ref().zip(inst.operands[1].reg());
+        let gathered = gathered.map(|(gather, source)| gather.apply(registers.vector(source)));
+        for lane in set_bits(gather.map_or(exec, |gather| gather.written)) {
+            let operand = |index| match &gathered {
+                Some(values) if index == 1 => with_signs(Bits::of_dword(values[lane]), inst, index),
+                _ => with_signs(read(registers, inst, index, lane), inst, index),
+            };
             let values = [operand(1), operand(value_sources)];
             let scale = if conversion.is_scaled { small::scale(operand(last).get(23, 8) as u8) } else { 1.0 };
             let factor = if to_bits > from_bits { scale } else { scale.recip() };

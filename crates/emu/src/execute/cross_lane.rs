@@ -1,6 +1,6 @@
 //! Moving values between lanes.
 
-use wavelift_isa::{Dpp, DppControl, Field, Generation, Inst, Modifiers, Opcode, Reg, RegRange};
+use wavelift_isa::{DppControl, Feature, Field, Form, Generation, Inst, Modifiers, Opcode, Reg, RegRange, WaveSize};
 
 use super::Machine;
 use super::bits::Bits;
@@ -34,19 +34,70 @@ fn dpp_source(control: DppControl, lane: usize) -> Option<usize> {
     }
 }
 
-/// Rearranges the two dwords of a DPP instruction's first source, and gives the lanes that it writes.
-///
-/// An inactive lane is no source. A lane without a source reads zero if `bound_ctrl` is set, and is otherwise
-/// not written.
-pub(super) fn apply_dpp(dpp: Dpp, dwords: [&mut Lanes; 2], exec: u64) -> u64 {
-    let source = |lane| dpp_source(dpp.control, lane).filter(|&source| exec >> source & 1 != 0);
-    let sources: Lanes<Option<usize>> = std::array::from_fn(source);
-    for values in dwords {
-        *values = sources.map(|source| source.map_or(0, |source| values[source]));
+/// A rearrangement of the lanes of a source.
+pub(super) struct Gather {
+    /// The lane that each reads. One without any reads zero.
+    sources: Lanes<Option<usize>>,
+    /// The lanes that get a result.
+    pub written: u64,
+}
+
+impl Gather {
+    /// An inactive lane is no source without `fetch_inactive`. A lane without a source is written only with
+    /// `bound_ctrl`.
+    fn new(source: impl Fn(usize) -> Option<usize>, exec: u64, fetch_inactive: bool, bound_ctrl: bool) -> Self {
+        let readable = if fetch_inactive { u64::MAX } else { exec };
+        let sources: Lanes<_> = std::array::from_fn(|lane| source(lane).filter(|&source| readable >> source & 1 != 0));
+        let written = set_bits(exec).filter(|&lane| sources[lane].is_some() || bound_ctrl);
+        Self { sources, written: written.fold(0, |mask, lane| mask | 1 << lane) }
     }
-    let is_enabled = |lane: usize| dpp.row_mask >> (lane / 16) & dpp.bank_mask >> (lane / 4 % 4) & 1 != 0;
-    let written = set_bits(exec).filter(|&lane| is_enabled(lane) && (sources[lane].is_some() || dpp.bound_ctrl));
-    written.fold(0, |mask, lane| mask | 1 << lane)
+
+    /// That of the first source of an instruction with DPP of either kind.
+    #[inline]
+    pub(super) fn of_dpp(form: Form, exec: u64) -> Option<Self> {
+        if let Some(dpp8) = form.dpp8() {
+            return Some(Self::new(|lane| Some(dpp8.source_lane(lane)), exec, dpp8.fetch_inactive, true));
+        }
+        let dpp = form.dpp()?;
+        let gather = Self::new(|lane| dpp_source(dpp.control, lane), exec, dpp.fetch_inactive, dpp.bound_ctrl);
+        let is_enabled = |lane: &usize| dpp.row_mask >> (lane / 16) & dpp.bank_mask >> (lane / 4 % 4) & 1 != 0;
+        let written = set_bits(gather.written).filter(is_enabled).fold(0, |mask, lane| mask | 1 << lane);
+        Some(Self { written, ..gather })
+    }
+
+    pub(super) fn apply(&self, values: &Lanes) -> Lanes {
+        self.sources.map(|source| source.map_or(0, |source| values[source]))
+    }
+}
+
+/// `v_permlane16_*` and `v_permlanex16_*`, in which each lane picks one of its own row or of the neighbouring one.
+fn permute_rows(registers: &mut Registers, inst: &Inst, result: Reg, source: Reg) {
+    let [_, _, low, high, ..] = inst.operands;
+    let picks = match low.reg().filter(|reg| reg.is_vector()) {
+        Some(picks) => *registers.vector(picks),
+        None => {
+            let nibbles = registers.scalar(high, 1) << 32 | registers.scalar(low, 1);
+            std::array::from_fn(|lane| (nibbles >> (4 * (lane % ROW_LANES))) as u32)
+        }
+    };
+    let crosses = matches!(inst.opcode, Opcode::v_permlanex16_b32 | Opcode::v_permlanex16_var_b32);
+    let row_of = |lane: usize| (lane / ROW_LANES ^ usize::from(crosses)) * ROW_LANES;
+    let has = |bit: u8| inst.mods.op_sel & bit != 0;
+    let picked = |lane| Some(row_of(lane) + picks[lane] as usize % ROW_LANES);
+    let gather = Gather::new(picked, registers.exec(), has(Modifiers::FETCH_INACTIVE), has(Modifiers::BOUND_CTRL));
+    registers.write_lanes(result, &gather.apply(registers.vector(source)), gather.written);
+}
+
+/// `v_swap_b16`, whose operands may be the two halves of one register.
+fn swap_halves(registers: &mut Registers, operands: [Reg; 2], op_sel: u8) {
+    let shifts = [Field::Dst, Field::Src0].map(|field| if op_sel & field.op_sel_bit() != 0 { 16 } else { 0 });
+    for lane in set_bits(registers.exec()) {
+        let [first, second] = [0, 1].map(|index| registers.vector(operands[index])[lane] >> shifts[index]);
+        let difference = (first ^ second) & 0xffff;
+        for (reg, shift) in operands.into_iter().zip(shifts) {
+            registers.vector_mut(reg)[lane] ^= difference << shift;
+        }
+    }
 }
 
 /// The lane that `lane` reads from. It is always in the same half of the wave.
@@ -93,7 +144,9 @@ fn swap_rows(registers: &mut Registers, operands: [Reg; 2], size: usize, op_sel:
 pub(super) fn moves_lanes(opcode: Opcode) -> bool {
     use Opcode::*;
     matches!(opcode, v_readfirstlane_b32 | v_readlane_b32 | v_writelane_b32 | v_swap_b32 | v_nop)
+        || matches!(opcode, v_swap_b16 | v_permlane64_b32)
         || opcode.row().swaps_rows
+        || opcode.row().permutes_lanes
 }
 
 impl Machine<'_> {
@@ -101,17 +154,19 @@ impl Machine<'_> {
         let registers = &mut self.wave.registers;
         let [result, source, selector, ..] = inst.operands;
         let exec = registers.exec();
+        let lanes = registers.lanes();
         match (inst.opcode, result.reg(), source.reg()) {
+            (_, Some(Reg::NULL), _) => {}
             (Opcode::v_readfirstlane_b32, Some(result), Some(source)) => {
                 registers.set(result, registers.vector(source)[set_bits(exec).next().unwrap_or(0)]);
             }
             (Opcode::v_readlane_b32, Some(result), Some(source)) => {
-                registers.set(result, registers.vector(source)[registers.scalar(selector, 1) as usize % LANES]);
+                registers.set(result, registers.vector(source)[registers.scalar(selector, 1) as usize % lanes]);
             }
             (Opcode::v_writelane_b32, Some(result), _) => {
                 let value = registers.scalar(source, 1);
                 let lane = registers.scalar(selector, 1);
-                registers.vector_mut(result)[lane as usize % LANES] = value as u32;
+                registers.vector_mut(result)[lane as usize % lanes] = value as u32;
             }
             (Opcode::v_swap_b32, Some(first), Some(second)) => {
                 let first_values = *registers.vector(first);
@@ -124,6 +179,17 @@ impl Machine<'_> {
             }
             (Opcode::v_permlane32_swap_b32, Some(first), Some(second)) => {
                 swap_rows(registers, [first, second], 2 * ROW_LANES, inst.mods.op_sel);
+            }
+            (Opcode::v_swap_b16, Some(first), Some(second)) => {
+                swap_halves(registers, [first, second], inst.mods.op_sel)
+            }
+            (Opcode::v_permlane64_b32, Some(result), Some(source)) if inst.wave_size == WaveSize::Wave64 => {
+                let mut values = *registers.vector(source);
+                values.rotate_left(LANES / 2);
+                registers.write_lanes(result, &values, exec);
+            }
+            (_, Some(result), Some(source)) if inst.row().permutes_lanes => {
+                permute_rows(registers, inst, result, source)
             }
             _ => {}
         }
@@ -154,7 +220,9 @@ impl Machine<'_> {
         let address = column(Field::Address);
         let data = column(Field::Data0);
         let exec = registers.exec();
-        let selected = |lane: usize| address[lane].wrapping_add_signed(inst.mods.offset) as usize / 4 % LANES;
+        let span = if self.target.processor.has(Feature::PermutesWithinHalves) { LANES / 2 } else { registers.lanes() };
+        let index = |lane: usize| address[lane].wrapping_add_signed(inst.mods.offset) as usize / 4;
+        let selected = |lane: usize| lane & !(span - 1) | index(lane) & (span - 1);
         let active = |values: &Lanes, lane: usize| if exec >> lane & 1 != 0 { values[lane] } else { 0 };
         let mut moved = [0; LANES];
         let generation = self.target.processor.generation;
@@ -162,6 +230,7 @@ impl Machine<'_> {
             match inst.opcode {
                 Opcode::ds_permute_b32 => moved[selected(lane)] = data[lane],
                 Opcode::ds_bpermute_b32 => moved[lane] = active(&data, selected(lane)),
+                Opcode::ds_bpermute_fi_b32 => moved[lane] = data[selected(lane)],
                 _ => moved[lane] = active(&address, swizzle_source(lane, inst.mods.offset as usize, generation)),
             }
         }

@@ -3,7 +3,7 @@
 //! A, B and C are gathered from their lanes into plain matrices of f64, which holds every element type exactly. Their
 //! product is then scattered to the lanes of D. EXEC plays no part.
 
-mod element;
+pub(super) mod element;
 
 use wavelift_isa::{Element, Factor, Feature, Field, Inst, Matrix, MatrixKind, Operand, Place, Processor, Reg, Type};
 

@@ -1,4 +1,4 @@
-//! The scalar ALU.
+//! The scalar ALU, apart from its floats.
 
 use wavelift_isa::{Implicit, Inst, Opcode, Reg, Type};
 
@@ -53,10 +53,12 @@ impl Machine<'_> {
                 return Ok(());
             }
             opcode if row.implicit_writes.contains(Implicit::EXEC) => {
-                let saved = registers.exec();
-                let exec = bitwise(opcode, a, saved).ok_or(Cause::Unsupported("this instruction"))?;
-                registers.set_pair(Reg::EXEC, exec);
-                ScalarResult::with_scc(saved, exec != 0)
+                // The instruction's width counts, and not the wave's.
+                let all = registers.pair(Reg::EXEC);
+                let width = u64::MAX >> (64 - 32 * operands[0].dwords);
+                let exec = bitwise(opcode, a, all).ok_or(Cause::Unsupported("this instruction"))? & width;
+                registers.set_pair(Reg::EXEC, all & !width | exec);
+                ScalarResult::with_scc(all, exec != 0)
             }
             _ if row.condition.is_some() => ScalarResult::with_scc(0, compare(inst, a, b)),
             opcode => with_own_scc(opcode, old, a, b, registers.scc())
@@ -70,13 +72,16 @@ impl Machine<'_> {
     fn write_scalar_results(&mut self, inst: &Inst, ScalarResult { mut value, scc }: ScalarResult) {
         let row = inst.row();
         let registers = &mut self.wave.registers;
-        match inst.range(0).filter(|_| row.result_count > 0) {
-            Some(result) if result.dwords == 2 => registers.set_pair(result.first, value),
-            Some(result) => {
+        if row.result_count > 0 {
+            let is_wide = row.operands()[0].dwords == 2;
+            if !is_wide {
                 value &= u64::from(u32::MAX);
-                registers.set(result.first, value as u32);
             }
-            None => {}
+            match inst.operands[0].reg() {
+                None | Some(Reg::NULL) => {}
+                Some(result) if is_wide => registers.set_pair(result, value),
+                Some(result) => registers.set(result, value as u32),
+            }
         }
         if row.implicit_writes.contains(Implicit::SCC) {
             registers.set_scc(scc.unwrap_or(value != 0));
@@ -99,16 +104,16 @@ fn compare(inst: &Inst, a: u64, b: u64) -> bool {
 fn bitwise(opcode: Opcode, a: u64, b: u64) -> Option<u64> {
     use Opcode::*;
     Some(match opcode {
-        s_and_b32 | s_and_b64 | s_and_saveexec_b64 => a & b,
-        s_or_b32 | s_or_b64 | s_or_saveexec_b64 => a | b,
-        s_xor_b32 | s_xor_b64 | s_xor_saveexec_b64 => a ^ b,
-        s_nand_b32 | s_nand_b64 | s_nand_saveexec_b64 => !(a & b),
-        s_nor_b32 | s_nor_b64 | s_nor_saveexec_b64 => !(a | b),
-        s_xnor_b32 | s_xnor_b64 | s_xnor_saveexec_b64 => !(a ^ b),
-        s_andn2_b32 | s_andn2_b64 | s_andn2_saveexec_b64 => a & !b,
-        s_orn2_b32 | s_orn2_b64 | s_orn2_saveexec_b64 => a | !b,
-        s_andn1_saveexec_b64 => !a & b,
-        s_orn1_saveexec_b64 => !a | b,
+        s_and_b32 | s_and_b64 | s_and_saveexec_b32 | s_and_saveexec_b64 => a & b,
+        s_or_b32 | s_or_b64 | s_or_saveexec_b32 | s_or_saveexec_b64 => a | b,
+        s_xor_b32 | s_xor_b64 | s_xor_saveexec_b32 | s_xor_saveexec_b64 => a ^ b,
+        s_nand_b32 | s_nand_b64 | s_nand_saveexec_b32 | s_nand_saveexec_b64 => !(a & b),
+        s_nor_b32 | s_nor_b64 | s_nor_saveexec_b32 | s_nor_saveexec_b64 => !(a | b),
+        s_xnor_b32 | s_xnor_b64 | s_xnor_saveexec_b32 | s_xnor_saveexec_b64 => !(a ^ b),
+        s_andn2_b32 | s_andn2_b64 | s_andn2_saveexec_b32 | s_andn2_saveexec_b64 => a & !b,
+        s_orn2_b32 | s_orn2_b64 | s_orn2_saveexec_b32 | s_orn2_saveexec_b64 => a | !b,
+        s_andn1_saveexec_b32 | s_andn1_saveexec_b64 => !a & b,
+        s_orn1_saveexec_b32 | s_orn1_saveexec_b64 => !a | b,
         _ => return None,
     })
 }
@@ -210,6 +215,10 @@ fn plain(opcode: Opcode, old: u64, a: u64, b: u64, scc: bool) -> Option<u64> {
         s_mul_hi_i32 => ((signed_a * signed_b) >> 32) as u64,
         s_pack_ll_b32_b16 => a & 0xffff | b << 16,
         s_pack_lh_b32_b16 => a & 0xffff | b & 0xffff_0000,
+        s_pack_hl_b32_b16 => a >> 16 | b << 16,
+        s_add_nc_u64 => a.wrapping_add(b),
+        s_sub_nc_u64 => a.wrapping_sub(b),
+        s_mul_u64 => a.wrapping_mul(b),
         s_pack_hh_b32_b16 => a >> 16 | b & 0xffff_0000,
         _ => return bitwise(opcode, a, b),
     })

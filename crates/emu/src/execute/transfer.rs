@@ -6,7 +6,7 @@ use wavelift_isa::{Access, Atomic, Feature, Field, Format, Memory, Part, Reg};
 
 use super::Machine;
 use crate::fault::{Cause, Step};
-use crate::float::{self, Float};
+use crate::float::{self, Float, Nans};
 use crate::memory::Stamp;
 use crate::program::Decoded;
 use crate::timing::Timeline;
@@ -149,8 +149,11 @@ impl Machine<'_> {
         if self.wave.waits.may_fill_lds() {
             self.check_lds_is_filled(&places, transfer.memory.bytes.into())?;
         }
+        if !self.target.cu_mode && !transfer.is_lds_instruction && self.barrier.exists() {
+            self.order_across_caches(&places, transfer.memory)?;
+        }
         if let Some(timeline) = &mut self.wave.timeline {
-            touch_lines(timeline, &places, transfer.memory.bytes.into());
+            touch_lines(timeline, &places[..self.wave.registers.lanes()], transfer.memory.bytes.into());
         }
         // A size that is known at compile time turns each lane's copy into a single move.
         match transfer.memory.bytes {
@@ -199,15 +202,17 @@ impl Machine<'_> {
             }
             Access::Atomic(operation) => {
                 let expected = Columns::<DWORDS>::of(&self.wave.registers, transfer.expected);
+                let nans =
+                    if self.target.processor.has(Feature::FixedNanModes) { Nans::Lose } else { Nans::SignallingWins };
                 each_lane(exec, |lane| {
                     let old = self.read::<SIZE>(places[lane], lane)?;
-                    let denormals = self.atomic_denormals(operation, SIZE, places[lane]);
+                    let denormals = self.atomic_denormals(transfer, operation, places[lane]);
                     let inputs = AtomicInputs {
                         old: to_number(old),
                         data: to_number(values.get(lane)),
                         expected: to_number(expected.get(lane)),
                     };
-                    let new = atomic(operation, inputs, SIZE, denormals);
+                    let new = atomic(operation, inputs, SIZE, denormals, nans);
                     values.set(lane, old);
                     match places[lane] {
                         Place::Global(address) if SIZE == 4 => {
@@ -258,9 +263,28 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// Where the waves of a work-group have different caches, a barrier orders only the stores that were waited for.
+    #[inline(never)]
+    fn order_across_caches(&mut self, places: &Lanes<Place>, memory: Memory) -> Step {
+        let size = usize::from(memory.bytes);
+        for (lane, place) in places.iter().enumerate() {
+            match (*place, memory.access) {
+                (Place::Global(address), Access::Store) => self.wave.unfinished_stores.insert(address, size),
+                (Place::Global(address), Access::Load) => {
+                    self.barrier.check_load(self.wave, address, size).map_err(|cause| cause.in_lane(lane))?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
     /// The L2 cache adds floats without knowing the wave's mode. It flushes f32 on processors that lack flat addition.
-    fn atomic_denormals(&self, operation: Atomic, size: usize, place: Place) -> Denormals {
-        match (operation, size, place) {
+    fn atomic_denormals(&self, transfer: &Transfer, operation: Atomic, place: Place) -> Denormals {
+        match (operation, transfer.memory.bytes, place) {
+            _ if self.target.processor.has(Feature::AtomicsKeepDenormals) && !transfer.is_lds_instruction => {
+                Denormals::KEEP
+            }
             (Atomic::FloatAdd, 4, Place::Global(_)) if !self.target.processor.has(Feature::FlatFloatAdd) => {
                 Denormals::FLUSH
             }
@@ -319,12 +343,12 @@ impl Machine<'_> {
     }
 }
 
-/// Tells the timeline which cache lines an access of `size` bytes in each lane touches.
-fn touch_lines(timeline: &mut Timeline, places: &Lanes<Place>, size: u64) {
+/// Tells the timeline which cache lines an access of `size` bytes in each lane of the wave touches.
+fn touch_lines(timeline: &mut Timeline, places: &[Place], size: u64) {
     for (lane, place) in places.iter().enumerate() {
         match *place {
             Place::Global(address) => timeline.touch_global(address, size),
-            Place::Scratch(offset) => timeline.touch_scratch(lane, LANES, offset, size),
+            Place::Scratch(offset) => timeline.touch_scratch(lane, places.len(), offset, size),
             Place::Lds(_) | Place::Nowhere => {}
         }
     }
@@ -339,7 +363,7 @@ fn each_lane(exec: u64, mut access: impl FnMut(usize) -> Result<(), Cause>) -> S
 }
 
 /// A register after a load of one or two bytes.
-fn widen(memory: &Memory, value: u32, old: u32) -> u32 {
+pub(super) fn widen(memory: &Memory, value: u32, old: u32) -> u32 {
     let unused = 32 - 8 * memory.bytes;
     let value = if memory.sign_extends { ((value as i32) << unused >> unused) as u32 } else { value };
     match memory.part {
@@ -358,7 +382,7 @@ struct AtomicInputs {
 }
 
 /// The value that an atomic of `size` bytes leaves in memory.
-fn atomic(operation: Atomic, inputs: AtomicInputs, size: usize, denormals: Denormals) -> u64 {
+fn atomic(operation: Atomic, inputs: AtomicInputs, size: usize, denormals: Denormals, nans: Nans) -> u64 {
     let AtomicInputs { old, data, expected } = inputs;
     let signed = |bits: &u64| (*bits as i64) << (64 - 8 * size);
     match operation {
@@ -382,21 +406,22 @@ fn atomic(operation: Atomic, inputs: AtomicInputs, size: usize, denormals: Denor
         Atomic::Dec if old == 0 || old > data => data,
         Atomic::Dec => old - 1,
         Atomic::PackedHalfAdd => {
-            let sum = |shift: u32| float_atomic::<f16>(operation, old >> shift, data >> shift, denormals) << shift;
+            let sum =
+                |shift: u32| float_atomic::<f16>(operation, old >> shift, data >> shift, denormals, nans) << shift;
             sum(0) | sum(16)
         }
-        _ if size == 4 => float_atomic::<f32>(operation, old, data, denormals),
-        _ => float_atomic::<f64>(operation, old, data, denormals),
+        _ if size == 4 => float_atomic::<f32>(operation, old, data, denormals, nans),
+        _ => float_atomic::<f64>(operation, old, data, denormals, nans),
     }
 }
 
-fn float_atomic<F: Float>(operation: Atomic, old: u64, data: u64, denormals: Denormals) -> u64 {
+fn float_atomic<F: Float>(operation: Atomic, old: u64, data: u64, denormals: Denormals, nans: Nans) -> u64 {
     let flush = |value: F, flushes: bool| if flushes { value.flushed() } else { value };
     let old = flush(F::with_bits(old), denormals.flush_inputs);
     let data = flush(F::with_bits(data), denormals.flush_inputs);
     let value = match operation {
-        Atomic::FloatMin => float::min(old, data, true),
-        Atomic::FloatMax => float::max(old, data, true),
+        Atomic::FloatMin => float::min(old, data, nans),
+        Atomic::FloatMax => float::max(old, data, nans),
         _ => F::nearest(old.widen() + data.widen()),
     };
     flush(value, denormals.flush_results).bits()

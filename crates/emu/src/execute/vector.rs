@@ -10,14 +10,16 @@ mod directed;
 mod floating;
 mod integer;
 mod modifiers;
+mod rdna;
+mod scalar_float;
 
 use alu::{Alu, Column, Source};
 use modifiers::Modifiers;
-use wavelift_isa::{Conversion, Field, Form, Implicit, Inst, Opcode, Operand, Processor, Reg, RegRange, Type};
+use wavelift_isa::{Conversion, Field, Implicit, Inst, Opcode, Operand, Processor, Reg, RegRange, Type};
 
-use super::{Machine, cross_lane};
+use super::Machine;
+use super::cross_lane::{self, Gather};
 use crate::fault::{Cause, Step};
-use crate::program::Decoded;
 use crate::wave::{LANES, Lanes, Mode, Registers, expand, set_bits};
 
 /// Room for an instruction's sources and result.
@@ -40,6 +42,17 @@ struct Input {
     vectors: Option<[Reg; 2]>,
 }
 
+/// How a VALU instruction is carried out.
+enum Route {
+    /// By an operation of the [`Alu`].
+    LaneByLane,
+    MovesLanes,
+    Converts(Conversion),
+    SumsMaskedDifferences,
+    /// As these two halves.
+    Pair(Box<[(Inst, VectorPlan); 2]>),
+}
+
 /// What decoding works out for a VALU instruction.
 pub(crate) struct VectorPlan {
     /// An instruction that adds to its result has that as its third source.
@@ -48,34 +61,48 @@ pub(crate) struct VectorPlan {
     result: Option<RegRange>,
     /// Where its lane mask goes.
     mask: Option<Reg>,
-    moves_lanes: bool,
-    conversion: Option<Conversion>,
+    route: Route,
     /// In this mode the instruction has no modifier and flushes nothing, so its sources need no staging.
     plain_in: Option<Mode>,
 }
 
 impl VectorPlan {
     pub(crate) const NONE: Self =
-        Self { inputs: [None; 3], result: None, mask: None, moves_lanes: false, conversion: None, plain_in: None };
+        Self { inputs: [None; 3], result: None, mask: None, route: Route::LaneByLane, plain_in: None };
 
     pub(crate) fn new(inst: &Inst, mode: Mode, processor: &Processor) -> Self {
         let row = inst.row();
         let mut plan = Self::NONE;
-        if cross_lane::moves_lanes(inst.opcode) {
-            return Self { moves_lanes: true, ..plan };
+        plan.route = match (inst.halves(), row.conversion) {
+            (Some(halves), _) => Route::Pair(Box::new(halves.map(|half| (half, Self::new(&half, mode, processor))))),
+            (_, Some(conversion)) => Route::Converts(conversion),
+            _ if cross_lane::moves_lanes(inst.opcode) => Route::MovesLanes,
+            _ if inst.opcode == Opcode::v_mqsad_u32_u8 => Route::SumsMaskedDifferences,
+            _ => Route::LaneByLane,
+        };
+        if !matches!(plan.route, Route::LaneByLane) {
+            return plan;
         }
-        if row.conversion.is_some() {
-            return Self { conversion: row.conversion, ..plan };
-        }
-        for (index, (info, &operand)) in row.operands().iter().zip(&inst.operands).enumerate() {
+        for (index, info) in row.operands().iter().enumerate() {
+            let operand = match inst.operands[index] {
+                Operand::Const(bits)
+                    if matches!(info.ty, Type::F16x2 | Type::Bf16x2)
+                        && processor.repeats_inline_constants(inst.opcode)
+                        && info.ty.is_inline(bits, processor)
+                        && !inst.mods.keep_literal =>
+                {
+                    Operand::Const((bits & 0xffff) * 0x1_0001)
+                }
+                operand => operand,
+            };
             let is_wide = info.dwords == 2;
             let vectors = operand.reg().filter(|reg| reg.is_vector()).map(|reg| [reg, reg.plus(is_wide.into())]);
             let input = Some(Input { operand, field: info.field, ty: info.ty, vectors });
             match index.checked_sub(row.result_count.into()) {
                 Some(slot) => plan.inputs[slot] = input,
-                None if info.ty == Type::Mask => plan.mask = operand.reg(),
+                None if info.ty == Type::Mask => plan.mask = inst.range(index).map(|mask| mask.first),
                 None => {
-                    plan.result = operand.reg().map(|reg| reg.tuple(info.dwords));
+                    plan.result = operand.reg().filter(|&reg| reg != Reg::NULL).map(|reg| reg.tuple(info.dwords));
                     plan.inputs[2] = input.filter(|_| info.is_read);
                 }
             }
@@ -108,21 +135,32 @@ impl Input {
 }
 
 impl Machine<'_> {
-    pub(super) fn vector(&mut self, next: &Decoded) -> Step {
-        let inst = &next.inst;
-        let plan = &next.vector;
+    #[inline]
+    pub(super) fn vector(&mut self, inst: &Inst, plan: &VectorPlan) -> Step {
+        match &plan.route {
+            Route::LaneByLane => return self.lane_by_lane(inst, plan),
+            Route::Converts(conversion) => return self.convert(inst, *conversion),
+            Route::Pair(halves) => return self.pair(halves),
+            Route::MovesLanes => self.move_lanes(inst),
+            Route::SumsMaskedDifferences => self.sum_masked_differences(inst),
+        }
+        Ok(())
+    }
+
+    /// Both halves read before either writes, so the first one's result is held back while the second runs.
+    #[inline(never)]
+    fn pair(&mut self, [(x, x_plan), (y, y_plan)]: &[(Inst, VectorPlan); 2]) -> Step {
+        let Some(RegRange { first: result, .. }) = x_plan.result else { return Ok(()) };
+        let mut held = *self.wave.registers.vector(result);
+        self.lane_by_lane(x, x_plan)?;
+        std::mem::swap(&mut held, self.wave.registers.vector_mut(result));
+        self.lane_by_lane(y, y_plan)?;
+        *self.wave.registers.vector_mut(result) = held;
+        Ok(())
+    }
+
+    fn lane_by_lane(&mut self, inst: &Inst, plan: &VectorPlan) -> Step {
         let mode = self.wave.mode;
-        if plan.moves_lanes {
-            self.move_lanes(inst);
-            return Ok(());
-        }
-        if let Some(conversion) = plan.conversion {
-            return self.convert(inst, conversion);
-        }
-        if inst.opcode == Opcode::v_mqsad_u32_u8 {
-            self.sum_masked_differences(inst);
-            return Ok(());
-        }
         if !mode.rounds_as_usual() {
             directed::check(inst, mode)?;
         }
@@ -138,16 +176,7 @@ impl Machine<'_> {
             source(second, b, is_plain, registers),
             source(third, c, is_plain, registers),
         ];
-        let mut alu = Alu {
-            sources,
-            result,
-            flags: [0; LANES],
-            vcc: registers.pair(Reg::VCC),
-            mode,
-            saturates: inst.mods.clamp,
-            truth_table: inst.mods.truth_table,
-            perturb: self.perturb,
-        };
+        let mut alu = Alu::new(inst, sources, result, registers.pair(Reg::VCC), mode, self.perturb);
         alu.operate(inst.opcode, modifiers.processor).ok_or(Cause::Unsupported("this instruction"))?;
         if inst.opcode == Opcode::v_lshl_add_u64
             && let Some(lane) = set_bits(alu.mask() & lanes).next()
@@ -157,9 +186,9 @@ impl Machine<'_> {
 
         if let Some(reg) = plan.mask {
             let mask = alu.mask() & lanes;
-            registers.set_pair(reg, mask);
+            registers.set_mask(reg, mask);
             if inst.row().implicit_writes.contains(Implicit::EXEC) {
-                registers.set_pair(Reg::EXEC, mask);
+                registers.set_mask(Reg::EXEC, mask);
             }
         }
         if let Some(RegRange { first: reg, dwords }) = plan.result {
@@ -207,8 +236,12 @@ impl Machine<'_> {
         for (input, column) in plan.inputs.iter().zip(&mut self.staging.sources) {
             let Some(input) = input else { continue };
             input.copy_to(column, &self.wave.registers);
-            if let (Form::Dpp(dpp), Field::Src0) = (modifiers.inst.form, input.field) {
-                lanes = cross_lane::apply_dpp(dpp, [&mut column.low, &mut column.high], exec);
+            if input.field == Field::Src0
+                && let Some(gather) = Gather::of_dpp(modifiers.inst.form, exec)
+            {
+                column.low = gather.apply(&column.low);
+                column.high = gather.apply(&column.high);
+                lanes = gather.written;
             }
             modifiers.apply_to_source(column, input.field, input.ty);
         }

@@ -160,6 +160,10 @@ impl StoredBytes {
         }
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.latest.mask == 0
+    }
+
     /// The address of the first stored byte among these.
     pub(crate) fn first_among(&self, address: u64, size: usize) -> Option<u64> {
         LineBytes::of_access(address, size).find_map(|LineBytes { line, mask }| {

@@ -12,10 +12,10 @@ use crate::noise::Noise;
 pub(crate) struct Stamp(u32);
 
 impl Stamp {
-    /// Enough for the 16 waves of the largest work-group, and for [`Self::LOAD`].
-    const WAVE_BITS: u32 = 5;
+    /// Enough for the 32 waves of the largest work-group, and for [`Self::LOAD`].
+    const WAVE_BITS: u32 = 6;
     /// Marks a load into LDS. It counts on `vmcnt`, so it is never among the wave's LDS accesses.
-    const LOAD: u32 = 16;
+    const LOAD: u32 = 32;
 
     pub(crate) fn new(wave: u32, step: u64) -> Self {
         Self((step as u32) << Self::WAVE_BITS | wave)

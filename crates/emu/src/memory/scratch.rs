@@ -7,11 +7,11 @@ use std::ops::Range;
 use super::SCRATCH_BASE;
 use crate::fault::{Access, Cause};
 use crate::noise::Noise;
-use crate::wave::LANES;
 
 pub(crate) struct Scratch {
     bytes: Vec<u8>,
     lane_size: usize,
+    lanes: usize,
     /// Whether the launch decides the size, because the code cannot tell how much it needs.
     is_dynamic: bool,
     /// The distance from [`SCRATCH_BASE`] to this wave's share.
@@ -19,11 +19,11 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
-    pub(crate) fn new(lane_size: u32, is_dynamic: bool, wave: u32, noise: &mut Noise) -> Self {
+    pub(crate) fn new(lane_size: u32, lanes: usize, is_dynamic: bool, wave: u32, noise: &mut Noise) -> Self {
         let lane_size = lane_size.next_multiple_of(4) as usize;
         // Not even the first wave starts at 0, so that code which forgets the offset always faults.
-        let wave_offset = (wave + 1) * (lane_size * LANES + 1).next_multiple_of(1024) as u32;
-        Self { bytes: noise.bytes(lane_size * LANES), lane_size, is_dynamic, wave_offset }
+        let wave_offset = (wave + 1) * (lane_size * lanes + 1).next_multiple_of(1024) as u32;
+        Self { bytes: noise.bytes(lane_size * lanes), lane_size, lanes, is_dynamic, wave_offset }
     }
 
     pub(crate) fn lane_size(&self) -> u32 {
@@ -40,7 +40,8 @@ impl Scratch {
         let distance = wave_address.checked_sub(self.address())?;
         // A stack pointer may have run past the end, which the access then reports.
         let farthest = if self.is_dynamic { u32::MAX.into() } else { self.bytes.len() as u64 };
-        (distance % (4 * LANES as u64) == 0 && distance <= farthest).then_some((distance / LANES as u64) as u32)
+        let lanes = self.lanes as u64;
+        (distance % (4 * lanes) == 0 && distance <= farthest).then_some((distance / lanes) as u32)
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! Replays the timelines of a launch on one compute unit, which gives `elapsed_cycles`.
+//! Replays the timelines of a launch on one compute unit or work-group processor, which gives `elapsed_cycles`.
 //!
 //! Work-groups arrive in order, each as soon as there is room for it. Only the resident waves are kept, so memory does
 //! not grow with the launch. Each step takes the wave that can act first, and the oldest of those, so steps happen in
@@ -7,9 +7,10 @@
 use std::collections::VecDeque;
 
 use wavelift_abi::{KernelDescriptor, Target};
-use wavelift_isa::ComputeUnit;
+use wavelift_isa::{ComputeUnit, Generation};
 
-use super::timeline::{Entry, Event, Timeline};
+use super::timeline::{BarrierStep, Entry, Event, Timeline};
+use crate::checks::Counts;
 
 /// How much of a launch fits on a compute unit at once.
 #[derive(Clone, Copy)]
@@ -24,7 +25,7 @@ impl Capacity {
         let waves_per_simd = target.occupancy(descriptor.granted_sgprs(target), descriptor.vector_count(target));
         let granted_lds = lds_bytes.next_multiple_of(target.lds_block_bytes());
         Self {
-            waves: usize::from(waves_per_simd) * target.processor.compute_unit().simds as usize,
+            waves: usize::from(waves_per_simd) * target.simds() as usize,
             groups: target.max_groups(group_waves, granted_lds) as usize,
         }
     }
@@ -50,9 +51,11 @@ struct ResidentWave {
     remaining: VecDeque<Entry>,
     /// The cycle from which it can issue again, or leave if it has issued everything.
     ready: u64,
+    /// Whether it has signalled a barrier that has yet to complete.
+    has_signalled: bool,
+    /// Whether it waits for that.
     is_at_barrier: bool,
-    vm: Counter,
-    lgkm: Counter,
+    counters: [Counter; Generation::MAX_COUNTERS],
 }
 
 impl ResidentWave {
@@ -62,8 +65,10 @@ impl ResidentWave {
         if first.count == 0 { self.remaining.pop_front() } else { Some(*first) }
     }
 
-    fn wait(&mut self, vm: u8, lgkm: u8) {
-        self.ready = self.ready.max(self.vm.wait(vm)).max(self.lgkm.wait(lgkm));
+    fn wait(&mut self, counts: Counts) {
+        for (counter, count) in self.counters.iter_mut().zip(counts.0) {
+            self.ready = self.ready.max(counter.wait(count));
+        }
     }
 }
 
@@ -80,22 +85,22 @@ pub(crate) struct Simulation {
     port_free: Vec<u64>,
     /// For each SIMD, the cycle from which its matrix core is free.
     matrix_free: Vec<u64>,
-    /// The cycle from which the memory pipe is free.
-    pipe_free: u64,
+    /// For each compute unit, the cycle from which its memory pipe is free.
+    pipe_free: Vec<u64>,
 }
 
 impl Simulation {
-    pub(crate) fn new(unit: &'static ComputeUnit, capacity: Capacity) -> Self {
+    pub(crate) fn new(target: &Target, capacity: Capacity) -> Self {
         Self {
-            unit,
+            unit: target.processor.compute_unit(),
             capacity,
             now: 0,
             waves: Vec::new(),
             resident_groups: 0,
             next_group: 0,
-            port_free: vec![0; unit.simds as usize],
-            matrix_free: vec![0; unit.simds as usize],
-            pipe_free: 0,
+            port_free: vec![0; target.simds() as usize],
+            matrix_free: vec![0; target.simds() as usize],
+            pipe_free: vec![0; target.compute_units() as usize],
         }
     }
 
@@ -108,9 +113,9 @@ impl Simulation {
                 simd: self.emptiest_simd(),
                 remaining: timeline.into_entries().into(),
                 ready: self.now,
+                has_signalled: false,
                 is_at_barrier: false,
-                vm: Counter::default(),
-                lgkm: Counter::default(),
+                counters: Default::default(),
             });
         }
         self.resident_groups += 1;
@@ -149,7 +154,7 @@ impl Simulation {
     fn next_cycle(&self, wave: &ResidentWave) -> u64 {
         let Some(next) = wave.remaining.front() else { return wave.ready };
         let matrix_free = if next.cost.matrix > 0 { self.matrix_free[wave.simd] } else { 0 };
-        wave.ready.max(self.port_free[wave.simd]).max(matrix_free)
+        (wave.ready + u64::from(next.stall)).max(self.port_free[wave.simd]).max(matrix_free)
     }
 
     fn issue(&mut self, index: usize, entry: Entry) {
@@ -165,25 +170,26 @@ impl Simulation {
                 // The latency counts from the cycle in which the last line enters the pipe.
                 let mut sent = self.now;
                 if lines > 0 {
-                    self.pipe_free = self.pipe_free.max(self.now) + u64::from(lines);
-                    sent = self.pipe_free - 1;
+                    let pipe_free = &mut self.pipe_free[wave.simd / self.unit.simds as usize];
+                    *pipe_free = self.now.max(*pipe_free) + u64::from(lines);
+                    sent = *pipe_free - 1;
                 }
                 let finished = sent + kind.latency(self.unit);
-                if kind.is_on_vmcnt() {
-                    wave.vm.0.push_back(finished);
-                }
-                if kind.is_on_lgkmcnt() {
-                    wave.lgkm.0.push_back(finished);
+                for position in kind.counters() {
+                    wave.counters[position].0.push_back(finished);
                 }
             }
-            Some(Event::Wait { vm, lgkm }) => wave.wait(vm, lgkm),
-            Some(Event::Barrier) => wave.is_at_barrier = true,
+            Some(Event::Wait(counts)) => wave.wait(counts),
+            Some(Event::Barrier(step)) => {
+                wave.has_signalled |= step != BarrierStep::Wait;
+                wave.is_at_barrier = wave.has_signalled && step != BarrierStep::Signal;
+            }
         }
         // A wave keeps its slot until its last access has finished.
         if wave.remaining.is_empty() {
-            wave.wait(0, 0);
+            wave.wait(Counts::ZERO);
         }
-        if wave.is_at_barrier {
+        if matches!(entry.event, Some(Event::Barrier(_))) {
             let group = wave.group;
             self.release_barrier(group, self.now + u64::from(entry.cost.latency));
         }
@@ -199,12 +205,13 @@ impl Simulation {
         }
     }
 
-    /// Lets a work-group go on from `cycle`, if all of its waves are at the barrier.
+    /// Lets a work-group go on from `cycle`, if all of its waves have signalled the barrier.
     fn release_barrier(&mut self, group: u64, cycle: u64) {
-        if self.waves.iter().any(|wave| wave.group == group && !wave.is_at_barrier) {
+        if self.waves.iter().any(|wave| wave.group == group && !wave.has_signalled) {
             return;
         }
         for wave in self.waves.iter_mut().filter(|wave| wave.group == group) {
+            wave.has_signalled = false;
             wave.is_at_barrier = false;
             wave.ready = wave.ready.max(cycle);
         }

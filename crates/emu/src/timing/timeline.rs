@@ -3,10 +3,8 @@
 //! While an instruction executes, it reports the memory that it touches and any event that it causes.
 //! [`Timeline::end_instruction`] then turns that into one [`Entry`].
 
-use wavelift_isa::WaitFields;
-
 use super::cost::InstCost;
-use crate::checks::RequestKind;
+use crate::checks::{Counts, RequestKind};
 
 /// Set in the addresses that stand for scratch, to keep them apart from global ones.
 const SCRATCH_SPACE: u64 = 1 << 63;
@@ -20,11 +18,16 @@ pub(super) enum Event {
         lines: u16,
     },
     /// Stalls until no more than these many accesses are in flight.
-    Wait {
-        vm: u8,
-        lgkm: u8,
-    },
-    Barrier,
+    Wait(Counts),
+    Barrier(BarrierStep),
+}
+
+/// What an instruction does at the barrier.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BarrierStep {
+    Signal,
+    Wait,
+    Both,
 }
 
 /// `count` instructions in a row that are alike.
@@ -32,6 +35,8 @@ pub(super) enum Event {
 pub(super) struct Entry {
     pub cost: InstCost,
     pub event: Option<Event>,
+    /// The cycles that each waits for its sources before it can issue.
+    pub stall: u8,
     pub count: u16,
 }
 
@@ -76,24 +81,26 @@ impl Timeline {
         self.lines.clear();
     }
 
-    pub(crate) fn wait(&mut self, counts: WaitFields) {
-        self.event = Some(Event::Wait { vm: counts.vm, lgkm: counts.lgkm });
+    pub(crate) fn wait(&mut self, counts: Counts) {
+        self.event = Some(Event::Wait(counts));
     }
 
-    pub(crate) fn barrier(&mut self) {
-        self.event = Some(Event::Barrier);
+    pub(crate) fn barrier(&mut self, step: BarrierStep) {
+        self.event = Some(Event::Barrier(step));
     }
 
-    /// `cycles_alone` is how long the instruction took in the model that times a wave alone.
-    pub(crate) fn end_instruction(&mut self, mut cost: InstCost, cycles_alone: u64) {
+    /// `cycles_alone` is how long the instruction took in the model that times a wave alone, after its `stall`.
+    pub(crate) fn end_instruction(&mut self, mut cost: InstCost, stall: u8, cycles_alone: u64) {
         let event = self.event.take();
         // A taken branch is longer than its cost. So is a wait, but the simulation works that stall out again.
         if event.is_none() {
             cost.latency = u16::try_from(cycles_alone).unwrap_or(u16::MAX);
         }
         match self.entries.last_mut() {
-            Some(last) if last.cost == cost && last.event == event && last.count < u16::MAX => last.count += 1,
-            _ => self.entries.push(Entry { cost, event, count: 1 }),
+            Some(last) if (last.cost, last.event, last.stall) == (cost, event, stall) && last.count < u16::MAX => {
+                last.count += 1
+            }
+            _ => self.entries.push(Entry { cost, event, stall, count: 1 }),
         }
     }
 

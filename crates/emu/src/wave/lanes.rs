@@ -1,6 +1,6 @@
 //! Values for each lane of a wave, and masks of lanes.
 
-/// The lanes in a wave.
+/// The most lanes in a wave. A smaller wave computes in the others too, but nothing reads them.
 pub const LANES: usize = 64;
 
 /// One value for each lane.

@@ -1,8 +1,8 @@
 //! The contents of a wave's scalar and vector registers.
 
-use wavelift_isa::{Operand, Reg};
+use wavelift_isa::{Operand, Reg, WaveSize};
 
-use super::lanes::{Lanes, blend, expand};
+use super::lanes::{LANES, Lanes, blend, expand};
 use crate::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::noise::Noise;
 
@@ -17,6 +17,8 @@ pub struct Registers {
     /// The VGPRs, and after them the AGPRs.
     vectors: Vec<Lanes>,
     vgprs: u16,
+    /// A bit for each lane of the wave.
+    all_lanes: u64,
     /// The mask of the latest write to only some lanes.
     partial_mask: u64,
     /// The same mask, kept [`expand`]ed because the next write mostly has it too.
@@ -24,25 +26,33 @@ pub struct Registers {
 }
 
 impl Registers {
-    pub(crate) fn noise(vgprs: u16, agprs: u16, noise: &mut Noise) -> Self {
+    pub(crate) fn noise(vgprs: u16, agprs: u16, wave_size: WaveSize, noise: &mut Noise) -> Self {
         let mut registers = Self {
             scalars: noise.words(),
             vectors: (0..vgprs + agprs).map(|_| noise.words()).collect(),
             partial_mask: 0,
             partial_lanes: expand(0),
             vgprs,
+            all_lanes: u64::MAX >> (LANES - wave_size.lanes() as usize),
         };
+        registers.set(Reg::NULL, 0);
         registers.set_scc(noise.word() & 1 != 0);
         // Code that forgets to set M0 for LDS must not get away with it by luck.
         registers.set(Reg::M0, noise.word() & !M0_LDS_LIMIT);
         registers
     }
 
+    /// How many lanes the wave has.
+    #[inline]
+    pub fn lanes(&self) -> usize {
+        self.all_lanes.trailing_ones() as usize
+    }
+
     /// A scalar register's value, or a vector register's in every lane. `None` for one that the wave was not granted.
     pub fn values(&self, reg: Reg) -> Option<&[u32]> {
         match reg.as_vgpr() {
             Some(number) if number >= self.vgprs => None,
-            _ if reg.is_vector() => self.vectors.get(self.vector_index(reg)).map(|lanes| &lanes[..]),
+            _ if reg.is_vector() => self.vectors.get(self.vector_index(reg)).map(|lanes| &lanes[..self.lanes()]),
             _ => Some(std::slice::from_ref(&self.scalars[reg.index()])),
         }
     }
@@ -70,6 +80,7 @@ impl Registers {
             Reg::PRIVATE_BASE => join(0, PRIVATE_APERTURE),
             Reg::PRIVATE_LIMIT => join(u32::MAX, PRIVATE_APERTURE),
             Reg::SCC => self.scc().into(),
+            Reg::NULL => 0,
             _ => join(self.scalars[reg.index()], self.scalars[reg.index() + 1]),
         }
     }
@@ -85,6 +96,7 @@ impl Registers {
         }
     }
 
+    /// `reg` is not `null`.
     #[inline]
     pub(crate) fn set(&mut self, reg: Reg, value: u32) {
         self.scalars[reg.index()] = value;
@@ -94,6 +106,17 @@ impl Registers {
     pub(crate) fn set_pair(&mut self, reg: Reg, value: u64) {
         self.set(reg, value as u32);
         self.set(reg.plus(1), (value >> 32) as u32);
+    }
+
+    /// The bit for each lane that one or two registers hold.
+    #[inline]
+    pub(crate) fn mask(&self, reg: Reg) -> u64 {
+        self.pair(reg) & self.all_lanes
+    }
+
+    #[inline]
+    pub(crate) fn set_mask(&mut self, reg: Reg, mask: u64) {
+        if self.all_lanes == u64::MAX { self.set_pair(reg, mask) } else { self.set(reg, mask as u32) }
     }
 
     #[inline]
@@ -109,7 +132,11 @@ impl Registers {
     /// The active lanes.
     #[inline]
     pub fn exec(&self) -> u64 {
-        self.pair(Reg::EXEC)
+        self.mask(Reg::EXEC)
+    }
+
+    pub(crate) fn is_every_lane_active(&self) -> bool {
+        self.exec() == self.all_lanes
     }
 
     /// A vector register's place in `vectors`.
@@ -136,7 +163,7 @@ impl Registers {
     #[inline]
     pub(crate) fn write_lanes(&mut self, reg: Reg, values: &Lanes, lanes: u64) {
         let index = self.vector_index(reg);
-        if lanes == u64::MAX {
+        if lanes == self.all_lanes {
             self.vectors[index] = *values;
             return;
         }

@@ -63,8 +63,9 @@ pub(super) struct Format {
 
 impl Format {
     pub(super) fn of(buffer: &Descriptor) -> Self {
-        let (data_name, widths) = DATA_FORMATS[buffer.data_format() as usize];
-        let (number_name, number) = NUMBER_FORMATS[buffer.number_format() as usize];
+        let format = buffer.format();
+        let (data_name, widths) = DATA_FORMATS[usize::from(format.data)];
+        let (number_name, number) = NUMBER_FORMATS[usize::from(format.number)];
         Self { data_name, number_name, widths, number, selects: buffer.selects() }
     }
 
@@ -92,7 +93,7 @@ impl Format {
         Ok(self.widen(bits, width))
     }
 
-    /// The bytes of an element that is stored from these registers. Those that the instruction lacks count as zero.
+    /// The bytes of an element that is stored from these registers.
     pub(super) fn store(&self, registers: [u32; 4]) -> Result<[u8; 16], Cause> {
         self.check_modelled()?;
         let mut element = 0u128;

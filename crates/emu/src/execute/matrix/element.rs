@@ -12,7 +12,7 @@ const XF32_DROPPED: u64 = (1 << 13) - 1;
 
 /// `flushes` makes a denormal of 16 or 32 bits zero.
 #[inline]
-pub(super) fn value(element: Element, bits: u64, flushes: bool, processor: &Processor) -> f64 {
+pub(in crate::execute) fn value(element: Element, bits: u64, flushes: bool, processor: &Processor) -> f64 {
     fn widen(value: impl Float, flushes: bool) -> f64 {
         if flushes { value.flushed().widen() } else { value.widen() }
     }

@@ -5,7 +5,7 @@
 use std::convert::identity;
 
 use half::f16;
-use wavelift_isa::{Condition, Opcode, Processor, Type};
+use wavelift_isa::{Condition, Inst, Opcode, Processor, Type};
 
 use crate::wave::{LANES, Lanes, Mode};
 
@@ -153,11 +153,35 @@ pub(super) struct Alu<'a> {
     /// Whether the instruction has `clamp`.
     pub saturates: bool,
     pub truth_table: u8,
+    /// A bit for each signed factor, where the instruction states that.
+    pub signed_factors: u8,
     /// Whether approximate results are moved by an ulp.
     pub perturb: bool,
 }
 
-impl Alu<'_> {
+impl<'a> Alu<'a> {
+    #[inline(always)]
+    pub(super) fn new(
+        inst: &Inst,
+        sources: [Source<'a>; 3],
+        result: &'a mut Column,
+        vcc: u64,
+        mode: Mode,
+        perturb: bool,
+    ) -> Self {
+        Self {
+            sources,
+            result,
+            flags: [0; LANES],
+            vcc,
+            mode,
+            saturates: inst.mods.clamp,
+            truth_table: inst.mods.truth_table,
+            signed_factors: inst.mods.neg,
+            perturb,
+        }
+    }
+
     /// The lane mask that the last operation made.
     pub(super) fn mask(&self) -> u64 {
         // The product gathers the low bits of eight bytes in its top byte.
@@ -194,7 +218,11 @@ impl Alu<'_> {
         }
         match unpacked(opcode) {
             Some(narrow) => self.on_both_halves(narrow, row.operands()[0].dwords == 2, processor),
-            None => self.integer(opcode).or_else(|| self.floating(opcode, processor)).or_else(|| self.cdna4(opcode)),
+            None => self
+                .integer(opcode)
+                .or_else(|| self.floating(opcode, processor))
+                .or_else(|| self.cdna4(opcode))
+                .or_else(|| self.rdna(opcode, processor)),
         }
     }
 
@@ -269,6 +297,8 @@ fn unpacked(opcode: Opcode) -> Option<Opcode> {
         v_pk_mul_f16 => v_mul_f16,
         v_pk_min_f16 => v_min_f16,
         v_pk_max_f16 => v_max_f16,
+        v_pk_minimum_f16 => v_minimum_f16,
+        v_pk_maximum_f16 => v_maximum_f16,
         _ => return None,
     })
 }

@@ -6,7 +6,7 @@ use wavelift_isa::Opcode::{self, *};
 use super::alu::Alu;
 use crate::execute::convert::next_random;
 use crate::float::rounding::{Direction, Rounding};
-use crate::float::{self, Float};
+use crate::float::{self, Float, Nans};
 
 /// The union of the minterms that the table lists.
 fn bit_op3(table: u8, a: u32, b: u32, c: u32) -> u32 {
@@ -17,12 +17,13 @@ fn bit_op3(table: u8, a: u32, b: u32, c: u32) -> u32 {
 }
 
 /// The first NaN if there is one, and otherwise what `choose` makes of the three.
-fn unless_nan<F: Float>(values: [F; 3], choose: fn(F, F, bool) -> F) -> F {
+fn unless_nan<F: Float>(values: [F; 3], choose: fn(F, F, Nans) -> F) -> F {
     let [a, b, c] = values;
-    values.into_iter().find(|value| value.unordered()).map_or_else(|| choose(choose(a, b, true), c, true), F::quieted)
+    let nan = values.into_iter().find(|value| value.unordered());
+    nan.map_or_else(|| choose(choose(a, b, Nans::Win), c, Nans::Win), F::quieted)
 }
 
-fn widen_bfloat(bits: u16) -> f32 {
+pub(super) fn widen_bfloat(bits: u16) -> f32 {
     f32::from_bits(u32::from(bits) << 16)
 }
 

@@ -34,7 +34,8 @@ pub(super) fn check(inst: &Inst, mode: Mode) -> Result<(), Cause> {
         || matches!(inst.opcode, v_div_fixup_f16 | v_div_fixup_legacy_f16 | v_div_fixup_f32 | v_div_fixup_f64)
         || matches!(inst.opcode, v_cvt_pknorm_i16_f32 | v_cvt_pknorm_u16_f32 | v_cvt_pk_u8_f32)
         || matches!(inst.opcode, v_dot2_f32_f16 | v_dot2c_f32_f16 | v_dot2_f32_bf16 | v_dot2c_f32_bf16 | v_cubema_f32);
-    if rounding.clamps_overflow && (is_unmodelled || row.cost == Cost::Transcendental) {
+    let always_rounds_to_nearest = inst.opcode == v_dot2_f16_f16;
+    if rounding.clamps_overflow && (is_unmodelled || always_rounds_to_nearest || row.cost == Cost::Transcendental) {
         return Err(Cause::UnsupportedRounding("clamp f16 overflows"));
     }
     match rounding.direction {
@@ -80,6 +81,9 @@ impl Alu<'_> {
             v_cvt_f32_f64 => self.unary(|a: f64| double.convert::<f32>(a)),
             v_mul_legacy_f32 => self.binary(legacy_product),
             v_mad_legacy_f32 => self.ternary(|a, b, c| rounding.add(legacy_product(a, b).flushed(), c)),
+            v_fma_legacy_f32 | v_fmac_legacy_f32 => {
+                self.ternary(|a: f32, b: f32, c| if a == 0.0 || b == 0.0 { c } else { fused(rounding, a, b, c) });
+            }
             v_mad_mixlo_f16 | v_mad_mixhi_f16 => {
                 self.ternary(|a: f32, b, c| rounding.convert::<f16>(unfused(single, a, b, c)))
             }
@@ -101,7 +105,9 @@ impl Alu<'_> {
             v_subrev_f16 | v_subrev_f32 => self.binary(|a: F, b| rounding.subtract(b, a)),
             v_mul_f16 | v_mul_f32 | v_mul_f64 => self.binary(|a: F, b| rounding.multiply(a, b)),
             v_fma_f16 | v_fma_legacy_f16 | v_fma_f32 | v_fmac_f32 | v_fmamk_f32 | v_fmaak_f32 | v_fma_mix_f32
-            | v_fma_f64 | v_fmac_f64 => self.ternary(|a: F, b, c| fused(rounding, a, b, c)),
+            | v_fmac_f16 | v_fmamk_f16 | v_fmaak_f16 | v_fma_f64 | v_fmac_f64 => {
+                self.ternary(|a: F, b, c| fused(rounding, a, b, c))
+            }
             v_mad_f16 | v_mad_legacy_f16 | v_mac_f16 | v_madmk_f16 | v_madak_f16 | v_mad_f32 | v_mac_f32
             | v_madmk_f32 | v_madak_f32 | v_mad_mix_f32 => self.ternary(|a: F, b, c| unfused(rounding, a, b, c)),
             v_fract_f16 | v_fract_f32 | v_fract_f64 => self.unary(|a: F| fract(rounding, a)),

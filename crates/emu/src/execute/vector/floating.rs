@@ -8,13 +8,20 @@ use wavelift_isa::{Element, Generation, Inst, Opcode, Processor, Type};
 
 use super::alu::{Alu, Value};
 use crate::float::small::SmallFloat;
-use crate::float::{self, Float, approximate, division, via_f64};
+use crate::float::{self, Float, Nans, approximate, division, via_f64};
 use crate::wave::set_bits;
 
 /// Which denormals of type `ty` an instruction flushes, where the wave's mode says `mode`.
 pub(super) fn denormals(inst: &Inst, ty: Type, mode: Denormals, processor: &Processor) -> Denormals {
     use Opcode::*;
     match inst.opcode {
+        v_cndmask_b16 | v_dot2_f16_f16 => Denormals::KEEP,
+        v_s_exp_f32 | v_s_log_f32 | v_s_rcp_f32 | v_s_rsq_f32 | v_s_sqrt_f32 => Denormals::FLUSH,
+        v_fma_legacy_f32 | v_cubeid_f32 | v_cubesc_f32 | v_cubetc_f32 | v_cubema_f32
+            if processor.generation >= Generation::Gfx12 =>
+        {
+            Denormals::FLUSH
+        }
         v_cndmask_b32 | v_pk_mov_b32 | v_cvt_f32_bf16 | v_cmp_class_f16 | v_cmp_class_f32 | v_cmp_class_f64
         | v_cmpx_class_f16 | v_cmpx_class_f32 | v_cmpx_class_f64 | v_min_legacy_f32 | v_max_legacy_f32 => {
             Denormals::KEEP
@@ -91,7 +98,9 @@ impl Alu<'_> {
     /// The operations that exist for several widths. `F` is the type of the first source.
     fn of_any_width<F: Arithmetic>(&mut self, opcode: Opcode, processor: &Processor) -> Option<()> {
         use Opcode::*;
-        let ieee = self.mode.ieee();
+        let nans = self.mode.nans(processor);
+        let minimum = |a: F, b: F| float::min(a, b, Nans::Win);
+        let maximum = |a: F, b: F| float::max(a, b, Nans::Win);
         let vcc = self.vcc;
         // Before gfx9, an angle beyond 256 turns counts as 0.
         let most_turns = if processor.generation < Generation::Gfx9 { 256.0 } else { f64::INFINITY };
@@ -101,14 +110,24 @@ impl Alu<'_> {
             v_sub_f16 | v_sub_f32 => self.binary(|a: F, b: F| a - b),
             v_subrev_f16 | v_subrev_f32 => self.binary(|a: F, b: F| b - a),
             v_mul_f16 | v_mul_f32 | v_mul_f64 => self.binary(|a: F, b: F| a * b),
-            v_fma_f16 | v_fma_legacy_f16 | v_fma_f64 | v_fmac_f64 => self.ternary(F::fused),
+            v_fma_f16 | v_fma_legacy_f16 | v_fmac_f16 | v_fmamk_f16 | v_fmaak_f16 | v_fma_f64 | v_fmac_f64 => {
+                self.ternary(F::fused);
+            }
             v_mad_f16 | v_mad_legacy_f16 | v_mac_f16 | v_madmk_f16 | v_madak_f16 | v_mad_f32 | v_mac_f32
             | v_madmk_f32 | v_madak_f32 => self.ternary(unfused::<F>),
-            v_min_f16 | v_min_f32 | v_min_f64 => self.binary(|a: F, b| float::min(a, b, ieee)),
-            v_max_f16 | v_max_f32 | v_max_f64 => self.binary(|a: F, b| float::max(a, b, ieee)),
-            v_min3_f16 | v_min3_f32 => self.ternary(|a: F, b, c| float::min(float::min(a, b, ieee), c, ieee)),
-            v_max3_f16 | v_max3_f32 => self.ternary(|a: F, b, c| float::max(float::max(a, b, ieee), c, ieee)),
-            v_med3_f16 | v_med3_f32 => self.ternary(|a: F, b, c| float::median(a, b, c, ieee)),
+            v_min_f16 | v_min_f32 | v_min_f64 => self.binary(|a: F, b| float::min(a, b, nans)),
+            v_max_f16 | v_max_f32 | v_max_f64 => self.binary(|a: F, b| float::max(a, b, nans)),
+            v_min3_f16 | v_min3_f32 => self.ternary(|a: F, b, c| float::min(float::min(a, b, nans), c, nans)),
+            v_max3_f16 | v_max3_f32 => self.ternary(|a: F, b, c| float::max(float::max(a, b, nans), c, nans)),
+            v_med3_f16 | v_med3_f32 => self.ternary(|a: F, b, c| float::median(a, b, c, nans)),
+            v_minmax_f16 | v_minmax_f32 => self.ternary(|a: F, b, c| float::max(float::min(a, b, nans), c, nans)),
+            v_maxmin_f16 | v_maxmin_f32 => self.ternary(|a: F, b, c| float::min(float::max(a, b, nans), c, nans)),
+            v_minimum_f16 | v_minimum_f32 | v_minimum_f64 => self.binary(minimum),
+            v_maximum_f16 | v_maximum_f32 | v_maximum_f64 => self.binary(maximum),
+            v_minimum3_f16 => self.ternary(|a, b, c| minimum(minimum(a, b), c)),
+            v_maximum3_f16 => self.ternary(|a, b, c| maximum(maximum(a, b), c)),
+            v_minimummaximum_f16 | v_minimummaximum_f32 => self.ternary(|a, b, c| maximum(minimum(a, b), c)),
+            v_maximumminimum_f16 | v_maximumminimum_f32 => self.ternary(|a, b, c| minimum(maximum(a, b), c)),
             v_trunc_f16 | v_trunc_f32 | v_trunc_f64 => self.unary(|a: F| via_f64(a, f64::trunc)),
             v_ceil_f16 | v_ceil_f32 | v_ceil_f64 => self.unary(|a: F| via_f64(a, f64::ceil)),
             v_floor_f16 | v_floor_f32 | v_floor_f64 => self.unary(|a: F| via_f64(a, f64::floor)),

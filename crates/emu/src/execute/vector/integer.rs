@@ -31,7 +31,7 @@ pub(super) fn masked_distance(a: [u8; 4], b: [u8; 4]) -> i64 {
     distance(std::array::from_fn(|byte| if b[byte] == 0 { 0 } else { a[byte] }), b)
 }
 
-fn dot<V: Into<i64>, const N: usize>(a: [V; N], b: [V; N]) -> i64 {
+pub(super) fn dot<V: Into<i64>, const N: usize>(a: [V; N], b: [V; N]) -> i64 {
     a.into_iter().zip(b).map(|(a, b)| a.into() * b.into()).sum()
 }
 
@@ -58,7 +58,7 @@ fn join(high: u32, low: u32) -> u64 {
 }
 
 /// An integer type that an exact result is wrapped or clamped to.
-trait Bounded: Value {
+pub(super) trait Bounded: Value {
     const LEAST: i64;
     const GREATEST: i64;
 
@@ -80,7 +80,7 @@ bounded!(u8 u16 i16 u32 i32);
 
 impl Alu<'_> {
     /// Runs an operation that gives its exact result, which wraps to `R` or with `clamp` saturates.
-    fn exact<R: Bounded, A: Value>(&mut self, operation: impl Fn(A, A, R) -> i64) {
+    pub(super) fn exact<R: Bounded, A: Value>(&mut self, operation: impl Fn(A, A, R) -> i64) {
         // Two loops, so that neither tests the flag in every lane.
         if self.saturates {
             self.ternary(|a, b, c| R::fit(operation(a, b, c), true));

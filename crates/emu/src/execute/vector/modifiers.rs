@@ -3,7 +3,9 @@
 
 use half::f16;
 use wavelift_abi::Denormals;
-use wavelift_isa::{Field, Form, Format, Generation, Inst, Omod, Opcode, Processor, Sdwa, Select, Type, Unused};
+use wavelift_isa::{
+    Feature, Field, Form, Format, Generation, Inst, Omod, Opcode, Processor, Sdwa, Select, Type, Unused,
+};
 
 use super::alu::Column;
 use super::floating;
@@ -103,6 +105,8 @@ impl Modifiers<'_> {
         let number = field.source_number();
         let has = |bits: u8| number.is_some_and(|number| bits >> number & 1 != 0);
         let mut abs = has(mods.abs);
+        let mut neg = has(mods.neg) && !row.signs_factors;
+        let is_half = matches!(ty, Type::B16 | Type::F16) || row.half_operands & field.op_sel_bit() != 0;
         // The half of the source that goes to each half of the operation.
         let for_low = usize::from(has(mods.op_sel));
         let for_high = usize::from(has(inst.op_sel_hi()));
@@ -133,12 +137,25 @@ impl Modifiers<'_> {
                 }
                 change_signs(&mut column.high, 0, u32::from(has(mods.neg_hi)) << 31);
             }
-            (_, _, Type::B16 | Type::F16) if has(mods.op_sel) => select(column, Select::Word1, false),
+            // Outside packed math, one bit negates both halves.
+            (_, _, Type::F16x2 | Type::Bf16x2) if row.format == Format::Vop3 => {
+                let signs_if = |is_set: bool| if is_set { 0x8000_8000 } else { 0 };
+                change_signs(&mut column.low, signs_if(abs), signs_if(neg));
+                abs = false;
+                neg = false;
+            }
+            // In a dot product of 8-bit floats, this bit stands for `abs`.
+            (_, _, Type::F32) if is_packed && row.operands()[1].ty == Type::B32 => abs = has(mods.neg_hi),
+            _ if is_half && mods.op_sel & field.op_sel_bit() != 0 => select(column, Select::Word1, false),
+            _ if row.only_selects_source => {
+                let shift = 8 * inst.selected_byte(self.processor).unwrap_or(0);
+                column.update(|bytes: u32| bytes >> shift);
+            }
             _ => {}
         }
         let sign = if matches!(ty, Type::F32 | Type::F32x2 | Type::F64) { 31 } else { 15 };
         let signed_words = if ty == Type::F64 { &mut column.high } else { &mut column.low };
-        change_signs(signed_words, u32::from(abs) << sign, u32::from(has(mods.neg)) << sign);
+        change_signs(signed_words, u32::from(abs) << sign, u32::from(neg) << sign);
         if ty.is_float() && self.denormals(ty).flush_inputs {
             update_floats!(column, ty, Float::flushed);
         }
@@ -148,14 +165,15 @@ impl Modifiers<'_> {
     pub(super) fn apply_to_result(&self, column: &mut Column, old: &Lanes) {
         let ty = self.inst.row().operands()[0].ty;
         let mods = &self.inst.mods;
-        let flushes = ty.is_float() && self.denormals(ty).flush_results;
+        let forces_flush = mods.omod != Omod::None && self.processor.has(Feature::FixedNanModes);
+        let flushes = ty.is_float() && (forces_flush || self.denormals(ty).flush_results);
         let factor = match mods.omod {
             Omod::None => None,
             Omod::Mul2 => Some(2.0),
             Omod::Mul4 => Some(4.0),
             Omod::Div2 => Some(0.5),
         };
-        // Hardware ignores `omod` in IEEE mode and where denormals are kept. Otherwise it also turns -0 into +0.
+        // Before gfx12, `omod` is ignored in IEEE mode and where denormals are kept. Otherwise it also turns -0 into +0.
         if let Some(factor) = factor.filter(|_| flushes && !self.mode.ieee()) {
             update_floats!(column, ty, |value| float::via_f64(value, |value| value * factor + 0.0));
         }
@@ -163,7 +181,8 @@ impl Modifiers<'_> {
             update_floats!(column, ty, Float::flushed);
         }
         if mods.clamp {
-            update_floats!(column, ty, |value| float::clamp(value, self.mode.dx10_clamp()));
+            let clamps_nan = self.mode.clamps_nan(self.processor);
+            update_floats!(column, ty, |value| float::clamp(value, clamps_nan));
         }
         if let Some((select, unused)) = self.result_part() {
             place(&mut column.low, old, select, unused);
@@ -175,12 +194,13 @@ impl Modifiers<'_> {
         let inst = self.inst;
         let row = self.inst.row();
         let half = |high| Some((if high { Select::Word1 } else { Select::Word0 }, Unused::Preserve));
+        let is_half = row.half_operands & Field::Dst.op_sel_bit() != 0;
         match (inst.form, row.operands()[0].ty) {
             (Form::Sdwa(Sdwa { dst_sel, dst_unused, .. }), _) => Some((dst_sel, dst_unused)),
             (_, Type::F16) if row.mixes_precision => {
                 half(matches!(inst.opcode, Opcode::v_mad_mixhi_f16 | Opcode::v_fma_mixhi_f16))
             }
-            (_, Type::F16 | Type::B16) if row.takes_op_sel => {
+            _ if is_half && (row.takes_op_sel || self.processor.has(Feature::KeepsOtherHalf)) => {
                 half(inst.mods.op_sel & wavelift_isa::Modifiers::OP_SEL_RESULT != 0)
             }
             _ if matches!(inst.opcode, Opcode::v_mac_f16 | Opcode::v_madak_f16 | Opcode::v_madmk_f16)

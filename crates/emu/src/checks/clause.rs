@@ -1,0 +1,94 @@
+//! The instructions that restrict what may follow them: `s_clause`, and the message that gives up a wave's VGPRs.
+
+use wavelift_isa::{Access, Format, Opcode};
+
+use crate::fault::Cause;
+use crate::program::{Decoded, Unit};
+
+/// The bits of the operand of `s_clause` that count the instructions after the first.
+const LENGTH_BITS: u64 = 0x3f;
+
+/// What the instructions of one clause have in common.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    VectorAlu,
+    ScalarMemory,
+    Lds,
+    VectorLoad { is_flat: bool },
+    VectorStore { is_flat: bool },
+    VectorAtomic { is_flat: bool },
+}
+
+impl Kind {
+    fn of(next: &Decoded) -> Option<Self> {
+        let format = next.inst.row().format;
+        let is_flat = format == Format::Flat;
+        Some(match (format, next.inst.access()) {
+            (_, Some(Access::CacheControl)) => return None,
+            (Format::Smem, _) => Self::ScalarMemory,
+            (Format::Ds, _) => Self::Lds,
+            (_, Some(Access::Load)) => Self::VectorLoad { is_flat },
+            (_, Some(Access::Store)) => Self::VectorStore { is_flat },
+            (_, Some(Access::Atomic(_))) => Self::VectorAtomic { is_flat },
+            (_, None) if format.is_valu() => Self::VectorAlu,
+            (_, None) => return None,
+        })
+    }
+}
+
+/// Whether an instruction goes to no unit, so that it can stand in a clause of any kind.
+fn is_internal(next: &Decoded) -> bool {
+    use Opcode::*;
+    matches!(next.unit, Unit::Wait(_)) || matches!(next.inst.opcode, s_nop | s_sleep | s_delay_alu | s_waitcnt_depctr)
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Clause(Option<Restriction>);
+
+#[derive(Clone, Copy)]
+enum Restriction {
+    /// The first instruction of a clause decides its kind.
+    SameKind {
+        kind: Option<Kind>,
+        remaining: u8,
+    },
+    OnlyEnd,
+}
+
+impl Clause {
+    /// Carries out an `s_clause`.
+    pub(crate) fn open(&mut self, operand: u64) -> Result<(), Cause> {
+        let later = operand & LENGTH_BITS;
+        if later == 0 || later == LENGTH_BITS {
+            return Err(Cause::BadClause("it must have 2 to 63 instructions"));
+        }
+        self.0 = Some(Restriction::SameKind { kind: None, remaining: later as u8 + 1 });
+        Ok(())
+    }
+
+    /// Notes that the wave has given up its VGPRs.
+    pub(crate) fn deallocate(&mut self) {
+        self.0 = Some(Restriction::OnlyEnd);
+    }
+
+    #[inline]
+    pub(crate) fn step(&mut self, next: &Decoded) -> Result<(), Cause> {
+        self.0.map_or(Ok(()), |restriction| self.check(restriction, next))
+    }
+
+    #[inline(never)]
+    fn check(&mut self, restriction: Restriction, next: &Decoded) -> Result<(), Cause> {
+        let Restriction::SameKind { kind, remaining } = restriction else {
+            let is_allowed = is_internal(next) || next.inst.opcode == Opcode::s_endpgm;
+            return if is_allowed { Ok(()) } else { Err(Cause::AfterDeallocation) };
+        };
+        let kind = match (kind, Kind::of(next)) {
+            (None, None) => return Err(Cause::BadClause("it cannot start with this instruction")),
+            (None, Some(first)) => first,
+            (Some(kind), own) if own == Some(kind) || is_internal(next) => kind,
+            (Some(_), _) => return Err(Cause::BadClause("this instruction is of another kind than its first")),
+        };
+        self.0 = (remaining > 1).then_some(Restriction::SameKind { kind: Some(kind), remaining: remaining - 1 });
+        Ok(())
+    }
+}
