@@ -19,6 +19,8 @@ pub enum Class {
     Pointers,
     Int,
     Float,
+    /// Unlike with `Ints`, its length is not tied to that of the first overload.
+    IntOrVector,
     IntVector,
     FloatVector,
     BoolVector,

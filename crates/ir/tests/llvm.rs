@@ -54,7 +54,7 @@ fn example(intrinsic: Intrinsic) -> String {
 /// `factor` is the number of parts that an interleaved vector has.
 fn first_type(class: Class, factor: Option<usize>) -> String {
     match class {
-        Class::Ints | Class::Int | Class::Any => "i32".into(),
+        Class::Ints | Class::IntOrVector | Class::Int | Class::Any => "i32".into(),
         Class::Floats | Class::Float => "float".into(),
         Class::IntVector | Class::Vector => format!("<{} x i32>", 2 * factor.unwrap_or(1)),
         Class::FloatVector => "<2 x float>".into(),

@@ -42,7 +42,8 @@ impl Inst {
     #[inline]
     pub fn new(opcode: Opcode, operands: &[Operand]) -> Self {
         let row = opcode.row();
-        let form = if row.has_vop3_form || row.format == Format::Vop3 { Form::Vop3 } else { Form::Native };
+        let gains_from_vop3 = row.has_vop3_form && opcode != Opcode::v_nop;
+        let form = if gains_from_vop3 || row.format == Format::Vop3 { Form::Vop3 } else { Form::Native };
         let mut inst = Self {
             opcode,
             form,

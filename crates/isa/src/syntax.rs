@@ -251,6 +251,7 @@ pub(crate) fn suffix(inst: &Inst, processor: &Processor) -> &'static str {
         Form::Dpp(_) | Form::Dpp8(_) => DPP_SUFFIX,
         Form::Vop3Dpp(_) | Form::Vop3Dpp8(_) => VOP3_DPP_SUFFIX,
         _ if is_vop3 || !row.has_vop3_form => "",
+        Form::Native if row.operands().is_empty() => "",
         Form::Native | Form::Dual(_) => SHORT_SUFFIX,
         Form::Vop3 => VOP3_SUFFIX,
     }

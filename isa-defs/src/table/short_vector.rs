@@ -2,7 +2,7 @@
 
 macro_rules! short_vector_rows { ([$next:ident $($later:ident)*] $($earlier:tt)*) => { $next! { [$($later)*] $($earlier)*
     Vop1 {
-        v_nop                 [gfx6 0x00]                        (=) short_only();
+        v_nop                 [gfx6 0x00]                        (=) unextended();
         v_mov_b32             [gfx6 0x01]                        (B32 = B32);
         v_not_b32             [gfx6 0x37, gfx8 0x2B, gfx10 0x37] (B32 = B32);
         v_bfrev_b32           [gfx6 0x38, gfx8 0x2C, gfx10 0x38] (B32 = B32);

@@ -163,6 +163,7 @@ intrinsics! {
         // `Native` marks those whose plain name is a generic intrinsic's.
         Rcp = "amdgcn.rcp" [Float] (A) -> A;
         Rsq = "amdgcn.rsq" [Float] (A) -> A;
+        LogClamp = "amdgcn.log.clamp" [Float] (A) -> A;
         RsqClamp = "amdgcn.rsq.clamp" [Float] (A) -> A;
         NativeSqrt = "amdgcn.sqrt" [Float] (A) -> A;
         NativeLog2 = "amdgcn.log" [Float] (A) -> A;
@@ -293,24 +294,24 @@ intrinsics! {
         WmmaBf16 = "amdgcn.wmma.bf16.16x16x16.bf16" [IntVector, IntVector] (B, B, A, IMM1) -> A;
         WmmaF16Tied = "amdgcn.wmma.f16.16x16x16.f16.tied" [FloatVector, FloatVector] (B, B, A, IMM1) -> A;
         WmmaBf16Tied = "amdgcn.wmma.bf16.16x16x16.bf16.tied" [IntVector, IntVector] (B, B, A, IMM1) -> A;
-        WmmaI8 = "amdgcn.wmma.i32.16x16x16.iu8" [IntVector, Ints] (IMM1, B, IMM1, B, A, IMM1) -> A;
-        WmmaI4 = "amdgcn.wmma.i32.16x16x16.iu4" [IntVector, Ints] (IMM1, B, IMM1, B, A, IMM1) -> A;
-        WmmaDeepI4 = "amdgcn.wmma.i32.16x16x32.iu4" [IntVector, Ints] (IMM1, B, IMM1, B, A, IMM1) -> A;
-        WmmaFp8Fp8 = "amdgcn.wmma.f32.16x16x16.fp8.fp8" [FloatVector, Ints] (B, B, A) -> A;
-        WmmaFp8Bf8 = "amdgcn.wmma.f32.16x16x16.fp8.bf8" [FloatVector, Ints] (B, B, A) -> A;
-        WmmaBf8Fp8 = "amdgcn.wmma.f32.16x16x16.bf8.fp8" [FloatVector, Ints] (B, B, A) -> A;
-        WmmaBf8Bf8 = "amdgcn.wmma.f32.16x16x16.bf8.bf8" [FloatVector, Ints] (B, B, A) -> A;
+        WmmaI8 = "amdgcn.wmma.i32.16x16x16.iu8" [IntVector, IntOrVector] (IMM1, B, IMM1, B, A, IMM1) -> A;
+        WmmaI4 = "amdgcn.wmma.i32.16x16x16.iu4" [IntVector, IntOrVector] (IMM1, B, IMM1, B, A, IMM1) -> A;
+        WmmaDeepI4 = "amdgcn.wmma.i32.16x16x32.iu4" [IntVector, IntOrVector] (IMM1, B, IMM1, B, A, IMM1) -> A;
+        WmmaFp8Fp8 = "amdgcn.wmma.f32.16x16x16.fp8.fp8" [FloatVector, IntOrVector] (B, B, A) -> A;
+        WmmaFp8Bf8 = "amdgcn.wmma.f32.16x16x16.fp8.bf8" [FloatVector, IntOrVector] (B, B, A) -> A;
+        WmmaBf8Fp8 = "amdgcn.wmma.f32.16x16x16.bf8.fp8" [FloatVector, IntOrVector] (B, B, A) -> A;
+        WmmaBf8Bf8 = "amdgcn.wmma.f32.16x16x16.bf8.bf8" [FloatVector, IntOrVector] (B, B, A) -> A;
         SparseF32F16 = "amdgcn.swmmac.f32.16x16x32.f16" [FloatVector, FloatVector, FloatVector, Int] (B, C, A, D) -> A;
         SparseF32Bf16 = "amdgcn.swmmac.f32.16x16x32.bf16" [FloatVector, IntVector, IntVector, Int] (B, C, A, D) -> A;
         SparseF16 = "amdgcn.swmmac.f16.16x16x32.f16" [FloatVector, FloatVector, FloatVector, Int] (B, C, A, D) -> A;
         SparseBf16 = "amdgcn.swmmac.bf16.16x16x32.bf16" [IntVector, IntVector, IntVector, Int] (B, C, A, D) -> A;
-        SparseI8 = "amdgcn.swmmac.i32.16x16x32.iu8" [IntVector, Ints, Ints, Int] (IMM1, B, IMM1, C, A, D, IMM1) -> A;
-        SparseI4 = "amdgcn.swmmac.i32.16x16x32.iu4" [IntVector, Ints, Ints, Int] (IMM1, B, IMM1, C, A, D, IMM1) -> A;
-        SparseDeepI4 = "amdgcn.swmmac.i32.16x16x64.iu4" [IntVector, Ints, Ints, Int] (IMM1, B, IMM1, C, A, D, IMM1) -> A;
-        SparseFp8Fp8 = "amdgcn.swmmac.f32.16x16x32.fp8.fp8" [FloatVector, Ints, Ints, Int] (B, C, A, D) -> A;
-        SparseFp8Bf8 = "amdgcn.swmmac.f32.16x16x32.fp8.bf8" [FloatVector, Ints, Ints, Int] (B, C, A, D) -> A;
-        SparseBf8Fp8 = "amdgcn.swmmac.f32.16x16x32.bf8.fp8" [FloatVector, Ints, Ints, Int] (B, C, A, D) -> A;
-        SparseBf8Bf8 = "amdgcn.swmmac.f32.16x16x32.bf8.bf8" [FloatVector, Ints, Ints, Int] (B, C, A, D) -> A;
+        SparseI8 = "amdgcn.swmmac.i32.16x16x32.iu8" [IntVector, IntOrVector, IntOrVector, Int] (IMM1, B, IMM1, C, A, D, IMM1) -> A;
+        SparseI4 = "amdgcn.swmmac.i32.16x16x32.iu4" [IntVector, IntOrVector, IntOrVector, Int] (IMM1, B, IMM1, C, A, D, IMM1) -> A;
+        SparseDeepI4 = "amdgcn.swmmac.i32.16x16x64.iu4" [IntVector, IntOrVector, IntOrVector, Int] (IMM1, B, IMM1, C, A, D, IMM1) -> A;
+        SparseFp8Fp8 = "amdgcn.swmmac.f32.16x16x32.fp8.fp8" [FloatVector, IntOrVector, IntOrVector, Int] (B, C, A, D) -> A;
+        SparseFp8Bf8 = "amdgcn.swmmac.f32.16x16x32.fp8.bf8" [FloatVector, IntOrVector, IntOrVector, Int] (B, C, A, D) -> A;
+        SparseBf8Fp8 = "amdgcn.swmmac.f32.16x16x32.bf8.fp8" [FloatVector, IntOrVector, IntOrVector, Int] (B, C, A, D) -> A;
+        SparseBf8Bf8 = "amdgcn.swmmac.f32.16x16x32.bf8.bf8" [FloatVector, IntOrVector, IntOrVector, Int] (B, C, A, D) -> A;
     }
 
     /// Conversions of small floats, each named as its instruction is. The constants at the end choose the byte or half
@@ -453,7 +454,7 @@ intrinsics! {
         HistogramMin = "experimental.vector.histogram.umin" [PointerVector, Int] (A, B, BOOLS) -> VOID;
     }
 
-    /// Accesses through a buffer resource. After it come any index, two offsets and the cache policy.
+    /// Accesses through a buffer resource. After it come any index, two offsets, any format, and the cache policy.
     Buffer {
         MakeResource = "amdgcn.make.buffer.rsrc" [Pointer, Pointer] (B, I16, INTEGER, I32) -> A;
         ScalarBufferLoad = "amdgcn.s.buffer.load" [Any] (V4I32, I32, IMM32) -> A;
@@ -462,6 +463,8 @@ intrinsics! {
         RawLoadFormat = "amdgcn.raw.ptr.buffer.load.format" [Any] (RESOURCE, I32, I32, IMM32) -> A;
         RawStore = "amdgcn.raw.ptr.buffer.store" [Any] (A, RESOURCE, I32, I32, IMM32) -> VOID;
         RawStoreFormat = "amdgcn.raw.ptr.buffer.store.format" [Any] (A, RESOURCE, I32, I32, IMM32) -> VOID;
+        RawLoadTyped = "amdgcn.raw.ptr.tbuffer.load" [Any] (RESOURCE, I32, I32, IMM32, IMM32) -> A;
+        RawStoreTyped = "amdgcn.raw.ptr.tbuffer.store" [Any] (A, RESOURCE, I32, I32, IMM32, IMM32) -> VOID;
         RawCmpSwap = "amdgcn.raw.ptr.buffer.atomic.cmpswap" [Int] (A, A, RESOURCE, I32, I32, IMM32) -> A;
         RawSwap = "amdgcn.raw.ptr.buffer.atomic.swap" [Any] (A, RESOURCE, I32, I32, IMM32) -> A;
         RawAdd = "amdgcn.raw.ptr.buffer.atomic.add" [Int] (A, RESOURCE, I32, I32, IMM32) -> A;
@@ -483,6 +486,8 @@ intrinsics! {
         StructLoadFormat = "amdgcn.struct.ptr.buffer.load.format" [Any] (RESOURCE, I32, I32, I32, IMM32) -> A;
         StructStore = "amdgcn.struct.ptr.buffer.store" [Any] (A, RESOURCE, I32, I32, I32, IMM32) -> VOID;
         StructStoreFormat = "amdgcn.struct.ptr.buffer.store.format" [Any] (A, RESOURCE, I32, I32, I32, IMM32) -> VOID;
+        StructLoadTyped = "amdgcn.struct.ptr.tbuffer.load" [Any] (RESOURCE, I32, I32, I32, IMM32, IMM32) -> A;
+        StructStoreTyped = "amdgcn.struct.ptr.tbuffer.store" [Any] (A, RESOURCE, I32, I32, I32, IMM32, IMM32) -> VOID;
         StructCmpSwap = "amdgcn.struct.ptr.buffer.atomic.cmpswap" [Int] (A, A, RESOURCE, I32, I32, I32, IMM32) -> A;
         StructSwap = "amdgcn.struct.ptr.buffer.atomic.swap" [Any] (A, RESOURCE, I32, I32, I32, IMM32) -> A;
         StructAdd = "amdgcn.struct.ptr.buffer.atomic.add" [Int] (A, RESOURCE, I32, I32, I32, IMM32) -> A;

@@ -81,6 +81,8 @@ impl Reading {
             "returnaddress" | "get.dynamic.area.offset" => Self::Zero,
             // Its result only names it for `invariant.end`.
             "invariant.start" => Self::Zero,
+            // Any value will do for it.
+            "amdgcn.dead" => Self::Zero,
             _ if let Some(rest) = stem.strip_prefix("vp.") => Self::Predicated(Predicated::of(rest)?),
             _ if let Some(rest) = stem.strip_prefix("experimental.constrained.") => Self::Constrained(Plain::of(rest)?),
             _ => {

@@ -213,7 +213,7 @@ fn fits(types: &Types, classes: &[Class], bound: &[Type; 3], slot: Slot, ty: Typ
 fn is_in(types: &Types, class: Class, ty: Type) -> bool {
     let scalar = types.scalar(ty);
     match class {
-        Class::Ints => types.is_int(scalar),
+        Class::Ints | Class::IntOrVector => types.is_int(scalar),
         Class::Floats => types.is_float(scalar),
         Class::Pointers => types.address_space(scalar).is_some(),
         Class::Int => types.is_int(ty),

@@ -1,11 +1,12 @@
 //! The intrinsics that make a buffer resource, or access memory through one.
 //!
-//! An access takes its data, the resource, any index, one or two offsets and the cache policy, in that order.
+//! An access takes its data, the resource, any index, one or two offsets, any format and the cache policy, in that
+//! order.
 
 use wavelift_abi::CachePolicy;
 use wavelift_ir::Intrinsic::{self, *};
 use wavelift_ir::{AddressSpace, Align, Type};
-use wavelift_isa::{self as isa, Atomic, Format};
+use wavelift_isa::{self as isa, Atomic, BufferFormat, Format};
 use wavelift_lir::{BufferKind, Space, Stability, Value, Words};
 
 use super::call::Call;
@@ -23,6 +24,8 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
         ScalarBufferLoad | RawLoad | RawAtomicLoad | RawLoadFormat | StructLoad | StructAtomicLoad
         | StructLoadFormat => load(out, call),
         RawStore | RawStoreFormat | StructStore | StructStoreFormat => store(out, call),
+        RawLoadTyped | StructLoadTyped => load(out, call),
+        RawStoreTyped | StructStoreTyped => store(out, call),
         _ if let Some(operation) = atomic_operation(call.intrinsic) => atomic(out, call, operation),
         _ => Err(call.refuse_unknown(out)),
     }
@@ -95,7 +98,11 @@ fn place(out: &mut Emitter, call: &Call, data_count: usize, ty: Type) -> Result<
     let Some((cache_policy, is_volatile)) = CachePolicy::from_argument(policy) else {
         return Err(call.refuse(out, format_args!("with the cache policy {policy:#x}")));
     };
-    let words = call.get_dwords(out, &call.operands[data_count..last])?;
+    let is_typed = matches!(call.intrinsic, RawLoadTyped | RawStoreTyped | StructLoadTyped | StructStoreTyped);
+    let mut words = call.get_dwords(out, &call.operands[data_count..last - usize::from(is_typed)])?;
+    if is_typed {
+        words[3] = with_format(out, call, words[3], call.immediate(last - 1))?;
+    }
     let (resource, rest) = words.split_at(4);
     let (index, offsets) = match rest {
         [index, _, _] => (Some(*index), &rest[1..]),
@@ -104,6 +111,7 @@ fn place(out: &mut Emitter, call: &Call, data_count: usize, ty: Type) -> Result<
     let scalar_offset = offsets.get(1).copied().unwrap_or(Value::ZERO);
     let kind = match call.intrinsic {
         ScalarBufferLoad => BufferKind::Scalar,
+        _ if is_typed => BufferKind::Formatted,
         RawLoadFormat | RawStoreFormat | StructLoadFormat | StructStoreFormat => BufferKind::Formatted,
         _ => BufferKind::Bytes,
     };
@@ -126,6 +134,15 @@ fn place(out: &mut Emitter, call: &Call, data_count: usize, ty: Type) -> Result<
         is_atomic: is_atomic_load || atomic_operation(call.intrinsic).is_some(),
         is_aligned: true,
     })
+}
+
+/// The last word of a resource through which a formatted access does what a typed one with this format would.
+fn with_format(out: &mut Emitter, call: &Call, word: Value, format: u32) -> Result<Value, Error> {
+    let Some((mask, bits)) = BufferFormat::overruled_by_typed_access(format, out.builder.processor.generation) else {
+        return Err(call.refuse(out, format_args!("with the format {format:#x}")));
+    };
+    let others = out.builder.and(word, !mask);
+    Ok(out.builder.or(others, bits))
 }
 
 fn atomic_operation(intrinsic: Intrinsic) -> Option<Atomic> {

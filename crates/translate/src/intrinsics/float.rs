@@ -141,6 +141,7 @@ fn in_one_format(
         }
 
         FDivFast => float::divide(floats, x, args[1], Accuracy { ulps: 2.5, is_approximate: false }),
+        LogClamp if format == Single => floats.machine(v_log_clamp_f32, args),
         RsqClamp if !format.is_16_bit() => {
             let largest = if format == Double { f64::MAX } else { f32::MAX.into() };
             let root = floats.apply(FloatOp::Rsq, args);

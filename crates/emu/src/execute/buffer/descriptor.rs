@@ -75,7 +75,7 @@ impl Descriptor {
 
     /// What each of a format instruction's four registers stands for.
     pub(super) fn selects(&self) -> [u32; 4] {
-        [0, 3, 6, 9].map(|shift| self.words[3] >> shift & 7)
+        BufferFormat::selects(self.words[3])
     }
 
     pub(super) fn format(&self) -> BufferFormat {

@@ -1,29 +1,10 @@
 //! Converts between an element of a formatted buffer and up to four registers.
 
 use half::f16;
+use wavelift_isa::BufferFormat;
 
 use super::Descriptor;
 use crate::fault::Cause;
-
-/// Each data format's name, and the bits of its channels from the lowest up.
-const DATA_FORMATS: [(&str, &[u32]); 16] = [
-    ("INVALID", &[]),
-    ("8", &[8]),
-    ("16", &[16]),
-    ("8_8", &[8, 8]),
-    ("32", &[32]),
-    ("16_16", &[16, 16]),
-    ("10_11_11", &[11, 11, 10]),
-    ("11_11_10", &[10, 11, 11]),
-    ("10_10_10_2", &[2, 10, 10, 10]),
-    ("2_10_10_10", &[10, 10, 10, 2]),
-    ("8_8_8_8", &[8, 8, 8, 8]),
-    ("32_32", &[32, 32]),
-    ("16_16_16_16", &[16, 16, 16, 16]),
-    ("32_32_32", &[32, 32, 32]),
-    ("32_32_32_32", &[32, 32, 32, 32]),
-    ("RESERVED", &[]),
-];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum NumberFormat {
@@ -48,11 +29,6 @@ const NUMBER_FORMATS: [(&str, NumberFormat); 8] = [
     ("FLOAT", NumberFormat::Float),
 ];
 
-/// The values of a `dst_sel` field.
-const SELECT_ZERO: u32 = 0;
-const SELECT_ONE: u32 = 1;
-const SELECT_FIRST_CHANNEL: u32 = 4;
-
 pub(super) struct Format {
     data_name: &'static str,
     number_name: &'static str,
@@ -64,7 +40,7 @@ pub(super) struct Format {
 impl Format {
     pub(super) fn of(buffer: &Descriptor) -> Self {
         let format = buffer.format();
-        let (data_name, widths) = DATA_FORMATS[usize::from(format.data)];
+        let (data_name, widths) = format.channels();
         let (number_name, number) = NUMBER_FORMATS[usize::from(format.number)];
         Self { data_name, number_name, widths, number, selects: buffer.selects() }
     }
@@ -81,8 +57,8 @@ impl Format {
     /// The value of one register after a load. `element` is `None` out of range.
     pub(super) fn load(&self, component: usize, element: Option<&[u8]>) -> Result<u32, Cause> {
         let channel = match self.selects[component] {
-            SELECT_ZERO => return Ok(0),
-            SELECT_ONE => return Ok(self.one()),
+            BufferFormat::SELECT_ZERO => return Ok(0),
+            BufferFormat::SELECT_ONE => return Ok(self.one()),
             select => channel_of(select)?,
         };
         let Some(element) = element else { return Ok(0) };
@@ -99,8 +75,8 @@ impl Format {
         let mut element = 0u128;
         for (channel, &width) in self.widths.iter().enumerate().rev() {
             let value = match self.selects[channel] {
-                SELECT_ZERO => 0,
-                SELECT_ONE => self.one(),
+                BufferFormat::SELECT_ZERO => 0,
+                BufferFormat::SELECT_ONE => self.one(),
                 select => {
                     // The manuals do not say whether a store applies `dst_sel` or undoes it.
                     let source = channel_of(select)?;
@@ -174,6 +150,6 @@ impl Format {
 }
 
 fn channel_of(select: u32) -> Result<usize, Cause> {
-    let channel = select.checked_sub(SELECT_FIRST_CHANNEL);
+    let channel = select.checked_sub(BufferFormat::SELECT_FIRST_CHANNEL);
     channel.map(|channel| channel as usize).ok_or(Cause::BadDescriptor("a dst_sel field has a reserved value"))
 }
