@@ -95,6 +95,9 @@ pub struct AluDelay {
 impl AluDelay {
     /// The name of each distance in assembly.
     pub const DISTANCES: [&str; 6] = ["SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"];
+    /// How far back an [`AluDependency::Valu`] and an [`AluDependency::Transcendental`] can point.
+    pub const FARTHEST_VALU: u8 = 4;
+    pub const FARTHEST_TRANSCENDENTAL: u8 = 3;
     const DISTANCE_SHIFT: u16 = 4;
     const SECOND_SHIFT: u16 = 7;
 

@@ -77,6 +77,11 @@ impl TemporalHint {
         Self::of(access).iter().find(|(hint, ..)| *hint == self).map(|&(_, bits, _)| bits)
     }
 
+    /// A scalar load has only the hints that treat near and far caches alike.
+    pub const fn suits_scalar_load(self) -> bool {
+        matches!(self, Regular | NonTemporal | HighPriority | LastUse)
+    }
+
     pub fn from_bits(bits: u32, access: Access) -> Option<Self> {
         Self::of(access).iter().find(|(_, known, _)| *known == bits).map(|&(hint, ..)| hint)
     }

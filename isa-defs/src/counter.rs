@@ -49,6 +49,22 @@ pub enum Counter {
 impl Counter {
     pub const ALL: [Self; 6] = [Self::Load, Self::Store, Self::Export, Self::LdsAndScalar, Self::Lds, Self::Scalar];
 
+    /// Its name in the text of the low IR and of machine IR, in every generation.
+    pub const fn short_name(self) -> &'static str {
+        match self {
+            Self::Load => "vm",
+            Self::Store => "vs",
+            Self::Export => "exp",
+            Self::LdsAndScalar => "lgkm",
+            Self::Lds => "ds",
+            Self::Scalar => "km",
+        }
+    }
+
+    pub fn by_short_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|counter| counter.short_name() == name)
+    }
+
     /// Its row, if the generation has it.
     #[inline]
     pub const fn info(self, generation: Generation) -> Option<&'static CounterInfo> {
@@ -145,6 +161,11 @@ impl Generation {
         }
     }
 
+    /// The instructions that wait for the counters which only images and ray tracing use.
+    pub const fn image_waits(self) -> &'static [Opcode] {
+        if matches!(self, Self::Gfx12) { &[Opcode::s_wait_samplecnt, Opcode::s_wait_bvhcnt] } else { &[] }
+    }
+
     /// The counters that an event increments.
     #[inline]
     pub fn counters_of(self, event: Event) -> impl Iterator<Item = &'static CounterInfo> {
@@ -164,14 +185,35 @@ impl Waits {
         generation.counters().iter().fold(Self::NONE, |waits, info| waits.and(info.counter, 0))
     }
 
+    /// The wait until every access of these kinds is complete.
+    pub fn for_events(events: impl IntoIterator<Item = Event>, generation: Generation) -> Self {
+        let counters = events.into_iter().flat_map(|event| generation.counters_of(event));
+        counters.fold(Self::NONE, |waits, info| waits.and(info.counter, 0))
+    }
+
+    /// The first counter that the generation lacks, or on which it cannot wait for so high a count.
+    pub fn misfit(self, generation: Generation) -> Option<Counter> {
+        let fits = |counter: Counter, count| counter.info(generation).is_some_and(|info| count < info.limit);
+        self.iter().find(|&(counter, count)| !fits(counter, count)).map(|(counter, _)| counter)
+    }
+
+    /// The wait that does the work of both.
+    #[inline]
+    #[must_use]
+    pub fn stricter(self, other: Self) -> Self {
+        other.iter().fold(self, |waits, (counter, count)| waits.and(counter, count))
+    }
+
     /// Also waits until a counter is at most `count`.
+    #[inline]
     #[must_use]
     pub fn and(mut self, counter: Counter, count: u8) -> Self {
         self[counter] = Some(self[counter].map_or(count, |old| old.min(count)));
         self
     }
 
-    pub fn iter(self) -> impl Iterator<Item = (Counter, u8)> {
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = (Counter, u8)> + Clone {
         Counter::ALL.into_iter().filter_map(move |counter| Some((counter, self[counter]?)))
     }
 }

@@ -160,6 +160,18 @@ pub enum Feature {
     CmpxWritesOnlyExec,
     /// Memory instructions have the cache bit `dlc`.
     DlcBit,
+    /// A load needs `dlc` to pass by the cache of its shader array. Otherwise `glc` does that too, and `dlc` keeps data
+    /// out of the last-level cache.
+    DlcBypassesArrayCache,
+    /// A store of system scope that is not atomic must wait for all earlier accesses but those to LDS.
+    SystemStoresNeedWaits,
+    /// A dual-issue pair may not wait for a VALU to write a source, if the same source of its other half is a VGPR of
+    /// the same parity.
+    DualInterlockBug,
+    /// A clause can hold stores.
+    StoreClauses,
+    /// A wave can give up its VGPRs and its scratch while its last stores are still under way.
+    ReleasesVgprs,
     /// Memory instructions have a [`CacheScope`](crate::CacheScope) and a [`TemporalHint`](crate::TemporalHint), in
     /// place of cache bits.
     TemporalHints,

@@ -69,15 +69,9 @@ impl Format {
         matches!(self, Self::Mubuf | Self::Flat | Self::Global | Self::Scratch)
     }
 
-    /// Whether instructions of this format count on `vmcnt`.
+    /// Scalar memory, vector memory or LDS.
     #[inline]
-    pub const fn counts_on_vmcnt(self) -> bool {
-        self.is_vmem()
-    }
-
-    /// Whether instructions of this format count on `lgkmcnt`.
-    #[inline]
-    pub const fn counts_on_lgkmcnt(self) -> bool {
-        matches!(self, Self::Smem | Self::Ds | Self::Flat)
+    pub const fn is_memory(self) -> bool {
+        self.is_vmem() || matches!(self, Self::Smem | Self::Ds)
     }
 }

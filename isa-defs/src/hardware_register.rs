@@ -13,6 +13,9 @@ impl HardwareRegister {
     /// Rounding, denormals and the other modes of arithmetic.
     pub const MODE: Self = Self(1);
     /// TRAPSTS. Its low bits record the floating-point exceptions that were raised.
+    pub const STATUS: Self = Self(2);
+    /// From gfx12, the part of the status that holds the wave's priority, and whether it is halted.
+    pub const PRIVILEGED_STATE: Self = Self(4);
     pub const TRAP_STATUS: Self = Self(3);
     /// SH_MEM_BASES, which has the addresses of the two apertures.
     pub const MEMORY_BASES: Self = Self(15);
@@ -29,7 +32,7 @@ impl HardwareRegister {
     /// Each name in assembly, after its `HW_REG_`, and the generations that have it.
     const NAMES: &[(&str, Self, RangeInclusive<Generation>)] = &[
         ("MODE", Self::MODE, Gfx6..=Gfx12),
-        ("STATUS", Self(2), Gfx6..=Gfx12),
+        ("STATUS", Self::STATUS, Gfx6..=Gfx12),
         ("TRAPSTS", Self::TRAP_STATUS, Gfx6..=Gfx11),
         ("HW_ID", Self(4), Gfx6..=Gfx9),
         ("GPR_ALLOC", Self(5), Gfx6..=Gfx12),
@@ -56,7 +59,7 @@ impl HardwareRegister {
         ("PERF_SNAPSHOT_DATA2", Self(16), Gfx12..=Gfx12),
         ("DVGPR_ALLOC_LO", Self(31), Gfx12..=Gfx12),
         ("DVGPR_ALLOC_HI", Self(32), Gfx12..=Gfx12),
-        ("STATE_PRIV", Self(4), Gfx12..=Gfx12),
+        ("STATE_PRIV", Self::PRIVILEGED_STATE, Gfx12..=Gfx12),
         ("EXCP_FLAG_PRIV", Self(17), Gfx12..=Gfx12),
         ("EXCP_FLAG_USER", Self::EXCEPTION_FLAGS, Gfx12..=Gfx12),
         ("TRAP_CTRL", Self(19), Gfx12..=Gfx12),

@@ -2,7 +2,8 @@
 //!
 //! A hazard arises when the second instruction needs a register that the first has touched in the stated way. Each
 //! instruction between the two gives one wait state, and `s_nop N` gives N + 1. The long hazards that start at a
-//! matrix instruction are in [`MATRIX_HAZARDS`](crate::MATRIX_HAZARDS).
+//! matrix instruction are in [`MATRIX_HAZARDS`](crate::MATRIX_HAZARDS). Those of RDNA that time alone does not end
+//! are in `alu_hazard.rs`.
 
 use std::ops::{BitAnd, BitOr};
 
@@ -42,6 +43,10 @@ pub enum Cause {
     WritesPartOfVgpr,
     /// A conversion writes a byte or a half of a VGPR, even the lowest.
     ConvertsIntoPart,
+    /// A vector memory instruction is an atomic on floats. Any VALU instruction or wait ends the hazard early.
+    FloatAtomic,
+    /// `s_setprio` or `s_sethalt`.
+    SetsWaveState,
 }
 
 /// What the second instruction of a hazard does.
@@ -95,6 +100,10 @@ pub enum Need {
     /// `v_permlane16_swap_b32` or `v_permlane32_swap_b32` reads either of its operands.
     RowSwapReadsVgpr,
     RowSwapAfterExec,
+    /// `s_denorm_mode`.
+    SetsDenormalMode,
+    /// `s_getreg` reads the wave's status.
+    GetsWaveState,
 }
 
 #[derive(Debug)]
@@ -238,6 +247,12 @@ pub const HAZARDS: &[Hazard] = &hazards! {
         "a VALU writes a VGPR that v_permlane reads";
     ValuWritesScalar         RowSwapAfterExec          [cdna4 4],
         "a VALU writes EXEC before v_permlane";
+    SetsHardwareRegister     SetsHardwareRegister      [rdna2 1] ManualOnly,
+        "s_setreg writes a register twice";
+    FloatAtomic              SetsDenormalMode          [rdna2 3],
+        "s_denorm_mode follows an atomic on floats";
+    SetsWaveState            GetsWaveState             [rdna4 1] ManualOnly,
+        "s_getreg reads the state that s_setprio or s_sethalt has set";
 };
 
 /// Applies only where the instruction just before the second is `v_accvgpr_read_b32` or `v_accvgpr_write_b32`.

@@ -3,6 +3,7 @@
 //! Everything here is constant data. An [`Opcode`] names a [`Row`], which drives encoding, decoding, printing,
 //! parsing and checking; a [`Processor`] says which rows and [`Feature`]s exist.
 
+mod alu_hazard;
 mod alu_wait;
 mod behaviour;
 mod buffer_format;
@@ -30,6 +31,10 @@ mod waitcnt;
 mod wave_size;
 mod wmma;
 
+pub use alu_hazard::{
+    Exposure, FORWARDING_HAZARD, ForwardingHazard, Presence, Remedy, ScalarHazard, VECTOR_HAZARDS, VectorHazard,
+    VectorPair,
+};
 pub use alu_wait::{AluCounter, AluDelay, AluDependency};
 pub use behaviour::{Access, Atomic, Condition, Cost, Flow, Implicit, Memory, Part};
 pub use buffer_format::BufferFormat;

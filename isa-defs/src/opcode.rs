@@ -89,3 +89,14 @@ impl Processor {
         ) || self.has(Feature::GlobalFloatAddReturns)
     }
 }
+
+impl Opcode {
+    /// The number with which the two halves of gfx12's barrier name that of the work-group.
+    pub const WORK_GROUP_BARRIER: i16 = -1;
+
+    /// Whether it is a barrier, or a half of one.
+    #[inline]
+    pub const fn is_barrier(self) -> bool {
+        matches!(self, Self::s_barrier | Self::s_barrier_signal | Self::s_barrier_signal_isfirst | Self::s_barrier_wait)
+    }
+}

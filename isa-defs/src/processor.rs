@@ -183,9 +183,11 @@ const fn common_features(design: Design) -> Features {
             CmpxWritesOnlyExec,
         ]);
     const SINCE_RDNA3: Features = RDNA
+        .with(&[StoreClauses, ReleasesVgprs])
         .with(&[ArchitectedScratch, PackedWorkItemIds, GlobalFloatAdd, GlobalFloatAddReturns, FlatFloatAdd])
         .with(&[Bf16Dot, Vop3Dpp, True16, LdsSwapTakesNewFirst]);
-    const GFX11: Features = SINCE_RDNA3.with(&[DlcBit, True16Syntax, PermutesWithinHalves, ScratchCarryBug]);
+    const GFX11: Features =
+        SINCE_RDNA3.with(&[DlcBit, True16Syntax, PermutesWithinHalves, ScratchCarryBug, DualInterlockBug]);
     match design {
         Gfx6 => BEFORE_GFX8.with(&[LdsChecksBaseAlone, StoreHoldsData, FrexpNeedsFinite, DivScaleMaskIsWrong]),
         Gfx7 => BEFORE_GFX8.with(&[Flat]),
@@ -197,10 +199,11 @@ const fn common_features(design: Design) -> Features {
         }
         Cdna3 => SINCE_CDNA3,
         Cdna4 => SINCE_CDNA3.with(&[Cdna4Matrix, Float8Matrix, Float8, OcpFloat8, Cdna4Insts, Minimum3, Bf16Dot]),
-        Rdna2 => RDNA.with(&[Sdwa, SdwaScalars, DlcBit, PermutesWithinHalves]),
+        Rdna2 => RDNA.with(&[Sdwa, SdwaScalars, DlcBit, DlcBypassesArrayCache, PermutesWithinHalves]),
         Rdna3 => GFX11.with(&[PrivilegedTrapBug, WideMadOverlapBug]),
         Rdna3_5 => GFX11.with(&[ScalarFloats, DppScalarSecondSource]),
         Rdna4 => SINCE_RDNA3
+            .with(&[SystemStoresNeedWaits])
             .with(&[ScalarFloats, DppScalarSecondSource, LargeVectorFile, Float8, OcpFloat8, Minimum3])
             .with(&[FineGrainedAtomics, TemporalHints, BufferOffsetIsRegister, ArchitectedWorkGroupIds])
             .with(&[SignedScratchOffsets, LoadsWriteOutOfOrder, ScalarLoadAlignsParts, AtomicsKeepDenormals])
@@ -285,6 +288,15 @@ impl Processor {
     #[inline]
     pub const fn scalar_source_limit(&self, row: &Row) -> u8 {
         if row.reads_one_scalar { 1 } else { self.constant_bus_limit }
+    }
+
+    /// The most instructions that one `s_clause` can hold, if it has that instruction.
+    pub const fn longest_clause(&self) -> Option<u8> {
+        match self.generation {
+            Generation::Gfx10 => Some(63),
+            Generation::Gfx11 | Generation::Gfx12 => Some(32),
+            _ => None,
+        }
     }
 
     /// What the number of a tuple's first register must be a multiple of.

@@ -4,7 +4,7 @@
 //! The stack grows upwards. A callee finds its stack arguments at the stack pointer, and puts its frame after them.
 
 use wavelift_ir::{Align, ParamFlags, PointeeKind, Signature, Type, Types};
-use wavelift_isa_defs::{Feature, Processor, Reg};
+use wavelift_isa_defs::{Counter, Feature, Processor, Reg, Waits};
 
 use crate::shader::forms_of;
 use crate::{Form, Input, InputLayout, Inputs, RegisterFile, Target, WaveSize};
@@ -15,6 +15,13 @@ pub const ARGUMENT_VGPRS: u8 = 31;
 pub const RESULT_VGPRS: u8 = 32;
 /// In the bytes of one lane.
 pub const STACK_ALIGN: u32 = 16;
+
+/// What a function waits for when it starts and before it returns. Stores that have a counter of their own stay in flight.
+pub fn boundary_waits(processor: &Processor) -> Waits {
+    let mut waits = Waits::all(processor.generation);
+    waits[Counter::Store] = None;
+    waits
+}
 
 /// `inreg` arguments take the SGPRs from here up to the return address, after any that the scratch descriptor leaves.
 const FIRST_ARGUMENT_SGPR: u16 = 16;

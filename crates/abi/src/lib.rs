@@ -23,6 +23,7 @@ mod input;
 mod interface;
 mod kernarg;
 mod kernel_code_keys;
+mod memory_model;
 mod packet;
 mod preload;
 mod region;

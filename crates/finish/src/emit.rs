@@ -169,7 +169,7 @@ fn emit_inst(source: &mir::Inst, target: &Target, insts: &mut Vec<Inst>) -> Resu
                 insts.push(restore_m0());
             }
         }
-        (Op::Wait(wait), _) => insts.push(Inst::waitcnt(wait, processor.generation)),
+        (Op::Wait(wait), _) => Inst::for_waits(wait, processor.generation, |inst| insts.push(inst)),
         (Op::Fence | Op::Hint(_), _) => {}
         _ => return Err("a move was not lowered"),
     }

@@ -120,7 +120,7 @@ impl Inst {
             self.check_accumulator(matrix, processor)?;
         } else if format.is_valu() && (has_non_vgprs || self.row().clobbers_early) {
             self.check_vector_sources(literal.is_some(), processor)?;
-        } else if format.counts_on_vmcnt() || format.counts_on_lgkmcnt() {
+        } else if format.is_memory() {
             self.check_memory(format, processor)?;
         }
         require(self.mods == Modifiers::default() || self.mods == self.usable_modifiers(processor), Illegal::Modifier)?;

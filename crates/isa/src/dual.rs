@@ -17,6 +17,7 @@ const FIELDS: [[(Field, Field); 3]; 2] = [
 
 /// How many banks the port for each of the three sources tells apart. Two halves cannot use one bank of one port.
 const BANKS: [u16; 3] = [4, 4, 2];
+const RESULT_BANKS: u16 = 2;
 
 /// What a pair has beside its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +46,15 @@ fn position(field: Field) -> usize {
 }
 
 impl Inst {
+    /// A quick test that is true of every instruction that [`Inst::pair`] takes. It gives the bank of the result, in
+    /// which the two must differ.
+    #[inline]
+    pub fn pairing_bank(&self) -> Option<u16> {
+        let result = self.operands[0].reg()?.as_vgpr()?;
+        let is_plain = matches!(self.form, Form::Native | Form::Vop3);
+        (is_plain && DualOperation::of(self.opcode).is_some()).then_some(result % RESULT_BANKS)
+    }
+
     /// One instruction with the effect of `first` and then `second`, if there is any. Either may be in its general form.
     pub fn pair(first: &Inst, second: &Inst, processor: &Processor) -> Option<Inst> {
         DualOperation::of(first.opcode).and(DualOperation::of(second.opcode))?;
@@ -58,6 +68,7 @@ impl Inst {
         let mut orders = orders.filter(|halves| {
             check_banks(halves, false, processor).is_ok()
                 && !(processor.has(Feature::DualHalvesAreOrdered) && overwrites_source(halves))
+                && !(processor.has(Feature::DualInterlockBug) && has_sources_of_one_parity(halves))
         });
         orders.find_map(|halves| Self::from_halves(halves, processor).ok())
     }
@@ -173,6 +184,13 @@ fn check_scalar_sources(halves: &[Inst; 2], literal: Option<Literal>, processor:
     require(count <= processor.constant_bus_limit.into(), Illegal::ConstantBus)
 }
 
+fn has_sources_of_one_parity(halves: &[Inst; 2]) -> bool {
+    [Field::Src0, Field::Src1].into_iter().any(|field| {
+        let [x, y] = halves.each_ref().map(|half| half.operand(field).reg().and_then(Reg::as_vgpr));
+        x.zip(y).is_some_and(|(x, y)| x % 2 == y % 2)
+    })
+}
+
 /// With `may_share`, one VGPR does not collide with itself.
 fn check_banks([x, y]: &[Inst; 2], may_share: bool, processor: &Processor) -> Result<(), Illegal> {
     let vgpr = |half: &Inst, field| half.operand(field).reg().and_then(Reg::as_vgpr);
@@ -182,7 +200,7 @@ fn check_banks([x, y]: &[Inst; 2], may_share: bool, processor: &Processor) -> Re
         _ => [vgpr(half, Field::Src0), vgpr(half, Field::Src1), vgpr(half, Field::Dst).filter(|_| half.is_read(0))],
     };
     let collide = |a: Option<u16>, b: Option<u16>, banks: u16| a.zip(b).is_some_and(|(a, b)| a % banks == b % banks);
-    require(!collide(vgpr(x, Field::Dst), vgpr(y, Field::Dst), 2), Illegal::Bank)?;
+    require(!collide(vgpr(x, Field::Dst), vgpr(y, Field::Dst), RESULT_BANKS), Illegal::Bank)?;
     let are_moves = x.opcode == Opcode::v_mov_b32 && y.opcode == Opcode::v_mov_b32;
     if are_moves && processor.has(Feature::DualMovesUseTwoPorts) {
         return Ok(());

@@ -17,6 +17,11 @@ impl Inst {
         with_bits.filter(|(.., bit)| row.half_operands & bit != 0)
     }
 
+    /// Whether an operand is the high half of its register, if it has 16 bits.
+    pub fn is_high_half(&self, index: usize) -> Option<bool> {
+        self.half_operands().find(|&(own, ..)| own == index).map(|(.., bit)| self.mods.op_sel & bit != 0)
+    }
+
     /// The bits of `op_sel` whose operands are halves of VGPRs.
     pub(crate) fn vgpr_halves(&self) -> u8 {
         self.half_operands().filter(|&(index, ..)| self.operands[index].is_vgpr()).fold(0, |all, (.., bit)| all | bit)

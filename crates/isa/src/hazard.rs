@@ -1,8 +1,8 @@
 //! Matches instructions against the two sides of a [`Hazard`] row.
 
 use crate::{
-    Cause, Cost, Element, Field, Form, Format, HAZARDS, HardwareField, HardwareRegister, HazardId, HazardSet, Implicit,
-    Inst, Modifiers, Need, Opcode, Operand, Processor, Reg, RegRange, Select,
+    Access, Atomic, Cause, Cost, Element, Field, Form, Format, HAZARDS, HardwareField, HardwareRegister, HazardId,
+    HazardSet, Implicit, Inst, Memory, Modifiers, Need, Opcode, Operand, Processor, Reg, RegRange, Select,
 };
 
 /// As much of an instruction's form as decides its roles.
@@ -35,7 +35,7 @@ const fn has_need(opcode: Opcode, extension: Extension, need: Need) -> bool {
         Need::VectorMemoryReadsScalar => row.format.is_vmem(),
         Need::DivFmasReadsVcc => matches!(opcode, Opcode::v_div_fmas_f32 | Opcode::v_div_fmas_f64),
         Need::SelectsLane => matches!(opcode, Opcode::v_readlane_b32 | Opcode::v_writelane_b32),
-        Need::GetsHardwareRegister => matches!(opcode, Opcode::s_getreg_b32),
+        Need::GetsHardwareRegister | Need::GetsWaveState => matches!(opcode, Opcode::s_getreg_b32),
         Need::SetsHardwareRegister => sets_hardware_register(opcode),
         Need::ValuWritesVgpr | Need::ValuReadsScalar | Need::ValuUsesVgpr => row.format.is_valu(),
         Need::DppReadsVgpr | Need::DppReadsExec => matches!(extension, Extension::Dpp),
@@ -55,6 +55,7 @@ const fn has_need(opcode: Opcode, extension: Extension, need: Need) -> bool {
         Need::LdsLoadReadsM0 => row.loads_into_lds(),
         Need::RowSwapReadsVgpr | Need::RowSwapAfterExec => row.swaps_rows,
         Need::LaneAccessAfterExec => reads_lane || matches!(opcode, Opcode::v_writelane_b32),
+        Need::SetsDenormalMode => matches!(opcode, Opcode::s_denorm_mode),
         Need::PlainValuReadsVgpr => row.format.is_valu() && !matches!(row.cost, Cost::Transcendental),
     }
 }
@@ -79,6 +80,12 @@ const fn may_cause(opcode: Opcode, extension: Extension, cause: Cause) -> bool {
         Cause::TranscendentalWritesVgpr => matches!(row.cost, Cost::Transcendental),
         Cause::WritesPartOfVgpr => matches!(extension, Extension::Sdwa) || row.takes_op_sel,
         Cause::ConvertsIntoPart => row.result_select != 0,
+        Cause::FloatAtomic => {
+            use Atomic::{FloatAdd, FloatMax, FloatMin};
+            row.format.is_vmem()
+                && matches!(row.memory, Some(Memory { access: Access::Atomic(FloatAdd | FloatMin | FloatMax), .. }))
+        }
+        Cause::SetsWaveState => matches!(opcode, Opcode::s_setprio | Opcode::s_sethalt),
     }
 }
 
@@ -162,6 +169,11 @@ impl Inst {
             }
     }
 
+    /// Whether this ends a hazard with this cause, however many wait states are left. The compiler does not rely on it.
+    pub fn ends_early(&self, cause: Cause, processor: &Processor) -> bool {
+        cause == Cause::FloatAtomic && (self.row().format.is_valu() || self.waits(processor.generation).is_some())
+    }
+
     /// Whether `self` with this cause, and then `second` with this need, share a register.
     #[inline]
     pub fn endangers(&self, cause: Cause, second: &Inst, need: Need, processor: &Processor) -> bool {
@@ -179,6 +191,13 @@ impl Inst {
                 factors.any(|factor| self.writes().any(|result| result.overlaps(factor)))
             }
             Cause::SetsHardwareRegister => self.hardware_register() == second.hardware_register(),
+            Cause::FloatAtomic => true,
+            Cause::SetsWaveState => {
+                matches!(
+                    second.hardware_register(),
+                    Some(HardwareRegister::STATUS | HardwareRegister::PRIVILEGED_STATE)
+                )
+            }
             Cause::SendsWideData => self.range_of(Field::Data0).is_some_and(is_needed),
             _ => self.writes().filter(|range| range.first.is_vector()).any(is_needed),
         }

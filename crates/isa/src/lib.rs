@@ -2,6 +2,7 @@
 //!
 //! [`Inst`] is one instruction with its registers assigned, and [`Listing`] a finished function.
 
+mod alu_hazard;
 mod check;
 mod decode;
 mod dual;
@@ -21,6 +22,7 @@ mod syntax;
 mod waits;
 mod wmma;
 
+pub use alu_hazard::{ScalarSet, ScalarUse};
 pub use check::Illegal;
 pub use decode::DecodeError;
 pub use dual::Dual;

@@ -17,6 +17,7 @@ impl Inst {
     /// What it leaves outstanding. [`Generation::counters_of`] says which counters that increments, if any.
     ///
     /// [`Event::StoreData`] is never given, as it comes beside another.
+    #[inline]
     pub fn event(&self) -> Option<Event> {
         use Opcode::*;
         let format = self.row().format;
@@ -42,7 +43,12 @@ impl Inst {
     }
 
     /// What it waits for, if it is a wait of any kind. A count at its counter's limit is left out.
+    #[inline]
     pub fn waits(&self, generation: Generation) -> Option<Waits> {
+        if matches!(self.row().format, Format::Sopp | Format::Sopk) { self.decode_waits(generation) } else { None }
+    }
+
+    fn decode_waits(&self, generation: Generation) -> Option<Waits> {
         let is = |&&(_, opcode): &&(Counter, Opcode)| opcode == self.opcode;
         let ignores_fields = generation.counters().iter().all(|info| info.wait != WaitForm::Field);
         if self.opcode == Opcode::s_wait_idle || self.opcode == Opcode::s_waitcnt && ignores_fields {

@@ -1,7 +1,7 @@
 //! Appends instructions and blocks to a function as they are. The methods that fold are in `fold`.
 
 use wavelift_cfg::Block;
-use wavelift_isa::{Processor, Waitcnt};
+use wavelift_isa::{Processor, Waits};
 
 use crate::block::{Edge, Terminator};
 use crate::entities::{Inst, Pair, Value, Words};
@@ -69,8 +69,8 @@ impl<'a> Builder<'a> {
         self.function.insts[inst].results().collect()
     }
 
-    pub fn wait(&mut self, wait: Waitcnt) {
-        if wait != Waitcnt::NONE {
+    pub fn wait(&mut self, wait: Waits) {
+        if wait != Waits::NONE {
             self.push(Op::Wait(wait), &[]);
         }
     }

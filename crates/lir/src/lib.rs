@@ -45,7 +45,7 @@ pub use facts::{Facts, Variance};
 pub use function::{Function, Homes, PlaceInObject};
 pub use join::Join;
 pub use matrix::Product;
-pub use op::{NoWrap, Op, Relation, Sign, Wave};
+pub use op::{CACHE_CONTROL_SCOPES, NoWrap, Op, Relation, Sign, Wave};
 pub use refold::Args;
 pub use scalar_floats::scalar_twin;
 pub use text::parse;

@@ -1,8 +1,8 @@
 //! The operations of the low IR.
 
 use wavelift_abi::{Input, RegisterFile, ScheduleHint};
-use wavelift_ir::Align;
-use wavelift_isa::{Atomic, Dpp, Dpp8, Opcode, Reg, Type, Waitcnt};
+use wavelift_ir::{Align, Scope};
+use wavelift_isa::{Atomic, Dpp, Dpp8, Opcode, Reg, Type, Waits};
 
 use crate::access::{Access, Space, Stability};
 use crate::assembly::Assembly;
@@ -266,15 +266,18 @@ pub enum Op {
     Atomic(Access, Atomic),
     /// An instruction of the whole wave that has an effect or reads its state, with its immediate. No access moves
     /// across it. Its arguments are scalars: those of its row, or else the value that it needs in M0.
-    /// For a cache control, the immediate is 1 if it must reach beyond the device.
+    /// For a cache control, the immediate is an index into [`CACHE_CONTROL_SCOPES`].
     Effect(Opcode, u16),
     /// Waits until no more than these accesses are in flight. No access moves across it.
-    Wait(Waitcnt),
+    Wait(Waits),
     /// No instruction, but no access moves across it. It may have a dword as argument, which it keeps alive.
     Fence,
     /// No instruction, but a mark for the scheduler. Until then, no access moves across it.
     Hint(ScheduleHint),
 }
+
+/// The work-items whose caches a cache control must reach, by its immediate.
+pub const CACHE_CONTROL_SCOPES: [Scope; 3] = [Scope::Agent, Scope::System, Scope::Workgroup];
 
 /// How many values stand for an operand of this type.
 pub(crate) fn value_count(ty: Type) -> u8 {

@@ -9,7 +9,7 @@ use wavelift_isa::{self as isa, Atomic, Class, Format, Implicit, Modifiers, Opco
 use crate::access::{Access, BufferKind, Space, Stability, pair_stride};
 use crate::dot::Dot;
 use crate::matrix::Product;
-use crate::op::{Op, Wave, value_count};
+use crate::op::{CACHE_CONTROL_SCOPES, Op, Wave, value_count};
 
 /// The most dwords that one operation indexes, or takes through whole-wave code.
 const MOST_DWORDS: usize = 32;
@@ -37,6 +37,8 @@ pub(crate) fn op_for(opcode: Opcode) -> Option<Op> {
         _ if row.swaps_rows => Op::Wave(Wave::SwapRows(opcode, 0)),
         _ if row.conversion.is_some() => Op::Convert(opcode, 0),
         s_barrier
+        | s_barrier_signal
+        | s_barrier_wait
         | s_sleep
         | s_nop
         | s_setprio
@@ -137,7 +139,7 @@ fn arg_counts(op: Op) -> RangeInclusive<usize> {
             source_count(opcode) + usize::from(opcode.row().operands()[0].is_read || reads_vcc(opcode))
         }
         Wave(self::Wave::CountBelow(opcode) | self::Wave::Shuffle(opcode, _)) => source_count(opcode),
-        Effect(opcode, _) if is_cache_control(opcode) => 0,
+        Effect(opcode, _) if is_cache_control(opcode) || opcode.is_barrier() => 0,
         Effect(opcode, _) if opcode.row().always_reads().contains(Implicit::M0) => 1,
         Effect(opcode, _) => source_count(opcode),
         Load(access) | LoadTransposed(access, _) => access.address_len(),
@@ -231,7 +233,8 @@ fn check_immediates(op: Op) -> Check {
         Op::Effect(opcode, immediate) => {
             stands_for(opcode, Op::Effect(opcode, 0))?;
             let has_field = sources(opcode).iter().any(|info| info.ty == Type::Imm16);
-            require(has_field || immediate <= is_cache_control(opcode).into(), "the immediate is out of range")
+            let choices = if is_cache_control(opcode) { CACHE_CONTROL_SCOPES.len() } else { 1 };
+            require(has_field || usize::from(immediate) < choices, "the immediate is out of range")
         }
         _ if let Some(access) = op.access() => check_access(op, access),
         _ => Ok(()),

@@ -3,7 +3,7 @@
 use cranelift_entity::packed_option::PackedOption;
 use wavelift_abi::{Region, ScheduleHint, WaveSize};
 use wavelift_isa::{
-    self as isa, Access, Dpp, Dpp8, Form, Implicit, MAX_OPERANDS, Matrix, Modifiers, Opcode, Operand, Sdwa, Waitcnt,
+    self as isa, Access, Dpp, Dpp8, Form, Implicit, MAX_OPERANDS, Matrix, Modifiers, Opcode, Operand, Sdwa, Waits,
 };
 
 use crate::assembly::Assembly;
@@ -30,7 +30,7 @@ pub enum Op {
         dwords: u8,
     },
     /// Waits until no more than these accesses are in flight.
-    Wait(Waitcnt),
+    Wait(Waits),
     /// An instruction that reads M0: its own operands, and then the value for M0. It leaves M0 as LDS needs it.
     WithM0(Opcode),
     /// `(mask)`: saves EXEC, and makes every lane active.

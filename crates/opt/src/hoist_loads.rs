@@ -7,7 +7,6 @@
 //! Assumes and ensures structured control flow and no pending replacements. Runs before variance is known.
 
 use wavelift_cfg::Structure;
-use wavelift_isa::Opcode;
 use wavelift_lir::{Args, Block, Builder, Function, Inst, Op, Stability};
 
 use crate::alias::{Location, Touch};
@@ -83,7 +82,7 @@ fn hoist_from_loop(function: &mut Function, structure: &Structure, hoister: &mut
 
 /// Such as a trap, which may be all that keeps a later load from faulting.
 fn may_end_wave(op: Op) -> bool {
-    matches!(op, Op::Effect(opcode, _) if opcode != Opcode::s_barrier && opcode.row().memory.is_none())
+    matches!(op, Op::Effect(opcode, _) if !opcode.is_barrier() && opcode.row().memory.is_none())
         || matches!(op, Op::Assembly(assembly) if assembly.has_effect)
 }
 

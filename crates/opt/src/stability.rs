@@ -6,12 +6,16 @@
 //! Assumes an entry function with structured control flow, and runs before variance is known. Changes only the stability of loads.
 
 use wavelift_cfg::{Graph, Structure};
-use wavelift_isa::Opcode;
-use wavelift_lir::{Access, Function, Op, Space, Stability};
+use wavelift_ir::Scope;
+use wavelift_lir::{Access, CACHE_CONTROL_SCOPES, Function, Op, Space, Stability};
 
 fn may_write(op: Op, is_always_reached: bool) -> bool {
     match op {
-        Op::Effect(opcode, _) => opcode.row().memory.is_some() || opcode == Opcode::s_barrier && !is_always_reached,
+        // An acquire within the work-group shows nothing new without the barrier or the atomic that it goes with.
+        Op::Effect(opcode, scope) if opcode.row().format.is_vmem() => {
+            CACHE_CONTROL_SCOPES[usize::from(scope)] != Scope::Workgroup
+        }
+        Op::Effect(opcode, _) => opcode.row().memory.is_some() || opcode.is_barrier() && !is_always_reached,
         Op::Call(_) => true,
         Op::Assembly(assembly) => assembly.has_effect,
         Op::Store(access) if access.space.may_overlap(Space::Global) => true,

@@ -3,6 +3,7 @@
 mod address;
 mod assembly;
 pub mod boolean;
+mod cache;
 pub mod call;
 mod convert;
 pub mod dispatch;

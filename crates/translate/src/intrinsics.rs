@@ -19,6 +19,7 @@ mod lds;
 mod masked;
 mod matrix;
 mod reduction;
+mod synchronisation;
 mod transfer;
 mod vector;
 mod wave;

@@ -45,8 +45,8 @@ pub fn source_pointer(
     } else {
         Stability::Plain
     };
-    let is_nontemporal = flags.contains(Flags::NONTEMPORAL) && stability != Stability::Ordered;
-    Ok(Pointer { stability, region, is_nontemporal, ..pointer })
+    let pointer = Pointer { stability, region, is_nontemporal: flags.contains(Flags::NONTEMPORAL), ..pointer };
+    Ok(if stability == Stability::Ordered { pointer.made_volatile(out.builder.processor) } else { pointer })
 }
 
 /// A pointer to store through.

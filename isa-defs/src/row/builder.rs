@@ -79,7 +79,7 @@ impl Row {
             clobbers_early: false,
             indexes_registers: false,
         };
-        if format.counts_on_vmcnt() || format.counts_on_lgkmcnt() {
+        if format.is_memory() {
             row.with_memory_operands(results, sources)
         } else {
             row.with_alu_operands(results, sources)

@@ -12,7 +12,7 @@ pub fn format(inst: &Inst) -> Option<Format> {
 
 #[inline]
 pub fn touches_memory(format: Format) -> bool {
-    format.counts_on_vmcnt() || format.counts_on_lgkmcnt()
+    format.is_memory()
 }
 
 /// Whether `load` must stay behind `store`, which is a store, an atomic or any ordered instruction.

@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use wavelift_isa::Counter;
 use wavelift_isa::Format;
 use wavelift_mir::{Arg, BlockData, Condition, File, Function, Inst, LiveFlags, Op, Terminator, Var};
 
@@ -221,7 +222,7 @@ impl Graph {
             let inst = &insts[store.inst.index()];
             if loads_into_lds(inst) {
                 self.nodes[store.node].lead = VECTOR_MEMORY_LATENCY;
-            } else if matches!(inst.op, Op::Wait(wait) if wait.vm.is_some()) {
+            } else if matches!(inst.op, Op::Wait(wait) if wait[Counter::Load].is_some()) {
                 self.nodes[store.node].stall = VECTOR_MEMORY_LATENCY;
             }
         }

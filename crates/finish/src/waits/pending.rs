@@ -1,6 +1,6 @@
 //! The dataflow state: what may be outstanding at the start or end of a block.
 
-use super::counters::{Counter, PerCounter};
+use super::counters::{Events, PerCounter, Slot};
 
 /// A set of conditions, each of which holds on at least one path.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -8,16 +8,10 @@ pub struct Flags(u8);
 
 impl Flags {
     pub const NONE: Self = Self(0);
-    /// A flat access through a generic pointer is outstanding on `vmcnt`, and may finish out of order.
-    pub const FLAT_ON_VM: Self = Self(1);
-    /// The same on `lgkmcnt`.
-    pub const FLAT_ON_LGKM: Self = Self(2);
-    /// A scalar load or a message is outstanding, and may finish out of order.
-    pub const SCALAR: Self = Self(4);
-    /// One of those scalar loads reads memory that the wave may store to.
-    pub const SCALAR_MAY_BE_OVERWRITTEN: Self = Self(8);
+    /// An outstanding scalar load reads memory that the wave may store to.
+    pub const SCALAR_MAY_BE_OVERWRITTEN: Self = Self(1);
     /// VCCZ may not agree with VCC.
-    pub const STALE_VCCZ: Self = Self(16);
+    pub const STALE_VCCZ: Self = Self(2);
 
     pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
@@ -39,7 +33,7 @@ impl Flags {
 /// A register that an outstanding access will write or, on `expcnt`, read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RegisterOnCounter {
-    pub counter: Counter,
+    pub slot: Slot,
     /// A [`Reg::index`](wavelift_isa::Reg::index).
     pub register: u16,
 }
@@ -55,6 +49,8 @@ pub struct BusyRegister {
 pub struct Pending {
     /// The most accesses that can be outstanding.
     pub outstanding: PerCounter<u8>,
+    /// The kinds of access that may be outstanding, of those that can finish out of order.
+    pub unordered: PerCounter<Events>,
     pub flags: Flags,
     /// Sorted, with one entry for each key.
     pub busy: Vec<BusyRegister>,
@@ -67,10 +63,13 @@ impl Pending {
         let mut has_changed = flags != self.flags;
         self.flags = flags;
 
-        for counter in Counter::ALL {
-            if other.outstanding[counter] > self.outstanding[counter] {
+        for slot in Slot::ALL {
+            let unordered = self.unordered[slot].union(other.unordered[slot]);
+            has_changed |= unordered != self.unordered[slot];
+            self.unordered[slot] = unordered;
+            if other.outstanding[slot] > self.outstanding[slot] {
                 // Widening: a count that grows round a loop would otherwise take one visit for each step.
-                self.outstanding[counter] = if is_back_edge { u8::MAX } else { other.outstanding[counter] };
+                self.outstanding[slot] = if is_back_edge { u8::MAX } else { other.outstanding[slot] };
                 has_changed = true;
             }
         }

@@ -52,10 +52,10 @@ impl Inst {
     }
 
     fn takes_its_hint(&self) -> bool {
-        const SCALAR_HINTS: u32 = 4;
         let hint = self.mods.temporal_hint;
-        let Some(bits) = hint.bits(self.access().unwrap_or(Access::CacheControl)) else { return false };
-        (self.row().format != Format::Smem || bits < SCALAR_HINTS) && !(hint == TemporalHint::Cascade && self.mods.glc)
+        hint.bits(self.access().unwrap_or(Access::CacheControl)).is_some()
+            && (self.row().format != Format::Smem || hint.suits_scalar_load())
+            && !(hint == TemporalHint::Cascade && self.mods.glc)
     }
 
     fn usable_vector_modifiers(&self, processor: &Processor) -> Modifiers {

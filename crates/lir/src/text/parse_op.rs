@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use wavelift_abi::{CachePolicy, Input, KindMask, Region, ScheduleHint};
 use wavelift_ir::{AliasScopes, Align};
-use wavelift_isa::{Dpp, Dpp8, DppControl, Opcode, Processor, Waitcnt, WaveSize};
+use wavelift_isa::{Counter, Dpp, Dpp8, DppControl, Opcode, Processor, Waits, WaveSize};
 use wavelift_text::{Result, Scanner, Spellings};
 
 use super::spelling::{
@@ -53,7 +53,7 @@ pub fn parse_op<'a>(
         match word {
             "nuw" => no_wrap.unsigned = true,
             "nsw" => no_wrap.signed = true,
-            _ => return parse_attribute(scanner, word, &mut op),
+            _ => return parse_attribute(scanner, word, &mut op, processor),
         }
         Ok(matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Or))
     })?;
@@ -89,7 +89,7 @@ fn parse_name(scanner: &mut Scanner, processor: &Processor, declared: &Declared)
             fetch_inactive: false,
         })),
         ["dpp8"] => Op::Wave(Wave::Dpp8(Dpp8::from_bits(0, false))),
-        ["wait"] => Op::Wait(Waitcnt::NONE),
+        ["wait"] => Op::Wait(Waits::NONE),
         ["schedule-barrier"] => Op::Hint(ScheduleHint::Barrier(KindMask(scanner.number()?))),
         ["schedule-group"] => Op::Hint(ScheduleHint::Group {
             kinds: KindMask(scanner.number()?),
@@ -138,7 +138,7 @@ fn access(start: &Scanner, space: &str, bytes: &str) -> Result<Access> {
 }
 
 /// Tells whether the operation has this attribute.
-fn parse_attribute(scanner: &mut Scanner, word: &str, op: &mut Op) -> Result<bool> {
+fn parse_attribute(scanner: &mut Scanner, word: &str, op: &mut Op, processor: &Processor) -> Result<bool> {
     match (&mut *op, word) {
         (&mut Op::Machine(opcode), "clamp") => *op = Op::Saturating(opcode),
         (Op::Dot(Dot { clamp, .. }) | Op::Matrix(Product { clamp, .. }), "clamp") => *clamp = true,
@@ -174,9 +174,9 @@ fn parse_attribute(scanner: &mut Scanner, word: &str, op: &mut Op) -> Result<boo
         (Op::Matrix(product), "scale-byte-b") => product.scale_bytes[1] = scanner.number()?,
         (Op::Extract { offset, .. }, "offset") => *offset = scanner.number()?,
         (Op::Extract { width, .. }, "width") => *width = scanner.number()?,
-        (Op::Wait(wait), "vm") => wait.vm = Some(scanner.number()?),
-        (Op::Wait(wait), "exp") => wait.exp = Some(scanner.number()?),
-        (Op::Wait(wait), "lgkm") => wait.lgkm = Some(scanner.number()?),
+        (Op::Wait(wait), _) if let Some(counter) = Counter::by_short_name(word) => {
+            wait[counter] = Some(scanner.number()?);
+        }
         (Op::WorkItemId { max, .. }, "max") => *max = scanner.number()?,
         (Op::Symbol(_, align), "align") => *align = alignment(scanner)?,
         (Op::Convert(_, bits) | Op::Wave(Wave::SwapRows(_, bits) | Wave::Gather(_, bits)), "op-sel") => {
@@ -193,14 +193,19 @@ fn parse_attribute(scanner: &mut Scanner, word: &str, op: &mut Op) -> Result<boo
             | Op::LoadIntoLds { access, .. },
             _,
         ) => {
-            return parse_access_attribute(scanner, word, access);
+            return parse_access_attribute(scanner, word, access, processor);
         }
         _ => return Ok(false),
     }
     Ok(true)
 }
 
-fn parse_access_attribute(scanner: &mut Scanner, word: &str, access: &mut Access) -> Result<bool> {
+fn parse_access_attribute(
+    scanner: &mut Scanner,
+    word: &str,
+    access: &mut Access,
+    processor: &Processor,
+) -> Result<bool> {
     match word {
         "indexed" => access.is_indexed = true,
         "offset" => access.offset = scanner.number()?,
@@ -216,7 +221,7 @@ fn parse_access_attribute(scanner: &mut Scanner, word: &str, access: &mut Access
         "cache-policy" => {
             let at_policy = scanner.clone();
             let bits: u8 = scanner.number()?;
-            let Some((policy, _)) = CachePolicy::from_argument(bits.into()) else {
+            let Some((policy, _)) = CachePolicy::from_argument(bits.into(), processor) else {
                 return Err(at_policy.expected("a cache policy"));
             };
             access.cache_policy = policy;

@@ -251,11 +251,7 @@ fn op_attributes(f: &mut Formatter, op: Op) -> fmt::Result {
             attribute(f, "offset", offset, 0)?;
             write!(f, " width {width}")
         }
-        Op::Wait(wait) => {
-            optional_attribute(f, "vm", wait.vm)?;
-            optional_attribute(f, "exp", wait.exp)?;
-            optional_attribute(f, "lgkm", wait.lgkm)
-        }
+        Op::Wait(wait) => wait.iter().try_for_each(|(counter, count)| write!(f, " {} {count}", counter.short_name())),
         Op::WorkItemId { max, .. } => attribute(f, "max", max, DEFAULT_MAX_ID),
         Op::Symbol(_, align) => attribute(f, "align", align.bytes(), Align::ONE.bytes()),
         Op::Load(access) | Op::Store(access) => access_attributes(f, access, Stability::Plain),

@@ -2,7 +2,7 @@
 
 use wavelift_abi::call::argument_sgprs;
 use wavelift_abi::{EntryKind, Input, StateField};
-use wavelift_isa::{Feature, Opcode, Waitcnt};
+use wavelift_isa::{Feature, Opcode};
 
 use super::context::{Context, Scope, Stage, Verdict};
 use crate::access::Space;
@@ -76,9 +76,8 @@ fn check_processor(op: Op, scope: &Scope) -> Verdict {
         Op::WaveId if !processor.has(Feature::ArchitectedWorkGroupIds) => "register with a wave's number",
         Op::Aperture(_) if !processor.has(Feature::ApertureRegisters) => "aperture registers",
         Op::ToFlat(Space::Lds | Space::Private) if !processor.has(Feature::Flat) => "flat pointers to LDS or the stack",
-        // A count that its field cannot hold would come back as no wait.
-        Op::Wait(wait) if Waitcnt::from_bits(wait.to_bits(processor.generation), processor.generation) != wait => {
-            "wait for so high a count"
+        Op::Wait(wait) if let Some(counter) = wait.misfit(processor.generation) => {
+            if counter.info(processor.generation).is_some() { "wait for so high a count" } else { "such counter" }
         }
         _ => return Ok(()),
     };

@@ -3,7 +3,7 @@
 use std::fmt::{self, Formatter};
 
 use wavelift_abi::{AliasScopes, Region};
-use wavelift_isa::{Omod, Sdwa};
+use wavelift_isa::{CacheScope, Omod, Sdwa, TemporalHint};
 use wavelift_text::{Result, Scanner, Spellings};
 
 use super::spelling::SELECTS;
@@ -21,6 +21,7 @@ const FLAGS: &[(&str, Field<bool>)] = &[
     ("glc", |inst| &mut inst.mods.glc),
     ("slc", |inst| &mut inst.mods.slc),
     ("sc1", |inst| &mut inst.mods.sc1),
+    ("dlc", |inst| &mut inst.mods.dlc),
     ("known-global", |inst| &mut inst.mods.known_global),
     ("may-be-overwritten", |inst| &mut inst.mods.may_be_overwritten),
     ("async", |inst| &mut inst.mods.is_async),
@@ -45,6 +46,26 @@ const BYTES: &[(&str, Field<u8>)] = &[
 const OUTPUT_SCALES: Spellings<Omod> =
     Spellings { what: "a scale", words: &[(Omod::Mul2, "mul2"), (Omod::Mul4, "mul4"), (Omod::Div2, "div2")] };
 
+const CACHE_SCOPES: Spellings<CacheScope> = Spellings {
+    what: "a scope",
+    words: &[(CacheScope::ShaderEngine, "engine"), (CacheScope::Device, "device"), (CacheScope::System, "system")],
+};
+
+const TEMPORAL_HINTS: Spellings<TemporalHint> = Spellings {
+    what: "a temporal hint",
+    words: &[
+        (TemporalHint::NonTemporal, "nt"),
+        (TemporalHint::HighPriority, "ht"),
+        (TemporalHint::LastUse, "lu"),
+        (TemporalHint::WriteBack, "wb"),
+        (TemporalHint::NearNonTemporal, "nt-rt"),
+        (TemporalHint::FarNonTemporal, "rt-nt"),
+        (TemporalHint::NearNonTemporalFarHighPriority, "nt-ht"),
+        (TemporalHint::NearNonTemporalFarWriteBack, "nt-wb"),
+        (TemporalHint::Cascade, "cascade"),
+    ],
+};
+
 /// Writes each attribute with a space before it. The instruction is a copy, since the tables borrow fields mutably.
 pub fn write(f: &mut Formatter, mut inst: Inst) -> fmt::Result {
     if inst.mods.offset != 0 {
@@ -63,6 +84,12 @@ pub fn write(f: &mut Formatter, mut inst: Inst) -> fmt::Result {
     }
     if let Some(Sdwa { src_sel: [first, second], sext, .. }) = inst.sdwa {
         write!(f, " sdwa({}, {}, {sext})", SELECTS.word(first), SELECTS.word(second))?;
+    }
+    if let Some(scope) = CACHE_SCOPES.find_word(inst.mods.scope) {
+        write!(f, " cache-scope {scope}")?;
+    }
+    if let Some(hint) = TEMPORAL_HINTS.find_word(inst.mods.temporal_hint) {
+        write!(f, " hint {hint}")?;
     }
     for (name, field) in FLAGS {
         if *field(&mut inst) {
@@ -102,6 +129,8 @@ fn read_one(scanner: &mut Scanner, inst: &mut Inst) -> Result<()> {
         "offset" => inst.mods.offset = scanner.number()?,
         "op-sel-hi" => inst.mods.op_sel_hi = Some(scanner.number()?),
         "sdwa" => inst.sdwa = Some(read_sdwa(scanner)?),
+        "cache-scope" => inst.mods.scope = scanner.keyword(&CACHE_SCOPES)?,
+        "hint" => inst.mods.temporal_hint = scanner.keyword(&TEMPORAL_HINTS)?,
         "given-region" => inst.region = Region::Given,
         "region" => inst.region = Region::Own(scanner.number()?),
         "scopes" => {

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use wavelift_abi::ScheduleHint;
 use wavelift_cfg::Block;
-use wavelift_isa::{Dpp, Opcode, Reg, Waitcnt};
+use wavelift_isa::{Dpp, Opcode, Reg};
 use wavelift_text::{Quoted, commas};
 
 use super::attributes;
@@ -222,10 +222,12 @@ fn write_op(f: &mut Formatter, function: &Function, op: Op) -> fmt::Result {
             write!(f, "dpp({control:#x}, {row_mask:#x}, {bank_mask:#x}, {}", u8::from(bound_ctrl))?;
             if opcode == Opcode::v_mov_b32 { f.write_str(")") } else { write!(f, ", {})", opcode.name()) }
         }
-        Op::Wait(Waitcnt { vm, exp, lgkm }) => {
-            let counters = [("vm", vm), ("exp", exp), ("lgkm", lgkm)];
-            let given = counters.iter().filter_map(|&(name, count)| count.map(|count| format!("{name} {count}")));
-            write!(f, "wait({})", commas(given))
+        Op::Wait(wait) => {
+            write!(
+                f,
+                "wait({})",
+                commas(wait.iter().map(|(counter, count)| format!("{} {count}", counter.short_name())))
+            )
         }
         Op::Hint(ScheduleHint::Barrier(kinds)) => write!(f, "schedule_barrier({:#x})", kinds.0),
         Op::Hint(ScheduleHint::Group { kinds, size, pipeline }) => {

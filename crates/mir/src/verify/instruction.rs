@@ -2,10 +2,8 @@
 //! pseudo-instruction.
 
 use wavelift_abi::call::RETURN_ADDRESS;
-use wavelift_isa::Opcode::{s_barrier, s_mov_b32, s_mov_b64, s_trap, s_waitcnt};
-use wavelift_isa::{
-    self as isa, Flow, Form, Implicit, Modifiers, Opcode, Processor, Reg, Relocation, SymbolRef, Waitcnt,
-};
+use wavelift_isa::Opcode::{s_mov_b32, s_mov_b64, s_trap};
+use wavelift_isa::{self as isa, Flow, Form, Implicit, Modifiers, Opcode, Processor, Reg, Relocation, SymbolRef};
 
 use super::encoding::Encoding;
 use super::fault::{Checked, counted, ensure};
@@ -151,8 +149,14 @@ impl Checker<'_> {
             }
             Op::Wait(wait) => {
                 let generation = self.processor.generation;
-                let fits = Waitcnt::from_bits(wait.to_bits(generation), generation) == wait;
-                ensure!(fits, "a count is too high for this processor");
+                if let Some(counter) = wait.misfit(generation) {
+                    ensure!(
+                        counter.info(generation).is_some(),
+                        "this processor has no counter `{}`",
+                        counter.short_name()
+                    );
+                    return Err("a count is too high for this processor".into());
+                }
                 self.check_shapes(&[], &[])
             }
             Op::Fence => Ok(()),
@@ -182,10 +186,14 @@ impl Checker<'_> {
         ensure!(row.flow == Flow::Next, "only a terminator may branch or end the program");
         ensure!(!row.indexes_registers, "registers are indexed by `read_indexed` and `write_indexed`");
         ensure!(
-            self.inst.is_ordered || opcode != s_barrier && !self.inst.is_scheduling_barrier(),
+            self.inst.is_ordered || !opcode.is_barrier() && !self.inst.is_scheduling_barrier(),
             "it must be `ordered`"
         );
-        ensure!(opcode != s_waitcnt, "a wait names its counters, as in `wait(vm 0)`");
+        let with_any_count = isa::Inst { operands: [isa::Operand::Const(0); _], ..isa::Inst::new(opcode, &[]) };
+        ensure!(
+            with_any_count.waits(self.processor.generation).is_none(),
+            "a wait names its counters, as in `wait(vm 0)`"
+        );
         ensure!(!row.always_reads().contains(Implicit::M0), "it must be wrapped in `with_m0`");
         if row.implicit_writes.contains(Implicit::EXEC) {
             self.check_exec_is_writable()?;

@@ -1,12 +1,12 @@
-//! Chooses the format, the address operands and the cache bits of an access. Assumes that its offsets can be encoded.
+//! Chooses the format and the address operands of an access. Assumes that its offsets can be encoded.
 
 use smallvec::SmallVec;
 use wavelift_abi::GlobalAccess;
-use wavelift_ir::Scope;
-use wavelift_isa::{Feature, Format, Generation, Modifiers, Processor, Reg};
+use wavelift_isa::{Feature, Format, Modifiers, Reg};
 use wavelift_lir::{Access, Space, Stability, Value, pair_stride};
 use wavelift_mir::{Arg, File};
 
+use super::cache;
 use crate::emitter::Emitter;
 
 /// The operands that say where an access goes.
@@ -29,7 +29,7 @@ impl Address {
 
 /// The address of an access by the vector unit.
 pub fn vector(out: &mut Emitter, access: Access, words: &[Value], is_load: bool) -> Address {
-    let mods = Modifiers { offset: access.offset, ..cache_bits(out.context.processor, access, is_load) };
+    let mods = Modifiers { offset: access.offset, ..cache::vector_bits(out.context.target, access, is_load) };
     match access.space {
         Space::Flat => flat(out, words, mods),
         Space::Global => global(out, access, words, mods),
@@ -37,21 +37,6 @@ pub fn vector(out: &mut Emitter, access: Access, words: &[Value], is_load: bool)
         Space::Lds => lds(out, access, words[0]),
         Space::Buffer => buffer(out, access, words, mods),
     }
-}
-
-/// The cache bits of a load or store. An atomic then uses `glc` to ask for the old value instead.
-fn cache_bits(processor: &Processor, access: Access, is_load: bool) -> Modifiers {
-    let named = access.cache_policy;
-    let is_beyond_work_group = access.coherence > Scope::Workgroup;
-    let mut mods = Modifiers { glc: named.glc(), slc: named.slc() || access.is_nontemporal, ..Modifiers::default() };
-    if processor.has(Feature::ScopeBits) {
-        mods.glc |= matches!(access.coherence, Scope::Workgroup | Scope::System);
-        mods.sc1 = named.sc1() || is_beyond_work_group;
-    } else {
-        // The L1 cache is written through, so only a load has to pass it by to be coherent.
-        mods.glc |= access.is_nontemporal || is_load && is_beyond_work_group;
-    }
-    mods
 }
 
 fn flat(out: &mut Emitter, pointer: &[Value], mods: Modifiers) -> Address {
@@ -130,10 +115,8 @@ fn buffer(out: &mut Emitter, access: Access, words: &[Value], mods: Modifiers) -
 pub fn scalar(out: &mut Emitter, access: Access, words: &[Value]) -> Address {
     let mods = Modifiers {
         offset: access.offset,
-        // Scalar loads have had this bit only since gfx8.
-        glc: access.cache_policy.glc() && out.context.processor.generation >= Generation::Gfx8,
         may_be_overwritten: access.stability != Stability::Invariant,
-        ..Modifiers::default()
+        ..cache::scalar_bits(out.context.target, access)
     };
     let is_buffer = access.space == Space::Buffer;
     let scalar = out.tuple_in(File::Scalar, if is_buffer { &words[Access::RESOURCE] } else { words });

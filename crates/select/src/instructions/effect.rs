@@ -2,16 +2,21 @@
 
 use smallvec::SmallVec;
 use wavelift_abi::ScheduleHint;
-use wavelift_isa::{self as isa, Feature, Format, Implicit, Modifiers, Opcode, Reg, Type, Waitcnt};
-use wavelift_lir::{InstData, Value};
+use wavelift_isa::{self as isa, Format, Implicit, Opcode, Reg, Type, Waits};
+use wavelift_lir::{CACHE_CONTROL_SCOPES, InstData, Value};
 use wavelift_mir::{self as mir, Arg, File};
 
+use super::cache;
 use crate::emitter::Emitter;
 
 pub fn select(out: &mut Emitter, data: InstData, opcode: Opcode, immediate: u16, args: &[Value]) {
     let row = opcode.row();
     if row.memory.is_some_and(|memory| memory.access == isa::Access::CacheControl) {
-        cache_control(out, opcode, immediate != 0);
+        let mods = cache::control_bits(out.context.target, opcode, CACHE_CONTROL_SCOPES[usize::from(immediate)]);
+        out.push(mir::Inst::new(opcode, &[]).with(mods).ordered());
+    } else if row.names_barrier {
+        let barrier = Arg::dword(i32::from(Opcode::WORK_GROUP_BARRIER).cast_unsigned());
+        out.push(mir::Inst::new(opcode, &[barrier]).ordered());
     } else if row.format == Format::Ds {
         // An LDS instruction gives its result to every lane.
         let vector = out.function.new_var(File::Vector).into();
@@ -50,13 +55,7 @@ fn emit(out: &mut Emitter, opcode: Opcode, result: Option<Arg>, immediate: u16, 
     out.push(inst.ordered());
 }
 
-fn cache_control(out: &mut Emitter, opcode: Opcode, is_system_wide: bool) {
-    let has_scope = out.context.processor.has(Feature::ScopeBits) && opcode.row().format == Format::Mubuf;
-    let mods = Modifiers { glc: has_scope && is_system_wide, sc1: has_scope, ..Modifiers::default() };
-    out.push(mir::Inst::new(opcode, &[]).with(mods).ordered());
-}
-
-pub fn wait(out: &mut Emitter, counts: Waitcnt) {
+pub fn wait(out: &mut Emitter, counts: Waits) {
     out.push(mir::Inst::pseudo(mir::Op::Wait(counts), 0, &[]).ordered());
 }
 

@@ -3,12 +3,12 @@
 //! Assumes that the processor has an instruction for each access. No lookup falls back on a similar instruction.
 
 use smallvec::SmallVec;
-use wavelift_ir::Scope;
 use wavelift_isa::{self as isa, Atomic, Format, Opcode, Processor};
 use wavelift_lir::{Access, BufferKind, InstData, Space, Stability, Value};
 use wavelift_mir::{self as mir, Arg, File};
 
 use super::address::{self, Address};
+use super::cache;
 use crate::emitter::Emitter;
 
 const NO_INSTRUCTION: &str = "only accesses that the hardware has reach selection";
@@ -143,9 +143,9 @@ pub fn atomic(out: &mut Emitter, data: InstData, access: Access, operation: Atom
     let (words, sent) = args.split_at(access.address_len());
     let is_used = data.results().any(|result| context.use_counts[result] > 0);
     let mut address = address::vector(out, access, words, false);
-    // Outside LDS, `glc` asks for the old value, and `sc1` alone says that the scope is the system.
-    address.mods.glc = is_used && address.format != Format::Ds;
-    address.mods.sc1 &= access.coherence == Scope::System || access.cache_policy.sc1();
+    if address.format != Format::Ds {
+        cache::make_atomic(&mut address.mods, context.target, access, operation, is_used);
+    }
     let opcode = find_opcode(context.processor, isa::Access::Atomic(operation), access, &address, is_used);
     let inst = match address.format {
         Format::Ds => {

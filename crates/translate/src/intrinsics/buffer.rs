@@ -84,9 +84,7 @@ fn atomic(out: &mut Emitter, call: &Call, mut operation: Atomic) -> Result<Words
     }
     let data_count = if operation == Atomic::CompareSwap { 2 } else { 1 };
     let data = call.get_dwords(out, &call.operands[..data_count])?;
-    let mut place = place(out, call, data_count, ty)?;
-    // An atomic's scope is in its cache bits alone, volatile or not.
-    place.pointer.stability = Stability::Plain;
+    let place = place(out, call, data_count, ty)?;
     let old = memory::update_buffer(&mut out.memory(), place, operation, &data, bits / 8);
     Ok(out.unpack(&old, ty))
 }
@@ -95,7 +93,7 @@ fn atomic(out: &mut Emitter, call: &Call, mut operation: Atomic) -> Result<Words
 fn place(out: &mut Emitter, call: &Call, data_count: usize, ty: Type) -> Result<BufferPlace, Error> {
     let last = call.operands.len() - 1;
     let policy = call.immediate(last);
-    let Some((cache_policy, is_volatile)) = CachePolicy::from_argument(policy) else {
+    let Some((cache_policy, is_volatile)) = CachePolicy::from_argument(policy, out.builder.processor) else {
         return Err(call.refuse(out, format_args!("with the cache policy {policy:#x}")));
     };
     let is_typed = matches!(call.intrinsic, RawLoadTyped | RawStoreTyped | StructLoadTyped | StructStoreTyped);
@@ -118,20 +116,18 @@ fn place(out: &mut Emitter, call: &Call, data_count: usize, ty: Type) -> Result<
     if kind == BufferKind::Formatted && (out.layout.width(ty) != 32 || out.layout.element_count(ty) > 4) {
         return Err(call.refuse_type(out, ty));
     }
-    let stability = match kind {
-        _ if is_volatile => Stability::Ordered,
-        BufferKind::Scalar => Stability::Invariant,
-        _ => Stability::Plain,
-    };
+    let stability = if kind == BufferKind::Scalar { Stability::Invariant } else { Stability::Plain };
     let pointer = buffer_pointer(&mut out.builder, offsets[0], resource, Align::covering(4));
+    let pointer = Pointer { stability, cache_policy, ..pointer };
+    // An atomic's scope is in its cache bits alone, volatile or not.
+    let is_update = atomic_operation(call.intrinsic).is_some();
     let is_atomic_load = matches!(call.intrinsic, RawAtomicLoad | StructAtomicLoad);
     Ok(BufferPlace {
-        pointer: Pointer { stability, ..pointer },
+        pointer: if is_volatile && !is_update { pointer.made_volatile(out.builder.processor) } else { pointer },
         scalar_offset: out.builder.prefer_scalar(scalar_offset),
         index,
         kind,
-        cache_policy,
-        is_atomic: is_atomic_load || atomic_operation(call.intrinsic).is_some(),
+        is_atomic: is_atomic_load || is_update,
         is_aligned: true,
     })
 }

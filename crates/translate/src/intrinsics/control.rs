@@ -15,11 +15,13 @@ use crate::operations::address_space::space_of;
 use crate::operations::inputs::launch_value;
 
 pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
-    let processor = out.builder.processor;
     let op = match call.intrinsic {
         EndPgm | Trap => return end_wave(out, call),
         DebugTrap if out.context.target.trap_handler => Op::Effect(s_trap, DEBUG_TRAP),
-        Waitcnt => Op::Wait(isa::Waitcnt::from_bits(call.immediate(0) as u16, processor.generation)),
+        Barrier | BarrierSignal | BarrierWait => return super::synchronisation::barrier(out, call),
+        _ if let Some(opcode) = super::synchronisation::wait_opcode(call.intrinsic) => {
+            super::synchronisation::wait(out, call, opcode)?
+        }
         DebugTrap | WaveBarrier => Op::Fence,
         SchedBarrier => Op::Hint(ScheduleHint::Barrier(KindMask(call.immediate(0) as u16))),
         SchedGroupBarrier => Op::Hint(ScheduleHint::Group {
@@ -28,8 +30,6 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
             pipeline: call.immediate(2) as u8,
         }),
         IglpOpt => Op::Hint(ScheduleHint::Interleave(call.immediate(0).try_into().unwrap_or(u8::MAX))),
-        // The lanes of one wave are always in step.
-        Barrier if *out.context.interface.work_group.flat_size.end() <= out.wave_size() => Op::Fence,
         _ => return one_instruction(out, call),
     };
     Ok(out.builder.push_for_results(op, &[]))
@@ -38,7 +38,6 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
 /// The instruction that an intrinsic stands for, which takes the same operands in the same order.
 fn opcode_of(intrinsic: Intrinsic, result: Type) -> Option<Opcode> {
     Some(match (intrinsic, result) {
-        (Barrier, _) => s_barrier,
         (Sleep, _) => s_sleep,
         (Nop, _) => s_nop,
         (SetPriority, _) => s_setprio,

@@ -4,7 +4,7 @@ use wavelift_abi::CachePolicy;
 use wavelift_ir::Align;
 use wavelift_ir::Intrinsic::*;
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{self as isa, Format, Waitcnt};
+use wavelift_isa::{self as isa, Event, Format};
 use wavelift_lir::{Access, Op, Space, Stability, Value, Words};
 
 use super::call::Call;
@@ -22,7 +22,7 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
         AsyncLoadToLds | AsyncGlobalLoadLds | AsyncRawLoadLds | AsyncStructLoadLds => load_into_lds(out, call, true)?,
         // Marks are not counted, so a wait is for all the loads that have been issued.
         AsyncMark => {}
-        WaitAsyncMark => out.builder.wait(Waitcnt { vm: Some(0), ..Waitcnt::NONE }),
+        WaitAsyncMark => out.memory().wait_for([Event::VectorLoad]),
         _ => return Err(call.refuse_unknown(out)),
     }
     Ok(Words::new())
@@ -45,7 +45,7 @@ fn read_transposed(out: &mut Emitter, call: &Call, opcode: Opcode) -> Result<Wor
 fn load_into_lds(out: &mut Emitter, call: &Call, is_async: bool) -> Result<(), Error> {
     let last = call.operands.len() - 1;
     let policy = call.immediate(last);
-    let Some((cache_policy, is_volatile)) = CachePolicy::from_argument(policy) else {
+    let Some((cache_policy, is_volatile)) = CachePolicy::from_argument(policy, out.builder.processor) else {
         return Err(call.refuse(out, format_args!("with the cache policy {policy:#x}")));
     };
     let offset = call.immediate(last - 1);
@@ -62,7 +62,7 @@ fn load_into_lds(out: &mut Emitter, call: &Call, is_async: bool) -> Result<(), E
     words.extend(out.builder.first_lane_of(&[destination]));
     out.builder.push(Op::LoadIntoLds { access, is_async }, &words);
     if is_volatile {
-        out.builder.wait(Waitcnt { vm: Some(0), ..Waitcnt::NONE });
+        out.memory().wait_for([Event::VectorLoad]);
     }
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! Reads one instruction: `RESULTS = OP SOURCES tied SOURCE clobbers(REGISTERS) ATTRIBUTES`.
 
 use wavelift_abi::{KindMask, ScheduleHint};
-use wavelift_isa::{Dpp, Dpp8, DppControl, MAX_OPERANDS, Opcode, Reg, RegRange, Type, Waitcnt};
-use wavelift_text::{Error, Result};
+use wavelift_isa::{Counter, Dpp, Dpp8, DppControl, MAX_OPERANDS, Opcode, Reg, RegRange, Type, Waits};
+use wavelift_text::{Error, Result, commas};
 
 use super::parser::Parser;
 use crate::assembly::Assembly;
@@ -135,18 +135,16 @@ impl Parser<'_, '_> {
     }
 
     /// Reads what stands between the brackets of `wait`.
-    fn counters(&mut self) -> Result<Waitcnt> {
-        let mut wait = Waitcnt::NONE;
+    fn counters(&mut self) -> Result<Waits> {
+        let mut wait = Waits::NONE;
         while self.scanner.peek() != ")" {
-            if wait != Waitcnt::NONE {
+            if wait != Waits::NONE {
                 self.scanner.expect(",")?;
             }
             let name = self.scanner.peek();
-            let counter = match name {
-                "vm" => &mut wait.vm,
-                "exp" => &mut wait.exp,
-                "lgkm" => &mut wait.lgkm,
-                _ => return Err(self.scanner.expected("a counter (vm, exp, lgkm)")),
+            let Some(counter) = Counter::by_short_name(name).map(|counter| &mut wait[counter]) else {
+                let names = Counter::ALL.map(Counter::short_name);
+                return Err(self.scanner.expected(format_args!("a counter ({})", commas(names))));
             };
             if counter.is_some() {
                 return Err(self.scanner.error(format_args!("`{name}` is given twice")));

@@ -5,7 +5,7 @@
 
 use smallvec::smallvec;
 use wavelift_ir::Align;
-use wavelift_isa::Feature;
+use wavelift_isa::{Event, Feature};
 use wavelift_lir::{Access, Builder, Op, Sign, Space, Stability, Value, Variance, Words};
 
 use super::buffer::{BufferPlace, load_buffer, store_buffer};
@@ -20,7 +20,7 @@ pub fn load(memory: &mut MemoryBuilder, pointer: Pointer, size: u32) -> Words {
     }
     if stays_whole(memory, pointer, size) {
         let words = memory.single_access(Op::Load(pointer.access(size)), pointer, &[]);
-        memory.wait_if_volatile(pointer);
+        memory.wait_if_volatile(pointer, Event::VectorLoad);
         return words;
     }
     let mut words: Words = smallvec![Value::ZERO; size.div_ceil(4) as usize];
@@ -30,7 +30,7 @@ pub fn load(memory: &mut MemoryBuilder, pointer: Pointer, size: u32) -> Words {
         let placed = memory.builder.shl(loaded, piece.shift());
         words[piece.word()] = memory.builder.or(placed, words[piece.word()]);
     }
-    memory.wait_if_volatile(pointer);
+    memory.wait_if_volatile(pointer, Event::VectorLoad);
     words
 }
 
@@ -40,15 +40,15 @@ pub fn store(memory: &mut MemoryBuilder, pointer: Pointer, words: &[Value], size
         return store_buffer(memory, BufferPlace::of_pointer(memory, pointer), words, size);
     }
     if stays_whole(memory, pointer, size) {
-        memory.single_access(Op::Store(pointer.access(size)), pointer, words);
+        memory.plain_store(pointer.access(size), &[pointer.address(), words].concat());
     } else {
         for piece in pieces(size, memory.widest_access(pointer)) {
             let mut args = Words::from_slice(pointer.address());
             args.push(memory.builder.lshr(words[piece.word()], piece.shift()));
-            memory.builder.push(Op::Store(pointer.plus(piece.offset).access(piece.bytes)), &args);
+            memory.plain_store(pointer.plus(piece.offset).access(piece.bytes), &args);
         }
     }
-    memory.wait_if_volatile(pointer);
+    memory.wait_if_volatile(pointer, Event::VectorStore);
 }
 
 /// Covers `size` bytes with powers of two up to `widest`. So no piece crosses from one dword of the data to the next.

@@ -7,7 +7,9 @@ use wavelift_lir::{Access, Builder, Op, Relation, Sign, Space, Stability, Value,
 
 use super::access::{load, store};
 use super::builder::MemoryBuilder;
-use super::ordering::{Synchronisation, acquire, effective_scope, release, wait_for_accesses};
+use super::ordering::{
+    LOADS, LOADS_AND_STORES, Synchronisation, acquire, effective_scope, release, wait_for_earlier_accesses,
+};
 use super::pointer::Pointer;
 
 /// Gives the new value from the old one and the data.
@@ -32,10 +34,10 @@ pub fn atomic_load(memory: &mut MemoryBuilder, pointer: Pointer, bytes: u32, syn
         return load(memory, pointer, bytes);
     }
     if sync.ordering == Ordering::SeqCst {
-        wait_for_accesses(memory, sync, pointer.space, true);
+        wait_for_earlier_accesses(memory, sync, pointer.space);
     }
     let words = memory.single_access(Op::Load(atomic_access(pointer, bytes, sync)), pointer, &[]);
-    acquire(memory, sync, pointer.space);
+    acquire(memory, sync, pointer.space, LOADS);
     words
 }
 
@@ -65,7 +67,7 @@ pub fn atomic_update(memory: &mut MemoryBuilder, pointer: Pointer, update: Updat
     } else {
         compare_and_swap_loop(memory, pointer, update, sync)
     };
-    acquire(memory, sync, pointer.space);
+    acquire(memory, sync, pointer.space, LOADS_AND_STORES);
     old
 }
 

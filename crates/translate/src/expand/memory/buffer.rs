@@ -5,8 +5,8 @@
 //! between lanes, the `waterfall` pass adds a loop.
 
 use smallvec::smallvec;
-use wavelift_abi::{CachePolicy, RESOURCE_BASE_HIGH_BITS};
-use wavelift_isa::{self as isa, Atomic, Format};
+use wavelift_abi::RESOURCE_BASE_HIGH_BITS;
+use wavelift_isa::{self as isa, Atomic, Event, Format};
 use wavelift_lir::{Access, BufferKind, Builder, Op, Pair, Stability, Value, Words};
 
 use super::builder::{MemoryBuilder, Piece};
@@ -20,7 +20,6 @@ pub struct BufferPlace {
     /// The number of a record, which the resource's stride multiplies.
     pub index: Option<Value>,
     pub kind: BufferKind,
-    pub cache_policy: CachePolicy,
     /// Whether it must happen as it stands, even if the pointer is not volatile.
     pub is_atomic: bool,
     /// Whether dwords may be accessed whole.
@@ -35,7 +34,6 @@ impl BufferPlace {
             scalar_offset: Value::ZERO,
             index: None,
             kind: BufferKind::Bytes,
-            cache_policy: CachePolicy::default(),
             is_atomic: false,
             is_aligned: memory.widest_access(pointer) == 4,
         }
@@ -59,7 +57,7 @@ pub fn load_buffer(memory: &mut MemoryBuilder, place: BufferPlace, size: u32) ->
             *word = memory.builder.or(placed, *word);
         }
     }
-    memory.wait_if_volatile(place.pointer);
+    memory.wait_if_volatile(place.pointer, Event::VectorLoad);
     words
 }
 
@@ -69,9 +67,9 @@ pub fn store_buffer(memory: &mut MemoryBuilder, place: BufferPlace, words: &[Val
         for &word in &words[piece.word()..][..access.dwords().into()] {
             args.push(memory.builder.lshr(word, piece.shift()));
         }
-        memory.builder.push(Op::Store(access), &args);
+        memory.plain_store(access, &args);
     }
-    memory.wait_if_volatile(place.pointer);
+    memory.wait_if_volatile(place.pointer, Event::VectorStore);
 }
 
 /// An atomic operation, which gives the old value. It orders no other access: the input's fences do that.
@@ -112,7 +110,6 @@ fn access_and_address(memory: &mut MemoryBuilder, place: BufferPlace, piece: Pie
     let mut access = pointer.access(piece.bytes);
     access.is_indexed = place.index.is_some();
     access.buffer_kind = place.kind;
-    access.cache_policy = place.cache_policy;
     if place.is_atomic {
         access.stability = Stability::Ordered;
     }

@@ -1,8 +1,9 @@
 //! What all the expansions of memory accesses share.
 
 use wavelift_abi::Target;
-use wavelift_isa::Waitcnt;
-use wavelift_lir::{Builder, Op, Sign, Space, Stability, Value, Words};
+use wavelift_ir::Scope;
+use wavelift_isa::{CacheScope, Event, Feature, Waits};
+use wavelift_lir::{Access, Builder, Op, Sign, Space, Stability, Value, Words};
 
 use super::pointer::Pointer;
 
@@ -53,11 +54,27 @@ impl MemoryBuilder<'_, '_> {
         if may_be_unaligned { 4 } else { pointer.align.bytes().min(4) as u32 }
     }
 
+    /// Waits until every access of these kinds is complete.
+    pub fn wait_for(&mut self, events: impl IntoIterator<Item = Event>) {
+        self.builder.wait(Waits::for_events(events, self.target.processor.generation));
+    }
+
     /// A volatile access must reach memory before the wave goes on.
-    pub fn wait_if_volatile(&mut self, pointer: Pointer) {
+    pub fn wait_if_volatile(&mut self, pointer: Pointer, event: Event) {
         if pointer.stability == Stability::Ordered && pointer.space != Space::Lds {
-            self.builder.wait(Waitcnt { vm: Some(0), ..Waitcnt::NONE });
+            self.wait_for([event]);
         }
+    }
+
+    /// One store that is not atomic.
+    pub fn plain_store(&mut self, access: Access, args: &[Value]) {
+        if self.target.processor.has(Feature::SystemStoresNeedWaits)
+            && access.space != Space::Lds
+            && (access.coherence == Scope::System || access.cache_policy.scope() == CacheScope::System)
+        {
+            self.wait_for([Event::VectorLoad, Event::VectorStore, Event::ScalarLoad]);
+        }
+        self.builder.push(Op::Store(access), args);
     }
 
     /// One load, store or atomic operation, as it is.

@@ -1,13 +1,15 @@
 //! The memory model: the waits and cache controls that make fences, releases and acquires.
 //!
-//! A work-group shares one L1 cache, which is written through. So within a work-group only LDS has to be waited for.
-//! Beyond it, a release waits for vector memory, an atomic load bypasses L1, and an acquire invalidates L1.
-//! Where L2 is not coherent throughout the scope, a release first writes it back and an acquire invalidates it too.
+//! The caches of a compute unit are written through. So a release waits for earlier accesses, an atomic load passes by
+//! the caches that its scope does not share, and an acquire invalidates those. Where L2 is not coherent throughout the
+//! scope, a release first writes it back and an acquire invalidates it too. [`Target::cache_scope`] says what is shared.
+//!
+//! [`Target::cache_scope`]: wavelift_abi::Target::cache_scope
 
 use wavelift_abi::Os;
 use wavelift_ir::Scope;
-use wavelift_isa::{Feature, Opcode, Waitcnt};
-use wavelift_lir::{Op, Space};
+use wavelift_isa::{CacheScope, Event, Feature, Opcode};
+use wavelift_lir::{CACHE_CONTROL_SCOPES, Op, Space};
 
 use super::builder::MemoryBuilder;
 
@@ -23,11 +25,15 @@ pub fn effective_scope(sync: Synchronisation, space: Space) -> Scope {
     }
 }
 
+/// The vector memory accesses that a wait must cover.
+pub const LOADS: &[Event] = &[Event::VectorLoad];
+pub const LOADS_AND_STORES: &[Event] = &[Event::VectorLoad, Event::VectorStore];
+
 pub fn fence(memory: &mut MemoryBuilder, sync: Synchronisation) {
     if sync.ordering.releases() {
         write_back_caches(memory, sync.sync.scope);
     }
-    wait_for_accesses(memory, sync, Space::Flat, true);
+    wait_for_earlier_accesses(memory, sync, Space::Flat);
     if sync.ordering.acquires() {
         invalidate_caches(memory, sync.sync.scope);
     }
@@ -37,57 +43,77 @@ pub fn fence(memory: &mut MemoryBuilder, sync: Synchronisation) {
 pub fn release(memory: &mut MemoryBuilder, sync: Synchronisation, space: Space) {
     if sync.ordering.releases() {
         write_back_caches(memory, effective_scope(sync, space));
-        wait_for_accesses(memory, sync, space, true);
+        wait_for_earlier_accesses(memory, sync, space);
     }
 }
 
-/// What comes after an atomic access to this space, if its ordering acquires.
-pub fn acquire(memory: &mut MemoryBuilder, sync: Synchronisation, space: Space) {
+/// What comes after an atomic access to this space, if its ordering acquires. Outside LDS, the access is one of
+/// `events`. An update counts as a store if its result turns out to be unused.
+pub fn acquire(memory: &mut MemoryBuilder, sync: Synchronisation, space: Space, events: &[Event]) {
     if sync.ordering.acquires() {
-        wait_for_accesses(memory, sync, space, space.may_overlap(Space::Lds));
-        invalidate_caches(memory, effective_scope(sync, space));
+        wait(memory, sync, space, if space == Space::Lds { &[] } else { events }, space.may_overlap(Space::Lds));
+        if orders_global_memory(sync, space) {
+            invalidate_caches(memory, effective_scope(sync, space));
+        }
     }
 }
 
 /// Waits until earlier accesses are visible throughout the scope.
-pub fn wait_for_accesses(memory: &mut MemoryBuilder, sync: Synchronisation, space: Space, includes_lds: bool) {
+pub fn wait_for_earlier_accesses(memory: &mut MemoryBuilder, sync: Synchronisation, space: Space) {
+    wait(memory, sync, space, if orders_global_memory(sync, space) { LOADS_AND_STORES } else { &[] }, true);
+}
+
+fn orders_global_memory(sync: Synchronisation, space: Space) -> bool {
+    space != Space::Lds || !sync.sync.one_address_space
+}
+
+fn wait(memory: &mut MemoryBuilder, sync: Synchronisation, space: Space, vector: &[Event], includes_lds: bool) {
     let scope = effective_scope(sync, space);
     let orders_lds = includes_lds && scope >= Scope::Workgroup && !sync.sync.one_address_space;
+    let orders_vector_memory = memory.target.cache_scope(scope) > CacheScope::ComputeUnit
+        || sync.ordering.releases() && memory.target.release_waits_for_vector_memory(scope);
+    let vector = vector.iter().copied().filter(|_| orders_vector_memory);
     memory.builder.push(Op::Fence, &[]);
-    memory.builder.wait(Waitcnt {
-        vm: (scope > Scope::Workgroup).then_some(0),
-        exp: None,
-        lgkm: orders_lds.then_some(0),
-    });
+    memory.wait_for(vector.chain(orders_lds.then_some(Event::Lds)));
 }
 
 /// With scope bits a device has several L2 caches. Otherwise it has one, which the host may not see.
 fn write_back_caches(memory: &mut MemoryBuilder, scope: Scope) {
     let processor = memory.builder.processor;
     let coherent_scope = if processor.has(Feature::ScopeBits) { Scope::Workgroup } else { Scope::Agent };
-    if processor.has(Feature::L2WriteBack) && scope > coherent_scope {
-        cache_control(memory, Opcode::buffer_wbl2, scope);
+    if scope > coherent_scope {
+        cache_controls(memory, &[Opcode::buffer_wbl2, Opcode::global_wb], scope);
     }
 }
 
 fn invalidate_caches(memory: &mut MemoryBuilder, scope: Scope) {
-    if scope <= Scope::Workgroup {
-        return;
+    use Opcode::*;
+    let level = memory.target.cache_scope(scope);
+    // From the farthest cache to the nearest, so that none is filled again from one that is still stale.
+    if level >= CacheScope::System {
+        cache_controls(memory, &[buffer_invl2], scope);
     }
-    let processor = memory.builder.processor;
-    if scope == Scope::System && processor.supports(Opcode::buffer_invl2) {
-        cache_control(memory, Opcode::buffer_invl2, scope);
+    if level >= CacheScope::Device {
+        let keeps_plain_lines =
+            memory.builder.processor.supports(buffer_wbinvl1_vol) && !matches!(memory.target.os(), Os::Mesa | Os::Pal);
+        let of_gcn = if keeps_plain_lines { buffer_wbinvl1_vol } else { buffer_wbinvl1 };
+        cache_controls(memory, &[of_gcn, buffer_inv, buffer_gl1_inv], scope);
     }
-    let opcode = if processor.has(Feature::ScopeBits) {
-        Opcode::buffer_inv
-    } else if processor.supports(Opcode::buffer_wbinvl1_vol) && !matches!(memory.target.os(), Os::Mesa | Os::Pal) {
-        Opcode::buffer_wbinvl1_vol
-    } else {
-        Opcode::buffer_wbinvl1
-    };
-    cache_control(memory, opcode, scope);
+    if level >= CacheScope::ShaderEngine {
+        if memory.builder.processor.supports(buffer_gl0_inv) {
+            // Even after an atomic in LDS: a load that is still under way could bring a stale line back.
+            memory.wait_for([Event::VectorLoad]);
+        }
+        cache_controls(memory, &[buffer_gl0_inv, global_inv], scope);
+    }
 }
 
-fn cache_control(memory: &mut MemoryBuilder, opcode: Opcode, scope: Scope) {
-    memory.builder.push(Op::Effect(opcode, (scope == Scope::System).into()), &[]);
+/// Adds those that the processor has.
+fn cache_controls(memory: &mut MemoryBuilder, opcodes: &[Opcode], scope: Scope) {
+    let processor = memory.builder.processor;
+    let immediate =
+        CACHE_CONTROL_SCOPES.iter().position(|&known| known == scope).expect("narrower scopes share a cache");
+    for &opcode in opcodes.iter().filter(|&&opcode| processor.supports(opcode)) {
+        memory.builder.push(Op::Effect(opcode, immediate as u16), &[]);
+    }
 }

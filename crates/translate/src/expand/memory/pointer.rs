@@ -1,7 +1,8 @@
 //! A pointer, as memory accesses see it.
 
-use wavelift_abi::Region;
+use wavelift_abi::{CachePolicy, Region};
 use wavelift_ir::{Align, Scope};
+use wavelift_isa::{Feature, Processor};
 use wavelift_lir::{Access, Pair, Space, Stability, Value, Words};
 
 /// An address with what is known of it.
@@ -17,6 +18,7 @@ pub struct Pointer {
     pub stability: Stability,
     pub region: Region,
     pub is_nontemporal: bool,
+    pub cache_policy: CachePolicy,
 }
 
 impl Pointer {
@@ -35,6 +37,7 @@ impl Pointer {
             stability: Stability::Plain,
             region: Region::Unknown,
             is_nontemporal: false,
+            cache_policy: CachePolicy::default(),
         }
     }
 
@@ -46,6 +49,18 @@ impl Pointer {
     #[must_use]
     pub fn at(self, address: &[Value], align: Align) -> Self {
         Self { base: Self::new(self.space, address, align).base, align, ..self }
+    }
+
+    /// The pointer of a volatile access.
+    #[must_use]
+    pub fn made_volatile(self, processor: &Processor) -> Self {
+        Self {
+            stability: Stability::Ordered,
+            // Single cache bits cannot say both.
+            is_nontemporal: self.is_nontemporal && processor.has(Feature::TemporalHints),
+            cache_policy: self.cache_policy.made_volatile(processor),
+            ..self
+        }
     }
 
     /// The address arguments of an access.
@@ -72,6 +87,7 @@ impl Pointer {
             region: self.region,
             coherence,
             is_nontemporal: self.is_nontemporal,
+            cache_policy: self.cache_policy,
             ..access
         }
     }
