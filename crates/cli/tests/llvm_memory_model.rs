@@ -60,7 +60,7 @@ impl Case {
         let keep = if operation.contains("%result") { "store i32 %result, ptr addrspace(1) %out" } else { "" };
         let (load, keep_load) = if processor.counts_stores_apart() {
             let load = "%early = load atomic i64, ptr addrspace(1) %out syncscope(\"wavefront\") monotonic, align 8";
-            (load, "store i64 %early, ptr addrspace(1) %out")
+            (load, "%kept = getelementptr i64, ptr addrspace(1) %out, i32 1\nstore i64 %early, ptr addrspace(1) %kept")
         } else {
             ("", "")
         };

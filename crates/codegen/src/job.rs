@@ -101,6 +101,7 @@ impl<'a> Job<'a> {
             wave_size: self.context.interface.wave_size,
             xnack: target.xnack_may_be_on(),
             is_callable: self.context.interface.is_callable(),
+            vgprs_for_most_waves: target.max_vgprs(target.max_waves()),
         }
     }
 

@@ -53,7 +53,7 @@ pub fn emit(job: &mut Job, function: &Function) -> Result<finish::Code, Error> {
         }
     })?;
     if let Some(trace) = &mut job.trace {
-        trace.note_emitted(&emitted);
+        trace.note_emitted(&emitted, job.context.target.processor.generation);
     }
     job.usage.inputs = function.enabled_inputs;
     job.comments = emitted.comments;

@@ -123,11 +123,15 @@ const PASSES: &[Row] = &[
     at_most_once("frame", OnMachineIr(frame::complete), Form::MachineIr(Stage::Framed)),
 
     required("emit", Action::Emit, Form::Code),
+    at_most_once("release-vgprs", OnCode(finish::release_vgprs), Form::Code).from(O1),
     optional("tidy-branches", OnCode(|code, _| finish::tidy_branches(code)), Form::Code),
     required("shifts", OnCode(finish::move_shift_amounts), Form::Code),
     required("waits", OnCode(finish::insert_waits), Form::Code),
     optional("combine-waits", OnCode(finish::combine_waits), Form::Code).from(O1),
+    at_most_once("dual-issue", OnCode(finish::pair_instructions), Form::Code).from(O1),
     required("hazards", OnCode(finish::pad_hazards), Form::Code),
+    optional("clauses", OnCode(finish::form_clauses), Form::Code),
+    optional("delays", OnCode(finish::insert_delays), Form::Code).from(O1),
     required("branches", Action::RelaxBranches, Form::Listing),
 ];
 

@@ -3,10 +3,13 @@
 //! A recorded allocation leaves in each [`mir::Inst::line`] the way to one of its steps, and the step has what `line`
 //! was before. So a final instruction leads back through the SGPRs' record and then the VGPRs' to the input.
 //!
-//! Assumes that finishing keeps each block's instructions in order, and removes none but waits and unreachable ones.
+//! Assumes that finishing keeps each block's instructions in order, apart from those that it pairs, and removes none
+//! but waits and unreachable ones. A pair has the line of its first half.
 
-use wavelift_finish::Emitted;
-use wavelift_isa::{Listing, Opcode};
+use std::collections::VecDeque;
+
+use wavelift_finish::{Emitted, PAIRING_DISTANCE};
+use wavelift_isa::{Generation, Inst, Listing};
 use wavelift_mir as mir;
 use wavelift_regalloc::Origin;
 use wavelift_regalloc::record::Record;
@@ -28,8 +31,8 @@ pub struct Trace {
     pub sgpr_spill_vgprs: u32,
     /// The SGPRs through which spilled ones reach scratch, if any do.
     pub overflow_sgprs: u32,
-    /// By block, what goes into finishing: the opcode that each instruction will have, and its `line`.
-    emitted: Vec<Vec<(Opcode, u32)>>,
+    /// By block, what goes into finishing: each instruction with its `line`.
+    emitted: Vec<VecDeque<(Inst, u32)>>,
 }
 
 /// One register file's part of a [`Trace`].
@@ -64,20 +67,18 @@ impl Trace {
         *allocation = Allocation { budget, rule, record, origins: Vec::new() };
     }
 
-    pub(crate) fn note_emitted(&mut self, Emitted { code, lines, .. }: &Emitted) {
+    pub(crate) fn note_emitted(&mut self, Emitted { code, lines, .. }: &Emitted, generation: Generation) {
         for (insts, lines) in code.blocks.values().zip(lines.values()) {
-            let emitted = insts.iter().map(|inst| inst.opcode).zip(lines.iter().copied());
-            self.emitted.push(emitted.filter(|(opcode, _)| *opcode != Opcode::s_waitcnt).collect());
+            let emitted = insts.iter().copied().zip(lines.iter().copied());
+            self.emitted.push(emitted.filter(|(inst, _)| inst.waits(generation).is_none()).collect());
         }
     }
 
     pub(crate) fn note_listing(&mut self, listing: &Listing) {
         self.lines = vec![0; listing.insts.len()];
-        for (emitted, bounds) in std::mem::take(&mut self.emitted).into_iter().zip(listing.labels.windows(2)) {
-            let mut emitted = emitted.into_iter().peekable();
+        for (mut emitted, bounds) in std::mem::take(&mut self.emitted).into_iter().zip(listing.labels.windows(2)) {
             for at in bounds[0] as usize..bounds[1] as usize {
-                let own = emitted.next_if(|(opcode, _)| *opcode == listing.insts[at].opcode);
-                self.lines[at] = own.map_or(0, |(_, line)| line);
+                self.lines[at] = take_line(&mut emitted, &listing.insts[at]).unwrap_or(0);
             }
         }
         self.scalar.follow(&mut self.lines);
@@ -87,4 +88,22 @@ impl Trace {
             vector.added = vector.added.filter(|_| scalar.added.is_none());
         }
     }
+}
+
+/// Removes what a final instruction was made from, if that is among the next few that were emitted.
+fn take_line(emitted: &mut VecDeque<(Inst, u32)>, inst: &Inst) -> Option<u32> {
+    let mut take = |is_source: &dyn Fn(usize, &Inst) -> bool| {
+        let mut near = emitted.iter().take(2 * PAIRING_DISTANCE).enumerate();
+        let index = near.position(|(index, (source, _))| is_source(index, source))?;
+        emitted.remove(index).map(|(_, line)| line)
+    };
+    if let Some(halves) = inst.halves() {
+        // The sources of a half may have been exchanged.
+        let [x, y] = halves
+            .map(|half| take(&|_, source| source.pairing_bank().is_some() && source.operands[0] == half.operands[0]));
+        return x.or(y);
+    }
+    // Instructions that have moved down to a pair may still stand before it.
+    take(&|_, source| source.opcode == inst.opcode && source.operands[0] == inst.operands[0])
+        .or_else(|| take(&|index, source| index == 0 && source.opcode == inst.opcode))
 }

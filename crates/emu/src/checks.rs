@@ -1,5 +1,6 @@
 //! The rules about the order and spacing of instructions, which hardware relies on but does not enforce.
 
+mod alu_hazards;
 mod calls;
 mod clause;
 mod hazards;

@@ -89,6 +89,8 @@ pub enum Cause {
     StaleScalarLoad { address: u64 },
     #[error("too few wait states, {found} of {needed}, for this hazard: {hazard}")]
     MissingWaitStates { hazard: &'static str, needed: u32, found: u32 },
+    #[error("no wait for the ALU, and too few vector instructions, for this hazard: {hazard}")]
+    UnguardedHazard { hazard: &'static str },
     #[error("branch on VCCZ, which may be stale because {because}")]
     StaleVccz { because: &'static str },
     #[error("with XNACK these memory instructions may be replayed, but {register} is both read and written")]

@@ -1,5 +1,7 @@
 //! Allocated code in blocks, and its control flow.
 
+use std::collections::BTreeSet;
+
 use cranelift_entity::EntityRef;
 use wavelift_abi::WaveSize;
 use wavelift_cfg::{Block, BlockMap, Graph};
@@ -17,6 +19,8 @@ use crate::inst_index::InstIndex;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Code {
     pub blocks: BlockMap<Vec<Inst>>,
+    /// The blocks of inline assembly. Passes add to them only what they need to be right.
+    pub assembly: BTreeSet<Block>,
 }
 
 /// The hardware that code is finished for.
@@ -28,9 +32,22 @@ pub struct Machine {
     pub xnack: bool,
     /// Whether the code is an ordinary function, whose caller may have left accesses in flight.
     pub is_callable: bool,
+    /// The most VGPRs that a wave can have without costing its SIMD another.
+    pub vgprs_for_most_waves: u16,
+}
+
+impl FromIterator<Vec<Inst>> for Code {
+    fn from_iter<I: IntoIterator<Item = Vec<Inst>>>(blocks: I) -> Self {
+        Self { blocks: blocks.into_iter().collect(), assembly: BTreeSet::new() }
+    }
 }
 
 impl Code {
+    /// The blocks that are not inline assembly.
+    pub(crate) fn compiled_blocks_mut(&mut self) -> impl Iterator<Item = &mut Vec<Inst>> {
+        self.blocks.iter_mut().filter(|(block, _)| !self.assembly.contains(block)).map(|(_, insts)| insts)
+    }
+
     /// The block after this one in the layout, if execution can fall into it.
     pub(crate) fn fallthrough(&self, block: Block) -> Option<Block> {
         let next = Block::new(block.index() + 1);
@@ -55,7 +72,7 @@ impl Code {
         let starts = listing.labels.iter().map(|&start| start as usize);
         let ends = starts.clone().skip(1).chain([listing.insts.len()]);
         let blocks = starts.zip(ends).map(|(start, end)| listing.insts[start..end].to_vec());
-        Some(Self { blocks: blocks.collect() })
+        Some(blocks.collect())
     }
 }
 
@@ -94,15 +111,15 @@ pub(crate) fn falls_through(insts: &[Inst]) -> bool {
 }
 
 /// Whether this adds a symbol's distance to the result of `s_getpc_b64`. Its addend counts the bytes between the two,
-/// so nothing may be inserted before it.
+/// so whoever inserts anything before it must raise that.
 pub(crate) fn is_pc_relative(inst: &Inst) -> bool {
     inst.operands.iter().any(|operand| matches!(operand, Operand::Symbol(symbol) if symbol.kind.is_relative()))
 }
 
 /// Checks that the passes can insert waits and padding around an instruction. `earlier` comes before it in its block.
 pub(crate) fn check_assumptions(inst: &Inst, earlier: &[Inst]) -> Result<(), &'static str> {
-    let follows_getpc = earlier.last().is_some_and(|last| last.opcode == Opcode::s_getpc_b64 || is_pc_relative(last));
-    if is_pc_relative(inst) && !follows_getpc {
+    let last = || earlier.iter().rfind(|other| other.opcode != Opcode::s_waitcnt_depctr);
+    if is_pc_relative(inst) && !last().is_some_and(|last| last.opcode == Opcode::s_getpc_b64 || is_pc_relative(last)) {
         return Err("only instructions with relative symbols may stand between it and its `s_getpc_b64`");
     }
     // A reach can be stated only for VGPRs.

@@ -1,6 +1,6 @@
-//! Inserts the `s_nop` instructions that hazards and XNACK replay need.
+//! Inserts the instructions that hazards and XNACK replay need.
 //!
-//! For each instruction:
+//! First `alu` deals with the hazards that wait states do not end. The others get `s_nop`. For each instruction:
 //! 1. `window` lists the hazards that it may complete, going by opcodes alone. Usually there are none.
 //! 2. `search` looks back along every path for the first instruction of each, and counts the missing wait states.
 //! 3. `matrix` does the same for the long hazards that matrix instructions start, in functions that have any.
@@ -10,9 +10,13 @@
 //! input. Ensures that on every path the two instructions of each hazard are far enough apart, and that every memory
 //! clause can be replayed. Later passes may add instructions that touch no register, but must remove none.
 
+mod alu;
 mod clause;
+mod forwarding;
 mod matrix;
+mod scalar;
 mod search;
+mod vector;
 mod window;
 
 use wavelift_isa::{Flow, HAZARD_ACROSS_AGPR_COPY, Inst, Opcode, Operand, Processor};
@@ -25,6 +29,7 @@ use crate::code::{Code, Insertion, Machine, insert_all};
 use crate::inst_index::{InstIndex, indexed};
 
 pub fn pad_hazards(code: &mut Code, machine: Machine) {
+    alu::guard_alus(code, machine);
     let processor = machine.processor;
     let edges = IncomingEdges::of(code);
     let has_agpr_copy_hazard = HAZARD_ACROSS_AGPR_COPY.wait_states(processor) > 0;

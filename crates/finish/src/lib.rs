@@ -3,8 +3,11 @@
 //!
 //! [`emit()`] is the border. The passes before it work on machine IR, and those after it on [`Code`].
 
+mod clauses;
 mod code;
 mod combine_waits;
+mod delays;
+mod dual_issue;
 mod emit;
 mod frame;
 mod hazards;
@@ -13,6 +16,7 @@ mod inst_index;
 mod linearise;
 mod prologue;
 mod relax;
+mod release;
 mod schedule;
 mod shifts;
 mod spill_descriptor;
@@ -22,8 +26,11 @@ mod usage;
 mod verify;
 mod waits;
 
+pub use clauses::form_clauses;
 pub use code::{Code, Machine};
 pub use combine_waits::combine_waits;
+pub use delays::insert_delays;
+pub use dual_issue::{PAIRING_DISTANCE, pair_instructions};
 pub use emit::{AssemblyError, EmitError, Emitted, Setting, emit};
 pub use frame::{Frame, saved_sgprs};
 pub use hazards::pad_hazards;
@@ -31,6 +38,7 @@ pub use inactive_lanes::protect_inactive_lanes;
 pub use linearise::linearise;
 pub use prologue::Prologue;
 pub use relax::relax_branches;
+pub use release::release_vgprs;
 pub use schedule::{Room, Schedule, schedule};
 pub use shifts::move_shift_amounts;
 pub use spill_descriptor::SpillDescriptor;

@@ -15,6 +15,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use wavelift_isa::{Inst, Label, Listing, Opcode, Processor, branch_distance};
 
+use crate::clauses::clause_length;
 use crate::code::{Code, Insertion, Machine, branch_to, falls_through, insert_all, is_pc_relative};
 use crate::inst_index::{InstIndex, indexed};
 
@@ -147,11 +148,15 @@ impl Plan {
         };
         let mut offset = 0;
         let mut last_site_offset = 0;
+        let mut rest_of_clause = 0usize;
         for (index, inst) in indexed(&listing.insts) {
             // A site that needs no jump over it is cheaper, so it is taken sooner.
             let needs_skip = falls_through(&listing.insts[..index.index()]);
             let spacing = if needs_skip { SITE_SPACING } else { SITE_SPACING / 2 };
-            if offset - last_site_offset >= spacing && !is_pc_relative(inst) {
+            // A wait for the ALU may stand between `s_getpc_b64` and a relative symbol.
+            let must_follow = rest_of_clause > 0 || is_pc_relative(inst) || inst.opcode == Opcode::s_waitcnt_depctr;
+            rest_of_clause = clause_length(inst).max(rest_of_clause.saturating_sub(1));
+            if offset - last_site_offset >= spacing && !must_follow {
                 plan.islands.push(Island { before: index, needs_skip, hops: Vec::new(), added_before: 0 });
                 last_site_offset = offset;
             }

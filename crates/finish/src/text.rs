@@ -4,7 +4,7 @@
 
 use std::fmt::{self, Display};
 
-use wavelift_isa::{Inst, Listing, Processor};
+use wavelift_isa::{WaveSize, Inst, Listing, Processor};
 use wavelift_text::{Error, Result, Scanner};
 
 const LABEL_PREFIX: &str = ".L";
@@ -57,7 +57,7 @@ struct ReadLabel {
 }
 
 /// Reads up to the `}` that closes the function. The labels must be numbered from 0 without a gap, in any order.
-pub fn parse_listing(scanner: &mut Scanner, processor: &Processor) -> Result<ReadListing> {
+pub fn parse_listing(scanner: &mut Scanner, processor: &Processor, wave_size: WaveSize) -> Result<ReadListing> {
     let mut insts = Vec::new();
     let mut lines = Vec::new();
     let mut labels = Vec::new();
@@ -70,7 +70,7 @@ pub fn parse_listing(scanner: &mut Scanner, processor: &Processor) -> Result<Rea
             labels.push(ReadLabel { number, place: insts.len() as u32, line });
             scanner.expect(":")?;
         } else {
-            insts.push(parse_inst(scanner, processor)?);
+            insts.push(parse_inst(scanner, processor, wave_size)?);
             lines.push(line);
         }
         scanner.end_line()?;
@@ -90,9 +90,9 @@ fn places_by_number(mut labels: Vec<ReadLabel>) -> Result<Vec<u32>> {
     Ok(labels.iter().map(|label| label.place).collect())
 }
 
-fn parse_inst(scanner: &mut Scanner, processor: &Processor) -> Result<Inst> {
+fn parse_inst(scanner: &mut Scanner, processor: &Processor, wave_size: WaveSize) -> Result<Inst> {
     let start = scanner.error("");
-    let mut inst = Inst::parse(scanner.take_until("!"), processor).map_err(|error| Error {
+    let mut inst = Inst::parse_as(scanner.take_until("!"), processor, wave_size).map_err(|error| Error {
         column: start.column + error.column as u32 - 1,
         message: error.cause.to_string(),
         ..start

@@ -135,7 +135,8 @@ fn needed_before(insts: &[Inst], index: InstIndex, scoreboard: &Scoreboard) -> W
     let mut wait = scoreboard.needed_by(inst);
     // Nothing may come between this and the additions that follow it, so it waits for them too.
     if inst.opcode == Opcode::s_getpc_b64 {
-        for addition in insts[index.next().index()..].iter().take_while(|inst| is_pc_relative(inst)) {
+        let later = insts[index.next().index()..].iter().filter(|inst| inst.opcode != Opcode::s_waitcnt_depctr);
+        for addition in later.take_while(|inst| is_pc_relative(inst)) {
             wait = wait.stricter(scoreboard.needed_by(addition));
         }
     }

@@ -1,6 +1,6 @@
 //! The operand of `s_waitcnt`, up to gfx9.
 
-use crate::listing::{Instruction, Operand};
+use crate::listing::Instruction;
 
 /// How many operations of each kind may still be in flight.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,9 +18,6 @@ impl Counts {
 
     /// `None` if the instruction is no wait.
     pub fn of(instruction: &Instruction) -> Option<Self> {
-        match instruction.operands[..] {
-            [Operand::Immediate(bits)] if instruction.text.starts_with("s_waitcnt") => Some(Self::decode(bits as u16)),
-            _ => None,
-        }
+        instruction.wait_bits().map(Self::decode)
     }
 }

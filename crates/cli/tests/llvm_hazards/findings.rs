@@ -19,14 +19,14 @@ pub struct Finding<'a> {
 
 pub enum Wanted {
     Wait(Counts),
-    /// An `s_nop`, or the work-around for a fault of the hardware, as MIR.
+    /// An `s_nop`, a wait of RDNA, or the work-around for a fault of the hardware, as MIR.
     Other(String),
 }
 
 impl Wanted {
-    fn parse(code: &str) -> Self {
+    fn parse(code: &str, processor: Processor) -> Self {
         let code = code.trim_end_matches([',', ' ']);
-        match code.strip_prefix("S_WAITCNT ") {
+        match code.strip_prefix("S_WAITCNT ").filter(|_| !processor.is_rdna()) {
             Some(bits) => Self::Wait(Counts::decode(bits.parse().unwrap())),
             None => Self::Other(code.to_owned()),
         }
@@ -63,17 +63,17 @@ pub fn run_passes<'a>(functions: &[&'a Function], processor: Processor, flat: Fl
     let output = tools::insert_waits(&mir::module(functions, processor, flat), processor);
     let bodies: Vec<_> = output.split("\nbody:").skip(1).collect();
     assert_eq!(bodies.len(), functions.len());
-    functions.iter().zip(bodies).flat_map(|(function, body)| compare(function, body)).collect()
+    functions.iter().zip(bodies).flat_map(|(function, body)| compare(function, body, processor)).collect()
 }
 
-fn compare<'a>(function: &'a Function, body: &str) -> Vec<Finding<'a>> {
+fn compare<'a>(function: &'a Function, body: &str, processor: Processor) -> Vec<Finding<'a>> {
     let lines = body.lines().skip(1).take_while(|&line| line != "...").map(str::trim);
     let is_instruction = |line: &&str| !line.is_empty() && !line.starts_with("bb.") && !line.starts_with("successors:");
     let mut findings = Vec::new();
     let mut next = 0;
     for line in lines.filter(is_instruction) {
         let Some((code, tag)) = line.split_once(TAG) else {
-            findings.push(Finding { function, index: next, wanted: Wanted::parse(line) });
+            findings.push(Finding { function, index: next, wanted: Wanted::parse(line, processor) });
             continue;
         };
         let index = tag.split(' ').next().unwrap().parse::<usize>().unwrap() - 1;
@@ -82,11 +82,10 @@ fn compare<'a>(function: &'a Function, body: &str) -> Vec<Finding<'a>> {
             return findings;
         }
         next = index + 1;
-        if let Some(ours) = Counts::of(&function.instructions[index])
-            && let Wanted::Wait(wanted) = Wanted::parse(code)
-            && wanted != ours
+        if let Some(ours) = function.instructions[index].wait_bits()
+            && code.trim_end_matches([',', ' ']).rsplit(' ').next().unwrap().parse::<i64>().unwrap() as u16 != ours
         {
-            findings.push(Finding { function, index, wanted: Wanted::Wait(wanted) });
+            findings.push(Finding { function, index, wanted: Wanted::parse(code, processor) });
         }
     }
     panic!("{}: llc lost the function's end", function.title)
@@ -95,6 +94,6 @@ fn compare<'a>(function: &'a Function, body: &str) -> Vec<Finding<'a>> {
 /// LLVM merges neighbouring waits. Anything else that does not come back has not been checked.
 fn assert_only_waits_are_dropped(function: &Function, start: usize, end: usize) {
     for instruction in &function.instructions[start..end] {
-        assert!(Counts::of(instruction).is_some(), "{}: llc lost `{}`", function.title, instruction.text);
+        assert!(instruction.wait_bits().is_some(), "{}: llc lost `{}`", function.title, instruction.text);
     }
 }

@@ -6,6 +6,7 @@ use crate::counts::Counts;
 use crate::findings::{Finding, Wanted, run_passes};
 use crate::listing::Function;
 use crate::mir::Flat;
+use crate::rdna;
 use crate::tools::Processor;
 
 /// Everything that LLVM finds missing from the functions, and that is not excused.
@@ -17,6 +18,10 @@ pub fn find(functions: &[Function], processor: Processor) -> Vec<Finding<'_>> {
         return run_passes(&functions, processor, Flat::Global);
     }
     let all = run_passes(&functions, processor, Flat::Generic);
+    if processor.is_rdna() {
+        // Here a flat access stays in order on each counter.
+        return all.into_iter().filter(|finding| !rdna::is_excused(finding)).collect();
+    }
     let (excused, mut findings): (Vec<_>, Vec<_>) = all.into_iter().partition(is_excused);
 
     // The `vmcnt(0)` that LLVM put there hides later faults, so those functions are checked again. A count that is

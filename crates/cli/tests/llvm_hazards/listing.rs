@@ -18,6 +18,16 @@ pub struct Instruction {
     pub operands: Vec<Operand>,
 }
 
+impl Instruction {
+    /// The counts, if it is a wait of any kind.
+    pub fn wait_bits(&self) -> Option<u16> {
+        match self.operands.last()? {
+            Operand::Immediate(bits) if self.opcode.starts_with("S_WAIT") => Some(*bits as u16),
+            _ => None,
+        }
+    }
+}
+
 pub enum Operand {
     /// A name such as `SGPR0_SGPR1`.
     Register(String),

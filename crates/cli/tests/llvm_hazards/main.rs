@@ -1,7 +1,7 @@
-//! LLVM finds no `s_waitcnt` or `s_nop` missing from wavelift's code.
+//! LLVM finds no wait, `s_nop` or other guard against a hazard missing from wavelift's code.
 //!
 //! The compiler and the emulator share their hazard rules, so a mistake in those passes both. This test uses neither:
-//! it rewrites the command's assembly as LLVM's MIR, runs the two passes that insert waits and wait states, and fails
+//! it rewrites the command's assembly as LLVM's MIR, runs the passes that insert waits and wait states, and fails
 //! if they add or strengthen any. It must not call wavelift's crates.
 //!
 //! Waits that only order memory are `llvm_memory_model`'s subject. Calls are inlined, as LLVM sees one function at a
@@ -15,6 +15,8 @@ mod matrix;
 mod mir;
 mod mutations;
 mod pseudo;
+mod rdna;
+mod sequences;
 mod tools;
 
 use std::collections::HashSet;
@@ -40,14 +42,29 @@ const PROCESSORS: [Processor; 9] = [
     Processor::new("gfx950"),
 ];
 
+const WAVE32: &str = "+wavefrontsize32";
+const WAVE64: &str = "+wavefrontsize64";
+
+/// Each design of RDNA in both sizes of wave. To save time, each has one budget, by its index, and one level.
+const RDNA: [(Processor, usize); 8] = [
+    (Processor { name: "gfx1030", features: WAVE32 }, 1),
+    (Processor { name: "gfx1030", features: WAVE64 }, 0),
+    (Processor { name: "gfx1100", features: WAVE32 }, 0),
+    (Processor { name: "gfx1100", features: WAVE64 }, 1),
+    (Processor { name: "gfx1150", features: WAVE32 }, 1),
+    (Processor { name: "gfx1150", features: WAVE64 }, 0),
+    (Processor { name: "gfx1201", features: WAVE32 }, 0),
+    (Processor { name: "gfx1201", features: WAVE64 }, 1),
+];
+
 /// The default, and one that makes both kinds of register spill.
 const BUDGETS: [&[&str]; 2] = [&[], &["--max-vgprs=12", "--max-sgprs=24"]];
 
 /// The optimiser both makes new sequences and folds away many that the inputs were written to show.
 const LEVELS: [&str; 2] = ["-O0", "-O2"];
 
-/// For each processor and budget.
-const LEAST_INSTRUCTIONS: usize = 40_000;
+/// For each processor, budget and level.
+const LEAST_INSTRUCTIONS: usize = 20_000;
 
 fn project_root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
@@ -69,7 +86,8 @@ fn check<'a>(inputs: &'a [PathBuf], processor: Processor, budget: &[&str]) -> Ou
     let options = format!("--mcpu={processor} {}", budget.join(" "));
     let mut compiled = Vec::new();
     let mut functions = Vec::new();
-    for (path, level) in inputs.iter().flat_map(|path| LEVELS.map(|level| (path, level))) {
+    let levels = if processor.is_rdna() { &LEVELS[1..] } else { &LEVELS };
+    for (path, &level) in inputs.iter().flat_map(|path| levels.iter().map(move |level| (path, level))) {
         let source = format!("{} {options} {level}", path.display());
         match tools::compile(path, processor, &[budget, &[level, "--inline=all"]].concat()) {
             Ok(assembly) => {
@@ -80,10 +98,10 @@ fn check<'a>(inputs: &'a [PathBuf], processor: Processor, budget: &[&str]) -> Ou
         }
     }
     let count: usize = functions.iter().map(|function| function.instructions.len()).sum();
-    println!("{options}: {count} instructions from {} of {} compiles", compiled.len(), inputs.len() * LEVELS.len());
+    println!("{options}: {count} instructions from {} of {} compiles", compiled.len(), inputs.len() * levels.len());
 
     let mut failures: Vec<_> = flat::find(&functions, processor).iter().map(ToString::to_string).collect();
-    if count < LEAST_INSTRUCTIONS {
+    if count < LEAST_INSTRUCTIONS * levels.len() {
         failures.push(format!("{options}: only {count} instructions were checked"));
     }
     Outcome { compiled, failures }
@@ -92,7 +110,8 @@ fn check<'a>(inputs: &'a [PathBuf], processor: Processor, budget: &[&str]) -> Ou
 #[test]
 fn llvm_adds_nothing() {
     let inputs = inputs();
-    let runs: Vec<_> = PROCESSORS.iter().flat_map(|&processor| BUDGETS.map(|budget| (processor, budget))).collect();
+    let of_gcn = PROCESSORS.iter().flat_map(|&processor| BUDGETS.map(|budget| (processor, budget)));
+    let runs: Vec<_> = of_gcn.chain(RDNA.map(|(processor, budget)| (processor, BUDGETS[budget]))).collect();
     let outcomes: Vec<_> = runs.into_par_iter().map(|(processor, budget)| check(&inputs, processor, budget)).collect();
 
     let failures: Vec<_> = outcomes.iter().flat_map(|outcome| &outcome.failures).map(String::as_str).collect();

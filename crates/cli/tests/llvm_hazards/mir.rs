@@ -133,7 +133,10 @@ fn array_from(first: &str) -> String {
 
 fn register(name: &str) -> String {
     // Some registers have a name for each of their encodings.
-    let name = ["_ci", "_vi", "_gfxpre11"].iter().find_map(|encoding| name.strip_suffix(encoding)).unwrap_or(name);
+    let name = ["_ci", "_vi", "_gfxpre11", "_gfx11plus", "_gfx9plus"]
+        .iter()
+        .find_map(|encoding| name.strip_suffix(encoding))
+        .unwrap_or(name);
     format!("${}", name.to_lowercase())
 }
 

@@ -1,7 +1,7 @@
 //! The check fires: LLVM repairs code that is damaged on purpose, at the place of the damage.
 
 use crate::tools::{self, Assembly, Processor};
-use crate::{PROCESSORS, flat, listing, project_root};
+use crate::{PROCESSORS, RDNA, flat, listing, project_root};
 
 /// Replaces the first instruction that contains `pattern`, and returns what LLVM wants first, and how many
 /// instructions after the damage.
@@ -42,6 +42,18 @@ fn a_weak_wait_is_found() {
         let (wanted, distance) = repair("reduce.ll", processor, "vmcnt(0)", "s_waitcnt vmcnt(1)");
         assert!(wanted.contains("vmcnt(0)"), "{processor}: {wanted}");
         assert_eq!(distance, 0, "{processor}");
+    }
+}
+
+#[test]
+fn a_missing_wait_of_rdna_is_found() {
+    for (processor, _) in RDNA {
+        let waits =
+            if processor.name == "gfx1201" { ["loadcnt", "dscnt", "kmcnt"].as_slice() } else { &["vmcnt", "lgkmcnt"] };
+        for wait in waits {
+            let (wanted, _) = repair("reduce.ll", processor, wait, "");
+            assert!(wanted.starts_with("s_wait") && !wanted.contains("depctr"), "{processor}: {wanted}");
+        }
     }
 }
 

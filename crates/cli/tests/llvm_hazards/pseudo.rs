@@ -5,6 +5,7 @@
 //! register, so an instruction that these rules do not cover fails the test. It accepts extra implicit registers, so
 //! those that play no part in waits and hazards (MODE, SCC, a read of EXEC) are given to whole families.
 
+use crate::rdna;
 use crate::tools::Processor;
 
 const ENCODINGS: [&str; 9] = ["_gfx6_gfx7", "_gfx6", "_gfx7", "_si", "_ci", "_vi", "_gfx9", "_gfx90a", "_gfx940"];
@@ -30,9 +31,11 @@ const READS_AND_WRITES_CARRY: [&str; 3] = ["V_ADDC_", "V_SUBB_", "V_SUBBREV_"];
 const SCALAR_MEMORY: [&str; 5] = ["S_LOAD_", "S_BUFFER_LOAD_", "S_MEMTIME", "S_MEMREALTIME", "S_DCACHE_"];
 
 /// Scalar instructions that have no result, and read or write nothing but their operands.
-const SCALAR_CONTROL: [&str; 12] = [
+const SCALAR_CONTROL: [&str; 14] = [
     "S_BARRIER",
     "S_BRANCH",
+    "S_CLAUSE",
+    "S_DELAY_ALU",
     "S_DECPERFLEVEL",
     "S_ENDPGM",
     "S_ICACHE_INV",
@@ -42,7 +45,7 @@ const SCALAR_CONTROL: [&str; 12] = [
     "S_SETPRIO",
     "S_SLEEP",
     "S_TRAP",
-    "S_WAITCNT",
+    "S_WAIT",
 ];
 
 pub struct Pseudo {
@@ -51,6 +54,9 @@ pub struct Pseudo {
 
 impl Pseudo {
     pub fn of(opcode: &str, processor: Processor) -> Self {
+        if processor.is_rdna() {
+            return Self { name: rdna::name(opcode) };
+        }
         if opcode.starts_with("V_MFMA_") || opcode.starts_with("V_SMFMAC_") {
             return Self { name: matrix_name(opcode) };
         }
@@ -73,7 +79,7 @@ impl Pseudo {
 
     /// Whether a carry or a mask is in VCC, with no operand for it.
     fn is_short(&self) -> bool {
-        !self.name.ends_with("_e64")
+        !self.name.contains("_e64")
     }
 
     /// `llvm-mc` gives the 16 bits of such a constant, and MIR wants its value.
@@ -86,13 +92,16 @@ impl Pseudo {
     pub fn result_count(&self) -> usize {
         let (family, _) = self.name.split_once('_').unwrap();
         match family {
-            "V" if self.is_any(&["V_CMP"]) => usize::from(!self.name.ends_with("_e32")),
+            "V" if self.is_any(&["V_CMPX"]) && self.name.contains("_gfx1") => 0,
+            "V" if self.is_any(&["V_CMP"]) => usize::from(!self.name.contains("_e32")),
             "V" if self.is_any(&WRITES_CARRY) || self.is_any(&READS_AND_WRITES_CARRY) => {
                 1 + usize::from(!self.is_short())
             }
-            "V" if self.is_any(&["V_DIV_SCALE_", "V_MAD_U64_", "V_MAD_I64_", "V_SWAP_", "V_PERMLANE"]) => 2,
+            "V" if self.is_any(&["V_DIV_SCALE_", "V_MAD_U64_", "V_MAD_I64_", "V_MAD_CO_", "V_DUAL_"]) => 2,
+            "V" if self.name.contains("_SWAP_") => 2,
             "V" => usize::from(!self.is_any(&["V_NOP", "V_MOVRELD_"])),
-            "S" if self.is_any(&SCALAR_CONTROL) => 0,
+            "S" if self.is_any(&SCALAR_CONTROL) || self.is_any(&["S_DENORM_MODE"]) => 0,
+            "S" if self.is_any(&["S_SENDMSG_RTN"]) => 1,
             "S" => {
                 let no_result = ["S_CMP", "S_BITCMP", "S_CBRANCH_", "S_SET", "S_SENDMSG", "S_DCACHE_", "S_TTRACE"];
                 usize::from(!self.is_any(&no_result))
@@ -121,11 +130,13 @@ impl Pseudo {
     fn vector_implicit_operands(&self) -> &'static [&'static str] {
         if self.is_any(&["V_DIV_FMAS_"]) {
             &["implicit $vcc"]
+        } else if self.is_any(&["V_DUAL_"]) && self.name.contains("CNDMASK") {
+            &["implicit $vcc", "implicit $vcc_lo"]
         } else if self.is_any(&["V_CMPX_"]) {
             &["implicit-def $exec"]
         } else if !self.is_short() {
             &[]
-        } else if self.is_any(&WRITES_CARRY) || self.is_any(&["V_CMP_"]) && self.name.ends_with("_e32") {
+        } else if self.is_any(&WRITES_CARRY) || self.is_any(&["V_CMP_"]) && self.name.contains("_e32") {
             &["implicit-def $vcc"]
         } else if self.is_any(&READS_AND_WRITES_CARRY) {
             &["implicit-def $vcc", "implicit $vcc"]
@@ -149,7 +160,7 @@ impl Pseudo {
             &["implicit-def $exec", "implicit-def $scc", "implicit $exec"]
         } else if self.is_any(&["S_SET_GPR_IDX_ON"]) {
             &["implicit-def $m0", "implicit-def $mode", "implicit $m0", "implicit $mode"]
-        } else if self.is_any(&["S_SET_GPR_IDX_OFF", "S_SETREG_"]) {
+        } else if self.is_any(&["S_SET_GPR_IDX_OFF", "S_SETREG_", "S_DENORM_MODE"]) {
             &["implicit-def $mode", "implicit $mode"]
         } else if self.is_any(&["S_SENDMSG", "S_MOVREL", "S_TTRACE"]) {
             &["implicit $m0", "implicit $exec"]

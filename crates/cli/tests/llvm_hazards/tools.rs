@@ -23,7 +23,11 @@ impl Processor {
     }
 
     pub fn is_before_gfx9(self) -> bool {
-        !self.name.starts_with("gfx9")
+        !self.name.starts_with("gfx9") && !self.is_rdna()
+    }
+
+    pub fn is_rdna(self) -> bool {
+        self.name.starts_with("gfx1")
     }
 
     /// All three commands take the same options for the target.
@@ -71,7 +75,8 @@ pub fn compile(path: &Path, processor: Processor, options: &[&str]) -> Result<As
 pub fn pad_hazards(code: &str, processor: Processor) -> Assembly {
     let mut command = Command::new(env!("CARGO_BIN_EXE_wavelift"));
     command.args(["compile", "--start-after=waits", "--emit=asm"]);
-    let text = filter(command, &format!("wavelift mir 1\ntarget {}\n{code}", processor.name));
+    let Processor { name, features } = processor;
+    let text = filter(command, &format!("wavelift mir 1\ntarget {name} features \"{features}\"\n{code}"));
     Assembly { text, triple: HSA }
 }
 
@@ -92,7 +97,8 @@ pub fn show_instructions(assembly: &Assembly, processor: Processor) -> String {
 /// The MIR again, with the waits and wait states that LLVM finds missing. llc verifies its input first.
 pub fn insert_waits(mir: &str, processor: Processor) -> String {
     let mut command = processor.command("llc-22", None);
-    command.args(["--mtriple", HSA, "-x=mir", "--run-pass=si-insert-waitcnts,post-RA-hazard-rec", "-o=-"]);
+    let passes = "--run-pass=si-insert-waitcnts,post-RA-hazard-rec,amdgpu-wait-sgpr-hazards";
+    command.args(["--mtriple", HSA, "-x=mir", passes, "-o=-"]);
     filter(command, mir)
 }
 

@@ -111,7 +111,7 @@ fn read_function(scanner: &mut Scanner, form: Form, scope: &Scope) -> Result<Rea
         Form::LowIr(_) => Body::LowIr(Box::new(LowFunction::new(lir::parse(scanner, scope.target.processor)?))),
         Form::MachineIr(_) => Body::MachineIr(Box::new(mir::parse(scanner, scope.interface.wave_size)?)),
         Form::Code | Form::Listing => {
-            let read = finish::parse_listing(scanner, scope.target.processor)?;
+            let read = finish::parse_listing(scanner, scope.target.processor, scope.interface.wave_size)?;
             lines = read.lines;
             if form == Form::Listing {
                 Body::Listing(read.listing)

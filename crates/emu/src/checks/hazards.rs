@@ -3,6 +3,7 @@
 use wavelift_isa::{Feature, HazardId, HazardSet, Inst, Opcode, Processor, Reg};
 
 use super::RegSet;
+use super::alu_hazards::{AluHazards, AluRoles};
 use crate::fault::Cause;
 use crate::program::Decoded;
 
@@ -21,6 +22,7 @@ pub(crate) struct HazardRoles {
     /// The hazards in which it can come second.
     second: HazardSet,
     vcc: VccUse,
+    alu: Option<Box<AluRoles>>,
     /// The wait states that it gives to others.
     pub wait_states: u8,
 }
@@ -44,6 +46,7 @@ impl HazardRoles {
             first: (possible.first & present).iter().filter(has_cause).collect(),
             second: possible.second & present,
             vcc,
+            alu: AluRoles::new(inst, processor),
             wait_states: inst.wait_states(processor),
         }
     }
@@ -54,6 +57,7 @@ impl HazardRoles {
 pub(crate) struct Hazards {
     /// The hazards whose first instruction may be recent. One stays here until a search finds that it has expired.
     open: HazardSet,
+    alu: AluHazards,
     /// Why the flag that says whether VCC is zero cannot be trusted.
     stale_vccz: Option<&'static str>,
 }
@@ -71,7 +75,7 @@ impl Hazards {
             self.search(id, &next.inst, earlier.clone(), processor)?;
         }
         self.open = self.open | next.hazards.first;
-        Ok(())
+        next.hazards.alu.as_ref().map_or(Ok(()), |roles| self.alu.step(&next.inst, roles, earlier))
     }
 
     #[inline(never)]
@@ -87,7 +91,7 @@ impl Hazards {
         let mut found = 0;
         self.open.remove(id);
         for first in earlier {
-            if found >= needed {
+            if found >= needed || first.inst.ends_early(hazard.cause, processor) {
                 break;
             }
             if first.hazards.first.contains(id) {

@@ -170,6 +170,7 @@ fn every_hazard_needs_all_of_its_wait_states() {
         ("gfx900", set_m0, op(global_load_dword_lds, [v(1), BUFFER])),
         ("gfx950", copy(v(0)), op(v_permlane16_swap_b32, [v(2), v(15)])),
         ("gfx950", op(v_cmpx_eq_u32, [VCC, v(0), v(0)]), op(v_permlane32_swap_b32, [v(2), v(3)])),
+        ("gfx1030", op(global_atomic_fmin, [OFF, v(1), v(0), BUFFER]), op(s_denorm_mode, [c(15)])),
     ];
     let checked = HAZARDS.iter().filter(|row| row.authority == Authority::ManualAndLlvm);
     assert_eq!(pairs.len(), checked.clone().count());

@@ -96,6 +96,7 @@ fn append_blocks(mut listing: Listing, code: &mut Code) {
         }
     }
     for bounds in borders.windows(2) {
-        code.blocks.push(listing.insts[bounds[0] as usize..bounds[1] as usize].to_vec());
+        let block = code.blocks.push(listing.insts[bounds[0] as usize..bounds[1] as usize].to_vec());
+        code.assembly.insert(block);
     }
 }

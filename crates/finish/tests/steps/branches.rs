@@ -74,7 +74,7 @@ fn relaxes(code: Code) -> usize {
     let blocks: Vec<Vec<Inst>> =
         code.blocks.values().enumerate().map(|(i, block)| [&[marker(i)], &block[..]].concat()).collect();
     let original = blocks.concat();
-    let listing = relax_branches(Code { blocks: blocks.into_iter().collect() }, machine).unwrap();
+    let listing = relax_branches(blocks.into_iter().collect::<Code>(), machine).unwrap();
     listing.encode(machine.processor).unwrap();
 
     let past_jumps = |mut at: usize| {
@@ -118,7 +118,7 @@ fn long_code_gets_chains_of_shared_islands() {
     let filler = [Inst::new(s_getpc_b64, &[s(0)]), add_symbol(s(0)), add_symbol(s(0))].repeat(20);
     let mut to = |target: &mut dyn FnMut(&mut fastrand::Rng) -> u32| {
         let blocks = (0..1500).map(|_| [&filler[..], &[branch(s_cbranch_scc0, target(&mut rng))]].concat());
-        relaxes(Code { blocks: blocks.collect() })
+        relaxes(blocks.collect::<Code>())
     };
     assert!(to(&mut |rng| rng.u32(..1500)) > 500);
     assert!(to(&mut |_| 1499) < 100);
@@ -128,7 +128,7 @@ fn long_code_gets_chains_of_shared_islands() {
 fn large_islands_are_planned_with_their_own_size_in_mind() {
     let depth = 16_000;
     let ways_in = (0..depth).map(|level| vec![work(), work(), branch(s_cbranch_scc0, 2 * depth - 1 - level)]);
-    let added = relaxes(Code { blocks: ways_in.chain((0..depth).map(|_| vec![work(); 2])).collect() });
+    let added = relaxes(ways_in.chain((0..depth).map(|_| vec![work(); 2])).collect::<Code>());
     // Routes that ignore the islands leave 129,000 branches.
     assert!(added < 115_000, "{added}");
 }
@@ -136,5 +136,5 @@ fn large_islands_are_planned_with_their_own_size_in_mind() {
 #[test]
 fn too_many_far_targets_are_an_error() {
     let blocks = (0..80_000).map(|index| vec![branch(s_cbranch_scc0, (index + 40_000) % 80_000)]).collect();
-    assert!(relax_branches(Code { blocks }, machine("gfx900")).is_none());
+    assert!(relax_branches(Code { blocks, ..Code::default() }, machine("gfx900")).is_none());
 }

@@ -44,11 +44,17 @@ fn add_symbol(result: Operand) -> Inst {
 /// A processor's name, with `+` after it for XNACK.
 fn machine(name: &str) -> Machine {
     let processor = Processor::by_name(name.trim_end_matches('+')).unwrap();
-    Machine { processor, wave_size: WaveSize::default_on(processor), xnack: name.ends_with('+'), is_callable: false }
+    Machine {
+        processor,
+        wave_size: WaveSize::default_on(processor),
+        xnack: name.ends_with('+'),
+        is_callable: false,
+        vgprs_for_most_waves: 24,
+    }
 }
 
 fn code(blocks: &[&[Inst]]) -> Code {
-    Code { blocks: blocks.iter().map(|block| block.to_vec()).collect() }
+    blocks.iter().map(|block| block.to_vec()).collect::<Code>()
 }
 
 /// Runs a step. In the result `|` parts the blocks, and `.` is any instruction that the steps do not make.
@@ -83,7 +89,7 @@ fn random_code(rng: &mut fastrand::Rng, mut inst: impl FnMut(&mut fastrand::Rng)
         blocks.push(block);
     }
     blocks.push(vec![end()]);
-    Code { blocks }
+    Code { blocks, ..Code::default() }
 }
 
 /// The instructions along one path, up to a limit. SCC is a function of the seed and of the work done so far.
