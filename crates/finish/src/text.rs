@@ -4,7 +4,7 @@
 
 use std::fmt::{self, Display};
 
-use wavelift_isa::{WaveSize, Inst, Listing, Processor};
+use wavelift_isa::{Inst, Listing, Processor, WaveSize};
 use wavelift_text::{Error, Result, Scanner};
 
 const LABEL_PREFIX: &str = ".L";

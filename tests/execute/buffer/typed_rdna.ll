@@ -12,7 +12,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @test(ptr addrspace(1) %bytes, ptr addrspace(1) %halves, ptr addrspace(1) %words) {
   %item = call i32 @llvm.amdgcn.workitem.id.x()
-  %source = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %bytes, i16 0, i32 4, i32 u0x16000)
+  %source = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %bytes, i16 0, i32 4, i32 u0x31016000)
   %offset = shl i32 %item, 1
   %loaded = call <4 x i32> @llvm.amdgcn.raw.ptr.tbuffer.load(ptr addrspace(8) %source, i32 %offset, i32 0, i32 19, i32 0)
   %at = getelementptr <4 x i32>, ptr addrspace(1) %words, i32 %item

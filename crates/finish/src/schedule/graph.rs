@@ -10,13 +10,12 @@ use std::ops::Range;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
-use wavelift_isa::Counter;
-use wavelift_isa::Format;
+use wavelift_isa::{Counter, Format, Reg};
 use wavelift_mir::{Arg, BlockData, Condition, File, Function, Inst, LiveFlags, Op, Terminator, Var};
 
 use super::alias::{format, may_conflict, touches_memory};
 use super::barriers::{Barriers, is_barrier};
-use super::latency::{Latencies, VECTOR_MEMORY_LATENCY, loads_into_lds};
+use super::latency::{Latencies, loads_into_lds};
 use super::per_file::{Counts, PerFile, VarMap};
 use crate::inst_index::{InstIndex, indexed};
 
@@ -65,10 +64,10 @@ pub struct Node {
     /// For how long it keeps the matrix core busy. Zero if it is no matrix instruction.
     pub passes: u8,
     /// For how long it is taken to wait for memory, once its predecessors are placed.
-    pub stall: u8,
+    pub stall: u16,
     /// How much earlier than its old time it should issue, for the sake of a wait that no edge leads to.
-    lead: u8,
-    latency: u8,
+    lead: u16,
+    latency: u16,
     uses_vector_alu: bool,
     /// Its part of [`Graph::sources`].
     sources: Range<u32>,
@@ -107,7 +106,7 @@ entity_impl!(EdgeId);
 /// The edges from each node form a linked list, with the newest first.
 pub struct Edge {
     pub to: NodeId,
-    pub latency: u8,
+    pub latency: u16,
     next: PackedOption<EdgeId>,
 }
 
@@ -187,7 +186,8 @@ impl Graph {
         let mut is_pinned = flags.any();
         for (start, inst) in indexed(&data.insts).rev() {
             flags.step_back(inst);
-            is_pinned |= inst.results().iter().any(|&result| matches!(result, Arg::Reg(_)) && result != Arg::VCC);
+            let is_fixed = |&result: &Arg| matches!(result, Arg::Reg(reg) if result != Arg::VCC && reg != Reg::NULL);
+            is_pinned |= inst.results().iter().any(is_fixed);
             if !flags.any() || start == InstIndex::FIRST {
                 self.nodes.push(Node::new(Span { start, end }, is_pinned));
                 end = start;
@@ -221,9 +221,9 @@ impl Graph {
         for store in &self.stores {
             let inst = &insts[store.inst.index()];
             if loads_into_lds(inst) {
-                self.nodes[store.node].lead = VECTOR_MEMORY_LATENCY;
+                self.nodes[store.node].lead = self.latencies.vector_memory;
             } else if matches!(inst.op, Op::Wait(wait) if wait[Counter::Load].is_some()) {
-                self.nodes[store.node].stall = VECTOR_MEMORY_LATENCY;
+                self.nodes[store.node].stall = self.latencies.vector_memory;
             }
         }
     }
@@ -237,7 +237,7 @@ impl Graph {
     }
 
     #[inline]
-    fn add_edge(&mut self, from: NodeId, to: NodeId, latency: u8) {
+    fn add_edge(&mut self, from: NodeId, to: NodeId, latency: u16) {
         if from == to {
             return;
         }
@@ -271,7 +271,7 @@ impl Graph {
                 }
                 // The matrix core forwards a sum to the next product that adds to it.
                 if self.nodes[definition].passes > 0 && is_addend(var) {
-                    latency = self.nodes[definition].passes;
+                    latency = self.nodes[definition].passes.into();
                 } else if passes > 0 && self.nodes[definition].uses_vector_alu {
                     latency = latency.max(1 + self.latencies.before_product);
                 }

@@ -5,52 +5,66 @@ use wavelift_mir::{Arg, File, Inst, Op};
 
 use super::alias::touches_memory;
 
-pub const VECTOR_MEMORY_LATENCY: u8 = 110;
-/// The latency of LDS and of scalar memory.
-const NEAR_MEMORY_LATENCY: u8 = 20;
+/// The cycles that a load is given. They are a few more than it takes alone, as others may be ahead of it.
+const VECTOR_MEMORY_CYCLES: u16 = 440;
+/// The same for LDS and scalar memory.
+const NEAR_MEMORY_CYCLES: u16 = 80;
 
-/// The wait states that a result of the vector unit needs before another vector instruction reads it.
 #[derive(Clone, Copy)]
 pub struct Latencies {
-    /// For a result in SGPRs, such as a comparison's.
-    pub scalar_result: u8,
-    /// For any result that a matrix instruction reads.
-    pub before_product: u8,
-    transcendental: u8,
-    packed: u8,
+    pub vector_memory: u16,
+    near_memory: u16,
+    /// The further wait before a vector instruction reads what the vector unit has put in SGPRs, such as a comparison.
+    pub scalar_result: u16,
+    /// The wait before a matrix instruction reads any result of the vector unit.
+    pub before_product: u16,
+    /// The waits before any use of a result, for each kind of arithmetic.
+    transcendental: u16,
+    packed: u16,
+    vector: u16,
+    scalar: u16,
     processor: &'static Processor,
 }
 
 impl Latencies {
     pub fn of(processor: &'static Processor) -> Self {
+        let unit = processor.compute_unit();
+        let instructions = |cycles: u16| cycles / unit.full_rate_cycles;
+        let wait_states = |cause, need| u16::from(processor.wait_states(cause, need));
+        let vector = instructions(unit.vector_result_delay);
         Self {
-            scalar_result: processor.wait_states(Cause::ValuWritesScalar, Need::ValuReadsScalar),
-            before_product: processor
-                .wait_states(Cause::ValuWritesVector, Need::MatrixReadsVgpr)
-                .max(processor.wait_states(Cause::NonDotWritesVector, Need::MatrixReadsVector)),
-            transcendental: processor.wait_states(Cause::TranscendentalWritesVgpr, Need::PlainValuReadsVgpr),
-            packed: processor.wait_states(Cause::WritesPartOfVgpr, Need::ValuUsesVgpr),
+            vector_memory: instructions(VECTOR_MEMORY_CYCLES),
+            near_memory: instructions(NEAR_MEMORY_CYCLES),
+            scalar_result: wait_states(Cause::ValuWritesScalar, Need::ValuReadsScalar),
+            before_product: wait_states(Cause::ValuWritesVector, Need::MatrixReadsVgpr)
+                .max(wait_states(Cause::NonDotWritesVector, Need::MatrixReadsVector)),
+            transcendental: vector.max(wait_states(Cause::TranscendentalWritesVgpr, Need::PlainValuReadsVgpr)),
+            packed: vector.max(wait_states(Cause::WritesPartOfVgpr, Need::ValuUsesVgpr)),
+            vector,
+            scalar: instructions(unit.scalar_result_delay),
             processor,
         }
     }
 
     /// The time from an instruction's issue until its results can be used. 1 means by the next instruction.
     #[inline]
-    pub fn latency(self, inst: &Inst) -> u8 {
+    pub fn latency(self, inst: &Inst) -> u16 {
         let Some(opcode) = inst.opcode() else { return 1 };
         let row = opcode.row();
         if row.cost == Cost::Transcendental {
             1 + self.transcendental
         } else if let Some(matrix) = inst.matrix() {
-            1 + matrix.wait_states(MatrixNeed::ValuReads, self.processor)
+            1 + u16::from(matrix.wait_states(MatrixNeed::ValuReads, self.processor))
         } else if row.format == Format::Vop3p {
             1 + self.packed
-        } else if !touches_memory(row.format) || inst.results().iter().all(|&result| result == Arg::Off) {
+        } else if !touches_memory(row.format) {
+            1 + if row.format.is_valu() { self.vector } else { self.scalar }
+        } else if inst.results().iter().all(|&result| result == Arg::Off) {
             1
         } else if row.format.is_vmem() {
-            VECTOR_MEMORY_LATENCY
+            self.vector_memory
         } else {
-            NEAR_MEMORY_LATENCY
+            self.near_memory
         }
     }
 
