@@ -58,7 +58,9 @@ impl Barrier {
         let InFlight { lds_accesses, loads_into_lds, stores } = &mut self.in_flight;
         let unfinished_from = |step| UnfinishedAccesses { wave: wave.number, steps: step..wave.steps };
         lds_accesses.extend(wave.waits.oldest_lds_step().map(unfinished_from));
-        loads_into_lds.extend(wave.waits.loads_into_lds().map(|load| Stamp::new(wave.number, load.step).of_load()));
+        if wave.waits.may_fill_lds() {
+            loads_into_lds.extend(wave.waits.loads_into_lds().map(|load| Stamp::new(wave.number, load.step).of_load()));
+        }
         if !wave.unfinished_stores.is_empty() {
             stores.push(UnfinishedStores { wave: wave.number, bytes: std::mem::take(&mut wave.unfinished_stores) });
         }

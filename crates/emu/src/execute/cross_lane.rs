@@ -81,7 +81,7 @@ fn permute_rows(registers: &mut Registers, inst: &Inst, result: Reg, source: Reg
         }
     };
     let crosses = matches!(inst.opcode, Opcode::v_permlanex16_b32 | Opcode::v_permlanex16_var_b32);
-    let row_of = |lane: usize| (lane / ROW_LANES ^ usize::from(crosses)) * ROW_LANES;
+    let row_of = |lane: usize| ((lane / ROW_LANES) ^ usize::from(crosses)) * ROW_LANES;
     let has = |bit: u8| inst.mods.op_sel & bit != 0;
     let picked = |lane| Some(row_of(lane) + picks[lane] as usize % ROW_LANES);
     let gather = Gather::new(picked, registers.exec(), has(Modifiers::FETCH_INACTIVE), has(Modifiers::BOUND_CTRL));

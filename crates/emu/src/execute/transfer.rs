@@ -305,7 +305,9 @@ impl Machine<'_> {
             Place::Scratch(offset) => self.wave.scratch.read(lane, offset, SIZE)?,
             Place::Nowhere => &[0; SIZE],
         });
-        Ok(bytes.map(u32::from_le_bytes))
+        // `array::map` is not always inlined, and this runs for every lane.
+        let dword = |index: usize| u32::from_le_bytes(bytes[index]);
+        Ok([dword(0), dword(1), dword(2), dword(3)])
     }
 
     #[inline(always)]
@@ -319,7 +321,9 @@ impl Machine<'_> {
             Place::Scratch(offset) => self.wave.scratch.write(lane, offset, SIZE)?,
             Place::Nowhere => return Ok(()),
         };
-        bytes.copy_from_slice(&value.map(u32::to_le_bytes).as_flattened()[..SIZE]);
+        let [first, second, third, fourth] = value;
+        let dwords = [first.to_le_bytes(), second.to_le_bytes(), third.to_le_bytes(), fourth.to_le_bytes()];
+        bytes.copy_from_slice(&dwords.as_flattened()[..SIZE]);
         Ok(())
     }
 
