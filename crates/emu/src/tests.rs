@@ -17,6 +17,7 @@ mod launches;
 mod matrix;
 mod memory;
 mod operations;
+mod rdna;
 
 use wavelift_abi::{Denormals, Field, Input, KernelDescriptor, Os, Stage, Target, Triple};
 use wavelift_isa::{Form, HardwareField, HardwareRegister, Inst, Modifiers, Opcode, Operand, Processor, Reg, Waitcnt};

@@ -1,28 +1,30 @@
 //! What ALU instructions compute, against values worked out from the instruction set's definitions.
 
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Class, Dpp, DppControl, Format, Generation, Omod, PROCESSORS, Sdwa, Select, Type, Unused};
+use wavelift_isa::{Class, Dpp, DppControl, Feature, Format, Omod, PROCESSORS, Sdwa, Select, Type, Unused};
 
 use super::*;
 
-const NEG_1: u64 = u32::MAX as u64;
+pub(super) const NEG_1: u64 = u32::MAX as u64;
 /// What a result register holds beforehand.
-const OLD: u64 = 0xaaaa_bbbb;
+pub(super) const OLD: u64 = 0xaaaa_bbbb;
 
-fn f(value: f32) -> u64 {
+pub(super) fn f(value: f32) -> u64 {
     value.to_bits().into()
 }
 
-fn halves(low: f32, high: f32) -> u64 {
+pub(super) fn halves(low: f32, high: f32) -> u64 {
     [high, low].iter().fold(0, |bits, value| bits << 16 | u64::from(half::f16::from_f32(*value).to_bits()))
 }
 
 /// An instruction with a register of its own for each operand, and VCC for its masks.
-fn on_registers(opcode: Opcode) -> Inst {
+pub(super) fn on_registers(opcode: Opcode) -> Inst {
     let is_vector = opcode.row().format.is_valu();
     let operand = |(index, info): (u16, &wavelift_isa::OperandInfo)| match info.class {
         Class::Immediate => c(0),
         Class::Agpr => a(index),
+        Class::Null => Reg::NULL.into(),
+        _ if opcode.row().names_barrier => c(u32::MAX),
         _ if info.ty == Type::Mask => VCC,
         _ if opcode == v_mqsad_u32_u8 && index == 0 => v(12),
         Class::Vgpr | Class::Any if is_vector => v(2 + 2 * index),
@@ -35,7 +37,7 @@ fn on_registers(opcode: Opcode) -> Inst {
 impl TestKernel {
     /// The first result in lane 0, and the carry or SCC, of an instruction that is given these sources.
     #[track_caller]
-    fn evaluate(&mut self, mut inst: Inst, sources: &[u64]) -> (u64, bool) {
+    pub(super) fn evaluate(&mut self, mut inst: Inst, sources: &[u64]) -> (u64, bool) {
         let row = inst.row();
         let mut code = vec![op(s_cmp_eq_u32, [c(0), c(1)]), op(s_mov_b64, [VCC, c(0)])];
         let results = (0..row.result_count.into()).map(|index| (index, if index == 0 { OLD } else { 0 }));
@@ -58,7 +60,7 @@ impl TestKernel {
     }
 
     #[track_caller]
-    fn check(&mut self, mods: Modifiers, cases: &[(Opcode, &[u64], u64)]) {
+    pub(super) fn check(&mut self, mods: Modifiers, cases: &[(Opcode, &[u64], u64)]) {
         for &(opcode, sources, expected) in cases {
             let (found, _) = self.evaluate(on_registers(opcode).with(mods), sources);
             assert!(found == expected, "{opcode:?} {sources:x?} gives {found:#x}, not {expected:#x}");
@@ -70,12 +72,19 @@ impl TestKernel {
 fn every_alu_instruction_has_an_operation() {
     let is_alu = |format: Format| format.is_valu() || format.is_salu() || format == Format::Sopp;
     // The rows of the others describe their operations.
-    let has_own_code = |row: &wavelift_isa::Row| is_alu(row.format) && row.matrix.is_none() && row.conversion.is_none();
+    let is_described = |row: &wavelift_isa::Row| row.matrix.is_some() || row.wmma.is_some() || row.conversion.is_some();
+    let has_own_code = |row: &wavelift_isa::Row| is_alu(row.format) && row.format != Format::Vopd && !is_described(row);
     for &opcode in Opcode::ALL.iter().filter(|opcode| has_own_code(opcode.row())) {
-        let mut emulated = PROCESSORS.iter().filter(|processor| processor.generation <= Generation::Gfx9);
-        let Some(processor) = emulated.rfind(|processor| processor.supports(opcode)) else { continue };
+        let processor = PROCESSORS.iter().rfind(|processor| processor.supports(opcode)).unwrap();
+        let mut inst = on_registers(opcode);
+        if opcode.row().compares_into_exec() && processor.has(Feature::CmpxWritesOnlyExec) {
+            inst.operands[0] = EXEC;
+        }
+        if opcode.row().format.is_short_valu() && !opcode.row().has_vop3_form_on(processor) {
+            inst.form = Form::Native;
+        }
         if let Err(Error::Fault(fault)) =
-            TestKernel::new(processor.name).run(&[op(s_mov_b32, [M0, c(0)]), op(s_nop, [c(0)]), on_registers(opcode)])
+            TestKernel::new(processor.name).run(&[op(s_mov_b32, [M0, c(0)]), op(s_nop, [c(0)]), inst])
         {
             assert_ne!(fault.cause, Cause::Unsupported("this instruction"), "{opcode:?}");
         }

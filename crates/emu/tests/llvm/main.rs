@@ -20,6 +20,7 @@ const PROCESSORS: [&str; 11] = [
     "gfx9-generic",
     "gfx9-4-generic",
 ];
+const RDNA: [&str; 5] = ["gfx1030", "gfx1100", "gfx1151", "gfx1201", "gfx11-generic"];
 const HSA: &str = "-mtriple=amdgcn-amd-amdhsa";
 
 /// The relocatable object that a command line makes of `source`.
@@ -62,7 +63,7 @@ fn check_calls(command: &str) {
 
 #[test]
 fn kernels_run_on_every_system() {
-    for processor in PROCESSORS {
+    for processor in PROCESSORS.into_iter().chain(RDNA) {
         for os in ["amdhsa", "mesa3d", "amdpal", "unknown"] {
             check_memories(&format!("llc-22 -mtriple=amdgcn-unknown-{os} -mcpu={processor}"));
         }
@@ -80,6 +81,18 @@ fn calls_use_a_stack_and_flat_pointers() {
         }
     }
     check_calls(&format!("llc-22 {HSA} -mcpu=gfx900 -mattr=+enable-flat-scratch"));
+}
+
+#[test]
+fn rdna_runs_waves_of_both_sizes_in_both_modes() {
+    for processor in RDNA {
+        for options in ["-O0", "-O2", "-O0 -mattr=+wavefrontsize64,+cumode", "-O2 -mattr=+wavefrontsize64"] {
+            let command = format!("llc-22 {HSA} -mcpu={processor} {options}");
+            check_memories(&command);
+            check_calls(&command);
+        }
+    }
+    check_calls(&format!("llc-22 {HSA} -mcpu=gfx1030 -mattr=+enable-flat-scratch"));
 }
 
 #[test]
@@ -102,7 +115,7 @@ fn a_release_to_the_system_writes_the_cache_back() {
         store atomic i32 7, ptr addrspace(1) %p release, align 4
         ret void
     }";
-    for processor in ["gfx90a", "gfx942"] {
+    for processor in ["gfx90a", "gfx942"].into_iter().chain(RDNA) {
         let mut arguments = [words(0..1)];
         run(&format!("llc-22 {HSA} -mcpu={processor}"), source, &group_of(1), &mut arguments);
         assert!(arguments[0] == words(7..8), "{processor}");
@@ -143,7 +156,9 @@ fn shaders_run_with_scratch_on_every_system() {
 
 #[test]
 fn scans_across_a_wave_agree_with_lane_order() {
-    for (processor, strategy) in [("gfx803", "DPP"), ("gfx900", "DPP"), ("gfx942", "DPP"), ("gfx700", "Iterative")] {
+    let gcn = [("gfx803", "DPP"), ("gfx900", "DPP"), ("gfx942", "DPP"), ("gfx700", "Iterative")];
+    let rdna = RDNA.into_iter().flat_map(|processor| [(processor, "DPP"), (processor, "DPP -mattr=+wavefrontsize64")]);
+    for (processor, strategy) in gcn.into_iter().chain(rdna) {
         let command = format!("llc-22 {HSA} -mcpu={processor} -amdgpu-atomic-optimizer-strategy={strategy}");
         let mut arguments = [Argument::Buffer(vec![0; 4 * 51])];
         run(&command, include_str!("scan.ll"), &group_of(50), &mut arguments);
@@ -190,7 +205,7 @@ fn divisions_are_exact() {
     let flushed = |value: f32| if value.is_subnormal() { 0f32.copysign(value) } else { value };
     let double =
         |a, b| Some(f64::from_bits(a) / f64::from_bits(b)).filter(|quotient| !quotient.is_nan()).map(f64::to_bits);
-    for processor in ["gfx700", "gfx803", "gfx900", "gfx942"] {
+    for processor in ["gfx700", "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201"] {
         check_division(processor, "float", "fdiv", "ieee", 4, single(|value| value));
         check_division(processor, "float", "fdiv", "preserve-sign", 4, single(flushed));
         check_division(processor, "double", "fdiv", "ieee", 8, double);
@@ -208,6 +223,20 @@ fn matrix_products_follow_each_other() {
             run(&command, include_str!("matrix.ll"), &group_of(64), &mut arguments);
             assert!(arguments[0] == words([76f32.to_bits(); 64].into_iter()), "{command}");
         }
+    }
+}
+
+#[test]
+fn rdna_multiplies_matrices() {
+    for (processor, lanes, factors) in
+        [("gfx1100", 32, 16), ("gfx1100", 64, 16), ("gfx1201", 32, 8), ("gfx1201", 64, 4)]
+    {
+        let command = format!("llc-22 {HSA} -mcpu={processor} -mattr=+wavefrontsize{lanes}");
+        let source = include_str!("wmma.ll").replace("FACTORS", &factors.to_string());
+        let mut arguments = [Argument::Buffer(vec![0; 1024])];
+        run(&command, &source.replace("SUMS", &(256 / lanes).to_string()), &group_of(lanes), &mut arguments);
+        let sums = (0..256).map(|index| (16 * 2 * (index / (256 / lanes) % 16) + 1) as f32);
+        assert!(arguments[0] == words(sums.map(f32::to_bits)), "{command}");
     }
 }
 
