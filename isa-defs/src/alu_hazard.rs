@@ -118,7 +118,7 @@ pub const FORWARDING_HAZARD: ForwardingHazard = ForwardingHazard {
 /// How a VALU instruction exposes SGPRs or VCC to a [`ScalarHazard`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exposure {
-    /// It reads them as a mask or a carry. They are exposed until they are next written.
+    /// It reads them as a mask or a carry. They are exposed until a later instruction writes them.
     Mask,
     /// It reads either register of an aligned pair. Both are exposed for good. Every scalar memory or buffer
     /// instruction waits for the writes by itself.

@@ -21,8 +21,7 @@ define internal i32 @look_up(i32 %index) noinline {
   ret i32 %value
 }
 
-; RESULT: arg0[0] = 11
-; RESULT: arg0[1] = 22
+; RESULT: arg0[0] = 11 22
 define amdgpu_kernel void @copy(ptr addrspace(1) %out) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %value = call i32 @look_up(i32 %id)

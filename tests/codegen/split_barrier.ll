@@ -10,8 +10,8 @@
 ; CHECK: s_barrier_signal -1
 ; CHECK: s_barrier_wait -1
 ; CHECK: ds_load_b32
-; RESULT: arg0[0] = 63
-; RESULT: arg0[63] = 0
+; RESULT: arg0[0] = 63 62 61 60 59 58 57 56
+; RESULT: arg0[56] = 7 6 5 4 3 2 1 0
 ; OLDER: error: {{.*}}s.wait.dscnt
 define amdgpu_kernel void @mirror(ptr addrspace(1) %out) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()

@@ -48,18 +48,8 @@ fn place(inst: &Inst, processor: &Processor) -> Option<(Format, Access, Operand)
 fn remove_broken_clauses(insts: &mut Vec<Inst>, machine: Machine) {
     let is_wait =
         |inst: &Inst| inst.opcode == Opcode::s_waitcnt_depctr || inst.waits(machine.processor.generation).is_some();
-    let is_broken = |(index, inst): (usize, &Inst)| insts[index + 1..].iter().take(clause_length(inst)).any(is_wait);
+    let is_broken = |(index, inst): (usize, &Inst)| insts[index + 1..].iter().take(inst.clause_length()).any(is_wait);
     let is_broken: Vec<bool> = insts.iter().enumerate().map(is_broken).collect();
     let mut is_broken = is_broken.into_iter();
     insts.retain(|_| is_broken.next() == Some(false));
-}
-
-/// How many of the instructions after this one it makes a clause.
-#[inline]
-pub(crate) fn clause_length(inst: &Inst) -> usize {
-    const LENGTH_BITS: u64 = 0x3F;
-    match (inst.opcode, inst.operands[0]) {
-        (Opcode::s_clause, Operand::Const(bits)) => (bits & LENGTH_BITS) as usize + 1,
-        _ => 0,
-    }
 }

@@ -15,7 +15,6 @@ use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use wavelift_isa::{Inst, Label, Listing, Opcode, Processor, branch_distance};
 
-use crate::clauses::clause_length;
 use crate::code::{Code, Insertion, Machine, branch_to, falls_through, insert_all, is_pc_relative};
 use crate::inst_index::{InstIndex, indexed};
 
@@ -155,7 +154,7 @@ impl Plan {
             let spacing = if needs_skip { SITE_SPACING } else { SITE_SPACING / 2 };
             // A wait for the ALU may stand between `s_getpc_b64` and a relative symbol.
             let must_follow = rest_of_clause > 0 || is_pc_relative(inst) || inst.opcode == Opcode::s_waitcnt_depctr;
-            rest_of_clause = clause_length(inst).max(rest_of_clause.saturating_sub(1));
+            rest_of_clause = inst.clause_length().max(rest_of_clause.saturating_sub(1));
             if offset - last_site_offset >= spacing && !must_follow {
                 plan.islands.push(Island { before: index, needs_skip, hops: Vec::new(), added_before: 0 });
                 last_site_offset = offset;

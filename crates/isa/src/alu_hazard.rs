@@ -53,7 +53,7 @@ impl ScalarSet {
     }
 }
 
-/// The part that one instruction plays in a [`ScalarHazard`]. It waits, then reads and exposes, and then writes.
+/// The part that one instruction plays in a [`ScalarHazard`]. It waits, then reads, and then writes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ScalarUse {
     /// For each of [`ScalarHazard::COUNTERS`], whether it waits for zero.
@@ -61,11 +61,23 @@ pub struct ScalarUse {
     /// What it reads on an ALU.
     pub reads: ScalarSet,
     pub is_valu: bool,
-    pub exposes: ScalarSet,
-    /// What is exposed no longer, once it has written.
-    pub covers: ScalarSet,
+    /// What it exposes to its own writes, and to those of later instructions.
+    exposes_at_once: ScalarSet,
+    exposes: ScalarSet,
+    /// What earlier instructions have exposed is so no longer.
+    covers: ScalarSet,
     /// What it writes on an ALU, by the counter that then counts the write.
     pub writes: [ScalarSet; 3],
+}
+
+impl ScalarUse {
+    /// Brings the exposed registers past the instruction, and gives those of its writes that start the hazard.
+    #[inline]
+    pub fn write(&self, exposed: &mut ScalarSet) -> [ScalarSet; 3] {
+        let endangered = exposed.union(self.exposes_at_once);
+        *exposed = exposed.without(self.covers).union(self.exposes);
+        self.writes.map(|writes| writes.intersection(endangered))
+    }
 }
 
 impl Inst {
@@ -162,10 +174,13 @@ impl Inst {
         }
         self.reads(processor).for_each(|range| own.reads.add(range));
         if is_valu {
-            own.exposes = match hazard.exposure {
-                Exposure::Mask => self.masks_read(),
-                Exposure::Pair => own.reads.whole_pairs(),
-            };
+            match hazard.exposure {
+                Exposure::Mask => own.exposes = self.masks_read(),
+                Exposure::Pair => {
+                    own.exposes = own.reads.whole_pairs();
+                    own.exposes_at_once = own.exposes;
+                }
+            }
             own.writes = [ScalarSet::EMPTY, writes.without(ScalarSet::VCC), writes.intersection(ScalarSet::VCC)];
         } else {
             own.writes[0] = writes;

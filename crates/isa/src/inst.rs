@@ -91,6 +91,16 @@ impl Inst {
         self.row().position(field).map_or(Operand::Off, |index| self.operands[index])
     }
 
+    /// How many of the instructions after this one it makes a clause. Zero unless it is `s_clause`.
+    #[inline]
+    pub fn clause_length(&self) -> usize {
+        const LENGTH_BITS: u64 = 0x3F;
+        match (self.opcode, self.operands[0]) {
+            (Opcode::s_clause, Operand::Const(bits)) => (bits & LENGTH_BITS) as usize + 1,
+            _ => 0,
+        }
+    }
+
     /// The label that this branches to.
     #[inline]
     pub fn target(&self) -> Option<Label> {

@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use crate::WAVE64;
 use crate::listing::{Function, Instruction, Operand};
 use crate::pseudo::Pseudo;
 use crate::tools::Processor;
@@ -55,7 +56,7 @@ fn write_body(mir: &mut String, function: &Function, processor: Processor, flat:
             }
         }
         for (index, pseudo) in (start..end).zip(&pseudos[start..end]) {
-            writeln!(mir, "    {}", instruction(function, index, pseudo, flat)).unwrap();
+            writeln!(mir, "    {}", instruction(function, index, pseudo, processor, flat)).unwrap();
         }
     }
 
@@ -79,7 +80,7 @@ fn branch_target(function: &Function, instruction: &Instruction) -> Option<usize
     })
 }
 
-fn instruction(function: &Function, index: usize, pseudo: &Pseudo, flat: Flat) -> String {
+fn instruction(function: &Function, index: usize, pseudo: &Pseudo, processor: Processor, flat: Flat) -> String {
     let instruction = &function.instructions[index];
     let operand = |operand: &Operand| match operand {
         Operand::Register(name) => register(name),
@@ -93,6 +94,10 @@ fn instruction(function: &Function, index: usize, pseudo: &Pseudo, flat: Flat) -
     };
     let mut results: Vec<_> = instruction.operands.iter().map(operand).collect();
     let mut sources = results.split_off(pseudo.result_count());
+    // `llvm-mc` has one name for `null` of any width. A vector instruction can drop only a mask there.
+    if let Some(mask) = results.last_mut().filter(|last| *last == "$sgpr_null" && processor.features == WAVE64) {
+        mask.push_str("64");
+    }
     sources.extend(pseudo.implicit_operands().into_iter().map(str::to_owned));
     satisfy_verifier(instruction, pseudo, &mut sources);
     sources.push(format!("{TAG}{}", index + 1));
@@ -113,7 +118,7 @@ fn satisfy_verifier(instruction: &Instruction, pseudo: &Pseudo, sources: &mut Ve
         let array = array_from(&sources[0]);
         let tie = format!("implicit {array}(tied-def {})", sources.len());
         sources.extend([format!("implicit-def {array}"), tie]);
-    } else if pseudo.name.ends_with("_sdwa") && instruction.text.contains("src1_sel:") {
+    } else if pseudo.name.contains("_sdwa") && instruction.text.contains("src1_sel:") {
         // gfx9 takes a constant here, but MIR does not. To read the other source twice changes no hazard.
         // Each source follows its modifiers.
         let is_register = |source: &String| source.starts_with('$');
@@ -147,6 +152,7 @@ fn memory_operand(pseudo: &Pseudo, flat: Flat) -> &'static str {
     let loads = !pseudo.name.contains("_STORE_");
     let stores = !pseudo.name.contains("_LOAD_");
     match (loads, stores) {
+        _ if pseudo.is_any(&["GLOBAL_INV", "GLOBAL_WB"]) => "",
         // LLVM waits for a load into LDS only before an access that is known to reach LDS.
         _ if pseudo.is_any(&["DS_READ"]) => " :: (load (s32), addrspace 3)",
         _ if pseudo.is_any(&["DS_WRITE"]) => " :: (store (s32), addrspace 3)",

@@ -1,6 +1,10 @@
 //! What differs on RDNA: LLVM's names for its instructions, and the additions that show nothing missing.
 
 use crate::findings::{Finding, Wanted};
+use crate::listing::Instruction;
+
+/// How far back a wait is looked for that LLVM has moved.
+const MERGED_DISTANCE: usize = 32;
 
 const ENCODINGS: [&str; 4] = ["_gfx10", "_gfx11", "_gfx12", "_gfx10_gfx11"];
 
@@ -35,7 +39,7 @@ pub fn name(opcode: &str) -> String {
     } else if ["V_", "S_LOAD_", "S_BUFFER_LOAD_"].iter().any(|prefix| opcode.starts_with(prefix)) {
         opcode.to_owned()
     } else {
-        plain.to_owned()
+        plain.replace("_FMIN_X2", "_MIN_F64").replace("_FMAX_X2", "_MAX_F64")
     }
 }
 
@@ -43,9 +47,12 @@ pub fn is_excused(finding: &Finding) -> bool {
     let Wanted::Other(code) = &finding.wanted else { return false };
     let next = finding.function.instructions.get(finding.index);
     if let Some(bits) = code.strip_prefix("S_WAITCNT_DEPCTR ").and_then(|bits| bits.parse::<i64>().ok()) {
-        // After the write of a mask, LLVM adds its wait without looking whether one follows.
-        let is_alu_wait = next.filter(|next| next.opcode.starts_with("S_WAITCNT_DEPCTR"));
-        return is_alu_wait.and_then(|next| next.wait_bits()).is_some_and(|ours| ours & !(bits as u16) == 0);
+        // After the write of a mask, LLVM adds its wait without looking whether one follows. It also moves the waits of
+        // the last few instructions into that one.
+        let alu_wait = |inst: &Instruction| inst.wait_bits().filter(|_| inst.opcode.starts_with("S_WAITCNT_DEPCTR"));
+        let Some(own) = next.and_then(alu_wait) else { return false };
+        let earlier = finding.function.instructions[..finding.index].iter().rev().take(MERGED_DISTANCE);
+        return earlier.filter_map(alu_wait).fold(own, |all, other| all & other) & !(bits as u16) == 0;
     }
     // It gives up the VGPRs by its own count of them, which is for speed alone.
     let is_release = code.starts_with("S_SENDMSG 3") || code == "S_NOP 0";

@@ -31,7 +31,7 @@ const COMMON: [&str; 19] = [
     "s_and_saveexec_b# M, M",
     "s_cbranch_scc1 L",
     "global_store_dword v[20:21], V, off",
-    "buffer_store_dword V, off, s[20:23], 0",
+    "buffer_store_dword V, off, s[20:23], null",
     "s_nop 1",
 ];
 

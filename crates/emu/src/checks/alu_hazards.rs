@@ -109,11 +109,9 @@ impl AluHazards {
         if own.writes.iter().any(|writes| writes.intersects(ScalarSet::VCC)) {
             self.forget(ScalarSet::VCC);
         }
-        self.exposed = self.exposed.union(own.exposes);
-        for (written, writes) in self.written.iter_mut().zip(own.writes) {
-            *written = written.union(writes.intersection(self.exposed));
+        for (written, writes) in self.written.iter_mut().zip(own.write(&mut self.exposed)) {
+            *written = written.union(writes);
         }
-        self.exposed = self.exposed.without(own.covers);
         Ok(())
     }
 

@@ -45,12 +45,13 @@ impl Scalars {
         // The SALU is the quicker, so to wait for it as well costs no time, and may save an instruction later.
         needed[0] |= has_salu_write && needed.contains(&true);
 
-        self.exposed = if inst.row().flow == Flow::Call { ScalarSet::ALL } else { self.exposed.union(own.exposes) };
-        for (index, written) in self.written.iter_mut().enumerate() {
-            let kept = if needed[index] || own.waits[index] { ScalarSet::EMPTY } else { *written };
-            *written = kept.union(own.writes[index].intersection(self.exposed));
+        if inst.row().flow == Flow::Call {
+            self.exposed = ScalarSet::ALL;
         }
-        self.exposed = self.exposed.without(own.covers);
+        for (index, writes) in own.write(&mut self.exposed).into_iter().enumerate() {
+            let is_waited_for = needed[index] || own.waits[index];
+            self.written[index] = if is_waited_for { writes } else { self.written[index].union(writes) };
+        }
         needed
     }
 }
