@@ -1,7 +1,8 @@
 //! Turns each [`Op::WholeWave`] into a stretch of code that runs with every lane active.
 //!
 //! The stretch is a copy of the arithmetic and the cross-lane operations that its arguments come from. The copy stops
-//! at loads, parameters and the wave's inputs, which mean nothing in a lane that was not active.
+//! at loads, parameters and the wave's inputs, which mean nothing in a lane that was not active. It stops too at
+//! what an [`Op::SetInactive`] gives the active lanes, which may depend on which lanes those are.
 //!
 //! Assumes known variance and no pending replacements, and that no pass will share or move expressions any more.
 //! Ensures that no [`Op::WholeWave`] or [`Op::SetInactive`] is left.
@@ -110,7 +111,7 @@ impl Stretch<'_, '_> {
             match function.values[value].def {
                 Def::Result(inst) if value < self.first_new_value => {
                     let count = worklist.len();
-                    worklist.extend(function.args(inst).iter().filter(|arg| !self.copies.contains_key(arg)));
+                    worklist.extend(copied_args(function, inst).iter().filter(|arg| !self.copies.contains_key(arg)));
                     if worklist.len() == count {
                         self.copy_inst(inst)?;
                     }
@@ -124,7 +125,7 @@ impl Stretch<'_, '_> {
     fn copy_inst(&mut self, inst: Inst) -> Option<()> {
         let function = &*self.builder.function;
         let data = function.insts[inst];
-        let old_args = function.args(inst);
+        let old_args = copied_args(function, inst);
         let args: SmallVec<[Value; 4]> = old_args.iter().map(|arg| self.copies[arg].value).collect();
         let has_inactive_lanes =
             data.op == Op::SetInactive || old_args.iter().any(|arg| self.copies[arg].has_inactive_lanes);
@@ -145,7 +146,10 @@ impl Stretch<'_, '_> {
         }
         self.builder.function.stand_in_for(inst);
         let results = match data.op {
-            Op::SetInactive => self.builder.push_for_results(Op::Select, &[self.was_active, args[0], args[1]]),
+            Op::SetInactive => {
+                let active = self.input(self.builder.function.args(inst)[0]);
+                self.builder.push_for_results(Op::Select, &[self.was_active, active, args[0]])
+            }
             op => self.builder.push_for_results(op, &args),
         };
         for (old, value) in data.results().zip(results) {
@@ -154,9 +158,14 @@ impl Stretch<'_, '_> {
         Some(())
     }
 
-    /// Uses a value that was made before the stretch. One that is the same in all active lanes must be so in the others
-    /// too, so it passes through an SGPR.
     fn use_as_input(&mut self, value: Value) {
+        let input = self.input(value);
+        self.copies.insert(value, Copied { value: input, has_inactive_lanes: false });
+    }
+
+    /// What stands for a value that was made before the stretch. One that is the same in all active lanes must be so in
+    /// the others too, so it passes through an SGPR.
+    fn input(&mut self, value: Value) -> Value {
         let function = &mut *self.builder.function;
         let facts = function.facts(value);
         let mut before = |op: Op, args: &[Value]| {
@@ -164,7 +173,7 @@ impl Stretch<'_, '_> {
             self.before.push(inst);
             function.insts[inst].result(0)
         };
-        let copy = match facts.variance {
+        match facts.variance {
             Variance::Divergent => value,
             _ if value == Value::TRUE || value == Value::FALSE => value,
             _ if facts.is_boolean => {
@@ -173,9 +182,14 @@ impl Stretch<'_, '_> {
             }
             Variance::Uniform => before(Op::FirstLane, &[value]),
             Variance::Scalar => value,
-        };
-        self.copies.insert(value, Copied { value: copy, has_inactive_lanes: false });
+        }
     }
+}
+
+/// The arguments that the stretch computes again.
+fn copied_args(function: &Function, inst: Inst) -> &[Value] {
+    let args = function.args(inst);
+    if function.insts[inst].op == Op::SetInactive { &args[1..] } else { args }
 }
 
 /// Whether inactive lanes are woken anywhere. What they compute then depends on where the loads and the parameters are,
