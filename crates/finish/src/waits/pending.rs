@@ -49,7 +49,7 @@ pub struct BusyRegister {
 pub struct Pending {
     /// The most accesses that can be outstanding.
     pub outstanding: PerCounter<u8>,
-    /// The kinds of access that may be outstanding, of those that can finish out of order.
+    /// The kinds of access that may be outstanding, of those that can finish or write their results out of order.
     pub unordered: PerCounter<Events>,
     pub flags: Flags,
     /// Sorted, with one entry for each key.

@@ -125,7 +125,7 @@ impl Scoreboard {
     /// Whether the outstanding accesses finish in the order in which they were issued. No order is relied on for the
     /// reading of stores' data.
     fn is_in_order(&self, row: &Row) -> bool {
-        row.counter != Counter::Export && self.unordered[row.slot].without(UNNUMBERED) == Events::NONE
+        row.counter != Counter::Export && !self.unordered[row.slot].without(UNNUMBERED).intersects(row.unordered)
     }
 
     /// The wait after which each of these accesses is sure to be complete.
@@ -303,7 +303,7 @@ impl Scoreboard {
     fn add_access<I: Iterator<Item = RegRange>>(&mut self, event: Event, busy: impl Fn() -> I) {
         let kind = Events::of(&[event]);
         for &Row { slot, unordered, .. } in self.counters.iter().filter(|row| row.counts(event)) {
-            if unordered.intersects(kind) {
+            if unordered.union(FLAT).intersects(kind) {
                 self.unordered[slot] = self.unordered[slot].union(kind);
             }
             self.last_issued[slot] += u32::from(!UNNUMBERED.intersects(kind));
