@@ -10,8 +10,8 @@
 ; WAVE64: the instruction cannot run in a wave of this size
 
 ; RUN: wavelift run %s --grid 64 --block 32 --arg 'u32[17]=7' --print 0 | FileCheck %s --check-prefix=RESULT
-; RESULT-COUNT-16: 1
-; RESULT: 7
+; RESULT: arg0[8] = 1 1 1 1 1 1 1 1
+; RESULT: arg0[16] = 7
 
     .amdgcn_target "amdgcn-amd-amdhsa--gfx1201"
     .text
