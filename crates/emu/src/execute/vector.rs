@@ -176,7 +176,7 @@ impl Machine<'_> {
             source(second, b, is_plain, registers),
             source(third, c, is_plain, registers),
         ];
-        let mut alu = Alu::new(inst, sources, result, registers.pair(Reg::VCC), mode, self.perturb);
+        let mut alu = Alu::new(inst, sources, result, lanes, registers.pair(Reg::VCC), mode, self.perturb);
         alu.operate(inst.opcode, modifiers.processor).ok_or(Cause::Unsupported("this instruction"))?;
         if inst.opcode == Opcode::v_lshl_add_u64
             && let Some(lane) = set_bits(alu.mask() & lanes).next()

@@ -72,6 +72,38 @@ impl ResidentWave {
     }
 }
 
+#[derive(Clone, Default)]
+struct Simd {
+    /// The cycle from which its issue port is free.
+    port_free: u64,
+    /// The cycle from which its matrix core is free.
+    matrix_free: u64,
+    /// The indices of its waves.
+    waves: Vec<usize>,
+    /// The cycle and the index of the one that can act first. It is kept, as a step mostly changes only one SIMD.
+    next: Option<(u64, usize)>,
+}
+
+impl Simd {
+    fn find_next(&mut self, all: &[ResidentWave]) {
+        self.next = None;
+        for &index in &self.waves {
+            let wave = &all[index];
+            let cycle = match wave.remaining.front() {
+                _ if wave.is_at_barrier => continue,
+                None => wave.ready,
+                Some(next) => {
+                    let matrix_free = if next.cost.matrix > 0 { self.matrix_free } else { 0 };
+                    (wave.ready + u64::from(next.stall)).max(self.port_free).max(matrix_free)
+                }
+            };
+            if self.next.is_none_or(|(earliest, _)| cycle < earliest) {
+                self.next = Some((cycle, index));
+            }
+        }
+    }
+}
+
 pub(crate) struct Simulation {
     unit: &'static ComputeUnit,
     capacity: Capacity,
@@ -81,10 +113,7 @@ pub(crate) struct Simulation {
     waves: Vec<ResidentWave>,
     resident_groups: usize,
     next_group: u64,
-    /// For each SIMD, the cycle from which its issue port is free.
-    port_free: Vec<u64>,
-    /// For each SIMD, the cycle from which its matrix core is free.
-    matrix_free: Vec<u64>,
+    simds: Vec<Simd>,
     /// For each compute unit, the cycle from which its memory pipe is free.
     pipe_free: Vec<u64>,
 }
@@ -98,8 +127,7 @@ impl Simulation {
             waves: Vec::new(),
             resident_groups: 0,
             next_group: 0,
-            port_free: vec![0; target.simds() as usize],
-            matrix_free: vec![0; target.simds() as usize],
+            simds: vec![Simd::default(); target.simds() as usize],
             pipe_free: vec![0; target.compute_units() as usize],
         }
     }
@@ -108,9 +136,11 @@ impl Simulation {
     pub(crate) fn add_group(&mut self, timelines: Vec<Timeline>) {
         while !self.has_room_for(timelines.len()) && self.step() {}
         for timeline in timelines {
+            let simd = self.emptiest_simd();
+            self.simds[simd].waves.push(self.waves.len());
             self.waves.push(ResidentWave {
                 group: self.next_group,
-                simd: self.emptiest_simd(),
+                simd,
                 remaining: timeline.into_entries().into(),
                 ready: self.now,
                 has_signalled: false,
@@ -120,6 +150,7 @@ impl Simulation {
         }
         self.resident_groups += 1;
         self.next_group += 1;
+        self.find_all_next();
     }
 
     /// Runs the resident waves to their end, and gives the cycle at which the last one leaves.
@@ -133,16 +164,18 @@ impl Simulation {
     }
 
     fn emptiest_simd(&self) -> usize {
-        let load = |simd: &usize| self.waves.iter().filter(|wave| wave.simd == *simd).count();
-        (0..self.port_free.len()).min_by_key(load).unwrap_or(0)
+        (0..self.simds.len()).min_by_key(|&simd| self.simds[simd].waves.len()).unwrap_or(0)
+    }
+
+    fn find_all_next(&mut self) {
+        for simd in &mut self.simds {
+            simd.find_next(&self.waves);
+        }
     }
 
     /// Lets one wave issue an instruction or leave. Returns false if no wave is resident.
     fn step(&mut self) -> bool {
-        let running = self.waves.iter().enumerate().filter(|(_, wave)| !wave.is_at_barrier);
-        let Some((cycle, index)) = running.map(|(index, wave)| (self.next_cycle(wave), index)).min() else {
-            return false;
-        };
+        let Some((cycle, index)) = self.simds.iter().filter_map(|simd| simd.next).min() else { return false };
         self.now = cycle;
         match self.waves[index].take_instruction() {
             Some(entry) => self.issue(index, entry),
@@ -151,18 +184,13 @@ impl Simulation {
         true
     }
 
-    fn next_cycle(&self, wave: &ResidentWave) -> u64 {
-        let Some(next) = wave.remaining.front() else { return wave.ready };
-        let matrix_free = if next.cost.matrix > 0 { self.matrix_free[wave.simd] } else { 0 };
-        (wave.ready + u64::from(next.stall)).max(self.port_free[wave.simd]).max(matrix_free)
-    }
-
     fn issue(&mut self, index: usize, entry: Entry) {
         let wave = &mut self.waves[index];
-        self.port_free[wave.simd] = self.now + u64::from(entry.cost.issue);
+        let simd = wave.simd;
+        self.simds[simd].port_free = self.now + u64::from(entry.cost.issue);
         wave.ready = self.now + u64::from(entry.cost.latency);
         if entry.cost.matrix > 0 {
-            self.matrix_free[wave.simd] = self.now + u64::from(entry.cost.matrix);
+            self.simds[simd].matrix_free = self.now + u64::from(entry.cost.matrix);
         }
         match entry.event {
             None => {}
@@ -170,7 +198,7 @@ impl Simulation {
                 // The latency counts from the cycle in which the last line enters the pipe.
                 let mut sent = self.now;
                 if lines > 0 {
-                    let pipe_free = &mut self.pipe_free[wave.simd / self.unit.simds as usize];
+                    let pipe_free = &mut self.pipe_free[simd / self.unit.simds as usize];
                     *pipe_free = self.now.max(*pipe_free) + u64::from(lines);
                     sent = *pipe_free - 1;
                 }
@@ -193,16 +221,24 @@ impl Simulation {
             let group = wave.group;
             self.release_barrier(group, self.now + u64::from(entry.cost.latency));
         }
+        self.simds[simd].find_next(&self.waves);
     }
 
     fn retire(&mut self, index: usize) {
         let group = self.waves.remove(index).group;
+        for simd in &mut self.simds {
+            simd.waves.retain(|&other| other != index);
+            for other in simd.waves.iter_mut().filter(|other| **other > index) {
+                *other -= 1;
+            }
+        }
         if self.waves.iter().any(|wave| wave.group == group) {
             // A barrier does not wait for a wave that has ended.
             self.release_barrier(group, self.now);
         } else {
             self.resident_groups -= 1;
         }
+        self.find_all_next();
     }
 
     /// Lets a work-group go on from `cycle`, if all of its waves have signalled the barrier.
@@ -215,5 +251,6 @@ impl Simulation {
             wave.is_at_barrier = false;
             wave.ready = wave.ready.max(cycle);
         }
+        self.find_all_next();
     }
 }

@@ -7,7 +7,7 @@ use std::convert::identity;
 use half::f16;
 use wavelift_isa::{Condition, Inst, Opcode, Processor, Type};
 
-use crate::wave::{LANES, Lanes, Mode};
+use crate::wave::{LANES, Lanes, Mode, set_bits};
 
 /// One value of up to 64 bits for each lane.
 #[derive(Clone, Copy)]
@@ -148,6 +148,8 @@ pub(super) struct Alu<'a> {
     pub sources: [Source<'a>; 3],
     pub result: &'a mut Column,
     pub flags: Lanes<u8>,
+    /// The lanes whose results are used.
+    pub lanes: u64,
     pub vcc: u64,
     pub mode: Mode,
     /// Whether the instruction has `clamp`.
@@ -165,6 +167,7 @@ impl<'a> Alu<'a> {
         inst: &Inst,
         sources: [Source<'a>; 3],
         result: &'a mut Column,
+        lanes: u64,
         vcc: u64,
         mode: Mode,
         perturb: bool,
@@ -173,6 +176,7 @@ impl<'a> Alu<'a> {
             sources,
             result,
             flags: [0; LANES],
+            lanes,
             vcc,
             mode,
             saturates: inst.mods.clamp,
@@ -191,6 +195,14 @@ impl<'a> Alu<'a> {
 
     pub(super) fn by_lane<R: Output>(&mut self, operation: impl Fn(&[Source; 3], usize) -> R) {
         each_lane(&self.sources, self.result, &mut self.flags, operation);
+    }
+
+    /// Runs an operation of one or two sources that calls into a library, and so only in the lanes that need it.
+    pub(super) fn costly<A: Value, B: Value, R: Value>(&mut self, operation: impl Fn(A, B) -> R) {
+        let [a, b, _] = self.sources;
+        for lane in set_bits(self.lanes) {
+            self.result.set(lane, operation(a.get(lane), b.get(lane)));
+        }
     }
 
     pub(super) fn unary<A: Value, R: Output>(&mut self, operation: impl Fn(A) -> R) {

@@ -92,7 +92,9 @@ impl Alu<'_> {
 
     fn approximate<F: Arithmetic>(&mut self, function: impl Fn(f64) -> f64) {
         let perturb = self.perturb;
-        self.unary(|a: F| if a.unordered() { a.quieted() } else { approximate::rounded(function(a.widen()), perturb) });
+        self.costly(
+            |a: F, _: u32| if a.unordered() { a.quieted() } else { approximate::rounded(function(a.widen()), perturb) },
+        );
     }
 
     /// The operations that exist for several widths. `F` is the type of the first source.
@@ -133,10 +135,12 @@ impl Alu<'_> {
             v_floor_f16 | v_floor_f32 | v_floor_f64 => self.unary(|a: F| via_f64(a, f64::floor)),
             v_rndne_f16 | v_rndne_f32 | v_rndne_f64 => self.unary(|a: F| via_f64(a, f64::round_ties_even)),
             v_fract_f16 | v_fract_f32 | v_fract_f64 => self.unary(float::fract::<F>),
-            v_frexp_mant_f16 | v_frexp_mant_f32 | v_frexp_mant_f64 => self.unary(float::frexp_mantissa::<F>),
-            v_frexp_exp_i32_f32 | v_frexp_exp_i32_f64 => self.unary(float::frexp_exponent::<F>),
+            v_frexp_mant_f16 | v_frexp_mant_f32 | v_frexp_mant_f64 => {
+                self.costly(|a: F, _: u32| float::frexp_mantissa(a))
+            }
+            v_frexp_exp_i32_f32 | v_frexp_exp_i32_f64 => self.costly(|a: F, _: u32| float::frexp_exponent(a)),
             v_frexp_exp_i16_f16 => self.unary(|a: F| float::frexp_exponent(a) as i16),
-            v_ldexp_f32 | v_ldexp_f64 => self.binary(float::ldexp::<F>),
+            v_ldexp_f32 | v_ldexp_f64 => self.costly(float::ldexp::<F>),
             v_ldexp_f16 => self.binary(|a: F, exponent: i16| float::ldexp(a, exponent.into())),
             v_cmp_class_f16 | v_cmp_class_f32 | v_cmp_class_f64 | v_cmpx_class_f16 | v_cmpx_class_f32
             | v_cmpx_class_f64 => self.binary(|a: F, classes: u32| float::class_bit(a) & classes != 0),

@@ -71,7 +71,7 @@ impl Machine<'_> {
         let Staging { sources, result } = &mut *self.staging;
         let sources =
             sources.each_ref().map(|column| Source { low: &column.low, high: &column.high, is_uniform: true });
-        let mut alu = Alu::new(inst, sources, result, 0, mode, self.perturb);
+        let mut alu = Alu::new(inst, sources, result, 1, 0, mode, self.perturb);
         let operation = vector_twin(inst.opcode).unwrap_or(inst.opcode);
         alu.operate(operation, modifiers.processor).ok_or(Cause::Unsupported("this instruction"))?;
         if inst.row().condition.is_some() {
