@@ -53,7 +53,7 @@ impl Machine<'_> {
         if !processor.has(Feature::HalfVccUpdatesVccz) {
             wave.hazards.track_vccz(&next.hazards, processor, || wave.waits.has_scalar_load())?;
         }
-        wave.clause.step(next)?;
+        wave.clause.step(next, processor.generation)?;
         if matches!(next.unit, Unit::ScalarMemory | Unit::VectorMemory) && self.target.xnack_may_be_on() {
             check_replay(next, wave.history.newest_first(program))?;
         }

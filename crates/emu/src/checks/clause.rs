@@ -1,6 +1,6 @@
 //! The instructions that restrict what may follow them: `s_clause`, and the message that gives up a wave's VGPRs.
 
-use wavelift_isa::{Access, Format, Opcode};
+use wavelift_isa::{Access, Format, Generation, Opcode};
 
 use crate::fault::Cause;
 use crate::program::{Decoded, Unit};
@@ -20,7 +20,7 @@ enum Kind {
 }
 
 impl Kind {
-    fn of(next: &Decoded) -> Option<Self> {
+    fn of(next: &Decoded, generation: Generation) -> Option<Self> {
         let format = next.inst.row().format;
         let is_flat = format == Format::Flat;
         Some(match (format, next.inst.access()) {
@@ -29,6 +29,8 @@ impl Kind {
             (Format::Ds, _) => Self::Lds,
             (_, Some(Access::Load)) => Self::VectorLoad { is_flat },
             (_, Some(Access::Store)) => Self::VectorStore { is_flat },
+            // See "Clauses on gfx10.3" in docs/errata.md.
+            (_, Some(Access::Atomic(_))) if generation == Generation::Gfx10 => Self::VectorLoad { is_flat },
             (_, Some(Access::Atomic(_))) => Self::VectorAtomic { is_flat },
             (_, None) if format.is_valu() => Self::VectorAlu,
             (_, None) => return None,
@@ -72,17 +74,17 @@ impl Clause {
     }
 
     #[inline]
-    pub(crate) fn step(&mut self, next: &Decoded) -> Result<(), Cause> {
-        self.0.map_or(Ok(()), |restriction| self.check(restriction, next))
+    pub(crate) fn step(&mut self, next: &Decoded, generation: Generation) -> Result<(), Cause> {
+        self.0.map_or(Ok(()), |restriction| self.check(restriction, next, generation))
     }
 
     #[inline(never)]
-    fn check(&mut self, restriction: Restriction, next: &Decoded) -> Result<(), Cause> {
+    fn check(&mut self, restriction: Restriction, next: &Decoded, generation: Generation) -> Result<(), Cause> {
         let Restriction::SameKind { kind, remaining } = restriction else {
             let is_allowed = is_internal(next) || next.inst.opcode == Opcode::s_endpgm;
             return if is_allowed { Ok(()) } else { Err(Cause::AfterDeallocation) };
         };
-        let kind = match (kind, Kind::of(next)) {
+        let kind = match (kind, Kind::of(next, generation)) {
             (None, None) => return Err(Cause::BadClause("it cannot start with this instruction")),
             (None, Some(first)) => first,
             (Some(kind), own) if own == Some(kind) || is_internal(next) => kind,

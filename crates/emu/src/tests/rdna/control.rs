@@ -99,6 +99,9 @@ fn a_clause_has_instructions_of_one_kind() {
     for wrong in ["global_store_b32 v1, v0, s[10:11]", "ds_load_b32 v3, v1", "s_clause 1", ""] {
         assert_matches!(kernel.cause_with(text, "scratch_load_b32 v3, off, off", wrong), Cause::BadClause(_));
     }
+    let mixed = "s_clause 1; global_atomic_add v1, v0, s[10:11]; global_load_dword v2, v1, s[10:11]";
+    assert_eq!(TestKernel::rdna("gfx1030", Wave32).cause(mixed), None);
+    assert_matches!(kernel.cause(mixed), Some(Cause::BadClause(_)));
     for wrong in ["s_clause 0", "s_clause 63", "s_clause 1; s_nop 0"] {
         assert_matches!(kernel.cause_with("@; v_nop; v_nop", "s_clause 1", wrong), Cause::BadClause(_));
     }
