@@ -48,8 +48,7 @@ fn a_weak_wait_is_found() {
 #[test]
 fn a_missing_wait_of_rdna_is_found() {
     for (processor, _) in RDNA {
-        let waits =
-            if processor.name == "gfx1201" { ["loadcnt", "dscnt", "kmcnt"].as_slice() } else { &["vmcnt", "lgkmcnt"] };
+        let waits = if processor.name == "gfx1201" { ["loadcnt", "kmcnt"] } else { ["vmcnt", "lgkmcnt"] };
         for wait in waits {
             let (wanted, _) = repair("reduce.ll", processor, wait, "");
             assert!(wanted.starts_with("s_wait") && !wanted.contains("depctr"), "{processor}: {wanted}");

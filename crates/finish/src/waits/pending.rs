@@ -49,8 +49,8 @@ pub struct BusyRegister {
 pub struct Pending {
     /// The most accesses that can be outstanding.
     pub outstanding: PerCounter<u8>,
-    /// The kinds of access that may be outstanding, of those that can finish or write their results out of order.
-    pub unordered: PerCounter<Events>,
+    /// The kinds of access that may be outstanding, of those that are flat or can finish out of order.
+    pub kinds: PerCounter<Events>,
     pub flags: Flags,
     /// Sorted, with one entry for each key.
     pub busy: Vec<BusyRegister>,
@@ -64,9 +64,9 @@ impl Pending {
         self.flags = flags;
 
         for slot in Slot::ALL {
-            let unordered = self.unordered[slot].union(other.unordered[slot]);
-            has_changed |= unordered != self.unordered[slot];
-            self.unordered[slot] = unordered;
+            let kinds = self.kinds[slot].union(other.kinds[slot]);
+            has_changed |= kinds != self.kinds[slot];
+            self.kinds[slot] = kinds;
             if other.outstanding[slot] > self.outstanding[slot] {
                 // Widening: a count that grows round a loop would otherwise take one visit for each step.
                 self.outstanding[slot] = if is_back_edge { u8::MAX } else { other.outstanding[slot] };

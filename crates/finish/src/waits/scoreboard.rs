@@ -30,7 +30,7 @@ pub struct Scoreboard {
     /// This access and all before it are known to be complete.
     last_complete: PerCounter<AccessNumber>,
     /// As in [`Pending`]. A wait for zero clears it.
-    unordered: PerCounter<Events>,
+    kinds: PerCounter<Events>,
     /// By [`Reg::index`], the last access that made each register busy.
     last_access: [PerCounter<AccessNumber>; Reg::COUNT],
     /// The registers that have been busy in this block, perhaps with repeats.
@@ -50,7 +50,7 @@ impl Scoreboard {
             vcc: Reg::VCC.tuple(machine.wave_size.mask_dwords()),
             last_issued: PerCounter::default(),
             last_complete: PerCounter::default(),
-            unordered: PerCounter::default(),
+            kinds: PerCounter::default(),
             last_access: [PerCounter::default(); Reg::COUNT],
             touched: Vec::new(),
             flags: Flags::NONE,
@@ -76,7 +76,7 @@ impl Scoreboard {
 
     pub fn enter_block(&mut self, pending: &Pending) {
         self.flags = pending.flags;
-        self.unordered = pending.unordered;
+        self.kinds = pending.kinds;
         self.last_complete = self.last_issued;
         self.add_unknown_accesses(pending.outstanding);
         self.touched.clear();
@@ -104,13 +104,13 @@ impl Scoreboard {
         busy.sort_unstable();
         busy.dedup();
         let outstanding = PerCounter::from_fn(|slot| u8::try_from(self.outstanding(slot)).unwrap_or(u8::MAX));
-        Pending { outstanding, unordered: self.unordered, flags: self.flags, busy }
+        Pending { outstanding, kinds: self.kinds, flags: self.flags, busy }
     }
 
     /// Whether nothing is outstanding.
     #[inline]
     pub fn is_idle(&self) -> bool {
-        self.last_issued == self.last_complete && self.unordered == PerCounter::default()
+        self.last_issued == self.last_complete && self.kinds == PerCounter::default()
     }
 
     fn outstanding(&self, slot: Slot) -> u32 {
@@ -125,7 +125,7 @@ impl Scoreboard {
     /// Whether the outstanding accesses finish in the order in which they were issued. No order is relied on for the
     /// reading of stores' data.
     fn is_in_order(&self, row: &Row) -> bool {
-        row.counter != Counter::Export && !self.unordered[row.slot].without(UNNUMBERED).intersects(row.unordered)
+        row.counter != Counter::Export && !self.kinds[row.slot].intersects(row.unordered.without(UNNUMBERED))
     }
 
     /// The wait after which each of these accesses is sure to be complete.
@@ -211,12 +211,12 @@ impl Scoreboard {
             Event::VectorLoad => !self.processor.has(Feature::LoadsWriteOutOfOrder),
             _ => false,
         };
-        self.slot_of(event).filter(|&slot| writes_in_order && !self.unordered[slot].intersects(FLAT))
+        self.slot_of(event).filter(|&slot| writes_in_order && !self.kinds[slot].intersects(FLAT))
     }
 
     fn scalar_load_corrupts_vccz(&self) -> bool {
         self.processor.has(Feature::ScalarLoadCorruptsVccz)
-            && Slot::ALL.into_iter().any(|slot| self.unordered[slot].intersects(SCALAR))
+            && Slot::ALL.into_iter().any(|slot| self.kinds[slot].intersects(SCALAR))
     }
 
     pub fn tests_stale_vccz(&self, inst: &Inst) -> bool {
@@ -236,12 +236,12 @@ impl Scoreboard {
     /// Gives the count back, unless it is already met.
     fn wait_on(&mut self, row: &Row, count: u8) -> Option<u8> {
         let slot = row.slot;
-        let unnumbered = u32::from(count == 0 && self.unordered[slot].intersects(UNNUMBERED));
+        let unnumbered = u32::from(count == 0 && self.kinds[slot].intersects(UNNUMBERED));
         if self.outstanding(slot) + unnumbered <= count.into() {
             return None;
         }
         if count == 0 {
-            self.unordered[slot] = Events::NONE;
+            self.kinds[slot] = Events::NONE;
             if row.counts(Event::ScalarLoad) {
                 self.flags.remove(Flags::SCALAR_MAY_BE_OVERWRITTEN);
             }
@@ -304,7 +304,7 @@ impl Scoreboard {
         let kind = Events::of(&[event]);
         for &Row { slot, unordered, .. } in self.counters.iter().filter(|row| row.counts(event)) {
             if unordered.union(FLAT).intersects(kind) {
-                self.unordered[slot] = self.unordered[slot].union(kind);
+                self.kinds[slot] = self.kinds[slot].union(kind);
             }
             self.last_issued[slot] += u32::from(!UNNUMBERED.intersects(kind));
             for register in busy().flat_map(RegRange::indices).filter(|&register| register < Reg::COUNT) {
