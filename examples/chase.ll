@@ -4,6 +4,8 @@
 ;
 ; RUN: wavelift run %s --mcpu gfx900 --grid 2 --arg f32[2] --arg f32[97]=1 --arg u32[]=1,0 --arg u32=2 \
 ; RUN:   --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --grid 2 --arg f32[2] --arg f32[97]=1 --arg u32[]=1,0 --arg u32=2 \
+; RUN:   --print 0 | FileCheck %s
 ; CHECK: arg0[0] = 56.0 72.0
 
 target triple = "amdgcn-amd-amdhsa"

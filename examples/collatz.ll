@@ -1,6 +1,7 @@
 ; Replaces each number by the Collatz steps that take it to 1. The lanes of a wave leave the loop at different times.
 ;
 ; RUN: wavelift run %s --mcpu gfx900 --grid 8 --arg u32[]=1,2,3,6,7,9,27,97 --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --grid 8 --arg u32[]=1,2,3,6,7,9,27,97 --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx803 --grid 8 --arg u32[]=1,2,3,6,7,9,27,97 --print 0 | FileCheck %s
 ; CHECK: arg0[0] = 0 1 7 8 16 19 111 118
 

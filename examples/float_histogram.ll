@@ -3,6 +3,8 @@
 ;
 ; RUN: wavelift run %s --mcpu gfx900 --grid 512 --arg u32[512]=iota --arg f32[512]=iota --arg f32[8] --print 2 \
 ; RUN:   | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --grid 512 --arg u32[512]=iota --arg f32[512]=iota --arg f32[8] --print 2 \
+; RUN:   | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx942 --grid 512 --arg u32[512]=iota --arg f32[512]=iota --arg f32[8] --print 2 \
 ; RUN:   | FileCheck %s
 ; CHECK: arg2[0] = 16128.0 16192.0 16256.0 16320.0 16384.0 16448.0 16512.0 16576.0

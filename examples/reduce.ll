@@ -1,6 +1,7 @@
 ; Each work-group of 256 sums its inputs in LDS. It has four waves, so barriers part the rounds.
 ;
 ; RUN: wavelift run %s --mcpu gfx900 --grid 512 --arg u32[512]=iota --arg u32[2] --print 1 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --grid 512 --arg u32[512]=iota --arg u32[2] --print 1 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx803 --grid 512 --arg u32[512]=iota --arg u32[2] --print 1 | FileCheck %s
 ; CHECK: arg1[0] = 32640 98176
 

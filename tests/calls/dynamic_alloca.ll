@@ -3,6 +3,7 @@
 ; RUN: wavelift run %s --mcpu gfx600 --verify --dynamic-stack 40000 --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx803 --verify --dynamic-stack 40000 --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --dynamic-stack 40000 --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --verify --dynamic-stack 40000 --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx942 --verify --dynamic-stack 40000 --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 
 ; CHECK: arg0[0] = 3 9 5 9 7 9 9 9

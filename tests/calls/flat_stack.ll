@@ -1,5 +1,6 @@
 ; With no OS nothing sets up flat pointers to the stack, so a callee that makes one is inlined, which resolves it.
 ; RUN: wavelift run %s --mcpu gfx900 --mtriple amdgcn-- --verify --arg 'u32[1]' --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --mtriple amdgcn-- --verify --arg 'u32[1]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --arg 'u32[1]' --print 0 | FileCheck %s
 
 ; CHECK: arg0[0] = 42

@@ -1,5 +1,6 @@
 ; A call's result arrives in v0, but must stay in one register while other lanes may read it, across another call.
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 4 --arg 'u32[4]' --print 0 2>&1 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1201 --verify --grid 4 --arg 'u32[4]' --print 0 2>&1 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx942 --verify --grid 4 --arg 'u32[4]' --print 0 2>&1 | FileCheck %s
 
 ; CHECK-NOT: warning

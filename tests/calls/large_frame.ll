@@ -2,6 +2,7 @@
 ; RUN: wavelift run %s --mcpu gfx600 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx803 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1030 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx942 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 
 ; CHECK: arg0[0] = 1 2 3 4 5 6 7 8

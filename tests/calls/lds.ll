@@ -2,6 +2,7 @@
 ; RUN: wavelift run %s --mcpu gfx600 --verify --grid 8 --arg 'u32[8]' --print 0 --kernel k | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx803 --verify --grid 8 --arg 'u32[8]' --print 0 --kernel k | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 8 --arg 'u32[8]' --print 0 --kernel k | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --grid 8 --arg 'u32[8]' --print 0 --kernel k | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx942 --verify --grid 8 --arg 'u32[8]' --print 0 --kernel k | FileCheck %s
 
 ; CHECK: arg0[0] = 7 8 9 10 11 12 13 14

@@ -2,8 +2,10 @@
 ; RUN: wavelift run %s --mcpu gfx600 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx803 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --mattr=+wavefrontsize64 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx942 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --mtriple amdgcn-- --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --mattr=+wavefrontsize64 --mtriple amdgcn-- --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift compile %s --mcpu gfx900 | FileCheck %s --check-prefix ASM
 ; RUN: wavelift compile %s --mcpu gfx900 --code-object-version 4 | FileCheck %s --check-prefix OLD
 ; RUN: not wavelift run %s --mcpu gfx900 --grid 8 --arg 'u32[8]' --print 0 --dynamic-stack 16 2>&1 | FileCheck %s --check-prefix SHORT

@@ -2,6 +2,7 @@
 ; RUN: wavelift run %s --mcpu gfx600 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx803 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx942 --verify --grid 8 --arg 'u32[8]' --print 0 | FileCheck %s
 ; RUN: wavelift compile %s --mcpu gfx900 | FileCheck %s --check-prefix ASM
 

@@ -2,6 +2,7 @@
 ;
 ; RUN: wavelift run %s --verify --mcpu gfx803 --grid 4 --arg u32[4] --print 0 | FileCheck %s --full-output
 ; RUN: wavelift run %s --verify --mcpu gfx900 --grid 4 --arg u32[4] --print 0 | FileCheck %s --full-output
+; RUN: wavelift run %s --verify --mcpu gfx1100 --grid 4 --arg u32[4] --print 0 | FileCheck %s --full-output
 ; CHECK: arg0[0] = 5 6 7 8
 
 define amdgpu_kernel void @k(ptr addrspace(1) %out) {

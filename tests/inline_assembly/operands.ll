@@ -2,6 +2,7 @@
 ; RUN: wavelift run %s --mcpu gfx803 --verify --grid 4 --arg 'u32[4]' --arg u32=5 --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx942 --verify --grid 4 --arg 'u32[4]' --arg u32=5 --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --regalloc linear-scan --grid 4 --arg 'u32[4]' --arg u32=5 --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1030 --verify --regalloc linear-scan --grid 4 --arg 'u32[4]' --arg u32=5 --print 0 | FileCheck %s
 ; RUN: wavelift compile %s --mcpu gfx900 --stop-after parse | wavelift compile - --mcpu gfx900 --stop-after structure \
 ; RUN:   | wavelift compile - --stop-after schedule | wavelift compile - --stop-after allocate-sgprs \
 ; RUN:   | wavelift run - --grid 4 --arg 'u32[4]' --arg u32=5 --print 0 | FileCheck %s

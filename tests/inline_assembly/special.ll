@@ -1,6 +1,7 @@
 ; Operands in VCC and M0.
 ; RUN: wavelift run %s --mcpu gfx700 --verify --grid 4 --arg 'u32[4]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 4 --arg 'u32[4]' --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --grid 4 --arg 'u32[4]' --print 0 | FileCheck %s
 
 @shared = internal addrspace(3) global [4 x i32] poison
 

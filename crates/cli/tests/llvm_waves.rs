@@ -41,7 +41,8 @@ fn llcs_code_gives_our_results() {
         assert!(launches.len() >= 2, "{file:?}");
         for (processor, flags) in launches {
             let cpu = format!("-mcpu={processor}");
-            output(Command::new("llc-22").args([&cpu, "-filetype=obj", "-o"]).args([&object, &file]));
+            let features = flags.split_whitespace().filter(|flag| flag.starts_with("--mattr="));
+            output(Command::new("llc-22").args(features).args([&cpu, "-filetype=obj", "-o"]).args([&object, &file]));
             output(Command::new("ld.lld-22").args(["-shared", "-o"]).args([&loadable, &object]));
             let run = |input: &Path, more: &[&str]| {
                 let wavelift = env!("CARGO_BIN_EXE_wavelift");

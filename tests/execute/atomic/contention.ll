@@ -5,6 +5,9 @@
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 96 --block 96 --arg u8[4]=1,2,3,4 --arg f32[1] --arg f16[2] \
 ; RUN:   --arg u16[2] --arg u32[2] --arg u8[96] --print 0 --print 1 --print 2 --print 3 --print 4 --print 5 \
 ; RUN:   | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1201 --verify --grid 96 --block 96 --arg u8[4]=1,2,3,4 --arg f32[1] --arg f16[2] \
+; RUN:   --arg u16[2] --arg u32[2] --arg u8[96] --print 0 --print 1 --print 2 --print 3 --print 4 --print 5 \
+; RUN:   | FileCheck %s
 ; CHECK: arg0[0] = 1 98 3 4{{$}}
 ; CHECK: arg1[0] = 4560.0{{$}}
 ; CHECK: arg2[0] = 96.0 -48.0{{$}}

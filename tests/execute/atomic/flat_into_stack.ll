@@ -3,6 +3,8 @@
 ; RUN:   | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 4 --arg u64[4]=0xffffffff --arg u64[4] --print 0 --print 1 \
 ; RUN:   | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1030 --verify --grid 4 --arg u64[4]=0xffffffff --arg u64[4] --print 0 --print 1 \
+; RUN:   | FileCheck %s
 ; CHECK: arg0[0] = 4294967296 4294967295 4294967296 4294967295{{$}}
 ; CHECK: arg1[0] = 8589934591 17179869183 8589934591 17179869183{{$}}
 ; RUN: wavelift compile %s --mcpu gfx900 | FileCheck %s --check-prefix=ASM

@@ -4,6 +4,8 @@
 ; RUN:   | FileCheck %s --full-output
 ; RUN: wavelift run %s --verify --mcpu gfx900 --grid 8 --arg u32[32] --arg u32[4] --print 0 --print 1 \
 ; RUN:   | FileCheck %s --full-output
+; RUN: wavelift run %s --verify --mcpu gfx1201 --mattr=+wavefrontsize64 --grid 8 --arg u32[32] --arg u32[4] --print 0 --print 1 \
+; RUN:   | FileCheck %s --full-output
 ; RUN: wavelift run %s --verify --mcpu gfx942 --grid 8 --arg u32[32] --arg u32[4] --print 0 --print 1 \
 ; RUN:   | FileCheck %s --full-output
 

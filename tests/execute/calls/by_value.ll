@@ -25,6 +25,7 @@ define internal i32 @digits(ptr addrspace(5) byval(%triple) %t) {
 ; The second call has one object as both its result and its argument.
 ; RUN: wavelift run %s --mcpu gfx803 --verify --grid 8 --arg u32[16] --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 8 --arg u32[16] --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1150 --verify --grid 8 --arg u32[16] --print 0 | FileCheck %s
 ; CHECK: arg0[0] = 1002003 1002003 1002003 1002003 1002003 1002003 1002003 1002003{{$}}
 ; CHECK: arg0[8] = 201002003 1202003 1002203 201002003 1202003 1002203 201002003 1202003{{$}}
 define amdgpu_kernel void @k(ptr addrspace(1) %out) {

@@ -2,6 +2,7 @@
 ;
 ; RUN: wavelift run %s --verify --mcpu gfx803 --grid 1 --arg u32[8] --arg u32=9 --print 0 | FileCheck %s --full-output
 ; RUN: wavelift run %s --verify --mcpu gfx900 --grid 1 --arg u32[8] --arg u32=9 --print 0 | FileCheck %s --full-output
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --grid 1 --arg u32[8] --arg u32=9 --print 0 | FileCheck %s --full-output
 ; CHECK: arg0[0] = 9 9 64 40 1 50529027 9 1
 
 target triple = "amdgcn-amd-amdhsa"

@@ -6,6 +6,9 @@
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel mixed --grid 1 --arg f32[8] --arg f32[]=1 --arg f32=2 \
 ; RUN:   --arg i32=3 --arg i8=4 --arg f16=5 --arg i32x3=0,0,6 --arg hex=0700000008000000 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=MIXED
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel mixed --grid 1 --arg f32[8] --arg f32[]=1 --arg f32=2 \
+; RUN:   --arg i32=3 --arg i8=4 --arg f16=5 --arg i32x3=0,0,6 --arg hex=0700000008000000 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=MIXED
 ; MIXED: arg0[0] = 1.0 2.0 3.0 4.0 5.0 6.0 7.0 8.0{{$}}
 define amdgpu_kernel void @mixed(ptr addrspace(1) %out, ptr addrspace(1) %in, float %b, i32 %int, i8 %byte, half %half,
                                  <3 x i32> %vector, { i8, i32 } %struct) {
@@ -36,6 +39,8 @@ define amdgpu_kernel void @mixed(ptr addrspace(1) %out, ptr addrspace(1) %in, fl
 ; RUN:   --arg u16=10,20,30,40 --arg u16=5 --print 0 | FileCheck %s --check-prefix=BY-REFERENCE
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel by_reference --grid 4 --arg u16[4] --arg u8=1 \
 ; RUN:   --arg u16=10,20,30,40 --arg u16=5 --print 0 | FileCheck %s --check-prefix=BY-REFERENCE
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel by_reference --grid 4 --arg u16[4] --arg u8=1 \
+; RUN:   --arg u16=10,20,30,40 --arg u16=5 --print 0 | FileCheck %s --check-prefix=BY-REFERENCE
 ; BY-REFERENCE: arg0[0] = 46 36 26 16{{$}}
 define amdgpu_kernel void @by_reference(ptr addrspace(1) %out, i8 %before, ptr addrspace(4) byref([4 x i16]) %table,
     i16 %after) {
@@ -57,6 +62,8 @@ define amdgpu_kernel void @by_reference(ptr addrspace(1) %out, i8 %before, ptr a
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel hidden --grid 14,4 --block 4,2 --global-offset 70,80 \
 ; RUN:   --arg u32[6] --arg u8=0 --print 0 | FileCheck %s --check-prefix=HIDDEN
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel hidden --grid 14,4 --block 4,2 --global-offset 70,80 \
+; RUN:   --arg u32[6] --arg u8=0 --print 0 | FileCheck %s --check-prefix=HIDDEN
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel hidden --grid 14,4 --block 4,2 --global-offset 70,80 \
 ; RUN:   --arg u32[6] --arg u8=0 --print 0 | FileCheck %s --check-prefix=HIDDEN
 ; HIDDEN: arg0[0] = 3 4 2 80 2 14{{$}}
 define amdgpu_kernel void @hidden(ptr addrspace(1) %out, i8 %odd) {

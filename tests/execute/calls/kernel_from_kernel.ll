@@ -1,6 +1,7 @@
 ; OpenCL C lets a kernel call another. What the callee's metadata says of memory holds only when it is launched.
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel outer --grid 1 --arg 'u32[2]=5' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel outer --grid 1 --arg 'u32[2]=5' --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1201 --verify --kernel outer --grid 1 --arg 'u32[2]=5' --print 0 | FileCheck %s
 
 ; CHECK: = 7 8{{$}}
 define amdgpu_kernel void @inner(ptr addrspace(1) %p) {

@@ -1,6 +1,7 @@
 ; A loop of over 128 KiB, beyond the reach of one branch: the first wave goes back over it, and the second skips it.
 ; RUN: wavelift run %s --mcpu gfx803 --verify --inline all --grid 72 --block 72 --arg u32[72] --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --inline all --grid 72 --block 72 --arg u32[72] --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1030 --verify --inline all --grid 72 --block 72 --arg u32[72] --print 0 | FileCheck %s
 ; CHECK: arg0[0] = 0 3622075820 2 3380957936 4 2072128659 6 547968658{{$}}
 ; CHECK: arg0[64] = 64 65 66 67 68 69 70 71{{$}}
 ; RUN: wavelift compile %s --mcpu gfx900 --inline all --emit obj | wavelift inspect - --disassembly \

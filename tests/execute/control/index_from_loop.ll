@@ -2,6 +2,7 @@
 ;
 ; RUN: wavelift run %s --verify --mcpu gfx803 --grid 4 --arg u32[8] --print 0 | FileCheck %s
 ; RUN: wavelift run %s --verify --mcpu gfx900 --grid 4 --arg u32[8] --print 0 | FileCheck %s
+; RUN: wavelift run %s --verify --mcpu gfx1201 --mattr=+wavefrontsize64 --grid 4 --arg u32[8] --print 0 | FileCheck %s
 
 ; CHECK: arg0[0] = 10 99 10 99 10 99 10 99
 define amdgpu_kernel void @index_from_loop(ptr addrspace(1) %out) {

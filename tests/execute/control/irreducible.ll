@@ -3,11 +3,15 @@
 ; RUN:   --print 0 | FileCheck %s --check-prefix=TWO
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel two --grid 8 --arg i32[16] --arg u32=255 --arg u32=0 \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=TWO
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel two --grid 8 --arg i32[16] --arg u32=255 --arg u32=0 \
+; RUN:   --print 0 | FileCheck %s --check-prefix=TWO
 ; TWO: arg0[0] = -90 -90 117 101 -74 117 -90 -66{{$}}
 ; TWO: arg0[8] = 26214 9830 6553 2457 1638 2457 1638 614{{$}}
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel two --grid 8 --arg i32[16] --arg u32=0 --arg u32=3 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=TOGETHER
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel two --grid 8 --arg i32[16] --arg u32=0 --arg u32=3 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=TOGETHER
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel two --grid 8 --arg i32[16] --arg u32=0 --arg u32=3 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=TOGETHER
 ; TOGETHER: arg0[0] = 101 101 101 101 101 101 101 101{{$}}
 ; TOGETHER: arg0[8] = 2457 2457 2457 2457 2457 2457 2457 2457{{$}}
@@ -50,6 +54,8 @@ done:
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel three --grid 16 --arg u32[16] --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=THREE
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel three --grid 16 --arg u32[16] --print 0 \
+; RUN:   | FileCheck %s --check-prefix=THREE
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel three --grid 16 --arg u32[16] --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=THREE
 ; THREE: arg0[0] = 205 401 556 401 617 389 389 205{{$}}
 ; THREE: arg0[8] = 340 556 207 617 617 389 207 207{{$}}

@@ -1,6 +1,7 @@
 ; Booleans that go round and out of a divergent loop of one block. A lane that has left must keep its bit of the mask.
 ; RUN: wavelift run %s --mcpu gfx803 --verify --grid 8 --arg u32[24] --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 8 --arg u32[24] --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --mattr=+wavefrontsize64 --verify --grid 8 --arg u32[24] --print 0 | FileCheck %s
 ; CHECK: arg0[0] = 0 1 0 1 0 1 0 1{{$}}
 ; CHECK: arg0[8] = 0 0 0 0 1 1 0 1{{$}}
 ; CHECK: arg0[16] = 0 0 0 1 0 0 1 0{{$}}

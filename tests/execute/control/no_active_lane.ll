@@ -5,6 +5,8 @@
 ; RUN:   | FileCheck %s --check-prefix=LOAD
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel load --grid 8 --arg u32[8] --arg u64=16 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=LOAD
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel load --grid 8 --arg u32[8] --arg u64=16 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=LOAD
 ; LOAD: arg0[0] = 7 7 7 7 7 7 7 7{{$}}
 define amdgpu_kernel void @load(ptr addrspace(1) %out, i64 %address) {
 entry:
@@ -26,6 +28,8 @@ join:
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel index --grid 8 --arg u32[8] --arg u32[]=5,6 --arg f32=1 \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=INDEX
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel index --grid 8 --arg u32[8] --arg u32[]=5,6 --arg f32=1 \
+; RUN:   --print 0 | FileCheck %s --check-prefix=INDEX
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel index --grid 8 --arg u32[8] --arg u32[]=5,6 --arg f32=1 \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=INDEX
 ; INDEX: arg0[0] = 7 7 7 7 7 7 7 7{{$}}
 define amdgpu_kernel void @index(ptr addrspace(1) %out, ptr addrspace(4) %table, float %place) {
@@ -50,6 +54,8 @@ join:
 ; RUN:   --print 0 | FileCheck %s --check-prefix=SPIN
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel spin --grid 8 --max-steps 1000 --arg u32[8] --arg u32=1 \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=SPIN
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel spin --grid 8 --max-steps 1000 --arg u32[8] --arg u32=1 \
+; RUN:   --print 0 | FileCheck %s --check-prefix=SPIN
 ; SPIN: arg0[0] = 7 7 7 7 7 7 7 7{{$}}
 define amdgpu_kernel void @spin(ptr addrspace(1) %out, i32 %odd) {
 entry:
@@ -72,6 +78,8 @@ join:
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel trap --grid 8 --arg u32[8] --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=TRAP
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel trap --grid 8 --arg u32[8] --print 0 \
+; RUN:   | FileCheck %s --check-prefix=TRAP
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel trap --grid 8 --arg u32[8] --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=TRAP
 ; TRAP: arg0[0] = 0 1 2 3 4 5 6 7{{$}}
 define amdgpu_kernel void @trap(ptr addrspace(1) %out) {

@@ -28,6 +28,8 @@ done:
 ; The index comes from a mask, which has only the lanes of the last round.
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel chosen --grid 4 --arg u32[4] --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=CHOSEN
+; RUN: wavelift run %s --mcpu gfx1201 --verify --kernel chosen --grid 4 --arg u32[4] --print 0 \
+; RUN:   | FileCheck %s --check-prefix=CHOSEN
 ; CHOSEN: arg0[0] = 11 11 11 11{{$}}
 define amdgpu_kernel void @chosen(ptr addrspace(1) %out) {
 entry:

@@ -1,6 +1,7 @@
 ; The first active lane is read under the mask of the place where the call stands, and a loop's value as each lane left it.
 ; RUN: wavelift run %s --mcpu gfx803 --verify --grid 6 --arg 'u32[6]' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 6 --arg 'u32[6]' --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1030 --verify --grid 6 --arg 'u32[6]' --print 0 | FileCheck %s
 
 ; Lane n leaves with a count of n + 1. Lane 4 has 5, and lane 2 is the first to take the branch.
 ; CHECK: = 51 51 351 351 351 351{{$}}

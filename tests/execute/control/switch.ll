@@ -34,6 +34,9 @@ done:
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel divergent --grid 16 \
 ; RUN:   --arg i32[]=0,1,2,3,-1,7,1000,-2147483648,4,6,8,999,1001,-2,2147483647,-2147483647 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=DIVERGENT
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --kernel divergent --grid 16 \
+; RUN:   --arg i32[]=0,1,2,3,-1,7,1000,-2147483648,4,6,8,999,1001,-2,2147483647,-2147483647 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=DIVERGENT
 ; DIVERGENT: arg0[0] = 10 10 121 21 -1 7 30 30{{$}}
 ; DIVERGENT: arg0[8] = 99 99 99 99 99 99 99 99{{$}}
 define amdgpu_kernel void @divergent(ptr addrspace(1) %keys) {
@@ -49,6 +52,9 @@ define amdgpu_kernel void @divergent(ptr addrspace(1) %keys) {
 ; RUN:   --arg i32[]=0,1,2,3,-1,7,1000,-2147483648,4,6,8,999,1001,-2,2147483647,-2147483647 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=UNIFORM
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel uniform --grid 16 --block 1 --arg i32[16] \
+; RUN:   --arg i32[]=0,1,2,3,-1,7,1000,-2147483648,4,6,8,999,1001,-2,2147483647,-2147483647 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=UNIFORM
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --kernel uniform --grid 16 --block 1 --arg i32[16] \
 ; RUN:   --arg i32[]=0,1,2,3,-1,7,1000,-2147483648,4,6,8,999,1001,-2,2147483647,-2147483647 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=UNIFORM
 ; UNIFORM: arg0[0] = 10 10 121 21 -1 7 30 30{{$}}
@@ -67,6 +73,8 @@ define amdgpu_kernel void @uniform(ptr addrspace(1) %out, ptr addrspace(4) %keys
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel widths --grid 4 --arg u64[]=5,0x100000005,0x200000038,0x37 \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=WIDTHS
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel widths --grid 4 --arg u64[]=5,0x100000005,0x200000038,0x37 \
+; RUN:   --print 0 | FileCheck %s --check-prefix=WIDTHS
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --kernel widths --grid 4 --arg u64[]=5,0x100000005,0x200000038,0x37 \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=WIDTHS
 ; WIDTHS: arg0[0] = 1 2 3 4{{$}}
 define amdgpu_kernel void @widths(ptr addrspace(1) %keys) {

@@ -3,6 +3,8 @@
 ; RUN:   --arg u32[]=11,22,33,44,55,66,77,88 --print 0 | FileCheck %s --check-prefix=COUNTER
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel counter --grid 8 --arg u32[24] \
 ; RUN:   --arg u32[]=11,22,33,44,55,66,77,88 --print 0 | FileCheck %s --check-prefix=COUNTER
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel counter --grid 8 --arg u32[24] \
+; RUN:   --arg u32[]=11,22,33,44,55,66,77,88 --print 0 | FileCheck %s --check-prefix=COUNTER
 ; COUNTER: arg0[0] = 0 1 2 3 4 5 6 7{{$}}
 ; COUNTER: arg0[8] = 11 22 33 44 55 66 77 88{{$}}
 ; COUNTER: arg0[16] = 1 4 7 10 13 16 19 22{{$}}
@@ -33,6 +35,8 @@ after:
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel nested --grid 8 --arg u32[16] --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=NESTED
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel nested --grid 8 --arg u32[16] --print 0 \
+; RUN:   | FileCheck %s --check-prefix=NESTED
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel nested --grid 8 --arg u32[16] --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=NESTED
 ; NESTED: arg0[0] = 0 0 1 2 2 3 4 4{{$}}
 ; NESTED: arg0[8] = 0 2 1 0 2 1 0 2{{$}}

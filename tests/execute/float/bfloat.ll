@@ -7,6 +7,9 @@
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel arithmetic --grid 8 --arg f32[56] \
 ; RUN:   --arg f32[]=1.0,1.00390625,1.01171875,-3.14159,3.4e38,1e-39,257.0,100.5 \
 ; RUN:   --arg f32[]=3.0,2.0,0.0078125,7.0,2.0,0.5,1.0,-0.3 --print 0 | FileCheck %s --check-prefix=ARITHMETIC
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel arithmetic --grid 8 --arg f32[56] \
+; RUN:   --arg f32[]=1.0,1.00390625,1.01171875,-3.14159,3.4e38,1e-39,257.0,100.5 \
+; RUN:   --arg f32[]=3.0,2.0,0.0078125,7.0,2.0,0.5,1.0,-0.3 --print 0 | FileCheck %s --check-prefix=ARITHMETIC
 ; ARITHMETIC: arg0[0] = 1.0 1.0 1.015625 -3.140625 inf 1.01019e-39 256.0 100.5{{$}}
 ; ARITHMETIC: arg0[8] = 4.0 3.0 1.0234375 3.859375 inf 0.5 256.0 100.0{{$}}
 ; ARITHMETIC: arg0[16] = 3.0 2.0 0.00793457 -22.0 inf 5.51013e-40 256.0 -30.25{{$}}
@@ -54,6 +57,10 @@ define internal void @show(ptr addrspace(1) %out, i32 %row, bfloat %value) {
 ; RUN:   --arg f32[]=0x7f800001,0xffffffff,0x7f7fffff,0x7f7f0000 --print 0 --print 1 --print 2 \
 ; RUN:   | FileCheck %s --check-prefix=CONVERSIONS
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel conversions --grid 4 \
+; RUN:   --arg f64[]=1.0039062500009095,1.0039062499990905,NaN,-1e-50 --arg i32[]=16842753,-16842752,257,2147483647 \
+; RUN:   --arg f32[]=0x7f800001,0xffffffff,0x7f7fffff,0x7f7f0000 --print 0 --print 1 --print 2 \
+; RUN:   | FileCheck %s --check-prefix=CONVERSIONS
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel conversions --grid 4 \
 ; RUN:   --arg f64[]=1.0039062500009095,1.0039062499990905,NaN,-1e-50 --arg i32[]=16842753,-16842752,257,2147483647 \
 ; RUN:   --arg f32[]=0x7f800001,0xffffffff,0x7f7fffff,0x7f7f0000 --print 0 --print 1 --print 2 \
 ; RUN:   | FileCheck %s --check-prefix=CONVERSIONS

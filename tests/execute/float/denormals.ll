@@ -21,6 +21,9 @@ define internal void @scale(ptr addrspace(1) %floats, ptr addrspace(1) %doubles,
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel kept --grid 1 --arg f32[]=2e-38,-1e-40 \
 ; RUN:   --arg f64[]=3e-308,-1e-310 --arg f16[]=1e-4,-1e-6 --print 0 --print 1 --print 2 \
 ; RUN:   | FileCheck %s --check-prefix=KEPT
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel kept --grid 1 --arg f32[]=2e-38,-1e-40 \
+; RUN:   --arg f64[]=3e-308,-1e-310 --arg f16[]=1e-4,-1e-6 --print 0 --print 1 --print 2 \
+; RUN:   | FileCheck %s --check-prefix=KEPT
 ; KEPT: arg0[0] = 5e-39 -1.0485703e-34{{$}}
 ; KEPT: arg1[0] = 7.5e-309 -1.0485759999999968e-304{{$}}
 ; KEPT: arg2[0] = 2.503395e-5 -0.0010375977{{$}}
@@ -33,6 +36,9 @@ define amdgpu_kernel void @kept(ptr addrspace(1) %floats, ptr addrspace(1) %doub
 ; RUN:   --arg f64[]=3e-308,-1e-310 --arg f16[]=1e-4,-1e-6 --print 0 --print 1 --print 2 \
 ; RUN:   | FileCheck %s --check-prefix=NO-FLOAT
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel no_float --grid 1 --arg f32[]=2e-38,-1e-40 \
+; RUN:   --arg f64[]=3e-308,-1e-310 --arg f16[]=1e-4,-1e-6 --print 0 --print 1 --print 2 \
+; RUN:   | FileCheck %s --check-prefix=NO-FLOAT
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel no_float --grid 1 --arg f32[]=2e-38,-1e-40 \
 ; RUN:   --arg f64[]=3e-308,-1e-310 --arg f16[]=1e-4,-1e-6 --print 0 --print 1 --print 2 \
 ; RUN:   | FileCheck %s --check-prefix=NO-FLOAT
 ; NO-FLOAT: arg0[0] = 0.0 -0.0{{$}}
@@ -49,6 +55,9 @@ define amdgpu_kernel void @no_float(ptr addrspace(1) %floats, ptr addrspace(1) %
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel none --grid 1 --arg f32[]=2e-38,-1e-40 \
 ; RUN:   --arg f64[]=3e-308,-1e-310 --arg f16[]=1e-4,-1e-6 --print 0 --print 1 --print 2 \
 ; RUN:   | FileCheck %s --check-prefix=NONE
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel none --grid 1 --arg f32[]=2e-38,-1e-40 \
+; RUN:   --arg f64[]=3e-308,-1e-310 --arg f16[]=1e-4,-1e-6 --print 0 --print 1 --print 2 \
+; RUN:   | FileCheck %s --check-prefix=NONE
 ; NONE: arg0[0] = 0.0 -0.0{{$}}
 ; NONE: arg1[0] = 0.0 -0.0{{$}}
 ; NONE: arg2[0] = 0.0 -0.0{{$}}
@@ -61,6 +70,9 @@ define amdgpu_kernel void @none(ptr addrspace(1) %floats, ptr addrspace(1) %doub
 ; RUN:   --arg f64[]=3e-308,-1e-310 --arg f16[]=1e-4,-1e-6 --print 0 --print 1 --print 2 \
 ; RUN:   | FileCheck %s --check-prefix=ONLY-FLOAT
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel only_float --grid 1 --arg f32[]=2e-38,-1e-40 \
+; RUN:   --arg f64[]=3e-308,-1e-310 --arg f16[]=1e-4,-1e-6 --print 0 --print 1 --print 2 \
+; RUN:   | FileCheck %s --check-prefix=ONLY-FLOAT
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel only_float --grid 1 --arg f32[]=2e-38,-1e-40 \
 ; RUN:   --arg f64[]=3e-308,-1e-310 --arg f16[]=1e-4,-1e-6 --print 0 --print 1 --print 2 \
 ; RUN:   | FileCheck %s --check-prefix=ONLY-FLOAT
 ; ONLY-FLOAT: arg0[0] = 5e-39 -1.0485703e-34{{$}}
@@ -78,6 +90,8 @@ define amdgpu_kernel void @only_float(ptr addrspace(1) %floats, ptr addrspace(1)
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel mul_add --grid 1 --arg f32[]=1e-40 --arg f32[]=2 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=MUL-ADD
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel mul_add --grid 1 --arg f32[]=1e-40 --arg f32[]=2 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=MUL-ADD
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel mul_add --grid 1 --arg f32[]=1e-40 --arg f32[]=2 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=MUL-ADD
 ; MUL-ADD: arg0[0] = 2.99998e-40{{$}}
 define amdgpu_kernel void @mul_add(ptr addrspace(1) %xs, ptr addrspace(1) %ys) {

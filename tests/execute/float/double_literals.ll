@@ -3,6 +3,8 @@
 ; RUN:   --arg u32[4] --print 0 --print 1 --print 2 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 4 --arg f64[]=0.1,1.5,-3.0,10000000000.0 --arg f64[4] \
 ; RUN:   --arg u32[4] --print 0 --print 1 --print 2 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --mattr=+wavefrontsize64 --verify --grid 4 --arg f64[]=0.1,1.5,-3.0,10000000000.0 --arg f64[4] \
+; RUN:   --arg u32[4] --print 0 --print 1 --print 2 | FileCheck %s
 ; CHECK: arg0[0] = 0.2 1.6 -2.9 10000000000.1{{$}}
 ; CHECK: arg1[0] = 0.15000000000000002 2.25 -4.5 15000000000.0{{$}}
 ; CHECK: arg2[0] = 1 0 1 0{{$}}

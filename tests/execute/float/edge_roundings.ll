@@ -1,7 +1,9 @@
 ; Results that a second rounding or a flushed intermediate would spoil.
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel root --grid 1 --arg 'u32[1]=0x0f87876f' --print 0 | FileCheck %s --check-prefix=ROOT
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel brain --grid 1 --arg 'u16[1]' --arg u64=0x4040000000000001 --print 0 | FileCheck %s --check-prefix=BRAIN
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel brain --grid 1 --arg 'u16[1]' --arg u64=0x4040000000000001 --print 0 | FileCheck %s --check-prefix=BRAIN
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel remainder --grid 1 --arg 'u32[1]=0x00800000' --arg u32=0x00600000 --print 0 | FileCheck %s --check-prefix=REMAINDER
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel remainder --grid 1 --arg 'u32[1]=0x00800000' --arg u32=0x00600000 --print 0 | FileCheck %s --check-prefix=REMAINDER
 
 ; 0x2783b5f3
 ; ROOT: = 662943219{{$}}

@@ -2,6 +2,7 @@
 ;
 ; RUN: wavelift run %s --verify --mcpu gfx803 --grid 8 --arg f32[200] --print 0 | FileCheck %s --full-output
 ; RUN: wavelift run %s --verify --mcpu gfx900 --grid 8 --arg f32[200] --print 0 | FileCheck %s --full-output
+; RUN: wavelift run %s --verify --mcpu gfx1201 --grid 8 --arg f32[200] --print 0 | FileCheck %s --full-output
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -6,6 +6,9 @@
 ; RUN: wavelift run %s --mcpu gfx900 --perturb --verify --kernel exp --grid 8 \
 ; RUN:   --arg f32[]=1.0,2.7182817,0.36787945,1.0010005,2.723088e38,1.6458115e-38,3.8e-44,289738300000000.0 \
 ; RUN:   --arg f32[]=0.0,1.0,-1.0,0.001,88.5,-87.0,-100.0,33.3 --print 0:i32 | FileCheck %s --check-prefix=EXP
+; RUN: wavelift run %s --mcpu gfx1030 --perturb --verify --kernel exp --grid 8 \
+; RUN:   --arg f32[]=1.0,2.7182817,0.36787945,1.0010005,2.723088e38,1.6458115e-38,3.8e-44,289738300000000.0 \
+; RUN:   --arg f32[]=0.0,1.0,-1.0,0.001,88.5,-87.0,-100.0,33.3 --print 0:i32 | FileCheck %s --check-prefix=EXP
 ; EXP: arg0[0] = {{-?[0-2]( -?[0-2]){7}$}}
 define amdgpu_kernel void @exp(ptr addrspace(1) %wanted, ptr addrspace(1) %xs) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -20,6 +23,9 @@ define amdgpu_kernel void @exp(ptr addrspace(1) %wanted, ptr addrspace(1) %xs) {
 ; RUN:   --arg f32[]=1.0,1.4142135,0.07694653,3.1749502e38,8.312001e-39,6.04e-43 \
 ; RUN:   --arg f32[]=0.0,0.5,-3.7,127.9,-126.5,-140.25 --print 0:i32 | FileCheck %s --check-prefix=EXP2
 ; RUN: wavelift run %s --mcpu gfx900 --perturb --verify --kernel exp2 --grid 6 \
+; RUN:   --arg f32[]=1.0,1.4142135,0.07694653,3.1749502e38,8.312001e-39,6.04e-43 \
+; RUN:   --arg f32[]=0.0,0.5,-3.7,127.9,-126.5,-140.25 --print 0:i32 | FileCheck %s --check-prefix=EXP2
+; RUN: wavelift run %s --mcpu gfx1030 --perturb --verify --kernel exp2 --grid 6 \
 ; RUN:   --arg f32[]=1.0,1.4142135,0.07694653,3.1749502e38,8.312001e-39,6.04e-43 \
 ; RUN:   --arg f32[]=0.0,0.5,-3.7,127.9,-126.5,-140.25 --print 0:i32 | FileCheck %s --check-prefix=EXP2
 ; EXP2: arg0[0] = {{-?[0-1]( -?[0-1]){5}$}}
@@ -38,6 +44,9 @@ define amdgpu_kernel void @exp2(ptr addrspace(1) %wanted, ptr addrspace(1) %xs) 
 ; RUN: wavelift run %s --mcpu gfx900 --perturb --verify --kernel exp10 --grid 6 \
 ; RUN:   --arg f32[]=1.0,100.0,0.5011872,3.1622777e38,7.94331e-38,1e-42 --arg f32[]=0.0,2.0,-0.3,38.5,-37.1,-42.0 \
 ; RUN:   --print 0:i32 | FileCheck %s --check-prefix=EXP10
+; RUN: wavelift run %s --mcpu gfx1030 --perturb --verify --kernel exp10 --grid 6 \
+; RUN:   --arg f32[]=1.0,100.0,0.5011872,3.1622777e38,7.94331e-38,1e-42 --arg f32[]=0.0,2.0,-0.3,38.5,-37.1,-42.0 \
+; RUN:   --print 0:i32 | FileCheck %s --check-prefix=EXP10
 ; EXP10: arg0[0] = {{-?[0-2]( -?[0-2]){5}$}}
 define amdgpu_kernel void @exp10(ptr addrspace(1) %wanted, ptr addrspace(1) %xs) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -52,6 +61,9 @@ define amdgpu_kernel void @exp10(ptr addrspace(1) %wanted, ptr addrspace(1) %xs)
 ; RUN:   --arg f32[]=0.0,0.6931472,-0.0010004875,0.000999547,69.07755,-92.10341 \
 ; RUN:   --arg f32[]=1.0,2.0,0.999,1.001,1e30,1e-40 --print 0:i32 | FileCheck %s --check-prefix=LOG
 ; RUN: wavelift run %s --mcpu gfx900 --perturb --verify --kernel log --grid 6 \
+; RUN:   --arg f32[]=0.0,0.6931472,-0.0010004875,0.000999547,69.07755,-92.10341 \
+; RUN:   --arg f32[]=1.0,2.0,0.999,1.001,1e30,1e-40 --print 0:i32 | FileCheck %s --check-prefix=LOG
+; RUN: wavelift run %s --mcpu gfx1030 --perturb --verify --kernel log --grid 6 \
 ; RUN:   --arg f32[]=0.0,0.6931472,-0.0010004875,0.000999547,69.07755,-92.10341 \
 ; RUN:   --arg f32[]=1.0,2.0,0.999,1.001,1e30,1e-40 --print 0:i32 | FileCheck %s --check-prefix=LOG
 ; LOG: arg0[0] = {{-?[0-3]( -?[0-3]){5}$}}
@@ -70,6 +82,9 @@ define amdgpu_kernel void @log(ptr addrspace(1) %wanted, ptr addrspace(1) %xs) {
 ; RUN: wavelift run %s --mcpu gfx900 --perturb --verify --kernel log2 --grid 6 \
 ; RUN:   --arg f32[]=0.0,3.0,-1.7369655,127.81823,-132.87714,-149.0 --arg f32[]=1.0,8.0,0.3,3e38,1e-40,1e-45 \
 ; RUN:   --print 0:i32 | FileCheck %s --check-prefix=LOG2
+; RUN: wavelift run %s --mcpu gfx1030 --perturb --verify --kernel log2 --grid 6 \
+; RUN:   --arg f32[]=0.0,3.0,-1.7369655,127.81823,-132.87714,-149.0 --arg f32[]=1.0,8.0,0.3,3e38,1e-40,1e-45 \
+; RUN:   --print 0:i32 | FileCheck %s --check-prefix=LOG2
 ; LOG2: arg0[0] = {{-?[0-1]( -?[0-1]){5}$}}
 define amdgpu_kernel void @log2(ptr addrspace(1) %wanted, ptr addrspace(1) %xs) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -86,6 +101,9 @@ define amdgpu_kernel void @log2(ptr addrspace(1) %wanted, ptr addrspace(1) %xs) 
 ; RUN: wavelift run %s --mcpu gfx900 --perturb --verify --kernel log10 --grid 5 \
 ; RUN:   --arg f32[]=0.0,3.0,-0.15490197,38.47712,-40.000004 --arg f32[]=1.0,1000.0,0.7,3e38,1e-40 --print 0:i32 \
 ; RUN:   | FileCheck %s --check-prefix=LOG10
+; RUN: wavelift run %s --mcpu gfx1030 --perturb --verify --kernel log10 --grid 5 \
+; RUN:   --arg f32[]=0.0,3.0,-0.15490197,38.47712,-40.000004 --arg f32[]=1.0,1000.0,0.7,3e38,1e-40 --print 0:i32 \
+; RUN:   | FileCheck %s --check-prefix=LOG10
 ; LOG10: arg0[0] = {{-?[0-3]( -?[0-3]){4}$}}
 define amdgpu_kernel void @log10(ptr addrspace(1) %wanted, ptr addrspace(1) %xs) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -100,6 +118,8 @@ define amdgpu_kernel void @log10(ptr addrspace(1) %wanted, ptr addrspace(1) %xs)
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel special --grid 8 --arg f32[16] \
 ; RUN:   --arg f32[]=inf,-inf,NaN,0,-0.0,200,-200,-1e30 --print 0 | FileCheck %s --check-prefix=SPECIAL
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel special --grid 8 --arg f32[16] \
+; RUN:   --arg f32[]=inf,-inf,NaN,0,-0.0,200,-200,-1e30 --print 0 | FileCheck %s --check-prefix=SPECIAL
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel special --grid 8 --arg f32[16] \
 ; RUN:   --arg f32[]=inf,-inf,NaN,0,-0.0,200,-200,-1e30 --print 0 | FileCheck %s --check-prefix=SPECIAL
 ; SPECIAL: arg0[0] = inf 0.0 NaN 1.0 1.0 inf 0.0 0.0{{$}}
 ; SPECIAL: arg0[8] = inf NaN NaN -inf -inf {{5\.29831[0-9]*}} NaN NaN{{$}}
@@ -120,6 +140,8 @@ define amdgpu_kernel void @special(ptr addrspace(1) %out, ptr addrspace(1) %xs) 
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel half --grid 4 --arg f16[]=1,-2.5,11,-12 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=HALF
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel half --grid 4 --arg f16[]=1,-2.5,11,-12 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=HALF
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel half --grid 4 --arg f16[]=1,-2.5,11,-12 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=HALF
 ; HALF: arg0[0] = 2.71875 0.082092285 59872.0 6.1392784e-6{{$}}
 define amdgpu_kernel void @half(ptr addrspace(1) %xs) {

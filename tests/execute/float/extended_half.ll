@@ -1,6 +1,7 @@
 ; A load that takes over a sign extension still feeds the half that is read from the extended value's low bits.
 ; RUN: wavelift run %s --mcpu gfx803 --verify --grid 1 --arg 'u32[2]=0xc000' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 1 --arg 'u32[2]=0xc000' --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --grid 1 --arg 'u32[2]=0xc000' --print 0 | FileCheck %s
 
 ; -2.0 extends to 0xffffc000, and doubles to 0xc400.
 ; CHECK: = 4294950912 50176{{$}}

@@ -9,13 +9,19 @@
 ; RUN:   | FileCheck %s --match-full-lines --check-prefix=HALF-OFF
 ; RUN: wavelift run %s --kernel halves --mcpu gfx900 --fp-contract=off --arg f16[4] --arg f16x2=0x3c10 --arg f16x2=0x3be0 --arg f16x2=-1 --print 0 \
 ; RUN:   | FileCheck %s --match-full-lines --check-prefix=HALF-OFF
+; RUN: wavelift run %s --kernel halves --mcpu gfx1150 --fp-contract=off --arg f16[4] --arg f16x2=0x3c10 --arg f16x2=0x3be0 --arg f16x2=-1 --print 0 \
+; RUN:   | FileCheck %s --match-full-lines --check-prefix=HALF-OFF
 ; RUN: wavelift run %s --kernel halves --mcpu gfx803 --fp-contract=on --arg f16[4] --arg f16x2=0x3c10 --arg f16x2=0x3be0 --arg f16x2=-1 --print 0 \
 ; RUN:   | FileCheck %s --match-full-lines --check-prefix=HALF-ON
 ; RUN: wavelift run %s --kernel halves --mcpu gfx900 --fp-contract=on --arg f16[4] --arg f16x2=0x3c10 --arg f16x2=0x3be0 --arg f16x2=-1 --print 0 \
 ; RUN:   | FileCheck %s --match-full-lines --check-prefix=HALF-ON
+; RUN: wavelift run %s --kernel halves --mcpu gfx1150 --fp-contract=on --arg f16[4] --arg f16x2=0x3c10 --arg f16x2=0x3be0 --arg f16x2=-1 --print 0 \
+; RUN:   | FileCheck %s --match-full-lines --check-prefix=HALF-ON
 ; RUN: wavelift run %s --kernel halves --mcpu gfx803 --fp-contract=fast --arg f16[4] --arg f16x2=0x3c10 --arg f16x2=0x3be0 --arg f16x2=-1 --print 0 \
 ; RUN:   | FileCheck %s --match-full-lines --check-prefix=HALF-FAST
 ; RUN: wavelift run %s --kernel halves --mcpu gfx900 --fp-contract=fast --arg f16[4] --arg f16x2=0x3c10 --arg f16x2=0x3be0 --arg f16x2=-1 --print 0 \
+; RUN:   | FileCheck %s --match-full-lines --check-prefix=HALF-FAST
+; RUN: wavelift run %s --kernel halves --mcpu gfx1150 --fp-contract=fast --arg f16[4] --arg f16x2=0x3c10 --arg f16x2=0x3be0 --arg f16x2=-1 --print 0 \
 ; RUN:   | FileCheck %s --match-full-lines --check-prefix=HALF-FAST
 
 ; OFF: arg0[0] = 0.0 0.0 0.0 0.0 0.0 -1.4901161e-8 -1.4901161e-8 0.0

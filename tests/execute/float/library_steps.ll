@@ -3,6 +3,8 @@
 ; RUN:   --arg f32=1 --print 0 --print 1 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 1 --arg f64[4] --arg f32[2] --arg f64=1e300 --arg f64=4e-7 \
 ; RUN:   --arg f32=1 --print 0 --print 1 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --mattr=+wavefrontsize64 --verify --grid 1 --arg f64[4] --arg f32[2] --arg f64=1e300 --arg f64=4e-7 \
+; RUN:   --arg f32=1 --print 0 --print 1 | FileCheck %s
 
 define amdgpu_kernel void @k(ptr addrspace(1) %doubles, ptr addrspace(1) %floats, double %a, double %b, float %angle) {
   ; The quotient is near the top of the range, so the divisor is scaled up by 2^128 and the numerator is kept.

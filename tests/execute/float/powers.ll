@@ -6,6 +6,9 @@
 ; RUN: wavelift run %s --mcpu gfx900 --perturb --verify --kernel ordinary --grid 5 \
 ; RUN:   --arg f32[]=1.4142135,3.0,0.12915349,-3.375,0.1 --arg f32[]=2.0,9.0,0.3,-1.5,10.0 \
 ; RUN:   --arg f32[]=0.5,0.5,1.7,3.0,-1.0 --print 0:i32 | FileCheck %s --check-prefix=ORDINARY
+; RUN: wavelift run %s --mcpu gfx1100 --perturb --verify --kernel ordinary --grid 5 \
+; RUN:   --arg f32[]=1.4142135,3.0,0.12915349,-3.375,0.1 --arg f32[]=2.0,9.0,0.3,-1.5,10.0 \
+; RUN:   --arg f32[]=0.5,0.5,1.7,3.0,-1.0 --print 0:i32 | FileCheck %s --check-prefix=ORDINARY
 ; ORDINARY: arg0[0] = {{-?[0-7]( -?[0-7]){4}$}}
 define amdgpu_kernel void @ordinary(ptr addrspace(1) %wanted, ptr addrspace(1) %xs, ptr addrspace(1) %ys) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -26,11 +29,17 @@ define amdgpu_kernel void @ordinary(ptr addrspace(1) %wanted, ptr addrspace(1) %
 ; RUN:   --arg f32[]=NaN,1.0,-1.0,-2.0,-2.0,-2.0,0.0,-0.0,-0.0,-inf,-inf,0.5,2.0,inf,NaN,-0.0 \
 ; RUN:   --arg f32[]=0.0,NaN,inf,3.0,2.0,0.5,-1.0,-3.0,3.0,3.0,0.5,inf,-inf,-1.0,1.0,0.5 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=SPECIAL
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel special --grid 16 \
+; RUN:   --arg f32[]=NaN,1.0,-1.0,-2.0,-2.0,-2.0,0.0,-0.0,-0.0,-inf,-inf,0.5,2.0,inf,NaN,-0.0 \
+; RUN:   --arg f32[]=0.0,NaN,inf,3.0,2.0,0.5,-1.0,-3.0,3.0,3.0,0.5,inf,-inf,-1.0,1.0,0.5 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=SPECIAL
 ; SPECIAL: arg0[0] = 1.0 1.0 1.0 -8.0 4.0 NaN inf -inf{{$}}
 ; SPECIAL: arg0[8] = -0.0 -inf inf 0.0 0.0 0.0 NaN 0.0{{$}}
 
 ; Only pow(1, y) and pow(x, 0) hide a NaN, and the float just above -1 is no odd integer.
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel special --grid 2 --arg f32[]=-1.0,-0.0 \
+; RUN:   --arg f32[]=NaN,-0.99999994 --print 0 | FileCheck %s --check-prefix=EDGES
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel special --grid 2 --arg f32[]=-1.0,-0.0 \
 ; RUN:   --arg f32[]=NaN,-0.99999994 --print 0 | FileCheck %s --check-prefix=EDGES
 ; EDGES: arg0[0] = NaN inf{{$}}
 define amdgpu_kernel void @special(ptr addrspace(1) %xs, ptr addrspace(1) %ys) {
@@ -48,6 +57,8 @@ define amdgpu_kernel void @special(ptr addrspace(1) %xs, ptr addrspace(1) %ys) {
 ; RUN:   --arg i32[]=10,5,-4,1,0,-1,-2147483648,-3 --print 0 | FileCheck %s --check-prefix=WHOLE
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel whole --grid 8 --arg f32[]=2.0,-3.0,0.5,1.5,NaN,0.0,-1.0,2.0 \
 ; RUN:   --arg i32[]=10,5,-4,1,0,-1,-2147483648,-3 --print 0 | FileCheck %s --check-prefix=WHOLE
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel whole --grid 8 --arg f32[]=2.0,-3.0,0.5,1.5,NaN,0.0,-1.0,2.0 \
+; RUN:   --arg i32[]=10,5,-4,1,0,-1,-2147483648,-3 --print 0 | FileCheck %s --check-prefix=WHOLE
 ; WHOLE: arg0[0] = 1024.0 -243.0 16.0 1.5 1.0 inf 1.0 0.125{{$}}
 define amdgpu_kernel void @whole(ptr addrspace(1) %xs, ptr addrspace(1) %ns) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -63,6 +74,8 @@ define amdgpu_kernel void @whole(ptr addrspace(1) %xs, ptr addrspace(1) %ns) {
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel whole_double --grid 3 --arg f64[]=3,-2,10 \
 ; RUN:   --arg i32[]=33,1023,-2 --print 0 | FileCheck %s --check-prefix=WHOLE-DOUBLE
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel whole_double --grid 3 --arg f64[]=3,-2,10 \
+; RUN:   --arg i32[]=33,1023,-2 --print 0 | FileCheck %s --check-prefix=WHOLE-DOUBLE
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel whole_double --grid 3 --arg f64[]=3,-2,10 \
 ; RUN:   --arg i32[]=33,1023,-2 --print 0 | FileCheck %s --check-prefix=WHOLE-DOUBLE
 ; WHOLE-DOUBLE: arg0[0] = 5559060566555523.0 -8.98846567431158e307 0.01{{$}}
 define amdgpu_kernel void @whole_double(ptr addrspace(1) %xs, ptr addrspace(1) %ns) {

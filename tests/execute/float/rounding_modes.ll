@@ -5,6 +5,7 @@ target triple = "amdgcn-amd-amdhsa"
 ; The inputs are a tie just above 1, its negative, a value past the largest half, and one below the smallest.
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel narrowing --grid 1 --arg u32x4=0x3f801000,0xbf801000,0x47800000,0x30000000 --arg u16[16] --print 1 | FileCheck %s --check-prefix=NARROWING
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel narrowing --grid 1 --arg u32x4=0x3f801000,0xbf801000,0x47800000,0x30000000 --arg u16[16] --print 1 | FileCheck %s --check-prefix=NARROWING
+; RUN: wavelift run %s --verify --mcpu gfx1030 --kernel narrowing --grid 1 --arg u32x4=0x3f801000,0xbf801000,0x47800000,0x30000000 --arg u16[16] --print 1 | FileCheck %s --check-prefix=NARROWING
 ; NARROWING: arg1[0] = 15360 48128 31743 0 15361 48128 31744 1
 ; NARROWING: arg1[8] = 15360 48129 31743 0 15361 48129 31744 0
 define amdgpu_kernel void @narrowing(<4 x float> %x, ptr addrspace(1) %out) {
@@ -26,6 +27,7 @@ define amdgpu_kernel void @narrowing(<4 x float> %x, ptr addrspace(1) %out) {
 ; The same sum three times, which must be neither shared nor moved. It is 1 plus a quarter of an ulp.
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel mode --grid 1 --arg f32=1 --arg u32=0x33000000 --arg u32=11 --arg u32[6] --print 3 | FileCheck %s --check-prefix=MODE
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel mode --grid 1 --arg f32=1 --arg u32=0x33000000 --arg u32=11 --arg u32[6] --print 3 | FileCheck %s --check-prefix=MODE
+; RUN: wavelift run %s --verify --mcpu gfx1030 --kernel mode --grid 1 --arg f32=1 --arg u32=0x33000000 --arg u32=11 --arg u32[6] --print 3 | FileCheck %s --check-prefix=MODE
 ; MODE: arg3[0] = 1 1065353216 2 1065353217 11 1065353216
 define amdgpu_kernel void @mode(float %a, float %b, i32 %mixed, ptr addrspace(1) %out) {
   %start = call i32 @llvm.get.rounding()
@@ -57,6 +59,7 @@ define amdgpu_kernel void @mode(float %a, float %b, i32 %mixed, ptr addrspace(1)
 
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel whole_and_fraction --grid 1 --arg f32x4=2.75,-3,-inf,-0.5 --arg f32[8] --print 1 | FileCheck %s --check-prefix=WHOLE-AND-FRACTION
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel whole_and_fraction --grid 1 --arg f32x4=2.75,-3,-inf,-0.5 --arg f32[8] --print 1 | FileCheck %s --check-prefix=WHOLE-AND-FRACTION
+; RUN: wavelift run %s --verify --mcpu gfx1030 --kernel whole_and_fraction --grid 1 --arg f32x4=2.75,-3,-inf,-0.5 --arg f32[8] --print 1 | FileCheck %s --check-prefix=WHOLE-AND-FRACTION
 ; WHOLE-AND-FRACTION: arg1[0] = 0.75 -0.0 -0.0 -0.5 2.0 -3.0 -inf -0.0
 define amdgpu_kernel void @whole_and_fraction(<4 x float> %x, ptr addrspace(1) %out) {
   %parts = call { <4 x float>, <4 x float> } @llvm.modf.v4f32(<4 x float> %x)
@@ -72,6 +75,7 @@ define amdgpu_kernel void @whole_and_fraction(<4 x float> %x, ptr addrspace(1) %
 ; Restoring the environment undoes a change of the rounding mode.
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel environment --grid 1 --arg u32[2] --print 0 | FileCheck %s --check-prefix=ENVIRONMENT
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel environment --grid 1 --arg u32[2] --print 0 | FileCheck %s --check-prefix=ENVIRONMENT
+; RUN: wavelift run %s --verify --mcpu gfx1030 --kernel environment --grid 1 --arg u32[2] --print 0 | FileCheck %s --check-prefix=ENVIRONMENT
 ; ENVIRONMENT: arg0[0] = 3 1
 define amdgpu_kernel void @environment(ptr addrspace(1) %out) {
   %saved = call i64 @llvm.get.fpenv.i64()
@@ -92,6 +96,7 @@ define amdgpu_kernel void @environment(ptr addrspace(1) %out) {
 ; RUN: wavelift run %s --verify --mcpu gfx600 --kernel named_rounding --grid 1 --arg u32=0x3f800800 --arg f64=2.25 --arg f32=1 --arg u32=0x33000000 --arg u32[4] --print 4 | FileCheck %s --check-prefix=NAMED-ROUNDING
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel named_rounding --grid 1 --arg u32=0x3f800800 --arg f64=2.25 --arg f32=1 --arg u32=0x33000000 --arg u32[4] --print 4 | FileCheck %s --check-prefix=NAMED-ROUNDING
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel named_rounding --grid 1 --arg u32=0x3f800800 --arg f64=2.25 --arg f32=1 --arg u32=0x33000000 --arg u32[4] --print 4 | FileCheck %s --check-prefix=NAMED-ROUNDING
+; RUN: wavelift run %s --verify --mcpu gfx1030 --kernel named_rounding --grid 1 --arg u32=0x3f800800 --arg f64=2.25 --arg f32=1 --arg u32=0x33000000 --arg u32[4] --print 4 | FileCheck %s --check-prefix=NAMED-ROUNDING
 ; NAMED-ROUNDING: arg4[0] = 15360 15360 2 1065353217
 define amdgpu_kernel void @named_rounding(float %x, double %y, float %a, float %b, ptr addrspace(1) %out) {
   call void @round_upward()

@@ -3,6 +3,8 @@
 ; RUN:   --arg f32[]=0,2,3.14159,10,101,700,1806,1815 --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --perturb --verify --grid 8 --arg i32[16] \
 ; RUN:   --arg f32[]=0,2,3.14159,10,101,700,1806,1815 --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --perturb --verify --grid 8 --arg i32[16] \
+; RUN:   --arg f32[]=0,2,3.14159,10,101,700,1806,1815 --print 0 | FileCheck %s
 ; CHECK: arg0[0] = 0 909 0 -544 452 544 404 -745{{$}}
 ; CHECK: arg0[8] = 1000 -416 -1000 -839 892 -839 -915 667{{$}}
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %angles) {

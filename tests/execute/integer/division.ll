@@ -10,7 +10,15 @@
 ; RUN:   --arg u32[]=0xffffffff,0xbf2758,0xe3170d,0xffffff,0xfffffffe,0x80000000,0x7fffff,0x3ffffe \
 ; RUN:   --arg u32[]=0x1,0xbf2759,0xc32,0xffffff,0xffffffff,0x3,0x400001,0x3fffff --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=WORDS
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel words --grid 8 --arg u32[48] \
+; RUN:   --arg u32[]=0xffffffff,0xbf2758,0xe3170d,0xffffff,0xfffffffe,0x80000000,0x7fffff,0x3ffffe \
+; RUN:   --arg u32[]=0x1,0xbf2759,0xc32,0xffffff,0xffffffff,0x3,0x400001,0x3fffff --print 0 \
+; RUN:   | FileCheck %s --check-prefix=WORDS
 ; RUN: wavelift run %s --mcpu gfx900 --perturb --verify --kernel words --grid 8 --arg u32[48] \
+; RUN:   --arg u32[]=0xffffffff,0xbf2758,0xe3170d,0xffffff,0xfffffffe,0x80000000,0x7fffff,0x3ffffe \
+; RUN:   --arg u32[]=0x1,0xbf2759,0xc32,0xffffff,0xffffffff,0x3,0x400001,0x3fffff --print 0 \
+; RUN:   | FileCheck %s --check-prefix=WORDS
+; RUN: wavelift run %s --mcpu gfx1150 --perturb --verify --kernel words --grid 8 --arg u32[48] \
 ; RUN:   --arg u32[]=0xffffffff,0xbf2758,0xe3170d,0xffffff,0xfffffffe,0x80000000,0x7fffff,0x3ffffe \
 ; RUN:   --arg u32[]=0x1,0xbf2759,0xc32,0xffffff,0xffffffff,0x3,0x400001,0x3fffff --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=WORDS
@@ -60,6 +68,9 @@ define amdgpu_kernel void @words(ptr addrspace(1) %out, ptr addrspace(1) %numera
 ; RUN:   --arg i64[]=-1,-1,-9223372036854775808,-4294967296,-6101065172474983726,4294967296 \
 ; RUN:   --arg i64[]=1,-2,3,4294967295,987654321,4294967297 --print 0 --print 1 | FileCheck %s --check-prefix=PAIRS
 ; RUN: wavelift run %s --mcpu gfx900 --perturb --verify --kernel pairs --grid 6 \
+; RUN:   --arg i64[]=-1,-1,-9223372036854775808,-4294967296,-6101065172474983726,4294967296 \
+; RUN:   --arg i64[]=1,-2,3,4294967295,987654321,4294967297 --print 0 --print 1 | FileCheck %s --check-prefix=PAIRS
+; RUN: wavelift run %s --mcpu gfx1150 --perturb --verify --kernel pairs --grid 6 \
 ; RUN:   --arg i64[]=-1,-1,-9223372036854775808,-4294967296,-6101065172474983726,4294967296 \
 ; RUN:   --arg i64[]=1,-2,3,4294967295,987654321,4294967297 --print 0 --print 1 | FileCheck %s --check-prefix=PAIRS
 ; PAIRS: arg0[0] = -1 1 3074457345618258602 4294967296 12499999887 0{{$}}

@@ -2,6 +2,7 @@
 ;
 ; RUN: wavelift run %s --verify --mcpu gfx803 --grid 1 --arg u32=0 --arg i64[31] --print 1 | FileCheck %s
 ; RUN: wavelift run %s --verify --mcpu gfx900 --grid 1 --arg u32=0 --arg i64[31] --print 1 | FileCheck %s
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --grid 1 --arg u32=0 --arg i64[31] --print 1 | FileCheck %s
 
 ; CHECK: arg1[0] = -26 120 -128 127 255 -6 26 127
 ; CHECK: arg1[8] = -128 255 -98306 491520 -2147483648 2147483647 4294967295 -21846

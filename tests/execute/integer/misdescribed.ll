@@ -5,6 +5,8 @@
 ; RUN:   --print 0 | FileCheck %s --check-prefix=FIELD
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel field --grid 1 --arg u32[1] --arg u32=0x1234 --arg u32=5 \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=FIELD
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel field --grid 1 --arg u32[1] --arg u32=0x1234 --arg u32=5 \
+; RUN:   --print 0 | FileCheck %s --check-prefix=FIELD
 ; FIELD: arg0[0] = 35{{$}}
 define amdgpu_kernel void @field(ptr addrspace(1) %out, i32 %x, i32 %y) {
   %is.zero = icmp eq i32 %y, 0
@@ -19,6 +21,8 @@ define amdgpu_kernel void @field(ptr addrspace(1) %out, i32 %x, i32 %y) {
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel lanes --grid 8 --arg u32[16] \
 ; RUN:   --arg u64[8]=0xf000000f00000101,0,0xffffffffffffffff --print 0 | FileCheck %s --check-prefix=LANES
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel lanes --grid 8 --arg u32[16] \
+; RUN:   --arg u64[8]=0xf000000f00000101,0,0xffffffffffffffff --print 0 | FileCheck %s --check-prefix=LANES
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel lanes --grid 8 --arg u32[16] \
 ; RUN:   --arg u64[8]=0xf000000f00000101,0,0xffffffffffffffff --print 0 | FileCheck %s --check-prefix=LANES
 ; LANES: arg0[0] = 10 1 66 13 4 69 16 7{{$}}
 ; LANES: arg0[8] = 1144201745 1430532898 1716864051 2003195204 1144201745 1430532898 1716864051 2003195204{{$}}

@@ -4,6 +4,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel moves --grid 1 --arg u32x4=1,2,3,4 --arg u32x4=5,6,7,8 --arg u32[32] --print 2 | FileCheck %s --check-prefix=MOVES
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel moves --grid 1 --arg u32x4=1,2,3,4 --arg u32x4=5,6,7,8 --arg u32[32] --print 2 | FileCheck %s --check-prefix=MOVES
+; RUN: wavelift run %s --verify --mcpu gfx1030 --kernel moves --grid 1 --arg u32x4=1,2,3,4 --arg u32x4=5,6,7,8 --arg u32[32] --print 2 | FileCheck %s --check-prefix=MOVES
 ; MOVES: arg2[0] = 4 3 2 1 2 3 4 5
 ; MOVES: arg2[8] = 4 5 6 7 1 2 7 8
 ; MOVES: arg2[16] = 1 7 2 8 2 4 6 8
@@ -44,6 +45,7 @@ define amdgpu_kernel void @moves(<4 x i32> %a, <4 x i32> %b, ptr addrspace(1) %o
 
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel searches --grid 1 --arg u32x4=1,2,3,4 --arg u32x4=5,6,7,8 --arg u32[8] --print 2 | FileCheck %s --check-prefix=SEARCHES
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel searches --grid 1 --arg u32x4=1,2,3,4 --arg u32x4=5,6,7,8 --arg u32[8] --print 2 | FileCheck %s --check-prefix=SEARCHES
+; RUN: wavelift run %s --verify --mcpu gfx1030 --kernel searches --grid 1 --arg u32x4=1,2,3,4 --arg u32x4=5,6,7,8 --arg u32[8] --print 2 | FileCheck %s --check-prefix=SEARCHES
 ; SEARCHES: arg2[0] = 2 4 6 10 3 0 4 16
 define amdgpu_kernel void @searches(<4 x i32> %a, <4 x i32> %b, ptr addrspace(1) %out) {
   %large = icmp ugt <4 x i32> %a, splat (i32 2)
@@ -86,6 +88,7 @@ define amdgpu_kernel void @searches(<4 x i32> %a, <4 x i32> %b, ptr addrspace(1)
 ; The second pointer is two elements after the first.
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel dependences --grid 1 --arg u32[3] --print 0 | FileCheck %s --check-prefix=DEPENDENCES
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel dependences --grid 1 --arg u32[3] --print 0 | FileCheck %s --check-prefix=DEPENDENCES
+; RUN: wavelift run %s --verify --mcpu gfx1030 --kernel dependences --grid 1 --arg u32[3] --print 0 | FileCheck %s --check-prefix=DEPENDENCES
 ; DEPENDENCES: arg0[0] = 3 15 3
 define amdgpu_kernel void @dependences(ptr addrspace(1) %out) {
   %first = addrspacecast ptr addrspace(1) %out to ptr

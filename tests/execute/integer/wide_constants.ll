@@ -3,6 +3,8 @@
 ; RUN:   --arg u64[]=9770178637424943600,1089357896855742840,18364758544493064720,81985529216486895 --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 1 --arg u64[24] \
 ; RUN:   --arg u64[]=9770178637424943600,1089357896855742840,18364758544493064720,81985529216486895 --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --grid 1 --arg u64[24] \
+; RUN:   --arg u64[]=9770178637424943600,1089357896855742840,18364758544493064720,81985529216486895 --print 0 | FileCheck %s
 
 @whole_bytes = addrspace(1) global i144 11151053163999153447694785885539044289413127
 @part_of_a_byte = addrspace(1) global i130 -2

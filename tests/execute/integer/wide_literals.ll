@@ -4,9 +4,13 @@
 ; RUN:   --arg i64[]=0,1,2147483648,4294967295,-17,-2147483648,-1,4294967296 --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel vector --grid 8 --arg i64[48] \
 ; RUN:   --arg i64[]=0,1,2147483648,4294967295,-17,-2147483648,-1,4294967296 --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel vector --grid 8 --arg i64[48] \
+; RUN:   --arg i64[]=0,1,2147483648,4294967295,-17,-2147483648,-1,4294967296 --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel scalar --grid 8 --block 1 --arg i64[48] \
 ; RUN:   --arg i64[]=0,1,2147483648,4294967295,-17,-2147483648,-1,4294967296 --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel scalar --grid 8 --block 1 --arg i64[48] \
+; RUN:   --arg i64[]=0,1,2147483648,4294967295,-17,-2147483648,-1,4294967296 --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel scalar --grid 8 --block 1 --arg i64[48] \
 ; RUN:   --arg i64[]=0,1,2147483648,4294967295,-17,-2147483648,-1,4294967296 --print 0 | FileCheck %s
 ; CHECK: arg0[0] = 2147483648 2147483649 4294967296 6442450943 2147483631 0 2147483647 6442450944{{$}}
 ; CHECK: arg0[8] = 0 1 2147483648 4294967295 4294967279 2147483648 4294967295 0{{$}}

@@ -9,6 +9,7 @@
 
 ; RUN: wavelift run %s --mcpu gfx803 --verify --grid 1 --arg u64[8] --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 1 --arg u64[8] --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --mattr=+wavefrontsize64 --verify --grid 1 --arg u64[8] --print 0 | FileCheck %s
 ; CHECK: arg0[0] = 300 200 400 12 48 77 8589934593 1{{$}}
 define amdgpu_kernel void @k(ptr addrspace(1) %out) {
   %field = load i64, ptr addrspace(1) getelementptr ([4 x { i16, i64 }], ptr addrspace(1) @table, i32 0, i32 2, i32 1)

@@ -8,6 +8,8 @@
 ; RUN:   --arg u32[128] --print 0 | FileCheck %s --check-prefix=UNSIZED
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel unsized --grid 128 --block 128 --dynamic-lds 512 \
 ; RUN:   --arg u32[128] --print 0 | FileCheck %s --check-prefix=UNSIZED
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel unsized --grid 128 --block 128 --dynamic-lds 512 \
+; RUN:   --arg u32[128] --print 0 | FileCheck %s --check-prefix=UNSIZED
 ; UNSIZED: arg0[0] = 127127 126126 125125 124124 123123 122122 121121 120120{{$}}
 ; UNSIZED: arg0[120] = 7007 6006 5005 4004 3003 2002 1001 0{{$}}
 define amdgpu_kernel void @unsized(ptr addrspace(1) %out) {
@@ -21,6 +23,8 @@ define amdgpu_kernel void @unsized(ptr addrspace(1) %out) {
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel argument --grid 128 --block 128 --arg u32[128] \
 ; RUN:   --arg local=512 --print 0 | FileCheck %s --check-prefix=ARGUMENT
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel argument --grid 128 --block 128 --arg u32[128] \
+; RUN:   --arg local=512 --print 0 | FileCheck %s --check-prefix=ARGUMENT
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel argument --grid 128 --block 128 --arg u32[128] \
 ; RUN:   --arg local=512 --print 0 | FileCheck %s --check-prefix=ARGUMENT
 ; ARGUMENT: arg0[0] = 127127 126126 125125 124124 123123 122122 121121 120120{{$}}
 ; ARGUMENT: arg0[120] = 7007 6006 5005 4004 3003 2002 1001 0{{$}}

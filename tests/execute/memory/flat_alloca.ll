@@ -5,6 +5,7 @@ target triple = "amdgcn-amd-amdhsa"
 ; RUN: wavelift run %s --verify --mcpu gfx700 --kernel accumulate --grid 2 --arg f32[]=3,4 --print 0 | FileCheck %s --check-prefix=ACCUMULATE
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel accumulate --grid 2 --arg f32[]=3,4 --print 0 | FileCheck %s --check-prefix=ACCUMULATE
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel accumulate --grid 2 --arg f32[]=3,4 --print 0 | FileCheck %s --check-prefix=ACCUMULATE
+; RUN: wavelift run %s --verify --mcpu gfx1201 --kernel accumulate --grid 2 --arg f32[]=3,4 --print 0 | FileCheck %s --check-prefix=ACCUMULATE
 ; RUN: wavelift run %s --verify --mcpu gfx942 --kernel accumulate --grid 2 --arg f32[]=3,4 --print 0 | FileCheck %s --check-prefix=ACCUMULATE
 ; ACCUMULATE: arg0[0] = 9.0 17.0
 define amdgpu_kernel void @accumulate(ptr addrspace(1) %out) {

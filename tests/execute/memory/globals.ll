@@ -19,6 +19,8 @@
 ; RUN:   | FileCheck %s --check-prefix=LIST
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel list --grid 6 --arg u32[6] --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=LIST
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel list --grid 6 --arg u32[6] --print 0 \
+; RUN:   | FileCheck %s --check-prefix=LIST
 ; LIST: arg0[0] = 10 210 3210 43210 43210 43210{{$}}
 define amdgpu_kernel void @list(ptr addrspace(1) %out) {
 entry:
@@ -47,6 +49,8 @@ done:
 ; RUN:   | FileCheck %s --check-prefix=STRINGS
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel strings --grid 2 --arg u8[2] --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=STRINGS
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel strings --grid 2 --arg u8[2] --print 0 \
+; RUN:   | FileCheck %s --check-prefix=STRINGS
 ; STRINGS: arg0[0] = 119 101{{$}}
 define amdgpu_kernel void @strings(ptr addrspace(1) %out) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -62,6 +66,8 @@ define amdgpu_kernel void @strings(ptr addrspace(1) %out) {
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel count --grid 4 --block 1 --arg u32[4] --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=COUNT
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel count --grid 4 --block 1 --arg u32[4] --print 0 \
+; RUN:   | FileCheck %s --check-prefix=COUNT
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel count --grid 4 --block 1 --arg u32[4] --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=COUNT
 ; COUNT: arg0[0] = 1 1 1 1{{$}}
 define amdgpu_kernel void @count(ptr addrspace(1) %out) {

@@ -25,6 +25,8 @@ define amdgpu_kernel void @moves(ptr addrspace(1) %data, i32 %from, i32 %to) {
 ; An index out of range gives poison, which is not chosen here. It must not reach the registers of other values.
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel beyond --grid 1 --arg u32[8]=iota --arg u32=200 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=BEYOND
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --kernel beyond --grid 1 --arg u32[8]=iota --arg u32=200 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=BEYOND
 ; BEYOND: arg0[0] = 0 1 2 3 4 5 6 7{{$}}
 define amdgpu_kernel void @beyond(ptr addrspace(1) %data, i32 %to) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -39,6 +41,8 @@ define amdgpu_kernel void @beyond(ptr addrspace(1) %data, i32 %to) {
 
 ; Booleans are masks, which cannot be indexed.
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel booleans --grid 1 --arg u32[8]=iota --arg u32=2 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=BOOLEANS
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --kernel booleans --grid 1 --arg u32[8]=iota --arg u32=2 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=BOOLEANS
 ; BOOLEANS: arg0[0] = 0 0 1 0 0 1 1 1{{$}}
 define amdgpu_kernel void @booleans(ptr addrspace(1) %data, i32 %to) {

@@ -9,7 +9,11 @@
 ; RUN:   --print 0 | FileCheck %s --check-prefix=STATED
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel stated --grid 1 --arg u32[6] --arg u32[16]=iota --arg u32=1 \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=STATED
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel stated --grid 1 --arg u32[6] --arg u32[16]=iota --arg u32=1 \
+; RUN:   --print 0 | FileCheck %s --check-prefix=STATED
 ; RUN: wavelift run %s --mcpu gfx900 --mattr=-unaligned-access-mode --verify --kernel stated --grid 1 --arg u32[6] \
+; RUN:   --arg u32[16]=iota --arg u32=1 --print 0 | FileCheck %s --check-prefix=STATED
+; RUN: wavelift run %s --mcpu gfx1150 --mattr=-unaligned-access-mode --verify --kernel stated --grid 1 --arg u32[6] \
 ; RUN:   --arg u32[16]=iota --arg u32=1 --print 0 | FileCheck %s --check-prefix=STATED
 ; STATED: arg0[0] = 1 2 3 4 5 6{{$}}
 define amdgpu_kernel void @stated(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %one) {
@@ -29,6 +33,8 @@ define amdgpu_kernel void @stated(ptr addrspace(1) %out, ptr addrspace(1) %in, i
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel padded --dynamic-lds 4 --arg u32[2]=9 --arg u32x2=31,63 \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=PADDED
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel padded --dynamic-lds 4 --arg u32[2]=9 --arg u32x2=31,63 \
+; RUN:   --print 0 | FileCheck %s --check-prefix=PADDED
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel padded --dynamic-lds 4 --arg u32[2]=9 --arg u32x2=31,63 \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=PADDED
 ; PADDED: arg0[0] = 0 0{{$}}
 define amdgpu_kernel void @padded(ptr addrspace(1) %out, <2 x i32> %masks) {

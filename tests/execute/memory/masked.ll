@@ -5,6 +5,7 @@ target triple = "amdgcn-amd-amdhsa"
 ; The last lane's mask hides what lies past the buffer.
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel contiguous --grid 2 --arg u32[]=1,2,3,4,5,6 --print 0 | FileCheck %s --check-prefix=CONTIGUOUS
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel contiguous --grid 2 --arg u32[]=1,2,3,4,5,6 --print 0 | FileCheck %s --check-prefix=CONTIGUOUS
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --kernel contiguous --grid 2 --arg u32[]=1,2,3,4,5,6 --print 0 | FileCheck %s --check-prefix=CONTIGUOUS
 ; CONTIGUOUS: arg0[0] = 11 12 13 14 15 16
 define amdgpu_kernel void @contiguous(ptr addrspace(1) %out) {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
@@ -20,6 +21,7 @@ define amdgpu_kernel void @contiguous(ptr addrspace(1) %out) {
 ; Before LLVM 22 the alignment was an argument.
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel older --grid 1 --arg u8[]=1,2,3,4 --arg u8=5 --print 0 | FileCheck %s --check-prefix=OLDER
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel older --grid 1 --arg u8[]=1,2,3,4 --arg u8=5 --print 0 | FileCheck %s --check-prefix=OLDER
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --kernel older --grid 1 --arg u8[]=1,2,3,4 --arg u8=5 --print 0 | FileCheck %s --check-prefix=OLDER
 ; OLDER: arg0[0] = 1 9 3 4
 define amdgpu_kernel void @older(ptr addrspace(1) %out, i8 %choice) {
   %bits = trunc i8 %choice to i4
@@ -32,6 +34,7 @@ define amdgpu_kernel void @older(ptr addrspace(1) %out, i8 %choice) {
 ; The third pointer is wild. Of two stores to one place, the later wins.
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel scattered --grid 1 --arg u32[]=10,20,30,40 --print 0 | FileCheck %s --check-prefix=SCATTERED
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel scattered --grid 1 --arg u32[]=10,20,30,40 --print 0 | FileCheck %s --check-prefix=SCATTERED
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --kernel scattered --grid 1 --arg u32[]=10,20,30,40 --print 0 | FileCheck %s --check-prefix=SCATTERED
 ; SCATTERED: arg0[0] = 7 20 30 40
 define amdgpu_kernel void @scattered(ptr addrspace(1) %out) {
   %from = getelementptr i32, ptr addrspace(1) %out, <4 x i32> <i32 3, i32 1, i32 100000, i32 2>
@@ -44,6 +47,7 @@ define amdgpu_kernel void @scattered(ptr addrspace(1) %out) {
 ; The mask has elements 1 and 3.
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel packed --grid 1 --arg u32[]=10,20,30,40 --arg u32[8] --arg u8=10 --print 1 | FileCheck %s --check-prefix=PACKED
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel packed --grid 1 --arg u32[]=10,20,30,40 --arg u32[8] --arg u8=10 --print 1 | FileCheck %s --check-prefix=PACKED
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --kernel packed --grid 1 --arg u32[]=10,20,30,40 --arg u32[8] --arg u8=10 --print 1 | FileCheck %s --check-prefix=PACKED
 ; PACKED: arg1[0] = 7 10 7 20 2 4 0 0
 define amdgpu_kernel void @packed(ptr addrspace(1) %in, ptr addrspace(1) %out, i8 %choice) {
   %bits = trunc i8 %choice to i4
@@ -59,6 +63,7 @@ define amdgpu_kernel void @packed(ptr addrspace(1) %in, ptr addrspace(1) %out, i
 
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel histogram --grid 1 --arg u32[]=1,1,1 --print 0 | FileCheck %s --check-prefix=HISTOGRAM
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel histogram --grid 1 --arg u32[]=1,1,1 --print 0 | FileCheck %s --check-prefix=HISTOGRAM
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --kernel histogram --grid 1 --arg u32[]=1,1,1 --print 0 | FileCheck %s --check-prefix=HISTOGRAM
 ; HISTOGRAM: arg0[0] = 11 1 6
 define amdgpu_kernel void @histogram(ptr addrspace(1) %out) {
   %buckets = getelementptr i32, ptr addrspace(1) %out, <4 x i32> <i32 0, i32 2, i32 0, i32 1>
@@ -69,6 +74,7 @@ define amdgpu_kernel void @histogram(ptr addrspace(1) %out) {
 ; A predicated access also stops at its length.
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel predicated --grid 1 --arg u32[]=1,2,3 --arg u32=3 --arg u32[1] --print 0 --print 2 | FileCheck %s --check-prefix=PREDICATED
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel predicated --grid 1 --arg u32[]=1,2,3 --arg u32=3 --arg u32[1] --print 0 --print 2 | FileCheck %s --check-prefix=PREDICATED
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --kernel predicated --grid 1 --arg u32[]=1,2,3 --arg u32=3 --arg u32[1] --print 0 --print 2 | FileCheck %s --check-prefix=PREDICATED
 ; PREDICATED: arg0[0] = 2 2 6
 ; PREDICATED: arg2[0] = 108
 define amdgpu_kernel void @predicated(ptr addrspace(1) %data, i32 %length, ptr addrspace(1) %out) {
@@ -84,6 +90,7 @@ define amdgpu_kernel void @predicated(ptr addrspace(1) %data, i32 %length, ptr a
 
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel pattern --grid 1 --arg u16[8] --arg u64=3 --print 0 | FileCheck %s --check-prefix=PATTERN
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel pattern --grid 1 --arg u16[8] --arg u64=3 --print 0 | FileCheck %s --check-prefix=PATTERN
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --kernel pattern --grid 1 --arg u16[8] --arg u64=3 --print 0 | FileCheck %s --check-prefix=PATTERN
 ; PATTERN: arg0[0] = 2 1 2 1 2 1 0 0
 define amdgpu_kernel void @pattern(ptr addrspace(1) %out, i64 %count) {
   call void @llvm.experimental.memset.pattern.p1.i32.i64(ptr addrspace(1) align 4 %out, i32 65538, i64 %count, i1 false)

@@ -9,6 +9,8 @@
 ; RUN:   | FileCheck %s --check-prefix=REVERSED
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel reversed --grid 8 --arg u32[24] --arg u32[32]=iota --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=REVERSED
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel reversed --grid 8 --arg u32[24] --arg u32[32]=iota --print 0 \
+; RUN:   | FileCheck %s --check-prefix=REVERSED
 ; REVERSED: arg0[0] = 31 30 29 28 27 26 25 24{{$}}
 ; REVERSED: arg0[8] = 31 30 29 28 27 26 25 24{{$}}
 ; REVERSED: arg0[16] = 31 30 29 28 27 26 25 24{{$}}
@@ -42,6 +44,8 @@ define amdgpu_kernel void @reversed(ptr addrspace(1) %out, ptr addrspace(1) %in)
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel before --grid 8 --arg u32[24] --arg u32[2048]=iota \
 ; RUN:   --arg i32=1500 --arg i32=-3 --print 0 | FileCheck %s --check-prefix=BEFORE
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel before --grid 8 --arg u32[24] --arg u32[2048]=iota \
+; RUN:   --arg i32=1500 --arg i32=-3 --print 0 | FileCheck %s --check-prefix=BEFORE
+; RUN: wavelift run %s --mcpu gfx1100 --verify --kernel before --grid 8 --arg u32[24] --arg u32[2048]=iota \
 ; RUN:   --arg i32=1500 --arg i32=-3 --print 0 | FileCheck %s --check-prefix=BEFORE
 ; BEFORE: arg0[0] = 1499 1499 1499 1499 1499 1499 1499 1499{{$}}
 ; BEFORE: arg0[8] = 400 401 402 403 404 405 406 407{{$}}

@@ -7,6 +7,7 @@ target triple = "amdgcn-amd-amdhsa"
 ; Each pointer has a mask of its own: 7 rounds down to 4, and 15 to 8.
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel masks --grid 1 --arg u32[4] --print 0 | FileCheck %s --check-prefix=MASKS
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel masks --grid 1 --arg u32[4] --print 0 | FileCheck %s --check-prefix=MASKS
+; RUN: wavelift run %s --verify --mcpu gfx1201 --kernel masks --grid 1 --arg u32[4] --print 0 | FileCheck %s --check-prefix=MASKS
 ; MASKS: arg0[0] = 0 5 6 0
 define amdgpu_kernel void @masks(ptr addrspace(1) %out) {
   %odd = getelementptr i8, ptr addrspace(1) %out, <2 x i32> <i32 7, i32 15>
@@ -18,6 +19,7 @@ define amdgpu_kernel void @masks(ptr addrspace(1) %out) {
 ; A cast to a flat pointer and back. The result of `invariant.start` may pass through other instructions.
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel non_null --grid 1 --arg u32[1] --print 0 | FileCheck %s --check-prefix=NON-NULL
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel non_null --grid 1 --arg u32[1] --print 0 | FileCheck %s --check-prefix=NON-NULL
+; RUN: wavelift run %s --verify --mcpu gfx1201 --kernel non_null --grid 1 --arg u32[1] --print 0 | FileCheck %s --check-prefix=NON-NULL
 ; NON-NULL: arg0[0] = 7
 define amdgpu_kernel void @non_null(ptr addrspace(1) %out) {
   %flat = call ptr @llvm.amdgcn.addrspacecast.nonnull.p0.p3(ptr addrspace(3) @shared)

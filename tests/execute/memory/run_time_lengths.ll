@@ -41,6 +41,8 @@ done:
 ; RUN:   --print 0 | FileCheck %s --check-prefix=FILL
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel fill --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 --arg u8[512] \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=FILL
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel fill --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 --arg u8[512] \
+; RUN:   --print 0 | FileCheck %s --check-prefix=FILL
 ; FILL: arg0[0] = 2158477344 3721991368 2687861991 1963289570 3829233441 3165723432 2351208384 1734641270{{$}}
 define amdgpu_kernel void @fill(ptr addrspace(1) %lengths, ptr addrspace(1) %room) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -60,6 +62,8 @@ define amdgpu_kernel void @fill(ptr addrspace(1) %lengths, ptr addrspace(1) %roo
 ; RUN:   --arg u8[512] --print 0 | FileCheck %s --check-prefix=FILL-ALIGNED
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel fill_aligned --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 \
 ; RUN:   --arg u8[512] --print 0 | FileCheck %s --check-prefix=FILL-ALIGNED
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel fill_aligned --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 \
+; RUN:   --arg u8[512] --print 0 | FileCheck %s --check-prefix=FILL-ALIGNED
 ; FILL-ALIGNED: arg0[0] = 2158477344 3950335509 2247809334 3811323358 2290856572 1080396568 1041599773 1299773159{{$}}
 define amdgpu_kernel void @fill_aligned(ptr addrspace(1) %lengths, ptr addrspace(1) %room) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -77,6 +81,8 @@ define amdgpu_kernel void @fill_aligned(ptr addrspace(1) %lengths, ptr addrspace
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel copy --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 --arg u8[512] \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=COPY
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel copy --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 --arg u8[512] \
+; RUN:   --print 0 | FileCheck %s --check-prefix=COPY
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel copy --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 --arg u8[512] \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=COPY
 ; COPY: arg0[0] = 2158477344 3625013944 62678456 3280312864 69638072 3557632032 1314843320 3841157304{{$}}
 define amdgpu_kernel void @copy(ptr addrspace(1) %lengths, ptr addrspace(1) %room) {
@@ -101,6 +107,8 @@ define amdgpu_kernel void @copy(ptr addrspace(1) %lengths, ptr addrspace(1) %roo
 ; RUN:   --arg u8[512] --print 0 | FileCheck %s --check-prefix=MOVE-UP
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel move_up --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 \
 ; RUN:   --arg u8[512] --print 0 | FileCheck %s --check-prefix=MOVE-UP
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel move_up --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 \
+; RUN:   --arg u8[512] --print 0 | FileCheck %s --check-prefix=MOVE-UP
 ; MOVE-UP: arg0[0] = 2158477344 1754829476 4060939044 1539104544 3874244132 2087271456 1891079844 300784548{{$}}
 define amdgpu_kernel void @move_up(ptr addrspace(1) %lengths, ptr addrspace(1) %room) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -119,6 +127,8 @@ define amdgpu_kernel void @move_up(ptr addrspace(1) %lengths, ptr addrspace(1) %
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel move_down --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 \
 ; RUN:   --arg u8[512] --print 0 | FileCheck %s --check-prefix=MOVE-DOWN
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel move_down --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 \
+; RUN:   --arg u8[512] --print 0 | FileCheck %s --check-prefix=MOVE-DOWN
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel move_down --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 \
 ; RUN:   --arg u8[512] --print 0 | FileCheck %s --check-prefix=MOVE-DOWN
 ; MOVE-DOWN: arg0[0] = 2158477344 4278764543 2262218719 1095522400 1064650527 1056891168 2026472191 1637786047{{$}}
 define amdgpu_kernel void @move_down(ptr addrspace(1) %lengths, ptr addrspace(1) %room) {
@@ -139,6 +149,8 @@ define amdgpu_kernel void @move_down(ptr addrspace(1) %lengths, ptr addrspace(1)
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel move_across --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 \
 ; RUN:   --arg u8[512] --print 0 | FileCheck %s --check-prefix=MOVE-ACROSS
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel move_across --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 \
+; RUN:   --arg u8[512] --print 0 | FileCheck %s --check-prefix=MOVE-ACROSS
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel move_across --grid 8 --arg u32[]=0,1,3,4,15,16,17,37 \
 ; RUN:   --arg u8[512] --print 0 | FileCheck %s --check-prefix=MOVE-ACROSS
 ; MOVE-ACROSS: arg0[0] = 2158477344 756727899 2962563003 2860876128 2574029819 3402532128 1351048027 3780775195{{$}}
 define amdgpu_kernel void @move_across(ptr addrspace(1) %lengths, ptr addrspace(1) %room) {

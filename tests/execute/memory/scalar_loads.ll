@@ -7,6 +7,8 @@
 ; RUN:   --print 0 | FileCheck %s --check-prefix=ORDER
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel order --grid 1 --arg u32[2] --arg u32[]=5 --arg u32[]=9 \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=ORDER
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --kernel order --grid 1 --arg u32[2] --arg u32[]=5 --arg u32[]=9 \
+; RUN:   --print 0 | FileCheck %s --check-prefix=ORDER
 ; ORDER: arg0[0] = 5 9{{$}}
 define amdgpu_kernel void @order(ptr addrspace(1) %out, ptr addrspace(4) %p, ptr addrspace(4) %q) {
   %first = load i32, ptr addrspace(4) %p
@@ -23,6 +25,8 @@ define amdgpu_kernel void @order(ptr addrspace(1) %out, ptr addrspace(4) %p, ptr
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel alias --grid 1 --arg u32[]=5,0,0 --arg u32=0 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=ALIAS
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel alias --grid 1 --arg u32[]=5,0,0 --arg u32=0 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=ALIAS
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --kernel alias --grid 1 --arg u32[]=5,0,0 --arg u32=0 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=ALIAS
 ; ALIAS: arg0[0] = 77 5 77{{$}}
 define amdgpu_kernel void @alias(ptr addrspace(1) %p, i32 %index) {
@@ -43,6 +47,8 @@ define amdgpu_kernel void @alias(ptr addrspace(1) %p, i32 %index) {
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel carried --grid 1 --arg u32[]=1 --arg u32=4 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=CARRIED
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel carried --grid 1 --arg u32[]=1 --arg u32=4 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=CARRIED
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --kernel carried --grid 1 --arg u32[]=1 --arg u32=4 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=CARRIED
 ; CARRIED: arg0[0] = 81{{$}}
 define amdgpu_kernel void @carried(ptr addrspace(1) %p, i32 %rounds) {
@@ -67,6 +73,8 @@ done:
 ; RUN:   | FileCheck %s --check-prefix=REPLAY
 ; RUN: wavelift run %s --mcpu gfx900:xnack+ --verify --kernel replay --grid 1 --arg u32[4] --arg u32[8]=iota \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=REPLAY
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64:xnack+ --verify --kernel replay --grid 1 --arg u32[4] --arg u32[8]=iota \
+; RUN:   --print 0 | FileCheck %s --check-prefix=REPLAY
 ; REPLAY: arg0[0] = 1 2 3 4{{$}}
 define amdgpu_kernel void @replay(ptr addrspace(1) %out, ptr addrspace(4) %p) {
   %at = getelementptr i32, ptr addrspace(4) %p, i32 1
@@ -81,6 +89,8 @@ define amdgpu_kernel void @replay(ptr addrspace(1) %out, ptr addrspace(4) %p) {
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel branch --grid 1 --arg u32[1] --arg u32[]=5 --arg f32=2 \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=BRANCH
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel branch --grid 1 --arg u32[1] --arg u32[]=5 --arg f32=2 \
+; RUN:   --print 0 | FileCheck %s --check-prefix=BRANCH
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --kernel branch --grid 1 --arg u32[1] --arg u32[]=5 --arg f32=2 \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=BRANCH
 ; BRANCH: arg0[0] = 6{{$}}
 define amdgpu_kernel void @branch(ptr addrspace(1) %out, ptr addrspace(4) %p, float %x) {

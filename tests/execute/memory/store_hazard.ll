@@ -6,6 +6,8 @@
 ; RUN:   --print 1 | FileCheck %s --check-prefix=BRANCH
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel branch --grid 2 --arg u32[8]=iota --arg u32[8] --print 0 \
 ; RUN:   --print 1 | FileCheck %s --check-prefix=BRANCH
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel branch --grid 2 --arg u32[8]=iota --arg u32[8] --print 0 \
+; RUN:   --print 1 | FileCheck %s --check-prefix=BRANCH
 ; BRANCH: arg0[0] = 0 1 2 3 5 6 7 8{{$}}
 ; BRANCH: arg1[0] = 3 6 9 12 15 18 21 24{{$}}
 define amdgpu_kernel void @branch(ptr addrspace(1) %data, ptr addrspace(1) %out) {
@@ -31,6 +33,8 @@ join:
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel loop --grid 2 --arg u32[8]=iota --arg u32=3 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=LOOP
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel loop --grid 2 --arg u32[8]=iota --arg u32=3 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=LOOP
+; RUN: wavelift run %s --mcpu gfx1150 --verify --kernel loop --grid 2 --arg u32[8]=iota --arg u32=3 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=LOOP
 ; LOOP: arg0[0] = 21 22 23 24 25 26 27 28{{$}}
 define amdgpu_kernel void @loop(ptr addrspace(1) %data, i32 %rounds) {

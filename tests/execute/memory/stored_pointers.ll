@@ -7,6 +7,8 @@
 ; RUN:   --print 1 | FileCheck %s --check-prefix=FLAT
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel flat --grid 8 --arg u32[32] --arg u32[8]=10 --print 0 \
 ; RUN:   --print 1 | FileCheck %s --check-prefix=FLAT
+; RUN: wavelift run %s --mcpu gfx1100 --mattr=+wavefrontsize64 --verify --kernel flat --grid 8 --arg u32[32] --arg u32[8]=10 --print 0 \
+; RUN:   --print 1 | FileCheck %s --check-prefix=FLAT
 ; FLAT: arg0[0] = 10 20 30 10 20 30 10 20{{$}}
 ; FLAT: arg0[8] = 160 160 160 160 160 160 160 160{{$}}
 ; FLAT: arg0[16] = 0 1 0 0 1 0 0 1{{$}}
@@ -58,6 +60,8 @@ define amdgpu_kernel void @flat(ptr addrspace(1) %out, ptr addrspace(1) %data) {
 ; RUN:   | FileCheck %s --check-prefix=ESCAPE
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel escape --grid 4 --arg u32[4] --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=ESCAPE
+; RUN: wavelift run %s --mcpu gfx1100 --mattr=+wavefrontsize64 --verify --kernel escape --grid 4 --arg u32[4] --print 0 \
+; RUN:   | FileCheck %s --check-prefix=ESCAPE
 ; ESCAPE: arg0[0] = 5 1 5 3{{$}}
 define amdgpu_kernel void @escape(ptr addrspace(1) %out) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -80,6 +84,8 @@ define amdgpu_kernel void @escape(ptr addrspace(1) %out) {
 ; RUN: wavelift run %s --mcpu gfx803 --verify --kernel null --grid 2 --arg i32[]=-1,0 --arg i32[2] --arg i32[2] \
 ; RUN:   --print 1 --print 2 | FileCheck %s --check-prefix=NULL
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel null --grid 2 --arg i32[]=-1,0 --arg i32[2] --arg i32[2] \
+; RUN:   --print 1 --print 2 | FileCheck %s --check-prefix=NULL
+; RUN: wavelift run %s --mcpu gfx1100 --mattr=+wavefrontsize64 --verify --kernel null --grid 2 --arg i32[]=-1,0 --arg i32[2] --arg i32[2] \
 ; RUN:   --print 1 --print 2 | FileCheck %s --check-prefix=NULL
 ; NULL: arg1[0] = 1 0{{$}}
 ; NULL: arg2[0] = -1 0{{$}}

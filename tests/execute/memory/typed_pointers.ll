@@ -1,6 +1,7 @@
 ; IR as LLVM 14 wrote it: typed pointers, casts between them, and the names that intrinsics had then.
 ; RUN: wavelift run %s --mcpu gfx803 --verify --grid 4 --arg u32[8]=iota --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 4 --arg u32[8]=iota --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --verify --grid 4 --arg u32[8]=iota --print 0 | FileCheck %s
 ; CHECK: arg0[0] = 1 10 3 22 5 14 7 26{{$}}
 target triple = "amdgcn-amd-amdhsa"
 

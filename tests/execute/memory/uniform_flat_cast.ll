@@ -1,6 +1,7 @@
 ; A flat pointer whose low word is in a VGPR, though the same in every lane, is still uniform.
 ; RUN: wavelift run %s --mcpu gfx803 --verify --grid 1 --arg 'u32[1]=3' --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 1 --arg 'u32[1]=3' --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1201 --verify --grid 1 --arg 'u32[1]=3' --print 0 | FileCheck %s
 
 ; CHECK: = 1{{$}}
 define amdgpu_kernel void @k(ptr addrspace(1) %p) {

@@ -6,6 +6,8 @@
 ; RUN:   | FileCheck %s --check-prefix=FITS
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel fits --grid 2 --arg u32[510]=iota --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=FITS
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel fits --grid 2 --arg u32[510]=iota --print 0 \
+; RUN:   | FileCheck %s --check-prefix=FITS
 ; FITS: arg0[0] = 1 2 3 4 5 6 7 8{{$}}
 ; FITS: arg0[248] = 249 250 251 252 253 254 255 256{{$}}
 ; FITS: arg0[504] = 505 506 507 508 509 510{{$}}
@@ -26,7 +28,11 @@ define amdgpu_kernel void @fits(ptr addrspace(1) %data) #0 {
 ; RUN:   | FileCheck %s --check-prefix=SPILLS
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel spills --grid 4 --arg u32[4] --arg u32[1280]=iota --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=SPILLS
+; RUN: wavelift run %s --mcpu gfx1030 --verify --kernel spills --grid 4 --arg u32[4] --arg u32[1280]=iota --print 0 \
+; RUN:   | FileCheck %s --check-prefix=SPILLS
 ; RUN: wavelift run %s --mcpu gfx900 --regalloc first-fit --verify --kernel spills --grid 4 --arg u32[4] \
+; RUN:   --arg u32[1280]=iota --print 0 | FileCheck %s --check-prefix=SPILLS
+; RUN: wavelift run %s --mcpu gfx1030 --regalloc first-fit --verify --kernel spills --grid 4 --arg u32[4] \
 ; RUN:   --arg u32[1280]=iota --print 0 | FileCheck %s --check-prefix=SPILLS
 ; RUN: wavelift run %s --mcpu gfx90a --verify --kernel spills --grid 4 --arg u32[4] --arg u32[1280]=iota --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=SPILLS

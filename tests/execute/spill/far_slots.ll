@@ -4,6 +4,8 @@
 ; RUN:   | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 66 --block 66 --arg u32[66] --arg u32[76032]=iota --print 0 \
 ; RUN:   | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --grid 66 --block 66 --arg u32[66] --arg u32[76032]=iota --print 0 \
+; RUN:   | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx942 --verify --grid 66 --block 66 --arg u32[66] --arg u32[76032]=iota --print 0 \
 ; RUN:   | FileCheck %s
 ; CHECK: arg0[0] = 1959456960 4023824576 1092776128 1756246208 1719267520 981840064 3838931136 1700606144{{$}}

@@ -6,7 +6,11 @@
 ; RUN:   --arg u64=1,2,3,4,5,6,7,8 --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --max-vgprs 8 --grid 3 --arg u64[24]=iota \
 ; RUN:   --arg u64=1,2,3,4,5,6,7,8 --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1150 --verify --max-vgprs 8 --grid 3 --arg u64[24]=iota \
+; RUN:   --arg u64=1,2,3,4,5,6,7,8 --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --max-vgprs 8 --max-sgprs 18 --grid 3 --arg u64[24]=iota \
+; RUN:   --arg u64=1,2,3,4,5,6,7,8 --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1150 --verify --max-vgprs 8 --max-sgprs 18 --grid 3 --arg u64[24]=iota \
 ; RUN:   --arg u64=1,2,3,4,5,6,7,8 --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx942 --verify --max-vgprs 8 --grid 3 --arg u64[24]=iota \
 ; RUN:   --arg u64=1,2,3,4,5,6,7,8 --print 0 | FileCheck %s

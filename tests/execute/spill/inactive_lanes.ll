@@ -2,6 +2,7 @@
 ; would miss that lane. %kept has one use, and a late one, so every heuristic would otherwise spill it first.
 ;
 ; RUN: wavelift run %s --mcpu gfx900 --max-vgprs 6 --spill furthest --grid 64 --arg u32[64]=iota --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --mattr=+wavefrontsize64 --max-vgprs 6 --spill furthest --grid 64 --arg u32[64]=iota --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --max-vgprs 9 --spill furthest --grid 64 --arg u32[64]=iota --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --max-vgprs 6 --spill rarest --grid 64 --arg u32[64]=iota --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --max-vgprs 9 --spill rarest --grid 64 --arg u32[64]=iota --print 0 | FileCheck %s

@@ -1,5 +1,6 @@
 ; A pair that starts a loop and is also needed after it is copied by one instruction where the processor has one.
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 2 --arg f64[4]=iota --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1100 --verify --grid 2 --arg f64[4]=iota --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx90a --verify --grid 2 --arg f64[4]=iota --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx942 --verify --grid 2 --arg f64[4]=iota --print 0 | FileCheck %s
 ; CHECK: arg0[0] = 4.0 0.0 17.0 2.0{{$}}

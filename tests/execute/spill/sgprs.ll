@@ -5,7 +5,11 @@
 ; RUN:   --print 0 | FileCheck %s --check-prefix=CHOICES
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel choices --grid 2 --arg u32[2] --arg u32[64]=iota --arg u32=3 \
 ; RUN:   --print 0 | FileCheck %s --check-prefix=CHOICES
+; RUN: wavelift run %s --mcpu gfx1201 --verify --kernel choices --grid 2 --arg u32[2] --arg u32[64]=iota --arg u32=3 \
+; RUN:   --print 0 | FileCheck %s --check-prefix=CHOICES
 ; RUN: wavelift run %s --mcpu gfx900 --regalloc first-fit --verify --kernel choices --grid 2 --arg u32[2] \
+; RUN:   --arg u32[64]=iota --arg u32=3 --print 0 | FileCheck %s --check-prefix=CHOICES
+; RUN: wavelift run %s --mcpu gfx1201 --regalloc first-fit --verify --kernel choices --grid 2 --arg u32[2] \
 ; RUN:   --arg u32[64]=iota --arg u32=3 --print 0 | FileCheck %s --check-prefix=CHOICES
 ; CHOICES: arg0[0] = 6816 6817{{$}}
 ; RUN: wavelift compile %s --mcpu gfx900 | FileCheck %s --check-prefix=ASM
@@ -40,7 +44,11 @@ done:
 ; RUN:   --arg u32[128]=iota --print 0 | FileCheck %s --check-prefix=BOTH
 ; RUN: wavelift run %s --mcpu gfx900 --verify --kernel both --grid 4 --arg u32[4] --arg u32[64]=iota --arg u32=3 \
 ; RUN:   --arg u32[128]=iota --print 0 | FileCheck %s --check-prefix=BOTH
+; RUN: wavelift run %s --mcpu gfx1201 --verify --kernel both --grid 4 --arg u32[4] --arg u32[64]=iota --arg u32=3 \
+; RUN:   --arg u32[128]=iota --print 0 | FileCheck %s --check-prefix=BOTH
 ; RUN: wavelift run %s --mcpu gfx900 --regalloc first-fit --verify --kernel both --grid 4 --arg u32[4] \
+; RUN:   --arg u32[64]=iota --arg u32=3 --arg u32[128]=iota --print 0 | FileCheck %s --check-prefix=BOTH
+; RUN: wavelift run %s --mcpu gfx1201 --regalloc first-fit --verify --kernel both --grid 4 --arg u32[4] \
 ; RUN:   --arg u32[64]=iota --arg u32=3 --arg u32[128]=iota --print 0 | FileCheck %s --check-prefix=BOTH
 ; BOTH: arg0[0] = 54432 58992 54432 65136{{$}}
 ; ASM-LABEL: both:

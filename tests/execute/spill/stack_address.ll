@@ -3,10 +3,14 @@
 ; RUN:   | FileCheck %s --check-prefix=FAR
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 4 --arg u32[4] --arg u32=0 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=FAR
+; RUN: wavelift run %s --mcpu gfx1030 --verify --grid 4 --arg u32[4] --arg u32=0 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=FAR
 ; FAR: arg0[0] = 200 201 202 203{{$}}
 ; RUN: wavelift run %s --mcpu gfx803 --verify --grid 4 --arg u32[4] --arg u32=1 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=NEAR
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 4 --arg u32[4] --arg u32=1 --print 0 \
+; RUN:   | FileCheck %s --check-prefix=NEAR
+; RUN: wavelift run %s --mcpu gfx1030 --verify --grid 4 --arg u32[4] --arg u32=1 --print 0 \
 ; RUN:   | FileCheck %s --check-prefix=NEAR
 ; NEAR: arg0[0] = 100 101 102 103{{$}}
 define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %which) "amdgpu-num-sgpr"="24" {

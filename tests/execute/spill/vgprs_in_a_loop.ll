@@ -1,7 +1,10 @@
 ; More phis than registers, which pass their values round in a cycle, in a loop that lanes leave one by one.
 ; RUN: wavelift run %s --mcpu gfx803 --verify --grid 3 --arg u32[96]=iota --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 3 --arg u32[96]=iota --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --verify --grid 3 --arg u32[96]=iota --print 0 | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --regalloc first-fit --verify --grid 3 --arg u32[96]=iota --print 0 \
+; RUN:   | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1201 --mattr=+wavefrontsize64 --regalloc first-fit --verify --grid 3 --arg u32[96]=iota --print 0 \
 ; RUN:   | FileCheck %s
 ; CHECK: arg0[0] = 4 7 10 13 16 19 22 25{{$}}
 ; CHECK: arg0[8] = 28 31 34 37 40 43 46 49{{$}}

@@ -4,7 +4,11 @@
 ; RUN:   | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --verify --grid 4 --arg u32[64]=iota --arg u32[128]=iota --print 0 \
 ; RUN:   | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1150 --verify --grid 4 --arg u32[64]=iota --arg u32[128]=iota --print 0 \
+; RUN:   | FileCheck %s
 ; RUN: wavelift run %s --mcpu gfx900 --regalloc first-fit --verify --grid 4 --arg u32[64]=iota --arg u32[128]=iota \
+; RUN:   --print 0 | FileCheck %s
+; RUN: wavelift run %s --mcpu gfx1150 --regalloc first-fit --verify --grid 4 --arg u32[64]=iota --arg u32[128]=iota \
 ; RUN:   --print 0 | FileCheck %s
 ; CHECK: arg0[0] = 1000 1001 1002 1003 1004 1005 1006 1007{{$}}
 ; CHECK: arg0[8] = 1008 1009 1010 1011 1012 1013 1014 1015{{$}}

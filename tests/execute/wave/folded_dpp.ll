@@ -6,6 +6,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 ; The move gives the second source, so the two change places.
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel zero_filled --grid 4 --arg i32[4] --print 0 | FileCheck %s --check-prefix=ZERO-FILLED
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --kernel zero_filled --grid 4 --arg i32[4] --print 0 | FileCheck %s --check-prefix=ZERO-FILLED
 ; ZERO-FILLED: arg0[0] = 0 -110 -132 -156
 ; CHECK-LABEL: zero_filled:
 ; CHECK-NOT: v_mov_b32_dpp
@@ -25,6 +26,7 @@ define amdgpu_kernel void @zero_filled(ptr addrspace(1) %out) {
 
 ; The old value is the identity of the minimum.
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel identity --grid 4 --arg i32[4] --print 0 | FileCheck %s --check-prefix=IDENTITY
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --kernel identity --grid 4 --arg i32[4] --print 0 | FileCheck %s --check-prefix=IDENTITY
 ; IDENTITY: arg0[0] = 10 10 11 12
 ; CHECK-LABEL: identity:
 ; CHECK-NOT: v_mov_b32_dpp
@@ -41,6 +43,7 @@ define amdgpu_kernel void @identity(ptr addrspace(1) %out) {
 
 ; The old value is the other source.
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel own_value --grid 4 --arg i32[4] --print 0 | FileCheck %s --check-prefix=OWN-VALUE
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --kernel own_value --grid 4 --arg i32[4] --print 0 | FileCheck %s --check-prefix=OWN-VALUE
 ; OWN-VALUE: arg0[0] = 10 10 8 12
 ; CHECK-LABEL: own_value:
 ; CHECK-NOT: v_mov_b32_dpp
@@ -57,6 +60,7 @@ define amdgpu_kernel void @own_value(ptr addrspace(1) %out) {
 
 ; That is not enough for a sum.
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel own_value_twice --grid 4 --arg i32[4] --print 0 | FileCheck %s --check-prefix=OWN-VALUE-TWICE
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --kernel own_value_twice --grid 4 --arg i32[4] --print 0 | FileCheck %s --check-prefix=OWN-VALUE-TWICE
 ; OWN-VALUE-TWICE: arg0[0] = 20 21 23 25
 ; CHECK-LABEL: own_value_twice:
 ; CHECK: v_mov_b32_dpp
@@ -72,6 +76,7 @@ define amdgpu_kernel void @own_value_twice(ptr addrspace(1) %out) {
 
 ; Nor is the identity of another operation.
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel no_identity --grid 4 --arg i32[4] --print 0 | FileCheck %s --check-prefix=NO-IDENTITY
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --kernel no_identity --grid 4 --arg i32[4] --print 0 | FileCheck %s --check-prefix=NO-IDENTITY
 ; NO-IDENTITY: arg0[0] = -1 10 11 12
 ; CHECK-LABEL: no_identity:
 ; CHECK: v_mov_b32_dpp
@@ -87,6 +92,7 @@ define amdgpu_kernel void @no_identity(ptr addrspace(1) %out) {
 
 ; The move gives the second source of a difference.
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel subtracted --grid 4 --arg i32[4] --print 0 | FileCheck %s --check-prefix=SUBTRACTED
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --kernel subtracted --grid 4 --arg i32[4] --print 0 | FileCheck %s --check-prefix=SUBTRACTED
 ; SUBTRACTED: arg0[0] = 10 1 1 1
 ; CHECK-LABEL: subtracted:
 ; CHECK: v_mov_b32_dpp
@@ -102,6 +108,7 @@ define amdgpu_kernel void @subtracted(ptr addrspace(1) %out) {
 
 ; The user runs with fewer lanes, among which its source is not.
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel fewer_lanes --grid 4 --arg i32[4] --print 0 | FileCheck %s --check-prefix=FEWER-LANES
+; RUN: wavelift run %s --verify --mcpu gfx1100 --mattr=+wavefrontsize64 --kernel fewer_lanes --grid 4 --arg i32[4] --print 0 | FileCheck %s --check-prefix=FEWER-LANES
 ; FEWER-LANES: arg0[0] = 10 21 12 25
 ; CHECK-LABEL: fewer_lanes:
 ; CHECK: v_mov_b32_dpp

@@ -8,6 +8,7 @@ target triple = "amdgcn-amd-amdhsa"
 ; RUN: wavelift run %s --verify --mcpu gfx700 --kernel counters --grid 5 --arg u32[3] --print 0 | FileCheck %s --check-prefix=COUNTERS
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel counters --grid 5 --arg u32[3] --print 0 | FileCheck %s --check-prefix=COUNTERS
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel counters --grid 5 --arg u32[3] --print 0 | FileCheck %s --check-prefix=COUNTERS
+; RUN: wavelift run %s --verify --mcpu gfx1100 --kernel counters --grid 5 --arg u32[3] --print 0 | FileCheck %s --check-prefix=COUNTERS
 ; RUN: wavelift run %s --verify --mcpu gfx942 --kernel counters --grid 5 --arg u32[3] --print 0 | FileCheck %s --check-prefix=COUNTERS
 ; COUNTERS: arg0[0] = 100 105 100
 define amdgpu_kernel void @counters(ptr addrspace(1) %out) {
@@ -27,6 +28,7 @@ define amdgpu_kernel void @counters(ptr addrspace(1) %out) {
 ; RUN: wavelift run %s --verify --mcpu gfx700 --kernel packing --grid 1 --arg i32=-70000 --arg f32=0.5 --arg u16[8] --print 2 | FileCheck %s --check-prefix=PACKING
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel packing --grid 1 --arg i32=-70000 --arg f32=0.5 --arg u16[8] --print 2 | FileCheck %s --check-prefix=PACKING
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel packing --grid 1 --arg i32=-70000 --arg f32=0.5 --arg u16[8] --print 2 | FileCheck %s --check-prefix=PACKING
+; RUN: wavelift run %s --verify --mcpu gfx1100 --kernel packing --grid 1 --arg i32=-70000 --arg f32=0.5 --arg u16[8] --print 2 | FileCheck %s --check-prefix=PACKING
 ; RUN: wavelift run %s --verify --mcpu gfx942 --kernel packing --grid 1 --arg i32=-70000 --arg f32=0.5 --arg u16[8] --print 2 | FileCheck %s --check-prefix=PACKING
 ; PACKING: arg2[0] = 32768 9 65535 9 16384 32769 32768 0
 define amdgpu_kernel void @packing(i32 %n, float %x, ptr addrspace(1) %out) {
@@ -48,6 +50,7 @@ define amdgpu_kernel void @packing(i32 %n, float %x, ptr addrspace(1) %out) {
 ; RUN: wavelift run %s --verify --mcpu gfx700 --kernel masks --grid 1 --arg u32=0x120 --arg u32[2] --print 1 | FileCheck %s --check-prefix=MASKS
 ; RUN: wavelift run %s --verify --mcpu gfx803 --kernel masks --grid 1 --arg u32=0x120 --arg u32[2] --print 1 | FileCheck %s --check-prefix=MASKS
 ; RUN: wavelift run %s --verify --mcpu gfx900 --kernel masks --grid 1 --arg u32=0x120 --arg u32[2] --print 1 | FileCheck %s --check-prefix=MASKS
+; RUN: wavelift run %s --verify --mcpu gfx1100 --kernel masks --grid 1 --arg u32=0x120 --arg u32[2] --print 1 | FileCheck %s --check-prefix=MASKS
 ; RUN: wavelift run %s --verify --mcpu gfx942 --kernel masks --grid 1 --arg u32=0x120 --arg u32[2] --print 1 | FileCheck %s --check-prefix=MASKS
 ; MASKS: arg1[0] = 6 4080
 define amdgpu_kernel void @masks(i32 %mask, ptr addrspace(1) %out) {

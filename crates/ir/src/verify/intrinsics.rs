@@ -7,14 +7,14 @@ use crate::Intrinsic::{self, *};
 use crate::intrinsic::{Class, Family, Slot};
 use crate::{AddressSpace, Function, Module, Operand, Rounding, Type, TypeKind, Types};
 
-/// The types that a call gives to the overloads `A`, `B` and `C`; `void` for those that it leaves open.
+/// The types that a call gives to the overloads `A` to `D`; `void` for those that it leaves open.
 pub(crate) fn overloads(
     types: &Types,
     intrinsic: Intrinsic,
     args: impl Iterator<Item = Type>,
     result: Type,
-) -> [Type; 3] {
-    fn bind(types: &Types, slot: Slot, ty: Type, bound: &mut [Type; 3]) {
+) -> [Type; 4] {
+    fn bind(types: &Types, slot: Slot, ty: Type, bound: &mut [Type; 4]) {
         match slot {
             Slot::Overload(index) if bound[index] == Type::VOID => bound[index] = ty,
             Slot::Pair(first, second) => {
@@ -26,7 +26,7 @@ pub(crate) fn overloads(
         }
     }
     let signature = intrinsic.signature();
-    let mut bound = [Type::VOID; 3];
+    let mut bound = [Type::VOID; 4];
     for (&slot, ty) in signature.params.iter().zip(args).chain([(&signature.result, result)]) {
         bind(types, slot, ty, &mut bound);
     }
@@ -188,7 +188,7 @@ impl Call<'_> {
     }
 }
 
-fn fits(types: &Types, classes: &[Class], bound: &[Type; 3], slot: Slot, ty: Type) -> bool {
+fn fits(types: &Types, classes: &[Class], bound: &[Type; 4], slot: Slot, ty: Type) -> bool {
     let like_first = types.vector_length(ty) == types.vector_length(bound[0]);
     match slot {
         Slot::Fixed(fixed) | Slot::Immediate(fixed) => ty == fixed,
