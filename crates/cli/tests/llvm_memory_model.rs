@@ -314,6 +314,26 @@ fn compare_and_swap_stands_in_where_it_does_for_llc() {
     }
 }
 
+/// Accesses to a buffer with each of these cache policies, volatile or not.
+fn buffer_accesses(policies: &[u32]) -> Vec<Case> {
+    const PLACE: &str = "<4 x i32> <i32 0, i32 0, i32 64, i32 0>, i32 %x, i32 0";
+    let mut cases = Vec::new();
+    for policy in policies.iter().flat_map(|policy| [*policy, policy | 1 << 31]) {
+        let load = format!("%result = call i32 @llvm.amdgcn.raw.buffer.load.i32({PLACE}, i32 {policy})");
+        let store = format!("call void @llvm.amdgcn.raw.buffer.store.i32(i32 %z, {PLACE}, i32 {policy})");
+        cases.extend([load, store].map(|operation| Case { operation, space: GLOBAL, is_ordered: false }));
+    }
+    cases
+}
+
+#[test]
+fn rdna_takes_the_cache_policy_of_a_buffer_intrinsic() {
+    for processor in ["gfx1030", "gfx1100"] {
+        compare_views("amdgcn-amd-amdhsa", processor, &buffer_accesses(&[0, 1, 2, 4, 7]), trace);
+    }
+    compare_views("amdgcn-amd-amdhsa", "gfx1201", &buffer_accesses(&[0, 1, 2, 3, 4, 5, 6, 8, 17, 24, 27]), trace);
+}
+
 #[test]
 fn gfx600() {
     compare("amdgcn-mesa-mesa3d", "gfx600", &[GLOBAL, LDS, PRIVATE]);

@@ -1,6 +1,7 @@
 //! What RDNA adds. These programs are written in assembly, with `;` between instructions.
 
 mod control;
+mod hazards;
 mod lanes;
 mod matrix;
 mod memory;
