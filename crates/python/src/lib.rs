@@ -24,12 +24,10 @@ mod _native {
     #[pymodule_export]
     use crate::compile::{Flags, compile, report};
     #[pymodule_export]
-    use crate::run::{CodeObject, lds_bytes};
+    use crate::run::{CodeObject, lanes, lds_bytes};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
-    #[pymodule_export]
-    const LANES: usize = wavelift_emu::LANES;
     #[pymodule_export]
     const MAX_STEPS: u64 = wavelift_emu::Launch::DEFAULT_MAX_STEPS;
     #[pymodule_export]

@@ -13,7 +13,7 @@ use pyo3::pybacked::PyBackedBytes;
 use wavelift::ErrorKind;
 use wavelift_emu::{self as emu, Alias, Launch};
 use wavelift_interface::embedded::{self, Refusal};
-use wavelift_isa::Processor;
+use wavelift_isa::{Processor, WaveSize};
 use wavelift_object::CodeObject as Parsed;
 
 use crate::error::{not_run, refused};
@@ -149,7 +149,17 @@ fn until_signalled<T: Send>(work: impl Send + FnOnce() -> T, stop: &AtomicBool) 
 /// The most LDS that a work-group can have.
 #[pyfunction]
 pub fn lds_bytes(py: Python, mcpu: &str) -> PyResult<u32> {
-    Processor::by_name(mcpu).map(|processor| processor.lds_bytes).ok_or_else(|| {
+    Ok(processor(py, mcpu)?.lds_bytes)
+}
+
+/// The size of a wave, unless a kernel asks for another.
+#[pyfunction]
+pub fn lanes(py: Python, mcpu: &str) -> PyResult<u32> {
+    Ok(WaveSize::default_on(processor(py, mcpu)?).lanes())
+}
+
+fn processor(py: Python, mcpu: &str) -> PyResult<&'static Processor> {
+    Processor::by_name(mcpu).ok_or_else(|| {
         let known = Vec::from_iter(wavelift::processors()).join(", ");
         refused(py, Refusal::new(ErrorKind::Options, format!("'{mcpu}' is not one of these processors: {known}")))
     })

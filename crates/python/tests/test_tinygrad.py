@@ -52,7 +52,7 @@ def test_worker_processes_compile_with_wavelift(python):
     assert printed == "[[0.5, 0.5], [0.5, 0.5]] True\n"
 
 
-@pytest.mark.parametrize("mcpu", ["gfx942", "gfx950"])
+@pytest.mark.parametrize("mcpu", ["gfx942", "gfx950", "gfx1100", "gfx1201"])
 def test_a_matmul_on_the_matrix_cores_matches_numpy(mcpu):
     a = normal(32, 64, dtype=np.float16)
     b = normal(64, 48, dtype=np.float16)
@@ -79,7 +79,7 @@ def test_a_variable_reaches_a_replayed_kernel():
         np.testing.assert_allclose(found, x[:count].sum(0), atol=1e-5)
 
 
-@pytest.mark.parametrize("mcpu", ["gfx942", "gfx950"])
+@pytest.mark.parametrize("mcpu", ["gfx942", "gfx950", "gfx1100", "gfx1201"])
 def test_tinygrads_loader_for_gpus_takes_the_code(mcpu):
     binary = program(Tensor.empty(4, 8, 16, 16).conv2d(Tensor.empty(8, 8, 3, 3)), mcpu)
     assert wavelift.CodeObject(binary.lib).mcpu == mcpu
@@ -90,15 +90,16 @@ def test_tinygrads_loader_for_gpus_takes_the_code(mcpu):
     assert relocations == []
     assert addresses[".rodata"] + descriptor.kernel_code_entry_byte_offset == addresses[".text"]
     # Its runtime fills no user SGPRs for the queue, the dispatch id or flat scratch.
-    assert descriptor.kernel_code_properties == hsa.AMD_KERNEL_CODE_PROPERTIES_ENABLE_SGPR_KERNARG_SEGMENT_PTR
+    properties = descriptor.kernel_code_properties & ~amdgpu_kd.KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32
+    assert properties == hsa.AMD_KERNEL_CODE_PROPERTIES_ENABLE_SGPR_KERNARG_SEGMENT_PTR
 
 
 def test_a_fallback_is_chosen_and_never_silent():
-    with pytest.raises(CompileError, match="gfx1100"):
-        program(Tensor.empty(64) + 1, "gfx1100")
+    with pytest.raises(CompileError, match="gfx1010"):
+        program(Tensor.empty(64) + 1, "gfx1010")
     wavelift.tinygrad.install(fallback=True)
     with pytest.warns(wavelift.FallbackWarning, match="LLVM compiles E_"):
-        assert program(Tensor.empty(64) + 1, "gfx1100").lib.startswith(b"\x7fELF")
+        assert program(Tensor.empty(64) + 1, "gfx1010").lib.startswith(b"\x7fELF")
 
 
 def test_it_is_too_late_once_a_device_has_llvm(python):

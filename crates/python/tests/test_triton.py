@@ -44,7 +44,14 @@ def multiply_add(x, out):
 
 @pytest.mark.parametrize(
     ("mcpu", "dtype"),
-    [("gfx90a", np.float16), ("gfx942", np.float16), ("gfx942", ml_dtypes.bfloat16), ("gfx950", np.float16)],
+    [
+        ("gfx90a", np.float16),
+        ("gfx942", np.float16),
+        ("gfx942", ml_dtypes.bfloat16),
+        ("gfx950", np.float16),
+        ("gfx1100", np.float16),
+        ("gfx1201", ml_dtypes.bfloat16),
+    ],
 )
 def test_a_matmul_matches_numpy(mcpu, dtype):
     a = normal(96, 80, dtype=dtype)
@@ -56,7 +63,7 @@ def test_a_matmul_matches_numpy(mcpu, dtype):
 
     compiled = emulate(kernels.matmul, mcpu=mcpu)[grid](a, b, c, 96, 112, 80, 80, 1, 1, 96, TILE=64, DEPTH=32)
     np.testing.assert_allclose(c, a.astype(np.float64) @ b.astype(np.float64), atol=1e-4)
-    assert "v_mfma" in compiled.asm["amdgcn"]
+    assert ("v_mfma" if mcpu.startswith("gfx9") else "v_wmma") in compiled.asm["amdgcn"]
     assert "buffer_load" in compiled.asm["amdgcn"]
     assert compiled.asm["hsaco"] == wavelift.compile(compiled.asm["llir"], mcpu=mcpu, fp_contract="fast").bytes
     assert knobs.runtime.add_stages_inspection_hook is None
@@ -191,11 +198,11 @@ def test_an_earlier_hook_still_runs(monkeypatch):
 def test_a_fallback_is_chosen_and_never_silent():
     install()
     with pytest.raises(wavelift.Error, match="these are: gfx600"):
-        compile_add("gfx1100")
+        compile_add("gfx1010")
     install(fallback=True)
     for _ in ["compiled", "from the cache"]:
         with pytest.warns(wavelift.FallbackWarning, match="LLVM compiles add") as issued:
-            compiled = compile_add("gfx1100")
+            compiled = compile_add("gfx1010")
         assert len(issued) == 1
     assert compiled.asm["hsaco"].startswith(b"\x7fELF")
     assert compile_add().metadata.wavelift_refusal is None

@@ -262,11 +262,11 @@ fn known(line: u32) -> Option<u32> {
 /// A report for each entry that has a trace.
 pub(crate) fn reports(output: &Output, dynamic_lds_bytes: u32) -> Vec<Report> {
     let Output { program, traces, reaches, .. } = output;
-    let target = &program.target;
     let data = program.data.iter().filter(|_| !traces.is_empty());
     let symbols: Vec<_> = data.map(|data| data.symbol.name.escape_debug().to_string()).collect();
     let report = |(number, (entry, trace)): (usize, (&Entry, &Trace))| {
         let Entry { listing, resources, .. } = entry;
+        let target = &entry.interface.target(&program.target);
         let assembly = listing.display(target.processor, &format!(".LBB{number}_"), &symbols).to_string();
         let lds_bytes = resources.usage.lds_bytes.saturating_add(dynamic_lds_bytes);
         let waves = resources.resident_waves.min(occupancy::waves_with_lds(target, entry, lds_bytes));

@@ -67,6 +67,10 @@ impl Reading {
             "amdgcn.ds.fmax" | "amdgcn.global.atomic.fmax" | "amdgcn.flat.atomic.fmax" => {
                 Self::OldAtomic(AtomicOp::FMax)
             }
+            "amdgcn.global.atomic.csub" => Self::OldAtomic(AtomicOp::USubSat),
+            "amdgcn.atomic.cond.sub.u32" => Self::OldAtomic(AtomicOp::USubCond),
+            "amdgcn.global.atomic.fmin.num" | "amdgcn.flat.atomic.fmin.num" => Self::OldAtomic(AtomicOp::FMin),
+            "amdgcn.global.atomic.fmax.num" | "amdgcn.flat.atomic.fmax.num" => Self::OldAtomic(AtomicOp::FMax),
             "vector.splice" | "experimental.vector.splice" => Self::SignedSplice,
             "read_register" | "read_volatile_register" => Self::ReadRegister,
             "convert.from.fp16" => Self::FromHalfBits,

@@ -177,6 +177,7 @@ impl Call<'_> {
             InsertVector => lies_within(self.immediate(2), self.arg_type(1), self.result),
             FpTruncRound => self.immediate(1) < Rounding::ALL.len() as u128,
             Mfma(mfma) => self.matrix_immediates_fit(mfma.matrix()),
+            SendMessageForResult => self.immediate(0) <= u8::MAX.into(),
             BitOp3 => self.immediate(3) <= u8::MAX.into(),
             _ if intrinsic.family() == Family::Conversion => {
                 let mut params = intrinsic.signature().params.iter().enumerate();

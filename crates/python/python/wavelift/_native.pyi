@@ -6,18 +6,17 @@ from wavelift._errors import Diagnostic
 
 __all__ = [
     "DYNAMIC_STACK",
-    "LANES",
     "MAX_STEPS",
     "VERSION",
     "CodeObject",
     "Flags",
     "command",
     "compile",
+    "lanes",
     "lds_bytes",
     "report",
 ]
 
-LANES: int
 MAX_STEPS: int
 DYNAMIC_STACK: int
 VERSION: str
@@ -37,5 +36,6 @@ class Flags:
 
 def command(command_line: list[str], restart: list[str]) -> int: ...
 def compile(request: _compile.Request) -> tuple[tuple[bytes, Iterable[dict[str, Any]]], list[Diagnostic]]: ...
+def lanes(mcpu: str) -> int: ...
 def lds_bytes(mcpu: str) -> int: ...
 def report(request: _compile.Request, dynamic_lds: int) -> tuple[tuple[str, str, str], list[Diagnostic]]: ...

@@ -16,6 +16,8 @@ import wavelift
 from wavelift._jit import warn_of_fallback
 
 LLVM_COMPILER = compiler_llvm.AMDLLVMCompiler
+# What tinygrad tells LLVM outside the IR.
+MATTR = "+cumode"
 
 
 class WaveliftCompiler(Compiler):
@@ -34,7 +36,7 @@ class WaveliftCompiler(Compiler):
     def compile(self, src: str) -> bytes:
         level = None if getenv("LLVMOPT", 1) else 0
         try:
-            return wavelift.compile(src, name="tinygrad's LLVM IR", mcpu=self.arch, opt_level=level).bytes
+            return wavelift.compile(src, name="tinygrad's LLVM IR", mcpu=self.arch, mattr=MATTR, opt_level=level).bytes
         except wavelift.Error as refusal:
             if not self.fallback:
                 advice = "wavelift.tinygrad.install(fallback=True) lets LLVM compile what wavelift refuses."

@@ -45,7 +45,7 @@ class Driver:
         return None
 
     def get_current_target(self) -> Any:
-        return GPUTarget("hip", self.mcpu, _native.LANES)
+        return GPUTarget("hip", self.mcpu, _native.lanes(self.mcpu))
 
     def get_device_properties(self, device: str) -> dict[str, int]:
         return {"max_shared_mem": self.lds_bytes}

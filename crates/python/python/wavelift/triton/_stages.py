@@ -24,7 +24,7 @@ REFUSAL = "wavelift_refusal"
 
 
 class Pipeline:
-    """The two stages of one compile. wavelift has no assembler, so both start from the LLVM IR."""
+    """The two stages of one compile. Both start from the LLVM IR."""
 
     def __init__(self, stages: dict[str, Stage], options: Any, fallback: bool) -> None:
         self.llvm = dict(stages)
@@ -51,7 +51,7 @@ class Pipeline:
         if metadata.get(REFUSAL):
             return self.llvm["hsaco"](assembly, metadata)
         if self.text is None or assembly != self.assembly:
-            refusal = error("unsupported", "the kernel's assembly was replaced, and wavelift has no assembler")
+            refusal = error("unsupported", "the kernel's assembly was replaced, and the plug-in compiles only LLVM IR")
             return self.fall_back("hsaco", assembly, metadata, refusal)
         return wavelift.compile(self.text, name="Triton's LLVM IR", **self.wavelift_options()).bytes
 
