@@ -29,7 +29,7 @@ fn cases() -> impl Iterator<Item = (String, Options)> {
         .into_iter()
         .chain([MANY_SCALARS, UNIFORM_INTO_PHI].map(String::from));
     sources.flat_map(|source| {
-        PROCESSORS.into_iter().flat_map(move |processor| {
+        PROCESSORS.into_iter().chain(["gfx1100", "gfx1201"]).flat_map(move |processor| {
             let mut tight = options(processor);
             (tight.max_vgprs, tight.max_sgprs) = (Some(16), Some(32));
             [(source.clone(), options(processor)), (source.clone(), tight)]
@@ -94,7 +94,13 @@ fn spill_code_is_marked_where_it_stands() {
     for (source, options) in cases() {
         let report = report(&source, &options);
         let files = [
-            (&report.vgprs, [&["_store_dword ", "accvgpr_write"][..], &["_load_dword ", "accvgpr_read"]]),
+            (
+                &report.vgprs,
+                [
+                    &["_store_dword ", "_store_b32 ", "accvgpr_write"][..],
+                    &["_load_dword ", "_load_b32 ", "accvgpr_read"],
+                ],
+            ),
             (&report.sgprs, [&["v_writelane"], &["v_readlane"]]),
         ];
         for ((registers, spellings), found) in files.into_iter().zip(&mut found) {
@@ -127,6 +133,18 @@ fn the_figures_agree_with_each_other() {
                 assert!(a.register < b.register || a.instructions.end <= b.instructions.start, "{a:?} {b:?}");
             }
         }
+    }
+}
+
+#[test]
+fn instructions_keep_their_lines_when_others_are_paired() {
+    let source = example("tile.ll");
+    let report = report(&source, &options("gfx1201"));
+    let is_sum = |half: &str| half.contains("_fma");
+    let sums: Vec<_> = report.code.iter().filter(|inst| inst.text.split("::").all(is_sum)).collect();
+    assert!(sums.iter().any(|inst| inst.text.contains("::")));
+    for inst in sums {
+        assert!(source.lines().nth(inst.line.unwrap() as usize - 1).unwrap().contains("@llvm.fma"), "{}", inst.text);
     }
 }
 
