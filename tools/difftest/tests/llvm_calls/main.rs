@@ -12,7 +12,7 @@ use wavelift_emu::{Argument, Launch};
 use wavelift_isa::{Feature, Processor};
 use wavelift_object::CodeObject;
 
-const PROCESSORS: [&str; 5] = ["gfx700", "gfx803", "gfx900", "gfx90a", "gfx942"];
+const PROCESSORS: [&str; 8] = ["gfx700", "gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201"];
 const HEADER: &str = "target triple = \"amdgcn-amd-amdhsa\"
 !llvm.module.flags = !{!0}
 !0 = !{i32 1, !\"amdhsa_code_object_version\", i32 500}
