@@ -6,9 +6,12 @@
 //! Assumes that the waits are in place, and moves nothing up past one, so they stay right. Assumes that hazards are
 //! not yet dealt with. Leaves inline assembly as it is written.
 
-use wavelift_isa::{Flow, Format, Inst, Opcode, Processor, WaveSize};
+use std::collections::VecDeque;
+
+use wavelift_isa::{Flow, Form, Format, Inst, Opcode, Processor, WaveSize};
 
 use crate::code::{Code, Machine};
+use crate::reg_set::RegSet;
 use crate::waits::counter_waits;
 
 /// How far apart the two instructions may be.
@@ -18,65 +21,107 @@ pub fn pair_instructions(code: &mut Code, machine: Machine) {
     if machine.wave_size != WaveSize::Wave32 || !machine.processor.supports(Opcode::v_dual) {
         return;
     }
+    // For the first instruction that is left, and those within its reach.
+    let mut window = VecDeque::with_capacity(PAIRING_DISTANCE + 1);
     for insts in code.compiled_blocks_mut() {
-        let banks = insts.iter().map(Inst::pairing_bank).collect();
-        let mut pairer = Pairer { processor: machine.processor, banks, is_gone: vec![false; insts.len()], insts };
-        for first in 0..pairer.insts.len() {
-            pairer.find_partner(first);
-        }
-        let mut is_gone = pairer.is_gone.into_iter();
-        insts.retain(|_| is_gone.next() == Some(false));
-    }
-}
-
-struct Pairer<'a> {
-    processor: &'static Processor,
-    insts: &'a mut [Inst],
-    /// The [`Inst::pairing_bank`] of those that are still single.
-    banks: Vec<Option<u16>>,
-    /// Whether each has moved into a pair elsewhere.
-    is_gone: Vec<bool>,
-}
-
-impl Pairer<'_> {
-    fn find_partner(&mut self, first: usize) {
-        let Some(bank) = self.banks[first] else { return };
-        for second in (first + 1..self.insts.len()).take(PAIRING_DISTANCE) {
-            if self.banks[second].is_some_and(|other| other != bank) && self.try_pair(first, second) {
-                return;
+        let mut kept = 0;
+        for first in 0..insts.len() {
+            let coming = insts[first..].iter().take(PAIRING_DISTANCE + 1).skip(window.len());
+            window.extend(coming.map(|inst| Entry::of(inst, machine.processor)));
+            pair_with_later(&mut insts[first..], &mut window, machine.processor);
+            if window.pop_front().is_some_and(|entry| entry.role != Role::Gone) {
+                insts[kept] = insts[first];
+                kept += 1;
             }
         }
-    }
-
-    fn try_pair(&mut self, first: usize, second: usize) -> bool {
-        let processor = self.processor;
-        let between = (first + 1..second).filter(|&index| !self.is_gone[index]).map(|index| &self.insts[index]);
-        let is_wait = |inst: &Inst| counter_waits(inst, processor.generation).is_some();
-        let Some(pair) = Inst::pair(&self.insts[first], &self.insts[second], processor) else { return false };
-        let (kept, gone) = if between.clone().all(|other| can_cross(&self.insts[second], other, processor)) {
-            (first, second)
-        } else if between.clone().all(|other| is_wait(other) || can_cross(&self.insts[first], other, processor)) {
-            (second, first)
-        } else {
-            return false;
-        };
-        self.insts[kept] = pair;
-        self.is_gone[gone] = true;
-        self.banks[second] = None;
-        true
+        insts.truncate(kept);
     }
 }
 
-/// Whether a VALU instruction and another can change places.
-fn can_cross(moved: &Inst, other: &Inst, processor: &Processor) -> bool {
-    let row = other.row();
-    // Waits, changes of mode and the like have effects that no register shows.
-    let has_other_effect = row.flow != Flow::Next
-        || row.format == Format::Sopp
-        || row.format == Format::Sopk && row.result_count == 0
-        || other.opcode == Opcode::s_getreg_b32;
-    let overwrites = |writer: &Inst, user: &Inst| {
-        writer.writes().any(|result| user.reads(processor).chain(user.writes()).any(|range| range.overlaps(result)))
-    };
-    !has_other_effect && !overwrites(moved, other) && !overwrites(other, moved)
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// It may be paired, with one that has another [`Inst::pairing_bank`].
+    Single(u16),
+    /// Others may cross it, as far as registers allow.
+    Plain,
+    /// Others may cross it downwards.
+    Wait,
+    /// It has an effect that no register shows, such as a change of mode.
+    Fixed,
+    /// It has moved into a pair elsewhere.
+    Gone,
+}
+
+/// What is known of one instruction.
+#[derive(Clone, Copy)]
+struct Entry {
+    role: Role,
+    uses: Uses,
+}
+
+impl Entry {
+    #[inline]
+    fn of(inst: &Inst, processor: &Processor) -> Self {
+        let row = inst.row();
+        let role = match row.format {
+            // What `emit` could not shorten does not fit in a half either.
+            _ if let Some(bank) = inst.pairing_bank().filter(|_| inst.form == Form::Native) => Role::Single(bank),
+            _ if counter_waits(inst, processor.generation).is_some() => Role::Wait,
+            _ if row.flow != Flow::Next || inst.opcode == Opcode::s_getreg_b32 => Role::Fixed,
+            Format::Sopp | Format::Sopk if row.result_count == 0 => Role::Fixed,
+            _ => Role::Plain,
+        };
+        Self { role, uses: Uses { reads: inst.reads(processor).collect(), writes: inst.writes().collect() } }
+    }
+}
+
+/// The registers of one instruction, or of several.
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    reads: RegSet,
+    writes: RegSet,
+}
+
+impl Uses {
+    #[inline]
+    fn union(&self, other: &Self) -> Self {
+        Self { reads: self.reads.union(other.reads), writes: self.writes.union(other.writes) }
+    }
+
+    /// Whether the order of the two matters.
+    #[inline]
+    fn conflicts_with(&self, other: &Self) -> bool {
+        self.writes.intersects(other.reads.union(other.writes)) || self.reads.intersects(other.writes)
+    }
+}
+
+/// Finds a partner for the first of these instructions.
+#[inline]
+fn pair_with_later(insts: &mut [Inst], entries: &mut VecDeque<Entry>, processor: &Processor) {
+    let Role::Single(bank) = entries[0].role else { return };
+    let own = entries[0].uses;
+    let mut between = Uses::default();
+    let mut has_passed_wait = false;
+    for second in 1..entries.len() {
+        let Entry { role, ref uses } = entries[second];
+        match role {
+            Role::Gone => continue,
+            Role::Fixed => return,
+            Role::Wait => has_passed_wait = true,
+            Role::Single(other) if other != bank && !own.writes.intersects(uses.reads) => {
+                let can_rise = !has_passed_wait && !uses.conflicts_with(&between);
+                if (can_rise || !own.conflicts_with(&between))
+                    && let Some(pair) = Inst::pair(&insts[0], &insts[second], processor)
+                {
+                    let (kept, gone) = if can_rise { (0, second) } else { (second, 0) };
+                    insts[kept] = pair;
+                    entries[kept] = Entry { role: Role::Plain, uses: own.union(uses) };
+                    entries[gone].role = Role::Gone;
+                    return;
+                }
+            }
+            Role::Single(_) | Role::Plain => {}
+        }
+        between = between.union(uses);
+    }
 }

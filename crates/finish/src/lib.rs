@@ -15,6 +15,7 @@ mod inactive_lanes;
 mod inst_index;
 mod linearise;
 mod prologue;
+mod reg_set;
 mod relax;
 mod release;
 mod schedule;

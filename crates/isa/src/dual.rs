@@ -61,16 +61,27 @@ impl Inst {
         if first.writes().any(|result| second.reads(processor).any(|source| source.overlaps(result))) {
             return None;
         }
-        let variants = |inst: &Inst| [Some(*inst), inst.commuted(processor)].into_iter().flatten();
-        let orders = variants(first).flat_map(|a| variants(second).flat_map(move |b| [[a, b], [b, a]]));
+        let first_commuted = first.commuted(processor);
+        let second_commuted = second.commuted(processor);
         // The pairs that are made here suit both the manuals and llvm-mc, which each allow more; see docs/errata.md.
-        let overwrites_source = |[x, y]: &[Inst; 2]| y.operands[1..].contains(&x.operands[0]);
-        let mut orders = orders.filter(|halves| {
-            check_banks(halves, false, processor).is_ok()
-                && !(processor.has(Feature::DualHalvesAreOrdered) && overwrites_source(halves))
-                && !(processor.has(Feature::DualInterlockBug) && has_sources_of_one_parity(halves))
-        });
-        orders.find_map(|halves| Self::from_halves(halves, processor).ok())
+        let suit_ports = |halves: [&Inst; 2]| {
+            !(processor.has(Feature::DualInterlockBug) && has_sources_of_one_parity(halves))
+                && check_banks(halves, false, processor).is_ok()
+        };
+        let in_order = |x: &Inst, y: &Inst| {
+            DualOperation::of(x.opcode).filter(|operation| operation.can_be_first())?;
+            let overwrites_source =
+                processor.has(Feature::DualHalvesAreOrdered) && y.operands[1..].contains(&x.operands[0]);
+            if overwrites_source { None } else { Self::from_halves([*x, *y], processor).ok() }
+        };
+        for a in std::iter::once(first).chain(&first_commuted) {
+            for b in std::iter::once(second).chain(&second_commuted).filter(|b| suit_ports([a, b])) {
+                if let Some(pair) = in_order(a, b).or_else(|| in_order(b, a)) {
+                    return Some(pair);
+                }
+            }
+        }
+        None
     }
 
     /// The pair with exactly these halves, X and Y.
@@ -142,7 +153,7 @@ impl Inst {
             }
         }
         check_scalar_sources(&halves, literal, processor)?;
-        check_banks(&halves, processor.has(Feature::DualHalvesShareVgprs), processor)?;
+        check_banks(halves.each_ref(), processor.has(Feature::DualHalvesShareVgprs), processor)?;
         Ok(Checked { format: Format::Vopd, number: dual.operations[0].number() as u16, literal })
     }
 
@@ -184,15 +195,15 @@ fn check_scalar_sources(halves: &[Inst; 2], literal: Option<Literal>, processor:
     require(count <= processor.constant_bus_limit.into(), Illegal::ConstantBus)
 }
 
-fn has_sources_of_one_parity(halves: &[Inst; 2]) -> bool {
+fn has_sources_of_one_parity(halves: [&Inst; 2]) -> bool {
     [Field::Src0, Field::Src1].into_iter().any(|field| {
-        let [x, y] = halves.each_ref().map(|half| half.operand(field).reg().and_then(Reg::as_vgpr));
+        let [x, y] = halves.map(|half| half.operand(field).reg().and_then(Reg::as_vgpr));
         x.zip(y).is_some_and(|(x, y)| x % 2 == y % 2)
     })
 }
 
 /// With `may_share`, one VGPR does not collide with itself.
-fn check_banks([x, y]: &[Inst; 2], may_share: bool, processor: &Processor) -> Result<(), Illegal> {
+fn check_banks([x, y]: [&Inst; 2], may_share: bool, processor: &Processor) -> Result<(), Illegal> {
     let vgpr = |half: &Inst, field| half.operand(field).reg().and_then(Reg::as_vgpr);
     let ports = |half: &Inst| match half.opcode {
         Opcode::v_fmamk_f32 => [vgpr(half, Field::Src0), None, vgpr(half, Field::Src1)],

@@ -189,6 +189,7 @@ fn vector_name(name: &str, processor: Processor) -> String {
         "V_ADD_I32" | "V_ADD_U32" if processor.is_before_gfx9() => "V_ADD_CO_U32",
         "V_SUB_I32" | "V_SUB_U32" if processor.is_before_gfx9() => "V_SUB_CO_U32",
         "V_SUBREV_I32" | "V_SUBREV_U32" if processor.is_before_gfx9() => "V_SUBREV_CO_U32",
+        "V_FMA_LEGACY_F16" => "V_FMA_F16",
         "V_ADDC_CO_U32" => "V_ADDC_U32",
         "V_SUBB_CO_U32" => "V_SUBB_U32",
         "V_SUBBREV_CO_U32" => "V_SUBBREV_U32",

@@ -4,7 +4,7 @@
 //! pairs into another function.
 
 use wavelift_isa::{
-    AluCounter, Authority, Exposure, FORWARDING_HAZARD, Flow, Inst, Presence, Processor, ScalarHazard, ScalarSet,
+    AluCounter, Authority, Exposure, FORWARDING_HAZARD, Flow, Inst, Presence, Processor, Reg, ScalarHazard, ScalarSet,
     ScalarUse, VECTOR_HAZARDS, VectorHazard, VectorPair,
 };
 
@@ -91,7 +91,9 @@ impl AluHazards {
         if hazard.exposure == Exposure::Pair && !own.is_valu {
             // LLVM takes a read by the SALU to wait for every VALU's write of such a register. For VCC it then forgets
             // the SALU's write on any other path too.
-            if own.reads.without(ScalarSet::VCC) != ScalarSet::EMPTY {
+            let reads_group_id =
+                [Reg::TTMP7, Reg::TTMP8, Reg::TTMP9].iter().any(|&reg| next.operands.contains(&reg.into()));
+            if reads_group_id || own.reads.without(ScalarSet::VCC) != ScalarSet::EMPTY {
                 self.written[1] = ScalarSet::EMPTY;
             }
             if own.reads.intersects(ScalarSet::VCC) {

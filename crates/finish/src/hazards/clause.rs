@@ -4,7 +4,9 @@
 //! replayed. So in a clause of two or more, none may write a register that any of them reads, and no store may follow a
 //! load. A clause goes on into the next block. A jump into its middle only shortens it, so the layout alone matters.
 
-use wavelift_isa::{Access, Format, Inst, Processor, Reg, RegRange};
+use wavelift_isa::{Access, Format, Inst, Processor};
+
+use crate::reg_set::RegSet;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -55,29 +57,5 @@ impl Clause {
         let must_end = stores_after_load || joined.reads.intersects(joined.writes);
         *self = if must_end { alone } else { joined };
         must_end
-    }
-}
-
-/// A bit for each register.
-#[derive(Clone, Copy, Default)]
-struct RegSet([u64; Reg::COUNT / 64]);
-
-impl RegSet {
-    fn union(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
-    }
-
-    fn intersects(self, other: Self) -> bool {
-        self.0.iter().zip(other.0).any(|(own, other)| own & other != 0)
-    }
-}
-
-impl FromIterator<RegRange> for RegSet {
-    fn from_iter<I: IntoIterator<Item = RegRange>>(ranges: I) -> Self {
-        let mut set = Self::default();
-        for index in ranges.into_iter().flat_map(RegRange::indices).filter(|&index| index < Reg::COUNT) {
-            set.0[index / 64] |= 1 << (index % 64);
-        }
-        set
     }
 }

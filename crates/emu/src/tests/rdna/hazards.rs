@@ -71,5 +71,8 @@ fn each_write_of_an_exposed_pair_needs_its_own_wait() {
     for (index, text) in programs.into_iter().enumerate() {
         assert_guards("gfx1201", Wave32, text, &waits[index], &waits[(index + 1) % waits.len()]);
     }
+    for read in ["s_mov_b32 s14, s4", "s_mov_b32 s14, ttmp9"] {
+        assert_guards("gfx1201", Wave32, programs[1], read, "s_mov_b32 s14, 0");
+    }
     assert_harmless("gfx1201", Wave32, "v_mov_b32 v2, s13; s_mov_b32 s14, 0; s_mov_b32 s16, s14");
 }
