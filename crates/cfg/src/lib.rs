@@ -1,5 +1,6 @@
 //! Control-flow graphs, as the low IR and the machine IR both have them: orders, dominators and loops.
 
+mod block_set;
 mod dominators;
 mod graph;
 mod reachable;
@@ -7,6 +8,7 @@ mod shape;
 mod structure;
 mod variables;
 
+pub use block_set::BlockSet;
 pub use dominators::Dominators;
 pub use graph::{Block, BlockList, BlockMap, Graph, Predecessors, reverse_postorder};
 pub use reachable::Reachable;

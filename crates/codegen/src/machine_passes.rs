@@ -2,6 +2,7 @@
 
 use wavelift_finish::{self as finish, AssemblyError, EmitError, Prologue, Setting};
 use wavelift_ir::Position;
+use wavelift_isa::Reg;
 use wavelift_mir::Function;
 use wavelift_regalloc as regalloc;
 
@@ -9,8 +10,12 @@ use crate::error::{Error, ErrorKind};
 use crate::job::{Job, Verdict};
 
 pub fn linearise(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
-    finish::linearise(function, job.context.target.processor, job.context.ends_program())
+    // If none is spare, the count passes the budget, and the allocation of SGPRs starts another attempt.
+    let spare_vgpr = Reg::vgpr(job.usage.vgprs.min(Reg::VGPRS - 1));
+    let takes_vgpr = finish::linearise(function, job.context.target.processor, job.context.ends_program(), spare_vgpr)
         .map_err(|fault| job.internal_error(fault))?;
+    job.attempt.whole_wave_vgprs += u32::from(takes_vgpr);
+    job.usage.vgprs += u16::from(takes_vgpr);
     Ok(Verdict::Continue)
 }
 

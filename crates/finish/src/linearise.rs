@@ -3,34 +3,42 @@
 //! The wave runs the blocks in their order. Lanes that want a later block than the wave's next one *wait*: they leave
 //! EXEC and are collected in a mask for that block. The wave always goes on to the earliest block that has lanes, so a
 //! uniform branch stays a branch unless lanes wait for a block before its target. Which blocks can have waiting lanes at
-//! each point is known here, and the masks are ordinary SSA values.
+//! each point is known here, and the masks are ordinary SSA values. Where there would be too many of them, lanes wait by
+//! number instead.
 //!
 //! Assumes structured control flow and allocated VGPRs, so that an edge whose moves all vanished costs nothing.
 //! Ensures that no block runs with an empty EXEC, except a short one that cannot have any effect then.
 
 mod destinations;
+mod numbers;
 mod routes;
 mod waiting;
 
 use wavelift_cfg::{BlockMap, Graph};
-use wavelift_isa::{Opcode, Processor};
-use wavelift_mir::{Arg, Block, BlockData, Condition, Function, Inst, MaskOps, Terminator, Var};
+use wavelift_isa::{Opcode, Processor, Reg};
+use wavelift_mir::{Arg, Block, BlockData, Condition, Function, Inst, MaskOps, Op, Terminator, Var};
 
 use self::destinations::Destinations;
+use self::numbers::Numbers;
 use self::routes::{Exec, Lanes, Route, Side, connect, join, merge_masks, pass_mask};
 use self::waiting::{Entry, Waiting};
 
 /// Running this many instructions with no lanes costs less than a branch around them.
 const MAX_UNSKIPPED: usize = 8;
 
-/// An error says which assumption did not hold.
-pub fn linearise(function: &mut Function, processor: &Processor, ends_program: bool) -> Result<(), &'static str> {
+/// While lanes wait for this many blocks in SGPRs, they wait for any further one by number.
+const MAX_MASKS: usize = 64;
+
+/// Tells whether it used the spare VGPR. An error says which assumption did not hold.
+pub fn linearise(function: &mut Function, processor: &Processor, ends_program: bool, spare_vgpr: Reg) -> Result<bool, &'static str> {
     let destinations = Destinations::of(function, ends_program);
     let end = destinations.end;
     let body_ends = function.block_map(BodyEnd { block: Block::ENTRY, index: 0, saved_exec: None });
     let lane_blocks = std::mem::take(&mut function.blocks);
     let mut lineariser = Lineariser {
         mask_ops: MaskOps::of(function.wave_size),
+        numbers: Numbers { vgpr: Arg::Reg(spare_vgpr), ops: MaskOps::of(function.wave_size) },
+        manners: Block::ENTRY.through(end).map(|_| None).collect(),
         function,
         processor,
         destinations: &destinations,
@@ -44,12 +52,23 @@ pub fn linearise(function: &mut Function, processor: &Processor, ends_program: b
             lineariser.build(block, data)?;
         }
     }
+    let uses_numbers = lineariser.manners.values().any(|&manner| manner == Some(Manner::ByNumber));
+    if uses_numbers {
+        lineariser.clear_numbers();
+    }
     let routes_to_end = std::mem::take(&mut lineariser.routes[end]);
     let exit = function.blocks.push(BlockData::default());
     for route in routes_to_end {
         connect(function, route.from, route.side, exit);
     }
-    Ok(())
+    Ok(uses_numbers)
+}
+
+/// How lanes wait for a block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Manner {
+    InSgprs,
+    ByNumber,
 }
 
 /// The place in the wave's graph where the instructions of a block of the lane's graph end.
@@ -85,6 +104,9 @@ struct Lineariser<'a> {
     function: &'a mut Function,
     processor: &'a Processor,
     mask_ops: &'static MaskOps,
+    numbers: Numbers,
+    /// Settled when lanes first wait for the block.
+    manners: BlockMap<Option<Manner>>,
     destinations: &'a Destinations,
     body_ends: BlockMap<BodyEnd>,
     routes: BlockMap<Vec<Route>>,
@@ -159,7 +181,10 @@ impl Lineariser<'_> {
             self.open_loops.push(OpenLoop { header: self.current, waiting_at_header: waiting.clone(), exits });
         }
 
-        if is_awaited && let Some(mask) = waiting.take_first(block) {
+        if is_awaited && waiting.numbered.remove_if_first(block) {
+            let all_lanes = self.saved_exec(Block::ENTRY);
+            self.function.blocks[self.current].insts = self.numbers.wake(self.function, all_lanes, block, keeps_exec);
+        } else if is_awaited && let Some(mask) = waiting.take_first(block) {
             if let Some(earlier) = equivalent {
                 let saved_exec = self.saved_exec(earlier);
                 self.emit(self.mask_ops.mov, &[Arg::EXEC, saved_exec]);
@@ -174,18 +199,36 @@ impl Lineariser<'_> {
 
     /// In a divergent loop, lanes may wait for each exit from the header on, as they may have left in an earlier
     /// iteration. This adds the exits to the routes, and gives those whose masks change in the loop.
-    fn prepare_loop_exits(&self, header: Block, routes: &mut [Route]) -> Vec<Block> {
+    fn prepare_loop_exits(&mut self, header: Block, routes: &mut [Route]) -> Vec<Block> {
         let mut exits: Vec<Block> = self.destinations.divergent_exits(header).collect();
         exits.retain(|&exit| exit != self.destinations.end);
         exits.sort_unstable();
         exits.dedup();
         for route in routes {
             for &exit in &exits {
-                route.lanes.waiting.insert(exit);
+                match self.manner(exit, &route.lanes.waiting) {
+                    Manner::InSgprs => _ = route.lanes.waiting.insert(exit),
+                    Manner::ByNumber => route.lanes.waiting.numbered.insert(exit),
+                }
             }
         }
-        exits.retain(|&exit| self.destinations.needs_mask(exit));
+        exits.retain(|&exit| self.destinations.needs_mask(exit) && self.manners[exit] != Some(Manner::ByNumber));
         exits
+    }
+
+    fn manner(&mut self, block: Block, waiting: &Waiting) -> Manner {
+        let has_room = waiting.entries().len() < MAX_MASKS;
+        *self.manners[block].get_or_insert(if has_room { Manner::InSgprs } else { Manner::ByNumber })
+    }
+
+    /// No lane has a number at the start, or after a call, which may overwrite the VGPR in the lanes that make it.
+    fn clear_numbers(&mut self) {
+        for data in self.function.blocks.values_mut() {
+            if let Some(last_call) = data.insts.iter().rposition(|inst| inst.op == Op::Call) {
+                data.insts.insert(last_call + 1, self.numbers.clear());
+            }
+        }
+        self.function.blocks[Block::ENTRY].insts.insert(0, self.numbers.clear());
     }
 
     /// The copy of the EXEC that an earlier block ran with, which is added if it is new.
@@ -236,7 +279,9 @@ impl Lineariser<'_> {
             }
             let mut lanes = mask;
             let is_mask_enough = is_exact && side == Side::Taken;
-            if self.destinations.needs_mask(target) && !is_mask_enough {
+            let needs_lanes = self.destinations.needs_mask(target)
+                || target != self.destinations.end && self.manner(target, &waiting) == Manner::ByNumber;
+            if needs_lanes && !is_mask_enough {
                 lanes = self.function.new_mask();
                 insts.push(Inst::new(narrow, &[lanes, Arg::EXEC, mask]));
             }
@@ -281,6 +326,10 @@ impl Lineariser<'_> {
     fn add_waiting(&mut self, waiting: &mut Waiting, block: Block, lanes: Arg, insts: &mut Vec<Inst>) {
         if block == self.destinations.end {
             return;
+        }
+        if self.manner(block, waiting) == Manner::ByNumber {
+            waiting.numbered.insert(block);
+            return self.numbers.mark(self.function, lanes, block, insts);
         }
         let mask = waiting.insert(block);
         if !self.destinations.needs_mask(block) {

@@ -3,8 +3,7 @@
 //! The wave runs the blocks in order. Lanes that want a later block than its next one wait for that block, and it
 //! always goes on to the earliest block that has lanes. Uniformity analysis and the verifier both follow this path.
 
-use smallvec::SmallVec;
-use wavelift_cfg::{Block, BlockList, Graph, Structure};
+use wavelift_cfg::{Block, BlockList, BlockSet, Graph, Structure};
 
 use crate::function::Function;
 
@@ -25,16 +24,13 @@ pub trait WaveObserver {
     fn mark_divergent(&mut self, header: Block);
 }
 
-/// Walks the path once, carrying to each block the list of blocks that lanes may be waiting for.
+/// Walks the path once, carrying to each block the set of blocks that lanes may be waiting for.
 pub fn follow_wave(observer: &mut impl WaveObserver, structure: &Structure) {
-    let mut waiting_at = observer.function().block_map(SmallVec::<[Block; 4]>::new());
+    let mut waiting_at = observer.function().block_map(BlockSet::default());
     for block in waiting_at.keys() {
         let mut waiting = std::mem::take(&mut waiting_at[block]);
-        waiting.extend_from_slice(observer.divergent_exits(block));
-        waiting.sort_unstable();
-        waiting.dedup();
-        if waiting.first() == Some(&block) {
-            waiting.remove(0);
+        waiting.extend(observer.divergent_exits(block).iter().copied());
+        if waiting.remove_if_first(block) {
             observer.mark_waited_for(block);
         }
         let successors: BlockList = observer.function().successors(block).filter(|&to| to > block).collect();
@@ -42,10 +38,10 @@ pub fn follow_wave(observer: &mut impl WaveObserver, structure: &Structure) {
         let outcome_size = if observer.splits_lanes(block) { 2 } else { 1 };
         let outcomes = successors.chunks(outcome_size).chain(successors.is_empty().then_some(&[][..]));
         for targets in outcomes {
-            let Some(&next) = targets.iter().chain(waiting.first()).min() else { continue };
-            waiting_at[next].extend_from_slice(&waiting);
+            let Some(next) = targets.iter().copied().chain(waiting.first()).min() else { continue };
+            waiting_at[next].insert_all(&waiting);
             for &to in targets.iter().filter(|&&to| to != next) {
-                waiting_at[next].push(to);
+                waiting_at[next].insert(to);
                 for header in structure.loops_left(block, to).filter(|&header| next <= structure.latch(header)) {
                     observer.mark_divergent(header);
                 }

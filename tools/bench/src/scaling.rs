@@ -2,15 +2,19 @@
 
 use std::io::{self, Write};
 
-/// Writes a module of about this many instructions.
+/// Writes a module of about this many instructions, or of fewer where lanes diverge everywhere.
 type Generator = fn(&mut dyn Write, u32) -> io::Result<()>;
 
-pub const SHAPES: [(&str, Generator); 5] = [
+pub const SHAPES: [(&str, Generator); 9] = [
     ("one long block", long_block),
     ("many blocks", many_blocks),
     ("nested branches", nested_branches),
     ("nested loops", nested_loops),
     ("many kernels", many_kernels),
+    ("divergent switch", divergent_switch),
+    ("irreducible", irreducible),
+    ("divergent ifs", divergent_branches),
+    ("divergent loops", divergent_loops),
 ];
 
 /// Starts a kernel in which `%p` and `%v0` differ from lane to lane.
@@ -83,20 +87,38 @@ b{i}:
     end(out, count)
 }
 
-/// The outermost levels diverge. The others are uniform, since each divergent level keeps a mask in registers.
-fn tested_at(level: u32) -> &'static str {
-    if level <= 8 { "%id" } else { "%n" }
+/// In the nests that are mostly uniform, so many outer levels diverge.
+const OUTER_LEVELS: u32 = 8;
+
+fn tested_at(level: u32, divergent_levels: u32) -> &'static str {
+    if level <= divergent_levels { "%id" } else { "%n" }
 }
 
 fn nested_branches(out: &mut dyn Write, size: u32) -> io::Result<()> {
-    let depth = size / 6;
+    nest_of_branches(out, size / 7, OUTER_LEVELS)
+}
+
+fn divergent_branches(out: &mut dyn Write, size: u32) -> io::Result<()> {
+    nest_of_branches(out, size / 20, u32::MAX)
+}
+
+fn nested_loops(out: &mut dyn Write, size: u32) -> io::Result<()> {
+    nest_of_loops(out, size / 18, OUTER_LEVELS)
+}
+
+fn divergent_loops(out: &mut dyn Write, size: u32) -> io::Result<()> {
+    nest_of_loops(out, size / 100, u32::MAX)
+}
+
+fn nest_of_branches(out: &mut dyn Write, depth: u32, divergent_levels: u32) -> io::Result<()> {
     begin(out, 0)?;
     for i in 1..=depth {
         let outer = i - 1;
-        let tested = tested_at(i);
+        let tested = tested_at(i, divergent_levels);
         writeln!(
             out,
-            "  %c{i} = icmp ugt i32 {tested}, {i}
+            "  %t{i} = mul i32 {tested}, {i}
+  %c{i} = icmp ugt i32 %t{i}, %n
   br i1 %c{i}, label %b{i}, label %join{i}
 b{i}:
   %v{i} = mul i32 %v{outer}, %n"
@@ -118,8 +140,7 @@ join{i}:
 
 /// Each loop runs until a value in memory says otherwise, so no counter lives across the inner ones.
 /// The bodies are long enough to keep the depth under the limit on far branches that cross one place.
-fn nested_loops(out: &mut dyn Write, size: u32) -> io::Result<()> {
-    let depth = size / 18;
+fn nest_of_loops(out: &mut dyn Write, depth: u32, divergent_levels: u32) -> io::Result<()> {
     begin(out, 0)?;
     for i in 1..=depth {
         writeln!(out, "  br label %b{i}\nb{i}:")?;
@@ -142,8 +163,60 @@ fn nested_loops(out: &mut dyn Write, size: u32) -> io::Result<()> {
   %c{i} = icmp ugt i32 %m{i}, {i}
   br i1 %c{i}, label %b{i}, label %exit{i}
 exit{i}:",
-            tested = tested_at(i)
+            tested = tested_at(i, divergent_levels)
         )?;
     }
+    end(out, 0)
+}
+
+/// A loop in which each lane takes a case of its own.
+fn divergent_switch(out: &mut dyn Write, size: u32) -> io::Result<()> {
+    let cases = size / 10;
+    begin(out, 0)?;
+    writeln!(
+        out,
+        "  br label %head
+head:
+  %state = phi i32 [ %v0, %b0 ], [ %v1, %latch ]
+  %case = urem i32 %state, {cases}
+  switch i32 %case, label %latch ["
+    )?;
+    (0..cases).try_for_each(|i| writeln!(out, "    i32 {i}, label %case{i}"))?;
+    writeln!(out, "  ]")?;
+    for i in 0..cases {
+        writeln!(
+            out,
+            "case{i}:
+  %m{i} = mul i32 %state, {factor}
+  store i32 %m{i}, ptr addrspace(1) %p
+  br label %latch",
+            factor = 2 * i + 3
+        )?;
+    }
+    write!(out, "latch:\n  %v1 = phi i32 [ %state, %head ]")?;
+    (0..cases).try_for_each(|i| write!(out, ", [ %m{i}, %case{i} ]"))?;
+    writeln!(out, "\n  %again = icmp ult i32 %v1, %n\n  br i1 %again, label %head, label %exit\nexit:")?;
+    end(out, 1)
+}
+
+/// Each block goes on to the next one, or to one that a hash of its number picks.
+fn irreducible(out: &mut dyn Write, size: u32) -> io::Result<()> {
+    let count = size / 50;
+    begin(out, 0)?;
+    writeln!(out, "  br label %b1")?;
+    for i in 1..=count {
+        writeln!(
+            out,
+            "b{i}:
+  %l{i} = load volatile i32, ptr addrspace(1) %p
+  %m{i} = add i32 %l{i}, {i}
+  store i32 %m{i}, ptr addrspace(1) %p
+  %c{i} = icmp ult i32 %m{i}, %n
+  br i1 %c{i}, label %b{picked}, label %b{next}",
+            picked = (i.wrapping_mul(i).wrapping_mul(0x9e37_79b9) >> 8) % count + 1,
+            next = i + 1
+        )?;
+    }
+    writeln!(out, "b{}:", count + 1)?;
     end(out, 0)
 }

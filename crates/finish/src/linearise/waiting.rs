@@ -1,6 +1,7 @@
 //! The lanes that have left EXEC to wait for a later block.
 
 use smallvec::SmallVec;
+use wavelift_cfg::BlockSet;
 use wavelift_mir::{Arg, Block};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -10,29 +11,38 @@ pub struct Entry {
     pub mask: Arg,
 }
 
-/// The blocks that lanes may be waiting for at some point, in order.
+/// The blocks that lanes may be waiting for at some point.
 #[derive(Clone, Default)]
-pub struct Waiting(SmallVec<[Entry; 4]>);
+pub struct Waiting {
+    /// In order, those whose lanes are kept in SGPRs.
+    entries: SmallVec<[Entry; 4]>,
+    /// Those whose lanes wait [by number](super::numbers).
+    pub numbered: BlockSet,
+}
 
 impl Waiting {
     /// Each block that any of them has, with the mask from the first that has it.
     pub fn union<'a>(all: impl Iterator<Item = &'a Self>) -> Self {
-        let mut entries: SmallVec<[Entry; 4]> = all.flat_map(|waiting| waiting.0.iter().copied()).collect();
-        entries.sort_by_key(|entry| entry.block);
-        entries.dedup_by_key(|entry| entry.block);
-        Self(entries)
+        let mut union = Self::default();
+        for waiting in all {
+            union.entries.extend_from_slice(&waiting.entries);
+            union.numbered.insert_all(&waiting.numbered);
+        }
+        union.entries.sort_by_key(|entry| entry.block);
+        union.entries.dedup_by_key(|entry| entry.block);
+        union
     }
 
     pub fn entries(&self) -> &[Entry] {
-        &self.0
+        &self.entries
     }
 
     pub fn entries_mut(&mut self) -> &mut [Entry] {
-        &mut self.0
+        &mut self.entries
     }
 
     pub fn first_block(&self) -> Option<Block> {
-        self.0.first().map(|entry| entry.block)
+        self.entries.first().map(|entry| entry.block).into_iter().chain(self.numbered.first()).min()
     }
 
     /// Where the wave goes if its active lanes want this block.
@@ -40,25 +50,25 @@ impl Waiting {
         self.first_block().map_or(wanted, |first| first.min(wanted))
     }
 
-    /// Removes a block and gives its mask, if it is the first.
+    /// Removes a block and gives its mask, if it is the first entry.
     pub fn take_first(&mut self, block: Block) -> Option<Arg> {
-        (self.first_block() == Some(block)).then(|| self.0.remove(0).mask)
+        self.entries.first().is_some_and(|entry| entry.block == block).then(|| self.entries.remove(0).mask)
     }
 
     pub fn mask(&self, block: Block) -> Arg {
-        self.find(block).map_or(Arg::ZERO, |index| self.0[index].mask)
+        self.find(block).map_or(Arg::ZERO, |index| self.entries[index].mask)
     }
 
     /// Notes that lanes may wait for a block, and gives their mask so far.
     pub fn insert(&mut self, block: Block) -> &mut Arg {
         let index = self.find(block).unwrap_or_else(|index| {
-            self.0.insert(index, Entry { block, mask: Arg::ZERO });
+            self.entries.insert(index, Entry { block, mask: Arg::ZERO });
             index
         });
-        &mut self.0[index].mask
+        &mut self.entries[index].mask
     }
 
     fn find(&self, block: Block) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&block, |entry| entry.block)
+        self.entries.binary_search_by_key(&block, |entry| entry.block)
     }
 }
