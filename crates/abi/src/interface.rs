@@ -205,7 +205,7 @@ impl Interface {
                 self.refuse("only a Mesa shader has an implicit buffer pointer")
             }
             Input::ImplicitBufferPtr | Input::GlobalTable | Input::ScratchWaveOffset => Ok(()),
-            _ if kernel => Ok(()),
+            _ if kernel || target.architected_register(input).is_some() => Ok(()),
             _ => self.refuse("a shader has no kernel inputs; it gets its ids and pointers as arguments"),
         }
     }

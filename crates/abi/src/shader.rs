@@ -173,6 +173,12 @@ impl InputLayout {
         layout.sgprs += assigned[RegisterFile::Scalar as usize];
         layout.vgprs = assigned[RegisterFile::Vector as usize];
 
+        for input in Input::WORK_GROUP_IDS {
+            if let Some(register) = target.architected_register(input).filter(|_| inputs.contains(input)) {
+                layout.place_at(input, register);
+            }
+        }
+
         let merged = target.processor.generation >= Generation::Gfx9 && matches!(stage, Stage::Geometry | Stage::Hull);
         if inputs.contains(Input::GlobalTable) {
             layout.place(Input::GlobalTable, if merged { MERGED_TABLE_SGPR } else { 0 });

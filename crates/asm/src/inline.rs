@@ -30,7 +30,10 @@ impl<'a> InlineAssembler<'a> {
     /// The listing has a label for each branch. Labels belong to their piece, so copies of it do not clash.
     pub fn parse(&self, text: &str) -> Result<Listing> {
         let start = Place { section: SectionId::new(0), offset: 0 };
-        let mut reader = Reader::new(split(text)?, self.target.clone(), start)?;
+        // A file may mix wave sizes, but a statement has that of its function.
+        let mut target = self.target.clone();
+        target.wave_options.wave_size = Some(target.wave_size);
+        let mut reader = Reader::new(split(text)?, target, start)?;
         reader.define(&self.definitions)?;
         let mut listing = Listing::default();
         let mut offsets = vec![0];

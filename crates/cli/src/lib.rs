@@ -37,7 +37,7 @@ Examples:
   source <(wavelift completions bash)
   wavelift completions fish > ~/.config/fish/completions/wavelift.fish";
 
-/// A code generator and emulator for AMD GCN GPUs.
+/// A code generator and emulator for AMD GPUs.
 #[derive(Parser)]
 #[command(name = "wavelift", version, after_help = EXAMPLES)]
 struct Cli {

@@ -30,7 +30,12 @@ const MAX_UNSKIPPED: usize = 8;
 const MAX_MASKS: usize = 64;
 
 /// Tells whether it used the spare VGPR. An error says which assumption did not hold.
-pub fn linearise(function: &mut Function, processor: &Processor, ends_program: bool, spare_vgpr: Reg) -> Result<bool, &'static str> {
+pub fn linearise(
+    function: &mut Function,
+    processor: &Processor,
+    ends_program: bool,
+    spare_vgpr: Reg,
+) -> Result<bool, &'static str> {
     let destinations = Destinations::of(function, ends_program);
     let end = destinations.end;
     let body_ends = function.block_map(BodyEnd { block: Block::ENTRY, index: 0, saved_exec: None });

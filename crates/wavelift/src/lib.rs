@@ -1,4 +1,4 @@
-//! A code generator for AMD GCN GPUs (gfx6 to gfx9) that needs neither LLVM nor a linker.
+//! A code generator for AMD GPUs (GCN, CDNA and RDNA) that needs neither LLVM nor a linker.
 //!
 //! A [`Module`] is [built](build) by calls or [parsed](Module::parse) from LLVM IR text. It compiles to assembly, an ELF
 //! object or a loadable HSA code object, in memory and with each [`Kernel`]'s argument layout and resource use.

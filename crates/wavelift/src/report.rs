@@ -23,6 +23,7 @@ use std::ops::Range;
 
 use wavelift_abi::ArgumentKind;
 use wavelift_codegen::{Output, Trace};
+use wavelift_isa::Listing;
 use wavelift_object::Entry;
 
 pub use self::calls::{CallGraph, CallNode};
@@ -267,7 +268,8 @@ pub(crate) fn reports(output: &Output, dynamic_lds_bytes: u32) -> Vec<Report> {
     let report = |(number, (entry, trace)): (usize, (&Entry, &Trace))| {
         let Entry { listing, resources, .. } = entry;
         let target = &entry.interface.target(&program.target);
-        let assembly = listing.display(target.processor, &format!(".LBB{number}_"), &symbols).to_string();
+        let without_comments = Listing { comments: Vec::new(), ..listing.clone() };
+        let assembly = without_comments.display(target.processor, &format!(".LBB{number}_"), &symbols).to_string();
         let lds_bytes = resources.usage.lds_bytes.saturating_add(dynamic_lds_bytes);
         let waves = resources.resident_waves.min(occupancy::waves_with_lds(target, entry, lds_bytes));
         let mut arguments = entry.interface.kernarg().into_iter().flat_map(|kernarg| &kernarg.arguments);

@@ -1,6 +1,6 @@
 //! Starts a shader from given register values.
 
-use wavelift_abi::{EntryKind, Input, InputLayout, Inputs, Os, ScratchSetup};
+use wavelift_abi::{EntryKind, Field, Input, InputLayout, Inputs, Os, ScratchSetup};
 use wavelift_isa::Reg;
 
 use super::{ArgumentRegister, Dispatch, SCRATCH_WORDS, map_constant, scratch_descriptor};
@@ -67,6 +67,8 @@ impl Dispatch<'_> {
 
     /// An object does not say how many SGPRs the arguments take, so they are taken to end at the last one given.
     fn shader_layout(&self, inputs: Inputs) -> Result<InputLayout, Error> {
+        let is_enabled = |&id: &Input| Field::enabling(id).is_some_and(|field| self.entry.descriptor.get(field) != 0);
+        let inputs = inputs | Input::WORK_GROUP_IDS.into_iter().filter(is_enabled).collect();
         let layout = |sgprs| InputLayout::of_shader(self.target, self.entry.stage, inputs, [sgprs, 0]);
         let end = self.presets.iter().filter_map(|argument| Some(argument.reg.as_sgpr()? + 1)).max().unwrap_or(0);
         if end >= Reg::SGPRS {

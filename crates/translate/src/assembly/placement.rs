@@ -60,7 +60,7 @@ impl Placement {
             sources: sources().map(|source| source.shape).collect(),
             is_tied,
             // An access that faults is replayed, and must then find its address as it was.
-            clobbers_early: clobbers_early || survey.accesses_memory && !is_tied,
+            clobbers_early: clobbers_early || (survey.accesses_memory || survey.needs_own_result) && !is_tied,
             ..Statement::default()
         };
         let hole = |(operand, register): (u8, &Register)| Hole { operand, offset: 0, dwords: register.shape.dwords };

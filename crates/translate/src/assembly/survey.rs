@@ -4,7 +4,7 @@
 //! both is one that the text names itself.
 
 use wavelift_asm::InlineAssembler;
-use wavelift_isa::{Flow, Format, Inst, Opcode, Processor, Reg, RegRange};
+use wavelift_isa::{Feature, Flow, Format, Inst, Opcode, Processor, Reg, RegRange};
 
 use super::operands::Register;
 use super::text::Text;
@@ -20,6 +20,8 @@ pub struct Survey {
     pub accesses_memory: bool,
     /// Whether it writes a hardware register, such as the mode.
     pub writes_state: bool,
+    /// Whether it has an instruction that goes wrong if its result overlaps a source.
+    pub needs_own_result: bool,
     /// The SGPRs, VGPRs and AGPRs that the text names, and those of them that it writes. Fixed operands count too.
     pub named: Vec<RegRange>,
     pub written: Vec<RegRange>,
@@ -47,7 +49,8 @@ impl Survey {
         for (inst, twin) in insts.iter().zip(assemble(&stand_ins(processor, operands, SHIFT)?)?) {
             survey.has_effect |= has_effect(inst);
             survey.accesses_memory |= inst.access().is_some();
-            survey.writes_state |= matches!(inst.opcode, Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32);
+            survey.writes_state |= writes_state(inst.opcode);
+            survey.needs_own_result |= inst.row().wmma.is_some() || has_overlap_bug(inst.opcode, processor);
             for index in 0..inst.row().operands().len() {
                 let Some(range) = inst.range(index).filter(|&range| processor.can_allocate(range)) else { continue };
                 let is_written = inst.is_written(index);
@@ -83,6 +86,15 @@ fn stand_ins(processor: &Processor, operands: &[Register], first: u16) -> Result
         }
     };
     operands.iter().map(stand_in).collect()
+}
+
+fn writes_state(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(opcode, s_setreg_b32 | s_setreg_imm32_b32 | s_round_mode | s_denorm_mode)
+}
+
+fn has_overlap_bug(opcode: Opcode, processor: &Processor) -> bool {
+    matches!(opcode, Opcode::v_mad_u64_u32 | Opcode::v_mad_i64_i32) && processor.has(Feature::WideMadOverlapBug)
 }
 
 fn has_effect(inst: &Inst) -> bool {

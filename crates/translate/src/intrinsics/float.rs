@@ -64,6 +64,7 @@ fn expand(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
 /// The intrinsics that are one instruction on a `float`, and are expanded for other types.
 fn single_opcode(intrinsic: Intrinsic) -> Option<Opcode> {
     Some(match intrinsic {
+        LogClamp => v_log_clamp_f32,
         FMadFtz => v_mad_f32,
         FMed3 => v_med3_f32,
         NativeLog2 => v_log_f32,
@@ -141,7 +142,6 @@ fn in_one_format(
         }
 
         FDivFast => float::divide(floats, x, args[1], Accuracy { ulps: 2.5, is_approximate: false }),
-        LogClamp if format == Single => floats.machine(v_log_clamp_f32, args),
         RsqClamp if !format.is_16_bit() => {
             let largest = if format == Double { f64::MAX } else { f32::MAX.into() };
             let root = floats.apply(FloatOp::Rsq, args);

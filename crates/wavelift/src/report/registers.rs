@@ -36,7 +36,7 @@ pub fn scalar(target: &Target, entry: &Entry, trace: &Trace) -> Registers {
     // The special registers are stacked, so each takes room if a later one is there.
     let special = target.special_sgprs(usage.vcc, usage.flat_scratch);
     let vcc = special.min(PAIR);
-    let flat = if special == target.special_sgprs(true, true) { PAIR } else { 0 };
+    let flat = if special == target.special_sgprs(true, true) { PAIR.min(special - vcc) } else { 0 };
     let has_init_bug = target.processor.has(Feature::SgprInitBug);
     let padding = if has_init_bug { resources.sgpr_count - special - usage.sgprs } else { 0 };
     let reserved = [
