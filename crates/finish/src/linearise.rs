@@ -27,7 +27,7 @@ use self::waiting::{Entry, Waiting};
 const MAX_UNSKIPPED: usize = 8;
 
 /// While lanes wait for this many blocks in SGPRs, they wait for any further one by number.
-const MAX_MASKS: usize = 64;
+const MAX_MASKS: usize = 24;
 
 /// Tells whether it used the spare VGPR. An error says which assumption did not hold.
 pub fn linearise(

@@ -187,7 +187,13 @@ impl WaveObserver for Analysis<'_> {
         self.divergence.exits[header] = Some(self.structure.exits(self.function, header));
         self.has_changed = true;
         let latch = self.structure.latch(header);
-        let values = header.through(latch).flat_map(|block| self.function.values_defined_in(block));
+        // An inner loop that is divergent has already raised the later uses of its values.
+        let next_block = |&block: &Block| {
+            let is_done = block != header && self.divergence.exits[block].is_some();
+            if is_done { self.structure.latch(block) } else { block }.through(latch).nth(1)
+        };
+        let blocks = std::iter::successors(Some(header), next_block);
+        let values = blocks.flat_map(|block| self.function.values_defined_in(block));
         let later_uses = values.flat_map(|value| self.uses.of(value)).filter(|data| data.block > latch);
         let later_users: Vec<User> = later_uses.map(|data| data.user).collect();
         for user in later_users {

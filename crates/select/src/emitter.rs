@@ -3,7 +3,7 @@
 //! Assumes that blocks are started in order, so that a value's definition is selected before its uses. A method that
 //! gives an operand may first emit a copy, which never writes SCC or VCC.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavelift_abi::WaveSize;
@@ -16,6 +16,8 @@ use crate::copies::{COPY_LIFETIME, CopyCache, CopyKey};
 
 /// Copies are hoisted only out of blocks with fewer instructions than this, as they stay live through the loop.
 const HOISTING_BLOCK_LIMIT: usize = 4 * COPY_LIFETIME;
+/// Nor is one hoisted from a loop of so many blocks, where the copies would far outnumber the registers.
+const HOISTING_LOOP_LIMIT: usize = 512;
 
 pub struct Emitter<'a> {
     pub context: &'a Context<'a>,
@@ -306,7 +308,8 @@ impl Emitter<'_> {
             Def::Result(_) => homes[value] < header,
             Def::Param => false,
         };
-        let is_small = source.blocks[self.block].insts.len() < HOISTING_BLOCK_LIMIT;
+        let is_small = source.blocks[self.block].insts.len() < HOISTING_BLOCK_LIMIT
+            && structure.latch(header).index() - header.index() < HOISTING_LOOP_LIMIT;
         (is_invariant && is_small && !self.is_whole_wave).then_some(header)
     }
 }
