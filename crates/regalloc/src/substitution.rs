@@ -1,7 +1,7 @@
 //! Decides which policy and spill heuristic a function gets. They are those that were asked for, unless those cannot
 //! take it.
 
-use wavelift_mir::{File, Function, Inst};
+use wavelift_mir::{File, Function, Inst, Op};
 
 use crate::ion;
 use crate::lane_reads::LaneReads;
@@ -38,7 +38,9 @@ fn choose_within(most_vars: usize, function: &Function, request: &Request) -> (S
 }
 
 fn has_lane_reads(function: &Function, file: File) -> bool {
-    !LaneReads::new(function, &Liveness::new(function, file), file).is_empty()
+    let mut insts = function.blocks.values().flat_map(|data| &data.insts);
+    let has_whole_wave_code = file == File::Vector && insts.any(|inst| inst.op == Op::EnterWholeWave);
+    has_whole_wave_code || !LaneReads::new(function, &Liveness::new(function, file), file).is_empty()
 }
 
 fn has_fixed_registers(function: &Function) -> bool {

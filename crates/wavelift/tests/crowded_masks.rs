@@ -31,10 +31,10 @@ fn check(work: &str, expected: impl Fn(u32) -> u32) {
         options.processor = Some(processor.into());
         options.verify = true;
         let code = wavelift::compile(&text, &options).unwrap_or_else(|error| panic!("{error}")).bytes;
-        let mut arguments = [Argument::Buffer(vec![0; 4 * ITEMS as usize])];
-        wavelift::run(&code, &Launch::new(&[ITEMS], &[ITEMS]), &mut arguments).unwrap();
-        let expected = (0..ITEMS).flat_map(|id| expected(id).to_le_bytes()).collect();
-        assert_eq!(arguments, [Argument::Buffer(expected)], "{processor}");
+        let mut found = vec![0; 4 * ITEMS as usize];
+        wavelift::run(&code, &Launch::new(&[ITEMS], &[ITEMS]), &mut [Argument::Buffer(&mut found)]).unwrap();
+        let expected: Vec<u8> = (0..ITEMS).flat_map(|id| expected(id).to_le_bytes()).collect();
+        assert_eq!(found, expected, "{processor}");
     }
 }
 

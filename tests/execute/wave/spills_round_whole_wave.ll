@@ -3,6 +3,7 @@
 ;
 ; RUN: wavelift run %s --verify --mcpu gfx900 --max-vgprs 12 --grid 2 --arg u32[32]=iota --print 0 | FileCheck %s --full-output
 ; RUN: wavelift run %s --verify --mcpu gfx1201 --max-vgprs 12 --grid 2 --arg u32[32]=iota --print 0 | FileCheck %s --full-output
+; RUN: wavelift run %s --verify --mcpu gfx900 --max-vgprs 10 --spill ion --grid 2 --arg u32[32]=iota --print 0 | FileCheck %s --full-output
 ; RUN: wavelift run %s --verify --mcpu gfx908 --max-vgprs 12 --grid 2 --arg u32[32]=iota --print 0 | FileCheck %s --full-output
 ; RUN: wavelift run %s --verify --mcpu gfx942 --max-vgprs 12 --grid 2 --arg u32[32]=iota --print 0 | FileCheck %s --full-output
 ; CHECK:      arg0[0] = 0 1 2 3 4 5 6 7
