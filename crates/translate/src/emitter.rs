@@ -173,9 +173,12 @@ impl<'a> Emitter<'a> {
         self.objects.get(&origin).copied()
     }
 
-    /// The address of the object with this origin, which is made on its first use.
+    /// The address of the object with this origin, which is made on its first use. The inlined copies of an `alloca`
+    /// share one, though their arguments can give each another size.
     pub fn object_address(&mut self, origin: Origin, data: ObjectData) -> Value {
-        let object = *self.objects.entry(origin).or_insert_with(|| self.builder.function.objects.push(data));
+        let objects = &mut self.builder.function.objects;
+        let object = *self.objects.entry(origin).or_insert_with(|| objects.push(data));
+        objects[object].size = objects[object].size.max(data.size);
         self.builder.op(Op::Object(object), &[])
     }
 

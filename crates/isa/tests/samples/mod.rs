@@ -54,19 +54,14 @@ fn is_beyond_llvm(inst: &Inst) -> bool {
     let is_mixed = matches!(inst.opcode, Opcode::v_ldexp_f16 | Opcode::v_cmp_class_f16 | Opcode::v_cmpx_class_f16);
     let looks_float = is_mixed && inst.operands[2] == Operand::Const(0x3C00);
     let cascades_nearby = mods.temporal_hint == TemporalHint::Cascade && mods.scope < CacheScope::Device;
-    // LLVM prints both encodings of `v_nop` alike.
-    let is_long_nop = inst.row().operands().is_empty() && inst.form == Form::Vop3;
-    is_long_nop
-        || mods.glc && streams_to_system
-        || is_inv_two_pi && inst.row().wmma.is_some()
-        || looks_float
-        || cascades_nearby
+    mods.glc && streams_to_system || is_inv_two_pi && inst.row().wmma.is_some() || looks_float || cascades_nearby
 }
 
 fn forms(row: &Row, processor: &Processor) -> Vec<FormGenerator> {
     let Some((format, _)) = row.encoding(processor) else { return Vec::new() };
     let has = |feature| processor.has(feature);
-    let is_long = format == Format::Vop3 || row.has_vop3_form_on(processor);
+    // LLVM prints both encodings of `v_nop` alike, so the long one has a golden test instead.
+    let is_long = format == Format::Vop3 || row.has_vop3_form_on(processor) && !row.operands().is_empty();
     let extends = format.is_short_valu() && (row.has_extended_forms || row.takes_dpp);
     let has_sdwa =
         extends && has(Feature::Sdwa) && (!row.operands()[0].is_read || processor.generation == Generation::Gfx8);
