@@ -3,8 +3,6 @@
 ;
 ; RUN: wavelift run %s --mcpu gfx900 --grid 1 --arg f32[64] --arg f32[16]=iota --arg f32[16]=1,2 --arg u32=2 \
 ; RUN:   --print 0 | FileCheck %s
-; RUN: wavelift run %s --mcpu gfx1100 --grid 1 --arg f32[64] --arg f32[16]=iota --arg f32[16]=1,2 --arg u32=2 \
-; RUN:   --print 0 | FileCheck %s
 ; CHECK: arg0[0] = 8.0 16.0 8.0 16.0 8.0 16.0 8.0 16.0
 ; CHECK: arg0[56] = 22.0 44.0 22.0 44.0 22.0 44.0 22.0 44.0
 

@@ -282,17 +282,13 @@ impl KernelDescriptor {
     }
 }
 
-/// What eight or more user SGPRs hold where no bits enable them, and PAL's table is not among them.
-pub(crate) const UNMARKED_INPUTS: [Input; 4] =
-    [Input::DispatchPtr, Input::QueuePtr, Input::KernargPtr, Input::DispatchId];
-
 /// Outside HSA and Mesa there are no enable bits, so the inputs in the user SGPRs are inferred from their number.
 fn unmarked_user_inputs(user_sgprs: u16, table: bool) -> Inputs {
     use Input::*;
     let inputs: &[Input] = match (table, user_sgprs) {
         // llc's choice for a kernel without attributes.
         (true, 8..) => &[GlobalTable, QueuePtr, KernargPtr, DispatchId],
-        (false, 8..) => &UNMARKED_INPUTS,
+        (false, 8..) => &[DispatchPtr, QueuePtr, KernargPtr, DispatchId],
         (true, _) => &[GlobalTable, KernargPtr, DispatchId],
         (false, _) => &[KernargPtr, DispatchId],
     };

@@ -7,7 +7,6 @@ use wavelift_isa_defs::{Feature, Generation};
 
 use crate::attributes::Requests;
 use crate::call::{self, CallLayout};
-use crate::descriptor::UNMARKED_INPUTS;
 use crate::preload::MAX_USER_SGPRS;
 use crate::{
     Aperture, EntryKind, Error, FloatMode, Hidden, Input, InputLayout, Inputs, Kernarg, Os, RegisterFile,
@@ -233,12 +232,8 @@ impl Interface {
             Convention::Callable(layout) => layout.input_layout(target, inputs),
             Convention::Kernel(kernarg) => {
                 // These systems have no enable bits, so user SGPRs can only be left off the end.
-                if matches!(target.os(), Os::Pal | Os::None) {
-                    if self.least_user_sgprs(target, inputs) > 0 {
-                        inputs = inputs | UNMARKED_INPUTS.into_iter().collect();
-                    } else if inputs.contains(Input::DispatchId) {
-                        inputs.insert(Input::KernargPtr);
-                    }
+                if matches!(target.os(), Os::Pal | Os::None) && inputs.contains(Input::DispatchId) {
+                    inputs.insert(Input::KernargPtr);
                 }
                 let mut preloaded_dwords = kernarg.dwords_in_sgprs;
                 if preloaded_dwords > 0 {

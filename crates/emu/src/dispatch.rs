@@ -197,6 +197,11 @@ impl<'a> Dispatch<'a> {
             None | Some(FlatScratchSetup::Address) => SCRATCH_BASE,
             Some(FlatScratchSetup::SizeAndOffset) => u64::from(lane_size) << 32 | u64::from(FLAT_SCRATCH_OFFSET),
         };
+        // With no enable bits, a padded count cannot tell whether these two come first. No code there reads them, so
+        // their registers get what they would hold otherwise: the arguments' address and the dispatch id.
+        let is_unmarked = matches!(self.target.os(), Os::Pal | Os::None);
+        let is_unsure = is_unmarked && self.target.processor.has(Feature::InputSgprPaddingBug);
+        let (packet, queue) = if is_unsure { (kernarg, 0) } else { (packet, queue) };
         self.common.extend([
             (Input::ScratchDescriptor, scratch_descriptor(self.target)),
             (Input::DispatchPtr, packet.into()),

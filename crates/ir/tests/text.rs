@@ -90,10 +90,12 @@ fn old_and_loose_text_is_understood() {
 #[test]
 fn what_cannot_be_compiled_is_described() {
     let module = parse(LOOSE).unwrap();
-    let descriptions = function(&module, "unsupported").instructions().map(|instruction| match &instruction.op {
-        Op::Unsupported(what) => &**what,
-        op => panic!("{op:?}"),
-    });
+    let descriptions =
+        function(&module, "unsupported").instructions().filter_map(|instruction| match &instruction.op {
+            Op::Unsupported(what) => Some(&**what),
+            Op::Assembly { .. } => None,
+            op => panic!("{op:?}"),
+        });
     let expected = [
         "a call to the variadic function `printf`; pass the values in a buffer",
         "the image intrinsic `llvm.amdgcn.image.load.1d.v4f32.i32`; keep the pixels in a buffer",

@@ -1,6 +1,6 @@
 //! What an instruction demands of the register allocator.
 
-use wavelift_isa::Reg;
+use wavelift_isa::{Reg, RegRange};
 
 use crate::fixed::FixedRegisters;
 use crate::function::Function;
@@ -38,6 +38,17 @@ impl Function {
     #[inline]
     pub fn fixed_registers(&self, inst: &Inst) -> Option<&FixedRegisters> {
         inst.fixed.expand().map(|id| &self.fixed[id])
+    }
+
+    /// The physical registers that it names, each at least once.
+    pub fn physical_registers(&self) -> impl Iterator<Item = Reg> {
+        let insts = self.blocks.values().flat_map(|data| &data.insts);
+        let named = insts
+            .flat_map(|inst| (0..inst.args.len()).filter_map(|index| inst.physical_registers(index, self.wave_size)));
+        let writers = self.blocks.values().filter(|_| !self.texts.is_empty()).flat_map(|data| &data.insts);
+        let fixed = writers.filter(|inst| inst.writes_clobbers()).filter_map(|inst| self.fixed_registers(inst));
+        let clobbered = fixed.flat_map(|fixed| fixed.clobbers.iter().copied());
+        named.chain(clobbered).flat_map(RegRange::regs).chain(self.inputs.iter().chain(&self.outputs).copied())
     }
 
     /// The VGPRs from this number on that no instruction clobbers. Blank assembly overwrites none.

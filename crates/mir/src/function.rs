@@ -75,17 +75,6 @@ impl Function {
     pub fn physical_extent(&self, number: fn(Reg) -> Option<u16>) -> u16 {
         self.physical_registers().filter_map(number).map(|number| number + 1).max().unwrap_or(0)
     }
-
-    /// The physical registers that it names, each at least once.
-    pub fn physical_registers(&self) -> impl Iterator<Item = Reg> {
-        let insts = self.blocks.values().flat_map(|data| &data.insts);
-        let named = insts
-            .flat_map(|inst| (0..inst.args.len()).filter_map(|index| inst.physical_registers(index, self.wave_size)));
-        let writers = self.blocks.values().filter(|_| !self.texts.is_empty()).flat_map(|data| &data.insts);
-        let fixed = writers.filter(|inst| inst.writes_clobbers()).filter_map(|inst| self.fixed_registers(inst));
-        let clobbered = fixed.flat_map(|fixed| fixed.clobbers.iter().copied());
-        named.chain(clobbered).flat_map(RegRange::regs).chain(self.inputs.iter().chain(&self.outputs).copied())
-    }
 }
 
 impl Graph for Function {

@@ -19,8 +19,11 @@ const HEADER: &str = "target triple = \"amdgcn-amd-amdhsa\"
 ";
 
 /// For a callee in another object, llc's kernel declares the registers of the largest function in its own.
-const LARGEST_FUNCTION: &str =
-    "define void @largest() { call void asm sideeffect \"\", \"~{v127},~{s95}\"() ret void }\n";
+fn largest_function(processor: &str) -> String {
+    let has_large_file = Processor::by_name(processor).unwrap().has(Feature::LargeVectorFile);
+    let last_vgpr = if has_large_file { 191 } else { 127 };
+    format!("define void @largest() {{ call void asm sideeffect \"\", \"~{{v{last_vgpr}}},~{{s95}}\"() ret void }}\n")
+}
 
 fn signatures() -> Vec<Signature> {
     let words = |count| vec!["i32"; count];
@@ -74,7 +77,7 @@ fn link(processor: &str, for_llc: &Side, for_wavelift: &Side) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
     fs::write(folder.join("ours.o"), ours.bytes).unwrap();
-    fs::write(folder.join("theirs.ll"), module(for_llc, for_wavelift) + LARGEST_FUNCTION).unwrap();
+    fs::write(folder.join("theirs.ll"), module(for_llc, for_wavelift) + &largest_function(processor)).unwrap();
     run_tool(folder, &format!("llc-22 -mcpu={processor} -filetype=obj theirs.ll -o theirs.o"));
     run_tool(folder, "ld.lld-22 -shared --no-undefined ours.o theirs.o -o linked");
     fs::read(folder.join("linked")).unwrap()
