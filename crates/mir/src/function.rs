@@ -6,7 +6,7 @@ use cranelift_entity::PrimaryMap;
 use smallvec::SmallVec;
 use wavelift_abi::{Input, Inputs, RegisterFile, WaveSize};
 use wavelift_cfg::{Block, BlockMap, Graph};
-use wavelift_isa::{Reg, RegRange};
+use wavelift_isa::Reg;
 
 use crate::assembly::TextId;
 use crate::block::BlockData;
