@@ -51,6 +51,11 @@ impl Function {
         named.chain(clobbered).flat_map(RegRange::regs).chain(self.inputs.iter().chain(&self.outputs).copied())
     }
 
+    /// The highest physical register that the function names, plus one, among those to which `number` gives one.
+    pub fn physical_extent(&self, number: fn(Reg) -> Option<u16>) -> u16 {
+        self.physical_registers().filter_map(number).map(|number| number + 1).max().unwrap_or(0)
+    }
+
     /// The VGPRs from this number on that no instruction clobbers. Blank assembly overwrites none.
     pub fn unclobbered_vgprs(&self, first: u16) -> impl Iterator<Item = Reg> + use<> {
         let mut is_clobbered = [false; Reg::VGPRS as usize];

@@ -70,11 +70,6 @@ impl Function {
             ..*self
         }
     }
-
-    /// The highest physical register that the function names, plus one, among those to which `number` gives one.
-    pub fn physical_extent(&self, number: fn(Reg) -> Option<u16>) -> u16 {
-        self.physical_registers().filter_map(number).map(|number| number + 1).max().unwrap_or(0)
-    }
 }
 
 impl Graph for Function {
