@@ -195,16 +195,18 @@ def test_an_earlier_hook_still_runs(monkeypatch):
     assert knobs.runtime.add_stages_inspection_hook is hook
 
 
-def test_a_fallback_is_chosen_and_never_silent():
+def test_a_fallback_is_chosen_and_never_silent(monkeypatch):
+    monkeypatch.setenv("DISABLE_LLVM_OPT", "disable-lsr")
     install()
-    with pytest.raises(wavelift.Error, match="these are: gfx600"):
-        compile_add("gfx1010")
+    with pytest.raises(wavelift.Error, match="needs LLVM's code generator"):
+        compile_add()
     install(fallback=True)
     for _ in ["compiled", "from the cache"]:
         with pytest.warns(wavelift.FallbackWarning, match="LLVM compiles add") as issued:
-            compiled = compile_add("gfx1010")
+            compiled = compile_add()
         assert len(issued) == 1
     assert compiled.asm["hsaco"].startswith(b"\x7fELF")
+    monkeypatch.delenv("DISABLE_LLVM_OPT")
     assert compile_add().metadata.wavelift_refusal is None
 
 
