@@ -61,5 +61,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 /// Whether the option needs a value, if it is one of these.
 pub fn takes_value(name: &str) -> Option<bool> {
-    names().any(|known| known == name).then(|| WITH_VALUES.split(' ').any(|known| known == name))
+    // Every argument is asked about, and splitting the lists for each would take a tenth of a small compile.
+    let is_in = |list: &str| name.len() > 1 && list.contains(name) && list.split(' ').any(|known| known == name);
+    if is_in(WITH_VALUES) { Some(true) } else { is_in(SWITCHES).then_some(false) }
 }
