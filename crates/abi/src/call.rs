@@ -1,5 +1,5 @@
 //! The calling convention of ordinary functions, which is LLVM's: where arguments, results and inputs are passed, and
-//! which registers a call leaves alone. `docs/calls.md` has it as a table.
+//! which registers a call leaves alone. `docs/abi.md` has it as a table.
 //!
 //! The stack grows upwards. A callee finds its stack arguments at the stack pointer, and puts its frame after them.
 
