@@ -1,4 +1,4 @@
-//! The files that hold a module between two passes (`.lir` and `.mir`). `docs/machine-ir.md` describes them.
+//! The files that hold a module between two passes (`.lir` and `.mir`). `docs/lir-and-mir.md` describes them.
 //!
 //! This module has what the two share: the header, and the frame of each function. The bodies belong to their crates.
 

@@ -1,4 +1,4 @@
-//! The text form, which `docs/low-ir.md` describes.
+//! The text form, which `docs/lir-and-mir.md` describes.
 
 mod assembly;
 mod parse;

@@ -5,7 +5,7 @@
 //! lists the dwords that must lie side by side: a whole register, a part of one, or parts of several.
 //!
 //! Blocks are numbered in layout order. A loop is a run of blocks that ends in its only back edge, and every other edge
-//! leads forward. Each [`Stage`] lists its invariants, and `docs/machine-ir.md` describes the text form.
+//! leads forward. Each [`Stage`] lists its invariants, and `docs/lir-and-mir.md` describes the text form.
 
 mod assembly;
 mod block;

@@ -1,4 +1,4 @@
-//! The text form of a function's body. `docs/machine-ir.md` describes it.
+//! The text form of a function's body. `docs/lir-and-mir.md` describes it.
 
 mod attributes;
 mod parse;

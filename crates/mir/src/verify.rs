@@ -7,7 +7,7 @@
 //! - constraints and clobbers can be met, and a jump has an argument of the right file for each parameter;
 //! - SCC, VCC and M0 are written in the block that reads them.
 //!
-//! Each [`Stage`] says what it adds. `docs/machine-ir.md` lists what is not checked.
+//! Each [`Stage`] says what it adds. `docs/lir-and-mir.md` lists what is not checked.
 
 mod constraints;
 mod control_flow;
