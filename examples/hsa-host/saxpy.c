@@ -1,6 +1,6 @@
 /* Compiles ../saxpy.ll for the first GPU, runs it through the HSA runtime and checks the result.
  *
- * This program has not been run on a GPU. docs/c.md has the commands. */
+ * This program has not been run on a GPU. docs/library.md has the commands. */
 
 #include <err.h>
 #include <stdio.h>
