@@ -183,7 +183,7 @@ pub enum Feature {
     True16Syntax,
     /// The compare-and-swap of LDS has the new value in its first data field, and the expected one in its second.
     LdsSwapTakesNewFirst,
-    /// `v_mad_u64_u32` and `v_mad_i64_i32` go wrong if their result overlaps a source.
+    /// A multiply-add with a 64-bit result goes wrong if that result overlaps a source.
     WideMadOverlapBug,
     /// In a wave of 64 lanes, `ds_permute_b32` and `ds_bpermute_b32` work within each half.
     PermutesWithinHalves,

@@ -27,6 +27,8 @@ pub struct Row {
     numbers: [u16; Generation::COUNT],
     requires: Option<Feature>,
     removed_by: Option<Feature>,
+    /// What makes it go wrong on the processors that have that feature.
+    bug: Option<Feature>,
     pub(crate) moved_to_vop3: Option<MovedToVop3>,
     operands: [OperandInfo; MAX_OPERANDS],
     operand_count: u8,
@@ -117,6 +119,12 @@ impl Row {
             (Format::Vop2, number @ 0x100..) => Some((Format::Vop3, number)),
             encoding => Some(encoding),
         }
+    }
+
+    /// Whether the processor has a bug, such as [`Feature::WideMadOverlapBug`], and this instruction suffers from it.
+    #[inline]
+    pub fn has_bug(&self, bug: Feature, processor: &Processor) -> bool {
+        self.bug == Some(bug) && processor.has(bug)
     }
 
     /// The registers that it reads implicitly on every processor.

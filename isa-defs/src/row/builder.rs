@@ -40,6 +40,7 @@ impl Row {
             numbers: carry_forward(numbers),
             requires: None,
             removed_by: None,
+            bug: None,
             moved_to_vop3: None,
             operands: [OperandInfo::source(Field::Imm16, Class::Immediate, Type::Imm16); MAX_OPERANDS],
             operand_count: 0,
@@ -176,6 +177,10 @@ impl Row {
 
     pub(crate) const fn removed_by(self, feature: Feature) -> Self {
         Self { removed_by: Some(feature), ..self }
+    }
+
+    pub(crate) const fn bug(self, bug: Feature) -> Self {
+        Self { bug: Some(bug), ..self }
     }
 
     pub(crate) const fn moved_to_vop3(self, feature: Feature, number: u16) -> Self {

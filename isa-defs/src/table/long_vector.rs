@@ -32,8 +32,8 @@ macro_rules! long_vector_rows { ([$next:ident $($later:ident)*] $($earlier:tt)*)
         v_mul_lo_u32           [gfx6 0x169, gfx8 0x285, gfx10 0x169, gfx11 0x32C] (B32 = B32 B32) cost(Multiply) commutes(v_mul_lo_u32) unextended();
         v_mul_hi_u32           [gfx6 0x16A, gfx8 0x286, gfx10 0x16A, gfx11 0x32D] (B32 = B32 B32) cost(Multiply) commutes(v_mul_hi_u32) unextended();
         v_mul_hi_i32           [gfx6 0x16C, gfx8 0x287, gfx10 0x16C, gfx11 0x32E] (B32 = B32 B32) cost(Multiply) commutes(v_mul_hi_i32) unextended();
-        v_mad_u64_u32          [gfx7 0x176, gfx8 0x1E8, gfx10 0x176, gfx11 0x2FE] (B64 Mask = B32 B32 B64) cost(Multiply) saturates() commutes(v_mad_u64_u32);
-        v_mad_i64_i32          [gfx7 0x177, gfx8 0x1E9, gfx10 0x177, gfx11 0x2FF] (I64 Mask = B32 B32 I64) cost(Multiply) saturates() commutes(v_mad_i64_i32);
+        v_mad_u64_u32          [gfx7 0x176, gfx8 0x1E8, gfx10 0x176, gfx11 0x2FE] (B64 Mask = B32 B32 B64) cost(Multiply) saturates() commutes(v_mad_u64_u32) bug(WideMadOverlapBug);
+        v_mad_i64_i32          [gfx7 0x177, gfx8 0x1E9, gfx10 0x177, gfx11 0x2FF] (I64 Mask = B32 B32 I64) cost(Multiply) saturates() commutes(v_mad_i64_i32) bug(WideMadOverlapBug);
         v_mad_i32_i24          [gfx6 0x142, gfx8 0x1C2, gfx10 0x142, gfx11 0x20A] (B32 = B32 B32 B32) saturates() commutes(v_mad_i32_i24);
         v_mad_u32_u24          [gfx6 0x143, gfx8 0x1C3, gfx10 0x143, gfx11 0x20B] (B32 = B32 B32 B32) saturates() commutes(v_mad_u32_u24);
         v_mad_legacy_u16       [gfx8 0x1EB, gfx10 _]                              (B16 = B16 B16 B16) saturates() commutes(v_mad_legacy_u16);
@@ -140,9 +140,9 @@ macro_rules! long_vector_rows { ([$next:ident $($later:ident)*] $($earlier:tt)*)
         v_cvt_scalef32_pk32_bf16_bf6    [gfx9 0x263] (B512 = B192 B32) scales(32, Bf6, Bf16);
         v_cvt_scalef32_pk_bf16_fp8      [gfx9 0x269] (Bf16x2 = B32 F32) scales(2, Fp8, Bf16);
         v_cvt_scalef32_pk_bf16_bf8      [gfx9 0x26A] (Bf16x2 = B32 F32) scales(2, Bf8, Bf16);
-        v_lshlrev_b64          [gfx8 0x28F, gfx10 0x2FF, gfx11 0x33C, gfx12 0x01F] (B64 = B32 B64) reads_one_scalar();
-        v_lshrrev_b64          [gfx8 0x290, gfx10 0x300, gfx11 0x33D]             (B64 = B32 B64) reads_one_scalar();
-        v_ashrrev_i64          [gfx8 0x291, gfx10 0x301, gfx11 0x33E]             (I64 = B32 I64) reads_one_scalar();
+        v_lshlrev_b64          [gfx8 0x28F, gfx10 0x2FF, gfx11 0x33C, gfx12 0x01F] (B64 = B32 B64) reads_one_scalar() bug(ShiftAmountBug);
+        v_lshrrev_b64          [gfx8 0x290, gfx10 0x300, gfx11 0x33D]             (B64 = B32 B64) reads_one_scalar() bug(ShiftAmountBug);
+        v_ashrrev_i64          [gfx8 0x291, gfx10 0x301, gfx11 0x33E]             (I64 = B32 I64) reads_one_scalar() bug(ShiftAmountBug);
         v_lshl_b64             [gfx6 0x161, gfx8 _]                               (B64 = B64 B32);
         v_lshr_b64             [gfx6 0x162, gfx8 _]                               (B64 = B64 B32);
         v_ashr_i64             [gfx6 0x163, gfx8 _]                               (I64 = I64 B32);

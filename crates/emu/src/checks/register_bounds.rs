@@ -1,7 +1,7 @@
 //! Checks that the code stays within the registers that its descriptor asks for.
 
 use wavelift_abi::{KernelDescriptor, Target};
-use wavelift_isa::{Feature, Field, Inst, Opcode, Reg, RegRange};
+use wavelift_isa::{Feature, Field, Inst, Reg, RegRange};
 
 use crate::fault::Cause;
 
@@ -32,8 +32,7 @@ impl<'a> RegisterBounds<'a> {
     /// Refuses a 64-bit shift whose amount is in the wave's last VGPR, if that VGPR ends an allocation block.
     pub(crate) fn check_shift_amount(&self, inst: &Inst) -> Result<(), Cause> {
         const ALLOCATION_BLOCK: u16 = 8;
-        let is_exposed = matches!(inst.opcode, Opcode::v_lshlrev_b64 | Opcode::v_lshrrev_b64 | Opcode::v_ashrrev_i64)
-            && self.target.processor.has(Feature::ShiftAmountBug)
+        let is_exposed = inst.row().has_bug(Feature::ShiftAmountBug, self.target.processor)
             && self.granted_vgprs.is_multiple_of(ALLOCATION_BLOCK);
         let register = Reg::vgpr(self.granted_vgprs - 1);
         if is_exposed && inst.operand(Field::Src0).reg() == Some(register) {

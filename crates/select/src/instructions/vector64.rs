@@ -170,7 +170,9 @@ fn add_term(out: &mut Emitter, data: InstData, term: Term, addend: Pair) {
 }
 
 fn push_wide_mad(out: &mut Emitter, inst: mir::Inst) {
-    out.push(mir::Inst { clobbers_early: out.context.processor.has(Feature::WideMadOverlapBug), ..inst });
+    let has_bug = |opcode: Opcode| opcode.row().has_bug(Feature::WideMadOverlapBug, out.context.processor);
+    let clobbers_early = inst.opcode().is_some_and(has_bug);
+    out.push(mir::Inst { clobbers_early, ..inst });
 }
 
 /// A dword, extended into a pair of VGPRs.

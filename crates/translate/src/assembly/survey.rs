@@ -47,11 +47,12 @@ impl Survey {
             return Ok(survey);
         }
         for (inst, twin) in insts.iter().zip(assemble(&stand_ins(processor, operands, SHIFT)?)?) {
+            let row = inst.row();
             survey.has_effect |= has_effect(inst);
             survey.accesses_memory |= inst.access().is_some();
             survey.writes_state |= writes_state(inst.opcode);
-            survey.needs_own_result |= inst.row().wmma.is_some() || has_overlap_bug(inst.opcode, processor);
-            for index in 0..inst.row().operands().len() {
+            survey.needs_own_result |= row.wmma.is_some() || row.has_bug(Feature::WideMadOverlapBug, processor);
+            for index in 0..row.operands().len() {
                 let Some(range) = inst.range(index).filter(|&range| processor.can_allocate(range)) else { continue };
                 let is_written = inst.is_written(index);
                 if inst.operands[index] == twin.operands[index] {
@@ -91,10 +92,6 @@ fn stand_ins(processor: &Processor, operands: &[Register], first: u16) -> Result
 fn writes_state(opcode: Opcode) -> bool {
     use Opcode::*;
     matches!(opcode, s_setreg_b32 | s_setreg_imm32_b32 | s_round_mode | s_denorm_mode)
-}
-
-fn has_overlap_bug(opcode: Opcode, processor: &Processor) -> bool {
-    matches!(opcode, Opcode::v_mad_u64_u32 | Opcode::v_mad_i64_i32) && processor.has(Feature::WideMadOverlapBug)
 }
 
 fn has_effect(inst: &Inst) -> bool {
