@@ -80,6 +80,10 @@ pub struct Row {
     pub mixes_precision: bool,
     /// Whether it is a dot product, whose result needs wait states unless the next dot product accumulates into it.
     pub is_dot: bool,
+    /// Whether its last source is the number of the one lane that it reads or writes.
+    pub selects_lane: bool,
+    /// Whether it writes a hardware register, such as the mode.
+    pub writes_hardware_register: bool,
     /// Whether results must not overlap sources.
     pub clobbers_early: bool,
     /// Whether it accesses registers relative to M0, or makes later instructions do so.

@@ -8,7 +8,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_abi::Target;
-use wavelift_isa::{Flow, Inst, Label, Listing, Opcode, Operand};
+use wavelift_isa::{Flow, Label, Listing, Operand};
 use wavelift_object::unit::{Place, SectionId};
 
 use crate::assemble::definitions_in;
@@ -71,14 +71,10 @@ fn check(Instruction { inst, position, .. }: &Instruction) -> Result<()> {
     let fault = match inst.row().flow {
         Flow::Call | Flow::IndirectJump => "the code at that address could overwrite any register",
         Flow::Jump | Flow::Branch if inst.target().is_none() => "a branch must go to a label",
-        _ if indexes_registers(inst) => "the registers that an index reaches cannot be known",
+        _ if inst.row().indexes_registers => "the registers that an index reaches cannot be known",
         _ => return Ok(()),
     };
     Err(position.unsupported(format!("`{}` cannot stand here: {fault}", inst.opcode.name())))
-}
-
-fn indexes_registers(inst: &Inst) -> bool {
-    inst.row().indexes_registers || inst.opcode == Opcode::s_set_gpr_idx_on
 }
 
 /// The index of the instruction that a branch goes to. `offsets` has each instruction's, and then the end's.

@@ -217,10 +217,7 @@ impl Inst {
                 Type::F16.encode_constant(bits.into(), processor) == Some(constant)
             }
             Constant::Literal(_) if info.ty == Type::F64 => (self.mods.neg | self.mods.abs) & bit == 0,
-            Constant::Literal(_) => {
-                let selects_lane = matches!(self.opcode, Opcode::v_readlane_b32 | Opcode::v_writelane_b32);
-                !(row.names_barrier || selects_lane && info.field == Field::Src1)
-            }
+            Constant::Literal(_) => !(row.names_barrier || row.selects_lane && info.field == Field::Src1),
         }
     }
 

@@ -44,7 +44,7 @@ pub fn translate_assembly(
     let text = Text::parse(&source.text, &operands).map_err(refuse)?;
     let survey = Survey::of(assembler(out)?, processor, &text, &operands.registers).map_err(refuse)?;
     out.spend(survey.inst_count)?;
-    out.builder.function.changes_float_mode |= survey.writes_state;
+    out.builder.function.changes_float_mode |= survey.writes_hardware_register;
 
     let mut placement =
         Placement::new(processor, &operands.registers, &constraints.clobbers, &survey).map_err(refuse)?;

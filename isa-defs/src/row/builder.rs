@@ -77,6 +77,8 @@ impl Row {
             only_selects_source: false,
             mixes_precision: false,
             is_dot: false,
+            selects_lane: false,
+            writes_hardware_register: false,
             clobbers_early: false,
             indexes_registers: false,
         };
@@ -200,6 +202,10 @@ impl Row {
         Self { implicit_writes: self.implicit_writes.and(registers), ..self }
     }
 
+    pub(crate) const fn writes_hardware_register(self) -> Self {
+        Self { writes_hardware_register: true, ..self }
+    }
+
     pub(crate) const fn saves_exec(self) -> Self {
         self.reads(Implicit::EXEC).writes(Implicit::EXEC).writes(Implicit::SCC).in_sgpr_file(0)
     }
@@ -303,7 +309,8 @@ impl Row {
 
     /// It moves data to or from the lane that its last operand numbers, whether or not that lane is active.
     pub(crate) const fn selects_lane(self) -> Self {
-        Self { reads: Implicit::NONE, ..self.class(2, Class::Scalar).excludes(2, Implicit::EXEC).short_only() }
+        let row = self.class(2, Class::Scalar).excludes(2, Implicit::EXEC).short_only();
+        Self { selects_lane: true, reads: Implicit::NONE, ..row }
     }
 
     pub(crate) const fn saturates(self) -> Self {

@@ -4,7 +4,7 @@
 //! both is one that the text names itself.
 
 use wavelift_asm::InlineAssembler;
-use wavelift_isa::{Feature, Flow, Format, Inst, Opcode, Processor, Reg, RegRange};
+use wavelift_isa::{Feature, Flow, Format, Inst, Processor, Reg, RegRange};
 
 use super::operands::Register;
 use super::text::Text;
@@ -18,8 +18,7 @@ pub struct Survey {
     /// Whether it does more than compute registers from registers.
     pub has_effect: bool,
     pub accesses_memory: bool,
-    /// Whether it writes a hardware register, such as the mode.
-    pub writes_state: bool,
+    pub writes_hardware_register: bool,
     /// Whether it has an instruction that goes wrong if its result overlaps a source.
     pub needs_own_result: bool,
     /// The SGPRs, VGPRs and AGPRs that the text names, and those of them that it writes. Fixed operands count too.
@@ -50,7 +49,7 @@ impl Survey {
             let row = inst.row();
             survey.has_effect |= has_effect(inst);
             survey.accesses_memory |= inst.access().is_some();
-            survey.writes_state |= writes_state(inst.opcode);
+            survey.writes_hardware_register |= row.writes_hardware_register;
             survey.needs_own_result |= row.wmma.is_some() || row.has_bug(Feature::WideMadOverlapBug, processor);
             for index in 0..row.operands().len() {
                 let Some(range) = inst.range(index).filter(|&range| processor.can_allocate(range)) else { continue };
@@ -87,11 +86,6 @@ fn stand_ins(processor: &Processor, operands: &[Register], first: u16) -> Result
         }
     };
     operands.iter().map(stand_in).collect()
-}
-
-fn writes_state(opcode: Opcode) -> bool {
-    use Opcode::*;
-    matches!(opcode, s_setreg_b32 | s_setreg_imm32_b32 | s_round_mode | s_denorm_mode)
 }
 
 fn has_effect(inst: &Inst) -> bool {
