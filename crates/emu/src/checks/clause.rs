@@ -5,9 +5,6 @@ use wavelift_isa::{Access, Format, Generation, Opcode};
 use crate::fault::Cause;
 use crate::program::{Decoded, Unit};
 
-/// The bits of the operand of `s_clause` that count the instructions after the first.
-const LENGTH_BITS: u64 = 0x3f;
-
 /// What the instructions of one clause have in common.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -58,13 +55,12 @@ enum Restriction {
 }
 
 impl Clause {
-    /// Carries out an `s_clause`.
-    pub(crate) fn open(&mut self, operand: u64) -> Result<(), Cause> {
-        let later = operand & LENGTH_BITS;
-        if later == 0 || later == LENGTH_BITS {
+    /// Carries out an `s_clause` for so many instructions.
+    pub(crate) fn open(&mut self, length: usize) -> Result<(), Cause> {
+        if !(2..=63).contains(&length) {
             return Err(Cause::BadClause("it must have 2 to 63 instructions"));
         }
-        self.0 = Some(Restriction::SameKind { kind: None, remaining: later as u8 + 1 });
+        self.0 = Some(Restriction::SameKind { kind: None, remaining: length as u8 });
         Ok(())
     }
 

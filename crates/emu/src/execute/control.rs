@@ -1,5 +1,6 @@
 //! Branches, waits, barriers and messages.
 
+use wavelift_abi::trap::DEBUG_TRAP;
 use wavelift_isa::{Event, Generation, Message, Opcode, Operand, Reg};
 
 use super::Machine;
@@ -9,9 +10,6 @@ use crate::fault::{Cause, Step};
 use crate::program::Decoded;
 use crate::timing::BarrierStep;
 use crate::wave::State;
-
-/// The trap that only stops a debugger, if there is one.
-const DEBUG_TRAP: u64 = 3;
 
 /// The number of the barrier that every work-group has.
 const WORK_GROUP_BARRIER: i16 = -1;
@@ -38,14 +36,14 @@ impl Machine<'_> {
                 return Err(Cause::BadBarrier("ends without waiting for the barrier that it has signalled").into());
             }
             s_code_end => return Err(Cause::OutsideCode.into()),
-            s_clause => wave.clause.open(immediate)?,
+            s_clause => wave.clause.open(inst.clause_length())?,
             s_round_mode => wave.mode.set_rounding(immediate as u32),
             s_denorm_mode => wave.mode.set_denormals(immediate as u32),
             s_sendmsg => self.send_message(immediate as u16)?,
             s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64 => self.ask_by_message(next)?,
             s_endpgm => wave.state = State::Ended,
             s_set_gpr_idx_off => wave.mode.set_gpr_indexing(false),
-            s_trap if immediate != DEBUG_TRAP => return Err(Cause::Trapped.into()),
+            s_trap if immediate != u64::from(DEBUG_TRAP) => return Err(Cause::Trapped.into()),
             s_sethalt if immediate & 1 != 0 => return Err(Cause::Halted.into()),
             s_sendmsghalt => return Err(Cause::Halted.into()),
             s_nop | s_sleep | s_setprio | s_icache_inv | s_trap | s_sethalt => {}
