@@ -183,7 +183,8 @@ impl Inst {
             }
             own.writes = [ScalarSet::EMPTY, writes.without(ScalarSet::VCC), writes.intersection(ScalarSet::VCC)];
         } else {
-            own.writes[0] = writes;
+            let [by_salu, ..] = &mut own.writes;
+            *by_salu = writes;
         }
         own
     }

@@ -25,7 +25,7 @@ impl Inst {
         let addend = if wmma.result.is_float() && !wmma.is_sparse { ADDEND } else { 0 };
         let op_sel = match wmma.result {
             _ if wmma.is_sparse => mods.op_sel % wmma.index_sets(self.wave_size),
-            Type::F16 | Type::Bf16 if wmma.repeats_factors => mods.op_sel & ADDEND,
+            Type::F16 | Type::Bf16 if wmma.repeats_factors => mods.op_sel & Modifiers::HIGH_ADDEND,
             _ => 0,
         };
         Modifiers {

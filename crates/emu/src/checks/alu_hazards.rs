@@ -94,14 +94,16 @@ impl AluHazards {
             let reads_group_id =
                 [Reg::TTMP7, Reg::TTMP8, Reg::TTMP9].iter().any(|&reg| next.operands.contains(&reg.into()));
             if reads_group_id || own.reads.without(ScalarSet::VCC) != ScalarSet::EMPTY {
-                self.written[1] = ScalarSet::EMPTY;
+                let [_, sgprs_by_valu, _] = &mut self.written;
+                *sgprs_by_valu = ScalarSet::EMPTY;
             }
             if own.reads.intersects(ScalarSet::VCC) {
                 self.forget(ScalarSet::VCC);
             }
         }
-        let relevant = if own.is_valu { &self.written[..] } else { &self.written[..1] };
-        require(!relevant.iter().any(|written| written.intersects(own.reads)), hazard.description)?;
+        let [by_salu, sgprs_by_valu, vcc_by_valu] = self.written;
+        let endangered = if own.is_valu { by_salu.union(sgprs_by_valu).union(vcc_by_valu) } else { by_salu };
+        require(!endangered.intersects(own.reads), hazard.description)?;
         if leaves_function(next) {
             if hazard.exposure == Exposure::Mask {
                 self.exposed = ScalarSet::EMPTY;
