@@ -192,19 +192,6 @@ impl Target {
         by_sgprs.min(by_vgprs).min(self.max_waves()).max(1)
     }
 
-    /// The SGPRs above the numbered ones that hold VCC, the XNACK mask and `flat_scratch`.
-    /// They lie in that order, so using one reserves the ones before it too. Among fixed SGPRs there is only VCC.
-    pub fn special_sgprs(&self, vcc: bool, flat_scratch: bool) -> u16 {
-        let has_flat_scratch = flat_scratch || self.processor.has(Feature::ArchitectedScratch);
-        match (has_flat_scratch && !self.has_fixed_sgprs(), self.processor.generation) {
-            (true, Generation::Gfx6 | Generation::Gfx7) => 4,
-            (true, _) => 6,
-            _ if self.xnack_may_be_on() => 4,
-            _ if vcc => 2,
-            _ => 0,
-        }
-    }
-
     pub(crate) fn reserved_vgprs(&self) -> u16 {
         if self.debugger_vgprs { DEBUGGER_VGPRS } else { 0 }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use wavelift_abi::{Interface, Target};
+use wavelift_abi::{Interface, SpecialSgprs, Target};
 use wavelift_codegen::regalloc::record::{self, Cause, Home, Kind, Record, Substitution};
 use wavelift_codegen::{Allocation, Rule, Trace, WaveCap};
 use wavelift_isa::{Feature, Listing, Reg};
@@ -10,9 +10,6 @@ use wavelift_object::Entry;
 
 use super::occupancy::thresholds;
 use super::{Holding, MoveKind, Moves, Reason, Registers, Reserved, Threshold, Value, known};
-
-/// VCC and `flat_scratch` are one pair each.
-const PAIR: u16 = 2;
 
 pub fn vector(target: &Target, entry: &Entry, trace: &Trace) -> Registers {
     let Entry { resources, interface, .. } = entry;
@@ -33,21 +30,18 @@ pub fn vector(target: &Target, entry: &Entry, trace: &Trace) -> Registers {
 pub fn scalar(target: &Target, entry: &Entry, trace: &Trace) -> Registers {
     let Entry { resources, interface, .. } = entry;
     let usage = &resources.usage;
-    // The special registers are stacked, so each takes room if a later one is there.
-    let special = target.special_sgprs(usage.vcc, usage.flat_scratch);
-    let vcc = special.min(PAIR);
-    let flat = if special == target.special_sgprs(true, true) { PAIR.min(special - vcc) } else { 0 };
+    let special = SpecialSgprs::of(target, usage.vcc, usage.flat_scratch);
     let has_init_bug = target.processor.has(Feature::SgprInitBug);
-    let padding = if has_init_bug { resources.sgpr_count - special - usage.sgprs } else { 0 };
+    let padding = if has_init_bug { resources.sgpr_count - special.total() - usage.sgprs } else { 0 };
     let reserved = [
         ("scratch_spills", "spills of SGPRs to scratch", trace.overflow_sgprs as u16),
-        ("vcc", "VCC", vcc),
-        ("xnack_mask", "the XNACK mask", special - vcc - flat),
-        ("flat_scratch", "flat_scratch", flat),
+        ("vcc", "VCC", special.vcc),
+        ("xnack_mask", "the XNACK mask", special.xnack_mask),
+        ("flat_scratch", "flat_scratch", special.flat_scratch),
         ("init_bug", "a hardware bug that fixes the count", padding),
     ];
     let rule = budget_rule(trace.scalar.rule, "sgpr", interface);
-    let most = target.max_sgprs(1).min(target.processor.addressable_sgprs + special);
+    let most = target.max_sgprs(1).min(target.processor.addressable_sgprs + special.total());
     let counts = if has_init_bug { resources.sgpr_count..=resources.sgpr_count } else { 1..=most };
     let thresholds = thresholds(counts, |count| target.occupancy(count, 0));
     registers(entry, &trace.scalar, &trace.lines, resources.sgpr_count, &reserved, rule, thresholds)
