@@ -44,11 +44,11 @@ pub fn branch_distance(next: u32, target: u32) -> Option<i16> {
     i16::try_from((i64::from(target) - i64::from(next)) / 4).ok()
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct PlacedLabel {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PlacedLabel {
     /// The index of the instruction that follows the label.
-    before: usize,
-    label: Label,
+    pub before: usize,
+    pub label: Label,
 }
 
 impl Listing {
@@ -81,6 +81,19 @@ impl Listing {
         Ok(encoded)
     }
 
+    fn place(&self, label: Label) -> Option<PlacedLabel> {
+        Some(PlacedLabel { before: *self.labels.get(label.index())? as usize, label })
+    }
+
+    /// The labels that a branch goes to, each once and in the order of the code.
+    pub fn used_labels(&self) -> Vec<PlacedLabel> {
+        let targets = self.insts.iter().filter_map(Inst::target);
+        let mut used: Vec<_> = targets.filter_map(|label| self.place(label)).collect();
+        used.sort_unstable();
+        used.dedup();
+        used
+    }
+
     /// The code as lines of assembly. A label is printed as `label_prefix` and its number, and only if it is used.
     /// `symbols` holds each symbol's name as the assembly spells it, so quoted where it needs to be.
     pub fn display<'a>(
@@ -90,12 +103,9 @@ impl Listing {
         symbols: &'a [String],
     ) -> impl fmt::Display + 'a {
         fmt::from_fn(move |f| {
-            let place = |label: Label| Some(PlacedLabel { before: *self.labels.get(label.index())? as usize, label });
-            let mut used: Vec<_> = self.insts.iter().filter_map(Inst::target).filter_map(place).collect();
-            used.sort_unstable();
-            used.dedup();
-            let mut used = used.into_iter().peekable();
-            let mut comments = self.comments.iter().filter_map(|(label, text)| Some((place(*label)?, text))).peekable();
+            let mut used = self.used_labels().into_iter().peekable();
+            let mut comments =
+                self.comments.iter().filter_map(|(label, text)| Some((self.place(*label)?, text))).peekable();
             for index in 0..=self.insts.len() {
                 while let Some(placed) = used.next_if(|placed| placed.before == index) {
                     while let Some((_, text)) = comments.next_if(|(place, _)| *place < placed) {

@@ -10,8 +10,10 @@ use crate::{
 
 /// How labels and symbols are spelt.
 #[derive(Clone, Copy)]
-pub(crate) struct Names<'a> {
+pub struct Names<'a> {
+    /// A label is this and its number.
     pub label_prefix: &'a str,
+    /// By [`SymbolRef::symbol`].
     pub symbols: &'a [String],
 }
 
@@ -27,7 +29,8 @@ impl Inst {
         fmt::from_fn(move |f| Printer { inst: self, processor, names, reference: Some(text) }.print(f))
     }
 
-    pub(crate) fn display_with(&self, processor: &Processor, names: Names) -> impl fmt::Display {
+    /// As [`Inst::display`], with these names for its label or symbol.
+    pub fn display_with(&self, processor: &Processor, names: Names) -> impl fmt::Display {
         fmt::from_fn(move |f| Printer { inst: self, processor, names, reference: None }.print(f))
     }
 }

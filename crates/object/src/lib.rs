@@ -9,6 +9,7 @@ mod note;
 mod program;
 mod read;
 mod relocation;
+mod spelling;
 pub mod unit;
 mod write;
 
@@ -21,4 +22,5 @@ pub use read::{
     Argument, CodeObject, ElfRelocation, ElfSymbol, EntryPoint, KernelInfo, Note, ReadError, Section, Segment,
 };
 pub use relocation::RelocationKind;
-pub use write::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, KERNEL_CODE_SYMBOL, filler, operand_spelling, spelling, write_bytes};
+pub use spelling::{label_prefix, operand_spelling, spelling};
+pub use write::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, KERNEL_CODE_SYMBOL, filler, write_bytes};

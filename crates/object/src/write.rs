@@ -11,7 +11,7 @@ mod sections;
 
 use object::elf;
 
-pub use self::assembly::{operand_spelling, spelling, write_bytes};
+pub use self::assembly::write_bytes;
 use self::sections::Sections;
 pub use self::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, filler};
 use crate::unit::Unit;

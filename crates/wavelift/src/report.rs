@@ -23,8 +23,8 @@ use std::ops::Range;
 
 use wavelift_abi::ArgumentKind;
 use wavelift_codegen::{Output, Trace};
-use wavelift_isa::Listing;
-use wavelift_object::Entry;
+use wavelift_isa::{Inst, Listing, Names, PlacedLabel, Processor};
+use wavelift_object::{Entry, label_prefix};
 
 pub use self::calls::{CallGraph, CallNode};
 use crate::Resources;
@@ -268,8 +268,7 @@ pub(crate) fn reports(output: &Output, dynamic_lds_bytes: u32) -> Vec<Report> {
     let report = |(number, (entry, trace)): (usize, (&Entry, &Trace))| {
         let Entry { listing, resources, .. } = entry;
         let target = &entry.interface.target(&program.target);
-        let without_comments = Listing { comments: Vec::new(), ..listing.clone() };
-        let assembly = without_comments.display(target.processor, &format!(".LBB{number}_"), &symbols).to_string();
+        let names = Names { label_prefix: &label_prefix(number), symbols: &symbols };
         let lds_bytes = resources.usage.lds_bytes.saturating_add(dynamic_lds_bytes);
         let waves = resources.resident_waves.min(occupancy::waves_with_lds(target, entry, lds_bytes));
         let mut arguments = entry.interface.kernarg().into_iter().flat_map(|kernarg| &kernarg.arguments);
@@ -285,22 +284,24 @@ pub(crate) fn reports(output: &Output, dynamic_lds_bytes: u32) -> Vec<Report> {
             limits: occupancy::limits(target, entry, lds_bytes),
             vgprs: registers::vector(target, entry, trace),
             sgprs: registers::scalar(target, entry, trace),
-            code: instructions(&assembly, &trace.lines),
+            code: instructions(listing, &trace.lines, target.processor, names),
             call_graph: reaches[number].as_ref().map(|reach| calls::call_graph(program, entry, reach)),
         }
     };
     program.entries.iter().zip(traces).enumerate().map(report).collect()
 }
 
-fn instructions(assembly: &str, lines: &[u32]) -> Vec<Instruction> {
-    let (mut code, mut labels) = (Vec::with_capacity(lines.len()), Vec::new());
-    for row in assembly.lines() {
-        match row.strip_prefix('\t') {
-            Some(text) => {
-                let line = known(lines[code.len()]);
-                code.push(Instruction { labels: std::mem::take(&mut labels), text: text.to_owned(), line });
-            }
-            None => labels.push(row.trim_end_matches(':').to_owned()),
+/// `lines` has the line of each instruction. A label at the very end stands before none, and is left out.
+fn instructions(listing: &Listing, lines: &[u32], processor: &Processor, names: Names) -> Vec<Instruction> {
+    let instruction = |(inst, &line): (&Inst, &u32)| Instruction {
+        labels: Vec::new(),
+        text: inst.display_with(processor, names).to_string(),
+        line: known(line),
+    };
+    let mut code: Vec<_> = listing.insts.iter().zip(lines).map(instruction).collect();
+    for PlacedLabel { before, label } in listing.used_labels() {
+        if let Some(instruction) = code.get_mut(before) {
+            instruction.labels.push(format!("{}{}", names.label_prefix, label.0));
         }
     }
     code

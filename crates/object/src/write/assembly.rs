@@ -9,6 +9,7 @@ use wavelift_ir::Visibility;
 
 use super::sections::{DESCRIPTOR_ALIGN, ENTRY_ALIGN, INSTRUCTION_ALIGN, SectionKind, Sections, word_of};
 use super::{CONFIG_SECTION, KERNEL_CODE_SYMBOL, kernel_directives, preload_header};
+use crate::spelling::{label_prefix, operand_spelling, spelling};
 use crate::unit::{PlacedSymbol, SymbolId};
 use crate::{Callable, Contents, Data, Entry, Program, metadata, note};
 
@@ -21,27 +22,6 @@ pub struct Assembly<'a> {
     names: PrimaryMap<SymbolId, String>,
     /// The name of each data object, spelt as an instruction's operand.
     operands: Vec<String>,
-}
-
-fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
-}
-
-/// A name as a label or in a directive.
-pub fn spelling(name: &str) -> String {
-    let plain = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '.');
-    if plain { name.to_owned() } else { quoted(name) }
-}
-
-/// A name as an operand, where some would be read as a register or a modifier.
-pub fn operand_spelling(name: &str) -> String {
-    const RESERVED: &str = "s v a acc ttmp m vcc vccz exec execz scc pc null tba tma flat_scratch xnack_mask \
-        lds_direct shared_base shared_limit private_base private_limit pops_exiting_wave_id flat_scratch_base \
-        off abs neg sext lit clamp glc slc nt sc idxen offen addr";
-    let stem = name.split('.').next().unwrap_or(name).trim_end_matches(|c: char| c.is_ascii_digit());
-    let stem = stem.trim_start_matches("src_").trim_end_matches("_lo").trim_end_matches("_hi");
-    if RESERVED.split(' ').any(|word| word == stem) { quoted(name) } else { spelling(name) }
 }
 
 impl<'a> Assembly<'a> {
@@ -107,7 +87,7 @@ impl<'a> Assembly<'a> {
             writeln!(f, "\ts_branch .Lpreloaded{number}\n\t.p2align\t{}", PRELOAD_HEADER_BYTES.ilog2())?;
             writeln!(f, ".Lpreloaded{number}:")?;
         }
-        write!(f, "{}", entry.listing.display(target.processor, &format!(".LBB{number}_"), &self.operands))?;
+        write!(f, "{}", entry.listing.display(target.processor, &label_prefix(number), &self.operands))?;
         if target.has_descriptors() {
             writeln!(f, "\t.section\t.rodata,\"a\",@progbits\n\t.p2align\t{}, 0x0", DESCRIPTOR_ALIGN.ilog2())?;
             kernel_directives::descriptor(f, target, name, &entry.resources)?;
@@ -128,7 +108,7 @@ impl<'a> Assembly<'a> {
         writeln!(f, "\t.text")?;
         Self::linkage(f, name, symbol, symbol.visibility == elf::STV_PROTECTED)?;
         writeln!(f, "\t.p2align\t{}\n\t.type\t{name},@function\n{name}:", align.ilog2())?;
-        write!(f, "{}", callable.listing.display(target.processor, &format!(".LBB{number}_"), &self.operands))?;
+        write!(f, "{}", callable.listing.display(target.processor, &label_prefix(number), &self.operands))?;
         writeln!(f, ".Lfunc_end{number}:\n\t.size\t{name}, .Lfunc_end{number}-{name}")?;
         let usage = &callable.usage;
         writeln!(f, "; NumSgprs: {}\n; NumVgprs: {}", usage.sgprs, usage.vgprs)?;
