@@ -5,7 +5,8 @@ use wavelift_asm as asm;
 use wavelift_ir::{self as ir, Position};
 use wavelift_object::CodeObject;
 
-use crate::compile::{WRITE, timed};
+use crate::compilation::timed;
+use crate::compile::WRITE;
 use crate::plan::PARSE;
 use crate::{Compilation, Error, ErrorKind, Format, Kernel, Options};
 

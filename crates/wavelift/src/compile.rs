@@ -1,90 +1,19 @@
-//! From a module to bytes.
+//! From a module to bytes: settles the target, runs the code generator and writes the result.
 
-use std::collections::HashSet;
-use std::time::{Duration, Instant};
-
-use wavelift_abi::{Mode, Os, Target, TargetError, TargetRequest, Warning};
+use wavelift_abi::{Mode, Target, TargetRequest, Warning};
 use wavelift_codegen::{self as codegen, Document, Pass};
 use wavelift_ir::{self as ir, Module, Position};
 use wavelift_isa_defs::PROCESSORS;
-use wavelift_object::{Entry, Program, WriteError};
+use wavelift_object::Program;
 
 use crate::assemble::{assemble, write_with_module_assembly};
+use crate::compilation::timed;
 use crate::plan::PARSE;
-use crate::report::{self, Report};
-use crate::{Abi, Diagnostic, Error, ErrorKind, Format, Kernel, Location, Options, disagreement};
+use crate::report;
+use crate::{Abi, Compilation, Diagnostic, Dump, Error, ErrorKind, Format, Kernel, Options, PassTime, disagreement};
 
 /// The step after the last pass of the code generator.
 pub(crate) const WRITE: &str = "write";
-
-/// What a successful compilation gives.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Compilation {
-    /// The output, in the [`Format`](crate::Format) that was asked for. Assembly is UTF-8.
-    pub bytes: Vec<u8>,
-    /// Each kernel, in the order of the module. Shaders are not listed.
-    pub kernels: Vec<Kernel>,
-    /// What was ignored or could not be met.
-    pub warnings: Vec<Diagnostic>,
-    /// What [`Options::dump_after`] asked for.
-    pub dumps: Vec<Dump>,
-    /// If [`Options::report`] is set, one for each kernel and shader, in the order of the module.
-    pub reports: Vec<Report>,
-    /// Each pass in order, from parsing, where there was text, to writing.
-    pub pass_times: Vec<PassTime>,
-    files: ir::Files,
-}
-
-impl Compilation {
-    pub(crate) fn empty(files: ir::Files) -> Self {
-        Compilation {
-            bytes: Vec::new(),
-            kernels: Vec::new(),
-            warnings: Vec::new(),
-            dumps: Vec::new(),
-            reports: Vec::new(),
-            pass_times: Vec::new(),
-            files,
-        }
-    }
-
-    /// Places a line of a [`Report`], which counts through all the linked sources in their order.
-    pub fn locate(&self, line: u32) -> SourceLine {
-        let (source, line) = self.files.locate(line);
-        SourceLine { source, line }
-    }
-}
-
-/// A line of one of the sources.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct SourceLine {
-    /// An index into the sources that were linked, or 0 if there was one text.
-    pub source: usize,
-    /// From 1, in that source.
-    pub line: u32,
-}
-
-/// The code after one pass, for people to read. Its form can change in any release.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Dump {
-    /// The name of the pass.
-    pub pass: &'static str,
-    /// The code.
-    pub text: String,
-}
-
-/// How long one pass took.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct PassTime {
-    /// The name of the pass.
-    pub pass: &'static str,
-    /// Summed over all functions, and so over all threads.
-    pub time: Duration,
-}
 
 /// Compiles the text of an LLVM IR module, or the low IR or machine IR that [`Options::stop_after`] gives.
 /// A text that starts as assembly does is [assembled](crate::assemble()).
@@ -165,6 +94,19 @@ impl Options {
         Ok(compilation)
     }
 
+    /// The parser's error, with whatever the later passes refuse in the rest of the module.
+    pub(crate) fn all_refusals(&self, rejection: &ir::Rejection) -> Error {
+        let of_parser = self.parse_error(rejection);
+        let later = rejection.remainder.as_ref().and_then(|remainder| self.compile(remainder, None).err());
+        let Some(later) = later.filter(|error| error.kind == ErrorKind::Unsupported) else { return of_parser };
+        let mut all = vec![of_parser.diagnostic, later.diagnostic];
+        all.extend(of_parser.further);
+        all.extend(later.further);
+        all.sort_by_key(|refusal| refusal.location.map_or((u32::MAX, 0), |place| (place.line, place.column)));
+        let diagnostic = all.remove(0);
+        Error { kind: ErrorKind::Unsupported, diagnostic, further: all }
+    }
+
     fn write(&self, module: &Module, program: &Program) -> Result<Vec<u8>, Error> {
         let written = match self.format {
             _ if !module.assembly.is_empty() => {
@@ -212,19 +154,6 @@ impl Options {
         Ok(warnings)
     }
 
-    fn warnings(&self, module: &Module, target_warnings: &[Warning], output: &codegen::Output) -> Vec<Diagnostic> {
-        let mut warnings = Vec::new();
-        warnings.extend(target_warnings.iter().map(|warning| self.diagnostic(Position::default(), warning)));
-        warnings.extend(module.warnings.iter().map(|warning| self.diagnostic(warning.position, &warning.message)));
-        warnings.extend(self.ignored_attributes(module));
-        warnings.extend(output.warnings.iter().map(|(position, warning)| self.diagnostic(*position, warning)));
-        warnings.extend(lack_of_code(module).map(|message| self.diagnostic(Position::default(), message)));
-        warnings.extend(self.dead_entries(module));
-        warnings.extend(self.undescribed_entries(module, &output.program));
-        warnings.extend(self.unlaunchable_entries(module, &output.program));
-        warnings
-    }
-
     pub(crate) fn target_request(&self) -> TargetRequest<'_> {
         TargetRequest {
             processor: self.processor.as_deref(),
@@ -252,153 +181,6 @@ impl Options {
             trace: self.report,
         })
     }
-
-    fn dead_entries(&self, module: &Module) -> impl Iterator<Item = Diagnostic> {
-        let live = codegen::live_entries(module);
-        module.entry_points().filter(move |(id, _)| live.binary_search(id).is_err()).map(|(_, function)| {
-            let message =
-                format!("'{}' is left out: it is {}, and nothing refers to it", function.name, function.linkage);
-            self.diagnostic(function.position, message)
-        })
-    }
-
-    /// Each message comes once, at the first function that gives cause for it.
-    fn ignored_attributes(&self, module: &Module) -> Vec<Diagnostic> {
-        let mut seen = HashSet::new();
-        let mut diagnostics = Vec::new();
-        for (_, function) in module.entry_points() {
-            let warnings = wavelift_abi::ignored_attributes(function);
-            let new = warnings.iter().filter(|warning| seen.insert(warning.to_string()));
-            diagnostics.extend(new.map(|warning| self.diagnostic(function.position, warning)));
-        }
-        diagnostics
-    }
-
-    fn undescribed_entries(&self, module: &Module, program: &Program) -> impl Iterator<Item = Diagnostic> {
-        let entries = compiled_entries(module, program).filter(|_| program.target.os() == Os::Pal);
-        entries.filter_map(|(function, entry)| {
-            let stage = entry.interface.kind().stage();
-            let described = program.pal_entry(stage).filter(|last| last.symbol.name != entry.symbol.name)?;
-            let message = format!(
-                "PAL's metadata has room for one {} function, and describes '{}'",
-                stage.name(),
-                described.symbol.name
-            );
-            Some(self.diagnostic(function.position, message))
-        })
-    }
-
-    fn unlaunchable_entries(&self, module: &Module, program: &Program) -> impl Iterator<Item = Diagnostic> {
-        compiled_entries(module, program).filter_map(|(function, entry)| {
-            let group = &entry.interface.work_group;
-            let items = group.required_size?.into_iter().fold(1, u32::saturating_mul);
-            let most = *group.flat_size.end();
-            let message = || {
-                format!(
-                    "'{}' cannot be launched: it requires groups of {items} work-items, and allows at most {most}",
-                    function.name
-                )
-            };
-            (items > most).then(|| self.diagnostic(function.position, message()))
-        })
-    }
-
-    pub(crate) fn diagnostic(&self, Position { line, column }: Position, message: impl ToString) -> Diagnostic {
-        let location = (line > 0).then_some(Location { line, column });
-        Diagnostic { file: self.file_name.clone(), location, message: message.to_string() }
-    }
-
-    pub(crate) fn error(&self, kind: ErrorKind, position: Position, message: impl ToString) -> Error {
-        Error { kind, diagnostic: self.diagnostic(position, message), further: Vec::new() }
-    }
-
-    /// The parser's error, with whatever the later passes refuse in the rest of the module.
-    pub(crate) fn all_refusals(&self, rejection: &ir::Rejection) -> Error {
-        let of_parser = self.parse_error(rejection);
-        let later = rejection.remainder.as_ref().and_then(|remainder| self.compile(remainder, None).err());
-        let Some(later) = later.filter(|error| error.kind == ErrorKind::Unsupported) else { return of_parser };
-        let mut all = vec![of_parser.diagnostic, later.diagnostic];
-        all.extend(of_parser.further);
-        all.extend(later.further);
-        all.sort_by_key(|refusal| refusal.location.map_or((u32::MAX, 0), |place| (place.line, place.column)));
-        let diagnostic = all.remove(0);
-        Error { kind: ErrorKind::Unsupported, diagnostic, further: all }
-    }
-
-    pub(crate) fn parse_error(&self, rejection: &ir::Rejection) -> Error {
-        let error = &rejection.error;
-        let kind = match error.kind() {
-            ir::ErrorKind::Syntax | ir::ErrorKind::Name | ir::ErrorKind::Type | ir::ErrorKind::Structure => {
-                ErrorKind::Invalid
-            }
-            ir::ErrorKind::Limit => ErrorKind::Limit,
-            ir::ErrorKind::Unsupported => ErrorKind::Unsupported,
-        };
-        let further = rejection.further.iter().map(|other| self.diagnostic(other.position(), other.message()));
-        Error { further: further.collect(), ..self.error(kind, error.position(), error.message()) }
-    }
-
-    fn target_error(&self, module: &Module, error: &TargetError) -> Error {
-        let from_options = match error {
-            TargetError::NoProcessor | TargetError::Family { .. } => true,
-            TargetError::Triple(_) | TargetError::UnknownArchitecture(_) => self.triple.is_some(),
-            TargetError::OutsideTriple { .. } => self.triple.is_some() && self.processor.is_some(),
-            TargetError::UnknownProcessor(_) | TargetError::TargetId { .. } | TargetError::RepeatedInTargetId(_) => {
-                self.processor.is_some()
-            }
-            TargetError::Feature(feature) => self.features.contains(feature),
-            TargetError::Version(_) => self.code_object_version.is_some(),
-            TargetError::NotInVersion2 { .. } | TargetError::GenericNeedsVersion6(_) => {
-                self.processor.is_some() && self.code_object_version.is_some()
-            }
-            TargetError::MixedProcessors(..) | TargetError::MixedFeature(_) | TargetError::AgainstModuleFlag(_) => {
-                false
-            }
-        };
-        if let TargetError::MixedProcessors(..) = error
-            && let Some((position, message)) = disagreement::of_processors(module)
-        {
-            return self.error(ErrorKind::Invalid, position, message);
-        }
-        let kind = if from_options { ErrorKind::Options } else { ErrorKind::Unsupported };
-        let is_about_triple = matches!(
-            error,
-            TargetError::Triple(_)
-                | TargetError::UnknownArchitecture(_)
-                | TargetError::Family { .. }
-                | TargetError::OutsideTriple { .. }
-        );
-        let position =
-            if is_about_triple && self.triple.is_none() { module.triple_position } else { Position::default() };
-        self.error(kind, position, error)
-    }
-
-    fn codegen_error(&self, error: codegen::Error) -> Error {
-        let kind = match error.kind {
-            codegen::ErrorKind::Invalid => ErrorKind::Invalid,
-            codegen::ErrorKind::Unsupported => ErrorKind::Unsupported,
-            codegen::ErrorKind::Limit => ErrorKind::Limit,
-            codegen::ErrorKind::Options => ErrorKind::Options,
-            codegen::ErrorKind::Policy => ErrorKind::Policy,
-            codegen::ErrorKind::Internal => ErrorKind::Internal,
-        };
-        let further = error.further.into_iter().map(|other| self.diagnostic(other.position, other.message));
-        Error { further: further.collect(), ..self.error(kind, error.position, error.message) }
-    }
-
-    fn write_error(&self, module: &Module, error: &WriteError) -> Error {
-        let (kind, name) = match error {
-            WriteError::Encode { function, .. } => (ErrorKind::Internal, function),
-            WriteError::Symbol { name, .. } => (ErrorKind::Unsupported, name),
-        };
-        let globals = module.globals.values().map(|global| (&global.name, global.position));
-        let mut symbols = globals.chain(module.functions.values().map(|function| (&function.name, function.position)));
-        self.error(
-            kind,
-            symbols.find(|(known, _)| *known == name).map(|(_, position)| position).unwrap_or_default(),
-            error,
-        )
-    }
 }
 
 /// The file that holds these functions, which have been through `pass`.
@@ -410,32 +192,4 @@ fn file_text(module: &Module, target: &Target, request: TargetRequest, pass: Pas
         text += function;
     }
     text
-}
-
-/// Each entry of the program, with the function that it was made from.
-fn compiled_entries<'m, 'p>(
-    module: &'m Module,
-    program: &'p Program,
-) -> impl Iterator<Item = (&'m ir::Function, &'p Entry)> {
-    codegen::live_entries(module).into_iter().map(|id| &module.functions[id]).zip(&program.entries)
-}
-
-/// Why no code came out, unless the module is there for its variables.
-fn lack_of_code(module: &Module) -> Option<&'static str> {
-    let defined = || module.functions.values().filter(|function| !function.is_declaration());
-    let exports_code = defined().any(|function| !function.linkage.is_local())
-        || defined().next().is_some() && module.globals.values().any(|variable| !variable.linkage.is_local());
-    if module.entry_points().next().is_some() || exports_code {
-        None
-    } else if defined().next().is_some() || module.files.is_linked() && module.globals.is_empty() {
-        Some("the module has no kernel or shader, and no function that another can call")
-    } else {
-        module.globals.is_empty().then_some("the module defines nothing")
-    }
-}
-
-pub(crate) fn timed<T>(pass: &'static str, work: impl FnOnce() -> T) -> (T, PassTime) {
-    let start = Instant::now();
-    let result = work();
-    (result, PassTime { pass, time: start.elapsed() })
 }

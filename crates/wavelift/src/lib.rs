@@ -60,9 +60,11 @@
 
 mod assemble;
 pub mod build;
+mod compilation;
 mod compile;
 mod diagnostic;
 mod disagreement;
+mod errors;
 mod kernel;
 mod link;
 mod module;
@@ -75,9 +77,11 @@ mod run;
 mod source;
 #[cfg(feature = "emulator")]
 pub mod sweep;
+mod warnings;
 
 pub use assemble::assemble;
-pub use compile::{Compilation, Dump, PassTime, SourceLine, compile, processors};
+pub use compilation::{Compilation, Dump, PassTime, SourceLine};
+pub use compile::{compile, processors};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Location};
 pub use kernel::{Kernel, Parameter, ParameterKind, Resources};
 pub use link::compile_linked;

@@ -5,7 +5,7 @@
 use wavelift_codegen::Document;
 use wavelift_ir::{self as ir, Files, Position};
 
-use crate::compile::timed;
+use crate::compilation::timed;
 use crate::plan::PARSE;
 use crate::{Compilation, Diagnostic, Error, ErrorKind, Options, Source, compile};
 
