@@ -2,7 +2,7 @@
 
 use wavelift_isa_defs::{Feature, Generation, Reg, WaveSize};
 
-use crate::budget::{ACCUM_GRANULE, INIT_BUG_SGPRS};
+use crate::occupancy::{ACCUM_GRANULE, INIT_BUG_SGPRS};
 use crate::{Denormals, Field, Input, KernelDescriptor, Target};
 
 /// Each SGPR input with its name in `.amdhsa_kernel`, and in `.amd_kernel_code_t`.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use wavelift_isa_defs::{Feature, Generation, Reg, WaveSize};
 
-use crate::budget::{ACCUM_GRANULE, INIT_BUG_SGPRS, accum_offset};
+use crate::occupancy::{ACCUM_GRANULE, INIT_BUG_SGPRS, accum_offset};
 use crate::shader::RegisterCounts;
 use crate::{
     Budget, CodeObjectVersion, ConfigKey, Convention, EntryKind, Error, Field, Input, InputLayout, Inputs, Interface,
