@@ -3,6 +3,7 @@
 mod builder;
 mod conversion;
 mod matrix;
+mod memory;
 mod wmma;
 
 use crate::{
