@@ -1,6 +1,7 @@
 //! Executes one instruction of one wave, with its checks.
 
 mod addressing;
+mod atomic;
 mod bits;
 mod buffer;
 mod control;
