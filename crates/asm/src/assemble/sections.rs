@@ -6,7 +6,7 @@ use wavelift_object::unit::{Group, Section};
 use super::output::{Output, SectionKey, Selection};
 use crate::error::{Position, Result};
 use crate::read::{Cursor, Directive, Reader};
-use crate::spelling::{SECTION_FLAGS, SECTION_TYPES};
+use crate::spelling::{SECTION_FLAGS, SECTION_TYPES, meaning};
 
 /// The writer makes these itself.
 const RESERVED: [&str; 9] =
@@ -113,8 +113,8 @@ fn read_flags(cursor: &mut Cursor) -> Result<elf::SectionFlags> {
     while cursor.eat("#") {
         let word = cursor.take_word();
         let names = [("alloc", elf::SHF_ALLOC), ("write", elf::SHF_WRITE), ("execinstr", elf::SHF_EXECINSTR)];
-        let known = names.into_iter().find(|(name, _)| *name == word);
-        flags |= known.ok_or_else(|| position.unsupported(format!("the flag `#{word}` is not supported")))?.1;
+        flags |= meaning(&names, &word)
+            .ok_or_else(|| position.unsupported(format!("the flag `#{word}` is not supported")))?;
         if !cursor.eat(",") {
             return Ok(flags);
         }
@@ -129,8 +129,6 @@ fn read_flags(cursor: &mut Cursor) -> Result<elf::SectionFlags> {
 fn read_type(cursor: &mut Cursor) -> Result<elf::SectionType> {
     let position = cursor.position();
     let name = if cursor.eat("@") || cursor.eat("%") { cursor.take_word() } else { cursor.text()? };
-    let known = SECTION_TYPES.into_iter().find(|(known, _)| *known == name);
-    known
-        .map(|(_, kind)| kind)
+    meaning(&SECTION_TYPES, &name)
         .ok_or_else(|| position.unsupported(format!("sections of the type `{name}` are not supported")))
 }
