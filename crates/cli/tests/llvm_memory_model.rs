@@ -91,7 +91,8 @@ impl Case {
 }
 
 fn atomics(cases: &mut Vec<Case>, space: u32, scope: &str) {
-    let (p, scope) = (format!("ptr addrspace({space}) %p"), format!("syncscope(\"{scope}\")"));
+    let p = format!("ptr addrspace({space}) %p");
+    let scope = format!("syncscope(\"{scope}\")");
     let mut add = |operation: String| {
         let is_ordered = space != PRIVATE && !operation.contains("unordered");
         cases.push(Case { operation, space, is_ordered });

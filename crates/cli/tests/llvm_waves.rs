@@ -35,7 +35,8 @@ fn launches(text: &str) -> Vec<(String, String)> {
 #[test]
 fn llcs_code_gives_our_results() {
     let folder = tempfile::tempdir().unwrap();
-    let (object, loadable) = (folder.path().join("k.o"), folder.path().join("k.hsaco"));
+    let object = folder.path().join("k.o");
+    let loadable = folder.path().join("k.hsaco");
     for file in FILES.map(|file| Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(file)) {
         let launches = launches(&fs::read_to_string(&file).unwrap());
         assert!(launches.len() >= 2, "{file:?}");

@@ -18,13 +18,15 @@ fn run(line: &str, folder: &Path) -> Option<String> {
 
 #[test]
 fn the_readme_is_true() {
-    let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), tempfile::tempdir().unwrap());
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("examples")).unwrap();
     for example in fs::read_dir(root.join("examples")).unwrap().map(Result::unwrap).filter(|it| it.path().is_file()) {
         fs::copy(example.path(), folder.path().join("examples").join(example.file_name())).unwrap();
     }
     let readme = fs::read_to_string(root.join("README.md")).unwrap().replace("\r\n", "\n").replace("\\\n", "");
-    let (mut printed, mut compared) = (String::new(), 0);
+    let mut printed = String::new();
+    let mut compared = 0;
     for block in readme.split("```").skip(1).step_by(2) {
         match block.split_once('\n').unwrap() {
             ("sh", commands) => printed = commands.lines().filter_map(|line| run(line, folder.path())).collect(),

@@ -10,7 +10,8 @@ type Built<T = ()> = Result<T, BuildError>;
 
 fn options(processor: &str) -> Options {
     let mut options = Options::default();
-    (options.processor, options.verify) = (Some(processor.into()), true);
+    options.processor = Some(processor.into());
+    options.verify = true;
     options
 }
 
@@ -34,7 +35,8 @@ fn run(module: &Module, items: u32, block: u32) -> Vec<u32> {
         let code = module.compile(&options(processor)).unwrap().bytes;
         assert!(code == wavelift::compile(module.to_string(), &options(processor)).unwrap().bytes, "{module}");
         let mut launch = Launch::default();
-        (launch.grid, launch.block) = (vec![items], vec![block]);
+        launch.grid = vec![items];
+        launch.block = vec![block];
         let mut bytes: Vec<u8> = (0..=items).flat_map(u32::to_le_bytes).collect();
         wavelift::run(&code, &launch, &mut [Argument::Buffer(&mut bytes)]).unwrap();
         bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect::<Vec<_>>()
@@ -52,8 +54,11 @@ fn check(body: impl FnOnce(&mut Builder, Value) -> Built<Value>, expected: impl 
 #[test]
 fn a_divergent_loop_with_block_parameters() {
     let body = |b: &mut Builder, n| {
-        let (head, step, done) = (b.block(), b.block(), b.block());
-        let (i, sum) = (b.block_param(head, Type::I32)?, b.block_param(head, Type::I32)?);
+        let head = b.block();
+        let step = b.block();
+        let done = b.block();
+        let i = b.block_param(head, Type::I32)?;
+        let sum = b.block_param(head, Type::I32)?;
         b.jump(head, &[0.into(), 7.into()])?;
         b.switch_to(head)?;
         let more = b.icmp(IntPredicate::Ult, i, n)?;
@@ -71,7 +76,8 @@ fn a_divergent_loop_with_block_parameters() {
 fn a_switch_sets_a_private_variable() {
     let body = |b: &mut Builder, word| {
         let [one, two, never, done] = [(); 4].map(|()| b.block());
-        let (variable, low) = (b.private_array(Type::I32, 1)?, b.binary(BinaryOp::And, word, 3)?);
+        let variable = b.private_array(Type::I32, 1)?;
+        let low = b.binary(BinaryOp::And, word, 3)?;
         b.store(variable, -1)?;
         b.switch(low, &[(1, one), (2, two), (9, never)], done)?;
         for (block, value) in [(one, 10), (two, 20)] {
@@ -91,7 +97,8 @@ fn a_switch_sets_a_private_variable() {
 fn lds_and_a_barrier_reverse_a_work_group() {
     let body = |b: &mut Builder, word: Value| {
         b.set_work_group_size([128, 1, 1])?;
-        let (shared, item) = (b.local_array(Type::I32, 128)?, b.work_item_id(Axis::X)?);
+        let shared = b.local_array(Type::I32, 128)?;
+        let item = b.work_item_id(Axis::X)?;
         let own = b.offset(Type::I32, shared, item)?;
         b.store(own, word)?;
         b.barrier()?;
@@ -127,7 +134,8 @@ fn intrinsics_with_two_results_and_the_launch() {
     let body = |b: &mut Builder, word| {
         let args = [word, (u32::MAX - 99).into()];
         let [sum, carry] = b.intrinsic("llvm.uadd.with.overflow.i32", &args, [Type::I32, Type::BOOL])?;
-        let (grid, group) = (b.grid_size(Axis::X)?, b.work_group_size(Axis::X)?);
+        let grid = b.grid_size(Axis::X)?;
+        let group = b.work_group_size(Axis::X)?;
         let sizes = b.binary(BinaryOp::Add, grid, group)?;
         b.select(carry, sum, sizes)
     };

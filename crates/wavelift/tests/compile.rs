@@ -44,10 +44,13 @@ fn kernels_have_their_layout_and_resources() {
 
 #[test]
 fn every_thread_gets_the_same_bytes() {
-    let (module, expected) = (Module::parse(SOURCE).unwrap(), wavelift::compile(SOURCE, &options()).unwrap().bytes);
+    let module = Module::parse(SOURCE).unwrap();
+    let expected = wavelift::compile(SOURCE, &options()).unwrap().bytes;
     std::thread::scope(|scope| {
         for threads in 0..4 {
-            let (mut options, module, expected) = (options(), &module, &expected);
+            let mut options = options();
+            let module = &module;
+            let expected = &expected;
             options.threads = NonZeroUsize::new(threads);
             scope.spawn(move || assert!(module.compile(&options).unwrap().bytes == *expected));
         }

@@ -19,7 +19,8 @@ fn refused<T: std::fmt::Debug>(outcome: Result<T, BuildError>, kind: BuildErrorK
 fn a_refused_call_changes_nothing() -> Result<(), BuildError> {
     let mut module = Module::new();
     let mut b = module.build_kernel("k")?;
-    let (n, p) = (b.param("n", Type::I32)?, b.param("p", GLOBAL)?);
+    let n = b.param("n", Type::I32)?;
+    let p = b.param("p", GLOBAL)?;
     let wrong = BuildErrorKind::Type;
     refused(b.binary(BinaryOp::Add, n, 1.5), wrong, "the second operand has type double, but must be i32");
     refused(b.load(Type::F32, n), wrong, "an address must be a pointer, not i32");
@@ -58,9 +59,11 @@ fn a_work_group_size_that_the_code_may_hold_cannot_change() -> Result<(), BuildE
 
 #[test]
 fn handles_work_only_in_their_own_function() -> Result<(), BuildError> {
-    let (mut module, mut other) = (Module::new(), Module::new());
+    let mut module = Module::new();
+    let mut other = Module::new();
     let mut b = module.build_kernel("k")?;
-    let (value, block) = (b.param("n", Type::I32)?, b.block());
+    let value = b.param("n", Type::I32)?;
+    let block = b.block();
     drop(b);
     for module in [&mut module, &mut other] {
         let mut b = module.build_kernel("k")?;
@@ -82,7 +85,9 @@ fn an_unfinished_function_is_discarded() -> Result<(), BuildError> {
     assert_eq!(format!("{next:?}"), "b1");
 
     let mut b = module.build_kernel("k")?;
-    let (flag, side, join) = (b.param("flag", Type::BOOL)?, b.block(), b.block());
+    let flag = b.param("flag", Type::BOOL)?;
+    let side = b.block();
+    let join = b.block();
     b.branch(flag, side, &[], join, &[])?;
     b.switch_to(side)?;
     let id = b.work_item_id(Axis::X)?;
@@ -144,8 +149,11 @@ fn random_call(
 
 #[test]
 fn random_calls_leave_a_valid_module() {
-    let (mut rng, mut options, mut compiled) = (fastrand::Rng::with_seed(1), Options::default(), 0);
-    (options.processor, options.verify) = (Some("gfx900".into()), true);
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut options = Options::default();
+    let mut compiled = 0;
+    options.processor = Some("gfx900".into());
+    options.verify = true;
     for _ in 0..1000 {
         let mut module = Module::new();
         let mut b = module.build_kernel("k").unwrap();

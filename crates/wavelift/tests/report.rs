@@ -10,7 +10,9 @@ const PROCESSORS: [&str; 5] = ["gfx600", "gfx802", "gfx900", "gfx908", "gfx942"]
 
 fn options(processor: &str) -> Options {
     let mut options = Options::default();
-    (options.processor, options.format, options.report) = (Some(processor.to_owned()), Format::Assembly, true);
+    options.processor = Some(processor.to_owned());
+    options.format = Format::Assembly;
+    options.report = true;
     options
 }
 
@@ -31,7 +33,8 @@ fn cases() -> impl Iterator<Item = (String, Options)> {
     sources.flat_map(|source| {
         PROCESSORS.into_iter().chain(["gfx1100", "gfx1201"]).flat_map(move |processor| {
             let mut tight = options(processor);
-            (tight.max_vgprs, tight.max_sgprs) = (Some(16), Some(32));
+            tight.max_vgprs = Some(16);
+            tight.max_sgprs = Some(32);
             [(source.clone(), options(processor)), (source.clone(), tight)]
         })
     })
@@ -181,7 +184,8 @@ fn losing_the_excess_gains_a_wave_and_losing_less_does_not() {
     let bytes = 20_000 - excess(&with_lds(20_000), Resource::Lds).unwrap();
     assert_eq!([20_000, bytes + 1, bytes].map(|bytes| with_lds(bytes).resources.waves_per_simd), [3, 3, 4]);
 
-    let (source, mut options) = (example("tile.ll"), options("gfx900"));
+    let source = example("tile.ll");
+    let mut options = options("gfx900");
     let before = report(&source, &options);
     options.max_vgprs = Some(before.vgprs.used - excess(&before, Resource::Vgprs).unwrap());
     assert_eq!((before.resources.waves_per_simd, options.max_vgprs), (4, Some(48)));

@@ -29,7 +29,8 @@ pub fn paragraphs(report: &Report, source: &Source, trials: &mut Trials) -> Vec<
         paragraphs.push(why_it_spills(name, registers, source) + " " + &what_spills(registers, place, source));
     }
     if paragraphs.is_empty() {
-        let (demand, budget) = (demand("VGPR", &report.vgprs, source), report.vgprs.budget);
+        let demand = demand("VGPR", &report.vgprs, source);
+        let budget = report.vgprs.budget;
         paragraphs.push(format!("It does not spill. It needs {demand}, and the budget is {budget}."));
     }
     for (name, registers) in register_files(report) {
@@ -56,7 +57,8 @@ fn demand(name: &str, registers: &Registers, source: &Source) -> String {
 
 fn why_it_spills(name: &str, registers: &Registers, source: &Source) -> String {
     let Registers { peak, budget, budget_rule, .. } = registers;
-    let (demand, budget) = (demand(name, registers, source), format!("{budget}, set by {}", budget_rule.text));
+    let demand = demand(name, registers, source);
+    let budget = format!("{budget}, set by {}", budget_rule.text);
     if *peak <= registers.budget {
         let cause = "Reserved registers and gaps in the allocation take the rest";
         return format!("It spills {name}s, though it needs only {demand} and the budget is {budget}. {cause}.");
@@ -90,7 +92,8 @@ fn what_gains_a_wave(report: &Report, trials: &mut Trials) -> String {
     let names: Vec<_> = limiters.iter().map(|limit| resource_name(limit.resource).to_owned()).collect();
     let limited = format!("{runs}, limited by {}.", listed(&names));
     let cut = |limit: &&Limit| {
-        let ((unit, used), excess) = (amount(report, limit.resource)?, limit.excess?);
+        let (unit, used) = amount(report, limit.resource)?;
+        let excess = limit.excess?;
         Some(format!("{} (from {used} to {})", plural(excess, unit), used - excess))
     };
     let Some(cuts) = limiters.iter().map(cut).collect::<Option<Vec<_>>>() else {

@@ -86,7 +86,8 @@ fn results_are_printed_in_their_type() {
 
 #[test]
 fn naming_another_processor_than_the_objects_gets_a_warning() {
-    let (folder, launch) = (objects(), "kernel.o --arg f32[64] --arg f32=1");
+    let folder = objects();
+    let launch = "kernel.o --arg f32[64] --arg f32=1";
     assert_says(&folder, &format!("{launch} --mcpu fiji --mcpu gfx900:xnack-"), "");
     let warning = "warning: kernel.o is compiled for gfx900, so --mcpu has no effect\n";
     assert_says(&folder, &format!("{launch} --mcpu fiji"), warning);
@@ -128,7 +129,8 @@ fn files_go_in_and_come_out() {
 
 #[test]
 fn a_closed_pipe_costs_no_file() {
-    let (folder, outputs) = (objects(), "--trace --save 0=- --save 0=größe --stats stats.json");
+    let folder = objects();
+    let outputs = "--trace --save 0=- --save 0=größe --stats stats.json";
     assert_eq!(folder.status_on_closed_pipe(&format!("run kernel.o --grid 1 --arg f32[1] --arg f32=2 {outputs}")), 0);
     assert!(folder.read("größe") == 2f32.to_le_bytes() && folder.text("stats.json").contains("cycles"));
 }
@@ -183,7 +185,8 @@ fn a_failure_names_its_cause_and_writes_nothing() {
 #[test]
 fn the_library_runs_the_same_object() {
     use wavelift::{Argument, Launch, RunErrorKind};
-    let (mut values, step) = ([0; 8], 2f32.to_le_bytes());
+    let mut values = [0; 8];
+    let step = 2f32.to_le_bytes();
     let mut run = |launch: &Launch| {
         wavelift::run(&kernel(), launch, &mut [Argument::Buffer(&mut values), Argument::Value(&step)])
     };

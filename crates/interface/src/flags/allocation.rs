@@ -71,7 +71,9 @@ enum ScheduleName {
 impl AllocationFlags {
     pub fn apply(&self, options: &mut Options) {
         options.regalloc = self.regalloc.clone();
-        (options.max_vgprs, options.max_sgprs, options.waves) = (self.max_vgprs, self.max_sgprs, self.waves);
+        options.max_vgprs = self.max_vgprs;
+        options.max_sgprs = self.max_sgprs;
+        options.waves = self.waves;
         options.spill = self.spill.into();
         options.rematerialisation = match self.remat {
             Switch::On => Rematerialisation::On,

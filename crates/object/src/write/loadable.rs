@@ -176,7 +176,8 @@ impl Linker {
         run: Range<u32>,
     ) -> ProgramHeader {
         let headers = &self.file.headers[run.start as usize..run.end as usize];
-        let (p_offset, p_vaddr) = (headers[0].sh_offset, headers[0].sh_addr);
+        let p_offset = headers[0].sh_offset;
+        let p_vaddr = headers[0].sh_addr;
         let extent = |header: &SectionHeader| header.sh_offset + header.sh_size - p_offset;
         let p_filesz = headers.iter().rfind(|header| header.sh_type != elf::SHT_NOBITS).map_or(0, extent);
         let p_memsz = headers.last().map_or(0, extent);

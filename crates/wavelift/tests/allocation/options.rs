@@ -31,7 +31,8 @@ fn hoard(name: &str, vectors: usize, length: usize) -> String {
 
 fn compile(source: &str, processor: &str, change: impl FnOnce(&mut Options)) -> Result<Vec<Resources>, Error> {
     let mut options = Options::default();
-    (options.processor, options.verify) = (Some(processor.into()), true);
+    options.processor = Some(processor.into());
+    options.verify = true;
     change(&mut options);
     Ok(wavelift::compile(source, &options)?.kernels.into_iter().map(|kernel| kernel.resources).collect())
 }
@@ -42,8 +43,10 @@ fn limits_hold_with_every_policy_and_heuristic() {
     for processor in ["gfx600", "gfx803", "gfx900", "gfx908", "gfx942"] {
         for (policy, spill) in policy::builtins().flat_map(|it| [(it, Spill::Furthest), (it, Spill::Rarest)]) {
             let used = compile(&source, processor, |options| {
-                (options.regalloc, options.spill) = (Some(policy.name.into()), spill);
-                (options.max_vgprs, options.max_sgprs) = (Some(17), Some(21));
+                options.regalloc = Some(policy.name.into());
+                options.spill = spill;
+                options.max_vgprs = Some(17);
+                options.max_sgprs = Some(21);
             });
             let used = used.unwrap()[0];
             assert!(used.vgprs <= 17 && used.sgprs <= 21 && used.spilled_vgprs > 0, "{processor} {policy:?}: {used:?}");
@@ -79,7 +82,8 @@ fn waves_that_lds_rules_out_get_a_warning() {
     let source = "@all = addrspace(3) global [16384 x i32] poison
         define amdgpu_kernel void @k() { store volatile i32 0, ptr addrspace(3) @all  ret void }";
     let mut options = Options::default();
-    (options.processor, options.waves) = (Some("gfx900".into()), Some(8));
+    options.processor = Some("gfx900".into());
+    options.waves = Some(8);
     let warnings = wavelift::compile(source, &options).unwrap().warnings;
     assert!(warnings[0].message.starts_with("'k' cannot have 8 waves") && warnings[0].message.ends_with("allow 4"));
 }
