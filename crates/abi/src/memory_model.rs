@@ -13,7 +13,7 @@ impl Target {
     pub fn cache_scope(&self, scope: Scope) -> CacheScope {
         match scope {
             Scope::System => CacheScope::System,
-            Scope::Agent => CacheScope::Device,
+            Scope::Cluster | Scope::Agent => CacheScope::Device,
             Scope::Workgroup if !self.cu_mode => CacheScope::ShaderEngine,
             _ => CacheScope::ComputeUnit,
         }

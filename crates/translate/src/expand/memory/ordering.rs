@@ -21,6 +21,8 @@ pub fn effective_scope(sync: Synchronisation, space: Space) -> Scope {
     match space {
         Space::Private => Scope::SingleThread,
         Space::Lds => sync.sync.scope.min(Scope::Workgroup),
+        // No processor here has a cache for a cluster of work-groups, which may be anywhere on the device.
+        _ if sync.sync.scope == Scope::Cluster => Scope::Agent,
         Space::Global | Space::Flat | Space::Buffer => sync.sync.scope,
     }
 }
@@ -30,12 +32,13 @@ pub const LOADS: &[Event] = &[Event::VectorLoad];
 pub const LOADS_AND_STORES: &[Event] = &[Event::VectorLoad, Event::VectorStore];
 
 pub fn fence(memory: &mut MemoryBuilder, sync: Synchronisation) {
+    let scope = effective_scope(sync, Space::Flat);
     if sync.ordering.releases() {
-        write_back_caches(memory, sync.sync.scope);
+        write_back_caches(memory, scope);
     }
     wait_for_earlier_accesses(memory, sync, Space::Flat);
     if sync.ordering.acquires() {
-        invalidate_caches(memory, sync.sync.scope);
+        invalidate_caches(memory, scope);
     }
 }
 
