@@ -1,5 +1,7 @@
 //! The names of instructions, and how each generation's assembly spells them.
 
+use std::cmp::min_by_key;
+use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
 
 use crate::table::NAMES;
@@ -67,7 +69,7 @@ impl Opcode {
 
     /// How a generation's assembly spells the instruction, without any suffix for the encoding or for [`Opcode::has_lds_bit`].
     pub fn mnemonic(self, generation: Generation) -> &'static str {
-        self.respelling(generation).unwrap_or_else(|| self.name().trim_end_matches(LDS_SUFFIX))
+        self.respelling(generation).unwrap_or_else(|| self.name().strip_suffix(LDS_SUFFIX).unwrap_or(self.name()))
     }
 
     /// Whether this is another load with its `lds` bit set, which the assembly writes as that load's last modifier.
@@ -94,16 +96,18 @@ impl Opcode {
     /// The inverse of [`Opcode::mnemonic`]. Where rows share a spelling, one that the generation has wins, and then a
     /// renamed one.
     pub fn from_mnemonic(mnemonic: &str, generation: Generation) -> Option<Opcode> {
-        static BY_MNEMONIC: [OnceLock<Vec<(&str, Opcode)>>; Generation::COUNT] = [const { OnceLock::new() }; _];
-        let sorted = BY_MNEMONIC[generation as usize].get_or_init(|| {
-            let named = Opcode::ALL.iter().filter(|opcode| !opcode.has_lds_bit());
-            let mut entries: Vec<_> = named.map(|&opcode| (opcode.mnemonic(generation), opcode)).collect();
-            entries.sort_unstable_by_key(|&(mnemonic, opcode)| {
-                (mnemonic, opcode.row().encoding_in(generation).is_none(), opcode.respelling(generation).is_none())
-            });
-            entries
+        static BY_MNEMONIC: [OnceLock<HashMap<&str, Opcode>>; Generation::COUNT] = [const { OnceLock::new() }; _];
+        let table = BY_MNEMONIC[generation as usize].get_or_init(|| {
+            let rank = |opcode: &Opcode| {
+                (opcode.row().encoding_in(generation).is_none(), opcode.respelling(generation).is_none())
+            };
+            let mut table = HashMap::with_capacity(Opcode::ALL.len());
+            for &opcode in Opcode::ALL.iter().filter(|opcode| !opcode.has_lds_bit()) {
+                let entry = table.entry(opcode.mnemonic(generation));
+                entry.and_modify(|known| *known = min_by_key(*known, opcode, rank)).or_insert(opcode);
+            }
+            table
         });
-        let &(found, opcode) = sorted.get(sorted.partition_point(|&(known, _)| known < mnemonic))?;
-        (found == mnemonic).then_some(opcode)
+        table.get(mnemonic).copied()
     }
 }

@@ -10,7 +10,10 @@ pub fn looks_like_assembly(text: &str) -> bool {
     let Some(Ok(line)) = Lines::new(text).next() else { return false };
     let mut cursor = Cursor::new(line);
     let word = cursor.take_word();
-    let is_assignment = cursor.rest().starts_with('=') && word != "source_filename" && !word.starts_with('$');
+    if cursor.rest().starts_with('=') {
+        return !word.is_empty() && word != "source_filename" && !word.starts_with('$');
+    }
+    // The tables of mnemonics take longer to build than a kernel to compile, and no other first word of IR has a `_`.
     let is_instruction = || word.contains('_') && Inst::processors_with(&word).next().is_some();
-    !word.is_empty() && (word.starts_with('.') || cursor.rest().starts_with(':') || is_assignment || is_instruction())
+    !word.is_empty() && (word.starts_with('.') || cursor.rest().starts_with(':') || is_instruction())
 }
