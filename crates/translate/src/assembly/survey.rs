@@ -50,7 +50,10 @@ impl Survey {
             survey.has_effect |= has_effect(inst);
             survey.accesses_memory |= inst.access().is_some();
             survey.writes_hardware_register |= row.writes_hardware_register;
-            survey.needs_own_result |= row.wmma.is_some() || row.has_bug(Feature::WideMadOverlapBug, processor);
+            survey.needs_own_result |= row.clobbers_early
+                || row.wmma.is_some()
+                || row.matrix.is_some_and(|matrix| matrix.writes_early())
+                || row.has_bug(Feature::WideMadOverlapBug, processor);
             for index in 0..row.operands().len() {
                 let Some(range) = inst.range(index).filter(|&range| processor.can_allocate(range)) else { continue };
                 let is_written = inst.is_written(index);
