@@ -39,7 +39,7 @@ A golden file:
 #[derive(Args)]
 #[command(after_help = EXAMPLE)]
 pub struct Arguments {
-    /// Golden files, and folders to search for .ll and .test files
+    /// Golden files, and folders to search for .ll, .lir, .mir, .s and .test files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// Rewrite checks from what is printed now: those of each `FileCheck --full-output`, and those written before

@@ -53,8 +53,8 @@
 //! The crate has no global state and leaves no threads behind. Its types are `Send` and `Sync`, and the same module and
 //! options give the same bytes every time.
 //!
-//! A program that uses these items keeps working with later releases. The generated code, the words of messages and
-//! the names of passes can change.
+//! A program that uses these items keeps working with later releases. The generated code and the words of messages
+//! can change, and passes can be added.
 
 #![warn(missing_docs, missing_debug_implementations)]
 

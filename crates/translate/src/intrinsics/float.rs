@@ -45,7 +45,7 @@ fn expand(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
         | NativeCos | FMed3
             if format == Double =>
         {
-            Err(call.refuse(out, "on double; link a math library that defines it"))
+            Err(call.refuse(out, "on double; call a math library's function, and link that library"))
         }
         FpTruncRound => {
             let rounding = Rounding::ALL[call.immediate(1) as usize];
