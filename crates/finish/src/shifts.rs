@@ -8,7 +8,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Feature, Inst, Operand, Reg, RegRange};
+use wavelift_isa::{Feature, Inst, Operand, Processor, Reg, RegRange};
 
 use crate::code::{Code, Insertion, Machine, insert_all};
 use crate::inst_index::InstIndex;
@@ -19,13 +19,13 @@ pub fn move_shift_amounts(code: &mut Code, machine: Machine) {
     if !machine.processor.has(Feature::ShiftAmountBug) {
         return;
     }
-    let Some(last_vgpr) = misread_vgpr(code) else { return };
+    let Some(last_vgpr) = misread_vgpr(code, machine.processor) else { return };
     let last_pair = Reg::vgpr(last_vgpr - 1);
     let mut insertions = Vec::new();
     for insts in code.blocks.values_mut() {
         insertions.clear();
         for (index, shift) in insts.iter_mut().enumerate() {
-            if amount_at_granule_end(shift) != Some(last_vgpr) {
+            if amount_at_granule_end(shift, machine.processor) != Some(last_vgpr) {
                 continue;
             }
             let swaps = replace_pair(shift, last_pair);
@@ -39,9 +39,9 @@ pub fn move_shift_amounts(code: &mut Code, machine: Machine) {
 }
 
 /// The number of the wave's last VGPR, if a shift takes its amount from it.
-fn misread_vgpr(code: &Code) -> Option<u16> {
+fn misread_vgpr(code: &Code, processor: &Processor) -> Option<u16> {
     let insts = code.blocks.values().flatten();
-    let amount = insts.clone().filter_map(amount_at_granule_end).max()?;
+    let amount = insts.clone().filter_map(|inst| amount_at_granule_end(inst, processor)).max()?;
     let is_higher =
         |range: RegRange| range.first.as_vgpr().is_some_and(|first| first + u16::from(range.dwords) > amount + 1);
     let is_last = !insts.flat_map(Inst::ranges).any(is_higher);
@@ -49,8 +49,8 @@ fn misread_vgpr(code: &Code) -> Option<u16> {
 }
 
 /// The number of the VGPR that holds the amount, if this is a 64-bit shift and that VGPR ends a granule.
-fn amount_at_granule_end(inst: &Inst) -> Option<u16> {
-    if !matches!(inst.opcode, v_lshlrev_b64 | v_lshrrev_b64 | v_ashrrev_i64) {
+fn amount_at_granule_end(inst: &Inst, processor: &Processor) -> Option<u16> {
+    if !inst.row().has_bug(Feature::ShiftAmountBug, processor) {
         return None;
     }
     let number = inst.operands[1].reg()?.as_vgpr()?;

@@ -34,7 +34,7 @@ const fn has_need(opcode: Opcode, extension: Extension, need: Need) -> bool {
         Need::ScalarBufferLoadReads => row.reads_scalar_buffer(),
         Need::VectorMemoryReadsScalar => row.format.is_vmem(),
         Need::DivFmasReadsVcc => matches!(opcode, Opcode::v_div_fmas_f32 | Opcode::v_div_fmas_f64),
-        Need::SelectsLane => matches!(opcode, Opcode::v_readlane_b32 | Opcode::v_writelane_b32),
+        Need::SelectsLane => opcode.row().selects_lane,
         Need::GetsHardwareRegister | Need::GetsWaveState => matches!(opcode, Opcode::s_getreg_b32),
         Need::SetsHardwareRegister => sets_hardware_register(opcode),
         Need::ValuWritesVgpr | Need::ValuReadsScalar | Need::ValuUsesVgpr => row.format.is_valu(),
