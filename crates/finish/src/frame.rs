@@ -36,8 +36,12 @@ pub struct Frame<'a> {
 
 /// The callee-saved SGPRs that a function writes. Its outputs give back those of the stack.
 pub fn saved_sgprs(function: &Function, processor: &Processor, stack_mark: Option<Reg>) -> Vec<Reg> {
+    saved_among(&function.physical_registers().chain(stack_mark).collect(), processor)
+}
+
+fn saved_among(named: &BTreeSet<Reg>, processor: &Processor) -> Vec<Reg> {
     let is_saved = |&reg: &Reg| reg.as_sgpr() > STACK_POINTER.as_sgpr() && call::is_callee_saved(reg, processor);
-    function.physical_registers().chain(stack_mark).filter(is_saved).collect::<BTreeSet<Reg>>().into_iter().collect()
+    named.iter().copied().filter(is_saved).collect()
 }
 
 impl Frame<'_> {
@@ -101,17 +105,17 @@ impl Frame<'_> {
         let lane_vgprs: Vec<Reg> = function.unclobbered_vgprs(self.first_lane_vgpr).collect();
         let mut saves = Vec::new();
         let mut restores = Vec::new();
-        let mut vectors: BTreeSet<Reg> = function.physical_registers().collect();
-        for (slot, sgpr) in (self.spilled_sgprs..).zip(saved_sgprs(function, self.processor, self.stack_mark)) {
+        let mut named: BTreeSet<Reg> = function.physical_registers().chain(self.stack_mark).collect();
+        for (slot, sgpr) in (self.spilled_sgprs..).zip(saved_among(&named, self.processor)) {
             let vgpr = *lane_vgprs.get((slot / lanes) as usize)?;
             let lane = Arg::dword(slot % lanes);
             saves.push(Inst::new(v_writelane_b32, &[Arg::Reg(vgpr), Arg::Reg(sgpr), lane]));
             restores.push(Inst::new(v_readlane_b32, &[Arg::Reg(sgpr), Arg::Reg(vgpr), lane]));
-            vectors.insert(vgpr);
+            named.insert(vgpr);
         }
         let is_whole = |reg: Reg| reg.as_vgpr() >= Some(self.first_whole_vgpr);
         let is_saved = |&reg: &Reg| reg.as_sgpr().is_none() && call::is_callee_saved(reg, self.processor);
-        let vectors: Vec<Reg> = vectors.into_iter().filter(|reg| is_whole(*reg) || is_saved(reg)).collect();
+        let vectors: Vec<Reg> = named.into_iter().filter(|reg| is_whole(*reg) || is_saved(reg)).collect();
         let needs_all_lanes = vectors.iter().any(|&reg| is_whole(reg));
         saves.splice(..0, self.transfer(function, Direction::Store, &vectors, needs_all_lanes));
         restores.extend(self.transfer(function, Direction::Reload, &vectors, needs_all_lanes));

@@ -1,6 +1,6 @@
 //! What an instruction demands of the register allocator.
 
-use wavelift_isa::{Reg, RegRange};
+use wavelift_isa::Reg;
 
 use crate::fixed::FixedRegisters;
 use crate::function::Function;
@@ -40,15 +40,24 @@ impl Function {
         inst.fixed.expand().map(|id| &self.fixed[id])
     }
 
-    /// The physical registers that it names, each at least once.
-    pub fn physical_registers(&self) -> impl Iterator<Item = Reg> {
-        let insts = self.blocks.values().flat_map(|data| &data.insts);
-        let named = insts
-            .flat_map(|inst| (0..inst.args.len()).filter_map(|index| inst.physical_registers(index, self.wave_size)));
-        let writers = self.blocks.values().filter(|_| !self.texts.is_empty()).flat_map(|data| &data.insts);
-        let fixed = writers.filter(|inst| inst.writes_clobbers()).filter_map(|inst| self.fixed_registers(inst));
-        let clobbered = fixed.flat_map(|fixed| fixed.clobbers.iter().copied());
-        named.chain(clobbered).flat_map(RegRange::regs).chain(self.inputs.iter().chain(&self.outputs).copied())
+    /// The physical registers that it names, in rising order.
+    pub fn physical_registers(&self) -> impl Iterator<Item = Reg> + use<> {
+        let mut named = [None; Reg::COUNT];
+        let mut note = |reg: Reg| {
+            // Only a text that fails verification names one beyond the last.
+            if let Some(entry) = named.get_mut(reg.index()) {
+                *entry = Some(reg);
+            }
+        };
+        for inst in self.blocks.values().flat_map(|data| &data.insts) {
+            inst.visit_physical_registers(self.wave_size, |range| range.regs().for_each(&mut note));
+            if let Some(fixed) = self.fixed_registers(inst).filter(|_| !self.texts.is_empty() && inst.writes_clobbers())
+            {
+                fixed.clobbers.iter().flat_map(|range| range.regs()).for_each(&mut note);
+            }
+        }
+        self.inputs.iter().chain(&self.outputs).copied().for_each(note);
+        named.into_iter().flatten()
     }
 
     /// The highest physical register that the function names, plus one, among those to which `number` gives one.

@@ -292,11 +292,7 @@ impl Inst {
     pub fn physical_registers(&self, index: usize, wave_size: WaveSize) -> Option<isa::RegRange> {
         let Arg::Reg(first) = self.args[index] else { return None };
         let dwords = match self.op {
-            Op::Machine(opcode) => {
-                // A width can depend on whether another operand is there, but not on which register that is.
-                let stand_in = |arg: Arg| arg.to_operand().or(Some(isa::Reg::sgpr(0).into()));
-                return self.to_machine(opcode, wave_size, stand_in)?.range(index);
-            }
+            Op::Machine(opcode) => return self.with_stand_ins(opcode, wave_size)?.range(index),
             Op::WithM0(opcode) if index < opcode.row().operands().len() => {
                 return Self { op: Op::Machine(opcode), ..*self }.physical_registers(index, wave_size);
             }
@@ -308,5 +304,22 @@ impl Inst {
             _ => 1,
         };
         Some(first.tuple(dwords))
+    }
+
+    /// Calls `visit` with the registers of each physical operand.
+    #[inline]
+    pub fn visit_physical_registers(&self, wave_size: WaveSize, visit: impl FnMut(isa::RegRange)) {
+        let is_physical = |&index: &usize| matches!(self.args[index], Arg::Reg(_));
+        let indices = (0..MAX_OPERANDS).filter(is_physical);
+        match self.opcode().and_then(|opcode| self.with_stand_ins(opcode, wave_size)) {
+            Some(machine) => indices.filter_map(|index| machine.range(index)).for_each(visit),
+            None => indices.filter_map(|index| self.physical_registers(index, wave_size)).for_each(visit),
+        }
+    }
+
+    /// A width can depend on whether another operand is there, but not on which register that is.
+    #[inline]
+    fn with_stand_ins(&self, opcode: Opcode, wave_size: WaveSize) -> Option<isa::Inst> {
+        self.to_machine(opcode, wave_size, |arg| arg.to_operand().or(Some(isa::Reg::sgpr(0).into())))
     }
 }
