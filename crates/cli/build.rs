@@ -3,8 +3,6 @@
 //! `-C target-feature=+crt-static` gives the same program, but Cargo cannot set it for one binary: it would reach the
 //! procedural macros, which cannot be static. So the link arguments are given here, and only once a trial program has
 //! linked and run with them. In any other case, and without the feature `static-link`, the link is the ordinary one.
-//!
-//! Ordering the functions by use would save a tenth more, but takes a generated list of thousands of symbols.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
