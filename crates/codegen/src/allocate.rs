@@ -293,7 +293,8 @@ pub fn allocation_error(job: &Job, request: &Request, error: regalloc::Error, sh
 /// In rising order, the most registers of a file for each number of waves that the function can still have.
 fn occupancy_steps(job: &Job, budget: &Budget, file: File) -> Vec<u32> {
     let target = job.context.target;
-    let most_waves = target.occupancy(0, target.vector_count(job.usage.vgprs, job.usage.agprs));
+    let vgprs = job.usage.vgprs.max(job.callee_vgprs);
+    let most_waves = target.occupancy(0, target.vector_count(vgprs, job.usage.agprs));
     let waves = budget.waves.clone().rev().filter(|&waves| waves <= most_waves);
     let steps = waves.map(|waves| limits::registers(&budget.beside_agprs(target, waves, job.usage.agprs), file));
     // Each run of callee-saved SGPRs that a function stays below is one that it need not save.

@@ -117,8 +117,9 @@ fn fit(function: &mut Function, liveness: Liveness, request: &Request) -> Result
     if request.file == File::Accumulator {
         return fit_without_spills(function, liveness, request);
     }
-    // Policies other than `ion` keep one register free, so their first limit is one below the budget.
-    let mut search = LimitSearch::below(peak.min(budget + u32::from(request.strategy.policy.is_ion())));
+    // Only `ion` can do without a free register, and that is worth its many tries only where registers are few.
+    let may_fill_budget = request.strategy.policy.is_ion() && ion::is_short_of_vgprs(request);
+    let mut search = LimitSearch::below(peak.min(budget + u32::from(may_fill_budget)));
 
     // Most functions fit as they are.
     if peak <= budget || spills_by_ion {

@@ -11,15 +11,18 @@
 //!
 //! Ion first runs with every live range kept `whole`, which is quick and needs moves only on edges. If the gaps that
 //! this leaves would cost a wave or a spill, it runs again in the lowest window, free to split live ranges and evict
-//! them. For each run, `build` describes the function, and `emit` carries out the answer of the last.
+//! them. For each run, `build` describes the function, and `emit` carries out the answer of the last. `chains` and
+//! `mentions` keep a whole run short, and `calls` makes one possible where a long function has a few calls.
 
 mod allocation;
 mod build;
+mod calls;
 mod chains;
 mod context;
 mod critical_edges;
 mod emit;
 mod idle;
+mod mentions;
 mod pairs;
 mod program;
 mod run;
@@ -32,9 +35,11 @@ use wavelift_mir::Function;
 
 pub use self::allocation::Allocation;
 use self::context::Context;
+pub use self::context::is_short_of_vgprs;
 pub use self::critical_edges::CriticalEdges;
 use self::run::Run;
 use self::tuples::Tuples;
+use self::whole::Whole;
 use self::window::{Mode, Window};
 use crate::error::Error;
 use crate::index::RegNumber;
@@ -66,27 +71,29 @@ pub fn allocate(function: &Function, liveness: &Liveness, request: &Request) -> 
 /// Goes up the occupancy steps from that of the peak pressure, since a wave is worth more than the moves of some splits.
 fn allocate_without_stack(context: &mut Context) -> Result<Allocation, Error> {
     let request = context.request;
-    let least = context.liveness.peak().max(context.fixed_extent);
+    let least = context.liveness.peak().max(context.fixed_extent).max(context.extent_across_clobbers);
     if least > request.budget {
         return Err(Error::BudgetTooSmall { needed: least });
     }
     let has_spilled = context.has_spilled;
     let mut limit = if has_spilled { request.budget } else { request.end_of_occupancy_step(least) };
-    // Fixed operands and clobbers take splits, so a function with any has no whole allocation.
-    let mut whole = if context.has_fixed_registers { None } else { Some(whole::allocate(context, limit)?) };
+    let whole = whole::allocate(context, limit)?;
     loop {
-        if let Some(whole) = whole.take_if(|whole| whole.count() <= limit) {
-            return Ok(whole);
-        }
+        let needed = match whole {
+            Whole::Found(allocation) if allocation.count() <= limit => return Ok(*allocation),
+            Whole::Found(ref allocation) => allocation.count(),
+            Whole::OverBudget { needed } => needed,
+            Whole::Absent => limit + 1,
+        };
         // Ion splits well only where some registers are idle. In spill code, a lower limit on pressure is the remedy.
-        let is_worth_a_try = whole.is_none() || least < limit && !has_spilled;
+        let is_worth_a_try = context.has_fixed_registers || least < limit && !has_spilled;
         let split =
             if is_worth_a_try { allocate_split(context, limit.saturating_sub(has_spilled.into()))? } else { None };
         if let Some(split) = split.filter(|split| split.slots == 0 && split.count() <= limit) {
             return Ok(split);
         }
         if limit == request.budget {
-            return Err(Error::BudgetTooSmall { needed: whole.map_or(limit + 1, |whole| whole.count()) });
+            return Err(Error::BudgetTooSmall { needed });
         }
         limit = request.end_of_occupancy_step(limit + 1);
     }

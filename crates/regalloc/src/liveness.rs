@@ -120,6 +120,15 @@ impl Liveness {
         self.range(var).binary_search_by_key(&point, |interval| interval.end).is_ok()
     }
 
+    /// The interval of a variable's live range that has this point.
+    #[inline]
+    pub fn interval_at(&self, var: Var, point: Point) -> Interval {
+        match self.range(var) {
+            [only] => *only,
+            range => range[range.partition_point(|interval| interval.end <= point)],
+        }
+    }
+
     pub fn is_live_at(&self, var: Var, point: Point) -> bool {
         self.range(var).iter().any(|interval| interval.contains(point))
     }

@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use wavelift_mir::{Arg, Block, Constraint, File, Inst, Terminator, Var};
 
 use super::context::{Context, clobbers};
+use super::mentions::Mentions;
 use super::program::{BlockParts, End, Link, Move, Program, StepKind};
 use super::skipped::Version;
 use super::tuples::{Position, Tuples};
@@ -65,9 +66,7 @@ pub struct Builder<'a> {
     /// The copies that were made for a gathering, by its anchor and their register.
     copies: FxHashMap<(Node, RegNumber), Option<VReg>>,
     pending: Vec<Pending>,
-    /// The first and the last point of the block at hand.
-    block_start: Point,
-    terminator: Point,
+    mentions: Mentions<'a>,
 }
 
 // The walk over the blocks, and the values that cross their borders.
@@ -97,8 +96,7 @@ impl<'a> Builder<'a> {
             versions: FxHashMap::default(),
             copies: FxHashMap::default(),
             pending: Vec::new(),
-            block_start: Point::FIRST,
-            terminator: Point::FIRST,
+            mentions: Mentions::new(context),
         }
     }
 
@@ -120,8 +118,7 @@ impl<'a> Builder<'a> {
     fn add_block(&mut self, block: Block) {
         let Context { function, liveness, .. } = *self.context;
         let data = &function.blocks[block];
-        self.block_start = liveness.points.block_start(block);
-        self.terminator = liveness.points.terminator(block);
+        self.mentions.start_block(block);
         let first_step = self.program.steps.len() as u32;
         let first_param = self.program.passed.len() as u32;
         if block == Block::ENTRY {
@@ -132,6 +129,10 @@ impl<'a> Builder<'a> {
         for (index, inst) in data.insts.iter().enumerate() {
             self.add_inst(inst, liveness.points.reading(block, index));
         }
+        while let Some(var) = self.mentions.owed.pop() {
+            self.move_source(var.into());
+        }
+        self.end_moves(Cause::Edge, liveness.points.terminator(block));
 
         let first_arg = self.program.passed.len() as u32;
         self.add_args(block);
@@ -255,7 +256,7 @@ impl Builder<'_> {
             }
         }
         for var in plain_sources {
-            if !self.is_interior(var, point) {
+            if self.role(var) != Role::Outside && !self.defer(var, point) {
                 self.read(var, self.operand_constraint());
             }
         }
@@ -305,14 +306,10 @@ impl Builder<'_> {
         }
     }
 
-    /// Whether a mention of the variable at this point tells Ion nothing, in a run that keeps live ranges whole. That is
-    /// so if its block goes on to mention the same value again. Such mentions are most of all, and cost Ion time.
+    /// Whether the variable needs no operand at this point.
     #[inline]
-    fn is_interior(&self, var: Var, point: Point) -> bool {
-        let (Mode::Whole, [only]) = (self.mode, self.context.liveness.range(var)) else { return false };
-        let dies_in_this_block = only.end <= self.terminator;
-        dies_in_this_block
-            && (only.end > point + 1 || self.context.chains.is_continued[var] && only.start >= self.block_start)
+    fn defer(&mut self, var: Var, point: Point) -> bool {
+        self.mode == Mode::Whole && self.mentions.defer(var, point)
     }
 
     /// `constraint` applies if Ion places the variable.
@@ -343,6 +340,7 @@ impl Builder<'_> {
             let is_meant_to_be_there = self.tuples.registers[var] == Some(register) || cause == Cause::Fixed;
             let may_go_there = self.may_be_fixed(var) && is_meant_to_be_there && !self.is_pending(var);
             match fixed {
+                Some(_) if self.homes[var] == Some(register) && self.defer(var, point) => {}
                 Some(fixed) if may_go_there || self.homes[var] == Some(register) => self.read(var, fixed),
                 None if self.homes[var] == Some(register) => {}
                 _ => self.read_copy(var, register, position, cause, point),
@@ -389,7 +387,7 @@ impl Builder<'_> {
             Some(source) => {
                 self.values[var] = self.values[source];
                 self.program.links.push(Link { source, result: var });
-                if self.is_interior(var, point) {
+                if self.defer(var, point) {
                     return;
                 }
                 Operand::new(self.values[var], constraint, OperandKind::Use, OperandPos::Late)

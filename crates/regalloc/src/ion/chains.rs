@@ -1,8 +1,8 @@
 //! Finds the results that take over the register of a value that has died, for runs in which nothing is split.
 //!
 //! Ion takes the longest live ranges first and starts each search at another register, which scatters a sequence of
-//! short ones. So such a sequence is made a *chain*, which Ion sees as one value that is used again. That packs more
-//! closely, gives Ion fewer values, and allows two-address encodings.
+//! short ones. So such a sequence within a block is made a *chain*, which Ion sees as one value that is used again.
+//! That packs more closely, gives Ion far fewer values, and allows two-address encodings.
 //!
 //! Ensures that the links of a chain are never live together, and that no variable of a preplaced web is in one.
 
@@ -13,18 +13,6 @@ use crate::index::{VarMap, WebId};
 use crate::liveness::Liveness;
 use crate::points::Point;
 use crate::webs::Webs;
-
-/// A longer chain ends when a tuple is defined, or it would no longer fit in the gaps between tuples.
-const MOST_POINTS_IN_PLACE: u32 = 64;
-
-/// Which dead values a result may follow.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Chaining {
-    /// A source of its own instruction.
-    InPlace,
-    /// Also one that died earlier in the block, as the value that was evicted for a reload has.
-    AcrossGaps,
-}
 
 pub struct Chains {
     /// For each result that continues a chain, the variable whose register it takes.
@@ -39,12 +27,7 @@ struct Chainer<'a> {
     file: File,
     webs: &'a Webs,
     is_preplaced: &'a SecondaryMap<WebId, bool>,
-    chaining: Chaining,
-    /// Where a variable of a preplaced web was last defined.
-    latest_tuple: Point,
     member_counts: SecondaryMap<WebId, u32>,
-    /// Where the chain that ends in each variable begins.
-    starts: VarMap<Point>,
     /// The ends of chains that have died in the block at hand, the latest last.
     dead: Vec<Var>,
     chains: Chains,
@@ -56,33 +39,15 @@ pub fn find(
     file: File,
     webs: &Webs,
     is_preplaced: &SecondaryMap<WebId, bool>,
-    chaining: Chaining,
 ) -> Chains {
     let mut member_counts = SecondaryMap::with_capacity(webs.problem.webs.len());
-    let mut starts = VarMap::filled(Point::FIRST, liveness.var_count());
-    for var in liveness.vars() {
-        if let Some(first) = liveness.range(var).first() {
-            member_counts[webs.places[var.into()].web] += 1;
-            starts[var] = first.start;
-        }
+    for var in liveness.vars().filter(|&var| !liveness.range(var).is_empty()) {
+        member_counts[webs.places[var.into()].web] += 1;
     }
     let var_count = liveness.var_count();
     let chains =
         Chains { predecessors: VarMap::filled(None, var_count), is_continued: VarMap::filled(false, var_count) };
-    let dead = Vec::new();
-    let mut chainer = Chainer {
-        function,
-        liveness,
-        file,
-        webs,
-        is_preplaced,
-        chaining,
-        latest_tuple: Point::FIRST,
-        member_counts,
-        starts,
-        dead,
-        chains,
-    };
+    let mut chainer = Chainer { function, liveness, file, webs, is_preplaced, member_counts, dead: Vec::new(), chains };
     for (block, data) in &function.blocks {
         chainer.dead.clear();
         for (index, inst) in data.insts.iter().enumerate() {
@@ -96,9 +61,6 @@ impl Chainer<'_> {
     #[inline]
     fn visit(&mut self, inst: &Inst, writing: Point) {
         let Self { function, liveness, file, .. } = *self;
-        if self.chaining == Chaining::InPlace {
-            self.dead.clear();
-        }
         let earlier_count = self.dead.len();
         for arg in inst.sources() {
             if let &[source] = function.vars_of(file, arg)
@@ -110,9 +72,6 @@ impl Chainer<'_> {
             }
         }
         for &result in inst.results().iter().flat_map(|arg| function.vars_of(file, arg)) {
-            if self.is_preplaced[self.web(result)] {
-                self.latest_tuple = writing;
-            }
             // A result that is written to a fixed register becomes a value of its own in Ion.
             let may_follow = !inst.clobbers_early && !inst.names_fixed_registers();
             let position = if may_follow { self.choose(result, earlier_count) } else { None };
@@ -120,11 +79,14 @@ impl Chainer<'_> {
                 let predecessor = self.dead.remove(position);
                 self.chains.predecessors[result] = Some(predecessor);
                 self.chains.is_continued[predecessor] = true;
-                self.starts[result] = self.starts[predecessor];
             } else if !self.dead.is_empty() {
                 // The result needs a register all the same, so one chain must not be kept waiting past this point.
                 self.dead.remove(0);
             }
+        }
+        // A chain that waited here would have to avoid the clobbers.
+        if inst.names_fixed_registers() {
+            self.dead.clear();
         }
     }
 
@@ -140,12 +102,7 @@ impl Chainer<'_> {
         }
         // A web with several members joins parameters and their arguments, which a stranger could keep apart.
         let is_alone = |var: Var| self.member_counts[self.web(var)] == 1;
-        let end = self.liveness.range(result)[0].end;
-        let may_grow = |start: Point| {
-            self.chaining == Chaining::AcrossGaps || end - start <= MOST_POINTS_IN_PLACE || start > self.latest_tuple
-        };
-        let fits = |&dead: &Var| is_alone(result) && is_alone(dead) && may_grow(self.starts[dead]);
-        self.dead.iter().rposition(fits)
+        self.dead.iter().rposition(|&dead| is_alone(result) && is_alone(dead))
     }
 
     #[inline]

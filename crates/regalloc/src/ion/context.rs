@@ -1,13 +1,14 @@
 //! What all the runs of Ion on one function share.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use wavelift_cfg::Graph;
 use wavelift_isa::RegRange;
-use wavelift_mir::{File, Function, Inst, Var};
+use wavelift_mir::{File, Function, Inst, Op, Var};
 
-use super::chains::{self, Chaining, Chains};
+use super::chains::{self, Chains};
 use super::program::Edges;
 use super::skipped::SkippedDefinitions;
 use super::window::Window;
@@ -22,6 +23,9 @@ use crate::request::Request;
 use crate::transfers;
 use crate::webs::Webs;
 
+/// A function with so many instructions for each fixed operand may copy them all.
+const INSTS_PER_COPY: usize = 32;
+
 pub struct Context<'a> {
     pub function: &'a Function,
     pub liveness: &'a Liveness,
@@ -32,7 +36,6 @@ pub struct Context<'a> {
     /// they are placed with the tuples.
     pub pinned: LaneReads,
     coalescing: Coalescing,
-    chaining: Chaining,
     /// In which the preplaced webs are placed.
     pub order: Order,
     pub webs: Webs,
@@ -42,8 +45,12 @@ pub struct Context<'a> {
     /// Whether the function has spill code already.
     pub has_spilled: bool,
     pub has_fixed_registers: bool,
+    /// False if fixed registers are so many that Ion must be free to split live ranges round them.
+    pub may_stay_whole: bool,
     /// The highest input, output, fixed operand or clobber, plus one.
     pub fixed_extent: u32,
+    /// The fewest registers among which each instruction's clobbers leave room for the values that outlive it.
+    pub extent_across_clobbers: u32,
 }
 
 impl<'a> Context<'a> {
@@ -60,10 +67,6 @@ impl<'a> Context<'a> {
         let pinned = highest_fixed.map(|_| LaneReads::new(function, liveness, file)).unwrap_or_default();
         let is_preplaced = preplaced_webs(&webs, &skipped, &pinned);
         let has_spilled = function.var_count(File::Slot) > 0;
-        // The live ranges of spill code are of like length, which Ion packs worst. With few registers, though, short
-        // chains are worth a try, as they fit between tuples.
-        let chaining =
-            if has_spilled && !is_short_of_vgprs(request) { Chaining::AcrossGaps } else { Chaining::InPlace };
         Ok(Self {
             function,
             liveness,
@@ -71,15 +74,16 @@ impl<'a> Context<'a> {
             edges: Edges::new(function, &predecessors),
             skipped,
             pinned,
-            chains: chains::find(function, liveness, file, &webs, &is_preplaced, chaining),
-            chaining,
+            chains: chains::find(function, liveness, file, &webs, &is_preplaced),
             has_spilled,
             order: Order::WidestFirst,
             coalescing: Coalescing::Eager,
             webs,
             is_preplaced,
             has_fixed_registers: highest_fixed.is_some(),
+            may_stay_whole: highest_fixed.is_none() || has_only_rare_calls(function, file),
             fixed_extent: highest_fixed.map_or(0, |highest| highest.extent(1)).max(transfers::extent(function, file)),
+            extent_across_clobbers: highest_fixed.map_or(0, |_| extent_across_clobbers(function, liveness, file)),
         })
     }
 
@@ -108,26 +112,43 @@ impl<'a> Context<'a> {
         has_changed
     }
 
-    pub fn chain(&mut self, chaining: Chaining) {
-        self.chaining = chaining;
-        self.find_chains();
-    }
-
     fn find_chains(&mut self) {
-        self.chains = chains::find(
-            self.function,
-            self.liveness,
-            self.request.file,
-            &self.webs,
-            &self.is_preplaced,
-            self.chaining,
-        );
+        self.chains = chains::find(self.function, self.liveness, self.request.file, &self.webs, &self.is_preplaced);
     }
 }
 
 /// Whether each register that is wasted costs much, and a run little. It is then worth many runs to save one.
 pub fn is_short_of_vgprs(request: &Request) -> bool {
     request.file == File::Vector && request.budget <= Window::MOST_REGISTERS
+}
+
+fn extent_across_clobbers(function: &Function, liveness: &Liveness, file: File) -> u32 {
+    let mut extent = 0;
+    for (block, data) in &function.blocks {
+        for (index, inst) in data.insts.iter().enumerate().filter(|(_, inst)| inst.names_fixed_registers()) {
+            let results: usize = inst.results().iter().map(|result| function.vars_of(file, result).len()).sum();
+            let mut needed = liveness.pressure_at(liveness.points.reading(block, index).writing()) - results as u32;
+            // Each clobber below the highest survivor pushes that one register up.
+            for RegNumber(clobbered) in BTreeSet::from_iter(clobbers(function, inst, file)) {
+                needed += u32::from(clobbered < needed);
+            }
+            extent = extent.max(needed);
+        }
+    }
+    extent
+}
+
+/// Whether only calls name fixed registers, and a copy for each of their operands would add little to the code.
+fn has_only_rare_calls(function: &Function, file: File) -> bool {
+    let insts = || function.blocks.values().flat_map(|data| &data.insts);
+    let mut copies = 0;
+    for inst in insts().filter(|inst| inst.names_fixed_registers()) {
+        if inst.op != Op::Call {
+            return false;
+        }
+        copies += 1 + fixed_operands(function, inst, 0..inst.args.len(), file).count();
+    }
+    copies * INSTS_PER_COPY <= insts().count()
 }
 
 /// Those with tuples, tied operands, inputs or outputs, and those whose variables come in several versions or are pinned.

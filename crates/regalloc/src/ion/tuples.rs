@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavelift_mir::{Constraint, Inst, Op, Var};
 
+use super::calls::Calls;
 use super::context::{Context, clobbers, fixed_operands};
 use super::pairs::PlacedPair;
 use super::window::Window;
@@ -41,11 +42,15 @@ pub struct Tuples {
 }
 
 impl Tuples {
-    /// No two webs overlap. These pairs keep their registers. Assumes that the function has no fixed registers.
-    pub fn place(context: &Context, pairs: &[PlacedPair]) -> Self {
+    /// No two webs overlap. These pairs keep their registers. Assumes that only calls name fixed registers.
+    ///
+    /// Gives nothing if a web ends up in the way of a copy into one of those.
+    pub fn place(context: &Context, pairs: &[PlacedPair]) -> Option<Self> {
         let problem = &context.webs.problem;
         let mut solution = problem.blank_solution();
         let mut occupancy = Occupancy::empty(problem);
+        let calls = Calls::of(context);
+        calls.reserve_registers(context, &mut occupancy);
         let mut is_placed_by_ion = SecondaryMap::<WebId, bool>::new();
         for &PlacedPair { web, first } in pairs {
             // Ion derives a pair's life from its operands, so its answer is held against the web's own segments.
@@ -59,7 +64,11 @@ impl Tuples {
         others.retain(|&web| !is_placed_by_ion[web]);
         first_fit::place(problem, others, context.order, &mut occupancy, &mut solution);
         let in_pairs = 2 * is_placed_by_ion.values().filter(|&&is_placed| is_placed).count();
-        Self { in_pairs, ..Self::new(context, &solution, occupancy.extent()) }
+        let placed = context.webs.problem.webs.iter().filter(|&(id, _)| context.is_preplaced[id]);
+        let extent = placed.map(|(id, web)| solution[id].extent(web.width.into())).max().unwrap_or(0);
+        let mut tuples = Self { in_pairs, ..Self::new(context, &solution, extent) };
+        tuples.positions.extend(calls.operands().map(|(at, first)| (at, Position { first, gathering: None })));
+        calls.have_room_for_copies(context, &tuples.registers, &occupancy).then_some(tuples)
     }
 
     /// Gives nothing if the operands of some instruction do not fit below the limit.
