@@ -27,6 +27,9 @@ use crate::spill::{self, Origins, Spilled};
 use crate::substitution::choose_strategy;
 use crate::{check, lower, split, transfers};
 
+/// A longer function keeps the first limit on pressure that fits, as each further try would take a tenth of a second.
+const MOST_POINTS_TO_BISECT: usize = 100_000;
+
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
     /// The highest register that is used or clobbered, plus one.
@@ -139,7 +142,11 @@ fn fit(function: &mut Function, liveness: Liveness, request: &Request) -> Result
         match ask_policy(&function, &liveness, request) {
             Ok(registers) => {
                 search.note_fit(limit);
+                let is_long = liveness.points.count() > MOST_POINTS_TO_BISECT;
                 best = Ok((function, Fit { registers, liveness, origins }));
+                if is_long {
+                    break;
+                }
             }
             Err(Error::BudgetTooSmall { needed }) => {
                 search.note_excess(limit, needed - budget);

@@ -44,7 +44,7 @@ impl Pair {
     pub fn coalesce(&self, groups: &mut Groups, liveness: &Liveness) {
         let result_range = liveness.range(self.result);
         let source_range = liveness.range(self.source);
-        let source_dies_here = source_range.iter().any(|interval| interval.end == result_range[0].start);
+        let source_dies_here = liveness.dies_before(self.source, result_range[0].start);
         // Four bytes of code are not worth a register.
         if source_dies_here
             && !self.prolongs_wider_group(groups, self.source, result_range[0])

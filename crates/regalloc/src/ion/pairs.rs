@@ -20,6 +20,8 @@ use crate::problem::Alignment;
 
 /// Each run has a fixed cost, so a function with fewer plain pairs leaves them to first fit.
 const FEWEST_PAIRS: usize = 32;
+/// So does one with more blocks, where the cost of a run grows faster than the function.
+const MOST_BLOCKS: usize = 1024;
 
 const PAIR_ALIGNMENT: Alignment = Alignment { step: 2, phase: 0 };
 
@@ -31,7 +33,7 @@ pub struct PlacedPair {
 /// Leaves out the pairs that find no room in one window.
 pub fn place(context: &Context) -> Result<Vec<PlacedPair>, Error> {
     let pairs = plain_pairs(context);
-    if pairs.len() < FEWEST_PAIRS {
+    if pairs.len() < FEWEST_PAIRS || context.function.blocks.len() > MOST_BLOCKS {
         return Ok(Vec::new());
     }
     let spans = pairs.iter().map(|&web| context.webs.problem.span(web));
