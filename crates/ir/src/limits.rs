@@ -16,6 +16,8 @@ pub const TYPE_BYTES: u64 = 1 << 40;
 pub const EXPRESSION_SIZE: u32 = 4096;
 /// Scalars in the type of an operand, a result or a parameter; see [`crate::Types::scalar_count`].
 pub const VALUE_SCALARS: u64 = 1 << 16;
+/// Bytes of such a type. Nearly all of a larger value would be spilled, which takes too long.
+pub const VALUE_BYTES: u64 = 1 << 18;
 
 pub fn check_integer(bits: u32) -> Result<(), Error> {
     check_count("an integer", bits, INTEGER_BITS, "bits")

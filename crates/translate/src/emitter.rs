@@ -21,6 +21,8 @@ use crate::layout::Layout;
 
 /// The most low instructions that one entry function may have, with everything inlined.
 pub const MAX_INSTS: usize = 1 << 22;
+/// The most that one operation on a vector may become. They come with so many live values that more would take minutes.
+const MAX_INSTS_OF_VECTOR: usize = 1 << 18;
 
 /// What gave rise to an object. The calls of a function share its stack objects, as no two are ever active together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -194,8 +196,13 @@ impl<'a> Emitter<'a> {
             return scalar(self, operands);
         }
         let mut words = Words::new();
+        let most_insts = self.builder.function.insts.len() + MAX_INSTS_OF_VECTOR;
         for index in 0..count {
             self.spend(1)?;
+            if self.builder.function.insts.len() > most_insts {
+                let message = format!("this operation on a vector exceeds {MAX_INSTS_OF_VECTOR} instructions");
+                return Err(Error::limit(self.position, message));
+            }
             let mut elements = SmallVec::<[&[Value]; 4]>::new();
             for operand in operands {
                 let size = operand.len() / count;

@@ -183,6 +183,8 @@ impl<'a> Verifier<'a> {
         ensure!(ty != Type::VOID, "a value cannot have type void");
         let most = limits::VALUE_SCALARS;
         ensure!(self.types.scalar_count(ty) <= most, Limit, "a value cannot hold more than {most} scalars");
+        let most = limits::VALUE_BYTES;
+        ensure!(self.types.store_size(ty) <= most, Limit, "a value cannot take more than {most} bytes");
         Ok(())
     }
 
