@@ -184,6 +184,11 @@ impl<'a> Emitter<'a> {
         self.builder.op(Op::Object(object), &[])
     }
 
+    /// Makes the origin stand for no object, until [`Self::object_address`] gives it a new one.
+    pub fn forget_object(&mut self, origin: Origin) {
+        self.objects.remove(&origin);
+    }
+
     /// Applies `scalar` to each element of operands that all have `count` of them, and joins the results.
     #[inline]
     pub fn each_element(
