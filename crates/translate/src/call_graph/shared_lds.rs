@@ -69,7 +69,8 @@ impl SharedLds {
         for group in order.chunk_by(|&a, &b| is_dynamic(a) && is_dynamic(b)) {
             let kernels: Vec<Func> = group.iter().flat_map(|global| shared.variables[global].kernels.clone()).collect();
             let end = kernels.iter().map(|&kernel| shared.taken(kernel).bytes).max().unwrap_or(0);
-            let address = align(group[0]).round_up(end);
+            let group_align = group.iter().copied().map(align).max().unwrap_or_default();
+            let address = group_align.round_up(end);
             let taken = Taken { bytes: address.saturating_add(size(group[0])), has_dynamic: is_dynamic(group[0]) };
             shared.kernels.extend(kernels.into_iter().map(|kernel| (kernel, taken)));
             for global in group {
