@@ -103,7 +103,7 @@ impl<'a> ConstantChecker<'a> {
             }
             ConstKind::ICmp(_, lhs, rhs) => {
                 rules::compare_integers(types, constants.ty(lhs), constants.ty(rhs))?;
-                types.scalar(ty) == Type::I1 && types.vector_length(ty) == types.vector_length(constants.ty(lhs))
+                return rules::comparison_result(types, constants.ty(lhs), ty);
             }
             ConstKind::Select(condition, if_true, if_false) => {
                 rules::select(types, constants.ty(condition), constants.ty(if_false), ty)?;

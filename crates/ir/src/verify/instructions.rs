@@ -1,5 +1,7 @@
-//! The typing rules of instructions. Where the operands determine the result's type, it was inferred from them when
-//! the instruction was made, so only the operands need checking.
+//! The typing rules of instructions.
+//!
+//! The parser reads some calls of intrinsics as arithmetic, comparisons, `select` or `freeze`, with the result type that
+//! the call states. So those results are checked too. Any other that the operands determine was inferred from them.
 
 use super::{Result, Verifier, intrinsics, rules};
 use crate::{
@@ -25,16 +27,29 @@ impl Verifier<'_> {
     pub fn operation(&self, function: &Function, op: &Op, result: Type) -> Result {
         let types = self.types;
         let type_of = |operand| self.module.type_of(function, operand);
+        let gives_type_of = |operand| rules::same(types, "the result", result, type_of(operand));
         match *op {
-            Op::Binary { op, lhs, rhs } => rules::binary(types, op, type_of(lhs), type_of(rhs)),
-            Op::FNeg(value) => rules::floats(types, "fneg", type_of(value)),
-            Op::ICmp { lhs, rhs, .. } => rules::compare_integers(types, type_of(lhs), type_of(rhs)),
+            Op::Binary { op, lhs, rhs } => {
+                rules::binary(types, op, type_of(lhs), type_of(rhs))?;
+                gives_type_of(lhs)
+            }
+            Op::FNeg(value) => {
+                rules::floats(types, "fneg", type_of(value))?;
+                gives_type_of(value)
+            }
+            Op::Freeze(value) => gives_type_of(value),
+            Op::ICmp { lhs, rhs, .. } => {
+                rules::compare_integers(types, type_of(lhs), type_of(rhs))?;
+                rules::comparison_result(types, type_of(lhs), result)
+            }
             Op::FCmp { lhs, rhs, .. } => {
                 rules::floats(types, "fcmp", type_of(lhs))?;
-                rules::same(types, "the second operand", type_of(rhs), type_of(lhs))
+                rules::same(types, "the second operand", type_of(rhs), type_of(lhs))?;
+                rules::comparison_result(types, type_of(lhs), result)
             }
             Op::Cast { op, value } => rules::cast(types, op, type_of(value), result),
-            Op::Select { condition, if_false, .. } => {
+            Op::Select { condition, if_true, if_false } => {
+                gives_type_of(if_true)?;
                 rules::select(types, type_of(condition), type_of(if_false), result)
             }
             Op::GetElementPtr { element, base, indices } => {
@@ -106,7 +121,7 @@ impl Verifier<'_> {
             Op::Intrinsic { intrinsic, args, .. } => {
                 intrinsics::check(self.module, function, intrinsic, &function[args], result)
             }
-            Op::Freeze(_) | Op::Assembly { .. } | Op::Unsupported(_) => Ok(()),
+            Op::Assembly { .. } | Op::Unsupported(_) => Ok(()),
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! - Every type, constant and operand is well formed and within the [`limits`].
 //! - Operands, results, arguments and initialisers have the types that LLVM requires. Memory is accessed only as
-//!   sized types, and an `alloca` is in the private address space.
+//!   sized types, and an `alloca` gives a private or a flat pointer.
 //! - Intrinsics match their signatures, direct calls their callees', and indirect calls their own.
 //! - Every block has a terminator, no edge leads to the entry block, and edges pass one argument for each parameter.
 //! - In reachable blocks, every use is dominated by its definition. Unreachable blocks are only checked for types.

@@ -67,6 +67,12 @@ pub(super) fn compare_integers(types: &Types, lhs: Type, rhs: Type) -> Result {
     same(types, "the second operand", rhs, lhs)
 }
 
+pub(super) fn comparison_result(types: &Types, operand: Type, result: Type) -> Result {
+    let fits = types.scalar(result) == Type::I1 && types.vector_length(result) == types.vector_length(operand);
+    ensure!(fits, "a comparison of {} cannot give {}", types.display(operand), types.display(result));
+    Ok(())
+}
+
 pub(super) fn select(types: &Types, condition: Type, if_false: Type, result: Type) -> Result {
     let lanes_fit = types.vector_length(condition).is_none_or(|n| types.vector_length(result) == Some(n));
     let fits = types.scalar(condition) == Type::I1 && lanes_fit;
