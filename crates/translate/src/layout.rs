@@ -45,6 +45,8 @@ impl<'a> Layout<'a> {
 
     pub fn word_count(self, ty: Type) -> usize {
         match *self.types.kind(ty) {
+            // No limit bounds a walk over the element of an empty array.
+            TypeKind::Array { length: 0, .. } => 0,
             TypeKind::Array { element, length } => length as usize * self.word_count(element),
             TypeKind::Struct { ref fields, .. } => fields.iter().map(|&field| self.word_count(field)).sum(),
             _ => self.element_count(ty) * self.width(ty).div_ceil(32) as usize,
