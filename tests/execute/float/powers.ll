@@ -89,6 +89,21 @@ define amdgpu_kernel void @whole_double(ptr addrspace(1) %xs, ptr addrspace(1) %
   ret void
 }
 
+; Every bit of a wide exponent counts.
+; RUN: wavelift run %s --mcpu gfx900 --verify --kernel long_exponent --grid 4 --arg f32[]=-1.0,-1.0,2.0,2.0 \
+; RUN:   --arg i64[]=4294967296,-4294967297,-4294967296,-3 --print 0 | FileCheck %s --check-prefix=LONG
+; LONG: arg0[0] = 1.0 -1.0 0.0 0.125{{$}}
+define amdgpu_kernel void @long_exponent(ptr addrspace(1) %xs, ptr addrspace(1) %ns) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %x.at = getelementptr float, ptr addrspace(1) %xs, i32 %id
+  %x = load float, ptr addrspace(1) %x.at
+  %n.at = getelementptr i64, ptr addrspace(1) %ns, i32 %id
+  %n = load i64, ptr addrspace(1) %n.at
+  %result = call float @llvm.powi.f32.i64(float %x, i64 %n)
+  store float %result, ptr addrspace(1) %x.at
+  ret void
+}
+
 ; Replaces the correctly rounded value by the distance from it, in ulps.
 define internal void @compare(ptr addrspace(1) %wanted, float %result) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()

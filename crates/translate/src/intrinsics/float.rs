@@ -174,10 +174,14 @@ fn with_integer(out: &mut Emitter, call: &Call, args: &[&[Value]]) -> Words {
     };
     let width = out.layout.width(integer_type);
     match call.intrinsic {
-        Ldexp | PowI => {
+        Ldexp => {
             let exponent = saturate_to_i32(out, args[1], width);
-            let floats = &mut out.floats(format);
-            if call.intrinsic == Ldexp { floats.ldexp(x, exponent) } else { float::powi(floats, x, exponent) }
+            out.floats(format).ldexp(x, exponent)
+        }
+        PowI => {
+            let exponent = out.booleans_to_integers(args[1]);
+            let exponent = out.builder.normalise(Signed, &exponent, width);
+            float::powi(&mut out.floats(format), x, &exponent)
         }
         Frexp | FrexpExp => {
             let mut words = if call.intrinsic == Frexp { out.floats(format).mantissa(x) } else { Words::new() };

@@ -205,29 +205,31 @@ fn is_odd_integer(floats: &mut FloatBuilder, x: &[Value]) -> Value {
     floats.compare_with(Oeq, &fraction, 0.5)
 }
 
-/// `x^n` by repeated squaring, in any format. A 16-bit result is rounded only at the end.
-pub fn powi(floats: &mut FloatBuilder, x: &[Value], n: Value) -> Words {
+/// `x^n` by repeated squaring, in any format. `n` is sign-extended to whole words. A 16-bit result is rounded only at
+/// the end.
+pub fn powi(floats: &mut FloatBuilder, x: &[Value], n: &[Value]) -> Words {
     if floats.format.is_16_bit() {
         return floats.widened(floats.working_format(), &[x], |wide, x| powi(wide, x[0], n));
     }
     let format = floats.format;
     let mode = floats.mode;
     let one = floats.constant(1.0);
-    let (count, _) = floats.builder.magnitude(&[n]);
+    let (count, _) = floats.builder.magnitude(n);
+    let zero = floats.builder.constant_words(0, n.len());
     let end = floats.builder.repeat(&[&count, x, &one].concat(), |builder, state| {
-        let (count, rest) = state.split_at_mut(1);
+        let (count, rest) = state.split_at_mut(n.len());
         let (square, product) = rest.split_at_mut(format.dwords());
         let bit = builder.and(count[0], 1);
         let is_set = builder.unequal(bit, 0);
-        count[0] = builder.lshr(count[0], 1);
+        count.copy_from_slice(&builder.shift_down_by(Sign::Unsigned, count, 1));
         let mut floats = FloatBuilder { builder, format, mode };
         let multiplied = floats.mul(product, square);
         product.copy_from_slice(&floats.select(is_set, &multiplied, product));
         square.copy_from_slice(&floats.mul(square, square));
-        builder.unequal(count[0], 0)
+        builder.compare_words(Relation::Unequal, count, &zero)
     });
-    let product = &end[1 + format.dwords()..];
+    let product = &end[n.len() + format.dwords()..];
     let inverse = divide(floats, &one, product, Accuracy::default());
-    let is_negative = floats.builder.compare(Relation::Less(Sign::Signed), n, 0);
+    let is_negative = floats.builder.compare(Relation::Less(Sign::Signed), n[n.len() - 1], 0);
     floats.select(is_negative, &inverse, product)
 }
