@@ -80,10 +80,14 @@ fn hoist_from_loop(function: &mut Function, structure: &Structure, hoister: &mut
     hoister.finish(function);
 }
 
-/// Such as a trap, which may be all that keeps a later load from faulting.
+/// Such as a trap, or a call of a function with one, which may be all that keeps a later load from faulting.
 fn may_end_wave(op: Op) -> bool {
-    matches!(op, Op::Effect(opcode, _) if !opcode.is_barrier() && opcode.row().memory.is_none())
-        || matches!(op, Op::Assembly(assembly) if assembly.has_effect)
+    match op {
+        Op::Effect(opcode, _) => !opcode.is_barrier() && opcode.row().memory.is_none(),
+        Op::Assembly(assembly) => assembly.has_effect,
+        Op::Call(_) => true,
+        _ => false,
+    }
 }
 
 /// Whether every lane that starts a round comes to this block.
