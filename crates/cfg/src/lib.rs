@@ -1,6 +1,7 @@
 //! Control-flow graphs, as the low IR and the machine IR both have them: orders, dominators and loops.
 
 mod block_set;
+mod components;
 mod dominators;
 mod graph;
 mod reachable;
@@ -9,6 +10,7 @@ mod structure;
 mod variables;
 
 pub use block_set::BlockSet;
+pub use components::blocks_in_cycles;
 pub use dominators::Dominators;
 pub use graph::{Block, BlockList, BlockMap, Graph, Predecessors, reverse_postorder};
 pub use reachable::Reachable;

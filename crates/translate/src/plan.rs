@@ -6,9 +6,9 @@
 
 use std::cell::OnceCell;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use smallvec::SmallVec;
-use wavelift_cfg::{Dominators, Graph, Reachable, reverse_postorder};
+use wavelift_cfg::{Dominators, Graph, Reachable, blocks_in_cycles, reverse_postorder};
 use wavelift_ir::{
     BinaryOp, Block, CastOp, Function, Inst, Intrinsic, Module, Op, Operand, Target, Terminator, Type, Unroll, Value,
 };
@@ -45,6 +45,7 @@ pub struct Plan<'a> {
     use_counts: OnceCell<SecondaryMap<Value, u32>>,
     bases: OnceCell<Bases>,
     is_reducible: OnceCell<bool>,
+    cyclic_blocks: OnceCell<EntitySet<Block>>,
 }
 
 impl<'a> Plan<'a> {
@@ -58,6 +59,7 @@ impl<'a> Plan<'a> {
             use_counts: OnceCell::new(),
             bases: OnceCell::new(),
             is_reducible: OnceCell::new(),
+            cyclic_blocks: OnceCell::new(),
         };
         let mut incoming_edges = SecondaryMap::<Block, usize>::with_capacity(function.block_count());
         for block in function.blocks() {
@@ -117,6 +119,19 @@ impl<'a> Plan<'a> {
             let predecessors = graph.predecessors();
             Dominators::new(&predecessors).is_reducible(&predecessors)
         })
+    }
+
+    /// Whether a block can run more than once in a call of the function.
+    pub fn is_in_cycle(&self, block: Block) -> bool {
+        let find = || {
+            let successors = |block| self.targets(block).map(|target| target.block);
+            let graph = Reachable::new(self.function.block_count(), successors);
+            let is_in_cycle = blocks_in_cycles(&graph.predecessors());
+            let mut blocks = EntitySet::new();
+            blocks.extend(graph.nodes.iter().filter(|&(number, _)| is_in_cycle[number]).map(|(_, &block)| block));
+            blocks
+        };
+        block != Block::ENTRY && self.cyclic_blocks.get_or_init(find).contains(block)
     }
 
     /// The one pointer that a phi or a select of pointers is based on.

@@ -1,6 +1,5 @@
 //! `alloca`, which becomes a stack object if it has a fixed size and runs at most once in a call.
 
-use wavelift_cfg::reverse_postorder;
 use wavelift_ir::{self as ir, Align, Operand, Type};
 use wavelift_lir::{ObjectData, Space, Words};
 
@@ -21,7 +20,7 @@ pub fn alloca(
     let element_bytes = out.types.alloc_size(element);
     let origin = Origin::Alloca(frame.id, inst);
     let address = match out.builder.as_u128(&count) {
-        Some(count) if !is_in_loop(out, frame.function, block)? => {
+        Some(count) if !frame.plan.is_in_cycle(block) => {
             let size = u64::try_from(count).unwrap_or(u64::MAX).saturating_mul(element_bytes);
             let object = ObjectData { space: Space::Private, size: Some(size), align };
             out.object_address(origin, object)
@@ -36,16 +35,4 @@ pub fn alloca(
         }
     };
     stack::pointer_to(out, address, frame.function.result_type(inst), "an alloca")
-}
-
-fn is_in_loop(out: &mut Emitter, function: &ir::Function, block: ir::Block) -> Result<bool, Error> {
-    if block == ir::Block::ENTRY {
-        return Ok(false);
-    }
-    out.spend(function.block_count())?;
-    // The search starts at the entry. No edge leads there, so it can take the block's successors for its own.
-    let successors = |node| {
-        function.terminator(if node == ir::Block::ENTRY { block } else { node }).targets().map(|target| target.block)
-    };
-    Ok(reverse_postorder(function.block_count(), successors).contains(&block))
 }
