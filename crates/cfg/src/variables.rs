@@ -3,6 +3,7 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
+use crate::components::earliest_reachable;
 use crate::dominators::Dominators;
 use crate::graph::{Block, BlockList, BlockMap, Predecessors};
 
@@ -16,13 +17,15 @@ entity_impl!(Variable);
 pub struct VariableUses {
     /// The blocks that write it.
     writers: Vec<Block>,
-    /// Whether some block reads what it did not write itself.
-    is_live_in: bool,
+    /// The last block that reads what it did not write itself.
+    last_reader: Option<Block>,
 }
 
 impl VariableUses {
     pub fn note_read(&mut self, block: Block) {
-        self.is_live_in |= self.writers.last() != Some(&block);
+        if self.writers.last() != Some(&block) {
+            self.last_reader = self.last_reader.max(Some(block));
+        }
     }
 
     pub fn note_write(&mut self, block: Block) {
@@ -32,7 +35,9 @@ impl VariableUses {
     }
 }
 
-/// For each block, the variables whose different writes meet there. One that never outlives a block is left out.
+/// For each block, the variables whose different writes meet there. A variable is left out if it never outlives a
+/// block, or if all that can follow the join comes after its last reader. Otherwise a shared return would get a
+/// parameter for every variable, with an argument on every edge.
 pub fn place_params(
     uses: PrimaryMap<Variable, VariableUses>,
     predecessors: &Predecessors,
@@ -40,11 +45,13 @@ pub fn place_params(
 ) -> BlockMap<Vec<Variable>> {
     let frontiers: BlockMap<BlockList> = dominators.frontiers(predecessors);
     let mut params: BlockMap<Vec<Variable>> = vec![Vec::new(); predecessors.len()].into();
-    for (variable, uses) in uses.into_iter().filter(|(_, uses)| uses.is_live_in) {
+    let earliest = earliest_reachable(predecessors);
+    for (variable, uses) in uses {
+        let Some(last_reader) = uses.last_reader else { continue };
         let mut worklist = uses.writers;
         while let Some(block) = worklist.pop() {
             for &join in &frontiers[block] {
-                if params[join].last() != Some(&variable) {
+                if earliest[join] <= last_reader && params[join].last() != Some(&variable) {
                     params[join].push(variable);
                     worklist.push(join);
                 }
