@@ -18,7 +18,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use self::expectation::Expectation;
 use self::filecheck::read_text;
-use self::script::RunLine;
+use self::script::{Keyword, RunLine};
 use self::shell::{Settings, Shell, Status};
 use crate::files::Output;
 use crate::{Failure, files};
@@ -39,7 +39,7 @@ A golden file:
 #[derive(Args)]
 #[command(after_help = EXAMPLE)]
 pub struct Arguments {
-    /// Golden files, and folders to search for .ll, .lir, .mir, .s and .test files
+    /// Golden files, and folders to search for .ll, .lir, .mir and .test files, and .s files with a RUN line
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// Rewrite checks from what is printed now: those of each `FileCheck --full-output`, and those written before
@@ -106,15 +106,18 @@ fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
             }
         }
         if tests.len() == before {
-            return Err(Failure::refused(format!("{} holds no .ll or .test file", path.display())));
+            return Err(Failure::refused(format!("{} holds no golden file", path.display())));
         }
     }
     Ok(tests)
 }
 
-/// Most assembly beside golden files is the output of one.
+/// Most assembly beside golden files is the output of one. A file with a faulty script is a test, so that it fails.
 fn is_assembly_test(path: &Path) -> bool {
-    let has_script = |text: String| script::entries(&text).is_ok_and(|entries| script::run_lines(&entries).is_ok());
+    let has_script = |text: String| match script::entries(&text) {
+        Ok(entries) => entries.iter().any(|entry| entry.keyword == Keyword::Run),
+        Err(_) => true,
+    };
     path.extension().is_some_and(|extension| extension == "s")
         && path.is_file()
         && read_text(path).is_ok_and(has_script)

@@ -148,7 +148,17 @@ fn a_file_that_cannot_prove_anything_fails() {
         assert!(status == 1 && report.contains(cause), "{script}\n{report}");
     }
     let (status, report) = Folder::empty().says("test .");
-    assert!(status == 1 && report.contains("holds no .ll or .test file"), "{report}");
+    assert!(status == 1 && report.contains("holds no golden file"), "{report}");
+}
+
+#[test]
+fn assembly_is_a_test_if_it_has_a_script_however_faulty() {
+    let folder = Folder::empty();
+    folder.write("output.s", "s_endpgm");
+    folder.write("continued.s", "; RUN: wavelift --version \\");
+    folder.write("undefined.s", "; REDEFINE: %{flag} = --version\n; RUN: wavelift %{flag}");
+    let (status, report) = folder.says("test .");
+    assert!(status == 1 && report.contains("0 passed, 2 failed"), "{report}");
 }
 
 #[test]
