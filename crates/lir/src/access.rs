@@ -2,8 +2,9 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use wavelift_abi::{CachePolicy, Region};
+use wavelift_abi::{CachePolicy, GlobalAccess, Region, Target};
 use wavelift_ir::{Align, Scope};
+use wavelift_isa::{Feature, Format};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Space {
@@ -26,6 +27,33 @@ impl Space {
         match (self, other) {
             (Self::Flat, _) | (_, Self::Flat) => true,
             _ => self == other || is_global(self) && is_global(other),
+        }
+    }
+
+    /// The format of the vector instructions that reach it.
+    pub fn vector_format(self, target: &Target) -> Format {
+        let has = |feature| target.processor.has(feature);
+        match self {
+            Self::Lds => Format::Ds,
+            Self::Private if has(Feature::ArchitectedScratch) => Format::Scratch,
+            Self::Private | Self::Buffer => Format::Mubuf,
+            Self::Flat if has(Feature::Flat) => Format::Flat,
+            // With no apertures, a flat pointer can only lead to global memory.
+            Self::Flat | Self::Global => match target.global_access() {
+                GlobalAccess::Flat => Format::Flat,
+                GlobalAccess::Global => Format::Global,
+                GlobalAccess::Addr64 { .. } => Format::Mubuf,
+            },
+        }
+    }
+
+    /// Whether a load or a store that is not atomic may have any address.
+    pub fn allows_unaligned(self, target: &Target) -> bool {
+        match self {
+            Self::Global | Self::Buffer => target.unaligned_global_access(),
+            Self::Lds => target.unaligned_lds_access(),
+            Self::Private => target.unaligned_scratch_access(),
+            Self::Flat => [Self::Global, Self::Lds, Self::Private].iter().all(|space| space.allows_unaligned(target)),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Checks that the target has an instruction for each access. Assumes valid signatures, and from the `Uniform` stage on,
 //! valid variance.
 
-use wavelift_abi::{GlobalAccess, Target};
+use wavelift_abi::Target;
 use wavelift_isa::{self as isa, Feature, Format, Opcode};
 
 use super::context::{Context, Stage, Verdict};
@@ -25,7 +25,7 @@ pub fn check(context: &Context, inst: Inst) -> Verdict {
         } else {
             find_opcode(target, data.op, Format::Smem).is_some()
         };
-    let format = if is_scalar { Format::Smem } else { vector_format(target, access.space) };
+    let format = if is_scalar { Format::Smem } else { access.space.vector_format(target) };
     let is_possible = find_opcode(target, data.op, format).is_some()
         && (!access.is_indexed || access.space == Space::Buffer || format == Format::Global)
         // Without `scratch_*` instructions, the dwords of a lane's stack are not adjacent.
@@ -47,21 +47,6 @@ pub fn check(context: &Context, inst: Inst) -> Verdict {
         check_offset(function, target, access, args[0], format)?;
     }
     Ok(())
-}
-
-/// The format of the vector instructions that reach a space.
-pub fn vector_format(target: &Target, space: Space) -> Format {
-    let has = |feature| target.processor.has(feature);
-    match (space, target.global_access()) {
-        (Space::Lds, _) => Format::Ds,
-        (Space::Private, _) if has(Feature::ArchitectedScratch) => Format::Scratch,
-        (Space::Private | Space::Buffer, _) => Format::Mubuf,
-        (Space::Flat, _) if has(Feature::Flat) => Format::Flat,
-        // With no apertures, a flat pointer can only lead to global memory.
-        (_, GlobalAccess::Flat) => Format::Flat,
-        (_, GlobalAccess::Global) => Format::Global,
-        (_, GlobalAccess::Addr64 { .. }) => Format::Mubuf,
-    }
 }
 
 pub fn find_opcode(target: &Target, op: Op, format: Format) -> Option<Opcode> {
@@ -92,18 +77,10 @@ fn stride(access: Access) -> Option<u32> {
 
 fn least_align(target: &Target, op: Op, access: Access) -> u64 {
     let size = u64::from(bytes_at_each_address(access)).next_power_of_two();
-    let allows_unaligned = match access.space {
-        Space::Global | Space::Buffer => target.unaligned_global_access(),
-        Space::Lds => target.unaligned_lds_access(),
-        Space::Private => target.unaligned_scratch_access(),
-        Space::Flat => {
-            target.unaligned_global_access() && target.unaligned_lds_access() && target.unaligned_scratch_access()
-        }
-    };
     match (op, access.space) {
         (Op::Atomic(..), Space::Buffer) => size.min(4),
         (Op::Atomic(..) | Op::LoadTransposed(..), _) => size,
-        _ if allows_unaligned => 1,
+        _ if access.space.allows_unaligned(target) => 1,
         (_, Space::Lds | Space::Flat) => size,
         _ => size.min(4),
     }

@@ -4,7 +4,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashSet;
 use wavelift_text::Result;
 
-use super::access::{find_opcode, vector_format};
+use super::access::find_opcode;
 use super::context::{Context, Statement};
 use crate::data::Def;
 use crate::entities::{Inst, Value};
@@ -29,7 +29,7 @@ pub fn check(context: &Context) -> Result<()> {
                 require(function.as_constant(function.args(inst)[0]).is_none(), "it must have been folded by now")?;
             }
             Op::Atomic(access, _) if data.results().any(|result| used.contains(result)) => {
-                let opcode = find_opcode(target, data.op, vector_format(target, access.space));
+                let opcode = find_opcode(target, data.op, access.space.vector_format(target));
                 let returns = opcode.is_some_and(|opcode| target.processor.atomic_returns(opcode));
                 require(returns, "its result is used, but the instruction does not give the old value")?;
             }

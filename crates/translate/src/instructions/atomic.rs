@@ -1,9 +1,8 @@
 //! Atomic loads, stores and updates, and the choice between the hardware's operation and compare-and-swap.
 
 use smallvec::{SmallVec, smallvec};
-use wavelift_abi::GlobalAccess;
 use wavelift_ir::{self as ir, Align, AtomicOp, Flags, Operand, Ordering, Scope, Type};
-use wavelift_isa::{self as isa, Atomic, Feature, Format};
+use wavelift_isa::{self as isa, Atomic, Feature};
 use wavelift_lir::Sign::{Signed, Unsigned};
 use wavelift_lir::{Builder, Op, Overflowing, Relation, Space, Stability, Value, Words};
 
@@ -221,16 +220,8 @@ fn is_native(
     if flushes && !may_flush {
         return false;
     }
-    let format = match (space, out.context.target.global_access()) {
-        (Space::Lds, _) => Format::Ds,
-        (Space::Buffer, _) => Format::Mubuf,
-        (Space::Flat, _) if processor.has(Feature::Flat) => Format::Flat,
-        (_, GlobalAccess::Flat) => Format::Flat,
-        (_, GlobalAccess::Global) => Format::Global,
-        (_, GlobalAccess::Addr64 { .. }) => Format::Mubuf,
-    };
     let wanted = isa::Memory::new(isa::Access::Atomic(operation), access.bytes as u8);
-    let opcode = processor.memory_opcodes(format, wanted).next();
+    let opcode = processor.memory_opcodes(space.vector_format(out.context.target), wanted).next();
     opcode.is_some_and(|opcode| processor.atomic_returns(opcode) || !frame.is_used(inst))
 }
 

@@ -42,16 +42,7 @@ impl MemoryBuilder<'_, '_> {
 
     /// The bytes of the widest access that the pointer's alignment allows, up to a dword.
     pub fn widest_access(&self, pointer: Pointer) -> u32 {
-        let global = self.target.unaligned_global_access();
-        let lds = self.target.unaligned_lds_access();
-        let scratch = self.target.unaligned_scratch_access();
-        let may_be_unaligned = match pointer.space {
-            Space::Global | Space::Buffer => global,
-            Space::Lds => lds,
-            Space::Private => scratch,
-            Space::Flat => global && lds && scratch,
-        };
-        if may_be_unaligned { 4 } else { pointer.align.bytes().min(4) as u32 }
+        if pointer.space.allows_unaligned(self.target) { 4 } else { pointer.align.bytes().min(4) as u32 }
     }
 
     /// Waits until every access of these kinds is complete.
