@@ -48,6 +48,7 @@ pub use matrix::Product;
 pub use op::{CACHE_CONTROL_SCOPES, NoWrap, Op, Relation, Sign, Wave};
 pub use refold::Args;
 pub use scalar_floats::scalar_twin;
+pub use signature::{FULL_DPP_MASK, MOST_DWORDS};
 pub use text::parse;
 pub use verify::{Scope, Stage, verify};
 pub use wave_path::{WaveObserver, follow_wave};

@@ -12,11 +12,11 @@ use crate::matrix::Product;
 use crate::op::{CACHE_CONTROL_SCOPES, Op, Wave, value_count};
 
 /// The most dwords that one operation indexes, or takes through whole-wave code.
-const MOST_DWORDS: usize = 32;
+pub const MOST_DWORDS: usize = 32;
 /// Passes add sizes and distances to an access's offset. Below this, none of those sums overflows.
 const OFFSET_LIMIT: u32 = 3 << 29;
 /// A DPP mask with every row, or every bank.
-pub(crate) const FULL_DPP_MASK: u8 = 0xF;
+pub const FULL_DPP_MASK: u8 = 0xF;
 
 /// The rule that is broken, if any.
 pub(crate) type Check = Result<(), &'static str>;

@@ -7,7 +7,7 @@ use wavelift_ir::Intrinsic::*;
 use wavelift_ir::{FloatPredicate, IntPredicate, Type};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Dpp, Dpp8, DppControl, Feature, Modifiers};
-use wavelift_lir::{Op, Value, Wave, Words};
+use wavelift_lir::{FULL_DPP_MASK, MOST_DWORDS, Op, Value, Wave, Words};
 
 use super::call::Call;
 use crate::emitter::Emitter;
@@ -16,10 +16,6 @@ use crate::operations::arithmetic::{compare_floats, compare_integers};
 
 /// LLVM numbers the float predicates from 0, and the integer ones from here, each in our order.
 const FIRST_INTEGER_PREDICATE: u32 = 32;
-/// A DPP mask with every row, or every bank.
-const ALL_FOUR: u8 = 0xF;
-/// The most dwords that share one stretch of whole-wave code.
-const MAX_WHOLE_WAVE_DWORDS: usize = 32;
 
 /// Values of any type move between lanes as packed dwords.
 pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
@@ -65,7 +61,7 @@ pub fn translate(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
         WholeWave => {
             let words = call.get_packed(out, 0)?;
             let stretch = |part: &[Value]| out.builder.push_for_results(Op::WholeWave(part.len() as u8), part);
-            words.chunks(MAX_WHOLE_WAVE_DWORDS).flat_map(stretch).collect()
+            words.chunks(MOST_DWORDS).flat_map(stretch).collect()
         }
         _ => return Err(call.refuse_unknown(out)),
     };
@@ -214,7 +210,7 @@ fn move_with_dpp(out: &mut Emitter, call: &Call) -> Result<Words, Error> {
     let mut words = call.get_packed(out, source)?;
     let old = if has_old { call.get_packed(out, 0)? } else { smallvec![Value::ZERO; words.len()] };
     for (word, old) in words.iter_mut().zip(old) {
-        let writes_all_lanes = dpp.row_mask & dpp.bank_mask == ALL_FOUR && (dpp.bound_ctrl || old == Value::ZERO);
+        let writes_all_lanes = dpp.row_mask & dpp.bank_mask == FULL_DPP_MASK && (dpp.bound_ctrl || old == Value::ZERO);
         *word = if writes_all_lanes {
             out.builder.op(Op::Wave(Wave::Dpp(Dpp { bound_ctrl: true, ..dpp })), &[*word])
         } else {
@@ -237,8 +233,8 @@ fn dpp_modifiers(out: &Emitter, call: &Call, first: usize) -> Result<Dpp, Error>
     };
     Ok(Dpp {
         control,
-        row_mask: call.immediate(first + 1) as u8 & ALL_FOUR,
-        bank_mask: call.immediate(first + 2) as u8 & ALL_FOUR,
+        row_mask: call.immediate(first + 1) as u8 & FULL_DPP_MASK,
+        bank_mask: call.immediate(first + 2) as u8 & FULL_DPP_MASK,
         bound_ctrl: call.immediate(first + 3) != 0,
         fetch_inactive: false,
     })
