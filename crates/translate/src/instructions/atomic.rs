@@ -1,14 +1,17 @@
-//! Atomic loads, stores and updates, and the choice between the hardware's operation and compare-and-swap.
+//! Atomic loads, stores and updates, in whichever memory their pointer leads to.
 
-use smallvec::{SmallVec, smallvec};
-use wavelift_ir::{self as ir, Align, AtomicOp, Flags, Operand, Ordering, Scope, Type};
-use wavelift_isa::{self as isa, Atomic, Feature};
-use wavelift_lir::Sign::{Signed, Unsigned};
-use wavelift_lir::{Builder, Op, Overflowing, Relation, Space, Stability, Value, Words};
+mod arithmetic;
+mod native;
 
+use smallvec::SmallVec;
+use wavelift_ir::{self as ir, Align, AtomicOp, Flags, Operand, Ordering, Type};
+use wavelift_isa::{Atomic, Feature};
+use wavelift_lir::{Builder, Relation, Space, Stability, Value, Words};
+
+use self::arithmetic::Arithmetic;
+use self::native::{hardware_operation, is_native};
 use crate::emitter::Emitter;
 use crate::error::Error;
-use crate::expand::float::{FloatBuilder, FloatFormat, FloatOp};
 use crate::expand::memory::{self, MemoryBuilder, Pointer, Synchronisation, Update};
 use crate::frame::Frame;
 use crate::operations::address_space::aperture;
@@ -109,20 +112,10 @@ pub fn read_modify_write(
     let AtomicAccess { ty, bytes, sync, .. } = access;
     let data = frame.get_packed(out, value)?;
     let format = out.layout.float_format(ty);
-    let mode = out.context.interface.float_mode;
-    let width = out.layout.width(ty);
     let count = out.layout.element_count(ty);
-    let compute = |builder: &mut Builder, old: &[Value], data: &[Value]| {
-        if !op.is_float() {
-            return update_integer(builder, op, old, data, 8 * bytes);
-        }
-        let old = builder.unpack(old, width, count as u32);
-        let data = builder.unpack(data, width, count as u32);
-        let mut floats = FloatBuilder { builder, format, mode };
-        let pairs = old.chunks(format.dwords()).zip(data.chunks(format.dwords()));
-        let new: Words = pairs.flat_map(|(old, data)| update_float(&mut floats, op, old, data)).collect();
-        builder.pack(&new, width)
-    };
+    let mode = out.context.interface.float_mode;
+    let arithmetic = Arithmetic { op, width: out.layout.width(ty), count: count as u32, format, mode };
+    let compute = |builder: &mut Builder, old: &[Value], data: &[Value]| arithmetic.new_value(builder, old, data);
 
     let operation = hardware_operation(op, format, count);
     let native_in = |space| operation.filter(|&operation| is_native(out, frame, inst, access, operation, space));
@@ -186,112 +179,4 @@ fn in_each_space(
     }
     let elsewhere = if avoids_flat { Pointer { space: Space::Global, ..pointer } } else { pointer };
     Ok(build_if(&mut out.builder, is_elsewhere, elsewhere, &results).into())
-}
-
-/// Whether one instruction can make an update in this space.
-fn is_native(
-    out: &Emitter,
-    frame: &Frame,
-    inst: ir::Inst,
-    access: AtomicAccess,
-    operation: Atomic,
-    space: Space,
-) -> bool {
-    let processor = out.builder.processor;
-    let flags = frame.function[inst].flags;
-    let is_float = matches!(operation, Atomic::FloatAdd | Atomic::PackedHalfAdd | Atomic::FloatMin | Atomic::FloatMax);
-    // Fine-grained memory across PCIe takes only exchanges, additions and compare-and-swap.
-    let is_on_device = flags.contains(Flags::NO_REMOTE_MEMORY);
-    let reaches_memory = space == Space::Lds
-        || flags.contains(Flags::NO_FINE_GRAINED_MEMORY)
-        || processor.has(Feature::FineGrainedAtomics) && (is_on_device || access.sync.sync.scope != Scope::System)
-        || !is_float && (is_on_device || matches!(operation, Atomic::Swap | Atomic::Add));
-    if !reaches_memory {
-        return false;
-    }
-    if !is_float {
-        return true;
-    }
-
-    let is_single_add = operation == Atomic::FloatAdd && access.bytes == 4;
-    let flushes = is_single_add && space != Space::Lds && processor.has(Feature::GlobalFloatAddFlushes);
-    let denormals = out.context.interface.float_mode.denormals_32;
-    let may_flush = flags.contains(Flags::IGNORE_DENORMAL_MODE) || denormals.flush_inputs && denormals.flush_results;
-    if flushes && !may_flush {
-        return false;
-    }
-    let wanted = isa::Memory::new(isa::Access::Atomic(operation), access.bytes as u8);
-    let opcode = processor.memory_opcodes(space.vector_format(out.context.target), wanted).next();
-    opcode.is_some_and(|opcode| processor.atomic_returns(opcode) || !frame.is_used(inst))
-}
-
-/// The operation that some processor has for an update. The format and the count of elements matter only for floats.
-fn hardware_operation(op: AtomicOp, format: FloatFormat, count: usize) -> Option<Atomic> {
-    let is_one_wide_float = count == 1 && matches!(format, FloatFormat::Single | FloatFormat::Double);
-    Some(match op {
-        AtomicOp::Xchg => Atomic::Swap,
-        AtomicOp::Add => Atomic::Add,
-        AtomicOp::Sub => Atomic::Sub,
-        AtomicOp::And => Atomic::And,
-        AtomicOp::Or => Atomic::Or,
-        AtomicOp::Xor => Atomic::Xor,
-        AtomicOp::Max => Atomic::SignedMax,
-        AtomicOp::Min => Atomic::SignedMin,
-        AtomicOp::UMax => Atomic::UnsignedMax,
-        AtomicOp::UMin => Atomic::UnsignedMin,
-        AtomicOp::UIncWrap => Atomic::Inc,
-        AtomicOp::UDecWrap => Atomic::Dec,
-        AtomicOp::FAdd if (format, count) == (FloatFormat::Half, 2) => Atomic::PackedHalfAdd,
-        AtomicOp::FAdd if is_one_wide_float => Atomic::FloatAdd,
-        AtomicOp::FMin if is_one_wide_float => Atomic::FloatMin,
-        AtomicOp::FMax if is_one_wide_float => Atomic::FloatMax,
-        _ => return None,
-    })
-}
-
-fn update_float(floats: &mut FloatBuilder, op: AtomicOp, old: &[Value], data: &[Value]) -> Words {
-    match op {
-        AtomicOp::FAdd => floats.add(old, data),
-        AtomicOp::FSub => floats.sub(old, data),
-        AtomicOp::FMax => floats.apply(FloatOp::Max, &[old, data]),
-        AtomicOp::FMin => floats.apply(FloatOp::Min, &[old, data]),
-        AtomicOp::FMaximum => floats.extremum_or_nan(FloatOp::Max, old, data),
-        _ => floats.extremum_or_nan(FloatOp::Min, old, data),
-    }
-}
-
-fn update_integer(builder: &mut Builder, op: AtomicOp, old: &[Value], data: &[Value], width: u32) -> Words {
-    let zero: Words = smallvec![Value::ZERO; old.len()];
-    let one = builder.constant_words(1, old.len());
-    match op {
-        AtomicOp::Add => builder.add_words(old, data),
-        AtomicOp::Sub => builder.sub_words(old, data),
-        AtomicOp::And => builder.bitwise(Op::And, old, data),
-        AtomicOp::Or => builder.bitwise(Op::Or, old, data),
-        AtomicOp::Xor => builder.bitwise(Op::Xor, old, data),
-        AtomicOp::Max => builder.extremum(Op::Max(Signed), old, data, width),
-        AtomicOp::Min => builder.extremum(Op::Min(Signed), old, data, width),
-        AtomicOp::UMax => builder.extremum(Op::Max(Unsigned), old, data, width),
-        AtomicOp::UMin => builder.extremum(Op::Min(Unsigned), old, data, width),
-        AtomicOp::USubSat => builder.saturating(Overflowing::Sub, Unsigned, old, data, width),
-        AtomicOp::Nand => {
-            let both = builder.bitwise(Op::And, old, data);
-            builder.not_words(&both)
-        }
-        AtomicOp::UIncWrap => {
-            let wraps = builder.compare_integers(Relation::AtLeast(Unsigned), old, data, width);
-            let more = builder.add_words(old, &one);
-            builder.select_words(wraps, &zero, &more)
-        }
-        // Zero less one is the highest value, so the minimum covers both reasons to wrap.
-        AtomicOp::UDecWrap => {
-            let less = builder.sub_words(old, &one);
-            builder.extremum(Op::Min(Unsigned), &less, data, width)
-        }
-        AtomicOp::USubCond => {
-            let (less, borrows) = builder.overflowing(Overflowing::Sub, Unsigned, old, data, width);
-            builder.select_words(borrows, old, &less)
-        }
-        _ => Words::from_slice(data),
-    }
 }
