@@ -331,12 +331,21 @@ impl Op {
     /// Whether it must run even if its results are unused.
     #[inline]
     pub fn has_effect(self) -> bool {
+        use Op::*;
         match self {
-            Self::Load(access) => access.stability == Stability::Ordered,
-            Self::Store(_) | Self::Atomic(..) | Self::Effect(..) | Self::Wait(_) | Self::Fence => true,
-            Self::Call(_) | Self::RaiseStack => true,
-            Self::Assembly(assembly) => assembly.has_effect,
-            _ => matches!(self, Self::LoadIntoLds { .. } | Self::Hint(_) | Self::EnterWholeWave | Self::LeaveWholeWave),
+            Load(access) => access.stability == Stability::Ordered,
+            Assembly(assembly) => assembly.has_effect,
+            Store(_) | Atomic(..) | LoadIntoLds { .. } | Effect(..) | Wait(_) | Fence | Hint(_) => true,
+            Call(_) | RaiseStack | EnterWholeWave | LeaveWholeWave => true,
+
+            Add | Sub | Mul | ShortMul | MulHigh(_) | And | Or | Xor | Shl | Shr(_) | Min(_) | Max(_) => false,
+            Extract { .. } | FunnelRight | Halves | CountOnes | LeadingZeros | TrailingZeros | ReverseBits => false,
+            Select | Compare(_) | Element | Replace(_) => false,
+            Compare64(_) | Add64 | Sub64 | Shl64 | Shr64(_) | MulWide(_) => false,
+            Machine(_) | Saturating(_) | Convert(..) | BitOp3(_) | PreferScalar | PerLane | Dot(_) | Matrix(_) => false,
+            FirstLane | ReadLane | Wave(_) | SetInactive | WholeWave(_) | LaneId | WaveId | LoadTransposed(..) => false,
+            Input(_) | WorkItemId { .. } | Argument { .. } | Aperture(_) | StaticLdsSize | FrameSize => false,
+            Symbol(..) | GotEntry(_) | Object(_) | ToFlat(_) => false,
         }
     }
 

@@ -47,6 +47,8 @@ fn cast_element(out: &mut Emitter, op: CastOp, words: &[Value], from: Type, to: 
             hide_origin(out, &mut pointer, to);
             pointer
         }
-        _ => out.resize(sign, words, layout.width(from), layout.width(to)),
+        CastOp::Trunc | CastOp::ZExt | CastOp::SExt | CastOp::PtrToInt | CastOp::Bitcast => {
+            out.resize(sign, words, layout.width(from), layout.width(to))
+        }
     })
 }
