@@ -7,11 +7,15 @@
 //! A module comes from [`parse`], from [`link`], or from a [`Builder`] followed by [`verify`]. Its `Display` is LLVM's
 //! text.
 
+mod address_space;
+mod align;
+mod atomic;
 mod body;
 mod builder;
 mod constant;
 mod error;
 mod files;
+mod flags;
 mod function;
 mod hints;
 mod instruction;
@@ -23,22 +27,24 @@ mod module;
 mod parse;
 mod print;
 mod promote;
+mod terminator;
 mod types;
 mod verify;
 
+pub use address_space::AddressSpace;
+pub use align::Align;
+pub use atomic::{Atomic, AtomicOp, Ordering, Scope, SyncScope};
 pub use builder::Builder;
 pub use constant::{Const, ConstKind, Constants};
 pub use error::{Error, ErrorKind, Position, Warning};
 pub use files::{File, Files};
+pub use flags::Flags;
 pub use function::{
     Block, CallingConvention, Function, Inlining, Inst, KernelArgInfo, KernelMetadata, List, Param, ParamFlags,
     Pointee, PointeeKind, Signature, Value, ValueDef, ValueRange,
 };
 pub use hints::{AliasScopes, Unroll};
-pub use instruction::{
-    Atomic, AtomicOp, BinaryOp, Case, CastOp, Flags, FloatPredicate, Instruction, IntPredicate, Op, Operand, Ordering,
-    Scope, SyncScope, Target, Terminator, UNDEFINED_LANE,
-};
+pub use instruction::{BinaryOp, CastOp, FloatPredicate, Instruction, IntPredicate, Op, Operand, UNDEFINED_LANE};
 pub use intrinsic::{Class, Family, Intrinsic, IntrinsicSignature, MatrixIntrinsic, Rounding, Slot};
 pub use module::{
     Alias, AssemblyId, Func, Global, GlobalVariable, InlineAssembly, Linkage, Module, ModuleAssembly, SignatureId,
@@ -46,5 +52,6 @@ pub use module::{
 };
 pub use parse::{Index, Input, Rejection, decode, link, parse, parse_listing_refusals};
 pub use promote::promote_variables;
-pub use types::{AddressSpace, Align, Type, TypeKind, Types};
+pub use terminator::{Case, Target, Terminator};
+pub use types::{Type, TypeKind, Types};
 pub use verify::verify;

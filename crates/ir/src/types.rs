@@ -7,6 +7,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
 use crate::layout::DataLayout;
+use crate::{AddressSpace, Align};
 
 /// A handle into [`Types`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,93 +30,6 @@ impl Type {
     /// The pointer type for one of the named address spaces, which every module holds.
     pub(crate) const fn known_pointer(space: AddressSpace) -> Self {
         Self(Self::FIRST_POINTER + space.0)
-    }
-}
-
-/// The number in `addrspace(N)`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct AddressSpace(pub u32);
-
-impl AddressSpace {
-    pub const FLAT: Self = Self(0);
-    pub const GLOBAL: Self = Self(1);
-    /// The global data share.
-    pub const REGION: Self = Self(2);
-    /// The local data share, LDS.
-    pub const LOCAL: Self = Self(3);
-    pub const CONSTANT: Self = Self(4);
-    pub const PRIVATE: Self = Self(5);
-    pub const CONSTANT_32BIT: Self = Self(6);
-    /// A 32-bit offset in the low bits, and a buffer's descriptor above it.
-    pub const BUFFER_FAT_POINTER: Self = Self(7);
-    /// A buffer's descriptor, whose low 48 bits are the base address.
-    pub const BUFFER_RESOURCE: Self = Self(8);
-    /// A buffer's descriptor, an index and an offset.
-    pub const BUFFER_STRIDED_POINTER: Self = Self(9);
-
-    /// The spaces that have a name above, and pointers whose width the hardware fixes.
-    pub(crate) fn named() -> impl Iterator<Item = Self> {
-        (0..=Self::BUFFER_STRIDED_POINTER.0).map(Self)
-    }
-
-    pub(crate) fn is_named(self) -> bool {
-        self <= Self::BUFFER_STRIDED_POINTER
-    }
-
-    /// The width of a pointer into this space.
-    pub fn pointer_bits(self) -> u32 {
-        match self {
-            Self::REGION | Self::LOCAL | Self::PRIVATE | Self::CONSTANT_32BIT => 32,
-            Self::BUFFER_FAT_POINTER => 160,
-            Self::BUFFER_RESOURCE => 128,
-            Self::BUFFER_STRIDED_POINTER => 192,
-            _ => 64,
-        }
-    }
-
-    /// How many of a pointer's low bits are its address: those that `getelementptr` changes and `ptrtoaddr` gives.
-    pub fn index_bits(self) -> u32 {
-        match self {
-            Self::BUFFER_FAT_POINTER | Self::BUFFER_STRIDED_POINTER => 32,
-            Self::BUFFER_RESOURCE => 48,
-            _ => self.pointer_bits(),
-        }
-    }
-}
-
-/// An alignment in bytes: a power of two, at most 2^32. The default is 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Align(u8);
-
-impl Align {
-    pub const ONE: Self = Self(0);
-    const MAX_LOG2: u32 = 32;
-
-    pub fn new(bytes: u64) -> Option<Self> {
-        (bytes.is_power_of_two() && bytes.ilog2() <= Self::MAX_LOG2).then(|| Self(bytes.ilog2() as u8))
-    }
-
-    /// The least alignment of at least `bytes`.
-    pub fn covering(bytes: u64) -> Self {
-        Self(bytes.min(1 << Self::MAX_LOG2).next_power_of_two().ilog2() as u8)
-    }
-
-    pub fn bytes(self) -> u64 {
-        1 << self.0
-    }
-
-    pub fn log2(self) -> u32 {
-        self.0.into()
-    }
-
-    /// The alignment of an address `offset` bytes past one with this alignment.
-    pub fn at_offset(self, offset: u64) -> Self {
-        Self(self.0.min(offset.trailing_zeros() as u8))
-    }
-
-    /// Rounds `offset` up to this alignment, saturating.
-    pub fn round_up(self, offset: u64) -> u64 {
-        offset.checked_next_multiple_of(self.bytes()).unwrap_or(u64::MAX)
     }
 }
 
