@@ -17,7 +17,8 @@ use crate::{
 /// let signature = Function::new("twice", CallingConvention::Callable, vec![Param::new(Type::I32)], Type::I32);
 /// let func = module.functions.push(signature);
 /// let mut builder = Builder::new(&mut module, func);
-/// let (x, two) = (builder.param(0), builder.constant(Type::I32, 2));
+/// let x = builder.param(0);
+/// let two = builder.constant(Type::I32, 2);
 /// let product = builder.binary(BinaryOp::Mul, x, two);
 /// builder.terminate(Terminator::Return(Some(product)));
 ///

@@ -59,7 +59,8 @@ impl Location {
 
     #[inline]
     pub fn may_overlap(&self, other: &Self) -> bool {
-        let (a, b) = (self.access, other.access);
+        let a = self.access;
+        let b = other.access;
         let end = |access: Access| i64::from(access.offset) + i64::from(access.bytes);
         let lie_apart = end(a) <= b.offset.into() || end(b) <= a.offset.into();
         let shares_base = self.base == other.base && a.space == b.space && self.is_simple() && other.is_simple();

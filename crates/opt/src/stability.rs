@@ -3,7 +3,8 @@
 //! Whatever could make another wave's writes visible counts as a write. A barrier that all lanes of all waves reach
 //! does not, as the other waves have then run only the code before it.
 //!
-//! Assumes an entry function with structured control flow, and runs before variance is known. Changes only the stability of loads.
+//! Assumes an entry function with structured control flow, and runs before variance is known. Changes only the
+//! stability of loads.
 
 use wavelift_cfg::{Graph, Structure};
 use wavelift_ir::Scope;

@@ -151,7 +151,8 @@ fn in_one_format(
             floats.apply(FloatOp::Max, &[&capped, &low])
         }
         DivScale if !format.is_16_bit() => {
-            let (numerator, divisor) = (args[0], args[1]);
+            let numerator = args[0];
+            let divisor = args[1];
             let scaled = if args[2] == [Value::FALSE] { divisor } else { numerator };
             let (mut words, is_scaled) = float::div_scale(floats, scaled, divisor, numerator);
             words.push(is_scaled);

@@ -22,7 +22,8 @@ pub fn binary(
     let width = out.layout.width(ty);
     let format = out.layout.float_format(ty);
     out.each_element(out.layout.element_count(ty), &[a, b], |out, args| {
-        let (a, b) = (args[0], args[1]);
+        let a = args[0];
+        let b = args[1];
         Ok(match op {
             BinaryOp::FAdd => out.floats(format).add(a, b),
             BinaryOp::FSub => out.floats(format).sub(a, b),
