@@ -21,6 +21,7 @@ mod chains;
 mod context;
 mod critical_edges;
 mod emit;
+mod fixed_demands;
 mod idle;
 mod mentions;
 mod pairs;
@@ -58,7 +59,7 @@ pub fn allocate(function: &Function, liveness: &Liveness, request: &Request) -> 
         outcome => return outcome,
     };
     // Lowering the pressure everywhere is a poor way to save what lives across a clobber, so Ion goes first.
-    let may_spill = request.strategy.spill == SpillHeuristic::Ion || context.has_fixed_registers;
+    let may_spill = request.strategy.spill == SpillHeuristic::Ion || context.fixed.exist;
     if !may_spill {
         return Err(Error::BudgetTooSmall { needed });
     }
@@ -71,7 +72,7 @@ pub fn allocate(function: &Function, liveness: &Liveness, request: &Request) -> 
 /// Goes up the occupancy steps from that of the peak pressure, since a wave is worth more than the moves of some splits.
 fn allocate_without_stack(context: &mut Context) -> Result<Allocation, Error> {
     let request = context.request;
-    let least = context.liveness.peak().max(context.fixed_extent).max(context.extent_across_clobbers);
+    let least = context.liveness.peak().max(context.fixed.extent).max(context.fixed.extent_across_clobbers);
     if least > request.budget {
         return Err(Error::BudgetTooSmall { needed: least });
     }
@@ -86,7 +87,7 @@ fn allocate_without_stack(context: &mut Context) -> Result<Allocation, Error> {
             Whole::Absent => limit + 1,
         };
         // Ion splits well only where some registers are idle. In spill code, a lower limit on pressure is the remedy.
-        let is_worth_a_try = context.has_fixed_registers || least < limit && !has_spilled;
+        let is_worth_a_try = context.fixed.exist || least < limit && !has_spilled;
         let split =
             if is_worth_a_try { allocate_split(context, limit.saturating_sub(has_spilled.into()))? } else { None };
         if let Some(split) = split.filter(|split| split.slots == 0 && split.count() <= limit) {
@@ -102,7 +103,7 @@ fn allocate_without_stack(context: &mut Context) -> Result<Allocation, Error> {
 /// Lets Ion split and spill in the lowest window, with `limit` registers in all. Gives nothing if some instruction has
 /// no room for its own operands, or if Ion has moved a value that must stay.
 fn allocate_split(context: &Context, limit: u32) -> Result<Option<Allocation>, Error> {
-    if limit < context.fixed_extent {
+    if limit < context.fixed.extent {
         return Ok(None);
     }
     let Some(tuples) = Tuples::place_within(context, limit) else { return Ok(None) };

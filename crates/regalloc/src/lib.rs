@@ -17,6 +17,7 @@ mod assignment;
 mod check;
 mod coalesce;
 mod error;
+mod fixed;
 mod frequency;
 mod hooks;
 mod index;

@@ -31,9 +31,9 @@ pub struct Allocation {
 
 impl Allocation {
     pub(super) fn new(context: &Context, tuples: Tuples, homes: VarMap<Option<RegNumber>>, last_run: Run) -> Self {
-        let Context { function, liveness, fixed_extent, .. } = *context;
+        let Context { function, liveness, fixed, .. } = *context;
         let of_homes = liveness.vars().filter_map(|var| homes[var]).max().map_or(0, |home| home.extent(1));
-        let value_extent = of_homes.max(last_run.extent()).max(tuples.extent).max(fixed_extent);
+        let value_extent = of_homes.max(last_run.extent()).max(tuples.extent).max(fixed.extent);
         let slots = last_run.slot_count();
         let has_slots = slots > 0 || function.var_count(File::Slot) > 0;
         // Which registers are idle is known only if every variable has a home.

@@ -6,7 +6,8 @@
 
 use wavelift_mir::{Constraint, Var};
 
-use super::context::{Context, clobbers};
+use super::context::Context;
+use crate::fixed::clobbers;
 use crate::index::{RegNumber, VarMap};
 use crate::occupancy::Occupancy;
 use crate::points::{Interval, Point};
@@ -32,7 +33,7 @@ impl Calls {
     pub fn of(context: &Context) -> Self {
         let Context { function, liveness, request, .. } = *context;
         let mut calls = Self::default();
-        for (block, data) in function.blocks.iter().filter(|_| context.has_fixed_registers) {
+        for (block, data) in function.blocks.iter().filter(|_| context.fixed.exist) {
             for (index, inst) in data.insts.iter().enumerate().filter(|(_, inst)| inst.names_fixed_registers()) {
                 let reading = liveness.points.reading(block, index);
                 calls.written.extend(clobbers(function, inst, request.file).map(|number| (number, reading.writing())));

@@ -43,7 +43,7 @@ pub fn place(context: &Context) -> Result<Vec<PlacedPair>, Error> {
     let Some(output) = program.allocate(&context.edges, window, context.request)? else { return Ok(Vec::new()) };
 
     // The inputs keep the registers in which they arrive.
-    let base = context.fixed_extent.next_multiple_of(2);
+    let base = context.fixed.extent.next_multiple_of(2);
     let operands = program.operands.iter().zip(&output.allocs);
     let definitions = operands.filter(|(operand, _)| operand.kind() == OperandKind::Def);
     let placed = definitions.filter_map(|(operand, allocation)| {

@@ -10,9 +10,10 @@ use smallvec::SmallVec;
 use wavelift_mir::{Constraint, Inst, Op, Var};
 
 use super::calls::Calls;
-use super::context::{Context, clobbers, fixed_operands};
+use super::context::Context;
 use super::pairs::PlacedPair;
 use super::window::Window;
+use crate::fixed::{clobbers, fixed_operands};
 use crate::index::{RegNumber, VarMap, WebId};
 use crate::occupancy::Occupancy;
 use crate::points::{Interval, Point};
@@ -183,7 +184,7 @@ fn preplaced(context: &Context) -> Vec<WebId> {
 
 fn occupancy_of_fixed_registers(context: &Context) -> Occupancy {
     let mut occupancy = Occupancy::empty(&context.webs.problem);
-    for (block, data) in context.function.blocks.iter().filter(|_| context.has_fixed_registers) {
+    for (block, data) in context.function.blocks.iter().filter(|_| context.fixed.exist) {
         for (index, inst) in data.insts.iter().enumerate() {
             let start = context.liveness.points.reading(block, index);
             let end = start + Point::PER_INST;

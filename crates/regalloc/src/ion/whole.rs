@@ -67,7 +67,7 @@ pub enum Whole {
 }
 
 pub fn allocate(context: &mut Context, goal: u32) -> Result<Whole, Error> {
-    if !context.may_stay_whole {
+    if !context.fixed.allow_whole_ranges {
         return Ok(Whole::Absent);
     }
     if let Some(allocation) = allocate_with_pairs(context, goal)? {
@@ -122,7 +122,7 @@ fn apply(remedy: Remedy, context: &mut Context, latest: &Allocation, goal: u32) 
 /// Lets Ion place the plain pairs too. That packs less closely, so it gives nothing where registers are scarce.
 fn allocate_with_pairs(context: &Context, goal: u32) -> Result<Option<Allocation>, Error> {
     let peak = context.liveness.peak();
-    let has_room = !context.has_spilled && !context.has_fixed_registers && peak + peak / 8 <= goal;
+    let has_room = !context.has_spilled && !context.fixed.exist && peak + peak / 8 <= goal;
     let pairs = if has_room { pairs::place(context)? } else { Vec::new() };
     if pairs.is_empty() {
         return Ok(None);
@@ -140,7 +140,7 @@ fn allocate_round(context: &Context, tuples: Tuples) -> Result<Allocation, Error
     let mut homes = tuples.registers.clone();
     let mut first = first_window(context, &tuples);
     loop {
-        let taken_anyway = tuples.extent.max(context.extent_across_clobbers).saturating_sub(first.0);
+        let taken_anyway = tuples.extent.max(context.fixed.extent_across_clobbers).saturating_sub(first.0);
         let demand = pressure_from(first, &homes, context.liveness).max(taken_anyway);
         let window = Window::for_demand(first, demand);
         let run = Run::whole(context, &tuples, &homes, window)?;
@@ -156,7 +156,7 @@ fn allocate_round(context: &Context, tuples: Tuples) -> Result<Allocation, Error
 /// SGPRs costs nothing unless it costs a wave.
 fn first_window(context: &Context, tuples: &Tuples) -> RegNumber {
     let Context { request, liveness, .. } = *context;
-    let is_on_its_own = request.callee_saved.is_empty() && !context.has_fixed_registers;
+    let is_on_its_own = request.callee_saved.is_empty() && !context.fixed.exist;
     if request.file != File::Scalar || !is_on_its_own || liveness.var_count() < MANY_VARS {
         return RegNumber::FIRST;
     }
