@@ -14,7 +14,7 @@
 use std::collections::BTreeSet;
 
 use wavelift_isa::Opcode::v_mov_b32;
-use wavelift_isa::Reg;
+use wavelift_isa::{Reg, WaveSize};
 use wavelift_mir::{Arg, Function, Inst, MaskOps, Op};
 
 /// Uses the VGPRs from `first_spare` on, and gives how many. Fails if a region writes memory or an AGPR. That is what a
@@ -33,7 +33,7 @@ pub fn protect_inactive_lanes(function: &mut Function, first_spare: u32) -> Opti
                 Op::EnterWholeWave => region_start = insts.len(),
                 Op::LeaveWholeWave => {
                     let body = insts.split_off(region_start);
-                    let saves = assign_spares(written_vgprs(&body)?, first_spare);
+                    let saves = assign_spares(written_vgprs(&body, function.wave_size)?, first_spare);
                     spares_used = spares_used.max(saves.len() as u32);
                     emit_region(body, &inst, &saves, mask_ops, &mut insts);
                 }
@@ -77,18 +77,17 @@ fn emit_region(body: Vec<Inst>, leave: &Inst, saves: &[Save], mask_ops: &MaskOps
 }
 
 /// Nothing if one of the instructions writes memory or an AGPR.
-fn written_vgprs(insts: &[Inst]) -> Option<BTreeSet<Reg>> {
+fn written_vgprs(insts: &[Inst], wave_size: WaveSize) -> Option<BTreeSet<Reg>> {
     let mut written = BTreeSet::new();
     for inst in insts {
         if inst.writes_memory() {
             return None;
         }
-        for (operand, &arg) in inst.args.iter().enumerate() {
-            let Arg::Reg(first) = arg else { continue };
-            let dwords = written_dwords(inst, operand);
-            if first.is_vgpr() {
-                written.extend(first.tuple(dwords).regs());
-            } else if first.is_agpr() && dwords > 0 {
+        let operands = (0..inst.args.len()).filter(|&operand| is_written(inst, operand));
+        for range in operands.filter_map(|operand| inst.physical_registers(operand, wave_size)) {
+            if range.first.is_vgpr() {
+                written.extend(range.regs());
+            } else if range.first.is_agpr() {
                 return None;
             }
         }
@@ -96,15 +95,10 @@ fn written_vgprs(insts: &[Inst]) -> Option<BTreeSet<Reg>> {
     Some(written)
 }
 
-/// How many vector registers an instruction may write through the operand with this index.
-fn written_dwords(inst: &Inst, operand: usize) -> u8 {
-    match inst.op {
-        Op::Machine(opcode) => match opcode.row().operands().get(operand) {
-            Some(info) if info.is_written => info.dwords,
-            _ => 0,
-        },
-        Op::WriteIndexed { dwords } if operand == 0 => dwords,
-        _ if operand < inst.result_count.into() => 1,
-        _ => 0,
+/// A machine instruction, such as `v_swap_b32`, can write more than its results.
+fn is_written(inst: &Inst, operand: usize) -> bool {
+    match inst.opcode() {
+        Some(opcode) => opcode.row().operands().get(operand).is_some_and(|info| info.is_written),
+        None => operand < inst.result_count.into(),
     }
 }
