@@ -253,10 +253,12 @@ impl Lineariser<'_> {
         let runs_into_join = to > block
             && data.args.is_empty()
             && waiting.first_block().is_some_and(|first| first <= self.destinations.resolve(to));
-        // A matrix instruction ignores EXEC, and so would overwrite the registers of the lanes that wait.
+        // A matrix instruction ignores EXEC, and so would overwrite the registers of the lanes that wait. Inline assembly
+        // may have such an instruction, and may be of any length.
         let is_harmless = |inst: &Inst| {
             let row = inst.opcode().map(|opcode| opcode.row());
-            !inst.is_ordered && row.is_none_or(|row| row.memory.is_none() && !row.is_product())
+            let is_opaque = inst.is_assembly() && !inst.is_blank();
+            !inst.is_ordered && !is_opaque && row.is_none_or(|row| row.memory.is_none() && !row.is_product())
         };
         runs_into_join && data.insts.len() <= MAX_UNSKIPPED && data.insts.iter().all(is_harmless)
     }
