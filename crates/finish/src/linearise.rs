@@ -50,6 +50,8 @@ pub fn linearise(
         body_ends,
         routes: Block::ENTRY.through(end).map(|_| Vec::new()).collect(),
         open_loops: Vec::new(),
+        ends_program,
+        deferred_outputs: None,
         current: Block::ENTRY,
     };
     for (block, data) in lane_blocks {
@@ -57,12 +59,13 @@ pub fn linearise(
             lineariser.build(block, data)?;
         }
     }
+    let exit = lineariser.last_block();
     let uses_numbers = lineariser.manners.values().any(|&manner| manner == Some(Manner::ByNumber));
     if uses_numbers {
         lineariser.clear_numbers();
     }
     let routes_to_end = std::mem::take(&mut lineariser.routes[end]);
-    let exit = function.blocks.push(BlockData::default());
+    let exit = function.blocks.push(exit);
     for route in routes_to_end {
         connect(function, route.from, route.side, exit);
     }
@@ -116,13 +119,15 @@ struct Lineariser<'a> {
     body_ends: BlockMap<BodyEnd>,
     routes: BlockMap<Vec<Route>>,
     open_loops: Vec<OpenLoop>,
+    ends_program: bool,
+    /// The arguments of an exit that the wave could not take at once, as lanes may have been waiting.
+    deferred_outputs: Option<Vec<Arg>>,
     /// The block of the wave's graph that is being filled.
     current: Block,
 }
 
 impl Lineariser<'_> {
     fn build(&mut self, block: Block, mut data: BlockData) -> Result<(), &'static str> {
-        let end = self.destinations.end;
         let mut lanes = self.enter(block, std::mem::take(&mut data.params))?;
         if lanes.exec == Exec::MaybeEmpty && !self.may_run_without_lanes(block, &data, &lanes.waiting) {
             self.skip_if_no_lanes(&lanes.waiting);
@@ -138,11 +143,7 @@ impl Lineariser<'_> {
         match data.terminator {
             Terminator::Jump(to) if to <= block => self.close_loop(&lanes.waiting, data.args)?,
             Terminator::Jump(to) => self.leave(Side::Otherwise, self.destinations.resolve(to), lanes, data.args),
-            Terminator::Exit if data.args.is_empty() => self.leave(Side::Otherwise, end, lanes, Vec::new()),
-            Terminator::Exit if lanes.waiting.first_block().is_some() => {
-                return Err("lanes are still waiting when the shader returns");
-            }
-            Terminator::Exit => self.function.blocks[self.current].args = data.args,
+            Terminator::Exit => self.exit(lanes, data.args),
             Terminator::Branch { condition, taken, otherwise } => {
                 let taken = self.destinations.resolve(taken);
                 let otherwise = self.destinations.resolve(otherwise);
@@ -158,6 +159,28 @@ impl Lineariser<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Ends the current block with an exit that passes these outputs.
+    ///
+    /// The wave cannot return while lanes wait for a later block, as they may for a loop that never ends. It then goes on
+    /// to that block, and returns from the last.
+    fn exit(&mut self, lanes: Lanes, outputs: Vec<Arg>) {
+        let returns = !self.ends_program || !outputs.is_empty();
+        if returns && lanes.waiting.first_block().is_some() {
+            self.deferred_outputs = Some(outputs);
+        } else if !outputs.is_empty() {
+            self.function.blocks[self.current].args = outputs;
+            return;
+        }
+        self.leave(Side::Otherwise, self.destinations.end, lanes, Vec::new());
+    }
+
+    /// The block that ends the wave's graph. If it stands for an exit that was deferred, it gives all lanes back.
+    fn last_block(&mut self) -> BlockData {
+        let Some(args) = self.deferred_outputs.take() else { return BlockData::default() };
+        let all_lanes = self.saved_exec(Block::ENTRY);
+        BlockData { insts: vec![Inst::new(self.mask_ops.mov, &[Arg::EXEC, all_lanes])], args, ..BlockData::default() }
     }
 
     /// Starts a block: joins the routes to it, and gives EXEC its lanes.

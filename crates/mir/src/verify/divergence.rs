@@ -3,7 +3,7 @@
 //! The wave runs the blocks in order, and lanes that want a later block wait for it. This follows that path, and checks:
 //! - a block for which lanes wait gets them over several edges at once, so it has no SGPR as a parameter;
 //! - a loop that some lanes leave while the wave stays in it is marked as divergent;
-//! - no lanes are waiting when an exit passes outputs.
+//! - no lanes are waiting when an exit passes outputs, unless it is the only one, so that those lanes never come to any.
 //!
 //! Assumes structured control flow.
 
@@ -24,6 +24,7 @@ struct Walk<'a> {
 
 pub fn check(function: &Function, structure: &Structure) -> Result<()> {
     let mut walk = Walk { function, structure, waiting: function.block_map(BlockList::new()) };
+    let has_several_exits = function.blocks.values().filter(|data| data.terminator == Terminator::Exit).count() > 1;
     for block in function.blocks.keys() {
         let waiting = walk.enter(block)?;
         let data = &function.blocks[block];
@@ -36,7 +37,7 @@ pub fn check(function: &Function, structure: &Structure) -> Result<()> {
                 walk.leave(block, &[taken], &waiting)?;
                 walk.leave(block, &[otherwise], &waiting)?;
             }
-            Terminator::Exit if !data.args.is_empty() && !waiting.is_empty() => {
+            Terminator::Exit if has_several_exits && !data.args.is_empty() && !waiting.is_empty() => {
                 let cause = format!("it passes outputs while lanes may be waiting for {}", waiting[0]);
                 return Err(in_terminator(function, block)(cause));
             }
