@@ -46,7 +46,11 @@ impl State {
         self.has_m0 |= inst.results().contains(&M0);
         match inst.op {
             Op::WithM0(_) | Op::ReadIndexed { .. } | Op::WriteIndexed { .. } => self.has_m0 = false,
-            Op::Assembly(_) => *self = Self { whole_wave: self.whole_wave, ..Self::default() },
+            Op::Call | Op::Assembly(_) => {
+                // Their clobbers would not be saved in the lanes that were woken.
+                ensure!(self.whole_wave.is_none(), "it cannot stand in whole-wave code");
+                *self = Self::default();
+            }
             // None of the three registers keeps its value into or out of whole-wave code.
             Op::EnterWholeWave => {
                 ensure!(self.whole_wave.is_none(), "whole-wave code is nested");

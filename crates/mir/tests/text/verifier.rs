@@ -225,12 +225,15 @@ fn constraints() {
 #[test]
 fn state_within_a_block() {
     let enter = "%s8:2 = enter_whole_wave ordered";
+    let call = "off = call %s2 ordered clobbers(s30:2)";
     refused_insts(&[
         ("!%s8 = s_cselect_b32 1, 2", "it reads SCC, which has no value here"),
         ("!%v4 = v_cndmask_b32 %v0, %v1, vcc", "it reads VCC, which has no value here"),
         ("!%s8 = s_mov_b32 m0", "it reads M0, which has no value here"),
         ("m0 = s_mov_b32 0 | with_m0(s_sendmsg) 1, 0 | !%s8 = s_mov_b32 m0", "it reads M0"),
         (&format!("s_cmp_eq_u32 %s0, 0 | {enter} | !%s10 = s_cselect_b32 1, 2"), "it reads SCC"),
+        (&format!("vcc = v_cmp_eq_u32 %v0, 0 | {call} | !%v4 = v_cndmask_b32 %v0, %v1, vcc"), "it reads VCC"),
+        (&format!("{enter} | !{call}"), "it cannot stand in whole-wave code"),
         (&format!("{enter} | !%s10:2 = enter_whole_wave ordered"), "whole-wave code is nested"),
         (&format!("{enter} | !leave_whole_wave %s2 ordered"), "no whole-wave code was entered with this mask"),
     ]);
