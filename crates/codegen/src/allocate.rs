@@ -20,7 +20,7 @@ use wavelift_abi::{Budget, Calls, Inputs};
 use wavelift_finish::{self as finish, Room, SpillDescriptor};
 use wavelift_ir::Position;
 use wavelift_isa::Reg;
-use wavelift_mir::{Block, File, Function};
+use wavelift_mir::{Arg, Block, File, Function, Inst, Op};
 use wavelift_regalloc::{self as regalloc, Accumulators, Outcome, Overflow, OverflowSgprs, Request};
 use wavelift_translate::Context;
 
@@ -245,7 +245,7 @@ fn allocate_file(
         callee_saved: &callee_saved,
         file,
         budget: budget - reserved,
-        occupancy_steps: &occupancy_steps(job, &whole_budget, file),
+        occupancy_steps: &occupancy_steps(job, function, &whole_budget, file),
         spill_base: if is_vector { job.usage.scratch_bytes } else { job.usage.vgprs.into() },
         spill_agprs: if is_vector { spill_agprs(job, &whole_budget).into() } else { 0 },
         first_agpr: job.usage.agprs.into(),
@@ -291,9 +291,10 @@ pub fn allocation_error(job: &Job, request: &Request, error: regalloc::Error, sh
 }
 
 /// In rising order, the most registers of a file for each number of waves that the function can still have.
-fn occupancy_steps(job: &Job, budget: &Budget, file: File) -> Vec<u32> {
+fn occupancy_steps(job: &Job, function: &Function, budget: &Budget, file: File) -> Vec<u32> {
     let target = job.context.target;
-    let vgprs = job.usage.vgprs.max(job.callee_vgprs);
+    // Fewer VGPRs than a callee takes would gain the function no wave.
+    let vgprs = job.usage.vgprs.max(most_callee_vgprs(job, function));
     let most_waves = target.occupancy(0, target.vector_count(vgprs, job.usage.agprs));
     let waves = budget.waves.clone().rev().filter(|&waves| waves <= most_waves);
     let steps = waves.map(|waves| limits::registers(&budget.beside_agprs(target, waves, job.usage.agprs), file));
@@ -304,6 +305,20 @@ fn occupancy_steps(job: &Job, budget: &Budget, file: File) -> Vec<u32> {
     let mut steps: Vec<u32> = runs.chain(steps).collect();
     steps.sort_unstable();
     steps
+}
+
+/// The most VGPRs that any function takes which this one calls by name.
+fn most_callee_vgprs(job: &Job, function: &Function) -> u16 {
+    if job.usage.calls == Calls::None {
+        return 0;
+    }
+    let callee_of = |inst: &Inst| match (inst.op, inst.args[1]) {
+        // Only the address that is made for a call is ordered.
+        (Op::Address, Arg::Symbol(named)) if inst.is_ordered => job.callees.get(named.symbol),
+        _ => None,
+    };
+    let callees = function.blocks.values().flat_map(|data| &data.insts).filter_map(callee_of);
+    callees.map(|callee| callee.usage.vgprs).max().unwrap_or(0)
 }
 
 /// Moves an error from the function's line to this one, unless that is 0.

@@ -133,7 +133,6 @@ impl Compiler<'_, '_> {
             callees,
             caller_budget: self.caller_budgets.get(&id),
             usage,
-            callee_vgprs: 0,
             attempt: Attempt::default(),
             comments: Vec::new(),
             assembly_registers: RegisterUse::default(),

@@ -26,8 +26,6 @@ pub(crate) struct Job<'a> {
     pub caller_budget: Option<&'a Budget>,
     /// What the code is known to use so far. Each pass adds what it settles.
     pub usage: Usage,
-    /// The most VGPRs that a function which it calls by name takes. Fewer of its own would gain it no wave.
-    pub callee_vgprs: u16,
     pub attempt: Attempt,
     /// What inline assembly adds to the listing, and to the counts of registers.
     pub comments: Vec<(Label, String)>,

@@ -249,11 +249,7 @@ pub fn memory(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
         let what = "a flat pointer to the stack of a function that is not inlined, outside HSA and Mesa";
         return Err(wavelift_translate::Error::unsupported(job.position, what).into());
     }
-    for call in calls_in(&low.function) {
-        job.usage.calls = job.usage.calls.max(if call.callee.is_some() { Calls::Direct } else { Calls::Indirect });
-        let callee = call.callee.and_then(|symbol| job.callees.get(symbol));
-        job.callee_vgprs = job.callee_vgprs.max(callee.map_or(0, |callee| callee.usage.vgprs));
-    }
+    job.usage.calls = calls_of(&low.function);
     // Any callee may make a flat pointer to its frame.
     let target = job.context.target;
     job.usage.flat_scratch |=
@@ -261,9 +257,13 @@ pub fn memory(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
     Ok(())
 }
 
-fn calls_in(function: &Function) -> impl Iterator<Item = Call> {
-    let as_call = |&inst: &Inst| if let Op::Call(call) = function.insts[inst].op { Some(call) } else { None };
-    function.blocks.values().flat_map(|data| &data.insts).filter_map(as_call)
+fn calls_of(function: &Function) -> Calls {
+    let kind = |&inst: &Inst| match function.insts[inst].op {
+        Op::Call(Call { callee: Some(_), .. }) => Calls::Direct,
+        Op::Call(_) => Calls::Indirect,
+        _ => Calls::None,
+    };
+    function.blocks.values().flat_map(|data| &data.insts).map(kind).max().unwrap_or_default()
 }
 
 pub fn whole_wave(job: &mut Job, low: &mut LowFunction) -> Result<(), Error> {
