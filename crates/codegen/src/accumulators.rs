@@ -11,9 +11,9 @@
 use wavelift_mir::{File, Function};
 use wavelift_regalloc::{self as regalloc, AccumulatorRoom, Request, Strategy};
 
-use crate::allocate::{Shortage, allocation_error};
 use crate::error::Error;
 use crate::job::{Job, Verdict};
+use crate::shortage::{Shortage, allocation_error};
 
 pub fn place(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
     let budget = job.budget(function.enabled_inputs);

@@ -22,6 +22,7 @@ mod pipeline;
 mod program;
 mod reach;
 mod report;
+mod shortage;
 mod text;
 
 pub use wavelift_finish::Schedule;
