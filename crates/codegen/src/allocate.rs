@@ -5,14 +5,15 @@
 //!
 //! 1. The scheduler only estimates pressure. If the allocator then needs more VGPRs than the schedule was meant to
 //!    take, the next attempt schedules with less room. The scheduler gives up hiding latency after a few misses.
-//! 2. SGPRs spill to lanes of VGPRs, and whole-wave code saves inactive lanes in VGPRs. Both lie above the allocated
-//!    ones. If they pass the budget, the next attempt reserves that many. Each time it reserves more, so this ends.
+//! 2. SGPRs spill to lanes of VGPRs, and inactive lanes may need VGPRs: for the values that whole-wave code saves, and
+//!    for the number of the block that they wait for. All these lie above the allocated ones. If they pass the budget,
+//!    the next attempt reserves that many. Each time it reserves more, so this ends.
 //! 3. If that leaves the function too few VGPRs, the next attempt reserves only one for SGPRs, and those that find no
 //!    lane go through it to scratch. That takes some inputs, and the top SGPRs of the budget.
 //!
 //! ```text
 //! v0                                                        budget
-//! | allocated | saved inactive lanes | spilled SGPRs | free |
+//! | allocated | for inactive lanes   | spilled SGPRs | free |
 //! ```
 
 use wavelift_abi::call::is_callee_saved;
@@ -83,7 +84,7 @@ pub fn inactive_lanes(job: &mut Job, function: &mut Function) -> Result<Verdict,
         let error = job.limit_error("needs more VGPRs, as whole-wave code cannot spill");
         return retry_with_sgprs_in_scratch(job, error);
     };
-    job.attempt.whole_wave_vgprs = saved_vgprs;
+    job.attempt.inactive_lane_vgprs = saved_vgprs;
     job.usage.vgprs += saved_vgprs as u16;
     Ok(Verdict::Continue)
 }
@@ -110,7 +111,7 @@ pub fn sgprs(job: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
     if needed > budget.vgprs.into() {
         let cause = format_args!("({spill_vgprs} of them for spilled SGPRs)");
         let error = job.limit_error(format_args!("needs {needed} VGPRs {cause}, but its budget is {}", budget.vgprs));
-        job.attempt.plan.whole_wave_vgprs = job.attempt.whole_wave_vgprs;
+        job.attempt.plan.inactive_lane_vgprs = job.attempt.inactive_lane_vgprs;
         job.attempt.plan.sgpr_spill_vgprs = spill_vgprs;
         if job.usage.calls != Calls::None && lane_slots > 0 {
             let shortage = Shortage {

@@ -39,8 +39,9 @@ pub(crate) struct Attempt {
     pub plan: AttemptPlan,
     /// The most VGPRs that this attempt's schedule is meant to take, if it spent any on hiding latency.
     pub scheduled_vgprs: Option<u32>,
-    /// The VGPRs in which this attempt's whole-wave code saves the inactive lanes.
-    pub whole_wave_vgprs: u32,
+    /// The VGPRs above the allocated ones that this attempt takes for inactive lanes: those in which whole-wave code saves
+    /// their values, and the one with the number of the block that each waits for.
+    pub inactive_lane_vgprs: u32,
     /// False if the VGPRs were already allocated in the input.
     pub has_allocated_vgprs: bool,
     /// Absent if there are none, or if they were already placed in the input.
@@ -59,8 +60,8 @@ impl Attempt {
 pub(crate) struct AttemptPlan {
     /// How many earlier attempts took more VGPRs than their schedule was meant to.
     pub schedule_misses: u32,
-    /// The top VGPRs of the budget that the allocator must leave for whole-wave code.
-    pub whole_wave_vgprs: u32,
+    /// The top VGPRs of the budget that the allocator must leave for inactive lanes.
+    pub inactive_lane_vgprs: u32,
     /// Those that it must leave for spilled SGPRs.
     pub sgpr_spill_vgprs: u32,
     /// Whether the SGPRs that find no lane of a VGPR go to scratch.
@@ -77,7 +78,7 @@ pub(crate) struct AttemptPlan {
 
 impl AttemptPlan {
     pub fn reserved_vgprs(self) -> u32 {
-        self.whole_wave_vgprs + self.sgpr_spill_vgprs
+        self.inactive_lane_vgprs + self.sgpr_spill_vgprs
     }
 }
 

@@ -14,7 +14,7 @@ pub fn linearise(job: &mut Job, function: &mut Function) -> Result<Verdict, Erro
     let spare_vgpr = Reg::vgpr(job.usage.vgprs.min(Reg::VGPRS - 1));
     let takes_vgpr = finish::linearise(function, job.context.target.processor, job.context.ends_program(), spare_vgpr)
         .map_err(|fault| job.internal_error(fault))?;
-    job.attempt.whole_wave_vgprs += u32::from(takes_vgpr);
+    job.attempt.inactive_lane_vgprs += u32::from(takes_vgpr);
     job.usage.vgprs += u16::from(takes_vgpr);
     Ok(Verdict::Continue)
 }

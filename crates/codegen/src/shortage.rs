@@ -65,7 +65,7 @@ impl Shortage {
             File::Scalar | File::Slot => "SGPRs",
         };
         let cause = match job.options.strategy.policy {
-            _ if reserved > 0 && self.file == File::Vector && job.attempt.plan.whole_wave_vgprs > 0 => {
+            _ if reserved > 0 && self.file == File::Vector && job.attempt.plan.inactive_lane_vgprs > 0 => {
                 format!(" ({reserved} of them for whole-wave code or spilled SGPRs)")
             }
             _ if reserved > 0 => format!(" ({reserved} of them for spilled SGPRs)"),
