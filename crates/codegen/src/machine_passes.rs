@@ -42,9 +42,11 @@ pub fn vcc(_: &mut Job, function: &mut Function) -> Result<Verdict, Error> {
 }
 
 pub fn emit(job: &mut Job, function: &Function) -> Result<finish::Code, Error> {
+    // Only inline assembly reads the module's text, and joining that for every function would take quadratic time.
+    let module_text = if function.texts.is_empty() { String::new() } else { job.context.module.assembly_text() };
     let setting = Setting {
         target: job.context.target,
-        module_text: &job.context.module.assembly_text(),
+        module_text: &module_text,
         ends_program: job.context.ends_program(),
         keeps_lines: job.trace.is_some(),
     };
