@@ -10,11 +10,6 @@ pub fn format(inst: &Inst) -> Option<Format> {
     inst.opcode().map(|opcode| opcode.row().format)
 }
 
-#[inline]
-pub fn touches_memory(format: Format) -> bool {
-    format.is_memory()
-}
-
 /// Whether `load` must stay behind `store`, which is a store, an atomic or any ordered instruction.
 pub fn may_conflict(function: &Function, store: &Inst, load: &Inst) -> bool {
     if store.is_ordered {
@@ -76,7 +71,7 @@ fn are_disjoint(function: &Function, a: &Inst, b: &Inst) -> bool {
 }
 
 /// The operands from which an access gets its address.
-const ADDRESS_FIELDS: [Field; 2] = [Field::Address, Field::Base];
+const ADDRESS_FIELDS: [Field; 3] = [Field::Address, Field::Base, Field::Offset];
 
 /// The bytes that an access covers, counted from its address, if they are known to be one run.
 fn byte_range(function: &Function, inst: &Inst) -> Option<Range<i32>> {

@@ -13,7 +13,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use wavelift_isa::{Counter, Format, Reg};
 use wavelift_mir::{Arg, BlockData, Condition, File, Function, Inst, LiveFlags, Op, Terminator, Var};
 
-use super::alias::{format, may_conflict, touches_memory};
+use super::alias::{format, may_conflict};
 use super::barriers::{Barriers, is_barrier};
 use super::latency::{Latencies, loads_into_lds};
 use super::per_file::{Counts, PerFile, VarMap};
@@ -305,7 +305,7 @@ impl Graph {
                 self.add_edge(load, node, 1);
             }
             self.stores.push(Store { inst: index, node });
-        } else if !inst.is_invariant && format(inst).is_some_and(touches_memory) {
+        } else if !inst.is_invariant && format(inst).is_some_and(Format::is_memory) {
             let stops_load = |&(passed, store): &(usize, &Store)| {
                 passed == MAX_STORES_PASSED || may_conflict(function, &insts[store.inst.index()], inst)
             };

@@ -3,8 +3,6 @@
 use wavelift_isa::{Cause, Cost, Format, MatrixNeed, Need, Processor};
 use wavelift_mir::{Arg, File, Inst, Op};
 
-use super::alias::touches_memory;
-
 /// The cycles that a load is given. They are a few more than it takes alone, as others may be ahead of it.
 const VECTOR_MEMORY_CYCLES: u16 = 440;
 /// The same for LDS and scalar memory.
@@ -57,7 +55,7 @@ impl Latencies {
             1 + u16::from(matrix.wait_states(MatrixNeed::ValuReads, self.processor))
         } else if row.format == Format::Vop3p {
             1 + self.packed
-        } else if !touches_memory(row.format) {
+        } else if !row.format.is_memory() {
             1 + if row.format.is_valu() { self.vector } else { self.scalar }
         } else if inst.results().iter().all(|&result| result == Arg::Off) {
             1

@@ -8,7 +8,7 @@ use cranelift_entity::PrimaryMap;
 use wavelift_isa::Format;
 use wavelift_mir::{File, Inst};
 
-use super::alias::{format, touches_memory};
+use super::alias::format;
 use super::graph::{Graph, NodeId};
 
 /// Where a node goes. These sort as the nodes are to stand.
@@ -34,7 +34,7 @@ pub fn pair_with_loads(graph: &Graph, insts: &[Inst]) -> Vec<Inst> {
         let moved = match &insts[node.insts.indices()] {
             _ if node.is_pinned => None,
             [inst] if node.passes > 0 && inst.is_tied => earliest[id],
-            [inst] if format(inst).is_some_and(touches_memory) && !inst.is_ordered => place_of_load(graph, id),
+            [inst] if format(inst).is_some_and(Format::is_memory) && !inst.is_ordered => place_of_load(graph, id),
             [inst] if format(inst).is_some_and(Format::is_valu) && frees_vgprs(graph, id) => earliest[id],
             _ => None,
         };
