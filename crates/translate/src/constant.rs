@@ -5,7 +5,6 @@ use wavelift_ir::{AddressSpace, Align, Const, ConstKind, Func, Global, GlobalVar
 use wavelift_lir::{ObjectData, Op, Sign, Space, Stability, Value, Words};
 
 use crate::context::Context;
-use crate::data::lack_of_address;
 use crate::emitter::{Emitter, Origin};
 use crate::error::Error;
 use crate::expand::float::Accuracy;
@@ -105,7 +104,7 @@ impl Operands for ConstantOperands<'_> {
 
 pub fn function_address(out: &mut Emitter, id: Func) -> Result<Words, Error> {
     let Context { module, symbols, .. } = out.context;
-    if let Some(what) = lack_of_address(module, symbols, id) {
+    if let Some(what) = symbols.lack_of_address(module, id) {
         return Err(out.unsupported(what));
     }
     Ok(symbol_address(out, symbols.of_function(id), Align::ONE, !module.functions[id].is_declaration()))

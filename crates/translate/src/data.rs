@@ -3,7 +3,7 @@
 mod initialiser;
 
 use wavelift_abi::ScratchSetup;
-use wavelift_ir::{Align, Const, ConstKind, Func, GlobalVariable, Linkage, Module, Position};
+use wavelift_ir::{Align, Const, ConstKind, GlobalVariable, Linkage, Module, Position};
 use wavelift_object::{Contents, Data, Symbol};
 
 use self::initialiser::{alias_contents, variable_contents};
@@ -97,18 +97,6 @@ fn undefined(module: &Module, symbols: &Symbols, name: &str, position: Position)
         Ok(Contents::Undefined)
     } else {
         Err(Error::unsupported(position, format_args!("a use of {}", module.describe_missing(name, position))))
-    }
-}
-
-/// Why a function's address cannot be taken, if it cannot.
-pub fn lack_of_address(module: &Module, symbols: &Symbols, id: Func) -> Option<String> {
-    let function = &module.functions[id];
-    if function.convention.is_entry() {
-        Some(format!("the address of '{}', which is a kernel or a shader", function.name))
-    } else if function.is_declaration() && !symbols.allows_undefined {
-        Some(format!("the address of {}", module.describe_missing(&function.name, function.position)))
-    } else {
-        None
     }
 }
 

@@ -53,6 +53,18 @@ impl Symbols {
         self.first_function + function.as_u32()
     }
 
+    /// Why a function's address cannot be taken, if it cannot.
+    pub fn lack_of_address(&self, module: &Module, id: Func) -> Option<String> {
+        let function = &module.functions[id];
+        if function.convention.is_entry() {
+            Some(format!("the address of '{}', which is a kernel or a shader", function.name))
+        } else if function.is_declaration() && !self.allows_undefined {
+            Some(format!("the address of {}", module.describe_missing(&function.name, function.position)))
+        } else {
+            None
+        }
+    }
+
     /// With the alias's index in the module.
     pub fn of_alias(&self, index: usize) -> u32 {
         self.first_alias + index as u32

@@ -225,7 +225,7 @@ fn constraints() {
 #[test]
 fn state_within_a_block() {
     let enter = "%s8:2 = enter_whole_wave ordered";
-    let call = "off = call %s2 ordered clobbers(s30:2)";
+    let call = "off = call %s2 clobbers(s30:2) ordered";
     refused_insts(&[
         ("!%s8 = s_cselect_b32 1, 2", "it reads SCC, which has no value here"),
         ("!%v4 = v_cndmask_b32 %v0, %v1, vcc", "it reads VCC, which has no value here"),

@@ -9,7 +9,6 @@ use wavelift_abi::Aperture;
 use wavelift_ir::{AddressSpace, BinaryOp, CastOp, Const, ConstKind, Global, Module, Type, TypeKind};
 use wavelift_object::{Contents, DataPointer};
 
-use super::lack_of_address;
 use crate::layout::IndexWalk;
 use crate::symbols::Symbols;
 
@@ -128,7 +127,7 @@ impl Image<'_> {
                     self.symbols.of_variable(self.module, global).ok_or_else(|| self.describe_unplaced(global))?;
                 Scalar { object: Some(object), bits: 0 }
             }
-            ConstKind::Function(id) => match lack_of_address(self.module, self.symbols, id) {
+            ConstKind::Function(id) => match self.symbols.lack_of_address(self.module, id) {
                 Some(what) => return Err(what.into()),
                 None => Scalar { object: Some(self.symbols.of_function(id)), bits: 0 },
             },

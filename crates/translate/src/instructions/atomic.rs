@@ -1,13 +1,15 @@
 //! Atomic loads, stores and updates, in whichever memory their pointer leads to.
 
+mod access;
 mod arithmetic;
 mod native;
 
 use smallvec::SmallVec;
-use wavelift_ir::{self as ir, Align, AtomicOp, Flags, Operand, Ordering, Type};
+use wavelift_ir::{self as ir, AtomicOp, Flags, Operand, Ordering};
 use wavelift_isa::{Atomic, Feature};
-use wavelift_lir::{Builder, Relation, Space, Stability, Value, Words};
+use wavelift_lir::{Builder, Relation, Space, Value, Words};
 
+pub use self::access::AtomicAccess;
 use self::arithmetic::Arithmetic;
 use self::native::{hardware_operation, is_native};
 use crate::emitter::Emitter;
@@ -15,42 +17,6 @@ use crate::error::Error;
 use crate::expand::memory::{self, MemoryBuilder, Pointer, Synchronisation, Update};
 use crate::frame::Frame;
 use crate::operations::address_space::aperture;
-use crate::pointer_operand::source_pointer;
-
-/// What all atomic instructions have, with a size and alignment that the hardware can take.
-#[derive(Clone, Copy)]
-pub struct AtomicAccess {
-    pointer: Pointer,
-    ty: Type,
-    bytes: u32,
-    sync: Synchronisation,
-}
-
-impl AtomicAccess {
-    pub fn new(
-        out: &mut Emitter,
-        frame: &Frame,
-        pointer: Operand,
-        align: Align,
-        ty: Type,
-        sync: Synchronisation,
-    ) -> Result<Self, Error> {
-        let bits = out.types.bits(ty);
-        if !matches!(bits, 8 | 16 | 32 | 64) {
-            return Err(out.unsupported(format_args!("an atomic operation on {bits} bits")));
-        }
-        let bytes = bits / 8;
-        if align.bytes() < bytes.into() {
-            return Err(out.unsupported("an atomic operation that is aligned below its size"));
-        }
-        let pointer = source_pointer(out, frame, pointer, align, Flags::empty())?;
-        Ok(Self { pointer: Pointer { stability: Stability::Plain, ..pointer }, ty, bytes, sync })
-    }
-
-    fn dwords(self) -> usize {
-        self.bytes.div_ceil(4) as usize
-    }
-}
 
 pub fn load(out: &mut Emitter, access: AtomicAccess) -> Result<Words, Error> {
     let packed = in_each_space(out, access, access.dwords(), false, |memory, pointer| {

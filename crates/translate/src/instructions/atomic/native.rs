@@ -4,7 +4,7 @@ use wavelift_ir::{self as ir, AtomicOp, Flags, Scope};
 use wavelift_isa::{self as isa, Atomic, Feature};
 use wavelift_lir::Space;
 
-use super::AtomicAccess;
+use super::access::AtomicAccess;
 use crate::emitter::Emitter;
 use crate::expand::float::FloatFormat;
 use crate::frame::Frame;
