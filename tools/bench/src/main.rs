@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use output::{Stop, say};
-use process::{Cost, TIME_BUDGET, measure};
+use process::{Cost, TIME_BUDGET, measure, measure_by_turns};
 use wavelift::{Options, PassTime};
 
 /// Time wavelift beside llc -O2 and ld.lld, from LLVM IR to a loadable code object
@@ -95,28 +95,31 @@ impl Arguments {
         measure(Command::new(&self.llc).args(flags).args([object, file]), self.runs)
     }
 
-    fn wavelift(&self, file: &Path, output: &Path) -> Result<Cost, String> {
+    fn wavelift(&self, file: &Path, output: &Path) -> Result<Command, String> {
         let beside = || std::env::current_exe().map(|bench| bench.with_file_name("wavelift"));
         let wavelift = self.wavelift.clone().map_or_else(beside, Ok).map_err(|error| error.to_string())?;
-        measure(Command::new(wavelift).args(["compile", "--mcpu", &self.mcpu, "-o"]).args([output, file]), self.runs)
+        let mut command = Command::new(wavelift);
+        command.args(["compile", "--mcpu", &self.mcpu, "-o"]).args([output, file]);
+        Ok(command)
     }
 
     fn compare_sizes(&self, size: u32) -> Result<(), Stop> {
         let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
-        let input = folder.path().join("scaling.ll");
         let output = folder.path().join("out.hsaco");
         say!("About {size} instructions and ten times as many, on {}", self.mcpu)?;
         say!("{:<16} {:>26} {:>26}", "", "CPU time in ms", "peak memory in MiB")?;
         say!("{:<16}{}", "shape", format!(" {:>9} {:>9} {:>6}", "small", "large", "ratio").repeat(2))?;
         for (shape, generate) in scaling::SHAPES {
-            let cost = |size| {
+            let compile = |size: u32| {
+                let input = folder.path().join(format!("{size}.ll"));
                 // Straight to the file, since memory used here would count towards the child's peak.
                 let written = File::create(&input).map(BufWriter::new);
                 let written = written.and_then(|mut file| generate(&mut file, size).and_then(|()| file.flush()));
                 written.map_err(|error| format!("cannot write {}: {error}", input.display()))?;
-                self.wavelift(&input, &output).map_err(|cause| format!("{shape}, {size} instructions: {cause}"))
+                self.wavelift(&input, &output)
             };
-            let costs = [cost(size)?, cost(10 * size)?];
+            let commands = [compile(size)?, compile(10 * size)?];
+            let costs = measure_by_turns(commands, self.runs).map_err(|cause| format!("{shape}: {cause}"))?;
             let columns = |[small, large]: [f64; 2]| format!("{small:>9.1} {large:>9.1} {:>6.1}", large / small);
             let times = costs.map(|cost| milliseconds(cost.cpu));
             let peaks = costs.map(mebibytes);
@@ -148,7 +151,7 @@ impl Arguments {
         let mut rows = Vec::new();
         for file in &self.files {
             let row = Row {
-                wavelift: self.wavelift(file, &output)?,
+                wavelift: measure(&mut self.wavelift(file, &output)?, self.runs)?,
                 llc: self.llc(file, &object)?,
                 lld: measure(Command::new(&self.lld).args(["-shared", "-o"]).args([&output, &object]), self.runs)?,
             };

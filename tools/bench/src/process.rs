@@ -15,6 +15,12 @@ pub struct Cost {
     pub peak_bytes: u64,
 }
 
+impl Cost {
+    fn least(self, other: Self) -> Self {
+        Self { cpu: self.cpu.min(other.cpu), peak_bytes: self.peak_bytes.min(other.peak_bytes) }
+    }
+}
+
 /// The cheapest of up to `runs` runs.
 pub fn measure(command: &mut Command, runs: u32) -> Result<Cost, String> {
     let mut best = once(command)?;
@@ -25,7 +31,18 @@ pub fn measure(command: &mut Command, runs: u32) -> Result<Cost, String> {
         }
         let cost = once(command)?;
         spent += cost.cpu;
-        best = Cost { cpu: best.cpu.min(cost.cpu), peak_bytes: best.peak_bytes.min(cost.peak_bytes) };
+        best = best.least(cost);
+    }
+    Ok(best)
+}
+
+/// The cheapest of `runs` runs of each command. They take turns, so that a busy spell of the machine slows both.
+pub fn measure_by_turns(mut commands: [Command; 2], runs: u32) -> Result<[Cost; 2], String> {
+    let mut best = [once(&mut commands[0])?, once(&mut commands[1])?];
+    for _ in 1..runs {
+        for (command, best) in commands.iter_mut().zip(&mut best) {
+            *best = best.least(once(command)?);
+        }
     }
     Ok(best)
 }
