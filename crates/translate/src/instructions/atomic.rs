@@ -5,7 +5,7 @@ mod arithmetic;
 mod native;
 
 use smallvec::SmallVec;
-use wavelift_ir::{self as ir, AtomicOp, Flags, Operand, Ordering};
+use wavelift_ir::{self as ir, AtomicOp, Operand, Ordering};
 use wavelift_isa::{Atomic, Feature};
 use wavelift_lir::{Builder, Relation, Space, Value, Words};
 
