@@ -5,6 +5,7 @@
 //! from gfx90a so are most 64-bit values in VGPRs.
 //!
 //! Ensures that no two pairs which it places overlap. It knows of no other web, so those must be placed round them.
+//! Nor does it know of calls: a pair that is in the way of one must be placed again.
 
 use cranelift_entity::SecondaryMap;
 use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, VReg};
@@ -17,6 +18,7 @@ use crate::error::Error;
 use crate::index::{RegNumber, WebId};
 use crate::points::peak_coverage;
 use crate::problem::Alignment;
+use crate::transfers;
 
 /// Each run has a fixed cost, so a function with fewer plain pairs leaves them to first fit.
 const FEWEST_PAIRS: usize = 32;
@@ -43,7 +45,7 @@ pub fn place(context: &Context) -> Result<Vec<PlacedPair>, Error> {
     let Some(output) = program.allocate(&context.edges, window, context.request)? else { return Ok(Vec::new()) };
 
     // The inputs keep the registers in which they arrive.
-    let base = context.fixed.extent.next_multiple_of(2);
+    let base = transfers::extent(context.function, context.request.file).next_multiple_of(2);
     let operands = program.operands.iter().zip(&output.allocs);
     let definitions = operands.filter(|(operand, _)| operand.kind() == OperandKind::Def);
     let placed = definitions.filter_map(|(operand, allocation)| {

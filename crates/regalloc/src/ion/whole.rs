@@ -122,7 +122,7 @@ fn apply(remedy: Remedy, context: &mut Context, latest: &Allocation, goal: u32) 
 /// Lets Ion place the plain pairs too. That packs less closely, so it gives nothing where registers are scarce.
 fn allocate_with_pairs(context: &Context, goal: u32) -> Result<Option<Allocation>, Error> {
     let peak = context.liveness.peak();
-    let has_room = !context.has_spilled && !context.fixed.exist && peak + peak / 8 <= goal;
+    let has_room = !context.has_spilled && peak + peak / 8 <= goal;
     let pairs = if has_room { pairs::place(context)? } else { Vec::new() };
     if pairs.is_empty() {
         return Ok(None);

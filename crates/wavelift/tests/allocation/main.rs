@@ -3,4 +3,5 @@
 mod experiments;
 mod kernels;
 mod options;
+mod pairs;
 mod spilling;
