@@ -49,7 +49,7 @@ fn a_rare_call_leaves_the_pairs_to_regalloc2() {
     let mut options = options(None);
     options.processor = Some("gfx942".into());
     options.verify = true;
-    let compiled = wavelift::compile(&source(), &options).unwrap();
+    let compiled = wavelift::compile(source(), &options).unwrap();
     let vgprs = &compiled.reports.iter().find(|report| report.name == "k").unwrap().vgprs;
     assert!(10 * vgprs.values_by_regalloc2 >= 9 * vgprs.values, "{} of {}", vgprs.values_by_regalloc2, vgprs.values);
 
