@@ -10,7 +10,7 @@ mod structure;
 mod variables;
 
 pub use block_set::BlockSet;
-pub use components::blocks_in_cycles;
+pub use components::{blocks_in_cycles, earliest_reachable};
 pub use dominators::Dominators;
 pub use graph::{Block, BlockList, BlockMap, Graph, Predecessors, reverse_postorder};
 pub use reachable::Reachable;
